@@ -1,0 +1,64 @@
+// Stores the found pairs by colour, each with its slots and with what it remembers.
+
+@group(0) @binding(3) var<storage, read> old_pairs: array<Pair>;
+@group(0) @binding(4) var<storage, read> old_histories: array<vec4<f32>>;
+@group(0) @binding(5) var<storage, read> old_terms: array<vec2<f32>>;
+// A list through each old grain's contacts: its first, and each one's next, plus one.
+@group(0) @binding(6) var<storage, read_write> heads: array<atomic<u32>>;
+@group(0) @binding(7) var<storage, read_write> links: array<u32>;
+@group(0) @binding(8) var<storage, read> found: array<vec2<u32>>;
+@group(0) @binding(9) var<storage, read> found_colours: array<u32>;
+@group(0) @binding(10) var<storage, read> spans: array<Span>;
+@group(0) @binding(11) var<storage, read> origins: array<u32>;
+@group(0) @binding(12) var<storage, read> tags: array<u32>;
+@group(0) @binding(13) var<storage, read> surfaces: array<Surface>;
+@group(0) @binding(14) var<storage, read> frictions: array<f32>;
+@group(0) @binding(15) var<storage, read_write> pairs: array<Pair>;
+@group(0) @binding(16) var<storage, read_write> histories: array<vec4<f32>>;
+// Each pair's allowance and friction coefficient.
+@group(0) @binding(17) var<storage, read_write> terms: array<vec2<f32>>;
+
+@compute @workgroup_size(WORKGROUP)
+fn link(thread: Thread) {
+    let old = item_of(thread);
+    if old >= params.old_pairs {
+        return;
+    }
+    let pair = old_pairs[old];
+    if pair.grain != pair.partner && old_histories[old].w + old_terms[old].x > 0.0 {
+        links[old] = atomicExchange(&heads[pair.grain], old + 1u);
+    }
+}
+
+// The places between colours stay zero: a pair of a grain with itself is none.
+@compute @workgroup_size(WORKGROUP)
+fn arrange(thread: Thread) {
+    let item = item_of(thread);
+    if item >= status.pairs {
+        return;
+    }
+    let ends = found[item];
+    var old_partner = ends.y;
+    var material: u32;
+    if is_surface(ends.y) {
+        material = surfaces[ends.y - SURFACE].material;
+    } else {
+        old_partner = origins[ends.y];
+        material = material_of(tags[ends.y]);
+    }
+    var history = vec4(0.0);
+    var allowance = 0.0;
+    for (var next = atomicLoad(&heads[origins[ends.x]]); next != 0u; next = links[next - 1u]) {
+        if old_pairs[next - 1u].partner == old_partner {
+            history = old_histories[next - 1u];
+            allowance = old_terms[next - 1u].x;
+            break;
+        }
+    }
+    let colour = found_colours[item] - 1u;
+    let pair = spans[colour].start + atomicAdd(&status.by_colour[colour], 1u);
+    pairs[pair] = Pair(ends.x, ends.y, ends);
+    histories[pair] = history;
+    let friction = frictions[material_of(tags[ends.x]) * params.materials + material];
+    terms[pair] = vec2(max(allowance, params.first_allowance), friction);
+}

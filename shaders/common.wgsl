@@ -1,0 +1,120 @@
+// What every stage shares. `src/gpu/layout.rs` mirrors these structs, and a test compares the two.
+// Buffers are bound by the name of their variable; `old_` names the accepted state's.
+
+struct Level {
+    strides: vec3<u32>,
+    origin: u32,
+    rows: vec2<u32>,
+}
+
+// The plan of the epoch, and the sizes of the buffers.
+struct Params {
+    gravity: vec3<f32>,
+    seconds: f32,
+    fall: vec3<f32>,
+    epoch_seconds: f32,
+    warm_rate: f32,
+    easing: f32,
+    recovery: f32,
+    skin: f32,
+    margin: f32,
+    excess_limit: f32,
+    first_allowance: f32,
+    relaxed: u32,
+    old_grains: u32,
+    old_pairs: u32,
+    grains: u32,
+    pair_capacity: u32,
+    copy_capacity: u32,
+    colour_budget: u32,
+    surfaces: u32,
+    sinks: u32,
+    materials: u32,
+    buckets: u32,
+    finest: u32,
+    levels: array<Level, LEVELS>,
+}
+
+// What differs between dispatches of one kernel.
+struct Call {
+    index: u32,
+    flag: u32,
+    beta: f32,
+}
+
+// Counters count on past the capacities, so that the host learns how much is needed.
+struct Status {
+    pairs: u32,
+    padded_pairs: u32,
+    colours: u32,
+    overflowed: u32,
+    uncoloured: u32,
+    stopped: u32,
+    steps: u32,
+    rows: array<u32, 2>,
+    excess: f32,
+    final_excess: f32,
+    copies: atomic<u32>,
+    hubs: atomic<u32>,
+    levels: atomic<u32>,
+    spent: atomic<u32>,
+    // Each only ever rises, from zero. Floats that are not negative order as their bits do.
+    highest: array<atomic<u32>, HIGHEST_COUNT>,
+    by_colour: array<atomic<u32>, COLOURS>,
+}
+
+// A listed pair: its grain and partner, and the slots that the solver uses for them.
+struct Pair {
+    grain: u32,
+    partner: u32,
+    slots: vec2<u32>,
+}
+
+// Where a colour's pairs and rows begin, and how many rows it has in this step.
+struct Span {
+    start: u32,
+    rows: u32,
+}
+
+@group(0) @binding(0) var<uniform> params: Params;
+@group(0) @binding(1) var<storage, read_write> status: Status;
+var<immediate> call: Call;
+
+struct Thread {
+    @builtin(workgroup_id) group: vec3<u32>,
+    @builtin(local_invocation_index) lane: u32,
+}
+
+// Dispatches are two-dimensional, since one dimension holds only 65,535 workgroups.
+fn group_of(thread: Thread) -> u32 {
+    return thread.group.y * GRID_WIDTH + thread.group.x;
+}
+
+fn item_of(thread: Thread) -> u32 {
+    return group_of(thread) * WORKGROUP + thread.lane;
+}
+
+fn raise_word(which: u32, word: u32) {
+    if word > atomicLoad(&status.highest[which]) {
+        atomicMax(&status.highest[which], word);
+    }
+}
+
+fn raise(which: u32, value: f32) {
+    if value > 0.0 {
+        raise_word(which, bitcast<u32>(value));
+    }
+}
+
+fn is_surface(partner: u32) -> bool {
+    return partner >= SURFACE;
+}
+
+// A tag holds a grain's material, and above it one more than the number of its sink.
+fn material_of(tag: u32) -> u32 {
+    return tag & 0xffffu;
+}
+
+fn is_sunk(tag: u32) -> bool {
+    return tag > 0xffffu;
+}

@@ -1,0 +1,86 @@
+// Ends a step: contacts remember their forces, grains move, and sinks mark their catch.
+
+@group(0) @binding(3) var<storage, read> spans: array<Span>;
+@group(0) @binding(4) var<storage, read> row_pairs: array<u32>;
+@group(0) @binding(5) var<storage, read> row_slots: array<vec2<u32>>;
+@group(0) @binding(6) var<storage, read> row_normals: array<vec4<f32>>;
+@group(0) @binding(7) var<storage, read> latest_impulses: array<vec4<f32>>;
+@group(0) @binding(8) var<storage, read> surfaces: array<Surface>;
+@group(0) @binding(9) var<storage, read_write> histories: array<vec4<f32>>;
+@group(0) @binding(10) var<storage, read> motions: array<Motion>;
+@group(0) @binding(11) var<storage, read> reaches: array<vec4<u32>>;
+// The low and the high word of each sink's height.
+@group(0) @binding(12) var<storage, read> sinks: array<vec2<u32>>;
+@group(0) @binding(13) var<storage, read_write> places: array<vec4<u32>>;
+@group(0) @binding(14) var<storage, read_write> regions: array<vec4<i32>>;
+@group(0) @binding(15) var<storage, read_write> orientations: array<vec4<f32>>;
+@group(0) @binding(16) var<storage, read_write> tags: array<u32>;
+@group(0) @binding(17) var<storage, read_write> probes: array<vec4<f32>>;
+
+@compute @workgroup_size(WORKGROUP)
+fn remember(thread: Thread) {
+    let row = item_of(thread);
+    var colour = 0u;
+    while colour + 1u < status.colours && spans[colour + 1u].start <= row {
+        colour++;
+    }
+    if row - spans[colour].start >= spans[colour].rows {
+        return;
+    }
+    let impulse = latest_impulses[row].xyz;
+    let pair = row_pairs[row];
+    histories[pair] = remembered(histories[pair], impulse, row_normals[row].xyz);
+    let partner = row_slots[row].y;
+    if is_surface(partner) {
+        let first = wall_sums(surfaces[partner - SURFACE].wall);
+        for (var axis = 0u; axis < 3u; axis++) {
+            add_term(term(first + axis, -impulse[axis]));
+        }
+    }
+}
+
+@compute @workgroup_size(WORKGROUP)
+fn move_grains(thread: Thread) {
+    let grain = item_of(thread);
+    if grain >= params.grains {
+        return;
+    }
+    let motion = motions[grain];
+    let region = regions[grain];
+    if !is_finite(dot(motion.velocity, motion.velocity) + dot(motion.spin, motion.spin)) {
+        raise_word(NON_FINITE, ~u32(region.w));
+        return;
+    }
+    let place = places[grain];
+    let radius = radius_of(place);
+    let path = motion.velocity * params.seconds;
+    let position = moved(point_of(place, region), quanta(path));
+    places[grain] = vec4(position.low, place.w);
+    if any(position.high != region.xyz) {
+        regions[grain] = vec4(position.high, region.w);
+    }
+    orientations[grain] = turned(orientations[grain], motion.spin * (params.seconds / radius));
+    mark_sunk(grain, position);
+
+    let free = probes[grain];
+    raise(KICK, (length(path - free.xyz * (0.5 * params.seconds)) - free.w) / radius + params.margin);
+    probes[grain] = probe(motion.velocity, radius);
+    let ball = reaches[grain];
+    let from_centre = word_difference(position.low, ball.xyz) / QUANTA_PER_UNIT;
+    let room = radius_of(ball) - radius;
+    // A path too long for the low words would wrap round, and could seem to be within reach.
+    raise(OUTRUN, (max(length(from_centre), length(path) - radius_of(ball)) - room) / radius);
+    if length(from_centre + path) + params.margin * radius > room {
+        atomicStore(&status.spent, 1u);
+    }
+}
+
+fn mark_sunk(grain: u32, position: Point) {
+    for (var sink = 0u; sink < params.sinks; sink++) {
+        let high = bitcast<i32>(sinks[sink].y);
+        let below = position.high.z < high || (position.high.z == high && position.low.z < sinks[sink].x);
+        if below && !is_sunk(tags[grain]) {
+            tags[grain] |= (sink + 1u) << 16u;
+        }
+    }
+}

@@ -1,0 +1,72 @@
+// The sums that close an epoch. A workgroup gathers its terms first, to spare the shared sums.
+
+@group(0) @binding(3) var<storage, read> places: array<vec4<u32>>;
+@group(0) @binding(4) var<storage, read> regions: array<vec4<i32>>;
+@group(0) @binding(5) var<storage, read> motions: array<Motion>;
+@group(0) @binding(6) var<storage, read> tags: array<u32>;
+@group(0) @binding(7) var<storage, read> pairs: array<Pair>;
+@group(0) @binding(8) var<storage, read> histories: array<vec4<f32>>;
+
+var<workgroup> gathered: array<atomic<u32>, CENSUS_SUMS * SUM_WORDS>;
+
+// For values that are not negative.
+fn gather(sum: u32, value: f32) {
+    let it = term(sum, value);
+    if atomicAdd(&gathered[it.word], it.low) > ~it.low {
+        atomicAdd(&gathered[it.word + 1u], 1u);
+    }
+}
+
+fn hand_in(lane: u32) {
+    for (var word = 2u * lane; word < CENSUS_SUMS * SUM_WORDS; word += 2u * WORKGROUP) {
+        add_term(Term(word, atomicLoad(&gathered[word]), atomicLoad(&gathered[word + 1u])));
+    }
+}
+
+@compute @workgroup_size(WORKGROUP)
+fn count_grains(thread: Thread) {
+    if item_of(thread) < params.grains {
+        count_grain(item_of(thread));
+    }
+    workgroupBarrier();
+    hand_in(thread.lane);
+}
+
+fn count_grain(grain: u32) {
+    let motion = motions[grain];
+    let mass = 1.0 / motion.inverse_mass;
+    if is_sunk(tags[grain]) {
+        let first = sink_sums((tags[grain] >> 16u) - 1u);
+        add_term(term(first, 1.0));
+        add_term(term(first + 1u, mass));
+        return;
+    }
+    let place = places[grain];
+    let speed = dot(motion.velocity, motion.velocity);
+    let pace = speed / (radius_of(place) * radius_of(place));
+    gather(GRAINS, 1.0);
+    gather(KINETIC_ENERGY, 0.5 * mass * (speed + dot(motion.spin, motion.spin) / SPIN_YIELD));
+    gather(PACE_SQUARES, pace);
+    raise(TOP_PACE, sqrt(pace));
+    // Whole units, with the sign bit turned so that they order as unsigned words do.
+    let units = ((place.xyz >> vec3(24u)) | (bitcast<vec3<u32>>(regions[grain].xyz) << vec3(8u))) ^ vec3(0x80000000u);
+    for (var axis = 0u; axis < 3u; axis++) {
+        raise_word(UPPER_BOUND + axis, units[axis]);
+        raise_word(LOWER_BOUND + axis, ~units[axis]);
+    }
+}
+
+@compute @workgroup_size(WORKGROUP)
+fn count_contacts(thread: Thread) {
+    let item = item_of(thread);
+    if status.overflowed == 0u && item < status.padded_pairs && pairs[item].grain != pairs[item].partner {
+        let load = histories[item].w;
+        if load > 0.0 {
+            gather(CONTACTS, 1.0);
+            gather(LOAD, load);
+            gather(WEIGHTED_LOAD, load * load * motions[pairs[item].grain].inverse_mass);
+        }
+    }
+    workgroupBarrier();
+    hand_in(thread.lane);
+}

@@ -1,0 +1,75 @@
+// One contact through one step. The normal points from the partner `b` to the grain `a`, and the
+// impulse is the one on `a`. A history is a friction force, followed by the mean load.
+
+struct Motion {
+    velocity: vec3<f32>,
+    inverse_mass: f32,
+    spin: vec3<f32>,
+    share: f32,
+}
+
+fn across(vector: vec3<f32>, unit: vec3<f32>) -> vec3<f32> {
+    return vector - unit * dot(vector, unit);
+}
+
+// The normal, and the width of the gap.
+fn gap(a: vec4<u32>, b: vec4<u32>) -> vec4<f32> {
+    var apart = word_difference(a.xyz, b.xyz);
+    if dot(apart, apart) < 1.0 {
+        apart = vec3(0.0, 0.0, 1.0);
+    }
+    let span = length(apart);
+    return vec4(apart / span, span / QUANTA_PER_UNIT - (radius_of(a) + radius_of(b)));
+}
+
+fn clearance(a: vec4<f32>, b: vec4<f32>, width: f32, opening: f32) -> f32 {
+    return width + opening * 0.5 * params.seconds - (a.w + b.w);
+}
+
+fn remaining_allowance(allowance: f32, width: f32) -> f32 {
+    return max(min(allowance, -width), 0.0);
+}
+
+fn bias(width: f32, allowance: f32) -> f32 {
+    return max((width + allowance) / params.seconds, -params.recovery)
+        - min(allowance / params.seconds, params.easing);
+}
+
+fn first_guess(history: vec4<f32>, normal: vec3<f32>) -> vec3<f32> {
+    return (across(history.xyz, normal) + normal * history.w) * params.seconds;
+}
+
+fn kick(impulse: vec3<f32>, normal: vec3<f32>) -> Motion {
+    return Motion(impulse, 0.0, cross(impulse, normal) * SPIN_YIELD, 0.0);
+}
+
+// `side` is 1 for `a` and -1 for `b`.
+fn kicked(body: Motion, by: Motion, side: f32) -> Motion {
+    let weight = body.inverse_mass;
+    let velocity = body.velocity + by.velocity * (side * weight);
+    return Motion(velocity, weight, body.spin + by.spin * weight, body.share + by.share * weight);
+}
+
+fn hub_share(inverse_mass: f32) -> f32 {
+    return inverseSqrt(inverse_mass);
+}
+
+// `row` is the normal and the bias.
+fn update(row: vec4<f32>, mu: f32, impulse: vec3<f32>, a: Motion, b: Motion) -> vec3<f32> {
+    let normal = row.xyz;
+    let mass = -1.0 / (a.inverse_mass + b.inverse_mass);
+    let approach = a.velocity - b.velocity;
+    let closing = dot(approach, normal);
+    let pressing = dot(impulse, normal);
+    let sliding = approach - normal * closing + cross(normal, a.spin + b.spin);
+    let sticking = impulse - normal * pressing + sliding * (mass / TANGENTIAL_YIELD);
+    let solved = project(pressing + mass * (closing + row.w), sticking, mu);
+    return solved.xyz + normal * solved.w;
+}
+
+fn remembered(history: vec4<f32>, impulse: vec3<f32>, normal: vec3<f32>) -> vec4<f32> {
+    let force = impulse / params.seconds;
+    let pressure = dot(force, normal);
+    let mean = history.w + params.warm_rate * (pressure - history.w);
+    return vec4(force - normal * pressure, select(mean, 0.0, pressure < TINY));
+}

@@ -1,0 +1,70 @@
+// The distance from a point to a wall's surface.
+
+struct Surface {
+    anchor_low: vec3<u32>,
+    kind: u32,
+    anchor_high: vec3<i32>,
+    material: u32,
+    // A plane's normal, a block's half size, or the axis of a turned segment.
+    vector: vec3<f32>,
+    wall: u32,
+    // The two ends of that segment, each as (radius, height).
+    segment: vec4<f32>,
+}
+
+const DIRECTIONLESS = 1e-6;
+
+// The direction in which the signed distance grows, and that distance.
+fn surface_distance(surface: Surface, position: Point) -> vec4<f32> {
+    let point = offset(position, Point(surface.anchor_low, surface.anchor_high));
+    if surface.kind == PLANE {
+        return vec4(surface.vector, dot(point, surface.vector));
+    }
+    if surface.kind == BLOCK {
+        return block_distance(surface.vector, point);
+    }
+    return revolved_distance(surface.vector, surface.segment, point);
+}
+
+fn block_distance(half_size: vec3<f32>, point: vec3<f32>) -> vec4<f32> {
+    let side = select(vec3(1.0), vec3(-1.0), point < vec3(0.0));
+    let beyond = abs(point) - half_size;
+    let outside = max(beyond, vec3(0.0));
+    let apart = length(outside);
+    if apart > DIRECTIONLESS {
+        return vec4(outside * side / apart, apart);
+    }
+    if beyond.z >= beyond.x && beyond.z >= beyond.y {
+        return vec4(0.0, 0.0, side.z, beyond.z);
+    }
+    if beyond.y >= beyond.x {
+        return vec4(0.0, side.y, 0.0, beyond.y);
+    }
+    return vec4(side.x, 0.0, 0.0, beyond.x);
+}
+
+fn revolved_distance(axis: vec3<f32>, segment: vec4<f32>, point: vec3<f32>) -> vec4<f32> {
+    let radial = across(across(point, axis), axis);
+    let radius = length(radial);
+    var outward = perpendicular(axis);
+    if radius > DIRECTIONLESS {
+        outward = radial / radius;
+    }
+    let from_start = vec2(radius, dot(point, axis)) - segment.xy;
+    let edge = segment.zw - segment.xy;
+    let along = normalize(edge);
+    var normal = vec2(-along.y, along.x);
+    let progress = dot(from_start, along);
+    let past_rim = progress - clamp(progress, 0.0, length(edge));
+    let away = normal * dot(from_start, normal) + along * past_rim;
+    let apart = length(away);
+    if apart > DIRECTIONLESS {
+        normal = away / apart;
+    }
+    return vec4(outward * normal.x + axis * normal.y, apart);
+}
+
+fn perpendicular(unit: vec3<f32>) -> vec3<f32> {
+    let other = select(vec3(0.0, 1.0, 0.0), vec3(1.0, 0.0, 0.0), unit.x * unit.x < 0.5);
+    return normalize(across(other, unit));
+}

@@ -1,0 +1,86 @@
+// Sizes the dispatches that depend on counts which only the device knows. A fault sizes them all to
+// nothing, which turns the rest of the epoch into no work.
+
+@group(0) @binding(3) var<storage, read_write> launches: array<vec4<u32>>;
+@group(0) @binding(4) var<storage, read_write> spans: array<Span>;
+@group(0) @binding(5) var<storage, read> pair_starts: array<u32>;
+
+fn launch(which: u32, items: u32) {
+    let groups = select((items + WORKGROUP - 1u) / WORKGROUP, 0u, status.stopped != 0u);
+    launches[which] = vec4(min(groups, GRID_WIDTH), (groups + GRID_WIDTH - 1u) / GRID_WIDTH, 1u, 0u);
+}
+
+fn overflow_if(exceeded: bool) {
+    if exceeded {
+        status.overflowed = 1u;
+        status.stopped = 1u;
+    }
+}
+
+@compute @workgroup_size(1)
+fn after_counting() {
+    status.pairs = pair_starts[params.grains];
+    overflow_if(status.pairs > params.pair_capacity - COLOURS * WORKGROUP);
+    launch(EACH_GRAIN, params.grains);
+    launch(EACH_FOUND, status.pairs);
+}
+
+// Each colour begins at a whole workgroup, so that no workgroup spans two.
+@compute @workgroup_size(1)
+fn after_colouring() {
+    var start = 0u;
+    status.uncoloured = status.pairs;
+    for (var colour = 0u; colour < COLOURS; colour++) {
+        let count = atomicExchange(&status.by_colour[colour], 0u);
+        spans[colour] = Span(start, 0u);
+        start += (count + WORKGROUP - 1u) / WORKGROUP * WORKGROUP;
+        status.uncoloured -= count;
+        if count > 0u {
+            status.colours = colour + 1u;
+        }
+    }
+    status.padded_pairs = start;
+    overflow_if(status.uncoloured > 0u || status.colours > params.colour_budget);
+    overflow_if(atomicLoad(&status.copies) > params.copy_capacity);
+    launch(EACH_FOUND, status.pairs);
+    launch(EACH_PAIR, start);
+    launch(EACH_PAIR_IF_HUBS, select(0u, start, atomicLoad(&status.hubs) > 0u));
+}
+
+@compute @workgroup_size(1)
+fn after_arranging() {
+    for (var colour = 0u; colour < COLOURS; colour++) {
+        atomicStore(&status.by_colour[colour], 0u);
+    }
+}
+
+// `call.flag` is set once a step has been taken.
+@compute @workgroup_size(1)
+fn after_contacts() {
+    if status.stopped == 0u {
+        status.final_excess = bitcast<f32>(atomicExchange(&status.highest[EXCESS], 0u));
+        if call.flag != 0u {
+            judge_step();
+        }
+    }
+    for (var colour = 0u; colour < params.colour_budget; colour++) {
+        let rows = atomicExchange(&status.by_colour[colour], 0u);
+        spans[colour].rows = rows;
+        launch(EACH_ROW + colour, rows);
+    }
+    launch(EACH_GRAIN, params.grains);
+    launch(EACH_PAIR, status.padded_pairs);
+    launch(EACH_HUB, atomicLoad(&status.hubs) * WORKGROUP);
+    launch(EACH_SLOT, params.grains + atomicLoad(&status.copies));
+}
+
+fn judge_step() {
+    status.steps++;
+    status.excess = max(status.excess, status.final_excess);
+    for (var colour = 0u; colour < params.colour_budget; colour++) {
+        status.rows[1] += u32(status.rows[0] > ~spans[colour].rows);
+        status.rows[0] += spans[colour].rows;
+    }
+    let faults = atomicLoad(&status.highest[OUTRUN]) | atomicLoad(&status.highest[NON_FINITE]);
+    status.stopped = faults | atomicLoad(&status.spent) | u32(status.final_excess > params.excess_limit);
+}

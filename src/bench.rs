@@ -1,0 +1,134 @@
+//! The standard scene, and what it costs stage by stage.
+
+use std::time::Instant;
+
+use serde::Serialize;
+
+use crate::backend::{Plan, Stage};
+use crate::cpu::Host;
+use crate::inspect::Inspect;
+use crate::{BackendKind, Options, Result, Scene, Simulation};
+
+/// Simulated seconds for the bed to come down and start flowing, and then to time.
+const SETTLING: f64 = 0.3;
+const TIMED: f64 = 0.1;
+
+/// Pebbles of 6 cm, about 20 deep whatever their number, that drain through a hole in a flat floor.
+pub fn silo(grains: u64) -> Scene {
+    let radius = 0.0075 * (grains as f64).sqrt() + 0.06;
+    let hole = 0.35 * radius;
+    Scene::from_toml(&format!(
+        r#"
+        run = {{ duration = 1 }}
+        materials.graphite = {{ density = 1800, friction = 0.6 }}
+        sinks = [{{ name = "outlet", below = -0.3 }}]
+        [[grains]]
+        material = "graphite"
+        count = {grains}
+        shape = {{ type = "sphere", radius = 0.03 }}
+        spread = 0.04
+        region = {{ type = "cylinder", from = [0, 0, 0], to = [0, 0, 1.2], radius = {radius} }}
+        [[walls]]
+        material = "graphite"
+        shape = {{ type = "cylinder", from = [0, 0, 0], to = [0, 0, 2], radius = {radius} }}
+        [[walls]]
+        material = "graphite"
+        shape = {{ type = "cone", from = [0, 0, -1e-6], to = [0, 0, 0], radii = [{hole}, {radius}] }}
+        "#
+    ))
+}
+
+#[derive(Serialize)]
+pub struct Timing {
+    pub grains: u64,
+    pub backend: String,
+    pub device: String,
+    pub steps: u64,
+    pub seconds_per_simulated_second: f64,
+    pub nanoseconds_per_contact_update: f64,
+    pub bytes_per_contact_update: f64,
+    pub stages: Vec<StageCost>,
+}
+
+/// Means for one step.
+#[derive(Serialize)]
+pub struct StageCost {
+    pub stage: &'static str,
+    pub seconds: f64,
+    pub dispatches: f64,
+    pub bytes: f64,
+}
+
+/// Times one span as a run would go, and the next with each stage timed by itself.
+pub fn time_silo(grains: u64, options: &Options) -> Result<Timing> {
+    let mut simulation = Simulation::new(&silo(grains), options)?;
+    simulation.advance_to(SETTLING)?;
+    let start = Instant::now();
+    simulation.advance_to(SETTLING + TIMED)?;
+    let seconds = start.elapsed().as_secs_f64();
+
+    simulation.engine().time_stages();
+    let before = (simulation.engine().costs(), simulation.totals());
+    simulation.advance_to(SETTLING + 2.0 * TIMED)?;
+    let after = (simulation.engine().costs(), simulation.totals());
+    let steps = after.1.steps - before.1.steps;
+    let stages = Stage::ALL.map(|stage| {
+        let (then, now) = (before.0[stage as usize], after.0[stage as usize]);
+        StageCost {
+            stage: stage.name(),
+            seconds: (now.seconds - then.seconds) / steps as f64,
+            dispatches: (now.dispatches - then.dispatches) as f64 / steps as f64,
+            bytes: (now.bytes - then.bytes) as f64 / steps as f64,
+        }
+    });
+    let updates = (after.1.contact_updates - before.1.contact_updates) as f64 / steps as f64;
+    Ok(Timing {
+        grains,
+        backend: simulation.backend().to_string(),
+        device: simulation.device().to_owned(),
+        steps,
+        seconds_per_simulated_second: seconds / TIMED,
+        nanoseconds_per_contact_update: 1e9 * stages[Stage::Sweeps as usize].seconds / updates,
+        bytes_per_contact_update: stages[Stage::Sweeps as usize].bytes / updates,
+        stages: stages.into(),
+    })
+}
+
+/// One step's sweeps over the flowing silo, on one thread, ready to be run again and again.
+pub struct Sweeps {
+    host: Host<f32>,
+    plan: Plan,
+    /// The contacts times the sweeps.
+    pub updates: u64,
+}
+
+impl Sweeps {
+    /// On one lane, and then on the processor's vector lanes, over the same contacts.
+    pub fn scalar_and_vector(grains: u64) -> Result<[Self; 2]> {
+        let mut simulation =
+            Simulation::new(&silo(grains), &Options::default().backend(BackendKind::Cpu))?;
+        simulation.advance_to(SETTLING)?;
+        let trial = crate::verify::Trial {
+            model: simulation.model().clone(),
+            state: simulation.state()?,
+            plan: simulation.next_plan(),
+        };
+        let ready = |mut host: Host<f32>| {
+            let rows = trial.run_until(&mut host, Stage::WarmStart, &trial.plan)?.rows.len();
+            Ok(Self {
+                host,
+                plan: trial.plan.clone(),
+                updates: rows as u64 * u64::from(trial.plan.sweeps),
+            })
+        };
+        Ok([
+            ready(Host::cpu_on_one_lane(trial.model.clone())?)?,
+            ready(Host::cpu(trial.model.clone(), 1)?)?,
+        ])
+    }
+
+    /// Sweeps on from where the last call left off.
+    pub fn run(&mut self) -> Result<()> {
+        self.host.run_poisoned(Stage::Sweeps, &self.plan)
+    }
+}

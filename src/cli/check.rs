@@ -1,0 +1,66 @@
+//! `coulee check`.
+
+use super::progress::Progress;
+use super::{Exit, SceneArguments, print};
+use crate::Result;
+use crate::scene::{Checked, Setup};
+use crate::simulation::Placement;
+
+pub fn run(arguments: &SceneArguments) -> Result<Exit> {
+    let scene = arguments.open()?;
+    let checked = Checked::new(&scene)?;
+    let placement = Placement::choose(&arguments.machine.options(), checked.grains, scene.name())?;
+    let setup = checked.build()?;
+    let log = Progress::new(setup.settings.duration, true);
+    setup.warnings.iter().for_each(|warning| log.warn(warning));
+    print(&format!("{} is sound\n", scene.name()));
+    for (heading, text) in describe(&setup, &placement) {
+        print(&format!("  {heading:9}{text}\n"));
+    }
+    Ok(Exit::Done)
+}
+
+fn describe(
+    Setup { model, state, settings, .. }: &Setup,
+    placement: &Placement,
+) -> Vec<(&'static str, String)> {
+    let (units, count) = (model.units, state.grains.len());
+    let range = |value: &dyn Fn(usize) -> f64| {
+        let (low, high) = (0..count)
+            .map(value)
+            .fold((f64::MAX, f64::MIN), |(low, high), x| (low.min(x), high.max(x)));
+        let [low, high] = [low, high].map(short);
+        if low == high { low } else { format!("{low} to {high}") }
+    };
+    let diameters = range(&|grain| 2.0 * state.grains[grain].radius * units.metres);
+    let [x, y, z] = [0, 1, 2]
+        .map(|axis| range(&|grain| units.point_in_metres(state.grains[grain].position)[axis]));
+    let mass: f64 = state.grains.iter().map(|grain| units.kilograms / grain.inverse_mass).sum();
+    let listed = |names: Vec<&str>| if names.is_empty() { "none".into() } else { names.join(", ") };
+    let step =
+        settings.time_step.map_or("adaptive steps".into(), |step| format!("steps of {step} s"));
+    let frames =
+        settings.frame_every.map_or("no frames".into(), |every| format!("a frame every {every} s"));
+    let megabytes = (count as u64 * placement.bytes_per_grain()).div_ceil(1_000_000);
+    vec![
+        ("grains", format!("{count} spheres, {diameters} m across, {} kg in all", short(mass))),
+        ("start", format!("x {x}, y {y}, z {z} m")),
+        ("walls", listed(model.wall_names.iter().map(String::as_str).collect())),
+        ("sinks", listed(model.sinks.iter().map(|sink| sink.name.as_str()).collect())),
+        (
+            "run",
+            format!(
+                "{} s in {step}, to an overlap of {} diameters",
+                settings.duration, settings.overlap
+            ),
+        ),
+        ("output", format!("a sample every {} s, {frames}", short(settings.sample_every))),
+        ("device", format!("{} ({})", placement.kind, placement.device)),
+        ("memory", format!("about {megabytes} MB for the grains")),
+    ]
+}
+
+/// Four significant digits.
+fn short(value: f64) -> String {
+    format!("{value:.3e}").parse().unwrap_or(value).to_string()
+}

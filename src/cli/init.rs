@@ -1,0 +1,54 @@
+//! `coulee init`.
+
+use std::fs::File;
+use std::io::{ErrorKind, Write};
+use std::path::Path;
+
+use super::{Exit, print};
+use crate::scene::suggestion;
+use crate::{Error, Result};
+
+/// The name, the description and the text of each built-in scene.
+const SCENES: [(&str, &str, &str); 2] = [
+    (
+        "hopper",
+        "6,000 glass beads fill a hopper and drain from it",
+        include_str!("../../examples/hopper.toml"),
+    ),
+    (
+        "pebble-bed",
+        "36,000 fuel pebbles drain from a silo 3.5 m wide",
+        include_str!("../../examples/pebble-bed.toml"),
+    ),
+];
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// The scene to write here, as NAME.toml; without it, list them
+    name: Option<String>,
+}
+
+pub fn run(arguments: &Arguments) -> Result<Exit> {
+    let Some(name) = &arguments.name else {
+        for (name, about, _) in SCENES {
+            print(&format!("{name:14}{about}\n"));
+        }
+        return Ok(Exit::Done);
+    };
+    let name = name.trim_end_matches(".toml");
+    let Some((.., text)) = SCENES.iter().find(|scene| scene.0 == name) else {
+        let cure = suggestion(name, &SCENES.map(|scene| scene.0));
+        return Err(Error::input(format!("there is no built-in scene `{name}`; {cure}")));
+    };
+    let file = format!("{name}.toml");
+    File::create_new(&file).and_then(|mut file| file.write_all(text.as_bytes())).map_err(
+        |cause| match cause.kind() {
+            ErrorKind::AlreadyExists => {
+                Error::input(format!("{file} is here already; move it, or work in another folder"))
+            }
+            _ => Error::output(Path::new(&file), cause),
+        },
+    )?;
+    print(&format!("wrote {file}; run it with `coulee run {file}`\n"));
+    Ok(Exit::Done)
+}

@@ -1,0 +1,114 @@
+//! The `coulee` program: arguments, progress and exit status, with a file for each command.
+
+mod bench;
+mod check;
+mod devices;
+mod init;
+mod progress;
+mod run;
+mod verify;
+
+use std::io::Write;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use crate::{BackendKind, ErrorKind, Options, Result, Scene};
+
+/// Rigid grains with exact Coulomb friction, on any GPU or on the CPU.
+#[derive(Parser)]
+#[command(name = "coulee", version, after_help = FIRST_STEPS)]
+enum Command {
+    /// Simulate a scene and write its results
+    Run(run::Arguments),
+    /// Validate a scene, and say what it would simulate and the memory it needs
+    Check(SceneArguments),
+    /// List the built-in scenes, or write one here to edit
+    Init(init::Arguments),
+    /// List the processor and the GPU adapters, and the largest scene each can hold
+    Devices,
+    /// Check the GPU against the reference, stage by stage
+    Verify,
+    /// Time the standard silo by stage, as a table and as JSON
+    Bench(bench::Arguments),
+}
+
+const FIRST_STEPS: &str = "\
+First steps:
+  coulee init hopper
+  coulee run hopper.toml
+  coulee run hopper.toml --set materials.glass.friction=0.6 --out rough";
+
+#[derive(Clone, Copy, PartialEq)]
+enum Exit {
+    Done = 0,
+    Failed = 1,
+    BadInput = 2,
+    Interrupted = 130,
+}
+
+#[derive(clap::Args)]
+struct SceneArguments {
+    /// The scene, a TOML file
+    #[arg(value_name = "SCENE")]
+    path: PathBuf,
+    /// Override one value of the scene, such as solver.overlap=0.001 or walls.gate.until=2
+    #[arg(long = "set", value_name = "KEY=VALUE", value_parser = key_and_value)]
+    overrides: Vec<(String, String)>,
+    #[command(flatten)]
+    machine: MachineArguments,
+}
+
+#[derive(clap::Args)]
+struct MachineArguments {
+    /// Where to run
+    #[arg(long, value_enum, default_value_t)]
+    backend: BackendKind,
+    /// Threads of the cpu back end; results do not depend on it [default: one for each core]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=4096))]
+    threads: Option<u16>,
+}
+
+impl SceneArguments {
+    fn open(&self) -> Result<Scene> {
+        Ok(self
+            .overrides
+            .iter()
+            .fold(Scene::open(&self.path)?, |scene, (key, value)| scene.with(key, value)))
+    }
+}
+
+impl MachineArguments {
+    fn options(&self) -> Options {
+        Options::default().backend(self.backend).threads(self.threads.map_or(0, usize::from))
+    }
+}
+
+fn key_and_value(text: &str) -> std::result::Result<(String, String), &'static str> {
+    let (key, value) =
+        text.split_once('=').ok_or("write KEY=VALUE, such as solver.overlap=0.001")?;
+    Ok((key.to_owned(), value.to_owned()))
+}
+
+/// Prints a command's answer. A reader that has gone, as `head` does, is no error.
+fn print(text: &str) {
+    write!(std::io::stdout(), "{text}").ok();
+}
+
+/// Runs the program with the process's arguments.
+pub fn main() -> ExitCode {
+    let ended = match Command::parse() {
+        Command::Run(arguments) => run::run(&arguments),
+        Command::Check(arguments) => check::run(&arguments),
+        Command::Init(arguments) => init::run(&arguments),
+        Command::Devices => devices::run(),
+        Command::Verify => verify::run(),
+        Command::Bench(arguments) => bench::run(&arguments),
+    };
+    let exit = ended.unwrap_or_else(|error| {
+        writeln!(std::io::stderr(), "error: {error}").ok();
+        if error.kind() == ErrorKind::Input { Exit::BadInput } else { Exit::Failed }
+    });
+    ExitCode::from(exit as u8)
+}

@@ -1,0 +1,34 @@
+//! `coulee verify`.
+
+use std::sync::Arc;
+
+use super::{Exit, print};
+use crate::gpu::{Adapter, Gpu};
+use crate::verify::Trial;
+use crate::{Error, Result};
+
+pub fn run() -> Result<Exit> {
+    let adapter = Adapter::best()?;
+    print(&format!("{} against the reference\n", adapter.name()));
+    let mut failures = 0;
+    for law in ["coulomb", "relaxed"] {
+        let trial = Trial::heap(law)?;
+        print(&format!("\n{:40}{:>9}{:>9}\n", format!("{law} friction"), "error", "limit"));
+        for finding in trial.judge(&mut Gpu::new(&adapter, Arc::clone(&trial.model))?)? {
+            failures += usize::from(!finding.holds());
+            let verdict = if finding.holds() { "ok" } else { "FAILED" };
+            let (stage, quantity) = (finding.stage, finding.quantity);
+            print(&format!(
+                "  {stage:13}{quantity:25}{:9.1e}{:9.0e}  {verdict}\n",
+                finding.error, finding.limit
+            ));
+        }
+    }
+    if failures > 0 {
+        return Err(Error::device(format!(
+            "{failures} checks failed, so this device's results cannot be trusted; use the cpu back end, and report the table"
+        )));
+    }
+    print("\nevery stage agrees\n");
+    Ok(Exit::Done)
+}

@@ -1,0 +1,179 @@
+//! The narrowphase: measure each listed pair, and make a row for those that the step could close.
+
+use rayon::prelude::*;
+
+use super::Host;
+use super::lanes::{BLOCK, Lanes, Record};
+use super::records::{Fields, Memory, RowBlock, RowSource, splat_step, store_vector};
+use super::tiles::{Tile, split};
+use crate::backend::{Extremes, Plan};
+use crate::model::{Grain, Point, V3};
+use crate::physics::contact::{self, Motion, Probe, Step};
+use crate::physics::motion::{moved, offset};
+use crate::physics::{Number, Real, surface};
+
+/// The bias of a spare lane.
+pub const NEVER_CLOSES: f64 = 1e20;
+
+impl<R: Real> Host<R> {
+    /// Returns the overlaps and impacts that it saw.
+    pub(super) fn contacts(&mut self, plan: &Plan) -> Extremes {
+        self.release(plan);
+        let (kernels, probes) = (&self.kernels, &self.probes);
+        self.tiles.par_iter_mut().for_each(|tile| {
+            kernels.contacts(tile, &probes[tile.slots.clone()], &plan.step);
+        });
+        self.tiles.iter().fold(Extremes::default(), |worst, tile| worst.max(tile.extremes))
+    }
+
+    /// Sets every slot moving as it would if nothing touched it.
+    fn release(&mut self, plan: &Plan) {
+        let fall = (self.model.gravity * plan.step.seconds).map(R::of);
+        let (half_step, margin) = (R::of(0.5 * plan.step.seconds), R::of(plan.margin));
+        let (mut probes, mut motions) =
+            (std::mem::take(&mut self.probes), std::mem::take(&mut self.motions));
+        let lengths = || self.slabs.iter().map(|slab| slab.slots.len());
+        let parts = split(&mut probes, lengths()).zip(split(&mut motions, lengths()));
+        let tasks: Vec<_> = self.slabs.iter().zip(parts).collect();
+        tasks.into_par_iter().for_each(|(slab, (probes, motions))| {
+            // A wall's slot follows that of the grain that could touch it.
+            let mut grain = &self.grains[slab.grains.start];
+            let slots = self.owners[slab.slots.clone()].iter().zip(probes).zip(motions);
+            for ((owner, probe), motion) in slots {
+                if let Some(index) = owner.surface() {
+                    (*probe, *motion) = (self.wall_probe(grain, index).record(), Record::default());
+                    continue;
+                }
+                grain = &self.grains[owner.0 as usize];
+                let Grain { position, radius, spin, inverse_mass, .. } = *grain;
+                let velocity = grain.velocity + fall;
+                let stray = velocity.length().times_plus(half_step, margin * radius);
+                *probe = Probe { place: low_words(position), radius, velocity, stray }.record();
+                *motion = Motion { velocity, inverse_mass, spin, share: R::ZERO }.record();
+            }
+        });
+        (self.probes, self.motions) = (probes, motions);
+    }
+
+    /// A sphere with the wall's gap and normal, so that the lanes need no case for walls.
+    fn wall_probe(&self, grain: &Grain<R>, index: usize) -> Probe<R> {
+        let point = offset(grain.position, self.model.surfaces[index].anchor);
+        let (distance, normal) = surface::distance(&self.shapes[index], point);
+        let centre = moved(grain.position, normal * R::of(-2.0));
+        let radius = R::of(2.0) - distance;
+        Probe { place: low_words(centre), radius, velocity: V3::default(), stray: R::ZERO }
+    }
+}
+
+fn low_words<R: Real>(point: Point) -> V3<R> {
+    V3::from(point).map(|quanta| R::from_word(quanta as u32))
+}
+
+#[inline(always)]
+pub fn make_rows<L: Lanes>(
+    lanes: L,
+    tile: &mut Tile<L::Real>,
+    probes: &[Record<L::Real>],
+    step: &Step<f64>,
+) {
+    let step = splat_step(lanes, step);
+    let mut worst = [lanes.splat(0.0); 3];
+    tile.rows.clear();
+    tile.sources.clear();
+    tile.row_colours.clear();
+    tile.latest = 0;
+    let mut start = 0;
+    for colour in 0..tile.colours.len() {
+        let end = tile.colours[colour] as usize;
+        let kept = keep_closing(lanes, tile, probes, &step, start..end);
+        for first in (0..kept).step_by(BLOCK) {
+            let count = (kept - first).min(BLOCK);
+            let mut pairs = [tile.kept[first]; BLOCK];
+            for (lane, pair) in pairs.iter_mut().enumerate() {
+                *pair = tile.kept[first + if lane < count { lane } else { 0 }];
+            }
+            let source = RowSource { pairs, count: count as u32 };
+            let block = make_block(lanes, tile, probes, &step, &source, &mut worst);
+            tile.rows.push(block);
+            tile.sources.push(source);
+        }
+        tile.row_colours.push(tile.rows.len() as u32);
+        start = end;
+    }
+    let (overlap, excess) = (lanes.largest(worst[0]), lanes.largest(worst[1]));
+    let impact = lanes.largest(worst[2]);
+    tile.extremes = Extremes { overlap, excess, impact, ..Extremes::default() };
+}
+
+/// Puts the pairs that need a row in `tile.kept`, and counts them.
+#[inline(always)]
+fn keep_closing<L: Lanes>(
+    lanes: L,
+    tile: &mut Tile<L::Real>,
+    probes: &[Record<L::Real>],
+    step: &Step<L::Value>,
+    pairs: std::ops::Range<usize>,
+) -> usize {
+    if tile.kept.len() < pairs.len() {
+        tile.kept.resize(pairs.len(), 0);
+    }
+    let mut kept = 0;
+    for first in pairs.clone().step_by(L::WIDTH) {
+        let a = Probe::from_fields(lanes.gather(probes, &tile.ends[0][first..][..L::WIDTH]));
+        let b = Probe::from_fields(lanes.gather(probes, &tile.ends[1][first..][..L::WIDTH]));
+        let clearance = contact::clearance(&a, &b, &contact::gap(&a, &b), step);
+        let closing = lanes.below(clearance, lanes.splat(0.0));
+        for (lane, memory) in tile.memories[first..pairs.end].iter().take(L::WIDTH).enumerate() {
+            tile.kept[kept] = (first + lane) as u32;
+            let remembered = Memory::from_fields(memory.0).history.matters();
+            kept += (closing >> lane & 1) as usize | usize::from(remembered);
+        }
+    }
+    kept
+}
+
+/// `worst` gathers the overlap, the excess and the impact.
+#[inline(always)]
+fn make_block<L: Lanes>(
+    lanes: L,
+    tile: &mut Tile<L::Real>,
+    probes: &[Record<L::Real>],
+    step: &Step<L::Value>,
+    source: &RowSource,
+    worst: &mut [L::Value; 3],
+) -> RowBlock<L::Real> {
+    let zero = lanes.splat(0.0);
+    let mut block = RowBlock::default();
+    for (lane, &pair) in source.pairs.iter().enumerate() {
+        block.slots[0][lane] = tile.ends[0][pair as usize];
+        block.slots[1][lane] = tile.ends[1][pair as usize];
+    }
+    for at in (0..source.lanes::<L>()).step_by(L::WIDTH) {
+        let a = Probe::from_fields(lanes.gather(probes, &block.slots[0][at..]));
+        let b = Probe::from_fields(lanes.gather(probes, &block.slots[1][at..]));
+        let mut memory = Memory::from_fields(lanes.gather(&tile.memories, &source.pairs[at..]));
+        let gap = contact::gap(&a, &b);
+        let allowance = contact::remaining_allowance(memory.history.allowance, &gap);
+        if lanes.below(allowance, memory.history.allowance) != 0 {
+            memory.history.allowance = allowance;
+            lanes.scatter(memory.fields(), &mut tile.memories, &source.pairs[at..]);
+        }
+        store_vector(lanes, gap.normal, &mut block.normal, at);
+        lanes.store(contact::bias(&gap, allowance, step), &mut block.bias[at..]);
+        lanes.store(memory.friction, &mut block.friction[at..]);
+        let impulse = contact::first_guess(&memory.history, gap.normal, step);
+        store_vector(lanes, impulse, &mut block.impulses[0], at);
+
+        let per_diameter = lanes.splat(-0.5) / a.radius;
+        let impact =
+            gap.opening.times_plus(step.seconds, gap.width).if_below(zero, gap.opening, zero);
+        worst[0] = worst[0].at_least(gap.width * per_diameter);
+        worst[1] = worst[1].at_least((gap.width + allowance) * per_diameter);
+        worst[2] = worst[2].at_least(impact * per_diameter);
+    }
+    for lane in source.count as usize..BLOCK {
+        block.bias[lane] = L::Real::of(NEVER_CLOSES);
+        block.impulses[0].iter_mut().for_each(|axis| axis[lane] = L::Real::ZERO);
+    }
+    block
+}

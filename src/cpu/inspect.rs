@@ -1,0 +1,121 @@
+//! The `cpu` and `reference` back ends, one stage at a time.
+
+use std::sync::Arc;
+
+use super::lanes::Record;
+use super::records::Fields;
+use super::tiles::Tile;
+use super::{Host, listed};
+use crate::Result;
+use crate::backend::{Plan, Stage};
+use crate::inspect::{Inspect, Key, Listed, Snapshot, Solved};
+use crate::model::{Grain, V3};
+use crate::physics::Real;
+use crate::physics::contact::Motion;
+
+impl<R: Real> Host<R> {
+    fn key(&self, tile: &Tile<R>, pair: usize) -> Key {
+        let id = |side: usize| {
+            let owner = self.owners[tile.slots.start + tile.ends[side][pair] as usize];
+            owner.renumbered(|place| self.grains[place].id)
+        };
+        (id(0).0, id(1))
+    }
+
+    /// The key of each row, with its tile, block and lane.
+    fn row_places(&self) -> Vec<(Key, usize, usize, usize)> {
+        let mut places = Vec::new();
+        for (index, tile) in self.tiles.iter().enumerate() {
+            for (block, source) in tile.sources.iter().enumerate() {
+                let pairs = source.pairs[..source.count as usize].iter().enumerate();
+                places.extend(
+                    pairs.map(|(lane, &pair)| (self.key(tile, pair as usize), index, block, lane)),
+                );
+            }
+        }
+        places
+    }
+}
+
+impl<R: Real> Inspect for Host<R> {
+    fn run_poisoned(&mut self, stage: Stage, plan: &Plan) -> Result<()> {
+        let poison = Record([R::of(f64::NAN); 8]);
+        Arc::clone(&self.pool).install(|| match stage {
+            Stage::Neighbours => {
+                self.tiles.clear();
+                self.neighbours(plan);
+                [&mut self.probes, &mut self.motions, &mut self.before]
+                    .into_iter()
+                    .for_each(|records| records.fill(poison));
+            }
+            Stage::Contacts => drop(self.contacts(plan)),
+            Stage::WarmStart => self.warm_start(),
+            Stage::Sweeps => self.sweeps(plan),
+            Stage::Integrate => drop(self.integrate(plan)),
+            Stage::Measure => {}
+        });
+        Ok(())
+    }
+
+    fn snapshot(&mut self, stage: Stage, _: &Plan) -> Result<Snapshot> {
+        let mut snapshot = Snapshot { wall_impulses: self.wall_impulses(), ..Snapshot::default() };
+        for (grain, &slot) in self.grains.iter().zip(&self.first_slots) {
+            let Motion { velocity, spin, .. } = Motion::from_fields(self.motions[slot as usize].0);
+            let solving = matches!(stage, Stage::WarmStart | Stage::Sweeps);
+            let grain = if solving { Grain { velocity, spin, ..*grain } } else { *grain };
+            snapshot.grains.insert(grain.id, grain.map(R::get));
+        }
+        let far_reaching = self.tiles.len() - 1;
+        for (index, tile) in self.tiles.iter().enumerate() {
+            let phase = if index == far_reaching { 2 } else { index % 2 };
+            snapshot.pairs.extend(listed(tile, &self.owners).enumerate().map(|(pair, contact)| {
+                let colour =
+                    (64 * phase + tile.colours.partition_point(|&end| end as usize <= pair)) as u32;
+                let slots = [0, 1].map(|side| tile.slots.start as u32 + tile.ends[side][pair]);
+                (
+                    self.key(tile, pair),
+                    Listed { colour, slots, history: contact.map(R::get).history },
+                )
+            }));
+        }
+        snapshot.pairs.sort_by_key(|pair| pair.0);
+        for (key, tile, block, lane) in self.row_places() {
+            let (rows, latest) = (&self.tiles[tile].rows[block], self.tiles[tile].latest);
+            let solved = Solved {
+                normal: V3::from(rows.normal.map(|axis| axis[lane].get())),
+                bias: rows.bias[lane].get(),
+                friction: rows.friction[lane].get(),
+                impulse: V3::from(rows.impulses[latest].map(|axis| axis[lane].get())),
+            };
+            snapshot.rows.insert(key, solved);
+        }
+        snapshot.census = (stage == Stage::Measure).then(|| self.census());
+        Ok(snapshot)
+    }
+
+    fn impose(&mut self, stage: Stage, _: &Plan, snapshot: &Snapshot) -> Result<()> {
+        for (key, tile, block, lane) in self.row_places() {
+            let (Some(solved), tile) = (snapshot.rows.get(&key), &mut self.tiles[tile]) else {
+                continue;
+            };
+            let rows = &mut tile.rows[block];
+            rows.bias[lane] = R::of(solved.bias);
+            for axis in 0..3 {
+                rows.normal[axis][lane] = R::of(solved.normal.to_array()[axis]);
+                rows.impulses[tile.latest][axis][lane] = R::of(solved.impulse.to_array()[axis]);
+            }
+        }
+        // Until the warm start, the snapshot has the grains' velocities and not the solver's.
+        for (owner, record) in
+            self.owners.iter().zip(&mut self.motions).filter(|_| stage >= Stage::WarmStart)
+        {
+            if let Some(grain) =
+                owner.grain().and_then(|place| snapshot.grains.get(&self.grains[place].id))
+            {
+                let Grain { velocity, spin, .. } = grain.map(R::of);
+                *record = Motion { velocity, spin, ..Motion::from_fields(record.0) }.record();
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,103 @@
+//! Ends a step: contacts remember their forces, grains move, and sinks mark their catch.
+
+use rayon::prelude::*;
+
+use super::Host;
+use super::lanes::{Lanes, Record};
+use super::records::{Fields, Memory, load_vector, splat_step};
+use super::tiles::{Slab, Tile, split};
+use crate::backend::Plan;
+use crate::model::{Grain, V3};
+use crate::physics::Real;
+use crate::physics::contact::{self, Motion, Probe, Step};
+use crate::physics::motion::{moved, offset, turned};
+
+/// How close the grains came to what the plan had not foreseen, in radii.
+#[derive(Clone, Copy, Default)]
+pub struct Travel {
+    pub kick: f64,
+    pub outrun: f64,
+    /// Whether the next step could take a grain beyond its reach.
+    pub spent: bool,
+    pub non_finite: Option<u32>,
+}
+
+impl<R: Real> Host<R> {
+    pub(super) fn integrate(&mut self, plan: &Plan) -> Travel {
+        let kernels = &self.kernels;
+        self.tiles.par_iter_mut().for_each(|tile| kernels.remember(tile, &plan.step));
+
+        let mut grains = std::mem::take(&mut self.grains);
+        let parts = split(&mut grains, self.slabs.iter().map(|slab| slab.grains.len()));
+        let tasks: Vec<_> = self.slabs.iter().zip(parts).collect();
+        let travel = tasks
+            .into_par_iter()
+            .map(|(slab, grains)| self.move_grains(slab, grains, plan))
+            .reduce(Travel::default, |a, b| Travel {
+                kick: a.kick.max(b.kick),
+                outrun: a.outrun.max(b.outrun),
+                spent: a.spent || b.spent,
+                non_finite: a.non_finite.into_iter().chain(b.non_finite).min(),
+            });
+        self.grains = grains;
+        travel
+    }
+
+    fn move_grains(&self, slab: &Slab, grains: &mut [Grain<R>], plan: &Plan) -> Travel {
+        let (seconds, margin) = (R::of(plan.step.seconds), R::of(plan.margin));
+        let (mut kick, mut outrun, mut spent, mut non_finite) = (R::ZERO, R::ZERO, false, None);
+        let (slots, reaches) =
+            (&self.first_slots[slab.grains.clone()], &self.reaches[slab.grains.clone()]);
+        for ((grain, &slot), reach) in grains.iter_mut().zip(slots).zip(reaches) {
+            let Motion { velocity, spin, .. } = Motion::from_fields(self.motions[slot as usize].0);
+            if !(velocity.dot(velocity) + spin.dot(spin)).get().is_finite() {
+                non_finite = Some(non_finite.map_or(grain.id, |id: u32| id.min(grain.id)));
+                continue;
+            }
+            let per_radius = R::of(1.0) / grain.radius;
+            let path = velocity * seconds;
+            (grain.velocity, grain.spin) = (velocity, spin);
+            grain.position = moved(grain.position, path);
+            grain.orientation = turned(grain.orientation, spin * (seconds * per_radius));
+            if grain.sink.is_none() {
+                let sink = self.model.sinks.iter().position(|sink| grain.position[2] < sink.below);
+                grain.sink = sink.map(|sink| sink as u8);
+            }
+
+            let free = Probe::from_fields(self.probes[slot as usize].0);
+            let astray = path.plus(free.velocity, seconds * R::of(-0.5)).length() - free.stray;
+            kick = kick.at_least(astray.times_plus(per_radius, margin));
+            let (from_centre, room) =
+                (offset(grain.position, reach.centre), reach.radius - grain.radius);
+            outrun = outrun.at_least((from_centre.length() - room) * per_radius);
+            spent |= (from_centre + path).length() + margin * grain.radius > room;
+        }
+        Travel { kick: kick.get(), outrun: outrun.get(), spent, non_finite }
+    }
+}
+
+#[inline(always)]
+pub fn remember<L: Lanes>(lanes: L, tile: &mut Tile<L::Real>, step: &Step<f64>) {
+    let step = splat_step(lanes, step);
+    for (block, source) in tile.rows.iter().zip(&tile.sources) {
+        let impulses = &block.impulses[tile.latest];
+        for at in (0..source.lanes::<L>()).step_by(L::WIDTH) {
+            let mut memory = Memory::from_fields(lanes.gather(&tile.memories, &source.pairs[at..]));
+            let (impulse, normal) =
+                (load_vector(lanes, impulses, at), load_vector(lanes, &block.normal, at));
+            memory.history = contact::remember(&memory.history, impulse, normal, &step);
+            lanes.scatter(memory.fields(), &mut tile.memories, &source.pairs[at..]);
+
+            let mut on_walls =
+                lanes.below(lanes.splat(-1.0), memory.wall) << at & ((1 << source.count) - 1);
+            while on_walls != 0 {
+                let lane = on_walls.trailing_zeros() as usize;
+                on_walls &= on_walls - 1;
+                let Record(fields) = tile.memories[source.pairs[lane] as usize];
+                let total =
+                    &mut tile.wall_impulses[Memory::from_fields(fields).wall.get() as usize];
+                *total = *total - V3::new(0, 1, 2).map(|axis| impulses[axis][lane].get());
+            }
+        }
+    }
+}

@@ -1,0 +1,63 @@
+//! The sums that close an epoch. Each is taken slab by slab, so threads cannot change its rounding.
+
+use rayon::prelude::*;
+
+use super::Host;
+use super::records::{Fields, Memory};
+use super::tiles::{Slab, Tile};
+use crate::backend::Census;
+use crate::model::V3;
+use crate::physics::Real;
+use crate::physics::contact::SPIN_YIELD;
+use crate::physics::grid::Bounds;
+
+impl<R: Real> Host<R> {
+    pub(super) fn census(&self) -> Census {
+        let grains = self.slabs.par_iter().map(|slab| self.count_grains(slab));
+        let contacts = self.tiles.par_iter().map(|tile| self.count_contacts(tile));
+        let mut total = Census::empty(self.model.sinks.len());
+        grains.chain(contacts).collect::<Vec<_>>().iter().for_each(|part| total.merge(part));
+        total
+    }
+
+    pub(super) fn wall_impulses(&self) -> Vec<V3<f64>> {
+        let on = |wall: usize| self.tiles.iter().map(move |tile| tile.wall_impulses[wall]);
+        (0..self.model.wall_names.len())
+            .map(|wall| on(wall).fold(V3::default(), |a, b| a + b))
+            .collect()
+    }
+
+    fn count_grains(&self, slab: &Slab) -> Census {
+        let mut census = Census::empty(self.model.sinks.len());
+        for grain in &self.grains[slab.grains.clone()] {
+            let mass = 1.0 / grain.inverse_mass.get();
+            if let Some(sink) = grain.sink {
+                let (count, total) = &mut census.sunk[usize::from(sink)];
+                (*count, *total) = (*count + 1, *total + mass);
+                continue;
+            }
+            let (speed, spin) =
+                (grain.velocity.dot(grain.velocity).get(), grain.spin.dot(grain.spin).get());
+            let pace = speed / grain.radius.get().powi(2);
+            census.grains += 1;
+            census.bounds = census.bounds.union(Bounds::around(grain.position));
+            census.kinetic_energy += 0.5 * mass * (speed + spin / SPIN_YIELD);
+            census.pace_squares += pace;
+            census.top_pace = census.top_pace.max(pace);
+        }
+        census.top_pace = census.top_pace.sqrt();
+        census
+    }
+
+    fn count_contacts(&self, tile: &Tile<R>) -> Census {
+        let mut census = Census::empty(0);
+        for (memory, &slot) in tile.memories.iter().zip(&tile.ends[0]) {
+            let load = Memory::from_fields(memory.0).history.load.get();
+            let grain = &self.grains[self.owners[tile.slots.start + slot as usize].0 as usize];
+            census.contacts += u64::from(load > 0.0);
+            census.load += load;
+            census.weighted_load += load * load * grain.inverse_mass.get();
+        }
+        census
+    }
+}

@@ -1,0 +1,231 @@
+//! The `cpu` and `reference` back ends: one engine, on `f32` vector lanes or on scalar `f64`.
+
+mod accepted;
+mod buckets;
+mod colour;
+mod contacts;
+mod hubs;
+mod inspect;
+mod integrate;
+mod kernels;
+mod lanes;
+mod measure;
+mod neighbours;
+mod phases;
+mod records;
+mod simd;
+mod sweep;
+mod tiles;
+mod warm_start;
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use rayon::{ThreadPool, ThreadPoolBuilder};
+
+use self::accepted::Accepted;
+use self::kernels::Kernels;
+use self::lanes::{OneLane, Record};
+use self::neighbours::Search;
+use self::records::{Fields, Memory, RowBlock};
+use self::tiles::{Slab, Tile};
+use crate::backend::{Backend, Cost, Extremes, Plan, Stage, Status};
+use crate::model::{Contact, Grain, Model, Partner, State, SurfaceShape};
+use crate::physics::Real;
+use crate::physics::motion::Reach;
+use crate::{Error, Result};
+
+/// The least number of grains in a slab: enough to fill the lanes of each colour many times over.
+const SLAB_SIZE: usize = 1024;
+const GRAINS_PER_TASK: usize = 1024;
+
+pub struct Host<R> {
+    model: Arc<Model>,
+    shapes: Vec<SurfaceShape<R>>,
+    kernels: Box<dyn Kernels<R>>,
+    pool: Arc<ThreadPool>,
+    slab_size: usize,
+    costs: [Cost; Stage::ALL.len()],
+    accepted: Accepted<R>,
+
+    // By grain, in this epoch's order.
+    grains: Vec<Grain<R>>,
+    /// Its place in the accepted state.
+    origins: Vec<u32>,
+    reaches: Vec<Reach<R>>,
+    first_slots: Vec<u32>,
+
+    // By slot.
+    owners: Vec<Partner>,
+    probes: Vec<Record<R>>,
+    motions: Vec<Record<R>>,
+    /// The motions that the sweep before left.
+    before: Vec<Record<R>>,
+
+    search: Search<R>,
+    slabs: Vec<Slab>,
+    tiles: Vec<Tile<R>>,
+}
+
+impl Host<f32> {
+    pub fn cpu(model: Arc<Model>, threads: usize) -> Result<Self> {
+        Self::new(model, kernels::fastest(), threads, SLAB_SIZE)
+    }
+
+    /// The same code on one lane, to measure what the vectors gain.
+    pub fn cpu_on_one_lane(model: Arc<Model>) -> Result<Self> {
+        Self::new(model, Box::new(OneLane::default()), 1, SLAB_SIZE)
+    }
+}
+
+impl Host<f64> {
+    pub fn reference(model: Arc<Model>) -> Result<Self> {
+        Self::new(model, Box::new(OneLane::default()), 1, usize::MAX)
+    }
+}
+
+impl<R: Real> Host<R> {
+    fn new(
+        model: Arc<Model>,
+        kernels: Box<dyn Kernels<R>>,
+        threads: usize,
+        slab_size: usize,
+    ) -> Result<Self> {
+        let pool = ThreadPoolBuilder::new().num_threads(threads).build().map_err(|cause| {
+            Error::input(format!("cannot start {threads} threads: {cause}; ask for fewer"))
+        })?;
+        Ok(Self {
+            shapes: model.surfaces.iter().map(|surface| surface.shape.rounded()).collect(),
+            model,
+            kernels,
+            pool: Arc::new(pool),
+            slab_size,
+            costs: Default::default(),
+            accepted: Accepted::default(),
+            grains: Vec::new(),
+            origins: Vec::new(),
+            reaches: Vec::new(),
+            first_slots: Vec::new(),
+            owners: Vec::new(),
+            probes: Vec::new(),
+            motions: Vec::new(),
+            before: Vec::new(),
+            search: Search::default(),
+            slabs: Vec::new(),
+            tiles: Vec::new(),
+        })
+    }
+
+    fn epoch(&mut self, plan: &Plan) -> Status {
+        let (mut steps, mut rows, mut non_finite) = (0, 0, None);
+        self.timed(Stage::Neighbours, plan, |host| host.neighbours(plan));
+        let mut seen = self.timed(Stage::Contacts, plan, |host| host.contacts(plan));
+        // The overlap at the start is the last epoch's doing, and has been judged.
+        let mut extremes = Extremes { excess: 0.0, ..seen };
+        while steps < plan.steps {
+            rows += self.rows();
+            self.timed(Stage::WarmStart, plan, Self::warm_start);
+            self.timed(Stage::Sweeps, plan, |host| host.sweeps(plan));
+            let travel = self.timed(Stage::Integrate, plan, |host| host.integrate(plan));
+            seen = self.timed(Stage::Contacts, plan, |host| host.contacts(plan));
+            steps += 1;
+            non_finite = travel.non_finite;
+            extremes = extremes.max(Extremes { kick: travel.kick, outrun: travel.outrun, ..seen });
+            let fault =
+                non_finite.is_some() || travel.outrun > 0.0 || seen.excess > plan.excess_limit;
+            if fault || travel.spent {
+                break;
+            }
+        }
+        Status {
+            steps,
+            extremes,
+            final_excess: seen.excess,
+            non_finite,
+            census: self.timed(Stage::Measure, plan, |host| host.census()),
+            pairs: self.pairs(),
+            colours: self.tiles.iter().map(|tile| tile.colours.len() as u32).max().unwrap_or(0),
+            rows,
+            wall_impulses: self.wall_impulses(),
+        }
+    }
+
+    fn pairs(&self) -> u64 {
+        self.tiles.iter().map(|tile| tile.memories.len() as u64).sum()
+    }
+
+    fn rows(&self) -> u64 {
+        self.tiles.iter().flat_map(|tile| &tile.sources).map(|source| u64::from(source.count)).sum()
+    }
+
+    fn timed<T>(&mut self, stage: Stage, plan: &Plan, work: impl FnOnce(&mut Self) -> T) -> T {
+        let start = Instant::now();
+        let result = work(self);
+        self.costs[stage as usize].seconds += start.elapsed().as_secs_f64();
+        self.costs[stage as usize].bytes += self.traffic(stage, plan);
+        result
+    }
+
+    /// The bytes that a stage reads and writes, in cache or not.
+    fn traffic(&self, stage: Stage, plan: &Plan) -> u64 {
+        let (record, grain) = (size_of::<Record<R>>() as u64, size_of::<Grain<R>>() as u64);
+        let row = (size_of::<RowBlock<R>>() / lanes::BLOCK) as u64;
+        let rows: u64 = self.tiles.iter().map(|tile| (tile.rows.len() * lanes::BLOCK) as u64).sum();
+        let (grains, slots, pairs) =
+            (self.grains.len() as u64, self.owners.len() as u64, self.pairs());
+        let impulse = 3 * size_of::<R>() as u64;
+        match stage {
+            Stage::Neighbours => 4 * grains * grain + 3 * pairs * record,
+            Stage::Contacts => {
+                slots * (grain + 2 * record) + (pairs + rows) * (8 + 3 * record) + rows * row
+            }
+            Stage::WarmStart => rows * (8 + 2 * impulse + 4 * record),
+            Stage::Sweeps => {
+                u64::from(plan.sweeps) * (rows * (row + impulse + 4 * record) + slots * 4 * record)
+            }
+            Stage::Integrate => rows * 2 * (impulse + record) + grains * (2 * grain + 3 * record),
+            Stage::Measure => grains * grain + pairs * record,
+        }
+    }
+}
+
+/// Every listed pair of a tile with its history, naming grains by place.
+fn listed<'a, R: Real>(
+    tile: &'a Tile<R>,
+    owners: &'a [Partner],
+) -> impl Iterator<Item = Contact<R>> + 'a {
+    let owners = &owners[tile.slots.clone()];
+    let ends = tile.ends[0].iter().zip(&tile.ends[1]);
+    tile.memories.iter().zip(ends).map(|(memory, (&a, &b))| Contact {
+        grain: owners[a as usize].0,
+        partner: owners[b as usize],
+        history: Memory::from_fields(memory.0).history,
+    })
+}
+
+impl<R: Real> Backend for Host<R> {
+    fn load(&mut self, state: &State) -> Result<()> {
+        self.accepted.load(state);
+        Ok(())
+    }
+
+    fn attempt(&mut self, plan: &Plan) -> Result<Status> {
+        Ok(Arc::clone(&self.pool).install(|| self.epoch(plan)))
+    }
+
+    fn accept(&mut self) {
+        let start = Instant::now();
+        std::mem::swap(&mut self.accepted.grains, &mut self.grains);
+        let contacts = self.tiles.iter().flat_map(|tile| listed(tile, &self.owners));
+        self.accepted.set_contacts(contacts.filter(|contact| contact.history.matters()));
+        self.costs[Stage::Neighbours as usize].seconds += start.elapsed().as_secs_f64();
+    }
+
+    fn state(&mut self) -> Result<State> {
+        Ok(self.accepted.state())
+    }
+
+    fn costs(&self) -> [Cost; Stage::ALL.len()] {
+        self.costs
+    }
+}

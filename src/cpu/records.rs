@@ -1,0 +1,134 @@
+//! The layouts of the host's working data.
+
+use super::lanes::{BLOCK, Lanes, Record};
+use crate::model::{History, V3};
+use crate::physics::contact::{Motion, Probe, Row, Step};
+use crate::physics::{Number, Real};
+
+/// What a listed pair keeps through an epoch.
+#[derive(Clone, Copy)]
+pub struct Memory<N> {
+    pub history: History<N>,
+    pub friction: N,
+    /// The number of the wall that it touches, or -1.
+    pub wall: N,
+}
+
+/// The rows of up to [`BLOCK`] contacts of one colour. Spare lanes repeat the first pair, with a
+/// gap so wide that they never push.
+#[derive(Clone, Copy, Default)]
+#[repr(C, align(32))]
+pub struct RowBlock<R> {
+    pub slots: [[u32; BLOCK]; 2],
+    pub normal: [[R; BLOCK]; 3],
+    pub bias: [R; BLOCK],
+    pub friction: [R; BLOCK],
+    /// The results of the last two sweeps; each sweep overwrites the older.
+    pub impulses: [[[R; BLOCK]; 3]; 2],
+}
+
+/// The pairs that a [`RowBlock`] was made from.
+#[derive(Clone, Copy)]
+pub struct RowSource {
+    pub pairs: [u32; BLOCK],
+    pub count: u32,
+}
+
+/// Converts between a struct and the eight fields of its [`Record`].
+pub trait Fields<N>: Sized {
+    fn from_fields(fields: [N; 8]) -> Self;
+    fn fields(self) -> [N; 8];
+
+    #[inline(always)]
+    fn record(self) -> Record<N> {
+        Record(self.fields())
+    }
+}
+
+impl<N: Number> Fields<N> for Motion<N> {
+    #[inline(always)]
+    fn from_fields([x, y, z, inverse_mass, sx, sy, sz, share]: [N; 8]) -> Self {
+        Self { velocity: V3::new(x, y, z), inverse_mass, spin: V3::new(sx, sy, sz), share }
+    }
+    #[inline(always)]
+    fn fields(self) -> [N; 8] {
+        let Self { velocity: v, inverse_mass, spin: s, share } = self;
+        [v.x, v.y, v.z, inverse_mass, s.x, s.y, s.z, share]
+    }
+}
+
+impl<N: Number> Fields<N> for Probe<N> {
+    #[inline(always)]
+    fn from_fields([x, y, z, radius, vx, vy, vz, stray]: [N; 8]) -> Self {
+        Self { place: V3::new(x, y, z), radius, velocity: V3::new(vx, vy, vz), stray }
+    }
+    #[inline(always)]
+    fn fields(self) -> [N; 8] {
+        let Self { place: p, radius, velocity: v, stray } = self;
+        [p.x, p.y, p.z, radius, v.x, v.y, v.z, stray]
+    }
+}
+
+impl<N: Number> Fields<N> for Memory<N> {
+    #[inline(always)]
+    fn from_fields([x, y, z, load, allowance, friction, wall, _]: [N; 8]) -> Self {
+        let history = History { friction_force: V3::new(x, y, z), load, allowance };
+        Self { history, friction, wall }
+    }
+    #[inline(always)]
+    fn fields(self) -> [N; 8] {
+        let History { friction_force: f, load, allowance } = self.history;
+        [f.x, f.y, f.z, load, allowance, self.friction, self.wall, self.wall]
+    }
+}
+
+impl<R: Real> RowBlock<R> {
+    #[inline(always)]
+    pub fn ends(&self, at: usize) -> [&[u32]; 2] {
+        [&self.slots[0][at..], &self.slots[1][at..]]
+    }
+
+    #[inline(always)]
+    pub fn row<L: Lanes<Real = R>>(&self, lanes: L, at: usize) -> Row<L::Value> {
+        Row {
+            normal: load_vector(lanes, &self.normal, at),
+            bias: lanes.load(&self.bias[at..]),
+            friction: lanes.load(&self.friction[at..]),
+        }
+    }
+}
+
+#[inline(always)]
+pub fn load_vector<L: Lanes>(lanes: L, from: &[[L::Real; BLOCK]; 3], at: usize) -> V3<L::Value> {
+    V3::new(lanes.load(&from[0][at..]), lanes.load(&from[1][at..]), lanes.load(&from[2][at..]))
+}
+
+#[inline(always)]
+pub fn store_vector<L: Lanes>(
+    lanes: L,
+    v: V3<L::Value>,
+    to: &mut [[L::Real; BLOCK]; 3],
+    at: usize,
+) {
+    lanes.store(v.x, &mut to[0][at..]);
+    lanes.store(v.y, &mut to[1][at..]);
+    lanes.store(v.z, &mut to[2][at..]);
+}
+
+#[inline(always)]
+pub fn splat_step<L: Lanes>(lanes: L, step: &Step<f64>) -> Step<L::Value> {
+    Step {
+        seconds: lanes.splat(step.seconds),
+        warm_rate: lanes.splat(step.warm_rate),
+        easing: lanes.splat(step.easing),
+        recovery: lanes.splat(step.recovery),
+    }
+}
+
+impl RowSource {
+    /// The lanes to work on. Scalar code must skip the spare ones; vectors take them for free.
+    #[inline(always)]
+    pub fn lanes<L: Lanes>(&self) -> usize {
+        if L::WIDTH == BLOCK { BLOCK } else { (self.count as usize).min(BLOCK) }
+    }
+}

@@ -1,0 +1,42 @@
+//! Gives the bodies the impulses that their contacts start from.
+
+use super::Host;
+use super::contacts::NEVER_CLOSES;
+use super::lanes::{Lanes, Record};
+use super::phases::Then;
+use super::records::{Fields, load_vector};
+use super::tiles::Tile;
+use crate::physics::contact::{self, Motion};
+use crate::physics::{Number, Real};
+
+impl<R: Real> Host<R> {
+    pub(super) fn warm_start(&mut self) {
+        self.pass_over_tiles(
+            |kernels, tile, motions| kernels.warm_start(tile, motions),
+            Then::Rest,
+        );
+    }
+}
+
+/// Copies of hubs still have the whole mass here; the shares that they are left with divide it.
+#[inline(always)]
+pub fn apply_first_guesses<L: Lanes>(
+    lanes: L,
+    tile: &Tile<L::Real>,
+    motions: &mut [Record<L::Real>],
+) {
+    let never = lanes.splat(NEVER_CLOSES);
+    for (block, source) in tile.rows.iter().zip(&tile.sources) {
+        for at in (0..source.lanes::<L>()).step_by(L::WIDTH) {
+            let joint = Motion::from_fields(lanes.gather_joint(motions, block.ends(at)));
+            let impulse = load_vector(lanes, &block.impulses[0], at);
+            let kick = contact::kick(impulse, load_vector(lanes, &block.normal, at));
+            let real = lanes.load(&block.bias[at..]).if_below(
+                never,
+                contact::hub_share(joint.inverse_mass),
+                kick.share,
+            );
+            lanes.scatter_kick(Motion { share: real, ..kick }.fields(), motions, block.ends(at));
+        }
+    }
+}

@@ -1,0 +1,233 @@
+//! Every buffer on the device: its name, its size, and when it is cleared.
+
+use std::collections::HashMap;
+
+use bytemuck::Pod;
+use encase::ShaderType;
+use wgpu::BufferUsages as Usages;
+
+use super::device::Device;
+use super::kernels::Kernel;
+use super::layout::{
+    COLOURS, Params, SCAN_BLOCK, SUM_WORDS, Status, Surface, WORKGROUP, launch, sum,
+};
+use crate::model::Model;
+use crate::physics::grid::Grid;
+use crate::{Error, Result};
+
+/// A dense bed lists about five.
+const PAIRS_PER_GRAIN: u64 = 7;
+/// Room to begin each colour at a whole workgroup.
+pub const PAIR_PADDING: u64 = COLOURS as u64 * WORKGROUP as u64;
+/// The widest field of a pair or a row.
+const PAIR_FIELD: u64 = 16;
+
+/// The amounts that the buffers and the dispatches have room for. No result depends on them.
+#[derive(Clone, Copy, Debug)]
+pub struct Capacity {
+    pub grains: u64,
+    /// Without the padding.
+    pub pairs: u64,
+    pub copies: u64,
+    pub colours: u32,
+    pub rounds: u32,
+}
+
+impl Capacity {
+    pub fn for_grains(grains: u64) -> Self {
+        Self {
+            grains,
+            pairs: PAIRS_PER_GRAIN * grains,
+            copies: grains / 8,
+            colours: 24,
+            rounds: 48,
+        }
+    }
+
+    pub fn most_pairs(largest_buffer: u64) -> u64 {
+        largest_buffer / PAIR_FIELD - PAIR_PADDING
+    }
+
+    pub fn most_grains(largest_buffer: u64) -> u64 {
+        Self::most_pairs(largest_buffer) / PAIRS_PER_GRAIN
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Role {
+    /// Part of a state, of which there are two: the accepted one and the one in the making.
+    State,
+    /// Written in an epoch before it is read.
+    Work,
+    /// Cleared as an epoch opens.
+    Counter,
+    /// Written by the host.
+    Input,
+}
+
+pub fn catalogue(capacity: &Capacity, model: &Model) -> Vec<(&'static str, Role, u64)> {
+    let (grains, pairs) = (capacity.grains, capacity.pairs + PAIR_PADDING);
+    let (slots, buckets) =
+        (grains + capacity.copies, u64::from(Grid::buckets_for(grains as usize)) + 1);
+    let sums =
+        (4 * SUM_WORDS * (sum::CENSUS_SUMS + 2 * model.sinks.len() + 3 * model.wall_names.len()))
+            as u64;
+    let status = size_of::<Status>() as u64;
+    vec![
+        ("places", Role::State, 16 * grains),
+        ("regions", Role::State, 16 * grains),
+        ("motions", Role::State, 32 * slots),
+        ("orientations", Role::State, 16 * grains),
+        ("tags", Role::State, 4 * grains),
+        ("pairs", Role::State, 16 * pairs),
+        ("histories", Role::State, 16 * pairs),
+        ("terms", Role::State, 8 * pairs),
+        ("params", Role::Input, Params::min_size().get()),
+        ("surfaces", Role::Input, (size_of::<Surface>() * model.surfaces.len().max(1)) as u64),
+        ("frictions", Role::Input, 4 * model.friction.len() as u64),
+        ("sinks", Role::Input, 8 * model.sinks.len() as u64),
+        ("status", Role::Counter, status),
+        ("sums", Role::Counter, sums),
+        ("launches", Role::Counter, 16 * (launch::EACH_ROW + COLOURS) as u64),
+        ("buckets", Role::Counter, 4 * buckets),
+        ("pair_starts", Role::Counter, 4 * (grains + 1)),
+        ("degrees", Role::Counter, 4 * grains),
+        ("bids", Role::Counter, 12 * grains),
+        ("taken", Role::Counter, 8 * grains),
+        ("found_colours", Role::Counter, 4 * pairs),
+        ("heads", Role::Counter, 4 * grains),
+        ("copy_counts", Role::Counter, 4 * grains),
+        ("report", Role::Input, status + sums),
+        ("block_totals", Role::Work, 4 * buckets.div_ceil(SCAN_BLOCK.into())),
+        ("bins", Role::Work, 8 * grains),
+        ("unsorted_reaches", Role::Work, 16 * grains),
+        ("reaches", Role::Work, 16 * grains),
+        ("origins", Role::Work, 4 * grains),
+        ("probes", Role::Work, 16 * grains),
+        ("found", Role::Work, 8 * pairs),
+        ("links", Role::Work, 4 * pairs),
+        ("spans", Role::Work, 8 * COLOURS as u64),
+        ("hubs", Role::Work, 4 * grains),
+        ("copy_starts", Role::Work, 4 * grains),
+        ("copy_partners", Role::Work, 4 * capacity.copies),
+        ("before", Role::Work, 32 * slots),
+        ("row_pairs", Role::Work, 4 * pairs),
+        ("row_slots", Role::Work, 8 * pairs),
+        ("row_normals", Role::Work, 16 * pairs),
+        ("even_impulses", Role::Work, 16 * pairs),
+        ("odd_impulses", Role::Work, 16 * pairs),
+    ]
+}
+
+/// Buffers that a kernel knows under other names, as (its name, the buffer's).
+pub type Aliases = &'static [(&'static str, &'static str)];
+
+#[derive(Default)]
+pub struct Buffers {
+    by_name: HashMap<&'static str, wgpu::Buffer>,
+    /// The accepted state's, which shaders name with `old_` in front.
+    old: HashMap<&'static str, wgpu::Buffer>,
+    /// One cache for each way round that the two states can be.
+    groups: [HashMap<(&'static str, Aliases), wgpu::BindGroup>; 2],
+}
+
+impl Buffers {
+    /// Replaces the buffers that are too small. The accepted state's are left as they are.
+    pub fn fit(&mut self, device: &Device, capacity: &Capacity, model: &Model) -> Result<()> {
+        let catalogue = catalogue(capacity, model);
+        for &(name, _, size) in &catalogue {
+            // A binding cannot be empty.
+            let size = size.max(32);
+            if self.by_name.get(name).is_some_and(|buffer| buffer.size() >= size) {
+                continue;
+            }
+            self.groups = Default::default();
+            self.by_name.remove(name);
+            let usage = match name {
+                "params" => Usages::UNIFORM,
+                "report" => Usages::MAP_READ,
+                "launches" => Usages::STORAGE | Usages::INDIRECT,
+                _ => Usages::STORAGE | Usages::COPY_SRC,
+            };
+            let buffer = (size <= device.largest_buffer)
+                .then(|| device.allocate(name, size, usage | Usages::COPY_DST));
+            let Some(buffer) = buffer.flatten() else {
+                return Err(self.exhausted(device, capacity, &catalogue, size));
+            };
+            self.by_name.insert(name, buffer);
+        }
+        device.check()
+    }
+
+    fn exhausted(
+        &self,
+        device: &Device,
+        capacity: &Capacity,
+        catalogue: &[(&str, Role, u64)],
+        size: u64,
+    ) -> Error {
+        let needed: u64 =
+            catalogue.iter().map(|&(_, role, size)| size << u32::from(role == Role::State)).sum();
+        let (had, wanted) = if size > device.largest_buffer {
+            (device.largest_buffer, size)
+        } else {
+            (self.by_name.values().chain(self.old.values()).map(wgpu::Buffer::size).sum(), needed)
+        };
+        Error::device(format!(
+            "the GPU has no room for {} grains and {} pairs, which need {:.2} GB; about {} grains would fit, \
+             or use the cpu back end",
+            capacity.grains,
+            capacity.pairs,
+            needed as f64 / 1e9,
+            (capacity.grains as f64 * had as f64 / wanted as f64) as u64
+        ))
+    }
+
+    /// Makes the state in the making the accepted one.
+    pub fn swap_states(&mut self, catalogue: &[(&'static str, Role, u64)]) {
+        for &(name, ..) in catalogue.iter().filter(|entry| entry.1 == Role::State) {
+            let spare = self.by_name.remove(name).and_then(|fresh| self.old.insert(name, fresh));
+            self.by_name.extend(spare.map(|spare| (name, spare)));
+        }
+        self.groups.swap(0, 1);
+    }
+
+    pub fn get(&self, name: &str) -> &wgpu::Buffer {
+        name.strip_prefix("old_").map_or_else(|| &self.by_name[name], |name| &self.old[name])
+    }
+
+    /// The write lands before the next submission's first dispatch.
+    pub fn write<T: Pod>(&self, device: &Device, name: &str, items: &[T]) {
+        device.queue.write_buffer(self.get(name), 0, bytemuck::cast_slice(items));
+    }
+
+    pub fn bind(
+        &mut self,
+        device: &Device,
+        entry: &'static str,
+        kernel: &Kernel,
+        aliases: Aliases,
+    ) -> &wgpu::BindGroup {
+        if !self.groups[0].contains_key(&(entry, aliases)) {
+            let entries = kernel.bindings.iter().map(|(binding, name)| {
+                let name = aliases
+                    .iter()
+                    .find(|alias| alias.0 == name)
+                    .map_or(name.as_str(), |alias| alias.1);
+                wgpu::BindGroupEntry {
+                    binding: *binding,
+                    resource: self.get(name).as_entire_binding(),
+                }
+            });
+            let entries: Vec<_> = entries.collect();
+            let description = wgpu::BindGroupDescriptor {
+                label: Some(entry),
+                layout: &kernel.layout,
+                entries: &entries,
+            };
+            let group = device.raw.create_bind_group(&description);
+            self.groups[0].insert((entry, aliases), group);
+        }
+        &self.groups[0][&(entry, aliases)]
+    }
+}

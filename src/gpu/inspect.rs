@@ -1,0 +1,147 @@
+//! The `gpu` back end, one stage at a time.
+
+use super::buffers::{Role, catalogue};
+use super::layout::{COLOURS, Motion, Pair, Span};
+use super::stages::IMPULSES;
+use super::transfer::{narrow, widen};
+use super::{Extent, Gpu};
+use crate::Result;
+use crate::backend::{Backend, Plan, Stage};
+use crate::inspect::{Inspect, Key, Listed, Snapshot, Solved};
+use crate::model::{Grain, Partner};
+
+/// The working buffers, as the host reads them.
+struct Listing {
+    extent: Extent,
+    grains: Vec<Grain<f64>>,
+    pairs: Vec<Pair>,
+    spans: Vec<Span>,
+    /// Each row's place, and its pair's.
+    rows: Vec<(usize, usize)>,
+}
+
+impl Listing {
+    fn key(&self, pair: usize) -> Key {
+        let Pair { grain, partner, .. } = self.pairs[pair];
+        (self.grains[grain as usize].id, Partner(partner).renumbered(|place| self.grains[place].id))
+    }
+}
+
+impl Gpu {
+    fn poison(&self, name: &str) {
+        self.buffers.write(
+            &self.device,
+            name,
+            &vec![f32::NAN; self.buffers.get(name).size() as usize / 4],
+        );
+    }
+
+    fn listing(&mut self) -> Result<Listing> {
+        let (grains, pairs) = (self.accepted.survivors, self.read_report()?.block.padded_pairs);
+        let extent = Extent { grains, survivors: grains, pairs };
+        let spans: Vec<Span> = self.download("spans", COLOURS as u32)?;
+        let sources: Vec<u32> = self.download("row_pairs", pairs)?;
+        let rows = spans.iter().flat_map(|span| span.start..span.start + span.rows);
+        let rows = rows.map(|row| (row as usize, sources[row as usize] as usize)).collect();
+        Ok(Listing {
+            extent,
+            grains: self.download_grains("", extent)?,
+            pairs: self.download("pairs", pairs)?,
+            spans,
+            rows,
+        })
+    }
+}
+
+/// The buffer that holds the latest impulses after a stage.
+fn impulses(stage: Stage, plan: &Plan) -> &'static str {
+    IMPULSES[if stage >= Stage::Sweeps { plan.sweeps as usize % 2 } else { 0 }][0].1
+}
+
+impl Inspect for Gpu {
+    fn run_poisoned(&mut self, stage: Stage, plan: &Plan) -> Result<()> {
+        match stage {
+            Stage::Neighbours => {
+                // A whole epoch first, which makes the buffers large enough.
+                self.attempt(plan)?;
+                self.prepare(plan)?;
+                let written = catalogue(&self.capacity, &self.model)
+                    .into_iter()
+                    .filter(|entry| entry.1 != Role::Input);
+                written.for_each(|(name, ..)| self.poison(name));
+                self.neighbours(plan)
+            }
+            Stage::Contacts => self.contacts(false),
+            Stage::WarmStart => self.warm_start(),
+            Stage::Sweeps => self.sweeps(plan),
+            Stage::Integrate => self.integrate(plan),
+            Stage::Measure => self.measure(),
+        }
+    }
+
+    fn snapshot(&mut self, stage: Stage, plan: &Plan) -> Result<Snapshot> {
+        let listing = self.listing()?;
+        let listed =
+            self.download_pairs("", listing.extent)?.enumerate().filter_map(|(pair, contact)| {
+                let colour =
+                    listing.spans.partition_point(|span| span.start as usize <= pair) as u32 - 1;
+                let history = contact?.history;
+                Some((
+                    listing.key(pair),
+                    Listed { colour, slots: listing.pairs[pair].slots, history },
+                ))
+            });
+        let mut pairs: Vec<_> = listed.collect();
+        pairs.sort_by_key(|pair| pair.0);
+        let normals: Vec<[f32; 4]> = self.download("row_normals", listing.extent.pairs)?;
+        let impulses: Vec<[f32; 4]> = self.download(impulses(stage, plan), listing.extent.pairs)?;
+        let rows = listing.rows.iter().map(|&(row, pair)| {
+            let (normal, impulse) = (normals[row], impulses[row]);
+            let solved = Solved {
+                normal: widen(&normal),
+                bias: normal[3].into(),
+                friction: impulse[3].into(),
+                impulse: widen(&impulse),
+            };
+            (listing.key(pair), solved)
+        });
+        let status = self.read_report()?.status(&self.model);
+        Ok(Snapshot {
+            grains: listing.grains.iter().map(|grain| (grain.id, *grain)).collect(),
+            pairs,
+            rows: rows.collect(),
+            census: (stage == Stage::Measure).then_some(status.census),
+            wall_impulses: status.wall_impulses,
+        })
+    }
+
+    fn impose(&mut self, stage: Stage, plan: &Plan, snapshot: &Snapshot) -> Result<()> {
+        let listing = self.listing()?;
+        let mut normals: Vec<[f32; 4]> = self.download("row_normals", listing.extent.pairs)?;
+        let mut latest: Vec<[f32; 4]> =
+            self.download(impulses(stage, plan), listing.extent.pairs)?;
+        let mut motions: Vec<Motion> =
+            self.download("motions", listing.extent.grains + self.capacity.copies as u32)?;
+        let mut set_motion = |slot: u32, id: u32| {
+            if let Some(grain) = snapshot.grains.get(&id) {
+                let motion = &mut motions[slot as usize];
+                (motion.velocity, motion.spin) = (narrow(grain.velocity), narrow(grain.spin));
+            }
+        };
+        (0..).zip(&listing.grains).for_each(|(slot, grain)| set_motion(slot, grain.id));
+        for &(row, pair) in &listing.rows {
+            let (key, slots) = (listing.key(pair), listing.pairs[pair].slots);
+            set_motion(slots[0], key.0);
+            set_motion(slots[1], key.1.0);
+            if let Some(solved) = snapshot.rows.get(&key) {
+                normals[row][..3].copy_from_slice(&narrow(solved.normal));
+                normals[row][3] = solved.bias as f32;
+                latest[row][..3].copy_from_slice(&narrow(solved.impulse));
+            }
+        }
+        self.buffers.write(&self.device, "row_normals", &normals);
+        self.buffers.write(&self.device, impulses(stage, plan), &latest);
+        self.buffers.write(&self.device, "motions", &motions);
+        Ok(())
+    }
+}

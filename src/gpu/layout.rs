@@ -1,0 +1,192 @@
+//! The host's side of the shaders' structs and constants.
+
+use bytemuck::{Pod, Zeroable};
+use encase::ShaderType;
+use glam::{UVec2, UVec3, Vec3};
+
+use crate::backend::HUB_DEGREE;
+use crate::model::{Partner, QUANTA_PER_UNIT};
+use crate::physics::cone::TANGENTIAL_YIELD;
+use crate::physics::contact::SPIN_YIELD;
+use crate::physics::grid::{FINEST_SHIFT, LEVELS};
+use crate::physics::{TINY, motion::LONGEST_REACH};
+
+pub const WORKGROUP: u32 = 64;
+/// The workgroups in a row of a two-dimensional dispatch.
+pub const GRID_WIDTH: u32 = 1 << 15;
+pub const SCAN_BLOCK: u32 = 8 * WORKGROUP;
+pub const COLOURS: usize = 64;
+pub const SUM_WORDS: usize = 64;
+
+/// Numbers some names, for the host as constants and for the shaders as text.
+macro_rules! numbered {
+    ($(#[$about:meta])* $module:ident { $($name:ident = $number:expr),* $(,)? }) => {
+        $(#[$about])*
+        pub mod $module {
+            $(pub const $name: usize = $number;)*
+            pub const NAMES: &[(&str, usize)] = &[$((stringify!($name), $name)),*];
+        }
+    };
+}
+
+numbered! {
+    /// The entries of [`Status::highest`]. Each bound takes three.
+    highest {
+        OVERLAP = 0, EXCESS = 1, IMPACT = 2, KICK = 3, OUTRUN = 4, TOP_PACE = 5, NON_FINITE = 6,
+        ROUNDS = 7, UPPER_BOUND = 8, LOWER_BOUND = 11, HIGHEST_COUNT = 14,
+    }
+}
+
+numbered! {
+    /// The first sums. A count and a mass for each sink follow, then three for each wall.
+    sum {
+        GRAINS = 0, KINETIC_ENERGY = 1, PACE_SQUARES = 2, CONTACTS = 3, LOAD = 4, WEIGHTED_LOAD = 5,
+        CENSUS_SUMS = 6,
+    }
+}
+
+numbered! {
+    /// The dispatches that the device sizes. There is one `EACH_ROW` for each colour.
+    launch {
+        EACH_GRAIN = 0, EACH_FOUND = 1, EACH_PAIR = 2, EACH_PAIR_IF_HUBS = 3, EACH_HUB = 4,
+        EACH_SLOT = 5, EACH_ROW = 6,
+    }
+}
+
+numbered! {
+    /// The values of [`Surface::kind`].
+    kind { GONE = 0, PLANE = 1, BLOCK = 2, REVOLVED = 3 }
+}
+
+/// The constants that head every shader.
+pub fn constants() -> String {
+    let sizes = [
+        ("WORKGROUP", WORKGROUP as usize),
+        ("GRID_WIDTH", GRID_WIDTH as usize),
+        ("SCAN_BLOCK", SCAN_BLOCK as usize),
+        ("COLOURS", COLOURS),
+        ("SUM_WORDS", SUM_WORDS),
+        ("LEVELS", LEVELS),
+        ("FINEST_SHIFT", FINEST_SHIFT as usize),
+        ("HUB_DEGREE", HUB_DEGREE as usize),
+        ("SURFACE", Partner::SURFACE as usize),
+    ];
+    let reals = [
+        ("QUANTA_PER_UNIT", QUANTA_PER_UNIT),
+        ("LONGEST_REACH", LONGEST_REACH),
+        ("TANGENTIAL_YIELD", TANGENTIAL_YIELD),
+        ("SPIN_YIELD", SPIN_YIELD),
+        ("TINY", TINY),
+    ];
+    let whole = [&sizes, highest::NAMES, sum::NAMES, launch::NAMES, kind::NAMES].concat();
+    let whole = whole.into_iter().map(|(name, value)| format!("const {name} = {value}u;\n"));
+    whole.chain(reals.map(|(name, value)| format!("const {name} = {value:?}f;\n"))).collect()
+}
+
+#[derive(Clone, Copy, Default, ShaderType)]
+pub struct Level {
+    pub strides: UVec3,
+    pub origin: u32,
+    pub rows: UVec2,
+}
+
+#[derive(Clone, Default, ShaderType)]
+pub struct Params {
+    pub gravity: Vec3,
+    pub seconds: f32,
+    pub fall: Vec3,
+    pub epoch_seconds: f32,
+    pub warm_rate: f32,
+    pub easing: f32,
+    pub recovery: f32,
+    pub skin: f32,
+    pub margin: f32,
+    pub excess_limit: f32,
+    pub first_allowance: f32,
+    pub relaxed: u32,
+    pub old_grains: u32,
+    pub old_pairs: u32,
+    pub grains: u32,
+    pub pair_capacity: u32,
+    pub copy_capacity: u32,
+    pub colour_budget: u32,
+    pub surfaces: u32,
+    pub sinks: u32,
+    pub materials: u32,
+    pub buckets: u32,
+    pub finest: u32,
+    pub levels: [Level; LEVELS],
+}
+
+impl Params {
+    pub fn bytes(&self) -> Vec<u8> {
+        let mut buffer = encase::UniformBuffer::new(Vec::new());
+        buffer.write(self).expect("a vector grows to hold what is written");
+        buffer.into_inner()
+    }
+}
+
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+#[repr(C)]
+pub struct Call {
+    pub index: u32,
+    pub flag: u32,
+    pub beta: f32,
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct Status {
+    pub pairs: u32,
+    pub padded_pairs: u32,
+    pub colours: u32,
+    pub overflowed: u32,
+    pub uncoloured: u32,
+    pub stopped: u32,
+    pub steps: u32,
+    pub rows: [u32; 2],
+    pub excess: f32,
+    pub final_excess: f32,
+    pub copies: u32,
+    pub hubs: u32,
+    pub levels: u32,
+    pub spent: u32,
+    pub highest: [u32; highest::HIGHEST_COUNT],
+    pub by_colour: [u32; COLOURS],
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct Pair {
+    pub grain: u32,
+    pub partner: u32,
+    pub slots: [u32; 2],
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct Span {
+    pub start: u32,
+    pub rows: u32,
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct Motion {
+    pub velocity: [f32; 3],
+    pub inverse_mass: f32,
+    pub spin: [f32; 3],
+    pub share: f32,
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct Surface {
+    pub anchor_low: [u32; 3],
+    pub kind: u32,
+    pub anchor_high: [i32; 3],
+    pub material: u32,
+    pub vector: [f32; 3],
+    pub wall: u32,
+    pub segment: [f32; 4],
+}

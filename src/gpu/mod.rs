@@ -1,0 +1,180 @@
+//! The `gpu` back end. The state stays on the device, and the host reads one report an epoch.
+
+mod buffers;
+mod device;
+mod inspect;
+mod kernels;
+mod layout;
+mod recorder;
+mod report;
+mod stages;
+#[cfg(test)]
+mod tests;
+mod transfer;
+
+use std::sync::Arc;
+
+use self::buffers::{Buffers, Capacity, PAIR_PADDING, catalogue};
+pub use self::device::Adapter;
+use self::device::Device;
+use self::kernels::Kernels;
+use self::layout::highest;
+use self::recorder::Recorder;
+use self::report::Report;
+use crate::backend::{Backend, Cost, Plan, Stage, Status};
+use crate::model::{Model, State};
+use crate::{Error, Result};
+
+pub struct Gpu {
+    model: Arc<Model>,
+    device: Device,
+    kernels: Kernels,
+    buffers: Buffers,
+    recorder: Recorder,
+    capacity: Capacity,
+    accepted: Extent,
+    attempted: Extent,
+    costs: [Cost; Stage::ALL.len()],
+    times_stages: bool,
+}
+
+/// How much of a state's buffers is in use.
+#[derive(Clone, Copy, Default)]
+struct Extent {
+    grains: u32,
+    /// The grains that no sink has taken.
+    survivors: u32,
+    pairs: u32,
+}
+
+impl Gpu {
+    pub fn new(adapter: &Adapter, model: Arc<Model>) -> Result<Self> {
+        let device = Device::open(adapter)?;
+        Ok(Self {
+            model,
+            kernels: kernels::compile(&device)?,
+            device,
+            buffers: Buffers::default(),
+            recorder: Recorder::default(),
+            capacity: Capacity::for_grains(0),
+            accepted: Extent::default(),
+            attempted: Extent::default(),
+            costs: Default::default(),
+            times_stages: false,
+        })
+    }
+
+    fn epoch(&mut self, plan: &Plan) -> Result<Report> {
+        self.prepare(plan)?;
+        self.record(Stage::Neighbours, |gpu| gpu.neighbours(plan))?;
+        self.record(Stage::Contacts, |gpu| gpu.contacts(false))?;
+        for _ in 0..plan.steps {
+            self.record(Stage::WarmStart, Self::warm_start)?;
+            self.record(Stage::Sweeps, |gpu| gpu.sweeps(plan))?;
+            self.record(Stage::Integrate, |gpu| gpu.integrate(plan))?;
+            self.record(Stage::Contacts, |gpu| gpu.contacts(true))?;
+        }
+        self.record(Stage::Measure, Self::measure)?;
+        self.read_report()
+    }
+
+    fn prepare(&mut self, plan: &Plan) -> Result<()> {
+        self.buffers.fit(&self.device, &self.capacity, &self.model)?;
+        self.upload_plan(plan);
+        Ok(())
+    }
+
+    /// Makes room for what an epoch needed. Spare colours and rounds cost dispatches, so those
+    /// budgets come down again.
+    fn adapt_capacity(&mut self, needed: &layout::Status) {
+        let capacity = &mut self.capacity;
+        let (pairs, copies) = (u64::from(needed.pairs), u64::from(needed.copies));
+        if pairs > capacity.pairs {
+            capacity.pairs = (pairs + pairs / 4)
+                .min(Capacity::most_pairs(self.device.largest_buffer))
+                .max(pairs);
+            return;
+        }
+        if copies > capacity.copies {
+            capacity.copies = copies + copies / 2;
+        }
+        let (colours, rounds) = (needed.colours + 2, needed.highest[highest::ROUNDS] + 12);
+        capacity.colours =
+            colours.max(capacity.colours.saturating_sub(1)).min(layout::COLOURS as u32);
+        capacity.rounds = if needed.uncoloured > 0 {
+            2 * capacity.rounds
+        } else {
+            rounds.max(capacity.rounds - 1)
+        };
+    }
+
+    fn pair_capacity(&self) -> u32 {
+        (self.capacity.pairs + PAIR_PADDING) as u32
+    }
+
+    fn load_within(&mut self, state: &State, capacity: Capacity) -> Result<()> {
+        self.capacity =
+            Capacity { pairs: capacity.pairs.max(state.contacts.len() as u64), ..capacity };
+        self.buffers = Buffers::default();
+        self.buffers.fit(&self.device, &self.capacity, &self.model)?;
+        self.upload_model();
+        self.upload_state(state);
+        let grains = state.grains.len() as u32;
+        self.attempted = Extent { grains, survivors: grains, pairs: state.contacts.len() as u32 };
+        self.accept();
+        self.submit()
+    }
+}
+
+impl Backend for Gpu {
+    fn load(&mut self, state: &State) -> Result<()> {
+        self.load_within(state, Capacity::for_grains(state.grains.len() as u64))
+    }
+
+    fn attempt(&mut self, plan: &Plan) -> Result<Status> {
+        loop {
+            let report = self.epoch(plan)?;
+            self.adapt_capacity(&report.block);
+            if report.block.overflowed != 0 {
+                continue;
+            }
+            let (status, grains) = (report.status(&self.model), self.accepted.survivors);
+            // Some drivers end work that takes too long, and report success.
+            let counted =
+                status.census.grains + status.census.sunk.iter().map(|sunk| sunk.0).sum::<u64>();
+            if counted != u64::from(grains)
+                || (status.steps < plan.steps && report.block.stopped == 0)
+            {
+                return Err(Error::device(
+                    "the GPU dropped part of its work; check the driver's log, or use the cpu back end",
+                ));
+            }
+            report.count_traffic(plan, grains.into(), &mut self.costs);
+            self.attempted = Extent {
+                grains,
+                survivors: status.census.grains as u32,
+                pairs: report.block.padded_pairs,
+            };
+            return Ok(status);
+        }
+    }
+
+    fn accept(&mut self) {
+        self.buffers.swap_states(&catalogue(&self.capacity, &self.model));
+        self.accepted = self.attempted;
+    }
+
+    fn state(&mut self) -> Result<State> {
+        let contacts = self.download_pairs("old_", self.accepted)?.flatten();
+        let grains = self.download_grains("old_", self.accepted)?;
+        Ok(State::from_places(grains, contacts.filter(|contact| contact.history.matters())))
+    }
+
+    fn time_stages(&mut self) {
+        self.times_stages = true;
+    }
+
+    fn costs(&self) -> [Cost; Stage::ALL.len()] {
+        self.costs
+    }
+}

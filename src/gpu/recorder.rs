@@ -1,0 +1,115 @@
+//! Records dispatches into few passes, and submits them before a pass grows long.
+
+use std::collections::VecDeque;
+use std::time::Instant;
+
+use super::Gpu;
+use super::buffers::Aliases;
+use super::layout::{Call, GRID_WIDTH, WORKGROUP};
+use crate::Result;
+use crate::backend::Stage;
+
+/// A submission ends at either limit, which keeps it far from a desktop's watchdog and lets the
+/// device work while the host records.
+const MOST_DISPATCHES: u32 = 1024;
+const MOST_GRAIN_DISPATCHES: u64 = 1 << 27;
+const MOST_IN_FLIGHT: usize = 4;
+
+/// How many threads a dispatch has.
+#[derive(Clone, Copy)]
+pub enum Threads {
+    Count(u32),
+    /// As many as `schedule.wgsl` wrote in this entry of `launches`.
+    Scheduled(usize),
+}
+
+#[derive(Default)]
+pub struct Recorder {
+    /// Declared before its encoder, so that it is dropped first.
+    pass: Option<wgpu::ComputePass<'static>>,
+    encoder: Option<wgpu::CommandEncoder>,
+    bound: Option<(&'static str, Aliases)>,
+    pending: u32,
+    dispatches: u64,
+    in_flight: VecDeque<wgpu::SubmissionIndex>,
+}
+
+impl Gpu {
+    pub(super) fn dispatch(&mut self, entry: &'static str, threads: Threads) -> Result<()> {
+        self.dispatch_with(entry, threads, Call::default(), &[])
+    }
+
+    pub(super) fn dispatch_with(
+        &mut self,
+        entry: &'static str,
+        threads: Threads,
+        call: Call,
+        aliases: Aliases,
+    ) -> Result<()> {
+        let mut pass = self.recorder.pass.take().unwrap_or_else(|| {
+            self.encoder()
+                .begin_compute_pass(&wgpu::ComputePassDescriptor::default())
+                .forget_lifetime()
+        });
+        if self.recorder.bound.replace((entry, aliases)) != Some((entry, aliases)) {
+            let kernel = &self.kernels[entry];
+            pass.set_pipeline(&kernel.pipeline);
+            pass.set_bind_group(0, self.buffers.bind(&self.device, entry, kernel, aliases), &[]);
+        }
+        pass.set_immediates(0, bytemuck::bytes_of(&call));
+        match threads {
+            Threads::Count(count) => {
+                let groups = count.div_ceil(WORKGROUP);
+                pass.dispatch_workgroups(groups.min(GRID_WIDTH), groups.div_ceil(GRID_WIDTH), 1);
+            }
+            Threads::Scheduled(launch) => {
+                pass.dispatch_workgroups_indirect(self.buffers.get("launches"), 16 * launch as u64);
+            }
+        }
+        self.recorder.pass = Some(pass);
+        self.recorder.dispatches += 1;
+        self.recorder.pending += 1;
+        let load = u64::from(self.recorder.pending) * self.capacity.grains;
+        if self.recorder.pending >= MOST_DISPATCHES || load >= MOST_GRAIN_DISPATCHES {
+            self.submit()?;
+        }
+        Ok(())
+    }
+
+    /// The encoder, for what cannot be done inside a pass.
+    pub(super) fn encoder(&mut self) -> &mut wgpu::CommandEncoder {
+        (self.recorder.pass, self.recorder.bound) = (None, None);
+        let fresh =
+            || self.device.raw.create_command_encoder(&wgpu::CommandEncoderDescriptor::default());
+        self.recorder.encoder.get_or_insert_with(fresh)
+    }
+
+    pub(super) fn submit(&mut self) -> Result<()> {
+        let recorder = &mut self.recorder;
+        (recorder.pass, recorder.bound, recorder.pending) = (None, None, 0);
+        let commands = recorder.encoder.take().map(wgpu::CommandEncoder::finish);
+        self.device.check()?;
+        recorder.in_flight.extend(self.device.queue.submit(commands));
+        if recorder.in_flight.len() > MOST_IN_FLIGHT {
+            self.device.wait(recorder.in_flight.pop_front())?;
+        }
+        Ok(())
+    }
+
+    /// Records a stage and counts its dispatches. To time it too, the host must wait for it.
+    pub(super) fn record(
+        &mut self,
+        stage: Stage,
+        work: impl FnOnce(&mut Self) -> Result<()>,
+    ) -> Result<()> {
+        let (start, dispatches) = (Instant::now(), self.recorder.dispatches);
+        work(self)?;
+        self.costs[stage as usize].dispatches += self.recorder.dispatches - dispatches;
+        if self.times_stages {
+            self.submit()?;
+            self.device.wait(None)?;
+            self.costs[stage as usize].seconds += start.elapsed().as_secs_f64();
+        }
+        Ok(())
+    }
+}

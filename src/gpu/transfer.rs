@@ -1,0 +1,175 @@
+//! Moves models, plans and states between the host's form and the device's.
+
+use glam::Vec3;
+
+use super::layout::{Level, Motion, Pair, Params, Surface, kind};
+use super::{Extent, Gpu};
+use crate::Result;
+use crate::backend::{INHERITED, Plan};
+use crate::model::{self, Contact, FrictionLaw, Grain, History, Partner, State, SurfaceShape, V3};
+
+pub fn narrow(vector: V3<f64>) -> [f32; 3] {
+    vector.map(|x| x as f32).to_array()
+}
+
+pub fn widen(values: &[f32]) -> V3<f64> {
+    V3::new(values[0], values[1], values[2]).map(f64::from)
+}
+
+impl Gpu {
+    pub(super) fn upload_plan(&self, plan: &Plan) {
+        let (model, grid) = (&self.model, &plan.grid);
+        let params = Params {
+            gravity: Vec3::from(narrow(model.gravity)),
+            seconds: plan.step.seconds as f32,
+            fall: Vec3::from(narrow(model.gravity * plan.fall())),
+            epoch_seconds: plan.seconds() as f32,
+            warm_rate: plan.step.warm_rate as f32,
+            easing: plan.step.easing as f32,
+            recovery: plan.step.recovery as f32,
+            skin: plan.skin as f32,
+            margin: plan.margin as f32,
+            excess_limit: plan.excess_limit as f32,
+            first_allowance: if plan.inherit { INHERITED as f32 } else { 0.0 },
+            relaxed: (model.friction_law == FrictionLaw::Relaxed).into(),
+            old_grains: self.accepted.grains,
+            old_pairs: self.accepted.pairs,
+            grains: self.accepted.survivors,
+            pair_capacity: self.pair_capacity(),
+            copy_capacity: self.capacity.copies as u32,
+            colour_budget: self.capacity.colours,
+            surfaces: model.surfaces.len() as u32,
+            sinks: model.sinks.len() as u32,
+            materials: model.materials as u32,
+            buckets: grid.buckets,
+            finest: grid.finest as u32,
+            levels: grid.levels.map(|level| Level {
+                strides: level.strides.into(),
+                origin: level.origin,
+                rows: level.rows.into(),
+            }),
+        };
+        self.buffers.write(&self.device, "params", &params.bytes());
+        self.upload("surfaces", model.surfaces.iter().map(|it| surface(it, plan.time)));
+    }
+
+    pub(super) fn upload_model(&self) {
+        self.upload("frictions", self.model.friction.iter().map(|&mu| mu as f32));
+        self.upload(
+            "sinks",
+            self.model.sinks.iter().map(|sink| [sink.below as u32, (sink.below >> 32) as u32]),
+        );
+    }
+
+    /// Writes the state in the making.
+    pub(super) fn upload_state(&self, state: &State) {
+        let grains = || state.grains.iter().map(|grain| grain.map(|x| x as f32));
+        let words = |grain: &Grain<f32>, shift: u32, last: u32| {
+            let [x, y, z] = grain.position.map(|quanta| (quanta >> shift) as u32);
+            [x, y, z, last]
+        };
+        self.upload("places", grains().map(|grain| words(&grain, 0, grain.radius.to_bits())));
+        self.upload("regions", grains().map(|grain| words(&grain, 32, grain.id)));
+        self.upload(
+            "motions",
+            grains().map(|Grain { velocity, inverse_mass, spin, .. }| Motion {
+                velocity: velocity.to_array(),
+                inverse_mass,
+                spin: spin.to_array(),
+                share: 0.0,
+            }),
+        );
+        self.upload("orientations", grains().map(|grain| grain.orientation));
+        self.upload("tags", grains().map(|grain| u32::from(grain.material)));
+
+        let pair = |contact: Contact<f64>| Pair {
+            grain: contact.grain,
+            partner: contact.partner.0,
+            slots: [0; 2],
+        };
+        self.upload("pairs", state.contacts_by_place().map(pair));
+        let histories = || state.contacts.iter().map(|contact| contact.map(|x| x as f32).history);
+        self.upload(
+            "histories",
+            histories().map(|History { friction_force: f, load, .. }| [f.x, f.y, f.z, load]),
+        );
+        self.upload("terms", histories().map(|history| [history.allowance, 0.0]));
+    }
+
+    fn upload<T: bytemuck::Pod>(&self, name: &str, items: impl Iterator<Item = T>) {
+        self.buffers.write(&self.device, name, &items.collect::<Vec<T>>());
+    }
+
+    pub(super) fn download<T: bytemuck::Pod>(&self, name: &str, count: u32) -> Result<Vec<T>> {
+        self.device.read(self.buffers.get(name), count as usize)
+    }
+
+    /// `state` is `"old_"` for the accepted state, and empty for the one in the making.
+    pub(super) fn download_grains(
+        &self,
+        state: &str,
+        Extent { grains: count, .. }: Extent,
+    ) -> Result<Vec<Grain<f64>>> {
+        let places: Vec<[u32; 4]> = self.download(&format!("{state}places"), count)?;
+        let regions: Vec<[i32; 4]> = self.download(&format!("{state}regions"), count)?;
+        let motions: Vec<Motion> = self.download(&format!("{state}motions"), count)?;
+        let orientations: Vec<[f32; 4]> = self.download(&format!("{state}orientations"), count)?;
+        let tags: Vec<u32> = self.download(&format!("{state}tags"), count)?;
+        let grain = |at: usize| Grain {
+            position: std::array::from_fn(|axis| {
+                i64::from(regions[at][axis]) << 32 | i64::from(places[at][axis])
+            }),
+            velocity: widen(&motions[at].velocity),
+            spin: widen(&motions[at].spin),
+            orientation: orientations[at].map(f64::from),
+            radius: f32::from_bits(places[at][3]).into(),
+            inverse_mass: motions[at].inverse_mass.into(),
+            id: regions[at][3] as u32,
+            material: tags[at] as u16,
+            sink: (tags[at] >> 16).checked_sub(1).map(|sink| sink as u8),
+        };
+        Ok((0..count as usize).map(grain).collect())
+    }
+
+    /// Each place in the list of pairs, which holds none between colours. Grains are named by place.
+    pub(super) fn download_pairs(
+        &self,
+        state: &str,
+        Extent { pairs: count, .. }: Extent,
+    ) -> Result<impl Iterator<Item = Option<Contact<f64>>> + use<>> {
+        let pairs: Vec<Pair> = self.download(&format!("{state}pairs"), count)?;
+        let histories: Vec<[f32; 4]> = self.download(&format!("{state}histories"), count)?;
+        let terms: Vec<[f32; 2]> = self.download(&format!("{state}terms"), count)?;
+        Ok(pairs.into_iter().zip(histories).zip(terms).map(|((pair, history), [allowance, _])| {
+            let history = History {
+                friction_force: widen(&history),
+                load: history[3].into(),
+                allowance: allowance.into(),
+            };
+            (pair.grain != pair.partner).then_some(Contact {
+                grain: pair.grain,
+                partner: Partner(pair.partner),
+                history,
+            })
+        }))
+    }
+}
+
+fn surface(surface: &model::Surface, time: f64) -> Surface {
+    let (kind, vector, segment) = match surface.shape.rounded::<f32>() {
+        SurfaceShape::Plane { normal } => (kind::PLANE, normal, [0.0; 4]),
+        SurfaceShape::Block { half_size } => (kind::BLOCK, half_size, [0.0; 4]),
+        SurfaceShape::Revolved { axis, from, to } => {
+            (kind::REVOLVED, axis, [from[0], from[1], to[0], to[1]])
+        }
+    };
+    Surface {
+        anchor_low: surface.anchor.map(|quanta| quanta as u32),
+        kind: if time < surface.until { kind } else { kind::GONE } as u32,
+        anchor_high: surface.anchor.map(|quanta| (quanta >> 32) as i32),
+        material: surface.material.into(),
+        vector: vector.to_array(),
+        wall: surface.wall as u32,
+        segment,
+    }
+}

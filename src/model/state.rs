@@ -1,0 +1,161 @@
+//! What changes as a scene runs: the grains, and what their contacts remember.
+
+use xxhash_rust::xxh3::Xxh3;
+
+use super::{Point, V3};
+
+/// All that a back end carries from one epoch to the next.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct State {
+    pub grains: Vec<Grain<f64>>,
+    /// Only the contacts that remember something. They name grains by id.
+    pub contacts: Vec<Contact<f64>>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Grain<R> {
+    pub position: Point,
+    pub velocity: V3<R>,
+    /// Angular velocity times radius, which keeps radii out of the sweeps.
+    pub spin: V3<R>,
+    /// A unit quaternion from body to world axes: w, x, y, z.
+    pub orientation: [R; 4],
+    pub radius: R,
+    pub inverse_mass: R,
+    pub id: u32,
+    pub material: u16,
+    /// The sink that has taken it. It leaves when the epoch ends.
+    pub sink: Option<u8>,
+}
+
+/// A pair's history. `grain` is the smaller of the two, or of equals the one with the lower id.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Contact<R> {
+    pub grain: u32,
+    pub partner: Partner,
+    pub history: History<R>,
+}
+
+/// The other side of a contact: a grain, or a wall's surface.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Partner(pub u32);
+
+impl Partner {
+    /// Set in a partner that is a surface.
+    pub const SURFACE: u32 = 1 << 31;
+
+    pub fn from_surface(index: usize) -> Self {
+        Self(Self::SURFACE | index as u32)
+    }
+
+    pub fn surface(self) -> Option<usize> {
+        (self.0 >= Self::SURFACE).then_some((self.0 & !Self::SURFACE) as usize)
+    }
+
+    pub fn grain(self) -> Option<usize> {
+        (self.0 < Self::SURFACE).then_some(self.0 as usize)
+    }
+
+    /// The same partner, where grains are numbered differently.
+    pub fn renumbered(self, number: impl FnOnce(usize) -> u32) -> Self {
+        self.grain().map_or(self, |grain| Self(number(grain)))
+    }
+}
+
+/// What a contact carries from step to step. Forces, unlike impulses, survive a change of step.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct History<N> {
+    pub friction_force: V3<N>,
+    /// The running mean of the normal force.
+    pub load: N,
+    /// Overlap that the pair started with and has not yet been eased out of.
+    pub allowance: N,
+}
+
+impl State {
+    /// Puts grains and contacts in the order of their ids.
+    pub fn sorted(mut self) -> Self {
+        self.grains.sort_unstable_by_key(|grain| grain.id);
+        self.contacts.sort_unstable_by_key(|contact| (contact.grain, contact.partner));
+        self
+    }
+
+    /// The contacts, naming grains by their place in `grains`.
+    pub fn contacts_by_place(&self) -> impl Iterator<Item = Contact<f64>> {
+        let ids = self.grains.iter().map(|grain| grain.id as usize + 1).max().unwrap_or(0);
+        let mut places = vec![0; ids];
+        for (place, grain) in self.grains.iter().enumerate() {
+            places[grain.id as usize] = place as u32;
+        }
+        self.contacts.iter().map(move |contact| Contact {
+            grain: places[contact.grain as usize],
+            partner: contact.partner.renumbered(|id| places[id]),
+            history: contact.history,
+        })
+    }
+
+    /// The state of `grains` and of `contacts` that name them by place, less what sinks took.
+    pub fn from_places(
+        mut grains: Vec<Grain<f64>>,
+        contacts: impl Iterator<Item = Contact<f64>>,
+    ) -> Self {
+        let stays = |place: usize| grains[place].sink.is_none();
+        let contacts = contacts
+            .filter(|contact| stays(contact.grain as usize))
+            .filter(|contact| contact.partner.grain().is_none_or(stays))
+            .map(|contact| Contact {
+                grain: grains[contact.grain as usize].id,
+                partner: contact.partner.renumbered(|place| grains[place].id),
+                history: contact.history,
+            })
+            .collect();
+        grains.retain(|grain| grain.sink.is_none());
+        Self { grains, contacts }.sorted()
+    }
+
+    /// A digest of every bit that changes.
+    pub fn hash(&self) -> u64 {
+        let mut digest = Xxh3::new();
+        let mut add = |word: u64| digest.update(&word.to_le_bytes());
+        for grain in &self.grains {
+            add(grain.id.into());
+            grain.position.iter().for_each(|&x| add(x as u64));
+            let motion = [grain.velocity.to_array(), grain.spin.to_array()];
+            motion.as_flattened().iter().chain(&grain.orientation).for_each(|x| add(x.to_bits()));
+        }
+        for Contact { grain, partner, history } in &self.contacts {
+            add(u64::from(*grain) << 32 | u64::from(partner.0));
+            let V3 { x, y, z } = history.friction_force;
+            [x, y, z, history.load, history.allowance].iter().for_each(|x| add(x.to_bits()));
+        }
+        digest.digest()
+    }
+}
+
+impl<R: Copy> Grain<R> {
+    pub fn map<M>(&self, convert: impl Fn(R) -> M + Copy) -> Grain<M> {
+        Grain {
+            position: self.position,
+            velocity: self.velocity.map(convert),
+            spin: self.spin.map(convert),
+            orientation: self.orientation.map(convert),
+            radius: convert(self.radius),
+            inverse_mass: convert(self.inverse_mass),
+            id: self.id,
+            material: self.material,
+            sink: self.sink,
+        }
+    }
+}
+
+impl<R: Copy> Contact<R> {
+    pub fn map<M>(&self, convert: impl Fn(R) -> M + Copy) -> Contact<M> {
+        let History { friction_force, load, allowance } = self.history;
+        let history = History {
+            friction_force: friction_force.map(convert),
+            load: convert(load),
+            allowance: convert(allowance),
+        };
+        Contact { grain: self.grain, partner: self.partner, history }
+    }
+}

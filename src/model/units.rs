@@ -1,0 +1,53 @@
+//! The solver's units, and the lattice that positions lie on.
+
+use super::V3;
+
+/// A position, in whole quanta. Integers resolve a slow grain's step equally well everywhere.
+pub type Point = [i64; 3];
+
+/// Two neighbours lie within 2^31 quanta, so the low words of their positions give their offset.
+pub const QUANTA_PER_UNIT: f64 = (1 << 24) as f64;
+
+/// The unit of length over the largest radius: a search cell of two units then holds the largest
+/// grain with its usual reach.
+const ROOM: f64 = 1.4;
+
+/// Lengths and masses are scaled to the grains, so that powders and boulders both suit `f32`.
+/// Time stays in seconds.
+#[derive(Clone, Copy, Debug)]
+pub struct Units {
+    pub metres: f64,
+    pub kilograms: f64,
+}
+
+impl Units {
+    /// How far from the origin a position may start, in units.
+    pub const FARTHEST: f64 = (1 << 28) as f64;
+
+    pub fn for_grains(largest_radius: f64, largest_mass: f64) -> Self {
+        Self { metres: ROOM * largest_radius, kilograms: largest_mass }
+    }
+
+    pub fn quanta(&self, metres: f64) -> i64 {
+        (metres / self.metres * QUANTA_PER_UNIT).round() as i64
+    }
+
+    pub fn point(&self, metres: [f64; 3]) -> Point {
+        metres.map(|x| self.quanta(x))
+    }
+
+    pub fn point_in_metres(&self, point: Point) -> [f64; 3] {
+        point.map(|x| x as f64 / QUANTA_PER_UNIT * self.metres)
+    }
+
+    /// Rounded to 15 digits, which undoes the rounding of a length that was given in no more.
+    pub fn length_in_metres(&self, units: f64) -> f64 {
+        let metres = units * self.metres;
+        format!("{metres:.14e}").parse().unwrap_or(metres)
+    }
+
+    /// A length, velocity or acceleration, from SI.
+    pub fn vector(&self, si: [f64; 3]) -> V3<f64> {
+        V3::from(si.map(|x| x / self.metres))
+    }
+}

@@ -1,0 +1,56 @@
+//! `summary.json`.
+
+use std::io::Write;
+use std::path::Path;
+
+use serde::Serialize;
+
+use super::{FORMAT, write_whole};
+use crate::Result;
+
+pub const FILE: &str = "summary.json";
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Outcome {
+    Done,
+    Interrupted,
+    Failed,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Summary {
+    pub outcome: Outcome,
+    pub error: Option<String>,
+    pub backend: String,
+    pub device: String,
+    pub time: f64,
+    pub steps: u64,
+    pub discarded_steps: u64,
+    pub grains: u64,
+    pub wall_seconds: f64,
+    pub max_overlap: f64,
+    /// Absent only if the device was lost with the state on it.
+    pub state_hash: Option<String>,
+    pub resumed_from: Option<f64>,
+    pub warnings: Vec<String>,
+}
+
+#[derive(Serialize)]
+struct Versioned<'a> {
+    format: u32,
+    coulee: &'static str,
+    #[serde(flatten)]
+    summary: &'a Summary,
+}
+
+impl Summary {
+    pub fn write(&self, folder: &Path) -> Result<()> {
+        let versioned =
+            Versioned { format: FORMAT, coulee: env!("CARGO_PKG_VERSION"), summary: self };
+        write_whole(&folder.join(FILE), |file| {
+            serde_json::to_writer_pretty(&mut *file, &versioned)?;
+            writeln!(file)
+        })
+    }
+}

@@ -1,0 +1,175 @@
+//! One contact through one step: its gap, its row in the solve, its update and its history.
+//!
+//! The normal points from the partner `b` to the grain `a`, and the impulse is the one on `a`.
+
+use super::cone::{TANGENTIAL_YIELD, project};
+use super::{Number, Real, TINY};
+use crate::model::{FrictionLaw, History, QUANTA_PER_UNIT, V3};
+
+/// A solid sphere's mass times its squared radius, over its moment of inertia.
+pub const SPIN_YIELD: f64 = TANGENTIAL_YIELD - 1.0;
+
+/// The constants of a step.
+#[derive(Clone, Copy, Debug)]
+pub struct Step<N> {
+    pub seconds: N,
+    /// How far the running mean of a contact's load moves towards the latest force.
+    pub warm_rate: N,
+    /// The speed at which inherited overlap is eased out.
+    pub easing: N,
+    /// The highest speed at which any other overlap is pushed out.
+    pub recovery: N,
+}
+
+/// A body as the narrowphase sees it.
+#[derive(Clone, Copy)]
+pub struct Probe<N> {
+    /// The low word of each coordinate.
+    pub place: V3<N>,
+    pub radius: N,
+    /// The velocity it would have if nothing touched it.
+    pub velocity: V3<N>,
+    /// How far from the middle of that free path it may end the step.
+    pub stray: N,
+}
+
+/// A body as the sweeps see it.
+#[derive(Clone, Copy)]
+pub struct Motion<N> {
+    pub velocity: V3<N>,
+    pub inverse_mass: N,
+    pub spin: V3<N>,
+    /// For a copy of a hub, its claim on the hub's mass.
+    pub share: N,
+}
+
+/// The pose and approach of two bodies.
+#[derive(Clone, Copy)]
+pub struct Gap<N> {
+    pub normal: V3<N>,
+    pub width: N,
+    /// The rate at which the gap grows.
+    pub opening: N,
+}
+
+/// What a sweep needs to know of a contact.
+#[derive(Clone, Copy)]
+pub struct Row<N> {
+    pub normal: V3<N>,
+    /// The contact may close at up to this speed; if it is negative, it must open.
+    pub bias: N,
+    pub friction: N,
+}
+
+#[inline(always)]
+pub fn gap<N: Number>(a: &Probe<N>, b: &Probe<N>) -> Gap<N> {
+    let (zero, one) = (a.radius.like(0.0), a.radius.like(1.0));
+    let (x, y) = (a.place.x.word_difference(b.place.x), a.place.y.word_difference(b.place.y));
+    let z = a.place.z.word_difference(b.place.z);
+    // Centres that coincide part vertically.
+    let offset = V3::new(x, y, z.times_plus(z, x.times_plus(x, y * y)).if_below(one, one, z));
+    let quanta = offset.length();
+    let normal = offset * (one / quanta);
+    let width = quanta * zero.like(1.0 / QUANTA_PER_UNIT) - (a.radius + b.radius);
+    Gap { normal, width, opening: (a.velocity - b.velocity).dot(normal) }
+}
+
+/// The gap that is left if both bodies stray towards each other; negative if the step could close it.
+#[inline(always)]
+pub fn clearance<N: Number>(a: &Probe<N>, b: &Probe<N>, gap: &Gap<N>, step: &Step<N>) -> N {
+    gap.opening.times_plus(step.seconds * gap.width.like(0.5), gap.width) - (a.stray + b.stray)
+}
+
+/// An allowance never exceeds the present overlap, so what has been eased out stays out.
+#[inline(always)]
+pub fn remaining_allowance<N: Number>(allowance: N, gap: &Gap<N>) -> N {
+    allowance.at_most(-gap.width).at_least(allowance.like(0.0))
+}
+
+#[inline(always)]
+pub fn bias<N: Number>(gap: &Gap<N>, allowance: N, step: &Step<N>) -> N {
+    let rate = allowance.like(1.0) / step.seconds;
+    ((gap.width + allowance) * rate).at_least(-step.recovery)
+        - (allowance * rate).at_most(step.easing)
+}
+
+/// The impulse that a solve starts from.
+#[inline(always)]
+pub fn first_guess<N: Number>(history: &History<N>, normal: V3<N>, step: &Step<N>) -> V3<N> {
+    history.friction_force.across(normal).plus(normal, history.load) * step.seconds
+}
+
+/// What an impulse on `a` does to `a`, for each unit of its inverse mass. It does the same to the
+/// spin of `b`, and the opposite to its velocity.
+#[inline(always)]
+pub fn kick<N: Number>(impulse: V3<N>, normal: V3<N>) -> Motion<N> {
+    let zero = normal.x.like(0.0);
+    let spin = impulse.cross(normal) * zero.like(SPIN_YIELD);
+    Motion { velocity: impulse, inverse_mass: zero, spin, share: zero }
+}
+
+/// A contact's claim on the mass of a hub, from the sum of its two inverse masses. Heavy partners
+/// need more of it than light ones, and the root keeps the light ones from starving.
+#[inline(always)]
+pub fn hub_share<N: Number>(inverse_mass: N) -> N {
+    inverse_mass.like(1.0) / inverse_mass.root()
+}
+
+/// Solves one contact exactly, all others held, and returns its new impulse. `joint` has the
+/// velocity of `a` less that of `b`, and the sums of their spins and of their inverse masses.
+#[inline(always)]
+pub fn update<N: Number>(
+    law: FrictionLaw,
+    row: &Row<N>,
+    impulse: V3<N>,
+    joint: &Motion<N>,
+) -> V3<N> {
+    let normal = row.normal;
+    let mass = row.bias.like(-1.0) / joint.inverse_mass;
+    let (closing, pressing) = (joint.velocity.dot(normal), impulse.dot(normal));
+    let sliding = joint.velocity.plus(normal, -closing) + normal.cross(joint.spin);
+    let pressure = mass.times_plus(closing + row.bias, pressing);
+    let sticking =
+        impulse.plus(normal, -pressing).plus(sliding, mass * mass.like(1.0 / TANGENTIAL_YIELD));
+    let (pressure, friction) = project(law, pressure, sticking, row.friction);
+    friction.plus(normal, pressure)
+}
+
+/// The history that a solved impulse leaves. A contact that has opened forgets its load.
+#[inline(always)]
+pub fn remember<N: Number>(
+    history: &History<N>,
+    impulse: V3<N>,
+    normal: V3<N>,
+    step: &Step<N>,
+) -> History<N> {
+    let zero = history.load.like(0.0);
+    let force = impulse * (zero.like(1.0) / step.seconds);
+    let pressure = force.dot(normal);
+    let mean = step.warm_rate.times_plus(pressure - history.load, history.load);
+    History {
+        friction_force: force.plus(normal, -pressure),
+        load: pressure.if_below(zero.like(TINY), zero, mean),
+        allowance: history.allowance,
+    }
+}
+
+impl<R: Real> History<R> {
+    /// Whether there is anything to carry over.
+    #[inline(always)]
+    pub fn matters(&self) -> bool {
+        self.load + self.allowance > R::ZERO
+    }
+}
+
+/// The momentum to apply after each of `sweeps` sweeps, from Nesterov's recurrence. The last is
+/// zero, which leaves every impulse in its cone.
+pub fn momentum(sweeps: u32, cap: f64) -> impl Iterator<Item = f64> {
+    let mut theta = 1.0_f64;
+    (1..=sweeps).map(move |sweep| {
+        let next = 0.5 * theta * ((theta * theta + 4.0).sqrt() - theta);
+        let beta = theta * (1.0 - theta) / (theta * theta + next);
+        theta = next;
+        if sweep == sweeps { 0.0 } else { beta.min(cap) }
+    })
+}

@@ -1,0 +1,12 @@
+//! Pure mathematics of one grain or one contact, generic over the number type.
+//!
+//! `shaders/physics/` holds the same functions under the same names.
+
+pub mod cone;
+pub mod contact;
+pub mod grid;
+pub mod motion;
+mod number;
+pub mod surface;
+
+pub use number::{Number, Real, TINY};

@@ -1,0 +1,131 @@
+//! The arithmetic that the physics needs, of `f32`, `f64` or vector lanes.
+
+use std::fmt::Debug;
+use std::ops::{Add, Div, Mul, Neg, Sub};
+
+use crate::model::V3;
+
+/// Keeps a divisor from being zero. Solver units put all real quantities far above it.
+pub const TINY: f64 = 1e-30;
+
+/// One number, or one in each lane of a vector.
+pub trait Number:
+    Copy
+    + Add<Output = Self>
+    + Sub<Output = Self>
+    + Mul<Output = Self>
+    + Div<Output = Self>
+    + Neg<Output = Self>
+{
+    /// `value` as this kind of number. Only an existing vector proves that the processor has them.
+    fn like(self, value: f64) -> Self;
+    /// `self * factor + term`, fused where that is faster.
+    fn times_plus(self, factor: Self, term: Self) -> Self;
+    fn at_least(self, floor: Self) -> Self;
+    fn at_most(self, ceiling: Self) -> Self;
+    fn root(self) -> Self;
+    /// `yes` where `self < limit`, and `no` elsewhere.
+    fn if_below(self, limit: Self, yes: Self, no: Self) -> Self;
+    /// The signed, wrapping difference of two words stored by [`Real::from_word`].
+    fn word_difference(self, other: Self) -> Self;
+}
+
+/// A single number.
+pub trait Real: Number + PartialOrd + Default + Debug + Send + Sync + 'static {
+    const ZERO: Self;
+    fn of(value: f64) -> Self;
+    fn get(self) -> f64;
+    /// Stores a word's bits, so that it can travel in a record of numbers.
+    fn from_word(word: u32) -> Self;
+}
+
+macro_rules! scalar {
+    ($float:ty, $bits:ty) => {
+        impl Number for $float {
+            #[inline(always)]
+            fn like(self, value: f64) -> Self {
+                value as $float
+            }
+            #[inline(always)]
+            fn times_plus(self, factor: Self, term: Self) -> Self {
+                self * factor + term
+            }
+            #[inline(always)]
+            fn at_least(self, floor: Self) -> Self {
+                if self > floor { self } else { floor }
+            }
+            #[inline(always)]
+            fn at_most(self, ceiling: Self) -> Self {
+                if self < ceiling { self } else { ceiling }
+            }
+            #[inline(always)]
+            fn root(self) -> Self {
+                self.sqrt()
+            }
+            #[inline(always)]
+            fn if_below(self, limit: Self, yes: Self, no: Self) -> Self {
+                if self < limit { yes } else { no }
+            }
+            #[inline(always)]
+            fn word_difference(self, other: Self) -> Self {
+                self.to_bits().wrapping_sub(other.to_bits()) as i32 as $float
+            }
+        }
+
+        impl Real for $float {
+            const ZERO: Self = 0.0;
+            #[inline(always)]
+            fn of(value: f64) -> Self {
+                value as $float
+            }
+            #[inline(always)]
+            fn get(self) -> f64 {
+                self.into()
+            }
+            #[inline(always)]
+            fn from_word(word: u32) -> Self {
+                Self::from_bits(<$bits>::from(word))
+            }
+        }
+    };
+}
+
+scalar!(f32, u32);
+scalar!(f64, u64);
+
+impl<N: Number> V3<N> {
+    #[inline(always)]
+    pub fn dot(self, other: Self) -> N {
+        self.x.times_plus(other.x, self.y.times_plus(other.y, self.z * other.z))
+    }
+
+    #[inline(always)]
+    pub fn cross(self, other: Self) -> Self {
+        Self::new(
+            self.y.times_plus(other.z, -(self.z * other.y)),
+            self.z.times_plus(other.x, -(self.x * other.z)),
+            self.x.times_plus(other.y, -(self.y * other.x)),
+        )
+    }
+
+    #[inline(always)]
+    pub fn length(self) -> N {
+        self.dot(self).root()
+    }
+
+    /// `self + direction * amount`.
+    #[inline(always)]
+    pub fn plus(self, direction: Self, amount: N) -> Self {
+        Self::new(
+            direction.x.times_plus(amount, self.x),
+            direction.y.times_plus(amount, self.y),
+            direction.z.times_plus(amount, self.z),
+        )
+    }
+
+    /// The part of `self` at right angles to a unit vector.
+    #[inline(always)]
+    pub fn across(self, unit: Self) -> Self {
+        self.plus(unit, -self.dot(unit))
+    }
+}

@@ -1,0 +1,117 @@
+//! The distance from a point to a wall's surface.
+
+use super::Real;
+use crate::model::{SurfaceShape, V3};
+
+/// The signed distance from a surface to `point`, which is measured from its anchor, and the unit
+/// direction in which that distance grows.
+pub fn distance<R: Real>(shape: &SurfaceShape<R>, point: V3<R>) -> (R, V3<R>) {
+    match *shape {
+        SurfaceShape::Plane { normal } => (point.dot(normal), normal),
+        SurfaceShape::Block { half_size } => block_distance(half_size, point),
+        SurfaceShape::Revolved { axis, from, to } => revolved_distance(axis, from, to, point),
+    }
+}
+
+/// Shorter offsets than this, in solver units, have no direction that `f32` can be trusted for.
+const DIRECTIONLESS: f64 = 1e-6;
+
+fn block_distance<R: Real>(half_size: V3<R>, point: V3<R>) -> (R, V3<R>) {
+    let side = point.map(|x| R::of(if x < R::ZERO { -1.0 } else { 1.0 }));
+    let beyond = point.map(|x| x.at_least(-x)) - half_size;
+    let out = beyond.map(|x| x.at_least(R::ZERO));
+    let distance = out.length();
+    if distance > R::of(DIRECTIONLESS) {
+        let normal = V3::new(out.x * side.x, out.y * side.y, out.z * side.z);
+        (distance, normal.map(|x| x / distance))
+    } else if beyond.z >= beyond.x && beyond.z >= beyond.y {
+        (beyond.z, V3::new(R::ZERO, R::ZERO, side.z))
+    } else if beyond.y >= beyond.x {
+        (beyond.y, V3::new(R::ZERO, side.y, R::ZERO))
+    } else {
+        (beyond.x, V3::new(side.x, R::ZERO, R::ZERO))
+    }
+}
+
+fn revolved_distance<R: Real>(axis: V3<R>, from: [R; 2], to: [R; 2], point: V3<R>) -> (R, V3<R>) {
+    // Twice, since near the axis the first leaves mostly rounding error, which may point along it.
+    let radial = point.across(axis).across(axis);
+    let radius = radial.length();
+    let outward = if radius > R::of(DIRECTIONLESS) {
+        radial.map(|x| x / radius)
+    } else {
+        perpendicular(axis)
+    };
+    let offset = V3::new(radius - from[0], point.dot(axis) - from[1], R::ZERO);
+    let edge = V3::new(to[0] - from[0], to[1] - from[1], R::ZERO);
+    let length = edge.length();
+    let along = edge.map(|x| x / length);
+    let face = V3::new(-along.y, along.x, R::ZERO);
+    // Split by direction, so that the normal of a long face carries no rounding from its length.
+    let progress = offset.dot(along);
+    let past_rim = progress - progress.at_least(R::ZERO).at_most(length);
+    let away = (face * offset.dot(face)).plus(along, past_rim);
+    let distance = away.length();
+    let normal = if distance > R::of(DIRECTIONLESS) { away.map(|x| x / distance) } else { face };
+    (distance, (outward * normal.x).plus(axis, normal.y))
+}
+
+/// Some unit vector at right angles to a unit vector.
+pub fn perpendicular<R: Real>(unit: V3<R>) -> V3<R> {
+    let other = if unit.x * unit.x < R::of(0.5) { [1.0, 0.0, 0.0] } else { [0.0, 1.0, 0.0] };
+    let across = V3::from(other).map(R::of).across(unit);
+    across * (R::of(1.0) / across.length())
+}
+
+impl SurfaceShape<f64> {
+    pub fn rounded<R: Real>(&self) -> SurfaceShape<R> {
+        match *self {
+            Self::Plane { normal } => SurfaceShape::Plane { normal: normal.map(R::of) },
+            Self::Block { half_size } => SurfaceShape::Block { half_size: half_size.map(R::of) },
+            Self::Revolved { axis, from, to } => SurfaceShape::Revolved {
+                axis: axis.map(R::of),
+                from: from.map(R::of),
+                to: to.map(R::of),
+            },
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const UP: V3<f64> = V3::new(0.0, 0.0, 1.0);
+
+    fn check(shape: SurfaceShape<f64>, point: [f64; 3], want: f64, normal: [f64; 3]) {
+        let (got, direction) = distance(&shape, point.into());
+        assert!((got - want).abs() < 1e-12, "at {point:?}: distance {got}");
+        assert!((direction - normal.into()).length() < 1e-12, "at {point:?}: {direction:?}");
+    }
+
+    #[test]
+    fn a_block_has_faces_edges_and_an_inside() {
+        let block = SurfaceShape::Block { half_size: V3::new(1.0, 2.0, 3.0) };
+        check(block, [0.5, -1.0, 5.0], 2.0, [0.0, 0.0, 1.0]);
+        check(block, [-4.0, 6.0, 0.0], 5.0, [-0.6, 0.8, 0.0]);
+        check(block, [0.0, -1.75, 1.0], -0.25, [0.0, -1.0, 0.0]);
+    }
+
+    #[test]
+    fn a_tube_is_touched_from_both_sides_and_at_its_rim() {
+        let tube = SurfaceShape::Revolved { axis: UP, from: [2.0, 0.0], to: [2.0, 1.0] };
+        check(tube, [0.0, 1.5, 0.5], 0.5, [0.0, -1.0, 0.0]);
+        check(tube, [0.0, 3.0, 0.5], 1.0, [0.0, 1.0, 0.0]);
+        check(tube, [5.0, 0.0, 5.0], 5.0, [0.6, 0.0, 0.8]);
+        check(tube, [0.0, 0.0, 0.5], 2.0, [-1.0, 0.0, 0.0]);
+    }
+
+    #[test]
+    fn cones_and_discs_are_turned_segments() {
+        let cone = SurfaceShape::Revolved { axis: UP, from: [1.0, 0.0], to: [5.0, 3.0] };
+        check(cone, [2.4, 0.0, 2.3], 1.0, [-0.6, 0.0, 0.8]);
+        let disc = SurfaceShape::Revolved { axis: UP, from: [0.0, 0.0], to: [2.0, 0.0] };
+        check(disc, [0.0, 0.0, -1.0], 1.0, [0.0, 0.0, -1.0]);
+        check(disc, [0.0, -3.0, 0.0], 1.0, [0.0, -1.0, 0.0]);
+    }
+}

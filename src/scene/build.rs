@@ -1,0 +1,174 @@
+//! From checked keys to a model and a starting state.
+
+use glam::DVec3;
+
+use super::document::Document;
+use super::fill::sphere_volume;
+use super::grains::{self, Sphere, TOO_FAR, too_far};
+use super::keys::Keys;
+use super::walls::Placed;
+use super::{Scene, table};
+use crate::Result;
+use crate::model::{Grain, Model, Sink, State, Surface, Units};
+
+const DEFAULT_OVERLAP: f64 = 0.002;
+const DEFAULT_SAMPLES: f64 = 100.0;
+const EARTH: [f64; 3] = [0.0, 0.0, -9.81];
+
+/// A scene whose keys are sound. No grain has been made, so its size can still be refused.
+pub struct Checked<'a> {
+    document: Document<'a>,
+    keys: Keys,
+    pub grains: u64,
+}
+
+/// All that a simulation starts from.
+pub struct Setup {
+    pub model: Model,
+    pub state: State,
+    pub settings: Settings,
+    pub warnings: Vec<String>,
+}
+
+/// How to run a model.
+#[derive(Clone, Copy, Debug)]
+pub struct Settings {
+    pub duration: f64,
+    pub time_step: Option<f64>,
+    pub overlap: f64,
+    pub iterations: Option<u32>,
+    pub sample_every: f64,
+    pub frame_every: Option<f64>,
+}
+
+impl<'a> Checked<'a> {
+    pub fn new(scene: &'a Scene) -> Result<Self> {
+        let document = Document::parse(scene)?;
+        let keys = document.keys()?;
+        document.check(&keys)?;
+        let mut total = 0_u64;
+        for (index, grains) in keys.grains.iter().enumerate() {
+            let path = grains.file.as_ref().map(|file| scene.folder.join(file));
+            let rows = path.as_deref().map(table::count_rows).transpose().map_err(|cause| {
+                let path = path.unwrap_or_default();
+                let problem = format!(
+                    "cannot be read at {}: {cause}; paths start from the scene's folder",
+                    path.display()
+                );
+                document.error(&format!("grains.{index}.file"), problem)
+            })?;
+            total = total.saturating_add(rows.or(grains.count).unwrap_or(0));
+        }
+        Ok(Self { document, keys, grains: total })
+    }
+
+    pub fn build(&self) -> Result<Setup> {
+        let (keys, mut warnings) = (&self.keys, Vec::new());
+        let groups = grains::make(&self.document, keys, &mut warnings)?;
+        let spheres = groups.iter().zip(&keys.grains).flat_map(|(spheres, group)| {
+            let density = keys.materials[&group.material].density.unwrap_or_default();
+            let material = self.material(&group.material);
+            spheres
+                .iter()
+                .map(move |sphere| (sphere, density * sphere_volume(sphere.radius), material))
+        });
+        let largest = spheres.clone().map(|(sphere, ..)| sphere.radius).fold(0.0, f64::max);
+        let heaviest = spheres.clone().map(|(_, mass, _)| mass).fold(0.0, f64::max);
+        let units = Units::for_grains(largest, heaviest);
+        let grain = |(id, (sphere, mass, material)): (u32, (&Sphere, f64, u16))| Grain {
+            position: units.point(sphere.centre.to_array()),
+            velocity: units.vector(sphere.velocity.to_array()),
+            spin: units.vector((sphere.angular_velocity * sphere.radius).to_array()),
+            orientation: sphere.orientation,
+            radius: sphere.radius / units.metres,
+            inverse_mass: units.kilograms / mass,
+            id,
+            material,
+            sink: None,
+        };
+        let grains: Vec<_> = (0..).zip(spheres.clone()).map(grain).collect();
+        let middle = spheres.map(|(sphere, ..)| sphere.centre).sum::<DVec3>() / grains.len() as f64;
+        let (surfaces, wall_names) = self.surfaces(units, middle, largest)?;
+        let sink = |sink: &super::keys::Sink| Sink {
+            name: sink.name.clone(),
+            below: units.quanta(sink.below),
+        };
+        let model = Model {
+            units,
+            gravity: units.vector(keys.run.gravity.map_or(EARTH, |gravity| gravity.0)),
+            friction_law: keys.solver.friction,
+            materials: keys.materials.len(),
+            friction: self.friction_table(),
+            surfaces,
+            wall_names,
+            sinks: keys.sinks.iter().map(sink).collect(),
+            smallest_radius: grains.iter().map(|grain| grain.radius).fold(f64::MAX, f64::min),
+        };
+        Ok(Setup {
+            model,
+            state: State { grains, contacts: Vec::new() },
+            settings: self.settings(),
+            warnings,
+        })
+    }
+
+    fn settings(&self) -> Settings {
+        let Keys { run, solver, output, .. } = &self.keys;
+        // Samples are hit exactly, so by default they fall on whole steps of a fixed length.
+        let even = run.duration / DEFAULT_SAMPLES;
+        let on_steps = run.time_step.map_or(even, |step| step * (even / step).round().max(1.0));
+        Settings {
+            duration: run.duration,
+            time_step: run.time_step,
+            overlap: solver.overlap.unwrap_or(DEFAULT_OVERLAP),
+            iterations: solver.iterations,
+            sample_every: output.sample_every.unwrap_or(on_steps),
+            frame_every: output.frame_every,
+        }
+    }
+
+    fn material(&self, name: &str) -> u16 {
+        self.keys.materials.keys().take_while(|known| *known != name).count() as u16
+    }
+
+    /// The smaller of two materials' values, unless a `[[pairs]]` table says otherwise.
+    fn friction_table(&self) -> Vec<f64> {
+        let own = || self.keys.materials.values().map(|material| material.friction);
+        let mut table: Vec<f64> = own().flat_map(|a| own().map(move |b| a.min(b))).collect();
+        for pair in &self.keys.pairs {
+            let [a, b] = [0, 1].map(|side| usize::from(self.material(&pair.between[side])));
+            table[a * own().len() + b] = pair.friction;
+            table[b * own().len() + a] = pair.friction;
+        }
+        table
+    }
+
+    fn surfaces(
+        &self,
+        units: Units,
+        middle: DVec3,
+        largest: f64,
+    ) -> Result<(Vec<Surface>, Vec<String>)> {
+        let (mut surfaces, mut names) = (Vec::new(), Vec::<String>::new());
+        for (index, keys) in self.keys.walls.iter().enumerate() {
+            let wall = names.iter().position(|name| *name == keys.name).unwrap_or_else(|| {
+                names.push(keys.name.clone());
+                names.len() - 1
+            });
+            let placed = Placed::new(&keys.shape).anchored_near(middle);
+            if too_far(placed.anchor, largest) {
+                return Err(self.document.error(&format!("walls.{index}.shape"), TOO_FAR));
+            }
+            surfaces.extend(std::iter::once(placed).chain(placed.far_side(largest)).map(
+                |placed| Surface {
+                    anchor: units.point(placed.anchor.to_array()),
+                    shape: placed.shape_in(units.metres),
+                    material: self.material(&keys.material),
+                    wall,
+                    until: keys.until.unwrap_or(f64::INFINITY),
+                },
+            ));
+        }
+        Ok((surfaces, names))
+    }
+}

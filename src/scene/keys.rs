@@ -1,0 +1,164 @@
+//! The keys of a scene, as they are written. Units are SI.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use serde::Deserialize;
+
+use crate::model::FrictionLaw;
+
+/// The newest scene format that this release reads.
+pub const FORMAT: u32 = 1;
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Keys {
+    pub format: Option<u32>,
+    pub run: Run,
+    #[serde(default)]
+    pub solver: Solver,
+    #[serde(default)]
+    pub output: Output,
+    #[serde(default)]
+    pub materials: BTreeMap<String, Material>,
+    #[serde(default)]
+    pub pairs: Vec<Pair>,
+    #[serde(default)]
+    pub grains: Vec<Grains>,
+    #[serde(default)]
+    pub walls: Vec<Wall>,
+    #[serde(default)]
+    pub sinks: Vec<Sink>,
+}
+
+/// A list of exactly `N` numbers. Serde's own arrays let a longer list through.
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(try_from = "Vec<f64>")]
+pub struct Numbers<const N: usize>(pub [f64; N]);
+
+impl<const N: usize> TryFrom<Vec<f64>> for Numbers<N> {
+    type Error = String;
+
+    fn try_from(list: Vec<f64>) -> Result<Self, String> {
+        let count = list.len();
+        list.try_into().map(Self).map_err(|_| format!("this list needs {N} numbers, not {count}"))
+    }
+}
+
+pub type Vector = Numbers<3>;
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Run {
+    pub duration: f64,
+    pub time_step: Option<f64>,
+    pub gravity: Option<Vector>,
+    pub seed: Option<u64>,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Solver {
+    pub overlap: Option<f64>,
+    #[expect(dead_code, reason = "parsing it checks it, and there is one method")]
+    pub method: Option<Method>,
+    #[serde(default)]
+    pub friction: FrictionLaw,
+    pub iterations: Option<u32>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Method {
+    GaussSeidel,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Output {
+    pub sample_every: Option<f64>,
+    pub frame_every: Option<f64>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Material {
+    pub density: Option<f64>,
+    pub friction: f64,
+    #[serde(default)]
+    pub restitution: f64,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Pair {
+    pub between: Vec<String>,
+    pub friction: f64,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Grains {
+    pub material: String,
+    pub file: Option<PathBuf>,
+    pub count: Option<u64>,
+    pub shape: Option<GrainShape>,
+    pub spread: Option<f64>,
+    pub region: Option<Region>,
+    pub velocity: Option<Vector>,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(tag = "type", rename_all = "kebab-case", deny_unknown_fields)]
+pub enum GrainShape {
+    Sphere { radius: f64 },
+}
+
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(tag = "type", rename_all = "kebab-case", deny_unknown_fields)]
+pub enum Region {
+    Box { min: Vector, max: Vector },
+    Cylinder { from: Vector, to: Vector, radius: f64 },
+    Cone { from: Vector, to: Vector, radii: Numbers<2> },
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Wall {
+    #[serde(default = "unnamed_wall")]
+    pub name: String,
+    pub material: String,
+    pub shape: WallShape,
+    pub until: Option<f64>,
+}
+
+fn unnamed_wall() -> String {
+    "walls".into()
+}
+
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(tag = "type", rename_all = "kebab-case", deny_unknown_fields)]
+pub enum WallShape {
+    Plane { point: Vector, normal: Vector },
+    Box { min: Vector, max: Vector },
+    Cylinder { from: Vector, to: Vector, radius: f64 },
+    Cone { from: Vector, to: Vector, radii: Numbers<2> },
+    Disc { center: Vector, normal: Vector, radius: f64 },
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Sink {
+    pub name: String,
+    pub below: f64,
+}
+
+impl From<Region> for WallShape {
+    fn from(region: Region) -> Self {
+        match region {
+            Region::Box { min, max } => Self::Box { min, max },
+            Region::Cylinder { from, to, radius } => Self::Cylinder { from, to, radius },
+            Region::Cone { from, to, radii } => Self::Cone { from, to, radii },
+        }
+    }
+}

@@ -1,0 +1,82 @@
+//! Tells whether a new sphere would overlap one that has been placed.
+
+use std::collections::HashMap;
+
+use glam::DVec3;
+
+/// A hash grid for each power of two in diameter.
+#[derive(Default)]
+pub struct Occupancy {
+    levels: Vec<Level>,
+    spheres: Vec<Placed>,
+}
+
+struct Level {
+    /// Between one and two times the diameter of each sphere in it.
+    cell: f64,
+    largest_radius: f64,
+    /// The latest sphere in each cell.
+    heads: HashMap<[i32; 3], u32>,
+}
+
+struct Placed {
+    centre: DVec3,
+    radius: f64,
+    earlier_in_cell: Option<u32>,
+}
+
+impl Occupancy {
+    pub fn insert(&mut self, centre: DVec3, radius: f64) {
+        let cell = (2.0 * radius).log2().ceil().exp2();
+        let index = self.levels.iter().position(|level| level.cell == cell).unwrap_or_else(|| {
+            self.levels.push(Level { cell, largest_radius: 0.0, heads: HashMap::new() });
+            self.levels.len() - 1
+        });
+        let level = &mut self.levels[index];
+        level.largest_radius = level.largest_radius.max(radius);
+        let key = (centre / cell).floor().as_i64vec3().as_ivec3().to_array();
+        let earlier_in_cell = level.heads.insert(key, self.spheres.len() as u32);
+        self.spheres.push(Placed { centre, radius, earlier_in_cell });
+    }
+
+    /// Takes out all but the first `count` spheres.
+    pub fn truncate(&mut self, count: usize) {
+        if count < self.spheres.len() {
+            let kept = std::mem::take(self).spheres.into_iter().take(count);
+            kept.for_each(|sphere| self.insert(sphere.centre, sphere.radius));
+        }
+    }
+
+    pub fn count(&self) -> usize {
+        self.spheres.len()
+    }
+
+    /// Some sphere that comes closer to `centre` than `radius`, by its order of insertion.
+    pub fn overlapping(&self, centre: DVec3, radius: f64) -> Option<usize> {
+        for level in &self.levels {
+            let corner = |sign: f64| {
+                ((centre + sign * (radius + level.largest_radius)) / level.cell)
+                    .floor()
+                    .as_i64vec3()
+            };
+            let (low, high) = (corner(-1.0), corner(1.0));
+            for z in low.z..=high.z {
+                for y in low.y..=high.y {
+                    for x in low.x..=high.x {
+                        let mut next = level.heads.get(&[x as i32, y as i32, z as i32]).copied();
+                        while let Some(index) = next {
+                            let other = &self.spheres[index as usize];
+                            if other.centre.distance_squared(centre)
+                                < (radius + other.radius).powi(2)
+                            {
+                                return Some(index as usize);
+                            }
+                            next = other.earlier_in_cell;
+                        }
+                    }
+                }
+            }
+        }
+        None
+    }
+}

@@ -1,0 +1,84 @@
+//! Turns a wall's keys into the surfaces that grains touch.
+
+use glam::DVec3;
+
+use super::keys::{Numbers, WallShape};
+use crate::model::{SurfaceShape, V3};
+use crate::physics::surface::distance;
+
+/// A surface and its anchor, in metres.
+#[derive(Clone, Copy)]
+pub struct Placed {
+    pub anchor: DVec3,
+    pub shape: SurfaceShape<f64>,
+}
+
+impl Placed {
+    pub fn new(shape: &WallShape) -> Self {
+        let point = |numbers: Numbers<3>| DVec3::from(numbers.0);
+        let unit = |direction: DVec3| V3::from(direction.normalize().to_array());
+        let revolved = |from, to, [near, far]: [f64; 2]| {
+            let (from, axis) = (point(from), point(to) - point(from));
+            let shape = SurfaceShape::Revolved {
+                axis: unit(axis),
+                from: [near, 0.0],
+                to: [far, axis.length()],
+            };
+            Self { anchor: from, shape }
+        };
+        match *shape {
+            WallShape::Plane { point: anchor, normal } => Self {
+                anchor: point(anchor),
+                shape: SurfaceShape::Plane { normal: unit(point(normal)) },
+            },
+            WallShape::Box { min, max } => {
+                let half_size = (point(max) - point(min)) / 2.0;
+                let shape = SurfaceShape::Block { half_size: half_size.to_array().into() };
+                Self { anchor: point(min) + half_size, shape }
+            }
+            WallShape::Cylinder { from, to, radius } => revolved(from, to, [radius; 2]),
+            WallShape::Cone { from, to, radii } => revolved(from, to, radii.0),
+            WallShape::Disc { center, normal, radius } => {
+                let axis = unit(point(normal));
+                Self {
+                    anchor: point(center),
+                    shape: SurfaceShape::Revolved { axis, from: [0.0; 2], to: [radius, 0.0] },
+                }
+            }
+        }
+    }
+
+    /// The same surface, measured in units of `metres` each.
+    pub fn shape_in(&self, metres: f64) -> SurfaceShape<f64> {
+        let scale = |x: f64| x / metres;
+        match self.shape {
+            plane @ SurfaceShape::Plane { .. } => plane,
+            SurfaceShape::Block { half_size } => {
+                SurfaceShape::Block { half_size: half_size.map(scale) }
+            }
+            SurfaceShape::Revolved { axis, from, to } => {
+                SurfaceShape::Revolved { axis, from: from.map(scale), to: to.map(scale) }
+            }
+        }
+    }
+
+    /// The signed distance to `point`. `grain` is the length below which rounding does not matter.
+    pub fn distance(&self, point: DVec3, grain: f64) -> f64 {
+        distance(&self.shape_in(grain), ((point - self.anchor) / grain).to_array().into()).0 * grain
+    }
+
+    /// Moves a plane's anchor beside the grains, where `f32` offsets from it are most exact.
+    pub fn anchored_near(self, grains: DVec3) -> Self {
+        let SurfaceShape::Plane { normal } = self.shape else { return self };
+        let normal = DVec3::from(normal.to_array());
+        Self { anchor: grains - normal * (grains - self.anchor).dot(normal), ..self }
+    }
+
+    /// The side across the axis, if the throat is so narrow that one grain can touch both.
+    pub fn far_side(&self, largest_radius: f64) -> Option<Self> {
+        let SurfaceShape::Revolved { axis, from, to } = self.shape else { return None };
+        let narrow = from[1] != to[1] && from[0].min(to[0]) < 1.5 * largest_radius;
+        let shape = SurfaceShape::Revolved { axis, from: [-from[0], from[1]], to: [-to[0], to[1]] };
+        narrow.then_some(Self { shape, ..*self })
+    }
+}

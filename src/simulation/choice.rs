@@ -1,0 +1,161 @@
+//! Chooses a back end, and refuses a scene that it cannot hold.
+
+use std::sync::Arc;
+
+use sysinfo::{CpuRefreshKind, MemoryRefreshKind, RefreshKind, System};
+
+use crate::backend::Backend;
+use crate::cpu::Host;
+use crate::gpu::{Adapter, Gpu};
+use crate::model::Model;
+use crate::{Error, Result};
+
+/// Below this a GPU spends its time starting dispatches, and the processor is likely faster.
+const WORTH_A_GPU: u64 = 20_000;
+/// Ids and the places of pairs are 32-bit numbers.
+const MOST_GRAINS: u64 = 1 << 28;
+
+/// Where a simulation runs.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+#[non_exhaustive]
+pub enum BackendKind {
+    /// A hardware GPU if there is one and the scene is large enough to gain from it, or else `cpu`.
+    #[default]
+    Auto,
+    /// Compute shaders, on a software adapter if need be. It never falls back.
+    Gpu,
+    /// Threads and vector lanes.
+    Cpu,
+    /// Scalar double precision, for verification and small scenes.
+    Reference,
+}
+
+impl std::fmt::Display for BackendKind {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.pad(["auto", "gpu", "cpu", "reference"][*self as usize])
+    }
+}
+
+/// How to run a scene on this machine.
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    backend: BackendKind,
+    threads: usize,
+}
+
+impl Options {
+    /// Chooses the back end. The default is [`BackendKind::Auto`].
+    #[must_use]
+    pub fn backend(mut self, backend: BackendKind) -> Self {
+        self.backend = backend;
+        self
+    }
+
+    /// The threads of the `cpu` back end, which do not change its results. The default, 0, is one
+    /// for each core.
+    #[must_use]
+    pub fn threads(mut self, threads: usize) -> Self {
+        self.threads = threads;
+        self
+    }
+}
+
+/// A back end that can hold a scene.
+#[derive(Clone)]
+pub struct Placement {
+    pub kind: BackendKind,
+    pub device: String,
+    adapter: Option<Adapter>,
+    threads: usize,
+}
+
+impl Placement {
+    pub fn choose(options: &Options, grains: u64, scene: &str) -> Result<Self> {
+        let adapter = match options.backend {
+            BackendKind::Gpu => Some(Adapter::best()?),
+            BackendKind::Auto if grains >= WORTH_A_GPU => Adapter::best()
+                .ok()
+                .filter(|adapter| adapter.is_hardware() && grains <= adapter.most_grains()),
+            _ => None,
+        };
+        let placement = match (adapter, options.backend, options.threads) {
+            (Some(adapter), ..) => Self::on(adapter),
+            (None, BackendKind::Reference, _) => Self::on_host(BackendKind::Reference, 1),
+            (None, _, 0) => Self::on_host(
+                BackendKind::Cpu,
+                std::thread::available_parallelism().map_or(1, usize::from),
+            ),
+            (None, _, threads) => Self::on_host(BackendKind::Cpu, threads),
+        };
+        let kind = placement.kind;
+        let (most, limit) = placement.capacity();
+        if grains > most {
+            return Err(Error::input(format!(
+                "{scene} has {grains} grains, too many for {limit}; at most {most} would fit on the {kind} back end"
+            )));
+        }
+        Ok(placement)
+    }
+
+    pub fn on(adapter: Adapter) -> Self {
+        Self { kind: BackendKind::Gpu, device: adapter.name(), adapter: Some(adapter), threads: 1 }
+    }
+
+    fn on_host(kind: BackendKind, threads: usize) -> Self {
+        Self { kind, device: processor_name(threads), adapter: None, threads }
+    }
+
+    /// The peak for a dense bed, with the export of its state.
+    pub fn bytes_per_grain(&self) -> u64 {
+        STATE_BYTES + if self.kind == BackendKind::Reference { 1800 } else { 1100 }
+    }
+
+    /// The most grains that it can hold, and what sets that limit.
+    pub fn capacity(&self) -> (u64, String) {
+        // A card with its own memory needs the host's only while a state is passed to or from it.
+        let shares_memory = self.adapter.as_ref().is_none_or(|adapter| !adapter.has_own_memory());
+        let each = if shares_memory { self.bytes_per_grain() } else { STATE_BYTES };
+        let free = free_memory();
+        let by_memory = (
+            (free / each).min(MOST_GRAINS),
+            format!("the {:.1} GB of free memory", free as f64 / 1e9),
+        );
+        let by_device = self
+            .adapter
+            .iter()
+            .map(|adapter| (adapter.most_grains(), "the largest buffer of the GPU".into()));
+        by_device.fold(by_memory, std::cmp::min)
+    }
+
+    pub fn start(&self, model: Arc<Model>) -> Result<Box<dyn Backend>> {
+        Ok(match (&self.adapter, self.kind) {
+            (Some(adapter), _) => Box::new(Gpu::new(adapter, model)?),
+            (None, BackendKind::Reference) => Box::new(Host::reference(model)?),
+            (None, _) => Box::new(Host::cpu(model, self.threads)?),
+        })
+    }
+}
+
+/// An exported state and the results made from it.
+const STATE_BYTES: u64 = 500;
+
+fn free_memory() -> u64 {
+    let system = System::new_with_specifics(
+        RefreshKind::nothing().with_memory(MemoryRefreshKind::nothing().with_ram()),
+    );
+    let Ok(system) = system else { return u64::MAX };
+    // A control group's own count of free memory includes caches that it would give up.
+    let allowed = system
+        .cgroup_limits()
+        .map_or(u64::MAX, |limits| limits.total_memory.saturating_sub(limits.rss));
+    Some(system.available_memory()).filter(|&known| known > 0).unwrap_or(u64::MAX).min(allowed)
+}
+
+fn processor_name(threads: usize) -> String {
+    let system =
+        System::new_with_specifics(RefreshKind::nothing().with_cpu(CpuRefreshKind::nothing()));
+    let brand = system.iter().flat_map(System::cpus).next().map_or("", |cpu| cpu.brand().trim());
+    let brand = if brand.is_empty() { std::env::consts::ARCH } else { brand };
+    format!("{brand}, {threads} thread{}", if threads == 1 { "" } else { "s" })
+}

@@ -1,0 +1,81 @@
+//! What a simulation reports, in SI units.
+
+use crate::model::{self, Units};
+
+/// The measurements of one moment, and of the time since the last sample.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Sample {
+    /// Simulated seconds.
+    pub time: f64,
+    /// The grains present.
+    pub grains: u64,
+    /// The contacts that carry a load.
+    pub contacts: u64,
+    /// Of translation and rotation, in joules.
+    pub kinetic_energy: f64,
+    /// The worst overlap of any step since the last sample, in diameters of the smaller grain.
+    pub max_overlap: f64,
+    /// The length of the latest step, in seconds.
+    pub time_step: f64,
+    /// The solver's iterations in the latest step.
+    pub iterations: u32,
+    /// One for each wall name, in the scene's order.
+    pub walls: Vec<WallLoad>,
+    /// One for each sink, in the scene's order.
+    pub sinks: Vec<SinkTotal>,
+}
+
+/// The load on the walls that share a name.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct WallLoad {
+    /// The name from the scene.
+    pub name: String,
+    /// The mean force on them since the last sample, in newtons.
+    pub force: [f64; 3],
+}
+
+/// What a sink has removed since the start.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct SinkTotal {
+    /// The name from the scene.
+    pub name: String,
+    /// The number of grains.
+    pub count: u64,
+    /// Their mass, in kilograms.
+    pub mass: f64,
+}
+
+/// One grain at one moment.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Grain {
+    /// From 0, in the order of creation.
+    pub id: u64,
+    /// Of the centre, in metres.
+    pub position: [f64; 3],
+    /// In metres a second.
+    pub velocity: [f64; 3],
+    /// In radians a second, about world axes.
+    pub angular_velocity: [f64; 3],
+    /// A unit quaternion from body to world axes: w, x, y, z.
+    pub orientation: [f64; 4],
+    /// In metres.
+    pub radius: f64,
+}
+
+impl Grain {
+    /// `radius` is the one it was given, which a back end holds only rounded.
+    pub(super) fn new(grain: &model::Grain<f64>, radius: f64, units: Units) -> Self {
+        Self {
+            id: grain.id.into(),
+            position: units.point_in_metres(grain.position),
+            velocity: (grain.velocity * units.metres).to_array(),
+            angular_velocity: (grain.spin * (1.0 / grain.radius)).to_array(),
+            orientation: grain.orientation,
+            radius,
+        }
+    }
+}

@@ -1,0 +1,67 @@
+//! Warns when a run does not keep the accuracy that its scene asks for.
+
+use crate::backend::{Plan, Status};
+use crate::scene::Settings;
+
+/// Impacts may overlap by five tolerances, and anything else by two.
+const IN_IMPACT: f64 = 5.0;
+pub const IN_FLOW: f64 = 2.0;
+/// A bed that ends this many epochs in a row above its tolerance has settled there.
+const PATIENCE: u32 = 50;
+
+#[derive(Clone, Debug, Default)]
+pub struct Watchdog {
+    /// The overlap of the last warning. Another needs twice as much.
+    reported: f64,
+    epochs_above: u32,
+    step_was_cut: bool,
+}
+
+impl Watchdog {
+    pub fn watch(
+        &mut self,
+        settings: &Settings,
+        plan: &Plan,
+        status: &Status,
+        ends_run: bool,
+    ) -> Option<String> {
+        let (tolerance, worst) = (settings.overlap, status.extremes);
+        self.epochs_above = if status.final_excess > tolerance { self.epochs_above + 1 } else { 0 };
+        let impacts = worst.impact * plan.step.seconds > 2.0 * worst.excess;
+        let broken = worst.excess > tolerance * if impacts { IN_IMPACT } else { IN_FLOW }
+            || self.epochs_above > if ends_run { 0 } else { PATIENCE };
+        if !broken || worst.excess < 2.0 * self.reported {
+            return None;
+        }
+        self.reported = worst.excess;
+        let cure = match (settings.time_step, settings.iterations) {
+            (Some(_), Some(_)) => {
+                "remove run.time_step or solver.iterations, so that they can adapt"
+            }
+            (Some(_), None) => "shorten run.time_step, or remove it so that it can adapt",
+            (None, Some(_)) => "raise solver.iterations, or remove it so that it can adapt",
+            (None, None) => "look for grains squeezed between walls, or loosen solver.overlap",
+        };
+        Some(format!(
+            "at t = {:.4} s grains overlap by {:.2e} diameters, above solver.overlap = {tolerance}; {cure}",
+            plan.time, worst.excess
+        ))
+    }
+
+    /// `safe_step` is the longest that the grains' speed allows.
+    pub fn watch_fixed_step(
+        &mut self,
+        settings: &Settings,
+        time: f64,
+        safe_step: f64,
+    ) -> Option<String> {
+        if self.step_was_cut || settings.time_step.is_none_or(|fixed| fixed <= safe_step) {
+            return None;
+        }
+        self.step_was_cut = true;
+        Some(format!(
+            "at t = {time:.4} s the grains are too fast for run.time_step; steps shorten (now to \
+             {safe_step:.2e} s) whenever a grain could otherwise pass through something"
+        ))
+    }
+}

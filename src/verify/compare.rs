@@ -1,0 +1,188 @@
+//! The differences between two back ends' outputs, and how large each may be.
+
+use std::collections::{BTreeSet, HashSet};
+
+use crate::backend::{Census, Plan, Stage, Status};
+use crate::inspect::{Listed, Snapshot, Solved};
+use crate::model::{Grain, Partner, State, V3};
+use crate::physics::motion::offset;
+
+/// For what is only counted or copied.
+const EXACT: f64 = 0.0;
+/// For a few operations in single precision.
+const ROUNDING: f64 = 1e-5;
+/// For a solve, whose sweeps each add their rounding.
+const SOLVE: f64 = 1e-4;
+/// For several steps, where the rounding of a gap is divided by the step.
+const EPOCH: f64 = 5e-3;
+
+/// One quantity of one stage.
+#[derive(Clone, Debug)]
+pub struct Finding {
+    pub stage: &'static str,
+    pub quantity: &'static str,
+    /// A count of mismatches, a length in solver units, or a fraction of the largest value.
+    pub error: f64,
+    pub limit: f64,
+}
+
+impl Finding {
+    pub fn holds(&self) -> bool {
+        self.error <= self.limit
+    }
+}
+
+type Measured = (&'static str, f64, f64);
+
+pub fn stage(stage: Stage, plan: &Plan, want: &Snapshot, got: &Snapshot) -> Vec<Finding> {
+    let grains = |read: fn(&Grain<f64>) -> Vec<f64>| {
+        relative(want.grains.values(), got.grains.values(), read)
+    };
+    let rows =
+        |read: &dyn Fn(&Solved) -> Vec<f64>| relative(want.rows.values(), got.rows.values(), read);
+    let pairs = |read: fn(&Listed) -> Vec<f64>| {
+        relative(want.pairs.iter(), got.pairs.iter(), |pair| read(&pair.1))
+    };
+    let histories = |limit| ("histories", pairs(history), limit);
+    let impulses = |limit| ("impulses", rows(&|row| row.impulse.to_array().into()), limit);
+    let measured = match stage {
+        Stage::Neighbours => vec![
+            (
+                "pairs",
+                mismatches(
+                    want.pairs.iter().map(|pair| pair.0),
+                    got.pairs.iter().map(|pair| pair.0),
+                ),
+                EXACT,
+            ),
+            ("colours", pairs(|pair| vec![pair.colour.into()]), EXACT),
+            ("clashes within a colour", clashes(got) as f64, EXACT),
+            histories(EXACT),
+        ],
+        Stage::Contacts => vec![
+            ("rows", mismatches(want.rows.keys(), got.rows.keys()), EXACT),
+            ("normals", rows(&|row| row.normal.to_array().into()), ROUNDING),
+            // The 1 sets the scale: a unit of length.
+            ("gaps", rows(&|row| vec![row.bias * plan.step.seconds, 1.0]), ROUNDING),
+            ("friction", rows(&|row| vec![row.friction]), ROUNDING),
+            impulses(ROUNDING),
+        ],
+        Stage::WarmStart => vec![("velocities", grains(motion), ROUNDING)],
+        Stage::Sweeps => vec![("velocities", grains(motion), SOLVE), impulses(SOLVE)],
+        Stage::Integrate => vec![
+            ("positions", furthest(want.grains.values(), got.grains.values()), ROUNDING),
+            ("orientations", grains(|grain| grain.orientation.into()), ROUNDING),
+            ("sunk grains", grains(|grain| vec![grain.sink.map_or(-1.0, f64::from)]), EXACT),
+            histories(ROUNDING),
+            ("wall loads", vectors(&want.wall_impulses, &got.wall_impulses), ROUNDING),
+        ],
+        Stage::Measure => vec![(
+            "sums",
+            each(&figures(want.census.as_ref()), &figures(got.census.as_ref())),
+            ROUNDING,
+        )],
+    };
+    findings(stage.name(), measured)
+}
+
+pub fn epoch(
+    (want, want_state): &(Status, State),
+    (got, got_state): &(Status, State),
+) -> Vec<Finding> {
+    let extremes = |status: &Status| {
+        let worst = status.extremes;
+        [worst.overlap, worst.excess, worst.impact, worst.kick, status.final_excess]
+    };
+    let counts =
+        |status: &Status| [status.steps.into(), status.census.grains as f64, status.pairs as f64];
+    let measured = vec![
+        ("steps, grains and pairs", each(&counts(want), &counts(got)), EXACT),
+        ("positions", furthest(want_state.grains.iter(), got_state.grains.iter()), SOLVE),
+        ("velocities", relative(want_state.grains.iter(), got_state.grains.iter(), motion), EPOCH),
+        ("overlaps and impacts", each(&extremes(want), &extremes(got)), EPOCH),
+        ("wall loads", vectors(&want.wall_impulses, &got.wall_impulses), EPOCH),
+    ];
+    findings("whole epoch", measured)
+}
+
+fn findings(stage: &'static str, measured: Vec<Measured>) -> Vec<Finding> {
+    measured
+        .into_iter()
+        .map(|(quantity, error, limit)| Finding { stage, quantity, error, limit })
+        .collect()
+}
+
+/// How often a pair uses a slot that another of its colour uses too.
+pub fn clashes(snapshot: &Snapshot) -> usize {
+    let uses =
+        snapshot.pairs.iter().flat_map(|(_, pair)| pair.slots.map(|slot| (pair.colour, slot)));
+    let mut seen = HashSet::new();
+    uses.filter(|&(_, slot)| slot < Partner::SURFACE).filter(|&used| !seen.insert(used)).count()
+}
+
+fn motion(grain: &Grain<f64>) -> Vec<f64> {
+    [grain.velocity.to_array(), grain.spin.to_array()].concat()
+}
+
+fn history(Listed { history, .. }: &Listed) -> Vec<f64> {
+    [&history.friction_force.to_array()[..], &[history.load, history.allowance]].concat()
+}
+
+fn figures(census: Option<&Census>) -> Vec<f64> {
+    let Some(census) = census else { return Vec::new() };
+    let mut figures = vec![census.grains as f64, census.contacts as f64, census.kinetic_energy];
+    figures.extend([census.top_pace, census.pace_squares, census.load, census.weighted_load]);
+    figures.extend(census.bounds.min.into_iter().chain(census.bounds.max).map(f64::from));
+    figures.extend(census.sunk.iter().flat_map(|&(count, mass)| [count as f64, mass]));
+    figures
+}
+
+fn mismatches<K: Ord>(
+    want: impl ExactSizeIterator<Item = K>,
+    got: impl ExactSizeIterator<Item = K>,
+) -> f64 {
+    let repeats = want.len().abs_diff(got.len());
+    let (want, got): (BTreeSet<K>, BTreeSet<K>) = (want.collect(), got.collect());
+    want.symmetric_difference(&got).count().max(repeats) as f64
+}
+
+/// The largest of some errors. NaN, or nothing to compare, is the worst of all.
+fn worst(lengths: [usize; 2], errors: impl Iterator<Item = f64>) -> f64 {
+    let start = if lengths[0] == lengths[1] && lengths[0] > 0 { 0.0 } else { f64::INFINITY };
+    errors.map(|error| if error.is_nan() { f64::INFINITY } else { error }).fold(start, f64::max)
+}
+
+/// The largest difference, over the largest value.
+fn relative<'a, T: 'a>(
+    want: impl Iterator<Item = &'a T>,
+    got: impl Iterator<Item = &'a T>,
+    read: impl Fn(&T) -> Vec<f64> + Copy,
+) -> f64 {
+    let (want, got): (Vec<f64>, Vec<f64>) =
+        (want.flat_map(read).collect(), got.flat_map(read).collect());
+    let scale = want.iter().fold(f64::MIN_POSITIVE, |scale, value| scale.max(value.abs()));
+    worst(
+        [want.len(), got.len()],
+        want.iter().zip(&got).map(|(want, got)| (want - got).abs() / scale),
+    )
+}
+
+fn vectors(want: &[V3<f64>], got: &[V3<f64>]) -> f64 {
+    relative(want.iter(), got.iter(), |vector| vector.to_array().into())
+}
+
+/// The largest difference, each over its own value.
+fn each(want: &[f64], got: &[f64]) -> f64 {
+    let error = |(want, got): (&f64, &f64)| (want - got).abs() / want.abs().max(f64::MIN_POSITIVE);
+    worst([want.len(), got.len()], want.iter().zip(got).map(error))
+}
+
+fn furthest<'a>(
+    want: impl ExactSizeIterator<Item = &'a Grain<f64>>,
+    got: impl ExactSizeIterator<Item = &'a Grain<f64>>,
+) -> f64 {
+    worst(
+        [want.len(), got.len()],
+        want.zip(got).map(|(want, got)| offset::<f64>(want.position, got.position).length()),
+    )
+}

@@ -1,0 +1,99 @@
+//! Holds a back end against the reference, stage by stage and then over a whole epoch.
+
+mod compare;
+
+use std::sync::Arc;
+
+pub use self::compare::Finding;
+use crate::backend::{Backend, Plan, Stage};
+use crate::cpu::Host;
+use crate::inspect::{Inspect, Snapshot};
+use crate::model::{Model, State};
+use crate::{BackendKind, Options, Result, Scene, Simulation};
+
+/// A moment of a run, with the epoch that would follow it.
+pub struct Trial {
+    pub model: Arc<Model>,
+    pub state: State,
+    pub plan: Plan,
+}
+
+impl Trial {
+    /// The built-in heap, under one friction law.
+    pub fn heap(friction: &str) -> Result<Self> {
+        Self::at_end_of(
+            &Scene::from_toml(include_str!("scene.toml")).with("solver.friction", friction),
+        )
+    }
+
+    pub fn at_end_of(scene: &Scene) -> Result<Self> {
+        let mut simulation =
+            Simulation::new(scene, &Options::default().backend(BackendKind::Reference))?;
+        simulation.advance_to(simulation.duration())?;
+        // Rounded, so that every back end starts from the very same numbers.
+        let (state, round) = (simulation.state()?, |x: f64| f64::from(x as f32));
+        let state = State {
+            grains: state.grains.iter().map(|grain| grain.map(round)).collect(),
+            contacts: state.contacts.iter().map(|contact| contact.map(round)).collect(),
+        };
+        let plan = Plan { steps: 4, excess_limit: 1.0, ..simulation.next_plan() };
+        let mut trial = Self { model: Arc::clone(simulation.model()), state, plan };
+        // A pair on the very edge of being kept could fall either way in single precision.
+        while trial.list_sizes(1.0 - 2e-4)? != trial.list_sizes(1.0 + 2e-4)?
+            && trial.plan.skin < 1.0
+        {
+            trial.plan.skin *= 1.001;
+            trial.plan.margin *= 1.001;
+        }
+        Ok(trial)
+    }
+
+    fn list_sizes(&self, scale: f64) -> Result<(usize, usize)> {
+        let plan = Plan {
+            skin: self.plan.skin * scale,
+            margin: self.plan.margin * scale,
+            ..self.plan.clone()
+        };
+        let listed =
+            self.run_until(&mut Host::reference(Arc::clone(&self.model))?, Stage::Contacts, &plan)?;
+        Ok((listed.pairs.len(), listed.rows.len()))
+    }
+
+    /// Loads the state and runs the stages up to `last`.
+    pub fn run_until(
+        &self,
+        backend: &mut dyn Inspect,
+        last: Stage,
+        plan: &Plan,
+    ) -> Result<Snapshot> {
+        backend.load(&self.state)?;
+        for stage in Stage::ALL.into_iter().filter(|&stage| stage <= last) {
+            backend.run_poisoned(stage, plan)?;
+        }
+        backend.snapshot(last, plan)
+    }
+
+    /// Each stage of `subject` starts from what the reference made of the stage before.
+    pub fn judge(&self, subject: &mut dyn Inspect) -> Result<Vec<Finding>> {
+        let (plan, mut findings) = (&self.plan, Vec::new());
+        let mut reference = Host::reference(Arc::clone(&self.model))?;
+        reference.load(&self.state)?;
+        subject.load(&self.state)?;
+        for stage in Stage::ALL {
+            reference.run_poisoned(stage, plan)?;
+            subject.run_poisoned(stage, plan)?;
+            let want = reference.snapshot(stage, plan)?;
+            findings.extend(compare::stage(stage, plan, &want, &subject.snapshot(stage, plan)?));
+            if (Stage::Contacts..=Stage::Sweeps).contains(&stage) {
+                subject.impose(stage, plan, &want)?;
+            }
+        }
+        let whole = |backend: &mut dyn Backend| {
+            let status = backend.attempt(plan)?;
+            backend.accept();
+            Ok((status, backend.state()?))
+        };
+        findings.extend(compare::epoch(&whole(&mut reference)?, &whole(subject)?));
+        Ok(findings)
+    }
+}
