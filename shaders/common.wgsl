@@ -15,7 +15,7 @@ struct Params {
     epoch_seconds: f32,
     warm_rate: f32,
     easing: f32,
-    recovery: f32,
+    firmness: f32,
     skin: f32,
     margin: f32,
     excess_limit: f32,

@@ -10,7 +10,7 @@ use crate::inspect::Inspect;
 use crate::{BackendKind, Options, Result, Scene, Simulation};
 
 /// Simulated seconds for the bed to come down and start flowing, and then to time.
-const SETTLING: f64 = 0.3;
+const SETTLING: f64 = 0.5;
 const TIMED: f64 = 0.1;
 
 /// Pebbles of 6 cm, about 20 deep whatever their number, that drain through a hole in a flat floor.

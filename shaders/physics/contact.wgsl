@@ -31,8 +31,8 @@ fn remaining_allowance(allowance: f32, width: f32) -> f32 {
 }
 
 fn bias(width: f32, allowance: f32) -> f32 {
-    return max((width + allowance) / params.seconds, -params.recovery)
-        - min(allowance / params.seconds, params.easing);
+    let speed = (width + allowance) / params.seconds;
+    return max(speed, speed * params.firmness) - min(allowance / params.seconds, params.easing);
 }
 
 fn first_guess(history: vec4<f32>, normal: vec3<f32>) -> vec3<f32> {

@@ -136,13 +136,6 @@ impl Run {
         };
         let written = summary.write(folder);
         let outcome = ended.and_then(|outcome| written.and(Ok(outcome)))?;
-        if std::env::var("COSTS").is_ok() {
-            eprintln!(
-                "{:?} {:?}",
-                self.simulation.engine().costs().map(|c| (c.seconds * 1e3) as u64),
-                totals
-            );
-        }
         self.progress.say(&format!(
             "{} {:.4} s in {:.1} s: {} steps, worst overlap {:.2e} diameters; results in {}",
             if outcome == Outcome::Done { "simulated" } else { "interrupted after" },

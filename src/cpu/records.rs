@@ -121,7 +121,7 @@ pub fn splat_step<L: Lanes>(lanes: L, step: &Step<f64>) -> Step<L::Value> {
         seconds: lanes.splat(step.seconds),
         warm_rate: lanes.splat(step.warm_rate),
         easing: lanes.splat(step.easing),
-        recovery: lanes.splat(step.recovery),
+        firmness: lanes.splat(step.firmness),
     }
 }
 

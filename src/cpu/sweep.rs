@@ -10,6 +10,7 @@ use crate::model::{FrictionLaw, V3};
 use crate::physics::contact::{self, Motion};
 use crate::physics::{Number, Real};
 
+/// Blocks that go through each part of the update together.
 const BATCH: usize = 16;
 
 impl<R: Real> Host<R> {

@@ -98,7 +98,7 @@ pub struct Params {
     pub epoch_seconds: f32,
     pub warm_rate: f32,
     pub easing: f32,
-    pub recovery: f32,
+    pub firmness: f32,
     pub skin: f32,
     pub margin: f32,
     pub excess_limit: f32,

@@ -26,7 +26,7 @@ impl Gpu {
             epoch_seconds: plan.seconds() as f32,
             warm_rate: plan.step.warm_rate as f32,
             easing: plan.step.easing as f32,
-            recovery: plan.step.recovery as f32,
+            firmness: plan.step.firmness as f32,
             skin: plan.skin as f32,
             margin: plan.margin as f32,
             excess_limit: plan.excess_limit as f32,

@@ -17,8 +17,8 @@ pub struct Step<N> {
     pub warm_rate: N,
     /// The speed at which inherited overlap is eased out.
     pub easing: N,
-    /// The highest speed at which any other overlap is pushed out.
-    pub recovery: N,
+    /// The fraction of any other overlap that the step pushes out.
+    pub firmness: N,
 }
 
 /// A body as the narrowphase sees it.
@@ -89,8 +89,8 @@ pub fn remaining_allowance<N: Number>(allowance: N, gap: &Gap<N>) -> N {
 #[inline(always)]
 pub fn bias<N: Number>(gap: &Gap<N>, allowance: N, step: &Step<N>) -> N {
     let rate = allowance.like(1.0) / step.seconds;
-    ((gap.width + allowance) * rate).at_least(-step.recovery)
-        - (allowance * rate).at_most(step.easing)
+    let speed = (gap.width + allowance) * rate;
+    speed.at_least(speed * step.firmness) - (allowance * rate).at_most(step.easing)
 }
 
 /// The impulse that a solve starts from.

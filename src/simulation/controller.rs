@@ -1,17 +1,34 @@
 //! Chooses the step, the sweeps and the length of each epoch, and judges how it went.
 //!
 //! Every choice follows from the statuses alone, never from timing, so that runs repeat exactly.
+//! Errors are overlaps, in units of the scene's tolerance.
 
+use super::scales::Scales;
 use crate::backend::{Census, Plan, Status};
 use crate::model::Model;
 use crate::physics::contact::Step;
 use crate::physics::grid::Grid;
-use crate::physics::motion::LONGEST_REACH;
 use crate::scene::Settings;
 
-pub fn tune(name: &str, default: f64) -> f64 {
-    std::env::var(name).ok().map_or(default, |v| v.parse().unwrap())
-}
+/// The step is steered so that an epoch's worst error is one. A first attempt is undone above the
+/// first limit, which leaves the later ones room to stay below two.
+const ERROR_LIMITS: [f64; 2] = [1.8, 1.95];
+const FINAL_ERROR_LIMIT: f64 = 0.95;
+const MOST_FAILURES: u32 = 6;
+/// Bodies that close by more diameters in a step than this may be stopped by a blow that misses.
+const LONGEST_IMPACT: f64 = 0.25;
+
+const LEAST_SWEEPS: f64 = 16.0;
+const SWEEPS_PER_LAYER: f64 = 0.25;
+const MOST_BOOST: f64 = 32.0;
+const FASTEST_WARM_RATE: f64 = 0.05;
+
+const MOST_STEPS_IN_EPOCH: f64 = 16.0;
+/// In radii.
+const LEAST_SKIN: f64 = 0.25;
+const LEAST_MARGIN: f64 = 0.01;
+/// A grain that is knocked this many radii beyond its margin could pass through something.
+const UNSEEN_KICK: f64 = 0.5;
 
 /// What becomes of an epoch.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -23,251 +40,182 @@ pub enum Verdict {
 #[derive(Clone, Debug)]
 pub struct Controller {
     settings: Settings,
-    gravity: f64,
-    /// The direction of gravity, as a weight for each axis.
-    down: [f64; 3],
-    diameter: f64,
-    /// The step that suits a bed at rest.
-    natural_step: f64,
-    census: Census,
+    scales: Scales,
     step: f64,
-    /// Multiplies the sweeps where the step cannot shorten.
+    /// Multiplies the sweeps: for a while after a failure, or for good where the step is fixed.
     boost: f64,
+    /// A slow mean of the depth. Sweeps that followed a bouncing bed's load would pump its bounce.
+    usual_depth: f64,
     epoch_steps: f64,
     skin: f64,
     margin: f64,
-    /// Attempts at this epoch that overlapped too far.
+    /// The error that the accepted state has already.
+    standing_error: f64,
+    /// Attempts at this epoch whose error was too large.
     failures: u32,
-    start: f64,
 }
 
 impl Controller {
     pub fn new(model: &Model, settings: Settings, census: Census) -> Self {
-        let (gravity, diameter) = (model.gravity.length(), 2.0 * model.smallest_radius);
-        let falling = tune("H0", 0.025) * (diameter / gravity * settings.overlap / 0.002).sqrt();
-        let natural_step = falling.min(settings.duration / 100.0);
-        let down =
-            model.gravity.to_array().map(|g| if gravity > 0.0 { g.abs() / gravity } else { 0.6 });
+        let scales = Scales::new(model, &settings, census);
         Self {
+            step: settings.time_step.unwrap_or(scales.natural_step),
             settings,
-            gravity,
-            down,
-            diameter,
-            natural_step,
-            census,
-            step: settings.time_step.unwrap_or(natural_step),
+            scales,
             boost: 1.0,
+            usual_depth: 1.0,
             epoch_steps: 8.0,
-            skin: tune("SKIN", 0.25),
-            margin: 0.04,
+            skin: LEAST_SKIN,
+            margin: 4.0 * LEAST_MARGIN,
+            standing_error: 0.0,
             failures: 0,
-            start: 0.0,
         }
     }
 
     pub fn census(&self) -> &Census {
-        &self.census
+        &self.scales.census
     }
 
+    /// The step that it wants, even if that is shorter than a fixed one.
     pub fn safe_step(&self) -> f64 {
-        self.step.min(self.longest_safe_step())
+        self.step.min(self.scales.longest_step())
     }
 
     /// An epoch of no steps, which measures the starting state and gives its overlaps an allowance.
-    pub fn survey(&self) -> Plan {
-        Plan { steps: 0, inherit: true, ..self.plan(0.0, self.step).0 }
+    pub fn survey(&self, time: f64) -> Plan {
+        Plan { steps: 0, inherit: true, ..self.plan(time, self.step).0 }
     }
 
     /// The next epoch, and whether it covers all of `remaining`.
     pub fn plan(&self, time: f64, remaining: f64) -> (Plan, bool) {
         let steps_left = (remaining / self.safe_step() - 1e-6).ceil().max(1.0);
         let seconds = remaining / steps_left;
-        let longest = (self.longest_epoch() / seconds).min(self.epoch_steps).floor().max(1.0);
-        let steps = (steps_left / (steps_left / longest).ceil()).ceil();
-        let depth = self.depth();
-        let wanted = (tune("NDEPTH", 0.25) * depth).max(tune("NMIN", 16.0)) * self.boost;
-        let sweeps = self.settings.iterations.unwrap_or(wanted.round() as u32);
-        let speed = self.settings.overlap * self.diameter / self.natural_step;
-        let n = f64::from(sweeps);
+        let longest = (self.scales.longest_epoch(seconds) / seconds).min(self.epoch_steps);
+        let steps = (steps_left / (steps_left / longest.floor().max(1.0)).ceil()).ceil();
+
+        let depth = self.scales.depth().max(self.usual_depth);
+        let wanted = (SWEEPS_PER_LAYER * depth).max(LEAST_SWEEPS) * self.boost;
+        let sweeps = self.settings.iterations.map_or(wanted.round(), f64::from);
+        // The mean load must follow more slowly than the bed's slowest mode converges.
+        let convergence = 0.15 * sweeps * sweeps.min(25.0) / depth.powi(2);
         let step = Step {
             seconds,
-            warm_rate: (tune("ALPHA", 0.15) * n * n.min(25.0) / depth.powi(2))
-                .min(tune("AMAX", 0.05)),
-            easing: (0.0075 * self.diameter / self.natural_step / self.layers().max(10.0))
-                .min(speed),
-            recovery: tune("RECOVER", 2.0) * speed,
+            warm_rate: convergence.min(FASTEST_WARM_RATE),
+            easing: self.scales.easing_speed(),
+            // A sliver of a step before a sample must not fling out a whole step's overlap.
+            firmness: (2.0 * seconds / self.safe_step()).min(1.0),
         };
+        // In long steps, more momentum leads Coulomb friction astray.
+        let most_momentum = if seconds > 2.0 * self.scales.natural_step { 0.8 } else { 0.92 };
         let plan = Plan {
             time,
             steps: steps as u32,
             step,
-            sweeps,
-            momentum_cap: tune("BETA", 0.8),
+            sweeps: sweeps as u32,
+            momentum_cap: (1.0 - 3.0 / sweeps).clamp(0.8, most_momentum),
             skin: self.skin,
             margin: self.margin,
-            excess_limit: if self.can_work_harder() {
-                self.limit() * self.settings.overlap
-            } else {
-                f64::from(f32::MAX)
-            },
+            excess_limit: self.error_limit() * self.settings.overlap,
             inherit: false,
-            grid: Grid::new(
-                &self.census.bounds,
-                self.census.grains as usize,
-                0.5 * self.diameter * 1.3,
-            ),
+            grid: self.grid(),
         };
         (plan, steps == steps_left)
     }
 
-    /// `ends_run` is whether the plan reaches the end of the run, whose state must be within tolerance.
+    fn grid(&self) -> Grid {
+        let (census, radius) = (self.census(), 0.5 * self.scales.diameter);
+        Grid::new(&census.bounds, census.grains as usize, radius * (1.05 + LEAST_SKIN))
+    }
+
+    /// `ends_run` is whether the plan reaches the end of the run, which must be within tolerance.
     pub fn review(&mut self, plan: &Plan, status: &Status, ends_run: bool) -> Verdict {
-        let (worst, taken) = (status.extremes, f64::from(status.steps));
-        if tune("TRACE", 0.0) > 0.0 {
-            eprintln!(
-                "t {:.4} h {:.3}ms N {} a {:.4} depth {:.0} steps {}/{} ex {:.2} fin {:.2} imp {:.3} kick {:.3} m {:.3} out {:.3} skin {:.2} pairs {:.2} rows {:.2} ld {:.2} col {} rms {:.2} top {:.1}",
-                plan.time,
-                plan.step.seconds * 1e3,
-                plan.sweeps,
-                plan.step.warm_rate,
-                self.depth(),
-                status.steps,
-                plan.steps,
-                worst.excess / self.settings.overlap,
-                status.final_excess / self.settings.overlap,
-                worst.impact * plan.step.seconds,
-                worst.kick,
-                plan.margin,
-                worst.outrun,
-                plan.skin,
-                status.pairs as f64 / status.census.grains as f64,
-                status.rows as f64 / taken / status.census.grains as f64,
-                status.census.contacts as f64 / status.census.grains as f64,
-                status.colours,
-                (status.census.pace_squares / status.census.grains as f64).sqrt(),
-                status.census.top_pace
-            );
-        }
-        if worst.outrun > 0.0 || worst.kick > plan.margin + 0.5 {
-            if worst.kick > 1.0 {
-                self.step = plan.step.seconds * (0.8 / worst.kick).max(0.1);
-            }
-            self.margin = self.margin.max(worst.kick.min(1.0));
-            self.skin = self.skin.max(2.0 * self.margin).max(if status.steps == 1 {
-                self.skin + 1.5 * worst.outrun.min(0.5)
-            } else {
-                0.0
-            });
-            self.epoch_steps = (taken - 1.0).max(1.0);
+        let worst = status.extremes;
+        if worst.outrun > 0.0 || worst.kick > plan.margin + UNSEEN_KICK {
+            self.widen_reach(plan, status);
             return Verdict::Redo;
         }
         let mut error = worst.excess / self.settings.overlap;
         if self.settings.time_step.is_none() {
-            error = error.max((worst.impact * plan.step.seconds / 0.25).powi(2));
+            error = error.max((worst.impact * plan.step.seconds / LONGEST_IMPACT).powi(2));
         }
-        let ends_badly = ends_run
-            && status.steps == plan.steps
-            && status.final_excess > 0.95 * self.settings.overlap;
-        if self.can_work_harder() && (error > self.limit() || ends_badly) {
-            self.failures += 1;
-            if self.settings.time_step.is_none() {
-                self.boost = (self.boost * tune("FBOOST", 1.5)).min(32.0);
-            }
-            self.scale_effort(plan, (tune("AIM", 1.0) / error).sqrt().clamp(0.2, tune("CUT", 0.7)));
+        let final_error = status.final_excess / self.settings.overlap;
+        let ends_badly = ends_run && status.steps == plan.steps && final_error > FINAL_ERROR_LIMIT;
+        if error > self.error_limit() || (ends_badly && self.can_work_harder()) {
+            self.work_harder(plan, error);
             return Verdict::Redo;
         }
-        self.failures = 0;
-        self.start = status.final_excess / self.settings.overlap;
-        if self.settings.time_step.is_none() {
-            self.boost = (self.boost * tune("DECAY", 0.8)).max(1.0);
-        }
-        self.scale_effort(
-            plan,
-            (tune("AIM", 1.0) / error.max(1e-3))
-                .powf(tune("GAIN", 0.25))
-                .clamp(0.7, tune("GROW", 1.1)),
-        );
-        self.epoch_steps = if status.steps < plan.steps {
-            (0.5 * (taken + self.epoch_steps)).max(2.0)
-        } else {
-            (self.epoch_steps + 1.0).min(tune("EPOCH", 16.0))
-        };
-        self.margin = (tune("KICK", 0.7) * worst.kick)
-            .max(0.8 * self.margin)
-            .clamp(tune("MARGIN", 0.01), 1.0);
-        self.skin = (0.9 * self.skin).max(tune("SKIN", 0.25)).max(2.0 * self.margin);
-        self.census = status.census.clone();
+        (self.failures, self.standing_error) = (0, final_error);
+        self.scales.census = status.census.clone();
+        self.steer(plan, status, error);
         Verdict::Accept
     }
 
-    fn limit(&self) -> f64 {
-        (if self.failures == 0 { tune("LIMIT", 1.8) } else { 1.95 }).max(1.02 * self.start)
+    fn error_limit(&self) -> f64 {
+        let limit = ERROR_LIMITS[self.failures.min(1) as usize].max(1.02 * self.standing_error);
+        if self.can_work_harder() { limit } else { f32::MAX.into() }
     }
 
-    /// Whether another attempt at this epoch could do better.
     fn can_work_harder(&self) -> bool {
-        self.failures < 6
-            && match (self.settings.time_step, self.settings.iterations) {
-                (None, _) => self.step > self.shortest_step(),
-                (Some(_), None) => self.boost < 32.0,
-                (Some(_), Some(_)) => false,
-            }
+        let has_room = match (self.settings.time_step, self.settings.iterations) {
+            (None, _) => self.step > self.scales.shortest_step(self.settings.overlap),
+            (Some(_), None) => self.boost < MOST_BOOST,
+            (Some(_), Some(_)) => false,
+        };
+        has_room && self.failures < MOST_FAILURES
     }
 
-    /// Asks for more accuracy with a `factor` below one, and for less above.
-    fn scale_effort(&mut self, plan: &Plan, factor: f64) {
-        if let Some(fixed) = self.settings.time_step {
-            self.boost = (self.boost / factor).clamp(1.0, 32.0);
-            self.step = (self.step * 1.2).min(fixed);
+    /// Stops the next attempt short of the step that went wrong, or gives that step more room.
+    fn widen_reach(&mut self, plan: &Plan, status: &Status) {
+        let worst = status.extremes;
+        if worst.kick > 1.0 {
+            self.step = plan.step.seconds * (0.8 / worst.kick).max(0.1);
+        }
+        if status.steps == 1 {
+            self.skin += 1.5 * worst.outrun.clamp(0.01, 0.5);
+        }
+        self.margin = self.margin.max(worst.kick.min(1.0));
+        self.skin = self.skin.max(2.0 * self.margin);
+        self.epoch_steps = f64::from(status.steps.max(2) - 1);
+    }
+
+    /// A shorter step alone only throws standing overlap out harder, so the sweeps rise as well.
+    fn work_harder(&mut self, plan: &Plan, error: f64) {
+        self.failures += 1;
+        let cut = error.sqrt().recip().clamp(0.2, 0.7);
+        if self.settings.time_step.is_some() {
+            self.boost = (self.boost / cut).min(MOST_BOOST);
         } else {
-            // A step that was cut short to meet a sample says nothing about longer ones, unless it failed.
-            let from = if factor < 1.0 && (self.failures > 0 || plan.step.seconds > 0.5 * self.step)
-            {
-                plan.step.seconds
-            } else {
-                self.step
-            };
-            self.step =
-                (from * factor).clamp(self.shortest_step(), tune("HMAX", 1.5) * self.natural_step);
+            self.boost = (self.boost * 1.5).min(MOST_BOOST);
+            self.set_step(plan.step.seconds * cut);
         }
     }
 
-    fn shortest_step(&self) -> f64 {
-        (self.natural_step / 64.0).min(2.0 * self.settings.overlap / self.census.top_pace)
-    }
-
-    /// Keeps a step's reach, and the number of pairs that it lists, within bounds.
-    fn longest_safe_step(&self) -> f64 {
-        let crowd = if self.census.grains > 100 { 2.0 / self.typical_pace() } else { f64::MAX };
-        let falling = (LONGEST_REACH / 4.0 / self.gravity).sqrt();
-        (LONGEST_REACH / self.census.top_pace).min(crowd).min(falling)
-    }
-
-    fn longest_epoch(&self) -> f64 {
-        let fastest = (tune("FAST", 4.0) / self.census.top_pace)
-            .max(4.0 * self.step)
-            .min(LONGEST_REACH / self.census.top_pace);
-        let falling = (0.5 * self.diameter / self.gravity).sqrt();
-        (tune("RMS", 0.8) / self.typical_pace()).min(fastest).min(falling)
-    }
-
-    fn typical_pace(&self) -> f64 {
-        (self.census.pace_squares / self.census.grains.max(1) as f64).sqrt()
-    }
-
-    fn layers(&self) -> f64 {
-        let size = self.census.bounds.size();
-        let height: f64 = (0..3).map(|axis| size[axis] * self.down[axis]).sum();
-        (height / self.diameter).min(self.census.grains as f64).max(1.0)
-    }
-
-    fn depth(&self) -> f64 {
-        if self.gravity == 0.0 {
-            return self.layers();
+    fn steer(&mut self, plan: &Plan, status: &Status, error: f64) {
+        let taken = f64::from(status.steps);
+        // Effort falls no faster than the mean loads can follow.
+        let settled = plan.step.warm_rate * taken;
+        let slack = error.max(1e-3).sqrt().sqrt().recip().clamp(0.7, (1.0 + settled).min(1.1));
+        if let Some(fixed) = self.settings.time_step {
+            self.boost = (self.boost / slack).clamp(1.0, MOST_BOOST);
+            self.step = (1.2 * self.step).min(fixed);
+        } else {
+            self.boost = (self.boost * (1.0 - 4.0 * settled).max(0.8)).max(1.0);
+            // A step that was rounded down to meet a sample was the one that gave this error.
+            let tried = plan.step.seconds > 0.5 * self.step && slack < 1.0;
+            self.set_step(slack * if tried { plan.step.seconds } else { self.step });
         }
-        let burden = tune("BURDEN", 1.0) * self.census.weighted_load
-            / self.census.load.max(f64::MIN_POSITIVE)
-            / self.gravity;
-        (burden * burden.min(self.layers())).sqrt().max(1.0)
+        self.usual_depth += (self.scales.depth() - self.usual_depth) * settled / 4.0;
+        self.epoch_steps = if status.steps < plan.steps {
+            (0.5 * (taken + self.epoch_steps)).max(2.0)
+        } else {
+            (self.epoch_steps + 1.0).min(MOST_STEPS_IN_EPOCH)
+        };
+        self.margin = (0.7 * status.extremes.kick).max(0.8 * self.margin).clamp(LEAST_MARGIN, 1.0);
+        self.skin = (0.9 * self.skin).max(LEAST_SKIN).max(2.0 * self.margin);
+    }
+
+    fn set_step(&mut self, seconds: f64) {
+        let shortest = self.scales.shortest_step(self.settings.overlap);
+        self.step = seconds.max(shortest).min(1.5 * self.scales.natural_step);
     }
 }

@@ -3,6 +3,7 @@
 mod choice;
 mod controller;
 mod observed;
+mod scales;
 mod watchdog;
 
 use std::sync::Arc;
@@ -100,7 +101,7 @@ impl Simulation {
     }
 
     fn survey(&mut self) -> Result<()> {
-        let plan = self.controller.survey();
+        let plan = self.controller.survey(self.instant());
         let status = self.backend.attempt(&plan)?;
         self.controller = Controller::new(&self.model, self.settings, status.census.clone());
         self.accept(&plan, &status);

@@ -1,0 +1,91 @@
+//! The times, speeds and depths that a bed sets for itself, from its grains and their census.
+
+use crate::backend::Census;
+use crate::model::Model;
+use crate::physics::motion::LONGEST_REACH;
+use crate::scene::Settings;
+
+#[derive(Clone, Debug)]
+pub struct Scales {
+    pub census: Census,
+    /// Of the smallest grain.
+    pub diameter: f64,
+    /// The step that suits a bed at rest.
+    pub natural_step: f64,
+    gravity: f64,
+    /// That of a fall through one radius or, without gravity, of a slow drift over the run.
+    gentle_speed: f64,
+    /// How much of the bed's extent along each axis counts as its height.
+    upright: [f64; 3],
+}
+
+impl Scales {
+    pub fn new(model: &Model, settings: &Settings, census: Census) -> Self {
+        let (gravity, diameter) = (model.gravity.length(), 2.0 * model.smallest_radius);
+        // Free fall from rest then covers about a third of the tolerance in a step.
+        let by_gravity = 0.56 * (settings.overlap * diameter / gravity).sqrt();
+        let upright = |g: f64| if gravity > 0.0 { g.abs() / gravity } else { 0.6 };
+        Self {
+            census,
+            diameter,
+            natural_step: by_gravity.min(settings.duration / 100.0),
+            gravity,
+            gentle_speed: if gravity > 0.0 {
+                (gravity * diameter).sqrt()
+            } else {
+                10.0 * diameter / settings.duration
+            },
+            upright: model.gravity.to_array().map(upright),
+        }
+    }
+
+    /// Below this, a shorter step has stopped helping.
+    pub fn shortest_step(&self, tolerance: f64) -> f64 {
+        (self.natural_step / 64.0).min(2.0 * tolerance / self.census.top_pace)
+    }
+
+    /// Keeps one step's reach within the low words, and the pairs that it lists within the memory.
+    pub fn longest_step(&self) -> f64 {
+        let crowd = if self.census.grains > 100 { 2.0 / self.typical_pace() } else { f64::MAX };
+        let falling = (LONGEST_REACH / 4.0 / self.gravity).sqrt();
+        (LONGEST_REACH / self.census.top_pace).min(crowd).min(falling)
+    }
+
+    /// Longer epochs give fast grains so many neighbours that they become hubs. One stray grain,
+    /// however fast, still leaves a few steps to each search.
+    pub fn longest_epoch(&self, step: f64) -> f64 {
+        let fastest = (2.5 / self.census.top_pace).max(4.0 * step);
+        let falling = (0.5 * self.diameter / self.gravity).sqrt();
+        let typical = 0.7 / self.typical_pace();
+        typical.min(fastest).min(falling).min(LONGEST_REACH / self.census.top_pace)
+    }
+
+    /// For each contact. Summed up a column, it would throw the top grain a twentieth of its size.
+    pub fn easing_speed(&self) -> f64 {
+        0.3 * self.gentle_speed / self.layers().max(10.0)
+    }
+
+    /// The solver's slowest mode converges as the inverse square of this. It is the number of
+    /// layers in a bed under its own weight, less where walls carry some, and more under a load.
+    pub fn depth(&self) -> f64 {
+        if self.gravity == 0.0 {
+            return self.layers();
+        }
+        let load = self.census.load.max(f64::MIN_POSITIVE);
+        let grain_weights = self.census.weighted_load / load / self.gravity;
+        // Where gravity is faint beside the impacts, its weights are no measure.
+        let depth = (grain_weights * grain_weights.min(self.layers())).sqrt();
+        depth.min(50.0 * self.layers()).max(1.0)
+    }
+
+    /// The root mean square speed, in radii a second.
+    fn typical_pace(&self) -> f64 {
+        (self.census.pace_squares / self.census.grains.max(1) as f64).sqrt()
+    }
+
+    fn layers(&self) -> f64 {
+        let size = self.census.bounds.size();
+        let height: f64 = size.iter().zip(self.upright).map(|(size, part)| size * part).sum();
+        (height / self.diameter).min(self.census.grains as f64).max(1.0)
+    }
+}
