@@ -106,7 +106,6 @@ pub struct Status {
     pub non_finite: Option<u32>,
     pub census: Census,
     pub pairs: u64,
-    pub colours: u32,
     /// Contacts solved, summed over the steps.
     pub rows: u64,
     /// The impulse on each named wall.

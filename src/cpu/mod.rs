@@ -15,6 +15,8 @@ mod phases;
 mod records;
 mod simd;
 mod sweep;
+#[cfg(test)]
+mod tests;
 mod tiles;
 mod warm_start;
 
@@ -144,7 +146,6 @@ impl<R: Real> Host<R> {
             non_finite,
             census: self.timed(Stage::Measure, plan, |host| host.census()),
             pairs: self.pairs(),
-            colours: self.tiles.iter().map(|tile| tile.colours.len() as u32).max().unwrap_or(0),
             rows,
             wall_impulses: self.wall_impulses(),
         }

@@ -135,28 +135,33 @@ impl Buffers {
     /// Replaces the buffers that are too small. The accepted state's are left as they are.
     pub fn fit(&mut self, device: &Device, capacity: &Capacity, model: &Model) -> Result<()> {
         let catalogue = catalogue(capacity, model);
-        for &(name, _, size) in &catalogue {
-            // A binding cannot be empty.
-            let size = size.max(32);
-            if self.by_name.get(name).is_some_and(|buffer| buffer.size() >= size) {
-                continue;
+        match catalogue.iter().find(|&&(name, _, size)| !self.provide(device, name, size)) {
+            Some(&(.., size)) => {
+                device.check().and(Err(self.exhausted(device, capacity, &catalogue, size)))
             }
-            self.groups = Default::default();
-            self.by_name.remove(name);
-            let usage = match name {
-                "params" => Usages::UNIFORM,
-                "report" => Usages::MAP_READ,
-                "launches" => Usages::STORAGE | Usages::INDIRECT,
-                _ => Usages::STORAGE | Usages::COPY_SRC,
-            };
-            let buffer = (size <= device.largest_buffer)
-                .then(|| device.allocate(name, size, usage | Usages::COPY_DST));
-            let Some(buffer) = buffer.flatten() else {
-                return Err(self.exhausted(device, capacity, &catalogue, size));
-            };
-            self.by_name.insert(name, buffer);
+            None => device.check(),
         }
-        device.check()
+    }
+
+    /// Whether there is now a buffer of this name with at least `size` bytes.
+    pub fn provide(&mut self, device: &Device, name: &'static str, size: u64) -> bool {
+        // A binding cannot be empty.
+        let size = size.max(32);
+        if self.by_name.get(name).is_some_and(|buffer| buffer.size() >= size) {
+            return true;
+        }
+        self.groups = Default::default();
+        self.by_name.remove(name);
+        let usage = match name {
+            "params" => Usages::UNIFORM,
+            "report" => Usages::MAP_READ,
+            "launches" => Usages::STORAGE | Usages::INDIRECT,
+            _ => Usages::STORAGE | Usages::COPY_SRC,
+        };
+        let allowed = size <= device.largest_buffer;
+        let buffer =
+            allowed.then(|| device.allocate(name, size, usage | Usages::COPY_DST)).flatten();
+        buffer.map(|buffer| self.by_name.insert(name, buffer)).is_some()
     }
 
     fn exhausted(

@@ -50,7 +50,6 @@ impl Report {
             non_finite: Some(!block.highest[highest::NON_FINITE]).filter(|&id| id != u32::MAX),
             census: self.census(model),
             pairs: block.pairs.into(),
-            colours: block.colours,
             rows: self.rows(),
             wall_impulses: walls.chunks(3).map(|axes| V3::new(axes[0], axes[1], axes[2])).collect(),
         }

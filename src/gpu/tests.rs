@@ -1,1 +1,235 @@
+use std::io::Write;
+use std::mem::offset_of;
+use std::sync::Arc;
 
+use encase::ShaderType;
+use glam::{UVec2, UVec3, Vec3};
+use wgpu::naga::TypeInner;
+
+use super::buffers::Capacity;
+use super::layout::{
+    Call, Level, Motion, Pair, Params, SCAN_BLOCK, Span, Status, Surface, WORKGROUP,
+};
+use super::{Adapter, Gpu, kernels};
+use crate::ErrorKind;
+use crate::backend::Backend;
+use crate::verify::Trial;
+use crate::verify::tests::{
+    after_epochs, assert_agrees_with_reference, assert_search_matches_all_pairs,
+    assert_state_is_all_there_is, crowd, heaps,
+};
+
+/// With no adapter it says so, past the test harness's capture.
+fn gpu(trial: &Trial) -> Option<Gpu> {
+    let Ok(adapter) = Adapter::best() else {
+        assert!(std::env::var_os("COULEE_REQUIRE_GPU").is_none(), "there is no GPU adapter");
+        let test = std::thread::current().name().unwrap_or_default().to_owned();
+        writeln!(std::io::stderr(), "SKIPPED, as there is no GPU adapter: {test}").unwrap();
+        return None;
+    };
+    Some(Gpu::new(&adapter, Arc::clone(&trial.model)).unwrap())
+}
+
+#[test]
+fn every_stage_agrees_with_the_reference() {
+    for trial in heaps() {
+        let Some(mut gpu) = gpu(trial) else { return };
+        assert_agrees_with_reference(trial, &mut gpu);
+    }
+}
+
+#[test]
+fn the_search_finds_what_all_pairs_finds() {
+    let Some(mut gpu) = gpu(crowd()) else { return };
+    assert_search_matches_all_pairs(&mut gpu);
+}
+
+#[test]
+fn exporting_and_importing_changes_no_bit() {
+    for trial in [&heaps()[0], crowd()] {
+        let Some(mut gpu) = gpu(trial) else { return };
+        assert_state_is_all_there_is(trial, &mut gpu);
+    }
+}
+
+#[test]
+fn tiny_buffers_give_the_same_bits_as_large_ones() {
+    let trial = crowd();
+    let Some(mut gpu) = gpu(trial) else { return };
+    let grains = trial.state.grains.len() as u64;
+    let tiny = Capacity { grains, pairs: 0, copies: 0, colours: 1, rounds: 1 };
+    let large =
+        Capacity { grains, pairs: 40 * grains, copies: 20 * grains, colours: 64, rounds: 200 };
+    let [from_tiny, from_large] = [tiny, large].map(|capacity| {
+        gpu.load_within(&trial.state, capacity).unwrap();
+        let state = after_epochs(trial, &mut gpu, |_| ());
+        assert!(gpu.capacity.copies > 0 && gpu.capacity.pairs > trial.state.contacts.len() as u64);
+        state.hash()
+    });
+    assert_eq!(from_tiny, from_large);
+}
+
+#[test]
+fn a_scan_of_more_than_65535_workgroups_reaches_every_item() {
+    let Some(mut gpu) = gpu(&heaps()[0]) else { return };
+    let count = 66_000 * WORKGROUP + 7;
+    assert!(count / SCAN_BLOCK > WORKGROUP);
+    gpu.load(&heaps()[0].state).unwrap();
+    for (name, items) in [("buckets", count), ("block_totals", count.div_ceil(SCAN_BLOCK))] {
+        assert!(gpu.buffers.provide(&gpu.device, name, 4 * u64::from(items)));
+    }
+    let values: Vec<u32> = (0..count).map(|index| index % 7).collect();
+    gpu.buffers.write(&gpu.device, "buckets", &values);
+    gpu.scan(count, &[("values", "buckets")]).unwrap();
+    gpu.submit().unwrap();
+    let mut total = 0;
+    for (value, before) in values.iter().zip(gpu.download::<u32>("buckets", count).unwrap()) {
+        assert_eq!(before, total);
+        total += value;
+    }
+}
+
+/// The shaders size these dispatches, and a device silently skips one that is too wide.
+#[test]
+fn a_scheduled_dispatch_of_more_than_65535_workgroups_reaches_every_item() {
+    let trial = &heaps()[0];
+    let Some(mut gpu) = gpu(trial) else { return };
+    let count = 66_000 * WORKGROUP + 7;
+    gpu.load(&trial.state).unwrap();
+    gpu.prepare(&trial.plan).unwrap();
+    for name in ["pair_starts", "degrees", "hubs", "copy_starts"] {
+        assert!(gpu.buffers.provide(&gpu.device, name, 4 * u64::from(count + 1)));
+    }
+    gpu.accepted.survivors = count;
+    gpu.upload_plan(&trial.plan);
+    gpu.buffers.write(&gpu.device, "degrees", &vec![100_u32; count as usize]);
+    gpu.dispatch("after_counting", super::recorder::Threads::Count(1)).unwrap();
+    gpu.dispatch(
+        "find_hubs",
+        super::recorder::Threads::Scheduled(super::layout::launch::EACH_GRAIN),
+    )
+    .unwrap();
+    assert_eq!(gpu.read_report().unwrap().block.hubs, count);
+}
+
+#[test]
+fn a_lost_device_is_an_error() {
+    let trial = &heaps()[0];
+    let Some(mut gpu) = gpu(trial) else { return };
+    gpu.load(&trial.state).unwrap();
+    gpu.attempt(&trial.plan).unwrap();
+    gpu.device.raw.destroy();
+    for error in [gpu.attempt(&trial.plan).unwrap_err(), gpu.state().unwrap_err()] {
+        assert_eq!(error.kind(), ErrorKind::Device);
+        assert!(error.to_string().contains("was lost"), "{error}");
+    }
+}
+
+#[test]
+fn buffers_that_cannot_grow_are_an_error_with_the_size_that_fits() {
+    let trial = crowd();
+    let Some(mut gpu) = gpu(trial) else { return };
+    gpu.device.largest_buffer = 200_000;
+    let error = gpu.load(&trial.state).unwrap_err();
+    assert_eq!(error.kind(), ErrorKind::Device);
+    assert!(error.to_string().contains("grains would fit"), "{error}");
+}
+
+/// The size of a struct in the shaders, and the name and offset of each member.
+fn shader_layout(name: &str) -> (usize, Vec<(String, usize)>) {
+    let (_, module, _) = kernels::parse("shared", "").unwrap();
+    let found = module.types.iter().find(|(_, it)| it.name.as_deref() == Some(name)).unwrap();
+    let TypeInner::Struct { members, span } = &found.1.inner else { panic!("{name} is no struct") };
+    (
+        *span as usize,
+        members.iter().map(|it| (it.name.clone().unwrap(), it.offset as usize)).collect(),
+    )
+}
+
+#[test]
+fn storage_structs_are_laid_out_as_the_shaders_have_them() {
+    macro_rules! check {
+        ($name:ident { $($field:ident),* }) => {
+            let fields = vec![$((stringify!($field).to_owned(), offset_of!($name, $field))),*];
+            assert_eq!((size_of::<$name>(), fields), shader_layout(stringify!($name)));
+        };
+    }
+    check!(Call { index, flag, beta });
+    check!(Pair { grain, partner, slots });
+    check!(Span { start, rows });
+    check!(Motion { velocity, inverse_mass, spin, share });
+    check!(Surface { anchor_low, kind, anchor_high, material, vector, wall, segment });
+    check!(Status {
+        pairs,
+        padded_pairs,
+        colours,
+        overflowed,
+        uncoloured,
+        stopped,
+        steps,
+        rows,
+        excess,
+        final_excess,
+        copies,
+        hubs,
+        levels,
+        spent,
+        highest,
+        by_colour
+    });
+}
+
+#[test]
+fn the_uniform_is_laid_out_as_the_shaders_have_it() {
+    let first_set_word =
+        |params: &Params| params.bytes().iter().position(|&byte| byte != 0).unwrap() / 4 * 4;
+    macro_rules! offsets {
+        ($($($field:ident).+ $([$index:literal].$inner:ident)? = $value:expr),*) => {
+            vec![$({
+                let mut params = Params::default();
+                params.$($field).+$([$index].$inner)? = $value;
+                ([$(stringify!($field)),+ $(, stringify!($inner))?].last().unwrap().to_string(), first_set_word(&params))
+            }),*]
+        };
+    }
+    let mut fields = offsets!(
+        gravity = Vec3::X,
+        seconds = 1.0,
+        fall = Vec3::X,
+        epoch_seconds = 1.0,
+        warm_rate = 1.0,
+        easing = 1.0,
+        firmness = 1.0,
+        skin = 1.0,
+        margin = 1.0,
+        excess_limit = 1.0,
+        first_allowance = 1.0,
+        relaxed = 1,
+        old_grains = 1,
+        old_pairs = 1,
+        grains = 1,
+        pair_capacity = 1,
+        copy_capacity = 1,
+        colour_budget = 1,
+        surfaces = 1,
+        sinks = 1,
+        materials = 1,
+        buckets = 1,
+        finest = 1
+    );
+    let level =
+        offsets!(levels[0].strides = UVec3::X, levels[0].origin = 1, levels[0].rows = UVec2::X);
+    let start = level[0].1;
+    fields.push(("levels".into(), start));
+    assert_eq!((Params::min_size().get() as usize, fields), shader_layout("Params"));
+    let level = level.into_iter().map(|(name, offset)| (name, offset - start)).collect();
+    assert_eq!((Level::min_size().get() as usize, level), shader_layout("Level"));
+}
+
+#[test]
+fn every_shader_is_valid_without_optional_features() {
+    for (name, text) in kernels::MODULES {
+        let (_, module, _) = kernels::parse(name, text).unwrap_or_else(|error| panic!("{error}"));
+        assert!(!module.entry_points.is_empty());
+    }
+}

@@ -14,7 +14,9 @@ impl<N> V3<N> {
     pub const fn new(x: N, y: N, z: N) -> Self {
         Self { x, y, z }
     }
+}
 
+impl<N: Copy> V3<N> {
     #[inline(always)]
     pub fn map<M>(self, f: impl Fn(N) -> M) -> V3<M> {
         V3::new(f(self.x), f(self.y), f(self.z))

@@ -41,12 +41,19 @@ pub fn offset<R: Real>(to: Point, from: Point) -> V3<R> {
 /// An orientation after a turn by `angle`, a rotation vector in world axes.
 #[inline]
 pub fn turned<R: Real>([w, x, y, z]: [R; 4], angle: V3<R>) -> [R; 4] {
-    // The series of tan(a / 2) / a: the normalisation below supplies the cosine.
     let square = angle.dot(angle);
-    let series = square.times_plus(R::of(1.0 / 240.0), R::of(1.0 / 24.0));
-    let turn = angle * square.times_plus(series, R::of(0.5));
+    let (keep, turn) = if square < R::of(0.25) {
+        // The series of tan(a / 2) / a: the normalisation below supplies the cosine.
+        let series = square.times_plus(R::of(1.0 / 240.0), R::of(1.0 / 24.0));
+        (R::of(1.0), angle * square.times_plus(series, R::of(0.5)))
+    } else {
+        let size = square.get().sqrt();
+        let (sine, cosine) = (0.5 * size).sin_cos();
+        (R::of(cosine), angle * R::of(sine / size))
+    };
     let vector = V3::new(x, y, z);
-    let (w, vector) = (w - turn.dot(vector), vector.plus(turn, w) + turn.cross(vector));
+    let (w, vector) =
+        (w * keep - turn.dot(vector), (vector * keep).plus(turn, w) + turn.cross(vector));
     let scale = R::of(1.0) / w.times_plus(w, vector.dot(vector)).root();
     [w * scale, vector.x * scale, vector.y * scale, vector.z * scale]
 }
@@ -62,6 +69,9 @@ mod tests {
         };
         let about_x = quarter([1.0, 0.0, 0.0, 0.0], V3::new(1.0, 0.0, 0.0));
         let then_z = quarter(about_x, V3::new(0.0, 0.0, 1.0));
-        assert!(then_z.iter().all(|part| (part - 0.5).abs() < 1e-7), "{then_z:?}");
+        let at_once = turned(about_x, V3::new(0.0, 0.0, std::f64::consts::FRAC_PI_2));
+        for turn in [then_z, at_once] {
+            assert!(turn.iter().all(|part| (part - 0.5).abs() < 1e-7), "{turn:?}");
+        }
     }
 }

@@ -13,6 +13,8 @@ use crate::model::{Grain, Model, Sink, State, Surface, Units};
 
 const DEFAULT_OVERLAP: f64 = 0.002;
 const DEFAULT_SAMPLES: f64 = 100.0;
+/// Beyond this the lightest grain's impulses would vanish when squared in `f32`.
+const WIDEST_MASS_RATIO: f64 = 1e9;
 const EARTH: [f64; 3] = [0.0, 0.0, -9.81];
 
 /// A scene whose keys are sound. No grain has been made, so its size can still be refused.
@@ -74,6 +76,10 @@ impl<'a> Checked<'a> {
         });
         let largest = spheres.clone().map(|(sphere, ..)| sphere.radius).fold(0.0, f64::max);
         let heaviest = spheres.clone().map(|(_, mass, _)| mass).fold(0.0, f64::max);
+        if spheres.clone().any(|(_, mass, _)| mass * WIDEST_MASS_RATIO < heaviest) {
+            let problem = "has masses that differ over a billion times; check the densities";
+            return Err(self.document.error("grains", problem));
+        }
         let units = Units::for_grains(largest, heaviest);
         let grain = |(id, (sphere, mass, material)): (u32, (&Sphere, f64, u16))| Grain {
             position: units.point(sphere.centre.to_array()),

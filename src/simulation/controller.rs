@@ -77,8 +77,14 @@ impl Controller {
     }
 
     /// The step that it wants, even if that is shorter than a fixed one.
-    pub fn safe_step(&self) -> f64 {
+    fn safe_step(&self) -> f64 {
         self.step.min(self.scales.longest_step())
+    }
+
+    /// The top speed, if it rather than accuracy is what keeps the step short.
+    pub fn hindering_speed(&self) -> Option<f64> {
+        let wanted = self.settings.time_step.unwrap_or(0.5 * self.step);
+        (self.safe_step() < wanted).then_some(0.5 * self.scales.diameter * self.census().top_pace)
     }
 
     /// An epoch of no steps, which measures the starting state and gives its overlaps an allowance.

@@ -134,13 +134,7 @@ impl Simulation {
             let (plan, arrives) = self.controller.plan(now, end - self.time);
             let status = self.backend.attempt(&plan)?;
             self.totals.contact_updates += status.rows * u64::from(plan.sweeps);
-            if let Some(id) = status.non_finite {
-                return Err(Error::simulation(format!(
-                    "grain {id} lost a finite velocity just after t = {} s; check the scene's speeds, \
-                     densities and gravity for a wrong unit",
-                    self.time
-                )));
-            }
+            self.check_soundness(&plan, &status)?;
             let ends_run = arrives && (end - self.settings.duration).abs() <= self.instant();
             if self.controller.review(&plan, &status, ends_run) == Verdict::Redo {
                 self.totals.discarded_steps += u64::from(status.steps);
@@ -158,16 +152,28 @@ impl Simulation {
                 &status,
                 ends_run && whole,
             ));
-            self.warnings.extend(self.watchdog.watch_fixed_step(
-                &self.settings,
-                now,
-                self.controller.safe_step(),
-            ));
+            let speed =
+                self.controller.hindering_speed().map(|speed| speed * self.model.units.metres);
+            self.warnings.extend(self.watchdog.watch_speed(&self.settings, now, speed));
             self.accept(&plan, &status);
             return Ok(true);
         }
         Err(Error::simulation(format!(
             "no step keeps up with the grains at t = {} s; look for grains squeezed between walls",
+            self.time
+        )))
+    }
+
+    fn check_soundness(&self, plan: &Plan, status: &Status) -> Result<()> {
+        let problem = match status.non_finite {
+            Some(id) => format!("the velocity of grain {id} is no longer finite"),
+            None if plan.step.seconds < self.instant() => {
+                format!("a step of {:.1e} s cannot move the clock", plan.step.seconds)
+            }
+            None => return Ok(()),
+        };
+        Err(Error::simulation(format!(
+            "{problem}, just after t = {} s; check the scene's speeds, sizes and gravity for a wrong unit",
             self.time
         )))
     }

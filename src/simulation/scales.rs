@@ -2,6 +2,7 @@
 
 use crate::backend::Census;
 use crate::model::Model;
+use crate::physics::TINY;
 use crate::physics::motion::LONGEST_REACH;
 use crate::scene::Settings;
 
@@ -48,7 +49,7 @@ impl Scales {
     pub fn longest_step(&self) -> f64 {
         let crowd = if self.census.grains > 100 { 2.0 / self.typical_pace() } else { f64::MAX };
         let falling = (LONGEST_REACH / 4.0 / self.gravity).sqrt();
-        (LONGEST_REACH / self.census.top_pace).min(crowd).min(falling)
+        (LONGEST_REACH / self.census.top_pace).min(crowd).min(falling).max(TINY)
     }
 
     /// Longer epochs give fast grains so many neighbours that they become hubs. One stray grain,

@@ -48,20 +48,19 @@ impl Watchdog {
         ))
     }
 
-    /// `safe_step` is the longest that the grains' speed allows.
-    pub fn watch_fixed_step(
+    /// `speed`, in metres a second, is one that forces shorter steps than were wanted.
+    pub fn watch_speed(
         &mut self,
         settings: &Settings,
         time: f64,
-        safe_step: f64,
+        speed: Option<f64>,
     ) -> Option<String> {
-        if self.step_was_cut || settings.time_step.is_none_or(|fixed| fixed <= safe_step) {
-            return None;
-        }
+        let speed = speed.filter(|_| !self.step_was_cut)?;
         self.step_was_cut = true;
+        let than = if settings.time_step.is_some() { " than run.time_step" } else { "" };
         Some(format!(
-            "at t = {time:.4} s the grains are too fast for run.time_step; steps shorten (now to \
-             {safe_step:.2e} s) whenever a grain could otherwise pass through something"
+            "at t = {time:.4} s grains move at {speed:.1e} m/s or more, so steps are shorter{than} \
+             whenever one could pass through something; if they have escaped, add a sink"
         ))
     }
 }

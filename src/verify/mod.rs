@@ -1,6 +1,8 @@
 //! Holds a back end against the reference, stage by stage and then over a whole epoch.
 
 mod compare;
+#[cfg(test)]
+pub mod tests;
 
 use std::sync::Arc;
 
@@ -21,9 +23,12 @@ pub struct Trial {
 impl Trial {
     /// The built-in heap, under one friction law.
     pub fn heap(friction: &str) -> Result<Self> {
-        Self::at_end_of(
-            &Scene::from_toml(include_str!("scene.toml")).with("solver.friction", friction),
-        )
+        let scene = Scene::from_toml(include_str!("scene.toml")).with("solver.friction", friction);
+        let mut trial = Self::at_end_of(&scene)?;
+        // The sink rises to the outlet, so that it is sure to catch something in the first step.
+        let model = Arc::make_mut(&mut trial.model);
+        model.sinks[0].below = model.units.quanta(0.0);
+        Ok(trial)
     }
 
     pub fn at_end_of(scene: &Scene) -> Result<Self> {

@@ -1,0 +1,73 @@
+use std::sync::Arc;
+
+use fearless_simd::{Level, dispatch};
+
+use super::kernels::Kernels;
+use super::simd::EightLanes;
+use super::{Host, SLAB_SIZE};
+use crate::backend::{Backend, Plan, Stage};
+use crate::model::FrictionLaw;
+use crate::verify::Trial;
+use crate::verify::tests::{
+    after_epochs, assert_agrees_with_reference, assert_search_matches_all_pairs,
+    assert_state_is_all_there_is, crowd, heaps,
+};
+
+fn cpu(trial: &Trial, threads: usize) -> Host<f32> {
+    Host::cpu(Arc::clone(&trial.model), threads).unwrap()
+}
+
+#[test]
+fn every_stage_agrees_with_the_reference_on_every_kind_of_lane() {
+    for trial in heaps() {
+        let baseline = dispatch!(Level::baseline(), simd => Box::new(EightLanes(simd)) as Box<dyn Kernels<f32>>);
+        let baseline = Host::new(Arc::clone(&trial.model), baseline, 1, SLAB_SIZE).unwrap();
+        let scalar = Host::cpu_on_one_lane(Arc::clone(&trial.model)).unwrap();
+        for mut subject in [cpu(trial, 2), baseline, scalar] {
+            assert_agrees_with_reference(trial, &mut subject);
+        }
+    }
+}
+
+#[test]
+fn the_search_finds_what_all_pairs_finds() {
+    assert_search_matches_all_pairs(&mut cpu(crowd(), 2));
+    assert_search_matches_all_pairs(&mut Host::reference(Arc::clone(&crowd().model)).unwrap());
+}
+
+#[test]
+fn exporting_and_importing_changes_no_bit() {
+    assert_state_is_all_there_is(crowd(), &mut cpu(crowd(), 2));
+    let heap = &heaps()[0];
+    assert_state_is_all_there_is(heap, &mut Host::reference(Arc::clone(&heap.model)).unwrap());
+}
+
+#[test]
+fn threads_change_no_bit() {
+    let hashes = [1, 2, 5].map(|threads| {
+        let mut host = cpu(crowd(), threads);
+        host.load(&crowd().state).unwrap();
+        let state = after_epochs(crowd(), &mut host, |_| ());
+        assert!(host.slabs.len() >= 3, "the scene is too small to share out");
+        state.hash()
+    });
+    assert_eq!(hashes, [hashes[0]; 3]);
+}
+
+/// Tiles sweep in another order than the reference, so only a converged, unique answer can agree.
+#[test]
+fn many_tiles_reach_the_answer_of_one() {
+    let trial = &heaps()[1];
+    assert_eq!(trial.model.friction_law, FrictionLaw::Relaxed);
+    let plan = Plan { sweeps: 6000, momentum_cap: 0.98, ..trial.plan.clone() };
+    let mut tiled = Host::new(Arc::clone(&trial.model), super::kernels::fastest(), 2, 40).unwrap();
+    let got = trial.run_until(&mut tiled, Stage::Sweeps, &plan).unwrap();
+    assert!(tiled.slabs.len() >= 4 && !tiled.tiles.last().unwrap().rows.is_empty());
+    let want = trial
+        .run_until(&mut Host::reference(Arc::clone(&trial.model)).unwrap(), Stage::Sweeps, &plan)
+        .unwrap();
+    let top = want.grains.values().map(|grain| grain.velocity.length()).fold(0.0, f64::max);
+    for (want, got) in want.grains.values().zip(got.grains.values()) {
+        assert!((want.velocity - got.velocity).length() < 1e-3 * top, "{want:?} {got:?}");
+    }
+}

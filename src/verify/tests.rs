@@ -1,0 +1,175 @@
+//! Tests that every back end must pass, and that the comparison itself can fail.
+
+use std::collections::BTreeSet;
+use std::sync::{Arc, OnceLock};
+
+use super::Trial;
+use super::compare::{self, clashes};
+use crate::Scene;
+use crate::backend::{Backend, HUB_DEGREE, Plan, Stage};
+use crate::cpu::Host;
+use crate::inspect::Inspect;
+use crate::model::{Partner, State};
+use crate::physics::grid::{Bounds, Grid};
+use crate::physics::motion::{offset, reach};
+use crate::physics::surface::distance;
+
+pub fn heaps() -> &'static [Trial; 2] {
+    static HEAPS: OnceLock<[Trial; 2]> = OnceLock::new();
+    HEAPS.get_or_init(|| ["coulomb", "relaxed"].map(|law| Trial::heap(law).unwrap()))
+}
+
+/// Sizes of 10 to 1, a fast jet, and a twin of one cloud a whole period of the low words away.
+pub fn crowd() -> &'static Trial {
+    static CROWD: OnceLock<Trial> = OnceLock::new();
+    let cloud = |count: u32, radius: f64, top: f64, speed: f64| {
+        format!(
+            "[[grains]]\nmaterial = 'a'\ncount = {count}\nvelocity = [{speed}, 0, 0]\nspread = 0.1\n\
+             shape = {{ type = 'sphere', radius = {radius} }}\n\
+             region = {{ type = 'box', min = [-0.2, -0.1, 0], max = [0.2, 0.1, {top}] }}\n"
+        )
+    };
+    let head = "run.duration = 0.004\nmaterials.a = { density = 1000, friction = 0.4 }\n\
+                walls = [{ material = 'a', shape = { type = 'plane', point = [0, 0, 0], normal = [0, 0, 1] } }]\n";
+    let clouds = [
+        cloud(3, 0.045, 0.11, 0.0),
+        cloud(60, 0.012, 0.11, 0.0),
+        cloud(4500, 0.005, 0.11, 0.0),
+        cloud(300, 0.005, 0.4, 3.0),
+    ];
+    CROWD.get_or_init(|| {
+        let mut trial =
+            Trial::at_end_of(&Scene::from_toml(&(head.to_owned() + &clouds.concat()))).unwrap();
+        let count = trial.state.grains.len();
+        for index in 100..400 {
+            let mut twin = trial.state.grains[index];
+            (twin.id, twin.position[1]) =
+                ((count + index - 100) as u32, twin.position[1] + (1 << 32));
+            trial.state.grains.push(twin);
+        }
+        trial.plan.step.seconds = 0.001;
+        trial.plan.grid =
+            Grid::new(&trial_bounds(&trial.state), count + 300, trial.model.smallest_radius);
+        trial
+    })
+}
+
+fn trial_bounds(state: &State) -> Bounds {
+    state
+        .grains
+        .iter()
+        .fold(Bounds::EMPTY, |bounds, grain| bounds.union(Bounds::around(grain.position)))
+}
+
+pub fn assert_agrees_with_reference(trial: &Trial, subject: &mut dyn Inspect) {
+    let findings = trial.judge(subject).unwrap();
+    let failed: Vec<_> = findings.iter().filter(|finding| !finding.holds()).collect();
+    assert!(failed.is_empty(), "{failed:#?}");
+}
+
+/// On a grid that fits the grains, and on one so wrong that every cell shares its bucket.
+pub fn assert_search_matches_all_pairs(subject: &mut dyn Inspect) {
+    let trial = crowd();
+    let (surely, possibly) = (all_pairs(trial, -1e-5), all_pairs(trial, 1e-5));
+    assert!(surely.len() > 5000);
+    let wrong = Grid::new(&Bounds::around([1 << 40; 3]), 1, trial.model.smallest_radius);
+    for grid in [trial.plan.grid.clone(), wrong] {
+        let listed = trial
+            .run_until(subject, Stage::Neighbours, &Plan { grid, ..trial.plan.clone() })
+            .unwrap();
+        let found: BTreeSet<_> = listed.pairs.iter().map(|pair| pair.0).collect();
+        assert_eq!(found.len(), listed.pairs.len(), "a pair was listed twice");
+        assert!(found.is_superset(&surely) && found.is_subset(&possibly));
+        assert_eq!(clashes(&listed), 0, "two pairs of a colour share a body");
+    }
+}
+
+fn all_pairs(Trial { model, state, plan }: &Trial, slack: f64) -> BTreeSet<(u32, Partner)> {
+    let ball = |grain| reach(grain, plan.seconds(), model.gravity * plan.fall(), plan.skin);
+    let balls: Vec<_> = state.grains.iter().map(|grain| (grain, ball(grain))).collect();
+    let mut pairs = BTreeSet::new();
+    for (a, own) in &balls {
+        for (b, other) in balls.iter().filter(|(b, _)| (a.radius, a.id) < (b.radius, b.id)) {
+            if offset::<f64>(own.centre, other.centre).length() < own.radius + other.radius + slack
+            {
+                pairs.insert((a.id, Partner(b.id)));
+            }
+        }
+        for (index, wall) in model.surfaces.iter().enumerate() {
+            if distance(&wall.shape, offset(own.centre, wall.anchor)).0 < own.radius + slack {
+                pairs.insert((a.id, Partner::from_surface(index)));
+            }
+        }
+    }
+    pairs
+}
+
+/// The state after some epochs, with `between` called after each.
+pub fn after_epochs<B: Backend + ?Sized>(
+    trial: &Trial,
+    backend: &mut B,
+    between: impl Fn(&mut B),
+) -> State {
+    for _ in 0..4 {
+        assert!(backend.attempt(&trial.plan).unwrap().steps > 0);
+        backend.accept();
+        between(backend);
+    }
+    backend.state().unwrap()
+}
+
+/// Neither an export and import, in another order, nor an epoch that was undone leaves a trace.
+pub fn assert_state_is_all_there_is(trial: &Trial, backend: &mut dyn Backend) {
+    backend.load(&trial.state).unwrap();
+    let unbroken = after_epochs(trial, backend, |_| ());
+    backend.load(&trial.state).unwrap();
+    let broken = after_epochs(trial, backend, |backend| {
+        let mut state = backend.state().unwrap();
+        state.grains.reverse();
+        state.contacts.reverse();
+        backend.load(&state).unwrap();
+        backend.attempt(&Plan { sweeps: 3, skin: 0.6, ..trial.plan.clone() }).unwrap();
+    });
+    assert!(!unbroken.contacts.is_empty());
+    assert_eq!(unbroken.hash(), broken.hash());
+    assert_ne!(unbroken.hash(), trial.state.hash());
+}
+
+#[test]
+fn the_heap_exercises_every_feature() {
+    for trial in heaps() {
+        let mut reference = Host::reference(Arc::clone(&trial.model)).unwrap();
+        let end = trial.run_until(&mut reference, Stage::Measure, &trial.plan).unwrap();
+        let on_largest = end.pairs.iter().filter(|pair| pair.0.1 == Partner(700)).count();
+        assert!(on_largest > HUB_DEGREE as usize, "there is no hub");
+        for surface in 0..trial.model.surfaces.len() {
+            let mut rows =
+                end.rows.iter().filter(|(key, _)| key.1 == Partner::from_surface(surface));
+            assert!(
+                rows.any(|(_, row)| row.impulse.length() > 0.0),
+                "nothing loads surface {surface}"
+            );
+        }
+        assert!(end.census.unwrap().sunk[0].0 > 0, "nothing reaches the sink");
+    }
+}
+
+#[test]
+fn a_stage_that_does_nothing_or_leaves_poison_is_caught() {
+    let trial = &heaps()[0];
+    let mut reference = Host::reference(Arc::clone(&trial.model)).unwrap();
+    let snapshots =
+        Stage::ALL.map(|stage| trial.run_until(&mut reference, stage, &trial.plan).unwrap());
+    let passes = |stage: Stage, got| {
+        compare::stage(stage, &trial.plan, &snapshots[stage as usize], got)
+            .iter()
+            .all(compare::Finding::holds)
+    };
+    for stage in &Stage::ALL[1..] {
+        assert!(passes(*stage, &snapshots[*stage as usize]));
+        assert!(!passes(*stage, &snapshots[*stage as usize - 1]), "{stage:?}");
+    }
+    let mut poisoned = snapshots[Stage::Sweeps as usize].clone();
+    poisoned.rows.values_mut().next().unwrap().impulse.y = f64::NAN;
+    assert!(!passes(Stage::Sweeps, &poisoned));
+}

@@ -1,0 +1,10 @@
+//! The product from outside: the library's public items, and the program. One binary, because each
+//! links wgpu anew.
+
+mod accuracy;
+mod beds;
+mod closed_forms;
+#[cfg(feature = "cli")]
+mod program;
+mod scenes;
+mod support;

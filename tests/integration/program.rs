@@ -1,0 +1,239 @@
+//! The commands, their files and their exit status.
+
+use std::fs;
+use std::path::Path;
+use std::process::Command;
+
+use serde_json::Value;
+use tempfile::TempDir;
+
+use crate::support::{FLOOR, fill, has_gpu, scene_text, sides, with_table};
+
+fn command(folder: &Path, arguments: &str) -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_coulee"));
+    command.current_dir(folder).args(arguments.split(' '));
+    command
+}
+
+/// Standard output and standard error.
+#[track_caller]
+fn run(folder: &Path, arguments: &str, status: i32) -> (String, String) {
+    let done = command(folder, arguments).output().unwrap();
+    let [out, error] = [done.stdout, done.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+    assert_eq!(done.status.code(), Some(status), "coulee {arguments}\n{out}{error}");
+    (out, error)
+}
+
+fn heap() -> TempDir {
+    let folder = TempDir::new().unwrap();
+    let parts =
+        fill(60, 0.01, [0.1; 3]) + FLOOR + &sides(0.1) + "[[sinks]]\nname = 'pit'\nbelow = -1\n";
+    let output = "[output]\nsample_every = 0.1\nframe_every = 0.15\n";
+    fs::write(folder.path().join("heap.toml"), scene_text(0.35, 0.4, &(parts + output))).unwrap();
+    folder
+}
+
+fn read(folder: &Path, file: &str) -> String {
+    fs::read_to_string(folder.join(file)).unwrap()
+}
+
+fn json(folder: &Path, file: &str) -> Value {
+    serde_json::from_str(&read(folder, file)).unwrap()
+}
+
+fn column(table: &str, name: &str) -> Vec<String> {
+    let index = table.lines().next().unwrap().split(',').position(|cell| cell == name).unwrap();
+    table.lines().skip(1).map(|line| line.split(',').nth(index).unwrap().to_owned()).collect()
+}
+
+#[test]
+fn a_run_writes_its_series_summary_and_grains() {
+    let folder = heap();
+    let (out, log) = run(folder.path(), "run heap.toml", 0);
+    assert!(out.is_empty() && log.contains("60 grains on cpu") && !log.contains('\r'), "{log}");
+    let results = folder.path().join("heap-out");
+    let series = read(&results, "series.csv");
+    assert_eq!(column(&series, "time"), ["0.0", "0.1", "0.2", "0.3", "0.35"]);
+    assert!(
+        series
+            .lines()
+            .next()
+            .unwrap()
+            .ends_with("floor_fx,floor_fy,floor_fz,sides_fx,sides_fy,sides_fz,pit_count,pit_mass")
+    );
+    let summary = json(&results, "summary.json");
+    assert_eq!(
+        (&summary["format"], &summary["outcome"], &summary["grains"]),
+        (&1.into(), &"done".into(), &60.into())
+    );
+    assert!(
+        summary["time"] == 0.35
+            && summary["resumed_from"].is_null()
+            && summary["state_hash"].is_string()
+    );
+    let worst =
+        column(&series, "max_overlap").iter().map(|cell| cell.parse().unwrap()).fold(0.0, f64::max);
+    assert!((summary["max_overlap"].as_f64().unwrap() - worst).abs() < 1e-15);
+
+    // The final grains start another run just as they ended this one.
+    let again = "run heap.toml --quiet --out again --set run.duration=1e-9 --set grains.0={material='grain',file='heap-out/final.csv'}";
+    assert_eq!(run(folder.path(), again, 0).1, "");
+    for name in ["id", "radius"] {
+        assert_eq!(
+            column(&read(&results, "final.csv"), name),
+            column(&read(folder.path(), "again/final.csv"), name)
+        );
+    }
+}
+
+#[test]
+fn frames_hold_the_grains_and_the_index_lists_them() {
+    let folder = heap();
+    run(folder.path(), "run heap.toml --out o", 0);
+    let index = read(folder.path(), "o/frames.pvd");
+    assert_eq!(index.matches("<DataSet").count(), 4);
+    assert!(index.contains(r#"timestep="0.35" file="frames/grains_000003.vtp""#));
+    let frame = fs::read(folder.path().join("o/frames/grains_000003.vtp")).unwrap();
+    let start = frame.windows(2).position(|bytes| bytes == b"\n_").unwrap() + 2;
+    let header = std::str::from_utf8(&frame[..start]).unwrap();
+    let offset =
+        header.split("Name=\"position\"").nth(1).unwrap().split("offset=\"").nth(1).unwrap();
+    let offset: usize = offset.split('"').next().unwrap().parse().unwrap();
+    let mut words =
+        frame[start + offset..].chunks(8).map(|bytes| <[u8; 8]>::try_from(bytes).unwrap());
+    assert_eq!(words.next().map(u64::from_le_bytes), Some(60 * 24));
+    let heights: Vec<String> = words
+        .skip(2)
+        .step_by(3)
+        .take(60)
+        .map(|word| format!("{:?}", f64::from_le_bytes(word)))
+        .collect();
+    assert_eq!(heights, column(&read(folder.path(), "o/final.csv"), "z"));
+}
+
+#[test]
+fn results_are_replaced_only_on_request_and_nothing_else_is() {
+    let folder = heap();
+    run(folder.path(), "run heap.toml --out o", 0);
+    fs::write(folder.path().join("o/frames/notes.txt"), "mine").unwrap();
+    assert!(run(folder.path(), "run heap.toml --out o", 2).1.contains("--overwrite"));
+    run(folder.path(), "run heap.toml --out o --overwrite --set run.duration=-1", 2);
+    assert_eq!(json(folder.path(), "o/summary.json")["time"], 0.35);
+    run(folder.path(), "run heap.toml --out o --overwrite --set run.duration=0.1", 0);
+    assert!(!folder.path().join("o/frames/grains_000003.vtp").exists());
+    assert_eq!(read(folder.path(), "o/frames/notes.txt"), "mine");
+}
+
+#[test]
+fn bad_input_exits_with_2_and_writes_nothing() {
+    let folder = heap();
+    for (arguments, word) in [
+        ("run absent.toml --out o", "absent.toml"),
+        ("run heap.toml --out o --set solver.iteration=4", "`iterations`"),
+        ("run heap.toml --out o --set solver", "KEY=VALUE"),
+        ("run heap.toml --out o --threads 0", "--threads"),
+        ("run heap.toml --out heap.toml/o", "cannot be a folder"),
+        ("check heap.toml --set grains.0.count=5000000000", "would fit"),
+        ("init hoper", "`hopper`"),
+    ] {
+        assert!(run(folder.path(), arguments, 2).1.contains(word), "{arguments}");
+        assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
+    }
+}
+
+#[test]
+fn a_run_that_fails_leaves_readable_results() {
+    let (folder, _) = with_table(1.0, 0.3, "", "x,y,z,radius,vx\n0,0,0,1e-6,0\n0,1,0,1e-6,9e14");
+    assert!(run(folder.path(), "run scene.toml --out o", 1).1.contains("grain 1 "));
+    assert_eq!(json(folder.path(), "o/summary.json")["outcome"], "failed");
+    assert_eq!(column(&read(folder.path(), "o/series.csv"), "time"), ["0.0"]);
+    assert_eq!(column(&read(folder.path(), "o/final.csv"), "id"), ["0", "1"]);
+}
+
+#[test]
+fn a_frame_that_cannot_be_written_fails_the_run() {
+    let folder = heap();
+    fs::create_dir(folder.path().join("o")).unwrap();
+    fs::write(folder.path().join("o/frames"), "in the way").unwrap();
+    assert!(run(folder.path(), "run heap.toml --out o", 1).1.contains("cannot write"));
+    assert_eq!(json(folder.path(), "o/summary.json")["outcome"], "failed");
+}
+
+#[cfg(unix)]
+#[test]
+fn an_interrupted_run_exits_with_130_and_keeps_its_results() {
+    use std::io::{BufRead, BufReader};
+
+    let folder = heap();
+    let mut running = command(folder.path(), "run heap.toml --out o --set run.duration=1e6");
+    let mut child = running.stderr(std::process::Stdio::piped()).spawn().unwrap();
+    // The first line comes once the handler is in place.
+    let mut log = BufReader::new(child.stderr.take().unwrap()).lines();
+    assert!(log.next().unwrap().unwrap().contains("60 grains"));
+    assert!(
+        Command::new("sh")
+            .args(["-c", &format!("kill -INT {}", child.id())])
+            .status()
+            .unwrap()
+            .success()
+    );
+    assert_eq!(child.wait().unwrap().code(), Some(130));
+    assert_eq!(json(folder.path(), "o/summary.json")["outcome"], "interrupted");
+    assert_eq!(read(folder.path(), "o/final.csv").lines().count(), 61);
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn gpu_never_falls_back() {
+    let folder = heap();
+    let mut blind = command(folder.path(), "run heap.toml --out o --backend gpu");
+    let done = blind
+        .env("VK_ICD_FILENAMES", "none.json")
+        .env("VK_DRIVER_FILES", "none.json")
+        .output()
+        .unwrap();
+    assert_eq!(done.status.code(), Some(1));
+    assert!(
+        String::from_utf8_lossy(&done.stderr).contains("no GPU adapter")
+            && !folder.path().join("o").exists()
+    );
+}
+
+#[test]
+fn every_built_in_scene_can_be_written_checked_and_started() {
+    let folder = TempDir::new().unwrap();
+    let list = run(folder.path(), "init", 0).0;
+    assert!(list.starts_with("hopper"));
+    for name in list.lines().filter_map(|line| line.split(' ').next()) {
+        run(folder.path(), &format!("init {name}"), 0);
+        assert!(run(folder.path(), &format!("init {name}"), 2).1.contains("already"));
+        let said = run(folder.path(), &format!("check {name}.toml"), 0).0;
+        assert!(said.contains("spheres") && said.contains(" MB"), "{said}");
+        run(
+            folder.path(),
+            &format!("run {name}.toml --set run.duration=0.002 --set run.time_step=0.001"),
+            0,
+        );
+    }
+}
+
+#[test]
+fn devices_verify_and_bench_report_on_this_machine() {
+    let folder = TempDir::new().unwrap();
+    assert!(run(folder.path(), "devices", 0).0.contains("grains, limited by"));
+    let mut backends = vec!["cpu"];
+    if has_gpu() {
+        assert!(run(folder.path(), "verify", 0).0.ends_with("every stage agrees\n"));
+        backends.push("gpu");
+    }
+    for backend in backends {
+        assert!(
+            run(folder.path(), &format!("bench --grains 500 --backend {backend}"), 0)
+                .0
+                .contains("sweeps")
+        );
+        let sweeps = &json(folder.path(), "coulee-bench.json")["silos"][0]["stages"][3];
+        assert!(sweeps["stage"] == "sweeps" && sweeps["bytes"].as_f64().unwrap() > 0.0);
+        assert_eq!(sweeps["dispatches"].as_f64().unwrap() > 0.0, backend == "gpu");
+    }
+}
