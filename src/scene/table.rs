@@ -21,7 +21,8 @@ const RADIUS: usize = 13;
 
 pub struct Table {
     path: PathBuf,
-    /// Where in the file each row begins.
+    /// Where in the file the header begins, and each row, counted from there.
+    header: u64,
     offsets: Vec<u64>,
 }
 
@@ -42,7 +43,7 @@ impl Table {
         radius: Option<f64>,
         warnings: &mut Vec<String>,
     ) -> Result<(Self, Vec<Sphere>)> {
-        let mut table = Self { path: path.to_owned(), offsets: Vec::new() };
+        let mut table = Self { path: path.to_owned(), header: 0, offsets: Vec::new() };
         let unreadable =
             |cause: &dyn Display| Error::input(format!("cannot read {}: {cause}", path.display()));
         let mut file = BufReader::new(File::open(path).map_err(|cause| unreadable(&cause))?);
@@ -50,9 +51,11 @@ impl Table {
         if start.contains(&0) {
             return Err(unreadable(&"it is not UTF-8 text; save it as CSV in UTF-8"));
         }
+        let (skipped, delimiter) = find_header(start);
+        file.consume(skipped);
+        table.header = skipped as u64;
         let mut reader = ReaderBuilder::new()
-            .delimiter(delimiter(start))
-            .comment(Some(b'#'))
+            .delimiter(delimiter)
             .flexible(true)
             .trim(Trim::All)
             .from_reader(file);
@@ -61,7 +64,9 @@ impl Table {
 
         let (mut record, mut spheres) = (ByteRecord::new(), Vec::new());
         while reader.read_byte_record(&mut record).map_err(|cause| unreadable(&cause))? {
-            if record.iter().all(<[u8]>::is_empty) {
+            // A spreadsheet's #VALUE! is no comment, and must not vanish with its row.
+            let comment = record.get(0).is_some_and(|cell| cell == b"#" || cell.starts_with(b"# "));
+            if comment || record.iter().all(<[u8]>::is_empty) {
                 continue;
             }
             table.offsets.push(record.position().map_or(0, csv::Position::byte));
@@ -152,15 +157,13 @@ impl Table {
         Error::input(format!("{}: {problem}", self.place(row)))
     }
 
-    /// A record's offset may lie before the blank lines and comments that precede it.
+    /// A record's offset may lie before the blank lines that precede it.
     fn line_at(&self, offset: u64) -> String {
         let bytes =
             File::open(&self.path).into_iter().flat_map(|file| BufReader::new(file).bytes());
-        let (mut line, mut previous, mut in_comment) = (1, 0, false);
+        let (mut line, mut previous) = (1, 0);
         for (position, byte) in (0..).zip(bytes.map_while(std::io::Result::ok)) {
-            let ends_line = byte == b'\r' || byte == b'\n';
-            in_comment = position >= offset && !ends_line && (in_comment || byte == b'#');
-            if position >= offset && !ends_line && !in_comment {
+            if position >= self.header + offset && byte != b'\r' && byte != b'\n' {
                 break;
             }
             line += usize::from(byte == b'\r' || (byte == b'\n' && previous != b'\r'));
@@ -170,11 +173,31 @@ impl Table {
     }
 }
 
-/// Whichever of comma, semicolon and tab the header uses.
-fn delimiter(start: &[u8]) -> u8 {
-    let mut lines = start.split(|&byte| byte == b'\n' || byte == b'\r');
-    let header = lines.find(|line| !line.is_empty() && line[0] != b'#').unwrap_or_default();
-    b",;\t".iter().copied().find(|mark| header.contains(mark)).unwrap_or(b',')
+/// Where the first line with a column `x` begins, and what separates its cells. Titles above it are
+/// passed over, and so is the `#` that NumPy puts before a header.
+fn find_header(start: &[u8]) -> (usize, u8) {
+    let mut offset = 0;
+    for line in start.split_inclusive(|&byte| byte == b'\n' || byte == b'\r') {
+        let text = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line);
+        let text = text.strip_prefix(b"#").unwrap_or(text);
+        for delimiter in *b",;\t" {
+            let cells = || {
+                text.split(|&byte| byte == delimiter)
+                    .map(|cell| String::from_utf8_lossy(cell).trim().replace('"', ""))
+            };
+            if cells().count() > 2 && cells().any(|cell| cell.eq_ignore_ascii_case("x")) {
+                return (offset + line.len() - text.len(), delimiter);
+            }
+            // Rows of numbers are never a title.
+            if cells().filter(|cell| cell.parse::<f64>().is_ok()).count() > 2
+                && !line.starts_with(b"#")
+            {
+                return (0, b',');
+            }
+        }
+        offset += line.len();
+    }
+    (0, b',')
 }
 
 fn parse_row(

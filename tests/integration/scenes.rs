@@ -78,6 +78,7 @@ fn tables_are_read_however_they_were_saved() {
     assert_eq!((want[0].radius, want[1].id, want[1].orientation), (0.5, 1, [1.0, 0.0, 0.0, 0.0]));
     for table in [
         "\u{feff}X, Y, Z, Radius, VX\r\n1, 2, 3, 5e-1, +4\r\n\r\n-1, 0, .25, 0.25, 0\r\n,,,,\r\n",
+        "Bed 7, settled\n# x,y,z,radius,vx\n1,2,3,0.5,4\n-1,0,0.25,0.25,0",
         "# a bed\nvx;radius;id;z;y;x\n4;0.5;7;3;2;1\n0;0.25;9;0.25;0;-1",
         "\"x\"\t\"y\"\t\"z\"\trx\try\trz\tvx\n1\t2\t3\t0.5\t0.5\t0.5\t4\n-1\t0\t0.25\t0.25\t0.25\t0.25\t0\n",
     ] {
@@ -98,6 +99,8 @@ fn mistakes_in_a_table_get_their_line() {
         ("x,y,z\n0,0,1", &["grains.csv:1", "`radius` is missing"]),
         ("x,y,z,radius,x\n0,0,1,1,0", &["twice"]),
         ("x,y,z,radius\r\n\r\n0,0,1,1\r\n# note\r\n0,nan,5,1\r\n", &["grains.csv:5", "`y`"]),
+        ("title\nx,y,z,radius\n0,0,1,1\n#VALUE!,0,5,1", &["grains.csv:4", "#VALUE!"]),
+        ("0,0,1,1\nx,y,z,radius\n0,0,5,1", &["grains.csv:1", "`x` is missing"]),
         ("x,y,z,radius\n0,0,1,-1", &["grains.csv:2", "`radius` must be above zero"]),
         ("x,y,z,radius\n0,0,1", &["grains.csv:2", "`radius`"]),
         ("x,y,z,radius\n0,0,1,0,5", &["grains.csv:2", "5 cells"]),
