@@ -74,13 +74,14 @@ fn measure(item: u32) -> Row {
     if clearance(a, b, width, opening) >= 0.0 && history.w + old.x <= 0.0 {
         return Row();
     }
-    let allowance = remaining_allowance(old.x, width);
-    if allowance < old.x {
+    let easy = ease(history.w, radius_of(place));
+    let allowance = remaining_allowance(old.x, width, easy, radius_of(place));
+    if old.x > 0.0 {
         terms[item] = vec2(allowance, old.y);
     }
     let per_diameter = -0.5 / radius_of(place);
     raise(OVERLAP, width * per_diameter);
     raise(EXCESS, (width + allowance) * per_diameter);
     raise(IMPACT, select(0.0, opening * per_diameter, width + opening * params.seconds < 0.0));
-    return Row(true, vec4(normal, bias(width, allowance)), vec4(first_guess(history, normal), old.y));
+    return Row(true, vec4(normal, bias(width, allowance, easy)), vec4(first_guess(history, normal), old.y));
 }

@@ -9,13 +9,14 @@
 @group(0) @binding(9) var<storage, read_write> histories: array<vec4<f32>>;
 @group(0) @binding(10) var<storage, read> motions: array<Motion>;
 @group(0) @binding(11) var<storage, read> reaches: array<vec4<u32>>;
-// The low and the high word of each sink's height.
-@group(0) @binding(12) var<storage, read> sinks: array<vec2<u32>>;
+// The low and the high word of each sink's height, and its number; the highest first.
+@group(0) @binding(12) var<storage, read> sinks: array<vec4<u32>>;
 @group(0) @binding(13) var<storage, read_write> places: array<vec4<u32>>;
 @group(0) @binding(14) var<storage, read_write> regions: array<vec4<i32>>;
 @group(0) @binding(15) var<storage, read_write> orientations: array<vec4<f32>>;
 @group(0) @binding(16) var<storage, read_write> tags: array<u32>;
 @group(0) @binding(17) var<storage, read_write> probes: array<vec4<f32>>;
+@group(0) @binding(18) var<storage, read> pairs: array<Pair>;
 
 @compute @workgroup_size(WORKGROUP)
 fn remember(thread: Thread) {
@@ -32,6 +33,8 @@ fn remember(thread: Thread) {
     histories[pair] = remembered(histories[pair], impulse, row_normals[row].xyz);
     let partner = row_slots[row].y;
     if is_surface(partner) {
+        let grain = pairs[pair].grain;
+        raise(EXCESS, breach(row_normals[row], motions[grain].velocity, radius_of(places[grain])));
         let first = wall_sums(surfaces[partner - SURFACE].wall);
         for (var axis = 0u; axis < 3u; axis++) {
             add_term(term(first + axis, -impulse[axis]));
@@ -80,7 +83,7 @@ fn mark_sunk(grain: u32, position: Point) {
         let high = bitcast<i32>(sinks[sink].y);
         let below = position.high.z < high || (position.high.z == high && position.low.z < sinks[sink].x);
         if below && !is_sunk(tags[grain]) {
-            tags[grain] |= (sink + 1u) << 16u;
+            tags[grain] |= (sinks[sink].z + 1u) << 16u;
         }
     }
 }

@@ -26,13 +26,25 @@ fn clearance(a: vec4<f32>, b: vec4<f32>, width: f32, opening: f32) -> f32 {
     return width + opening * 0.5 * params.seconds - (a.w + b.w);
 }
 
-fn remaining_allowance(allowance: f32, width: f32) -> f32 {
-    return max(min(allowance, -width), 0.0);
+fn ease(load: f32, radius: f32) -> f32 {
+    return 1.0 - load / (params.easing_stress * radius * radius);
 }
 
-fn bias(width: f32, allowance: f32) -> f32 {
+fn remaining_allowance(allowance: f32, width: f32, easy: f32, radius: f32) -> f32 {
+    let regained = select(0.0, params.inherited * radius, easy < 0.0);
+    return max(min(select(0.0, max(allowance, regained), allowance > 0.0), -width), 0.0);
+}
+
+fn bias(width: f32, allowance: f32, easy: f32) -> f32 {
     let speed = (width + allowance) / params.seconds;
-    return max(speed, speed * params.firmness) - min(allowance / params.seconds, params.easing);
+    let easing = min(allowance / params.seconds, params.easing * max(easy, 0.0));
+    return max(max(speed, speed * params.firmness), -params.recovery) - easing;
+}
+
+// `row` is the normal and the bias.
+fn breach(row: vec4<f32>, velocity: vec3<f32>, radius: f32) -> f32 {
+    let depth = -(dot(velocity, row.xyz) + max(row.w, 0.0)) * params.seconds / (2.0 * radius);
+    return select(0.0, depth, depth > BREACH);
 }
 
 fn first_guess(history: vec4<f32>, normal: vec3<f32>) -> vec3<f32> {
@@ -54,7 +66,6 @@ fn hub_share(inverse_mass: f32) -> f32 {
     return inverseSqrt(inverse_mass);
 }
 
-// `row` is the normal and the bias.
 fn update(row: vec4<f32>, mu: f32, impulse: vec3<f32>, a: Motion, b: Motion) -> vec3<f32> {
     let normal = row.xyz;
     let mass = -1.0 / (a.inverse_mass + b.inverse_mass);
@@ -70,6 +81,7 @@ fn update(row: vec4<f32>, mu: f32, impulse: vec3<f32>, a: Motion, b: Motion) -> 
 fn remembered(history: vec4<f32>, impulse: vec3<f32>, normal: vec3<f32>) -> vec4<f32> {
     let force = impulse / params.seconds;
     let pressure = dot(force, normal);
-    let mean = history.w + params.warm_rate * (pressure - history.w);
-    return vec4(force - normal * pressure, select(mean, 0.0, pressure < TINY));
+    let rates = params.weight * vec4(1.0, 1.0, 1.0, params.warm_rate);
+    let blended = history + rates * (vec4(force - normal * pressure, pressure) - history);
+    return select(blended, vec4(0.0), pressure < TINY);
 }

@@ -5,10 +5,10 @@ struct Surface {
     kind: u32,
     anchor_high: vec3<i32>,
     material: u32,
-    // A plane's normal, a block's half size, or the axis of a turned segment.
+    // A plane's normal, a block's lower corner, or the axis of a turned segment.
     vector: vec3<f32>,
     wall: u32,
-    // The two ends of that segment, each as (radius, height).
+    // The block's upper corner, or the two ends of the segment, each as (radius, height).
     segment: vec4<f32>,
 }
 
@@ -21,14 +21,14 @@ fn surface_distance(surface: Surface, position: Point) -> vec4<f32> {
         return vec4(surface.vector, dot(point, surface.vector));
     }
     if surface.kind == BLOCK {
-        return block_distance(surface.vector, point);
+        return block_distance(surface.vector, surface.segment.xyz, point);
     }
     return revolved_distance(surface.vector, surface.segment, point);
 }
 
-fn block_distance(half_size: vec3<f32>, point: vec3<f32>) -> vec4<f32> {
-    let side = select(vec3(1.0), vec3(-1.0), point < vec3(0.0));
-    let beyond = abs(point) - half_size;
+fn block_distance(lower: vec3<f32>, upper: vec3<f32>, point: vec3<f32>) -> vec4<f32> {
+    let side = select(vec3(1.0), vec3(-1.0), point - upper < lower - point);
+    let beyond = max(lower - point, point - upper);
     let outside = max(beyond, vec3(0.0));
     let apart = length(outside);
     if apart > DIRECTIONLESS {

@@ -43,7 +43,7 @@ fn describe(
         settings.frame_every.map_or("no frames".into(), |every| format!("a frame every {every} s"));
     let megabytes = (count as u64 * placement.bytes_per_grain()).div_ceil(1_000_000);
     vec![
-        ("grains", format!("{count} spheres, {diameters} m across, {} kg in all", short(mass))),
+        ("grains", format!("spheres: {count}, {diameters} m across, {} kg in all", short(mass))),
         ("start", format!("x {x}, y {y}, z {z} m")),
         ("walls", listed(model.wall_names.iter().map(String::as_str).collect())),
         ("sinks", listed(model.sinks.iter().map(|sink| sink.name.as_str()).collect())),

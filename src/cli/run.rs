@@ -153,5 +153,5 @@ impl Run {
 fn ticks(every: f64, end: f64) -> impl Iterator<Item = f64> {
     let multiples = (0_u64..).map(move |count| count as f64 * every);
     let rounded = multiples.map(|time| format!("{time:.13e}").parse().unwrap_or(time));
-    rounded.take_while(move |&time| time < end * (1.0 - 1e-10)).chain([end])
+    rounded.take_while(move |&time| time == 0.0 || time < end - 1e-3 * every).chain([end])
 }

@@ -153,13 +153,15 @@ fn make_block<L: Lanes>(
         let b = Probe::from_fields(lanes.gather(probes, &block.slots[1][at..]));
         let mut memory = Memory::from_fields(lanes.gather(&tile.memories, &source.pairs[at..]));
         let gap = contact::gap(&a, &b);
-        let allowance = contact::remaining_allowance(memory.history.allowance, &gap);
-        if lanes.below(allowance, memory.history.allowance) != 0 {
+        let (ease, old) =
+            (contact::ease(&memory.history, a.radius, step), memory.history.allowance);
+        let allowance = contact::remaining_allowance(old, &gap, ease, a.radius, step);
+        if lanes.below(zero, old) != 0 {
             memory.history.allowance = allowance;
             lanes.scatter(memory.fields(), &mut tile.memories, &source.pairs[at..]);
         }
         store_vector(lanes, gap.normal, &mut block.normal, at);
-        lanes.store(contact::bias(&gap, allowance, step), &mut block.bias[at..]);
+        lanes.store(contact::bias(&gap, allowance, ease, step), &mut block.bias[at..]);
         lanes.store(memory.friction, &mut block.friction[at..]);
         let impulse = contact::first_guess(&memory.history, gap.normal, step);
         store_vector(lanes, impulse, &mut block.impulses[0], at);

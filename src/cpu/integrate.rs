@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 use super::Host;
-use super::lanes::{Lanes, Record};
+use super::lanes::{BLOCK, Lanes, Record};
 use super::records::{Fields, Memory, load_vector, splat_step};
 use super::tiles::{Slab, Tile, split};
 use crate::backend::Plan;
@@ -17,6 +17,8 @@ use crate::physics::motion::{moved, offset, turned};
 pub struct Travel {
     pub kick: f64,
     pub outrun: f64,
+    /// In diameters.
+    pub breach: f64,
     /// Whether the next step could take a grain beyond its reach.
     pub spent: bool,
     pub non_finite: Option<u32>,
@@ -24,8 +26,12 @@ pub struct Travel {
 
 impl<R: Real> Host<R> {
     pub(super) fn integrate(&mut self, plan: &Plan) -> Travel {
-        let kernels = &self.kernels;
-        self.tiles.par_iter_mut().for_each(|tile| kernels.remember(tile, &plan.step));
+        let (kernels, probes, motions) = (&self.kernels, &self.probes, &self.motions);
+        let remember = |tile: &mut Tile<R>| {
+            kernels.remember(tile, &plan.step);
+            load_walls(tile, &probes[tile.slots.clone()], &motions[tile.slots.clone()], plan)
+        };
+        let breach = self.tiles.par_iter_mut().map(remember).reduce(|| 0.0, f64::max);
 
         let mut grains = std::mem::take(&mut self.grains);
         let parts = split(&mut grains, self.slabs.iter().map(|slab| slab.grains.len()));
@@ -36,15 +42,17 @@ impl<R: Real> Host<R> {
             .reduce(Travel::default, |a, b| Travel {
                 kick: a.kick.max(b.kick),
                 outrun: a.outrun.max(b.outrun),
+                breach: 0.0,
                 spent: a.spent || b.spent,
                 non_finite: a.non_finite.into_iter().chain(b.non_finite).min(),
             });
         self.grains = grains;
-        travel
+        Travel { breach, ..travel }
     }
 
     fn move_grains(&self, slab: &Slab, grains: &mut [Grain<R>], plan: &Plan) -> Travel {
         let (seconds, margin) = (R::of(plan.step.seconds), R::of(plan.margin));
+        let sinks = self.model.sinks_from_the_top();
         let (mut kick, mut outrun, mut spent, mut non_finite) = (R::ZERO, R::ZERO, false, None);
         let (slots, reaches) =
             (&self.first_slots[slab.grains.clone()], &self.reaches[slab.grains.clone()]);
@@ -60,8 +68,8 @@ impl<R: Real> Host<R> {
             grain.position = moved(grain.position, path);
             grain.orientation = turned(grain.orientation, spin * (seconds * per_radius));
             if grain.sink.is_none() {
-                let sink = self.model.sinks.iter().position(|sink| grain.position[2] < sink.below);
-                grain.sink = sink.map(|sink| sink as u8);
+                grain.sink =
+                    sinks.iter().find(|sink| grain.position[2] < sink.0).map(|sink| sink.1);
             }
 
             let free = Probe::from_fields(self.probes[slot as usize].0);
@@ -72,14 +80,14 @@ impl<R: Real> Host<R> {
             outrun = outrun.at_least((from_centre.length() - room) * per_radius);
             spent |= (from_centre + path).length() + margin * grain.radius > room;
         }
-        Travel { kick: kick.get(), outrun: outrun.get(), spent, non_finite }
+        Travel { kick: kick.get(), outrun: outrun.get(), breach: 0.0, spent, non_finite }
     }
 }
 
 #[inline(always)]
 pub fn remember<L: Lanes>(lanes: L, tile: &mut Tile<L::Real>, step: &Step<f64>) {
     let step = splat_step(lanes, step);
-    for (block, source) in tile.rows.iter().zip(&tile.sources) {
+    for (index, (block, source)) in tile.rows.iter().zip(&tile.sources).enumerate() {
         let impulses = &block.impulses[tile.latest];
         for at in (0..source.lanes::<L>()).step_by(L::WIDTH) {
             let mut memory = Memory::from_fields(lanes.gather(&tile.memories, &source.pairs[at..]));
@@ -88,16 +96,47 @@ pub fn remember<L: Lanes>(lanes: L, tile: &mut Tile<L::Real>, step: &Step<f64>) 
             memory.history = contact::remember(&memory.history, impulse, normal, &step);
             lanes.scatter(memory.fields(), &mut tile.memories, &source.pairs[at..]);
 
-            let mut on_walls =
+            let on_walls =
                 lanes.below(lanes.splat(-1.0), memory.wall) << at & ((1 << source.count) - 1);
-            while on_walls != 0 {
-                let lane = on_walls.trailing_zeros() as usize;
-                on_walls &= on_walls - 1;
-                let Record(fields) = tile.memories[source.pairs[lane] as usize];
-                let total =
-                    &mut tile.wall_impulses[Memory::from_fields(fields).wall.get() as usize];
-                *total = *total - V3::new(0, 1, 2).map(|axis| impulses[axis][lane].get());
+            if on_walls != 0 {
+                tile.wall_rows.push((index as u32, on_walls));
             }
         }
     }
+}
+
+/// Adds up the impulses on the walls, and returns the worst breach of one.
+fn load_walls<R: Real>(
+    tile: &mut Tile<R>,
+    probes: &[Record<R>],
+    motions: &[Record<R>],
+    plan: &Plan,
+) -> f64 {
+    let mut worst = 0.0_f64;
+    for (index, mut lanes) in tile.wall_rows.drain(..) {
+        let (block, source) = (&tile.rows[index as usize], &tile.sources[index as usize]);
+        while lanes != 0 {
+            let lane = lanes.trailing_zeros() as usize;
+            lanes &= lanes - 1;
+            let vector =
+                |axes: &[[R; BLOCK]; 3]| V3::new(0, 1, 2).map(|axis| axes[axis][lane].get());
+            let wall = Memory::from_fields(tile.memories[source.pairs[lane] as usize].0).wall;
+            let total = &mut tile.wall_impulses[wall.get() as usize];
+            *total = *total - vector(&block.impulses[tile.latest]);
+
+            let slot = block.slots[0][lane] as usize;
+            let opening = Motion::from_fields(motions[slot].0)
+                .velocity
+                .map(R::get)
+                .dot(vector(&block.normal));
+            let radius = Probe::from_fields(probes[slot].0).radius.get();
+            worst = worst.max(contact::breach(
+                opening,
+                block.bias[lane].get(),
+                radius,
+                plan.step.seconds,
+            ));
+        }
+    }
+    worst
 }

@@ -130,6 +130,7 @@ impl<R: Real> Host<R> {
             self.timed(Stage::Sweeps, plan, |host| host.sweeps(plan));
             let travel = self.timed(Stage::Integrate, plan, |host| host.integrate(plan));
             seen = self.timed(Stage::Contacts, plan, |host| host.contacts(plan));
+            seen.excess = seen.excess.max(travel.breach);
             steps += 1;
             non_finite = travel.non_finite;
             extremes = extremes.max(Extremes { kick: travel.kick, outrun: travel.outrun, ..seen });

@@ -121,7 +121,11 @@ pub fn splat_step<L: Lanes>(lanes: L, step: &Step<f64>) -> Step<L::Value> {
         seconds: lanes.splat(step.seconds),
         warm_rate: lanes.splat(step.warm_rate),
         easing: lanes.splat(step.easing),
+        easing_stress: lanes.splat(step.easing_stress),
+        inherited: lanes.splat(step.inherited),
         firmness: lanes.splat(step.firmness),
+        recovery: lanes.splat(step.recovery),
+        weight: lanes.splat(step.weight),
     }
 }
 

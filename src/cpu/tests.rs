@@ -3,6 +3,7 @@ use std::sync::Arc;
 use fearless_simd::{Level, dispatch};
 
 use super::kernels::Kernels;
+use super::lanes::OneLane;
 use super::simd::EightLanes;
 use super::{Host, SLAB_SIZE};
 use crate::backend::{Backend, Plan, Stage};
@@ -60,14 +61,19 @@ fn many_tiles_reach_the_answer_of_one() {
     let trial = &heaps()[1];
     assert_eq!(trial.model.friction_law, FrictionLaw::Relaxed);
     let plan = Plan { sweeps: 6000, momentum_cap: 0.98, ..trial.plan.clone() };
-    let mut tiled = Host::new(Arc::clone(&trial.model), super::kernels::fastest(), 2, 40).unwrap();
+    let mut tiled =
+        Host::new(Arc::clone(&trial.model), Box::new(OneLane::<f64>::default()), 2, 40).unwrap();
     let got = trial.run_until(&mut tiled, Stage::Sweeps, &plan).unwrap();
     assert!(tiled.slabs.len() >= 4 && !tiled.tiles.last().unwrap().rows.is_empty());
     let want = trial
         .run_until(&mut Host::reference(Arc::clone(&trial.model)).unwrap(), Stage::Sweeps, &plan)
         .unwrap();
     let top = want.grains.values().map(|grain| grain.velocity.length()).fold(0.0, f64::max);
-    for (want, got) in want.grains.values().zip(got.grains.values()) {
-        assert!((want.velocity - got.velocity).length() < 1e-3 * top, "{want:?} {got:?}");
-    }
+    let errors = want
+        .grains
+        .values()
+        .zip(got.grains.values())
+        .map(|(a, b)| (a.velocity - b.velocity).length());
+    let worst = errors.fold(0.0, f64::max) / top;
+    assert!(worst < 1e-8, "{worst}");
 }

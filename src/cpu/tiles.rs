@@ -41,6 +41,8 @@ pub struct Tile<R> {
     /// Which of a row's two impulses is the latest.
     pub latest: usize,
     pub kept: Vec<u32>,
+    /// Each block with rows on walls, and a bit for each of those.
+    pub wall_rows: Vec<(u32, u32)>,
     pub extremes: Extremes,
     pub wall_impulses: Vec<V3<f64>>,
 }

@@ -7,7 +7,7 @@ use glam::{UVec2, UVec3, Vec3};
 use crate::backend::HUB_DEGREE;
 use crate::model::{Partner, QUANTA_PER_UNIT};
 use crate::physics::cone::TANGENTIAL_YIELD;
-use crate::physics::contact::SPIN_YIELD;
+use crate::physics::contact::{BREACH, SPIN_YIELD};
 use crate::physics::grid::{FINEST_SHIFT, LEVELS};
 use crate::physics::{TINY, motion::LONGEST_REACH};
 
@@ -77,6 +77,7 @@ pub fn constants() -> String {
         ("TANGENTIAL_YIELD", TANGENTIAL_YIELD),
         ("SPIN_YIELD", SPIN_YIELD),
         ("TINY", TINY),
+        ("BREACH", BREACH),
     ];
     let whole = [&sizes, highest::NAMES, sum::NAMES, launch::NAMES, kind::NAMES].concat();
     let whole = whole.into_iter().map(|(name, value)| format!("const {name} = {value}u;\n"));
@@ -98,7 +99,11 @@ pub struct Params {
     pub epoch_seconds: f32,
     pub warm_rate: f32,
     pub easing: f32,
+    pub easing_stress: f32,
+    pub inherited: f32,
     pub firmness: f32,
+    pub recovery: f32,
+    pub weight: f32,
     pub skin: f32,
     pub margin: f32,
     pub excess_limit: f32,

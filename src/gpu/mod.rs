@@ -25,6 +25,9 @@ use crate::backend::{Backend, Cost, Plan, Stage, Status};
 use crate::model::{Model, State};
 use crate::{Error, Result};
 
+/// Each attempt learns what one more buffer needs, or doubles the rounds of colouring.
+const MOST_GROWTHS: u32 = 14;
+
 pub struct Gpu {
     model: Arc<Model>,
     device: Device,
@@ -132,7 +135,12 @@ impl Backend for Gpu {
     }
 
     fn attempt(&mut self, plan: &Plan) -> Result<Status> {
-        loop {
+        let dropped = || {
+            Error::device(
+                "the GPU dropped part of its work; check the driver's log, or use the cpu back end",
+            )
+        };
+        for _ in 0..MOST_GROWTHS {
             let report = self.epoch(plan)?;
             self.adapt_capacity(&report.block);
             if report.block.overflowed != 0 {
@@ -145,9 +153,7 @@ impl Backend for Gpu {
             if counted != u64::from(grains)
                 || (status.steps < plan.steps && report.block.stopped == 0)
             {
-                return Err(Error::device(
-                    "the GPU dropped part of its work; check the driver's log, or use the cpu back end",
-                ));
+                return Err(dropped());
             }
             report.count_traffic(plan, grains.into(), &mut self.costs);
             self.attempted = Extent {
@@ -157,6 +163,7 @@ impl Backend for Gpu {
             };
             return Ok(status);
         }
+        Err(dropped())
     }
 
     fn accept(&mut self) {

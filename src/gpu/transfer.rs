@@ -26,7 +26,11 @@ impl Gpu {
             epoch_seconds: plan.seconds() as f32,
             warm_rate: plan.step.warm_rate as f32,
             easing: plan.step.easing as f32,
+            easing_stress: plan.step.easing_stress as f32,
+            inherited: plan.step.inherited as f32,
             firmness: plan.step.firmness as f32,
+            recovery: plan.step.recovery as f32,
+            weight: plan.step.weight as f32,
             skin: plan.skin as f32,
             margin: plan.margin as f32,
             excess_limit: plan.excess_limit as f32,
@@ -55,10 +59,9 @@ impl Gpu {
 
     pub(super) fn upload_model(&self) {
         self.upload("frictions", self.model.friction.iter().map(|&mu| mu as f32));
-        self.upload(
-            "sinks",
-            self.model.sinks.iter().map(|sink| [sink.below as u32, (sink.below >> 32) as u32]),
-        );
+        let sink =
+            |(below, number): (i64, u8)| [below as u32, (below >> 32) as u32, number.into(), 0];
+        self.upload("sinks", self.model.sinks_from_the_top().into_iter().map(sink));
     }
 
     /// Writes the state in the making.
@@ -158,7 +161,7 @@ impl Gpu {
 fn surface(surface: &model::Surface, time: f64) -> Surface {
     let (kind, vector, segment) = match surface.shape.rounded::<f32>() {
         SurfaceShape::Plane { normal } => (kind::PLANE, normal, [0.0; 4]),
-        SurfaceShape::Block { half_size } => (kind::BLOCK, half_size, [0.0; 4]),
+        SurfaceShape::Block { min, max } => (kind::BLOCK, min, [max.x, max.y, max.z, 0.0]),
         SurfaceShape::Revolved { axis, from, to } => {
             (kind::REVOLVED, axis, [from[0], from[1], to[0], to[1]])
         }

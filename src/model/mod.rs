@@ -25,6 +25,13 @@ pub struct Model {
 }
 
 impl Model {
+    /// The height and the number of each sink, in the order that a falling grain meets them.
+    pub fn sinks_from_the_top(&self) -> Vec<(i64, u8)> {
+        let mut sinks: Vec<_> = self.sinks.iter().map(|sink| sink.below).zip(0..=u8::MAX).collect();
+        sinks.sort_by_key(|&(below, _)| std::cmp::Reverse(below));
+        sinks
+    }
+
     pub fn friction_between(&self, a: u16, b: u16) -> f64 {
         self.friction[usize::from(a) * self.materials + usize::from(b)]
     }
@@ -61,7 +68,8 @@ pub enum SurfaceShape<N> {
         normal: V3<N>,
     },
     Block {
-        half_size: V3<N>,
+        min: V3<N>,
+        max: V3<N>,
     },
     /// A segment turned about `axis`: a tube, a cone or a disc. Its ends are (radius, height).
     Revolved {

@@ -9,6 +9,9 @@ use crate::model::{FrictionLaw, History, QUANTA_PER_UNIT, V3};
 /// A solid sphere's mass times its squared radius, over its moment of inertia.
 pub const SPIN_YIELD: f64 = TANGENTIAL_YIELD - 1.0;
 
+/// The overlap, in diameters, that no step may leave or add: twice this is short of a wall's middle.
+pub const BREACH: f64 = 0.24;
+
 /// The constants of a step.
 #[derive(Clone, Copy, Debug)]
 pub struct Step<N> {
@@ -17,8 +20,17 @@ pub struct Step<N> {
     pub warm_rate: N,
     /// The speed at which inherited overlap is eased out.
     pub easing: N,
+    /// The load, over the squared radius, at which easing stops. A pair that is locked in place
+    /// would otherwise wind its load up for ever.
+    pub easing_stress: N,
+    /// The most overlap that a locked pair may keep, in radii.
+    pub inherited: N,
     /// The fraction of any other overlap that the step pushes out.
     pub firmness: N,
+    /// The highest speed at which it does. Faster, overlap would act as a spring, and bounce.
+    pub recovery: N,
+    /// How much of the history the step replaces: less than all, if it is a sliver of a step.
+    pub weight: N,
 }
 
 /// A body as the narrowphase sees it.
@@ -80,17 +92,40 @@ pub fn clearance<N: Number>(a: &Probe<N>, b: &Probe<N>, gap: &Gap<N>, step: &Ste
     gap.opening.times_plus(step.seconds * gap.width.like(0.5), gap.width) - (a.stray + b.stray)
 }
 
-/// An allowance never exceeds the present overlap, so what has been eased out stays out.
+/// One for a pair without load, zero at the load where easing stops, and negative beyond.
 #[inline(always)]
-pub fn remaining_allowance<N: Number>(allowance: N, gap: &Gap<N>) -> N {
-    allowance.at_most(-gap.width).at_least(allowance.like(0.0))
+pub fn ease<N: Number>(history: &History<N>, radius: N, step: &Step<N>) -> N {
+    radius.like(1.0) - history.load / (step.easing_stress * radius * radius)
+}
+
+/// An allowance never exceeds the present overlap, so what has been eased out stays out. Only a
+/// locked pair takes some back.
+#[inline(always)]
+pub fn remaining_allowance<N: Number>(
+    allowance: N,
+    gap: &Gap<N>,
+    ease: N,
+    radius: N,
+    step: &Step<N>,
+) -> N {
+    let zero = allowance.like(0.0);
+    let regained = ease.if_below(zero, step.inherited * radius, zero);
+    zero.if_below(allowance, allowance.at_least(regained), zero).at_most(-gap.width).at_least(zero)
 }
 
 #[inline(always)]
-pub fn bias<N: Number>(gap: &Gap<N>, allowance: N, step: &Step<N>) -> N {
+pub fn bias<N: Number>(gap: &Gap<N>, allowance: N, ease: N, step: &Step<N>) -> N {
     let rate = allowance.like(1.0) / step.seconds;
     let speed = (gap.width + allowance) * rate;
-    speed.at_least(speed * step.firmness) - (allowance * rate).at_most(step.easing)
+    let easing = (allowance * rate).at_most(step.easing * ease.at_least(rate.like(0.0)));
+    speed.at_least(speed * step.firmness).at_least(-step.recovery) - easing
+}
+
+/// How far a step drives a grain into a wall, in diameters, if that is far enough to matter. The
+/// gap alone cannot tell: past the middle of a thin wall, it opens again.
+pub fn breach(opening: f64, bias: f64, radius: f64, seconds: f64) -> f64 {
+    let depth = -(opening + bias.max(0.0)) * seconds / (2.0 * radius);
+    if depth > BREACH { depth } else { 0.0 }
 }
 
 /// The impulse that a solve starts from.
@@ -146,12 +181,12 @@ pub fn remember<N: Number>(
     let zero = history.load.like(0.0);
     let force = impulse * (zero.like(1.0) / step.seconds);
     let pressure = force.dot(normal);
-    let mean = step.warm_rate.times_plus(pressure - history.load, history.load);
-    History {
-        friction_force: force.plus(normal, -pressure),
-        load: pressure.if_below(zero.like(TINY), zero, mean),
-        allowance: history.allowance,
-    }
+    let mean = (step.warm_rate * step.weight).times_plus(pressure - history.load, history.load);
+    let friction = history
+        .friction_force
+        .plus(force.plus(normal, -pressure) - history.friction_force, step.weight);
+    let closed = pressure.if_below(zero.like(TINY), zero, zero.like(1.0));
+    History { friction_force: friction * closed, load: mean * closed, allowance: history.allowance }
 }
 
 impl<R: Real> History<R> {

@@ -8,7 +8,7 @@ use crate::model::{SurfaceShape, V3};
 pub fn distance<R: Real>(shape: &SurfaceShape<R>, point: V3<R>) -> (R, V3<R>) {
     match *shape {
         SurfaceShape::Plane { normal } => (point.dot(normal), normal),
-        SurfaceShape::Block { half_size } => block_distance(half_size, point),
+        SurfaceShape::Block { min, max } => block_distance(min, max, point),
         SurfaceShape::Revolved { axis, from, to } => revolved_distance(axis, from, to, point),
     }
 }
@@ -16,9 +16,11 @@ pub fn distance<R: Real>(shape: &SurfaceShape<R>, point: V3<R>) -> (R, V3<R>) {
 /// Shorter offsets than this, in solver units, have no direction that `f32` can be trusted for.
 const DIRECTIONLESS: f64 = 1e-6;
 
-fn block_distance<R: Real>(half_size: V3<R>, point: V3<R>) -> (R, V3<R>) {
-    let side = point.map(|x| R::of(if x < R::ZERO { -1.0 } else { 1.0 }));
-    let beyond = point.map(|x| x.at_least(-x)) - half_size;
+fn block_distance<R: Real>(min: V3<R>, max: V3<R>, point: V3<R>) -> (R, V3<R>) {
+    let (under, over) = (min - point, point - max);
+    let side = (over - under).map(|x| R::of(if x < R::ZERO { -1.0 } else { 1.0 }));
+    let beyond =
+        V3::new(under.x.at_least(over.x), under.y.at_least(over.y), under.z.at_least(over.z));
     let out = beyond.map(|x| x.at_least(R::ZERO));
     let distance = out.length();
     if distance > R::of(DIRECTIONLESS) {
@@ -67,7 +69,9 @@ impl SurfaceShape<f64> {
     pub fn rounded<R: Real>(&self) -> SurfaceShape<R> {
         match *self {
             Self::Plane { normal } => SurfaceShape::Plane { normal: normal.map(R::of) },
-            Self::Block { half_size } => SurfaceShape::Block { half_size: half_size.map(R::of) },
+            Self::Block { min, max } => {
+                SurfaceShape::Block { min: min.map(R::of), max: max.map(R::of) }
+            }
             Self::Revolved { axis, from, to } => SurfaceShape::Revolved {
                 axis: axis.map(R::of),
                 from: from.map(R::of),
@@ -91,7 +95,8 @@ mod tests {
 
     #[test]
     fn a_block_has_faces_edges_and_an_inside() {
-        let block = SurfaceShape::Block { half_size: V3::new(1.0, 2.0, 3.0) };
+        let block =
+            SurfaceShape::Block { min: V3::new(-1.0, -2.0, -3.0), max: V3::new(1.0, 2.0, 3.0) };
         check(block, [0.5, -1.0, 5.0], 2.0, [0.0, 0.0, 1.0]);
         check(block, [-4.0, 6.0, 0.0], 5.0, [-0.6, 0.8, 0.0]);
         check(block, [0.0, -1.75, 1.0], -0.25, [0.0, -1.0, 0.0]);

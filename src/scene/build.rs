@@ -9,7 +9,8 @@ use super::keys::Keys;
 use super::walls::Placed;
 use super::{Scene, table};
 use crate::Result;
-use crate::model::{Grain, Model, Sink, State, Surface, Units};
+use crate::model::{Grain, Model, Sink, State, Surface, SurfaceShape, Units};
+use crate::physics::motion::offset;
 
 const DEFAULT_OVERLAP: f64 = 0.002;
 const DEFAULT_SAMPLES: f64 = 100.0;
@@ -110,6 +111,7 @@ impl<'a> Checked<'a> {
             sinks: keys.sinks.iter().map(sink).collect(),
             smallest_radius: grains.iter().map(|grain| grain.radius).fold(f64::MAX, f64::min),
         };
+        warnings.extend(doubts(&model, &grains, self.settings().overlap));
         Ok(Setup {
             model,
             state: State { grains, contacts: Vec::new() },
@@ -177,4 +179,35 @@ impl<'a> Checked<'a> {
         }
         Ok((surfaces, names))
     }
+}
+
+/// What is allowed, but seldom meant.
+fn doubts(model: &Model, grains: &[Grain<f64>], tolerance: f64) -> Vec<String> {
+    let mut doubts = Vec::new();
+    for sink in &model.sinks {
+        let count = grains.iter().filter(|grain| grain.position[2] < sink.below).count();
+        if count > 0 {
+            doubts.push(format!(
+                "{count} grains start below the sink `{}`, which removes them at once",
+                sink.name
+            ));
+        }
+    }
+    let round = model
+        .surfaces
+        .iter()
+        .filter(|surface| matches!(surface.shape, SurfaceShape::Revolved { .. }));
+    for surface in round {
+        let distance = |grain: &Grain<f64>| offset::<f64>(grain.position, surface.anchor).length();
+        let rounding =
+            grains.iter().map(distance).fold(f64::MAX, f64::min) * f64::from(f32::EPSILON);
+        if rounding > 0.2 * tolerance * model.smallest_radius {
+            doubts.push(format!(
+                "the wall `{}` begins too far from the grains for single precision to hold \
+                 solver.overlap; cut it down, or use the reference back end",
+                model.wall_names[surface.wall]
+            ));
+        }
+    }
+    doubts
 }

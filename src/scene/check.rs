@@ -69,6 +69,17 @@ impl Document<'_> {
         };
         self.at_most("materials", keys.materials.len(), MOST_MATERIALS)?;
         for (name, material) in &keys.materials {
+            let users = keys.grains.iter().map(|grains| &grains.material);
+            let used =
+                users.chain(keys.walls.iter().map(|wall| &wall.material)).any(|user| user == name);
+            if !used && self.comes_from_override("materials", name) {
+                let others = keys.materials.keys().filter(|other| *other != name);
+                let cure = suggestion(name, &others.map(String::as_str).collect::<Vec<_>>());
+                return Err(self.error(
+                    &format!("materials.{name}"),
+                    format!("is new, and nothing uses it; {cure}"),
+                ));
+            }
             friction(format!("materials.{name}.friction"), material.friction)?;
             if let Some(density) = material.density {
                 self.positive(&format!("materials.{name}.density"), density)?;

@@ -53,6 +53,11 @@ impl<'a> Document<'a> {
         })
     }
 
+    pub fn comes_from_override(&self, table: &str, key: &str) -> bool {
+        let value = self.root.get_ref().get(table).and_then(|table| table.get_ref().get(key));
+        value.is_some_and(|value| overrides::at(self.scene, &value.span()).is_some())
+    }
+
     /// An error about the value at a dotted path, or about its table if it is absent.
     pub fn error(&self, path: &str, problem: impl Display) -> Error {
         let mut parts = path.split('.');
@@ -100,6 +105,7 @@ fn in_plain_words(message: &str) -> String {
         Some((key, _)) if message.starts_with("missing field") => {
             format!("the key `{key}` is missing; add it")
         }
+        _ if message.starts_with("wanted string") => "this key takes a word in quotes, such as \"coulomb\"; a coefficient belongs under [materials.NAME]".into(),
         _ => {
             let (found, expected) = message.split_once(", expected ").unwrap_or((message, ""));
             let expected = match expected {

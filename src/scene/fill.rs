@@ -130,9 +130,9 @@ impl<'a> Space<'a> {
                 let end = axis * length;
                 ((-rim * near).min(end - rim * far), (rim * near).max(end + rim * far), volume)
             }
-            SurfaceShape::Block { half_size } => {
-                let half_size = DVec3::from(half_size.to_array());
-                (-half_size, half_size, 8.0 * half_size.element_product())
+            SurfaceShape::Block { min, max } => {
+                let [min, max] = [min, max].map(|corner| DVec3::from(corner.to_array()));
+                (min, max, (max - min).element_product())
             }
             SurfaceShape::Plane { .. } => (DVec3::ZERO, DVec3::ZERO, 0.0),
         };

@@ -130,7 +130,7 @@ impl Table {
                 if column == RADIUS { ", or give the grains a `shape` in the scene" } else { "" };
             let name = COLUMNS[column];
             return refuse(format!(
-                "the column `{name}` is missing; add it to a header such as x,y,z,radius{other}"
+                "the column `{name}` is missing; add it to a header with commas, such as x,y,z,radius{other}"
             ));
         }
         if radius.is_some() && (axes || columns[RADIUS].is_some()) {

@@ -32,9 +32,11 @@ impl Placed {
                 shape: SurfaceShape::Plane { normal: unit(point(normal)) },
             },
             WallShape::Box { min, max } => {
-                let half_size = (point(max) - point(min)) / 2.0;
-                let shape = SurfaceShape::Block { half_size: half_size.to_array().into() };
-                Self { anchor: point(min) + half_size, shape }
+                let size = (point(max) - point(min)).to_array().into();
+                Self {
+                    anchor: point(min),
+                    shape: SurfaceShape::Block { min: V3::default(), max: size },
+                }
             }
             WallShape::Cylinder { from, to, radius } => revolved(from, to, [radius; 2]),
             WallShape::Cone { from, to, radii } => revolved(from, to, radii.0),
@@ -53,8 +55,8 @@ impl Placed {
         let scale = |x: f64| x / metres;
         match self.shape {
             plane @ SurfaceShape::Plane { .. } => plane,
-            SurfaceShape::Block { half_size } => {
-                SurfaceShape::Block { half_size: half_size.map(scale) }
+            SurfaceShape::Block { min, max } => {
+                SurfaceShape::Block { min: min.map(scale), max: max.map(scale) }
             }
             SurfaceShape::Revolved { axis, from, to } => {
                 SurfaceShape::Revolved { axis, from: from.map(scale), to: to.map(scale) }
@@ -67,11 +69,20 @@ impl Placed {
         distance(&self.shape_in(grain), ((point - self.anchor) / grain).to_array().into()).0 * grain
     }
 
-    /// Moves a plane's anchor beside the grains, where `f32` offsets from it are most exact.
+    /// Moves the anchor of a flat wall beside the grains, where `f32` offsets from it are most exact.
     pub fn anchored_near(self, grains: DVec3) -> Self {
-        let SurfaceShape::Plane { normal } = self.shape else { return self };
-        let normal = DVec3::from(normal.to_array());
-        Self { anchor: grains - normal * (grains - self.anchor).dot(normal), ..self }
+        let (wide, offset) = (|v: V3<f64>| DVec3::from(v.to_array()), grains - self.anchor);
+        match self.shape {
+            SurfaceShape::Plane { normal } => {
+                Self { anchor: grains - wide(normal) * offset.dot(wide(normal)), ..self }
+            }
+            SurfaceShape::Block { min, max } => {
+                let shift = offset.clamp(wide(min), wide(max));
+                let [min, max] = [min, max].map(|corner| corner - shift.to_array().into());
+                Self { anchor: self.anchor + shift, shape: SurfaceShape::Block { min, max } }
+            }
+            SurfaceShape::Revolved { .. } => self,
+        }
     }
 
     /// The side across the axis, if the throat is so narrow that one grain can touch both.

@@ -6,7 +6,7 @@
 use super::scales::Scales;
 use crate::backend::{Census, Plan, Status};
 use crate::model::Model;
-use crate::physics::contact::Step;
+use crate::physics::contact::{BREACH, Step};
 use crate::physics::grid::Grid;
 use crate::scene::Settings;
 
@@ -51,12 +51,14 @@ pub struct Controller {
     margin: f64,
     /// The error that the accepted state has already.
     standing_error: f64,
+    /// The worst overlap at the start, in diameters.
+    inherited: f64,
     /// Attempts at this epoch whose error was too large.
     failures: u32,
 }
 
 impl Controller {
-    pub fn new(model: &Model, settings: Settings, census: Census) -> Self {
+    pub fn new(model: &Model, settings: Settings, census: Census, inherited: f64) -> Self {
         let scales = Scales::new(model, &settings, census);
         Self {
             step: settings.time_step.unwrap_or(scales.natural_step),
@@ -68,6 +70,7 @@ impl Controller {
             skin: LEAST_SKIN,
             margin: 4.0 * LEAST_MARGIN,
             standing_error: 0.0,
+            inherited,
             failures: 0,
         }
     }
@@ -104,12 +107,19 @@ impl Controller {
         let sweeps = self.settings.iterations.map_or(wanted.round(), f64::from);
         // The mean load must follow more slowly than the bed's slowest mode converges.
         let convergence = 0.15 * sweeps * sweeps.min(25.0) / depth.powi(2);
+        // A sliver of a step before a sample must not fling out a whole step's overlap.
+        let weight = (2.0 * seconds / self.safe_step()).min(1.0);
+        // Easing that only moves overlap to other pairs has met a jam.
+        let unhurried = if self.failures > 0 { 0.0 } else { (1.0 - self.standing_error).max(0.0) };
         let step = Step {
             seconds,
             warm_rate: convergence.min(FASTEST_WARM_RATE),
-            easing: self.scales.easing_speed(),
-            // A sliver of a step before a sample must not fling out a whole step's overlap.
-            firmness: (2.0 * seconds / self.safe_step()).min(1.0),
+            easing: self.scales.easing_speed() * unhurried,
+            easing_stress: self.scales.easing_stress(),
+            inherited: 3.0 * self.inherited,
+            firmness: weight,
+            recovery: self.scales.recovery_speed(self.settings.overlap),
+            weight,
         };
         // In long steps, more momentum leads Coulomb friction astray.
         let most_momentum = if seconds > 2.0 * self.scales.natural_step { 0.8 } else { 0.92 };
@@ -121,7 +131,7 @@ impl Controller {
             momentum_cap: (1.0 - 3.0 / sweeps).clamp(0.8, most_momentum),
             skin: self.skin,
             margin: self.margin,
-            excess_limit: self.error_limit() * self.settings.overlap,
+            excess_limit: (self.error_limit() * self.settings.overlap).min(BREACH),
             inherit: false,
             grid: self.grid(),
         };
@@ -138,6 +148,10 @@ impl Controller {
         let worst = status.extremes;
         if worst.outrun > 0.0 || worst.kick > plan.margin + UNSEEN_KICK {
             self.widen_reach(plan, status);
+            return Verdict::Redo;
+        }
+        if worst.excess > BREACH {
+            self.step = 0.5 * plan.step.seconds;
             return Verdict::Redo;
         }
         let mut error = worst.excess / self.settings.overlap;
@@ -191,7 +205,7 @@ impl Controller {
         if self.settings.time_step.is_some() {
             self.boost = (self.boost / cut).min(MOST_BOOST);
         } else {
-            self.boost = (self.boost * 1.5).min(MOST_BOOST);
+            self.boost = (self.boost * (1.05 / cut)).min(MOST_BOOST);
             self.set_step(plan.step.seconds * cut);
         }
     }

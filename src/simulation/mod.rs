@@ -31,11 +31,16 @@ pub struct Simulation {
     watchdog: Watchdog,
     /// By id, in metres.
     radii: Vec<f64>,
+    /// The time of the state.
     time: f64,
+    /// The time that was asked for, which may lie a sliver of a step later.
+    clock: f64,
     totals: Totals,
     since_sample: Interval,
     /// The step and the sweeps of the latest epoch.
     effort: (f64, u32),
+    /// Of the last sample, in newtons.
+    wall_forces: Vec<V3<f64>>,
     sinks: Vec<SinkTotal>,
     warnings: Vec<String>,
 }
@@ -73,7 +78,7 @@ impl Simulation {
         let model = Arc::new(model);
         let mut backend = placement.start(Arc::clone(&model))?;
         backend.load(&state)?;
-        let controller = Controller::new(&model, settings, outline(&state));
+        let controller = Controller::new(&model, settings, outline(&state), 0.0);
         let sink =
             |sink: &crate::model::Sink| SinkTotal { name: sink.name.clone(), count: 0, mass: 0.0 };
         let mut simulation = Self {
@@ -88,9 +93,11 @@ impl Simulation {
                 .map(|grain| model.units.length_in_metres(grain.radius))
                 .collect(),
             time: 0.0,
+            clock: 0.0,
             totals: Totals::default(),
             since_sample: Interval::new(0.0, &model),
             effort: (0.0, 0),
+            wall_forces: vec![V3::default(); model.wall_names.len()],
             sinks: model.sinks.iter().map(sink).collect(),
             warnings,
             model,
@@ -103,7 +110,12 @@ impl Simulation {
     fn survey(&mut self) -> Result<()> {
         let plan = self.controller.survey(self.instant());
         let status = self.backend.attempt(&plan)?;
-        self.controller = Controller::new(&self.model, self.settings, status.census.clone());
+        self.controller = Controller::new(
+            &self.model,
+            self.settings,
+            status.census.clone(),
+            status.extremes.overlap,
+        );
         self.accept(&plan, &status);
         if status.extremes.overlap > IN_FLOW * self.settings.overlap {
             self.warnings.push(format!(
@@ -127,7 +139,7 @@ impl Simulation {
     /// Runs one epoch, unless `target` has been reached.
     pub(crate) fn step_towards(&mut self, target: f64) -> Result<bool> {
         let Some((now, end)) = self.next_span(target) else {
-            self.time = self.time.max(target);
+            self.clock = self.clock.max(target);
             return Ok(false);
         };
         for _ in 0..MOST_ATTEMPTS {
@@ -135,7 +147,7 @@ impl Simulation {
             let status = self.backend.attempt(&plan)?;
             self.totals.contact_updates += status.rows * u64::from(plan.sweeps);
             self.check_soundness(&plan, &status)?;
-            let ends_run = arrives && (end - self.settings.duration).abs() <= self.instant();
+            let ends_run = arrives && (end - self.settings.duration).abs() <= self.sliver();
             if self.controller.review(&plan, &status, ends_run) == Verdict::Redo {
                 self.totals.discarded_steps += u64::from(status.steps);
                 continue;
@@ -173,19 +185,25 @@ impl Simulation {
             None => return Ok(()),
         };
         Err(Error::simulation(format!(
-            "{problem}, just after t = {} s; check the scene's speeds, sizes and gravity for a wrong unit",
+            "{problem}, just after t = {} s; look for a wrong unit in the scene, or for grains squeezed between walls",
             self.time
         )))
     }
 
     /// The time that tells which walls stand, and that of the next gate or of `target`.
     fn next_span(&self, target: f64) -> Option<(f64, f64)> {
-        let now = self.time + self.instant();
+        let now = self.time + self.sliver();
         let gates = self.model.surfaces.iter().map(|surface| surface.until);
         let end = gates
-            .filter(|&until| now < until && until < target - self.instant())
+            .filter(|&until| now < until && until < target - self.sliver())
             .fold(target, f64::min);
         (now < target && self.controller.census().grains > 0).then_some((now, end))
+    }
+
+    /// No step is taken for less than this; the next one covers it.
+    fn sliver(&self) -> f64 {
+        let step = if self.totals.steps > 0 { self.effort.0 } else { 0.0 };
+        self.instant().max(0.01 * step)
     }
 
     /// Times closer than this differ only by rounding.
@@ -212,7 +230,7 @@ impl Simulation {
 
     /// Simulated seconds so far.
     pub fn time(&self) -> f64 {
-        self.time
+        self.time.max(self.clock)
     }
 
     /// The scene's `run.duration`.
@@ -222,24 +240,28 @@ impl Simulation {
 
     /// Measures the present, and starts the means and maxima of the next sample.
     pub fn sample(&mut self) -> Sample {
-        let interval =
-            std::mem::replace(&mut self.since_sample, Interval::new(self.time, &self.model));
+        let fresh = Interval::new(self.time, &self.model);
+        let interval = std::mem::replace(&mut self.since_sample, fresh);
         let (census, units) = (self.controller.census(), self.model.units);
-        let seconds = self.time - interval.start;
-        let newtons = if seconds > 0.0 { units.kilograms * units.metres / seconds } else { 0.0 };
-        let load = |(name, impulse): (&String, V3<f64>)| WallLoad {
+        // With no step since the last sample, the state and its forces are still the same.
+        if self.time > interval.start {
+            let newtons = units.kilograms * units.metres / (self.time - interval.start);
+            self.wall_forces =
+                interval.wall_impulses.iter().map(|&impulse| impulse * newtons).collect();
+        }
+        let load = |(name, force): (&String, &V3<f64>)| WallLoad {
             name: name.clone(),
-            force: (impulse * newtons).to_array(),
+            force: force.to_array(),
         };
         Sample {
-            time: self.time,
+            time: self.time(),
             grains: census.grains,
             contacts: census.contacts,
             kinetic_energy: census.kinetic_energy * units.kilograms * units.metres.powi(2),
             max_overlap: interval.max_overlap,
             time_step: self.effort.0,
             iterations: self.effort.1,
-            walls: self.model.wall_names.iter().zip(interval.wall_impulses).map(load).collect(),
+            walls: self.model.wall_names.iter().zip(&self.wall_forces).map(load).collect(),
             sinks: self.sinks.clone(),
         }
     }
@@ -298,7 +320,7 @@ impl Simulation {
 
     /// The epoch that would come next, were there no sample or gate ahead.
     pub(crate) fn next_plan(&self) -> Plan {
-        self.controller.plan(self.time + self.instant(), self.settings.duration).0
+        self.controller.plan(self.time + self.sliver(), self.settings.duration).0
     }
 }
 

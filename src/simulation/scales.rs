@@ -66,6 +66,16 @@ impl Scales {
         0.3 * self.gentle_speed / self.layers().max(10.0)
     }
 
+    /// Ten times what the weight of the bed puts on a contact, over the squared radius.
+    pub fn easing_stress(&self) -> f64 {
+        20.0 * self.layers().max(10.0) * self.gentle_speed.powi(2) / self.diameter
+    }
+
+    /// Enough for the overlap that carries a load, and too little to bounce with.
+    pub fn recovery_speed(&self, tolerance: f64) -> f64 {
+        self.diameter * (4.0 * tolerance / self.natural_step + 0.01 * self.census.top_pace)
+    }
+
     /// The solver's slowest mode converges as the inverse square of this. It is the number of
     /// layers in a bed under its own weight, less where walls carry some, and more under a load.
     pub fn depth(&self) -> f64 {

@@ -30,6 +30,13 @@ impl Watchdog {
         let impacts = worst.impact * plan.step.seconds > 2.0 * worst.excess;
         let broken = worst.excess > tolerance * if impacts { IN_IMPACT } else { IN_FLOW }
             || self.epochs_above > if ends_run { 0 } else { PATIENCE };
+        if ends_run && !broken && worst.overlap > worst.excess.max(IN_FLOW * tolerance) {
+            return Some(format!(
+                "the run ends with {:.2e} diameters of the overlap that it started with; give the \
+                 grains more room or more time",
+                worst.overlap
+            ));
+        }
         if !broken || worst.excess < 2.0 * self.reported {
             return None;
         }
@@ -59,8 +66,8 @@ impl Watchdog {
         self.step_was_cut = true;
         let than = if settings.time_step.is_some() { " than run.time_step" } else { "" };
         Some(format!(
-            "at t = {time:.4} s grains move at {speed:.1e} m/s or more, so steps are shorter{than} \
-             whenever one could pass through something; if they have escaped, add a sink"
+            "at t = {time:.4} s steps are shorter{than}, so that no grain passes through something; \
+             the fastest moves at {speed:.1e} m/s or more, and if it has escaped, add a sink"
         ))
     }
 }

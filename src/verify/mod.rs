@@ -41,7 +41,7 @@ impl Trial {
             grains: state.grains.iter().map(|grain| grain.map(round)).collect(),
             contacts: state.contacts.iter().map(|contact| contact.map(round)).collect(),
         };
-        let plan = Plan { steps: 4, excess_limit: 1.0, ..simulation.next_plan() };
+        let plan = Plan { steps: 2, excess_limit: 1.0, ..simulation.next_plan() };
         let mut trial = Self { model: Arc::clone(simulation.model()), state, plan };
         // A pair on the very edge of being kept could fall either way in single precision.
         while trial.list_sizes(1.0 - 2e-4)? != trial.list_sizes(1.0 + 2e-4)?

@@ -3,7 +3,7 @@
 use coulee::{BackendKind, ErrorKind, Scene};
 
 use crate::support::{
-    FLOOR, G, everywhere, fill, finish, on, overlap, scene, sides, weight, with_table,
+    FLOOR, G, everywhere, fill, finish, on, overlap, scene, sides, wall, weight, with_table,
 };
 
 fn pour() -> Scene {
@@ -92,5 +92,71 @@ fn a_velocity_that_overflows_stops_the_run_and_names_the_grain() {
         };
         assert!(error.to_string().contains(cause), "{error}");
         assert_eq!(simulation.grains().unwrap().len(), 2);
+    }
+}
+
+#[test]
+fn samples_a_sliver_apart_leave_a_bed_at_rest() {
+    let scene = scene(1.0, 0.5, &(fill(50, 0.005, [0.04, 0.04, 0.06]) + FLOOR + &sides(0.04)));
+    for mut simulation in everywhere(&scene) {
+        simulation.advance_to(0.3).unwrap();
+        let weight = weight(&simulation.grains().unwrap());
+        simulation.sample();
+        for (count, sliver) in (1..).zip([1e-11, 1e-8, 1e-6, 2e-5, 1e-4]) {
+            for time in [0.0, sliver].map(|later| 0.3 + 0.01 * f64::from(count) + later) {
+                simulation.advance_to(time).unwrap();
+                let sample = simulation.sample();
+                assert!(sample.time == time && sample.kinetic_energy < 0.01 * weight * 0.01);
+                let load: f64 = sample.walls.iter().map(|wall| -wall.force[2]).sum();
+                assert!((0.5..2.0).contains(&(load / weight)), "{load} after {sliver}");
+            }
+        }
+    }
+}
+
+#[test]
+fn a_ball_does_not_bounce_off_a_bead_of_a_thousandth_its_mass() {
+    let table = "x,y,z,radius,vz\n0,0,0.001,0.001,0\n0,0,0.0125,0.01,-2";
+    let (_folder, scene) = with_table(0.02, 0.5, FLOOR, table);
+    for mut simulation in everywhere(&scene) {
+        for sample in 1..=20 {
+            simulation.advance_to(0.001 * f64::from(sample)).unwrap();
+            let rising = simulation.grains().unwrap()[1].velocity[2];
+            assert!(rising < 0.1 * 2.0, "{rising}");
+        }
+    }
+}
+
+#[test]
+fn an_overlapped_bed_with_no_room_waits_for_its_lid_to_open() {
+    let site = |index: u32| {
+        [index % 4, index / 4 % 4, index / 16].map(|step| 0.0099 * (f64::from(step) + 0.5))
+    };
+    let rows: String = (0..64).map(site).map(|[x, y, z]| format!("{x},{y},{z},0.005\n")).collect();
+    let lid = wall("lid", "type = 'plane', point = [0, 0, 0.0396], normal = [0, 0, -1]")
+        + "until = 0.1\n";
+    let (_folder, scene) =
+        with_table(0.11, 0.5, &(sides(0.0396) + FLOOR + &lid), &format!("x,y,z,radius\n{rows}"));
+    for mut simulation in everywhere(&scene) {
+        simulation.advance_to(0.11).unwrap();
+        let fastest =
+            simulation.grains().unwrap().iter().map(|grain| grain.velocity[2]).fold(0.0, f64::max);
+        assert!(fastest < (G * 0.01).sqrt() && simulation.sample().max_overlap < 0.02, "{fastest}");
+        assert!(simulation.take_warnings().last().unwrap().contains("more room"));
+    }
+}
+
+#[test]
+fn a_step_far_too_long_still_lets_nothing_through_a_thin_floor() {
+    let plate = wall("plate", "type = 'disc', center = [0, 0, 0], normal = [0, 0, 1], radius = 1");
+    let parts = fill(150, 0.005, [0.035, 0.035, 0.4]) + &plate + &sides(0.035);
+    for (step, sweeps) in [(0.02, 16), (0.005, 2)] {
+        let scene =
+            scene(0.4, 0.3, &parts).with("run.time_step", step).with("solver.iterations", sweeps);
+        for mut simulation in everywhere(&scene) {
+            simulation.advance_to(0.4).unwrap();
+            assert!(simulation.grains().unwrap().iter().all(|grain| grain.position[2] > 0.0));
+            assert!(!simulation.take_warnings().is_empty());
+        }
     }
 }

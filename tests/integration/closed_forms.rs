@@ -166,3 +166,27 @@ fn a_bullet_passes_neither_through_a_grain_nor_drives_it_through_a_thin_wall() {
         }
     }
 }
+
+#[test]
+fn a_powder_rests_as_well_on_a_vast_block() {
+    let block = wall("ground", "type = 'box', min = [-50, -50, -50], max = [50, 50, 0]");
+    let (_folder, scene) = with_table(0.005, 0.3, &block, "x,y,z,radius\n3,4,5.5e-5,5e-5");
+    for mut simulation in everywhere(&scene) {
+        assert_near(finish(&mut simulation)[0].position[2], 5e-5, 1e-9);
+    }
+}
+
+#[test]
+fn the_highest_sink_catches_first_and_one_above_the_start_is_doubted() {
+    let sinks =
+        "[[sinks]]\nname = 'low'\nbelow = -0.100001\n[[sinks]]\nname = 'high'\nbelow = -0.1\n";
+    let (_folder, scene) = with_table(0.2, 0.3, sinks, "x,y,z,radius\n0,0,0,0.03\n0,0,-1,0.03");
+    for mut simulation in everywhere(&scene) {
+        assert!(simulation.take_warnings()[0].contains("1 grains start below the sink `low`"));
+        assert!(finish(&mut simulation).is_empty());
+        assert_eq!(
+            simulation.sample().sinks.iter().map(|sink| sink.count).collect::<Vec<_>>(),
+            [0, 2]
+        );
+    }
+}

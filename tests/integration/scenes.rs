@@ -67,6 +67,8 @@ fn overrides_reach_tables_lists_and_named_entries_and_own_their_mistakes() {
         &base.clone().with("run.duration", -1),
         &["--set run.duration=-1", "above zero"],
     );
+    assert_refused(&base.clone().with("materials.grian.friction", 1), &["did you mean `grain`?"]);
+    assert_refused(&base.clone().with("solver.friction", 0.3), &["under [materials.NAME]"]);
     assert_refused(&base.clone().with("walls.flor.until", 1), &["did you mean `floor`?"]);
     assert_refused(&base.with("run.gravity", "[0, 0"), &["not valid TOML"]);
 }
