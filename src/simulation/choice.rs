@@ -108,7 +108,7 @@ impl Placement {
 
     /// The peak for a dense bed, with the export of its state.
     pub fn bytes_per_grain(&self) -> u64 {
-        STATE_BYTES + if self.kind == BackendKind::Reference { 1800 } else { 1100 }
+        STATE_BYTES + if self.kind == BackendKind::Reference { 2900 } else { 1700 }
     }
 
     /// The most grains that it can hold, and what sets that limit.
