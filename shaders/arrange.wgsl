@@ -11,12 +11,30 @@
 @group(0) @binding(10) var<storage, read> spans: array<Span>;
 @group(0) @binding(11) var<storage, read> origins: array<u32>;
 @group(0) @binding(12) var<storage, read> tags: array<u32>;
-@group(0) @binding(13) var<storage, read> surfaces: array<Surface>;
-@group(0) @binding(14) var<storage, read> frictions: array<f32>;
-@group(0) @binding(15) var<storage, read_write> pairs: array<Pair>;
-@group(0) @binding(16) var<storage, read_write> histories: array<vec4<f32>>;
+@group(0) @binding(13) var<storage, read> frictions: array<f32>;
+@group(0) @binding(14) var<storage, read_write> pairs: array<Pair>;
+@group(0) @binding(15) var<storage, read_write> histories: array<vec4<f32>>;
 // Each pair's allowance and friction coefficient.
-@group(0) @binding(17) var<storage, read_write> terms: array<vec2<f32>>;
+@group(0) @binding(16) var<storage, read_write> terms: array<vec2<f32>>;
+
+// Markers come after the grains.
+fn head_of(old_end: u32) -> u32 {
+    return select(old_end, params.old_grains + old_end - MARKER, is_marker(old_end));
+}
+
+fn origin_of(end: u32) -> u32 {
+    if is_grain(end) {
+        return origins[end];
+    }
+    return end;
+}
+
+fn material_at(end: u32) -> u32 {
+    if is_grain(end) {
+        return material_of(tags[end]);
+    }
+    return surfaces[select(end - SURFACE, params.walls + body_of(end), is_marker(end))].material;
+}
 
 @compute @workgroup_size(WORKGROUP)
 fn link(thread: Thread) {
@@ -26,7 +44,7 @@ fn link(thread: Thread) {
     }
     let pair = old_pairs[old];
     if pair.grain != pair.partner && old_histories[old].w + old_terms[old].x > 0.0 {
-        links[old] = atomicExchange(&heads[pair.grain], old + 1u);
+        links[old] = atomicExchange(&heads[head_of(pair.grain)], old + 1u);
     }
 }
 
@@ -38,17 +56,10 @@ fn arrange(thread: Thread) {
         return;
     }
     let ends = found[item];
-    var old_partner = ends.y;
-    var material: u32;
-    if is_surface(ends.y) {
-        material = surfaces[ends.y - SURFACE].material;
-    } else {
-        old_partner = origins[ends.y];
-        material = material_of(tags[ends.y]);
-    }
+    let old_partner = origin_of(ends.y);
     var history = vec4(0.0);
     var allowance = 0.0;
-    for (var next = atomicLoad(&heads[origins[ends.x]]); next != 0u; next = links[next - 1u]) {
+    for (var next = atomicLoad(&heads[head_of(origin_of(ends.x))]); next != 0u; next = links[next - 1u]) {
         if old_pairs[next - 1u].partner == old_partner {
             history = old_histories[next - 1u];
             allowance = old_terms[next - 1u].x;
@@ -59,6 +70,6 @@ fn arrange(thread: Thread) {
     let pair = spans[colour].start + atomicAdd(&status.by_colour[colour], 1u);
     pairs[pair] = Pair(ends.x, ends.y, ends);
     histories[pair] = history;
-    let friction = frictions[material_of(tags[ends.x]) * params.materials + material];
+    let friction = frictions[material_at(ends.x) * params.materials + material_at(ends.y)];
     terms[pair] = vec2(max(allowance, params.first_allowance), friction);
 }

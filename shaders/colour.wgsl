@@ -1,34 +1,21 @@
-// Colours the pairs so that no two of a colour share a grain, unless it is a hub.
+// Colours the pairs so that no two of a colour share a slot.
 //
 // In each round, a pair that outbid all others at both its grains takes the lowest colour free at
 // both, and the rest bid again. That is the greedy colouring in the order of priority. Three lists
 // of bids take turns: last round's is read, this round's is written, and the next is cleared.
 
 @group(0) @binding(3) var<storage, read> found: array<vec2<u32>>;
-@group(0) @binding(4) var<storage, read> regions: array<vec4<i32>>;
-@group(0) @binding(5) var<storage, read> degrees: array<u32>;
 // One more than each found pair's colour; zero until it has one.
-@group(0) @binding(6) var<storage, read_write> found_colours: array<u32>;
-@group(0) @binding(7) var<storage, read_write> bids: array<atomic<u32>>;
+@group(0) @binding(4) var<storage, read_write> found_colours: array<u32>;
+@group(0) @binding(5) var<storage, read_write> bids: array<atomic<u32>>;
 // A bit for each colour in use at a grain.
-@group(0) @binding(8) var<storage, read_write> taken: array<vec2<u32>>;
+@group(0) @binding(6) var<storage, read_write> taken: array<vec2<u32>>;
 
 fn priority(a: u32, b: u32) -> u32 {
     var bits = a ^ b;
     bits = (bits ^ (bits >> 16u)) * 0x7feb352du;
     bits = (bits ^ (bits >> 15u)) * 0x846ca68bu;
     return bits ^ (bits >> 16u);
-}
-
-fn id_of(partner: u32) -> u32 {
-    if is_surface(partner) {
-        return partner;
-    }
-    return u32(regions[partner].w);
-}
-
-fn is_shared(partner: u32) -> bool {
-    return !is_surface(partner) && degrees[partner] <= HUB_DEGREE;
 }
 
 fn bid_at(grain: u32, turn: u32) -> u32 {
@@ -44,7 +31,7 @@ fn colour_round(thread: Thread) {
     }
     let ends = found[pair];
     let bid = priority(id_of(ends.x), id_of(ends.y));
-    let contested = vec2(is_shared(ends.x), is_shared(ends.y));
+    let contested = shared_ends(ends);
     let won_a = !contested.x || atomicLoad(&bids[bid_at(ends.x, call.index - 1u)]) == bid;
     let won_b = !contested.y || atomicLoad(&bids[bid_at(ends.y, call.index - 1u)]) == bid;
     if won_a && won_b {

@@ -7,6 +7,29 @@ struct Level {
     rows: vec2<u32>,
 }
 
+// How each step is solved.
+struct Rules {
+    // The impulse for each unit of normal and of tangential velocity, their ratio, and the blend.
+    rates: vec4<f32>,
+    relaxed: u32,
+    apgd: u32,
+    safeguard: u32,
+    cold: u32,
+    may_diverge: u32,
+    most_iterations: u32,
+    most_trials: u32,
+    // Zero if there is none.
+    tolerance: f32,
+    per_speed: f32,
+    harmless: f32,
+    probe: f32,
+    hub_degree: u32,
+    // Zero unless the method is block Jacobi.
+    blocks: u32,
+    // The workgroups that merge the copies of ordinary grains, which Gauss-Seidel does not make.
+    split_groups: u32,
+}
+
 // The plan of the epoch, and the sizes of the buffers.
 struct Params {
     gravity: vec3<f32>,
@@ -14,6 +37,7 @@ struct Params {
     fall: vec3<f32>,
     epoch_seconds: f32,
     warm_rate: f32,
+    warmth: f32,
     easing: f32,
     easing_stress: f32,
     inherited: f32,
@@ -24,18 +48,22 @@ struct Params {
     margin: f32,
     excess_limit: f32,
     first_allowance: f32,
-    relaxed: u32,
+    least_radius: f32,
     old_grains: u32,
     old_pairs: u32,
     grains: u32,
     pair_capacity: u32,
     copy_capacity: u32,
     colour_budget: u32,
-    surfaces: u32,
+    // The surfaces are those of the walls, and then one for each body.
+    walls: u32,
+    bodies: u32,
+    marker_pairs: u32,
     sinks: u32,
     materials: u32,
     buckets: u32,
     finest: u32,
+    rules: Rules,
     levels: array<Level, LEVELS>,
 }
 
@@ -44,6 +72,30 @@ struct Call {
     index: u32,
     flag: u32,
     beta: f32,
+}
+
+struct Quality {
+    iteration: u32,
+    residual: f32,
+    violation: f32,
+    complementarity: f32,
+    objective: f32,
+    change: f32,
+    damping: f32,
+}
+
+struct Referee {
+    accepted: u32,
+    improved: u32,
+    probing: u32,
+    done: u32,
+    beta: f32,
+    lipschitz: f32,
+    theta: f32,
+    trials: u32,
+    first_residual: f32,
+    latest: Quality,
+    best: Quality,
 }
 
 // Counters count on past the capacities, so that the host learns how much is needed.
@@ -58,6 +110,12 @@ struct Status {
     rows: array<u32, 2>,
     excess: f32,
     final_excess: f32,
+    // The steps that had a referee, and how they went.
+    refereed: u32,
+    iterations: u32,
+    unconverged: u32,
+    diverged: u32,
+    referee: Referee,
     copies: atomic<u32>,
     hubs: atomic<u32>,
     levels: atomic<u32>,
@@ -67,7 +125,7 @@ struct Status {
     by_colour: array<atomic<u32>, COLOURS>,
 }
 
-// A listed pair: its grain and partner, and the slots that the solver uses for them.
+// A listed pair: its grain or marker, its partner, and the slots that the solver uses for them.
 struct Pair {
     grain: u32,
     partner: u32,
@@ -112,6 +170,32 @@ fn raise(which: u32, value: f32) {
 
 fn is_surface(partner: u32) -> bool {
     return partner >= SURFACE;
+}
+
+fn is_marker(end: u32) -> bool {
+    return HAS_BODIES && end >= MARKER && end < SURFACE;
+}
+
+fn is_body(end: u32) -> bool {
+    return HAS_BODIES && end >= SURFACE + params.walls;
+}
+
+fn is_grain(end: u32) -> bool {
+    return end < MARKER;
+}
+
+// Of a marker, or of a surface that is not a wall's.
+fn body_of(end: u32) -> u32 {
+    return select((end - MARKER) / MARKERS_PER_BODY, end - SURFACE - params.walls, is_surface(end));
+}
+
+// The slots of the grains come first, then those of the bodies, and then the copies of both.
+fn owner_of(end: u32) -> u32 {
+    return select(end, params.grains + body_of(end), is_marker(end) || is_body(end));
+}
+
+fn first_copy() -> u32 {
+    return params.grains + params.bodies;
 }
 
 // A tag holds a grain's material, and above it one more than the number of its sink.

@@ -8,7 +8,7 @@
 @group(0) @binding(7) var<storage, read> places: array<vec4<u32>>;
 @group(0) @binding(8) var<storage, read> regions: array<vec4<i32>>;
 @group(0) @binding(9) var<storage, read> probes: array<vec4<f32>>;
-@group(0) @binding(10) var<storage, read> surfaces: array<Surface>;
+@group(0) @binding(10) var<storage, read_write> grips: array<vec4<f32>>;
 @group(0) @binding(11) var<storage, read_write> row_pairs: array<u32>;
 @group(0) @binding(12) var<storage, read_write> row_slots: array<vec2<u32>>;
 // The normal and the bias.
@@ -53,33 +53,73 @@ fn make_rows(thread: Thread) {
     }
 }
 
-fn measure(item: u32) -> Row {
-    let pair = pairs[item];
-    let place = places[pair.grain];
-    let a = probes[pair.grain];
-    var b = vec4(0.0);
-    var between: vec4<f32>;
-    if is_surface(pair.partner) {
-        between = surface_distance(surfaces[pair.partner - SURFACE], point_of(place, regions[pair.grain]));
-        between -= vec4(0.0, 0.0, 0.0, radius_of(place));
+// The two sides of a pair. `a` and `b` are probes.
+struct Meeting {
+    // The normal, and the width of the gap.
+    between: vec4<f32>,
+    a: vec4<f32>,
+    b: vec4<f32>,
+    // Half the least width of the first side, and of the thinner one.
+    radius: f32,
+    least_radius: f32,
+}
+
+fn meet(pair: Pair) -> Meeting {
+    var it = Meeting();
+    var centre: Point;
+    var ball: vec4<f32>;
+    if is_marker(pair.grain) {
+        let body = bodies[body_of(pair.grain)];
+        ball = marker(body, surfaces[params.walls + body_of(pair.grain)], pair.grain % MARKERS_PER_BODY);
+        centre = beside(position_of(body), ball.xyz);
+        it.radius = body.inner_radius;
     } else {
-        b = probes[pair.partner];
-        between = gap(place, places[pair.partner]);
+        let place = places[pair.grain];
+        let radius = radius_of(place);
+        if is_grain(pair.partner) {
+            return Meeting(gap(place, places[pair.partner]), probes[pair.grain], probes[pair.partner], radius, radius);
+        }
+        centre = point_of(place, regions[pair.grain]);
+        ball = vec4(vec3(0.0), radius);
+        it.a = probes[pair.grain];
+        it.radius = radius;
     }
-    let normal = between.xyz;
-    let width = between.w;
-    let opening = dot(a.xyz - b.xyz, normal);
+    let away = distance_from(pair.partner, centre);
+    it.between = vec4(away.xyz, away.w - ball.w);
+    it.least_radius = it.radius;
+    if is_marker(pair.grain) {
+        it.a = grip(bodies[body_of(pair.grain)], pair.slots.x, ball.xyz - away.xyz * ball.w, away.xyz);
+    }
+    if is_body(pair.partner) {
+        let body = bodies[body_of(pair.partner)];
+        it.b = grip(body, pair.slots.y, offset(centre, position_of(body)) - away.xyz * away.w, away.xyz);
+        it.least_radius = min(it.radius, body.inner_radius);
+    }
+    return it;
+}
+
+// Notes where a copy of a body is touched, and returns its probe.
+fn grip(body: Body, slot: u32, arm: vec3<f32>, normal: vec3<f32>) -> vec4<f32> {
+    grips[slot - first_copy()] = vec4(arm, yield_at(body, arm, normal));
+    return probe(body.velocity + cross(body.angular_velocity, arm), params.least_radius);
+}
+
+fn measure(item: u32) -> Row {
+    let it = meet(pairs[item]);
+    let normal = it.between.xyz;
+    let width = it.between.w;
+    let opening = dot(it.a.xyz - it.b.xyz, normal);
     let history = histories[item];
     let old = terms[item];
-    if clearance(a, b, width, opening) >= 0.0 && history.w + old.x <= 0.0 {
+    if clearance(it.a, it.b, width, opening) >= 0.0 && history.w + old.x <= 0.0 {
         return Row();
     }
-    let easy = ease(history.w, radius_of(place));
-    let allowance = remaining_allowance(old.x, width, easy, radius_of(place));
+    let easy = ease(history.w, it.radius);
+    let allowance = remaining_allowance(old.x, width, easy, it.radius);
     if old.x > 0.0 {
         terms[item] = vec2(allowance, old.y);
     }
-    let per_diameter = -0.5 / radius_of(place);
+    let per_diameter = -0.5 / it.least_radius;
     raise(OVERLAP, width * per_diameter);
     raise(EXCESS, (width + allowance) * per_diameter);
     raise(IMPACT, select(0.0, opening * per_diameter, width + opening * params.seconds < 0.0));

@@ -1,105 +1,94 @@
-// A grain with many neighbours lends each contact a copy of itself, with a share of its mass.
-// Copies follow the grains in `motions`, and a hub's are in the order of their partners' ids, which
-// fixes the order of their sum.
+// Lends out copies of grains and bodies, each with a share of the mass, and merges them again.
+//
+// One dispatch serves all: a workgroup for each body, then a thread for each grain with few copies
+// if the method makes such, and then a workgroup for each hub.
 
-@group(0) @binding(3) var<storage, read> degrees: array<u32>;
-@group(0) @binding(4) var<storage, read> regions: array<vec4<i32>>;
-@group(0) @binding(5) var<storage, read_write> hubs: array<u32>;
-// By grain: where a hub's copies begin, and how many of its partners have signed in.
-@group(0) @binding(6) var<storage, read_write> copy_starts: array<u32>;
-@group(0) @binding(7) var<storage, read_write> copy_counts: array<atomic<u32>>;
-@group(0) @binding(8) var<storage, read_write> copy_partners: array<u32>;
-@group(0) @binding(9) var<storage, read_write> pairs: array<Pair>;
-@group(0) @binding(10) var<storage, read_write> motions: array<Motion>;
+@group(0) @binding(3) var<storage, read> hubs: array<u32>;
+@group(0) @binding(4) var<storage, read> degrees: array<u32>;
+@group(0) @binding(5) var<storage, read> copy_spans: array<vec2<u32>>;
+// By copy of a body: the arm to its contact, and how much the body yields there.
+@group(0) @binding(6) var<storage, read> grips: array<vec4<f32>>;
+@group(0) @binding(7) var<storage, read_write> motions: array<Motion>;
 
-@compute @workgroup_size(WORKGROUP)
-fn find_hubs(thread: Thread) {
-    let grain = item_of(thread);
-    if grain < params.grains && is_hub(grain) {
-        hubs[atomicAdd(&status.hubs, 1u)] = grain;
-        copy_starts[grain] = atomicAdd(&status.copies, degrees[grain]);
-    }
+// The copies that a thread works on: every `stride`th from `first` to `end`.
+struct Task {
+    owner: u32,
+    first: u32,
+    end: u32,
+    stride: u32,
 }
 
-fn is_hub(partner: u32) -> bool {
-    return !is_surface(partner) && degrees[partner] > HUB_DEGREE;
+fn serves_body(group: u32) -> bool {
+    return HAS_BODIES && group < params.bodies;
 }
 
-fn id_of(partner: u32) -> u32 {
-    if is_surface(partner) {
-        return partner;
-    }
-    return u32(regions[partner].w);
+fn serves_hub(group: u32) -> bool {
+    return group >= params.bodies + params.rules.split_groups;
 }
 
-fn is_listed(item: u32) -> bool {
-    return item < status.padded_pairs && pairs[item].grain != pairs[item].partner;
-}
-
-@compute @workgroup_size(WORKGROUP)
-fn sign_in(thread: Thread) {
-    let item = item_of(thread);
-    if !is_listed(item) {
-        return;
-    }
-    let ends = pairs[item].slots;
-    for (var side = 0u; side < 2u; side++) {
-        let hub = ends[side];
-        if is_hub(hub) {
-            copy_partners[copy_starts[hub] + atomicAdd(&copy_counts[hub], 1u)] = id_of(ends[1u - side]);
+fn task_of(group: u32, lane: u32) -> Task {
+    var task = Task(params.grains + group, lane, 0u, WORKGROUP);
+    if serves_hub(group) {
+        let hub = group - params.bodies - params.rules.split_groups;
+        if hub >= atomicLoad(&status.hubs) {
+            return Task();
+        }
+        task.owner = hubs[hub];
+    } else if !serves_body(group) {
+        task = Task((group - params.bodies) * WORKGROUP + lane, 0u, 0u, 1u);
+        if task.owner >= params.grains || degrees[task.owner] > HUB_DEGREE {
+            return Task();
         }
     }
+    let span = copy_spans[task.owner];
+    return Task(task.owner, span.x + task.first, span.x + span.y, task.stride);
 }
 
-@compute @workgroup_size(WORKGROUP)
-fn assign_copies(thread: Thread) {
-    let item = item_of(thread);
-    if is_listed(item) {
-        let ends = pairs[item].slots;
-        pairs[item].slots = vec2(slot_for(ends.x, ends.y), slot_for(ends.y, ends.x));
-    }
-}
-
-fn slot_for(body: u32, partner: u32) -> u32 {
-    if !is_hub(body) {
-        return body;
-    }
-    let first = copy_starts[body];
-    let id = id_of(partner);
-    var rank = 0u;
-    for (var copy = first; copy < first + degrees[body]; copy++) {
-        rank += u32(copy_partners[copy] < id);
-    }
-    return params.grains + first + rank;
-}
-
-// The hub that a workgroup serves, its first copy, and the end of its copies.
-fn hub_of(thread: Thread) -> vec3<u32> {
-    if group_of(thread) >= atomicLoad(&status.hubs) {
-        return vec3(0u);
-    }
-    let hub = hubs[group_of(thread)];
-    let first = params.grains + copy_starts[hub];
-    return vec3(hub, first, first + degrees[hub]);
+// In a body's own slot, the spin is its angular velocity.
+fn moving_at(body: Motion, arm: vec3<f32>) -> vec3<f32> {
+    return body.velocity + cross(body.spin, arm);
 }
 
 @compute @workgroup_size(WORKGROUP)
 fn lend(thread: Thread) {
-    let hub = hub_of(thread);
-    for (var copy = hub.y + thread.lane; copy < hub.z; copy += WORKGROUP) {
-        motions[copy] = motions[hub.x];
+    let group = group_of(thread);
+    let task = task_of(group, thread.lane);
+    if !serves_body(group) {
+        for (var slot = task.first; slot < task.end; slot += task.stride) {
+            motions[slot] = motions[task.owner];
+        }
+        return;
+    }
+    let body = bodies[group];
+    let own = Motion(body.velocity + params.gravity * params.seconds, body.inverse_mass, body.angular_velocity, 0.0);
+    if thread.lane == 0u {
+        motions[task.owner] = own;
+    }
+    for (var slot = task.first; slot < task.end; slot += task.stride) {
+        let grip = grips[slot - first_copy()];
+        motions[slot] = Motion(moving_at(own, grip.xyz), grip.w, vec3(0.0), 0.0);
     }
 }
 
-var<workgroup> gains: array<Motion, WORKGROUP>;
-
-// Adds the momentum that the copies gained to the hub, and renews them.
+// Gives each owner the momentum that its copies gained, and renews them.
 @compute @workgroup_size(WORKGROUP)
-fn merge(thread: Thread) {
-    let hub = hub_of(thread);
-    let old = motions[hub.x];
+fn merge(@builtin(workgroup_id) place: vec3<u32>, @builtin(local_invocation_index) lane: u32) {
+    // Not by way of a `Thread`, so that the compiler can see that a workgroup branches as one.
+    let group = place.y * GRID_WIDTH + place.x;
+    let task = task_of(group, lane);
+    let old = motions[task.owner];
+    if serves_body(group) {
+        merge_body(task, old, bodies[group], lane);
+    } else if serves_hub(group) {
+        renew(task, old, over_workgroup(gain_of(task, old), lane), lane == 0u);
+    } else {
+        renew(task, old, gain_of(task, old), true);
+    }
+}
+
+fn gain_of(task: Task, old: Motion) -> Motion {
     var gain = Motion();
-    for (var slot = hub.y + thread.lane; slot < hub.z; slot += WORKGROUP) {
+    for (var slot = task.first; slot < task.end; slot += task.stride) {
         let copy = motions[slot];
         if copy.share > 0.0 {
             let weight = old.inverse_mass / copy.inverse_mass;
@@ -108,28 +97,76 @@ fn merge(thread: Thread) {
             gain.share += copy.share;
         }
     }
-    gains[thread.lane] = gain;
+    return gain;
+}
+
+var<workgroup> gains: array<Motion, WORKGROUP>;
+
+fn over_workgroup(own: Motion, lane: u32) -> Motion {
+    var gain = own;
+    gains[lane] = gain;
     // Every lane has read the hub before the first rewrites it.
     storageBarrier();
     for (var stride = WORKGROUP / 2u; stride > 0u; stride /= 2u) {
         workgroupBarrier();
-        if thread.lane < stride {
-            let other = gains[thread.lane + stride];
+        if lane < stride {
+            let other = gains[lane + stride];
             gain = Motion(gain.velocity + other.velocity, 0.0, gain.spin + other.spin, gain.share + other.share);
-            gains[thread.lane] = gain;
+            gains[lane] = gain;
         }
     }
     workgroupBarrier();
-    let total = gains[0];
-    let velocity = old.velocity + total.velocity;
-    let spin = old.spin + total.spin;
-    if thread.lane == 0u && hub.y < hub.z {
-        motions[hub.x] = Motion(velocity, old.inverse_mass, spin, 0.0);
+    return gains[0];
+}
+
+fn renew(task: Task, old: Motion, gain: Motion, leads: bool) {
+    let velocity = old.velocity + gain.velocity;
+    let spin = old.spin + gain.spin;
+    if leads && task.first < task.end {
+        motions[task.owner] = Motion(velocity, old.inverse_mass, spin, 0.0);
     }
-    for (var slot = hub.y + thread.lane; slot < hub.z; slot += WORKGROUP) {
+    for (var slot = task.first; slot < task.end; slot += task.stride) {
         let share = motions[slot].share;
         if share > 0.0 {
-            motions[slot] = Motion(velocity, old.inverse_mass * total.share / share, spin, share);
+            motions[slot] = Motion(velocity, old.inverse_mass * gain.share / share, spin, share);
+        }
+    }
+}
+
+// The impulse, the angular impulse, and the claims on the body's mass.
+var<workgroup> totals: array<f32, 7>;
+
+fn merge_body(task: Task, old: Motion, body: Body, lane: u32) {
+    for (var slot = task.first; slot < task.end; slot += task.stride) {
+        let copy = motions[slot];
+        if copy.share > 0.0 {
+            let grip = grips[slot - first_copy()];
+            let push = (copy.velocity - moving_at(old, grip.xyz)) / copy.inverse_mass;
+            let twist = cross(grip.xyz, push);
+            for (var axis = 0u; axis < 3u; axis++) {
+                gather(axis, push[axis]);
+                gather(3u + axis, twist[axis]);
+            }
+            gather(6u, copy.share / grip.w);
+        }
+    }
+    storageBarrier();
+    workgroupBarrier();
+    if lane < 7u {
+        totals[lane] = gathered_total(lane);
+    }
+    workgroupBarrier();
+    var own = old;
+    own.velocity += vec3(totals[0], totals[1], totals[2]) * body.inverse_mass;
+    own.spin += spun_by(body, vec3(totals[3], totals[4], totals[5]));
+    if lane == 0u {
+        motions[task.owner] = own;
+    }
+    for (var slot = task.first; slot < task.end; slot += task.stride) {
+        let share = motions[slot].share;
+        if share > 0.0 {
+            let grip = grips[slot - first_copy()];
+            motions[slot] = Motion(moving_at(own, grip.xyz), grip.w * totals[6] / (share / grip.w), vec3(0.0), share);
         }
     }
 }

@@ -1,31 +1,22 @@
 // Ends a step: contacts remember their forces, grains move, and sinks mark their catch.
 
-@group(0) @binding(3) var<storage, read> spans: array<Span>;
-@group(0) @binding(4) var<storage, read> row_pairs: array<u32>;
-@group(0) @binding(5) var<storage, read> row_slots: array<vec2<u32>>;
-@group(0) @binding(6) var<storage, read> row_normals: array<vec4<f32>>;
-@group(0) @binding(7) var<storage, read> latest_impulses: array<vec4<f32>>;
-@group(0) @binding(8) var<storage, read> surfaces: array<Surface>;
+@group(0) @binding(7) var<storage, read> row_pairs: array<u32>;
+@group(0) @binding(8) var<storage, read> latest_impulses: array<vec4<f32>>;
 @group(0) @binding(9) var<storage, read_write> histories: array<vec4<f32>>;
-@group(0) @binding(10) var<storage, read> motions: array<Motion>;
-@group(0) @binding(11) var<storage, read> reaches: array<vec4<u32>>;
+@group(0) @binding(10) var<storage, read> reaches: array<vec4<u32>>;
 // The low and the high word of each sink's height, and its number; the highest first.
-@group(0) @binding(12) var<storage, read> sinks: array<vec4<u32>>;
-@group(0) @binding(13) var<storage, read_write> places: array<vec4<u32>>;
-@group(0) @binding(14) var<storage, read_write> regions: array<vec4<i32>>;
-@group(0) @binding(15) var<storage, read_write> orientations: array<vec4<f32>>;
-@group(0) @binding(16) var<storage, read_write> tags: array<u32>;
-@group(0) @binding(17) var<storage, read_write> probes: array<vec4<f32>>;
-@group(0) @binding(18) var<storage, read> pairs: array<Pair>;
+@group(0) @binding(11) var<storage, read> sinks: array<vec4<u32>>;
+@group(0) @binding(12) var<storage, read_write> places: array<vec4<u32>>;
+@group(0) @binding(13) var<storage, read_write> regions: array<vec4<i32>>;
+@group(0) @binding(14) var<storage, read_write> orientations: array<vec4<f32>>;
+@group(0) @binding(15) var<storage, read_write> tags: array<u32>;
+@group(0) @binding(16) var<storage, read_write> probes: array<vec4<f32>>;
+@group(0) @binding(17) var<storage, read> pairs: array<Pair>;
 
 @compute @workgroup_size(WORKGROUP)
 fn remember(thread: Thread) {
     let row = item_of(thread);
-    var colour = 0u;
-    while colour + 1u < status.colours && spans[colour + 1u].start <= row {
-        colour++;
-    }
-    if row - spans[colour].start >= spans[colour].rows {
+    if !is_row(row) {
         return;
     }
     let impulse = latest_impulses[row].xyz;
@@ -33,13 +24,20 @@ fn remember(thread: Thread) {
     histories[pair] = remembered(histories[pair], impulse, row_normals[row].xyz);
     let partner = row_slots[row].y;
     if is_surface(partner) {
-        let grain = pairs[pair].grain;
-        raise(EXCESS, breach(row_normals[row], motions[grain].velocity, radius_of(places[grain])));
+        let velocity = motions[row_slots[row].x].velocity;
+        raise(EXCESS, breach(row_normals[row], velocity, half_width_of(pairs[pair].grain)));
         let first = wall_sums(surfaces[partner - SURFACE].wall);
         for (var axis = 0u; axis < 3u; axis++) {
             add_term(term(first + axis, -impulse[axis]));
         }
     }
+}
+
+fn half_width_of(end: u32) -> f32 {
+    if is_marker(end) {
+        return bodies[body_of(end)].inner_radius;
+    }
+    return radius_of(places[end]);
 }
 
 @compute @workgroup_size(WORKGROUP)

@@ -1,4 +1,4 @@
-// The sums that close an epoch. A workgroup gathers its terms first, to spare the shared sums.
+// The sums that close an epoch.
 
 @group(0) @binding(3) var<storage, read> places: array<vec4<u32>>;
 @group(0) @binding(4) var<storage, read> regions: array<vec4<i32>>;
@@ -7,29 +7,13 @@
 @group(0) @binding(7) var<storage, read> pairs: array<Pair>;
 @group(0) @binding(8) var<storage, read> histories: array<vec4<f32>>;
 
-var<workgroup> gathered: array<atomic<u32>, CENSUS_SUMS * SUM_WORDS>;
-
-// For values that are not negative.
-fn gather(sum: u32, value: f32) {
-    let it = term(sum, value);
-    if atomicAdd(&gathered[it.word], it.low) > ~it.low {
-        atomicAdd(&gathered[it.word + 1u], 1u);
-    }
-}
-
-fn hand_in(lane: u32) {
-    for (var word = 2u * lane; word < CENSUS_SUMS * SUM_WORDS; word += 2u * WORKGROUP) {
-        add_term(Term(word, atomicLoad(&gathered[word]), atomicLoad(&gathered[word + 1u])));
-    }
-}
-
 @compute @workgroup_size(WORKGROUP)
 fn count_grains(thread: Thread) {
     if item_of(thread) < params.grains {
         count_grain(item_of(thread));
     }
     workgroupBarrier();
-    hand_in(thread.lane);
+    hand_in(thread.lane, 0u, CENSUS_SUMS);
 }
 
 fn count_grain(grain: u32) {
@@ -64,9 +48,16 @@ fn count_contacts(thread: Thread) {
         if load > 0.0 {
             gather(CONTACTS, 1.0);
             gather(LOAD, load);
-            gather(WEIGHTED_LOAD, load * load * motions[pairs[item].grain].inverse_mass);
+            gather(WEIGHTED_LOAD, load * load * inverse_mass_of(pairs[item].grain));
         }
     }
     workgroupBarrier();
-    hand_in(thread.lane);
+    hand_in(thread.lane, 0u, CENSUS_SUMS);
+}
+
+fn inverse_mass_of(end: u32) -> f32 {
+    if is_marker(end) {
+        return bodies[body_of(end)].inverse_mass;
+    }
+    return motions[end].inverse_mass;
 }

@@ -5,10 +5,9 @@
 @group(0) @binding(4) var<storage, read> regions: array<vec4<i32>>;
 @group(0) @binding(5) var<storage, read> reaches: array<vec4<u32>>;
 @group(0) @binding(6) var<storage, read> buckets: array<u32>;
-@group(0) @binding(7) var<storage, read> surfaces: array<Surface>;
-@group(0) @binding(8) var<storage, read_write> pair_starts: array<u32>;
-@group(0) @binding(9) var<storage, read_write> found: array<vec2<u32>>;
-@group(0) @binding(10) var<storage, read_write> degrees: array<atomic<u32>>;
+@group(0) @binding(7) var<storage, read_write> pair_starts: array<u32>;
+@group(0) @binding(8) var<storage, read_write> found: array<vec2<u32>>;
+@group(0) @binding(9) var<storage, read_write> degrees: array<atomic<u32>>;
 
 var<private> next_pair: u32;
 
@@ -28,9 +27,14 @@ fn search(thread: Thread) {
             search_level(grain, centre, level, level == own_level);
         }
     }
-    for (var index = 0u; index < params.surfaces; index++) {
-        if surfaces[index].kind != GONE && surface_distance(surfaces[index], centre).w < radius {
-            list(grain, SURFACE | index);
+    for (var index = 0u; index < params.walls + params.bodies; index++) {
+        let partner = SURFACE | index;
+        var span = radius;
+        if is_body(partner) {
+            span += bodies[body_of(partner)].room;
+        }
+        if surfaces[index].kind != GONE && distance_from(partner, centre).w < span {
+            list(grain, partner);
         }
     }
     if call.flag == 0u {
@@ -74,8 +78,8 @@ fn list(grain: u32, partner: u32) {
     if call.flag != 0u {
         found[next_pair] = vec2(grain, partner);
         atomicAdd(&degrees[grain], 1u);
-        if !is_surface(partner) {
-            atomicAdd(&degrees[partner], 1u);
+        if !is_surface(owner_of(partner)) {
+            atomicAdd(&degrees[owner_of(partner)], 1u);
         }
     }
     next_pair++;

@@ -19,9 +19,9 @@ fn overflow_if(exceeded: bool) {
 
 @compute @workgroup_size(1)
 fn after_counting() {
-    status.pairs = pair_starts[params.grains];
+    status.pairs = pair_starts[params.grains] + params.marker_pairs;
     overflow_if(status.pairs > params.pair_capacity - COLOURS * WORKGROUP);
-    launch(EACH_GRAIN, params.grains);
+    launch(EACH_GRAIN, first_copy());
     launch(EACH_FOUND, status.pairs);
 }
 
@@ -44,7 +44,7 @@ fn after_colouring() {
     overflow_if(atomicLoad(&status.copies) > params.copy_capacity);
     launch(EACH_FOUND, status.pairs);
     launch(EACH_PAIR, start);
-    launch(EACH_PAIR_IF_HUBS, select(0u, start, atomicLoad(&status.hubs) > 0u));
+    launch(EACH_PAIR_IF_COPIES, select(0u, start, atomicLoad(&status.copies) > 0u));
 }
 
 @compute @workgroup_size(1)
@@ -64,14 +64,22 @@ fn after_contacts() {
         }
     }
     for (var colour = 0u; colour < params.colour_budget; colour++) {
-        let rows = atomicExchange(&status.by_colour[colour], 0u);
-        spans[colour].rows = rows;
-        launch(EACH_ROW + colour, rows);
+        spans[colour].rows = atomicExchange(&status.by_colour[colour], 0u);
     }
     launch(EACH_GRAIN, params.grains);
     launch(EACH_PAIR, status.padded_pairs);
-    launch(EACH_HUB, atomicLoad(&status.hubs) * WORKGROUP);
-    launch(EACH_SLOT, params.grains + atomicLoad(&status.copies));
+    launch_solve(1u);
+}
+
+// `open` is one, or zero to turn the rest of a solve into no work.
+fn launch_solve(open: u32) {
+    for (var colour = 0u; colour < params.colour_budget; colour++) {
+        launch(EACH_ROW + colour, open * spans[colour].rows);
+    }
+    launch(EVERY_ROW, open * status.padded_pairs);
+    launch(EACH_BLOCK, open * params.rules.blocks * WORKGROUP);
+    launch(EACH_HUB, open * (params.bodies + params.rules.split_groups + atomicLoad(&status.hubs)) * WORKGROUP);
+    launch(EACH_SLOT, open * (first_copy() + atomicLoad(&status.copies)));
 }
 
 fn judge_step() {

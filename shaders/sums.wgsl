@@ -1,7 +1,7 @@
 // Exact sums of floats, which come out the same in whatever order the terms arrive.
 //
 // A sum is 32 integers of 64 bits, one for each run of eight exponents. A term adds its mantissa to
-// one of them with integer atomics, and the host adds the 32 up.
+// one of them with integer atomics, and whoever reads it adds the 32 up.
 
 @group(0) @binding(2) var<storage, read_write> sums: array<atomic<u32>>;
 
@@ -33,9 +33,60 @@ fn add_term(it: Term) {
 }
 
 fn sink_sums(sink: u32) -> u32 {
-    return CENSUS_SUMS + 2u * sink;
+    return FIXED_SUMS + 2u * sink;
 }
 
 fn wall_sums(wall: u32) -> u32 {
     return sink_sums(params.sinks) + 3u * wall;
+}
+
+// A workgroup gathers its terms first, to spare the shared sums.
+var<workgroup> gathered: array<atomic<u32>, GATHERED_SUMS * SUM_WORDS>;
+
+fn gather(sum: u32, value: f32) {
+    let it = term(sum, value);
+    if it.low != 0u {
+        let high = it.high + u32(atomicAdd(&gathered[it.word], it.low) > ~it.low);
+        if high != 0u {
+            atomicAdd(&gathered[it.word + 1u], high);
+        }
+    }
+}
+
+// Adds what was gathered to `count` sums from `first` on.
+fn hand_in(lane: u32, first: u32, count: u32) {
+    for (var word = 2u * lane; word < count * SUM_WORDS; word += 2u * WORKGROUP) {
+        add_term(Term(first * SUM_WORDS + word, atomicLoad(&gathered[word]), atomicLoad(&gathered[word + 1u])));
+    }
+}
+
+// The value of one of a sum's integers. The last holds infinities and NaN, and reads as `BOUNDLESS`.
+fn value_of(word: u32, low: u32, high: u32) -> f32 {
+    if (low | high) == 0u {
+        return 0.0;
+    }
+    if word + 2u == SUM_WORDS {
+        return BOUNDLESS;
+    }
+    let size = f32(bitcast<i32>(high + (low >> 31u))) * 4294967296.0 + f32(bitcast<i32>(low));
+    return ldexp(ldexp(size, -75), 4 * i32(word) - 75);
+}
+
+fn gathered_total(sum: u32) -> f32 {
+    var total = 0.0;
+    for (var word = 0u; word < SUM_WORDS; word += 2u) {
+        let at = sum * SUM_WORDS + word;
+        total += value_of(word, atomicLoad(&gathered[at]), atomicLoad(&gathered[at + 1u]));
+    }
+    return total;
+}
+
+// Reads a sum, and begins it anew.
+fn take_total(sum: u32) -> f32 {
+    var total = 0.0;
+    for (var word = 0u; word < SUM_WORDS; word += 2u) {
+        let at = sum * SUM_WORDS + word;
+        total += value_of(word, atomicExchange(&sums[at], 0u), atomicExchange(&sums[at + 1u], 0u));
+    }
+    return total;
 }

@@ -1,7 +1,9 @@
 // Gives the bodies gravity, and the impulses that their contacts start from.
 
 @group(0) @binding(7) var<storage, read> probes: array<vec4<f32>>;
-@group(0) @binding(8) var<storage, read> even_impulses: array<vec4<f32>>;
+@group(0) @binding(8) var<storage, read> latest_impulses: array<vec4<f32>>;
+// The motions without any impulse.
+@group(0) @binding(9) var<storage, read_write> unforced: array<Motion>;
 
 @compute @workgroup_size(WORKGROUP)
 fn release(thread: Thread) {
@@ -12,9 +14,24 @@ fn release(thread: Thread) {
     }
 }
 
-// Copies of hubs still have the whole mass here; the shares that they are left with divide it.
+// Keeps the motions, or with `call.flag` goes back to them.
 @compute @workgroup_size(WORKGROUP)
-fn apply_first_guesses(thread: Thread) {
+fn keep_unforced(thread: Thread) {
+    let slot = item_of(thread);
+    if slot >= first_copy() + atomicLoad(&status.copies) {
+        return;
+    }
+    if call.flag == 0u {
+        unforced[slot] = motions[slot];
+    } else {
+        motions[slot] = unforced[slot];
+    }
+}
+
+// For the colour `call.index`. Copies still have the whole mass here; the shares that they are left
+// with divide it.
+@compute @workgroup_size(WORKGROUP)
+fn apply_impulses(thread: Thread) {
     let span = spans[call.index];
     if item_of(thread) >= span.rows {
         return;
@@ -23,7 +40,7 @@ fn apply_first_guesses(thread: Thread) {
     let slots = row_slots[row];
     let a = motions[slots.x];
     let b = motion_at(slots.y);
-    var by = kick(even_impulses[row].xyz, row_normals[row].xyz);
+    var by = kick(latest_impulses[row].xyz, row_normals[row].xyz);
     by.share = hub_share(a.inverse_mass + b.inverse_mass);
     store_kicked(slots, a, b, by);
 }

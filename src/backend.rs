@@ -4,9 +4,11 @@
 //! accepted state and writes a second one, so that a bad epoch is undone by not accepting it.
 
 use crate::Result;
-use crate::model::{State, V3};
-use crate::physics::contact::Step;
+use crate::model::{Body, Model, Solver, State, V3};
+use crate::physics::body::{kinetic_energy, top_speed};
+use crate::physics::contact::{REFRESH_EVERY, Step};
 use crate::physics::grid::{Bounds, Grid};
+use crate::physics::referee::{Quality, Rules};
 
 /// A grain with more neighbours than this is a hub, which keeps the colours below 64.
 pub const HUB_DEGREE: u32 = 24;
@@ -23,8 +25,6 @@ pub trait Backend: Send {
     fn accept(&mut self);
     /// The accepted state, in the order of ids.
     fn state(&mut self) -> Result<State>;
-    /// Times each stage from now on, even if that slows the run.
-    fn time_stages(&mut self) {}
     /// What each stage has cost so far, indexed by [`Stage`].
     fn costs(&self) -> [Cost; Stage::ALL.len()];
 }
@@ -57,6 +57,7 @@ impl Stage {
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Cost {
+    /// Zero on a GPU that cannot tell the time.
     pub seconds: f64,
     pub dispatches: u64,
     /// Bytes read and written, counted from the sizes of the records that the stage touches.
@@ -70,7 +71,11 @@ pub struct Plan {
     pub time: f64,
     pub steps: u32,
     pub step: Step<f64>,
+    /// The iterations of a solve, or their cap if it has a tolerance.
     pub sweeps: u32,
+    pub rules: Rules,
+    /// What to find out about the solve of the last step.
+    pub watch: Watch,
     pub momentum_cap: f64,
     /// Room for the unforeseen in a grain's reach over the epoch, in radii.
     pub skin: f64,
@@ -83,7 +88,40 @@ pub struct Plan {
     pub grid: Grid,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Watch {
+    Nothing,
+    /// The quality of its answer.
+    Answer,
+    /// That of each iterate.
+    History,
+}
+
+impl Watch {
+    pub fn needs_referee(self, solver: &Solver) -> bool {
+        self == Self::History || solver.needs_referee()
+    }
+}
+
 impl Plan {
+    /// Whether a solve must keep the motions that it would have without any impulse.
+    pub fn needs_unforced(&self, solver: &Solver, watch: Watch) -> bool {
+        solver.needs_referee() || watch != Watch::Nothing || self.sweeps > REFRESH_EVERY
+    }
+
+    /// What to watch in the step that follows `done` others.
+    pub fn watch_after(&self, done: u32) -> Watch {
+        if done + 1 == self.steps { self.watch } else { Watch::Nothing }
+    }
+
+    /// How far the points of each body may travel in the epoch.
+    pub fn room(&self, model: &Model, index: usize, body: &Body) -> f64 {
+        let speed = top_speed(&model.bodies[index], body.velocity, body.angular_velocity);
+        speed * self.seconds()
+            + model.gravity.length() * self.fall()
+            + 2.0 * self.skin * model.least_radius
+    }
+
     pub fn seconds(&self) -> f64 {
         f64::from(self.steps) * self.step.seconds
     }
@@ -102,14 +140,34 @@ pub struct Status {
     pub extremes: Extremes,
     /// The worst overlap at the end, less allowances.
     pub final_excess: f64,
-    /// The lowest id among grains whose motion is no longer finite.
-    pub non_finite: Option<u32>,
+    /// The first whose motion is no longer finite.
+    pub non_finite: Option<Culprit>,
+    pub solves: Solves,
+    pub bodies: Vec<Body>,
     pub census: Census,
     pub pairs: u64,
     /// Contacts solved, summed over the steps.
     pub rows: u64,
     /// The impulse on each named wall.
     pub wall_impulses: Vec<V3<f64>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Culprit {
+    Grain(u32),
+    Body(usize),
+}
+
+/// How the solves of an epoch went.
+#[derive(Clone, Debug, Default)]
+pub struct Solves {
+    pub iterations: u64,
+    /// The steps that stopped at the cap, short of the tolerance.
+    pub unconverged: u32,
+    pub diverged: bool,
+    /// Of the last step. Beyond its iterations, it holds what the plan asked to watch.
+    pub last: Quality,
+    pub history: Vec<Quality>,
 }
 
 /// The worst values of any step.
@@ -139,7 +197,7 @@ impl Extremes {
     }
 }
 
-/// Sums over the state at the end of an epoch.
+/// Sums over the grains at the end of an epoch.
 #[derive(Clone, Debug)]
 pub struct Census {
     pub grains: u64,
@@ -169,6 +227,15 @@ impl Census {
             load: 0.0,
             weighted_load: 0.0,
             sunk: vec![(0, 0.0); sinks],
+        }
+    }
+
+    /// Adds the free bodies, which a back end reports one by one.
+    pub fn count_bodies(&mut self, model: &Model, bodies: &[Body]) {
+        for (rigid, body) in model.bodies.iter().zip(bodies) {
+            let speed = top_speed(rigid, body.velocity, body.angular_velocity);
+            self.top_pace = self.top_pace.max(speed / model.least_radius);
+            self.kinetic_energy += kinetic_energy(rigid, body);
         }
     }
 

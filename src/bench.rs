@@ -11,7 +11,7 @@ use crate::{BackendKind, Options, Result, Scene, Simulation};
 
 /// Simulated seconds for the bed to come down and start flowing, and then to time.
 const SETTLING: f64 = 0.5;
-const TIMED: f64 = 0.1;
+const TIMED: f64 = 0.2;
 
 /// Pebbles of 6 cm, about 20 deep whatever their number, that drain through a hole in a flat floor.
 pub fn silo(grains: u64) -> Scene {
@@ -59,18 +59,14 @@ pub struct StageCost {
     pub bytes: f64,
 }
 
-/// Times one span as a run would go, and the next with each stage timed by itself.
+/// Times a span of the flow.
 pub fn time_silo(grains: u64, options: &Options) -> Result<Timing> {
     let mut simulation = Simulation::new(&silo(grains), options)?;
     simulation.advance_to(SETTLING)?;
-    let start = Instant::now();
+    let (start, before) = (Instant::now(), (simulation.costs(), simulation.totals()));
     simulation.advance_to(SETTLING + TIMED)?;
-    let seconds = start.elapsed().as_secs_f64();
-
-    simulation.engine().time_stages();
-    let before = (simulation.engine().costs(), simulation.totals());
-    simulation.advance_to(SETTLING + 2.0 * TIMED)?;
-    let after = (simulation.engine().costs(), simulation.totals());
+    let (seconds, after) =
+        (start.elapsed().as_secs_f64(), (simulation.costs(), simulation.totals()));
     let steps = after.1.steps - before.1.steps;
     let stages = Stage::ALL.map(|stage| {
         let (then, now) = (before.0[stage as usize], after.0[stage as usize]);

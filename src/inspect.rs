@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use crate::Result;
 use crate::backend::{Backend, Census, Plan, Stage};
-use crate::model::{Grain, History, Partner, V3};
+use crate::model::{Body, Grain, History, Partner, V3};
 
 /// A pair, by ids.
 pub type Key = (u32, Partner);
@@ -22,6 +22,7 @@ pub trait Inspect: Backend {
 pub struct Snapshot {
     /// By id. From the warm start on, they have the solver's velocities.
     pub grains: BTreeMap<u32, Grain<f64>>,
+    pub bodies: Vec<Body>,
     /// Sorted. A pair that was listed twice is here twice.
     pub pairs: Vec<(Key, Listed)>,
     pub rows: BTreeMap<Key, Solved>,

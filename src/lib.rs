@@ -46,7 +46,7 @@ mod verify;
 
 pub use error::{Error, ErrorKind, Result};
 pub use scene::Scene;
-pub use simulation::{BackendKind, Grain, Options, Sample, Simulation, SinkTotal, WallLoad};
+pub use simulation::{BackendKind, Body, Grain, Options, Sample, Simulation, SinkTotal, WallLoad};
 
 /// For this package's own program and benchmarks. It is no part of the interface, and may change.
 #[doc(hidden)]

@@ -48,7 +48,7 @@ fn breach(row: vec4<f32>, velocity: vec3<f32>, radius: f32) -> f32 {
 }
 
 fn first_guess(history: vec4<f32>, normal: vec3<f32>) -> vec3<f32> {
-    return (across(history.xyz, normal) + normal * history.w) * params.seconds;
+    return (across(history.xyz, normal) + normal * history.w) * (params.seconds * params.warmth);
 }
 
 fn kick(impulse: vec3<f32>, normal: vec3<f32>) -> Motion {
@@ -66,16 +66,20 @@ fn hub_share(inverse_mass: f32) -> f32 {
     return inverseSqrt(inverse_mass);
 }
 
-fn update(row: vec4<f32>, mu: f32, impulse: vec3<f32>, a: Motion, b: Motion) -> vec3<f32> {
+// `damping` is what the safeguard has left of ω.
+fn update(row: vec4<f32>, mu: f32, impulse: vec3<f32>, a: Motion, b: Motion, damping: f32) -> vec3<f32> {
     let normal = row.xyz;
-    let mass = -1.0 / (a.inverse_mass + b.inverse_mass);
+    let rates = params.rules.rates;
+    let mass = -damping / (a.inverse_mass + b.inverse_mass);
     let approach = a.velocity - b.velocity;
     let closing = dot(approach, normal);
     let pressing = dot(impulse, normal);
     let sliding = approach - normal * closing + cross(normal, a.spin + b.spin);
-    let sticking = impulse - normal * pressing + sliding * (mass / TANGENTIAL_YIELD);
-    let solved = project(pressing + mass * (closing + row.w), sticking, mu);
-    return solved.xyz + normal * solved.w;
+    let sticking = impulse - normal * pressing + sliding * (mass * rates.y);
+    let aim = pressing + mass * rates.x * (closing + row.w);
+    let parts = project(aim, sticking, mu, params.rules.relaxed != 0u, rates.z);
+    let solved = parts.xyz + normal * parts.w;
+    return select(impulse + (solved - impulse) * rates.w, solved, rates.w == 1.0);
 }
 
 fn remembered(history: vec4<f32>, impulse: vec3<f32>, normal: vec3<f32>) -> vec4<f32> {

@@ -1,4 +1,4 @@
-// The distance from a point to a wall's surface.
+// The distance from a point to the surface of a wall or a body.
 
 struct Surface {
     anchor_low: vec3<u32>,
@@ -8,20 +8,23 @@ struct Surface {
     // A plane's normal, a block's lower corner, or the axis of a turned segment.
     vector: vec3<f32>,
     wall: u32,
-    // The block's upper corner, or the two ends of the segment, each as (radius, height).
+    // The block's upper corner, or the two ends of the segment, each as (radius, height), or a
+    // ball's radius.
     segment: vec4<f32>,
 }
 
 const DIRECTIONLESS = 1e-6;
 
-// The direction in which the signed distance grows, and that distance.
-fn surface_distance(surface: Surface, position: Point) -> vec4<f32> {
-    let point = offset(position, Point(surface.anchor_low, surface.anchor_high));
+// The direction in which the signed distance grows, and that distance. `point` is from the anchor.
+fn surface_distance(surface: Surface, point: vec3<f32>) -> vec4<f32> {
     if surface.kind == PLANE {
         return vec4(surface.vector, dot(point, surface.vector));
     }
     if surface.kind == BLOCK {
         return block_distance(surface.vector, surface.segment.xyz, point);
+    }
+    if HAS_BODIES && surface.kind == BALL {
+        return block_distance(vec3(0.0), vec3(0.0), point) - vec4(0.0, 0.0, 0.0, surface.segment.x);
     }
     return revolved_distance(surface.vector, surface.segment, point);
 }

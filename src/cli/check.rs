@@ -3,13 +3,14 @@
 use super::progress::Progress;
 use super::{Exit, SceneArguments, print};
 use crate::Result;
+use crate::model::{FrictionLaw, Rigid};
 use crate::scene::{Checked, Setup};
 use crate::simulation::Placement;
 
 pub fn run(arguments: &SceneArguments) -> Result<Exit> {
     let scene = arguments.open()?;
     let checked = Checked::new(&scene)?;
-    let placement = Placement::choose(&arguments.machine.options(), checked.grains, scene.name())?;
+    let placement = Placement::choose(&arguments.machine.options(), &checked)?;
     let setup = checked.build()?;
     let log = Progress::new(setup.settings.duration, true);
     setup.warnings.iter().for_each(|warning| log.warn(warning));
@@ -42,9 +43,23 @@ fn describe(
     let frames =
         settings.frame_every.map_or("no frames".into(), |every| format!("a frame every {every} s"));
     let megabytes = (count as u64 * placement.bytes_per_grain()).div_ceil(1_000_000);
-    vec![
+    let weighed =
+        |body: &Rigid| format!("{} ({} kg)", body.name, short(units.kilograms / body.inverse_mass));
+    let bodies: Vec<String> = model.bodies.iter().map(weighed).collect();
+    let law = if model.solver.law == FrictionLaw::Coulomb { "Coulomb" } else { "relaxed" };
+    let stop = match (model.solver.tolerance, settings.iterations) {
+        (Some(tolerance), Some(most)) => {
+            format!("to a residual of {tolerance:e} in at most {most} iterations")
+        }
+        (_, Some(count)) => format!("{count} iterations"),
+        (_, None) => "adaptive iterations".into(),
+    };
+    let grains = [
         ("grains", format!("spheres: {count}, {diameters} m across, {} kg in all", short(mass))),
         ("start", format!("x {x}, y {y}, z {z} m")),
+    ];
+    let rest = [
+        ("bodies", listed(bodies.iter().map(String::as_str).collect())),
         ("walls", listed(model.wall_names.iter().map(String::as_str).collect())),
         ("sinks", listed(model.sinks.iter().map(|sink| sink.name.as_str()).collect())),
         (
@@ -54,10 +69,12 @@ fn describe(
                 settings.duration, settings.overlap
             ),
         ),
+        ("solver", format!("{} with {law} friction, {stop}", model.solver.method.name())),
         ("output", format!("a sample every {} s, {frames}", short(settings.sample_every))),
         ("device", format!("{} ({})", placement.kind, placement.device)),
         ("memory", format!("about {megabytes} MB for the grains")),
-    ]
+    ];
+    grains.into_iter().filter(|_| count > 0).chain(rest).collect()
 }
 
 /// Four significant digits.

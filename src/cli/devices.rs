@@ -1,12 +1,12 @@
 //! `coulee devices`.
 
 use super::{Exit, print};
+use crate::Result;
 use crate::gpu::Adapter;
 use crate::simulation::Placement;
-use crate::{BackendKind, Options, Result};
 
 pub fn run() -> Result<Exit> {
-    let cpu = Placement::choose(&Options::default().backend(BackendKind::Cpu), 0, "")?;
+    let cpu = Placement::on_cpu(0);
     print(&format!("cpu: {}\n{}", cpu.device, capacity(&cpu)));
     let adapters = Adapter::all();
     if adapters.is_empty() {

@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 
 use super::progress::Progress;
 use super::{Exit, SceneArguments};
+use crate::backend::Stage;
 use crate::output::{self, Frames, Outcome, Series, Summary};
 use crate::{Error, Result, Simulation};
 
@@ -108,6 +109,19 @@ impl Run {
         Ok(false)
     }
 
+    fn write_convergence(&mut self, folder: &Path) -> Result<()> {
+        let Some(time) = self.simulation.settings().convergence_at else { return Ok(()) };
+        if !self.simulation.convergence().is_empty() {
+            return output::write_convergence(folder, self.simulation.convergence());
+        }
+        let warning = format!(
+            "no step was taken at t = {time} s, so there is no convergence.csv; choose an earlier output.convergence_at"
+        );
+        self.progress.warn(&warning);
+        self.warnings.push(warning);
+        Ok(())
+    }
+
     /// Writes the last accepted state and the summary, however the run ended.
     fn finish(mut self, folder: &Path, ended: Result<Outcome>) -> Result<Exit> {
         self.progress.clear();
@@ -117,7 +131,11 @@ impl Run {
             output::write_final(folder, &self.simulation.grains_of(&state))
         });
         let frames = self.frames.finish();
-        let ended = ended.and_then(|outcome| saved.and(frames).and(Ok(outcome)));
+        let convergence = self.write_convergence(folder);
+        let ended = ended.and_then(|outcome| saved.and(frames).and(convergence).and(Ok(outcome)));
+        let costs = self.simulation.costs();
+        let stages =
+            Stage::ALL.map(|stage| (stage.name().replace(' ', "_"), costs[stage as usize].seconds));
         let totals = self.simulation.totals();
         let summary = Summary {
             outcome: *ended.as_ref().unwrap_or(&Outcome::Failed),
@@ -127,8 +145,11 @@ impl Run {
             time: self.simulation.time(),
             steps: totals.steps,
             discarded_steps: totals.discarded_steps,
+            iterations: totals.iterations,
+            unconverged_steps: totals.unconverged_steps,
             grains: self.simulation.grain_count(),
             wall_seconds: self.stepping.as_secs_f64(),
+            stage_seconds: stages.iter().any(|stage| stage.1 > 0.0).then(|| stages.into()),
             max_overlap: totals.max_overlap,
             state_hash,
             resumed_from: None,

@@ -19,6 +19,7 @@ impl<R: Real> Host<R> {
     /// Returns the overlaps and impacts that it saw.
     pub(super) fn contacts(&mut self, plan: &Plan) -> Extremes {
         self.release(plan);
+        self.release_bodies(plan);
         let (kernels, probes) = (&self.kernels, &self.probes);
         self.tiles.par_iter_mut().for_each(|tile| {
             kernels.contacts(tile, &probes[tile.slots.clone()], &plan.step);
@@ -34,7 +35,8 @@ impl<R: Real> Host<R> {
             (std::mem::take(&mut self.probes), std::mem::take(&mut self.motions));
         let lengths = || self.slabs.iter().map(|slab| slab.slots.len());
         let parts = split(&mut probes, lengths()).zip(split(&mut motions, lengths()));
-        let tasks: Vec<_> = self.slabs.iter().zip(parts).collect();
+        let tasks: Vec<_> =
+            self.slabs.iter().zip(parts).filter(|(slab, _)| !slab.grains.is_empty()).collect();
         tasks.into_par_iter().for_each(|(slab, (probes, motions))| {
             // A wall's slot follows that of the grain that could touch it.
             let mut grain = &self.grains[slab.grains.start];
@@ -65,7 +67,7 @@ impl<R: Real> Host<R> {
     }
 }
 
-fn low_words<R: Real>(point: Point) -> V3<R> {
+pub fn low_words<R: Real>(point: Point) -> V3<R> {
     V3::from(point).map(|quanta| R::from_word(quanta as u32))
 }
 
@@ -166,7 +168,7 @@ fn make_block<L: Lanes>(
         let impulse = contact::first_guess(&memory.history, gap.normal, step);
         store_vector(lanes, impulse, &mut block.impulses[0], at);
 
-        let per_diameter = lanes.splat(-0.5) / a.radius;
+        let per_diameter = -memory.per_width;
         let impact =
             gap.opening.times_plus(step.seconds, gap.width).if_below(zero, gap.opening, zero);
         worst[0] = worst[0].at_least(gap.width * per_diameter);

@@ -7,9 +7,9 @@ use super::records::Fields;
 use super::tiles::Tile;
 use super::{Host, listed};
 use crate::Result;
-use crate::backend::{Plan, Stage};
+use crate::backend::{Plan, Solves, Stage, Watch};
 use crate::inspect::{Inspect, Key, Listed, Snapshot, Solved};
-use crate::model::{Grain, V3};
+use crate::model::{Body, Grain, V3};
 use crate::physics::Real;
 use crate::physics::contact::Motion;
 
@@ -49,8 +49,8 @@ impl<R: Real> Inspect for Host<R> {
                     .for_each(|records| records.fill(poison));
             }
             Stage::Contacts => drop(self.contacts(plan)),
-            Stage::WarmStart => self.warm_start(),
-            Stage::Sweeps => self.sweeps(plan),
+            Stage::WarmStart => self.warm_start(plan, Watch::Nothing),
+            Stage::Sweeps => self.solve(plan, Watch::Nothing, &mut Solves::default()),
             Stage::Integrate => drop(self.integrate(plan)),
             Stage::Measure => {}
         });
@@ -65,9 +65,22 @@ impl<R: Real> Inspect for Host<R> {
             let grain = if solving { Grain { velocity, spin, ..*grain } } else { *grain };
             snapshot.grains.insert(grain.id, grain.map(R::get));
         }
-        let far_reaching = self.tiles.len() - 1;
+        for free in &self.bodies {
+            let Motion { velocity, spin, .. } =
+                Motion::from_fields(self.motions[free.slot].0.map(R::get));
+            let solving = matches!(stage, Stage::WarmStart | Stage::Sweeps);
+            snapshot.bodies.push(if solving {
+                Body { velocity, angular_velocity: spin, ..free.state }
+            } else {
+                free.state
+            });
+        }
         for (index, tile) in self.tiles.iter().enumerate() {
-            let phase = if index == far_reaching { 2 } else { index % 2 };
+            let phase = match self.slabs.get(index) {
+                None => 2,
+                Some(slab) if slab.grains.is_empty() => 0,
+                Some(_) => index % 2,
+            };
             snapshot.pairs.extend(listed(tile, &self.owners).enumerate().map(|(pair, contact)| {
                 let colour =
                     (64 * phase + tile.colours.partition_point(|&end| end as usize <= pair)) as u32;

@@ -6,7 +6,7 @@ use super::Host;
 use super::lanes::{BLOCK, Lanes, Record};
 use super::records::{Fields, Memory, load_vector, splat_step};
 use super::tiles::{Slab, Tile, split};
-use crate::backend::Plan;
+use crate::backend::{Culprit, Plan};
 use crate::model::{Grain, V3};
 use crate::physics::Real;
 use crate::physics::contact::{self, Motion, Probe, Step};
@@ -21,7 +21,19 @@ pub struct Travel {
     pub breach: f64,
     /// Whether the next step could take a grain beyond its reach.
     pub spent: bool,
-    pub non_finite: Option<u32>,
+    pub non_finite: Option<Culprit>,
+}
+
+impl Travel {
+    fn max(self, other: Self) -> Self {
+        Self {
+            kick: self.kick.max(other.kick),
+            outrun: self.outrun.max(other.outrun),
+            breach: self.breach.max(other.breach),
+            spent: self.spent || other.spent,
+            non_finite: self.non_finite.into_iter().chain(other.non_finite).min(),
+        }
+    }
 }
 
 impl<R: Real> Host<R> {
@@ -39,15 +51,9 @@ impl<R: Real> Host<R> {
         let travel = tasks
             .into_par_iter()
             .map(|(slab, grains)| self.move_grains(slab, grains, plan))
-            .reduce(Travel::default, |a, b| Travel {
-                kick: a.kick.max(b.kick),
-                outrun: a.outrun.max(b.outrun),
-                breach: 0.0,
-                spent: a.spent || b.spent,
-                non_finite: a.non_finite.into_iter().chain(b.non_finite).min(),
-            });
+            .reduce(Travel::default, Travel::max);
         self.grains = grains;
-        Travel { breach, ..travel }
+        Travel { breach, ..travel }.max(self.move_bodies(plan))
     }
 
     fn move_grains(&self, slab: &Slab, grains: &mut [Grain<R>], plan: &Plan) -> Travel {
@@ -80,7 +86,13 @@ impl<R: Real> Host<R> {
             outrun = outrun.at_least((from_centre.length() - room) * per_radius);
             spent |= (from_centre + path).length() + margin * grain.radius > room;
         }
-        Travel { kick: kick.get(), outrun: outrun.get(), breach: 0.0, spent, non_finite }
+        Travel {
+            kick: kick.get(),
+            outrun: outrun.get(),
+            breach: 0.0,
+            spent,
+            non_finite: non_finite.map(Culprit::Grain),
+        }
     }
 }
 

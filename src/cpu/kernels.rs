@@ -4,15 +4,25 @@ use fearless_simd::{Level, dispatch};
 
 use super::lanes::{Lanes, Record};
 use super::simd::EightLanes;
+use super::sweep::Sweep;
 use super::tiles::Tile;
-use super::{contacts, integrate, sweep, warm_start};
-use crate::model::FrictionLaw;
+use super::{contacts, integrate, solve, sweep, warm_start};
+use crate::model::FrictionLaw::{self, Coulomb, Relaxed};
+use crate::model::Solver;
 use crate::physics::contact::Step;
+use crate::physics::referee::{Referee, Rules, Tally};
 
 pub trait Kernels<R>: Send + Sync {
     fn contacts(&self, tile: &mut Tile<R>, probes: &[Record<R>], step: &Step<f64>);
     fn warm_start(&self, tile: &Tile<R>, motions: &mut [Record<R>]);
-    fn sweep(&self, tile: &mut Tile<R>, motions: &mut [Record<R>], law: FrictionLaw, beta: f64);
+    fn sweep(&self, tile: &mut Tile<R>, motions: &mut [Record<R>], sweep: &Sweep);
+    fn assess(
+        &self,
+        tile: &mut Tile<R>,
+        motions: [&[Record<R>]; 2],
+        law: FrictionLaw,
+    ) -> Tally<f64>;
+    fn react(&self, tile: &mut Tile<R>, solver: &Solver, referee: &Referee, rules: &Rules);
     fn extrapolate(&self, motions: &mut [Record<R>], before: &mut [Record<R>], beta: f64);
     fn remember(&self, tile: &mut Tile<R>, step: &Step<f64>);
 }
@@ -33,28 +43,37 @@ impl<L: Lanes> Kernels<L::Real> for L {
     fn warm_start(&self, tile: &Tile<L::Real>, motions: &mut [Record<L::Real>]) {
         self.enable(
             #[inline(always)]
-            || warm_start::apply_first_guesses(*self, tile, motions),
+            || warm_start::apply_impulses(*self, tile, motions),
         );
     }
 
-    fn sweep(
-        &self,
-        tile: &mut Tile<L::Real>,
-        motions: &mut [Record<L::Real>],
-        law: FrictionLaw,
-        beta: f64,
-    ) {
+    fn sweep(&self, tile: &mut Tile<L::Real>, motions: &mut [Record<L::Real>], how: &Sweep) {
         self.enable(
             #[inline(always)]
-            || match law {
+            || match how.law {
                 // Apart, so that each loop is compiled for its law.
-                FrictionLaw::Coulomb => {
-                    sweep::rows(*self, tile, motions, FrictionLaw::Coulomb, beta)
-                }
-                FrictionLaw::Relaxed => {
-                    sweep::rows(*self, tile, motions, FrictionLaw::Relaxed, beta)
-                }
+                Coulomb => sweep::rows(*self, tile, motions, Coulomb, how),
+                Relaxed => sweep::rows(*self, tile, motions, Relaxed, how),
             },
+        );
+    }
+
+    fn assess(
+        &self,
+        tile: &mut Tile<L::Real>,
+        motions: [&[Record<L::Real>]; 2],
+        law: FrictionLaw,
+    ) -> Tally<f64> {
+        self.enable(
+            #[inline(always)]
+            || solve::assess(*self, tile, motions, law),
+        )
+    }
+
+    fn react(&self, tile: &mut Tile<L::Real>, solver: &Solver, referee: &Referee, rules: &Rules) {
+        self.enable(
+            #[inline(always)]
+            || solve::react(*self, tile, solver, referee, rules),
         );
     }
 

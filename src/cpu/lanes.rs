@@ -44,6 +44,7 @@ pub trait Lanes: Copy + Send + Sync + 'static {
     /// A bit for each lane in which `value < limit`.
     fn below(self, value: Self::Value, limit: Self::Value) -> u32;
     fn largest(self, value: Self::Value) -> f64;
+    fn total(self, value: Self::Value) -> f64;
 }
 
 /// Plain scalar code.
@@ -95,6 +96,10 @@ impl<R: Real> Lanes for OneLane<R> {
     #[inline(always)]
     fn below(self, value: R, limit: R) -> u32 {
         u32::from(value < limit)
+    }
+    #[inline(always)]
+    fn total(self, value: R) -> f64 {
+        value.get()
     }
     #[inline(always)]
     fn largest(self, value: R) -> f64 {

@@ -53,10 +53,14 @@ impl<R: Real> Host<R> {
         let mut census = Census::empty(0);
         for (memory, &slot) in tile.memories.iter().zip(&tile.ends[0]) {
             let load = Memory::from_fields(memory.0).history.load.get();
-            let grain = &self.grains[self.owners[tile.slots.start + slot as usize].0 as usize];
+            let first = self.owners[tile.slots.start + slot as usize];
+            let inverse_mass = match first.marker() {
+                Some(marker) => self.model.bodies[marker.body].inverse_mass,
+                None => self.grains[first.0 as usize].inverse_mass.get(),
+            };
             census.contacts += u64::from(load > 0.0);
             census.load += load;
-            census.weighted_load += load * load * grain.inverse_mass.get();
+            census.weighted_load += load * load * inverse_mass;
         }
         census
     }

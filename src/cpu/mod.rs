@@ -1,6 +1,7 @@
 //! The `cpu` and `reference` back ends: one engine, on `f32` vector lanes or on scalar `f64`.
 
 mod accepted;
+mod bodies;
 mod buckets;
 mod colour;
 mod contacts;
@@ -14,6 +15,8 @@ mod neighbours;
 mod phases;
 mod records;
 mod simd;
+mod slots;
+mod solve;
 mod sweep;
 #[cfg(test)]
 mod tests;
@@ -26,12 +29,13 @@ use std::time::Instant;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use self::accepted::Accepted;
+use self::bodies::Free;
 use self::kernels::Kernels;
 use self::lanes::{OneLane, Record};
 use self::neighbours::Search;
 use self::records::{Fields, Memory, RowBlock};
 use self::tiles::{Slab, Tile};
-use crate::backend::{Backend, Cost, Extremes, Plan, Stage, Status};
+use crate::backend::{Backend, Cost, Extremes, Plan, Solves, Stage, Status};
 use crate::model::{Contact, Grain, Model, Partner, State, SurfaceShape};
 use crate::physics::Real;
 use crate::physics::motion::Reach;
@@ -63,7 +67,10 @@ pub struct Host<R> {
     motions: Vec<Record<R>>,
     /// The motions that the sweep before left.
     before: Vec<Record<R>>,
+    /// The motions without any impulse, if the solve will need them.
+    unforced: Vec<Record<R>>,
 
+    bodies: Vec<Free>,
     search: Search<R>,
     slabs: Vec<Slab>,
     tiles: Vec<Tile<R>>,
@@ -112,6 +119,8 @@ impl<R: Real> Host<R> {
             probes: Vec::new(),
             motions: Vec::new(),
             before: Vec::new(),
+            unforced: Vec::new(),
+            bodies: Vec::new(),
             search: Search::default(),
             slabs: Vec::new(),
             tiles: Vec::new(),
@@ -120,16 +129,20 @@ impl<R: Real> Host<R> {
 
     fn epoch(&mut self, plan: &Plan) -> Status {
         let (mut steps, mut rows, mut non_finite) = (0, 0, None);
-        self.timed(Stage::Neighbours, plan, |host| host.neighbours(plan));
-        let mut seen = self.timed(Stage::Contacts, plan, |host| host.contacts(plan));
+        let mut solves = Solves::default();
+        self.timed(Stage::Neighbours, |host| host.neighbours(plan));
+        let mut seen = self.timed(Stage::Contacts, |host| host.contacts(plan));
         // The overlap at the start is the last epoch's doing, and has been judged.
         let mut extremes = Extremes { excess: 0.0, ..seen };
         while steps < plan.steps {
             rows += self.rows();
-            self.timed(Stage::WarmStart, plan, Self::warm_start);
-            self.timed(Stage::Sweeps, plan, |host| host.sweeps(plan));
-            let travel = self.timed(Stage::Integrate, plan, |host| host.integrate(plan));
-            seen = self.timed(Stage::Contacts, plan, |host| host.contacts(plan));
+            let (watch, before) = (plan.watch_after(steps), solves.iterations);
+            self.timed(Stage::WarmStart, |host| host.warm_start(plan, watch));
+            self.timed(Stage::Sweeps, |host| host.solve(plan, watch, &mut solves));
+            self.costs[Stage::Sweeps as usize].bytes +=
+                self.traffic(Stage::Sweeps) * (solves.iterations - before);
+            let travel = self.timed(Stage::Integrate, |host| host.integrate(plan));
+            seen = self.timed(Stage::Contacts, |host| host.contacts(plan));
             seen.excess = seen.excess.max(travel.breach);
             steps += 1;
             non_finite = travel.non_finite;
@@ -145,7 +158,9 @@ impl<R: Real> Host<R> {
             extremes,
             final_excess: seen.excess,
             non_finite,
-            census: self.timed(Stage::Measure, plan, |host| host.census()),
+            solves,
+            bodies: self.body_states(),
+            census: self.timed(Stage::Measure, |host| host.census()),
             pairs: self.pairs(),
             rows,
             wall_impulses: self.wall_impulses(),
@@ -160,16 +175,18 @@ impl<R: Real> Host<R> {
         self.tiles.iter().flat_map(|tile| &tile.sources).map(|source| u64::from(source.count)).sum()
     }
 
-    fn timed<T>(&mut self, stage: Stage, plan: &Plan, work: impl FnOnce(&mut Self) -> T) -> T {
+    fn timed<T>(&mut self, stage: Stage, work: impl FnOnce(&mut Self) -> T) -> T {
         let start = Instant::now();
         let result = work(self);
         self.costs[stage as usize].seconds += start.elapsed().as_secs_f64();
-        self.costs[stage as usize].bytes += self.traffic(stage, plan);
+        if stage != Stage::Sweeps {
+            self.costs[stage as usize].bytes += self.traffic(stage);
+        }
         result
     }
 
-    /// The bytes that a stage reads and writes, in cache or not.
-    fn traffic(&self, stage: Stage, plan: &Plan) -> u64 {
+    /// The bytes that a stage, or one plain sweep, reads and writes, in cache or not.
+    fn traffic(&self, stage: Stage) -> u64 {
         let (record, grain) = (size_of::<Record<R>>() as u64, size_of::<Grain<R>>() as u64);
         let row = (size_of::<RowBlock<R>>() / lanes::BLOCK) as u64;
         let rows: u64 = self.tiles.iter().map(|tile| (tile.rows.len() * lanes::BLOCK) as u64).sum();
@@ -182,9 +199,7 @@ impl<R: Real> Host<R> {
                 slots * (grain + 2 * record) + (pairs + rows) * (8 + 3 * record) + rows * row
             }
             Stage::WarmStart => rows * (8 + 2 * impulse + 4 * record),
-            Stage::Sweeps => {
-                u64::from(plan.sweeps) * (rows * (row + impulse + 4 * record) + slots * 4 * record)
-            }
+            Stage::Sweeps => rows * (row + impulse + 4 * record) + slots * 4 * record,
             Stage::Integrate => rows * 2 * (impulse + record) + grains * (2 * grain + 3 * record),
             Stage::Measure => grains * grain + pairs * record,
         }
@@ -217,6 +232,7 @@ impl<R: Real> Backend for Host<R> {
 
     fn accept(&mut self) {
         let start = Instant::now();
+        self.accepted.bodies = self.body_states();
         std::mem::swap(&mut self.accepted.grains, &mut self.grains);
         let contacts = self.tiles.iter().flat_map(|tile| listed(tile, &self.owners));
         self.accepted.set_contacts(contacts.filter(|contact| contact.history.matters()));

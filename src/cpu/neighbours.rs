@@ -4,13 +4,14 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
+use super::bodies::Free;
 use super::buckets::Buckets;
 use super::{GRAINS_PER_TASK, Host};
 use crate::backend::Plan;
-use crate::model::{Grain, Partner, QUANTA_PER_UNIT, V3};
+use crate::model::{Body, Grain, Partner, QUANTA_PER_UNIT, V3};
 use crate::physics::grid::{Grid, LEVELS};
 use crate::physics::motion::{Reach, offset, reach};
-use crate::physics::{Real, surface};
+use crate::physics::{Real, body, surface};
 
 /// A grain and a partner that could touch it, by their places in the sorted order.
 pub type Pair = (u32, Partner);
@@ -37,6 +38,13 @@ impl<R: Real> Host<R> {
     pub(super) fn neighbours(&mut self, plan: &Plan) {
         self.sort_in_space(&plan.grid);
         self.find_reaches(plan);
+        let free = |(index, &state): (usize, &Body)| Free {
+            state,
+            room: plan.room(&self.model, index, &state),
+            slot: 0,
+            grips: Vec::new(),
+        };
+        self.bodies = self.accepted.bodies.iter().enumerate().map(free).collect();
         self.find_pairs(plan);
         self.lay_out_tiles(plan);
     }
@@ -82,7 +90,8 @@ impl<R: Real> Host<R> {
 
         let levels = entries.iter().fold(0, |levels, entry| levels | 1 << entry.level);
         let finder = Finder { grid, table, entries, reaches, grains: &self.grains, levels };
-        let standing = self.model.surfaces.iter().zip(&self.shapes).enumerate();
+        let standing =
+            self.model.surfaces.iter().zip(&self.shapes).enumerate().take(self.model.surface_of(0));
         let standing: Vec<_> = standing.filter(|(_, (wall, _))| plan.time < wall.until).collect();
         found.resize_with(entries.len().div_ceil(GRAINS_PER_TASK), Vec::new);
         found.par_iter_mut().enumerate().for_each(|(task, pairs)| {
@@ -95,6 +104,14 @@ impl<R: Real> Host<R> {
                 for &(index, (wall, shape)) in &standing {
                     if surface::distance(shape, offset(reach.centre, wall.anchor)).0 < reach.radius
                     {
+                        pairs.push((grain, Partner::from_surface(index)));
+                    }
+                }
+                for (body, free) in self.bodies.iter().enumerate() {
+                    let index = self.model.surface_of(body);
+                    let (distance, _) =
+                        body::distance(&self.model, &self.accepted.bodies, index, reach.centre);
+                    if distance < reach.radius.get() + free.room {
                         pairs.push((grain, Partner::from_surface(index)));
                     }
                 }

@@ -9,41 +9,78 @@ use super::lanes::Record;
 use super::tiles::{Tile, split};
 use crate::physics::Real;
 
-/// What to do with the slots after a pass, besides merging the copies of hubs.
+/// What to do with the slots after a pass, besides merging copies.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Then {
     Rest,
     Extrapolate { beta: f64 },
 }
 
+pub trait Pass<R>: Fn(&dyn Kernels<R>, &mut Tile<R>, &mut [Record<R>]) + Sync {}
+impl<R, F: Fn(&dyn Kernels<R>, &mut Tile<R>, &mut [Record<R>]) + Sync> Pass<R> for F {}
+
 impl<R: Real> Host<R> {
     /// The order of the tiles is fixed, so the threads have no say in the result.
-    pub(super) fn pass_over_tiles(
-        &mut self,
-        pass: impl Fn(&dyn Kernels<R>, &mut Tile<R>, &mut [Record<R>]) + Sync,
-        then: Then,
-    ) {
+    pub(super) fn pass_forwards(&mut self, pass: &impl Pass<R>, then: Then) {
+        self.far_tile(pass);
+        self.even_tiles(pass);
+        // The odd tiles are the last to touch their slabs, which can then be finished while in
+        // cache, unless a body spans them.
+        if self.bodies.is_empty() {
+            self.odd_tiles(pass, true, then);
+        } else {
+            self.odd_tiles(pass, true, Then::Rest);
+            self.merge_bodies();
+            self.finish_slots(then);
+        }
+    }
+
+    pub(super) fn pass_backwards(&mut self, pass: &impl Pass<R>, then: Then) {
+        self.odd_tiles(pass, false, Then::Rest);
+        self.even_tiles(pass);
+        self.far_tile(pass);
+        self.merge_bodies();
+        self.odd_tiles(&|_: &dyn Kernels<R>, _: &mut Tile<R>, _: &mut [Record<R>]| (), true, then);
+    }
+
+    pub(super) fn finish_slots(&mut self, then: Then) {
+        if then != Then::Rest {
+            self.odd_tiles(
+                &|_: &dyn Kernels<R>, _: &mut Tile<R>, _: &mut [Record<R>]| (),
+                false,
+                then,
+            );
+        }
+    }
+
+    fn far_tile(&mut self, pass: &impl Pass<R>) {
+        if let Some(tile) = self.tiles.last_mut() {
+            pass(&*self.kernels, tile, &mut self.motions);
+        }
+    }
+
+    fn even_tiles(&mut self, pass: &impl Pass<R>) {
+        let lengths =
+            self.slabs.chunks(2).map(|both| both.iter().map(|slab| slab.slots.len()).sum());
+        let tiles = self.tiles[..self.slabs.len()].iter_mut().step_by(2);
+        let tasks: Vec<_> = tiles.zip(split(&mut self.motions, lengths)).collect();
+        tasks.into_par_iter().for_each(|(tile, motions)| pass(&*self.kernels, tile, motions));
+    }
+
+    fn odd_tiles(&mut self, pass: &impl Pass<R>, merge: bool, then: Then) {
         let (kernels, slabs) = (&*self.kernels, &self.slabs);
-        let Some((far_reaching, tiles)) = self.tiles.split_last_mut() else { return };
-        pass(kernels, far_reaching, &mut self.motions);
-
-        let even = slabs.chunks(2).map(|both| both.iter().map(|slab| slab.slots.len()).sum());
-        let tasks: Vec<_> =
-            tiles.iter_mut().step_by(2).zip(split(&mut self.motions, even)).collect();
-        tasks.into_par_iter().for_each(|(tile, motions)| pass(kernels, tile, motions));
-
-        // The odd tiles are the last to touch their slabs, which are then finished while in cache.
         let (first, rest) = slabs.split_at(slabs.len().min(1));
         let groups = || std::iter::once(first).chain(rest.chunks(2));
-        let odd = || groups().map(|group| group.iter().map(|slab| slab.slots.len()).sum());
-        let tiles = std::iter::once(None).chain(tiles.iter_mut().skip(1).step_by(2).map(Some));
-        let slots = split(&mut self.motions, odd()).zip(split(&mut self.before, odd()));
+        let lengths = || groups().map(|group| group.iter().map(|slab| slab.slots.len()).sum());
+        let tiles = self.tiles[..slabs.len()].iter_mut().skip(1).step_by(2);
+        let tiles = std::iter::once(None).chain(tiles.map(Some));
+        let slots = split(&mut self.motions, lengths()).zip(split(&mut self.before, lengths()));
         let tasks: Vec<_> = groups().zip(tiles).zip(slots).collect();
         tasks.into_par_iter().for_each(|((group, tile), (motions, before))| {
             if let Some(tile) = tile {
                 pass(kernels, tile, motions);
             }
-            for slab in group {
+            for slab in group.iter().filter(|_| merge) {
                 let motions = &mut motions[slab.slots.start - group[0].slots.start..];
                 slab.hubs.iter().for_each(|hub| hubs::merge(&mut motions[hub.clone()]));
             }

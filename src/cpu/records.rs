@@ -3,6 +3,7 @@
 use super::lanes::{BLOCK, Lanes, Record};
 use crate::model::{History, V3};
 use crate::physics::contact::{Motion, Probe, Row, Step};
+use crate::physics::referee::Iterate;
 use crate::physics::{Number, Real};
 
 /// What a listed pair keeps through an epoch.
@@ -12,6 +13,8 @@ pub struct Memory<N> {
     pub friction: N,
     /// The number of the wall that it touches, or -1.
     pub wall: N,
+    /// One over the width that its overlap is measured in.
+    pub per_width: N,
 }
 
 /// The rows of up to [`BLOCK`] contacts of one colour. Spare lanes repeat the first pair, with a
@@ -25,6 +28,37 @@ pub struct RowBlock<R> {
     pub friction: [R; BLOCK],
     /// The results of the last two sweeps; each sweep overwrites the older.
     pub impulses: [[[R; BLOCK]; 3]; 2],
+}
+
+/// What a referee keeps of the rows of a [`RowBlock`].
+#[derive(Clone, Copy, Default)]
+pub struct Track<R> {
+    pub trial: Iterates<R>,
+    pub kept: Iterates<R>,
+    pub lead: Iterates<R>,
+    pub best: [[R; BLOCK]; 3],
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Iterates<R> {
+    pub impulse: [[R; BLOCK]; 3],
+    velocity: [[R; BLOCK]; 3],
+}
+
+impl<R: Real> Iterates<R> {
+    #[inline(always)]
+    pub fn load<L: Lanes<Real = R>>(&self, lanes: L, at: usize) -> Iterate<L::Value> {
+        Iterate {
+            impulse: load_vector(lanes, &self.impulse, at),
+            velocity: load_vector(lanes, &self.velocity, at),
+        }
+    }
+
+    #[inline(always)]
+    pub fn store<L: Lanes<Real = R>>(&mut self, lanes: L, iterate: Iterate<L::Value>, at: usize) {
+        store_vector(lanes, iterate.impulse, &mut self.impulse, at);
+        store_vector(lanes, iterate.velocity, &mut self.velocity, at);
+    }
 }
 
 /// The pairs that a [`RowBlock`] was made from.
@@ -71,14 +105,14 @@ impl<N: Number> Fields<N> for Probe<N> {
 
 impl<N: Number> Fields<N> for Memory<N> {
     #[inline(always)]
-    fn from_fields([x, y, z, load, allowance, friction, wall, _]: [N; 8]) -> Self {
+    fn from_fields([x, y, z, load, allowance, friction, wall, per_width]: [N; 8]) -> Self {
         let history = History { friction_force: V3::new(x, y, z), load, allowance };
-        Self { history, friction, wall }
+        Self { history, friction, wall, per_width }
     }
     #[inline(always)]
     fn fields(self) -> [N; 8] {
         let History { friction_force: f, load, allowance } = self.history;
-        [f.x, f.y, f.z, load, allowance, self.friction, self.wall, self.wall]
+        [f.x, f.y, f.z, load, allowance, self.friction, self.wall, self.per_width]
     }
 }
 
@@ -120,6 +154,7 @@ pub fn splat_step<L: Lanes>(lanes: L, step: &Step<f64>) -> Step<L::Value> {
     Step {
         seconds: lanes.splat(step.seconds),
         warm_rate: lanes.splat(step.warm_rate),
+        warmth: lanes.splat(step.warmth),
         easing: lanes.splat(step.easing),
         easing_stress: lanes.splat(step.easing_stress),
         inherited: lanes.splat(step.inherited),

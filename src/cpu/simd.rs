@@ -100,6 +100,10 @@ impl<S: Simd> Lanes for EightLanes<S> {
         value.simd_lt(limit).to_bitmask() as u32
     }
     #[inline(always)]
+    fn total(self, value: f32x8<S>) -> f64 {
+        value.reduce_sum().into()
+    }
+    #[inline(always)]
     fn largest(self, value: f32x8<S>) -> f64 {
         value.reduce_max().into()
     }

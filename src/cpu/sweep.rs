@@ -1,30 +1,41 @@
-//! Gauss-Seidel sweeps with momentum.
+//! One sweep over the contacts, colour by colour.
 
 use super::Host;
+use super::kernels::Kernels;
 use super::lanes::{BLOCK, Lanes, Record};
 use super::phases::Then;
 use super::records::{Fields, load_vector, store_vector};
 use super::tiles::Tile;
-use crate::backend::Plan;
 use crate::model::{FrictionLaw, V3};
-use crate::physics::contact::{self, Motion};
+use crate::physics::contact::{self, Motion, Rates};
 use crate::physics::{Number, Real};
 
 /// Blocks that go through each part of the update together.
 const BATCH: usize = 16;
 
+#[derive(Clone, Copy)]
+pub struct Sweep {
+    pub law: FrictionLaw,
+    pub rates: Rates<f64>,
+    /// Velocities are extrapolated after a sweep, and impulses to match as the next reads them.
+    pub beta: f64,
+    /// A backward sweep belongs to the same iteration as the one before, and overwrites its result.
+    pub backwards: bool,
+}
+
 impl<R: Real> Host<R> {
-    pub(super) fn sweeps(&mut self, plan: &Plan) {
-        let law = self.model.friction_law;
-        // Velocities are extrapolated after a sweep, and impulses to match as the next reads them.
-        let mut owed = 0.0;
-        for (sweep, beta) in (1..).zip(contact::momentum(plan.sweeps, plan.momentum_cap)) {
-            let then = if sweep == plan.sweeps { Then::Rest } else { Then::Extrapolate { beta } };
-            self.pass_over_tiles(
-                |kernels, tile, slots| kernels.sweep(tile, slots, law, owed),
-                then,
-            );
-            owed = beta;
+    pub(super) fn sweep(&mut self, beta: f64, damping: f64, then: Then) {
+        let solver = self.model.solver;
+        let pass = |sweep: Sweep| {
+            move |kernels: &dyn Kernels<R>, tile: &mut Tile<R>, slots: &mut [Record<R>]| {
+                kernels.sweep(tile, slots, &sweep)
+            }
+        };
+        let forwards =
+            Sweep { law: solver.law, rates: Rates::of(&solver, damping), beta, backwards: false };
+        self.pass_forwards(&pass(forwards), if solver.symmetric { Then::Rest } else { then });
+        if solver.symmetric {
+            self.pass_backwards(&pass(Sweep { beta: 0.0, backwards: true, ..forwards }), then);
         }
     }
 }
@@ -35,19 +46,29 @@ pub fn rows<L: Lanes>(
     tile: &mut Tile<L::Real>,
     motions: &mut [Record<L::Real>],
     law: FrictionLaw,
-    beta: f64,
+    sweep: &Sweep,
 ) {
     let (latest, older) = (tile.latest & 1, !tile.latest & 1);
-    let beta = lanes.splat(beta);
+    let target = if sweep.backwards { latest } else { older };
+    let Rates { normal, tangential, lean, blend } = sweep.rates;
+    let rates = Rates {
+        normal: lanes.splat(normal),
+        tangential: lanes.splat(tangential),
+        lean: lanes.splat(lean),
+        blend: lanes.splat(blend),
+    };
+    let (beta, blends) = (lanes.splat(sweep.beta), blend != 1.0);
     let mut work = [[beta; 8]; BATCH];
-    let mut start = 0;
-    for &end in &tile.row_colours {
-        let (blocks, sources) =
-            (&mut tile.rows[start..end as usize], &tile.sources[start..end as usize]);
-        start = end as usize;
+    let colours = tile.row_colours.len();
+    for turn in 0..colours {
+        let colour = if sweep.backwards { colours - 1 - turn } else { turn };
+        let start = colour.checked_sub(1).map_or(0, |before| tile.row_colours[before]);
+        let span = start as usize..tile.row_colours[colour] as usize;
         // One block's update is a long chain of dependent instructions. Short loops over several
         // blocks of a colour let the processor overlap the chains.
-        for (blocks, sources) in blocks.chunks_mut(BATCH).zip(sources.chunks(BATCH)) {
+        for (blocks, sources) in
+            tile.rows[span.clone()].chunks_mut(BATCH).zip(tile.sources[span].chunks(BATCH))
+        {
             for at in (0..BLOCK).step_by(L::WIDTH) {
                 let count =
                     blocks.len() - usize::from(at >= sources[sources.len() - 1].lanes::<L>());
@@ -59,23 +80,23 @@ pub fn rows<L: Lanes>(
                     let impulse = load_vector(lanes, &block.impulses[latest], at);
                     let impulse = impulse
                         .plus(impulse - load_vector(lanes, &block.impulses[older], at), beta);
-                    let row = block.row(lanes, at);
-                    let solved = contact::update(law, &row, impulse, &Motion::from_fields(*work));
-                    store_vector(lanes, solved, &mut block.impulses[older], at);
-                    let change = solved - impulse;
-                    work[..3].copy_from_slice(&change.to_array());
+                    let (row, joint) = (block.row(lanes, at), Motion::from_fields(*work));
+                    let mut solved = contact::update(law, &row, impulse, &joint, &rates);
+                    if blends {
+                        solved = impulse.plus(solved - impulse, rates.blend);
+                    }
+                    store_vector(lanes, solved, &mut block.impulses[target], at);
+                    work[..3].copy_from_slice(&(solved - impulse).to_array());
                 }
                 for (block, work) in blocks.iter().zip(&work) {
-                    let kick = contact::kick(
-                        V3::new(work[0], work[1], work[2]),
-                        load_vector(lanes, &block.normal, at),
-                    );
+                    let change = V3::new(work[0], work[1], work[2]);
+                    let kick = contact::kick(change, load_vector(lanes, &block.normal, at));
                     lanes.scatter_kick(kick.fields(), motions, block.ends(at));
                 }
             }
         }
     }
-    tile.latest = older;
+    tile.latest = target;
 }
 
 /// Masses and shares are the same in both records, so whole records can be extrapolated.

@@ -9,6 +9,9 @@ use super::{Host, SLAB_SIZE};
 use crate::backend::{Backend, Plan, Stage};
 use crate::model::FrictionLaw;
 use crate::verify::Trial;
+use crate::verify::oracle::{
+    assert_coulomb_answers_obey_the_law, assert_relaxed_answers_are_the_optimum,
+};
 use crate::verify::tests::{
     after_epochs, assert_agrees_with_reference, assert_search_matches_all_pairs,
     assert_state_is_all_there_is, crowd, heaps,
@@ -16,6 +19,10 @@ use crate::verify::tests::{
 
 fn cpu(trial: &Trial, threads: usize) -> Host<f32> {
     Host::cpu(Arc::clone(&trial.model), threads).unwrap()
+}
+
+fn reference(trial: &Trial) -> Host<f64> {
+    Host::reference(Arc::clone(&trial.model)).unwrap()
 }
 
 #[test]
@@ -31,16 +38,28 @@ fn every_stage_agrees_with_the_reference_on_every_kind_of_lane() {
 }
 
 #[test]
+fn every_method_finds_the_relaxed_optimum() {
+    assert_relaxed_answers_are_the_optimum(&|trial| Some(Box::new(cpu(trial, 1))));
+    assert_relaxed_answers_are_the_optimum(&|trial| Some(Box::new(reference(trial))));
+}
+
+#[test]
+fn every_method_obeys_coulombs_law_at_each_contact() {
+    assert_coulomb_answers_obey_the_law(&|trial| Some(Box::new(cpu(trial, 1))));
+    assert_coulomb_answers_obey_the_law(&|trial| Some(Box::new(reference(trial))));
+}
+
+#[test]
 fn the_search_finds_what_all_pairs_finds() {
     assert_search_matches_all_pairs(&mut cpu(crowd(), 2));
-    assert_search_matches_all_pairs(&mut Host::reference(Arc::clone(&crowd().model)).unwrap());
+    assert_search_matches_all_pairs(&mut reference(crowd()));
 }
 
 #[test]
 fn exporting_and_importing_changes_no_bit() {
     assert_state_is_all_there_is(crowd(), &mut cpu(crowd(), 2));
     let heap = &heaps()[0];
-    assert_state_is_all_there_is(heap, &mut Host::reference(Arc::clone(&heap.model)).unwrap());
+    assert_state_is_all_there_is(heap, &mut reference(heap));
 }
 
 #[test]
@@ -59,15 +78,13 @@ fn threads_change_no_bit() {
 #[test]
 fn many_tiles_reach_the_answer_of_one() {
     let trial = &heaps()[1];
-    assert_eq!(trial.model.friction_law, FrictionLaw::Relaxed);
+    assert_eq!(trial.model.solver.law, FrictionLaw::Relaxed);
     let plan = Plan { sweeps: 6000, momentum_cap: 0.98, ..trial.plan.clone() };
     let mut tiled =
         Host::new(Arc::clone(&trial.model), Box::new(OneLane::<f64>::default()), 2, 40).unwrap();
     let got = trial.run_until(&mut tiled, Stage::Sweeps, &plan).unwrap();
     assert!(tiled.slabs.len() >= 4 && !tiled.tiles.last().unwrap().rows.is_empty());
-    let want = trial
-        .run_until(&mut Host::reference(Arc::clone(&trial.model)).unwrap(), Stage::Sweeps, &plan)
-        .unwrap();
+    let want = trial.run_until(&mut reference(trial), Stage::Sweeps, &plan).unwrap();
     let top = want.grains.values().map(|grain| grain.velocity.length()).fold(0.0, f64::max);
     let errors = want
         .grains

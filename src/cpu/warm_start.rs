@@ -2,34 +2,45 @@
 
 use super::Host;
 use super::contacts::NEVER_CLOSES;
+use super::kernels::Kernels;
 use super::lanes::{Lanes, Record};
 use super::phases::Then;
 use super::records::{Fields, load_vector};
 use super::tiles::Tile;
+use crate::backend::{Plan, Watch};
 use crate::physics::contact::{self, Motion};
 use crate::physics::{Number, Real};
 
 impl<R: Real> Host<R> {
-    pub(super) fn warm_start(&mut self) {
-        self.pass_over_tiles(
-            |kernels, tile, motions| kernels.warm_start(tile, motions),
-            Then::Rest,
-        );
+    pub(super) fn warm_start(&mut self, plan: &Plan, watch: Watch) {
+        if plan.needs_unforced(&self.model.solver, watch) {
+            self.unforced.clone_from(&self.motions);
+        }
+        self.apply_impulses();
+    }
+
+    /// Works the velocities out anew from the latest impulses.
+    pub(super) fn refresh(&mut self) {
+        self.motions.copy_from_slice(&self.unforced);
+        self.apply_impulses();
+    }
+
+    fn apply_impulses(&mut self) {
+        let pass = |kernels: &dyn Kernels<R>, tile: &mut Tile<R>, motions: &mut [Record<R>]| {
+            kernels.warm_start(tile, motions)
+        };
+        self.pass_forwards(&pass, Then::Rest);
     }
 }
 
 /// Copies of hubs still have the whole mass here; the shares that they are left with divide it.
 #[inline(always)]
-pub fn apply_first_guesses<L: Lanes>(
-    lanes: L,
-    tile: &Tile<L::Real>,
-    motions: &mut [Record<L::Real>],
-) {
+pub fn apply_impulses<L: Lanes>(lanes: L, tile: &Tile<L::Real>, motions: &mut [Record<L::Real>]) {
     let never = lanes.splat(NEVER_CLOSES);
     for (block, source) in tile.rows.iter().zip(&tile.sources) {
         for at in (0..source.lanes::<L>()).step_by(L::WIDTH) {
             let joint = Motion::from_fields(lanes.gather_joint(motions, block.ends(at)));
-            let impulse = load_vector(lanes, &block.impulses[0], at);
+            let impulse = load_vector(lanes, &block.impulses[tile.latest], at);
             let kick = contact::kick(impulse, load_vector(lanes, &block.normal, at));
             let real = lanes.load(&block.bias[at..]).if_below(
                 never,

@@ -6,13 +6,15 @@ use bytemuck::Pod;
 use encase::ShaderType;
 use wgpu::BufferUsages as Usages;
 
+use super::clock::TICK_BYTES;
 use super::device::Device;
 use super::kernels::Kernel;
 use super::layout::{
-    COLOURS, Params, SCAN_BLOCK, SUM_WORDS, Status, Surface, WORKGROUP, launch, sum,
+    BLOCK_SEATS, Body, COLOURS, Params, Quality, SCAN_BLOCK, SUM_WORDS, Status, Surface, WORKGROUP,
+    launch, sum,
 };
-use crate::model::Model;
-use crate::physics::grid::Grid;
+use crate::model::{Marker, Method, Model};
+use crate::physics::grid::{BUCKETS_PER_BLOCK, Grid};
 use crate::{Error, Result};
 
 /// A dense bed lists about five.
@@ -31,6 +33,8 @@ pub struct Capacity {
     pub copies: u64,
     pub colours: u32,
     pub rounds: u32,
+    /// The iterations whose quality can be noted.
+    pub noted: u64,
 }
 
 impl Capacity {
@@ -41,6 +45,7 @@ impl Capacity {
             copies: grains / 8,
             colours: 24,
             rounds: 48,
+            noted: 0,
         }
     }
 
@@ -67,12 +72,17 @@ pub enum Role {
 
 pub fn catalogue(capacity: &Capacity, model: &Model) -> Vec<(&'static str, Role, u64)> {
     let (grains, pairs) = (capacity.grains, capacity.pairs + PAIR_PADDING);
-    let (slots, buckets) =
-        (grains + capacity.copies, u64::from(Grid::buckets_for(grains as usize)) + 1);
+    let (bodies, buckets) =
+        (model.bodies.len() as u64, u64::from(Grid::buckets_for(grains as usize)) + 1);
+    let (owners, slots) = (grains + bodies, grains + bodies + capacity.copies);
     let sums =
-        (4 * SUM_WORDS * (sum::CENSUS_SUMS + 2 * model.sinks.len() + 3 * model.wall_names.len()))
+        (4 * SUM_WORDS * (sum::FIXED_SUMS + 2 * model.sinks.len() + 3 * model.wall_names.len()))
             as u64;
-    let status = size_of::<Status>() as u64;
+    let (status, body) = (size_of::<Status>() as u64, size_of::<Body>() as u64);
+    // What only some scenes need is otherwise left at the least size.
+    let by_block = u64::from(model.solver.method == Method::BlockJacobi);
+    let blocks = by_block * buckets / u64::from(BUCKETS_PER_BLOCK);
+    let tracked = if model.solver.needs_referee() || capacity.noted > 0 { pairs } else { 0 };
     vec![
         ("places", Role::State, 16 * grains),
         ("regions", Role::State, 16 * grains),
@@ -84,6 +94,8 @@ pub fn catalogue(capacity: &Capacity, model: &Model) -> Vec<(&'static str, Role,
         ("terms", Role::State, 8 * pairs),
         ("params", Role::Input, Params::min_size().get()),
         ("surfaces", Role::Input, (size_of::<Surface>() * model.surfaces.len().max(1)) as u64),
+        ("bodies", Role::Input, body * bodies.max(1)),
+        ("marker_pairs", Role::Input, 8 * model.marker_pairs(f64::MIN).len() as u64),
         ("frictions", Role::Input, 4 * model.friction.len() as u64),
         ("sinks", Role::Input, 16 * model.sinks.len() as u64),
         ("status", Role::Counter, status),
@@ -91,13 +103,17 @@ pub fn catalogue(capacity: &Capacity, model: &Model) -> Vec<(&'static str, Role,
         ("launches", Role::Counter, 16 * (launch::EACH_ROW + COLOURS) as u64),
         ("buckets", Role::Counter, 4 * buckets),
         ("pair_starts", Role::Counter, 4 * (grains + 1)),
-        ("degrees", Role::Counter, 4 * grains),
+        ("degrees", Role::Counter, 4 * owners),
         ("bids", Role::Counter, 12 * grains),
         ("taken", Role::Counter, 8 * grains),
         ("found_colours", Role::Counter, 4 * pairs),
-        ("heads", Role::Counter, 4 * grains),
-        ("copy_counts", Role::Counter, 4 * grains),
-        ("report", Role::Input, status + sums),
+        ("heads", Role::Counter, 4 * (grains + Marker::PER_BODY as u64 * bodies)),
+        ("copy_counts", Role::Counter, 4 * owners),
+        ("foreign", Role::Counter, 4 * grains * by_block),
+        ("block_sizes", Role::Counter, 4 * blocks),
+        ("block_starts", Role::Counter, 4 * (blocks * COLOURS as u64 + 1)),
+        ("ticks", Role::Input, TICK_BYTES),
+        ("report", Role::Input, status + sums + body * bodies.max(1) + TICK_BYTES),
         ("block_totals", Role::Work, 4 * buckets.div_ceil(SCAN_BLOCK.into())),
         ("bins", Role::Work, 8 * grains),
         ("unsorted_reaches", Role::Work, 16 * grains),
@@ -108,7 +124,19 @@ pub fn catalogue(capacity: &Capacity, model: &Model) -> Vec<(&'static str, Role,
         ("links", Role::Work, 4 * pairs),
         ("spans", Role::Work, 8 * COLOURS as u64),
         ("hubs", Role::Work, 4 * grains),
-        ("copy_starts", Role::Work, 4 * grains),
+        ("copy_spans", Role::Work, 8 * owners),
+        ("grips", Role::Work, 16 * capacity.copies * bodies.min(1)),
+        ("blocks", Role::Work, 4 * grains * by_block),
+        ("seats", Role::Work, 4 * grains * by_block),
+        ("block_slots", Role::Work, 4 * blocks * u64::from(BLOCK_SEATS)),
+        ("block_pairs", Role::Work, 8 * pairs * by_block),
+        ("pair_rows", Role::Work, 4 * pairs * by_block),
+        ("unforced", Role::Work, 32 * slots),
+        ("trials", Role::Work, 32 * tracked),
+        ("kept", Role::Work, 32 * tracked),
+        ("leads", Role::Work, 32 * tracked),
+        ("answers", Role::Work, 16 * tracked),
+        ("convergence", Role::Work, size_of::<Quality>() as u64 * capacity.noted),
         ("copy_partners", Role::Work, 4 * capacity.copies),
         ("before", Role::Work, 32 * slots),
         ("row_pairs", Role::Work, 4 * pairs),
@@ -155,6 +183,7 @@ impl Buffers {
         let usage = match name {
             "params" => Usages::UNIFORM,
             "report" => Usages::MAP_READ,
+            "ticks" => Usages::QUERY_RESOLVE | Usages::COPY_SRC,
             "launches" => Usages::STORAGE | Usages::INDIRECT,
             _ => Usages::STORAGE | Usages::COPY_SRC,
         };

@@ -107,7 +107,8 @@ impl Device {
         let (name, largest_buffer) = (adapter.name(), adapter.largest_buffer());
         let description = wgpu::DeviceDescriptor {
             label: Some("coulee"),
-            required_features: wgpu::Features::IMMEDIATES,
+            required_features: wgpu::Features::IMMEDIATES
+                | (adapter.0.features() & wgpu::Features::TIMESTAMP_QUERY),
             required_limits: wgpu::Limits {
                 max_storage_buffers_per_shader_stage: STORAGE_BUFFERS,
                 max_storage_buffer_binding_size: largest_buffer,

@@ -2,13 +2,13 @@
 
 use super::buffers::{Role, catalogue};
 use super::layout::{COLOURS, Motion, Pair, Span};
-use super::stages::IMPULSES;
+use super::solve::IMPULSES;
 use super::transfer::{narrow, widen};
 use super::{Extent, Gpu};
 use crate::Result;
-use crate::backend::{Backend, Plan, Stage};
+use crate::backend::{Backend, Plan, Stage, Watch};
 use crate::inspect::{Inspect, Key, Listed, Snapshot, Solved};
-use crate::model::{Grain, Partner};
+use crate::model::{Body, Grain, Partner};
 
 /// The working buffers, as the host reads them.
 struct Listing {
@@ -23,7 +23,8 @@ struct Listing {
 impl Listing {
     fn key(&self, pair: usize) -> Key {
         let Pair { grain, partner, .. } = self.pairs[pair];
-        (self.grains[grain as usize].id, Partner(partner).renumbered(|place| self.grains[place].id))
+        let id = |end| Partner(end).renumbered(|place| self.grains[place].id);
+        (id(grain).0, id(partner))
     }
 }
 
@@ -51,11 +52,13 @@ impl Gpu {
             rows,
         })
     }
-}
 
-/// The buffer that holds the latest impulses after a stage.
-fn impulses(stage: Stage, plan: &Plan) -> &'static str {
-    IMPULSES[if stage >= Stage::Sweeps { plan.sweeps as usize % 2 } else { 0 }][0].1
+    /// The buffer that holds the latest impulses after a stage.
+    fn impulses(&self, stage: Stage, plan: &Plan) -> &'static str {
+        let names =
+            if stage >= Stage::Sweeps { self.answer(plan, Watch::Nothing) } else { IMPULSES[0] };
+        names[0].1
+    }
 }
 
 impl Inspect for Gpu {
@@ -72,9 +75,9 @@ impl Inspect for Gpu {
                 self.neighbours(plan)
             }
             Stage::Contacts => self.contacts(false),
-            Stage::WarmStart => self.warm_start(),
-            Stage::Sweeps => self.sweeps(plan),
-            Stage::Integrate => self.integrate(plan),
+            Stage::WarmStart => self.warm_start(plan, Watch::Nothing),
+            Stage::Sweeps => self.solve(plan, Watch::Nothing),
+            Stage::Integrate => self.integrate(plan, Watch::Nothing),
             Stage::Measure => self.measure(),
         }
     }
@@ -94,7 +97,8 @@ impl Inspect for Gpu {
         let mut pairs: Vec<_> = listed.collect();
         pairs.sort_by_key(|pair| pair.0);
         let normals: Vec<[f32; 4]> = self.download("row_normals", listing.extent.pairs)?;
-        let impulses: Vec<[f32; 4]> = self.download(impulses(stage, plan), listing.extent.pairs)?;
+        let impulses: Vec<[f32; 4]> =
+            self.download(self.impulses(stage, plan), listing.extent.pairs)?;
         let rows = listing.rows.iter().map(|&(row, pair)| {
             let (normal, impulse) = (normals[row], impulses[row]);
             let solved = Solved {
@@ -105,8 +109,20 @@ impl Inspect for Gpu {
             };
             (listing.key(pair), solved)
         });
-        let status = self.read_report()?.status(&self.model);
+        let status = self.read_report()?.status(&self.model, plan);
+        let (first, mut bodies) = (listing.grains.len(), status.bodies);
+        if matches!(stage, Stage::WarmStart | Stage::Sweeps) {
+            let motions: Vec<Motion> = self.download("motions", (first + bodies.len()) as u32)?;
+            for (body, motion) in bodies.iter_mut().zip(&motions[first..]) {
+                *body = Body {
+                    velocity: widen(&motion.velocity),
+                    angular_velocity: widen(&motion.spin),
+                    ..*body
+                };
+            }
+        }
         Ok(Snapshot {
+            bodies,
             grains: listing.grains.iter().map(|grain| (grain.id, *grain)).collect(),
             pairs,
             rows: rows.collect(),
@@ -119,9 +135,11 @@ impl Inspect for Gpu {
         let listing = self.listing()?;
         let mut normals: Vec<[f32; 4]> = self.download("row_normals", listing.extent.pairs)?;
         let mut latest: Vec<[f32; 4]> =
-            self.download(impulses(stage, plan), listing.extent.pairs)?;
-        let mut motions: Vec<Motion> =
-            self.download("motions", listing.extent.grains + self.capacity.copies as u32)?;
+            self.download(self.impulses(stage, plan), listing.extent.pairs)?;
+        let mut motions: Vec<Motion> = self.download(
+            "motions",
+            listing.extent.grains + self.model.bodies.len() as u32 + self.capacity.copies as u32,
+        )?;
         let mut set_motion = |slot: u32, id: u32| {
             if let Some(grain) = snapshot.grains.get(&id) {
                 let motion = &mut motions[slot as usize];
@@ -140,7 +158,7 @@ impl Inspect for Gpu {
             }
         }
         self.buffers.write(&self.device, "row_normals", &normals);
-        self.buffers.write(&self.device, impulses(stage, plan), &latest);
+        self.buffers.write(&self.device, self.impulses(stage, plan), &latest);
         self.buffers.write(&self.device, "motions", &motions);
         Ok(())
     }

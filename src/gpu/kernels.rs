@@ -6,6 +6,7 @@ use wgpu::naga;
 
 use super::device::Device;
 use super::layout::{Call, constants};
+use crate::model::{Method, Model};
 use crate::{Error, Result};
 
 macro_rules! shaders {
@@ -15,25 +16,33 @@ macro_rules! shaders {
 const SHARED: &str = shaders!(
     "common",
     "sums",
+    "solids",
+    "physics/body",
     "physics/cone",
     "physics/contact",
     "physics/grid",
     "physics/motion",
+    "physics/referee",
     "physics/surface"
 );
 
-pub const MODULES: [(&str, &str); 12] = [
+pub const MODULES: [(&str, &str); 17] = [
     ("scan", shaders!("scan")),
     ("sort", shaders!("sort")),
     ("neighbours", shaders!("neighbours")),
-    ("colour", shaders!("colour")),
+    ("colour", shaders!("sharing", "colour")),
     ("arrange", shaders!("arrange")),
+    ("copies", shaders!("sharing", "copies")),
+    ("blocks", shaders!("sharing", "blocks")),
     ("hubs", shaders!("hubs")),
-    ("schedule", shaders!("schedule")),
+    ("schedule", shaders!("schedule", "judge")),
     ("contacts", shaders!("contacts")),
     ("warm_start", shaders!("rows", "warm_start")),
     ("sweep", shaders!("rows", "sweep")),
-    ("integrate", shaders!("integrate")),
+    ("block_sweep", shaders!("rows", "sweep", "block_sweep")),
+    ("solve", shaders!("rows", "solve")),
+    ("integrate", shaders!("rows", "integrate")),
+    ("bodies", shaders!("bodies")),
     ("measure", shaders!("measure")),
 ];
 
@@ -48,8 +57,12 @@ pub struct Kernel {
 pub type Kernels = HashMap<String, Kernel>;
 
 /// A module's whole text, and what naga makes of it.
-pub fn parse(name: &str, own: &str) -> Result<(String, naga::Module, naga::valid::ModuleInfo)> {
-    let source = format!("{}{SHARED}{own}", constants());
+pub fn parse(
+    name: &str,
+    own: &str,
+    has_bodies: bool,
+) -> Result<(String, naga::Module, naga::valid::ModuleInfo)> {
+    let source = format!("{}{SHARED}{own}", constants(has_bodies));
     let invalid = |report: String| {
         Error::device(format!("the shader {name} is invalid; report this:\n{report}"))
     };
@@ -64,10 +77,16 @@ pub fn parse(name: &str, own: &str) -> Result<(String, naga::Module, naga::valid
     Ok((source, module, info))
 }
 
-pub fn compile(device: &Device) -> Result<Kernels> {
+pub fn compile(device: &Device, model: &Model) -> Result<Kernels> {
     let mut kernels = Kernels::new();
-    for (name, own) in MODULES {
-        let (source, module, info) = parse(name, own)?;
+    let has_bodies = !model.bodies.is_empty();
+    let needed = |name: &str| match name {
+        "bodies" => has_bodies,
+        "blocks" | "block_sweep" => model.solver.method == Method::BlockJacobi,
+        _ => true,
+    };
+    for (name, own) in MODULES.into_iter().filter(|module| needed(module.0)) {
+        let (source, module, info) = parse(name, own, has_bodies)?;
         let source = wgpu::ShaderSource::Wgsl(source.into());
         let shader = device
             .raw
@@ -77,8 +96,8 @@ pub fn compile(device: &Device) -> Result<Kernels> {
             let used =
                 module.global_variables.iter().filter(|&(handle, _)| !uses[handle].is_empty());
             let used: Vec<_> = used.map(|(_, variable)| variable).collect();
-            kernels
-                .insert(entry.name.clone(), Kernel::new(&device.raw, &shader, &entry.name, &used));
+            let kernel = || Kernel::new(&device.raw, &shader, &entry.name, &used);
+            kernels.entry(entry.name.clone()).or_insert_with(kernel);
         }
     }
     device.check().map(|()| kernels)

@@ -2,13 +2,14 @@
 
 use bytemuck::{Pod, Zeroable};
 use encase::ShaderType;
-use glam::{UVec2, UVec3, Vec3};
+use glam::{UVec2, UVec3, Vec3, Vec4};
 
 use crate::backend::HUB_DEGREE;
-use crate::model::{Partner, QUANTA_PER_UNIT};
+use crate::model::{Marker, Partner, QUANTA_PER_UNIT};
 use crate::physics::cone::TANGENTIAL_YIELD;
 use crate::physics::contact::{BREACH, SPIN_YIELD};
 use crate::physics::grid::{FINEST_SHIFT, LEVELS};
+use crate::physics::referee::LEAST_DAMPING;
 use crate::physics::{TINY, motion::LONGEST_REACH};
 
 pub const WORKGROUP: u32 = 64;
@@ -17,6 +18,8 @@ pub const GRID_WIDTH: u32 = 1 << 15;
 pub const SCAN_BLOCK: u32 = 8 * WORKGROUP;
 pub const COLOURS: usize = 64;
 pub const SUM_WORDS: usize = 64;
+/// The grains of a block that its workgroup holds: 14 of the 16 kB that every device has.
+pub const BLOCK_SEATS: u32 = 448;
 
 /// Numbers some names, for the host as constants and for the shaders as text.
 macro_rules! numbered {
@@ -33,33 +36,35 @@ numbered! {
     /// The entries of [`Status::highest`]. Each bound takes three.
     highest {
         OVERLAP = 0, EXCESS = 1, IMPACT = 2, KICK = 3, OUTRUN = 4, TOP_PACE = 5, NON_FINITE = 6,
-        ROUNDS = 7, UPPER_BOUND = 8, LOWER_BOUND = 11, HIGHEST_COUNT = 14,
+        ROUNDS = 7, UPPER_BOUND = 8, LOWER_BOUND = 11, VIOLATION = 14, COMPLEMENTARITY = 15,
+        HIGHEST_COUNT = 16,
     }
 }
 
 numbered! {
-    /// The first sums. A count and a mass for each sink follow, then three for each wall.
+    /// The census comes first and the referee's tally next, which are the fixed sums. A count and a
+    /// mass for each sink follow, then three for each wall.
     sum {
         GRAINS = 0, KINETIC_ENERGY = 1, PACE_SQUARES = 2, CONTACTS = 3, LOAD = 4, WEIGHTED_LOAD = 5,
-        CENSUS_SUMS = 6,
+        CENSUS_SUMS = 6, GATHERED_SUMS = 7, FIXED_SUMS = 13,
     }
 }
 
 numbered! {
     /// The dispatches that the device sizes. There is one `EACH_ROW` for each colour.
     launch {
-        EACH_GRAIN = 0, EACH_FOUND = 1, EACH_PAIR = 2, EACH_PAIR_IF_HUBS = 3, EACH_HUB = 4,
-        EACH_SLOT = 5, EACH_ROW = 6,
+        EACH_GRAIN = 0, EACH_FOUND = 1, EACH_PAIR = 2, EACH_PAIR_IF_COPIES = 3, EACH_HUB = 4,
+        EACH_SLOT = 5, EACH_BLOCK = 6, EVERY_ROW = 7, EACH_ROW = 8,
     }
 }
 
 numbered! {
     /// The values of [`Surface::kind`].
-    kind { GONE = 0, PLANE = 1, BLOCK = 2, REVOLVED = 3 }
+    kind { GONE = 0, PLANE = 1, BLOCK = 2, REVOLVED = 3, BALL = 4 }
 }
 
-/// The constants that head every shader.
-pub fn constants() -> String {
+/// The constants that head every shader. Without bodies, their code is compiled away.
+pub fn constants(has_bodies: bool) -> String {
     let sizes = [
         ("WORKGROUP", WORKGROUP as usize),
         ("GRID_WIDTH", GRID_WIDTH as usize),
@@ -70,6 +75,9 @@ pub fn constants() -> String {
         ("FINEST_SHIFT", FINEST_SHIFT as usize),
         ("HUB_DEGREE", HUB_DEGREE as usize),
         ("SURFACE", Partner::SURFACE as usize),
+        ("MARKER", Partner::MARKER as usize),
+        ("MARKERS_PER_BODY", Marker::PER_BODY),
+        ("BLOCK_SEATS", BLOCK_SEATS as usize),
     ];
     let reals = [
         ("QUANTA_PER_UNIT", QUANTA_PER_UNIT),
@@ -78,10 +86,13 @@ pub fn constants() -> String {
         ("SPIN_YIELD", SPIN_YIELD),
         ("TINY", TINY),
         ("BREACH", BREACH),
+        ("LEAST_DAMPING", LEAST_DAMPING),
+        ("BOUNDLESS", 1e38),
     ];
     let whole = [&sizes, highest::NAMES, sum::NAMES, launch::NAMES, kind::NAMES].concat();
     let whole = whole.into_iter().map(|(name, value)| format!("const {name} = {value}u;\n"));
-    whole.chain(reals.map(|(name, value)| format!("const {name} = {value:?}f;\n"))).collect()
+    let reals = reals.map(|(name, value)| format!("const {name} = {value:?}f;\n"));
+    whole.chain(reals).chain([format!("const HAS_BODIES = {has_bodies};\n")]).collect()
 }
 
 #[derive(Clone, Copy, Default, ShaderType)]
@@ -91,6 +102,25 @@ pub struct Level {
     pub rows: UVec2,
 }
 
+#[derive(Clone, Copy, Default, ShaderType)]
+pub struct Rules {
+    pub rates: Vec4,
+    pub relaxed: u32,
+    pub apgd: u32,
+    pub safeguard: u32,
+    pub cold: u32,
+    pub may_diverge: u32,
+    pub most_iterations: u32,
+    pub most_trials: u32,
+    pub tolerance: f32,
+    pub per_speed: f32,
+    pub harmless: f32,
+    pub probe: f32,
+    pub hub_degree: u32,
+    pub blocks: u32,
+    pub split_groups: u32,
+}
+
 #[derive(Clone, Default, ShaderType)]
 pub struct Params {
     pub gravity: Vec3,
@@ -98,6 +128,7 @@ pub struct Params {
     pub fall: Vec3,
     pub epoch_seconds: f32,
     pub warm_rate: f32,
+    pub warmth: f32,
     pub easing: f32,
     pub easing_stress: f32,
     pub inherited: f32,
@@ -108,18 +139,21 @@ pub struct Params {
     pub margin: f32,
     pub excess_limit: f32,
     pub first_allowance: f32,
-    pub relaxed: u32,
+    pub least_radius: f32,
     pub old_grains: u32,
     pub old_pairs: u32,
     pub grains: u32,
     pub pair_capacity: u32,
     pub copy_capacity: u32,
     pub colour_budget: u32,
-    pub surfaces: u32,
+    pub walls: u32,
+    pub bodies: u32,
+    pub marker_pairs: u32,
     pub sinks: u32,
     pub materials: u32,
     pub buckets: u32,
     pub finest: u32,
+    pub rules: Rules,
     pub levels: [Level; LEVELS],
 }
 
@@ -139,6 +173,44 @@ pub struct Call {
     pub beta: f32,
 }
 
+impl Call {
+    pub fn index(index: u32) -> Self {
+        Self { index, ..Self::default() }
+    }
+
+    pub fn flag(flag: bool) -> Self {
+        Self { flag: flag.into(), ..Self::default() }
+    }
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct Quality {
+    pub iteration: u32,
+    pub residual: f32,
+    pub violation: f32,
+    pub complementarity: f32,
+    pub objective: f32,
+    pub change: f32,
+    pub damping: f32,
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct Referee {
+    pub accepted: u32,
+    pub improved: u32,
+    pub probing: u32,
+    pub done: u32,
+    pub beta: f32,
+    pub lipschitz: f32,
+    pub theta: f32,
+    pub trials: u32,
+    pub first_residual: f32,
+    pub latest: Quality,
+    pub best: Quality,
+}
+
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub struct Status {
@@ -152,6 +224,11 @@ pub struct Status {
     pub rows: [u32; 2],
     pub excess: f32,
     pub final_excess: f32,
+    pub refereed: u32,
+    pub iterations: u32,
+    pub unconverged: u32,
+    pub diverged: u32,
+    pub referee: Referee,
     pub copies: u32,
     pub hubs: u32,
     pub levels: u32,
@@ -194,4 +271,20 @@ pub struct Surface {
     pub vector: [f32; 3],
     pub wall: u32,
     pub segment: [f32; 4],
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct Body {
+    pub low: [u32; 3],
+    pub room: f32,
+    pub high: [i32; 3],
+    pub inverse_mass: f32,
+    pub orientation: [f32; 4],
+    pub velocity: [f32; 3],
+    pub inner_radius: f32,
+    pub angular_velocity: [f32; 3],
+    pub swing: f32,
+    pub inverse_inertia: [f32; 3],
+    pub padding: u32,
 }

@@ -1,12 +1,14 @@
 //! The `gpu` back end. The state stays on the device, and the host reads one report an epoch.
 
 mod buffers;
+mod clock;
 mod device;
 mod inspect;
 mod kernels;
 mod layout;
 mod recorder;
 mod report;
+mod solve;
 mod stages;
 #[cfg(test)]
 mod tests;
@@ -15,14 +17,15 @@ mod transfer;
 use std::sync::Arc;
 
 use self::buffers::{Buffers, Capacity, PAIR_PADDING, catalogue};
+use self::clock::Clock;
 pub use self::device::Adapter;
 use self::device::Device;
 use self::kernels::Kernels;
 use self::layout::highest;
 use self::recorder::Recorder;
 use self::report::Report;
-use crate::backend::{Backend, Cost, Plan, Stage, Status};
-use crate::model::{Model, State};
+use crate::backend::{Backend, Cost, Plan, Stage, Status, Watch};
+use crate::model::{Body, Method, Model, State};
 use crate::{Error, Result};
 
 /// Each attempt learns what one more buffer needs, or doubles the rounds of colouring.
@@ -37,8 +40,12 @@ pub struct Gpu {
     capacity: Capacity,
     accepted: Extent,
     attempted: Extent,
+    /// Bodies are few. They go up with each plan, and come back with its report.
+    accepted_bodies: Vec<Body>,
+    attempted_bodies: Vec<Body>,
+    marker_pairs: u32,
     costs: [Cost; Stage::ALL.len()],
-    times_stages: bool,
+    clock: Option<Clock>,
 }
 
 /// How much of a state's buffers is in use.
@@ -54,8 +61,9 @@ impl Gpu {
     pub fn new(adapter: &Adapter, model: Arc<Model>) -> Result<Self> {
         let device = Device::open(adapter)?;
         Ok(Self {
+            kernels: kernels::compile(&device, &model)?,
             model,
-            kernels: kernels::compile(&device)?,
+            clock: Clock::new(&device),
             device,
             buffers: Buffers::default(),
             recorder: Recorder::default(),
@@ -63,7 +71,9 @@ impl Gpu {
             accepted: Extent::default(),
             attempted: Extent::default(),
             costs: Default::default(),
-            times_stages: false,
+            accepted_bodies: Vec::new(),
+            attempted_bodies: Vec::new(),
+            marker_pairs: 0,
         })
     }
 
@@ -71,17 +81,29 @@ impl Gpu {
         self.prepare(plan)?;
         self.record(Stage::Neighbours, |gpu| gpu.neighbours(plan))?;
         self.record(Stage::Contacts, |gpu| gpu.contacts(false))?;
-        for _ in 0..plan.steps {
-            self.record(Stage::WarmStart, Self::warm_start)?;
-            self.record(Stage::Sweeps, |gpu| gpu.sweeps(plan))?;
-            self.record(Stage::Integrate, |gpu| gpu.integrate(plan))?;
+        for done in 0..plan.steps {
+            let watch = plan.watch_after(done);
+            self.record(Stage::WarmStart, |gpu| gpu.warm_start(plan, watch))?;
+            self.record(Stage::Sweeps, |gpu| gpu.solve(plan, watch))?;
+            self.record(Stage::Integrate, |gpu| gpu.integrate(plan, watch))?;
             self.record(Stage::Contacts, |gpu| gpu.contacts(true))?;
         }
         self.record(Stage::Measure, Self::measure)?;
         self.read_report()
     }
 
+    /// Jacobi and APGD give every end of every pair a copy.
+    fn has_one_colour(&self) -> bool {
+        matches!(self.model.solver.method, Method::Jacobi | Method::Apgd)
+    }
+
     fn prepare(&mut self, plan: &Plan) -> Result<()> {
+        if plan.watch == Watch::History {
+            self.capacity.noted = u64::from(plan.sweeps) + 1;
+        }
+        if self.has_one_colour() {
+            (self.capacity.colours, self.capacity.rounds) = (1, 1);
+        }
         self.buffers.fit(&self.device, &self.capacity, &self.model)?;
         self.upload_plan(plan);
         Ok(())
@@ -99,7 +121,9 @@ impl Gpu {
             return;
         }
         if copies > capacity.copies {
-            capacity.copies = copies + copies / 2;
+            let most = (self.device.largest_buffer / size_of::<layout::Motion>() as u64)
+                .saturating_sub(capacity.grains + self.model.bodies.len() as u64);
+            capacity.copies = (copies + copies / 2).min(most).max(copies);
         }
         let (colours, rounds) = (needed.colours + 2, needed.highest[highest::ROUNDS] + 12);
         capacity.colours =
@@ -124,6 +148,8 @@ impl Gpu {
         self.upload_state(state);
         let grains = state.grains.len() as u32;
         self.attempted = Extent { grains, survivors: grains, pairs: state.contacts.len() as u32 };
+        self.attempted_bodies =
+            state.bodies.iter().map(|body| body.map(|x| (x as f32).into())).collect();
         self.accept();
         self.submit()
     }
@@ -146,7 +172,7 @@ impl Backend for Gpu {
             if report.block.overflowed != 0 {
                 continue;
             }
-            let (status, grains) = (report.status(&self.model), self.accepted.survivors);
+            let (mut status, grains) = (report.status(&self.model, plan), self.accepted.survivors);
             // Some drivers end work that takes too long, and report success.
             let counted =
                 status.census.grains + status.census.sunk.iter().map(|sunk| sunk.0).sum::<u64>();
@@ -155,7 +181,12 @@ impl Backend for Gpu {
             {
                 return Err(dropped());
             }
-            report.count_traffic(plan, grains.into(), &mut self.costs);
+            if plan.watch == Watch::History && status.steps == plan.steps {
+                let noted = self.download("convergence", status.solves.last.iteration + 1)?;
+                status.solves.history = noted.iter().map(layout::Quality::widened).collect();
+            }
+            self.attempted_bodies.clone_from(&status.bodies);
+            report.count_traffic(&self.model, plan, grains.into(), &mut self.costs);
             self.attempted = Extent {
                 grains,
                 survivors: status.census.grains as u32,
@@ -169,16 +200,17 @@ impl Backend for Gpu {
     fn accept(&mut self) {
         self.buffers.swap_states(&catalogue(&self.capacity, &self.model));
         self.accepted = self.attempted;
+        self.accepted_bodies.clone_from(&self.attempted_bodies);
     }
 
     fn state(&mut self) -> Result<State> {
         let contacts = self.download_pairs("old_", self.accepted)?.flatten();
         let grains = self.download_grains("old_", self.accepted)?;
-        Ok(State::from_places(grains, contacts.filter(|contact| contact.history.matters())))
-    }
-
-    fn time_stages(&mut self) {
-        self.times_stages = true;
+        Ok(State::from_places(
+            self.accepted_bodies.clone(),
+            grains,
+            contacts.filter(|contact| contact.history.matters()),
+        ))
     }
 
     fn costs(&self) -> [Cost; Stage::ALL.len()] {

@@ -1,10 +1,11 @@
-//! Records dispatches into few passes, and submits them before a pass grows long.
+//! Records dispatches into a pass for each stage, and submits them before they grow many.
 
 use std::collections::VecDeque;
-use std::time::Instant;
 
 use super::Gpu;
 use super::buffers::Aliases;
+use super::clock::Clock;
+use super::device::Device;
 use super::layout::{Call, GRID_WIDTH, WORKGROUP};
 use crate::Result;
 use crate::backend::Stage;
@@ -29,9 +30,19 @@ pub struct Recorder {
     pass: Option<wgpu::ComputePass<'static>>,
     encoder: Option<wgpu::CommandEncoder>,
     bound: Option<(&'static str, Aliases)>,
+    stage: Option<Stage>,
     pending: u32,
-    dispatches: u64,
     in_flight: VecDeque<wgpu::SubmissionIndex>,
+}
+
+impl Recorder {
+    /// The encoder, for what cannot be done inside a pass.
+    pub fn encoder(&mut self, device: &Device) -> &mut wgpu::CommandEncoder {
+        (self.pass, self.bound) = (None, None);
+        let fresh =
+            || device.raw.create_command_encoder(&wgpu::CommandEncoderDescriptor::default());
+        self.encoder.get_or_insert_with(fresh)
+    }
 }
 
 impl Gpu {
@@ -46,11 +57,10 @@ impl Gpu {
         call: Call,
         aliases: Aliases,
     ) -> Result<()> {
-        let mut pass = self.recorder.pass.take().unwrap_or_else(|| {
-            self.encoder()
-                .begin_compute_pass(&wgpu::ComputePassDescriptor::default())
-                .forget_lifetime()
-        });
+        let mut pass = match self.recorder.pass.take() {
+            Some(pass) => pass,
+            None => self.begin_pass()?,
+        };
         if self.recorder.bound.replace((entry, aliases)) != Some((entry, aliases)) {
             let kernel = &self.kernels[entry];
             pass.set_pipeline(&kernel.pipeline);
@@ -67,7 +77,9 @@ impl Gpu {
             }
         }
         self.recorder.pass = Some(pass);
-        self.recorder.dispatches += 1;
+        if let Some(stage) = self.recorder.stage {
+            self.costs[stage as usize].dispatches += 1;
+        }
         self.recorder.pending += 1;
         let load = u64::from(self.recorder.pending) * self.capacity.grains;
         if self.recorder.pending >= MOST_DISPATCHES || load >= MOST_GRAIN_DISPATCHES {
@@ -76,12 +88,14 @@ impl Gpu {
         Ok(())
     }
 
-    /// The encoder, for what cannot be done inside a pass.
-    pub(super) fn encoder(&mut self) -> &mut wgpu::CommandEncoder {
-        (self.recorder.pass, self.recorder.bound) = (None, None);
-        let fresh =
-            || self.device.raw.create_command_encoder(&wgpu::CommandEncoderDescriptor::default());
-        self.recorder.encoder.get_or_insert_with(fresh)
+    fn begin_pass(&mut self) -> Result<wgpu::ComputePass<'static>> {
+        if self.clock.as_ref().is_some_and(Clock::is_full) {
+            self.read_report()?;
+        }
+        let timed = self.clock.as_mut().zip(self.recorder.stage);
+        let timestamp_writes = timed.map(|(clock, stage)| clock.time_pass(stage));
+        let description = wgpu::ComputePassDescriptor { label: None, timestamp_writes };
+        Ok(self.recorder.encoder(&self.device).begin_compute_pass(&description).forget_lifetime())
     }
 
     pub(super) fn submit(&mut self) -> Result<()> {
@@ -96,20 +110,14 @@ impl Gpu {
         Ok(())
     }
 
-    /// Records a stage and counts its dispatches. To time it too, the host must wait for it.
+    /// Records a stage, whose dispatches and time are charged to it.
     pub(super) fn record(
         &mut self,
         stage: Stage,
         work: impl FnOnce(&mut Self) -> Result<()>,
     ) -> Result<()> {
-        let (start, dispatches) = (Instant::now(), self.recorder.dispatches);
-        work(self)?;
-        self.costs[stage as usize].dispatches += self.recorder.dispatches - dispatches;
-        if self.times_stages {
-            self.submit()?;
-            self.device.wait(None)?;
-            self.costs[stage as usize].seconds += start.elapsed().as_secs_f64();
-        }
-        Ok(())
+        let recorder = &mut self.recorder;
+        (recorder.pass, recorder.bound, recorder.stage) = (None, None, Some(stage));
+        work(self)
     }
 }

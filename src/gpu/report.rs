@@ -1,28 +1,60 @@
-//! The one readback of an epoch: the status block and the sums.
+//! The one readback of an epoch: the status block, the sums, the bodies and the timestamps.
+
+use bytemuck::pod_collect_to_vec;
 
 use super::Gpu;
 use super::layout::{self, SUM_WORDS, highest, sum};
 use crate::Result;
-use crate::backend::{Census, Cost, Extremes, Plan, Stage, Status};
-use crate::model::{Model, V3};
+use crate::backend::{Census, Cost, Culprit, Extremes, Plan, Solves, Stage, Status};
+use crate::model::{Method, Model, Partner, V3};
 use crate::physics::grid::Bounds;
+use crate::physics::referee::Quality;
 
 pub struct Report {
     pub block: layout::Status,
     sums: Vec<f64>,
+    bodies: Vec<layout::Body>,
 }
 
 impl Gpu {
     pub(super) fn read_report(&mut self) -> Result<Report> {
-        let [status, sums, report] =
-            ["status", "sums", "report"].map(|name| self.buffers.get(name).clone());
-        self.encoder().copy_buffer_to_buffer(&status, 0, &report, 0, status.size());
-        self.encoder().copy_buffer_to_buffer(&sums, 0, &report, status.size(), sums.size());
+        let parts =
+            ["status", "sums", "bodies", "ticks"].map(|name| self.buffers.get(name).clone());
+        let (report, mut end) = (self.buffers.get("report").clone(), 0);
+        let encoder = self.recorder.encoder(&self.device);
+        if let Some(clock) = &self.clock {
+            clock.resolve(encoder, &parts[3]);
+        }
+        let ranges = parts.map(|part| {
+            encoder.copy_buffer_to_buffer(&part, 0, &report, end, part.size());
+            end += part.size();
+            (end - part.size()) as usize..end as usize
+        });
         self.submit()?;
-        let words: Vec<u32> = self.device.read_staged(&report)?;
-        let (block, sums) = words.split_at(size_of::<layout::Status>() / 4);
-        let block = bytemuck::pod_read_unaligned(bytemuck::cast_slice(block));
-        Ok(Report { block, sums: sums.chunks(SUM_WORDS).map(total).collect() })
+        let bytes: Vec<u8> = self.device.read_staged(&report)?;
+        let [block, sums, bodies, ticks] = ranges.map(|range| &bytes[range]);
+        if let Some(clock) = &mut self.clock {
+            clock.charge(&pod_collect_to_vec(ticks), &mut self.costs);
+        }
+        Ok(Report {
+            block: bytemuck::pod_read_unaligned(block),
+            sums: pod_collect_to_vec(sums).chunks(SUM_WORDS).map(total).collect(),
+            bodies: pod_collect_to_vec(bodies),
+        })
+    }
+}
+
+impl layout::Quality {
+    pub fn widened(&self) -> Quality {
+        Quality {
+            iteration: self.iteration,
+            residual: self.residual.into(),
+            violation: self.violation.into(),
+            complementarity: self.complementarity.into(),
+            objective: self.objective.into(),
+            change: self.change.into(),
+            damping: self.damping.into(),
+        }
     }
 }
 
@@ -34,9 +66,9 @@ fn total(words: &[u32]) -> f64 {
 }
 
 impl Report {
-    pub fn status(&self, model: &Model) -> Status {
+    pub fn status(&self, model: &Model, plan: &Plan) -> Status {
         let block = &self.block;
-        let walls = &self.sums[sum::CENSUS_SUMS + 2 * model.sinks.len()..];
+        let walls = &self.sums[sum::FIXED_SUMS + 2 * model.sinks.len()..];
         Status {
             steps: block.steps,
             extremes: Extremes {
@@ -47,7 +79,13 @@ impl Report {
                 outrun: self.highest(highest::OUTRUN),
             },
             final_excess: block.final_excess.into(),
-            non_finite: Some(!block.highest[highest::NON_FINITE]).filter(|&id| id != u32::MAX),
+            non_finite: match !block.highest[highest::NON_FINITE] {
+                u32::MAX => None,
+                id @ ..Partner::MARKER => Some(Culprit::Grain(id)),
+                body => Some(Culprit::Body((body - Partner::MARKER) as usize)),
+            },
+            solves: self.solves(plan),
+            bodies: self.bodies[..model.bodies.len()].iter().map(layout::Body::widened).collect(),
             census: self.census(model),
             pairs: block.pairs.into(),
             rows: self.rows(),
@@ -55,9 +93,27 @@ impl Report {
         }
     }
 
+    /// Either every step had a referee, or at most the last.
+    fn solves(&self, plan: &Plan) -> Solves {
+        let (block, referee) = (&self.block, &self.block.referee);
+        let plain = u64::from(block.steps.saturating_sub(block.refereed)) * u64::from(plan.sweeps);
+        let iteration = if block.refereed > 0 {
+            referee.latest.iteration
+        } else {
+            plan.sweeps * block.steps.min(1)
+        };
+        Solves {
+            iterations: plain + u64::from(block.iterations),
+            unconverged: block.unconverged,
+            diverged: block.diverged != 0,
+            last: Quality { iteration, ..referee.best.widened() },
+            history: Vec::new(),
+        }
+    }
+
     fn census(&self, model: &Model) -> Census {
         let bound = |entry: usize| (self.block.highest[entry] ^ 1 << 31) as i32;
-        let sinks = self.sums[sum::CENSUS_SUMS..].chunks(2).take(model.sinks.len());
+        let sinks = self.sums[sum::FIXED_SUMS..].chunks(2).take(model.sinks.len());
         Census {
             grains: self.sums[sum::GRAINS] as u64,
             bounds: Bounds {
@@ -84,17 +140,27 @@ impl Report {
 
     /// Adds the bytes that each stage's kernels read and wrote, counted from their fields. The
     /// candidates that the search looks at and rejects are left out.
-    pub fn count_traffic(&self, plan: &Plan, grains: u64, costs: &mut [Cost]) {
+    pub fn count_traffic(&self, model: &Model, plan: &Plan, grains: u64, costs: &mut [Cost]) {
         let (pairs, rows, steps) =
             (u64::from(self.block.pairs), self.rows(), u64::from(self.block.steps));
-        let (slots, sweeps) = (grains + u64::from(self.block.copies), u64::from(plan.sweeps));
+        let (copies, sweeps) =
+            (u64::from(self.block.copies), self.solves(plan).iterations / steps.max(1));
+        let (slots, solver) = (grains + copies, &model.solver);
+        let refereed = u64::from(solver.needs_referee()) * 450 * rows * sweeps;
+        let passes = sweeps << u32::from(solver.symmetric);
+        let extrapolations =
+            if solver.method == Method::Apgd { sweeps / 2 } else { sweeps.saturating_sub(1) };
         let rounds = u64::from(self.block.highest[highest::ROUNDS]);
         for stage in Stage::ALL {
             costs[stage as usize].bytes += match stage {
                 Stage::Neighbours => 500 * grains + (160 + 4 * rounds) * pairs,
                 Stage::Contacts => 104 * pairs * (steps + 1) + 44 * rows,
                 Stage::WarmStart => 80 * grains * steps + 168 * rows,
-                Stage::Sweeps => 200 * rows * sweeps + 128 * slots * steps * (sweeps - 1),
+                Stage::Sweeps => {
+                    (200 * rows + 68 * copies * steps) * passes
+                        + 128 * slots * steps * extrapolations
+                        + refereed
+                }
                 Stage::Integrate => 76 * rows + 160 * grains * steps,
                 Stage::Measure => 68 * grains + 32 * pairs,
             };

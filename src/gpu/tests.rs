@@ -3,17 +3,21 @@ use std::mem::offset_of;
 use std::sync::Arc;
 
 use encase::ShaderType;
-use glam::{UVec2, UVec3, Vec3};
+use glam::{UVec2, UVec3, Vec3, Vec4};
 use wgpu::naga::TypeInner;
 
 use super::buffers::Capacity;
 use super::layout::{
-    Call, Level, Motion, Pair, Params, SCAN_BLOCK, Span, Status, Surface, WORKGROUP,
+    Body, Call, Level, Motion, Pair, Params, Quality, Referee, Rules, SCAN_BLOCK, Span, Status,
+    Surface, WORKGROUP,
 };
 use super::{Adapter, Gpu, kernels};
 use crate::ErrorKind;
 use crate::backend::Backend;
 use crate::verify::Trial;
+use crate::verify::oracle::{
+    assert_coulomb_answers_obey_the_law, assert_relaxed_answers_are_the_optimum,
+};
 use crate::verify::tests::{
     after_epochs, assert_agrees_with_reference, assert_search_matches_all_pairs,
     assert_state_is_all_there_is, crowd, heaps,
@@ -39,6 +43,16 @@ fn every_stage_agrees_with_the_reference() {
 }
 
 #[test]
+fn every_method_finds_the_relaxed_optimum() {
+    assert_relaxed_answers_are_the_optimum(&|trial| Some(Box::new(gpu(trial)?)));
+}
+
+#[test]
+fn every_method_obeys_coulombs_law_at_each_contact() {
+    assert_coulomb_answers_obey_the_law(&|trial| Some(Box::new(gpu(trial)?)));
+}
+
+#[test]
 fn the_search_finds_what_all_pairs_finds() {
     let Some(mut gpu) = gpu(crowd()) else { return };
     assert_search_matches_all_pairs(&mut gpu);
@@ -46,7 +60,7 @@ fn the_search_finds_what_all_pairs_finds() {
 
 #[test]
 fn exporting_and_importing_changes_no_bit() {
-    for trial in [&heaps()[0], crowd()] {
+    for trial in [&heaps()[0], &heaps()[4], &heaps()[6], crowd()] {
         let Some(mut gpu) = gpu(trial) else { return };
         assert_state_is_all_there_is(trial, &mut gpu);
     }
@@ -57,9 +71,15 @@ fn tiny_buffers_give_the_same_bits_as_large_ones() {
     let trial = crowd();
     let Some(mut gpu) = gpu(trial) else { return };
     let grains = trial.state.grains.len() as u64;
-    let tiny = Capacity { grains, pairs: 0, copies: 0, colours: 1, rounds: 1 };
-    let large =
-        Capacity { grains, pairs: 40 * grains, copies: 20 * grains, colours: 64, rounds: 200 };
+    let tiny = Capacity { grains, pairs: 0, copies: 0, colours: 1, rounds: 1, noted: 0 };
+    let large = Capacity {
+        grains,
+        pairs: 40 * grains,
+        copies: 20 * grains,
+        colours: 64,
+        rounds: 200,
+        noted: 0,
+    };
     let [from_tiny, from_large] = [tiny, large].map(|capacity| {
         gpu.load_within(&trial.state, capacity).unwrap();
         let state = after_epochs(trial, &mut gpu, |_| ());
@@ -97,15 +117,15 @@ fn a_scheduled_dispatch_of_more_than_65535_workgroups_reaches_every_item() {
     let count = 66_000 * WORKGROUP + 7;
     gpu.load(&trial.state).unwrap();
     gpu.prepare(&trial.plan).unwrap();
-    for name in ["pair_starts", "degrees", "hubs", "copy_starts"] {
-        assert!(gpu.buffers.provide(&gpu.device, name, 4 * u64::from(count + 1)));
+    for name in ["pair_starts", "degrees", "hubs", "copy_spans"] {
+        assert!(gpu.buffers.provide(&gpu.device, name, 8 * u64::from(count + 1)));
     }
     gpu.accepted.survivors = count;
     gpu.upload_plan(&trial.plan);
     gpu.buffers.write(&gpu.device, "degrees", &vec![100_u32; count as usize]);
     gpu.dispatch("after_counting", super::recorder::Threads::Count(1)).unwrap();
     gpu.dispatch(
-        "find_hubs",
+        "count_copies",
         super::recorder::Threads::Scheduled(super::layout::launch::EACH_GRAIN),
     )
     .unwrap();
@@ -137,7 +157,7 @@ fn buffers_that_cannot_grow_are_an_error_with_the_size_that_fits() {
 
 /// The size of a struct in the shaders, and the name and offset of each member.
 fn shader_layout(name: &str) -> (usize, Vec<(String, usize)>) {
-    let (_, module, _) = kernels::parse("shared", "").unwrap();
+    let (_, module, _) = kernels::parse("shared", "", true).unwrap();
     let found = module.types.iter().find(|(_, it)| it.name.as_deref() == Some(name)).unwrap();
     let TypeInner::Struct { members, span } = &found.1.inner else { panic!("{name} is no struct") };
     (
@@ -159,6 +179,33 @@ fn storage_structs_are_laid_out_as_the_shaders_have_them() {
     check!(Span { start, rows });
     check!(Motion { velocity, inverse_mass, spin, share });
     check!(Surface { anchor_low, kind, anchor_high, material, vector, wall, segment });
+    check!(Body {
+        low,
+        room,
+        high,
+        inverse_mass,
+        orientation,
+        velocity,
+        inner_radius,
+        angular_velocity,
+        swing,
+        inverse_inertia,
+        padding
+    });
+    check!(Quality { iteration, residual, violation, complementarity, objective, change, damping });
+    check!(Referee {
+        accepted,
+        improved,
+        probing,
+        done,
+        beta,
+        lipschitz,
+        theta,
+        trials,
+        first_residual,
+        latest,
+        best
+    });
     check!(Status {
         pairs,
         padded_pairs,
@@ -170,6 +217,11 @@ fn storage_structs_are_laid_out_as_the_shaders_have_them() {
         rows,
         excess,
         final_excess,
+        refereed,
+        iterations,
+        unconverged,
+        diverged,
+        referee,
         copies,
         hubs,
         levels,
@@ -198,6 +250,7 @@ fn the_uniform_is_laid_out_as_the_shaders_have_it() {
         fall = Vec3::X,
         epoch_seconds = 1.0,
         warm_rate = 1.0,
+        warmth = 1.0,
         easing = 1.0,
         easing_stress = 1.0,
         inherited = 1.0,
@@ -208,32 +261,57 @@ fn the_uniform_is_laid_out_as_the_shaders_have_it() {
         margin = 1.0,
         excess_limit = 1.0,
         first_allowance = 1.0,
-        relaxed = 1,
+        least_radius = 1.0,
         old_grains = 1,
         old_pairs = 1,
         grains = 1,
         pair_capacity = 1,
         copy_capacity = 1,
         colour_budget = 1,
-        surfaces = 1,
+        walls = 1,
+        bodies = 1,
+        marker_pairs = 1,
         sinks = 1,
         materials = 1,
         buckets = 1,
         finest = 1
     );
+    let rules = offsets!(
+        rules.rates = Vec4::X,
+        rules.relaxed = 1,
+        rules.apgd = 1,
+        rules.safeguard = 1,
+        rules.cold = 1,
+        rules.may_diverge = 1,
+        rules.most_iterations = 1,
+        rules.most_trials = 1,
+        rules.tolerance = 1.0,
+        rules.per_speed = 1.0,
+        rules.harmless = 1.0,
+        rules.probe = 1.0,
+        rules.hub_degree = 1,
+        rules.blocks = 1,
+        rules.split_groups = 1
+    );
     let level =
         offsets!(levels[0].strides = UVec3::X, levels[0].origin = 1, levels[0].rows = UVec2::X);
-    let start = level[0].1;
-    fields.push(("levels".into(), start));
+    for (field, name, size, members) in [
+        ("rules", "Rules", Rules::min_size(), rules),
+        ("levels", "Level", Level::min_size(), level),
+    ] {
+        let start = members[0].1;
+        fields.push((field.into(), start));
+        let members = members.into_iter().map(|(name, offset)| (name, offset - start)).collect();
+        assert_eq!((size.get() as usize, members), shader_layout(name));
+    }
     assert_eq!((Params::min_size().get() as usize, fields), shader_layout("Params"));
-    let level = level.into_iter().map(|(name, offset)| (name, offset - start)).collect();
-    assert_eq!((Level::min_size().get() as usize, level), shader_layout("Level"));
 }
 
 #[test]
 fn every_shader_is_valid_without_optional_features() {
     for (name, text) in kernels::MODULES {
-        let (_, module, _) = kernels::parse(name, text).unwrap_or_else(|error| panic!("{error}"));
+        let (_, module, _) =
+            kernels::parse(name, text, true).unwrap_or_else(|error| panic!("{error}"));
         assert!(!module.entry_points.is_empty());
     }
 }

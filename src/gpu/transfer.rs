@@ -2,11 +2,16 @@
 
 use glam::Vec3;
 
-use super::layout::{Level, Motion, Pair, Params, Surface, kind};
+use super::layout::{Body, Level, Motion, Pair, Params, Rules, Surface, WORKGROUP, kind};
 use super::{Extent, Gpu};
 use crate::Result;
-use crate::backend::{INHERITED, Plan};
-use crate::model::{self, Contact, FrictionLaw, Grain, History, Partner, State, SurfaceShape, V3};
+use crate::backend::{HUB_DEGREE, INHERITED, Plan};
+use crate::model::{
+    self, Contact, FrictionLaw, Grain, History, Method, Partner, State, SurfaceShape, V3, WarmStart,
+};
+use crate::physics::body::swing;
+use crate::physics::contact::Rates;
+use crate::physics::grid::BUCKETS_PER_BLOCK;
 
 pub fn narrow(vector: V3<f64>) -> [f32; 3] {
     vector.map(|x| x as f32).to_array()
@@ -17,7 +22,9 @@ pub fn widen(values: &[f32]) -> V3<f64> {
 }
 
 impl Gpu {
-    pub(super) fn upload_plan(&self, plan: &Plan) {
+    pub(super) fn upload_plan(&mut self, plan: &Plan) {
+        let markers = self.model.marker_pairs(plan.time);
+        self.marker_pairs = markers.len() as u32;
         let (model, grid) = (&self.model, &plan.grid);
         let params = Params {
             gravity: Vec3::from(narrow(model.gravity)),
@@ -25,6 +32,7 @@ impl Gpu {
             fall: Vec3::from(narrow(model.gravity * plan.fall())),
             epoch_seconds: plan.seconds() as f32,
             warm_rate: plan.step.warm_rate as f32,
+            warmth: plan.step.warmth as f32,
             easing: plan.step.easing as f32,
             easing_stress: plan.step.easing_stress as f32,
             inherited: plan.step.inherited as f32,
@@ -35,18 +43,21 @@ impl Gpu {
             margin: plan.margin as f32,
             excess_limit: plan.excess_limit as f32,
             first_allowance: if plan.inherit { INHERITED as f32 } else { 0.0 },
-            relaxed: (model.friction_law == FrictionLaw::Relaxed).into(),
+            least_radius: model.least_radius as f32,
             old_grains: self.accepted.grains,
             old_pairs: self.accepted.pairs,
             grains: self.accepted.survivors,
             pair_capacity: self.pair_capacity(),
             copy_capacity: self.capacity.copies as u32,
             colour_budget: self.capacity.colours,
-            surfaces: model.surfaces.len() as u32,
+            walls: model.surface_of(0) as u32,
+            bodies: model.bodies.len() as u32,
+            marker_pairs: self.marker_pairs,
             sinks: model.sinks.len() as u32,
             materials: model.materials as u32,
             buckets: grid.buckets,
             finest: grid.finest as u32,
+            rules: self.rules(plan),
             levels: grid.levels.map(|level| Level {
                 strides: level.strides.into(),
                 origin: level.origin,
@@ -55,6 +66,45 @@ impl Gpu {
         };
         self.buffers.write(&self.device, "params", &params.bytes());
         self.upload("surfaces", model.surfaces.iter().map(|it| surface(it, plan.time)));
+        let ends = |(marker, surface): (model::Marker, usize)| {
+            [marker.partner().0, Partner::from_surface(surface).0]
+        };
+        self.upload("marker_pairs", markers.into_iter().map(ends));
+        let bodies = self.accepted_bodies.iter().enumerate();
+        self.upload(
+            "bodies",
+            bodies.map(|(index, it)| body(&model.bodies[index], it, plan.room(model, index, it))),
+        );
+    }
+
+    fn rules(&self, plan: &Plan) -> Rules {
+        let (solver, method) = (&self.model.solver, self.model.solver.method);
+        let Rates { normal, tangential, lean, blend } = Rates::of(solver, 1.0);
+        Rules {
+            rates: [normal, tangential, lean, blend].map(|rate| rate as f32).into(),
+            relaxed: (solver.law == FrictionLaw::Relaxed).into(),
+            apgd: (method == Method::Apgd).into(),
+            safeguard: solver.safeguard.into(),
+            cold: (solver.warm_start == WarmStart::Cold).into(),
+            may_diverge: solver.needs_referee().into(),
+            most_iterations: plan.rules.most_iterations,
+            most_trials: plan.rules.most_trials(method),
+            tolerance: solver.tolerance.unwrap_or(0.0) as f32,
+            per_speed: plan.rules.per_speed as f32,
+            harmless: plan.rules.harmless as f32,
+            probe: plan.rules.probe as f32,
+            hub_degree: if self.has_one_colour() { 0 } else { HUB_DEGREE },
+            blocks: if method == Method::BlockJacobi {
+                plan.grid.buckets / BUCKETS_PER_BLOCK
+            } else {
+                0
+            },
+            split_groups: if method == Method::GaussSeidel {
+                0
+            } else {
+                self.accepted.survivors.div_ceil(WORKGROUP)
+            },
+        }
     }
 
     pub(super) fn upload_model(&self) {
@@ -162,6 +212,7 @@ fn surface(surface: &model::Surface, time: f64) -> Surface {
     let (kind, vector, segment) = match surface.shape.rounded::<f32>() {
         SurfaceShape::Plane { normal } => (kind::PLANE, normal, [0.0; 4]),
         SurfaceShape::Block { min, max } => (kind::BLOCK, min, [max.x, max.y, max.z, 0.0]),
+        SurfaceShape::Ball { radius } => (kind::BALL, V3::default(), [radius, 0.0, 0.0, 0.0]),
         SurfaceShape::Revolved { axis, from, to } => {
             (kind::REVOLVED, axis, [from[0], from[1], to[0], to[1]])
         }
@@ -172,7 +223,36 @@ fn surface(surface: &model::Surface, time: f64) -> Surface {
         anchor_high: surface.anchor.map(|quanta| (quanta >> 32) as i32),
         material: surface.material.into(),
         vector: vector.to_array(),
-        wall: surface.wall as u32,
+        wall: surface.wall.unwrap_or_default() as u32,
         segment,
+    }
+}
+
+fn body(rigid: &model::Rigid, body: &model::Body, room: f64) -> Body {
+    Body {
+        low: body.position.map(|quanta| quanta as u32),
+        room: room as f32,
+        high: body.position.map(|quanta| (quanta >> 32) as i32),
+        inverse_mass: rigid.inverse_mass as f32,
+        orientation: body.orientation.map(|part| part as f32),
+        velocity: narrow(body.velocity),
+        inner_radius: rigid.inner_radius as f32,
+        angular_velocity: narrow(body.angular_velocity),
+        swing: swing(rigid) as f32,
+        inverse_inertia: narrow(rigid.inverse_inertia),
+        padding: 0,
+    }
+}
+
+impl Body {
+    pub fn widened(&self) -> model::Body {
+        model::Body {
+            position: std::array::from_fn(|axis| {
+                i64::from(self.high[axis]) << 32 | i64::from(self.low[axis])
+            }),
+            orientation: self.orientation.map(f64::from),
+            velocity: widen(&self.velocity),
+            angular_velocity: widen(&self.angular_velocity),
+        }
     }
 }

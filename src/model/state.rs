@@ -2,11 +2,12 @@
 
 use xxhash_rust::xxh3::Xxh3;
 
-use super::{Point, V3};
+use super::{Body, Marker, Point, V3};
 
 /// All that a back end carries from one epoch to the next.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct State {
+    pub bodies: Vec<Body>,
     pub grains: Vec<Grain<f64>>,
     /// Only the contacts that remember something. They name grains by id.
     pub contacts: Vec<Contact<f64>>,
@@ -28,7 +29,8 @@ pub struct Grain<R> {
     pub sink: Option<u8>,
 }
 
-/// A pair's history. `grain` is the smaller of the two, or of equals the one with the lower id.
+/// A pair's history. `grain` is the smaller of the two, or of equals the one with the lower id; or
+/// it is a marker, numbered as a [`Partner`] is.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Contact<R> {
     pub grain: u32,
@@ -36,13 +38,19 @@ pub struct Contact<R> {
     pub history: History<R>,
 }
 
-/// The other side of a contact: a grain, or a wall's surface.
+/// The other side of a contact: a grain or a surface. A marker can be named in the same way.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Partner(pub u32);
 
 impl Partner {
     /// Set in a partner that is a surface.
     pub const SURFACE: u32 = 1 << 31;
+    pub const MARKER: u32 = 1 << 30;
+
+    pub fn marker(self) -> Option<Marker> {
+        let number = self.0.checked_sub(Self::MARKER).filter(|_| self.0 < Self::SURFACE)? as usize;
+        Some(Marker { body: number / Marker::PER_BODY, corner: number % Marker::PER_BODY })
+    }
 
     pub fn from_surface(index: usize) -> Self {
         Self(Self::SURFACE | index as u32)
@@ -53,7 +61,7 @@ impl Partner {
     }
 
     pub fn grain(self) -> Option<usize> {
-        (self.0 < Self::SURFACE).then_some(self.0 as usize)
+        (self.0 < Self::MARKER).then_some(self.0 as usize)
     }
 
     /// The same partner, where grains are numbered differently.
@@ -88,7 +96,7 @@ impl State {
             places[grain.id as usize] = place as u32;
         }
         self.contacts.iter().map(move |contact| Contact {
-            grain: places[contact.grain as usize],
+            grain: Partner(contact.grain).renumbered(|id| places[id]).0,
             partner: contact.partner.renumbered(|id| places[id]),
             history: contact.history,
         })
@@ -96,32 +104,45 @@ impl State {
 
     /// The state of `grains` and of `contacts` that name them by place, less what sinks took.
     pub fn from_places(
+        bodies: Vec<Body>,
         mut grains: Vec<Grain<f64>>,
         contacts: impl Iterator<Item = Contact<f64>>,
     ) -> Self {
         let stays = |place: usize| grains[place].sink.is_none();
         let contacts = contacts
-            .filter(|contact| stays(contact.grain as usize))
+            .filter(|contact| Partner(contact.grain).grain().is_none_or(stays))
             .filter(|contact| contact.partner.grain().is_none_or(stays))
             .map(|contact| Contact {
-                grain: grains[contact.grain as usize].id,
+                grain: Partner(contact.grain).renumbered(|place| grains[place].id).0,
                 partner: contact.partner.renumbered(|place| grains[place].id),
                 history: contact.history,
             })
             .collect();
         grains.retain(|grain| grain.sink.is_none());
-        Self { grains, contacts }.sorted()
+        Self { bodies, grains, contacts }.sorted()
     }
 
     /// A digest of every bit that changes.
     pub fn hash(&self) -> u64 {
         let mut digest = Xxh3::new();
         let mut add = |word: u64| digest.update(&word.to_le_bytes());
-        for grain in &self.grains {
-            add(grain.id.into());
-            grain.position.iter().for_each(|&x| add(x as u64));
-            let motion = [grain.velocity.to_array(), grain.spin.to_array()];
-            motion.as_flattened().iter().chain(&grain.orientation).for_each(|x| add(x.to_bits()));
+        let grains = self
+            .grains
+            .iter()
+            .map(|it| (it.id, it.position, [it.velocity, it.spin], it.orientation));
+        let bodies = self
+            .bodies
+            .iter()
+            .map(|it| (0, it.position, [it.velocity, it.angular_velocity], it.orientation));
+        for (id, position, motion, orientation) in grains.chain(bodies) {
+            add(id.into());
+            position.iter().for_each(|&x| add(x as u64));
+            motion
+                .map(V3::to_array)
+                .as_flattened()
+                .iter()
+                .chain(&orientation)
+                .for_each(|x| add(x.to_bits()));
         }
         for Contact { grain, partner, history } in &self.contacts {
             add(u64::from(*grain) << 32 | u64::from(partner.0));

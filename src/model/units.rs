@@ -28,6 +28,10 @@ impl Units {
         Self { metres: ROOM * largest_radius, kilograms: largest_mass }
     }
 
+    pub fn joules(&self) -> f64 {
+        self.kilograms * self.metres.powi(2)
+    }
+
     pub fn quanta(&self, metres: f64) -> i64 {
         (metres / self.metres * QUANTA_PER_UNIT).round() as i64
     }

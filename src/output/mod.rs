@@ -1,5 +1,6 @@
 //! Writes a run's results into its folder.
 
+mod convergence;
 mod final_grains;
 mod frames;
 mod series;
@@ -10,6 +11,7 @@ use std::fs::{self, File};
 use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
 
+pub use self::convergence::write_convergence;
 pub use self::final_grains::write_final;
 pub use self::frames::Frames;
 pub use self::series::Series;
@@ -19,7 +21,8 @@ use crate::{Error, Result};
 /// The version of the result files, written in the summary.
 const FORMAT: u32 = 1;
 
-const RESULTS: [&str; 4] = [series::FILE, summary::FILE, final_grains::FILE, frames::INDEX];
+const RESULTS: [&str; 5] =
+    [convergence::FILE, series::FILE, summary::FILE, final_grains::FILE, frames::INDEX];
 
 /// Refuses a folder that holds results, unless they may be overwritten. It changes nothing.
 pub fn check_folder(folder: &Path, overwrite: bool) -> Result<()> {

@@ -42,6 +42,9 @@ fn columns(sample: &Sample) -> Vec<(String, String)> {
         ("max_overlap".into(), number(sample.max_overlap)),
         ("time_step".into(), number(sample.time_step)),
         ("iterations".into(), sample.iterations.to_string()),
+        ("residual".into(), number(sample.residual)),
+        ("speed_violation".into(), number(sample.speed_violation)),
+        ("complementarity_error".into(), number(sample.complementarity_error)),
     ];
     for wall in &sample.walls {
         let axes = ["fx", "fy", "fz"].into_iter().zip(wall.force);
@@ -50,6 +53,18 @@ fn columns(sample: &Sample) -> Vec<(String, String)> {
     for sink in &sample.sinks {
         columns.push((format!("{}_count", sink.name), sink.count.to_string()));
         columns.push((format!("{}_mass", sink.name), number(sink.mass)));
+    }
+    for body in &sample.bodies {
+        let names = ["x", "y", "z", "vx", "vy", "vz", "wx", "wy", "wz", "qw", "qx", "qy", "qz"];
+        let values =
+            [&body.position[..], &body.velocity, &body.angular_velocity, &body.orientation]
+                .concat();
+        columns.extend(
+            names
+                .iter()
+                .zip(values)
+                .map(|(name, value)| (format!("{}_{name}", body.name), number(value))),
+        );
     }
     columns
 }

@@ -1,5 +1,6 @@
 //! `summary.json`.
 
+use std::collections::BTreeMap;
 use std::io::Write;
 use std::path::Path;
 
@@ -27,8 +28,12 @@ pub struct Summary {
     pub time: f64,
     pub steps: u64,
     pub discarded_steps: u64,
+    pub iterations: u64,
+    pub unconverged_steps: u64,
     pub grains: u64,
     pub wall_seconds: f64,
+    /// Absent on a GPU that cannot tell the time.
+    pub stage_seconds: Option<BTreeMap<String, f64>>,
     pub max_overlap: f64,
     /// Absent only if the device was lost with the state on it.
     pub state_hash: Option<String>,

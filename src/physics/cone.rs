@@ -9,14 +9,21 @@ pub const TANGENTIAL_YIELD: f64 = 3.5;
 /// Brings the impulse that would stop a contact dead into the friction cone.
 ///
 /// Coulomb's law clamps the normal part and then shortens the tangential one. The relaxed law
-/// takes the cone's nearest point in the contact's own metric, so sliding adds to the normal part.
+/// takes the cone's nearest point, so sliding adds to the normal part; in its metric, tangential
+/// impulses weigh `lean` times as much as normal ones.
 #[inline(always)]
-pub fn project<N: Number>(law: FrictionLaw, normal: N, tangential: V3<N>, mu: N) -> (N, V3<N>) {
+pub fn project<N: Number>(
+    law: FrictionLaw,
+    normal: N,
+    tangential: V3<N>,
+    mu: N,
+    lean: N,
+) -> (N, V3<N>) {
     let (zero, one) = (mu.like(0.0), mu.like(1.0));
     let slip = tangential.length();
     let mut pressure = normal.at_least(zero);
     if law == FrictionLaw::Relaxed {
-        let lean = mu * mu.like(TANGENTIAL_YIELD);
+        let lean = mu * lean;
         pressure = pressure.at_least(lean.times_plus(slip, normal) / lean.times_plus(mu, one));
     }
     let kept = (mu * pressure / slip.at_least(mu.like(TINY))).at_most(one);
@@ -48,16 +55,16 @@ mod tests {
         #[test]
         fn both_laws_land_in_the_cone_and_stay((normal, tangential, mu) in trials()) {
             for law in [FrictionLaw::Coulomb, FrictionLaw::Relaxed] {
-                let (pressure, friction) = project(law, normal, tangential, mu);
+                let (pressure, friction) = project(law, normal, tangential, mu, TANGENTIAL_YIELD);
                 prop_assert!(pressure >= 0.0 && friction.length() <= mu * pressure + ROUNDING);
-                let again = project(law, pressure, friction, mu);
+                let again = project(law, pressure, friction, mu, TANGENTIAL_YIELD);
                 prop_assert!((again.0 - pressure).abs() + (again.1 - friction).length() < ROUNDING);
             }
         }
 
         #[test]
         fn coulomb_dissipates_the_most_and_never_lifts((normal, tangential, mu) in trials()) {
-            let (pressure, friction) = project(FrictionLaw::Coulomb, normal, tangential, mu);
+            let (pressure, friction) = project(FrictionLaw::Coulomb, normal, tangential, mu, TANGENTIAL_YIELD);
             let (opening, sliding) = (pressure - normal, friction - tangential);
             prop_assert!(opening >= 0.0 && (opening * pressure).abs() < ROUNDING);
             let most = -mu * pressure * sliding.length();
@@ -66,7 +73,7 @@ mod tests {
 
         #[test]
         fn relaxed_is_complementary_to_the_dual_cone((normal, tangential, mu) in trials()) {
-            let (pressure, friction) = project(FrictionLaw::Relaxed, normal, tangential, mu);
+            let (pressure, friction) = project(FrictionLaw::Relaxed, normal, tangential, mu, TANGENTIAL_YIELD);
             let (opening, sliding) = (pressure - normal, (friction - tangential) * TANGENTIAL_YIELD);
             prop_assert!(opening >= mu * sliding.length() - ROUNDING);
             prop_assert!((opening * pressure + friction.dot(sliding)).abs() < ROUNDING);

@@ -4,7 +4,7 @@
 
 use super::cone::{TANGENTIAL_YIELD, project};
 use super::{Number, Real, TINY};
-use crate::model::{FrictionLaw, History, QUANTA_PER_UNIT, V3};
+use crate::model::{FrictionLaw, History, QUANTA_PER_UNIT, Scaling, Solver, V3};
 
 /// A solid sphere's mass times its squared radius, over its moment of inertia.
 pub const SPIN_YIELD: f64 = TANGENTIAL_YIELD - 1.0;
@@ -18,6 +18,8 @@ pub struct Step<N> {
     pub seconds: N,
     /// How far the running mean of a contact's load moves towards the latest force.
     pub warm_rate: N,
+    /// One if a solve starts from the history, and zero if it starts cold.
+    pub warmth: N,
     /// The speed at which inherited overlap is eased out.
     pub easing: N,
     /// The load, over the squared radius, at which easing stops. A pair that is locked in place
@@ -131,7 +133,7 @@ pub fn breach(opening: f64, bias: f64, radius: f64, seconds: f64) -> f64 {
 /// The impulse that a solve starts from.
 #[inline(always)]
 pub fn first_guess<N: Number>(history: &History<N>, normal: V3<N>, step: &Step<N>) -> V3<N> {
-    history.friction_force.across(normal).plus(normal, history.load) * step.seconds
+    history.friction_force.across(normal).plus(normal, history.load) * (step.seconds * step.warmth)
 }
 
 /// What an impulse on `a` does to `a`, for each unit of its inverse mass. It does the same to the
@@ -150,23 +152,47 @@ pub fn hub_share<N: Number>(inverse_mass: N) -> N {
     inverse_mass.like(1.0) / inverse_mass.root()
 }
 
-/// Solves one contact exactly, all others held, and returns its new impulse. `joint` has the
-/// velocity of `a` less that of `b`, and the sums of their spins and of their inverse masses.
+/// How far an update goes.
+#[derive(Clone, Copy)]
+pub struct Rates<N> {
+    /// The impulse for each unit of velocity, in effective masses.
+    pub normal: N,
+    pub tangential: N,
+    /// The first over the second.
+    pub lean: N,
+    /// The fraction of the projected change that is taken.
+    pub blend: N,
+}
+
+impl Rates<f64> {
+    /// `damping` is what the safeguard has left of ω.
+    pub fn of(solver: &Solver, damping: f64) -> Self {
+        let (normal, lean) = match solver.scaling {
+            Scaling::Exact => (1.0, TANGENTIAL_YIELD),
+            Scaling::Trace => (3.0 / (1.0 + 2.0 * TANGENTIAL_YIELD), 1.0),
+        };
+        let normal = normal * solver.omega * damping;
+        Self { normal, tangential: normal / lean, lean, blend: solver.lambda }
+    }
+}
+
+/// One contact's new impulse, all others held: at the default rates, its exact solution. `joint`
+/// has the velocity of `a` less that of `b`, and the sums of their spins and inverse masses.
 #[inline(always)]
 pub fn update<N: Number>(
     law: FrictionLaw,
     row: &Row<N>,
     impulse: V3<N>,
     joint: &Motion<N>,
+    rates: &Rates<N>,
 ) -> V3<N> {
     let normal = row.normal;
     let mass = row.bias.like(-1.0) / joint.inverse_mass;
     let (closing, pressing) = (joint.velocity.dot(normal), impulse.dot(normal));
     let sliding = joint.velocity.plus(normal, -closing) + normal.cross(joint.spin);
-    let pressure = mass.times_plus(closing + row.bias, pressing);
-    let sticking =
-        impulse.plus(normal, -pressing).plus(sliding, mass * mass.like(1.0 / TANGENTIAL_YIELD));
-    let (pressure, friction) = project(law, pressure, sticking, row.friction);
+    let pressure = (mass * rates.normal).times_plus(closing + row.bias, pressing);
+    let sticking = impulse.plus(normal, -pressing).plus(sliding, mass * rates.tangential);
+    let (pressure, friction) = project(law, pressure, sticking, row.friction, rates.lean);
     friction.plus(normal, pressure)
 }
 
@@ -197,14 +223,23 @@ impl<R: Real> History<R> {
     }
 }
 
-/// The momentum to apply after each of `sweeps` sweeps, from Nesterov's recurrence. The last is
-/// zero, which leaves every impulse in its cone.
+/// After so many sweeps, velocities are worked out anew from the impulses: in single precision
+/// the two drift apart, and momentum magnifies that.
+pub const REFRESH_EVERY: u32 = 256;
+
+/// Nesterov's recurrence: the momentum β, and the next θ.
+pub fn next_momentum(theta: f64) -> (f64, f64) {
+    let next = 0.5 * theta * ((theta * theta + 4.0).sqrt() - theta);
+    (theta * (1.0 - theta) / (theta * theta + next), next)
+}
+
+/// The momentum to apply after each of `sweeps` sweeps. It begins anew at each refresh, and the
+/// last is zero, which leaves every impulse in its cone.
 pub fn momentum(sweeps: u32, cap: f64) -> impl Iterator<Item = f64> {
-    let mut theta = 1.0_f64;
-    (1..=sweeps).map(move |sweep| {
-        let next = 0.5 * theta * ((theta * theta + 4.0).sqrt() - theta);
-        let beta = theta * (1.0 - theta) / (theta * theta + next);
-        theta = next;
-        if sweep == sweeps { 0.0 } else { beta.min(cap) }
+    (1..=sweeps).scan(1.0, move |theta, sweep| {
+        let ends = sweep == sweeps || sweep % REFRESH_EVERY == 0;
+        let (beta, next) = if ends { (0.0, 1.0) } else { next_momentum(*theta) };
+        *theta = next;
+        Some(beta.min(cap))
     })
 }

@@ -8,6 +8,7 @@ use crate::model::Point;
 /// Levels have cells of 2^shift quanta; these shifts span the smallest grain and the longest reach.
 pub const FINEST_SHIFT: u32 = 18;
 pub const LEVELS: usize = 12;
+pub const BUCKETS_PER_BLOCK: u32 = 64;
 
 /// The box that holds every grain's centre, in units, rounded down.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -92,6 +93,11 @@ impl Grid {
     /// The finest level whose cells are as wide as a ball of this radius.
     pub fn level(&self, radius: f64) -> usize {
         level_for(radius, self.finest)
+    }
+
+    /// For block Jacobi: cubes four cells wide. Distant cubes may count as one block.
+    pub fn block(&self, point: Point) -> u32 {
+        self.bucket(self.finest + 2, point) & (self.buckets / BUCKETS_PER_BLOCK - 1)
     }
 
     #[inline]

@@ -2,11 +2,13 @@
 //!
 //! `shaders/physics/` holds the same functions under the same names.
 
+pub mod body;
 pub mod cone;
 pub mod contact;
 pub mod grid;
 pub mod motion;
 mod number;
+pub mod referee;
 pub mod surface;
 
 pub use number::{Number, Real, TINY};

@@ -1,6 +1,6 @@
 //! The distance from a point to a wall's surface.
 
-use super::Real;
+use super::{Number, Real};
 use crate::model::{SurfaceShape, V3};
 
 /// The signed distance from a surface to `point`, which is measured from its anchor, and the unit
@@ -9,6 +9,10 @@ pub fn distance<R: Real>(shape: &SurfaceShape<R>, point: V3<R>) -> (R, V3<R>) {
     match *shape {
         SurfaceShape::Plane { normal } => (point.dot(normal), normal),
         SurfaceShape::Block { min, max } => block_distance(min, max, point),
+        SurfaceShape::Ball { radius } => {
+            let (apart, normal) = block_distance(V3::default(), V3::default(), point);
+            (apart - radius, normal)
+        }
         SurfaceShape::Revolved { axis, from, to } => revolved_distance(axis, from, to, point),
     }
 }
@@ -59,10 +63,12 @@ fn revolved_distance<R: Real>(axis: V3<R>, from: [R; 2], to: [R; 2], point: V3<R
 }
 
 /// Some unit vector at right angles to a unit vector.
-pub fn perpendicular<R: Real>(unit: V3<R>) -> V3<R> {
-    let other = if unit.x * unit.x < R::of(0.5) { [1.0, 0.0, 0.0] } else { [0.0, 1.0, 0.0] };
-    let across = V3::from(other).map(R::of).across(unit);
-    across * (R::of(1.0) / across.length())
+#[inline(always)]
+pub fn perpendicular<N: Number>(unit: V3<N>) -> V3<N> {
+    let (zero, one) = (unit.x.like(0.0), unit.x.like(1.0));
+    let x = (unit.x * unit.x).if_below(one.like(0.5), one, zero);
+    let across = V3::new(x, one - x, zero).across(unit);
+    across * (one / across.length())
 }
 
 impl SurfaceShape<f64> {
@@ -72,6 +78,7 @@ impl SurfaceShape<f64> {
             Self::Block { min, max } => {
                 SurfaceShape::Block { min: min.map(R::of), max: max.map(R::of) }
             }
+            Self::Ball { radius } => SurfaceShape::Ball { radius: R::of(radius) },
             Self::Revolved { axis, from, to } => SurfaceShape::Revolved {
                 axis: axis.map(R::of),
                 from: from.map(R::of),

@@ -7,12 +7,14 @@ use super::fill::sphere_volume;
 use super::grains::{self, Sphere, TOO_FAR, too_far};
 use super::keys::Keys;
 use super::walls::Placed;
-use super::{Scene, table};
+use super::{Scene, bodies, table};
 use crate::Result;
-use crate::model::{Grain, Model, Sink, State, Surface, SurfaceShape, Units};
+use crate::model::{Grain, Model, Order, Sink, Solver, State, Surface, SurfaceShape, Units};
 use crate::physics::motion::offset;
 
 const DEFAULT_OVERLAP: f64 = 0.002;
+/// The iterations that a solve to a tolerance may take.
+const DEFAULT_CAP: u32 = 2000;
 const DEFAULT_SAMPLES: f64 = 100.0;
 /// Beyond this the lightest grain's impulses would vanish when squared in `f32`.
 const WIDEST_MASS_RATIO: f64 = 1e9;
@@ -42,6 +44,7 @@ pub struct Settings {
     pub iterations: Option<u32>,
     pub sample_every: f64,
     pub frame_every: Option<f64>,
+    pub convergence_at: Option<f64>,
 }
 
 impl<'a> Checked<'a> {
@@ -65,6 +68,25 @@ impl<'a> Checked<'a> {
         Ok(Self { document, keys, grains: total })
     }
 
+    /// Refuses the options that only the reference has, on any other back end.
+    pub fn require_colours(&self) -> Result<()> {
+        let problem =
+            "can be \"list\" only on the reference back end; choose that, or remove the key";
+        if self.keys.solver.order == Order::List {
+            Err(self.document.error("solver.order", problem))
+        } else {
+            Ok(())
+        }
+    }
+
+    pub fn name(&self) -> &str {
+        self.document.scene.name()
+    }
+
+    pub fn solver(&self) -> Solver {
+        self.keys.solver.resolved()
+    }
+
     pub fn build(&self) -> Result<Setup> {
         let (keys, mut warnings) = (&self.keys, Vec::new());
         let groups = grains::make(&self.document, keys, &mut warnings)?;
@@ -75,11 +97,19 @@ impl<'a> Checked<'a> {
                 .iter()
                 .map(move |sphere| (sphere, density * sphere_volume(sphere.radius), material))
         });
-        let largest = spheres.clone().map(|(sphere, ..)| sphere.radius).fold(0.0, f64::max);
-        let heaviest = spheres.clone().map(|(_, mass, _)| mass).fold(0.0, f64::max);
-        if spheres.clone().any(|(_, mass, _)| mass * WIDEST_MASS_RATIO < heaviest) {
-            let problem = "has masses that differ over a billion times; check the densities";
-            return Err(self.document.error("grains", problem));
+        let radii = spheres.clone().map(|(sphere, ..)| sphere.radius);
+        let thinnest = keys.bodies.iter().map(|body| body.inner_radius()).fold(f64::MAX, f64::min);
+        let largest = radii.clone().reduce(f64::max).unwrap_or(thinnest);
+        let smallest = radii.reduce(f64::min).unwrap_or(thinnest);
+        let masses = spheres.clone().map(|(_, mass, _)| mass);
+        let all_masses = masses.clone().chain(keys.bodies.iter().map(|body| body.weigh(keys)));
+        let heaviest_of_all = all_masses.clone().fold(0.0, f64::max);
+        let heaviest = masses.reduce(f64::max).unwrap_or(heaviest_of_all);
+        if all_masses.clone().any(|mass| mass * WIDEST_MASS_RATIO < heaviest_of_all) {
+            let problem = "has masses over a billion times apart; check the densities, the radii and their units";
+            return Err(self
+                .document
+                .error(if keys.grains.is_empty() { "bodies" } else { "grains" }, problem));
         }
         let units = Units::for_grains(largest, heaviest);
         let grain = |(id, (sphere, mass, material)): (u32, (&Sphere, f64, u16))| Grain {
@@ -94,7 +124,9 @@ impl<'a> Checked<'a> {
             sink: None,
         };
         let grains: Vec<_> = (0..).zip(spheres.clone()).map(grain).collect();
-        let middle = spheres.map(|(sphere, ..)| sphere.centre).sum::<DVec3>() / grains.len() as f64;
+        let centres = spheres.map(|(sphere, ..)| sphere.centre);
+        let centres = centres.chain(keys.bodies.iter().map(|body| body.position.0.into()));
+        let middle = centres.sum::<DVec3>() / (grains.len() + keys.bodies.len()) as f64;
         let (surfaces, wall_names) = self.surfaces(units, middle, largest)?;
         let sink = |sink: &super::keys::Sink| Sink {
             name: sink.name.clone(),
@@ -103,18 +135,22 @@ impl<'a> Checked<'a> {
         let model = Model {
             units,
             gravity: units.vector(keys.run.gravity.map_or(EARTH, |gravity| gravity.0)),
-            friction_law: keys.solver.friction,
+            solver: keys.solver.resolved(),
+            bodies: keys.bodies.iter().map(|body| body.rigid(keys, units)).collect(),
             materials: keys.materials.len(),
             friction: self.friction_table(),
             surfaces,
             wall_names,
             sinks: keys.sinks.iter().map(sink).collect(),
-            smallest_radius: grains.iter().map(|grain| grain.radius).fold(f64::MAX, f64::min),
+            smallest_radius: smallest / units.metres,
+            least_radius: smallest.min(thinnest) / units.metres,
         };
+        let bodies = keys.bodies.iter().map(|body| body.state(units)).collect();
+        warnings.extend(bodies::doubt_about_edges(keys));
         warnings.extend(doubts(&model, &grains, self.settings().overlap));
         Ok(Setup {
             model,
-            state: State { grains, contacts: Vec::new() },
+            state: State { bodies, grains, contacts: Vec::new() },
             settings: self.settings(),
             warnings,
         })
@@ -129,9 +165,10 @@ impl<'a> Checked<'a> {
             duration: run.duration,
             time_step: run.time_step,
             overlap: solver.overlap.unwrap_or(DEFAULT_OVERLAP),
-            iterations: solver.iterations,
+            iterations: solver.iterations.or(solver.tolerance.map(|_| DEFAULT_CAP)),
             sample_every: output.sample_every.unwrap_or(on_steps),
             frame_every: output.frame_every,
+            convergence_at: output.convergence_at,
         }
     }
 
@@ -172,10 +209,24 @@ impl<'a> Checked<'a> {
                     anchor: units.point(placed.anchor.to_array()),
                     shape: placed.shape_in(units.metres),
                     material: self.material(&keys.material),
-                    wall,
+                    wall: Some(wall),
                     until: keys.until.unwrap_or(f64::INFINITY),
                 },
             ));
+        }
+        for (index, body) in self.keys.bodies.iter().enumerate() {
+            if too_far(body.position.0.into(), largest) {
+                return Err(self.document.error(&format!("bodies.{index}.position"), TOO_FAR));
+            }
+            let (shape, material) =
+                (body.placed().shape_in(units.metres), self.material(&body.material));
+            surfaces.push(Surface {
+                anchor: [0; 3],
+                shape,
+                material,
+                wall: None,
+                until: f64::INFINITY,
+            });
         }
         Ok((surfaces, names))
     }
@@ -200,12 +251,12 @@ fn doubts(model: &Model, grains: &[Grain<f64>], tolerance: f64) -> Vec<String> {
     for surface in round {
         let distance = |grain: &Grain<f64>| offset::<f64>(grain.position, surface.anchor).length();
         let rounding =
-            grains.iter().map(distance).fold(f64::MAX, f64::min) * f64::from(f32::EPSILON);
+            grains.iter().map(distance).reduce(f64::min).unwrap_or(0.0) * f64::from(f32::EPSILON);
         if rounding > 0.2 * tolerance * model.smallest_radius {
             doubts.push(format!(
                 "the wall `{}` begins too far from the grains for single precision to hold \
                  solver.overlap; cut it down, or use the reference back end",
-                model.wall_names[surface.wall]
+                model.wall_names[surface.wall.unwrap_or_default()]
             ));
         }
     }

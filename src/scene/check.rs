@@ -1,7 +1,7 @@
 //! Checks the values of a scene's keys, before any grain is made.
 
 use super::document::{Document, suggestion};
-use super::keys::{GrainShape, Grains, Keys, Numbers, WallShape};
+use super::keys::{BodyShape, GrainShape, Grains, Keys, Numbers, WallShape};
 use crate::Result;
 
 /// No quantity in SI units comes near this, and the square of anything below it fits an `f32`.
@@ -9,14 +9,17 @@ pub const HUGE: f64 = 1e15;
 const MOST_MATERIALS: usize = 1024;
 const MOST_SINKS: usize = 255;
 const MOST_WALLS: usize = 4096;
-const MOST_ITERATIONS: u32 = 1_000_000;
+const MOST_BODIES: usize = 256;
 
 impl Document<'_> {
     pub fn check(&self, keys: &Keys) -> Result<()> {
         self.require(keys.format != Some(0), "format", "must be 1, or left out")?;
         self.check_run(keys)?;
         self.check_materials(keys)?;
-        self.require(!keys.grains.is_empty(), "grains", "is missing; add a [[grains]] table")?;
+        self.check_solver(&keys.solver)?;
+        self.check_bodies(keys)?;
+        let some = !keys.grains.is_empty() || !keys.bodies.is_empty();
+        self.require(some, "grains", "is missing; add a [[grains]] table")?;
         for (index, grains) in keys.grains.iter().enumerate() {
             self.check_grains(keys, &format!("grains.{index}"), grains)?;
         }
@@ -39,7 +42,7 @@ impl Document<'_> {
         Ok(())
     }
 
-    fn check_run(&self, Keys { run, solver, output, .. }: &Keys) -> Result<()> {
+    fn check_run(&self, Keys { run, output, .. }: &Keys) -> Result<()> {
         self.positive("run.duration", run.duration)?;
         for (path, interval) in [
             ("run.time_step", run.time_step),
@@ -53,10 +56,54 @@ impl Document<'_> {
             }
         }
         run.gravity.map_or(Ok(()), |gravity| self.finite("run.gravity", &gravity.0))?;
-        let overlap = solver.overlap.is_none_or(|overlap| (1e-5..=0.1).contains(&overlap));
-        self.require(overlap, "solver.overlap", "must be from 0.00001 to 0.1 diameters")?;
-        let iterations = solver.iterations.is_none_or(|n| (1..=MOST_ITERATIONS).contains(&n));
-        self.require(iterations, "solver.iterations", "must be from 1 to a million, or left out")
+        let within = output.convergence_at.is_none_or(|time| time > 0.0 && time <= run.duration);
+        self.require(
+            within,
+            "output.convergence_at",
+            "must be a time after 0 and within run.duration",
+        )
+    }
+
+    fn check_bodies(&self, keys: &Keys) -> Result<()> {
+        self.at_most("bodies", keys.bodies.len(), MOST_BODIES)?;
+        for (index, body) in keys.bodies.iter().enumerate() {
+            let at = |key: &str| format!("bodies.{index}.{key}");
+            self.name(&at("name"), &body.name)?;
+            let fresh = keys.bodies[..index].iter().all(|other| other.name != body.name);
+            self.require(fresh, &at("name"), "is taken by an earlier body; choose another")?;
+            self.material(keys, &at("material"), &body.material)?;
+            match body.shape {
+                BodyShape::Sphere { radius } => self.positive(&at("shape.radius"), radius)?,
+                BodyShape::Box { size } => {
+                    size.0.iter().try_for_each(|&side| self.positive(&at("shape.size"), side))?
+                }
+            }
+            let weighable = body.mass.is_some() || keys.materials[&body.material].density.is_some();
+            self.require(
+                weighable,
+                &at("mass"),
+                "is missing; give one, or give the material a density",
+            )?;
+            body.mass.map_or(Ok(()), |mass| self.positive(&at("mass"), mass))?;
+            let vectors = [
+                ("position", Some(body.position)),
+                ("velocity", body.velocity),
+                ("angular_velocity", body.angular_velocity),
+            ];
+            for (key, vector) in vectors {
+                vector.map_or(Ok(()), |vector| self.finite(&at(key), &vector.0))?;
+            }
+            if let Some(Numbers(parts)) = body.orientation {
+                self.finite(&at("orientation"), &parts)?;
+                let some = parts.iter().any(|part| part.abs() > 1.0 / HUGE);
+                self.require(
+                    some,
+                    &at("orientation"),
+                    "is all zeros; give a quaternion such as [1, 0, 0, 0]",
+                )?;
+            }
+        }
+        Ok(())
     }
 
     fn check_materials(&self, keys: &Keys) -> Result<()> {
@@ -70,6 +117,7 @@ impl Document<'_> {
         self.at_most("materials", keys.materials.len(), MOST_MATERIALS)?;
         for (name, material) in &keys.materials {
             let users = keys.grains.iter().map(|grains| &grains.material);
+            let users = users.chain(keys.bodies.iter().map(|body| &body.material));
             let used =
                 users.chain(keys.walls.iter().map(|wall| &wall.material)).any(|user| user == name);
             if !used && self.comes_from_override("materials", name) {

@@ -105,7 +105,7 @@ fn in_plain_words(message: &str) -> String {
         Some((key, _)) if message.starts_with("missing field") => {
             format!("the key `{key}` is missing; add it")
         }
-        _ if message.starts_with("wanted string") => "this key takes a word in quotes, such as \"coulomb\"; a coefficient belongs under [materials.NAME]".into(),
+        _ if message.starts_with("wanted string") => "this key takes a word in quotes; a coefficient of friction belongs under [materials.NAME]".into(),
         _ => {
             let (found, expected) = message.split_once(", expected ").unwrap_or((message, ""));
             let expected = match expected {

@@ -134,7 +134,9 @@ impl<'a> Space<'a> {
                 let [min, max] = [min, max].map(|corner| DVec3::from(corner.to_array()));
                 (min, max, (max - min).element_product())
             }
-            SurfaceShape::Plane { .. } => (DVec3::ZERO, DVec3::ZERO, 0.0),
+            SurfaceShape::Plane { .. } | SurfaceShape::Ball { .. } => {
+                (DVec3::ZERO, DVec3::ZERO, 0.0)
+            }
         };
         Self { region, walls, min: region.anchor + min, size: max - min, volume }
     }

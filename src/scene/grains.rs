@@ -53,9 +53,12 @@ pub fn make(
         return Err(document.error("grains", problem));
     }
 
+    let bodies = keys.bodies.iter().map(|body| (format!("body `{}`", body.name), body.placed()));
     let standing = keys.walls.iter().filter(|wall| wall.until != Some(0.0));
-    let (names, walls): (Vec<_>, Vec<_>) =
-        standing.map(|wall| (&*wall.name, Placed::new(&wall.shape))).unzip();
+    let (names, walls): (Vec<_>, Vec<_>) = standing
+        .map(|wall| (format!("wall `{}`", wall.name), Placed::new(&wall.shape)))
+        .chain(bodies)
+        .unzip();
     let mut taken = check_tables(&tables, &groups, &names, &walls, largest)?;
     // The largest first, since small grains fit between large ones and not the other way round.
     let mut fills: Vec<_> =
@@ -105,7 +108,7 @@ fn radius_range(grains: &Grains) -> [f64; 2] {
 fn check_tables(
     tables: &[(usize, Table)],
     groups: &[Vec<Sphere>],
-    names: &[&str],
+    names: &[String],
     walls: &[Placed],
     largest: f64,
 ) -> Result<Occupancy> {
@@ -122,9 +125,9 @@ fn check_tables(
         if let Some(wall) =
             walls.iter().position(|wall| wall.distance(centre, radius) < -1e-9 * radius)
         {
-            let name = names[wall];
+            let name = &names[wall];
             let problem = format!(
-                "this grain's centre is inside the wall `{name}`; move it, or check the wall's normal"
+                "this grain's centre is inside the {name}; move it, or check a plane's normal"
             );
             return Err(table.error(row, problem));
         }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use serde::Deserialize;
 
-use crate::model::FrictionLaw;
+use crate::model::{FrictionLaw, Method, Order, Scaling, WarmStart};
 
 /// The newest scene format that this release reads.
 pub const FORMAT: u32 = 1;
@@ -29,6 +29,8 @@ pub struct Keys {
     pub walls: Vec<Wall>,
     #[serde(default)]
     pub sinks: Vec<Sink>,
+    #[serde(default)]
+    pub bodies: Vec<Body>,
 }
 
 /// A list of exactly `N` numbers. Serde's own arrays let a longer list through.
@@ -60,17 +62,25 @@ pub struct Run {
 #[serde(deny_unknown_fields)]
 pub struct Solver {
     pub overlap: Option<f64>,
-    #[expect(dead_code, reason = "parsing it checks it, and there is one method")]
-    pub method: Option<Method>,
+    #[serde(default)]
+    pub method: Method,
     #[serde(default)]
     pub friction: FrictionLaw,
     pub iterations: Option<u32>,
-}
-
-#[derive(Debug, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Method {
-    GaussSeidel,
+    pub tolerance: Option<f64>,
+    pub scaling: Option<Scaling>,
+    pub omega: Option<f64>,
+    pub lambda: Option<f64>,
+    #[serde(default)]
+    pub symmetric: bool,
+    #[serde(default)]
+    pub warm_start: WarmStart,
+    pub momentum: Option<bool>,
+    pub stabilisation: Option<f64>,
+    #[serde(default)]
+    pub safeguard: bool,
+    #[serde(default)]
+    pub order: Order,
 }
 
 #[derive(Debug, Default, Deserialize)]
@@ -78,6 +88,7 @@ pub enum Method {
 pub struct Output {
     pub sample_every: Option<f64>,
     pub frame_every: Option<f64>,
+    pub convergence_at: Option<f64>,
 }
 
 #[derive(Debug, Deserialize)]
@@ -151,6 +162,26 @@ pub enum WallShape {
 pub struct Sink {
     pub name: String,
     pub below: f64,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Body {
+    pub name: String,
+    pub material: String,
+    pub shape: BodyShape,
+    pub position: Vector,
+    pub mass: Option<f64>,
+    pub orientation: Option<Numbers<4>>,
+    pub velocity: Option<Vector>,
+    pub angular_velocity: Option<Vector>,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(tag = "type", rename_all = "kebab-case", deny_unknown_fields)]
+pub enum BodyShape {
+    Sphere { radius: f64 },
+    Box { size: Vector },
 }
 
 impl From<Region> for WallShape {

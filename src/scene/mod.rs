@@ -1,5 +1,6 @@
 //! Reads a scene, checks it, and turns it into a model and a starting state.
 
+mod bodies;
 mod build;
 mod check;
 mod document;
@@ -8,6 +9,7 @@ mod grains;
 mod keys;
 mod occupancy;
 mod overrides;
+mod solver;
 mod table;
 mod walls;
 

@@ -1,6 +1,6 @@
 //! Turns a wall's keys into the surfaces that grains touch.
 
-use glam::DVec3;
+use glam::{DQuat, DVec3};
 
 use super::keys::{Numbers, WallShape};
 use crate::model::{SurfaceShape, V3};
@@ -10,6 +10,8 @@ use crate::physics::surface::distance;
 #[derive(Clone, Copy)]
 pub struct Placed {
     pub anchor: DVec3,
+    /// Only a body is ever turned.
+    pub turn: DQuat,
     pub shape: SurfaceShape<f64>,
 }
 
@@ -24,16 +26,18 @@ impl Placed {
                 from: [near, 0.0],
                 to: [far, axis.length()],
             };
-            Self { anchor: from, shape }
+            Self { turn: DQuat::IDENTITY, anchor: from, shape }
         };
         match *shape {
             WallShape::Plane { point: anchor, normal } => Self {
+                turn: DQuat::IDENTITY,
                 anchor: point(anchor),
                 shape: SurfaceShape::Plane { normal: unit(point(normal)) },
             },
             WallShape::Box { min, max } => {
                 let size = (point(max) - point(min)).to_array().into();
                 Self {
+                    turn: DQuat::IDENTITY,
                     anchor: point(min),
                     shape: SurfaceShape::Block { min: V3::default(), max: size },
                 }
@@ -43,6 +47,7 @@ impl Placed {
             WallShape::Disc { center, normal, radius } => {
                 let axis = unit(point(normal));
                 Self {
+                    turn: DQuat::IDENTITY,
                     anchor: point(center),
                     shape: SurfaceShape::Revolved { axis, from: [0.0; 2], to: [radius, 0.0] },
                 }
@@ -54,6 +59,7 @@ impl Placed {
     pub fn shape_in(&self, metres: f64) -> SurfaceShape<f64> {
         let scale = |x: f64| x / metres;
         match self.shape {
+            SurfaceShape::Ball { radius } => SurfaceShape::Ball { radius: scale(radius) },
             plane @ SurfaceShape::Plane { .. } => plane,
             SurfaceShape::Block { min, max } => {
                 SurfaceShape::Block { min: min.map(scale), max: max.map(scale) }
@@ -66,7 +72,11 @@ impl Placed {
 
     /// The signed distance to `point`. `grain` is the length below which rounding does not matter.
     pub fn distance(&self, point: DVec3, grain: f64) -> f64 {
-        distance(&self.shape_in(grain), ((point - self.anchor) / grain).to_array().into()).0 * grain
+        distance(
+            &self.shape_in(grain),
+            (self.turn.inverse() * (point - self.anchor) / grain).to_array().into(),
+        )
+        .0 * grain
     }
 
     /// Moves the anchor of a flat wall beside the grains, where `f32` offsets from it are most exact.
@@ -79,9 +89,13 @@ impl Placed {
             SurfaceShape::Block { min, max } => {
                 let shift = offset.clamp(wide(min), wide(max));
                 let [min, max] = [min, max].map(|corner| corner - shift.to_array().into());
-                Self { anchor: self.anchor + shift, shape: SurfaceShape::Block { min, max } }
+                Self {
+                    anchor: self.anchor + shift,
+                    shape: SurfaceShape::Block { min, max },
+                    ..self
+                }
             }
-            SurfaceShape::Revolved { .. } => self,
+            SurfaceShape::Ball { .. } | SurfaceShape::Revolved { .. } => self,
         }
     }
 

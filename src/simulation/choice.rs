@@ -7,7 +7,8 @@ use sysinfo::{CpuRefreshKind, MemoryRefreshKind, RefreshKind, System};
 use crate::backend::Backend;
 use crate::cpu::Host;
 use crate::gpu::{Adapter, Gpu};
-use crate::model::Model;
+use crate::model::{Method, Model, Solver};
+use crate::scene::Checked;
 use crate::{Error, Result};
 
 /// Below this a GPU spends its time starting dispatches, and the processor is likely faster.
@@ -68,10 +69,15 @@ pub struct Placement {
     pub device: String,
     adapter: Option<Adapter>,
     threads: usize,
+    solver_bytes: u64,
 }
 
 impl Placement {
-    pub fn choose(options: &Options, grains: u64, scene: &str) -> Result<Self> {
+    pub fn choose(options: &Options, checked: &Checked) -> Result<Self> {
+        let (grains, scene, solver) = (checked.grains, checked.name(), checked.solver());
+        if options.backend != BackendKind::Reference {
+            checked.require_colours()?;
+        }
         let adapter = match options.backend {
             BackendKind::Gpu => Some(Adapter::best()?),
             BackendKind::Auto if grains >= WORTH_A_GPU => Adapter::best()
@@ -82,12 +88,9 @@ impl Placement {
         let placement = match (adapter, options.backend, options.threads) {
             (Some(adapter), ..) => Self::on(adapter),
             (None, BackendKind::Reference, _) => Self::on_host(BackendKind::Reference, 1),
-            (None, _, 0) => Self::on_host(
-                BackendKind::Cpu,
-                std::thread::available_parallelism().map_or(1, usize::from),
-            ),
-            (None, _, threads) => Self::on_host(BackendKind::Cpu, threads),
+            (None, _, threads) => Self::on_cpu(threads),
         };
+        let placement = Self { solver_bytes: solver_bytes(&solver), ..placement };
         let kind = placement.kind;
         let (most, limit) = placement.capacity();
         if grains > most {
@@ -99,16 +102,33 @@ impl Placement {
     }
 
     pub fn on(adapter: Adapter) -> Self {
-        Self { kind: BackendKind::Gpu, device: adapter.name(), adapter: Some(adapter), threads: 1 }
+        Self {
+            kind: BackendKind::Gpu,
+            device: adapter.name(),
+            adapter: Some(adapter),
+            threads: 1,
+            solver_bytes: 0,
+        }
+    }
+
+    /// No threads stands for one on each core.
+    pub fn on_cpu(threads: usize) -> Self {
+        let cores = || std::thread::available_parallelism().map_or(1, usize::from);
+        Self::on_host(BackendKind::Cpu, if threads == 0 { cores() } else { threads })
     }
 
     fn on_host(kind: BackendKind, threads: usize) -> Self {
-        Self { kind, device: processor_name(threads), adapter: None, threads }
+        Self { kind, device: processor_name(threads), adapter: None, threads, solver_bytes: 0 }
     }
 
     /// The peak for a dense bed, with the export of its state.
     pub fn bytes_per_grain(&self) -> u64 {
-        STATE_BYTES + if self.kind == BackendKind::Reference { 2900 } else { 1700 }
+        STATE_BYTES
+            + if self.kind == BackendKind::Reference {
+                2900 + 2 * self.solver_bytes
+            } else {
+                1700 + self.solver_bytes
+            }
     }
 
     /// The most grains that it can hold, and what sets that limit.
@@ -139,6 +159,16 @@ impl Placement {
 
 /// An exported state and the results made from it.
 const STATE_BYTES: u64 = 500;
+
+/// What a grain needs beyond the default solver's, in single precision: copies, and earlier iterates.
+fn solver_bytes(solver: &Solver) -> u64 {
+    let copies = match solver.method {
+        Method::GaussSeidel => 0,
+        Method::BlockJacobi => 500,
+        Method::Jacobi | Method::Apgd => 1800,
+    };
+    copies + if solver.needs_referee() { 800 } else { 0 }
+}
 
 fn free_memory() -> u64 {
     let system = System::new_with_specifics(

@@ -4,10 +4,11 @@
 //! Errors are overlaps, in units of the scene's tolerance.
 
 use super::scales::Scales;
-use crate::backend::{Census, Plan, Status};
-use crate::model::Model;
+use crate::backend::{Census, Plan, Status, Watch};
+use crate::model::{Model, Solver, WarmStart};
 use crate::physics::contact::{BREACH, Step};
 use crate::physics::grid::Grid;
+use crate::physics::referee::Rules;
 use crate::scene::Settings;
 
 /// The step is steered so that an epoch's worst error is one. A first attempt is undone above the
@@ -40,6 +41,7 @@ pub enum Verdict {
 #[derive(Clone, Debug)]
 pub struct Controller {
     settings: Settings,
+    solver: Solver,
     scales: Scales,
     step: f64,
     /// Multiplies the sweeps: for a while after a failure, or for good where the step is fixed.
@@ -55,6 +57,8 @@ pub struct Controller {
     inherited: f64,
     /// Attempts at this epoch whose error was too large.
     failures: u32,
+    /// Whether every solve of the last epoch reached a tolerance well within the overlap's.
+    converged: bool,
 }
 
 impl Controller {
@@ -63,6 +67,7 @@ impl Controller {
         Self {
             step: settings.time_step.unwrap_or(scales.natural_step),
             settings,
+            solver: model.solver,
             scales,
             boost: 1.0,
             usual_depth: 1.0,
@@ -72,6 +77,7 @@ impl Controller {
             standing_error: 0.0,
             inherited,
             failures: 0,
+            converged: false,
         }
     }
 
@@ -103,32 +109,43 @@ impl Controller {
         let steps = (steps_left / (steps_left / longest.floor().max(1.0)).ceil()).ceil();
 
         let depth = self.scales.depth().max(self.usual_depth);
-        let wanted = (SWEEPS_PER_LAYER * depth).max(LEAST_SWEEPS) * self.boost;
+        let slowness = self.solver.method.slowness();
+        let wanted = (SWEEPS_PER_LAYER * depth).max(LEAST_SWEEPS) * self.boost * slowness;
         let sweeps = self.settings.iterations.map_or(wanted.round(), f64::from);
-        // The mean load must follow more slowly than the bed's slowest mode converges.
-        let convergence = 0.15 * sweeps * sweeps.min(25.0) / depth.powi(2);
         // A sliver of a step before a sample must not fling out a whole step's overlap.
         let weight = (2.0 * seconds / self.safe_step()).min(1.0);
         // Easing that only moves overlap to other pairs has met a jam.
         let unhurried = if self.failures > 0 { 0.0 } else { (1.0 - self.standing_error).max(0.0) };
         let step = Step {
             seconds,
-            warm_rate: convergence.min(FASTEST_WARM_RATE),
+            warm_rate: self.warm_rate(sweeps / slowness, depth),
+            warmth: f64::from(self.solver.warm_start != WarmStart::Cold),
             easing: self.scales.easing_speed() * unhurried,
             easing_stress: self.scales.easing_stress(),
             inherited: 3.0 * self.inherited,
-            firmness: weight,
-            recovery: self.scales.recovery_speed(self.settings.overlap),
+            firmness: weight * self.solver.stabilisation.unwrap_or(1.0),
+            recovery: self
+                .solver
+                .stabilisation
+                .map_or(self.scales.recovery_speed(self.settings.overlap), |_| f32::MAX.into()),
             weight,
         };
-        // In long steps, more momentum leads Coulomb friction astray.
-        let most_momentum = if seconds > 2.0 * self.scales.natural_step { 0.8 } else { 0.92 };
+        let rules = Rules {
+            most_iterations: sweeps as u32,
+            per_speed: seconds / self.scales.diameter,
+            harmless: self.settings.overlap,
+            probe: self.scales.diameter / seconds,
+        };
         let plan = Plan {
             time,
             steps: steps as u32,
             step,
             sweeps: sweeps as u32,
-            momentum_cap: (1.0 - 3.0 / sweeps).clamp(0.8, most_momentum),
+            rules,
+            watch: Watch::Nothing,
+            momentum_cap: self
+                .solver
+                .momentum_cap(sweeps, seconds > 2.0 * self.scales.natural_step),
             skin: self.skin,
             margin: self.margin,
             excess_limit: (self.error_limit() * self.settings.overlap).min(BREACH),
@@ -138,8 +155,16 @@ impl Controller {
         (plan, steps == steps_left)
     }
 
+    /// The mean load must follow more slowly than the bed's slowest mode converges.
+    fn warm_rate(&self, sweeps: f64, depth: f64) -> f64 {
+        if self.solver.warm_start != WarmStart::Slow || self.converged {
+            return 1.0;
+        }
+        (0.15 * sweeps * sweeps.min(25.0) / depth.powi(2)).min(FASTEST_WARM_RATE)
+    }
+
     fn grid(&self) -> Grid {
-        let (census, radius) = (self.census(), 0.5 * self.scales.diameter);
+        let (census, radius) = (self.census(), 0.5 * self.scales.grain_diameter);
         Grid::new(&census.bounds, census.grains as usize, radius * (1.05 + LEAST_SKIN))
     }
 
@@ -166,6 +191,8 @@ impl Controller {
         }
         (self.failures, self.standing_error) = (0, final_error);
         self.scales.census = status.census.clone();
+        let tight = self.solver.tolerance.is_some_and(|most| most <= 0.1 * self.settings.overlap);
+        self.converged = tight && status.solves.unconverged == 0;
         self.steer(plan, status, error);
         Verdict::Accept
     }
@@ -213,7 +240,7 @@ impl Controller {
     fn steer(&mut self, plan: &Plan, status: &Status, error: f64) {
         let taken = f64::from(status.steps);
         // Effort falls no faster than the mean loads can follow.
-        let settled = plan.step.warm_rate * taken;
+        let settled = plan.step.warm_rate.min(FASTEST_WARM_RATE) * taken;
         let slack = error.max(1e-3).sqrt().sqrt().recip().clamp(0.7, (1.0 + settled).min(1.1));
         if let Some(fixed) = self.settings.time_step {
             self.boost = (self.boost / slack).clamp(1.0, MOST_BOOST);

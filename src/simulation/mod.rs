@@ -2,6 +2,7 @@
 
 mod choice;
 mod controller;
+mod ledger;
 mod observed;
 mod scales;
 mod watchdog;
@@ -10,10 +11,11 @@ use std::sync::Arc;
 
 pub use self::choice::{BackendKind, Options, Placement};
 use self::controller::{Controller, Verdict};
-pub use self::observed::{Grain, Sample, SinkTotal, WallLoad};
+use self::ledger::{Ledger, Totals};
+pub use self::observed::{Body, Grain, Iteration, Sample, SinkTotal, WallLoad};
 use self::watchdog::{IN_FLOW, Watchdog};
-use crate::backend::{Backend, Census, Plan, Status};
-use crate::model::{Model, State, V3};
+use crate::backend::{Backend, Census, Cost, Culprit, Plan, Stage, Status, Watch};
+use crate::model::{Model, State};
 use crate::physics::grid::Bounds;
 use crate::scene::{Checked, Scene, Settings, Setup};
 use crate::{Error, Result};
@@ -35,52 +37,20 @@ pub struct Simulation {
     time: f64,
     /// The time that was asked for, which may lie a sliver of a step later.
     clock: f64,
-    totals: Totals,
-    since_sample: Interval,
-    /// The step and the sweeps of the latest epoch.
-    effort: (f64, u32),
-    /// Of the last sample, in newtons.
-    wall_forces: Vec<V3<f64>>,
-    sinks: Vec<SinkTotal>,
+    ledger: Ledger,
     warnings: Vec<String>,
-}
-
-/// Counts over the whole run.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Totals {
-    pub steps: u64,
-    /// Steps of epochs that were undone.
-    pub discarded_steps: u64,
-    /// One for each contact in each sweep, undone epochs included.
-    pub contact_updates: u64,
-    pub max_overlap: f64,
-}
-
-/// What has gathered since the last sample.
-struct Interval {
-    start: f64,
-    max_overlap: f64,
-    wall_impulses: Vec<V3<f64>>,
-}
-
-impl Interval {
-    fn new(start: f64, model: &Model) -> Self {
-        Self { start, max_overlap: 0.0, wall_impulses: vec![V3::default(); model.wall_names.len()] }
-    }
 }
 
 impl Simulation {
     /// Checks a scene, makes its grains, and readies a back end for them.
     pub fn new(scene: &Scene, options: &Options) -> Result<Self> {
         let checked = Checked::new(scene)?;
-        let placement = Placement::choose(options, checked.grains, scene.name())?;
+        let placement = Placement::choose(options, &checked)?;
         let Setup { model, state, settings, warnings } = checked.build()?;
         let model = Arc::new(model);
         let mut backend = placement.start(Arc::clone(&model))?;
         backend.load(&state)?;
         let controller = Controller::new(&model, settings, outline(&state), 0.0);
-        let sink =
-            |sink: &crate::model::Sink| SinkTotal { name: sink.name.clone(), count: 0, mass: 0.0 };
         let mut simulation = Self {
             settings,
             backend,
@@ -94,11 +64,7 @@ impl Simulation {
                 .collect(),
             time: 0.0,
             clock: 0.0,
-            totals: Totals::default(),
-            since_sample: Interval::new(0.0, &model),
-            effort: (0.0, 0),
-            wall_forces: vec![V3::default(); model.wall_names.len()],
-            sinks: model.sinks.iter().map(sink).collect(),
+            ledger: Ledger::new(Arc::clone(&model)),
             warnings,
             model,
         };
@@ -109,7 +75,7 @@ impl Simulation {
 
     fn survey(&mut self) -> Result<()> {
         let plan = self.controller.survey(self.instant());
-        let status = self.backend.attempt(&plan)?;
+        let status = self.attempt(&plan)?;
         self.controller = Controller::new(
             &self.model,
             self.settings,
@@ -119,7 +85,7 @@ impl Simulation {
         self.accept(&plan, &status);
         if status.extremes.overlap > IN_FLOW * self.settings.overlap {
             self.warnings.push(format!(
-                "grains start overlapped by up to {:.2e} diameters; they are eased apart, and \
+                "grains or bodies start overlapped by up to {:.2e} diameters; they are eased apart, and \
                  max_overlap includes this until they are",
                 status.extremes.overlap
             ));
@@ -143,13 +109,15 @@ impl Simulation {
             return Ok(false);
         };
         for _ in 0..MOST_ATTEMPTS {
-            let (plan, arrives) = self.controller.plan(now, end - self.time);
-            let status = self.backend.attempt(&plan)?;
-            self.totals.contact_updates += status.rows * u64::from(plan.sweeps);
+            let (mut plan, arrives) = self.controller.plan(now, end - self.time);
+            if arrives {
+                plan.watch = self.watch_at(end);
+            }
+            let status = self.attempt(&plan)?;
             self.check_soundness(&plan, &status)?;
             let ends_run = arrives && (end - self.settings.duration).abs() <= self.sliver();
             if self.controller.review(&plan, &status, ends_run) == Verdict::Redo {
-                self.totals.discarded_steps += u64::from(status.steps);
+                self.ledger.discard(&status);
                 continue;
             }
             let whole = status.steps == plan.steps;
@@ -167,6 +135,7 @@ impl Simulation {
             let speed =
                 self.controller.hindering_speed().map(|speed| speed * self.model.units.metres);
             self.warnings.extend(self.watchdog.watch_speed(&self.settings, now, speed));
+            self.warnings.extend(self.watchdog.watch_solves(&self.model.solver, &plan, &status));
             self.accept(&plan, &status);
             return Ok(true);
         }
@@ -176,9 +145,28 @@ impl Simulation {
         )))
     }
 
+    fn attempt(&mut self, plan: &Plan) -> Result<Status> {
+        let mut status = self.backend.attempt(plan)?;
+        status.census.count_bodies(&self.model, &status.bodies);
+        Ok(status)
+    }
+
+    /// What to find out about the step that ends at `time`, where a sample may be taken.
+    fn watch_at(&self, time: f64) -> Watch {
+        let due = self.settings.convergence_at.is_some_and(|at| at <= time + self.sliver());
+        if due && self.ledger.convergence.is_empty() { Watch::History } else { Watch::Answer }
+    }
+
     fn check_soundness(&self, plan: &Plan, status: &Status) -> Result<()> {
+        if status.solves.diverged {
+            return Err(Error::simulation(watchdog::divergence(&self.model.solver, self.time)));
+        }
         let problem = match status.non_finite {
-            Some(id) => format!("the velocity of grain {id} is no longer finite"),
+            Some(Culprit::Grain(id)) => format!("the velocity of grain {id} is no longer finite"),
+            Some(Culprit::Body(body)) => format!(
+                "the velocity of the body `{}` is no longer finite",
+                self.model.bodies[body].name
+            ),
             None if plan.step.seconds < self.instant() => {
                 format!("a step of {:.1e} s cannot move the clock", plan.step.seconds)
             }
@@ -190,19 +178,21 @@ impl Simulation {
         )))
     }
 
-    /// The time that tells which walls stand, and that of the next gate or of `target`.
+    /// The time that tells which walls stand, and that of the next event or of `target`.
     fn next_span(&self, target: f64) -> Option<(f64, f64)> {
         let now = self.time + self.sliver();
         let gates = self.model.surfaces.iter().map(|surface| surface.until);
         let end = gates
+            .chain(self.settings.convergence_at)
             .filter(|&until| now < until && until < target - self.sliver())
             .fold(target, f64::min);
-        (now < target && self.controller.census().grains > 0).then_some((now, end))
+        let anything_moves = self.grain_count() > 0 || !self.model.bodies.is_empty();
+        (now < target && anything_moves).then_some((now, end))
     }
 
     /// No step is taken for less than this; the next one covers it.
     fn sliver(&self) -> f64 {
-        let step = if self.totals.steps > 0 { self.effort.0 } else { 0.0 };
+        let step = if self.ledger.totals.steps > 0 { self.ledger.step } else { 0.0 };
         self.instant().max(0.01 * step)
     }
 
@@ -213,19 +203,7 @@ impl Simulation {
 
     fn accept(&mut self, plan: &Plan, status: &Status) {
         self.backend.accept();
-        self.totals.steps += u64::from(status.steps);
-        self.totals.max_overlap = self.totals.max_overlap.max(status.extremes.overlap);
-        self.since_sample.max_overlap = self.since_sample.max_overlap.max(status.extremes.overlap);
-        self.effort = (plan.step.seconds, plan.sweeps);
-        for (total, &impulse) in
-            self.since_sample.wall_impulses.iter_mut().zip(&status.wall_impulses)
-        {
-            *total = *total + impulse;
-        }
-        for (total, (count, mass)) in self.sinks.iter_mut().zip(&status.census.sunk) {
-            total.count += count;
-            total.mass += mass * self.model.units.kilograms;
-        }
+        self.ledger.accept(plan, status);
     }
 
     /// Simulated seconds so far.
@@ -240,30 +218,7 @@ impl Simulation {
 
     /// Measures the present, and starts the means and maxima of the next sample.
     pub fn sample(&mut self) -> Sample {
-        let fresh = Interval::new(self.time, &self.model);
-        let interval = std::mem::replace(&mut self.since_sample, fresh);
-        let (census, units) = (self.controller.census(), self.model.units);
-        // With no step since the last sample, the state and its forces are still the same.
-        if self.time > interval.start {
-            let newtons = units.kilograms * units.metres / (self.time - interval.start);
-            self.wall_forces =
-                interval.wall_impulses.iter().map(|&impulse| impulse * newtons).collect();
-        }
-        let load = |(name, force): (&String, &V3<f64>)| WallLoad {
-            name: name.clone(),
-            force: force.to_array(),
-        };
-        Sample {
-            time: self.time(),
-            grains: census.grains,
-            contacts: census.contacts,
-            kinetic_energy: census.kinetic_energy * units.kilograms * units.metres.powi(2),
-            max_overlap: interval.max_overlap,
-            time_step: self.effort.0,
-            iterations: self.effort.1,
-            walls: self.model.wall_names.iter().zip(&self.wall_forces).map(load).collect(),
-            sinks: self.sinks.clone(),
-        }
+        self.ledger.sample(self.time, self.time(), self.controller.census())
     }
 
     /// The grains present, in the order of their ids. On a GPU this reads them all back.
@@ -307,15 +262,19 @@ impl Simulation {
     }
 
     pub(crate) fn totals(&self) -> Totals {
-        self.totals
+        self.ledger.totals
+    }
+
+    pub(crate) fn convergence(&self) -> &[Iteration] {
+        &self.ledger.convergence
     }
 
     pub(crate) fn model(&self) -> &Arc<Model> {
         &self.model
     }
 
-    pub(crate) fn engine(&mut self) -> &mut dyn Backend {
-        &mut *self.backend
+    pub(crate) fn costs(&self) -> [Cost; Stage::ALL.len()] {
+        self.backend.costs()
     }
 
     /// The epoch that would come next, were there no sample or gate ahead.

@@ -1,6 +1,7 @@
 //! What a simulation reports, in SI units.
 
-use crate::model::{self, Units};
+use crate::model::{self, Model, Units};
+use crate::physics::referee::Quality;
 
 /// The measurements of one moment, and of the time since the last sample.
 #[derive(Clone, Debug, PartialEq)]
@@ -20,10 +21,18 @@ pub struct Sample {
     pub time_step: f64,
     /// The solver's iterations in the latest step.
     pub iterations: u32,
+    /// What that solve left of the projected gradient, as diameters in a step.
+    pub residual: f64,
+    /// The fastest that it lets a contact close beyond its gap, in metres a second.
+    pub speed_violation: f64,
+    /// Its largest product of a normal impulse and that contact's rate of opening, in joules.
+    pub complementarity_error: f64,
     /// One for each wall name, in the scene's order.
     pub walls: Vec<WallLoad>,
     /// One for each sink, in the scene's order.
     pub sinks: Vec<SinkTotal>,
+    /// One for each free body, in the scene's order.
+    pub bodies: Vec<Body>,
 }
 
 /// The load on the walls that share a name.
@@ -76,6 +85,60 @@ impl Grain {
             angular_velocity: (grain.spin * (1.0 / grain.radius)).to_array(),
             orientation: grain.orientation,
             radius,
+        }
+    }
+}
+
+/// One free body at one moment.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Body {
+    /// The name from the scene.
+    pub name: String,
+    /// Of the centre of mass, in metres.
+    pub position: [f64; 3],
+    /// In metres a second.
+    pub velocity: [f64; 3],
+    /// In radians a second, about world axes.
+    pub angular_velocity: [f64; 3],
+    /// A unit quaternion from body to world axes: w, x, y, z.
+    pub orientation: [f64; 4],
+}
+
+impl Body {
+    pub(super) fn new(name: &str, body: &model::Body, units: Units) -> Self {
+        Self {
+            name: name.to_owned(),
+            position: units.point_in_metres(body.position),
+            velocity: (body.velocity * units.metres).to_array(),
+            angular_velocity: body.angular_velocity.to_array(),
+            orientation: body.orientation,
+        }
+    }
+}
+
+/// A [`Quality`] in SI units.
+#[derive(Clone, Copy, Debug)]
+pub struct Iteration {
+    pub number: u32,
+    pub residual: f64,
+    pub speed_violation: f64,
+    pub complementarity_error: f64,
+    pub objective: f64,
+    pub impulse_change: f64,
+    pub omega: f64,
+}
+
+impl Iteration {
+    pub(super) fn new(quality: &Quality, Model { units, solver, .. }: &Model) -> Self {
+        Self {
+            number: quality.iteration,
+            residual: quality.residual,
+            speed_violation: quality.violation * units.metres,
+            complementarity_error: quality.complementarity * units.joules(),
+            objective: quality.objective * units.joules(),
+            impulse_change: quality.change * units.kilograms * units.metres,
+            omega: quality.damping * solver.omega,
         }
     }
 }

@@ -9,8 +9,10 @@ use crate::scene::Settings;
 #[derive(Clone, Debug)]
 pub struct Scales {
     pub census: Census,
-    /// Of the smallest grain.
+    /// The least width of any grain or body.
     pub diameter: f64,
+    /// Of the smallest grain.
+    pub grain_diameter: f64,
     /// The step that suits a bed at rest.
     pub natural_step: f64,
     gravity: f64,
@@ -22,13 +24,14 @@ pub struct Scales {
 
 impl Scales {
     pub fn new(model: &Model, settings: &Settings, census: Census) -> Self {
-        let (gravity, diameter) = (model.gravity.length(), 2.0 * model.smallest_radius);
+        let (gravity, diameter) = (model.gravity.length(), 2.0 * model.least_radius);
         // Free fall from rest then covers about a third of the tolerance in a step.
         let by_gravity = 0.56 * (settings.overlap * diameter / gravity).sqrt();
         let upright = |g: f64| if gravity > 0.0 { g.abs() / gravity } else { 0.6 };
         Self {
             census,
             diameter,
+            grain_diameter: 2.0 * model.smallest_radius,
             natural_step: by_gravity.min(settings.duration / 100.0),
             gravity,
             gentle_speed: if gravity > 0.0 {
@@ -97,6 +100,6 @@ impl Scales {
     fn layers(&self) -> f64 {
         let size = self.census.bounds.size();
         let height: f64 = size.iter().zip(self.upright).map(|(size, part)| size * part).sum();
-        (height / self.diameter).min(self.census.grains as f64).max(1.0)
+        (height / self.grain_diameter).min(self.census.grains as f64).max(1.0)
     }
 }

@@ -1,6 +1,7 @@
 //! Warns when a run does not keep the accuracy that its scene asks for.
 
 use crate::backend::{Plan, Status};
+use crate::model::{Method, Solver};
 use crate::scene::Settings;
 
 /// Impacts may overlap by five tolerances, and anything else by two.
@@ -15,6 +16,7 @@ pub struct Watchdog {
     reported: f64,
     epochs_above: u32,
     step_was_cut: bool,
+    hit_the_cap: bool,
 }
 
 impl Watchdog {
@@ -55,6 +57,22 @@ impl Watchdog {
         ))
     }
 
+    pub fn watch_solves(
+        &mut self,
+        solver: &Solver,
+        plan: &Plan,
+        status: &Status,
+    ) -> Option<String> {
+        let tolerance =
+            solver.tolerance.filter(|_| status.solves.unconverged > 0 && !self.hit_the_cap)?;
+        self.hit_the_cap = true;
+        Some(format!(
+            "at t = {:.4} s a solve stopped short of solver.tolerance = {tolerance:e}, within its {} iterations; \
+             raise solver.iterations or loosen the tolerance. The summary counts such steps",
+            plan.time, plan.sweeps
+        ))
+    }
+
     /// `speed`, in metres a second, is one that forces shorter steps than were wanted.
     pub fn watch_speed(
         &mut self,
@@ -70,4 +88,19 @@ impl Watchdog {
              the fastest moves at {speed:.1e} m/s or more, and if it has escaped, add a sink"
         ))
     }
+}
+
+/// What to say of a solve that ended far worse than it began.
+pub fn divergence(solver: &Solver, time: f64) -> String {
+    let cure = if solver.omega > 1.0 {
+        "lower solver.omega"
+    } else if solver.momentum && solver.method != Method::Apgd {
+        "set solver.momentum = false, or shorten the step"
+    } else {
+        "raise solver.iterations, or shorten the step"
+    };
+    format!(
+        "the {} solver diverged just after t = {time} s, and its answer was thrown away; {cure}",
+        solver.method.name()
+    )
 }

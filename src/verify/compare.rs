@@ -2,9 +2,9 @@
 
 use std::collections::{BTreeSet, HashSet};
 
-use crate::backend::{Census, Plan, Stage, Status};
+use crate::backend::{Census, Plan, Solves, Stage, Status};
 use crate::inspect::{Listed, Snapshot, Solved};
-use crate::model::{Grain, Partner, State, V3};
+use crate::model::{Body, Grain, Partner, Point, State, V3};
 use crate::physics::motion::offset;
 
 /// For what is only counted or copied.
@@ -45,6 +45,9 @@ pub fn stage(stage: Stage, plan: &Plan, want: &Snapshot, got: &Snapshot) -> Vec<
     };
     let histories = |limit| ("histories", pairs(history), limit);
     let impulses = |limit| ("impulses", rows(&|row| row.impulse.to_array().into()), limit);
+    let bodies = |limit| {
+        ("bodies' velocities", relative(want.bodies.iter(), got.bodies.iter(), body_motion), limit)
+    };
     let measured = match stage {
         Stage::Neighbours => vec![
             (
@@ -67,10 +70,21 @@ pub fn stage(stage: Stage, plan: &Plan, want: &Snapshot, got: &Snapshot) -> Vec<
             ("friction", rows(&|row| vec![row.friction]), ROUNDING),
             impulses(ROUNDING),
         ],
-        Stage::WarmStart => vec![("velocities", grains(motion), ROUNDING)],
-        Stage::Sweeps => vec![("velocities", grains(motion), SOLVE), impulses(SOLVE)],
+        Stage::WarmStart => vec![("velocities", grains(motion), ROUNDING), bodies(ROUNDING)],
+        Stage::Sweeps => {
+            vec![("velocities", grains(motion), SOLVE), bodies(SOLVE), impulses(SOLVE)]
+        }
         Stage::Integrate => vec![
-            ("positions", furthest(want.grains.values(), got.grains.values()), ROUNDING),
+            (
+                "positions",
+                furthest([want, got].map(|it| positions(it.grains.values(), &it.bodies))),
+                ROUNDING,
+            ),
+            (
+                "bodies' orientations",
+                relative(want.bodies.iter(), got.bodies.iter(), |body| body.orientation.into()),
+                ROUNDING,
+            ),
             ("orientations", grains(|grain| grain.orientation.into()), ROUNDING),
             ("sunk grains", grains(|grain| vec![grain.sink.map_or(-1.0, f64::from)]), EXACT),
             histories(ROUNDING),
@@ -93,11 +107,28 @@ pub fn epoch(
         let worst = status.extremes;
         [worst.overlap, worst.excess, worst.impact, worst.kick, status.final_excess]
     };
+    let quality = |status: &Status| {
+        let Solves { iterations, unconverged, last, .. } = status.solves;
+        [
+            iterations as f64,
+            unconverged.into(),
+            last.residual,
+            last.violation,
+            last.complementarity,
+            last.damping,
+        ]
+    };
     let counts =
         |status: &Status| [status.steps.into(), status.census.grains as f64, status.pairs as f64];
     let measured = vec![
         ("steps, grains and pairs", each(&counts(want), &counts(got)), EXACT),
-        ("positions", furthest(want_state.grains.iter(), got_state.grains.iter()), SOLVE),
+        (
+            "positions",
+            furthest([want_state, got_state].map(|it| positions(it.grains.iter(), &it.bodies))),
+            SOLVE,
+        ),
+        ("bodies' velocities", relative(want.bodies.iter(), got.bodies.iter(), body_motion), EPOCH),
+        ("quality of the solve", each(&quality(want), &quality(got)), EPOCH),
         ("velocities", relative(want_state.grains.iter(), got_state.grains.iter(), motion), EPOCH),
         ("overlaps and impacts", each(&extremes(want), &extremes(got)), EPOCH),
         ("wall loads", vectors(&want.wall_impulses, &got.wall_impulses), EPOCH),
@@ -122,6 +153,10 @@ pub fn clashes(snapshot: &Snapshot) -> usize {
 
 fn motion(grain: &Grain<f64>) -> Vec<f64> {
     [grain.velocity.to_array(), grain.spin.to_array()].concat()
+}
+
+fn body_motion(body: &Body) -> Vec<f64> {
+    [body.velocity.to_array(), body.angular_velocity.to_array()].concat()
 }
 
 fn history(Listed { history, .. }: &Listed) -> Vec<f64> {
@@ -177,12 +212,13 @@ fn each(want: &[f64], got: &[f64]) -> f64 {
     worst([want.len(), got.len()], want.iter().zip(got).map(error))
 }
 
-fn furthest<'a>(
-    want: impl ExactSizeIterator<Item = &'a Grain<f64>>,
-    got: impl ExactSizeIterator<Item = &'a Grain<f64>>,
-) -> f64 {
+fn positions<'a>(grains: impl Iterator<Item = &'a Grain<f64>>, bodies: &[Body]) -> Vec<Point> {
+    grains.map(|grain| grain.position).chain(bodies.iter().map(|body| body.position)).collect()
+}
+
+fn furthest([want, got]: [Vec<Point>; 2]) -> f64 {
     worst(
         [want.len(), got.len()],
-        want.zip(got).map(|(want, got)| offset::<f64>(want.position, got.position).length()),
+        want.iter().zip(&got).map(|(&want, &got)| offset::<f64>(want, got).length()),
     )
 }

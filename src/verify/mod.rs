@@ -2,18 +2,37 @@
 
 mod compare;
 #[cfg(test)]
+pub mod oracle;
+#[cfg(test)]
 pub mod tests;
 
 use std::sync::Arc;
 
 pub use self::compare::Finding;
-use crate::backend::{Backend, Plan, Stage};
+use crate::backend::{Backend, Plan, Stage, Watch};
 use crate::cpu::Host;
 use crate::inspect::{Inspect, Snapshot};
-use crate::model::{Model, State};
+use crate::model::{Method, Model, State, WarmStart};
+use crate::scene::Checked;
 use crate::{BackendKind, Options, Result, Scene, Simulation};
 
+/// Between them, every method with both laws, and every option that has code of its own.
+pub const SOLVERS: [&str; 9] = [
+    "method=gauss-seidel friction=coulomb",
+    "method=gauss-seidel friction=relaxed",
+    "method=jacobi friction=coulomb",
+    "method=jacobi friction=relaxed",
+    "method=block-jacobi friction=coulomb",
+    "method=block-jacobi friction=relaxed tolerance=1e-9",
+    "method=apgd friction=coulomb",
+    "method=apgd friction=relaxed",
+    "friction=relaxed scaling=trace omega=4 lambda=0.8 symmetric=true warm_start=cold momentum=false safeguard=true",
+];
+
+const HEAP: &str = include_str!("scene.toml");
+
 /// A moment of a run, with the epoch that would follow it.
+#[derive(Clone)]
 pub struct Trial {
     pub model: Arc<Model>,
     pub state: State,
@@ -21,13 +40,28 @@ pub struct Trial {
 }
 
 impl Trial {
-    /// The built-in heap, under one friction law.
-    pub fn heap(friction: &str) -> Result<Self> {
-        let scene = Scene::from_toml(include_str!("scene.toml")).with("solver.friction", friction);
-        let mut trial = Self::at_end_of(&scene)?;
+    pub fn heap() -> Result<Self> {
+        let mut trial = Self::at_end_of(&Scene::from_toml(HEAP))?;
         // The sink rises to the outlet, so that it is sure to catch something in the first step.
         let model = Arc::make_mut(&mut trial.model);
         model.sinks[0].below = model.units.quanta(0.0);
+        Ok(trial)
+    }
+
+    /// The same moment, under a solver given as in [`SOLVERS`].
+    pub fn under(&self, solver: &str) -> Result<Self> {
+        let keys = solver.split(' ').filter_map(|setting| setting.split_once('='));
+        let scene = keys.fold(Scene::from_toml(HEAP), |scene, (key, value)| {
+            scene.with(&format!("solver.{key}"), value)
+        });
+        let (solver, mut trial) = (Checked::new(&scene)?.solver(), self.clone());
+        Arc::make_mut(&mut trial.model).solver = solver;
+        trial.plan.step.warmth = f64::from(solver.warm_start != WarmStart::Cold);
+        trial.plan.momentum_cap *= f64::from(solver.momentum);
+        if solver.method == Method::Apgd {
+            // Its step grows until it is unstable, and from there on it magnifies rounding.
+            (trial.plan.sweeps, trial.plan.rules.most_iterations) = (10, 10);
+        }
         Ok(trial)
     }
 
@@ -38,10 +72,12 @@ impl Trial {
         // Rounded, so that every back end starts from the very same numbers.
         let (state, round) = (simulation.state()?, |x: f64| f64::from(x as f32));
         let state = State {
+            bodies: state.bodies.iter().map(|body| body.map(round)).collect(),
             grains: state.grains.iter().map(|grain| grain.map(round)).collect(),
             contacts: state.contacts.iter().map(|contact| contact.map(round)).collect(),
         };
-        let plan = Plan { steps: 2, excess_limit: 1.0, ..simulation.next_plan() };
+        let plan =
+            Plan { steps: 2, excess_limit: 1.0, watch: Watch::Answer, ..simulation.next_plan() };
         let mut trial = Self { model: Arc::clone(simulation.model()), state, plan };
         // A pair on the very edge of being kept could fall either way in single precision.
         while trial.list_sizes(1.0 - 2e-4)? != trial.list_sizes(1.0 + 2e-4)?
@@ -89,6 +125,10 @@ impl Trial {
             subject.run_poisoned(stage, plan)?;
             let want = reference.snapshot(stage, plan)?;
             findings.extend(compare::stage(stage, plan, &want, &subject.snapshot(stage, plan)?));
+            // APGD only adds impulses up, so each back end orders them as suits it.
+            findings.retain(|finding| {
+                self.model.solver.method != Method::Apgd || finding.quantity != "colours"
+            });
             if (Stage::Contacts..=Stage::Sweeps).contains(&stage) {
                 subject.impose(stage, plan, &want)?;
             }

@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 use std::sync::{Arc, OnceLock};
 
-use super::Trial;
 use super::compare::{self, clashes};
+use super::{SOLVERS, Trial};
 use crate::Scene;
 use crate::backend::{Backend, HUB_DEGREE, Plan, Stage};
 use crate::cpu::Host;
@@ -14,9 +14,12 @@ use crate::physics::grid::{Bounds, Grid};
 use crate::physics::motion::{offset, reach};
 use crate::physics::surface::distance;
 
-pub fn heaps() -> &'static [Trial; 2] {
-    static HEAPS: OnceLock<[Trial; 2]> = OnceLock::new();
-    HEAPS.get_or_init(|| ["coulomb", "relaxed"].map(|law| Trial::heap(law).unwrap()))
+pub fn heaps() -> &'static [Trial; SOLVERS.len()] {
+    static HEAPS: OnceLock<[Trial; SOLVERS.len()]> = OnceLock::new();
+    HEAPS.get_or_init(|| {
+        let heap = Trial::heap().unwrap();
+        SOLVERS.map(|solver| heap.under(solver).unwrap())
+    })
 }
 
 /// Sizes of 10 to 1, a fast jet, and a twin of one cloud a whole period of the low words away.
@@ -64,7 +67,7 @@ fn trial_bounds(state: &State) -> Bounds {
 pub fn assert_agrees_with_reference(trial: &Trial, subject: &mut dyn Inspect) {
     let findings = trial.judge(subject).unwrap();
     let failed: Vec<_> = findings.iter().filter(|finding| !finding.holds()).collect();
-    assert!(failed.is_empty(), "{failed:#?}");
+    assert!(failed.is_empty(), "{:?}: {failed:#?}", trial.model.solver);
 }
 
 /// On a grid that fits the grains, and on one so wrong that every cell shares its bucket.
@@ -137,7 +140,7 @@ pub fn assert_state_is_all_there_is(trial: &Trial, backend: &mut dyn Backend) {
 
 #[test]
 fn the_heap_exercises_every_feature() {
-    for trial in heaps() {
+    for trial in &heaps()[..2] {
         let mut reference = Host::reference(Arc::clone(&trial.model)).unwrap();
         let end = trial.run_until(&mut reference, Stage::Measure, &trial.plan).unwrap();
         let on_largest = end.pairs.iter().filter(|pair| pair.0.1 == Partner(700)).count();
@@ -148,6 +151,19 @@ fn the_heap_exercises_every_feature() {
             assert!(
                 rows.any(|(_, row)| row.impulse.length() > 0.0),
                 "nothing loads surface {surface}"
+            );
+        }
+        for on_body in [false, true] {
+            let meets = |partner: Partner| {
+                partner.surface().is_some_and(|it| trial.model.body_of(it).is_some() == on_body)
+            };
+            let mut rows = end
+                .rows
+                .iter()
+                .filter(|(key, _)| Partner(key.0).marker().is_some() && meets(key.1));
+            assert!(
+                rows.any(|(_, row)| row.impulse.length() > 0.0),
+                "no marker is loaded (on a body: {on_body})"
             );
         }
         assert!(end.census.unwrap().sunk[0].0 > 0, "nothing reaches the sink");

@@ -3,8 +3,10 @@
 
 mod accuracy;
 mod beds;
+mod bodies;
 mod closed_forms;
 #[cfg(feature = "cli")]
 mod program;
 mod scenes;
+mod solvers;
 mod support;

@@ -7,7 +7,7 @@ use std::process::Command;
 use serde_json::Value;
 use tempfile::TempDir;
 
-use crate::support::{FLOOR, fill, has_gpu, scene_text, sides, with_table};
+use crate::support::{FLOOR, METHODS, fill, has_gpu, scene_text, sides, with_table};
 
 fn command(folder: &Path, arguments: &str) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_coulee"));
@@ -83,6 +83,60 @@ fn a_run_writes_its_series_summary_and_grains() {
             column(&read(&results, "final.csv"), name),
             column(&read(folder.path(), "again/final.csv"), name)
         );
+    }
+}
+
+/// The columns of `convergence.csv` for the step at 0.1 s, on each back end.
+fn histories(options: &str, columns: [&str; 2]) -> Vec<[Vec<f64>; 2]> {
+    let folder = heap();
+    let options: String = options.split(' ').map(|it| format!(" --set solver.{it}")).collect();
+    let history = |backend| {
+        let watch =
+            "--set run.duration=0.1 --set run.time_step=0.004 --set output.convergence_at=0.1";
+        run(
+            folder.path(),
+            &format!("run heap.toml --out {backend} --backend {backend} {watch}{options}"),
+            0,
+        );
+        let table = read(folder.path(), &format!("{backend}/convergence.csv"));
+        let summary = json(folder.path(), &format!("{backend}/summary.json"));
+        assert!(
+            summary["iterations"].as_u64() > Some(0)
+                && summary["stage_seconds"]["sweeps"].is_number()
+        );
+        columns.map(|name| column(&table, name).iter().map(|cell| cell.parse().unwrap()).collect())
+    };
+    ["reference", "cpu"].into_iter().chain(has_gpu().then_some("gpu")).map(history).collect()
+}
+
+#[test]
+fn one_steps_history_shows_each_method_converge() {
+    for method in METHODS {
+        let options = format!("method={method} iterations=200");
+        for [iterations, residuals] in histories(&options, ["iteration", "residual"]) {
+            assert!(iterations.iter().copied().eq((0..=200).map(f64::from)), "{method}");
+            assert!(residuals[200] < 0.01 * residuals[0], "{method}: {residuals:?}");
+        }
+    }
+}
+
+#[test]
+fn the_objective_never_rises_under_algorithm_1() {
+    let plain = "friction=relaxed scaling=trace warm_start=cold momentum=false iterations=40";
+    // The first two converge unaided. In the last, the safeguard has to step in.
+    for (options, least_omega) in [
+        ("omega=0.7", 0.7..0.71),
+        ("omega=0.7 lambda=0.6 symmetric=true", 0.7..0.71),
+        ("omega=6 safeguard=true", 0.1..3.1),
+    ] {
+        for [objectives, omegas] in histories(&format!("{plain} {options}"), ["objective", "omega"])
+        {
+            assert!(
+                objectives[40] < 0.0 && objectives.is_sorted_by(|a, b| b <= a),
+                "{objectives:?}"
+            );
+            assert!(least_omega.contains(&omegas[40]), "{options}: {omegas:?}");
+        }
     }
 }
 

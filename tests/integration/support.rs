@@ -7,6 +7,7 @@ use tempfile::TempDir;
 
 pub const G: f64 = 9.81;
 pub const DENSITY: f64 = 2000.0;
+pub const METHODS: [&str; 4] = ["gauss-seidel", "jacobi", "block-jacobi", "apgd"];
 
 pub const FLOOR: &str = "[[walls]]\nname = 'floor'\nmaterial = 'wall'\n\
                          shape = { type = 'plane', point = [0, 0, 0], normal = [0, 0, 1] }\n";

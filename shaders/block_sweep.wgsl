@@ -1,0 +1,78 @@
+// A sweep of block Jacobi in one dispatch. A workgroup takes a block through all its colours, with
+// the block's grains in its own memory. Copies, and grains for which it has no seat, stay in `motions`.
+
+@group(0) @binding(10) var<storage, read> row_pairs: array<u32>;
+// Stale where the pair has no row in this step, which shows in that the row does not point back.
+@group(0) @binding(11) var<storage, read_write> pair_rows: array<u32>;
+@group(0) @binding(12) var<storage, read> block_sizes: array<u32>;
+@group(0) @binding(13) var<storage, read> block_slots: array<u32>;
+@group(0) @binding(14) var<storage, read> block_starts: array<u32>;
+@group(0) @binding(15) var<storage, read> block_pairs: array<vec2<u32>>;
+
+var<workgroup> seated: array<Motion, BLOCK_SEATS>;
+
+@compute @workgroup_size(WORKGROUP)
+fn locate_rows(thread: Thread) {
+    let row = item_of(thread);
+    if is_row(row) {
+        pair_rows[row_pairs[row]] = row;
+    }
+}
+
+@compute @workgroup_size(WORKGROUP)
+fn sweep_blocks(@builtin(workgroup_id) place: vec3<u32>, @builtin(local_invocation_index) lane: u32) {
+    // Not by way of a `Thread`, so that the compiler can see that a workgroup branches as one.
+    let block = place.y * GRID_WIDTH + place.x;
+    if block >= params.rules.blocks {
+        return;
+    }
+    let first_key = block * COLOURS;
+    let end = block_starts[first_key + COLOURS];
+    if block_starts[first_key] == end {
+        return;
+    }
+    let size = min(block_sizes[block], BLOCK_SEATS);
+    for (var seat = lane; seat < size; seat += WORKGROUP) {
+        seated[seat] = motions[block_slots[block * BLOCK_SEATS + seat]];
+    }
+    workgroupBarrier();
+    for (var key = first_key; block_starts[key] < end; key++) {
+        for (var item = block_starts[key] + lane; item < block_starts[key + 1u]; item += WORKGROUP) {
+            solve_listed(block_pairs[item], spans[key - first_key]);
+        }
+        workgroupBarrier();
+        storageBarrier();
+    }
+    for (var seat = lane; seat < size; seat += WORKGROUP) {
+        motions[block_slots[block * BLOCK_SEATS + seat]] = seated[seat];
+    }
+}
+
+fn solve_listed(listed: vec2<u32>, span: Span) {
+    let row = pair_rows[listed.x];
+    if row - span.start >= span.rows || row_pairs[row] != listed.x {
+        return;
+    }
+    let slots = row_slots[row];
+    let seats = vec2(listed.y & 0xffffu, listed.y >> 16u);
+    let a = fetch(seats.x, slots.x);
+    let b = fetch(seats.y, slots.y);
+    let by = solve_row(row, a, b);
+    put_back(seats.x, slots.x, kicked(a, by, 1.0));
+    put_back(seats.y, slots.y, kicked(b, by, -1.0));
+}
+
+fn fetch(seat: u32, slot: u32) -> Motion {
+    if seat < BLOCK_SEATS {
+        return seated[seat];
+    }
+    return motion_at(slot);
+}
+
+fn put_back(seat: u32, slot: u32, motion: Motion) {
+    if seat < BLOCK_SEATS {
+        seated[seat] = motion;
+    } else if !is_surface(slot) {
+        motions[slot] = motion;
+    }
+}

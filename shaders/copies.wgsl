@@ -1,0 +1,97 @@
+// Gives a slot of its own to each end that shares none. A grain's copies are in the order of their
+// partners' ids, which fixes the order of their sum; a body's are summed exactly, in any order.
+
+@group(0) @binding(3) var<storage, read> found: array<vec2<u32>>;
+// By grain: the pairs that reach it from another block.
+@group(0) @binding(4) var<storage, read_write> foreign: array<atomic<u32>>;
+@group(0) @binding(5) var<storage, read_write> hubs: array<u32>;
+// By grain and body: the slot of its first copy and their number, and how many have been claimed.
+@group(0) @binding(6) var<storage, read_write> copy_spans: array<vec2<u32>>;
+@group(0) @binding(7) var<storage, read_write> copy_counts: array<atomic<u32>>;
+@group(0) @binding(8) var<storage, read_write> copy_partners: array<u32>;
+@group(0) @binding(9) var<storage, read_write> pairs: array<Pair>;
+
+@compute @workgroup_size(WORKGROUP)
+fn count_foreign(thread: Thread) {
+    let item = item_of(thread);
+    if item < status.pairs && crosses_blocks(found[item]) {
+        atomicAdd(&foreign[found[item].y], 1u);
+    }
+}
+
+@compute @workgroup_size(WORKGROUP)
+fn count_copies(thread: Thread) {
+    let owner = item_of(thread);
+    if owner >= first_copy() {
+        return;
+    }
+    var count = degrees[owner];
+    if owner < params.grains && count > HUB_DEGREE {
+        hubs[atomicAdd(&status.hubs, 1u)] = owner;
+    } else if owner < params.grains && is_ordinary(owner) {
+        count = 0u;
+        if params.rules.blocks != 0u {
+            // A grain that lends copies to other blocks needs one for its own block too: the last.
+            let lent = atomicLoad(&foreign[owner]);
+            count = lent + min(lent, 1u);
+        }
+    }
+    var first = 0u;
+    if count > 0u {
+        first = first_copy() + atomicAdd(&status.copies, count);
+    }
+    copy_spans[owner] = vec2(first, count);
+}
+
+fn is_listed(item: u32) -> bool {
+    return item < status.padded_pairs && pairs[item].grain != pairs[item].partner;
+}
+
+@compute @workgroup_size(WORKGROUP)
+fn sign_in(thread: Thread) {
+    let item = item_of(thread);
+    if !is_listed(item) {
+        return;
+    }
+    let ends = pairs[item].slots;
+    let shares = shared_ends(ends);
+    for (var side = 0u; side < 2u; side++) {
+        let grain = ends[side];
+        if is_grain(grain) && !shares[side] {
+            let copy = copy_spans[grain].x - first_copy() + atomicAdd(&copy_counts[grain], 1u);
+            copy_partners[copy] = id_of(ends[1u - side]);
+        }
+    }
+}
+
+@compute @workgroup_size(WORKGROUP)
+fn assign_copies(thread: Thread) {
+    let item = item_of(thread);
+    if is_listed(item) {
+        let ends = pairs[item].slots;
+        let shares = shared_ends(ends);
+        pairs[item].slots = vec2(slot_for(ends.x, ends.y, shares.x), slot_for(ends.y, ends.x, shares.y));
+    }
+}
+
+fn slot_for(end: u32, partner: u32, shares: bool) -> u32 {
+    let owner = owner_of(end);
+    if is_surface(owner) {
+        return owner;
+    }
+    let span = copy_spans[owner];
+    if !is_grain(end) {
+        return span.x + atomicAdd(&copy_counts[owner], 1u);
+    }
+    if shares {
+        return shared_slot(owner, span);
+    }
+    let first = span.x - first_copy();
+    let last = first + atomicLoad(&copy_counts[owner]);
+    let id = id_of(partner);
+    var rank = 0u;
+    for (var copy = first; copy < last; copy++) {
+        rank += u32(copy_partners[copy] < id);
+    }
+    return span.x + rank;
+}

@@ -1,0 +1,84 @@
+// The geometry and the motion of a free body.
+
+struct Body {
+    low: vec3<u32>,
+    // How much further its points may travel before a grain that was not listed could be hit.
+    room: f32,
+    high: vec3<i32>,
+    inverse_mass: f32,
+    orientation: vec4<f32>,
+    velocity: vec3<f32>,
+    inner_radius: f32,
+    angular_velocity: vec3<f32>,
+    // How far from the centre a turn can move its surface: not at all, for a ball.
+    swing: f32,
+    inverse_inertia: vec3<f32>,
+    padding: u32,
+}
+
+fn position_of(body: Body) -> Point {
+    return Point(body.low, body.high);
+}
+
+fn rotated(orientation: vec4<f32>, vector: vec3<f32>) -> vec3<f32> {
+    let axis = orientation.yzw;
+    return vector + 2.0 * cross(axis, cross(axis, vector) + vector * orientation.x);
+}
+
+fn unrotated(orientation: vec4<f32>, vector: vec3<f32>) -> vec3<f32> {
+    return rotated(vec4(orientation.x, -orientation.yzw), vector);
+}
+
+// `vector` scaled along each of the body's axes.
+fn scaled(orientation: vec4<f32>, by: vec3<f32>, vector: vec3<f32>) -> vec3<f32> {
+    return rotated(orientation, unrotated(orientation, vector) * by);
+}
+
+// The way from a body's centre to one of its markers, and the marker's radius.
+fn marker(body: Body, shape: Surface, corner: u32) -> vec4<f32> {
+    if shape.kind == BALL {
+        return vec4(vec3(0.0), body.inner_radius);
+    }
+    let ends = select(vec3(-1.0), vec3(1.0), (vec3(corner) & vec3(1u, 2u, 4u)) != vec3(0u));
+    return vec4(rotated(body.orientation, shape.segment.xyz * ends), 0.0);
+}
+
+// A point at any distance from another.
+fn beside(point: Point, arm: vec3<f32>) -> Point {
+    let period = 4294967296.0 / QUANTA_PER_UNIT;
+    let periods = floor(arm / period + 0.5);
+    return moved(Point(point.low, point.high + vec3<i32>(periods)), quanta(arm - periods * period));
+}
+
+fn spun_by(body: Body, twist: vec3<f32>) -> vec3<f32> {
+    return scaled(body.orientation, body.inverse_inertia, twist);
+}
+
+fn turning(body: Body, twist: vec3<f32>) -> f32 {
+    return dot(twist, spun_by(body, twist));
+}
+
+// The inverse mass of a sphere that yields at least as much as the body does at `arm`.
+fn yield_at(body: Body, arm: vec3<f32>, normal: vec3<f32>) -> f32 {
+    let tangent = perpendicular(normal);
+    let sideways = turning(body, cross(arm, tangent)) + turning(body, cross(arm, cross(normal, tangent)));
+    return body.inverse_mass + turning(body, cross(arm, normal)) + sideways / TANGENTIAL_YIELD;
+}
+
+fn top_speed(body: Body, velocity: vec3<f32>, angular_velocity: vec3<f32>) -> f32 {
+    return length(velocity) + length(angular_velocity) * body.swing;
+}
+
+// A step of free flight by the midpoint rule, which keeps the angular momentum.
+fn advanced(start: Body, velocity: vec3<f32>, angular_velocity: vec3<f32>) -> Body {
+    let momentum = scaled(start.orientation, 1.0 / start.inverse_inertia, angular_velocity);
+    let halfway = turned(start.orientation, angular_velocity * (0.5 * params.seconds));
+    let position = moved(position_of(start), quanta(velocity * params.seconds));
+    var body = start;
+    body.low = position.low;
+    body.high = position.high;
+    body.orientation = turned(start.orientation, scaled(halfway, start.inverse_inertia, momentum) * params.seconds);
+    body.velocity = velocity;
+    body.angular_velocity = spun_by(body, momentum);
+    return body;
+}

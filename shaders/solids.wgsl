@@ -1,0 +1,15 @@
+// The walls and the free bodies, which many stages measure against.
+
+@group(0) @binding(40) var<storage, read> surfaces: array<Surface>;
+@group(0) @binding(41) var<storage, read_write> bodies: array<Body>;
+
+// The direction in which the signed distance from a partner's surface grows, and that distance.
+fn distance_from(partner: u32, point: Point) -> vec4<f32> {
+    let surface = surfaces[partner - SURFACE];
+    if !is_body(partner) {
+        return surface_distance(surface, offset(point, Point(surface.anchor_low, surface.anchor_high)));
+    }
+    let body = bodies[body_of(partner)];
+    let local = surface_distance(surface, unrotated(body.orientation, offset(point, position_of(body))));
+    return vec4(rotated(body.orientation, local.xyz), local.w);
+}

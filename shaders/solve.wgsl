@@ -1,0 +1,88 @@
+// What each row does for the referee: it is measured, and then does what was decided.
+
+@group(0) @binding(7) var<storage, read_write> latest_impulses: array<vec4<f32>>;
+@group(0) @binding(8) var<storage, read> unforced: array<Motion>;
+// The latest trial, the last iterate, the point to step from, and the answer so far.
+@group(0) @binding(9) var<storage, read_write> trials: array<Iterate>;
+@group(0) @binding(10) var<storage, read_write> kept: array<Iterate>;
+@group(0) @binding(11) var<storage, read_write> leads: array<Iterate>;
+@group(0) @binding(12) var<storage, read_write> answers: array<vec4<f32>>;
+
+// With `call.flag` it notes the trial, and with `call.index` compares it with those before.
+@compute @workgroup_size(WORKGROUP)
+fn assess(thread: Thread) {
+    if is_row(item_of(thread)) {
+        assess_row(item_of(thread));
+    }
+    workgroupBarrier();
+    hand_in(thread.lane, CENSUS_SUMS, GATHERED_SUMS);
+}
+
+fn assess_row(row: u32) {
+    let slots = row_slots[row];
+    let a = motions[slots.x];
+    let b = motion_at(slots.y);
+    let normal = row_normals[row];
+    let latest = latest_impulses[row];
+    let trial = Iterate(latest.xyz, a.velocity - b.velocity + cross(normal.xyz, a.spin + b.spin));
+    if call.flag != 0u {
+        trials[row] = trial;
+    }
+    var last = trial;
+    var lead = trial;
+    if call.index != 0u {
+        last = kept[row];
+        lead = leads[row];
+    }
+    var inverse_mass = unforced[slots.x].inverse_mass;
+    if !is_surface(slots.y) {
+        inverse_mass += unforced[slots.y].inverse_mass;
+    }
+    let tally = tally_of(normal, latest.w, inverse_mass, trial, last, lead);
+    gather(0u, tally.residual);
+    gather(1u, tally.change);
+    gather(2u, tally.objective);
+    if params.rules.apgd != 0u {
+        gather(3u, tally.leap);
+        gather(4u, tally.curvature);
+        gather(5u, tally.response);
+        gather(6u, tally.uphill);
+    }
+    raise(VIOLATION, tally.violation);
+    raise(COMPLEMENTARITY, tally.complementarity);
+}
+
+// Sets the impulses to go on from, or those of the answer.
+@compute @workgroup_size(WORKGROUP)
+fn react(thread: Thread) {
+    let row = item_of(thread);
+    if !is_row(row) {
+        return;
+    }
+    let referee = status.referee;
+    let mu = latest_impulses[row].w;
+    if referee.accepted != 0u {
+        let trial = trials[row];
+        var lead = trial;
+        if referee.beta != 0.0 {
+            lead = beyond(trial, kept[row], referee.beta);
+        }
+        leads[row] = lead;
+        kept[row] = trial;
+        if referee.improved != 0u {
+            answers[row] = vec4(trial.impulse, mu);
+        }
+    }
+    if referee.done != 0u || params.rules.apgd == 0u {
+        latest_impulses[row] = answers[row];
+        return;
+    }
+    let normal = row_normals[row];
+    let lead = leads[row];
+    var next = lead.impulse + ones(normal.xyz) * params.rules.probe;
+    if referee.probing == 0u {
+        let slope = gradient(normal, mu, lead.velocity, kept[row].velocity);
+        next = descend(normal.xyz, mu, lead.impulse, slope, 1.0 / referee.lipschitz);
+    }
+    latest_impulses[row] = vec4(next, mu);
+}

@@ -1,0 +1,157 @@
+//! Free bodies on the host. They are few, so they are worked on one thread, in double precision.
+
+use super::Host;
+use super::contacts::low_words;
+use super::integrate::Travel;
+use super::records::Fields;
+use crate::backend::{Culprit, Plan};
+use crate::model::{Body, Marker, Partner, V3};
+use crate::physics::Real;
+use crate::physics::body::{self, advanced, top_speed};
+use crate::physics::contact::{Motion, Probe};
+use crate::physics::motion::{moved, offset};
+
+/// A body in an epoch.
+pub struct Free {
+    pub state: Body,
+    /// How much further its points may travel before a grain that was not listed could be hit.
+    pub room: f64,
+    /// The slot of its own motion, in which the spin is its angular velocity.
+    pub slot: usize,
+    pub grips: Vec<Grip>,
+}
+
+/// A listed pair that has a body at one end, and that end's slot.
+#[derive(Clone, Copy)]
+pub struct Grip {
+    pub slot: usize,
+    /// The grain or the marker, and the surface.
+    pub pair: (Partner, usize),
+    arm: V3<f64>,
+    yielding: f64,
+}
+
+impl Grip {
+    pub fn new(slot: u32, first: Partner, surface: usize) -> Self {
+        Self { slot: slot as usize, pair: (first, surface), arm: V3::default(), yielding: 0.0 }
+    }
+}
+
+impl<R: Real> Host<R> {
+    pub(super) fn body_states(&self) -> Vec<Body> {
+        self.bodies.iter().map(|body| body.state).collect()
+    }
+
+    /// Sets the probes and the motions of every grip, and the probes of the walls that markers touch.
+    pub(super) fn release_bodies(&mut self, plan: &Plan) {
+        let (states, fall) = (self.body_states(), self.model.gravity * plan.step.seconds);
+        for (index, rigid) in self.model.bodies.iter().enumerate() {
+            let (state, free) = (&states[index], &mut self.bodies[index]);
+            let (velocity, spin) = (state.velocity + fall, state.angular_velocity);
+            self.motions[free.slot] = motion(velocity, rigid.inverse_mass, spin, 0.0);
+            for grip in &mut free.grips {
+                let (first, surface) = grip.pair;
+                let (centre, radius) = match first.marker() {
+                    Some(Marker { body, corner }) => {
+                        let (arm, radius) =
+                            body::marker(&self.model.bodies[body], &states[body], corner);
+                        (body::beside(states[body].position, arm), radius)
+                    }
+                    None => (
+                        self.grains[first.0 as usize].position,
+                        self.grains[first.0 as usize].radius.get(),
+                    ),
+                };
+                let (distance, normal) = body::distance(&self.model, &states, surface, centre);
+                let owns_surface = self.model.body_of(surface) == Some(index);
+                grip.arm = offset(centre, state.position)
+                    .plus(normal, -if owns_surface { distance } else { radius });
+                grip.yielding = body::yield_at(rigid, state, grip.arm, normal);
+                let moving = velocity + spin.cross(grip.arm);
+                self.motions[grip.slot] = motion(moving, grip.yielding, V3::default(), 0.0);
+
+                // A marker poses as a sphere as wide as its body, and a surface as one that leaves the true gap.
+                let posed = first
+                    .marker()
+                    .map_or(radius, |marker| self.model.bodies[marker.body].inner_radius);
+                let probe = |centre, radius: f64, velocity: V3<f64>, stray: f64| {
+                    let (radius, velocity, stray) =
+                        (R::of(radius), velocity.map(R::of), R::of(stray));
+                    Probe { place: low_words(centre), radius, velocity, stray }.record()
+                };
+                let facing = (moved(centre, normal * -2.0), 2.0 - (distance - radius) - posed);
+                let stray = 0.5 * plan.step.seconds * moving.length()
+                    + plan.margin * self.model.least_radius;
+                if owns_surface {
+                    self.probes[grip.slot] = probe(facing.0, facing.1, moving, stray);
+                    continue;
+                }
+                self.probes[grip.slot] = probe(centre, posed, moving, stray);
+                if self.model.body_of(surface).is_none() {
+                    self.probes[grip.slot + 1] = probe(facing.0, facing.1, V3::default(), 0.0);
+                    self.motions[grip.slot + 1] = motion(V3::default(), 0.0, V3::default(), 0.0);
+                }
+            }
+        }
+    }
+
+    /// Gives each body the impulses that its grips took, and renews them.
+    pub(super) fn merge_bodies(&mut self) {
+        for (free, rigid) in self.bodies.iter().zip(&self.model.bodies) {
+            let read = |slot: usize| Motion::from_fields(self.motions[slot].0.map(R::get));
+            let old = read(free.slot);
+            let (mut push, mut twist, mut shares) = (V3::default(), V3::default(), 0.0);
+            for (grip, copy) in free.grips.iter().map(|grip| (grip, read(grip.slot))) {
+                if copy.share > 0.0 {
+                    let impulse = (copy.velocity - old.velocity - old.spin.cross(grip.arm))
+                        * copy.inverse_mass.recip();
+                    (push, twist) = (push + impulse, twist + grip.arm.cross(impulse));
+                    shares += copy.share / grip.yielding;
+                }
+            }
+            let velocity = old.velocity.plus(push, rigid.inverse_mass);
+            let spin = old.spin + body::spun_by(rigid, &free.state, twist);
+            self.motions[free.slot] = motion(velocity, rigid.inverse_mass, spin, 0.0);
+            for grip in &free.grips {
+                let share = Motion::from_fields(self.motions[grip.slot].0).share.get();
+                if share > 0.0 {
+                    let split = grip.yielding * shares / (share / grip.yielding);
+                    self.motions[grip.slot] =
+                        motion(velocity + spin.cross(grip.arm), split, V3::default(), share);
+                }
+            }
+        }
+    }
+
+    pub(super) fn move_bodies(&mut self, plan: &Plan) -> Travel {
+        let (mut travel, seconds, radius) =
+            (Travel::default(), plan.step.seconds, self.model.least_radius);
+        for (index, (free, rigid)) in self.bodies.iter_mut().zip(&self.model.bodies).enumerate() {
+            let Motion { velocity, spin, .. } =
+                Motion::from_fields(self.motions[free.slot].0.map(R::get));
+            if !(velocity.dot(velocity) + spin.dot(spin)).is_finite() {
+                travel.non_finite.get_or_insert(Culprit::Body(index));
+                continue;
+            }
+            let unforced = free.state.velocity.plus(self.model.gravity, seconds);
+            let kick = top_speed(rigid, velocity - unforced, spin - free.state.angular_velocity);
+            free.state =
+                advanced(rigid, &Body { velocity, angular_velocity: spin, ..free.state }, seconds);
+            let path = top_speed(rigid, velocity, spin) * seconds;
+            free.room -= path;
+            travel.kick = travel.kick.max(kick * seconds / radius);
+            travel.outrun = travel.outrun.max(-free.room / radius);
+            travel.spent |= free.room < path + plan.margin * radius;
+        }
+        travel
+    }
+}
+
+fn motion<R: Real>(
+    velocity: V3<f64>,
+    inverse_mass: f64,
+    spin: V3<f64>,
+    share: f64,
+) -> super::lanes::Record<R> {
+    super::lanes::Record(Motion { velocity, inverse_mass, spin, share }.fields().map(R::of))
+}

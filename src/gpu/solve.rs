@@ -1,0 +1,154 @@
+//! The dispatches of the warm start and of each method.
+
+use super::Gpu;
+use super::buffers::Aliases;
+use super::layout::Call;
+use super::layout::launch::{EACH_BLOCK, EACH_GRAIN, EACH_HUB, EACH_ROW, EACH_SLOT, EVERY_ROW};
+use super::recorder::Threads::{Count, Scheduled};
+use crate::Result;
+use crate::backend::{Plan, Watch};
+use crate::model::Method;
+use crate::physics::contact::{REFRESH_EVERY, momentum};
+
+/// The names of the impulses, by the parity of the number of sweeps done.
+pub const IMPULSES: [Aliases; 2] = [
+    &[("latest_impulses", "even_impulses"), ("older_impulses", "odd_impulses")],
+    &[("latest_impulses", "odd_impulses"), ("older_impulses", "even_impulses")],
+];
+
+/// A solve to a tolerance asks this often whether it is done. No result depends on it.
+const POLL_EVERY: u32 = 24;
+
+fn after(sweeps: u32) -> Aliases {
+    IMPULSES[sweeps as usize % 2]
+}
+
+impl Gpu {
+    pub(super) fn warm_start(&mut self, plan: &Plan, watch: Watch) -> Result<()> {
+        self.dispatch("release", Scheduled(EACH_GRAIN))?;
+        self.dispatch("lend", Scheduled(EACH_HUB))?;
+        if plan.needs_unforced(&self.model.solver, watch) {
+            self.dispatch("keep_unforced", Scheduled(EACH_SLOT))?;
+        }
+        if self.model.solver.method == Method::BlockJacobi {
+            self.dispatch("locate_rows", Scheduled(EVERY_ROW))?;
+        }
+        self.pass_over_colours("apply_impulses", Call::default(), after(0))
+    }
+
+    pub(super) fn solve(&mut self, plan: &Plan, watch: Watch) -> Result<()> {
+        if watch.needs_referee(&self.model.solver) {
+            return self.refereed_solve(plan, watch);
+        }
+        let mut owed = 0.0;
+        for (done, beta) in (0..).zip(momentum(plan.sweeps, plan.momentum_cap)) {
+            self.sweep(done, owed, done > 0)?;
+            owed = beta;
+        }
+        if watch == Watch::Answer {
+            self.dispatch_with(
+                "assess",
+                Scheduled(EVERY_ROW),
+                Call::default(),
+                after(plan.sweeps),
+            )?;
+            self.dispatch("judge", Count(1))?;
+        }
+        Ok(())
+    }
+
+    /// The names of the impulses once the solve is over.
+    pub(super) fn answer(&self, plan: &Plan, watch: Watch) -> Aliases {
+        after(if watch.needs_referee(&self.model.solver) { 0 } else { plan.sweeps })
+    }
+
+    /// Queues as many trials as the solve could need. The device skips those that it does not.
+    fn refereed_solve(&mut self, plan: &Plan, watch: Watch) -> Result<()> {
+        let solver = self.model.solver;
+        let sweeps = u32::from(solver.method != Method::Apgd);
+        let mut betas = std::iter::once(0.0).chain(momentum(plan.sweeps, plan.momentum_cap));
+        self.judge(0, watch, after(0))?;
+        for done in 0..plan.rules.most_trials(solver.method) {
+            if solver.tolerance.is_some() && done % POLL_EVERY == POLL_EVERY - 1 {
+                let block = self.read_report()?.block;
+                if block.stopped | block.referee.done != 0 {
+                    break;
+                }
+            }
+            self.react(after(sweeps * done))?;
+            if solver.method != Method::Apgd {
+                self.sweep(done, betas.next().unwrap_or_default(), true)?;
+            }
+            self.judge(done + 1, watch, after(sweeps * (done + 1)))?;
+        }
+        self.dispatch("conclude", Count(1))?;
+        self.react(after(0))
+    }
+
+    fn judge(&mut self, trial: u32, watch: Watch, impulses: Aliases) -> Result<()> {
+        self.dispatch_with(
+            "assess",
+            Scheduled(EVERY_ROW),
+            Call { index: trial, ..Call::flag(true) },
+            impulses,
+        )?;
+        self.dispatch_with(
+            "judge",
+            Count(1),
+            Call { index: trial, ..Call::flag(watch == Watch::History) },
+            &[],
+        )
+    }
+
+    fn react(&mut self, impulses: Aliases) -> Result<()> {
+        self.dispatch_with("react", Scheduled(EVERY_ROW), Call::default(), impulses)?;
+        if self.model.solver.rewrites_impulses() { self.refresh(impulses) } else { Ok(()) }
+    }
+
+    /// Works the velocities out anew from the latest impulses.
+    fn refresh(&mut self, impulses: Aliases) -> Result<()> {
+        self.dispatch_with("keep_unforced", Scheduled(EACH_SLOT), Call::flag(true), &[])?;
+        self.pass_over_colours("apply_impulses", Call::default(), impulses)
+    }
+
+    /// The sweep that follows `done` others, from a point that lies `beta` beyond the last.
+    fn sweep(&mut self, done: u32, beta: f64, extrapolates: bool) -> Result<()> {
+        let (solver, call) = (self.model.solver, Call { beta: beta as f32, ..Call::default() });
+        if done > 0 && done.is_multiple_of(REFRESH_EVERY) {
+            self.refresh(after(done))?;
+        }
+        if extrapolates && solver.momentum {
+            self.dispatch_with("extrapolate", Scheduled(EACH_SLOT), call, &[])?;
+        }
+        if solver.method == Method::BlockJacobi {
+            self.dispatch_with("sweep_blocks", Scheduled(EACH_BLOCK), call, after(done))?;
+            return self.dispatch("merge", Scheduled(EACH_HUB));
+        }
+        self.pass_over_colours("sweep", call, after(done))?;
+        if solver.symmetric {
+            self.pass_over_colours("sweep", Call::flag(true), after(done))
+        } else {
+            Ok(())
+        }
+    }
+
+    /// With `call.flag`, it takes them backwards.
+    fn pass_over_colours(
+        &mut self,
+        entry: &'static str,
+        call: Call,
+        aliases: Aliases,
+    ) -> Result<()> {
+        let colours = self.capacity.colours;
+        for turn in 0..colours {
+            let index = if call.flag == 0 { turn } else { colours - 1 - turn };
+            self.dispatch_with(
+                entry,
+                Scheduled(EACH_ROW + index as usize),
+                Call { index, ..call },
+                aliases,
+            )?;
+        }
+        self.dispatch("merge", Scheduled(EACH_HUB))
+    }
+}

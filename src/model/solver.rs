@@ -1,0 +1,119 @@
+//! Which solver a scene asks for, and with what options.
+
+use serde::Deserialize;
+
+/// So many sweeps are meant to converge, and have time to damp what more momentum stirs up.
+const LONG_SOLVE: f64 = 1000.0;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Solver {
+    pub method: Method,
+    pub law: FrictionLaw,
+    pub scaling: Scaling,
+    /// The relaxation factors before and after the projection.
+    pub omega: f64,
+    pub lambda: f64,
+    /// Whether each sweep is followed by one backwards.
+    pub symmetric: bool,
+    pub warm_start: WarmStart,
+    pub momentum: bool,
+    /// The fraction of an overlap that a step removes, at whatever speed that takes.
+    pub stabilisation: Option<f64>,
+    /// Whether an iteration that raises the objective is undone, and `omega` halved.
+    pub safeguard: bool,
+    pub order: Order,
+    /// The residual at which a solve may stop.
+    pub tolerance: Option<f64>,
+}
+
+impl Solver {
+    /// Whether each iteration must be measured: to steer it, to stop, or because it could diverge.
+    pub fn needs_referee(&self) -> bool {
+        let may_diverge = self.omega > 1.0 || self.scaling == Scaling::Trace;
+        self.method == Method::Apgd || self.tolerance.is_some() || self.safeguard || may_diverge
+    }
+
+    /// The most momentum that a solve of so many sweeps may gather.
+    pub fn momentum_cap(&self, sweeps: f64, long_step: bool) -> f64 {
+        if !self.momentum {
+            return 0.0;
+        }
+        if sweeps >= LONG_SOLVE {
+            let drag = if self.law == FrictionLaw::Relaxed { 0.03 } else { 0.07 };
+            return 1.0 - drag / self.method.slowness();
+        }
+        // In long steps, more leads Coulomb friction astray before a short solve can recover.
+        (1.0 - 3.0 / sweeps).clamp(0.8, if long_step { 0.8 } else { 0.92 })
+    }
+
+    /// Whether the referee may change impulses, so that velocities must be worked out anew.
+    pub fn rewrites_impulses(&self) -> bool {
+        self.method == Method::Apgd || self.safeguard
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Method {
+    #[default]
+    GaussSeidel,
+    Jacobi,
+    BlockJacobi,
+    Apgd,
+}
+
+impl Method {
+    /// About how many of its iterations do the work of one Gauss-Seidel sweep.
+    pub fn slowness(self) -> f64 {
+        match self {
+            Self::GaussSeidel => 1.0,
+            Self::BlockJacobi => 1.5,
+            Self::Jacobi | Self::Apgd => 3.0,
+        }
+    }
+
+    pub fn name(self) -> &'static str {
+        ["gauss-seidel", "jacobi", "block-jacobi", "apgd"][self as usize]
+    }
+}
+
+/// How sliding enters the complementarity problem.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum FrictionLaw {
+    /// Exact Coulomb friction.
+    #[default]
+    Coulomb,
+    /// The convex cone problem, in which a sliding contact opens a little.
+    Relaxed,
+}
+
+/// What turns a contact's velocity into an impulse.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Scaling {
+    /// The inverse of its block.
+    #[default]
+    Exact,
+    /// Three over the trace of its block.
+    Trace,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum WarmStart {
+    #[default]
+    Slow,
+    Full,
+    Cold,
+}
+
+/// The order in which a sweep takes the contacts.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Order {
+    #[default]
+    Coloured,
+    /// By the ids of their grains.
+    List,
+}

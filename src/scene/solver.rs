@@ -1,0 +1,75 @@
+//! Checks the `[solver]` table, whose options do not all go together.
+
+use super::document::Document;
+use super::keys;
+use crate::Result;
+use crate::model::{FrictionLaw, Method, Order, Solver};
+
+const MOST_ITERATIONS: u32 = 1_000_000;
+
+impl Document<'_> {
+    pub fn check_solver(&self, keys: &keys::Solver) -> Result<()> {
+        let ranges = [
+            ("overlap", keys.overlap, 1e-5, 0.1),
+            ("iterations", keys.iterations.map(f64::from), 1.0, MOST_ITERATIONS.into()),
+            ("tolerance", keys.tolerance, 1e-14, 1.0),
+            ("omega", keys.omega, 0.001, 10.0),
+            ("lambda", keys.lambda, 0.001, 1.0),
+            ("stabilisation", keys.stabilisation, 0.0, 1.0),
+        ];
+        for (key, value, least, most) in ranges {
+            if value.is_some_and(|value| !(least..=most).contains(&value)) {
+                return Err(
+                    self.error(&format!("solver.{key}"), format!("must be from {least} to {most}"))
+                );
+            }
+        }
+        let solver = keys.resolved();
+        let (apgd, coloured) =
+            (solver.method == Method::Apgd, solver.method == Method::GaussSeidel);
+        let own_step = "does not go with `method = \"apgd\"`, which finds its own step and momentum; remove one";
+        let in_sequence =
+            "needs `method = \"gauss-seidel\"`, the only one with a single order; remove one";
+        let conflicts = [
+            ("scaling", apgd && keys.scaling.is_some(), own_step),
+            ("omega", apgd && keys.omega.is_some(), own_step),
+            ("lambda", apgd && keys.lambda.is_some(), own_step),
+            ("momentum", apgd && keys.momentum.is_some(), own_step),
+            ("safeguard", apgd && solver.safeguard, own_step),
+            ("symmetric", !coloured && solver.symmetric, in_sequence),
+            ("order", !coloured && solver.order == Order::List, in_sequence),
+            (
+                "safeguard",
+                solver.safeguard && solver.law == FrictionLaw::Coulomb,
+                "needs `friction = \"relaxed\"`: Coulomb's law has no objective to watch",
+            ),
+            (
+                "safeguard",
+                solver.safeguard && solver.momentum,
+                "needs `momentum = false`: with momentum the objective may rise on its way down",
+            ),
+        ];
+        let conflict = conflicts.into_iter().find(|conflict| conflict.1);
+        conflict
+            .map_or(Ok(()), |(key, _, problem)| Err(self.error(&format!("solver.{key}"), problem)))
+    }
+}
+
+impl keys::Solver {
+    pub fn resolved(&self) -> Solver {
+        Solver {
+            method: self.method,
+            law: self.friction,
+            scaling: self.scaling.unwrap_or_default(),
+            omega: self.omega.unwrap_or(1.0),
+            lambda: self.lambda.unwrap_or(1.0),
+            symmetric: self.symmetric,
+            warm_start: self.warm_start,
+            momentum: self.momentum.unwrap_or(true),
+            stabilisation: self.stabilisation,
+            safeguard: self.safeguard,
+            order: self.order,
+            tolerance: self.tolerance,
+        }
+    }
+}
