@@ -1,14 +1,24 @@
-//! The sphere sweep on vector lanes, against the same code on one lane.
+//! One step's iterations by each method, and the default on one lane for comparison.
 
-use coulee::internal::Sweeps;
+use coulee::internal::{Flow, Solve};
 use criterion::{Criterion, Throughput, criterion_group, criterion_main};
 
 fn sweep(criterion: &mut Criterion) {
-    let both = Sweeps::scalar_and_vector(8000).expect("the standard silo runs");
+    let flow = Flow::new(8000).expect("the standard silo runs");
     let mut group = criterion.benchmark_group("sweep");
-    for (name, mut sweeps) in ["one lane", "vector lanes"].into_iter().zip(both) {
-        group.throughput(Throughput::Elements(sweeps.updates));
-        group.bench_function(name, |bencher| bencher.iter(|| sweeps.run()));
+    let mut measure = |name: &str, solve: coulee::Result<Solve>| {
+        let mut solve = solve.expect("the solver starts");
+        group.throughput(Throughput::Elements(solve.updates));
+        group.bench_function(name, |bencher| {
+            bencher.iter_custom(|runs| (0..runs).map(|_| solve.time().expect("it solves")).sum());
+        });
+    };
+    measure("one lane", flow.on_one_lane());
+    for method in ["gauss-seidel", "jacobi", "block-jacobi", "apgd"] {
+        for law in ["coulomb", "relaxed"] {
+            let solve = flow.under(&format!("method={method} friction={law}"));
+            measure(&format!("{method}, {law}"), solve);
+        }
     }
     group.finish();
 }

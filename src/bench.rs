@@ -1,12 +1,13 @@
 //! The standard scene, and what it costs stage by stage.
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use serde::Serialize;
 
-use crate::backend::{Plan, Stage};
+use crate::backend::Stage;
 use crate::cpu::Host;
 use crate::inspect::Inspect;
+use crate::verify::Trial;
 use crate::{BackendKind, Options, Result, Scene, Simulation};
 
 /// Simulated seconds for the bed to come down and start flowing, and then to time.
@@ -90,41 +91,51 @@ pub fn time_silo(grains: u64, options: &Options) -> Result<Timing> {
     })
 }
 
-/// One step's sweeps over the flowing silo, on one thread, ready to be run again and again.
-pub struct Sweeps {
+/// One step's solve over the flowing silo, on one thread, ready to be run again and again.
+pub struct Solve {
     host: Host<f32>,
-    plan: Plan,
-    /// The contacts times the sweeps.
+    trial: Trial,
+    /// The contacts times the iterations.
     pub updates: u64,
 }
 
-impl Sweeps {
-    /// On one lane, and then on the processor's vector lanes, over the same contacts.
-    pub fn scalar_and_vector(grains: u64) -> Result<[Self; 2]> {
+/// A moment of the flowing silo, to solve in different ways.
+pub struct Flow(Trial);
+
+impl Flow {
+    pub fn new(grains: u64) -> Result<Self> {
         let mut simulation =
             Simulation::new(&silo(grains), &Options::default().backend(BackendKind::Cpu))?;
         simulation.advance_to(SETTLING)?;
-        let trial = crate::verify::Trial {
-            model: simulation.model().clone(),
-            state: simulation.state()?,
-            plan: simulation.next_plan(),
-        };
-        let ready = |mut host: Host<f32>| {
-            let rows = trial.run_until(&mut host, Stage::WarmStart, &trial.plan)?.rows.len();
-            Ok(Self {
-                host,
-                plan: trial.plan.clone(),
-                updates: rows as u64 * u64::from(trial.plan.sweeps),
-            })
-        };
-        Ok([
-            ready(Host::cpu_on_one_lane(trial.model.clone())?)?,
-            ready(Host::cpu(trial.model.clone(), 1)?)?,
-        ])
+        let (model, plan) = (simulation.model().clone(), simulation.next_plan());
+        Ok(Self(Trial { model, state: simulation.state()?, plan }))
     }
 
-    /// Sweeps on from where the last call left off.
-    pub fn run(&mut self) -> Result<()> {
-        self.host.run_poisoned(Stage::Sweeps, &self.plan)
+    /// By the default solver, without vector instructions.
+    pub fn on_one_lane(&self) -> Result<Solve> {
+        Solve::new(Host::cpu_on_one_lane(self.0.model.clone())?, self.0.clone())
+    }
+
+    /// Under settings such as `method=apgd friction=relaxed`, for the default's iterations.
+    pub fn under(&self, solver: &str) -> Result<Solve> {
+        let trial = Trial { plan: self.0.plan.clone(), ..self.0.under(solver)? };
+        Solve::new(Host::cpu(trial.model.clone(), 1)?, trial)
+    }
+}
+
+impl Solve {
+    fn new(mut host: Host<f32>, trial: Trial) -> Result<Self> {
+        let rows = trial.run_until(&mut host, Stage::Contacts, &trial.plan)?.rows.len();
+        Ok(Self { updates: rows as u64 * u64::from(trial.plan.sweeps), host, trial })
+    }
+
+    /// Solves from the same first guess each time, and times the iterations alone.
+    pub fn time(&mut self) -> Result<Duration> {
+        let plan = &self.trial.plan;
+        self.host.run_poisoned(Stage::Contacts, plan)?;
+        self.host.run_poisoned(Stage::WarmStart, plan)?;
+        let start = Instant::now();
+        self.host.run_poisoned(Stage::Sweeps, plan)?;
+        Ok(start.elapsed())
     }
 }

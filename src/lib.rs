@@ -51,7 +51,7 @@ pub use simulation::{BackendKind, Body, Grain, Options, Sample, Simulation, Sink
 /// For this package's own program and benchmarks. It is no part of the interface, and may change.
 #[doc(hidden)]
 pub mod internal {
-    pub use crate::bench::Sweeps;
+    pub use crate::bench::{Flow, Solve};
     #[cfg(feature = "cli")]
     pub use crate::cli::main;
 }

@@ -39,11 +39,14 @@ struct Solid {
     masses: [f64; 6],
 }
 
-/// One step, as rows of the Jacobian: for each contact its normal and two tangents.
+/// Its normal and two tangents, and for each of them a sparse row of the Jacobian.
+type Contact = (Key, [DVec3; 3], [Vec<(usize, f64)>; 3]);
+
+/// One step.
 struct Problem {
     solids: Vec<Solid>,
     unforced: Vec<f64>,
-    contacts: Vec<(Key, [DVec3; 3], [Vec<(usize, f64)>; 3])>,
+    contacts: Vec<Contact>,
     start: Snapshot,
 }
 
@@ -80,7 +83,7 @@ impl Problem {
         grains.chain(bodies).zip(&self.solids).flat_map(both).collect()
     }
 
-    fn rows(&self, trial: &Trial, key: Key) -> (Key, [DVec3; 3], [Vec<(usize, f64)>; 3]) {
+    fn rows(&self, trial: &Trial, key: Key) -> Contact {
         let (model, grains) = (&trial.model, &self.start.grains);
         let row = self.start.rows[&key];
         let normal = glam(row.normal);
