@@ -103,6 +103,7 @@ pub struct Solve {
 pub struct Flow(Trial);
 
 impl Flow {
+    /// Runs the silo until it flows.
     pub fn new(grains: u64) -> Result<Self> {
         let mut simulation =
             Simulation::new(&silo(grains), &Options::default().backend(BackendKind::Cpu))?;

@@ -171,7 +171,10 @@ impl Controller {
     /// `ends_run` is whether the plan reaches the end of the run, which must be within tolerance.
     pub fn review(&mut self, plan: &Plan, status: &Status, ends_run: bool) -> Verdict {
         let worst = status.extremes;
-        if worst.outrun > 0.0 || worst.kick > plan.margin + UNSEEN_KICK {
+        if worst.outrun > 0.0
+            || worst.kick > plan.margin + UNSEEN_KICK
+            || self.only_margin_helps(plan, status)
+        {
             self.widen_reach(plan, status);
             return Verdict::Redo;
         }
@@ -209,6 +212,14 @@ impl Controller {
             (Some(_), Some(_)) => false,
         };
         has_room && self.failures < MOST_FAILURES
+    }
+
+    /// Whether the effort is fixed, and a pair left out of a step could explain too much overlap.
+    fn only_margin_helps(&self, plan: &Plan, status: &Status) -> bool {
+        let worst = status.extremes;
+        !self.can_work_harder()
+            && worst.excess > self.settings.overlap
+            && (plan.margin + worst.excess..1.0).contains(&worst.kick)
     }
 
     /// Stops the next attempt short of the step that went wrong, or gives that step more room.

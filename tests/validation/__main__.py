@@ -1,0 +1,64 @@
+"""Reruns the papers' experiments, and redraws docs/validation.md. Fails if a claim is false."""
+
+import argparse
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import anitescu
+import melanz
+import methods
+from page import publish
+from runs import ROOT, Program, RunFailed
+
+EXPERIMENTS = {
+    experiment.__name__: experiment
+    for experiment in [
+        melanz.ball,
+        melanz.filling,
+        melanz.compaction,
+        anitescu.omega,
+        anitescu.iterations,
+        anitescu.contacts,
+        methods.methods,
+        melanz.scaling,
+    ]
+}
+
+
+def built_program() -> Path:
+    subprocess.run(["cargo", "build", "--release", "--locked"], cwd=ROOT, check=True)
+    return ROOT / os.environ.get("CARGO_TARGET_DIR", "target") / "release" / "coulee"
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(prog="python3 tests/validation", description=__doc__)
+    parser.add_argument("names", nargs="*", help=f"any of {', '.join(EXPERIMENTS)}; default all")
+    parser.add_argument("--backend", default="cpu", choices=["cpu", "gpu", "reference"])
+    parser.add_argument("--program", type=Path, help="default: a release build of this folder")
+    arguments = parser.parse_args()
+    for name in set(arguments.names) - set(EXPERIMENTS):
+        parser.error(f"no experiment is called {name}; choose from {', '.join(EXPERIMENTS)}")
+    path, holds = arguments.program or built_program(), True
+    for name in arguments.names or EXPERIMENTS:
+        start = time.monotonic()
+        with tempfile.TemporaryDirectory() as scratch:
+            try:
+                outcome = EXPERIMENTS[name](Program(path, arguments.backend, Path(scratch)))
+            except RunFailed as failure:
+                print(f"{name}: FAILED to run {failure}", flush=True)
+                holds = False
+                continue
+        publish(name, outcome)
+        print(f"{name}, {time.monotonic() - start:.0f} s")
+        for claim, true in outcome.claims.items():
+            print(f"  {'holds' if true else 'FAILS'}: {claim}", flush=True)
+        holds &= all(outcome.claims.values())
+    return 0 if holds else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())

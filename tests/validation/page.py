@@ -1,0 +1,44 @@
+"""Writes an experiment's plot and table into docs/validation.md."""
+
+import re
+from dataclasses import dataclass
+
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from runs import ROOT
+
+PAGE = ROOT / "docs" / "validation.md"
+
+
+@dataclass
+class Outcome:
+    figure: Figure
+    # The first row is the header.
+    table: list[list[str]]
+    # What the page says in words, and whether it holds.
+    claims: dict[str, bool]
+
+
+def panels(*labels: tuple[str, str]) -> tuple[Figure, list[Axes]]:
+    """Side by side, one for each pair of x and y labels."""
+    figure = Figure(figsize=(4.6 * len(labels), 3.4), layout="constrained")
+    axes = [figure.add_subplot(1, len(labels), at + 1) for at in range(len(labels))]
+    for panel, (x, y) in zip(axes, labels, strict=True):
+        panel.set(xlabel=x, ylabel=y)
+        panel.grid(alpha=0.25)
+    return figure, axes
+
+
+def publish(name: str, outcome: Outcome) -> None:
+    outcome.figure.axes[0].legend(fontsize="small")
+    outcome.figure.savefig(PAGE.with_suffix("") / f"{name}.png", dpi=90)
+    header, *rows = outcome.table
+    lines = [" | ".join(row) for row in [header, ["---"] * len(header), *rows]]
+    table = "".join(f"| {line} |\n" for line in lines)
+    block = f"<!-- {name} -->\n![{name}](validation/{name}.png)\n\n{table}<!-- end -->"
+    text, found = re.subn(
+        f"<!-- {name} -->.*?<!-- end -->", lambda _: block, PAGE.read_text("utf-8"), flags=re.DOTALL
+    )
+    if found != 1:
+        raise SystemExit(f"{PAGE} needs the lines <!-- {name} --> and <!-- end -->, once")
+    PAGE.write_text(text, "utf-8")

@@ -1,0 +1,82 @@
+"""Runs the program on the papers' scenes, and reads what it wrote."""
+
+import json
+import subprocess
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+ROOT = Path(__file__).resolve().parents[2]
+
+Column = NDArray[np.float64]
+Settings = dict[str, str | float]
+
+
+class RunFailed(Exception):
+    """The program gave up, with this message."""
+
+
+@dataclass
+class Run:
+    folder: Path
+
+    def table(self, name: str) -> dict[str, Column]:
+        rows = np.genfromtxt(self.folder / f"{name}.csv", delimiter=",", names=True, ndmin=1)
+        return {column: rows[column] for column in rows.dtype.names or ()}
+
+    @property
+    def series(self) -> dict[str, Column]:
+        """Without the row at t = 0, which follows no step."""
+        return {name: column[1:] for name, column in self.table("series").items()}
+
+    @property
+    def summary(self) -> Any:
+        return json.loads((self.folder / "summary.json").read_text())
+
+    def per_step(self, key: str) -> float:
+        return float(self.summary[key] / self.summary["steps"])
+
+    @property
+    def solve_seconds(self) -> float:
+        """Of a mean step, whether it was kept or not."""
+        steps = self.summary["steps"] + self.summary["discarded_steps"]
+        return float(self.summary["stage_seconds"]["sweeps"] / steps)
+
+    def as_start(self, material: str) -> Settings:
+        """Starts another run from this one's grains."""
+        file = json.dumps(str(self.folder / "final.csv"))
+        return {"grains.0": f'{{ material = "{material}", file = {file} }}'}
+
+
+@dataclass
+class Program:
+    path: Path
+    backend: str
+    scratch: Path
+
+    def run(self, scene: str, settings: Settings, threads: int | None = None) -> Run:
+        folder = Path(tempfile.mkdtemp(prefix=f"{scene}-", dir=self.scratch))
+        command = [str(self.path), "run", str(ROOT / "examples" / "papers" / f"{scene}.toml")]
+        command += ["--quiet", "--backend", self.backend, "--out", str(folder)]
+        if threads and self.backend == "cpu":
+            command += ["--threads", str(threads)]
+        for key, value in settings.items():
+            command += ["--set", f"{key}={value}"]
+        ended = subprocess.run(command, capture_output=True, text=True, check=False)
+        if ended.returncode != 0:
+            raise RunFailed(f"{scene} with {settings}: {ended.stderr}")
+        return Run(folder)
+
+
+def container(count: int, width: float, height: float) -> Settings:
+    """Resizes the five planes of a scene, and the fill between them."""
+    return {
+        "grains.0.count": count,
+        "grains.0.region.max": f"[{width}, {width}, {height}]",
+        "walls.3.shape.point": f"[{width}, 0, 0]",
+        "walls.4.shape.point": f"[0, {width}, 0]",
+    }
