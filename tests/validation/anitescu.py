@@ -1,12 +1,13 @@
 """The experiments of Anitescu and Tasora on their Algorithm 1."""
 
 import numpy as np
+
 from page import Outcome, panels
 from runs import Program, RunFailed, Settings, container
 
 SCENE = "algorithm-1"
 DIAMETER = 0.026
-STEP = 0.004
+STEP = 0.002
 ACCELERATED: Settings = {
     "solver.scaling": "exact",
     "solver.warm_start": "slow",
@@ -56,7 +57,8 @@ def omega(program: Program) -> Outcome:
 
 
 def iterations(program: Program) -> Outcome:
-    bed, counts = settled_bed(program), [10, 20, 40, 80, 160, 320]
+    bed = settled_bed(program) | {"run.duration": 400 * STEP}
+    counts = [10, 20, 40, 80, 160, 320]
     figure, (speeds, overlaps) = panels(
         ("iterations", "speed violation, d/s"), ("iterations", "overlap, d")
     )
@@ -82,11 +84,11 @@ def contacts(program: Program) -> Outcome:
     counts, seconds = [], []
     for side in [1, 2, 4, 8, 16]:
         box = container(300 * side**2, 0.2 * side, 0.3)
-        poured = program.run(SCENE, box | ACCELERATED | {"run.duration": 0.8})
+        poured = program.run(SCENE, box | ACCELERATED | {"run.duration": 0.6})
         walls = {key: value for key, value in box.items() if key.startswith("walls")}
-        settings = walls | poured.as_start("bead") | {"output.sample_every": 0.2}
+        settings = walls | poured.as_start("bead") | {"output.sample_every": 0.1}
         repeats = [
-            program.run(SCENE, settings | {"run.duration": 0.2}, threads=1) for _ in range(3)
+            program.run(SCENE, settings | {"run.duration": 0.1}, threads=1) for _ in range(3)
         ]
         run = min(repeats, key=lambda each: each.per_step("wall_seconds"))
         count, step = run.series["contacts"][-1], run.per_step("wall_seconds")

@@ -1,6 +1,7 @@
 """The experiments of Melanz et al.: the relaxed law against the anti-relaxed one, by APGD."""
 
 import numpy as np
+
 from page import Outcome, panels
 from runs import Column, Program, Run, Settings, container
 

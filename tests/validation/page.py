@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+
 from runs import ROOT
 
 PAGE = ROOT / "docs" / "validation.md"

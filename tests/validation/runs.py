@@ -34,8 +34,8 @@ class Run:
         return {name: column[1:] for name, column in self.table("series").items()}
 
     @property
-    def summary(self) -> Any:
-        return json.loads((self.folder / "summary.json").read_text())
+    def summary(self) -> dict[str, Any]:
+        return dict(json.loads((self.folder / "summary.json").read_text()))
 
     def per_step(self, key: str) -> float:
         return float(self.summary[key] / self.summary["steps"])
