@@ -150,3 +150,13 @@ fn options_that_make_no_sense_together_are_refused_by_name() {
         assert!(words.iter().all(|word| error.to_string().contains(word)), "{error}");
     }
 }
+
+#[test]
+fn a_fixed_effort_still_finds_the_contact_that_a_blow_closes() {
+    let table = "x,y,z,radius,vx\n0,0,0,1,40\n2,0,0,1,0\n4.1,0,0,1,0";
+    let (_folder, scene) = with_table(0.01, 0.0, "", table);
+    let scene = scene.with("run.gravity", "[0, 0, 0]").with("run.time_step", 0.01);
+    for mut simulation in everywhere(&scene.with("solver.iterations", 100)) {
+        assert!(overlap(&finish(&mut simulation)) < 1e-5);
+    }
+}
