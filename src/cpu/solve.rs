@@ -63,7 +63,7 @@ impl<R: Real> Host<R> {
             std::iter::once(0.0).chain(contact::momentum(plan.sweeps, plan.momentum_cap));
         while !referee.done {
             let done = referee.latest.iteration;
-            self.react(&referee, rules, done > 0 && done % REFRESH_EVERY == 0);
+            self.react(&referee, rules, done > 0 && done.is_multiple_of(REFRESH_EVERY));
             if solver.method != Method::Apgd {
                 let beta = betas.next().unwrap_or_default();
                 self.finish_slots(Then::Extrapolate { beta });
