@@ -5,7 +5,7 @@
 
 use crate::Result;
 use crate::model::{Body, Model, Solver, State, V3};
-use crate::physics::body::{kinetic_energy, top_speed};
+use crate::physics::body::{kinetic_energy, swing, top_speed};
 use crate::physics::contact::{REFRESH_EVERY, Step};
 use crate::physics::grid::{Bounds, Grid};
 use crate::physics::referee::{Quality, Rules};
@@ -206,6 +206,8 @@ pub struct Census {
     /// The highest speed, in radii a second, and the sum of the squares of all.
     pub top_pace: f64,
     pub pace_squares: f64,
+    /// The highest angular velocity of any box.
+    pub top_turn: f64,
     /// Contacts that carry a load.
     pub contacts: u64,
     /// The sum of their loads, and the same with each weighted by the acceleration it would cause.
@@ -223,6 +225,7 @@ impl Census {
             kinetic_energy: 0.0,
             top_pace: 0.0,
             pace_squares: 0.0,
+            top_turn: 0.0,
             contacts: 0,
             load: 0.0,
             weighted_load: 0.0,
@@ -236,6 +239,9 @@ impl Census {
             let speed = top_speed(rigid, body.velocity, body.angular_velocity);
             self.top_pace = self.top_pace.max(speed / model.least_radius);
             self.kinetic_energy += kinetic_energy(rigid, body);
+            if swing(rigid) > 0.0 {
+                self.top_turn = self.top_turn.max(body.angular_velocity.length());
+            }
         }
     }
 

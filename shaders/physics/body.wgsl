@@ -69,15 +69,21 @@ fn top_speed(body: Body, velocity: vec3<f32>, angular_velocity: vec3<f32>) -> f3
     return length(velocity) + length(angular_velocity) * body.swing;
 }
 
-// A step of free flight by the midpoint rule, which keeps the angular momentum.
+// A step of free flight, split into exact turns about the angular momentum and the body's axes.
 fn advanced(start: Body, velocity: vec3<f32>, angular_velocity: vec3<f32>) -> Body {
     let momentum = scaled(start.orientation, 1.0 / start.inverse_inertia, angular_velocity);
-    let halfway = turned(start.orientation, angular_velocity * (0.5 * params.seconds));
+    let inverse = start.inverse_inertia;
+    let middle = clamp(inverse.z, min(inverse.x, inverse.y), max(inverse.x, inverse.y));
+    var orientation = turned(start.orientation, momentum * (middle * params.seconds));
+    for (var part = -2; part <= 2; part++) {
+        let weights = select(vec3(0.0), vec3(0.5, 0.5, 1.0), vec3(abs(part)) == vec3(2, 1, 0));
+        orientation = turned(orientation, scaled(orientation, (inverse - middle) * weights * params.seconds, momentum));
+    }
     let position = moved(position_of(start), quanta(velocity * params.seconds));
     var body = start;
     body.low = position.low;
     body.high = position.high;
-    body.orientation = turned(start.orientation, scaled(halfway, start.inverse_inertia, momentum) * params.seconds);
+    body.orientation = orientation;
     body.velocity = velocity;
     body.angular_velocity = spun_by(body, momentum);
     return body;

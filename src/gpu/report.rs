@@ -123,6 +123,7 @@ impl Report {
             kinetic_energy: self.sums[sum::KINETIC_ENERGY],
             top_pace: self.highest(highest::TOP_PACE),
             pace_squares: self.sums[sum::PACE_SQUARES],
+            top_turn: 0.0,
             contacts: self.sums[sum::CONTACTS] as u64,
             load: self.sums[sum::LOAD],
             weighted_load: self.sums[sum::WEIGHTED_LOAD],

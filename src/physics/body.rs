@@ -85,12 +85,18 @@ fn angular_momentum(rigid: &Rigid, body: &Body) -> V3<f64> {
     scaled(body.orientation, rigid.inverse_inertia.map(f64::recip), body.angular_velocity)
 }
 
-/// A step of free flight by the midpoint rule, which keeps the angular momentum exactly.
+/// A step of free flight. The turn is split into one about the angular momentum and turns about
+/// the body's axes, each exact, so that the momentum is kept and the energy does not drift.
 pub fn advanced(rigid: &Rigid, body: &Body, seconds: f64) -> Body {
-    let momentum = angular_momentum(rigid, body);
-    let rate = |orientation| scaled(orientation, rigid.inverse_inertia, momentum);
-    let halfway = turned(body.orientation, body.angular_velocity * (0.5 * seconds));
-    let orientation = turned(body.orientation, rate(halfway) * seconds);
+    let (momentum, inverse) = (angular_momentum(rigid, body), rigid.inverse_inertia);
+    let middle = inverse.z.clamp(inverse.x.min(inverse.y), inverse.x.max(inverse.y));
+    let mut orientation = turned(body.orientation, momentum * (middle * seconds));
+    for (axis, part) in [(0, 0.5), (1, 0.5), (2, 1.0), (1, 0.5), (0, 0.5)] {
+        let mut rates = [0.0; 3];
+        rates[axis] = (inverse.to_array()[axis] - middle) * part * seconds;
+        orientation = turned(orientation, scaled(orientation, rates.into(), momentum));
+    }
     let position = moved(body.position, body.velocity * seconds);
-    Body { position, orientation, velocity: body.velocity, angular_velocity: rate(orientation) }
+    let angular_velocity = scaled(orientation, inverse, momentum);
+    Body { position, orientation, velocity: body.velocity, angular_velocity }
 }

@@ -2,9 +2,11 @@
 
 use glam::{DQuat, DVec3, DVec4};
 
+use super::document::Document;
 use super::fill::sphere_volume;
 use super::keys::{self, BodyShape, Keys, WallShape};
-use super::walls::Placed;
+use super::walls::{Placed, obstacles};
+use crate::Result;
 use crate::model::{Body, Rigid, SurfaceShape, Units, V3};
 
 impl keys::Body {
@@ -68,6 +70,22 @@ impl keys::Body {
             angular_velocity: self.angular_velocity.map_or([0.0; 3], |rate| rate.0).into(),
         }
     }
+}
+
+/// Some overlap is eased out as the run goes. A centre inside something else is a mistake.
+pub fn check_places(document: &Document, keys: &Keys) -> Result<()> {
+    let (names, solids) = obstacles(keys);
+    for (index, body) in keys.bodies.iter().enumerate() {
+        let own = solids.len() - keys.bodies.len() + index;
+        let (centre, radius) = (body.position.0.into(), body.inner_radius());
+        let holds = |other: usize| solids[other].distance(centre, radius) < -1e-9 * radius;
+        if let Some(other) = (0..solids.len()).find(|&other| other != own && holds(other)) {
+            let problem =
+                format!("is inside the {}; move it, or check a plane's normal", names[other]);
+            return Err(document.error(&format!("bodies.{index}.position"), problem));
+        }
+    }
+    Ok(())
 }
 
 /// A box touches walls and other boxes at its corners, which is all that a plane needs.

@@ -89,6 +89,7 @@ impl<'a> Checked<'a> {
 
     pub fn build(&self) -> Result<Setup> {
         let (keys, mut warnings) = (&self.keys, Vec::new());
+        bodies::check_places(&self.document, keys)?;
         let groups = grains::make(&self.document, keys, &mut warnings)?;
         let spheres = groups.iter().zip(&keys.grains).flat_map(|(spheres, group)| {
             let density = keys.materials[&group.material].density.unwrap_or_default();

@@ -240,7 +240,8 @@ impl Document<'_> {
 
     fn positive(&self, path: &str, value: f64) -> Result<()> {
         self.finite(path, &[value])?;
-        self.require(value > 1.0 / HUGE, path, format!("must be above zero, not {value}"))
+        self.require(value > 0.0, path, format!("must be above zero, not {value}"))?;
+        self.require(value > 1.0 / HUGE, path, format!("is only {value:e}; check its units"))
     }
 
     fn finite(&self, path: &str, values: &[f64]) -> Result<()> {

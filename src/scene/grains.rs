@@ -7,7 +7,7 @@ use super::fill::Fill;
 use super::keys::{GrainShape, Grains, Keys};
 use super::occupancy::Occupancy;
 use super::table::Table;
-use super::walls::Placed;
+use super::walls::{Placed, obstacles};
 use crate::Result;
 use crate::model::Units;
 
@@ -53,12 +53,7 @@ pub fn make(
         return Err(document.error("grains", problem));
     }
 
-    let bodies = keys.bodies.iter().map(|body| (format!("body `{}`", body.name), body.placed()));
-    let standing = keys.walls.iter().filter(|wall| wall.until != Some(0.0));
-    let (names, walls): (Vec<_>, Vec<_>) = standing
-        .map(|wall| (format!("wall `{}`", wall.name), Placed::new(&wall.shape)))
-        .chain(bodies)
-        .unzip();
+    let (names, walls) = obstacles(keys);
     let mut taken = check_tables(&tables, &groups, &names, &walls, largest)?;
     // The largest first, since small grains fit between large ones and not the other way round.
     let mut fills: Vec<_> =

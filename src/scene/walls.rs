@@ -2,7 +2,7 @@
 
 use glam::{DQuat, DVec3};
 
-use super::keys::{Numbers, WallShape};
+use super::keys::{Keys, Numbers, WallShape};
 use crate::model::{SurfaceShape, V3};
 use crate::physics::surface::distance;
 
@@ -106,4 +106,12 @@ impl Placed {
         let shape = SurfaceShape::Revolved { axis, from: [-from[0], from[1]], to: [-to[0], to[1]] };
         narrow.then_some(Self { shape, ..*self })
     }
+}
+
+/// What stands at the start, the walls and then the bodies, with what to call each.
+pub fn obstacles(keys: &Keys) -> (Vec<String>, Vec<Placed>) {
+    let standing = keys.walls.iter().filter(|wall| wall.until != Some(0.0));
+    let walls = standing.map(|wall| (format!("wall `{}`", wall.name), Placed::new(&wall.shape)));
+    let bodies = keys.bodies.iter().map(|body| (format!("body `{}`", body.name), body.placed()));
+    walls.chain(bodies).unzip()
 }

@@ -18,6 +18,8 @@ const FINAL_ERROR_LIMIT: f64 = 0.95;
 const MOST_FAILURES: u32 = 6;
 /// Bodies that close by more diameters in a step than this may be stopped by a blow that misses.
 const LONGEST_IMPACT: f64 = 0.25;
+/// In radians. A step takes the corners of a box to move in straight lines.
+const LONGEST_TURN: f64 = 0.1;
 
 const LEAST_SWEEPS: f64 = 16.0;
 const SWEEPS_PER_LAYER: f64 = 0.25;
@@ -81,19 +83,25 @@ impl Controller {
         }
     }
 
+    pub fn scales(&self) -> &Scales {
+        &self.scales
+    }
+
     pub fn census(&self) -> &Census {
         &self.scales.census
     }
 
     /// The step that it wants, even if that is shorter than a fixed one.
     fn safe_step(&self) -> f64 {
-        self.step.min(self.scales.longest_step())
+        let turning = self.settings.time_step.unwrap_or(LONGEST_TURN / self.census().top_turn);
+        self.step.min(self.scales.longest_step()).min(turning)
     }
 
     /// The top speed, if it rather than accuracy is what keeps the step short.
     pub fn hindering_speed(&self) -> Option<f64> {
         let wanted = self.settings.time_step.unwrap_or(0.5 * self.step);
-        (self.safe_step() < wanted).then_some(0.5 * self.scales.diameter * self.census().top_pace)
+        (self.step.min(self.scales.longest_step()) < wanted)
+            .then_some(0.5 * self.scales.diameter * self.census().top_pace)
     }
 
     /// An epoch of no steps, which measures the starting state and gives its overlaps an allowance.

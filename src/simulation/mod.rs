@@ -2,6 +2,7 @@
 
 mod choice;
 mod controller;
+mod energy;
 mod ledger;
 mod observed;
 mod scales;
@@ -11,6 +12,7 @@ use std::sync::Arc;
 
 pub use self::choice::{BackendKind, Options, Placement};
 use self::controller::{Controller, Verdict};
+use self::energy::EnergyWatch;
 use self::ledger::{Ledger, Totals};
 pub use self::observed::{Body, Grain, Iteration, Sample, SinkTotal, WallLoad};
 use self::watchdog::{IN_FLOW, Watchdog};
@@ -31,6 +33,7 @@ pub struct Simulation {
     placement: Placement,
     controller: Controller,
     watchdog: Watchdog,
+    energy: EnergyWatch,
     /// By id, in metres.
     radii: Vec<f64>,
     /// The time of the state.
@@ -51,7 +54,11 @@ impl Simulation {
         let mut backend = placement.start(Arc::clone(&model))?;
         backend.load(&state)?;
         let controller = Controller::new(&model, settings, outline(&state), 0.0);
+        let grains = state.grains.iter().map(|grain| grain.inverse_mass);
+        let bodies = model.bodies.iter().map(|body| body.inverse_mass);
+        let mass = grains.chain(bodies).map(f64::recip).sum();
         let mut simulation = Self {
+            energy: EnergyWatch::new(mass, controller.scales()),
             settings,
             backend,
             placement,
@@ -70,6 +77,7 @@ impl Simulation {
         };
         drop(state);
         simulation.survey()?;
+        simulation.energy = EnergyWatch::new(mass, simulation.controller.scales());
         Ok(simulation)
     }
 
@@ -116,18 +124,24 @@ impl Simulation {
             let status = self.attempt(&plan)?;
             self.check_soundness(&plan, &status)?;
             let ends_run = arrives && (end - self.settings.duration).abs() <= self.sliver();
-            if self.controller.review(&plan, &status, ends_run) == Verdict::Redo {
+            let mut controller = self.controller.clone();
+            if controller.review(&plan, &status, ends_run) == Verdict::Redo {
+                self.controller = controller;
                 self.ledger.discard(&status);
                 continue;
             }
+            let seconds = f64::from(status.steps) * plan.step.seconds;
+            let energy = self.energy.after(seconds, status.census.kinetic_energy);
+            if energy.has_run_away() {
+                return Err(Error::simulation(watchdog::runaway(self.time)));
+            }
+            (self.controller, self.energy) = (controller, energy);
+            self.warnings.extend(self.watchdog.watch_energy(&energy, self.time));
             let whole = status.steps == plan.steps;
-            self.time = if arrives && whole {
-                end
-            } else {
-                self.time + f64::from(status.steps) * plan.step.seconds
-            };
+            self.time = if arrives && whole { end } else { self.time + seconds };
             self.warnings.extend(self.watchdog.watch(
                 &self.settings,
+                &self.model.solver,
                 &plan,
                 &status,
                 ends_run && whole,

@@ -15,9 +15,10 @@ pub struct Scales {
     pub grain_diameter: f64,
     /// The step that suits a bed at rest.
     pub natural_step: f64,
-    gravity: f64,
+    pub gravity: f64,
+    bodies: f64,
     /// That of a fall through one radius or, without gravity, of a slow drift over the run.
-    gentle_speed: f64,
+    pub gentle_speed: f64,
     /// How much of the bed's extent along each axis counts as its height.
     upright: [f64; 3],
 }
@@ -34,6 +35,7 @@ impl Scales {
             grain_diameter: 2.0 * model.smallest_radius,
             natural_step: by_gravity.min(settings.duration / 100.0),
             gravity,
+            bodies: model.bodies.len() as f64,
             gentle_speed: if gravity > 0.0 {
                 (gravity * diameter).sqrt()
             } else {
@@ -87,9 +89,12 @@ impl Scales {
         }
         let load = self.census.load.max(f64::MIN_POSITIVE);
         let grain_weights = self.census.weighted_load / load / self.gravity;
+        let layers = self.layers() + self.bodies;
+        let depth = (grain_weights * grain_weights.min(layers)).sqrt();
+        // The contacts of a body work on copies of it, which pass a load on half as far.
+        let among_bodies = self.bodies / (self.bodies + self.census.grains as f64).max(1.0);
         // Where gravity is faint beside the impacts, its weights are no measure.
-        let depth = (grain_weights * grain_weights.min(self.layers())).sqrt();
-        depth.min(50.0 * self.layers()).max(1.0)
+        (depth.min(50.0 * layers) * (1.0 + among_bodies)).max(1.0)
     }
 
     /// The root mean square speed, in radii a second.

@@ -1,5 +1,6 @@
 //! Warns when a run does not keep the accuracy that its scene asks for.
 
+use super::energy::EnergyWatch;
 use crate::backend::{Plan, Status};
 use crate::model::{Method, Solver};
 use crate::scene::Settings;
@@ -9,6 +10,8 @@ const IN_IMPACT: f64 = 5.0;
 pub const IN_FLOW: f64 = 2.0;
 /// A bed that ends this many epochs in a row above its tolerance has settled there.
 const PATIENCE: u32 = 50;
+const ENERGY_CURE: &str = "look for something that bears over a thousand times its own mass, and \
+                           raise solver.iterations or set solver.tolerance";
 
 #[derive(Clone, Debug, Default)]
 pub struct Watchdog {
@@ -17,12 +20,14 @@ pub struct Watchdog {
     epochs_above: u32,
     step_was_cut: bool,
     hit_the_cap: bool,
+    gained_energy: bool,
 }
 
 impl Watchdog {
     pub fn watch(
         &mut self,
         settings: &Settings,
+        solver: &Solver,
         plan: &Plan,
         status: &Status,
         ends_run: bool,
@@ -44,15 +49,20 @@ impl Watchdog {
         }
         self.reported = worst.excess;
         let cure = match (settings.time_step, settings.iterations) {
+            _ if solver.tolerance.is_some() => {
+                "tighten solver.tolerance, raise solver.iterations or shorten the step"
+            }
             (Some(_), Some(_)) => {
                 "remove run.time_step or solver.iterations, so that they can adapt"
             }
             (Some(_), None) => "shorten run.time_step, or remove it so that it can adapt",
             (None, Some(_)) => "raise solver.iterations, or remove it so that it can adapt",
-            (None, None) => "look for grains squeezed between walls, or loosen solver.overlap",
+            (None, None) => {
+                "look for grains squeezed between walls or under a far heavier body, or loosen solver.overlap"
+            }
         };
         Some(format!(
-            "at t = {:.4} s grains overlap by {:.2e} diameters, above solver.overlap = {tolerance}; {cure}",
+            "at t = {:.4} s the overlap is {:.2e} diameters, above solver.overlap = {tolerance}; {cure}",
             plan.time, worst.excess
         ))
     }
@@ -73,6 +83,13 @@ impl Watchdog {
         ))
     }
 
+    pub fn watch_energy(&mut self, energy: &EnergyWatch, time: f64) -> Option<String> {
+        let is_news = energy.is_suspect() && !std::mem::replace(&mut self.gained_energy, true);
+        is_news.then(|| {
+            format!("at t = {time:.4} s unfinished solves are adding energy; {ENERGY_CURE}")
+        })
+    }
+
     /// `speed`, in metres a second, is one that forces shorter steps than were wanted.
     pub fn watch_speed(
         &mut self,
@@ -84,8 +101,8 @@ impl Watchdog {
         self.step_was_cut = true;
         let than = if settings.time_step.is_some() { " than run.time_step" } else { "" };
         Some(format!(
-            "at t = {time:.4} s steps are shorter{than}, so that no grain passes through something; \
-             the fastest moves at {speed:.1e} m/s or more, and if it has escaped, add a sink"
+            "at t = {time:.4} s steps are shorter{than}, so that nothing passes through another thing; \
+             the fastest moves at {speed:.1e} m/s or more, and if it is a grain that has escaped, add a sink"
         ))
     }
 }
@@ -102,5 +119,12 @@ pub fn divergence(solver: &Solver, time: f64) -> String {
     format!(
         "the {} solver diverged just after t = {time} s, and its answer was thrown away; {cure}",
         solver.method.name()
+    )
+}
+
+/// What to say of a run that has gained far more energy than gravity gave it.
+pub fn runaway(time: f64) -> String {
+    format!(
+        "the solver diverged just after t = {time} s, making energy from nothing; {ENERGY_CURE}"
     )
 }

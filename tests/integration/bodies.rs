@@ -1,6 +1,6 @@
 //! Free bodies, alone and among grains, on every back end.
 
-use coulee::{BackendKind, Body, Simulation};
+use coulee::{BackendKind, Body, ErrorKind, Options, Simulation};
 use glam::{DQuat, DVec3};
 
 use crate::support::{
@@ -120,4 +120,54 @@ fn a_box_beside_a_wall_that_its_edges_could_cross_draws_a_warning() {
     assert!(
         on(BackendKind::Cpu, &scene).take_warnings()[0].contains("`brick` touches `post` only")
     );
+}
+
+#[test]
+fn a_fast_tumble_keeps_its_energy_at_the_default_step() {
+    for (shape, spin) in [("type = 'box', size = [0.02, 0.02, 0.3]", [10, 0, 50]), (BRICK, [10; 3])]
+    {
+        let tumbler = body("it", shape, [0.0; 3], &format!("angular_velocity = {spin:?}"));
+        for mut simulation in
+            everywhere(&scene(4.0, 0.0, &tumbler).with("run.gravity", "[0, 0, 0]"))
+        {
+            let start = simulation.sample().kinetic_energy;
+            simulation.advance_to(4.0).unwrap();
+            assert_near(simulation.sample().kinetic_energy / start, 1.0, 0.005);
+        }
+    }
+}
+
+const BALL: &str = "type = 'sphere', radius = 0.05";
+
+#[test]
+fn a_ball_rests_on_one_of_a_hundredth_its_mass() {
+    let balls = body("low", BALL, [0.0, 0.0, 0.05], "mass = 1")
+        + &body("high", BALL, [0.0, 0.0, 0.15], "mass = 100");
+    for mut simulation in everywhere(&scene(2.0, 0.5, &(balls + FLOOR))) {
+        simulation.advance_to(1.98).unwrap();
+        simulation.sample();
+        finish(&mut simulation);
+        assert_near(-simulation.sample().walls[0].force[2] / (101.0 * G), 1.0, 0.02);
+    }
+}
+
+#[test]
+fn energy_made_from_nothing_ends_the_run() {
+    let slab = body("slab", "type = 'box', size = [0.3, 0.3, 0.1]", [0.0, 0.0, 0.07], "");
+    let scene = scene(0.2, 0.5, &(fill(50, 0.001, [0.02, 0.02, 0.01]) + &slab + FLOOR));
+    let mut simulation = on(BackendKind::Cpu, &scene);
+    let error = simulation.advance_to(0.2).unwrap_err();
+    assert!(error.to_string().contains("energy from nothing"), "{error}");
+    assert!(simulation.sample().bodies[0].velocity[2] < 1.0);
+}
+
+#[test]
+fn a_body_that_starts_inside_something_is_refused() {
+    let low = body("low", BALL, [0.0, 0.0, 0.05], "");
+    for (height, holder) in [(-0.3, "wall `floor`"), (0.06, "body `")] {
+        let scene = scene(1.0, 0.5, &(body("it", BALL, [0.0, 0.0, height], "") + &low + FLOOR));
+        let error = Simulation::new(&scene, &Options::default()).err().unwrap();
+        assert_eq!(error.kind(), ErrorKind::Input);
+        assert!(error.to_string().contains(&format!("inside the {holder}")), "{error}");
+    }
 }
