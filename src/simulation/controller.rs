@@ -23,6 +23,8 @@ const LONGEST_TURN: f64 = 0.1;
 
 const LEAST_SWEEPS: f64 = 16.0;
 const SWEEPS_PER_LAYER: f64 = 0.25;
+/// A few bodies have no crowd to damp a bounce, and sweeping them costs little.
+const SWEEPS_PER_BORNE_LAYER: f64 = 3.0;
 const MOST_BOOST: f64 = 32.0;
 const FASTEST_WARM_RATE: f64 = 0.05;
 
@@ -50,6 +52,8 @@ pub struct Controller {
     boost: f64,
     /// A slow mean of the depth. Sweeps that followed a bouncing bed's load would pump its bounce.
     usual_depth: f64,
+    /// The most that one body may have borne of others. A hop must not make it forgotten.
+    borne_depth: f64,
     epoch_steps: f64,
     skin: f64,
     margin: f64,
@@ -73,6 +77,7 @@ impl Controller {
             scales,
             boost: 1.0,
             usual_depth: 1.0,
+            borne_depth: 1.0,
             epoch_steps: 8.0,
             skin: LEAST_SKIN,
             margin: 4.0 * LEAST_MARGIN,
@@ -118,7 +123,9 @@ impl Controller {
 
         let depth = self.scales.depth().max(self.usual_depth);
         let slowness = self.solver.method.slowness();
-        let wanted = (SWEEPS_PER_LAYER * depth).max(LEAST_SWEEPS) * self.boost * slowness;
+        let for_bodies = SWEEPS_PER_BORNE_LAYER * self.borne_depth * self.scales.share_of_bodies();
+        let wanted =
+            (SWEEPS_PER_LAYER * depth).max(for_bodies).max(LEAST_SWEEPS) * self.boost * slowness;
         let sweeps = self.settings.iterations.map_or(wanted.round(), f64::from);
         // A sliver of a step before a sample must not fling out a whole step's overlap.
         let weight = (2.0 * seconds / self.safe_step()).min(1.0);
@@ -271,6 +278,7 @@ impl Controller {
             self.set_step(slack * if tried { plan.step.seconds } else { self.step });
         }
         self.usual_depth += (self.scales.depth() - self.usual_depth) * settled / 4.0;
+        self.borne_depth = self.borne_depth.max(self.scales.depth()).min(self.scales.stacked_depth);
         self.epoch_steps = if status.steps < plan.steps {
             (0.5 * (taken + self.epoch_steps)).max(2.0)
         } else {

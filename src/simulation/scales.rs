@@ -15,6 +15,8 @@ pub struct Scales {
     pub grain_diameter: f64,
     /// The step that suits a bed at rest.
     pub natural_step: f64,
+    /// The depth of all the bodies stacked on the lightest.
+    pub stacked_depth: f64,
     pub gravity: f64,
     bodies: f64,
     /// That of a fall through one radius or, without gravity, of a slow drift over the run.
@@ -29,7 +31,11 @@ impl Scales {
         // Free fall from rest then covers about a third of the tolerance in a step.
         let by_gravity = 0.56 * (settings.overlap * diameter / gravity).sqrt();
         let upright = |g: f64| if gravity > 0.0 { g.abs() / gravity } else { 0.6 };
+        let inverse_masses = || model.bodies.iter().map(|body| body.inverse_mass);
+        let weights =
+            inverse_masses().map(f64::recip).sum::<f64>() * inverse_masses().fold(0.0, f64::max);
         Self {
+            stacked_depth: 2.0 * (weights * (model.bodies.len() + 1) as f64).sqrt(),
             census,
             diameter,
             grain_diameter: 2.0 * model.smallest_radius,
@@ -91,10 +97,14 @@ impl Scales {
         let grain_weights = self.census.weighted_load / load / self.gravity;
         let layers = self.layers() + self.bodies;
         let depth = (grain_weights * grain_weights.min(layers)).sqrt();
-        // The contacts of a body work on copies of it, which pass a load on half as far.
-        let among_bodies = self.bodies / (self.bodies + self.census.grains as f64).max(1.0);
-        // Where gravity is faint beside the impacts, its weights are no measure.
-        (depth.min(50.0 * layers) * (1.0 + among_bodies)).max(1.0)
+        // Where gravity is faint beside the impacts, its weights are no measure. The contacts of
+        // a body work on copies of it, which pass a load on half as far.
+        (depth.min(50.0 * layers) * (1.0 + self.share_of_bodies())).max(1.0)
+    }
+
+    /// Among bodies and grains, by count.
+    pub fn share_of_bodies(&self) -> f64 {
+        self.bodies / (self.bodies + self.census.grains as f64).max(1.0)
     }
 
     /// The root mean square speed, in radii a second.

@@ -140,14 +140,14 @@ fn a_fast_tumble_keeps_its_energy_at_the_default_step() {
 const BALL: &str = "type = 'sphere', radius = 0.05";
 
 #[test]
-fn a_ball_rests_on_one_of_a_hundredth_its_mass() {
+fn a_ball_rests_on_one_of_a_thousandth_its_mass() {
     let balls = body("low", BALL, [0.0, 0.0, 0.05], "mass = 1")
-        + &body("high", BALL, [0.0, 0.0, 0.15], "mass = 100");
+        + &body("high", BALL, [0.0, 0.0, 0.15], "mass = 1000");
     for mut simulation in everywhere(&scene(2.0, 0.5, &(balls + FLOOR))) {
         simulation.advance_to(1.98).unwrap();
         simulation.sample();
         finish(&mut simulation);
-        assert_near(-simulation.sample().walls[0].force[2] / (101.0 * G), 1.0, 0.02);
+        assert_near(-simulation.sample().walls[0].force[2] / (1001.0 * G), 1.0, 0.02);
     }
 }
 
