@@ -52,7 +52,7 @@ def settling(program: Program, scene: str, mass: float) -> Outcome:
     figure, (forces, errors) = panels(
         ("time, s", "force on the container / weight"), ("time, s", "complementarity error, J")
     )
-    forces.set(yscale="log", ylim=(0.01, None))
+    forces.set(yscale="log")
     errors.set(yscale="log")
     header = ["", "Load / weight, last 0.3 s", "Within 10% from, s", "Worst error, J"]
     table = [[*header, "Mean error, J", "Mean iterations", "Steps at the cap"]]
@@ -69,6 +69,7 @@ def settling(program: Program, scene: str, mass: float) -> Outcome:
         capped = f"{run.per_step('unconverged_steps'):.0%}"
         table.append([*row, f"{run.per_step('iterations'):.0f}", capped])
         claims[f"the container comes to carry the weight, {name}"] = abs(final - 1) < 0.02
+    forces.set_ylim(bottom=0.01)
     gains = [each["relaxed"] / each["anti-relaxed"] for each in (worst, mean)]
     table.append(["ratio", "", "", *(f"{gain:,.0f}" for gain in gains), "", ""])
     claims["anti-relaxation cuts the error a hundredfold"] = min(gains) >= 100
