@@ -38,7 +38,9 @@ impl<R: Real> Host<R> {
 
     fn plain_solve(&mut self, plan: &Plan) {
         let mut owed = 0.0;
-        for (sweep, beta) in (1..).zip(contact::momentum(plan.sweeps, plan.momentum_cap)) {
+        for (sweep, beta) in
+            (1..).zip(contact::momentum(self.model.solver.law, plan.sweeps, plan.momentum_cap))
+        {
             let more = sweep < plan.sweeps;
             self.sweep(owed, 1.0, if more { Then::Extrapolate { beta } } else { Then::Rest });
             if more && sweep % REFRESH_EVERY == 0 {
@@ -59,8 +61,11 @@ impl<R: Real> Host<R> {
             solves.history.extend((watch == Watch::History).then_some(referee.latest))
         };
         record(&referee);
-        let mut betas =
-            std::iter::once(0.0).chain(contact::momentum(plan.sweeps, plan.momentum_cap));
+        let mut betas = std::iter::once(0.0).chain(contact::momentum(
+            self.model.solver.law,
+            plan.sweeps,
+            plan.momentum_cap,
+        ));
         while !referee.done {
             let done = referee.latest.iteration;
             self.react(&referee, rules, done > 0 && done.is_multiple_of(REFRESH_EVERY));

@@ -41,7 +41,9 @@ impl Gpu {
             return self.refereed_solve(plan, watch);
         }
         let mut owed = 0.0;
-        for (done, beta) in (0..).zip(momentum(plan.sweeps, plan.momentum_cap)) {
+        for (done, beta) in
+            (0..).zip(momentum(self.model.solver.law, plan.sweeps, plan.momentum_cap))
+        {
             self.sweep(done, owed, done > 0)?;
             owed = beta;
         }
@@ -66,7 +68,11 @@ impl Gpu {
     fn refereed_solve(&mut self, plan: &Plan, watch: Watch) -> Result<()> {
         let solver = self.model.solver;
         let sweeps = u32::from(solver.method != Method::Apgd);
-        let mut betas = std::iter::once(0.0).chain(momentum(plan.sweeps, plan.momentum_cap));
+        let mut betas = std::iter::once(0.0).chain(momentum(
+            self.model.solver.law,
+            plan.sweeps,
+            plan.momentum_cap,
+        ));
         self.judge(0, watch, after(0))?;
         for done in 0..plan.rules.most_trials(solver.method) {
             if solver.tolerance.is_some() && done % POLL_EVERY == POLL_EVERY - 1 {
