@@ -38,6 +38,7 @@ impl<R: Real> Accepted<R> {
     }
 
     /// What a pair remembers: nothing, if it is new.
+    #[inline]
     pub fn history(&self, first: Partner, partner: Partner) -> History<R> {
         let known = self.by_grain.of(key(first, self.grains.len()));
         let mut known = known.iter().map(|&at| &self.contacts[at as usize]);
@@ -48,6 +49,7 @@ impl<R: Real> Accepted<R> {
 }
 
 /// Markers come after the grains.
+#[inline]
 fn key(first: Partner, grains: usize) -> usize {
-    first.marker().map_or(first.0 as usize, |marker| grains + marker.number())
+    first.grain().unwrap_or_else(|| grains + (first.0 - Partner::MARKER) as usize)
 }

@@ -90,10 +90,11 @@ pub fn make_rows<L: Lanes>(
         let kept = keep_closing(lanes, tile, probes, &step, start..end);
         for first in (0..kept).step_by(BLOCK) {
             let count = (kept - first).min(BLOCK);
-            let mut pairs = [tile.kept[first]; BLOCK];
-            for (lane, pair) in pairs.iter_mut().enumerate() {
-                *pair = tile.kept[first + if lane < count { lane } else { 0 }];
-            }
+            let left = &tile.kept[first..kept];
+            let pairs = left
+                .first_chunk()
+                .copied()
+                .unwrap_or_else(|| std::array::from_fn(|lane| *left.get(lane).unwrap_or(&left[0])));
             let source = RowSource { pairs, count: count as u32 };
             let block = make_block(lanes, tile, probes, &step, &source, &mut worst);
             tile.rows.push(block);
@@ -119,19 +120,28 @@ fn keep_closing<L: Lanes>(
     if tile.kept.len() < pairs.len() {
         tile.kept.resize(pairs.len(), 0);
     }
-    let mut kept = 0;
-    for first in pairs.clone().step_by(L::WIDTH) {
-        let a = Probe::from_fields(lanes.gather(probes, &tile.ends[0][first..][..L::WIDTH]));
-        let b = Probe::from_fields(lanes.gather(probes, &tile.ends[1][first..][..L::WIDTH]));
+    // Plain slices, so that a store does not make the loop read the tile's fields again.
+    let (ends, memories) = ([&tile.ends[0][..], &tile.ends[1][..]], &tile.memories[..pairs.end]);
+    let (kept, mut count) = (&mut tile.kept[..], 0);
+    for first in pairs.step_by(L::WIDTH) {
+        let a = Probe::from_fields(lanes.gather(probes, &ends[0][first..][..L::WIDTH]));
+        let b = Probe::from_fields(lanes.gather(probes, &ends[1][first..][..L::WIDTH]));
         let clearance = contact::clearance(&a, &b, &contact::gap(&a, &b), step);
         let closing = lanes.below(clearance, lanes.splat(0.0));
-        for (lane, memory) in tile.memories[first..pairs.end].iter().take(L::WIDTH).enumerate() {
-            tile.kept[kept] = (first + lane) as u32;
-            let remembered = Memory::from_fields(memory.0).history.matters();
-            kept += (closing >> lane & 1) as usize | usize::from(remembered);
+        let mut keep = |memories: &[Record<L::Real>]| {
+            for (lane, memory) in memories.iter().enumerate() {
+                kept[count] = (first + lane) as u32;
+                let remembered = Memory::from_fields(memory.0).history.matters();
+                count += (closing >> lane & 1) as usize | usize::from(remembered);
+            }
+        };
+        // A full group has a known length, which unrolls the loop.
+        match memories.get(first..first + L::WIDTH) {
+            Some(group) => keep(group),
+            None => keep(&memories[first..]),
         }
     }
-    kept
+    count
 }
 
 /// `worst` gathers the overlap, the excess and the impact.

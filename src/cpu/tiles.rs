@@ -86,6 +86,7 @@ impl<R: Real> Host<R> {
         tile.wall_impulses.resize(self.model.wall_names.len(), V3::default());
     }
 
+    #[inline]
     fn recall(&self, first: Partner, partner: Partner, plan: &Plan) -> Memory<R> {
         let model = &self.model;
         let of_body = |body: usize| {
