@@ -4,7 +4,6 @@
 // Another name for `blocks`, to write them by.
 @group(0) @binding(4) var<storage, read_write> new_blocks: array<u32>;
 @group(0) @binding(5) var<storage, read> copy_spans: array<vec2<u32>>;
-@group(0) @binding(6) var<storage, read> spans: array<Span>;
 @group(0) @binding(7) var<storage, read> pairs: array<Pair>;
 // How many grains each block has, the slots of the first `BLOCK_SEATS`, and each grain's seat there.
 @group(0) @binding(8) var<storage, read_write> block_sizes: array<atomic<u32>>;
@@ -45,10 +44,7 @@ fn list_by_block(thread: Thread) {
         return;
     }
     let ends = vec2(pairs[item].grain, pairs[item].partner);
-    var key = 0u;
-    while key + 1u < status.colours && spans[key + 1u].start <= item {
-        key++;
-    }
+    var key = colour_at(item);
     if is_grain(ends.x) {
         key += blocks[ends.x] * COLOURS;
     }

@@ -1,7 +1,6 @@
 // The narrowphase: measure each listed pair, and make a row for those that the step could close.
 // Rows of one colour share no body, so their order among themselves cannot change a result.
 
-@group(0) @binding(3) var<storage, read> spans: array<Span>;
 @group(0) @binding(4) var<storage, read> pairs: array<Pair>;
 @group(0) @binding(5) var<storage, read> histories: array<vec4<f32>>;
 @group(0) @binding(6) var<storage, read_write> terms: array<vec2<f32>>;
@@ -38,10 +37,7 @@ fn make_rows(thread: Thread) {
     }
     workgroupBarrier();
     if thread.lane == 0u && atomicLoad(&kept) > 0u {
-        var colour = 0u;
-        while colour + 1u < status.colours && spans[colour + 1u].start <= item {
-            colour++;
-        }
+        let colour = colour_at(item);
         first_row = spans[colour].start + atomicAdd(&status.by_colour[colour], atomicLoad(&kept));
     }
     workgroupBarrier();

@@ -1,16 +1,12 @@
 // What the stages that work on rows share.
 
-@group(0) @binding(3) var<storage, read> spans: array<Span>;
 @group(0) @binding(4) var<storage, read> row_slots: array<vec2<u32>>;
 @group(0) @binding(5) var<storage, read> row_normals: array<vec4<f32>>;
 @group(0) @binding(6) var<storage, read_write> motions: array<Motion>;
 
 // The rows of each colour stop short of where the next begins.
 fn is_row(row: u32) -> bool {
-    var colour = 0u;
-    while colour + 1u < status.colours && spans[colour + 1u].start <= row {
-        colour++;
-    }
+    let colour = colour_at(row);
     return row - spans[colour].start < spans[colour].rows;
 }
 

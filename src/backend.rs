@@ -4,9 +4,9 @@
 //! accepted state and writes a second one, so that a bad epoch is undone by not accepting it.
 
 use crate::Result;
-use crate::model::{Body, Model, Solver, State, V3};
+use crate::model::{Body, FrictionLaw, Model, Solver, State, V3};
 use crate::physics::body::{kinetic_energy, swing, top_speed};
-use crate::physics::contact::{REFRESH_EVERY, Step};
+use crate::physics::contact::{REFRESH_EVERY, Step, momentum};
 use crate::physics::grid::{Bounds, Grid};
 use crate::physics::referee::{Quality, Rules};
 
@@ -107,6 +107,11 @@ impl Plan {
     /// Whether a solve must keep the motions that it would have without any impulse.
     pub fn needs_unforced(&self, solver: &Solver, watch: Watch) -> bool {
         solver.needs_referee() || watch != Watch::Nothing || self.sweeps > REFRESH_EVERY
+    }
+
+    /// The momentum to apply after each sweep.
+    pub fn momentum(&self, law: FrictionLaw) -> impl Iterator<Item = f64> + use<> {
+        momentum(law, self.sweeps, self.momentum_cap)
     }
 
     /// What to watch in the step that follows `done` others.

@@ -19,6 +19,8 @@ pub enum Then {
 pub trait Pass<R>: Fn(&dyn Kernels<R>, &mut Tile<R>, &mut [Record<R>]) + Sync {}
 impl<R, F: Fn(&dyn Kernels<R>, &mut Tile<R>, &mut [Record<R>]) + Sync> Pass<R> for F {}
 
+fn no_pass<R>(_: &dyn Kernels<R>, _: &mut Tile<R>, _: &mut [Record<R>]) {}
+
 impl<R: Real> Host<R> {
     /// The order of the tiles is fixed, so the threads have no say in the result.
     pub(super) fn pass_forwards(&mut self, pass: &impl Pass<R>, then: Then) {
@@ -40,16 +42,12 @@ impl<R: Real> Host<R> {
         self.even_tiles(pass);
         self.far_tile(pass);
         self.merge_bodies();
-        self.odd_tiles(&|_: &dyn Kernels<R>, _: &mut Tile<R>, _: &mut [Record<R>]| (), true, then);
+        self.odd_tiles(&no_pass, true, then);
     }
 
     pub(super) fn finish_slots(&mut self, then: Then) {
         if then != Then::Rest {
-            self.odd_tiles(
-                &|_: &dyn Kernels<R>, _: &mut Tile<R>, _: &mut [Record<R>]| (),
-                false,
-                then,
-            );
+            self.odd_tiles(&no_pass, false, then);
         }
     }
 

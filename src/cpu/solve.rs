@@ -10,7 +10,7 @@ use super::records::{Fields, Track, load_vector, store_vector};
 use super::tiles::Tile;
 use crate::backend::{Plan, Solves, Watch};
 use crate::model::{FrictionLaw, Method, Solver};
-use crate::physics::contact::{self, Motion, REFRESH_EVERY};
+use crate::physics::contact::{Motion, REFRESH_EVERY};
 use crate::physics::referee::{self, Iterate, Referee, Rules, Tally};
 use crate::physics::{Number, Real};
 
@@ -38,9 +38,7 @@ impl<R: Real> Host<R> {
 
     fn plain_solve(&mut self, plan: &Plan) {
         let mut owed = 0.0;
-        for (sweep, beta) in
-            (1..).zip(contact::momentum(self.model.solver.law, plan.sweeps, plan.momentum_cap))
-        {
+        for (sweep, beta) in (1..).zip(plan.momentum(self.model.solver.law)) {
             let more = sweep < plan.sweeps;
             self.sweep(owed, 1.0, if more { Then::Extrapolate { beta } } else { Then::Rest });
             if more && sweep % REFRESH_EVERY == 0 {
@@ -61,11 +59,7 @@ impl<R: Real> Host<R> {
             solves.history.extend((watch == Watch::History).then_some(referee.latest))
         };
         record(&referee);
-        let mut betas = std::iter::once(0.0).chain(contact::momentum(
-            self.model.solver.law,
-            plan.sweeps,
-            plan.momentum_cap,
-        ));
+        let mut betas = std::iter::once(0.0).chain(plan.momentum(self.model.solver.law));
         while !referee.done {
             let done = referee.latest.iteration;
             self.react(&referee, rules, done > 0 && done.is_multiple_of(REFRESH_EVERY));
@@ -74,7 +68,7 @@ impl<R: Real> Host<R> {
                 self.finish_slots(Then::Extrapolate { beta });
                 self.sweep(beta, referee.latest.damping, Then::Rest);
             }
-            if referee.judge(&solver, rules, &self.assess()) {
+            if referee.judge(&solver, rules, plan.sweeps, &self.assess()) {
                 record(&referee);
             }
         }

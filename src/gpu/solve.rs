@@ -8,7 +8,8 @@ use super::recorder::Threads::{Count, Scheduled};
 use crate::Result;
 use crate::backend::{Plan, Watch};
 use crate::model::Method;
-use crate::physics::contact::{REFRESH_EVERY, momentum};
+use crate::physics::contact::REFRESH_EVERY;
+use crate::physics::referee::most_trials;
 
 /// The names of the impulses, by the parity of the number of sweeps done.
 pub const IMPULSES: [Aliases; 2] = [
@@ -41,9 +42,7 @@ impl Gpu {
             return self.refereed_solve(plan, watch);
         }
         let mut owed = 0.0;
-        for (done, beta) in
-            (0..).zip(momentum(self.model.solver.law, plan.sweeps, plan.momentum_cap))
-        {
+        for (done, beta) in (0..).zip(plan.momentum(self.model.solver.law)) {
             self.sweep(done, owed, done > 0)?;
             owed = beta;
         }
@@ -68,13 +67,9 @@ impl Gpu {
     fn refereed_solve(&mut self, plan: &Plan, watch: Watch) -> Result<()> {
         let solver = self.model.solver;
         let sweeps = u32::from(solver.method != Method::Apgd);
-        let mut betas = std::iter::once(0.0).chain(momentum(
-            self.model.solver.law,
-            plan.sweeps,
-            plan.momentum_cap,
-        ));
+        let mut betas = std::iter::once(0.0).chain(plan.momentum(self.model.solver.law));
         self.judge(0, watch, after(0))?;
-        for done in 0..plan.rules.most_trials(solver.method) {
+        for done in 0..most_trials(solver.method, plan.sweeps) {
             if solver.tolerance.is_some() && done % POLL_EVERY == POLL_EVERY - 1 {
                 let block = self.read_report()?.block;
                 if block.stopped | block.referee.done != 0 {

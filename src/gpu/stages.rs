@@ -8,7 +8,6 @@ use super::recorder::Threads::{Count, Scheduled};
 use crate::Result;
 use crate::backend::{Plan, Watch};
 use crate::model::Method;
-use crate::physics::grid::BUCKETS_PER_BLOCK;
 
 impl Gpu {
     pub(super) fn neighbours(&mut self, plan: &Plan) -> Result<()> {
@@ -58,7 +57,7 @@ impl Gpu {
     }
 
     fn list_blocks(&mut self, plan: &Plan) -> Result<()> {
-        let keys = plan.grid.buckets / BUCKETS_PER_BLOCK * COLOURS as u32;
+        let keys = plan.grid.blocks() * COLOURS as u32;
         self.dispatch("take_seats", Scheduled(EACH_GRAIN))?;
         self.dispatch("list_by_block", Scheduled(EACH_PAIR))?;
         self.scan(keys + 1, &[("values", "block_starts")])?;

@@ -11,7 +11,7 @@ use crate::model::{
 };
 use crate::physics::body::swing;
 use crate::physics::contact::Rates;
-use crate::physics::grid::BUCKETS_PER_BLOCK;
+use crate::physics::referee::most_trials;
 
 pub fn narrow(vector: V3<f64>) -> [f32; 3] {
     vector.map(|x| x as f32).to_array()
@@ -19,6 +19,11 @@ pub fn narrow(vector: V3<f64>) -> [f32; 3] {
 
 pub fn widen(values: &[f32]) -> V3<f64> {
     V3::new(values[0], values[1], values[2]).map(f64::from)
+}
+
+/// A position from the high and the low word of each axis.
+fn joined(high: &[i32], low: &[u32]) -> model::Point {
+    std::array::from_fn(|axis| i64::from(high[axis]) << 32 | i64::from(low[axis]))
 }
 
 impl Gpu {
@@ -87,18 +92,14 @@ impl Gpu {
             safeguard: solver.safeguard.into(),
             cold: (solver.warm_start == WarmStart::Cold).into(),
             may_diverge: solver.needs_referee().into(),
-            most_iterations: plan.rules.most_iterations,
-            most_trials: plan.rules.most_trials(method),
+            most_iterations: plan.sweeps,
+            most_trials: most_trials(method, plan.sweeps),
             tolerance: solver.tolerance.unwrap_or(0.0) as f32,
             per_speed: plan.rules.per_speed as f32,
             harmless: plan.rules.harmless as f32,
             probe: plan.rules.probe as f32,
             hub_degree: if self.has_one_colour() { 0 } else { HUB_DEGREE },
-            blocks: if method == Method::BlockJacobi {
-                plan.grid.buckets / BUCKETS_PER_BLOCK
-            } else {
-                0
-            },
+            blocks: if method == Method::BlockJacobi { plan.grid.blocks() } else { 0 },
             split_groups: if method == Method::GaussSeidel {
                 0
             } else {
@@ -169,9 +170,7 @@ impl Gpu {
         let orientations: Vec<[f32; 4]> = self.download(&format!("{state}orientations"), count)?;
         let tags: Vec<u32> = self.download(&format!("{state}tags"), count)?;
         let grain = |at: usize| Grain {
-            position: std::array::from_fn(|axis| {
-                i64::from(regions[at][axis]) << 32 | i64::from(places[at][axis])
-            }),
+            position: joined(&regions[at], &places[at]),
             velocity: widen(&motions[at].velocity),
             spin: widen(&motions[at].spin),
             orientation: orientations[at].map(f64::from),
@@ -247,9 +246,7 @@ fn body(rigid: &model::Rigid, body: &model::Body, room: f64) -> Body {
 impl Body {
     pub fn widened(&self) -> model::Body {
         model::Body {
-            position: std::array::from_fn(|axis| {
-                i64::from(self.high[axis]) << 32 | i64::from(self.low[axis])
-            }),
+            position: joined(&self.high, &self.low),
             orientation: self.orientation.map(f64::from),
             velocity: widen(&self.velocity),
             angular_velocity: widen(&self.angular_velocity),

@@ -97,7 +97,11 @@ impl Grid {
 
     /// For block Jacobi: cubes four cells wide. Distant cubes may count as one block.
     pub fn block(&self, point: Point) -> u32 {
-        self.bucket(self.finest + 2, point) & (self.buckets / BUCKETS_PER_BLOCK - 1)
+        self.bucket(self.finest + 2, point) & (self.blocks() - 1)
+    }
+
+    pub fn blocks(&self) -> u32 {
+        self.buckets / BUCKETS_PER_BLOCK
     }
 
     #[inline]

@@ -149,7 +149,6 @@ pub struct Quality {
 /// What a solve is held to.
 #[derive(Clone, Copy, Debug)]
 pub struct Rules {
-    pub most_iterations: u32,
     /// Turns a speed into diameters in a step.
     pub per_speed: f64,
     /// A residual below this is never called divergence.
@@ -158,13 +157,10 @@ pub struct Rules {
     pub probe: f64,
 }
 
-impl Rules {
-    /// APGD's constant falls by a tenth in each iteration, which a retry in every seventh makes up
-    /// for. With this bound, a GPU can be handed a whole solve at once.
-    pub fn most_trials(&self, method: Method) -> u32 {
-        let retries = if method == Method::Apgd { self.most_iterations / 6 + 12 } else { 0 };
-        self.most_iterations + retries
-    }
+/// APGD's constant falls by a tenth in each iteration, which a retry in every seventh makes up for.
+/// With this bound, a GPU can be handed a whole solve at once.
+pub fn most_trials(method: Method, most_iterations: u32) -> u32 {
+    most_iterations + if method == Method::Apgd { most_iterations / 6 + 12 } else { 0 }
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -203,11 +199,17 @@ impl Referee {
     }
 
     /// Returns whether that ended an iteration.
-    pub fn judge(&mut self, solver: &Solver, rules: &Rules, tally: &Tally<f64>) -> bool {
+    pub fn judge(
+        &mut self,
+        solver: &Solver,
+        rules: &Rules,
+        most_iterations: u32,
+        tally: &Tally<f64>,
+    ) -> bool {
         let apgd = solver.method == Method::Apgd;
         (self.accepted, self.improved) = (false, false);
         self.trials += 1;
-        self.done = self.trials >= rules.most_trials(solver.method);
+        self.done = self.trials >= most_trials(solver.method, most_iterations);
         if apgd && !self.search_line(tally) {
             return false;
         }
@@ -228,7 +230,7 @@ impl Referee {
             self.best = self.latest;
         }
         self.done |= self.latest.residual <= solver.tolerance.unwrap_or(0.0)
-            || self.latest.iteration >= rules.most_iterations
+            || self.latest.iteration >= most_iterations
             || self.latest.damping < LEAST_DAMPING
             || !self.latest.residual.is_finite();
         true

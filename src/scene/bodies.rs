@@ -78,7 +78,7 @@ pub fn check_places(document: &Document, keys: &Keys) -> Result<()> {
     for (index, body) in keys.bodies.iter().enumerate() {
         let own = solids.len() - keys.bodies.len() + index;
         let (centre, radius) = (body.position.0.into(), body.inner_radius());
-        let holds = |other: usize| solids[other].distance(centre, radius) < -1e-9 * radius;
+        let holds = |other: usize| solids[other].holds(centre, radius);
         if let Some(other) = (0..solids.len()).find(|&other| other != own && holds(other)) {
             let problem =
                 format!("is inside the {}; move it, or check a plane's normal", names[other]);

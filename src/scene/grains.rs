@@ -117,9 +117,7 @@ fn check_tables(
         if too_far(centre, largest) {
             return Err(table.error(row, format!("this grain {TOO_FAR}")));
         }
-        if let Some(wall) =
-            walls.iter().position(|wall| wall.distance(centre, radius) < -1e-9 * radius)
-        {
+        if let Some(wall) = walls.iter().position(|wall| wall.holds(centre, radius)) {
             let name = &names[wall];
             let problem = format!(
                 "this grain's centre is inside the {name}; move it, or check a plane's normal"

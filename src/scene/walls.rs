@@ -70,6 +70,11 @@ impl Placed {
         }
     }
 
+    /// Whether the centre of something of this radius is inside, by more than rounding.
+    pub fn holds(&self, centre: DVec3, radius: f64) -> bool {
+        self.distance(centre, radius) < -1e-9 * radius
+    }
+
     /// The signed distance to `point`. `grain` is the length below which rounding does not matter.
     pub fn distance(&self, point: DVec3, grain: f64) -> f64 {
         distance(

@@ -146,7 +146,6 @@ impl Controller {
             weight,
         };
         let rules = Rules {
-            most_iterations: sweeps as u32,
             per_speed: seconds / self.scales.diameter,
             harmless: self.settings.overlap,
             probe: self.scales.diameter / seconds,

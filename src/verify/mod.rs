@@ -60,7 +60,7 @@ impl Trial {
         trial.plan.momentum_cap *= f64::from(solver.momentum);
         if solver.method == Method::Apgd {
             // Its step grows until it is unstable, and from there on it magnifies rounding.
-            (trial.plan.sweeps, trial.plan.rules.most_iterations) = (10, 10);
+            trial.plan.sweeps = 10;
         }
         Ok(trial)
     }

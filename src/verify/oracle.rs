@@ -190,8 +190,7 @@ impl Problem {
 fn solved(trial: &Trial, effort: f64, subject: &mut dyn Inspect) -> Snapshot {
     let sweeps = (effort * trial.model.solver.method.slowness()).round();
     let momentum_cap = trial.model.solver.momentum_cap(sweeps, false);
-    let mut plan = Plan { sweeps: sweeps as u32, momentum_cap, ..trial.plan.clone() };
-    plan.rules.most_iterations = plan.sweeps;
+    let plan = Plan { sweeps: sweeps as u32, momentum_cap, ..trial.plan.clone() };
     trial.run_until(subject, Stage::Sweeps, &plan).unwrap()
 }
 
