@@ -5,7 +5,7 @@
 
 use crate::Result;
 use crate::model::{Body, FrictionLaw, Model, Solver, State, V3};
-use crate::physics::body::{kinetic_energy, swing, top_speed};
+use crate::physics::body::{kinetic_energy, top_speed};
 use crate::physics::contact::{REFRESH_EVERY, Step, momentum};
 use crate::physics::grid::{Bounds, Grid};
 use crate::physics::referee::{Quality, Rules};
@@ -29,29 +29,38 @@ pub trait Backend: Send {
     fn costs(&self) -> [Cost; Stage::ALL.len()];
 }
 
-/// The stages of an epoch. The middle four repeat for each step.
+/// The stages of an epoch. The middle five repeat for each step.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Stage {
     Neighbours,
     Contacts,
     WarmStart,
     Sweeps,
+    /// Among shapes: adds constraints where the trial pose overlaps, for the sweeps to go on with.
+    Refine,
     Integrate,
     Measure,
 }
 
 impl Stage {
-    pub const ALL: [Self; 6] = [
+    pub const ALL: [Self; 7] = [
         Self::Neighbours,
         Self::Contacts,
         Self::WarmStart,
         Self::Sweeps,
+        Self::Refine,
         Self::Integrate,
         Self::Measure,
     ];
 
+    /// Whether it leaves the velocities in the solver's slots, and not yet in the state.
+    pub fn is_solving(self) -> bool {
+        (Self::WarmStart..=Self::Refine).contains(&self)
+    }
+
     pub fn name(self) -> &'static str {
-        ["neighbours", "contacts", "warm start", "sweeps", "integrate", "measure"][self as usize]
+        ["neighbours", "contacts", "warm start", "sweeps", "refine", "integrate", "measure"]
+            [self as usize]
     }
 }
 
@@ -73,6 +82,12 @@ pub struct Plan {
     pub step: Step<f64>,
     /// The iterations of a solve, or their cap if it has a tolerance.
     pub sweeps: u32,
+    /// The same for each further round of ReLCP.
+    pub later_sweeps: u32,
+    /// How far a trial pose may overlap beyond what its constraints foresaw, in diameters.
+    pub slack: f64,
+    /// The id of the next grain to be born.
+    pub next_id: u32,
     pub rules: Rules,
     /// What to find out about the solve of the last step.
     pub watch: Watch,
@@ -105,8 +120,14 @@ impl Watch {
 
 impl Plan {
     /// Whether a solve must keep the motions that it would have without any impulse.
-    pub fn needs_unforced(&self, solver: &Solver, watch: Watch) -> bool {
-        solver.needs_referee() || watch != Watch::Nothing || self.sweeps > REFRESH_EVERY
+    pub fn needs_unforced(&self, model: &Model, watch: Watch) -> bool {
+        let judged = model.solver.needs_referee() || watch != Watch::Nothing;
+        judged || model.refines() || self.sweeps > REFRESH_EVERY
+    }
+
+    /// As the further rounds of a step see it.
+    pub fn later(&self) -> Self {
+        Self { sweeps: self.later_sweeps, ..self.clone() }
     }
 
     /// The momentum to apply after each sweep.
@@ -123,7 +144,7 @@ impl Plan {
     pub fn room(&self, model: &Model, index: usize, body: &Body) -> f64 {
         let speed = top_speed(&model.bodies[index], body.velocity, body.angular_velocity);
         speed * self.seconds()
-            + model.gravity.length() * self.fall()
+            + model.acceleration * self.fall()
             + 2.0 * self.skin * model.least_radius
     }
 
@@ -170,7 +191,14 @@ pub struct Solves {
     /// The steps that stopped at the cap, short of the tolerance.
     pub unconverged: u32,
     pub diverged: bool,
-    /// Of the last step. Beyond its iterations, it holds what the plan asked to watch.
+    /// The solves, the most of them in one step, and the steps that would have needed more.
+    pub rounds: u64,
+    pub most_rounds: u32,
+    pub capped: u32,
+    /// Of the last step, over all its rounds.
+    pub constraints: u64,
+    pub step_iterations: u32,
+    /// Of the last solve. Beyond its iterations, it holds what the plan asked to watch.
     pub last: Quality,
     pub history: Vec<Quality>,
 }
@@ -206,12 +234,14 @@ impl Extremes {
 #[derive(Clone, Debug)]
 pub struct Census {
     pub grains: u64,
+    /// The grains that divided as the epoch ended. Their daughters are counted in their place.
+    pub divisions: u64,
     pub bounds: Bounds,
     pub kinetic_energy: f64,
-    /// The highest speed, in radii a second, and the sum of the squares of all.
+    /// The highest speed of a surface, in inner radii a second, and the sum of the squares of all.
     pub top_pace: f64,
     pub pace_squares: f64,
-    /// The highest angular velocity of any box.
+    /// The highest angular velocity of anything but a sphere.
     pub top_turn: f64,
     /// Contacts that carry a load.
     pub contacts: u64,
@@ -226,6 +256,7 @@ impl Census {
     pub fn empty(sinks: usize) -> Self {
         Self {
             grains: 0,
+            divisions: 0,
             bounds: Bounds::EMPTY,
             kinetic_energy: 0.0,
             top_pace: 0.0,
@@ -244,7 +275,7 @@ impl Census {
             let speed = top_speed(rigid, body.velocity, body.angular_velocity);
             self.top_pace = self.top_pace.max(speed / model.least_radius);
             self.kinetic_energy += kinetic_energy(rigid, body);
-            if swing(rigid) > 0.0 {
+            if rigid.swing > 0.0 {
                 self.top_turn = self.top_turn.max(body.angular_velocity.length());
             }
         }
@@ -255,6 +286,7 @@ impl Census {
         self.bounds = self.bounds.union(other.bounds);
         self.kinetic_energy += other.kinetic_energy;
         self.top_pace = self.top_pace.max(other.top_pace);
+        self.top_turn = self.top_turn.max(other.top_turn);
         self.pace_squares += other.pace_squares;
         self.contacts += other.contacts;
         self.load += other.load;

@@ -25,7 +25,8 @@ pub struct Snapshot {
     pub bodies: Vec<Body>,
     /// Sorted. A pair that was listed twice is here twice.
     pub pairs: Vec<(Key, Listed)>,
-    pub rows: BTreeMap<Key, Solved>,
+    /// By pair, and by rank within it.
+    pub rows: BTreeMap<(Key, u32), Solved>,
     pub census: Option<Census>,
     pub wall_impulses: Vec<V3<f64>>,
 }

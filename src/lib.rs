@@ -45,6 +45,7 @@ mod simulation;
 mod verify;
 
 pub use error::{Error, ErrorKind, Result};
+pub use model::Shape;
 pub use scene::Scene;
 pub use simulation::{BackendKind, Body, Grain, Options, Sample, Simulation, SinkTotal, WallLoad};
 

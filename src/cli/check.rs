@@ -1,9 +1,11 @@
 //! `coulee check`.
 
+use std::collections::BTreeMap;
+
 use super::progress::Progress;
 use super::{Exit, SceneArguments, print};
 use crate::Result;
-use crate::model::{FrictionLaw, Rigid};
+use crate::model::{FrictionLaw, Kind, Rigid};
 use crate::scene::{Checked, Setup};
 use crate::simulation::Placement;
 
@@ -34,6 +36,24 @@ fn describe(
         if low == high { low } else { format!("{low} to {high}") }
     };
     let diameters = range(&|grain| 2.0 * state.grains[grain].radius * units.metres);
+    let mut kinds = BTreeMap::new();
+    for grain in &state.grains {
+        let kind = model.shapes.as_ref().map_or(Kind::Sphere, |shapes| shapes.form_of(grain).kind);
+        *kinds.entry(kind).or_insert(0) += 1;
+    }
+    let plurals = ["boxes", "ellipsoids", "spheres", "capsules", "tori", "clumps"];
+    let kinds: String = kinds
+        .iter()
+        .map(|(&kind, count)| format!("{}: {count}, ", plurals[kind as usize]))
+        .collect();
+    let motion = if model.is_overdamped() { "overdamped" } else { "inertial" };
+    let rounds = match model.shapes {
+        Some(_) if model.refines() => {
+            format!(", by ReLCP in at most {} rounds", model.solver.rounds)
+        }
+        Some(_) => ", on single points".into(),
+        None => String::new(),
+    };
     let [x, y, z] = [0, 1, 2]
         .map(|axis| range(&|grain| units.point_in_metres(state.grains[grain].position)[axis]));
     let mass: f64 = state.grains.iter().map(|grain| units.kilograms / grain.inverse_mass).sum();
@@ -55,7 +75,7 @@ fn describe(
         (_, None) => "adaptive iterations".into(),
     };
     let grains = [
-        ("grains", format!("spheres: {count}, {diameters} m across, {} kg in all", short(mass))),
+        ("grains", format!("{kinds}{diameters} m across, {} kg in all", short(mass))),
         ("start", format!("x {x}, y {y}, z {z} m")),
     ];
     let rest = [
@@ -65,11 +85,11 @@ fn describe(
         (
             "run",
             format!(
-                "{} s in {step}, to an overlap of {} diameters",
+                "{} s of {motion} motion in {step}, to an overlap of {} diameters",
                 settings.duration, settings.overlap
             ),
         ),
-        ("solver", format!("{} with {law} friction, {stop}", model.solver.method.name())),
+        ("solver", format!("{} with {law} friction, {stop}{rounds}", model.solver.method.name())),
         ("output", format!("a sample every {} s, {frames}", short(settings.sample_every))),
         ("device", format!("{} ({})", placement.kind, placement.device)),
         ("memory", format!("about {megabytes} MB for the grains")),

@@ -85,7 +85,7 @@ impl Run {
                 self.series.append(&self.simulation.sample())?;
             }
             if frames.next_if_eq(&time).is_some() {
-                self.frames.append(time, self.simulation.grains()?)?;
+                self.frames.append(time, self.simulation.drawing()?)?;
             }
         }
         Ok(Outcome::Done)
@@ -147,6 +147,9 @@ impl Run {
             discarded_steps: totals.discarded_steps,
             iterations: totals.iterations,
             unconverged_steps: totals.unconverged_steps,
+            rounds: totals.rounds,
+            capped_steps: totals.capped_steps,
+            constraints: totals.constraints,
             grains: self.simulation.grain_count(),
             wall_seconds: self.stepping.as_secs_f64(),
             stage_seconds: stages.iter().any(|stage| stage.1 > 0.0).then(|| stages.into()),

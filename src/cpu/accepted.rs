@@ -1,50 +1,73 @@
 //! The accepted state, in the form that the next epoch reads.
 
 use super::buckets::Buckets;
-use crate::model::{Body, Contact, Grain, History, Marker, Partner, State};
+use crate::model::{Body, Contact, Grain, History, Marker, Partner, State, Touch};
 use crate::physics::Real;
 
 #[derive(Default)]
 pub struct Accepted<R> {
     pub bodies: Vec<Body>,
     pub grains: Vec<Grain<R>>,
-    /// They name grains by place.
-    contacts: Vec<Contact<R>>,
-    by_grain: Buckets,
+    pub contacts: ByGrain<History<R>>,
+    pub touches: ByGrain<Touch<R>>,
+}
+
+/// Contacts that name grains by place, to be looked up by their first.
+#[derive(Default)]
+pub struct ByGrain<H> {
+    contacts: Vec<Contact<H>>,
+    buckets: Buckets,
+    grains: usize,
 }
 
 impl<R: Real> Accepted<R> {
     pub fn load(&mut self, state: &State) {
         self.bodies.clone_from(&state.bodies);
         self.grains = state.grains.iter().map(|grain| grain.map(R::of)).collect();
-        self.set_contacts(state.contacts_by_place().map(|contact| contact.map(R::of)));
+        self.remember(
+            state.by_place(&state.contacts).map(|contact| contact.map(|it| it.map(R::of))),
+            state.by_place(&state.touches).map(|touch| touch.map(|it| it.map(R::of))),
+        );
     }
 
     pub fn state(&self) -> State {
-        let grains = self.grains.iter().map(|grain| grain.map(R::get)).collect();
         State::from_places(
             self.bodies.clone(),
-            grains,
-            self.contacts.iter().map(|contact| contact.map(R::get)),
+            self.grains.iter().map(|grain| grain.map(R::get)).collect(),
+            self.contacts.contacts.iter().map(|contact| contact.map(|it| it.map(R::get))),
+            self.touches.contacts.iter().map(|touch| touch.map(|it| it.map(R::get))),
         )
     }
 
-    pub fn set_contacts(&mut self, contacts: impl Iterator<Item = Contact<R>>) {
+    pub fn remember(
+        &mut self,
+        contacts: impl Iterator<Item = Contact<History<R>>>,
+        touches: impl Iterator<Item = Contact<Touch<R>>>,
+    ) {
+        self.contacts.fill(self.grains.len(), self.bodies.len(), contacts);
+        self.touches.fill(self.grains.len(), self.bodies.len(), touches);
+    }
+}
+
+impl<H: Copy> ByGrain<H> {
+    fn fill(&mut self, grains: usize, bodies: usize, contacts: impl Iterator<Item = Contact<H>>) {
         self.contacts.clear();
         contacts.for_each(|contact| self.contacts.push(contact));
-        let (grains, markers) = (self.grains.len(), Marker::PER_BODY * self.bodies.len());
-        let keys = self.contacts.iter().map(|contact| key(Partner(contact.grain), grains) as u32);
-        self.by_grain.fill(grains + markers, keys);
+        self.grains = grains;
+        if !self.contacts.is_empty() {
+            let keys =
+                self.contacts.iter().map(|contact| key(Partner(contact.grain), grains) as u32);
+            self.buckets.fill(grains + Marker::PER_BODY * bodies, keys);
+        }
     }
 
     /// What a pair remembers: nothing, if it is new.
     #[inline]
-    pub fn history(&self, first: Partner, partner: Partner) -> History<R> {
-        let known = self.by_grain.of(key(first, self.grains.len()));
-        let mut known = known.iter().map(|&at| &self.contacts[at as usize]);
-        known
-            .find(|contact| contact.partner == partner)
-            .map_or_else(History::default, |found| found.history)
+    pub fn of(&self, first: Partner, partner: Partner) -> impl Iterator<Item = H> {
+        let known =
+            if self.contacts.is_empty() { &[] } else { self.buckets.of(key(first, self.grains)) };
+        let known = known.iter().map(|&at| &self.contacts[at as usize]);
+        known.filter(move |contact| contact.partner == partner).map(|found| found.history)
     }
 }
 

@@ -21,6 +21,20 @@ pub struct Free {
     pub grips: Vec<Grip>,
 }
 
+impl Free {
+    /// Its own, and then those of its grips.
+    pub fn slots(&self) -> impl Iterator<Item = usize> {
+        std::iter::once(self.slot).chain(self.grips.iter().map(|grip| grip.slot))
+    }
+
+    /// Takes the `path` of its points in a step from its room.
+    pub fn travel(&mut self, path: f64, plan: &Plan, radius: f64) -> Travel {
+        self.room -= path;
+        let spent = self.room < path + plan.margin * radius;
+        Travel { outrun: -self.room / radius, spent, ..Travel::default() }
+    }
+}
+
 /// A listed pair that has a body at one end, and that end's slot.
 #[derive(Clone, Copy)]
 pub struct Grip {
@@ -97,6 +111,9 @@ impl<R: Real> Host<R> {
 
     /// Gives each body the impulses that its grips took, and renews them.
     pub(super) fn merge_bodies(&mut self) {
+        if self.has_shapes() {
+            return self.merge_shaped_bodies();
+        }
         for (free, rigid) in self.bodies.iter().zip(&self.model.bodies) {
             let read = |slot: usize| Motion::from_fields(self.motions[slot].0.map(R::get));
             let old = read(free.slot);
@@ -138,10 +155,8 @@ impl<R: Real> Host<R> {
             free.state =
                 advanced(rigid, &Body { velocity, angular_velocity: spin, ..free.state }, seconds);
             let path = top_speed(rigid, velocity, spin) * seconds;
-            free.room -= path;
-            travel.kick = travel.kick.max(kick * seconds / radius);
-            travel.outrun = travel.outrun.max(-free.room / radius);
-            travel.spent |= free.room < path + plan.margin * radius;
+            travel = travel
+                .max(Travel { kick: kick * seconds / radius, ..free.travel(path, plan, radius) });
         }
         travel
     }

@@ -1,14 +1,12 @@
 //! Colours pairs so that no two of a colour share a slot.
 
 use super::buckets::Buckets;
+use crate::physics::growth::scrambled;
 
 /// The order in which pairs choose their colour, highest first. It is a bijection of `a ^ b`, so
 /// no two pairs of one grain tie, and it is never zero.
 pub fn priority(a: u32, b: u32) -> u32 {
-    let mut bits = a ^ b;
-    bits = (bits ^ bits >> 16).wrapping_mul(0x7feb_352d);
-    bits = (bits ^ bits >> 15).wrapping_mul(0x846c_a68b);
-    bits ^ bits >> 16
+    scrambled(a ^ b)
 }
 
 /// Gives each pair in turn the lowest colour that is free at both ends. Returns the pairs' numbers

@@ -18,12 +18,16 @@ pub const NEVER_CLOSES: f64 = 1e20;
 impl<R: Real> Host<R> {
     /// Returns the overlaps and impacts that it saw.
     pub(super) fn contacts(&mut self, plan: &Plan) -> Extremes {
-        self.release(plan);
-        self.release_bodies(plan);
-        let (kernels, probes) = (&self.kernels, &self.probes);
-        self.tiles.par_iter_mut().for_each(|tile| {
-            kernels.contacts(tile, &probes[tile.slots.clone()], &plan.step);
-        });
+        if self.has_shapes() {
+            self.shaped_contacts(plan);
+        } else {
+            self.release(plan);
+            self.release_bodies(plan);
+            let (kernels, probes) = (&self.kernels, &self.probes);
+            self.tiles.par_iter_mut().for_each(|tile| {
+                kernels.contacts(tile, &probes[tile.slots.clone()], &plan.step);
+            });
+        }
         self.tiles.iter().fold(Extremes::default(), |worst, tile| worst.max(tile.extremes))
     }
 
@@ -60,7 +64,7 @@ impl<R: Real> Host<R> {
     /// A sphere with the wall's gap and normal, so that the lanes need no case for walls.
     fn wall_probe(&self, grain: &Grain<R>, index: usize) -> Probe<R> {
         let point = offset(grain.position, self.model.surfaces[index].anchor);
-        let (distance, normal) = surface::distance(&self.shapes[index], point);
+        let (distance, normal) = surface::distance(&self.surfaces[index], point);
         let centre = moved(grain.position, normal * R::of(-2.0));
         let radius = R::of(2.0) - distance;
         Probe { place: low_words(centre), radius, velocity: V3::default(), stray: R::ZERO }
@@ -167,13 +171,13 @@ fn make_block<L: Lanes>(
         let gap = contact::gap(&a, &b);
         let (ease, old) =
             (contact::ease(&memory.history, a.radius, step), memory.history.allowance);
-        let allowance = contact::remaining_allowance(old, &gap, ease, a.radius, step);
+        let allowance = contact::remaining_allowance(old, gap.width, ease, a.radius, step);
         if lanes.below(zero, old) != 0 {
             memory.history.allowance = allowance;
             lanes.scatter(memory.fields(), &mut tile.memories, &source.pairs[at..]);
         }
         store_vector(lanes, gap.normal, &mut block.normal, at);
-        lanes.store(contact::bias(&gap, allowance, ease, step), &mut block.bias[at..]);
+        lanes.store(contact::bias(gap.width, allowance, ease, step), &mut block.bias[at..]);
         lanes.store(memory.friction, &mut block.friction[at..]);
         let impulse = contact::first_guess(&memory.history, gap.normal, step);
         store_vector(lanes, impulse, &mut block.impulses[0], at);

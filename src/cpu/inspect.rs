@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::lanes::Record;
+use super::lanes::{BLOCK, Record};
 use super::records::Fields;
 use super::tiles::Tile;
 use super::{Host, listed};
@@ -23,14 +23,22 @@ impl<R: Real> Host<R> {
     }
 
     /// The key of each row, with its tile, block and lane.
-    fn row_places(&self) -> Vec<(Key, usize, usize, usize)> {
+    fn row_places(&self) -> Vec<((Key, u32), usize, usize, usize)> {
         let mut places = Vec::new();
         for (index, tile) in self.tiles.iter().enumerate() {
             for (block, source) in tile.sources.iter().enumerate() {
-                let pairs = source.pairs[..source.count as usize].iter().enumerate();
-                places.extend(
-                    pairs.map(|(lane, &pair)| (self.key(tile, pair as usize), index, block, lane)),
-                );
+                for (lane, &pair) in source.pairs[..source.count as usize].iter().enumerate() {
+                    let rank = tile
+                        .chains
+                        .rows_of(pair as usize)
+                        .position(|row| row == block * BLOCK + lane);
+                    places.push((
+                        (self.key(tile, pair as usize), rank.unwrap_or(0) as u32),
+                        index,
+                        block,
+                        lane,
+                    ));
+                }
             }
         }
         places
@@ -51,6 +59,7 @@ impl<R: Real> Inspect for Host<R> {
             Stage::Contacts => drop(self.contacts(plan)),
             Stage::WarmStart => self.warm_start(plan, Watch::Nothing),
             Stage::Sweeps => self.solve(plan, Watch::Nothing, &mut Solves::default()),
+            Stage::Refine => drop(self.refine(plan, 1, &mut Solves::default())),
             Stage::Integrate => drop(self.integrate(plan)),
             Stage::Measure => {}
         });
@@ -61,14 +70,14 @@ impl<R: Real> Inspect for Host<R> {
         let mut snapshot = Snapshot { wall_impulses: self.wall_impulses(), ..Snapshot::default() };
         for (grain, &slot) in self.grains.iter().zip(&self.first_slots) {
             let Motion { velocity, spin, .. } = Motion::from_fields(self.motions[slot as usize].0);
-            let solving = matches!(stage, Stage::WarmStart | Stage::Sweeps);
+            let solving = stage.is_solving();
             let grain = if solving { Grain { velocity, spin, ..*grain } } else { *grain };
             snapshot.grains.insert(grain.id, grain.map(R::get));
         }
         for free in &self.bodies {
             let Motion { velocity, spin, .. } =
                 Motion::from_fields(self.motions[free.slot].0.map(R::get));
-            let solving = matches!(stage, Stage::WarmStart | Stage::Sweeps);
+            let solving = stage.is_solving();
             snapshot.bodies.push(if solving {
                 Body { velocity, angular_velocity: spin, ..free.state }
             } else {
@@ -87,7 +96,7 @@ impl<R: Real> Inspect for Host<R> {
                 let slots = [0, 1].map(|side| tile.slots.start as u32 + tile.ends[side][pair]);
                 (
                     self.key(tile, pair),
-                    Listed { colour, slots, history: contact.map(R::get).history },
+                    Listed { colour, slots, history: contact.history.map(R::get) },
                 )
             }));
         }

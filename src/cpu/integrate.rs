@@ -10,7 +10,7 @@ use crate::backend::{Culprit, Plan};
 use crate::model::{Grain, V3};
 use crate::physics::Real;
 use crate::physics::contact::{self, Motion, Probe, Step};
-use crate::physics::motion::{moved, offset, turned};
+use crate::physics::motion::{Reach, moved, offset, turned};
 
 /// How close the grains came to what the plan had not foreseen, in radii.
 #[derive(Clone, Copy, Default)]
@@ -25,7 +25,7 @@ pub struct Travel {
 }
 
 impl Travel {
-    fn max(self, other: Self) -> Self {
+    pub fn max(self, other: Self) -> Self {
         Self {
             kick: self.kick.max(other.kick),
             outrun: self.outrun.max(other.outrun),
@@ -38,30 +38,48 @@ impl Travel {
 
 impl<R: Real> Host<R> {
     pub(super) fn integrate(&mut self, plan: &Plan) -> Travel {
-        let (kernels, probes, motions) = (&self.kernels, &self.probes, &self.motions);
+        let mut tiles = std::mem::take(&mut self.tiles);
         let remember = |tile: &mut Tile<R>| {
-            kernels.remember(tile, &plan.step);
-            load_walls(tile, &probes[tile.slots.clone()], &motions[tile.slots.clone()], plan)
+            if self.has_shapes() {
+                return self.remember_chains(tile, plan);
+            }
+            self.kernels.remember(tile, &plan.step);
+            load_walls(
+                tile,
+                &self.probes[tile.slots.clone()],
+                &self.motions[tile.slots.clone()],
+                plan,
+            )
         };
-        let breach = self.tiles.par_iter_mut().map(remember).reduce(|| 0.0, f64::max);
+        let breach = tiles.par_iter_mut().map(remember).reduce(|| 0.0, f64::max);
+        self.tiles = tiles;
 
-        let mut grains = std::mem::take(&mut self.grains);
-        let parts = split(&mut grains, self.slabs.iter().map(|slab| slab.grains.len()));
+        let (mut grains, mut reaches) =
+            (std::mem::take(&mut self.grains), std::mem::take(&mut self.reaches));
+        let lengths = || self.slabs.iter().map(|slab| slab.grains.len());
+        let parts = split(&mut grains, lengths()).zip(split(&mut reaches, lengths()));
         let tasks: Vec<_> = self.slabs.iter().zip(parts).collect();
+        let mover = if self.has_shapes() { Self::move_shapes } else { Self::move_grains };
         let travel = tasks
             .into_par_iter()
-            .map(|(slab, grains)| self.move_grains(slab, grains, plan))
+            .map(|(slab, part)| mover(self, slab, part, plan))
             .reduce(Travel::default, Travel::max);
-        self.grains = grains;
-        Travel { breach, ..travel }.max(self.move_bodies(plan))
+        (self.grains, self.reaches) = (grains, reaches);
+        let bodies =
+            if self.has_shapes() { self.move_shaped_bodies(plan) } else { self.move_bodies(plan) };
+        Travel { breach, ..travel }.max(bodies)
     }
 
-    fn move_grains(&self, slab: &Slab, grains: &mut [Grain<R>], plan: &Plan) -> Travel {
+    fn move_grains(
+        &self,
+        slab: &Slab,
+        (grains, reaches): (&mut [Grain<R>], &mut [Reach<R>]),
+        plan: &Plan,
+    ) -> Travel {
         let (seconds, margin) = (R::of(plan.step.seconds), R::of(plan.margin));
         let sinks = self.model.sinks_from_the_top();
         let (mut kick, mut outrun, mut spent, mut non_finite) = (R::ZERO, R::ZERO, false, None);
-        let (slots, reaches) =
-            (&self.first_slots[slab.grains.clone()], &self.reaches[slab.grains.clone()]);
+        let slots = &self.first_slots[slab.grains.clone()];
         for ((grain, &slot), reach) in grains.iter_mut().zip(slots).zip(reaches) {
             let Motion { velocity, spin, .. } = Motion::from_fields(self.motions[slot as usize].0);
             if !(velocity.dot(velocity) + spin.dot(spin)).get().is_finite() {
@@ -73,10 +91,7 @@ impl<R: Real> Host<R> {
             (grain.velocity, grain.spin) = (velocity, spin);
             grain.position = moved(grain.position, path);
             grain.orientation = turned(grain.orientation, spin * (seconds * per_radius));
-            if grain.sink.is_none() {
-                grain.sink =
-                    sinks.iter().find(|sink| grain.position[2] < sink.0).map(|sink| sink.1);
-            }
+            grain.mark_sunk(&sinks);
 
             let free = Probe::from_fields(self.probes[slot as usize].0);
             let astray = path.plus(free.velocity, seconds * R::of(-0.5)).length() - free.stray;

@@ -3,6 +3,7 @@
 use fearless_simd::{Level, dispatch};
 
 use super::lanes::{Lanes, Record};
+use super::shaped::rows as levered;
 use super::simd::EightLanes;
 use super::sweep::Sweep;
 use super::tiles::Tile;
@@ -14,6 +15,13 @@ use crate::physics::referee::{Referee, Rules, Tally};
 
 pub trait Kernels<R>: Send + Sync {
     fn contacts(&self, tile: &mut Tile<R>, probes: &[Record<R>], step: &Step<f64>);
+    fn build_levers(
+        &self,
+        tile: &mut Tile<R>,
+        first: usize,
+        turnings: &[Record<R>],
+        solver: &Solver,
+    );
     fn warm_start(&self, tile: &Tile<R>, motions: &mut [Record<R>]);
     fn sweep(&self, tile: &mut Tile<R>, motions: &mut [Record<R>], sweep: &Sweep);
     fn assess(
@@ -40,7 +48,26 @@ impl<L: Lanes> Kernels<L::Real> for L {
         );
     }
 
+    fn build_levers(
+        &self,
+        tile: &mut Tile<L::Real>,
+        first: usize,
+        turnings: &[Record<L::Real>],
+        solver: &Solver,
+    ) {
+        self.enable(
+            #[inline(always)]
+            || levered::build(*self, tile, first, turnings, solver),
+        );
+    }
+
     fn warm_start(&self, tile: &Tile<L::Real>, motions: &mut [Record<L::Real>]) {
+        if !tile.chains.levers.is_empty() {
+            return self.enable(
+                #[inline(always)]
+                || levered::apply_impulses(*self, tile, motions),
+            );
+        }
         self.enable(
             #[inline(always)]
             || warm_start::apply_impulses(*self, tile, motions),
@@ -48,6 +75,15 @@ impl<L: Lanes> Kernels<L::Real> for L {
     }
 
     fn sweep(&self, tile: &mut Tile<L::Real>, motions: &mut [Record<L::Real>], how: &Sweep) {
+        if !tile.chains.levers.is_empty() {
+            return self.enable(
+                #[inline(always)]
+                || match how.law {
+                    Coulomb => levered::sweep(*self, tile, motions, Coulomb, how),
+                    Relaxed => levered::sweep(*self, tile, motions, Relaxed, how),
+                },
+            );
+        }
         self.enable(
             #[inline(always)]
             || match how.law {

@@ -4,16 +4,18 @@ use rayon::prelude::*;
 
 use super::Host;
 use super::records::{Fields, Memory};
-use super::tiles::{Slab, Tile};
+use super::tiles::Tile;
 use crate::backend::Census;
-use crate::model::V3;
+use crate::model::{Grain, Kind, V3};
 use crate::physics::Real;
 use crate::physics::contact::SPIN_YIELD;
 use crate::physics::grid::Bounds;
 
 impl<R: Real> Host<R> {
     pub(super) fn census(&self) -> Census {
-        let grains = self.slabs.par_iter().map(|slab| self.count_grains(slab));
+        let newborn = self.first_slots.len()..self.grains.len();
+        let parts = self.slabs.par_iter().map(|slab| slab.grains.clone()).chain([newborn]);
+        let grains = parts.map(|part| self.count_grains(&self.grains[part]));
         let contacts = self.tiles.par_iter().map(|tile| self.count_contacts(tile));
         let mut total = Census::empty(self.model.sinks.len());
         grains.chain(contacts).collect::<Vec<_>>().iter().for_each(|part| total.merge(part));
@@ -27,21 +29,32 @@ impl<R: Real> Host<R> {
             .collect()
     }
 
-    fn count_grains(&self, slab: &Slab) -> Census {
+    fn count_grains(&self, grains: &[Grain<R>]) -> Census {
         let mut census = Census::empty(self.model.sinks.len());
-        for grain in &self.grains[slab.grains.clone()] {
+        for grain in grains {
             let mass = 1.0 / grain.inverse_mass.get();
             if let Some(sink) = grain.sink {
                 let (count, total) = &mut census.sunk[usize::from(sink)];
                 (*count, *total) = (*count + 1, *total + mass);
                 continue;
             }
-            let (speed, spin) =
-                (grain.velocity.dot(grain.velocity).get(), grain.spin.dot(grain.spin).get());
-            let pace = speed / grain.radius.get().powi(2);
+            let (squared_speed, pace) = if self.has_shapes() {
+                let shapes = &self.shaped.shapes;
+                if shapes.form_of(grain).kind != Kind::Sphere {
+                    census.top_turn =
+                        census.top_turn.max((grain.spin.length() / grain.radius).get());
+                }
+                (shapes.squared_speed(grain).get(), shapes.pace(grain).get().powi(2))
+            } else {
+                let speed = grain.velocity.dot(grain.velocity).get();
+                (
+                    speed + grain.spin.dot(grain.spin).get() / SPIN_YIELD,
+                    speed / grain.radius.get().powi(2),
+                )
+            };
             census.grains += 1;
             census.bounds = census.bounds.union(Bounds::around(grain.position));
-            census.kinetic_energy += 0.5 * mass * (speed + spin / SPIN_YIELD);
+            census.kinetic_energy += 0.5 * mass * squared_speed;
             census.pace_squares += pace;
             census.top_pace = census.top_pace.max(pace);
         }

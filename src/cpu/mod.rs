@@ -14,6 +14,7 @@ mod measure;
 mod neighbours;
 mod phases;
 mod records;
+mod shaped;
 mod simd;
 mod slots;
 mod solve;
@@ -34,9 +35,10 @@ use self::kernels::Kernels;
 use self::lanes::{OneLane, Record};
 use self::neighbours::Search;
 use self::records::{Fields, Memory, RowBlock};
+use self::shaped::Shaped;
 use self::tiles::{Slab, Tile};
-use crate::backend::{Backend, Cost, Extremes, Plan, Solves, Stage, Status};
-use crate::model::{Contact, Grain, Model, Partner, State, SurfaceShape};
+use crate::backend::{Backend, Census, Cost, Extremes, Plan, Solves, Stage, Status, Watch};
+use crate::model::{Contact, Grain, History, Model, Partner, State, SurfaceShape};
 use crate::physics::Real;
 use crate::physics::motion::Reach;
 use crate::{Error, Result};
@@ -47,7 +49,8 @@ const GRAINS_PER_TASK: usize = 1024;
 
 pub struct Host<R> {
     model: Arc<Model>,
-    shapes: Vec<SurfaceShape<R>>,
+    surfaces: Vec<SurfaceShape<R>>,
+    shaped: Shaped<R>,
     kernels: Box<dyn Kernels<R>>,
     pool: Arc<ThreadPool>,
     slab_size: usize,
@@ -104,7 +107,8 @@ impl<R: Real> Host<R> {
             Error::input(format!("cannot start {threads} threads: {cause}; ask for fewer"))
         })?;
         Ok(Self {
-            shapes: model.surfaces.iter().map(|surface| surface.shape.rounded()).collect(),
+            shaped: Shaped::new(&model),
+            surfaces: model.surfaces.iter().map(|surface| surface.shape.rounded()).collect(),
             model,
             kernels,
             pool: Arc::new(pool),
@@ -135,12 +139,10 @@ impl<R: Real> Host<R> {
         // The overlap at the start is the last epoch's doing, and has been judged.
         let mut extremes = Extremes { excess: 0.0, ..seen };
         while steps < plan.steps {
-            rows += self.rows();
-            let (watch, before) = (plan.watch_after(steps), solves.iterations);
+            let watch = plan.watch_after(steps);
             self.timed(Stage::WarmStart, |host| host.warm_start(plan, watch));
-            self.timed(Stage::Sweeps, |host| host.solve(plan, watch, &mut solves));
-            self.costs[Stage::Sweeps as usize].bytes +=
-                self.traffic(Stage::Sweeps) * (solves.iterations - before);
+            self.solve_in_rounds(plan, watch, &mut solves);
+            rows += solves.constraints;
             let travel = self.timed(Stage::Integrate, |host| host.integrate(plan));
             seen = self.timed(Stage::Contacts, |host| host.contacts(plan));
             seen.excess = seen.excess.max(travel.breach);
@@ -153,6 +155,8 @@ impl<R: Real> Host<R> {
                 break;
             }
         }
+        let divisions =
+            if steps > 0 { self.timed(Stage::Integrate, |host| host.divide(plan)) } else { 0 };
         Status {
             steps,
             extremes,
@@ -160,11 +164,26 @@ impl<R: Real> Host<R> {
             non_finite,
             solves,
             bodies: self.body_states(),
-            census: self.timed(Stage::Measure, |host| host.census()),
+            census: Census { divisions, ..self.timed(Stage::Measure, |host| host.census()) },
             pairs: self.pairs(),
             rows,
             wall_impulses: self.wall_impulses(),
         }
+    }
+
+    fn solve_in_rounds(&mut self, plan: &Plan, watch: Watch, solves: &mut Solves) {
+        solves.step_iterations = 0;
+        self.timed(Stage::Sweeps, |host| host.solve(plan, watch, solves));
+        let mut round = 1;
+        while self.model.refines()
+            && self.timed(Stage::Refine, |host| host.refine(plan, round, solves))
+        {
+            self.timed(Stage::Sweeps, |host| host.solve(&plan.later(), watch, solves));
+            round += 1;
+        }
+        solves.most_rounds = solves.most_rounds.max(round);
+        self.costs[Stage::Sweeps as usize].bytes +=
+            self.traffic(Stage::Sweeps) * u64::from(solves.step_iterations);
     }
 
     fn pairs(&self) -> u64 {
@@ -188,7 +207,8 @@ impl<R: Real> Host<R> {
     /// The bytes that a stage, or one plain sweep, reads and writes, in cache or not.
     fn traffic(&self, stage: Stage) -> u64 {
         let (record, grain) = (size_of::<Record<R>>() as u64, size_of::<Grain<R>>() as u64);
-        let row = (size_of::<RowBlock<R>>() / lanes::BLOCK) as u64;
+        let lever = usize::from(self.has_shapes()) * size_of::<shaped::rows::LeverBlock<R>>();
+        let row = ((size_of::<RowBlock<R>>() + lever) / lanes::BLOCK) as u64;
         let rows: u64 = self.tiles.iter().map(|tile| (tile.rows.len() * lanes::BLOCK) as u64).sum();
         let (grains, slots, pairs) =
             (self.grains.len() as u64, self.owners.len() as u64, self.pairs());
@@ -200,6 +220,7 @@ impl<R: Real> Host<R> {
             }
             Stage::WarmStart => rows * (8 + 2 * impulse + 4 * record),
             Stage::Sweeps => rows * (row + impulse + 4 * record) + slots * 4 * record,
+            Stage::Refine => 3 * grains * grain + pairs * (2 * grain + record) + rows * row,
             Stage::Integrate => rows * 2 * (impulse + record) + grains * (2 * grain + 3 * record),
             Stage::Measure => grains * grain + pairs * record,
         }
@@ -210,7 +231,7 @@ impl<R: Real> Host<R> {
 fn listed<'a, R: Real>(
     tile: &'a Tile<R>,
     owners: &'a [Partner],
-) -> impl Iterator<Item = Contact<R>> + 'a {
+) -> impl Iterator<Item = Contact<History<R>>> + 'a {
     let owners = &owners[tile.slots.clone()];
     let ends = tile.ends[0].iter().zip(&tile.ends[1]);
     tile.memories.iter().zip(ends).map(|(memory, (&a, &b))| Contact {
@@ -235,7 +256,8 @@ impl<R: Real> Backend for Host<R> {
         self.accepted.bodies = self.body_states();
         std::mem::swap(&mut self.accepted.grains, &mut self.grains);
         let contacts = self.tiles.iter().flat_map(|tile| listed(tile, &self.owners));
-        self.accepted.set_contacts(contacts.filter(|contact| contact.history.matters()));
+        let touches = self.tiles.iter().flat_map(|tile| shaped::touches(tile, &self.owners));
+        self.accepted.remember(contacts.filter(|contact| contact.history.matters()), touches);
         self.costs[Stage::Neighbours as usize].seconds += start.elapsed().as_secs_f64();
     }
 

@@ -46,6 +46,9 @@ impl<R: Real> Host<R> {
         };
         self.bodies = self.accepted.bodies.iter().enumerate().map(free).collect();
         self.find_pairs(plan);
+        if self.has_shapes() {
+            self.sift_pairs();
+        }
         self.lay_out_tiles(plan);
     }
 
@@ -68,7 +71,11 @@ impl<R: Real> Host<R> {
         let (seconds, skin) = (R::of(plan.seconds()), R::of(plan.skin));
         let fall = (self.model.gravity * plan.fall()).map(R::of);
         let grains = self.grains.par_iter().with_min_len(GRAINS_PER_TASK);
-        grains.map(|grain| reach(grain, seconds, fall, skin)).collect_into_vec(&mut self.reaches);
+        let reach_of = |grain| match self.model.shapes {
+            Some(_) => self.shaped.shapes.reach(grain, seconds, R::of(plan.fall()), skin),
+            None => reach(grain, seconds, fall, skin),
+        };
+        grains.map(reach_of).collect_into_vec(&mut self.reaches);
     }
 
     fn find_pairs(&mut self, plan: &Plan) {
@@ -90,8 +97,13 @@ impl<R: Real> Host<R> {
 
         let levels = entries.iter().fold(0, |levels, entry| levels | 1 << entry.level);
         let finder = Finder { grid, table, entries, reaches, grains: &self.grains, levels };
-        let standing =
-            self.model.surfaces.iter().zip(&self.shapes).enumerate().take(self.model.surface_of(0));
+        let standing = self
+            .model
+            .surfaces
+            .iter()
+            .zip(&self.surfaces)
+            .enumerate()
+            .take(self.model.surface_of(0));
         let standing: Vec<_> = standing.filter(|(_, (wall, _))| plan.time < wall.until).collect();
         found.resize_with(entries.len().div_ceil(GRAINS_PER_TASK), Vec::new);
         found.par_iter_mut().enumerate().for_each(|(task, pairs)| {

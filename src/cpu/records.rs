@@ -2,7 +2,8 @@
 
 use super::lanes::{BLOCK, Lanes, Record};
 use crate::model::{History, V3};
-use crate::physics::contact::{Motion, Probe, Row, Step};
+use crate::physics::contact::{Motion, Probe, Rates, Row, Step};
+use crate::physics::lever::Turning;
 use crate::physics::referee::Iterate;
 use crate::physics::{Number, Real};
 
@@ -103,6 +104,18 @@ impl<N: Number> Fields<N> for Probe<N> {
     }
 }
 
+impl<N: Number> Fields<N> for Turning<N> {
+    #[inline(always)]
+    fn from_fields([w, x, y, z, a, b, c, _]: [N; 8]) -> Self {
+        Self { frame: [w, x, y, z], inverse: V3::new(a, b, c) }
+    }
+    #[inline(always)]
+    fn fields(self) -> [N; 8] {
+        let Self { frame: [w, x, y, z], inverse } = self;
+        [w, x, y, z, inverse.x, inverse.y, inverse.z, w]
+    }
+}
+
 impl<N: Number> Fields<N> for Memory<N> {
     #[inline(always)]
     fn from_fields([x, y, z, load, allowance, friction, wall, per_width]: [N; 8]) -> Self {
@@ -161,6 +174,16 @@ pub fn splat_step<L: Lanes>(lanes: L, step: &Step<f64>) -> Step<L::Value> {
         firmness: lanes.splat(step.firmness),
         recovery: lanes.splat(step.recovery),
         weight: lanes.splat(step.weight),
+    }
+}
+
+#[inline(always)]
+pub fn splat_rates<L: Lanes>(lanes: L, rates: &Rates<f64>) -> Rates<L::Value> {
+    Rates {
+        normal: lanes.splat(rates.normal),
+        tangential: lanes.splat(rates.tangential),
+        lean: lanes.splat(rates.lean),
+        blend: lanes.splat(rates.blend),
     }
 }
 

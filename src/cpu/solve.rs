@@ -7,6 +7,7 @@ use super::contacts::NEVER_CLOSES;
 use super::lanes::{BLOCK, Lanes, Record};
 use super::phases::Then;
 use super::records::{Fields, Track, load_vector, store_vector};
+use super::shaped::rows::gather;
 use super::tiles::Tile;
 use crate::backend::{Plan, Solves, Watch};
 use crate::model::{FrictionLaw, Method, Solver};
@@ -33,7 +34,9 @@ impl<R: Real> Host<R> {
             }
         };
         solves.iterations += u64::from(answer.iteration);
-        solves.last = answer;
+        solves.step_iterations += answer.iteration;
+        (solves.last, solves.constraints) = (answer, self.rows());
+        solves.rounds += 1;
     }
 
     fn plain_solve(&mut self, plan: &Plan) {
@@ -55,6 +58,7 @@ impl<R: Real> Host<R> {
             tile.tracks.resize(tile.rows.len(), Track::default());
         }
         let mut referee = Referee::start(&solver, rules, &self.assess());
+        solves.history.clear();
         let mut record = |referee: &Referee| {
             solves.history.extend((watch == Watch::History).then_some(referee.latest))
         };
@@ -116,12 +120,22 @@ pub fn assess<L: Lanes>(
     };
     for (index, (block, source)) in tile.rows.iter().zip(&tile.sources).enumerate() {
         for at in (0..source.lanes::<L>()).step_by(L::WIDTH) {
-            let (row, joint) = (
-                block.row(lanes, at),
-                Motion::from_fields(lanes.gather_joint(motions, block.ends(at))),
-            );
-            let mut trial =
-                Iterate::of(&row, load_vector(lanes, &block.impulses[tile.latest], at), &joint);
+            let (row, impulse) =
+                (block.row(lanes, at), load_vector(lanes, &block.impulses[tile.latest], at));
+            let mut trial = match tile.chains.levers.get(index) {
+                Some(levers) => {
+                    let ends = gather(lanes, motions, block.ends(at));
+                    Iterate {
+                        impulse,
+                        velocity: levers.load(lanes, at).velocity(row.normal, &ends),
+                    }
+                }
+                None => Iterate::of(
+                    &row,
+                    impulse,
+                    &Motion::from_fields(lanes.gather_joint(motions, block.ends(at))),
+                ),
+            };
             trial.velocity = trial.velocity * row.bias.if_below(never, zero.like(1.0), zero);
             let mut iterates = [trial; 3];
             if let Some(track) = tile.tracks.get_mut(index) {

@@ -4,7 +4,7 @@ use super::Host;
 use super::kernels::Kernels;
 use super::lanes::{BLOCK, Lanes, Record};
 use super::phases::Then;
-use super::records::{Fields, load_vector, store_vector};
+use super::records::{Fields, load_vector, splat_rates, store_vector};
 use super::tiles::Tile;
 use crate::model::{FrictionLaw, V3};
 use crate::physics::contact::{self, Motion, Rates};
@@ -31,8 +31,12 @@ impl<R: Real> Host<R> {
                 kernels.sweep(tile, slots, &sweep)
             }
         };
-        let forwards =
-            Sweep { law: solver.law, rates: Rates::of(&solver, damping), beta, backwards: false };
+        let forwards = Sweep {
+            law: solver.law,
+            rates: Rates::of(&self.model, damping),
+            beta,
+            backwards: false,
+        };
         self.pass_forwards(&pass(forwards), if solver.symmetric { Then::Rest } else { then });
         if solver.symmetric {
             self.pass_backwards(&pass(Sweep { beta: 0.0, backwards: true, ..forwards }), then);
@@ -50,14 +54,8 @@ pub fn rows<L: Lanes>(
 ) {
     let (latest, older) = (tile.latest & 1, !tile.latest & 1);
     let target = if sweep.backwards { latest } else { older };
-    let Rates { normal, tangential, lean, blend } = sweep.rates;
-    let rates = Rates {
-        normal: lanes.splat(normal),
-        tangential: lanes.splat(tangential),
-        lean: lanes.splat(lean),
-        blend: lanes.splat(blend),
-    };
-    let (beta, blends) = (lanes.splat(sweep.beta), blend != 1.0);
+    let rates = splat_rates(lanes, &sweep.rates);
+    let (beta, blends) = (lanes.splat(sweep.beta), sweep.rates.blend != 1.0);
     let mut work = [[beta; 8]; BATCH];
     let colours = tile.row_colours.len();
     for turn in 0..colours {

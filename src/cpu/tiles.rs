@@ -9,6 +9,7 @@ use rayon::prelude::*;
 
 use super::lanes::{BLOCK, Record};
 use super::records::{Fields, Memory, RowBlock, RowSource, Track};
+use super::shaped::Chains;
 use super::{Host, colour};
 use crate::backend::{Extremes, INHERITED, Plan};
 use crate::model::{History, Order, Partner, V3};
@@ -45,6 +46,14 @@ pub struct Tile<R> {
     pub wall_rows: Vec<(u32, u32)>,
     pub extremes: Extremes,
     pub wall_impulses: Vec<V3<f64>>,
+    pub chains: Chains<R>,
+}
+
+impl<R> Tile<R> {
+    pub fn pairs_of(&self, colour: usize) -> Range<usize> {
+        let start = colour.checked_sub(1).map_or(0, |before| self.colours[before]);
+        start as usize..self.colours[colour] as usize
+    }
 }
 
 impl<R: Real> Host<R> {
@@ -53,7 +62,8 @@ impl<R: Real> Host<R> {
         let mut tiles = std::mem::take(&mut self.tiles);
         tiles.par_iter_mut().for_each(|tile| self.fill_tile(tile, plan));
         self.tiles = tiles;
-        for records in [&mut self.probes, &mut self.motions, &mut self.before] {
+        let probes = (!self.has_shapes()).then_some(&mut self.probes);
+        for records in [&mut self.motions, &mut self.before].into_iter().chain(probes) {
             records.resize(self.owners.len(), Record::default());
         }
     }
@@ -82,6 +92,9 @@ impl<R: Real> Host<R> {
         tile.memories.extend(
             pairs.map(|[a, b]| self.recall(owners[a as usize], owners[b as usize], plan).record()),
         );
+        if self.has_shapes() {
+            self.recall_chains(tile);
+        }
         tile.wall_impulses.clear();
         tile.wall_impulses.resize(self.model.wall_names.len(), V3::default());
     }
@@ -93,7 +106,10 @@ impl<R: Real> Host<R> {
             (model.surfaces[model.surface_of(body)].material, model.bodies[body].inner_radius)
         };
         let of_grain = |place: u32| {
-            (self.grains[place as usize].material, self.grains[place as usize].radius.get())
+            let grain = &self.grains[place as usize];
+            let inner =
+                if self.has_shapes() { self.shaped.shapes.inner(grain) } else { grain.radius };
+            (grain.material, inner.get())
         };
         let own = first.marker().map_or_else(|| of_grain(first.0), |marker| of_body(marker.body));
         let (other, wall) =
@@ -104,7 +120,8 @@ impl<R: Real> Host<R> {
             };
         let [first, partner] =
             [first, partner].map(|end| end.renumbered(|place| self.origins[place]));
-        let mut history: History<R> = self.accepted.history(first, partner);
+        let mut history: History<R> =
+            self.accepted.contacts.of(first, partner).next().unwrap_or_default();
         if plan.inherit {
             history.allowance = R::of(INHERITED);
         }

@@ -13,7 +13,7 @@ use crate::physics::{Number, Real};
 
 impl<R: Real> Host<R> {
     pub(super) fn warm_start(&mut self, plan: &Plan, watch: Watch) {
-        if plan.needs_unforced(&self.model.solver, watch) {
+        if plan.needs_unforced(&self.model, watch) {
             self.unforced.clone_from(&self.motions);
         }
         self.apply_impulses();

@@ -77,6 +77,7 @@ impl Inspect for Gpu {
             Stage::Contacts => self.contacts(false),
             Stage::WarmStart => self.warm_start(plan, Watch::Nothing),
             Stage::Sweeps => self.solve(plan, Watch::Nothing),
+            Stage::Refine => Ok(()),
             Stage::Integrate => self.integrate(plan, Watch::Nothing),
             Stage::Measure => self.measure(),
         }
@@ -107,7 +108,7 @@ impl Inspect for Gpu {
                 friction: impulse[3].into(),
                 impulse: widen(&impulse),
             };
-            (listing.key(pair), solved)
+            ((listing.key(pair), 0), solved)
         });
         let status = self.read_report()?.status(&self.model, plan);
         let (first, mut bodies) = (listing.grains.len(), status.bodies);
@@ -151,7 +152,7 @@ impl Inspect for Gpu {
             let (key, slots) = (listing.key(pair), listing.pairs[pair].slots);
             set_motion(slots[0], key.0);
             set_motion(slots[1], key.1.0);
-            if let Some(solved) = snapshot.rows.get(&key) {
+            if let Some(solved) = snapshot.rows.get(&(key, 0)) {
                 normals[row][..3].copy_from_slice(&narrow(solved.normal));
                 normals[row][3] = solved.bias as f32;
                 latest[row][..3].copy_from_slice(&narrow(solved.impulse));

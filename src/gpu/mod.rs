@@ -210,6 +210,7 @@ impl Backend for Gpu {
             self.accepted_bodies.clone(),
             grains,
             contacts.filter(|contact| contact.history.matters()),
+            std::iter::empty(),
         ))
     }
 

@@ -107,7 +107,7 @@ impl Report {
             unconverged: block.unconverged,
             diverged: block.diverged != 0,
             last: Quality { iteration, ..referee.best.widened() },
-            history: Vec::new(),
+            ..Solves::default()
         }
     }
 
@@ -116,6 +116,7 @@ impl Report {
         let sinks = self.sums[sum::FIXED_SUMS..].chunks(2).take(model.sinks.len());
         Census {
             grains: self.sums[sum::GRAINS] as u64,
+            divisions: 0,
             bounds: Bounds {
                 min: std::array::from_fn(|axis| !bound(highest::LOWER_BOUND + axis)),
                 max: std::array::from_fn(|axis| bound(highest::UPPER_BOUND + axis)),
@@ -162,6 +163,7 @@ impl Report {
                         + 128 * slots * steps * extrapolations
                         + refereed
                 }
+                Stage::Refine => 0,
                 Stage::Integrate => 76 * rows + 160 * grains * steps,
                 Stage::Measure => 68 * grains + 32 * pairs,
             };

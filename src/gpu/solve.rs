@@ -28,7 +28,7 @@ impl Gpu {
     pub(super) fn warm_start(&mut self, plan: &Plan, watch: Watch) -> Result<()> {
         self.dispatch("release", Scheduled(EACH_GRAIN))?;
         self.dispatch("lend", Scheduled(EACH_HUB))?;
-        if plan.needs_unforced(&self.model.solver, watch) {
+        if plan.needs_unforced(&self.model, watch) {
             self.dispatch("keep_unforced", Scheduled(EACH_SLOT))?;
         }
         if self.model.solver.method == Method::BlockJacobi {

@@ -9,7 +9,6 @@ use crate::backend::{HUB_DEGREE, INHERITED, Plan};
 use crate::model::{
     self, Contact, FrictionLaw, Grain, History, Method, Partner, State, SurfaceShape, V3, WarmStart,
 };
-use crate::physics::body::swing;
 use crate::physics::contact::Rates;
 use crate::physics::referee::most_trials;
 
@@ -84,7 +83,7 @@ impl Gpu {
 
     fn rules(&self, plan: &Plan) -> Rules {
         let (solver, method) = (&self.model.solver, self.model.solver.method);
-        let Rates { normal, tangential, lean, blend } = Rates::of(solver, 1.0);
+        let Rates { normal, tangential, lean, blend } = Rates::of(&self.model, 1.0);
         Rules {
             rates: [normal, tangential, lean, blend].map(|rate| rate as f32).into(),
             relaxed: (solver.law == FrictionLaw::Relaxed).into(),
@@ -136,13 +135,13 @@ impl Gpu {
         self.upload("orientations", grains().map(|grain| grain.orientation));
         self.upload("tags", grains().map(|grain| u32::from(grain.material)));
 
-        let pair = |contact: Contact<f64>| Pair {
+        let pair = |contact: Contact<History<f64>>| Pair {
             grain: contact.grain,
             partner: contact.partner.0,
             slots: [0; 2],
         };
-        self.upload("pairs", state.contacts_by_place().map(pair));
-        let histories = || state.contacts.iter().map(|contact| contact.map(|x| x as f32).history);
+        self.upload("pairs", state.by_place(&state.contacts).map(pair));
+        let histories = || state.contacts.iter().map(|contact| contact.history.map(|x| x as f32));
         self.upload(
             "histories",
             histories().map(|History { friction_force: f, load, .. }| [f.x, f.y, f.z, load]),
@@ -177,6 +176,8 @@ impl Gpu {
             radius: f32::from_bits(places[at][3]).into(),
             inverse_mass: motions[at].inverse_mass.into(),
             id: regions[at][3] as u32,
+            form: 0,
+            newborn: false,
             material: tags[at] as u16,
             sink: (tags[at] >> 16).checked_sub(1).map(|sink| sink as u8),
         };
@@ -188,7 +189,7 @@ impl Gpu {
         &self,
         state: &str,
         Extent { pairs: count, .. }: Extent,
-    ) -> Result<impl Iterator<Item = Option<Contact<f64>>> + use<>> {
+    ) -> Result<impl Iterator<Item = Option<Contact<History<f64>>>> + use<>> {
         let pairs: Vec<Pair> = self.download(&format!("{state}pairs"), count)?;
         let histories: Vec<[f32; 4]> = self.download(&format!("{state}histories"), count)?;
         let terms: Vec<[f32; 2]> = self.download(&format!("{state}terms"), count)?;
@@ -237,7 +238,7 @@ fn body(rigid: &model::Rigid, body: &model::Body, room: f64) -> Body {
         velocity: narrow(body.velocity),
         inner_radius: rigid.inner_radius as f32,
         angular_velocity: narrow(body.angular_velocity),
-        swing: swing(rigid) as f32,
+        swing: rigid.swing as f32,
         inverse_inertia: narrow(rigid.inverse_inertia),
         padding: 0,
     }

@@ -1,15 +1,19 @@
 //! Plain data: the fixed [`Model`] and the changing [`State`], both in solver [`Units`].
 
 mod body;
+mod form;
+mod shape;
 mod solver;
 mod state;
 mod units;
 mod vector;
 
 pub use body::{Body, Marker, Rigid};
-pub use solver::{FrictionLaw, Method, Order, Scaling, Solver, WarmStart};
-pub use state::{Contact, Grain, History, Partner, State};
-pub use units::{Point, QUANTA_PER_UNIT, Units};
+pub use form::{Ball, Form, Growth, Kind, Medium, Shapes};
+pub use shape::{Look, Shape};
+pub use solver::{Constraints, FrictionLaw, Method, Order, Scaling, Solver, WarmStart};
+pub use state::{Contact, Grain, History, Partner, State, Touch};
+pub use units::{Point, QUANTA_PER_UNIT, Units, tidied};
 pub use vector::V3;
 
 /// Everything about a scene that does not change while it runs.
@@ -17,7 +21,14 @@ pub use vector::V3;
 pub struct Model {
     pub units: Units,
     pub gravity: V3<f64>,
+    /// The most that gravity and the forces give anything at the start; none, if drag rules.
+    pub acceleration: f64,
+    /// Where drag rules, the highest speed that they give anything at the start.
+    pub drift: f64,
     pub solver: Solver,
+    pub shapes: Option<Shapes<f64>>,
+    /// One for each form, with or without `shapes`.
+    pub looks: Vec<Look>,
     pub materials: usize,
     /// The coefficient of each pair of materials, as a square table.
     pub friction: Vec<f64>,
@@ -27,9 +38,9 @@ pub struct Model {
     /// The distinct wall names, in the order of their force columns.
     pub wall_names: Vec<String>,
     pub sinks: Vec<Sink>,
-    /// Of a grain.
+    /// The least outer radius of a grain.
     pub smallest_radius: f64,
-    /// The same, or half the least width of a body if that is less.
+    /// Half the least width of any grain or body.
     pub least_radius: f64,
 }
 
@@ -42,19 +53,38 @@ impl Model {
         surface.checked_sub(self.surface_of(0))
     }
 
-    /// Each marker with each surface that it must be held against at `time`. Where a body is a
-    /// ball, its own marker finds the contact exactly, and the other's would only repeat it.
+    pub fn is_overdamped(&self) -> bool {
+        self.shapes.as_ref().is_some_and(|shapes| shapes.medium.drag > 0.0)
+    }
+
+    pub fn fastest_growth(&self) -> f64 {
+        self.shapes.as_ref().map_or(0.0, Shapes::fastest_growth)
+    }
+
+    /// The solves that a step may take.
+    pub fn most_rounds(&self) -> u32 {
+        if self.refines() { self.solver.rounds } else { 1 }
+    }
+
+    /// Whether steps go by ReLCP.
+    pub fn refines(&self) -> bool {
+        self.shapes.is_some() && self.solver.constraints == Constraints::Relcp
+    }
+
+    /// Each marker with each surface that it must be held against at `time`. Only two boxes need
+    /// the markers of both; any other body finds all of a contact from its own side.
     pub fn marker_pairs(&self, time: f64) -> Vec<(Marker, usize)> {
-        let is_ball = |body: usize| matches!(self.bodies[body].shape, SurfaceShape::Ball { .. });
+        let is_box = |body: usize| self.bodies[body].kind == Kind::Box;
         let mut pairs = Vec::new();
         for body in 0..self.bodies.len() {
             let meets = |other: usize| {
-                if is_ball(other) { is_ball(body) && body < other } else { body != other }
+                if is_box(other) { body != other } else { !is_box(body) && body < other }
             };
             let standing =
                 (0..self.surfaces.len()).filter(|&surface| time < self.surfaces[surface].until);
             for surface in standing.filter(|&surface| self.body_of(surface).is_none_or(meets)) {
-                let corners = if is_ball(body) { 1 } else { Marker::PER_BODY };
+                let by_corner = is_box(body) && self.shapes.is_none();
+                let corners = if by_corner { Marker::PER_BODY } else { 1 };
                 pairs.extend((0..corners).map(|corner| (Marker { body, corner }, surface)));
             }
         }

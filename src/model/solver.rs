@@ -24,6 +24,20 @@ pub struct Solver {
     pub order: Order,
     /// The residual at which a solve may stop.
     pub tolerance: Option<f64>,
+    pub constraints: Constraints,
+    /// The most solves that ReLCP may take in a step.
+    pub rounds: u32,
+}
+
+/// Where shapes that are not spheres get their constraints.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Constraints {
+    /// Wherever a pair could touch, and then wherever the trial pose overlaps.
+    #[default]
+    Relcp,
+    /// At the deepest point of each pair alone.
+    SinglePoint,
 }
 
 impl Solver {

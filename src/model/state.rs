@@ -2,7 +2,7 @@
 
 use xxhash_rust::xxh3::Xxh3;
 
-use super::{Body, Marker, Point, V3};
+use super::{Ball, Body, Marker, Point, V3};
 
 /// All that a back end carries from one epoch to the next.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -10,7 +10,9 @@ pub struct State {
     pub bodies: Vec<Body>,
     pub grains: Vec<Grain<f64>>,
     /// Only the contacts that remember something. They name grains by id.
-    pub contacts: Vec<Contact<f64>>,
+    pub contacts: Vec<Contact<History<f64>>>,
+    /// Among shapes, the loaded constraints of those contacts, in their order within each.
+    pub touches: Vec<Contact<Touch<f64>>>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -21,9 +23,14 @@ pub struct Grain<R> {
     pub spin: V3<R>,
     /// A unit quaternion from body to world axes: w, x, y, z.
     pub orientation: [R; 4],
+    /// The distance to its furthest point.
     pub radius: R,
     pub inverse_mass: R,
     pub id: u32,
+    /// Its place among the forms, in a scene that has them.
+    pub form: u32,
+    /// Whether it has come from a division, and has yet to take its turn.
+    pub newborn: bool,
     pub material: u16,
     /// The sink that has taken it. It leaves when the epoch ends.
     pub sink: Option<u8>,
@@ -32,10 +39,18 @@ pub struct Grain<R> {
 /// A pair's history. `grain` is the smaller of the two, or of equals the one with the lower id; or
 /// it is a marker, numbered as a [`Partner`] is.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Contact<R> {
+pub struct Contact<H> {
     pub grain: u32,
     pub partner: Partner,
-    pub history: History<R>,
+    pub history: H,
+}
+
+/// What one of a pair's constraints carries from step to step. The pair's own load is their sum.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Touch<R> {
+    pub ball: Ball<R>,
+    pub friction_force: V3<R>,
+    pub load: R,
 }
 
 /// The other side of a contact: a grain or a surface. A marker can be named in the same way.
@@ -85,41 +100,30 @@ impl State {
     pub fn sorted(mut self) -> Self {
         self.grains.sort_unstable_by_key(|grain| grain.id);
         self.contacts.sort_unstable_by_key(|contact| (contact.grain, contact.partner));
+        self.touches.sort_by_key(|touch| (touch.grain, touch.partner));
         self
     }
 
-    /// The contacts, naming grains by their place in `grains`.
-    pub fn contacts_by_place(&self) -> impl Iterator<Item = Contact<f64>> {
+    /// Its contacts or its touches, naming grains by their place in `grains`.
+    pub fn by_place<H: Copy>(&self, contacts: &[Contact<H>]) -> impl Iterator<Item = Contact<H>> {
         let ids = self.grains.iter().map(|grain| grain.id as usize + 1).max().unwrap_or(0);
         let mut places = vec![0; ids];
         for (place, grain) in self.grains.iter().enumerate() {
             places[grain.id as usize] = place as u32;
         }
-        self.contacts.iter().map(move |contact| Contact {
-            grain: Partner(contact.grain).renumbered(|id| places[id]).0,
-            partner: contact.partner.renumbered(|id| places[id]),
-            history: contact.history,
-        })
+        contacts.iter().map(move |contact| contact.renumbered(|id| places[id]))
     }
 
-    /// The state of `grains` and of `contacts` that name them by place, less what sinks took.
+    /// The state of `grains` and of contacts that name them by place, less what sinks took.
     pub fn from_places(
         bodies: Vec<Body>,
         mut grains: Vec<Grain<f64>>,
-        contacts: impl Iterator<Item = Contact<f64>>,
+        contacts: impl Iterator<Item = Contact<History<f64>>>,
+        touches: impl Iterator<Item = Contact<Touch<f64>>>,
     ) -> Self {
-        let stays = |place: usize| grains[place].sink.is_none();
-        let contacts = contacts
-            .filter(|contact| Partner(contact.grain).grain().is_none_or(stays))
-            .filter(|contact| contact.partner.grain().is_none_or(stays))
-            .map(|contact| Contact {
-                grain: Partner(contact.grain).renumbered(|place| grains[place].id).0,
-                partner: contact.partner.renumbered(|place| grains[place].id),
-                history: contact.history,
-            })
-            .collect();
+        let (contacts, touches) = (by_id(&grains, contacts), by_id(&grains, touches));
         grains.retain(|grain| grain.sink.is_none());
-        Self { bodies, grains, contacts }.sorted()
+        Self { bodies, grains, contacts, touches }.sorted()
     }
 
     /// A digest of every bit that changes.
@@ -149,11 +153,31 @@ impl State {
             let V3 { x, y, z } = history.friction_force;
             [x, y, z, history.load, history.allowance].iter().for_each(|x| add(x.to_bits()));
         }
+        for Touch { ball, friction_force, load } in self.touches.iter().map(|it| it.history) {
+            let vectors = [ball.at, friction_force, V3::new(ball.radius, load, 0.0)];
+            vectors.map(V3::to_array).as_flattened().iter().for_each(|x| add(x.to_bits()));
+        }
         digest.digest()
     }
 }
 
+fn by_id<H>(grains: &[Grain<f64>], contacts: impl Iterator<Item = Contact<H>>) -> Vec<Contact<H>> {
+    let stays = |end: Partner| end.grain().is_none_or(|place| grains[place].sink.is_none());
+    contacts
+        .filter(|contact| stays(Partner(contact.grain)) && stays(contact.partner))
+        .map(|contact| contact.renumbered(|place| grains[place].id))
+        .collect()
+}
+
 impl<R: Copy> Grain<R> {
+    /// `sinks` are heights and numbers, the highest first.
+    #[inline]
+    pub fn mark_sunk(&mut self, sinks: &[(i64, u8)]) {
+        if self.sink.is_none() {
+            self.sink = sinks.iter().find(|sink| self.position[2] < sink.0).map(|sink| sink.1);
+        }
+    }
+
     pub fn map<M>(&self, convert: impl Fn(R) -> M + Copy) -> Grain<M> {
         Grain {
             position: self.position,
@@ -163,20 +187,42 @@ impl<R: Copy> Grain<R> {
             radius: convert(self.radius),
             inverse_mass: convert(self.inverse_mass),
             id: self.id,
+            form: self.form,
+            newborn: self.newborn,
             material: self.material,
             sink: self.sink,
         }
     }
 }
 
-impl<R: Copy> Contact<R> {
-    pub fn map<M>(&self, convert: impl Fn(R) -> M + Copy) -> Contact<M> {
-        let History { friction_force, load, allowance } = self.history;
-        let history = History {
-            friction_force: friction_force.map(convert),
-            load: convert(load),
-            allowance: convert(allowance),
-        };
-        Contact { grain: self.grain, partner: self.partner, history }
+impl<H> Contact<H> {
+    pub fn map<M>(self, convert: impl FnOnce(H) -> M) -> Contact<M> {
+        Contact { grain: self.grain, partner: self.partner, history: convert(self.history) }
+    }
+
+    pub fn renumbered(self, number: impl Fn(usize) -> u32) -> Self {
+        let grain = Partner(self.grain).renumbered(&number).0;
+        Self { grain, partner: self.partner.renumbered(number), ..self }
+    }
+}
+
+impl<R: Copy> History<R> {
+    pub fn map<M>(self, convert: impl Fn(R) -> M + Copy) -> History<M> {
+        History {
+            friction_force: self.friction_force.map(convert),
+            load: convert(self.load),
+            allowance: convert(self.allowance),
+        }
+    }
+}
+
+impl<R: Copy> Touch<R> {
+    pub fn map<M>(self, convert: impl Fn(R) -> M + Copy) -> Touch<M> {
+        let Ball { at, radius, feature } = self.ball;
+        Touch {
+            ball: Ball { at: at.map(convert), radius: convert(radius), feature },
+            friction_force: self.friction_force.map(convert),
+            load: convert(self.load),
+        }
     }
 }

@@ -44,14 +44,17 @@ impl Units {
         point.map(|x| x as f64 / QUANTA_PER_UNIT * self.metres)
     }
 
-    /// Rounded to 15 digits, which undoes the rounding of a length that was given in no more.
     pub fn length_in_metres(&self, units: f64) -> f64 {
-        let metres = units * self.metres;
-        format!("{metres:.14e}").parse().unwrap_or(metres)
+        tidied(units * self.metres)
     }
 
     /// A length, velocity or acceleration, from SI.
     pub fn vector(&self, si: [f64; 3]) -> V3<f64> {
         V3::from(si.map(|x| x / self.metres))
     }
+}
+
+/// Rounded to 15 digits, which undoes the rounding of a length that was given in no more.
+pub fn tidied(length: f64) -> f64 {
+    format!("{length:.14e}").parse().unwrap_or(length)
 }

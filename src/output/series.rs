@@ -45,6 +45,8 @@ fn columns(sample: &Sample) -> Vec<(String, String)> {
         ("residual".into(), number(sample.residual)),
         ("speed_violation".into(), number(sample.speed_violation)),
         ("complementarity_error".into(), number(sample.complementarity_error)),
+        ("rounds".into(), sample.rounds.to_string()),
+        ("constraints".into(), sample.constraints.to_string()),
     ];
     for wall in &sample.walls {
         let axes = ["fx", "fy", "fz"].into_iter().zip(wall.force);

@@ -30,6 +30,9 @@ pub struct Summary {
     pub discarded_steps: u64,
     pub iterations: u64,
     pub unconverged_steps: u64,
+    pub rounds: u64,
+    pub capped_steps: u64,
+    pub constraints: u64,
     pub grains: u64,
     pub wall_seconds: f64,
     /// Absent on a GPU that cannot tell the time.

@@ -2,7 +2,7 @@
 
 use std::io::{Result, Write};
 
-use crate::Grain;
+use crate::{Grain, Shape};
 
 struct Array {
     /// The XML elements that it lies in, opened before it and closed after it.
@@ -17,6 +17,16 @@ fn singles(values: &[f64], bytes: &mut Vec<u8>) {
     bytes.extend(values.iter().flat_map(|&value| (value as f32).to_le_bytes()));
 }
 
+/// The number of its shape, and half of its extent along each of its own axes.
+fn outline(grain: &Grain) -> (i32, [f64; 3]) {
+    match grain.shape {
+        Shape::Sphere { .. } | Shape::Clump { .. } => (0, [grain.radius; 3]),
+        Shape::Ellipsoid { radii } => (1, radii),
+        Shape::Capsule { radius, .. } => (2, [radius, radius, grain.radius]),
+        Shape::Torus { minor_radius, .. } => (3, [grain.radius, grain.radius, minor_radius]),
+    }
+}
+
 const fn array(
     name: &'static str,
     kind: &'static str,
@@ -26,12 +36,14 @@ const fn array(
     Array { around: ["", ""], name, kind, components, bytes }
 }
 
-const ARRAYS: [Array; 8] = [
+const ARRAYS: [Array; 10] = [
     Array {
         around: ["<PointData Scalars=\"radius\" Vectors=\"velocity\">\n", ""],
         ..array("id", "Int32", 1, |_, grain, out| out.extend((grain.id as i32).to_le_bytes()))
     },
     array("radius", "Float32", 1, |_, grain, out| singles(&[grain.radius], out)),
+    array("shape", "Int32", 1, |_, grain, out| out.extend(outline(grain).0.to_le_bytes())),
+    array("semi_axes", "Float32", 3, |_, grain, out| singles(&outline(grain).1, out)),
     array("velocity", "Float32", 3, |_, grain, out| singles(&grain.velocity, out)),
     array("angular_velocity", "Float32", 3, |_, grain, out| singles(&grain.angular_velocity, out)),
     Array {

@@ -1,28 +1,14 @@
 //! The geometry and the motion of a free body.
 //!
-//! The sweeps know only spheres. To them, each contact on a body is a point mass that moves with
+//! Without shapes, the sweeps know only spheres. To them, each contact on a body is a point mass that moves with
 //! the body there and yields at least as much as it does. That changes how fast a solve converges,
 //! and not what it converges to.
 
 use super::cone::TANGENTIAL_YIELD;
-use super::motion::{moved, offset, turned};
+use super::motion::{moved, offset};
+use super::rotation::{rotated, scaled, tumbled, unrotated};
 use super::surface;
 use crate::model::{Body, Model, Point, Rigid, SurfaceShape, V3};
-
-fn rotated([w, x, y, z]: [f64; 4], vector: V3<f64>) -> V3<f64> {
-    let axis = V3::new(x, y, z);
-    vector.plus(axis.cross(axis.cross(vector).plus(vector, w)), 2.0)
-}
-
-fn unrotated([w, x, y, z]: [f64; 4], vector: V3<f64>) -> V3<f64> {
-    rotated([w, -x, -y, -z], vector)
-}
-
-/// `vector` scaled along each of the body's axes.
-fn scaled(orientation: [f64; 4], by: V3<f64>, vector: V3<f64>) -> V3<f64> {
-    let local = unrotated(orientation, vector);
-    rotated(orientation, V3::new(local.x * by.x, local.y * by.y, local.z * by.z))
-}
 
 /// The signed distance from any surface of the model to a point, and the direction it grows in.
 pub fn distance(model: &Model, bodies: &[Body], index: usize, point: Point) -> (f64, V3<f64>) {
@@ -66,14 +52,9 @@ pub fn yield_at(rigid: &Rigid, body: &Body, arm: V3<f64>, normal: V3<f64>) -> f6
     rigid.inverse_mass + turning(normal) + across / TANGENTIAL_YIELD
 }
 
-/// How far from the centre a turn can move the surface: not at all, for a ball.
-pub fn swing(rigid: &Rigid) -> f64 {
-    if matches!(rigid.shape, SurfaceShape::Ball { .. }) { 0.0 } else { rigid.outer_radius }
-}
-
 /// No point of the body moves faster than this.
 pub fn top_speed(rigid: &Rigid, velocity: V3<f64>, angular_velocity: V3<f64>) -> f64 {
-    velocity.length() + angular_velocity.length() * swing(rigid)
+    velocity.length() + angular_velocity.length() * rigid.swing
 }
 
 pub fn kinetic_energy(rigid: &Rigid, body: &Body) -> f64 {
@@ -85,18 +66,10 @@ fn angular_momentum(rigid: &Rigid, body: &Body) -> V3<f64> {
     scaled(body.orientation, rigid.inverse_inertia.map(f64::recip), body.angular_velocity)
 }
 
-/// A step of free flight. The turn is split into one about the angular momentum and turns about
-/// the body's axes, each exact, so that the momentum is kept and the energy does not drift.
+/// A step of free flight.
 pub fn advanced(rigid: &Rigid, body: &Body, seconds: f64) -> Body {
-    let (momentum, inverse) = (angular_momentum(rigid, body), rigid.inverse_inertia);
-    let middle = inverse.z.clamp(inverse.x.min(inverse.y), inverse.x.max(inverse.y));
-    let mut orientation = turned(body.orientation, momentum * (middle * seconds));
-    for (axis, part) in [(0, 0.5), (1, 0.5), (2, 1.0), (1, 0.5), (0, 0.5)] {
-        let mut rates = [0.0; 3];
-        rates[axis] = (inverse.to_array()[axis] - middle) * part * seconds;
-        orientation = turned(orientation, scaled(orientation, rates.into(), momentum));
-    }
+    let (orientation, angular_velocity) =
+        tumbled(body.orientation, rigid.inverse_inertia, body.angular_velocity, seconds);
     let position = moved(body.position, body.velocity * seconds);
-    let angular_velocity = scaled(orientation, inverse, momentum);
     Body { position, orientation, velocity: body.velocity, angular_velocity }
 }

@@ -4,7 +4,7 @@
 
 use super::cone::{TANGENTIAL_YIELD, project};
 use super::{Number, Real, TINY};
-use crate::model::{FrictionLaw, History, QUANTA_PER_UNIT, Scaling, Solver, V3};
+use crate::model::{FrictionLaw, History, Model, QUANTA_PER_UNIT, Scaling, V3};
 
 /// A solid sphere's mass times its squared radius, over its moment of inertia.
 pub const SPIN_YIELD: f64 = TANGENTIAL_YIELD - 1.0;
@@ -105,20 +105,20 @@ pub fn ease<N: Number>(history: &History<N>, radius: N, step: &Step<N>) -> N {
 #[inline(always)]
 pub fn remaining_allowance<N: Number>(
     allowance: N,
-    gap: &Gap<N>,
+    width: N,
     ease: N,
     radius: N,
     step: &Step<N>,
 ) -> N {
     let zero = allowance.like(0.0);
     let regained = ease.if_below(zero, step.inherited * radius, zero);
-    zero.if_below(allowance, allowance.at_least(regained), zero).at_most(-gap.width).at_least(zero)
+    zero.if_below(allowance, allowance.at_least(regained), zero).at_most(-width).at_least(zero)
 }
 
 #[inline(always)]
-pub fn bias<N: Number>(gap: &Gap<N>, allowance: N, ease: N, step: &Step<N>) -> N {
+pub fn bias<N: Number>(width: N, allowance: N, ease: N, step: &Step<N>) -> N {
     let rate = allowance.like(1.0) / step.seconds;
-    let speed = (gap.width + allowance) * rate;
+    let speed = (width + allowance) * rate;
     let easing = (allowance * rate).at_most(step.easing * ease.at_least(rate.like(0.0)));
     speed.at_least(speed * step.firmness).at_least(-step.recovery) - easing
 }
@@ -165,9 +165,9 @@ pub struct Rates<N> {
 }
 
 impl Rates<f64> {
-    /// `damping` is what the safeguard has left of ω.
-    pub fn of(solver: &Solver, damping: f64) -> Self {
-        let (normal, lean) = match solver.scaling {
+    /// `damping` is what the safeguard has left of ω. Among shapes, the levers hold the scaling.
+    pub fn of(Model { solver, shapes, .. }: &Model, damping: f64) -> Self {
+        let (normal, lean) = match if shapes.is_some() { Scaling::Exact } else { solver.scaling } {
             Scaling::Exact => (1.0, TANGENTIAL_YIELD),
             Scaling::Trace => (3.0 / (1.0 + 2.0 * TANGENTIAL_YIELD), 1.0),
         };

@@ -5,10 +5,17 @@
 pub mod body;
 pub mod cone;
 pub mod contact;
+pub mod ellipsoid;
 pub mod grid;
+pub mod growth;
+pub mod lever;
+pub mod meeting;
 pub mod motion;
+pub mod mover;
 mod number;
 pub mod referee;
+pub mod rotation;
+pub mod solid;
 pub mod surface;
 
 pub use number::{Number, Real, TINY};

@@ -37,6 +37,11 @@ pub trait Real: Number + PartialOrd + Default + Debug + Send + Sync + 'static {
     fn get(self) -> f64;
     /// Stores a word's bits, so that it can travel in a record of numbers.
     fn from_word(word: u32) -> Self;
+
+    #[inline(always)]
+    fn size(self) -> Self {
+        self.at_least(-self)
+    }
 }
 
 macro_rules! scalar {
@@ -121,6 +126,29 @@ impl<N: Number> V3<N> {
             direction.y.times_plus(amount, self.y),
             direction.z.times_plus(amount, self.z),
         )
+    }
+
+    /// Axis by axis.
+    #[inline(always)]
+    pub fn times(self, other: Self) -> Self {
+        Self::new(self.x * other.x, self.y * other.y, self.z * other.z)
+    }
+
+    #[inline(always)]
+    pub fn unit(self) -> Self {
+        self * (self.x.like(1.0) / self.length())
+    }
+
+    /// Its parts along three axes.
+    #[inline(always)]
+    pub fn along(self, axes: &[Self; 3]) -> Self {
+        Self::new(self.dot(axes[0]), self.dot(axes[1]), self.dot(axes[2]))
+    }
+
+    /// The vector that has these parts along three axes.
+    #[inline(always)]
+    pub fn out_of(self, axes: &[Self; 3]) -> Self {
+        (axes[0] * self.x).plus(axes[1], self.y).plus(axes[2], self.z)
     }
 
     /// The part of `self` at right angles to a unit vector.

@@ -18,9 +18,9 @@ pub fn distance<R: Real>(shape: &SurfaceShape<R>, point: V3<R>) -> (R, V3<R>) {
 }
 
 /// Shorter offsets than this, in solver units, have no direction that `f32` can be trusted for.
-const DIRECTIONLESS: f64 = 1e-6;
+pub const DIRECTIONLESS: f64 = 1e-6;
 
-fn block_distance<R: Real>(min: V3<R>, max: V3<R>, point: V3<R>) -> (R, V3<R>) {
+pub fn block_distance<R: Real>(min: V3<R>, max: V3<R>, point: V3<R>) -> (R, V3<R>) {
     let (under, over) = (min - point, point - max);
     let side = (over - under).map(|x| R::of(if x < R::ZERO { -1.0 } else { 1.0 }));
     let beyond =

@@ -1,84 +1,87 @@
 //! Turns `[[bodies]]` tables into free bodies.
 
-use glam::{DQuat, DVec3, DVec4};
+use glam::DVec3;
 
 use super::document::Document;
-use super::fill::sphere_volume;
-use super::keys::{self, BodyShape, Keys, WallShape};
-use super::walls::{Placed, obstacles};
+use super::grains::Former;
+use super::keys::{self, Keys, Shape, Vector, WallShape};
+use super::seed::{Seed, normalised, quaternion};
+use super::shapes::{Catalogue, Traits};
+use super::walls::Placed;
 use crate::Result;
-use crate::model::{Body, Rigid, SurfaceShape, Units, V3};
+use crate::model::{Kind, Rigid, SurfaceShape, Units};
 
 impl keys::Body {
-    fn half_size(&self) -> DVec3 {
-        match self.shape {
-            BodyShape::Sphere { radius } => DVec3::splat(radius),
-            BodyShape::Box { size } => DVec3::from(size.0) / 2.0,
-        }
+    pub fn traits(&self) -> Traits {
+        Traits { beads: self.beads, force: self.force, growth: None }
     }
 
-    /// Half of its least width, in metres.
-    pub fn inner_radius(&self) -> f64 {
-        self.half_size().min_element()
+    pub fn seed(&self, catalogue: &mut Catalogue) -> Seed {
+        let vector = |given: Option<Vector>| given.map_or(DVec3::ZERO, |it| it.0.into());
+        let mut former = Former { catalogue, traits: self.traits(), last: None };
+        Seed {
+            centre: self.position.0.into(),
+            velocity: vector(self.velocity),
+            angular_velocity: vector(self.angular_velocity),
+            ..former.seed(&self.shape, normalised(self.orientation))
+        }
     }
 
     /// As given, or from the density.
-    pub fn weigh(&self, keys: &Keys) -> f64 {
-        let volume = match self.shape {
-            BodyShape::Sphere { radius } => sphere_volume(radius),
-            BodyShape::Box { size } => size.0.iter().product(),
+    pub fn weigh(&self, keys: &Keys, catalogue: &Catalogue, seed: &Seed) -> f64 {
+        let density = keys.materials[&self.material].density.unwrap_or_default();
+        self.mass.unwrap_or_else(|| density * catalogue.volume(seed.form, seed.radius))
+    }
+}
+
+impl Catalogue {
+    /// A sphere or a box as it is, and any other body as the block round it.
+    pub fn placed(&self, seed: &Seed) -> Placed {
+        let form = &self.forms[seed.form as usize];
+        let skin = if form.kind > Kind::Sphere { form.inner } else { 0.0 };
+        let corner = form.size.map(|half| half + skin);
+        let shape = match form.kind {
+            Kind::Sphere => SurfaceShape::Ball { radius: seed.radius },
+            _ => SurfaceShape::Block { min: corner * -1.0, max: corner },
         };
-        self.mass
-            .unwrap_or_else(|| keys.materials[&self.material].density.unwrap_or_default() * volume)
+        let is_exact = matches!(form.kind, Kind::Sphere | Kind::Box);
+        Placed { anchor: seed.centre, turn: quaternion(seed.orientation), shape, is_exact }
     }
 
-    fn orientation(&self) -> [f64; 4] {
-        self.orientation.map_or(DVec4::X, |parts| DVec4::from(parts.0).normalize()).to_array()
-    }
-
-    pub fn placed(&self) -> Placed {
-        let corner = V3::from(self.half_size().to_array());
-        let shape = match self.shape {
-            BodyShape::Sphere { radius } => SurfaceShape::Ball { radius },
-            BodyShape::Box { .. } => SurfaceShape::Block { min: corner * -1.0, max: corner },
-        };
-        let [w, x, y, z] = self.orientation();
-        Placed { anchor: self.position.0.into(), turn: DQuat::from_xyzw(x, y, z, w), shape }
-    }
-
-    pub fn rigid(&self, keys: &Keys, units: Units) -> Rigid {
-        let (half, mass) = (self.half_size() / units.metres, self.weigh(keys) / units.kilograms);
-        let (inertia, outer_radius) = match self.shape {
-            BodyShape::Sphere { .. } => (0.4 * half * half, half.x),
-            BodyShape::Box { .. } => ((half.length_squared() - half * half) / 3.0, half.length()),
-        };
+    pub fn rigid(&self, name: &str, seed: &Seed, mass: f64, units: Units) -> Rigid {
+        let (form, radius) = (
+            self.forms[seed.form as usize].in_lengths_of(units.metres),
+            seed.radius / units.metres,
+        );
+        let (inverse_mass, scale) = (units.kilograms / mass, form.scale(radius));
         Rigid {
-            name: self.name.clone(),
-            shape: self.placed().shape_in(units.metres),
-            inverse_mass: mass.recip(),
-            inverse_inertia: (mass * inertia).recip().to_array().into(),
-            inner_radius: half.min_element(),
-            outer_radius,
-        }
-    }
-
-    pub fn state(&self, units: Units) -> Body {
-        Body {
-            position: units.point(self.position.0),
-            orientation: self.orientation(),
-            velocity: units.vector(self.velocity.map_or([0.0; 3], |velocity| velocity.0)),
-            angular_velocity: self.angular_velocity.map_or([0.0; 3], |rate| rate.0).into(),
+            name: name.to_owned(),
+            kind: form.kind,
+            shape: self.placed(seed).shape_in(units.metres),
+            form: seed.form,
+            inverse_mass,
+            inverse_inertia: form
+                .gyration
+                .map(|gyration| inverse_mass / (scale * gyration).powi(2)),
+            inner_radius: self.inner(seed) / units.metres,
+            outer_radius: radius,
+            swing: if form.kind == Kind::Sphere { 0.0 } else { form.swing(radius) },
         }
     }
 }
 
 /// Some overlap is eased out as the run goes. A centre inside something else is a mistake.
-pub fn check_places(document: &Document, keys: &Keys) -> Result<()> {
-    let (names, solids) = obstacles(keys);
-    for (index, body) in keys.bodies.iter().enumerate() {
-        let own = solids.len() - keys.bodies.len() + index;
-        let (centre, radius) = (body.position.0.into(), body.inner_radius());
-        let holds = |other: usize| solids[other].holds(centre, radius);
+pub fn check_places(
+    document: &Document,
+    catalogue: &Catalogue,
+    seeds: &[Seed],
+    (names, solids): &(Vec<String>, Vec<Placed>),
+) -> Result<()> {
+    for (index, seed) in seeds.iter().enumerate() {
+        let own = solids.len() - seeds.len() + index;
+        let holds = |other: usize| {
+            solids[other].holds(seed.centre, catalogue.inner(seed), catalogue.is_convex(seed))
+        };
         if let Some(other) = (0..solids.len()).find(|&other| other != own && holds(other)) {
             let problem =
                 format!("is inside the {}; move it, or check a plane's normal", names[other]);
@@ -90,13 +93,13 @@ pub fn check_places(document: &Document, keys: &Keys) -> Result<()> {
 
 /// A box touches walls and other boxes at its corners, which is all that a plane needs.
 pub fn doubt_about_edges(keys: &Keys) -> Option<String> {
-    let mut boxes = keys.bodies.iter().filter(|body| matches!(body.shape, BodyShape::Box { .. }));
+    let mut boxes = keys.bodies.iter().filter(|body| matches!(body.shape, Shape::Box { .. }));
     let first = boxes.next()?;
     let wall = keys.walls.iter().find(|wall| !matches!(wall.shape, WallShape::Plane { .. }));
     let other = boxes.next().map(|body| &body.name).or(wall.map(|wall| &wall.name))?;
     Some(format!(
         "the box `{}` touches `{other}` only where a box's corner meets it; edges and faces can pass \
-         through anything but grains, spheres and planes",
+         through other boxes, and through any wall but a plane",
         first.name
     ))
 }

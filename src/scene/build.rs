@@ -3,13 +3,17 @@
 use glam::DVec3;
 
 use super::document::Document;
-use super::fill::sphere_volume;
-use super::grains::{self, Sphere, TOO_FAR, too_far};
-use super::keys::Keys;
-use super::walls::Placed;
+use super::grains::{self, TOO_FAR, full_grown, too_far};
+use super::keys::{self, Keys};
+use super::seed::Seed;
+use super::shapes::Catalogue;
+use super::walls::{Placed, obstacles};
 use super::{Scene, bodies, table};
 use crate::Result;
-use crate::model::{Grain, Model, Order, Sink, Solver, State, Surface, SurfaceShape, Units};
+use crate::model::{
+    Body, Grain, Kind, Model, Order, Rigid, Shapes, Sink, Solver, State, Surface, SurfaceShape,
+    Units,
+};
 use crate::physics::motion::offset;
 
 const DEFAULT_OVERLAP: f64 = 0.002;
@@ -18,12 +22,14 @@ const DEFAULT_CAP: u32 = 2000;
 const DEFAULT_SAMPLES: f64 = 100.0;
 /// Beyond this the lightest grain's impulses would vanish when squared in `f32`.
 const WIDEST_MASS_RATIO: f64 = 1e9;
-const EARTH: [f64; 3] = [0.0, 0.0, -9.81];
+/// The narrowphase has been tested up to this ratio of an ellipsoid's axes.
+const SLIMMEST: f64 = 10.0;
 
 /// A scene whose keys are sound. No grain has been made, so its size can still be refused.
 pub struct Checked<'a> {
     document: Document<'a>,
     keys: Keys,
+    /// The most that it will have at once, as far as that is known.
     pub grains: u64,
 }
 
@@ -63,7 +69,10 @@ impl<'a> Checked<'a> {
                 );
                 document.error(&format!("grains.{index}.file"), problem)
             })?;
-            total = total.saturating_add(rows.or(grains.count).unwrap_or(0));
+            let growth = grains.growth.filter(|_| keys.sinks.is_empty());
+            let doublings = growth.map_or(0.0, |growth| keys.run.duration / growth.doubling_time);
+            let count = rows.or(grains.count).unwrap_or(0) as f64 * doublings.ceil().exp2();
+            total = total.saturating_add(count as u64);
         }
         Ok(Self { document, keys, grains: total })
     }
@@ -87,74 +96,120 @@ impl<'a> Checked<'a> {
         self.keys.solver.resolved()
     }
 
+    /// Whether it may need rows with lever arms. A table's rows are not yet known.
+    pub fn may_have_shapes(&self) -> bool {
+        let is_round = |shape: &keys::Shape| {
+            matches!(shape, keys::Shape::Sphere { .. } | keys::Shape::Box { .. })
+        };
+        let shapes = self.keys.grains.iter().filter_map(|grains| grains.shape.as_ref());
+        self.keys.is_driven()
+            || !shapes.chain(self.keys.bodies.iter().map(|body| &body.shape)).all(is_round)
+    }
+
     pub fn build(&self) -> Result<Setup> {
-        let (keys, mut warnings) = (&self.keys, Vec::new());
-        bodies::check_places(&self.document, keys)?;
-        let groups = grains::make(&self.document, keys, &mut warnings)?;
-        let spheres = groups.iter().zip(&keys.grains).flat_map(|(spheres, group)| {
+        let (keys, mut catalogue, mut warnings) = (&self.keys, Catalogue::new(), Vec::new());
+        let bodies: Vec<_> = keys.bodies.iter().map(|body| body.seed(&mut catalogue)).collect();
+        let obstacles = obstacles(keys, bodies.iter().map(|seed| catalogue.placed(seed)));
+        bodies::check_places(&self.document, &catalogue, &bodies, &obstacles)?;
+        let groups = grains::make(&self.document, keys, &mut catalogue, &obstacles, &mut warnings)?;
+        let catalogue = &catalogue;
+        let seeds = groups.iter().zip(&keys.grains).flat_map(|(seeds, group)| {
             let density = keys.materials[&group.material].density.unwrap_or_default();
             let material = self.material(&group.material);
-            spheres
-                .iter()
-                .map(move |sphere| (sphere, density * sphere_volume(sphere.radius), material))
+            seeds.iter().map(move |seed| {
+                (seed, density * catalogue.volume(seed.form, seed.radius), material)
+            })
         });
-        let radii = spheres.clone().map(|(sphere, ..)| sphere.radius);
-        let thinnest = keys.bodies.iter().map(|body| body.inner_radius()).fold(f64::MAX, f64::min);
-        let largest = radii.clone().reduce(f64::max).unwrap_or(thinnest);
-        let smallest = radii.reduce(f64::min).unwrap_or(thinnest);
-        let masses = spheres.clone().map(|(_, mass, _)| mass);
-        let all_masses = masses.clone().chain(keys.bodies.iter().map(|body| body.weigh(keys)));
-        let heaviest_of_all = all_masses.clone().fold(0.0, f64::max);
-        let heaviest = masses.reduce(f64::max).unwrap_or(heaviest_of_all);
-        if all_masses.clone().any(|mass| mass * WIDEST_MASS_RATIO < heaviest_of_all) {
-            let problem = "has masses over a billion times apart; check the densities, the radii and their units";
-            return Err(self
-                .document
-                .error(if keys.grains.is_empty() { "bodies" } else { "grains" }, problem));
-        }
-        let units = Units::for_grains(largest, heaviest);
-        let grain = |(id, (sphere, mass, material)): (u32, (&Sphere, f64, u16))| Grain {
-            position: units.point(sphere.centre.to_array()),
-            velocity: units.vector(sphere.velocity.to_array()),
-            spin: units.vector((sphere.angular_velocity * sphere.radius).to_array()),
-            orientation: sphere.orientation,
-            radius: sphere.radius / units.metres,
-            inverse_mass: units.kilograms / mass,
+        let weighed = keys
+            .bodies
+            .iter()
+            .zip(&bodies)
+            .map(|(body, seed)| (body, seed, body.weigh(keys, catalogue, seed)));
+        let all = || groups.iter().flatten().chain(&bodies);
+        let least = |seeds: &mut dyn Iterator<Item = &Seed>| {
+            seeds.map(|seed| catalogue.inner(seed)).fold(f64::MAX, f64::min)
+        };
+        let thinnest = least(&mut bodies.iter());
+        let largest = groups
+            .iter()
+            .flatten()
+            .map(|seed| full_grown(catalogue, seed))
+            .reduce(f64::max)
+            .unwrap_or(thinnest);
+        let smallest =
+            groups.iter().flatten().map(|seed| seed.radius).reduce(f64::min).unwrap_or(thinnest);
+        let units =
+            self.units(largest, seeds.clone().map(|it| it.1), weighed.clone().map(|it| it.2))?;
+
+        let grain = |(id, (seed, mass, material)): (u32, (&Seed, f64, u16))| Grain {
             id,
             material,
-            sink: None,
+            ..seed.grain(units, mass)
         };
-        let grains: Vec<_> = (0..).zip(spheres.clone()).map(grain).collect();
-        let centres = spheres.map(|(sphere, ..)| sphere.centre);
-        let centres = centres.chain(keys.bodies.iter().map(|body| body.position.0.into()));
-        let middle = centres.sum::<DVec3>() / (grains.len() + keys.bodies.len()) as f64;
-        let (surfaces, wall_names) = self.surfaces(units, middle, largest)?;
-        let sink = |sink: &super::keys::Sink| Sink {
-            name: sink.name.clone(),
-            below: units.quanta(sink.below),
+        let mut grains: Vec<_> = (0..).zip(seeds).map(grain).collect();
+        let mut free: Vec<_> =
+            weighed.clone().map(|(_, seed, mass)| seed.grain(units, mass)).collect();
+        let rigids: Vec<_> = weighed
+            .map(|(body, seed, mass)| catalogue.rigid(&body.name, seed, mass, units))
+            .collect();
+        let middle =
+            all().map(|seed| seed.centre).sum::<DVec3>() / (grains.len() + bodies.len()) as f64;
+        let (surfaces, wall_names) = self.surfaces(units, middle, largest, &rigids)?;
+
+        let medium = keys.medium(units, middle);
+        let is_plain = all().all(|seed| matches!(catalogue.kind(seed), Kind::Sphere | Kind::Box));
+        let shapes = (keys.is_driven() || !is_plain).then(|| catalogue.in_units(units, medium));
+        let (acceleration, drift) = match &shapes {
+            Some(shapes) => set_going(shapes, grains.iter_mut().chain(&mut free)),
+            None => (medium.gravity.length(), 0.0),
         };
+        let sink =
+            |sink: &keys::Sink| Sink { name: sink.name.clone(), below: units.quanta(sink.below) };
         let model = Model {
             units,
-            gravity: units.vector(keys.run.gravity.map_or(EARTH, |gravity| gravity.0)),
+            gravity: medium.gravity,
+            acceleration,
+            drift,
             solver: keys.solver.resolved(),
-            bodies: keys.bodies.iter().map(|body| body.rigid(keys, units)).collect(),
+            shapes,
+            looks: catalogue.looks.clone(),
+            bodies: rigids,
             materials: keys.materials.len(),
             friction: self.friction_table(),
             surfaces,
             wall_names,
             sinks: keys.sinks.iter().map(sink).collect(),
             smallest_radius: smallest / units.metres,
-            least_radius: smallest.min(thinnest) / units.metres,
+            least_radius: least(&mut all()) / units.metres,
         };
-        let bodies = keys.bodies.iter().map(|body| body.state(units)).collect();
         warnings.extend(bodies::doubt_about_edges(keys));
         warnings.extend(doubts(&model, &grains, self.settings().overlap));
-        Ok(Setup {
-            model,
-            state: State { bodies, grains, contacts: Vec::new() },
-            settings: self.settings(),
-            warnings,
-        })
+        let state = State {
+            bodies: free.iter().map(Body::from_grain).collect(),
+            grains,
+            ..State::default()
+        };
+        Ok(Setup { model, state, settings: self.settings(), warnings })
+    }
+
+    fn units(
+        &self,
+        largest: f64,
+        grains: impl Iterator<Item = f64> + Clone,
+        bodies: impl Iterator<Item = f64> + Clone,
+    ) -> Result<Units> {
+        let (keys, mut masses) = (&self.keys, grains.clone().chain(bodies));
+        let heaviest = masses.clone().fold(0.0, f64::max);
+        if masses.any(|mass| mass * WIDEST_MASS_RATIO < heaviest) {
+            let problem = "has masses over a billion times apart; check the densities, the radii and their units";
+            return Err(self
+                .document
+                .error(if keys.grains.is_empty() { "bodies" } else { "grains" }, problem));
+        }
+        // To the solver, drag over a step is a mass.
+        let by_drag =
+            keys.run.drag.map(|drag| drag * largest * keys.run.duration / DEFAULT_SAMPLES);
+        Ok(Units::for_grains(largest, by_drag.or(grains.reduce(f64::max)).unwrap_or(heaviest)))
     }
 
     fn settings(&self) -> Settings {
@@ -194,6 +249,7 @@ impl<'a> Checked<'a> {
         units: Units,
         middle: DVec3,
         largest: f64,
+        rigids: &[Rigid],
     ) -> Result<(Vec<Surface>, Vec<String>)> {
         let (mut surfaces, mut names) = (Vec::new(), Vec::<String>::new());
         for (index, keys) in self.keys.walls.iter().enumerate() {
@@ -219,8 +275,7 @@ impl<'a> Checked<'a> {
             if too_far(body.position.0.into(), largest) {
                 return Err(self.document.error(&format!("bodies.{index}.position"), TOO_FAR));
             }
-            let (shape, material) =
-                (body.placed().shape_in(units.metres), self.material(&body.material));
+            let (shape, material) = (rigids[index].shape, self.material(&body.material));
             surfaces.push(Surface {
                 anchor: [0; 3],
                 shape,
@@ -231,6 +286,26 @@ impl<'a> Checked<'a> {
         }
         Ok((surfaces, names))
     }
+}
+
+/// Holds the starting motion to the plane, or under drag to the forces. Returns the highest
+/// acceleration and the highest drift, of which one is zero.
+fn set_going<'a>(
+    shapes: &Shapes<f64>,
+    all: impl Iterator<Item = &'a mut Grain<f64>>,
+) -> (f64, f64) {
+    let (medium, mut acceleration, mut drift) = (&shapes.medium, 0.0_f64, 0.0_f64);
+    for grain in all {
+        if medium.has_drag() {
+            (grain.velocity, grain.spin) = (shapes.drift(grain), Default::default());
+            drift = drift.max(grain.velocity.length());
+        } else {
+            (grain.velocity, grain.spin) =
+                (grain.velocity.times(medium.freedom), grain.spin.times(medium.pivots()));
+            acceleration = acceleration.max(shapes.acceleration(grain).length());
+        }
+    }
+    (acceleration, drift)
 }
 
 /// What is allowed, but seldom meant.
@@ -245,6 +320,16 @@ fn doubts(model: &Model, grains: &[Grain<f64>], tolerance: f64) -> Vec<String> {
             ));
         }
     }
+    let forms = model.shapes.iter().flat_map(|shapes| &shapes.forms);
+    let slimness =
+        forms.filter(|form| form.kind == Kind::Ellipsoid).map(|form| form.outer / form.inner);
+    let slimness = slimness.fold(0.0, f64::max);
+    if slimness > 1.001 * SLIMMEST {
+        doubts.push(format!(
+            "an ellipsoid's axes differ {slimness:.1} times, and contact is tested only to {SLIMMEST}; \
+             check the result on the reference back end"
+        ));
+    }
     let round = model
         .surfaces
         .iter()
@@ -253,7 +338,7 @@ fn doubts(model: &Model, grains: &[Grain<f64>], tolerance: f64) -> Vec<String> {
         let distance = |grain: &Grain<f64>| offset::<f64>(grain.position, surface.anchor).length();
         let rounding =
             grains.iter().map(distance).reduce(f64::min).unwrap_or(0.0) * f64::from(f32::EPSILON);
-        if rounding > 0.2 * tolerance * model.smallest_radius {
+        if rounding > 0.2 * tolerance * model.least_radius {
             doubts.push(format!(
                 "the wall `{}` begins too far from the grains for single precision to hold \
                  solver.overlap; cut it down, or use the reference back end",

@@ -1,7 +1,8 @@
 //! Checks the values of a scene's keys, before any grain is made.
 
 use super::document::{Document, suggestion};
-use super::keys::{BodyShape, GrainShape, Grains, Keys, Numbers, WallShape};
+use super::keys::{Grains, Keys, Numbers, Shape, WallShape};
+use super::shapes::Traits;
 use crate::Result;
 
 /// No quantity in SI units comes near this, and the square of anything below it fits an `f32`.
@@ -15,6 +16,7 @@ impl Document<'_> {
     pub fn check(&self, keys: &Keys) -> Result<()> {
         self.require(keys.format != Some(0), "format", "must be 1, or left out")?;
         self.check_run(keys)?;
+        self.check_forces(keys)?;
         self.check_materials(keys)?;
         self.check_solver(&keys.solver)?;
         self.check_bodies(keys)?;
@@ -55,7 +57,6 @@ impl Document<'_> {
                 self.require(few, path, "fits the duration over a billion times; lengthen it")?;
             }
         }
-        run.gravity.map_or(Ok(()), |gravity| self.finite("run.gravity", &gravity.0))?;
         let within = output.convergence_at.is_none_or(|time| time > 0.0 && time <= run.duration);
         self.require(
             within,
@@ -72,12 +73,7 @@ impl Document<'_> {
             let fresh = keys.bodies[..index].iter().all(|other| other.name != body.name);
             self.require(fresh, &at("name"), "is taken by an earlier body; choose another")?;
             self.material(keys, &at("material"), &body.material)?;
-            match body.shape {
-                BodyShape::Sphere { radius } => self.positive(&at("shape.radius"), radius)?,
-                BodyShape::Box { size } => {
-                    size.0.iter().try_for_each(|&side| self.positive(&at("shape.size"), side))?
-                }
-            }
+            self.check_solid(keys, &format!("bodies.{index}"), Some(&body.shape), &body.traits())?;
             let weighable = body.mass.is_some() || keys.materials[&body.material].density.is_some();
             self.require(
                 weighable,
@@ -93,17 +89,31 @@ impl Document<'_> {
             for (key, vector) in vectors {
                 vector.map_or(Ok(()), |vector| self.finite(&at(key), &vector.0))?;
             }
-            if let Some(Numbers(parts)) = body.orientation {
-                self.finite(&at("orientation"), &parts)?;
-                let some = parts.iter().any(|part| part.abs() > 1.0 / HUGE);
-                self.require(
-                    some,
-                    &at("orientation"),
-                    "is all zeros; give a quaternion such as [1, 0, 0, 0]",
-                )?;
-            }
+            self.quaternion(&at("orientation"), body.orientation)?;
         }
         Ok(())
+    }
+
+    fn check_solid(
+        &self,
+        keys: &Keys,
+        path: &str,
+        shape: Option<&Shape>,
+        traits: &Traits,
+    ) -> Result<()> {
+        self.check_traits(keys, path, traits)?;
+        if let Some((key, problem)) = shape.and_then(Shape::fault) {
+            return Err(self.error(&format!("{path}.shape.{key}"), problem));
+        }
+        let misfit = shape.and_then(|shape| shape.misfit(traits));
+        misfit.map_or(Ok(()), |(key, problem)| Err(self.error(&format!("{path}.{key}"), problem)))
+    }
+
+    fn quaternion(&self, path: &str, parts: Option<Numbers<4>>) -> Result<()> {
+        let Some(Numbers(parts)) = parts else { return Ok(()) };
+        self.finite(path, &parts)?;
+        let some = parts.iter().any(|part| part.abs() > 1.0 / HUGE);
+        self.require(some, path, "is all zeros; give a quaternion such as [1, 0, 0, 0]")
     }
 
     fn check_materials(&self, keys: &Keys) -> Result<()> {
@@ -158,15 +168,18 @@ impl Document<'_> {
         let weighable = keys.materials[&grains.material].density.is_some();
         let density = format!("materials.{}.density", grains.material);
         self.require(weighable, &density, "is missing; grains need one, in kg/m³")?;
-        if let Some(GrainShape::Sphere { radius }) = grains.shape {
-            self.positive(&at("shape.radius"), radius)?;
-        }
+        self.check_solid(keys, path, grains.shape.as_ref(), &grains.traits())?;
+        let problem =
+            "cannot be a box, since boxes touch each other only at their corners; use [[bodies]]";
+        self.require(!matches!(grains.shape, Some(Shape::Box { .. })), &at("shape"), problem)?;
+        self.quaternion(&at("orientation"), grains.orientation)?;
         if grains.file.is_some() {
             let fill_keys = [
                 ("count", grains.count.is_some()),
                 ("region", grains.region.is_some()),
                 ("spread", grains.spread.is_some()),
                 ("velocity", grains.velocity.is_some()),
+                ("orientation", grains.orientation.is_some()),
             ];
             let cure =
                 "belongs to a fill, but these grains come from a `file`; remove one of the two";
@@ -187,11 +200,7 @@ impl Document<'_> {
 
     fn shape(&self, path: &str, shape: &WallShape) -> Result<()> {
         let at = |key: &str| format!("{path}.{key}");
-        let direction = |normal: Numbers<3>| {
-            self.finite(&at("normal"), &normal.0)?;
-            let some = normal.0.iter().any(|x| x.abs() > 1.0 / HUGE);
-            self.require(some, &at("normal"), "has no direction; give one such as [0, 0, 1]")
-        };
+        let direction = |normal: Numbers<3>| self.direction(&at("normal"), normal);
         let axis = |from: Numbers<3>, to: Numbers<3>| {
             self.finite(&at("from"), &from.0)?;
             self.finite(&at("to"), &to.0)?;
@@ -238,13 +247,19 @@ impl Document<'_> {
         self.require(printable, path, "heads a result column; make it one line of text")
     }
 
-    fn positive(&self, path: &str, value: f64) -> Result<()> {
+    pub fn direction(&self, path: &str, Numbers(way): Numbers<3>) -> Result<()> {
+        self.finite(path, &way)?;
+        let some = way.iter().any(|x| x.abs() > 1.0 / HUGE);
+        self.require(some, path, "has no direction; give one such as [0, 0, 1]")
+    }
+
+    pub fn positive(&self, path: &str, value: f64) -> Result<()> {
         self.finite(path, &[value])?;
         self.require(value > 0.0, path, format!("must be above zero, not {value}"))?;
         self.require(value > 1.0 / HUGE, path, format!("is only {value:e}; check its units"))
     }
 
-    fn finite(&self, path: &str, values: &[f64]) -> Result<()> {
+    pub fn finite(&self, path: &str, values: &[f64]) -> Result<()> {
         self.require(values.iter().all(|x| x.abs() < HUGE), path, "must be finite, and below 1e15")
     }
 
@@ -252,7 +267,7 @@ impl Document<'_> {
         self.require(count <= most, path, format!("has {count} entries; keep to {most}"))
     }
 
-    fn require(&self, holds: bool, path: &str, problem: impl std::fmt::Display) -> Result<()> {
+    pub fn require(&self, holds: bool, path: &str, problem: impl std::fmt::Display) -> Result<()> {
         if holds { Ok(()) } else { Err(self.error(path, problem)) }
     }
 }

@@ -1,11 +1,15 @@
-//! Spreads spheres through a region, clear of the walls and of each other.
+//! Spreads grains through a region, clear of the walls and of each other.
 
-use glam::DVec3;
+use std::f64::consts::TAU;
+
+use glam::{DQuat, DVec3};
 use rand_pcg::Pcg64;
 use rand_pcg::rand_core::Rng;
 
-use super::keys::Region;
+use super::keys::{Plane, Region};
 use super::occupancy::Occupancy;
+use super::seed::{Seed, parts};
+use super::shapes::{Catalogue, sphere_volume};
 use super::walls::Placed;
 use crate::model::SurfaceShape;
 
@@ -58,6 +62,70 @@ impl<'a> Fill<'a> {
             taken.truncate(before);
         }
         self.shake_lattice(radii, taken).map_err(|sites| sites.max(by_darts))
+    }
+
+    /// Finds each of `seeds` a place, and an orientation unless it must `keep` its own, or else
+    /// returns the number that fit. A shape's inner sphere lies in the region, on the middle `plane`
+    /// if there is one.
+    pub fn scatter(
+        &mut self,
+        catalogue: &Catalogue,
+        seeds: &mut [Seed],
+        (keep, plane): (bool, Option<Plane>),
+        taken: &mut Occupancy,
+    ) -> Result<(), usize> {
+        let before = taken.count();
+        let normal = plane.map_or(DVec3::ZERO, |plane| DVec3::AXES[plane as usize]);
+        for index in 0..seeds.len() {
+            let (inner, like) = (catalogue.inner(&seeds[index]), seeds[index]);
+            let room = (self.space.size - 2.0 * inner).max(DVec3::ZERO) * (1.0 - normal);
+            let free = (0..DARTS_PER_GRAIN).find_map(|_| {
+                let centre = self.space.min + self.space.size / 2.0 + room * (self.in_cube() - 0.5);
+                let orientation =
+                    if keep { like.orientation } else { self.turn(catalogue, &like, plane) };
+                let seed = Seed { centre, orientation, ..like };
+                let is_free = self.space.depth(centre, inner)
+                    >= if plane.is_some() { 0.0 } else { inner * (1.0 - 1e-9) }
+                    && self.space.walls.iter().all(|wall| !catalogue.crosses(&seed, wall))
+                    && taken
+                        .overlapping(centre, seed.radius, |other| catalogue.overlap(&seed, other))
+                        .is_none();
+                is_free.then_some(seed)
+            });
+            if let Some(seed) = free {
+                seeds[index] = seed;
+                taken.insert_shape(seed);
+                continue;
+            }
+            // Nearly round shapes jam sooner at random than their outer spheres do on a lattice.
+            taken.truncate(before);
+            let radii: Vec<_> = seeds.iter().map(|seed| seed.radius).collect();
+            let sites = if plane.is_some() { Err(0) } else { self.shake_lattice(&radii, taken) };
+            for (seed, centre) in seeds.iter_mut().zip(sites.map_err(|sites| sites.max(index))?) {
+                let orientation =
+                    if keep { seed.orientation } else { self.turn(catalogue, seed, None) };
+                *seed = Seed { centre, orientation, ..*seed };
+            }
+            break;
+        }
+        Ok(())
+    }
+
+    /// Any orientation alike; in a plane, any that has the shortest axis across it.
+    fn turn(&mut self, catalogue: &Catalogue, seed: &Seed, plane: Option<Plane>) -> [f64; 4] {
+        let DVec3 { x: mix, y: first, z: second } = self.in_cube();
+        let Some(plane) = plane else {
+            let ((a, b), (c, d)) = ((TAU * first).sin_cos(), (TAU * second).sin_cos());
+            let (near, far) = (mix.sqrt(), (1.0 - mix).sqrt());
+            return [near * a, near * b, far * c, far * d];
+        };
+        let (size, normal) =
+            (catalogue.forms[seed.form as usize].size, DVec3::AXES[plane as usize]);
+        let flat = DQuat::from_rotation_arc(
+            DVec3::AXES[DVec3::from(size.to_array()).min_position()],
+            normal,
+        );
+        parts(DQuat::from_axis_angle(normal, TAU * first) * flat)
     }
 
     fn throw_darts(&mut self, radii: &[f64], taken: &mut Occupancy) -> Vec<DVec3> {
@@ -145,7 +213,7 @@ impl<'a> Space<'a> {
         let clear = radius * (1.0 - 1e-9);
         self.depth(centre, radius) >= clear
             && self.walls.iter().all(|wall| wall.distance(centre, radius) >= clear)
-            && taken.overlapping(centre, radius).is_none()
+            && taken.overlapping(centre, radius, |_| true).is_none()
     }
 
     /// How far inside the region a point lies.
@@ -172,8 +240,4 @@ impl<'a> Space<'a> {
         let sites = cells.map(|cell| corner + DVec3::from(cell.map(|index| index as f64)) * pitch);
         sites.filter(|&site| self.is_free(site, radius, taken)).collect()
     }
-}
-
-pub fn sphere_volume(radius: f64) -> f64 {
-    4.0 * std::f64::consts::FRAC_PI_3 * radius.powi(3)
 }

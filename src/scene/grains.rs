@@ -4,48 +4,84 @@ use glam::DVec3;
 
 use super::document::Document;
 use super::fill::Fill;
-use super::keys::{GrainShape, Grains, Keys};
+use super::keys::{Grains, Keys, Shape};
 use super::occupancy::Occupancy;
+use super::seed::{Seed, normalised};
+use super::shapes::{Catalogue, Traits, UNIT_SPHERE};
 use super::table::Table;
-use super::walls::{Placed, obstacles};
+use super::walls::Placed;
 use crate::Result;
-use crate::model::Units;
+use crate::model::{Kind, Units};
 
 /// Beyond this the largest grain has too many neighbours for one step to list.
 const WIDEST_SIZE_RATIO: f64 = 50.0;
 
-/// A grain as the user gave it, in SI units.
-#[derive(Clone, Copy)]
-pub struct Sphere {
-    pub centre: DVec3,
-    pub velocity: DVec3,
-    pub angular_velocity: DVec3,
-    pub orientation: [f64; 4],
-    pub radius: f64,
+impl Grains {
+    pub fn traits(&self) -> Traits {
+        Traits { beads: self.beads, force: self.force, growth: self.growth }
+    }
 }
 
-/// The spheres of each `[[grains]]` table, in order.
+/// Gives seeds their forms. One in a run of the same shape, or of spheres, needs no new form.
+pub struct Former<'a> {
+    pub catalogue: &'a mut Catalogue,
+    pub traits: Traits,
+    pub last: Option<(Shape, u32)>,
+}
+
+impl Former<'_> {
+    /// `orientation` is of the shape's own axes.
+    pub fn seed(&mut self, shape: &Shape, orientation: [f64; 4]) -> Seed {
+        let (shape, radius) = match *shape {
+            Shape::Sphere { radius } => (&UNIT_SPHERE, Some(radius)),
+            _ => (shape, None),
+        };
+        let form = match &self.last {
+            Some((last, form)) if last == shape => *form,
+            _ => self.last.insert((shape.clone(), self.catalogue.add(shape, &self.traits))).1,
+        };
+        Seed {
+            orientation: self.catalogue.looks[form as usize].principal(orientation),
+            radius: radius.unwrap_or(self.catalogue.forms[form as usize].outer),
+            form,
+            ..Seed::default()
+        }
+    }
+}
+
+/// The seeds of each `[[grains]]` table, in order. `obstacles` are what to call each, and where it is.
 pub fn make(
     document: &Document,
     keys: &Keys,
+    catalogue: &mut Catalogue,
+    obstacles: &(Vec<String>, Vec<Placed>),
     warnings: &mut Vec<String>,
-) -> Result<Vec<Vec<Sphere>>> {
+) -> Result<Vec<Vec<Seed>>> {
     let mut groups = vec![Vec::new(); keys.grains.len()];
-    let mut tables = Vec::new();
+    let (mut tables, mut fills) = (Vec::new(), Vec::new());
     for (index, grains) in keys.grains.iter().enumerate() {
+        let mut former = Former { catalogue, traits: grains.traits(), last: None };
         if let Some(file) = &grains.file {
-            let radius = grains.shape.map(|GrainShape::Sphere { radius }| radius);
-            let (table, spheres) =
-                Table::read(&document.scene.folder.join(file), radius, warnings)?;
+            let path = document.scene.folder.join(file);
+            let (table, seeds) = Table::read(&path, grains.shape.as_ref(), &mut former, warnings)?;
             tables.push((index, table));
-            groups[index] = spheres;
+            groups[index] = seeds;
+        } else if let Some(shape) = &grains.shape {
+            let like = former.seed(shape, normalised(grains.orientation));
+            let velocity = grains.velocity.map_or(DVec3::ZERO, |velocity| velocity.0.into());
+            let like = Seed { velocity, ..like };
+            let spread = grains.spread.unwrap_or(0.0);
+            fills.push((
+                index,
+                like,
+                [-spread, spread].map(|by| resized(catalogue, &like, like.radius * (1.0 + by))),
+            ));
         }
     }
-    let radii = groups.iter().flatten().map(|sphere| sphere.radius);
-    let radii = radii
-        .chain(keys.grains.iter().filter(|grains| grains.file.is_none()).flat_map(radius_range));
-    let (smallest, largest) =
-        radii.fold((f64::MAX, 0.0), |(low, high), r| (r.min(low), r.max(high)));
+    let all = groups.iter().flatten().chain(fills.iter().flat_map(|fill| &fill.2));
+    let (smallest, largest) = all.fold((f64::MAX, 0.0_f64), |(low, high), seed| {
+        (low.min(catalogue.inner(seed)), high.max(full_grown(catalogue, seed)))
+    });
     if largest > WIDEST_SIZE_RATIO * smallest {
         let problem = format!(
             "has radii from {smallest} to {largest} m; keep their ratio to {WIDEST_SIZE_RATIO}"
@@ -53,38 +89,51 @@ pub fn make(
         return Err(document.error("grains", problem));
     }
 
-    let (names, walls) = obstacles(keys);
-    let mut taken = check_tables(&tables, &groups, &names, &walls, largest)?;
+    let mut taken = check_tables(&tables, &groups, catalogue, obstacles, largest)?;
     // The largest first, since small grains fit between large ones and not the other way round.
-    let mut fills: Vec<_> =
-        keys.grains.iter().enumerate().filter(|(_, grains)| grains.file.is_none()).collect();
-    fills.sort_by(|a, b| radius_range(b.1)[1].total_cmp(&radius_range(a.1)[1]));
-    for (index, grains) in fills {
-        let (Some(count), Some(region), Some(GrainShape::Sphere { radius })) =
-            (grains.count, grains.region, grains.shape)
-        else {
-            continue;
+    fills.sort_by(|a, b| b.2[1].radius.total_cmp(&a.2[1].radius));
+    for (index, like, _) in fills {
+        let grains = &keys.grains[index];
+        let (Some(count), Some(region)) = (grains.count, grains.region) else { continue };
+        let mut fill = Fill::new(region, &obstacles.1, keys.run.seed.unwrap_or(1), index);
+        let radii = fill.radii(count as usize, like.radius, grains.spread.unwrap_or(0.0));
+        let mut seeds: Vec<_> =
+            radii.iter().map(|&radius| resized(catalogue, &like, radius)).collect();
+        let placed = if catalogue.kind(&like) == Kind::Sphere && keys.run.plane.is_none() {
+            let centres = fill.place(&radii, &mut taken);
+            centres.map(|centres| {
+                seeds.iter_mut().zip(centres).for_each(|(seed, centre)| seed.centre = centre)
+            })
+        } else {
+            fill.scatter(
+                catalogue,
+                &mut seeds,
+                (grains.orientation.is_some(), keys.run.plane),
+                &mut taken,
+            )
         };
-        let mut fill = Fill::new(region, &walls, keys.run.seed.unwrap_or(1), index);
-        let radii = fill.radii(count as usize, radius, grains.spread.unwrap_or(0.0));
-        let centres = fill.place(&radii, &mut taken).map_err(|room| {
+        placed.map_err(|room| {
             let problem = format!("is {count}, but the region has room for about {room}; lower it, or enlarge the region");
             document.error(&format!("grains.{index}.count"), problem)
         })?;
-        if centres.iter().any(|&centre| too_far(centre, largest)) {
+        if seeds.iter().any(|seed| too_far(seed.centre, largest)) {
             return Err(document.error(&format!("grains.{index}.region"), TOO_FAR));
         }
-        let velocity = grains.velocity.map_or(DVec3::ZERO, |velocity| velocity.0.into());
-        let sphere = |(centre, radius)| Sphere {
-            centre,
-            velocity,
-            angular_velocity: DVec3::ZERO,
-            orientation: [1.0, 0.0, 0.0, 0.0],
-            radius,
-        };
-        groups[index] = centres.into_iter().zip(radii).map(sphere).collect();
+        groups[index] = seeds;
     }
     Ok(groups)
+}
+
+/// Scaled as if to `radius`; but of a capsule that grows, only the length between the caps.
+fn resized(catalogue: &Catalogue, like: &Seed, radius: f64) -> Seed {
+    let form = &catalogue.forms[like.form as usize];
+    let stretched = form.inner + form.size.z * radius / like.radius;
+    Seed { radius: if form.grows() { stretched } else { radius }, ..*like }
+}
+
+/// The largest outer radius that it will have.
+pub fn full_grown(catalogue: &Catalogue, seed: &Seed) -> f64 {
+    seed.radius.max(catalogue.forms[seed.form as usize].growth.ripe)
 }
 
 pub const TOO_FAR: &str =
@@ -94,44 +143,46 @@ pub fn too_far(point: DVec3, largest_radius: f64) -> bool {
     point.abs().max_element() > Units::FARTHEST * largest_radius
 }
 
-fn radius_range(grains: &Grains) -> [f64; 2] {
-    let radius = grains.shape.map_or(0.0, |GrainShape::Sphere { radius }| radius);
-    [-1.0, 1.0].map(|sign| radius * (1.0 + sign * grains.spread.unwrap_or(0.0)))
-}
-
 /// Some overlap is eased out as the run goes. A centre inside another body is a mistake.
 fn check_tables(
     tables: &[(usize, Table)],
-    groups: &[Vec<Sphere>],
-    names: &[String],
-    walls: &[Placed],
+    groups: &[Vec<Seed>],
+    catalogue: &Catalogue,
+    (names, walls): &(Vec<String>, Vec<Placed>),
     largest: f64,
 ) -> Result<Occupancy> {
     let rows = tables.iter().flat_map(|(index, table)| {
-        groups[*index].iter().enumerate().map(move |(row, sphere)| (table, row, sphere))
+        groups[*index].iter().enumerate().map(move |(row, seed)| (table, row, seed))
     });
     let mut rows: Vec<_> = rows.collect();
     rows.sort_by(|a, b| b.2.radius.total_cmp(&a.2.radius));
     let mut taken = Occupancy::default();
-    for &(table, row, &Sphere { centre, radius, .. }) in &rows {
+    for &(table, row, seed @ &Seed { centre, radius, .. }) in &rows {
         if too_far(centre, largest) {
             return Err(table.error(row, format!("this grain {TOO_FAR}")));
         }
-        if let Some(wall) = walls.iter().position(|wall| wall.holds(centre, radius)) {
+        let convex = catalogue.is_convex(seed);
+        if let Some(wall) = walls.iter().position(|wall| wall.holds(centre, radius, convex)) {
             let name = &names[wall];
             let problem = format!(
                 "this grain's centre is inside the {name}; move it, or check a plane's normal"
             );
             return Err(table.error(row, problem));
         }
-        if let Some(other) = taken.overlapping(centre, 0.0) {
+        if let Some(other) =
+            taken.overlapping(centre, 0.0, |other| convex && catalogue.holds(other, centre))
+        {
             let other = rows[other].0.place(rows[other].1);
             let problem = format!(
                 "this grain's centre is inside the grain at {other}; check the radii and their units"
             );
             return Err(table.error(row, problem));
         }
-        taken.insert(centre, radius);
+        if catalogue.kind(seed) == Kind::Sphere {
+            taken.insert(centre, radius);
+        } else {
+            taken.insert_shape(*seed);
+        }
     }
     Ok(taken)
 }

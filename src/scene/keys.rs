@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use serde::Deserialize;
 
-use crate::model::{FrictionLaw, Method, Order, Scaling, WarmStart};
+use crate::model::{Constraints, FrictionLaw, Method, Order, Scaling, WarmStart};
 
 /// The newest scene format that this release reads.
 pub const FORMAT: u32 = 1;
@@ -31,10 +31,12 @@ pub struct Keys {
     pub sinks: Vec<Sink>,
     #[serde(default)]
     pub bodies: Vec<Body>,
+    #[serde(default)]
+    pub fields: Vec<Field>,
 }
 
 /// A list of exactly `N` numbers. Serde's own arrays let a longer list through.
-#[derive(Clone, Copy, Debug, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
 #[serde(try_from = "Vec<f64>")]
 pub struct Numbers<const N: usize>(pub [f64; N]);
 
@@ -56,6 +58,34 @@ pub struct Run {
     pub time_step: Option<f64>,
     pub gravity: Option<Vector>,
     pub seed: Option<u64>,
+    #[serde(default)]
+    pub dynamics: Dynamics,
+    pub drag: Option<f64>,
+    pub plane: Option<Plane>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Dynamics {
+    #[default]
+    Inertial,
+    Overdamped,
+}
+
+/// Numbered by the axis of its normal.
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Plane {
+    Yz,
+    Xz,
+    Xy,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(tag = "type", rename_all = "kebab-case", deny_unknown_fields)]
+pub enum Field {
+    Radial { center: Option<Vector>, strength: f64 },
+    Extensile { center: Option<Vector>, axis: Vector, strength: f64 },
 }
 
 #[derive(Debug, Default, Deserialize)]
@@ -81,6 +111,9 @@ pub struct Solver {
     pub safeguard: bool,
     #[serde(default)]
     pub order: Order,
+    #[serde(default)]
+    pub constraints: Constraints,
+    pub rounds: Option<u32>,
 }
 
 #[derive(Debug, Default, Deserialize)]
@@ -113,16 +146,33 @@ pub struct Grains {
     pub material: String,
     pub file: Option<PathBuf>,
     pub count: Option<u64>,
-    pub shape: Option<GrainShape>,
+    pub shape: Option<Shape>,
     pub spread: Option<f64>,
     pub region: Option<Region>,
     pub velocity: Option<Vector>,
+    pub orientation: Option<Numbers<4>>,
+    pub beads: Option<u32>,
+    pub force: Option<Vector>,
+    pub growth: Option<Growth>,
 }
 
 #[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Growth {
+    pub doubling_time: f64,
+    pub divide_at: f64,
+    pub turn: Option<f64>,
+}
+
+#[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(tag = "type", rename_all = "kebab-case", deny_unknown_fields)]
-pub enum GrainShape {
+pub enum Shape {
     Sphere { radius: f64 },
+    Box { size: Vector },
+    Ellipsoid { radii: Vector },
+    Capsule { radius: f64, length: f64 },
+    Torus { major_radius: f64, minor_radius: f64 },
+    Clump { spheres: Vec<Numbers<4>> },
 }
 
 #[derive(Clone, Copy, Debug, Deserialize)]
@@ -169,19 +219,14 @@ pub struct Sink {
 pub struct Body {
     pub name: String,
     pub material: String,
-    pub shape: BodyShape,
+    pub shape: Shape,
     pub position: Vector,
     pub mass: Option<f64>,
     pub orientation: Option<Numbers<4>>,
     pub velocity: Option<Vector>,
     pub angular_velocity: Option<Vector>,
-}
-
-#[derive(Clone, Copy, Debug, Deserialize)]
-#[serde(tag = "type", rename_all = "kebab-case", deny_unknown_fields)]
-pub enum BodyShape {
-    Sphere { radius: f64 },
-    Box { size: Vector },
+    pub beads: Option<u32>,
+    pub force: Option<Vector>,
 }
 
 impl From<Region> for WallShape {

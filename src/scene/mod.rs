@@ -3,12 +3,16 @@
 mod bodies;
 mod build;
 mod check;
+mod clump;
 mod document;
 mod fill;
+mod forces;
 mod grains;
 mod keys;
 mod occupancy;
 mod overrides;
+mod seed;
+mod shapes;
 mod solver;
 mod table;
 mod walls;

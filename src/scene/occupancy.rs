@@ -1,14 +1,18 @@
-//! Tells whether a new sphere would overlap one that has been placed.
+//! Tells whether a new grain would overlap one that has been placed.
 
 use std::collections::HashMap;
 
 use glam::DVec3;
+
+use super::seed::{Seed, UPRIGHT};
 
 /// A hash grid for each power of two in diameter.
 #[derive(Default)]
 pub struct Occupancy {
     levels: Vec<Level>,
     spheres: Vec<Placed>,
+    /// The shapes that some of those only stand for.
+    shapes: HashMap<usize, Seed>,
 }
 
 struct Level {
@@ -39,11 +43,21 @@ impl Occupancy {
         self.spheres.push(Placed { centre, radius, earlier_in_cell });
     }
 
-    /// Takes out all but the first `count` spheres.
+    pub fn insert_shape(&mut self, seed: Seed) {
+        self.shapes.insert(self.count(), seed);
+        self.insert(seed.centre, seed.radius);
+    }
+
+    /// Takes out all but the first `count`.
     pub fn truncate(&mut self, count: usize) {
         if count < self.spheres.len() {
-            let kept = std::mem::take(self).spheres.into_iter().take(count);
-            kept.for_each(|sphere| self.insert(sphere.centre, sphere.radius));
+            let Self { spheres, mut shapes, .. } = std::mem::take(self);
+            spheres
+                .into_iter()
+                .take(count)
+                .for_each(|sphere| self.insert(sphere.centre, sphere.radius));
+            shapes.retain(|&index, _| index < count);
+            self.shapes = shapes;
         }
     }
 
@@ -51,8 +65,19 @@ impl Occupancy {
         self.spheres.len()
     }
 
-    /// Some sphere that comes closer to `centre` than `radius`, by its order of insertion.
-    pub fn overlapping(&self, centre: DVec3, radius: f64) -> Option<usize> {
+    /// Some grain whose outer sphere comes closer to `centre` than `radius`, and that `counts`, by
+    /// its order of insertion. A sphere is shown as a seed of the first form.
+    pub fn overlapping(
+        &self,
+        centre: DVec3,
+        radius: f64,
+        counts: impl Fn(&Seed) -> bool,
+    ) -> Option<usize> {
+        let seed = |index: usize| {
+            let Placed { centre, radius, .. } = self.spheres[index];
+            let sphere = Seed { centre, radius, orientation: UPRIGHT, ..Seed::default() };
+            self.shapes.get(&index).copied().unwrap_or(sphere)
+        };
         for level in &self.levels {
             let corner = |sign: f64| {
                 ((centre + sign * (radius + level.largest_radius)) / level.cell)
@@ -68,6 +93,7 @@ impl Occupancy {
                             let other = &self.spheres[index as usize];
                             if other.centre.distance_squared(centre)
                                 < (radius + other.radius).powi(2)
+                                && counts(&seed(index as usize))
                             {
                                 return Some(index as usize);
                             }

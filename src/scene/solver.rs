@@ -3,15 +3,17 @@
 use super::document::Document;
 use super::keys;
 use crate::Result;
-use crate::model::{FrictionLaw, Method, Order, Solver};
+use crate::model::{Constraints, FrictionLaw, Method, Order, Solver};
 
 const MOST_ITERATIONS: u32 = 1_000_000;
+const DEFAULT_ROUNDS: u32 = 12;
 
 impl Document<'_> {
     pub fn check_solver(&self, keys: &keys::Solver) -> Result<()> {
         let ranges = [
             ("overlap", keys.overlap, 1e-5, 0.1),
             ("iterations", keys.iterations.map(f64::from), 1.0, MOST_ITERATIONS.into()),
+            ("rounds", keys.rounds.map(f64::from), 1.0, 100.0),
             ("tolerance", keys.tolerance, 1e-14, 1.0),
             ("omega", keys.omega, 0.001, 10.0),
             ("lambda", keys.lambda, 0.001, 1.0),
@@ -36,6 +38,11 @@ impl Document<'_> {
             ("lambda", apgd && keys.lambda.is_some(), own_step),
             ("momentum", apgd && keys.momentum.is_some(), own_step),
             ("safeguard", apgd && solver.safeguard, own_step),
+            (
+                "rounds",
+                keys.rounds.is_some() && keys.constraints == Constraints::SinglePoint,
+                "does not go with `constraints = \"single-point\"`, which solves once; remove one",
+            ),
             ("symmetric", !coloured && solver.symmetric, in_sequence),
             ("order", !coloured && solver.order == Order::List, in_sequence),
             (
@@ -70,6 +77,8 @@ impl keys::Solver {
             safeguard: self.safeguard,
             order: self.order,
             tolerance: self.tolerance,
+            constraints: self.constraints,
+            rounds: self.rounds.unwrap_or(DEFAULT_ROUNDS),
         }
     }
 }

@@ -9,15 +9,41 @@ use csv::{ByteRecord, ReaderBuilder, Trim};
 use glam::{DVec3, DVec4};
 
 use super::check::HUGE;
-use super::grains::Sphere;
+use super::grains::Former;
+use super::keys::{Numbers, Shape};
+use super::seed::Seed;
 use crate::{Error, Result};
 
-const COLUMNS: [&str; 17] = [
-    "x", "y", "z", "vx", "vy", "vz", "wx", "wy", "wz", "qw", "qx", "qy", "qz", "radius", "rx",
-    "ry", "rz",
+const COLUMNS: [&str; 21] = [
+    "x",
+    "y",
+    "z",
+    "vx",
+    "vy",
+    "vz",
+    "wx",
+    "wy",
+    "wz",
+    "qw",
+    "qx",
+    "qy",
+    "qz",
+    "radius",
+    "rx",
+    "ry",
+    "rz",
+    "length",
+    "major_radius",
+    "minor_radius",
+    "scale",
 ];
 const QUATERNION: usize = 9;
+/// The sizes come from here on. A row leaves blank those that its shape has not.
 const RADIUS: usize = 13;
+const AXES: usize = 14;
+const LENGTH: usize = 17;
+const RING: usize = 18;
+const SCALE: usize = 20;
 
 pub struct Table {
     path: PathBuf,
@@ -37,12 +63,13 @@ pub fn count_rows(path: &Path) -> std::io::Result<u64> {
 }
 
 impl Table {
-    /// `radius` serves a table that has no column for it.
+    /// `shape` serves the rows that give none.
     pub fn read(
         path: &Path,
-        radius: Option<f64>,
+        shape: Option<&Shape>,
+        former: &mut Former,
         warnings: &mut Vec<String>,
-    ) -> Result<(Self, Vec<Sphere>)> {
+    ) -> Result<(Self, Vec<Seed>)> {
         let mut table = Self { path: path.to_owned(), header: 0, offsets: Vec::new() };
         let unreadable =
             |cause: &dyn Display| Error::input(format!("cannot read {}: {cause}", path.display()));
@@ -60,9 +87,9 @@ impl Table {
             .trim(Trim::All)
             .from_reader(file);
         let header = reader.byte_headers().map_err(|cause| unreadable(&cause))?.clone();
-        let columns = table.find_columns(&header, radius, warnings)?;
+        let columns = table.find_columns(&header, shape.is_some(), warnings)?;
 
-        let (mut record, mut spheres) = (ByteRecord::new(), Vec::new());
+        let (mut record, mut seeds) = (ByteRecord::new(), Vec::new());
         while reader.read_byte_record(&mut record).map_err(|cause| unreadable(&cause))? {
             // A spreadsheet's #VALUE! is no comment, and must not vanish with its row.
             let comment = record.get(0).is_some_and(|cell| cell == b"#" || cell.starts_with(b"# "));
@@ -72,31 +99,31 @@ impl Table {
             table.offsets.push(record.position().map_or(0, csv::Position::byte));
             let filled =
                 |record: &ByteRecord| (0..record.len()).rfind(|&cell| !record[cell].is_empty());
-            let sphere = if filled(&record) > filled(&header) && record.len() > header.len() {
+            let seed = if filled(&record) > filled(&header) && record.len() > header.len() {
                 Err(format!(
                     "this row has {} cells and the header {}; give each a column",
                     record.len(),
                     header.len()
                 ))
             } else {
-                parse_row(&record, &columns, radius)
+                parse_row(&record, &columns, shape, former)
             };
-            spheres.push(sphere.map_err(|problem| table.error(spheres.len(), problem))?);
+            seeds.push(seed.map_err(|problem| table.error(seeds.len(), problem))?);
         }
-        if spheres.is_empty() {
+        if seeds.is_empty() {
             return Err(Error::input(format!(
                 "{} has no grains; add a row under the header",
                 path.display()
             )));
         }
-        Ok((table, spheres))
+        Ok((table, seeds))
     }
 
     /// The cell of each of [`COLUMNS`].
     fn find_columns(
         &self,
         header: &ByteRecord,
-        radius: Option<f64>,
+        has_shape: bool,
         warnings: &mut Vec<String>,
     ) -> Result<[Option<usize>; COLUMNS.len()]> {
         let offset = header.position().map_or(0, csv::Position::byte);
@@ -114,14 +141,15 @@ impl Table {
                 _ => {}
             }
         }
-        let quaternion = columns[QUATERNION..RADIUS].iter().any(Option::is_some);
-        let axes = columns[RADIUS + 1..].iter().any(Option::is_some);
+        let any = |range: std::ops::Range<usize>| columns[range].iter().any(Option::is_some);
         let needed = |column: usize| match column {
             0..3 => true,
-            3..QUATERNION => false,
-            QUATERNION..RADIUS => quaternion,
-            RADIUS => radius.is_none() && !axes,
-            _ => axes,
+            QUATERNION..RADIUS => any(QUATERNION..RADIUS),
+            RADIUS => any(LENGTH..LENGTH + 1) || !(has_shape || any(RADIUS..SCALE)),
+            AXES..LENGTH => any(AXES..LENGTH),
+            LENGTH => false,
+            RING..SCALE => any(RING..SCALE),
+            _ => false,
         };
         if let Some(column) =
             (0..COLUMNS.len()).find(|&column| needed(column) && columns[column].is_none())
@@ -133,9 +161,9 @@ impl Table {
                 "the column `{name}` is missing; add it to a header with commas, such as x,y,z,radius{other}"
             ));
         }
-        if radius.is_some() && (axes || columns[RADIUS].is_some()) {
+        if has_shape && any(RADIUS..SCALE) && columns[SCALE].is_none() {
             return refuse(
-                "the table gives a radius, and so does the scene's `shape`; remove one".into(),
+                "the table gives a radius or other sizes, and so does the scene's `shape`; remove one".into(),
             );
         }
         if !unused.is_empty() {
@@ -203,36 +231,93 @@ fn find_header(start: &[u8]) -> (usize, u8) {
 fn parse_row(
     record: &ByteRecord,
     columns: &[Option<usize>; COLUMNS.len()],
-    radius: Option<f64>,
-) -> std::result::Result<Sphere, String> {
-    let mut values = [0.0; COLUMNS.len()];
-    for ((value, cell), name) in values.iter_mut().zip(columns).zip(COLUMNS) {
+    shape: Option<&Shape>,
+    former: &mut Former,
+) -> std::result::Result<Seed, String> {
+    let mut values = [None; COLUMNS.len()];
+    let has_choice = columns[RADIUS..].iter().flatten().count() > 1;
+    for (column, (value, cell)) in values.iter_mut().zip(columns).enumerate() {
         let Some(cell) = *cell else { continue };
         let text = String::from_utf8_lossy(record.get(cell).unwrap_or_default());
-        let number = text.trim_matches('"').parse().ok().filter(|number: &f64| number.abs() < HUGE);
-        *value = number
-            .ok_or_else(|| format!("`{name}` is {text:?}; write a finite number such as 0.25"))?;
+        let text = text.trim_matches('"');
+        *value = text.parse().ok().filter(|number: &f64| number.abs() < HUGE);
+        if value.is_none() && !(text.is_empty() && column >= RADIUS && has_choice) {
+            return Err(format!(
+                "`{}` is {text:?}; write a finite number such as 0.25",
+                COLUMNS[column]
+            ));
+        }
     }
-    let mut sizes = (RADIUS..COLUMNS.len())
-        .filter(|&column| columns[column].is_some())
-        .map(|column| values[column]);
-    let radius = sizes.next().or(radius).unwrap_or_default();
-    if sizes.any(|size| size != radius) {
+    let own = shape_of(&values[RADIUS..SCALE])?;
+    let (shape, scale) = match (&own, shape, values[SCALE]) {
+        (Some(own), _, None) => (own, 1.0),
+        (None, Some(shape), None) if columns[SCALE].is_none() => (shape, 1.0),
+        (None, Some(shape), Some(scale))
+            if scale > 1.0 / HUGE && former.traits.growth.is_none() =>
+        {
+            (shape, scale)
+        }
+        (None, None, Some(_)) => return Err("`scale` needs a `shape` in the scene; add one".into()),
+        (_, _, Some(_)) => {
+            return Err(
+                "`scale` must be above zero, and goes with no other size and no growth".into()
+            );
+        }
+        (None, _, None) => {
+            return Err("this row has no size; give a `radius`, or those of another shape".into());
+        }
+    };
+    if let Some((key, problem)) = shape.fault() {
+        return Err(format!(
+            "{} {problem}",
+            if key == "radii" { "`rx`, `ry` and `rz`".into() } else { format!("`{key}`") }
+        ));
+    }
+    if let Some((key, problem)) = shape.misfit(&former.traits) {
+        return Err(format!("this grain does not suit the scene, whose `{key}` {problem}"));
+    }
+    let values = values.map(Option::unwrap_or_default);
+    let turn = DVec4::from_slice(&values[QUATERNION..]).try_normalize();
+    // Some programs write zeros for the orientation of a sphere.
+    if turn.is_none() && columns[QUATERNION].is_some() && !matches!(shape, Shape::Sphere { .. }) {
         return Err(
-            "the semi-axes differ, but this release has only spheres; give a `radius`".into()
+            "`qw`, `qx`, `qy` and `qz` are all zero; give a quaternion such as 1,0,0,0".into()
         );
     }
-    if radius <= 1.0 / HUGE {
-        return Err(format!("`radius` must be above zero, not {radius}"));
-    }
-    let vector = |first: usize| DVec3::from_slice(&values[first..]);
-    // Some programs write zeros for the orientation of a sphere.
-    let orientation = DVec4::from_slice(&values[QUATERNION..]).normalize_or(DVec4::X).to_array();
-    Ok(Sphere {
+    let (seed, vector) = (former.seed(shape, turn.unwrap_or(DVec4::X).to_array()), |first| {
+        DVec3::from_slice(&values[first..])
+    });
+    Ok(Seed {
         centre: vector(0),
         velocity: vector(3),
         angular_velocity: vector(6),
-        orientation,
-        radius,
+        radius: seed.radius * scale,
+        ..seed
     })
+}
+
+/// The shape that a row's sizes make, if it gives any.
+fn shape_of(sizes: &[Option<f64>]) -> std::result::Result<Option<Shape>, String> {
+    Ok(Some(match *sizes {
+        [None, None, None, None, None, None, None] => return Ok(None),
+        [Some(radius), None, None, None, None | Some(0.0), None, None] => Shape::Sphere { radius },
+        [radius, Some(x), Some(y), Some(z), None, None, None]
+            if [y, z, radius.unwrap_or(x)] == [x; 3] && x > 0.0 =>
+        {
+            Shape::Sphere { radius: x }
+        }
+        [None, Some(x), Some(y), Some(z), None, None, None] => {
+            Shape::Ellipsoid { radii: Numbers([x, y, z]) }
+        }
+        [Some(radius), None, None, None, Some(length), None, None] => {
+            Shape::Capsule { radius, length }
+        }
+        [None, None, None, None, None, Some(major_radius), Some(minor_radius)] => {
+            Shape::Torus { major_radius, minor_radius }
+        }
+        _ => {
+            return Err("these sizes make no one shape; give `radius`, or `rx`, `ry` and `rz`, or `radius` and \
+                        `length`, or `major_radius` and `minor_radius`, and leave the rest blank".into());
+        }
+    }))
 }

@@ -13,6 +13,8 @@ pub struct Placed {
     /// Only a body is ever turned.
     pub turn: DQuat,
     pub shape: SurfaceShape<f64>,
+    /// Whether it is the thing itself, and not only a block round it.
+    pub is_exact: bool,
 }
 
 impl Placed {
@@ -21,38 +23,31 @@ impl Placed {
         let unit = |direction: DVec3| V3::from(direction.normalize().to_array());
         let revolved = |from, to, [near, far]: [f64; 2]| {
             let (from, axis) = (point(from), point(to) - point(from));
-            let shape = SurfaceShape::Revolved {
-                axis: unit(axis),
-                from: [near, 0.0],
-                to: [far, axis.length()],
-            };
-            Self { turn: DQuat::IDENTITY, anchor: from, shape }
+            (
+                from,
+                SurfaceShape::Revolved {
+                    axis: unit(axis),
+                    from: [near, 0.0],
+                    to: [far, axis.length()],
+                },
+            )
         };
-        match *shape {
-            WallShape::Plane { point: anchor, normal } => Self {
-                turn: DQuat::IDENTITY,
-                anchor: point(anchor),
-                shape: SurfaceShape::Plane { normal: unit(point(normal)) },
-            },
+        let (anchor, shape) = match *shape {
+            WallShape::Plane { point: anchor, normal } => {
+                (point(anchor), SurfaceShape::Plane { normal: unit(point(normal)) })
+            }
             WallShape::Box { min, max } => {
                 let size = (point(max) - point(min)).to_array().into();
-                Self {
-                    turn: DQuat::IDENTITY,
-                    anchor: point(min),
-                    shape: SurfaceShape::Block { min: V3::default(), max: size },
-                }
+                (point(min), SurfaceShape::Block { min: V3::default(), max: size })
             }
             WallShape::Cylinder { from, to, radius } => revolved(from, to, [radius; 2]),
             WallShape::Cone { from, to, radii } => revolved(from, to, radii.0),
             WallShape::Disc { center, normal, radius } => {
                 let axis = unit(point(normal));
-                Self {
-                    turn: DQuat::IDENTITY,
-                    anchor: point(center),
-                    shape: SurfaceShape::Revolved { axis, from: [0.0; 2], to: [radius, 0.0] },
-                }
+                (point(center), SurfaceShape::Revolved { axis, from: [0.0; 2], to: [radius, 0.0] })
             }
-        }
+        };
+        Self { anchor, turn: DQuat::IDENTITY, shape, is_exact: true }
     }
 
     /// The same surface, measured in units of `metres` each.
@@ -70,9 +65,12 @@ impl Placed {
         }
     }
 
-    /// Whether the centre of something of this radius is inside, by more than rounding.
-    pub fn holds(&self, centre: DVec3, radius: f64) -> bool {
-        self.distance(centre, radius) < -1e-9 * radius
+    /// Whether the centre of something of this radius is wrongly inside, by more than rounding.
+    /// What is not `convex` may lie round anything but a plane.
+    pub fn holds(&self, centre: DVec3, radius: f64, convex: bool) -> bool {
+        let is_fault =
+            self.is_exact && (convex || matches!(self.shape, SurfaceShape::Plane { .. }));
+        is_fault && self.distance(centre, radius) < -1e-9 * radius
     }
 
     /// The signed distance to `point`. `grain` is the length below which rounding does not matter.
@@ -114,9 +112,9 @@ impl Placed {
 }
 
 /// What stands at the start, the walls and then the bodies, with what to call each.
-pub fn obstacles(keys: &Keys) -> (Vec<String>, Vec<Placed>) {
+pub fn obstacles(keys: &Keys, bodies: impl Iterator<Item = Placed>) -> (Vec<String>, Vec<Placed>) {
     let standing = keys.walls.iter().filter(|wall| wall.until != Some(0.0));
     let walls = standing.map(|wall| (format!("wall `{}`", wall.name), Placed::new(&wall.shape)));
-    let bodies = keys.bodies.iter().map(|body| (format!("body `{}`", body.name), body.placed()));
+    let bodies = keys.bodies.iter().map(|body| format!("body `{}`", body.name)).zip(bodies);
     walls.chain(bodies).unzip()
 }

@@ -90,7 +90,11 @@ impl Placement {
             (None, BackendKind::Reference, _) => Self::on_host(BackendKind::Reference, 1),
             (None, _, threads) => Self::on_cpu(threads),
         };
-        let placement = Self { solver_bytes: solver_bytes(&solver), ..placement };
+        let placement = Self {
+            solver_bytes: solver_bytes(&solver)
+                + if checked.may_have_shapes() { SHAPE_BYTES } else { 0 },
+            ..placement
+        };
         let kind = placement.kind;
         let (most, limit) = placement.capacity();
         if grains > most {
@@ -156,6 +160,9 @@ impl Placement {
         })
     }
 }
+
+/// What lever arms and chains of constraints add.
+const SHAPE_BYTES: u64 = 1500;
 
 /// An exported state and the results made from it.
 const STATE_BYTES: u64 = 500;

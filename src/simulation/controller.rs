@@ -20,6 +20,12 @@ const MOST_FAILURES: u32 = 6;
 const LONGEST_IMPACT: f64 = 0.25;
 /// In radians. A step takes the corners of a box to move in straight lines.
 const LONGEST_TURN: f64 = 0.1;
+/// The same where ReLCP follows the turn.
+const LONGEST_REFINED_TURN: f64 = 0.3;
+/// ReLCP leaves this much of the tolerance to what its constraints did not foresee.
+const SLACK: f64 = 0.5;
+/// Its later rounds only add a few rows to a problem that has been solved.
+const LATER_EFFORT: f64 = 0.25;
 
 const LEAST_SWEEPS: f64 = 16.0;
 const SWEEPS_PER_LAYER: f64 = 0.25;
@@ -47,6 +53,9 @@ pub struct Controller {
     settings: Settings,
     solver: Solver,
     scales: Scales,
+    is_overdamped: bool,
+    longest_turn: f64,
+    next_id: u32,
     step: f64,
     /// Multiplies the sweeps: for a while after a failure, or for good where the step is fixed.
     boost: f64,
@@ -69,11 +78,15 @@ pub struct Controller {
 
 impl Controller {
     pub fn new(model: &Model, settings: Settings, census: Census, inherited: f64) -> Self {
+        let next_id = (census.grains + census.sunk.iter().map(|sunk| sunk.0).sum::<u64>()) as u32;
         let scales = Scales::new(model, &settings, census);
         Self {
             step: settings.time_step.unwrap_or(scales.natural_step),
             settings,
             solver: model.solver,
+            is_overdamped: model.is_overdamped(),
+            longest_turn: if model.refines() { LONGEST_REFINED_TURN } else { LONGEST_TURN },
+            next_id,
             scales,
             boost: 1.0,
             usual_depth: 1.0,
@@ -98,7 +111,7 @@ impl Controller {
 
     /// The step that it wants, even if that is shorter than a fixed one.
     fn safe_step(&self) -> f64 {
-        let turning = self.settings.time_step.unwrap_or(LONGEST_TURN / self.census().top_turn);
+        let turning = self.settings.time_step.unwrap_or(self.longest_turn / self.census().top_turn);
         self.step.min(self.scales.longest_step()).min(turning)
     }
 
@@ -139,10 +152,12 @@ impl Controller {
             easing_stress: self.scales.easing_stress(),
             inherited: 3.0 * self.inherited,
             firmness: weight * self.solver.stabilisation.unwrap_or(1.0),
-            recovery: self
-                .solver
-                .stabilisation
-                .map_or(self.scales.recovery_speed(self.settings.overlap), |_| f32::MAX.into()),
+            // Only inertia can turn a push into a bounce.
+            recovery: if self.is_overdamped || self.solver.stabilisation.is_some() {
+                f32::MAX.into()
+            } else {
+                self.scales.recovery_speed(self.settings.overlap)
+            },
             weight,
         };
         let rules = Rules {
@@ -155,6 +170,9 @@ impl Controller {
             steps: steps as u32,
             step,
             sweeps: sweeps as u32,
+            later_sweeps: self.settings.iterations.unwrap_or((LATER_EFFORT * sweeps).ceil() as u32),
+            slack: SLACK * self.settings.overlap,
+            next_id: self.next_id,
             rules,
             watch: Watch::Nothing,
             momentum_cap: self
@@ -169,9 +187,10 @@ impl Controller {
         (plan, steps == steps_left)
     }
 
-    /// The mean load must follow more slowly than the bed's slowest mode converges.
+    /// The mean load must follow more slowly than the bed's slowest mode converges, unless
+    /// drag leaves that mode nothing to swing with.
     fn warm_rate(&self, sweeps: f64, depth: f64) -> f64 {
-        if self.solver.warm_start != WarmStart::Slow || self.converged {
+        if self.solver.warm_start != WarmStart::Slow || self.converged || self.is_overdamped {
             return 1.0;
         }
         (0.15 * sweeps * sweeps.min(25.0) / depth.powi(2)).min(FASTEST_WARM_RATE)
@@ -207,6 +226,7 @@ impl Controller {
             return Verdict::Redo;
         }
         (self.failures, self.standing_error) = (0, final_error);
+        self.next_id += 2 * status.census.divisions as u32;
         self.scales.census = status.census.clone();
         let tight = self.solver.tolerance.is_some_and(|most| most <= 0.1 * self.settings.overlap);
         self.converged = tight && status.solves.unconverged == 0;

@@ -2,6 +2,7 @@
 //! it comes from solves that went astray, however sound each looked.
 
 use super::scales::Scales;
+use crate::model::Model;
 
 /// In speeds of a fall through one radius.
 const SUSPECT: f64 = 0.5;
@@ -21,8 +22,12 @@ pub struct EnergyWatch {
 }
 
 impl EnergyWatch {
-    pub fn new(mass: f64, scales: &Scales) -> Self {
+    pub fn new(model: &Model, mass: f64, scales: &Scales) -> Self {
         let Scales { gravity, gentle_speed, .. } = *scales;
+        // Under drag or in a field, no fall bounds the speed.
+        let has_field =
+            model.shapes.iter().flat_map(|it| it.medium.gradient).any(|row| row.length() > 0.0);
+        let gravity = if has_field || model.is_overdamped() { f64::MAX } else { gravity };
         let speed = (2.0 * scales.census.kinetic_energy / mass).sqrt();
         Self { mass, gravity, gentle_speed, speed, top_speed: speed, unearned: 0.0 }
     }

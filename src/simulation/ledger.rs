@@ -16,6 +16,11 @@ pub struct Totals {
     pub iterations: u64,
     /// Steps whose solve stopped at the cap, short of its tolerance.
     pub unconverged_steps: u64,
+    pub rounds: u64,
+    /// Steps that ran out of rounds.
+    pub capped_steps: u64,
+    /// Summed over the steps.
+    pub constraints: u64,
     /// One for each contact in each iteration, undone epochs included.
     pub contact_updates: u64,
     pub max_overlap: f64,
@@ -27,6 +32,7 @@ pub struct Ledger {
     /// The length and the solve of the latest step.
     pub step: f64,
     solve: Quality,
+    constraints: u64,
     /// Of the step that the scene asked to watch, once it has been taken.
     pub convergence: Vec<Iteration>,
     bodies: Vec<model::Body>,
@@ -40,12 +46,18 @@ pub struct Ledger {
 struct Interval {
     start: f64,
     max_overlap: f64,
+    rounds: u32,
     wall_impulses: Vec<V3<f64>>,
 }
 
 impl Interval {
     fn new(start: f64, model: &Model) -> Self {
-        Self { start, max_overlap: 0.0, wall_impulses: vec![V3::default(); model.wall_names.len()] }
+        Self {
+            start,
+            max_overlap: 0.0,
+            rounds: 0,
+            wall_impulses: vec![V3::default(); model.wall_names.len()],
+        }
     }
 }
 
@@ -56,6 +68,7 @@ impl Ledger {
             totals: Totals::default(),
             step: 0.0,
             solve: Quality::default(),
+            constraints: 0,
             convergence: Vec::new(),
             bodies: Vec::new(),
             sinks: model.sinks.iter().map(sink).collect(),
@@ -78,7 +91,12 @@ impl Ledger {
         totals.unconverged_steps += u64::from(solves.unconverged);
         totals.max_overlap = totals.max_overlap.max(status.extremes.overlap);
         self.since_sample.max_overlap = self.since_sample.max_overlap.max(status.extremes.overlap);
-        (self.step, self.solve) = (plan.step.seconds, solves.last);
+        totals.rounds += solves.rounds;
+        totals.capped_steps += u64::from(solves.capped);
+        totals.constraints += status.rows;
+        self.since_sample.rounds = self.since_sample.rounds.max(solves.most_rounds);
+        self.solve = Quality { iteration: solves.step_iterations, ..solves.last };
+        (self.step, self.constraints) = (plan.step.seconds, solves.constraints);
         if !solves.history.is_empty() {
             self.convergence =
                 solves.history.iter().map(|quality| Iteration::new(quality, &self.model)).collect();
@@ -114,7 +132,7 @@ impl Ledger {
             name: name.clone(),
             force: force.to_array(),
         };
-        let body = |(rigid, body): (&model::Rigid, _)| Body::new(&rigid.name, body, model.units);
+        let body = |(rigid, body): (&model::Rigid, _)| Body::new(rigid, body, model);
         let solve = Iteration::new(&self.solve, model);
         Sample {
             time: clock,
@@ -124,6 +142,8 @@ impl Ledger {
             max_overlap: interval.max_overlap,
             time_step: self.step,
             iterations: solve.number,
+            rounds: interval.rounds,
+            constraints: self.constraints,
             residual: solve.residual,
             speed_violation: solve.speed_violation,
             complementarity_error: solve.complementarity_error,

@@ -34,7 +34,7 @@ pub struct Simulation {
     controller: Controller,
     watchdog: Watchdog,
     energy: EnergyWatch,
-    /// By id, in metres.
+    /// At the start, by id, in metres.
     radii: Vec<f64>,
     /// The time of the state.
     time: f64,
@@ -58,7 +58,7 @@ impl Simulation {
         let bodies = model.bodies.iter().map(|body| body.inverse_mass);
         let mass = grains.chain(bodies).map(f64::recip).sum();
         let mut simulation = Self {
-            energy: EnergyWatch::new(mass, controller.scales()),
+            energy: EnergyWatch::new(&model, mass, controller.scales()),
             settings,
             backend,
             placement,
@@ -77,7 +77,8 @@ impl Simulation {
         };
         drop(state);
         simulation.survey()?;
-        simulation.energy = EnergyWatch::new(mass, simulation.controller.scales());
+        simulation.energy =
+            EnergyWatch::new(&simulation.model, mass, simulation.controller.scales());
         Ok(simulation)
     }
 
@@ -150,6 +151,7 @@ impl Simulation {
                 self.controller.hindering_speed().map(|speed| speed * self.model.units.metres);
             self.warnings.extend(self.watchdog.watch_speed(&self.settings, now, speed));
             self.warnings.extend(self.watchdog.watch_solves(&self.model.solver, &plan, &status));
+            self.warnings.extend(self.watchdog.watch_rounds(&self.model.solver, &plan, &status));
             self.accept(&plan, &status);
             return Ok(true);
         }
@@ -262,9 +264,16 @@ impl Simulation {
 
     pub(crate) fn grains_of(&self, state: &State) -> Vec<Grain> {
         let grain = |grain: &crate::model::Grain<f64>| {
-            Grain::new(grain, self.radii[grain.id as usize], self.model.units)
+            Grain::new(grain, self.radii.get(grain.id as usize).copied(), &self.model)
         };
         state.grains.iter().map(grain).collect()
+    }
+
+    /// The grains, with each clump as its spheres.
+    pub(crate) fn drawing(&mut self) -> Result<Vec<Grain>> {
+        let state = self.state()?;
+        let grains = self.grains_of(&state);
+        Ok(observed::with_members(grains, &state, &self.model))
     }
 
     pub(crate) fn grain_count(&self) -> u64 {

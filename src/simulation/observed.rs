@@ -1,6 +1,6 @@
 //! What a simulation reports, in SI units.
 
-use crate::model::{self, Model, Units};
+use crate::model::{self, Kind, Model, Shape, State, V3, tidied};
 use crate::physics::referee::Quality;
 
 /// The measurements of one moment, and of the time since the last sample.
@@ -15,13 +15,17 @@ pub struct Sample {
     pub contacts: u64,
     /// Of translation and rotation, in joules.
     pub kinetic_energy: f64,
-    /// The worst overlap of any step since the last sample, in diameters of the smaller grain.
+    /// The worst overlap of any step since the last sample, in least widths of the thinner grain.
     pub max_overlap: f64,
     /// The length of the latest step, in seconds.
     pub time_step: f64,
-    /// The solver's iterations in the latest step.
+    /// The solver's iterations in the latest step, over all its rounds.
     pub iterations: u32,
-    /// What that solve left of the projected gradient, as diameters in a step.
+    /// The most solves that any step since the last sample took. Only ReLCP takes more than one.
+    pub rounds: u32,
+    /// The constraints of the latest step, loaded or not.
+    pub constraints: u64,
+    /// What its last solve left of the projected gradient, as diameters in a step.
     pub residual: f64,
     /// The fastest that it lets a contact close beyond its gap, in metres a second.
     pub speed_violation: f64,
@@ -71,22 +75,63 @@ pub struct Grain {
     pub angular_velocity: [f64; 3],
     /// A unit quaternion from body to world axes: w, x, y, z.
     pub orientation: [f64; 4],
-    /// In metres.
+    /// The distance from the centre to its furthest point, in metres.
     pub radius: f64,
+    /// In its own axes.
+    pub shape: Shape,
 }
 
 impl Grain {
-    /// `radius` is the one it was given, which a back end holds only rounded.
-    pub(super) fn new(grain: &model::Grain<f64>, radius: f64, units: Units) -> Self {
+    /// `given` is the radius that it started with, which a back end holds only rounded.
+    pub(super) fn new(grain: &model::Grain<f64>, given: Option<f64>, model: &Model) -> Self {
+        let (units, look) = (model.units, &model.looks[grain.form as usize]);
+        let form = model.shapes.as_ref().map(|shapes| shapes.form_of(grain));
+        let grows = form.is_some_and(model::Form::grows);
+        let radius = given.filter(|_| !grows).unwrap_or(grain.radius * units.metres);
+        let shape = match (look.shape, form) {
+            (Some(Shape::Capsule { radius: cap, .. }), _) if grows => {
+                Shape::Capsule { radius: cap, length: 2.0 * (radius - cap) }
+            }
+            (Some(Shape::Sphere { .. }) | None, _) | (_, None) => Shape::Sphere { radius },
+            (Some(shape), Some(form)) => match radius / (form.outer * units.metres) {
+                scale if (scale - 1.0).abs() < 1e-14 => shape,
+                scale => shape.map(|length| tidied(length * scale)),
+            },
+        };
         Self {
             id: grain.id.into(),
             position: units.point_in_metres(grain.position),
             velocity: (grain.velocity * units.metres).to_array(),
             angular_velocity: (grain.spin * (1.0 / grain.radius)).to_array(),
-            orientation: grain.orientation,
+            orientation: look.reported(grain.orientation),
             radius,
+            shape,
         }
     }
+}
+
+/// `grains` are those of `state`. Each clump gives way to its spheres, which keep its id.
+pub(super) fn with_members(grains: Vec<Grain>, state: &State, model: &Model) -> Vec<Grain> {
+    let Some(shapes) = model.shapes.as_ref().filter(|shapes| !shapes.members.is_empty()) else {
+        return grains;
+    };
+    let mut drawn = Vec::new();
+    for (whole, solid) in grains.into_iter().zip(state.grains.iter().map(|it| shapes.solid(it))) {
+        drawn.extend((solid.kind != Kind::Clump).then_some(whole));
+        for ball in (0..solid.members[1]).map(|index| solid.member(&shapes.members, index)) {
+            let (arm, radius) =
+                (solid.arm_to(ball.at) * model.units.metres, ball.radius * model.units.metres);
+            drawn.push(Grain {
+                position: (arm + whole.position.into()).to_array(),
+                velocity: (V3::from(whole.angular_velocity).cross(arm) + whole.velocity.into())
+                    .to_array(),
+                radius,
+                shape: Shape::Sphere { radius },
+                ..whole
+            });
+        }
+    }
+    drawn
 }
 
 /// One free body at one moment.
@@ -106,13 +151,14 @@ pub struct Body {
 }
 
 impl Body {
-    pub(super) fn new(name: &str, body: &model::Body, units: Units) -> Self {
+    pub(super) fn new(rigid: &model::Rigid, body: &model::Body, model: &Model) -> Self {
+        let units = model.units;
         Self {
-            name: name.to_owned(),
+            name: rigid.name.clone(),
             position: units.point_in_metres(body.position),
             velocity: (body.velocity * units.metres).to_array(),
             angular_velocity: body.angular_velocity.to_array(),
-            orientation: body.orientation,
+            orientation: model.looks[rigid.form as usize].reported(body.orientation),
         }
     }
 }

@@ -11,13 +11,18 @@ pub struct Scales {
     pub census: Census,
     /// The least width of any grain or body.
     pub diameter: f64,
-    /// Of the smallest grain.
+    /// Of the smallest grain's outer sphere.
     pub grain_diameter: f64,
+    /// The least height of a layer of grains.
+    layer: f64,
     /// The step that suits a bed at rest.
     pub natural_step: f64,
     /// The depth of all the bodies stacked on the lightest.
     pub stacked_depth: f64,
+    /// The highest acceleration, or none under drag.
     pub gravity: f64,
+    /// The force that goes with the gentle speed.
+    gentle_force: f64,
     bodies: f64,
     /// That of a fall through one radius or, without gravity, of a slow drift over the run.
     pub gentle_speed: f64,
@@ -27,10 +32,20 @@ pub struct Scales {
 
 impl Scales {
     pub fn new(model: &Model, settings: &Settings, census: Census) -> Self {
-        let (gravity, diameter) = (model.gravity.length(), 2.0 * model.least_radius);
+        let (gravity, diameter) = (model.acceleration, 2.0 * model.least_radius);
         // Free fall from rest then covers about a third of the tolerance in a step.
         let by_gravity = 0.56 * (settings.overlap * diameter / gravity).sqrt();
-        let upright = |g: f64| if gravity > 0.0 { g.abs() / gravity } else { 0.6 };
+        let by_drag = (0.25 * diameter / model.drift).min(0.01 / model.fastest_growth());
+        let down = model.gravity.length();
+        let upright = |g: f64| if down > 0.0 { g.abs() / down } else { 0.6 };
+        let gentle_speed = if gravity > 0.0 {
+            (gravity * diameter).sqrt()
+        } else {
+            (10.0 * diameter / settings.duration)
+                .max(model.drift)
+                .max(diameter * model.fastest_growth())
+        };
+        let drag = model.shapes.as_ref().map_or(0.0, |shapes| shapes.medium.drag);
         let inverse_masses = || model.bodies.iter().map(|body| body.inverse_mass);
         let weights =
             inverse_masses().map(f64::recip).sum::<f64>() * inverse_masses().fold(0.0, f64::max);
@@ -39,14 +54,17 @@ impl Scales {
             census,
             diameter,
             grain_diameter: 2.0 * model.smallest_radius,
-            natural_step: by_gravity.min(settings.duration / 100.0),
+            layer: if model.shapes.is_some() {
+                diameter.max(model.smallest_radius)
+            } else {
+                2.0 * model.smallest_radius
+            },
+            natural_step: by_gravity.min(by_drag).min(settings.duration / 100.0),
             gravity,
             bodies: model.bodies.len() as f64,
-            gentle_speed: if gravity > 0.0 {
-                (gravity * diameter).sqrt()
-            } else {
-                10.0 * diameter / settings.duration
-            },
+            gentle_speed,
+            gentle_force: gentle_speed
+                * if drag > 0.0 { 100.0 * drag } else { gentle_speed / diameter },
             upright: model.gravity.to_array().map(upright),
         }
     }
@@ -79,7 +97,7 @@ impl Scales {
 
     /// Ten times what the weight of the bed puts on a contact, over the squared radius.
     pub fn easing_stress(&self) -> f64 {
-        20.0 * self.layers().max(10.0) * self.gentle_speed.powi(2) / self.diameter
+        20.0 * self.layers().max(10.0) * self.gentle_force
     }
 
     /// Enough for the overlap that carries a load, and too little to bounce with.
@@ -115,6 +133,6 @@ impl Scales {
     fn layers(&self) -> f64 {
         let size = self.census.bounds.size();
         let height: f64 = size.iter().zip(self.upright).map(|(size, part)| size * part).sum();
-        (height / self.grain_diameter).min(self.census.grains as f64).max(1.0)
+        (height / self.layer).min(self.census.grains as f64).max(1.0)
     }
 }

@@ -21,6 +21,7 @@ pub struct Watchdog {
     step_was_cut: bool,
     hit_the_cap: bool,
     gained_energy: bool,
+    ran_out_of_rounds: bool,
 }
 
 impl Watchdog {
@@ -81,6 +82,23 @@ impl Watchdog {
              raise solver.iterations or loosen the tolerance. The summary counts such steps",
             plan.time, plan.sweeps
         ))
+    }
+
+    pub fn watch_rounds(
+        &mut self,
+        solver: &Solver,
+        plan: &Plan,
+        status: &Status,
+    ) -> Option<String> {
+        let is_news =
+            status.solves.capped > 0 && !std::mem::replace(&mut self.ran_out_of_rounds, true);
+        is_news.then(|| {
+            format!(
+                "at t = {:.4} s a step still overlapped in a new place after solver.rounds = {}; raise \
+                 that, or shorten the step. The summary counts such steps",
+                plan.time, solver.rounds
+            )
+        })
     }
 
     pub fn watch_energy(&mut self, energy: &EnergyWatch, time: f64) -> Option<String> {

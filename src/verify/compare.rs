@@ -74,6 +74,12 @@ pub fn stage(stage: Stage, plan: &Plan, want: &Snapshot, got: &Snapshot) -> Vec<
         Stage::Sweeps => {
             vec![("velocities", grains(motion), SOLVE), bodies(SOLVE), impulses(SOLVE)]
         }
+        Stage::Refine => vec![
+            ("rows", mismatches(want.rows.keys(), got.rows.keys()), EXACT),
+            ("normals", rows(&|row| row.normal.to_array().into()), SOLVE),
+            ("gaps", rows(&|row| vec![row.bias * plan.step.seconds, 1.0]), ROUNDING),
+            ("velocities", grains(motion), SOLVE),
+        ],
         Stage::Integrate => vec![
             (
                 "positions",

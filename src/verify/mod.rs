@@ -60,7 +60,7 @@ impl Trial {
         trial.plan.momentum_cap *= f64::from(solver.momentum);
         if solver.method == Method::Apgd {
             // Its step grows until it is unstable, and from there on it magnifies rounding.
-            trial.plan.sweeps = 10;
+            (trial.plan.sweeps, trial.plan.later_sweeps) = (10, 3);
         }
         Ok(trial)
     }
@@ -74,7 +74,12 @@ impl Trial {
         let state = State {
             bodies: state.bodies.iter().map(|body| body.map(round)).collect(),
             grains: state.grains.iter().map(|grain| grain.map(round)).collect(),
-            contacts: state.contacts.iter().map(|contact| contact.map(round)).collect(),
+            contacts: state
+                .contacts
+                .iter()
+                .map(|contact| contact.map(|it| it.map(round)))
+                .collect(),
+            touches: state.touches.iter().map(|touch| touch.map(|it| it.map(round))).collect(),
         };
         let plan =
             Plan { steps: 2, excess_limit: 1.0, watch: Watch::Answer, ..simulation.next_plan() };
@@ -129,7 +134,7 @@ impl Trial {
             findings.retain(|finding| {
                 self.model.solver.method != Method::Apgd || finding.quantity != "colours"
             });
-            if (Stage::Contacts..=Stage::Sweeps).contains(&stage) {
+            if (Stage::Contacts..=Stage::Refine).contains(&stage) {
                 subject.impose(stage, plan, &want)?;
             }
         }

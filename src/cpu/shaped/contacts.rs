@@ -1,0 +1,137 @@
+//! The narrowphase among shapes: a constraint wherever the step could close a gap, and wherever
+//! one carried a load.
+
+use rayon::prelude::*;
+
+use super::rows::Draft;
+use super::{Chains, NONE};
+use crate::backend::{Extremes, Plan};
+use crate::cpu::Host;
+use crate::cpu::lanes::OneLane;
+use crate::cpu::records::{Fields, Memory, splat_step};
+use crate::cpu::tiles::Tile;
+use crate::model::{History, Touch};
+use crate::physics::Real;
+use crate::physics::contact::{self, Row, Step};
+use crate::physics::meeting::{Found, Meeting};
+use crate::physics::mover::Mover;
+
+/// A constraint in the making.
+struct Place<R> {
+    found: Found<R>,
+    history: History<R>,
+}
+
+impl<R: Real> Host<R> {
+    pub(in crate::cpu) fn shaped_contacts(&mut self, plan: &Plan) {
+        self.release_shapes(plan);
+        let mut tiles = std::mem::take(&mut self.tiles);
+        tiles.par_iter_mut().for_each(|tile| self.constrain_tile(tile, plan));
+        self.tiles = tiles;
+    }
+
+    fn constrain_tile(&self, tile: &mut Tile<R>, plan: &Plan) {
+        let (step, chains) = (splat_step(OneLane::default(), &plan.step), &mut tile.chains);
+        std::mem::swap(&mut chains.constraints, &mut chains.earlier);
+        chains.constraints.clear();
+        chains.levers.clear();
+        chains.parts.clear();
+        tile.rows.clear();
+        tile.sources.clear();
+        (tile.latest, tile.extremes) = (0, Extremes::default());
+        let (mut places, mut drafts) = (Vec::new(), Vec::new());
+        for colour in 0..tile.colours.len() {
+            for pair in tile.pairs_of(colour) {
+                let (meeting, ends) = self.meet(&self.shaped.movers, tile, pair);
+                self.find_places(
+                    &mut tile.chains,
+                    pair,
+                    (&meeting, ends),
+                    step.seconds,
+                    &mut places,
+                );
+                draft_rows(tile, pair, (&meeting, ends), &step, &mut places, &mut drafts);
+            }
+            self.add_rows(tile, colour, &mut drafts);
+        }
+    }
+
+    #[inline]
+    fn find_places(
+        &self,
+        chains: &mut Chains<R>,
+        pair: usize,
+        (meeting, [a, b]): (&Meeting<R>, [&Mover<R>; 2]),
+        seconds: R,
+        places: &mut Vec<Place<R>>,
+    ) {
+        let (link, single) = (&mut chains.links[pair], !self.model.refines());
+        let (half_path, strays) =
+            ((a.velocity - b.velocity) * (R::of(0.5) * seconds), a.stray + b.stray);
+        let limit = strays + half_path.length();
+        let known = |places: &[Place<R>], ball| {
+            places.iter().position(|place| single || meeting.is_same(&place.found.ball, &ball))
+        };
+        link.gap = limit;
+        meeting.search(&mut link.seed, limit, |found| {
+            link.gap = link.gap.at_most(found.gap);
+            if found.gap + half_path.dot(meeting.normal(&found)) < strays {
+                match known(places, found.ball) {
+                    Some(at) if found.gap < places[at].found.gap => places[at].found = found,
+                    Some(_) => {}
+                    None => places.push(Place { found, history: History::default() }),
+                }
+            }
+        });
+        let earlier = Chains::chain(&chains.earlier, std::mem::replace(&mut link.first, NONE));
+        for old in earlier.map(|old| old.touch).filter(|old| old.load > R::ZERO) {
+            let at = known(places, old.ball).unwrap_or_else(|| {
+                places
+                    .push(Place { found: meeting.measure(old.ball), history: History::default() });
+                places.len() - 1
+            });
+            let history = &mut places[at].history;
+            history.friction_force = history.friction_force + old.friction_force;
+            history.load = history.load + old.load;
+        }
+    }
+}
+
+#[inline]
+fn draft_rows<R: Real>(
+    tile: &mut Tile<R>,
+    pair: usize,
+    (meeting, [a, b]): (&Meeting<R>, [&Mover<R>; 2]),
+    step: &Step<R>,
+    places: &mut Vec<Place<R>>,
+    drafts: &mut Vec<Draft<R>>,
+) {
+    let mut memory = Memory::from_fields(tile.memories[pair].0);
+    let (inner, width) = (meeting.inner(), tile.chains.links[pair].gap);
+    let (ease, old) = (contact::ease(&memory.history, inner, step), memory.history.allowance);
+    let allowance = contact::remaining_allowance(old, width, ease, inner, step);
+    if old > R::ZERO {
+        memory.history.allowance = allowance;
+        tile.memories[pair] = memory.record();
+    }
+    let (worst, per_diameter) = (&mut tile.extremes, R::of(-0.5) / inner);
+    worst.overlap = worst.overlap.max((width * per_diameter).get());
+    worst.excess = worst.excess.max(((width + allowance) * per_diameter).get());
+    for Place { found, history } in places.drain(..) {
+        let (normal, arms) = (meeting.normal(&found), meeting.arms(&found));
+        let opening = (a.velocity - b.velocity).dot(normal);
+        if opening.times_plus(step.seconds, found.gap) < R::ZERO {
+            worst.impact = worst.impact.max((opening * per_diameter).get());
+        }
+        let swell = a.swell(arms[0], normal * R::of(-1.0)) + b.swell(arms[1], normal);
+        let bias = contact::bias(found.gap, allowance, ease, step) - swell / step.seconds;
+        let touch =
+            Touch { ball: found.ball, friction_force: history.friction_force, load: history.load };
+        let (constraint, rank) = tile.chains.append(pair, touch, found.gap - swell);
+        let (row, impulse) = (
+            Row { normal, bias, friction: memory.friction },
+            contact::first_guess(&history, normal, step),
+        );
+        drafts.push(Draft { pair: pair as u32, constraint, rank, row, arms, impulse });
+    }
+}

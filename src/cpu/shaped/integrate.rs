@@ -1,0 +1,143 @@
+//! Ends a step among shapes, and divides the grains that have grown ripe.
+
+use super::rows::opening;
+use crate::backend::{Culprit, Plan};
+use crate::cpu::Host;
+use crate::cpu::integrate::Travel;
+use crate::cpu::lanes::{BLOCK, OneLane};
+use crate::cpu::records::{Fields, Memory, load_vector, splat_step};
+use crate::cpu::tiles::{Slab, Tile};
+use crate::model::{Body, Grain, History};
+use crate::physics::growth::{daughters, is_ripe};
+use crate::physics::motion::{Reach, offset};
+use crate::physics::{Real, contact};
+
+impl<R: Real> Host<R> {
+    /// Adds up the impulses on the walls too, and returns the worst breach of one.
+    pub(in crate::cpu) fn remember_chains(&self, tile: &mut Tile<R>, plan: &Plan) -> f64 {
+        let (scalar, mut breach) = (OneLane::default(), 0.0_f64);
+        let step = splat_step(scalar, &plan.step);
+        for pair in 0..tile.memories.len() {
+            let (mut next, mut load) = (tile.chains.links[pair].first, R::ZERO);
+            let mut memory = Memory::from_fields(tile.memories[pair].0);
+            while let Some(constraint) = tile.chains.constraints.get_mut(next as usize) {
+                let (row, touch) = (constraint.row as usize, &mut constraint.touch);
+                let (block, lane) = (&tile.rows[row / BLOCK], row % BLOCK);
+                let impulse = load_vector(scalar, &block.impulses[tile.latest], lane);
+                let old = History {
+                    friction_force: touch.friction_force,
+                    load: touch.load,
+                    allowance: R::ZERO,
+                };
+                let new = contact::remember(
+                    &old,
+                    impulse,
+                    load_vector(scalar, &block.normal, lane),
+                    &step,
+                );
+                (touch.friction_force, touch.load) = (new.friction_force, new.load);
+                (next, load) = (constraint.next, load + new.load);
+                if memory.wall >= R::ZERO {
+                    let total = &mut tile.wall_impulses[memory.wall.get() as usize];
+                    *total = *total - impulse.map(R::get);
+                    let opening = opening(tile, &self.motions[tile.slots.clone()], row).get();
+                    let (bias, inner) = (block.bias[lane].get(), 0.5 / memory.per_width.get());
+                    breach = breach.max(contact::breach(opening, bias, inner, plan.step.seconds));
+                }
+            }
+            memory.history.load = load;
+            tile.memories[pair] = memory.record();
+        }
+        breach
+    }
+
+    /// Moves an owner. Returns how far its surface has turned and grown, and its kick.
+    #[inline]
+    fn move_shape(
+        &self,
+        grain: &mut Grain<R>,
+        owner: usize,
+        slot: usize,
+        plan: &Plan,
+    ) -> Option<(R, f64)> {
+        let (shapes, seconds) = (&self.shaped.shapes, R::of(plan.step.seconds));
+        let ((turning, motion), guess) = (self.solved(slot), &self.shaped.movers[owner]);
+        if !(motion.velocity.dot(motion.velocity) + motion.spin.dot(motion.spin)).get().is_finite()
+        {
+            return None;
+        }
+        *grain = shapes.advanced(grain, &turning, &motion, seconds);
+        let sway = shapes.sway(grain, seconds);
+        let astray =
+            motion.velocity.plus(guess.velocity, R::of(-0.5)).length().times_plus(seconds, sway);
+        Some((sway, ((astray - guess.stray) / guess.solid.inner).get() + plan.margin))
+    }
+
+    pub(in crate::cpu) fn move_shapes(
+        &self,
+        slab: &Slab,
+        (grains, reaches): (&mut [Grain<R>], &mut [Reach<R>]),
+        plan: &Plan,
+    ) -> Travel {
+        let (shapes, sinks, mut travel) =
+            (&self.shaped.shapes, self.model.sinks_from_the_top(), Travel::default());
+        for ((owner, grain), reach) in slab.grains.clone().zip(grains).zip(reaches) {
+            let radius = grain.radius;
+            let Some((sway, kick)) =
+                self.move_shape(grain, owner, self.first_slots[owner] as usize, plan)
+            else {
+                travel =
+                    travel.max(Travel { non_finite: Some(Culprit::Grain(grain.id)), ..travel });
+                continue;
+            };
+            grain.mark_sunk(&sinks);
+            reach.radius = reach.radius + (grain.radius - radius) - sway;
+            let (from_centre, room) =
+                (offset::<R>(grain.position, reach.centre), reach.radius - grain.radius);
+            let inner = self.shaped.movers[owner].solid.inner;
+            travel.kick = travel.kick.max(kick);
+            travel.outrun = travel.outrun.max(((from_centre.length() - room) / inner).get());
+            let next = from_centre.plus(grain.velocity, R::of(plan.step.seconds)).length() + sway;
+            travel.spent |=
+                next + R::of(plan.margin) * inner > room || is_ripe(grain, shapes.form_of(grain));
+        }
+        travel
+    }
+
+    pub(in crate::cpu) fn move_shaped_bodies(&mut self, plan: &Plan) -> Travel {
+        let mut travel = Travel::default();
+        for index in 0..self.bodies.len() {
+            let (mut grain, owner) = (self.body_as_grain(index), self.grains.len() + index);
+            let Some((sway, kick)) =
+                self.move_shape(&mut grain, owner, self.bodies[index].slot, plan)
+            else {
+                travel.non_finite.get_or_insert(Culprit::Body(index));
+                continue;
+            };
+            let free = &mut self.bodies[index];
+            free.state = Body::from_grain(&grain.map(R::get));
+            let path = free.state.velocity.length() * plan.step.seconds + sway.get();
+            travel =
+                travel.max(Travel { kick, ..free.travel(path, plan, self.model.least_radius) });
+        }
+        travel
+    }
+
+    /// The first daughter takes her mother's place and contacts. Returns the number of mothers.
+    pub(in crate::cpu) fn divide(&mut self, plan: &Plan) -> u64 {
+        if self.model.fastest_growth() == 0.0 {
+            return 0;
+        }
+        let (shapes, grains) = (&self.shaped.shapes, &mut self.grains);
+        let mut ripe: Vec<_> = (0..grains.len())
+            .filter(|&at| is_ripe(&grains[at], shapes.form_of(&grains[at])))
+            .collect();
+        ripe.sort_unstable_by_key(|&at| grains[at].id);
+        for (id, &at) in (plan.next_id..).step_by(2).zip(&ripe) {
+            let [first, second] = daughters(&grains[at], shapes.form_of(&grains[at]), id);
+            grains[at] = first;
+            grains.push(second);
+        }
+        ripe.len() as u64
+    }
+}

@@ -1,0 +1,124 @@
+//! ReLCP: adds a constraint wherever the trial pose overlaps more than the rows foresaw.
+
+use rayon::prelude::*;
+
+use super::Chains;
+use super::rows::{Draft, opening};
+use crate::backend::{Plan, Solves};
+use crate::cpu::records::{Fields, Memory};
+use crate::cpu::tiles::Tile;
+use crate::cpu::{GRAINS_PER_TASK, Host};
+use crate::model::{Grain, Touch, V3};
+use crate::physics::Real;
+use crate::physics::contact::{Motion, Row};
+use crate::physics::lever::Turning;
+use crate::physics::mover::Mover;
+
+impl<R: Real> Host<R> {
+    /// Returns whether another solve must follow that of `round`, and readies it.
+    pub(in crate::cpu) fn refine(&mut self, plan: &Plan, round: u32, solves: &mut Solves) -> bool {
+        if !self.model.refines() {
+            return false;
+        }
+        self.try_poses(R::of(plan.step.seconds));
+        let may_add = round < self.model.most_rounds();
+        let mut tiles = std::mem::take(&mut self.tiles);
+        let overlaps: usize =
+            tiles.par_iter_mut().map(|tile| self.refine_tile(tile, plan, may_add)).sum();
+        self.tiles = tiles;
+        solves.capped += u32::from(overlaps > 0 && !may_add);
+        if overlaps > 0 && may_add {
+            self.refresh();
+        }
+        overlaps > 0 && may_add
+    }
+
+    #[inline]
+    pub(super) fn solved(&self, slot: usize) -> (Turning<R>, Motion<R>) {
+        (
+            Turning::from_fields(self.shaped.turnings[slot].0),
+            Motion::from_fields(self.motions[slot].0),
+        )
+    }
+
+    fn try_poses(&mut self, seconds: R) {
+        let mut trials = std::mem::take(&mut self.shaped.trials);
+        let trial = |grain: &Grain<R>, slot: usize| {
+            let (turning, motion) = self.solved(slot);
+            self.shaped.shapes.trial(grain, &turning, &motion, seconds)
+        };
+        let grains = self.grains.par_iter().zip(&self.first_slots).with_min_len(GRAINS_PER_TASK);
+        grains.map(|(grain, &slot)| trial(grain, slot as usize)).collect_into_vec(&mut trials);
+        let bodies = self.bodies.iter().enumerate();
+        trials.reserve_exact(bodies.len() + 1);
+        trials.extend(bodies.map(|(index, free)| trial(&self.body_as_grain(index), free.slot)));
+        trials.push(Mover::default());
+        self.shaped.trials = trials;
+    }
+
+    /// Returns the number of pairs that overlap.
+    fn refine_tile(&self, tile: &mut Tile<R>, plan: &Plan, may_add: bool) -> usize {
+        let (mut drafts, mut overlaps) = (Vec::new(), 0);
+        for colour in 0..tile.colours.len() {
+            for pair in tile.pairs_of(colour) {
+                overlaps +=
+                    usize::from(self.refine_pair(tile, pair, plan, may_add.then_some(&mut drafts)));
+            }
+            if !drafts.is_empty() {
+                self.add_rows(tile, colour, &mut drafts);
+            }
+        }
+        overlaps
+    }
+
+    #[inline]
+    fn refine_pair(
+        &self,
+        tile: &mut Tile<R>,
+        pair: usize,
+        plan: &Plan,
+        drafts: Option<&mut Vec<Draft<R>>>,
+    ) -> bool {
+        let (meeting, [a, b]) = self.meet(&self.shaped.trials, tile, pair);
+        let (seconds, slack) =
+            (R::of(plan.step.seconds), R::of(2.0 * plan.slack) * meeting.inner());
+        let link = &mut tile.chains.links[pair];
+        if (a.velocity - b.velocity).length().times_plus(seconds, a.stray + b.stray)
+            < link.gap + slack
+        {
+            return false;
+        }
+        let Some(found) = meeting.deepest(&mut link.seed, -slack) else { return false };
+
+        // What the rows foresee is the solver's error or an inherited overlap, and no new place.
+        let chain = Chains::chain(&tile.chains.constraints, link.first);
+        let motions = &self.motions[tile.slots.clone()];
+        let foreseen =
+            chain.map(|it| opening(tile, motions, it.row as usize).times_plus(seconds, it.gap));
+        let foreseen = foreseen.fold(R::ZERO, R::at_most);
+        if found.gap >= foreseen - slack {
+            return false;
+        }
+        let Some(drafts) = drafts else { return true };
+
+        let (normal, arms) = (meeting.normal(&found), meeting.arms(&found));
+        let speed = |side: usize| {
+            let (turning, motion) = self.solved(tile.slots.start + tile.ends[side][pair] as usize);
+            (motion.velocity + turning.angular_velocity(motion.spin).cross(arms[side])).dot(normal)
+        };
+        let gap = found.gap - seconds * (speed(0) - speed(1));
+        let (constraint, _) =
+            tile.chains.append(pair, Touch { ball: found.ball, ..Touch::default() }, gap);
+        let friction = Memory::from_fields(tile.memories[pair].0).friction;
+        let row = Row { normal, bias: (gap - foreseen) / seconds, friction };
+        drafts.push(Draft {
+            pair: pair as u32,
+            constraint,
+            rank: 0,
+            row,
+            arms,
+            impulse: V3::default(),
+        });
+        true
+    }
+}

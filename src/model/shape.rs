@@ -1,0 +1,78 @@
+//! The shape of a grain as users see it.
+
+/// A grain's shape in its own axes, with lengths in metres.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Shape {
+    /// A sphere.
+    Sphere {
+        /// Its radius.
+        radius: f64,
+    },
+    /// An ellipsoid.
+    Ellipsoid {
+        /// Its semi-axes along x, y and z.
+        radii: [f64; 3],
+    },
+    /// A cylinder along z, with half a sphere at each end.
+    Capsule {
+        /// Of the cylinder and of the caps.
+        radius: f64,
+        /// Between the centres of the caps.
+        length: f64,
+    },
+    /// A ring about z.
+    Torus {
+        /// From the axis to the middle of the tube.
+        major_radius: f64,
+        /// Of the tube.
+        minor_radius: f64,
+    },
+    /// The spheres that its `[[grains]]` table lists.
+    Clump {
+        /// Its size, over that in the scene.
+        scale: f64,
+    },
+}
+
+/// How to report a grain or a body of some form.
+#[derive(Clone, Copy, Debug)]
+pub struct Look {
+    /// At the form's own size. A row of beads has that of the smooth shape, and a box has none.
+    pub shape: Option<Shape>,
+    /// The turn from its principal axes to those that the scene gave it in.
+    pub frame: glam::DQuat,
+}
+
+impl Shape {
+    pub(crate) fn map(self, convert: impl Fn(f64) -> f64) -> Self {
+        match self {
+            Self::Sphere { radius } => Self::Sphere { radius: convert(radius) },
+            Self::Ellipsoid { radii } => Self::Ellipsoid { radii: radii.map(convert) },
+            Self::Capsule { radius, length } => {
+                Self::Capsule { radius: convert(radius), length: convert(length) }
+            }
+            Self::Torus { major_radius, minor_radius } => Self::Torus {
+                major_radius: convert(major_radius),
+                minor_radius: convert(minor_radius),
+            },
+            Self::Clump { scale } => Self::Clump { scale: convert(scale) },
+        }
+    }
+}
+
+impl Look {
+    /// The orientation of the principal axes, from that of the scene's.
+    pub fn principal(&self, orientation: [f64; 4]) -> [f64; 4] {
+        followed_by(orientation, self.frame)
+    }
+
+    pub fn reported(&self, orientation: [f64; 4]) -> [f64; 4] {
+        followed_by(orientation, self.frame.inverse())
+    }
+}
+
+fn followed_by([w, x, y, z]: [f64; 4], turn: glam::DQuat) -> [f64; 4] {
+    let [x, y, z, w] = (glam::DQuat::from_xyzw(x, y, z, w) * turn).to_array();
+    [w, x, y, z]
+}

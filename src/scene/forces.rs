@@ -1,0 +1,95 @@
+//! What moves things besides their contacts: gravity, drag, fields and growth, and the plane
+//! that may hold them.
+
+use glam::{DMat3, DVec3};
+
+use super::clump::outer_product;
+use super::document::Document;
+use super::keys::{Dynamics, Field, Keys};
+use super::shapes::{Traits, plain};
+use crate::Result;
+use crate::model::{Medium, Shapes, Units};
+
+const EARTH: [f64; 3] = [0.0, 0.0, -9.81];
+/// In radians. A daughter takes her turn in one step.
+const WIDEST_TURN: f64 = 0.2;
+
+impl Document<'_> {
+    pub fn check_forces(&self, Keys { run, fields, .. }: &Keys) -> Result<()> {
+        run.gravity.map_or(Ok(()), |gravity| self.finite("run.gravity", &gravity.0))?;
+        let problem = match run.drag {
+            Some(_) => "needs `dynamics = \"overdamped\"`; add that, or remove this",
+            None => "is missing; overdamped motion needs one, in N·s/m²",
+        };
+        self.require(
+            run.drag.is_some() == (run.dynamics == Dynamics::Overdamped),
+            "run.drag",
+            problem,
+        )?;
+        run.drag.map_or(Ok(()), |drag| self.positive("run.drag", drag))?;
+        for (index, field) in fields.iter().enumerate() {
+            let at = |key: &str| format!("fields.{index}.{key}");
+            let (Field::Radial { center, strength } | Field::Extensile { center, strength, .. }) =
+                *field;
+            self.finite(&at("strength"), &[strength])?;
+            center.map_or(Ok(()), |center| self.finite(&at("center"), &center.0))?;
+            if let Field::Extensile { axis, .. } = *field {
+                self.direction(&at("axis"), axis)?;
+            }
+        }
+        Ok(())
+    }
+
+    pub fn check_traits(&self, keys: &Keys, path: &str, traits: &Traits) -> Result<()> {
+        let at = |key: &str| format!("{path}.{key}");
+        let few = traits.beads.is_none_or(|count| (2..=Shapes::MOST_MEMBERS).contains(&count));
+        self.require(few, &at("beads"), format!("must be from 2 to {}", Shapes::MOST_MEMBERS))?;
+        traits.force.map_or(Ok(()), |force| self.finite(&at("force"), &force.0))?;
+        let Some(growth) = traits.growth else { return Ok(()) };
+        let problem = "needs `dynamics = \"overdamped\"` and a `drag` under [run]";
+        self.require(keys.run.drag.is_some(), &at("growth"), problem)?;
+        self.positive(&at("growth.doubling_time"), growth.doubling_time)?;
+        self.positive(&at("growth.divide_at"), growth.divide_at)?;
+        let small = growth.turn.is_none_or(|turn| (0.0..=WIDEST_TURN).contains(&turn));
+        self.require(small, &at("growth.turn"), format!("must be from 0 to {WIDEST_TURN} radians"))
+    }
+}
+
+impl Keys {
+    /// Whether anything but gravity and inertia is at work.
+    pub fn is_driven(&self) -> bool {
+        let mut forces =
+            self.grains.iter().map(|it| it.force).chain(self.bodies.iter().map(|it| it.force));
+        self.run.drag.is_some()
+            || self.run.plane.is_some()
+            || !self.fields.is_empty()
+            || forces.any(|it| it.is_some())
+    }
+
+    /// The fields are measured from `middle`.
+    pub fn medium(&self, units: Units, middle: DVec3) -> Medium<f64> {
+        let (mut gradient, mut pull) = (DMat3::ZERO, DVec3::ZERO);
+        for field in &self.fields {
+            let (center, part) = match *field {
+                Field::Radial { center, strength } => (center, DMat3::IDENTITY * strength),
+                Field::Extensile { center, axis, strength } => {
+                    (center, outer_product(DVec3::from(axis.0).normalize()) * strength)
+                }
+            };
+            gradient += part;
+            pull += part * (middle - center.map_or(DVec3::ZERO, |center| center.0.into()));
+        }
+        let seed = self.run.seed.unwrap_or(1);
+        Medium {
+            gravity: units.vector(self.run.gravity.map_or(EARTH, |gravity| gravity.0)),
+            drag: self.run.drag.unwrap_or(0.0) * units.metres / units.kilograms,
+            freedom: plain(
+                1.0 - self.run.plane.map_or(DVec3::ZERO, |plane| DVec3::AXES[plane as usize]),
+            ),
+            anchor: units.point(middle.to_array()),
+            pull: units.vector((pull / units.kilograms).to_array()),
+            gradient: [0, 1, 2].map(|axis| plain(gradient.row(axis) / units.kilograms)),
+            seed: (seed ^ seed >> 32) as u32,
+        }
+    }
+}
