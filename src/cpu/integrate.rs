@@ -10,7 +10,8 @@ use crate::backend::{Culprit, Plan};
 use crate::model::{Grain, V3};
 use crate::physics::Real;
 use crate::physics::contact::{self, Motion, Probe, Step};
-use crate::physics::motion::{Reach, moved, offset, turned};
+use crate::physics::motion::{Reach, moved, offset};
+use crate::physics::rotation::turned;
 
 /// How close the grains came to what the plan had not foreseen, in radii.
 #[derive(Clone, Copy, Default)]

@@ -4,17 +4,26 @@ use fearless_simd::{Level, dispatch};
 
 use super::lanes::{Lanes, Record};
 use super::shaped::rows as levered;
+use super::shaped::screen::{self, Outlines, Screening};
 use super::simd::EightLanes;
 use super::sweep::Sweep;
 use super::tiles::Tile;
 use super::{contacts, integrate, solve, sweep, warm_start};
 use crate::model::FrictionLaw::{self, Coulomb, Relaxed};
-use crate::model::Solver;
+use crate::model::{Partner, Solver};
 use crate::physics::contact::Step;
 use crate::physics::referee::{Referee, Rules, Tally};
 
 pub trait Kernels<R>: Send + Sync {
     fn contacts(&self, tile: &mut Tile<R>, probes: &[Record<R>], step: &Step<f64>);
+    fn sift(&self, outlines: &Outlines<R>, pairs: &[(u32, Partner)]) -> [u32; 2];
+    fn screen(
+        &self,
+        tile: &mut Tile<R>,
+        owners: &[Partner],
+        outlines: &Outlines<R>,
+        how: Screening,
+    );
     fn build_levers(
         &self,
         tile: &mut Tile<R>,
@@ -45,6 +54,26 @@ impl<L: Lanes> Kernels<L::Real> for L {
         self.enable(
             #[inline(always)]
             || contacts::make_rows(*self, tile, probes, step),
+        );
+    }
+
+    fn sift(&self, outlines: &Outlines<L::Real>, pairs: &[(u32, Partner)]) -> [u32; 2] {
+        self.enable(
+            #[inline(always)]
+            || screen::sift(*self, outlines, pairs),
+        )
+    }
+
+    fn screen(
+        &self,
+        tile: &mut Tile<L::Real>,
+        owners: &[Partner],
+        outlines: &Outlines<L::Real>,
+        how: Screening,
+    ) {
+        self.enable(
+            #[inline(always)]
+            || screen::screen(*self, tile, owners, outlines, how),
         );
     }
 

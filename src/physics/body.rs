@@ -68,8 +68,11 @@ fn angular_momentum(rigid: &Rigid, body: &Body) -> V3<f64> {
 
 /// A step of free flight.
 pub fn advanced(rigid: &Rigid, body: &Body, seconds: f64) -> Body {
-    let (orientation, angular_velocity) =
-        tumbled(body.orientation, rigid.inverse_inertia, body.angular_velocity, seconds);
+    let (inverse, rate) =
+        (rigid.inverse_inertia, unrotated(body.orientation, body.angular_velocity));
+    let (orientation, rate) =
+        tumbled(body.orientation, inverse, rate.times(inverse.map(f64::recip)), seconds);
+    let angular_velocity = rotated(orientation, rate);
     let position = moved(body.position, body.velocity * seconds);
     Body { position, orientation, velocity: body.velocity, angular_velocity }
 }

@@ -3,7 +3,7 @@
 //! One solid is searched for those of its balls that come nearest to the other. Any ball gives a
 //! true constraint, so one that carried a load can simply be measured again in the next step.
 
-use super::ellipsoid::{self, LEVEL, MOST_TRIES};
+use super::ellipsoid::{self, Couple, LEVEL, MOST_TRIES};
 use super::motion::offset;
 use super::solid::Solid;
 use super::{Real, TINY, surface};
@@ -95,6 +95,27 @@ impl<'a, R: Real> Meeting<'a, R> {
         Found { ball, normal, gap: distance - ball.radius }
     }
 
+    #[inline]
+    fn couple(&self) -> Option<Couple<R>> {
+        let Obstacle::Solid(other) = self.other else { return None };
+        let both = (self.searched.kind, other.kind) == (Kind::Ellipsoid, Kind::Ellipsoid);
+        both.then(|| Couple::of([self.searched, other], self.apart))
+    }
+
+    /// Of two ellipsoids, once their separation is known.
+    #[inline]
+    pub fn facing(&self, normal: V3<R>, gap: R) -> Found<R> {
+        Found { ball: ellipsoid::ball_facing(self.searched, normal), normal, gap }
+    }
+
+    /// False only if the separation is at least `limit`.
+    pub fn could_be_within(&self, limit: R) -> bool {
+        match self.couple() {
+            Some(couple) => couple.gap(couple.first_normal()) < limit,
+            None => self.deepest(&mut V3::default(), limit).is_some(),
+        }
+    }
+
     /// The least separation, if it is below `limit`.
     #[inline]
     pub fn deepest(&self, seed: &mut V3<R>, limit: R) -> Option<Found<R>> {
@@ -111,14 +132,11 @@ impl<'a, R: Real> Meeting<'a, R> {
     /// of contact; some more than once. `seed` carries a normal from one search to the next.
     #[inline]
     pub fn search(&self, seed: &mut V3<R>, limit: R, mut offer: impl FnMut(Found<R>)) {
-        let own = self.searched;
-        if let Obstacle::Solid(other) = self.other
-            && (own.kind, other.kind) == (Kind::Ellipsoid, Kind::Ellipsoid)
-        {
-            let (gap, normal) = ellipsoid::separation([own, other], self.apart, *seed, limit);
+        if let Some(couple) = self.couple() {
+            let (gap, normal) = couple.separation(*seed, limit);
             *seed = normal;
             if gap < limit {
-                offer(Found { ball: ellipsoid::ball_facing(own, normal), normal, gap });
+                offer(self.facing(normal, gap));
             }
             return;
         }

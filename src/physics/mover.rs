@@ -3,8 +3,8 @@
 use super::contact::Motion;
 use super::growth::{birth_turn, grown};
 use super::lever::Turning;
-use super::motion::{LONGEST_REACH, Reach, moved, offset, turned};
-use super::rotation::{tumbled, unrotated};
+use super::motion::{LONGEST_REACH, Reach, moved, offset};
+use super::rotation::{rotated, tumbled, turned, unrotated};
 use super::solid::Solid;
 use super::{Real, TINY};
 use crate::model::{Form, Grain, Medium, Shapes, V3};
@@ -13,13 +13,14 @@ use crate::model::{Form, Grain, Medium, Shapes, V3};
 #[derive(Clone, Copy, Default)]
 pub struct Mover<R> {
     pub solid: Solid<R>,
-    /// At the start it is a guess, and in the trial pose what the solve gave.
+    /// A guess at its velocity, and how far its surface may end from the middle of that path.
     pub velocity: V3<R>,
-    /// At the start, how far its surface may end from the middle of that path. In the trial pose,
-    /// how far turning and growing have moved it.
     pub stray: R,
     /// How far each end grows in the step.
     pub stretch: R,
+    /// To the trial pose: the way of its centre, and how far turning and growing move its surface.
+    pub path: V3<R>,
+    pub sway: R,
 }
 
 impl<R: Real> Medium<R> {
@@ -131,7 +132,8 @@ impl<R: Real> Shapes<R> {
         let solid = self.solid(grain);
         let astray = margin.times_plus(solid.inner, self.sway(grain, seconds));
         let stray = velocity.length().times_plus(R::of(0.5) * seconds, astray);
-        Mover { solid, velocity, stray, stretch: grown(self.form_of(grain), grain.radius, seconds) }
+        let stretch = grown(self.form_of(grain), grain.radius, seconds);
+        Mover { solid, velocity, stray, stretch, ..Mover::default() }
     }
 
     /// The ball that it stays inside during an epoch. What the ball has beyond its radius is the
@@ -154,11 +156,15 @@ impl<R: Real> Shapes<R> {
         motion: &Motion<R>,
         seconds: R,
     ) -> Grain<R> {
-        let (form, rate) = (self.form_of(grain), turning.angular_velocity(motion.spin));
+        let form = self.form_of(grain);
         let (orientation, rate) = if self.medium.has_drag() || self.medium.is_confined() {
+            let rate = motion.spin.times(turning.inverse);
             (turned(grain.orientation, rate * seconds), rate)
         } else {
-            tumbled(grain.orientation, turning.inverse.times(turning.inverse), rate, seconds)
+            let (inverse, momentum) =
+                (turning.inverse.times(turning.inverse), motion.spin.times(self.gyration(grain)));
+            let (orientation, rate) = tumbled(grain.orientation, inverse, momentum, seconds);
+            (orientation, rotated(orientation, rate))
         };
         let mut next = Grain { orientation, velocity: motion.velocity, newborn: false, ..*grain };
         next.position = moved(grain.position, motion.velocity * seconds);
@@ -168,18 +174,11 @@ impl<R: Real> Shapes<R> {
         Grain { spin: rate * next.radius, ..next }
     }
 
-    /// The pose that a step with this motion ends in.
+    /// Puts a mover in the pose that `next` has after a step.
     #[inline]
-    pub fn trial(
-        &self,
-        grain: &Grain<R>,
-        turning: &Turning<R>,
-        motion: &Motion<R>,
-        seconds: R,
-    ) -> Mover<R> {
-        let next = self.advanced(grain, turning, motion, seconds);
-        let stray = self.sway(&next, seconds);
-        Mover { solid: self.solid(&next), velocity: motion.velocity, stray, stretch: R::ZERO }
+    pub fn try_pose(&self, mover: &mut Mover<R>, next: &Grain<R>, seconds: R) {
+        (mover.solid, mover.path) = (self.solid(next), next.velocity * seconds);
+        mover.sway = self.sway(next, seconds);
     }
 
     /// The top speed of its surface, in inner radii a second.

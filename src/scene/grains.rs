@@ -22,7 +22,7 @@ impl Grains {
     }
 }
 
-/// Gives seeds their forms. One in a run of the same shape, or of spheres, needs no new form.
+/// Gives seeds their forms. A run of shapes that differ only in scale shares one.
 pub struct Former<'a> {
     pub catalogue: &'a mut Catalogue,
     pub traits: Traits,
@@ -36,13 +36,16 @@ impl Former<'_> {
             Shape::Sphere { radius } => (&UNIT_SPHERE, Some(radius)),
             _ => (shape, None),
         };
-        let form = match &self.last {
-            Some((last, form)) if last == shape => *form,
-            _ => self.last.insert((shape.clone(), self.catalogue.add(shape, &self.traits))).1,
-        };
+        let known =
+            self.last.as_ref().and_then(|(last, form)| Some((*form, shape.scale_from(last)?)));
+        let (form, scale) = known
+            .filter(|known| known.1 == 1.0 || self.traits.growth.is_none())
+            .unwrap_or_else(|| {
+                (self.last.insert((shape.clone(), self.catalogue.add(shape, &self.traits))).1, 1.0)
+            });
         Seed {
             orientation: self.catalogue.looks[form as usize].principal(orientation),
-            radius: radius.unwrap_or(self.catalogue.forms[form as usize].outer),
+            radius: radius.unwrap_or(self.catalogue.forms[form as usize].outer * scale),
             form,
             ..Seed::default()
         }

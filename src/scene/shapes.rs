@@ -1,6 +1,7 @@
 //! Turns the keys of a shape into a form, in metres.
 
 use std::f64::consts::{FRAC_PI_3, LN_2, PI, TAU};
+use std::mem::discriminant;
 
 use glam::{DQuat, DVec3, DVec4, Vec4Swizzles};
 
@@ -38,9 +39,8 @@ pub fn plain(vector: DVec3) -> V3<f64> {
 }
 
 impl keys::Shape {
-    /// The key that is at fault, if any, and what is wrong with it.
-    pub fn fault(&self) -> Option<(&'static str, String)> {
-        let lengths = match *self {
+    fn lengths(&self) -> Vec<(&'static str, f64)> {
+        match *self {
             Self::Sphere { radius } => vec![("radius", radius)],
             Self::Box { size } => size.0.map(|side| ("size", side)).into(),
             Self::Ellipsoid { radii } => radii.0.map(|radius| ("radii", radius)).into(),
@@ -49,9 +49,23 @@ impl keys::Shape {
                 vec![("major_radius", major_radius), ("minor_radius", minor_radius)]
             }
             Self::Clump { ref spheres } => spheres.iter().map(|it| ("spheres", it.0[3])).collect(),
-        };
+        }
+    }
+
+    /// How many times as large as `other` it is, if the two are alike to within rounding.
+    pub fn scale_from(&self, other: &Self) -> Option<f64> {
+        if discriminant(self) != discriminant(other) || matches!(self, Self::Clump { .. }) {
+            return (self == other).then_some(1.0);
+        }
+        let mut ratios = self.lengths().into_iter().zip(other.lengths()).map(|(a, b)| a.1 / b.1);
+        ratios.next().filter(|first| ratios.all(|ratio| (ratio / first - 1.0).abs() < 1e-13))
+    }
+
+    /// The key that is at fault, if any, and what is wrong with it.
+    pub fn fault(&self) -> Option<(&'static str, String)> {
         let sound = |length: f64| 1.0 / HUGE < length && length < HUGE;
-        if let Some((key, length)) = lengths.into_iter().find(|&(_, length)| !sound(length)) {
+        if let Some((key, length)) = self.lengths().into_iter().find(|&(_, length)| !sound(length))
+        {
             let each = if key == "spheres" { "have radii" } else { "be" };
             let problem = if length <= 0.0 {
                 format!("must {each} above zero, not {length}")

@@ -7,7 +7,7 @@ use super::rows::Draft;
 use super::{Chains, NONE};
 use crate::backend::{Extremes, Plan};
 use crate::cpu::Host;
-use crate::cpu::lanes::OneLane;
+use crate::cpu::lanes::{BLOCK, OneLane};
 use crate::cpu::records::{Fields, Memory, splat_step};
 use crate::cpu::tiles::Tile;
 use crate::model::{History, Touch};
@@ -40,9 +40,15 @@ impl<R: Real> Host<R> {
         tile.sources.clear();
         (tile.latest, tile.extremes) = (0, Extremes::default());
         let (mut places, mut drafts) = (Vec::new(), Vec::new());
+        self.screen(tile, 0.5 * plan.step.seconds, 0.0);
         for colour in 0..tile.colours.len() {
             for pair in tile.pairs_of(colour) {
-                let (meeting, ends) = self.meet(&self.shaped.movers, tile, pair);
+                let is_far = tile.chains.screened[pair / BLOCK].far >> (pair % BLOCK) & 1 == 1;
+                if is_far && !Memory::from_fields(tile.memories[pair].0).history.matters() {
+                    tile.chains.firsts[pair] = NONE;
+                    continue;
+                }
+                let (meeting, ends) = self.meet(tile, pair);
                 self.find_places(
                     &mut tile.chains,
                     pair,
@@ -65,16 +71,17 @@ impl<R: Real> Host<R> {
         seconds: R,
         places: &mut Vec<Place<R>>,
     ) {
-        let (link, single) = (&mut chains.links[pair], !self.model.refines());
+        let (screened, lane, single) =
+            (&mut chains.screened[pair / BLOCK], pair % BLOCK, !self.model.refines());
         let (half_path, strays) =
             ((a.velocity - b.velocity) * (R::of(0.5) * seconds), a.stray + b.stray);
         let limit = strays + half_path.length();
         let known = |places: &[Place<R>], ball| {
             places.iter().position(|place| single || meeting.is_same(&place.found.ball, &ball))
         };
-        link.gap = limit;
-        meeting.search(&mut link.seed, limit, |found| {
-            link.gap = link.gap.at_most(found.gap);
+        let (mut seed, mut least) = (screened.seed(lane), limit);
+        let mut offer = |found: Found<R>| {
+            least = least.at_most(found.gap);
             if found.gap + half_path.dot(meeting.normal(&found)) < strays {
                 match known(places, found.ball) {
                     Some(at) if found.gap < places[at].found.gap => places[at].found = found,
@@ -82,8 +89,16 @@ impl<R: Real> Host<R> {
                     None => places.push(Place { found, history: History::default() }),
                 }
             }
-        });
-        let earlier = Chains::chain(&chains.earlier, std::mem::replace(&mut link.first, NONE));
+        };
+        if screened.settled >> lane & 1 == 1 {
+            offer(meeting.facing(seed, screened.gaps[lane]));
+        } else {
+            meeting.search(&mut seed, limit, offer);
+            screened.set_seed(lane, seed);
+        }
+        screened.gaps[lane] = least;
+        let earlier =
+            Chains::chain(&chains.earlier, std::mem::replace(&mut chains.firsts[pair], NONE));
         for old in earlier.map(|old| old.touch).filter(|old| old.load > R::ZERO) {
             let at = known(places, old.ball).unwrap_or_else(|| {
                 places
@@ -107,7 +122,7 @@ fn draft_rows<R: Real>(
     drafts: &mut Vec<Draft<R>>,
 ) {
     let mut memory = Memory::from_fields(tile.memories[pair].0);
-    let (inner, width) = (meeting.inner(), tile.chains.links[pair].gap);
+    let (inner, width) = (meeting.inner(), tile.chains.screened[pair / BLOCK].gaps[pair % BLOCK]);
     let (ease, old) = (contact::ease(&memory.history, inner, step), memory.history.allowance);
     let allowance = contact::remaining_allowance(old, width, ease, inner, step);
     if old > R::ZERO {

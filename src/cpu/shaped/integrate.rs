@@ -18,7 +18,7 @@ impl<R: Real> Host<R> {
         let (scalar, mut breach) = (OneLane::default(), 0.0_f64);
         let step = splat_step(scalar, &plan.step);
         for pair in 0..tile.memories.len() {
-            let (mut next, mut load) = (tile.chains.links[pair].first, R::ZERO);
+            let (mut next, mut load) = (tile.chains.firsts[pair], R::ZERO);
             let mut memory = Memory::from_fields(tile.memories[pair].0);
             while let Some(constraint) = tile.chains.constraints.get_mut(next as usize) {
                 let (row, touch) = (constraint.row as usize, &mut constraint.touch);
@@ -61,12 +61,12 @@ impl<R: Real> Host<R> {
         plan: &Plan,
     ) -> Option<(R, f64)> {
         let (shapes, seconds) = (&self.shaped.shapes, R::of(plan.step.seconds));
-        let ((turning, motion), guess) = (self.solved(slot), &self.shaped.movers[owner]);
+        let ((_, motion), guess) = (self.solved(slot), &self.shaped.movers[owner]);
         if !(motion.velocity.dot(motion.velocity) + motion.spin.dot(motion.spin)).get().is_finite()
         {
             return None;
         }
-        *grain = shapes.advanced(grain, &turning, &motion, seconds);
+        *grain = self.advanced(grain, slot, seconds);
         let sway = shapes.sway(grain, seconds);
         let astray =
             motion.velocity.plus(guess.velocity, R::of(-0.5)).length().times_plus(seconds, sway);

@@ -8,18 +8,18 @@ mod integrate;
 mod refine;
 mod release;
 pub mod rows;
+pub mod screen;
 
 use std::ops::Range;
 
 use rayon::prelude::*;
 
-use super::lanes::Record;
+use super::lanes::{BLOCK, Record};
 use super::tiles::Tile;
 use super::{GRAINS_PER_TASK, Host};
 use crate::model::{Contact, Grain, Model, Partner, Shapes, Touch, V3};
 use crate::physics::Real;
 use crate::physics::meeting::{Meeting, Obstacle};
-use crate::physics::motion::Reach;
 use crate::physics::mover::Mover;
 
 /// The end of a chain.
@@ -29,9 +29,9 @@ const NONE: u32 = u32::MAX;
 pub struct Shaped<R> {
     /// Empty in a scene of spheres.
     pub shapes: Shapes<R>,
-    /// By owner, at the start of the step and in the trial pose.
+    /// By owner, at the start of the step and then in the trial pose. A last stands for the walls.
     movers: Vec<Mover<R>>,
-    trials: Vec<Mover<R>>,
+    outlines: screen::Outlines<R>,
     /// By slot.
     turnings: Vec<Record<R>>,
 }
@@ -46,8 +46,9 @@ impl<R: Real> Shaped<R> {
 /// What a tile holds for its shapes.
 #[derive(Default)]
 pub struct Chains<R> {
-    /// By pair.
-    links: Vec<Link<R>>,
+    /// Where each pair's chain begins.
+    firsts: Vec<u32>,
+    screened: Vec<screen::Screened<R>>,
     /// Those of this step, and those of the one before.
     constraints: Vec<Constraint<R>>,
     earlier: Vec<Constraint<R>>,
@@ -56,15 +57,6 @@ pub struct Chains<R> {
     /// The colour and the blocks of each part of a sweep. No part has two rows of one pair.
     parts: Vec<(u32, Range<usize>)>,
     pub freedom: V3<f64>,
-}
-
-#[derive(Clone, Copy)]
-struct Link<R> {
-    first: u32,
-    /// The normal that the last search ended with.
-    seed: V3<R>,
-    /// At the start of the step, or less.
-    gap: R,
 }
 
 #[derive(Clone, Copy)]
@@ -86,13 +78,13 @@ impl<R: Real> Chains<R> {
     fn append(&mut self, pair: usize, touch: Touch<R>, gap: R) -> (u32, u32) {
         let (number, mut rank) = (self.constraints.len() as u32, 0);
         let mut tail = None;
-        let mut next = self.links[pair].first;
+        let mut next = self.firsts[pair];
         while let Some(constraint) = self.constraints.get(next as usize) {
             (tail, next, rank) = (Some(next), constraint.next, rank + 1);
         }
         match tail {
             Some(tail) => self.constraints[tail as usize].next = number,
-            None => self.links[pair].first = number,
+            None => self.firsts[pair] = number,
         }
         self.constraints.push(Constraint { touch, gap, next: NONE, row: NONE });
         (number, rank)
@@ -100,7 +92,7 @@ impl<R: Real> Chains<R> {
 
     /// The rows of a pair, in their order.
     pub fn rows_of(&self, pair: usize) -> impl Iterator<Item = usize> {
-        let first = self.links.get(pair).map_or(NONE, |link| link.first);
+        let first = self.firsts.get(pair).copied().unwrap_or(NONE);
         Self::chain(&self.constraints, first).map(|it| it.row as usize)
     }
 }
@@ -123,14 +115,10 @@ impl<R: Real> Host<R> {
         self.bodies[body].state.as_grain(&self.model.bodies[body]).map(R::of)
     }
 
-    /// A listed pair among `movers`, and its two ends. A wall's does not move.
-    #[inline]
-    fn meet<'a>(
-        &'a self,
-        movers: &'a [Mover<R>],
-        tile: &Tile<R>,
-        pair: usize,
-    ) -> (Meeting<'a, R>, [&'a Mover<R>; 2]) {
+    /// A listed pair, and its two ends. A wall's does not move.
+    #[inline(always)]
+    fn meet<'a>(&'a self, tile: &Tile<R>, pair: usize) -> (Meeting<'a, R>, [&'a Mover<R>; 2]) {
+        let movers = &self.shaped.movers;
         let end = |side: usize| self.owners[tile.slots.start + tile.ends[side][pair] as usize];
         let mover = |side: usize| &movers[self.owner_of(end(side)).unwrap_or(movers.len() - 1)];
         let ends = [mover(0), mover(1)];
@@ -143,22 +131,60 @@ impl<R: Real> Host<R> {
 
     /// Drops the pairs of grains whose outer balls could meet, but whose surfaces could not.
     pub(super) fn sift_pairs(&mut self) {
-        let Shaped { shapes, movers, .. } = &mut self.shaped;
-        let grains = self.grains.par_iter().zip(&self.reaches).with_min_len(GRAINS_PER_TASK);
-        let midway = |(grain, reach): (&Grain<R>, &Reach<R>)| Mover {
-            solid: shapes.solid(&Grain { position: reach.centre, ..*grain }),
-            stray: reach.radius - grain.radius,
-            ..Mover::default()
-        };
-        grains.map(midway).collect_into_vec(movers);
-        self.search.found.par_iter_mut().for_each(|pairs| {
-            pairs.retain(|&(first, partner)| {
-                let Some(second) = partner.grain() else { return true };
-                let (a, b) = (&movers[first as usize], &movers[second]);
-                let meeting = Meeting::new(&a.solid, Obstacle::Solid(&b.solid), &shapes.members);
-                meeting.deepest(&mut V3::default(), a.stray + b.stray).is_some()
-            });
+        self.pose_grains(|host, place, mover| {
+            let (grain, reach) = (&host.grains[place], &host.reaches[place]);
+            mover.solid = host.shaped.shapes.solid(&Grain { position: reach.centre, ..*grain });
+            mover.stray = reach.radius - grain.radius;
+            (grain.orientation, mover.stray)
         });
+        let Shaped { shapes, movers, outlines, .. } = &self.shaped;
+        let could_meet = |(first, partner): (u32, Partner)| {
+            partner.grain().is_none_or(|second| {
+                let (a, b) = (&movers[first as usize], &movers[second]);
+                Meeting::new(&a.solid, Obstacle::Solid(&b.solid), &shapes.members)
+                    .could_be_within(a.stray + b.stray)
+            })
+        };
+        self.search.found.par_iter_mut().for_each(|pairs| {
+            let mut kept = 0;
+            for start in (0..pairs.len()).step_by(BLOCK) {
+                let end = pairs.len().min(start + BLOCK);
+                let [judged, far] = self.kernels.sift(outlines, &pairs[start..end]);
+                for (lane, at) in (start..end).enumerate() {
+                    pairs[kept] = pairs[at];
+                    kept += usize::from(if judged >> lane & 1 == 1 {
+                        far >> lane & 1 == 0
+                    } else {
+                        could_meet(pairs[at])
+                    });
+                }
+            }
+            pairs.truncate(kept);
+        });
+    }
+
+    /// `pose` sets a grain's mover, and returns the orientation and the stray of its outline.
+    fn pose_grains(&mut self, pose: impl Fn(&Self, usize, &mut Mover<R>) -> ([R; 4], R) + Sync) {
+        let (mut movers, mut outlines) =
+            (std::mem::take(&mut self.shaped.movers), std::mem::take(&mut self.shaped.outlines));
+        let (grains, owners) = (self.grains.len(), self.grains.len() + self.bodies.len());
+        movers.resize(owners + 1, Mover::default());
+        outlines.0.resize(2 * grains + 2, Record::default());
+        movers[owners] = Mover::default();
+        outlines.0[2 * grains..].fill(Record::default());
+        let each =
+            movers[..grains].par_iter_mut().zip(outlines.0.par_chunks_exact_mut(2)).enumerate();
+        each.with_min_len(GRAINS_PER_TASK).for_each(|(place, (mover, records))| {
+            let (orientation, stray) = pose(self, place, mover);
+            records.copy_from_slice(&screen::outline(mover, orientation, stray));
+        });
+        (self.shaped.movers, self.shaped.outlines) = (movers, outlines);
+    }
+
+    fn screen(&self, tile: &mut Tile<R>, seconds: f64, slack: f64) {
+        let (owners, how) =
+            (&self.owners[tile.slots.clone()], screen::Screening { seconds, slack });
+        self.kernels.screen(tile, owners, &self.shaped.outlines, how);
     }
 
     /// Gives each pair of a tile the constraints that it remembers from the last epoch.
@@ -166,10 +192,10 @@ impl<R: Real> Host<R> {
         let chains = &mut tile.chains;
         chains.freedom = self.shaped.shapes.medium.freedom.map(R::get);
         chains.constraints.clear();
-        chains.links.clear();
-        chains
-            .links
-            .resize(tile.memories.len(), Link { first: NONE, seed: V3::default(), gap: R::ZERO });
+        chains.firsts.clear();
+        chains.firsts.resize(tile.memories.len(), NONE);
+        chains.screened.clear();
+        chains.screened.resize(tile.memories.len().div_ceil(BLOCK), Default::default());
         for pair in 0..tile.memories.len() {
             let [first, partner] = [0, 1].map(|side| {
                 let end = self.owners[tile.slots.start + tile.ends[side][pair] as usize];
@@ -187,8 +213,8 @@ pub fn touches<'a, R: Real>(
     tile: &'a Tile<R>,
     owners: &'a [Partner],
 ) -> impl Iterator<Item = Contact<Touch<R>>> + 'a {
-    super::listed(tile, owners).zip(&tile.chains.links).flat_map(|(contact, link)| {
-        let chain = Chains::chain(&tile.chains.constraints, link.first);
+    super::listed(tile, owners).zip(&tile.chains.firsts).flat_map(|(contact, &first)| {
+        let chain = Chains::chain(&tile.chains.constraints, first);
         chain.filter(|it| it.touch.load > R::ZERO).map(move |it| contact.map(|_| it.touch))
     })
 }

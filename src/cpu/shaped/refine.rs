@@ -5,14 +5,14 @@ use rayon::prelude::*;
 use super::Chains;
 use super::rows::{Draft, opening};
 use crate::backend::{Plan, Solves};
+use crate::cpu::Host;
+use crate::cpu::lanes::BLOCK;
 use crate::cpu::records::{Fields, Memory};
 use crate::cpu::tiles::Tile;
-use crate::cpu::{GRAINS_PER_TASK, Host};
 use crate::model::{Grain, Touch, V3};
 use crate::physics::Real;
 use crate::physics::contact::{Motion, Row};
 use crate::physics::lever::Turning;
-use crate::physics::mover::Mover;
 
 impl<R: Real> Host<R> {
     /// Returns whether another solve must follow that of `round`, and readies it.
@@ -41,28 +41,43 @@ impl<R: Real> Host<R> {
         )
     }
 
+    #[inline]
+    pub(super) fn advanced(&self, grain: &Grain<R>, slot: usize, seconds: R) -> Grain<R> {
+        let (turning, motion) = self.solved(slot);
+        self.shaped.shapes.advanced(grain, &turning, &motion, seconds)
+    }
+
     fn try_poses(&mut self, seconds: R) {
-        let mut trials = std::mem::take(&mut self.shaped.trials);
-        let trial = |grain: &Grain<R>, slot: usize| {
-            let (turning, motion) = self.solved(slot);
-            self.shaped.shapes.trial(grain, &turning, &motion, seconds)
-        };
-        let grains = self.grains.par_iter().zip(&self.first_slots).with_min_len(GRAINS_PER_TASK);
-        grains.map(|(grain, &slot)| trial(grain, slot as usize)).collect_into_vec(&mut trials);
-        let bodies = self.bodies.iter().enumerate();
-        trials.reserve_exact(bodies.len() + 1);
-        trials.extend(bodies.map(|(index, free)| trial(&self.body_as_grain(index), free.slot)));
-        trials.push(Mover::default());
-        self.shaped.trials = trials;
+        self.pose_grains(|host, place, mover| {
+            let next =
+                host.advanced(&host.grains[place], host.first_slots[place] as usize, seconds);
+            host.shaped.shapes.try_pose(mover, &next, seconds);
+            (next.orientation, R::ZERO)
+        });
+        for (index, free) in self.bodies.iter().enumerate() {
+            let next = self.advanced(&self.body_as_grain(index), free.slot, seconds);
+            self.shaped.shapes.try_pose(
+                &mut self.shaped.movers[self.grains.len() + index],
+                &next,
+                seconds,
+            );
+        }
     }
 
     /// Returns the number of pairs that overlap.
     fn refine_tile(&self, tile: &mut Tile<R>, plan: &Plan, may_add: bool) -> usize {
         let (mut drafts, mut overlaps) = (Vec::new(), 0);
+        self.screen(tile, 0.0, 2.0 * plan.slack);
         for colour in 0..tile.colours.len() {
             for pair in tile.pairs_of(colour) {
-                overlaps +=
-                    usize::from(self.refine_pair(tile, pair, plan, may_add.then_some(&mut drafts)));
+                if tile.chains.screened[pair / BLOCK].far >> (pair % BLOCK) & 1 == 0 {
+                    overlaps += usize::from(self.refine_pair(
+                        tile,
+                        pair,
+                        plan,
+                        may_add.then_some(&mut drafts),
+                    ));
+                }
             }
             if !drafts.is_empty() {
                 self.add_rows(tile, colour, &mut drafts);
@@ -79,19 +94,17 @@ impl<R: Real> Host<R> {
         plan: &Plan,
         drafts: Option<&mut Vec<Draft<R>>>,
     ) -> bool {
-        let (meeting, [a, b]) = self.meet(&self.shaped.trials, tile, pair);
+        let (meeting, [a, b]) = self.meet(tile, pair);
         let (seconds, slack) =
             (R::of(plan.step.seconds), R::of(2.0 * plan.slack) * meeting.inner());
-        let link = &mut tile.chains.links[pair];
-        if (a.velocity - b.velocity).length().times_plus(seconds, a.stray + b.stray)
-            < link.gap + slack
-        {
+        let (screened, lane) = (&tile.chains.screened[pair / BLOCK], pair % BLOCK);
+        if (a.path - b.path).length() + a.sway + b.sway < screened.gaps[lane] + slack {
             return false;
         }
-        let Some(found) = meeting.deepest(&mut link.seed, -slack) else { return false };
+        let Some(found) = meeting.deepest(&mut screened.seed(lane), -slack) else { return false };
 
         // What the rows foresee is the solver's error or an inherited overlap, and no new place.
-        let chain = Chains::chain(&tile.chains.constraints, link.first);
+        let chain = Chains::chain(&tile.chains.constraints, tile.chains.firsts[pair]);
         let motions = &self.motions[tile.slots.clone()];
         let foreseen =
             chain.map(|it| opening(tile, motions, it.row as usize).times_plus(seconds, it.gap));

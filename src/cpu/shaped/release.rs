@@ -9,57 +9,47 @@ use crate::cpu::tiles::split;
 use crate::cpu::{Host, hubs};
 use crate::model::{Grain, Shapes};
 use crate::physics::Real;
-use crate::physics::mover::Mover;
+use crate::physics::contact::Motion;
 
-/// The mover of a grain, and the motion and the turning of each of its slots.
+/// The motion and the turning of each of an owner's slots.
 #[inline]
-fn release<R: Real>(
-    shapes: &Shapes<R>,
-    grain: &Grain<R>,
-    plan: &Plan,
-) -> (Mover<R>, [Record<R>; 2]) {
-    let (turning, seconds) = (shapes.turning(grain), R::of(plan.step.seconds));
-    let unforced = shapes.unforced(grain, &turning, seconds);
-    (
-        shapes.mover(grain, &unforced, seconds, R::of(plan.margin)),
-        [unforced.record(), turning.record()],
-    )
+fn release<R: Real>(shapes: &Shapes<R>, grain: &Grain<R>, seconds: R) -> [Record<R>; 2] {
+    let turning = shapes.turning(grain);
+    [shapes.unforced(grain, &turning, seconds).record(), turning.record()]
 }
 
 impl<R: Real> Host<R> {
     pub(super) fn release_shapes(&mut self, plan: &Plan) {
-        let bodies: Vec<_> = (0..self.bodies.len()).map(|body| self.body_as_grain(body)).collect();
-        let super::Shaped { shapes, movers, turnings, .. } = &mut self.shaped;
-        // The last stands for every wall.
-        movers.truncate(self.grains.len());
-        movers.resize(self.grains.len() + bodies.len() + 1, Mover::default());
+        let (seconds, margin) = (R::of(plan.step.seconds), R::of(plan.margin));
+        let super::Shaped { shapes, turnings, .. } = &mut self.shaped;
         turnings.resize(self.owners.len(), Record::default());
-
         let slots = || self.slabs.iter().map(|slab| slab.slots.len());
         let records = split(&mut self.motions, slots()).zip(split(turnings, slots()));
-        let parts = split(movers, self.slabs.iter().map(|slab| slab.grains.len()));
-        let tasks: Vec<_> = self.slabs.iter().zip(parts).zip(records).collect();
-        tasks.into_par_iter().for_each(|((slab, movers), (motions, turnings))| {
-            let (mut last, mut records) = (None, Default::default());
+        let tasks: Vec<_> = self.slabs.iter().zip(records).collect();
+        tasks.into_par_iter().for_each(|(slab, (motions, turnings))| {
             for ((owner, motion), turning) in
                 self.owners[slab.slots.clone()].iter().zip(motions).zip(turnings)
             {
-                let Some(grain) = owner.grain() else {
-                    (*motion, *turning) = Default::default();
-                    continue;
-                };
-                if last.replace(grain) != Some(grain) {
-                    (movers[grain - slab.grains.start], records) =
-                        release(shapes, &self.grains[grain], plan);
-                }
-                [*motion, *turning] = records;
+                [*motion, *turning] = owner
+                    .grain()
+                    .map_or_else(Default::default, |at| release(shapes, &self.grains[at], seconds));
             }
         });
-        for (index, (free, body)) in self.bodies.iter().zip(&bodies).enumerate() {
-            let (mover, records) = release(shapes, body, plan);
-            movers[self.grains.len() + index] = mover;
+        self.pose_grains(|host, place, mover| {
+            let (grain, (_, unforced)) =
+                (&host.grains[place], host.solved(host.first_slots[place] as usize));
+            *mover = host.shaped.shapes.mover(grain, &unforced, seconds, margin);
+            (grain.orientation, mover.stray)
+        });
+        for (index, free) in self.bodies.iter().enumerate() {
+            let body = self.body_as_grain(index);
+            let (records, shaped) =
+                (release(&self.shaped.shapes, &body, seconds), &mut self.shaped);
+            let unforced = Motion::from_fields(records[0].0);
+            shaped.movers[self.grains.len() + index] =
+                shaped.shapes.mover(&body, &unforced, seconds, margin);
             for slot in free.slots() {
-                [self.motions[slot], turnings[slot]] = records;
+                [self.motions[slot], shaped.turnings[slot]] = records;
             }
         }
     }
