@@ -160,7 +160,7 @@ impl<'a, R: Real> Meeting<'a, R> {
             (Kind::Ellipsoid, _) => self.search_ellipsoid(seed, limit, offer),
             (Kind::Sphere, _) => offer(self.measure_core(V3::default())),
             (Kind::Capsule, Obstacle::Solid(other)) if other.kind == Kind::Capsule => {
-                self.search_capsules(other, offer);
+                self.search_capsules(other, limit, offer);
             }
             (Kind::Capsule | Kind::Torus, _) => self.search_curve(limit, offer),
             (Kind::Clump, _) => self.search_members(limit, offer),
@@ -197,7 +197,7 @@ impl<'a, R: Real> Meeting<'a, R> {
     }
 
     /// The nearest point of the axis, and those beside the other's ends.
-    fn search_capsules(&self, other: &Solid<R>, offer: &mut dyn FnMut(Found<R>)) {
+    fn search_capsules(&self, other: &Solid<R>, limit: R, offer: &mut dyn FnMut(Found<R>)) {
         let (own, theirs) = (self.searched.axes[2], other.axes[2]);
         let (half, their_half) = (self.searched.size.z.at_least(R::of(TINY)), other.size.z);
         let (cosine, ahead, across) = (own.dot(theirs), -self.apart.dot(own), theirs.across(own));
@@ -210,8 +210,13 @@ impl<'a, R: Real> Meeting<'a, R> {
         } else {
             first
         };
-        for z in [first, beside(-their_half), beside(their_half)] {
-            offer(self.measure_core(V3::new(R::ZERO, R::ZERO, z / half)));
+        let measure = |z: R| self.measure_core(V3::new(R::ZERO, R::ZERO, z / half));
+        let nearest = measure(first);
+        offer(nearest);
+        for z in [beside(-their_half), beside(their_half)] {
+            if nearest.gap < limit && (z - first).size() > R::of(SAME_PLACE) * self.inner() {
+                offer(measure(z));
+            }
         }
     }
 

@@ -6,7 +6,7 @@ use crate::Result;
 use crate::model::{Constraints, FrictionLaw, Method, Order, Solver};
 
 const MOST_ITERATIONS: u32 = 1_000_000;
-const DEFAULT_ROUNDS: u32 = 12;
+const DEFAULT_ROUNDS: u32 = 32;
 
 impl Document<'_> {
     pub fn check_solver(&self, keys: &keys::Solver) -> Result<()> {
