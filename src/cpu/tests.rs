@@ -12,6 +12,7 @@ use crate::verify::Trial;
 use crate::verify::oracle::{
     assert_coulomb_answers_obey_the_law, assert_relaxed_answers_are_the_optimum,
 };
+use crate::verify::pairs::{all_pairs_of_shapes, assert_gaps_match_the_slow_search};
 use crate::verify::tests::{
     after_epochs, assert_agrees_with_reference, assert_search_matches_all_pairs,
     assert_state_is_all_there_is, crowd, heaps,
@@ -53,6 +54,12 @@ fn every_method_obeys_coulombs_law_at_each_contact() {
 fn the_search_finds_what_all_pairs_finds() {
     assert_search_matches_all_pairs(&mut cpu(crowd(), 2));
     assert_search_matches_all_pairs(&mut reference(crowd()));
+}
+
+#[test]
+fn every_pair_of_shapes_has_the_gap_that_a_slow_search_finds() {
+    assert_gaps_match_the_slow_search(&mut reference(all_pairs_of_shapes()));
+    assert_gaps_match_the_slow_search(&mut cpu(all_pairs_of_shapes(), 2));
 }
 
 #[test]

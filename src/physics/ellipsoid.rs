@@ -10,7 +10,7 @@ use super::{Number, Real};
 use crate::model::{Ball, V3};
 
 /// Of any one search. Each keeps the best that it has seen.
-pub const MOST_TRIES: u32 = 32;
+pub const MOST_TRIES: u32 = 48;
 /// Newton's method ends with a step this short, which leaves an error of about its square.
 pub const LAST_STEP: f64 = 3e-3;
 /// A slope that counts as level.
@@ -203,26 +203,30 @@ pub fn descend<R: Real>(meeting: &Meeting<R>, normal: V3<R>) -> Found<R> {
             break;
         }
         let stride = step.unwrap_or_else(|| {
-            let column = |axis: usize| {
-                let mut unit = [R::ZERO; 3];
-                unit[axis] = one;
-                let nudge = R::of(LAST_STEP) * span;
-                if foci.to_array()[axis] == R::ZERO {
-                    return unit.into();
-                }
-                (probe(z.plus(unit.into(), nudge)).1 - slope) * (one / nudge)
+            let column = |dz: [f64; 3]| {
+                let dz = V3::from(dz).map(R::of);
+                let shift = dz.plus(z, -z.dot(dz) / (span * span)).times(foci) * (one / span);
+                dz + leaning(meeting.swerve(&best, shift.out_of(&solid.axes)))
             };
-            let (turn, determinant) = solve([column(0), column(1), column(2)], slope);
+            let (turn, determinant) =
+                solve([[1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0]].map(column), slope);
             // A hollow surface can bend the gap the wrong way; then only the slope is followed.
             let sound = determinant > R::of(0.01)
                 && turn.dot(slope.plus(z, -z.dot(slope) / (span * span))) > R::ZERO;
             let stride = if sound { turn * (-one / determinant) } else { slope * -one };
             stride * (span / stride.length()).at_most(one)
         });
-        let (found, next_slope) = probe(z + stride);
+        // An edge makes a narrow valley that is straight over the centres, so the step follows them
+        // unless that leads out of the ellipsoid.
+        let outward = z.dot(stride) / (span * span);
+        let straight = stride.plus(z, -outward);
+        let left = one - outward - outward - straight.dot(straight);
+        let next =
+            if left > R::of(0.25) { (z + straight) * (one / left.root()) } else { z + stride };
+        let (found, next_slope) = probe(next);
         let levels = next_slope.length() < R::of(0.5) * slope.length();
         if found.gap < best.gap + if levels { R::of(GAP_NOISE) * solid.inner } else { R::ZERO } {
-            (z, best, slope, step) = (z + stride, found, next_slope, None);
+            (z, best, slope, step) = (next, found, next_slope, None);
         } else if stride.length() < R::of(LEVEL) * span {
             break;
         } else {

@@ -9,8 +9,10 @@ use super::solid::Solid;
 use super::{Real, TINY, surface};
 use crate::model::{Ball, Kind, Point, Shapes, SurfaceShape, V3};
 
-/// A ring is searched in so many arcs, and a capsule against a round wall in so many lengths.
-pub const ARCS: u32 = 16;
+/// A ring is searched in strides of up to so many of its arcs.
+pub const ARCS: u32 = 256;
+pub const LONGEST_STRIDE: u32 = 16;
+/// A capsule is searched against a round wall in so many lengths.
 pub const LENGTHS: u32 = 6;
 /// Balls of one feature this near each other, in inner radii, make one constraint.
 pub const SAME_PLACE: f64 = 0.2;
@@ -93,6 +95,22 @@ impl<'a, R: Real> Meeting<'a, R> {
             Obstacle::Wall(_, shape) => surface::distance(shape, centre),
         };
         Found { ball, normal, gap: distance - ball.radius }
+    }
+
+    /// How the normal from a wall or a box changes as the ball moves by `shift`.
+    pub fn swerve(&self, found: &Found<R>, shift: V3<R>) -> V3<R> {
+        let (centre, apart) =
+            (self.apart + self.searched.arm_to(found.ball.at), found.gap + found.ball.radius);
+        match self.other {
+            Obstacle::Wall(_, shape) => {
+                surface::swerve(shape, centre, (apart, found.normal), shift)
+            }
+            Obstacle::Solid(Solid { axes, size, .. }) => {
+                let block = SurfaceShape::Block { min: *size * R::of(-1.0), max: *size };
+                let away = surface::distance(&block, centre.along(axes));
+                surface::swerve(&block, centre.along(axes), away, shift.along(axes)).out_of(axes)
+            }
+        }
     }
 
     #[inline]
@@ -225,42 +243,44 @@ impl<'a, R: Real> Meeting<'a, R> {
         let (own, zero) = (self.searched, R::ZERO);
         let is_ring = own.kind == Kind::Torus;
         let is_round = matches!(self.other, Obstacle::Wall(_, SurfaceShape::Revolved { .. }));
-        let pieces = if is_ring {
-            ARCS
-        } else if is_round {
-            LENGTHS
-        } else {
-            1
+        let (pieces, longest) = match (is_ring, is_round) {
+            (true, _) => (ARCS, LONGEST_STRIDE),
+            (false, true) => (LENGTHS, 1),
+            (false, false) => (1, 1),
         };
-        let (sine, cosine) = (std::f64::consts::TAU / f64::from(ARCS)).sin_cos();
         let probe = |at: V3<R>| {
-            let (at, tangent) = if is_ring {
-                let at = at.unit();
-                (at, (own.axes[1] * at.x).plus(own.axes[0], -at.y))
-            } else {
-                (at, own.axes[2])
-            };
+            let at = if is_ring { at.unit() } else { at };
+            let ahead =
+                if is_ring { (own.axes[1] * at.x).plus(own.axes[0], -at.y) } else { own.axes[2] };
             let found = self.measure_core(at);
-            (found, found.normal.dot(tangent))
+            (found, found.normal.dot(ahead))
         };
         let mut last = probe(V3::new(f64::from(is_ring), 0.0, f64::from(is_ring) - 1.0).map(R::of));
         offer(last.0);
-        for piece in 1..=pieces {
-            let from = last.0.ball.at;
+        let (mut done, mut stride) = (0, longest);
+        while done < pieces {
+            let (from, part) = (last.0.ball.at, f64::from(stride) / f64::from(pieces));
+            let angle = std::f64::consts::TAU * part;
             let next = probe(if is_ring {
-                (from * R::of(cosine)).plus(V3::new(-from.y, from.x, zero), R::of(sine))
+                from.plus(V3::new(-from.y, from.x, zero), R::of(tangent(angle)))
             } else {
-                V3::new(zero, zero, R::of(f64::from(2 * piece) / f64::from(pieces) - 1.0))
+                V3::new(zero, zero, from.z + R::of(2.0 * part))
             });
             let length = (next.0.ball.at - from).times(own.size).length();
             let could_close = last.0.gap + next.0.gap - R::of(1.01) * length < limit + limit;
-            if could_close && last.1 < zero && next.1 > zero {
+            // A slope falls no faster than the ring bends, so one that is steep enough hides no dip.
+            if could_close && stride > 1 && last.1 < R::of(angle) && next.1 > R::of(-angle) {
+                stride /= 2;
+                continue;
+            }
+            if could_close && last.1 < zero && next.1 >= zero {
                 offer(level_out([last, next], probe));
             }
-            if is_ring != (piece == pieces) {
-                offer(next.0);
+            (last, done) = (next, done + stride);
+            stride = longest.min(1 << done.trailing_zeros());
+            if if is_ring { stride == longest && done < pieces } else { done == pieces } {
+                offer(last.0);
             }
-            last = next;
         }
     }
 
@@ -286,6 +306,12 @@ impl<'a, R: Real> Meeting<'a, R> {
             }
         }
     }
+}
+
+/// Of a small angle, by a series that a shader can match.
+fn tangent(angle: f64) -> f64 {
+    let square = angle * angle;
+    angle * (1.0 + square * (1.0 / 3.0 + square * (2.0 / 15.0 + square * 17.0 / 315.0)))
 }
 
 /// The level point between one that slopes down and one that slopes up, by the Illinois method.

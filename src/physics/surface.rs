@@ -62,6 +62,38 @@ fn revolved_distance<R: Real>(axis: V3<R>, from: [R; 2], to: [R; 2], point: V3<R
     (distance, (outward * normal.x).plus(axis, normal.y))
 }
 
+/// How the direction that [`distance`] gave for `point` changes as the point moves by `shift`.
+pub fn swerve<R: Real>(
+    shape: &SurfaceShape<R>,
+    point: V3<R>,
+    (apart, normal): (R, V3<R>),
+    shift: V3<R>,
+) -> V3<R> {
+    let over = |length: R| R::of(1.0) / length.at_least(R::of(DIRECTIONLESS));
+    match *shape {
+        SurfaceShape::Plane { .. } => V3::default(),
+        SurfaceShape::Ball { radius } => shift.across(normal) * over(apart + radius),
+        SurfaceShape::Block { .. } => {
+            let outside = normal.map(|x| R::of(f64::from(x != R::ZERO)));
+            shift.times(outside).across(normal) * over(apart)
+        }
+        SurfaceShape::Revolved { axis, from, to } => {
+            let radial = point.across(axis);
+            let (radius, edge) = (radial.length(), [to[0] - from[0], to[1] - from[1]]);
+            let outward = radial * over(radius);
+            let round = axis.cross(outward);
+            let progress = (radius - from[0]) * edge[0] + (point.dot(axis) - from[1]) * edge[1];
+            let on_face = R::ZERO <= progress && progress <= edge[0] * edge[0] + edge[1] * edge[1];
+            let over_rim = if on_face {
+                V3::default()
+            } else {
+                shift.across(normal).across(round) * over(apart)
+            };
+            over_rim.plus(round, shift.dot(round) * normal.dot(outward) * over(radius))
+        }
+    }
+}
+
 /// Some unit vector at right angles to a unit vector.
 #[inline(always)]
 pub fn perpendicular<N: Number>(unit: V3<N>) -> V3<N> {

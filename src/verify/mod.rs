@@ -4,6 +4,10 @@ mod compare;
 #[cfg(test)]
 pub mod oracle;
 #[cfg(test)]
+pub mod pairs;
+#[cfg(test)]
+mod slow_search;
+#[cfg(test)]
 pub mod tests;
 
 use std::sync::Arc;

@@ -70,7 +70,8 @@ impl Problem {
         let fall = glam(trial.model.gravity) * trial.plan.step.seconds;
         problem.unforced = problem.velocities(&problem.start);
         problem.unforced.iter_mut().skip(2).step_by(6).for_each(|rising| *rising += fall.z);
-        problem.contacts = problem.start.rows.keys().map(|&key| problem.rows(trial, key)).collect();
+        problem.contacts =
+            problem.start.rows.keys().map(|&(key, _)| problem.rows(trial, key)).collect();
         problem
     }
 
@@ -85,7 +86,7 @@ impl Problem {
 
     fn rows(&self, trial: &Trial, key: Key) -> Contact {
         let (model, grains) = (&trial.model, &self.start.grains);
-        let row = self.start.rows[&key];
+        let row = self.start.rows[&(key, 0)];
         let normal = glam(row.normal);
         let mut ends = BTreeMap::new();
         let (first, arm) = match Partner(key.0).marker() {
@@ -143,7 +144,7 @@ impl Problem {
         let slope: Vec<f64> = self.masses().zip(&self.unforced).map(|(m, v)| -m * v).collect();
         let (mut rows, mut columns, mut values, mut bounds) = (vec![], vec![], vec![], vec![]);
         for (key, _, entries) in &self.contacts {
-            let row = self.start.rows[key];
+            let row = self.start.rows[&(*key, 0)];
             let scales = [(1.0, row.bias), (row.friction, 0.0), (row.friction, 0.0)];
             for (entries, (scale, bound)) in entries.iter().zip(scales) {
                 for &(column, value) in entries {
@@ -177,7 +178,7 @@ impl Problem {
         let mut momenta = vec![0.0; self.unforced.len()];
         for (key, axes, entries) in &self.contacts {
             for (axis, entries) in axes.iter().zip(entries) {
-                let impulse = glam(answer.rows[key].impulse).dot(*axis);
+                let impulse = glam(answer.rows[&(*key, 0)].impulse).dot(*axis);
                 entries.iter().for_each(|&(column, value)| momenta[column] += value * impulse);
             }
         }
@@ -226,7 +227,7 @@ pub fn assert_coulomb_answers_obey_the_law(start: Start) {
 
         let (mut stuck, mut sliding) = (0, 0);
         for (key, axes, entries) in &problem.contacts {
-            let row = answer.rows[key];
+            let row = answer.rows[&(*key, 0)];
             let speeds: [f64; 3] =
                 entries.each_ref().map(|row| row.iter().map(|&(at, by)| by * got[at]).sum());
             let (opening, slip) = (speeds[0] + row.bias, axes[1] * speeds[1] + axes[2] * speeds[2]);
@@ -254,7 +255,7 @@ fn the_piles_load_a_hub_and_a_body() {
     for pile in piles() {
         let rows = Problem::of(pile).start.rows;
         let loaded = |on: &dyn Fn(&Key) -> bool| {
-            rows.iter().filter(|(key, row)| on(key) && row.impulse.length() > 0.0).count()
+            rows.iter().filter(|((key, _), row)| on(key) && row.impulse.length() > 0.0).count()
         };
         let plank = Partner::from_surface(pile.model.surface_of(0));
         let hub = Partner(pile.state.grains.len() as u32 - 1);

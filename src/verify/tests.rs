@@ -9,7 +9,7 @@ use crate::Scene;
 use crate::backend::{Backend, HUB_DEGREE, Plan, Stage};
 use crate::cpu::Host;
 use crate::inspect::Inspect;
-use crate::model::{Partner, State};
+use crate::model::{Grain, Partner, State};
 use crate::physics::grid::{Bounds, Grid};
 use crate::physics::motion::{offset, reach};
 use crate::physics::surface::distance;
@@ -52,16 +52,13 @@ pub fn crowd() -> &'static Trial {
         }
         trial.plan.step.seconds = 0.001;
         trial.plan.grid =
-            Grid::new(&trial_bounds(&trial.state), count + 300, trial.model.smallest_radius);
+            Grid::new(&bounds_of(&trial.state.grains), count + 300, trial.model.smallest_radius);
         trial
     })
 }
 
-fn trial_bounds(state: &State) -> Bounds {
-    state
-        .grains
-        .iter()
-        .fold(Bounds::EMPTY, |bounds, grain| bounds.union(Bounds::around(grain.position)))
+pub fn bounds_of(grains: &[Grain<f64>]) -> Bounds {
+    grains.iter().fold(Bounds::EMPTY, |bounds, grain| bounds.union(Bounds::around(grain.position)))
 }
 
 pub fn assert_agrees_with_reference(trial: &Trial, subject: &mut dyn Inspect) {
@@ -147,7 +144,7 @@ fn the_heap_exercises_every_feature() {
         assert!(on_largest > HUB_DEGREE as usize, "there is no hub");
         for surface in 0..trial.model.surfaces.len() {
             let mut rows =
-                end.rows.iter().filter(|(key, _)| key.1 == Partner::from_surface(surface));
+                end.rows.iter().filter(|((key, _), _)| key.1 == Partner::from_surface(surface));
             assert!(
                 rows.any(|(_, row)| row.impulse.length() > 0.0),
                 "nothing loads surface {surface}"
@@ -160,7 +157,7 @@ fn the_heap_exercises_every_feature() {
             let mut rows = end
                 .rows
                 .iter()
-                .filter(|(key, _)| Partner(key.0).marker().is_some() && meets(key.1));
+                .filter(|((key, _), _)| Partner(key.0).marker().is_some() && meets(key.1));
             assert!(
                 rows.any(|(_, row)| row.impulse.length() > 0.0),
                 "no marker is loaded (on a body: {on_body})"
@@ -181,7 +178,8 @@ fn a_stage_that_does_nothing_or_leaves_poison_is_caught() {
             .iter()
             .all(compare::Finding::holds)
     };
-    for stage in &Stage::ALL[1..] {
+    // Spheres have nothing to refine.
+    for stage in Stage::ALL[1..].iter().filter(|&&stage| stage != Stage::Refine) {
         assert!(passes(*stage, &snapshots[*stage as usize]));
         assert!(!passes(*stage, &snapshots[*stage as usize - 1]), "{stage:?}");
     }
