@@ -48,6 +48,16 @@ fn link(thread: Thread) {
     }
 }
 
+// One more than the place that a pair had, or zero if it remembers nothing.
+fn old_pair_of(ends: vec2<u32>) -> u32 {
+    let partner = origin_of(ends.y);
+    var next = atomicLoad(&heads[head_of(origin_of(ends.x))]);
+    while next != 0u && old_pairs[next - 1u].partner != partner {
+        next = links[next - 1u];
+    }
+    return next;
+}
+
 // The places between colours stay zero: a pair of a grain with itself is none.
 @compute @workgroup_size(WORKGROUP)
 fn arrange(thread: Thread) {
@@ -56,15 +66,12 @@ fn arrange(thread: Thread) {
         return;
     }
     let ends = found[item];
-    let old_partner = origin_of(ends.y);
+    let old = old_pair_of(ends);
     var history = vec4(0.0);
     var allowance = 0.0;
-    for (var next = atomicLoad(&heads[head_of(origin_of(ends.x))]); next != 0u; next = links[next - 1u]) {
-        if old_pairs[next - 1u].partner == old_partner {
-            history = old_histories[next - 1u];
-            allowance = old_terms[next - 1u].x;
-            break;
-        }
+    if old != 0u {
+        history = old_histories[old - 1u];
+        allowance = old_terms[old - 1u].x;
     }
     let colour = found_colours[item] - 1u;
     let pair = spans[colour].start + atomicAdd(&status.by_colour[colour], 1u);

@@ -49,17 +49,22 @@ fn sweep_blocks(@builtin(workgroup_id) place: vec3<u32>, @builtin(local_invocati
 }
 
 fn solve_listed(listed: vec2<u32>, span: Span) {
-    let row = pair_rows[listed.x];
-    if row - span.start >= span.rows || row_pairs[row] != listed.x {
+    var row = first_row(listed.x);
+    if !HAS_SHAPES {
+        row = pair_rows[listed.x];
+        if row - span.start >= span.rows || row_pairs[row] != listed.x {
+            return;
+        }
+    }
+    if row == NO_ROW {
         return;
     }
     let slots = row_slots[row];
     let seats = vec2(listed.y & 0xffffu, listed.y >> 16u);
-    let a = fetch(seats.x, slots.x);
-    let b = fetch(seats.y, slots.y);
-    let by = solve_row(row, a, b);
-    put_back(seats.x, slots.x, kicked(a, by, 1.0));
-    put_back(seats.y, slots.y, kicked(b, by, -1.0));
+    var ends = Ends(fetch(seats.x, slots.x), fetch(seats.y, slots.y));
+    solve_rows(row, &ends);
+    put_back(seats.x, slots.x, ends.a);
+    put_back(seats.y, slots.y, ends.b);
 }
 
 fn fetch(seat: u32, slot: u32) -> Motion {

@@ -35,12 +35,6 @@ fn move_bodies(thread: Thread) {
     let unforced = start.velocity + params.gravity * params.seconds;
     let jolt = top_speed(start, motion.velocity - unforced, motion.spin - start.angular_velocity);
     let path = top_speed(start, motion.velocity, motion.spin) * params.seconds;
-    var body = advanced(start, motion.velocity, motion.spin);
-    body.room -= path;
-    bodies[index] = body;
+    store_body(index, advanced(start, motion.velocity, motion.spin), path);
     raise(KICK, jolt * params.seconds / params.least_radius);
-    raise(OUTRUN, -body.room / params.least_radius);
-    if body.room < path + params.margin * params.least_radius {
-        atomicStore(&status.spent, 1u);
-    }
 }

@@ -11,13 +11,6 @@
 // A bit for each colour in use at a grain.
 @group(0) @binding(6) var<storage, read_write> taken: array<vec2<u32>>;
 
-fn priority(a: u32, b: u32) -> u32 {
-    var bits = a ^ b;
-    bits = (bits ^ (bits >> 16u)) * 0x7feb352du;
-    bits = (bits ^ (bits >> 15u)) * 0x846ca68bu;
-    return bits ^ (bits >> 16u);
-}
-
 fn bid_at(grain: u32, turn: u32) -> u32 {
     return turn % 3u * params.grains + grain;
 }
@@ -30,7 +23,7 @@ fn colour_round(thread: Thread) {
         return;
     }
     let ends = found[pair];
-    let bid = priority(id_of(ends.x), id_of(ends.y));
+    let bid = scrambled(id_of(ends.x) ^ id_of(ends.y));
     let contested = shared_ends(ends);
     let won_a = !contested.x || atomicLoad(&bids[bid_at(ends.x, call.index - 1u)]) == bid;
     let won_b = !contested.y || atomicLoad(&bids[bid_at(ends.y, call.index - 1u)]) == bid;

@@ -16,8 +16,10 @@ struct Rules {
     safeguard: u32,
     cold: u32,
     may_diverge: u32,
-    most_iterations: u32,
-    most_trials: u32,
+    by_trace: u32,
+    // For the first solve of a step, and for those of later rounds.
+    most_iterations: vec2<u32>,
+    most_trials: vec2<u32>,
     // Zero if there is none.
     tolerance: f32,
     per_speed: f32,
@@ -28,6 +30,18 @@ struct Rules {
     blocks: u32,
     // The workgroups that merge the copies of ordinary grains, which Gauss-Seidel does not make.
     split_groups: u32,
+}
+
+// What acts on every shape.
+struct Medium {
+    freedom: vec3<f32>,
+    drag: f32,
+    anchor_low: vec3<u32>,
+    seed: u32,
+    anchor_high: vec3<i32>,
+    pull: vec3<f32>,
+    // Each column gives one part of the fields' force.
+    gradient: mat3x3<f32>,
 }
 
 // The plan of the epoch, and the sizes of the buffers.
@@ -63,6 +77,14 @@ struct Params {
     materials: u32,
     buckets: u32,
     finest: u32,
+    fall_per_gravity: f32,
+    slack: f32,
+    next_id: u32,
+    touch_capacity: u32,
+    // The solves that a step may take, none for single points, and those that have been recorded.
+    most_rounds: u32,
+    round_budget: u32,
+    medium: Medium,
     rules: Rules,
     levels: array<Level, LEVELS>,
 }
@@ -98,6 +120,23 @@ struct Referee {
     best: Quality,
 }
 
+// How the rounds of ReLCP are going.
+struct Refinement {
+    // The solves of this step so far, and whether it needs no more.
+    round: u32,
+    is_over: u32,
+    // The rows now, and the most that there have been.
+    rows: u32,
+    most_rows: u32,
+    step_iterations: u32,
+    iterations: u32,
+    rounds: u32,
+    most_rounds: u32,
+    capped: u32,
+    // Whether a step needed more rounds than were recorded.
+    ran_short: u32,
+}
+
 // Counters count on past the capacities, so that the host learns how much is needed.
 struct Status {
     pairs: u32,
@@ -116,6 +155,12 @@ struct Status {
     unconverged: u32,
     diverged: u32,
     referee: Referee,
+    // The rows of the latest step that was taken.
+    constraints: u32,
+    divisions: u32,
+    refinement: Refinement,
+    touches: atomic<u32>,
+    overlaps: atomic<u32>,
     copies: atomic<u32>,
     hubs: atomic<u32>,
     levels: atomic<u32>,
@@ -132,7 +177,7 @@ struct Pair {
     slots: vec2<u32>,
 }
 
-// Where a colour's pairs and rows begin, and how many rows it has in this step.
+// Where a colour's pairs and rows begin, and how many rows it has in this step; among shapes, pairs.
 struct Span {
     start: u32,
     rows: u32,
@@ -166,6 +211,13 @@ fn raise(which: u32, value: f32) {
     if value > 0.0 {
         raise_word(which, bitcast<u32>(value));
     }
+}
+
+// Scatters the bits of a word. It is a bijection, and leaves only zero at zero.
+fn scrambled(word: u32) -> u32 {
+    var bits = (word ^ (word >> 16u)) * 0x7feb352du;
+    bits = (bits ^ (bits >> 15u)) * 0x846ca68bu;
+    return bits ^ (bits >> 16u);
 }
 
 fn is_surface(partner: u32) -> bool {

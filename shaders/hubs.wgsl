@@ -53,7 +53,7 @@ fn moving_at(body: Motion, arm: vec3<f32>) -> vec3<f32> {
 fn lend(thread: Thread) {
     let group = group_of(thread);
     let task = task_of(group, thread.lane);
-    if !serves_body(group) {
+    if HAS_SHAPES || !serves_body(group) {
         for (var slot = task.first; slot < task.end; slot += task.stride) {
             motions[slot] = motions[task.owner];
         }
@@ -77,7 +77,9 @@ fn merge(@builtin(workgroup_id) place: vec3<u32>, @builtin(local_invocation_inde
     let group = place.y * GRID_WIDTH + place.x;
     let task = task_of(group, lane);
     let old = motions[task.owner];
-    if serves_body(group) {
+    if HAS_SHAPES && serves_body(group) {
+        renew(task, old, exact_gain(task, old, lane), lane == 0u);
+    } else if serves_body(group) {
         merge_body(task, old, bodies[group], lane);
     } else if serves_hub(group) {
         renew(task, old, over_workgroup(gain_of(task, old), lane), lane == 0u);
@@ -133,8 +135,34 @@ fn renew(task: Task, old: Motion, gain: Motion, leads: bool) {
     }
 }
 
-// The impulse, the angular impulse, and the claims on the body's mass.
 var<workgroup> totals: array<f32, 7>;
+
+// A body's copies lie in no fixed order, so their gains are summed exactly.
+fn gather_gain(gain: Motion) {
+    for (var axis = 0u; axis < 3u; axis++) {
+        gather(axis, gain.velocity[axis]);
+        gather(3u + axis, gain.spin[axis]);
+    }
+    gather(6u, gain.share);
+}
+
+fn gathered_gain(lane: u32) -> Motion {
+    storageBarrier();
+    workgroupBarrier();
+    if lane < 7u {
+        totals[lane] = gathered_total(lane);
+    }
+    workgroupBarrier();
+    return Motion(vec3(totals[0], totals[1], totals[2]), 0.0, vec3(totals[3], totals[4], totals[5]), totals[6]);
+}
+
+// Among shapes, a body's copies are like those of a hub.
+fn exact_gain(task: Task, old: Motion, lane: u32) -> Motion {
+    for (var slot = task.first; slot < task.end; slot += task.stride) {
+        gather_gain(gain_of(Task(task.owner, slot, slot + 1u, 1u), old));
+    }
+    return gathered_gain(lane);
+}
 
 fn merge_body(task: Task, old: Motion, body: Body, lane: u32) {
     for (var slot = task.first; slot < task.end; slot += task.stride) {
@@ -142,23 +170,13 @@ fn merge_body(task: Task, old: Motion, body: Body, lane: u32) {
         if copy.share > 0.0 {
             let grip = grips[slot - first_copy()];
             let push = (copy.velocity - moving_at(old, grip.xyz)) / copy.inverse_mass;
-            let twist = cross(grip.xyz, push);
-            for (var axis = 0u; axis < 3u; axis++) {
-                gather(axis, push[axis]);
-                gather(3u + axis, twist[axis]);
-            }
-            gather(6u, copy.share / grip.w);
+            gather_gain(Motion(push, 0.0, cross(grip.xyz, push), copy.share / grip.w));
         }
     }
-    storageBarrier();
-    workgroupBarrier();
-    if lane < 7u {
-        totals[lane] = gathered_total(lane);
-    }
-    workgroupBarrier();
+    let impulses = gathered_gain(lane);
     var own = old;
-    own.velocity += vec3(totals[0], totals[1], totals[2]) * body.inverse_mass;
-    own.spin += spun_by(body, vec3(totals[3], totals[4], totals[5]));
+    own.velocity += impulses.velocity * body.inverse_mass;
+    own.spin += spun_by(body, impulses.spin);
     if lane == 0u {
         motions[task.owner] = own;
     }
@@ -166,7 +184,7 @@ fn merge_body(task: Task, old: Motion, body: Body, lane: u32) {
         let share = motions[slot].share;
         if share > 0.0 {
             let grip = grips[slot - first_copy()];
-            motions[slot] = Motion(moving_at(own, grip.xyz), grip.w * totals[6] / (share / grip.w), vec3(0.0), share);
+            motions[slot] = Motion(moving_at(own, grip.xyz), grip.w * impulses.share / (share / grip.w), vec3(0.0), share);
         }
     }
 }

@@ -2,6 +2,8 @@
 
 @group(0) @binding(6) var<storage, read_write> convergence: array<Quality>;
 
+const NOTING = 2u;
+
 fn take_tally() -> Tally {
     return Tally(
         take_total(CENSUS_SUMS),
@@ -16,10 +18,11 @@ fn take_tally() -> Tally {
     );
 }
 
-// `call.index` is the trial, from 0 for the first guess. With `call.flag` it notes each iteration.
+// `call.index` is the trial, from 0 for the first guess. Without `call.flag` it only measures an
+// answer; `NOTING` has it note each iteration.
 @compute @workgroup_size(1)
 fn judge() {
-    if status.stopped != 0u || (call.index > 0u && status.referee.done != 0u) {
+    if (status.stopped | status.refinement.is_over) != 0u || (call.index > 0u && status.referee.done != 0u) {
         return;
     }
     let tally = take_tally();
@@ -28,17 +31,17 @@ fn judge() {
     } else {
         status.referee = judged(status.referee, tally);
     }
-    if call.flag != 0u {
+    if call.flag == NOTING {
         convergence[status.referee.latest.iteration] = status.referee.latest;
     }
-    if status.referee.done != 0u {
+    if status.referee.done != 0u && call.flag != 0u {
         launch_solve(0u);
     }
 }
 
 @compute @workgroup_size(1)
 fn conclude() {
-    if status.stopped != 0u {
+    if (status.stopped | status.refinement.is_over) != 0u {
         return;
     }
     let referee = status.referee;

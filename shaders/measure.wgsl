@@ -9,7 +9,7 @@
 
 @compute @workgroup_size(WORKGROUP)
 fn count_grains(thread: Thread) {
-    if item_of(thread) < params.grains {
+    if item_of(thread) < params.grains + status.divisions {
         count_grain(item_of(thread));
     }
     workgroupBarrier();
@@ -26,12 +26,11 @@ fn count_grain(grain: u32) {
         return;
     }
     let place = places[grain];
-    let speed = dot(motion.velocity, motion.velocity);
-    let pace = speed / (radius_of(place) * radius_of(place));
+    let squares = squares_of(grain);
     gather(GRAINS, 1.0);
-    gather(KINETIC_ENERGY, 0.5 * mass * (speed + dot(motion.spin, motion.spin) / SPIN_YIELD));
-    gather(PACE_SQUARES, pace);
-    raise(TOP_PACE, sqrt(pace));
+    gather(KINETIC_ENERGY, 0.5 * mass * squares.x);
+    gather(PACE_SQUARES, squares.y);
+    raise(TOP_PACE, sqrt(squares.y));
     // Whole units, with the sign bit turned so that they order as unsigned words do.
     let units = ((place.xyz >> vec3(24u)) | (bitcast<vec3<u32>>(regions[grain].xyz) << vec3(8u))) ^ vec3(0x80000000u);
     for (var axis = 0u; axis < 3u; axis++) {

@@ -71,7 +71,10 @@ fn search_level(grain: u32, centre: Point, level: u32, ahead_only: bool) {
 fn list_grains(a: u32, b: u32) {
     let sizes = vec2(places[a].w, places[b].w);
     let leads = sizes.x < sizes.y || (sizes.x == sizes.y && regions[a].w < regions[b].w);
-    list(select(b, a, leads), select(a, b, leads));
+    let ends = select(vec2(b, a), vec2(a, b), leads);
+    if could_meet(ends.x, ends.y) {
+        list(ends.x, ends.y);
+    }
 }
 
 fn list(grain: u32, partner: u32) {

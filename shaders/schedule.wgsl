@@ -32,7 +32,7 @@ fn after_colouring() {
     status.uncoloured = status.pairs;
     for (var colour = 0u; colour < COLOURS; colour++) {
         let count = atomicExchange(&status.by_colour[colour], 0u);
-        spans[colour] = Span(start, 0u);
+        spans[colour] = Span(start, select(0u, count, HAS_SHAPES));
         start += (count + WORKGROUP - 1u) / WORKGROUP * WORKGROUP;
         status.uncoloured -= count;
         if count > 0u {
@@ -63,12 +63,48 @@ fn after_contacts() {
             judge_step();
         }
     }
-    for (var colour = 0u; colour < params.colour_budget; colour++) {
-        spans[colour].rows = atomicExchange(&status.by_colour[colour], 0u);
+    if HAS_SHAPES {
+        count_touches();
+        status.refinement.round = 0u;
+        status.refinement.is_over = 0u;
+    } else {
+        for (var colour = 0u; colour < params.colour_budget; colour++) {
+            spans[colour].rows = atomicExchange(&status.by_colour[colour], 0u);
+        }
     }
-    launch(EACH_GRAIN, params.grains);
+    launch(EACH_GRAIN, first_copy());
     launch(EACH_PAIR, status.padded_pairs);
     launch_solve(1u);
+}
+
+fn count_touches() {
+    status.refinement.rows = atomicLoad(&status.touches);
+    status.refinement.most_rows = max(status.refinement.most_rows, status.refinement.rows);
+    overflow_if(status.refinement.rows > params.touch_capacity);
+}
+
+// Ends a round. Its solve had a referee if `call.flag` is set, and else `call.index` sweeps.
+@compute @workgroup_size(1)
+fn after_refining() {
+    var it = status.refinement;
+    if (status.stopped | it.is_over) != 0u {
+        return;
+    }
+    let iterations = select(call.index, status.referee.latest.iteration, call.flag != 0u);
+    it.step_iterations = select(0u, it.step_iterations, it.round > 0u) + iterations;
+    it.iterations += iterations;
+    it.round++;
+    it.rounds++;
+    it.most_rounds = max(it.most_rounds, it.round);
+    let overlaps = atomicExchange(&status.overlaps, 0u) != 0u;
+    let goes_on = overlaps && it.round < params.most_rounds;
+    it.capped += u32(overlaps && !goes_on);
+    it.is_over = u32(!goes_on);
+    it.ran_short = u32(goes_on && it.round >= params.round_budget);
+    status.refinement = it;
+    overflow_if(it.ran_short != 0u);
+    count_touches();
+    launch_solve(u32(goes_on));
 }
 
 // `open` is one, or zero to turn the rest of a solve into no work.
@@ -76,7 +112,8 @@ fn launch_solve(open: u32) {
     for (var colour = 0u; colour < params.colour_budget; colour++) {
         launch(EACH_ROW + colour, open * spans[colour].rows);
     }
-    launch(EVERY_ROW, open * status.padded_pairs);
+    launch(EVERY_ROW, open * select(status.padded_pairs, status.refinement.rows, HAS_SHAPES));
+    launch(EACH_OPEN_PAIR, open * status.padded_pairs);
     launch(EACH_BLOCK, open * params.rules.blocks * WORKGROUP);
     launch(EACH_HUB, open * (params.bodies + params.rules.split_groups + atomicLoad(&status.hubs)) * WORKGROUP);
     launch(EACH_SLOT, open * (first_copy() + atomicLoad(&status.copies)));
@@ -85,10 +122,13 @@ fn launch_solve(open: u32) {
 fn judge_step() {
     status.steps++;
     status.excess = max(status.excess, status.final_excess);
-    for (var colour = 0u; colour < params.colour_budget; colour++) {
-        status.rows[1] += u32(status.rows[0] > ~spans[colour].rows);
-        status.rows[0] += spans[colour].rows;
+    var rows = status.refinement.rows;
+    for (var colour = 0u; colour < params.colour_budget && !HAS_SHAPES; colour++) {
+        rows += spans[colour].rows;
     }
+    status.constraints = rows;
+    status.rows[1] += u32(status.rows[0] > ~rows);
+    status.rows[0] += rows;
     let faults = atomicLoad(&status.highest[OUTRUN]) | atomicLoad(&status.highest[NON_FINITE]);
     status.stopped = faults | atomicLoad(&status.spent) | u32(status.final_excess > params.excess_limit);
 }

@@ -13,3 +13,14 @@ fn distance_from(partner: u32, point: Point) -> vec4<f32> {
     let local = surface_distance(surface, unrotated(body.orientation, offset(point, position_of(body))));
     return vec4(rotated(body.orientation, local.xyz), local.w);
 }
+
+// Stores a body whose points have travelled by `path`, and takes that from its room.
+fn store_body(index: u32, moved_body: Body, path: f32) {
+    var body = moved_body;
+    body.room -= path;
+    bodies[index] = body;
+    raise(OUTRUN, -body.room / params.least_radius);
+    if body.room < path + params.margin * params.least_radius {
+        atomicStore(&status.spent, 1u);
+    }
+}

@@ -20,11 +20,9 @@ fn assess(thread: Thread) {
 
 fn assess_row(row: u32) {
     let slots = row_slots[row];
-    let a = motions[slots.x];
-    let b = motion_at(slots.y);
     let normal = row_normals[row];
     let latest = latest_impulses[row];
-    let trial = Iterate(latest.xyz, a.velocity - b.velocity + cross(normal.xyz, a.spin + b.spin));
+    let trial = Iterate(latest.xyz, row_velocity(row, ends_at(slots)));
     if call.flag != 0u {
         trials[row] = trial;
     }

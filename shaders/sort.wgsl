@@ -18,7 +18,6 @@
 // Laid out as a place is.
 @group(0) @binding(16) var<storage, read_write> reaches: array<vec4<u32>>;
 @group(0) @binding(17) var<storage, read_write> origins: array<u32>;
-@group(0) @binding(18) var<storage, read_write> probes: array<vec4<f32>>;
 
 @compute @workgroup_size(WORKGROUP)
 fn bin(thread: Thread) {
@@ -27,7 +26,7 @@ fn bin(thread: Thread) {
         return;
     }
     let place = old_places[old];
-    let ball = reach(old_motions[old].velocity, radius_of(place));
+    let ball = reach_of(old);
     let centre = moved(point_of(place, old_regions[old]), quanta(ball.xyz));
     let level = level_for(ball.w);
     let key = bucket(level, centre);
@@ -52,12 +51,4 @@ fn reorder(thread: Thread) {
     tags[grain] = old_tags[old];
     reaches[grain] = unsorted_reaches[old];
     origins[grain] = old;
-}
-
-@compute @workgroup_size(WORKGROUP)
-fn first_probes(thread: Thread) {
-    let grain = item_of(thread);
-    if grain < params.grains {
-        probes[grain] = probe(motions[grain].velocity, radius_of(places[grain]));
-    }
 }

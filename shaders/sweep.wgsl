@@ -6,9 +6,9 @@
 // The motions that the sweep before left.
 @group(0) @binding(9) var<storage, read_write> before: array<Motion>;
 
-// Solves a row, and returns the kick that this gives. Velocities are extrapolated after a sweep, and
-// impulses to match as the next reads them. With `call.flag`, it goes on from this sweep's result.
-fn solve_row(row: u32, a: Motion, b: Motion) -> Motion {
+// Velocities are extrapolated after a sweep, and impulses to match as the next reads them. With
+// `call.flag`, it goes on from this sweep's result.
+fn solve_row(row: u32, ends: ptr<function, Ends>) {
     var latest: vec4<f32>;
     if call.flag == 0u {
         latest = latest_impulses[row];
@@ -23,24 +23,50 @@ fn solve_row(row: u32, a: Motion, b: Motion) -> Motion {
     if params.rules.safeguard != 0u {
         damping = status.referee.latest.damping;
     }
-    let normal = row_normals[row];
-    let solved = update(normal, latest.w, impulse, a, b, damping);
-    older_impulses[row] = vec4(solved, latest.w);
-    return kick(solved - impulse, normal.xyz);
+    older_impulses[row] = vec4(update_row(row, latest.w, impulse, damping, ends), latest.w);
 }
 
-// `call.index` is the colour.
-@compute @workgroup_size(WORKGROUP)
-fn sweep(thread: Thread) {
-    let span = spans[call.index];
-    if item_of(thread) >= span.rows {
+// The rows of one pair; with `call.flag`, backwards.
+fn solve_rows(first: u32, ends: ptr<function, Ends>) {
+    if !HAS_SHAPES {
+        solve_row(first, ends);
         return;
     }
-    let row = span.start + item_of(thread);
-    let slots = row_slots[row];
-    let a = motions[slots.x];
-    let b = motion_at(slots.y);
-    store_kicked(slots, a, b, solve_row(row, a, b));
+    var row = select(first, row_before(first, NO_ROW), call.flag != 0u);
+    while row != NO_ROW {
+        solve_row(row, ends);
+        if call.flag == 0u {
+            row = next_row(row);
+        } else {
+            row = row_before(first, row);
+        }
+    }
+}
+
+fn row_before(first: u32, later: u32) -> u32 {
+    var found = NO_ROW;
+    for (var row = first; row != later && call.flag != 0u; row = next_row(row)) {
+        found = row;
+    }
+    return found;
+}
+
+@compute @workgroup_size(WORKGROUP)
+fn sweep(thread: Thread) {
+    let row = row_for(thread);
+    if row != NO_ROW {
+        var ends = ends_at(row_slots[row]);
+        solve_rows(row, &ends);
+        store_ends(row_slots[row], ends);
+    }
+}
+
+// Leaves the answer where the next solve of the step looks for its first guess.
+@compute @workgroup_size(WORKGROUP)
+fn hand_over(thread: Thread) {
+    if is_row(item_of(thread)) {
+        older_impulses[item_of(thread)] = latest_impulses[item_of(thread)];
+    }
 }
 
 @compute @workgroup_size(WORKGROUP)

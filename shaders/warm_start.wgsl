@@ -1,18 +1,8 @@
-// Gives the bodies gravity, and the impulses that their contacts start from.
+// Gives the bodies the impulses that their contacts start from.
 
-@group(0) @binding(7) var<storage, read> probes: array<vec4<f32>>;
 @group(0) @binding(8) var<storage, read> latest_impulses: array<vec4<f32>>;
 // The motions without any impulse.
 @group(0) @binding(9) var<storage, read_write> unforced: array<Motion>;
-
-@compute @workgroup_size(WORKGROUP)
-fn release(thread: Thread) {
-    let grain = item_of(thread);
-    if grain < params.grains {
-        let old = motions[grain];
-        motions[grain] = Motion(probes[grain].xyz, old.inverse_mass, old.spin, 0.0);
-    }
-}
 
 // Keeps the motions, or with `call.flag` goes back to them.
 @compute @workgroup_size(WORKGROUP)
@@ -32,15 +22,16 @@ fn keep_unforced(thread: Thread) {
 // with divide it.
 @compute @workgroup_size(WORKGROUP)
 fn apply_impulses(thread: Thread) {
-    let span = spans[call.index];
-    if item_of(thread) >= span.rows {
+    let first = row_for(thread);
+    if first == NO_ROW {
         return;
     }
-    let row = span.start + item_of(thread);
-    let slots = row_slots[row];
-    let a = motions[slots.x];
-    let b = motion_at(slots.y);
-    var by = kick(latest_impulses[row].xyz, row_normals[row].xyz);
-    by.share = hub_share(a.inverse_mass + b.inverse_mass);
-    store_kicked(slots, a, b, by);
+    var ends = ends_at(row_slots[first]);
+    let share = hub_share(ends.a.inverse_mass + ends.b.inverse_mass);
+    for (var row = first; row != NO_ROW; row = next_row(row)) {
+        apply_row(row, latest_impulses[row].xyz, &ends);
+        ends.a.share += share * ends.a.inverse_mass;
+        ends.b.share += share * ends.b.inverse_mass;
+    }
+    store_ends(row_slots[first], ends);
 }

@@ -13,25 +13,13 @@ struct Body {
     // How far from the centre a turn can move its surface: not at all, for a ball.
     swing: f32,
     inverse_inertia: vec3<f32>,
-    padding: u32,
+    form: u32,
+    outer_radius: f32,
+    padding: array<u32, 3>,
 }
 
 fn position_of(body: Body) -> Point {
     return Point(body.low, body.high);
-}
-
-fn rotated(orientation: vec4<f32>, vector: vec3<f32>) -> vec3<f32> {
-    let axis = orientation.yzw;
-    return vector + 2.0 * cross(axis, cross(axis, vector) + vector * orientation.x);
-}
-
-fn unrotated(orientation: vec4<f32>, vector: vec3<f32>) -> vec3<f32> {
-    return rotated(vec4(orientation.x, -orientation.yzw), vector);
-}
-
-// `vector` scaled along each of the body's axes.
-fn scaled(orientation: vec4<f32>, by: vec3<f32>, vector: vec3<f32>) -> vec3<f32> {
-    return rotated(orientation, unrotated(orientation, vector) * by);
 }
 
 // The way from a body's centre to one of its markers, and the marker's radius.
@@ -69,22 +57,19 @@ fn top_speed(body: Body, velocity: vec3<f32>, angular_velocity: vec3<f32>) -> f3
     return length(velocity) + length(angular_velocity) * body.swing;
 }
 
-// A step of free flight, split into exact turns about the angular momentum and the body's axes.
+// A step of free flight.
 fn advanced(start: Body, velocity: vec3<f32>, angular_velocity: vec3<f32>) -> Body {
-    let momentum = scaled(start.orientation, 1.0 / start.inverse_inertia, angular_velocity);
-    let inverse = start.inverse_inertia;
-    let middle = clamp(inverse.z, min(inverse.x, inverse.y), max(inverse.x, inverse.y));
-    var orientation = turned(start.orientation, momentum * (middle * params.seconds));
-    for (var part = -2; part <= 2; part++) {
-        let weights = select(vec3(0.0), vec3(0.5, 0.5, 1.0), vec3(abs(part)) == vec3(2, 1, 0));
-        orientation = turned(orientation, scaled(orientation, (inverse - middle) * weights * params.seconds, momentum));
-    }
-    let position = moved(position_of(start), quanta(velocity * params.seconds));
+    let momentum = unrotated(start.orientation, angular_velocity) / start.inverse_inertia;
+    let tumble = tumbled(start.orientation, start.inverse_inertia, momentum);
+    return posed(start, moved(position_of(start), quanta(velocity * params.seconds)), velocity, tumble);
+}
+
+fn posed(start: Body, position: Point, velocity: vec3<f32>, tumble: Tumble) -> Body {
     var body = start;
     body.low = position.low;
     body.high = position.high;
-    body.orientation = orientation;
+    body.orientation = tumble.orientation;
     body.velocity = velocity;
-    body.angular_velocity = spun_by(body, momentum);
+    body.angular_velocity = tumble.angular_velocity;
     return body;
 }

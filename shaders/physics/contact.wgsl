@@ -8,6 +8,11 @@ struct Motion {
     share: f32,
 }
 
+struct Ends {
+    a: Motion,
+    b: Motion,
+}
+
 fn across(vector: vec3<f32>, unit: vec3<f32>) -> vec3<f32> {
     return vector - unit * dot(vector, unit);
 }
@@ -41,9 +46,8 @@ fn bias(width: f32, allowance: f32, easy: f32) -> f32 {
     return max(max(speed, speed * params.firmness), -params.recovery) - easing;
 }
 
-// `row` is the normal and the bias.
-fn breach(row: vec4<f32>, velocity: vec3<f32>, radius: f32) -> f32 {
-    let depth = -(dot(velocity, row.xyz) + max(row.w, 0.0)) * params.seconds / (2.0 * radius);
+fn breach(opening: f32, allowed: f32, radius: f32) -> f32 {
+    let depth = -(opening + max(allowed, 0.0)) * params.seconds / (2.0 * radius);
     return select(0.0, depth, depth > BREACH);
 }
 
@@ -59,7 +63,7 @@ fn kick(impulse: vec3<f32>, normal: vec3<f32>) -> Motion {
 fn kicked(body: Motion, by: Motion, side: f32) -> Motion {
     let weight = body.inverse_mass;
     let velocity = body.velocity + by.velocity * (side * weight);
-    return Motion(velocity, weight, body.spin + by.spin * weight, body.share + by.share * weight);
+    return Motion(velocity, weight, body.spin + by.spin * weight, body.share);
 }
 
 fn hub_share(inverse_mass: f32) -> f32 {

@@ -52,24 +52,6 @@ fn probe(velocity: vec3<f32>, radius: f32) -> vec4<f32> {
     return vec4(free, length(free) * 0.5 * params.seconds + params.margin * radius);
 }
 
-const TAU = 6.283185307;
-
-// Quaternions are stored w first.
-fn turned(orientation: vec4<f32>, angle: vec3<f32>) -> vec4<f32> {
-    let square = dot(angle, angle);
-    var keep = 1.0;
-    var turn = angle * (0.5 + square * (1.0 / 24.0 + square / 240.0));
-    if square >= 0.25 {
-        // Sines are accurate only within half a circle of zero.
-        let half = (fract(sqrt(square) / (2.0 * TAU) + 0.5) - 0.5) * TAU;
-        keep = cos(half);
-        turn = normalize(angle) * sin(half);
-    }
-    let vector = orientation.yzw;
-    let w = orientation.x;
-    return normalize(vec4(w * keep - dot(turn, vector), vector * keep + turn * w + cross(turn, vector)));
-}
-
 // Comparisons cannot be trusted to find NaN under fast math.
 fn is_finite(value: f32) -> bool {
     return (bitcast<u32>(value) & 0x7f800000u) != 0x7f800000u;

@@ -71,11 +71,12 @@ fn started(tally: Tally) -> Referee {
 
 fn judged(before: Referee, tally: Tally) -> Referee {
     let rules = params.rules;
+    let later = min(status.refinement.round, 1u);
     var it = before;
     it.accepted = 0u;
     it.improved = 0u;
     it.trials++;
-    it.done = u32(it.trials >= rules.most_trials);
+    it.done = u32(it.trials >= rules.most_trials[later]);
     if rules.apgd != 0u && !search_line(&it, tally) {
         return it;
     }
@@ -96,7 +97,7 @@ fn judged(before: Referee, tally: Tally) -> Referee {
         it.improved = 1u;
         it.best = it.latest;
     }
-    let ended = it.latest.residual <= rules.tolerance || it.latest.iteration >= rules.most_iterations;
+    let ended = it.latest.residual <= rules.tolerance || it.latest.iteration >= rules.most_iterations[later];
     it.done |= u32(ended || it.latest.damping < LEAST_DAMPING || tally.residual >= BOUNDLESS);
     return it;
 }

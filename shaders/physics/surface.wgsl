@@ -67,6 +67,28 @@ fn revolved_distance(axis: vec3<f32>, segment: vec4<f32>, point: vec3<f32>) -> v
     return vec4(outward * normal.x + axis * normal.y, apart);
 }
 
+// How the direction in `away`, which was measured for `point`, changes as the point moves by `shift`.
+fn swerve(surface: Surface, point: vec3<f32>, away: vec4<f32>, shift: vec3<f32>) -> vec3<f32> {
+    if surface.kind == PLANE {
+        return vec3(0.0);
+    }
+    if surface.kind == BLOCK {
+        return block_swerve(away, shift);
+    }
+    let radial = across(point, surface.vector);
+    let radius = max(length(radial), DIRECTIONLESS);
+    let around = cross(surface.vector, radial / radius);
+    let edge = surface.segment.zw - surface.segment.xy;
+    let progress = dot(vec2(radius, dot(point, surface.vector)) - surface.segment.xy, edge);
+    let over_rim = across(across(shift, away.xyz), around) / max(away.w, DIRECTIONLESS);
+    let on_face = 0.0 <= progress && progress <= dot(edge, edge);
+    return select(over_rim, vec3(0.0), on_face) + around * (dot(shift, around) * dot(away.xyz, radial / radius) / radius);
+}
+
+fn block_swerve(away: vec4<f32>, shift: vec3<f32>) -> vec3<f32> {
+    return across(select(vec3(0.0), shift, away.xyz != vec3(0.0)), away.xyz) / max(away.w, DIRECTIONLESS);
+}
+
 fn perpendicular(unit: vec3<f32>) -> vec3<f32> {
     let other = select(vec3(0.0, 1.0, 0.0), vec3(1.0, 0.0, 0.0), unit.x * unit.x < 0.5);
     return normalize(across(other, unit));

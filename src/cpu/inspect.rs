@@ -15,10 +15,8 @@ use crate::physics::contact::Motion;
 
 impl<R: Real> Host<R> {
     fn key(&self, tile: &Tile<R>, pair: usize) -> Key {
-        let id = |side: usize| {
-            let owner = self.owners[tile.slots.start + tile.ends[side][pair] as usize];
-            owner.renumbered(|place| self.grains[place].id)
-        };
+        let id =
+            |side: usize| self.end_of(tile, pair, side).renumbered(|place| self.grains[place].id);
         (id(0).0, id(1))
     }
 

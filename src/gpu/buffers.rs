@@ -10,8 +10,8 @@ use super::clock::TICK_BYTES;
 use super::device::Device;
 use super::kernels::Kernel;
 use super::layout::{
-    BLOCK_SEATS, Body, COLOURS, Params, Quality, SCAN_BLOCK, SUM_WORDS, Status, Surface, WORKGROUP,
-    launch, sum,
+    BLOCK_SEATS, Body, COLOURS, Form, LEVER_BYTES, MOVER_BYTES, Params, Quality, SCAN_BLOCK,
+    SUM_WORDS, Status, Surface, Touch, WORKGROUP, launch, sum,
 };
 use crate::model::{Marker, Method, Model};
 use crate::physics::grid::{BUCKETS_PER_BLOCK, Grid};
@@ -35,6 +35,10 @@ pub struct Capacity {
     pub rounds: u32,
     /// The iterations whose quality can be noted.
     pub noted: u64,
+    /// Among shapes: their rows, the solves recorded for a step, and the ids of grains that divide.
+    pub touches: u64,
+    pub solves: u32,
+    pub ids: u64,
 }
 
 impl Capacity {
@@ -46,6 +50,9 @@ impl Capacity {
             colours: 24,
             rounds: 48,
             noted: 0,
+            touches: 3 * grains,
+            solves: 2,
+            ids: 0,
         }
     }
 
@@ -82,7 +89,12 @@ pub fn catalogue(capacity: &Capacity, model: &Model) -> Vec<(&'static str, Role,
     // What only some scenes need is otherwise left at the least size.
     let by_block = u64::from(model.solver.method == Method::BlockJacobi);
     let blocks = by_block * buckets / u64::from(BUCKETS_PER_BLOCK);
-    let tracked = if model.solver.needs_referee() || capacity.noted > 0 { pairs } else { 0 };
+    let shaped = u64::from(model.shapes.is_some());
+    let (forms, members) =
+        model.shapes.as_ref().map_or((0, 0), |it| (it.forms.len(), it.members.len()));
+    let (touches, touch) = (shaped * capacity.touches.max(1), size_of::<Touch>() as u64);
+    let rows = if model.shapes.is_some() { touches } else { pairs };
+    let tracked = if model.solver.needs_referee() || capacity.noted > 0 { rows } else { 0 };
     vec![
         ("places", Role::State, 16 * grains),
         ("regions", Role::State, 16 * grains),
@@ -92,6 +104,16 @@ pub fn catalogue(capacity: &Capacity, model: &Model) -> Vec<(&'static str, Role,
         ("pairs", Role::State, 16 * pairs),
         ("histories", Role::State, 16 * pairs),
         ("terms", Role::State, 8 * pairs),
+        ("form_numbers", Role::State, 4 * grains * shaped),
+        ("firsts", Role::State, 4 * pairs * shaped),
+        ("touches", Role::State, touch * touches),
+        ("forms", Role::Input, (size_of::<Form>() * forms) as u64),
+        ("members", Role::Input, 16 * members as u64),
+        ("ripe_ranks", Role::Counter, 4 * capacity.ids),
+        ("movers", Role::Work, MOVER_BYTES * owners * shaped),
+        ("seeds", Role::Work, 16 * pairs * shaped),
+        ("earlier", Role::Work, touch * touches),
+        ("levers", Role::Work, LEVER_BYTES * touches),
         ("params", Role::Input, Params::min_size().get()),
         ("surfaces", Role::Input, (size_of::<Surface>() * model.surfaces.len().max(1)) as u64),
         ("bodies", Role::Input, body * bodies.max(1)),
@@ -114,12 +136,12 @@ pub fn catalogue(capacity: &Capacity, model: &Model) -> Vec<(&'static str, Role,
         ("block_starts", Role::Counter, 4 * (blocks * COLOURS as u64 + 1)),
         ("ticks", Role::Input, TICK_BYTES),
         ("report", Role::Input, status + sums + body * bodies.max(1) + TICK_BYTES),
-        ("block_totals", Role::Work, 4 * buckets.div_ceil(SCAN_BLOCK.into())),
+        ("block_totals", Role::Work, 4 * buckets.max(capacity.ids).div_ceil(SCAN_BLOCK.into())),
         ("bins", Role::Work, 8 * grains),
         ("unsorted_reaches", Role::Work, 16 * grains),
         ("reaches", Role::Work, 16 * grains),
         ("origins", Role::Work, 4 * grains),
-        ("probes", Role::Work, 16 * grains),
+        ("probes", Role::Work, 16 * grains * (1 - shaped)),
         ("found", Role::Work, 8 * pairs),
         ("links", Role::Work, 4 * pairs),
         ("spans", Role::Work, 8 * COLOURS as u64),
@@ -139,11 +161,11 @@ pub fn catalogue(capacity: &Capacity, model: &Model) -> Vec<(&'static str, Role,
         ("convergence", Role::Work, size_of::<Quality>() as u64 * capacity.noted),
         ("copy_partners", Role::Work, 4 * capacity.copies),
         ("before", Role::Work, 32 * slots),
-        ("row_pairs", Role::Work, 4 * pairs),
-        ("row_slots", Role::Work, 8 * pairs),
-        ("row_normals", Role::Work, 16 * pairs),
-        ("even_impulses", Role::Work, 16 * pairs),
-        ("odd_impulses", Role::Work, 16 * pairs),
+        ("row_pairs", Role::Work, 4 * pairs * (1 - shaped)),
+        ("row_slots", Role::Work, 8 * rows),
+        ("row_normals", Role::Work, 16 * rows),
+        ("even_impulses", Role::Work, 16 * rows),
+        ("odd_impulses", Role::Work, 16 * rows),
     ]
 }
 

@@ -3,7 +3,7 @@
 use super::device::Device;
 use crate::backend::{Cost, Stage};
 
-const MOST_PASSES: usize = 1024;
+const MOST_PASSES: usize = 2048;
 /// A timestamp for the start and the end of each pass.
 pub const TICK_BYTES: u64 = 16 * MOST_PASSES as u64;
 

@@ -16,8 +16,10 @@ struct Listing {
     grains: Vec<Grain<f64>>,
     pairs: Vec<Pair>,
     spans: Vec<Span>,
-    /// Each row's place, and its pair's.
-    rows: Vec<(usize, usize)>,
+    /// Each row's place, its pair's, and its rank within the pair.
+    rows: Vec<(usize, usize, u32)>,
+    /// How many places the rows span.
+    span: u32,
 }
 
 impl Listing {
@@ -38,18 +40,26 @@ impl Gpu {
     }
 
     fn listing(&mut self) -> Result<Listing> {
-        let (grains, pairs) = (self.accepted.survivors, self.read_report()?.block.padded_pairs);
-        let extent = Extent { grains, survivors: grains, pairs };
+        let (grains, block) = (self.accepted.survivors, self.read_report()?.block);
+        let (pairs, touches) = (block.padded_pairs, block.refinement.rows);
+        let extent = Extent { grains, survivors: grains, pairs, touches };
         let spans: Vec<Span> = self.download("spans", COLOURS as u32)?;
-        let sources: Vec<u32> = self.download("row_pairs", pairs)?;
-        let rows = spans.iter().flat_map(|span| span.start..span.start + span.rows);
-        let rows = rows.map(|row| (row as usize, sources[row as usize] as usize)).collect();
+        let (span, rows) = if self.model.shapes.is_some() {
+            let chains = self.download_chains("", extent)?;
+            let ranked = chains.chunk_by(|a, b| a.1 == b.1).flat_map(|chain| chain.iter().zip(0..));
+            (touches, ranked.map(|(&(row, pair, _), rank)| (row, pair, rank)).collect())
+        } else {
+            let sources: Vec<u32> = self.download("row_pairs", pairs)?;
+            let rows = spans.iter().flat_map(|span| span.start..span.start + span.rows);
+            (pairs, rows.map(|row| (row as usize, sources[row as usize] as usize, 0)).collect())
+        };
         Ok(Listing {
             extent,
             grains: self.download_grains("", extent)?,
             pairs: self.download("pairs", pairs)?,
             spans,
             rows,
+            span,
         })
     }
 
@@ -77,7 +87,10 @@ impl Inspect for Gpu {
             Stage::Contacts => self.contacts(false),
             Stage::WarmStart => self.warm_start(plan, Watch::Nothing),
             Stage::Sweeps => self.solve(plan, Watch::Nothing),
-            Stage::Refine => Ok(()),
+            Stage::Refine if self.model.shapes.is_none() => Ok(()),
+            Stage::Refine => {
+                self.refine(plan, Watch::Nothing).and_then(|()| self.refresh(IMPULSES[0]))
+            }
             Stage::Integrate => self.integrate(plan, Watch::Nothing),
             Stage::Measure => self.measure(),
         }
@@ -97,10 +110,9 @@ impl Inspect for Gpu {
             });
         let mut pairs: Vec<_> = listed.collect();
         pairs.sort_by_key(|pair| pair.0);
-        let normals: Vec<[f32; 4]> = self.download("row_normals", listing.extent.pairs)?;
-        let impulses: Vec<[f32; 4]> =
-            self.download(self.impulses(stage, plan), listing.extent.pairs)?;
-        let rows = listing.rows.iter().map(|&(row, pair)| {
+        let normals: Vec<[f32; 4]> = self.download("row_normals", listing.span)?;
+        let impulses: Vec<[f32; 4]> = self.download(self.impulses(stage, plan), listing.span)?;
+        let rows = listing.rows.iter().map(|&(row, pair, rank)| {
             let (normal, impulse) = (normals[row], impulses[row]);
             let solved = Solved {
                 normal: widen(&normal),
@@ -108,11 +120,11 @@ impl Inspect for Gpu {
                 friction: impulse[3].into(),
                 impulse: widen(&impulse),
             };
-            ((listing.key(pair), 0), solved)
+            ((listing.key(pair), rank), solved)
         });
         let status = self.read_report()?.status(&self.model, plan);
         let (first, mut bodies) = (listing.grains.len(), status.bodies);
-        if matches!(stage, Stage::WarmStart | Stage::Sweeps) {
+        if stage.is_solving() {
             let motions: Vec<Motion> = self.download("motions", (first + bodies.len()) as u32)?;
             for (body, motion) in bodies.iter_mut().zip(&motions[first..]) {
                 *body = Body {
@@ -134,9 +146,8 @@ impl Inspect for Gpu {
 
     fn impose(&mut self, stage: Stage, plan: &Plan, snapshot: &Snapshot) -> Result<()> {
         let listing = self.listing()?;
-        let mut normals: Vec<[f32; 4]> = self.download("row_normals", listing.extent.pairs)?;
-        let mut latest: Vec<[f32; 4]> =
-            self.download(self.impulses(stage, plan), listing.extent.pairs)?;
+        let mut normals: Vec<[f32; 4]> = self.download("row_normals", listing.span)?;
+        let mut latest: Vec<[f32; 4]> = self.download(self.impulses(stage, plan), listing.span)?;
         let mut motions: Vec<Motion> = self.download(
             "motions",
             listing.extent.grains + self.model.bodies.len() as u32 + self.capacity.copies as u32,
@@ -148,11 +159,11 @@ impl Inspect for Gpu {
             }
         };
         (0..).zip(&listing.grains).for_each(|(slot, grain)| set_motion(slot, grain.id));
-        for &(row, pair) in &listing.rows {
+        for &(row, pair, rank) in &listing.rows {
             let (key, slots) = (listing.key(pair), listing.pairs[pair].slots);
             set_motion(slots[0], key.0);
             set_motion(slots[1], key.1.0);
-            if let Some(solved) = snapshot.rows.get(&(key, 0)) {
+            if let Some(solved) = snapshot.rows.get(&(key, rank)) {
                 normals[row][..3].copy_from_slice(&narrow(solved.normal));
                 normals[row][3] = solved.bias as f32;
                 latest[row][..3].copy_from_slice(&narrow(solved.impulse));

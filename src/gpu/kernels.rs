@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use wgpu::naga;
 
 use super::device::Device;
-use super::layout::{Call, constants};
+use super::layout::{Call, Variant, constants};
 use crate::model::{Method, Model};
 use crate::{Error, Result};
 
@@ -23,28 +23,82 @@ const SHARED: &str = shaders!(
     "physics/grid",
     "physics/motion",
     "physics/referee",
+    "physics/rotation",
     "physics/surface"
 );
 
-pub const MODULES: [(&str, &str); 17] = [
-    ("scan", shaders!("scan")),
-    ("sort", shaders!("sort")),
-    ("neighbours", shaders!("neighbours")),
-    ("colour", shaders!("sharing", "colour")),
-    ("arrange", shaders!("arrange")),
-    ("copies", shaders!("sharing", "copies")),
-    ("blocks", shaders!("spans", "sharing", "blocks")),
-    ("hubs", shaders!("hubs")),
-    ("schedule", shaders!("schedule", "judge")),
-    ("contacts", shaders!("spans", "contacts")),
-    ("warm_start", shaders!("spans", "rows", "warm_start")),
-    ("sweep", shaders!("spans", "rows", "sweep")),
-    ("block_sweep", shaders!("spans", "rows", "sweep", "block_sweep")),
-    ("solve", shaders!("spans", "rows", "solve")),
-    ("integrate", shaders!("spans", "rows", "integrate")),
-    ("bodies", shaders!("bodies")),
-    ("measure", shaders!("measure")),
+const SHAPES: &str = shaders!(
+    "physics/growth",
+    "physics/lever",
+    "physics/mover",
+    "physics/solid",
+    "physics/ellipsoid"
+);
+const ROWS: [&str; 2] =
+    [shaders!("spans", "rows", "spheres/rows"), shaders!("spans", "rows", "shaped/chains")];
+const NO_ROWS: [&str; 2] = ["", ""];
+
+/// A module's name, its rows, and the text that it has for any scene, for spheres and for shapes.
+const MODULES: [(&str, [&str; 2], [&str; 3]); 18] = [
+    ("scan", NO_ROWS, [shaders!("scan"), "", ""]),
+    ("sort", NO_ROWS, [shaders!("sort"), shaders!("spheres/sort"), shaders!("shaped/sort")]),
+    (
+        "neighbours",
+        NO_ROWS,
+        [
+            shaders!("neighbours"),
+            shaders!("spheres/neighbours"),
+            shaders!("physics/meeting", "shaped/deepest", "shaped/neighbours"),
+        ],
+    ),
+    ("colour", NO_ROWS, [shaders!("sharing", "colour"), "", ""]),
+    ("arrange", NO_ROWS, [shaders!("arrange"), "", shaders!("shaped/arrange")]),
+    ("copies", NO_ROWS, [shaders!("sharing", "copies"), "", ""]),
+    ("blocks", NO_ROWS, [shaders!("spans", "sharing", "blocks"), "", ""]),
+    ("hubs", NO_ROWS, [shaders!("hubs"), "", ""]),
+    ("schedule", NO_ROWS, [shaders!("schedule", "judge"), "", ""]),
+    (
+        "contacts",
+        [shaders!("spans"), ROWS[1]],
+        [
+            "",
+            shaders!("spheres/contacts"),
+            shaders!("physics/meeting", "shaped/constrain", "shaped/contacts"),
+        ],
+    ),
+    ("warm_start", ROWS, [shaders!("warm_start"), "", ""]),
+    ("sweep", ROWS, [shaders!("sweep"), "", ""]),
+    ("block_sweep", ROWS, [shaders!("sweep", "block_sweep"), "", ""]),
+    ("solve", ROWS, [shaders!("solve"), "", ""]),
+    (
+        "refine",
+        ROWS,
+        [
+            "",
+            "",
+            shaders!("physics/meeting", "shaped/constrain", "shaped/deepest", "shaped/refine"),
+        ],
+    ),
+    (
+        "integrate",
+        ROWS,
+        [shaders!("outlets"), shaders!("spheres/integrate"), shaders!("shaped/integrate")],
+    ),
+    ("bodies", NO_ROWS, [shaders!("bodies"), "", ""]),
+    (
+        "measure",
+        NO_ROWS,
+        [shaders!("measure"), shaders!("spheres/measure"), shaders!("shaped/measure")],
+    ),
 ];
+
+/// The name and the own text of each module.
+pub fn modules(variant: Variant) -> impl Iterator<Item = (&'static str, String)> {
+    let side = usize::from(variant.kinds != 0);
+    MODULES
+        .into_iter()
+        .map(move |(name, rows, texts)| (name, [rows[side], texts[0], texts[1 + side]].concat()))
+}
 
 pub struct Kernel {
     pub pipeline: wgpu::ComputePipeline,
@@ -60,9 +114,10 @@ pub type Kernels = HashMap<String, Kernel>;
 pub fn parse(
     name: &str,
     own: &str,
-    has_bodies: bool,
+    variant: Variant,
 ) -> Result<(String, naga::Module, naga::valid::ModuleInfo)> {
-    let source = format!("{}{SHARED}{own}", constants(has_bodies));
+    let shapes = if variant.kinds != 0 { SHAPES } else { "" };
+    let source = format!("{}{SHARED}{shapes}{own}", constants(variant));
     let invalid = |report: String| {
         Error::device(format!("the shader {name} is invalid; report this:\n{report}"))
     };
@@ -79,14 +134,15 @@ pub fn parse(
 
 pub fn compile(device: &Device, model: &Model) -> Result<Kernels> {
     let mut kernels = Kernels::new();
-    let has_bodies = !model.bodies.is_empty();
+    let variant = Variant::of(model);
     let needed = |name: &str| match name {
-        "bodies" => has_bodies,
+        "bodies" => variant.has_bodies,
+        "refine" => model.refines(),
         "blocks" | "block_sweep" => model.solver.method == Method::BlockJacobi,
         _ => true,
     };
-    for (name, own) in MODULES.into_iter().filter(|module| needed(module.0)) {
-        let (source, module, info) = parse(name, own, has_bodies)?;
+    for (name, own) in modules(variant).filter(|module| needed(module.0)) {
+        let (source, module, info) = parse(name, &own, variant)?;
         let source = wgpu::ShaderSource::Wgsl(source.into());
         let shader = device
             .raw

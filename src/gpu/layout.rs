@@ -2,13 +2,15 @@
 
 use bytemuck::{Pod, Zeroable};
 use encase::ShaderType;
-use glam::{UVec2, UVec3, Vec3, Vec4};
+use glam::{IVec3, Mat3, UVec2, UVec3, Vec3, Vec4};
 
 use crate::backend::HUB_DEGREE;
-use crate::model::{Marker, Partner, QUANTA_PER_UNIT};
+use crate::model::{Kind, Marker, Model, Partner, QUANTA_PER_UNIT, Shapes};
 use crate::physics::cone::TANGENTIAL_YIELD;
 use crate::physics::contact::{BREACH, SPIN_YIELD};
+use crate::physics::ellipsoid::{GAP_NOISE, LAST_STEP, LEVEL, MOST_TRIES, NEARLY_LEVEL};
 use crate::physics::grid::{FINEST_SHIFT, LEVELS};
+use crate::physics::meeting::{ARCS, LENGTHS, LONGEST_STRIDE, SAME_PLACE, STARTS};
 use crate::physics::referee::LEAST_DAMPING;
 use crate::physics::{TINY, motion::LONGEST_REACH};
 
@@ -20,6 +22,14 @@ pub const COLOURS: usize = 64;
 pub const SUM_WORDS: usize = 64;
 /// The grains of a block that its workgroup holds: 14 of the 16 kB that every device has.
 pub const BLOCK_SEATS: u32 = 448;
+
+/// The end of a chain.
+pub const NO_ROW: u32 = u32::MAX;
+/// Set in the form number of a daughter that has yet to take her turn.
+pub const NEWBORN: u32 = 1 << 31;
+/// The sizes of structs that only the shaders read.
+pub const MOVER_BYTES: u64 = 192;
+pub const LEVER_BYTES: u64 = 112;
 
 /// Numbers some names, for the host as constants and for the shaders as text.
 macro_rules! numbered {
@@ -37,7 +47,7 @@ numbered! {
     highest {
         OVERLAP = 0, EXCESS = 1, IMPACT = 2, KICK = 3, OUTRUN = 4, TOP_PACE = 5, NON_FINITE = 6,
         ROUNDS = 7, UPPER_BOUND = 8, LOWER_BOUND = 11, VIOLATION = 14, COMPLEMENTARITY = 15,
-        HIGHEST_COUNT = 16,
+        TOP_TURN = 16, HIGHEST_COUNT = 17,
     }
 }
 
@@ -54,7 +64,7 @@ numbered! {
     /// The dispatches that the device sizes. There is one `EACH_ROW` for each colour.
     launch {
         EACH_GRAIN = 0, EACH_FOUND = 1, EACH_PAIR = 2, EACH_PAIR_IF_COPIES = 3, EACH_HUB = 4,
-        EACH_SLOT = 5, EACH_BLOCK = 6, EVERY_ROW = 7, EACH_ROW = 8,
+        EACH_SLOT = 5, EACH_BLOCK = 6, EVERY_ROW = 7, EACH_OPEN_PAIR = 8, EACH_ROW = 9,
     }
 }
 
@@ -63,8 +73,24 @@ numbered! {
     kind { GONE = 0, PLANE = 1, BLOCK = 2, REVOLVED = 3, BALL = 4 }
 }
 
-/// The constants that head every shader. Without bodies, their code is compiled away.
-pub fn constants(has_bodies: bool) -> String {
+/// What a scene has. The code for the rest is compiled away.
+#[derive(Clone, Copy)]
+pub struct Variant {
+    pub has_bodies: bool,
+    /// A bit for each [`Kind`]; none, without shapes.
+    pub kinds: usize,
+}
+
+impl Variant {
+    pub fn of(model: &Model) -> Self {
+        let forms = model.shapes.iter().flat_map(|shapes| &shapes.forms);
+        let kinds = forms.fold(0, |kinds, form| kinds | 1 << form.kind as usize);
+        Self { has_bodies: !model.bodies.is_empty(), kinds }
+    }
+}
+
+/// The constants that head every shader.
+pub fn constants(Variant { has_bodies, kinds }: Variant) -> String {
     let sizes = [
         ("WORKGROUP", WORKGROUP as usize),
         ("GRID_WIDTH", GRID_WIDTH as usize),
@@ -78,6 +104,21 @@ pub fn constants(has_bodies: bool) -> String {
         ("MARKER", Partner::MARKER as usize),
         ("MARKERS_PER_BODY", Marker::PER_BODY),
         ("BLOCK_SEATS", BLOCK_SEATS as usize),
+        ("NO_ROW", NO_ROW as usize),
+        ("NEWBORN", NEWBORN as usize),
+        ("KINDS", kinds),
+        ("BOX", Kind::Box as usize),
+        ("ELLIPSOID", Kind::Ellipsoid as usize),
+        ("SPHERE", Kind::Sphere as usize),
+        ("CAPSULE", Kind::Capsule as usize),
+        ("TORUS", Kind::Torus as usize),
+        ("CLUMP", Kind::Clump as usize),
+        ("MOST_MEMBERS", Shapes::MOST_MEMBERS as usize),
+        ("MOST_TRIES", MOST_TRIES as usize),
+        ("ARCS", ARCS as usize),
+        ("LONGEST_STRIDE", LONGEST_STRIDE as usize),
+        ("LENGTHS", LENGTHS as usize),
+        ("START_COUNT", STARTS.len()),
     ];
     let reals = [
         ("QUANTA_PER_UNIT", QUANTA_PER_UNIT),
@@ -87,12 +128,21 @@ pub fn constants(has_bodies: bool) -> String {
         ("TINY", TINY),
         ("BREACH", BREACH),
         ("LEAST_DAMPING", LEAST_DAMPING),
+        ("LAST_STEP", LAST_STEP),
+        ("LEVEL", LEVEL),
+        ("NEARLY_LEVEL", NEARLY_LEVEL),
+        ("GAP_NOISE", GAP_NOISE),
+        ("SAME_PLACE", SAME_PLACE),
         ("BOUNDLESS", 1e38),
     ];
     let whole = [&sizes, highest::NAMES, sum::NAMES, launch::NAMES, kind::NAMES].concat();
     let whole = whole.into_iter().map(|(name, value)| format!("const {name} = {value}u;\n"));
     let reals = reals.map(|(name, value)| format!("const {name} = {value:?}f;\n"));
-    whole.chain(reals).chain([format!("const HAS_BODIES = {has_bodies};\n")]).collect()
+    let others = [
+        format!("const HAS_BODIES = {has_bodies};\nconst HAS_SHAPES = {};\n", kinds != 0),
+        format!("const STARTS = array({});\n", STARTS.map(|z| format!("{z:?}f")).join(", ")),
+    ];
+    whole.chain(reals).chain(others).collect()
 }
 
 #[derive(Clone, Copy, Default, ShaderType)]
@@ -110,8 +160,9 @@ pub struct Rules {
     pub safeguard: u32,
     pub cold: u32,
     pub may_diverge: u32,
-    pub most_iterations: u32,
-    pub most_trials: u32,
+    pub by_trace: u32,
+    pub most_iterations: UVec2,
+    pub most_trials: UVec2,
     pub tolerance: f32,
     pub per_speed: f32,
     pub harmless: f32,
@@ -119,6 +170,23 @@ pub struct Rules {
     pub hub_degree: u32,
     pub blocks: u32,
     pub split_groups: u32,
+}
+
+#[derive(Clone, Copy, ShaderType)]
+pub struct Medium {
+    pub freedom: Vec3,
+    pub drag: f32,
+    pub anchor_low: UVec3,
+    pub seed: u32,
+    pub anchor_high: IVec3,
+    pub pull: Vec3,
+    pub gradient: Mat3,
+}
+
+impl Default for Medium {
+    fn default() -> Self {
+        Self::from(crate::model::Medium::default())
+    }
 }
 
 #[derive(Clone, Default, ShaderType)]
@@ -153,6 +221,13 @@ pub struct Params {
     pub materials: u32,
     pub buckets: u32,
     pub finest: u32,
+    pub fall_per_gravity: f32,
+    pub slack: f32,
+    pub next_id: u32,
+    pub touch_capacity: u32,
+    pub most_rounds: u32,
+    pub round_budget: u32,
+    pub medium: Medium,
     pub rules: Rules,
     pub levels: [Level; LEVELS],
 }
@@ -213,6 +288,21 @@ pub struct Referee {
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
+pub struct Refinement {
+    pub round: u32,
+    pub is_over: u32,
+    pub rows: u32,
+    pub most_rows: u32,
+    pub step_iterations: u32,
+    pub iterations: u32,
+    pub rounds: u32,
+    pub most_rounds: u32,
+    pub capped: u32,
+    pub ran_short: u32,
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
 pub struct Status {
     pub pairs: u32,
     pub padded_pairs: u32,
@@ -229,6 +319,11 @@ pub struct Status {
     pub unconverged: u32,
     pub diverged: u32,
     pub referee: Referee,
+    pub constraints: u32,
+    pub divisions: u32,
+    pub refinement: Refinement,
+    pub touches: u32,
+    pub overlaps: u32,
     pub copies: u32,
     pub hubs: u32,
     pub levels: u32,
@@ -286,5 +381,33 @@ pub struct Body {
     pub angular_velocity: [f32; 3],
     pub swing: f32,
     pub inverse_inertia: [f32; 3],
+    pub form: u32,
+    pub outer_radius: f32,
+    pub padding: [u32; 3],
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct Form {
+    pub size: [f32; 3],
+    pub kind: u32,
+    pub gyration: [f32; 3],
+    pub inner: f32,
+    pub force: [f32; 3],
+    pub outer: f32,
+    pub growth: [f32; 3],
+    pub core: f32,
+    pub members: [u32; 4],
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct Touch {
+    pub at: [f32; 3],
+    pub radius: f32,
+    pub history: [f32; 4],
+    pub feature: u32,
+    pub next: u32,
+    pub gap: f32,
     pub padding: u32,
 }

@@ -8,6 +8,7 @@ mod kernels;
 mod layout;
 mod recorder;
 mod report;
+mod shapes;
 mod solve;
 mod stages;
 #[cfg(test)]
@@ -28,8 +29,8 @@ use crate::backend::{Backend, Cost, Plan, Stage, Status, Watch};
 use crate::model::{Body, Method, Model, State};
 use crate::{Error, Result};
 
-/// Each attempt learns what one more buffer needs, or doubles the rounds of colouring.
-const MOST_GROWTHS: u32 = 14;
+/// Each attempt learns what one more buffer needs, or doubles some rounds.
+const MOST_GROWTHS: u32 = 30;
 
 pub struct Gpu {
     model: Arc<Model>,
@@ -55,6 +56,7 @@ struct Extent {
     /// The grains that no sink has taken.
     survivors: u32,
     pairs: u32,
+    touches: u32,
 }
 
 impl Gpu {
@@ -85,8 +87,14 @@ impl Gpu {
             let watch = plan.watch_after(done);
             self.record(Stage::WarmStart, |gpu| gpu.warm_start(plan, watch))?;
             self.record(Stage::Sweeps, |gpu| gpu.solve(plan, watch))?;
+            if self.model.shapes.is_some() {
+                self.further_rounds(plan, watch)?;
+            }
             self.record(Stage::Integrate, |gpu| gpu.integrate(plan, watch))?;
             self.record(Stage::Contacts, |gpu| gpu.contacts(true))?;
+        }
+        if self.capacity.ids > 0 && plan.steps > 0 {
+            self.record(Stage::Integrate, |gpu| gpu.divide(plan))?;
         }
         self.record(Stage::Measure, Self::measure)?;
         self.read_report()
@@ -103,6 +111,13 @@ impl Gpu {
         }
         if self.has_one_colour() {
             (self.capacity.colours, self.capacity.rounds) = (1, 1);
+        }
+        self.capacity.solves = self.capacity.solves.min(self.model.most_rounds());
+        if self.model.fastest_growth() > 0.0 {
+            // Room for every grain to divide.
+            let grains = (2 * u64::from(self.accepted.survivors)).next_power_of_two();
+            self.capacity.grains = self.capacity.grains.max(grains);
+            self.capacity.ids = (u64::from(plan.next_id) + 1).next_power_of_two();
         }
         self.buffers.fit(&self.device, &self.capacity, &self.model)?;
         self.upload_plan(plan);
@@ -125,6 +140,17 @@ impl Gpu {
                 .saturating_sub(capacity.grains + self.model.bodies.len() as u64);
             capacity.copies = (copies + copies / 2).min(most).max(copies);
         }
+        let refinement = needed.refinement;
+        let touches = u64::from(refinement.most_rows);
+        if touches > capacity.touches {
+            let most = self.device.largest_buffer / layout::LEVER_BYTES;
+            capacity.touches = (touches + touches / 4).min(most).max(touches);
+        }
+        if refinement.ran_short != 0 {
+            capacity.solves *= 2;
+        } else if needed.overflowed == 0 {
+            capacity.solves = (refinement.most_rounds + 1).max(capacity.solves - 1);
+        }
         let (colours, rounds) = (needed.colours + 2, needed.highest[highest::ROUNDS] + 12);
         capacity.colours =
             colours.max(capacity.colours.saturating_sub(1)).min(layout::COLOURS as u32);
@@ -140,14 +166,23 @@ impl Gpu {
     }
 
     fn load_within(&mut self, state: &State, capacity: Capacity) -> Result<()> {
-        self.capacity =
-            Capacity { pairs: capacity.pairs.max(state.contacts.len() as u64), ..capacity };
+        self.capacity = Capacity {
+            pairs: capacity.pairs.max(state.contacts.len() as u64),
+            touches: capacity.touches.max(state.touches.len() as u64),
+            ..capacity
+        };
         self.buffers = Buffers::default();
         self.buffers.fit(&self.device, &self.capacity, &self.model)?;
         self.upload_model();
         self.upload_state(state);
+        self.upload_shapes(state);
         let grains = state.grains.len() as u32;
-        self.attempted = Extent { grains, survivors: grains, pairs: state.contacts.len() as u32 };
+        self.attempted = Extent {
+            grains,
+            survivors: grains,
+            pairs: state.contacts.len() as u32,
+            touches: state.touches.len() as u32,
+        };
         self.attempted_bodies =
             state.bodies.iter().map(|body| body.map(|x| (x as f32).into())).collect();
         self.accept();
@@ -172,7 +207,10 @@ impl Backend for Gpu {
             if report.block.overflowed != 0 {
                 continue;
             }
-            let (mut status, grains) = (report.status(&self.model, plan), self.accepted.survivors);
+            let (mut status, grains) = (
+                report.status(&self.model, plan),
+                self.accepted.survivors + report.block.divisions,
+            );
             // Some drivers end work that takes too long, and report success.
             let counted =
                 status.census.grains + status.census.sunk.iter().map(|sunk| sunk.0).sum::<u64>();
@@ -191,6 +229,7 @@ impl Backend for Gpu {
                 grains,
                 survivors: status.census.grains as u32,
                 pairs: report.block.padded_pairs,
+                touches: report.block.refinement.rows,
             };
             return Ok(status);
         }
@@ -210,7 +249,7 @@ impl Backend for Gpu {
             self.accepted_bodies.clone(),
             grains,
             contacts.filter(|contact| contact.history.matters()),
-            std::iter::empty(),
+            self.download_touches(self.accepted)?.into_iter(),
         ))
     }
 

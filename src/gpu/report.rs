@@ -84,7 +84,7 @@ impl Report {
                 id @ ..Partner::MARKER => Some(Culprit::Grain(id)),
                 body => Some(Culprit::Body((body - Partner::MARKER) as usize)),
             },
-            solves: self.solves(plan),
+            solves: self.solves(model, plan),
             bodies: self.bodies[..model.bodies.len()].iter().map(layout::Body::widened).collect(),
             census: self.census(model),
             pairs: block.pairs.into(),
@@ -94,7 +94,7 @@ impl Report {
     }
 
     /// Either every step had a referee, or at most the last.
-    fn solves(&self, plan: &Plan) -> Solves {
+    fn solves(&self, model: &Model, plan: &Plan) -> Solves {
         let (block, referee) = (&self.block, &self.block.referee);
         let plain = u64::from(block.steps.saturating_sub(block.refereed)) * u64::from(plan.sweeps);
         let iteration = if block.refereed > 0 {
@@ -102,12 +102,29 @@ impl Report {
         } else {
             plan.sweeps * block.steps.min(1)
         };
-        Solves {
+        let solves = Solves {
             iterations: plain + u64::from(block.iterations),
             unconverged: block.unconverged,
             diverged: block.diverged != 0,
             last: Quality { iteration, ..referee.best.widened() },
+            rounds: block.steps.into(),
+            most_rounds: block.steps.min(1),
+            constraints: block.constraints.into(),
+            step_iterations: iteration,
             ..Solves::default()
+        };
+        let layout::Refinement { iterations, rounds, most_rounds, capped, step_iterations, .. } =
+            block.refinement;
+        if model.shapes.is_none() {
+            return solves;
+        }
+        Solves {
+            iterations: iterations.into(),
+            rounds: rounds.into(),
+            most_rounds,
+            capped,
+            step_iterations,
+            ..solves
         }
     }
 
@@ -116,7 +133,7 @@ impl Report {
         let sinks = self.sums[sum::FIXED_SUMS..].chunks(2).take(model.sinks.len());
         Census {
             grains: self.sums[sum::GRAINS] as u64,
-            divisions: 0,
+            divisions: self.block.divisions.into(),
             bounds: Bounds {
                 min: std::array::from_fn(|axis| !bound(highest::LOWER_BOUND + axis)),
                 max: std::array::from_fn(|axis| bound(highest::UPPER_BOUND + axis)),
@@ -124,7 +141,7 @@ impl Report {
             kinetic_energy: self.sums[sum::KINETIC_ENERGY],
             top_pace: self.highest(highest::TOP_PACE),
             pace_squares: self.sums[sum::PACE_SQUARES],
-            top_turn: 0.0,
+            top_turn: self.highest(highest::TOP_TURN),
             contacts: self.sums[sum::CONTACTS] as u64,
             load: self.sums[sum::LOAD],
             weighted_load: self.sums[sum::WEIGHTED_LOAD],
@@ -146,25 +163,32 @@ impl Report {
         let (pairs, rows, steps) =
             (u64::from(self.block.pairs), self.rows(), u64::from(self.block.steps));
         let (copies, sweeps) =
-            (u64::from(self.block.copies), self.solves(plan).iterations / steps.max(1));
+            (u64::from(self.block.copies), self.solves(model, plan).iterations / steps.max(1));
         let (slots, solver) = (grains + copies, &model.solver);
         let refereed = u64::from(solver.needs_referee()) * 450 * rows * sweeps;
         let passes = sweeps << u32::from(solver.symmetric);
         let extrapolations =
             if solver.method == Method::Apgd { sweeps / 2 } else { sweeps.saturating_sub(1) };
         let rounds = u64::from(self.block.highest[highest::ROUNDS]);
+        let shaped = u64::from(model.shapes.is_some());
+        let (movers, levers) = (shaped * layout::MOVER_BYTES, shaped * layout::LEVER_BYTES * rows);
+        let checks = u64::from(self.block.refinement.rounds) * u64::from(model.refines());
         for stage in Stage::ALL {
             costs[stage as usize].bytes += match stage {
-                Stage::Neighbours => 500 * grains + (160 + 4 * rounds) * pairs,
-                Stage::Contacts => 104 * pairs * (steps + 1) + 44 * rows,
-                Stage::WarmStart => 80 * grains * steps + 168 * rows,
+                Stage::Neighbours => 500 * grains + (160 + 4 * rounds + 2 * movers) * pairs,
+                Stage::Contacts => {
+                    ((104 + 2 * movers) * pairs + movers * grains) * (steps + 1)
+                        + 44 * rows
+                        + 2 * levers
+                }
+                Stage::WarmStart => 80 * grains * steps + 168 * rows + levers,
                 Stage::Sweeps => {
-                    (200 * rows + 68 * copies * steps) * passes
+                    (200 * rows + levers + 68 * copies * steps) * passes
                         + 128 * slots * steps * extrapolations
                         + refereed
                 }
-                Stage::Refine => 0,
-                Stage::Integrate => 76 * rows + 160 * grains * steps,
+                Stage::Refine => ((84 + movers) * grains + (32 + 2 * movers) * pairs) * checks,
+                Stage::Integrate => 76 * rows + levers + (160 + movers) * grains * steps,
                 Stage::Measure => 68 * grains + 32 * pairs,
             };
         }

@@ -31,7 +31,7 @@ impl Gpu {
         if plan.needs_unforced(&self.model, watch) {
             self.dispatch("keep_unforced", Scheduled(EACH_SLOT))?;
         }
-        if self.model.solver.method == Method::BlockJacobi {
+        if self.model.solver.method == Method::BlockJacobi && self.model.shapes.is_none() {
             self.dispatch("locate_rows", Scheduled(EVERY_ROW))?;
         }
         self.pass_over_colours("apply_impulses", Call::default(), after(0))
@@ -55,12 +55,19 @@ impl Gpu {
             )?;
             self.dispatch("judge", Count(1))?;
         }
+        if self.model.shapes.is_some() && plan.sweeps % 2 == 1 {
+            self.dispatch_with("hand_over", Scheduled(EVERY_ROW), Call::default(), after(1))?;
+        }
         Ok(())
     }
 
     /// The names of the impulses once the solve is over.
     pub(super) fn answer(&self, plan: &Plan, watch: Watch) -> Aliases {
-        after(if watch.needs_referee(&self.model.solver) { 0 } else { plan.sweeps })
+        after(if watch.needs_referee(&self.model.solver) || self.model.shapes.is_some() {
+            0
+        } else {
+            plan.sweeps
+        })
     }
 
     /// Queues as many trials as the solve could need. The device skips those that it does not.
@@ -96,7 +103,7 @@ impl Gpu {
         self.dispatch_with(
             "judge",
             Count(1),
-            Call { index: trial, ..Call::flag(watch == Watch::History) },
+            Call { index: trial, flag: 1 + u32::from(watch == Watch::History), beta: 0.0 },
             &[],
         )
     }
@@ -107,7 +114,7 @@ impl Gpu {
     }
 
     /// Works the velocities out anew from the latest impulses.
-    fn refresh(&mut self, impulses: Aliases) -> Result<()> {
+    pub(super) fn refresh(&mut self, impulses: Aliases) -> Result<()> {
         self.dispatch_with("keep_unforced", Scheduled(EACH_SLOT), Call::flag(true), &[])?;
         self.pass_over_colours("apply_impulses", Call::default(), impulses)
     }

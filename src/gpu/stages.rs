@@ -51,6 +51,9 @@ impl Gpu {
         self.dispatch("link", Count(old.pairs))?;
         self.dispatch("arrange", Scheduled(EACH_FOUND))?;
         self.dispatch("after_arranging", Count(1))?;
+        if self.model.shapes.is_some() {
+            self.dispatch("recall_chains", Scheduled(EACH_PAIR))?;
+        }
         self.dispatch("sign_in", Scheduled(EACH_PAIR_IF_COPIES))?;
         self.dispatch("assign_copies", Scheduled(EACH_PAIR_IF_COPIES))?;
         if by_block { self.list_blocks(plan) } else { Ok(()) }
@@ -76,7 +79,11 @@ impl Gpu {
     }
 
     pub(super) fn contacts(&mut self, after_step: bool) -> Result<()> {
-        self.dispatch("make_rows", Scheduled(EACH_PAIR))?;
+        if self.model.shapes.is_some() {
+            self.dispatch("pose_shapes", Scheduled(EACH_GRAIN))?;
+        }
+        let earlier: Aliases = if after_step { &[] } else { &[("earlier", "old_touches")] };
+        self.dispatch_with("make_rows", Scheduled(EACH_PAIR), Call::default(), earlier)?;
         self.dispatch_with("after_contacts", Count(1), Call::flag(after_step), &[])
     }
 
@@ -88,14 +95,17 @@ impl Gpu {
             self.answer(plan, watch),
         )?;
         self.dispatch("move_grains", Scheduled(EACH_GRAIN))?;
-        match self.model.bodies.len() {
-            0 => Ok(()),
-            bodies => self.dispatch("move_bodies", Count(bodies as u32)),
+        match (self.model.bodies.len(), &self.model.shapes) {
+            (0, _) | (_, Some(_)) => Ok(()),
+            (bodies, None) => self.dispatch("move_bodies", Count(bodies as u32)),
         }
     }
 
     pub(super) fn measure(&mut self) -> Result<()> {
-        self.dispatch("count_grains", Count(self.accepted.survivors))?;
+        self.dispatch(
+            "count_grains",
+            Count(self.accepted.survivors << u32::from(self.capacity.ids > 0)),
+        )?;
         self.dispatch("count_contacts", Count(self.pair_capacity()))
     }
 }

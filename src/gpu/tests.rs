@@ -3,13 +3,13 @@ use std::mem::offset_of;
 use std::sync::Arc;
 
 use encase::ShaderType;
-use glam::{UVec2, UVec3, Vec3, Vec4};
-use wgpu::naga::TypeInner;
+use glam::{IVec3, Mat3, UVec2, UVec3, Vec3, Vec4};
+use wgpu::naga::{AddressSpace, GlobalVariable, Handle, TypeInner};
 
 use super::buffers::Capacity;
 use super::layout::{
-    Body, Call, Level, Motion, Pair, Params, Quality, Referee, Rules, SCAN_BLOCK, Span, Status,
-    Surface, WORKGROUP,
+    Body, Call, Form, LEVER_BYTES, Level, MOVER_BYTES, Medium, Motion, Pair, Params, Quality,
+    Referee, Refinement, Rules, SCAN_BLOCK, Span, Status, Surface, Touch, Variant, WORKGROUP,
 };
 use super::{Adapter, Gpu, kernels};
 use crate::ErrorKind;
@@ -18,10 +18,13 @@ use crate::verify::Trial;
 use crate::verify::oracle::{
     assert_coulomb_answers_obey_the_law, assert_relaxed_answers_are_the_optimum,
 };
+use crate::verify::pairs::{all_pairs_of_shapes, assert_gaps_match_the_slow_search};
 use crate::verify::tests::{
     after_epochs, assert_agrees_with_reference, assert_search_matches_all_pairs,
     assert_state_is_all_there_is, crowd, heaps,
 };
+
+const ALL: Variant = Variant { has_bodies: true, kinds: 63 };
 
 /// With no adapter it says so, past the test harness's capture.
 fn gpu(trial: &Trial) -> Option<Gpu> {
@@ -71,7 +74,17 @@ fn tiny_buffers_give_the_same_bits_as_large_ones() {
     let trial = crowd();
     let Some(mut gpu) = gpu(trial) else { return };
     let grains = trial.state.grains.len() as u64;
-    let tiny = Capacity { grains, pairs: 0, copies: 0, colours: 1, rounds: 1, noted: 0 };
+    let tiny = Capacity {
+        grains,
+        pairs: 0,
+        copies: 0,
+        colours: 1,
+        rounds: 1,
+        noted: 0,
+        touches: 0,
+        solves: 1,
+        ids: 0,
+    };
     let large = Capacity {
         grains,
         pairs: 40 * grains,
@@ -79,6 +92,9 @@ fn tiny_buffers_give_the_same_bits_as_large_ones() {
         colours: 64,
         rounds: 200,
         noted: 0,
+        touches: 40 * grains,
+        solves: 12,
+        ids: 0,
     };
     let [from_tiny, from_large] = [tiny, large].map(|capacity| {
         gpu.load_within(&trial.state, capacity).unwrap();
@@ -157,7 +173,9 @@ fn buffers_that_cannot_grow_are_an_error_with_the_size_that_fits() {
 
 /// The size of a struct in the shaders, and the name and offset of each member.
 fn shader_layout(name: &str) -> (usize, Vec<(String, usize)>) {
-    let (_, module, _) = kernels::parse("shared", "", true).unwrap();
+    let (_, module, _) =
+        kernels::parse("shared", &kernels::modules(ALL).find(|it| it.0 == "sweep").unwrap().1, ALL)
+            .unwrap();
     let found = module.types.iter().find(|(_, it)| it.name.as_deref() == Some(name)).unwrap();
     let TypeInner::Struct { members, span } = &found.1.inner else { panic!("{name} is no struct") };
     (
@@ -190,8 +208,28 @@ fn storage_structs_are_laid_out_as_the_shaders_have_them() {
         angular_velocity,
         swing,
         inverse_inertia,
+        form,
+        outer_radius,
         padding
     });
+    check!(Form { size, kind, gyration, inner, force, outer, growth, core, members });
+    check!(Touch { at, radius, history, feature, next, gap, padding });
+    check!(Refinement {
+        round,
+        is_over,
+        rows,
+        most_rows,
+        step_iterations,
+        iterations,
+        rounds,
+        most_rounds,
+        capped,
+        ran_short
+    });
+    assert_eq!(
+        ["Mover", "Lever"].map(|name| shader_layout(name).0 as u64),
+        [MOVER_BYTES, LEVER_BYTES]
+    );
     check!(Quality { iteration, residual, violation, complementarity, objective, change, damping });
     check!(Referee {
         accepted,
@@ -222,6 +260,11 @@ fn storage_structs_are_laid_out_as_the_shaders_have_them() {
         unconverged,
         diverged,
         referee,
+        constraints,
+        divisions,
+        refinement,
+        touches,
+        overlaps,
         copies,
         hubs,
         levels,
@@ -274,7 +317,22 @@ fn the_uniform_is_laid_out_as_the_shaders_have_it() {
         sinks = 1,
         materials = 1,
         buckets = 1,
-        finest = 1
+        finest = 1,
+        fall_per_gravity = 1.0,
+        slack = 1.0,
+        next_id = 1,
+        touch_capacity = 1,
+        most_rounds = 1,
+        round_budget = 1
+    );
+    let medium = offsets!(
+        medium.freedom = Vec3::X,
+        medium.drag = 1.0,
+        medium.anchor_low = UVec3::X,
+        medium.seed = 1,
+        medium.anchor_high = IVec3::X,
+        medium.pull = Vec3::X,
+        medium.gradient = Mat3::IDENTITY
     );
     let rules = offsets!(
         rules.rates = Vec4::X,
@@ -283,8 +341,9 @@ fn the_uniform_is_laid_out_as_the_shaders_have_it() {
         rules.safeguard = 1,
         rules.cold = 1,
         rules.may_diverge = 1,
-        rules.most_iterations = 1,
-        rules.most_trials = 1,
+        rules.by_trace = 1,
+        rules.most_iterations = UVec2::X,
+        rules.most_trials = UVec2::X,
         rules.tolerance = 1.0,
         rules.per_speed = 1.0,
         rules.harmless = 1.0,
@@ -296,6 +355,7 @@ fn the_uniform_is_laid_out_as_the_shaders_have_it() {
     let level =
         offsets!(levels[0].strides = UVec3::X, levels[0].origin = 1, levels[0].rows = UVec2::X);
     for (field, name, size, members) in [
+        ("medium", "Medium", Medium::min_size(), medium),
         ("rules", "Rules", Rules::min_size(), rules),
         ("levels", "Level", Level::min_size(), level),
     ] {
@@ -309,9 +369,24 @@ fn the_uniform_is_laid_out_as_the_shaders_have_it() {
 
 #[test]
 fn every_shader_is_valid_without_optional_features() {
-    for (name, text) in kernels::MODULES {
-        let (_, module, _) =
-            kernels::parse(name, text, true).unwrap_or_else(|error| panic!("{error}"));
-        assert!(!module.entry_points.is_empty());
+    for variant in [ALL, Variant { has_bodies: false, kinds: 0 }] {
+        for (name, text) in kernels::modules(variant) {
+            let (_, module, info) =
+                kernels::parse(name, &text, variant).unwrap_or_else(|error| panic!("{error}"));
+            for (index, entry) in module.entry_points.iter().enumerate() {
+                let is_bound = |(handle, it): &(Handle<GlobalVariable>, &GlobalVariable)| {
+                    matches!(it.space, AddressSpace::Storage { .. })
+                        && !info.get_entry_point(index)[*handle].is_empty()
+                };
+                let buffers = module.global_variables.iter().filter(is_bound).count();
+                assert!(buffers <= 16, "{} binds {buffers} buffers", entry.name);
+            }
+        }
     }
+}
+
+#[test]
+fn every_pair_of_shapes_has_the_gap_that_a_slow_search_finds() {
+    let Some(mut gpu) = gpu(all_pairs_of_shapes()) else { return };
+    assert_gaps_match_the_slow_search(&mut gpu);
 }

@@ -2,12 +2,13 @@
 
 use glam::Vec3;
 
-use super::layout::{Body, Level, Motion, Pair, Params, Rules, Surface, WORKGROUP, kind};
+use super::layout::{Body, Level, Motion, NEWBORN, Pair, Params, Rules, Surface, WORKGROUP, kind};
 use super::{Extent, Gpu};
 use crate::Result;
 use crate::backend::{HUB_DEGREE, INHERITED, Plan};
 use crate::model::{
-    self, Contact, FrictionLaw, Grain, History, Method, Partner, State, SurfaceShape, V3, WarmStart,
+    self, Contact, FrictionLaw, Grain, History, Method, Partner, Scaling, State, SurfaceShape, V3,
+    WarmStart,
 };
 use crate::physics::contact::Rates;
 use crate::physics::referee::most_trials;
@@ -61,6 +62,13 @@ impl Gpu {
             materials: model.materials as u32,
             buckets: grid.buckets,
             finest: grid.finest as u32,
+            fall_per_gravity: plan.fall() as f32,
+            slack: plan.slack as f32,
+            next_id: plan.next_id,
+            touch_capacity: self.capacity.touches as u32,
+            most_rounds: if model.refines() { model.most_rounds() } else { 0 },
+            round_budget: self.capacity.solves,
+            medium: model.shapes.as_ref().map(|shapes| shapes.medium.into()).unwrap_or_default(),
             rules: self.rules(plan),
             levels: grid.levels.map(|level| Level {
                 strides: level.strides.into(),
@@ -91,8 +99,11 @@ impl Gpu {
             safeguard: solver.safeguard.into(),
             cold: (solver.warm_start == WarmStart::Cold).into(),
             may_diverge: solver.needs_referee().into(),
-            most_iterations: plan.sweeps,
-            most_trials: most_trials(method, plan.sweeps),
+            by_trace: (solver.scaling == Scaling::Trace).into(),
+            most_iterations: [plan.sweeps, plan.later_sweeps].into(),
+            most_trials: [plan.sweeps, plan.later_sweeps]
+                .map(|most| most_trials(method, most))
+                .into(),
             tolerance: solver.tolerance.unwrap_or(0.0) as f32,
             per_speed: plan.rules.per_speed as f32,
             harmless: plan.rules.harmless as f32,
@@ -149,7 +160,7 @@ impl Gpu {
         self.upload("terms", histories().map(|history| [history.allowance, 0.0]));
     }
 
-    fn upload<T: bytemuck::Pod>(&self, name: &str, items: impl Iterator<Item = T>) {
+    pub(super) fn upload<T: bytemuck::Pod>(&self, name: &str, items: impl Iterator<Item = T>) {
         self.buffers.write(&self.device, name, &items.collect::<Vec<T>>());
     }
 
@@ -168,6 +179,10 @@ impl Gpu {
         let motions: Vec<Motion> = self.download(&format!("{state}motions"), count)?;
         let orientations: Vec<[f32; 4]> = self.download(&format!("{state}orientations"), count)?;
         let tags: Vec<u32> = self.download(&format!("{state}tags"), count)?;
+        let forms: Vec<u32> = match self.model.shapes {
+            Some(_) => self.download(&format!("{state}form_numbers"), count)?,
+            None => vec![0; count as usize],
+        };
         let grain = |at: usize| Grain {
             position: joined(&regions[at], &places[at]),
             velocity: widen(&motions[at].velocity),
@@ -176,8 +191,8 @@ impl Gpu {
             radius: f32::from_bits(places[at][3]).into(),
             inverse_mass: motions[at].inverse_mass.into(),
             id: regions[at][3] as u32,
-            form: 0,
-            newborn: false,
+            form: forms[at] & !NEWBORN,
+            newborn: forms[at] & NEWBORN != 0,
             material: tags[at] as u16,
             sink: (tags[at] >> 16).checked_sub(1).map(|sink| sink as u8),
         };
@@ -240,7 +255,9 @@ fn body(rigid: &model::Rigid, body: &model::Body, room: f64) -> Body {
         angular_velocity: narrow(body.angular_velocity),
         swing: rigid.swing as f32,
         inverse_inertia: narrow(rigid.inverse_inertia),
-        padding: 0,
+        form: rigid.form,
+        outer_radius: rigid.outer_radius as f32,
+        padding: [0; 3],
     }
 }
 

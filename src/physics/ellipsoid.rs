@@ -15,6 +15,7 @@ pub const MOST_TRIES: u32 = 48;
 pub const LAST_STEP: f64 = 3e-3;
 /// A slope that counts as level.
 pub const LEVEL: f64 = 2e-5;
+pub const NEARLY_LEVEL: f64 = 2e-3;
 /// In inner radii: what rounding may add to a gap.
 pub const GAP_NOISE: f64 = 2e-5;
 
@@ -183,9 +184,10 @@ impl<R: Real> Couple<R> {
     }
 }
 
-/// The deepest of an ellipsoid's balls near the one that faces `normal`, by Newton's method on z.
-/// Against anything convex, the gap is convex over the balls' centres.
-pub fn descend<R: Real>(meeting: &Meeting<R>, normal: V3<R>) -> Found<R> {
+/// The deepest of an ellipsoid's balls near the one that faces `normal`, by Newton's method on z,
+/// and whether the gap is level there. A shorter `normal` starts it further from the tips. Against
+/// anything convex, the gap is convex over the balls' centres.
+pub fn descend<R: Real>(meeting: &Meeting<R>, normal: V3<R>) -> (Found<R>, bool) {
     let (solid, one) = (meeting.searched, R::of(1.0));
     let foci = solid.size.map(|x| ((x - solid.inner) * (x + solid.inner)).at_least(R::ZERO).root());
     let leaning = |normal: V3<R>| normal.along(&solid.axes).times(foci) * (one / solid.inner);
@@ -233,5 +235,5 @@ pub fn descend<R: Real>(meeting: &Meeting<R>, normal: V3<R>) -> Found<R> {
             step = Some(stride * R::of(0.3));
         }
     }
-    best
+    (best, slope.length() < R::of(NEARLY_LEVEL))
 }

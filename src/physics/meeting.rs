@@ -14,6 +14,8 @@ pub const ARCS: u32 = 256;
 pub const LONGEST_STRIDE: u32 = 16;
 /// A capsule is searched against a round wall in so many lengths.
 pub const LENGTHS: u32 = 6;
+/// Where searches along each axis of an ellipsoid start, as values of z: its tips, and between.
+pub const STARTS: [f64; 6] = [-100.0, -1.0, -0.35, 0.35, 1.0, 100.0];
 /// Balls of one feature this near each other, in inner radii, make one constraint.
 pub const SAME_PLACE: f64 = 0.2;
 
@@ -197,18 +199,23 @@ impl<'a, R: Real> Meeting<'a, R> {
         if middle.gap >= limit {
             return;
         }
-        let found =
+        let (found, is_level) =
             ellipsoid::descend(self, if seed.dot(*seed) > R::ZERO { *seed } else { middle.normal });
         *seed = found.normal;
         offer(found);
         // A round wall can touch it more than once only if it bends more than the flattest side.
-        if let Obstacle::Wall(_, SurfaceShape::Revolved { axis, .. }) = self.other
-            && self.apart.across(*axis).length() < outer * outer / own.inner + outer
-        {
+        let is_narrow = matches!(self.other, Obstacle::Wall(_, SurfaceShape::Revolved { axis, .. })
+            if self.apart.across(*axis).length() < outer * outer / own.inner + outer);
+        // A search can also stall along the rim of a flat one.
+        if is_narrow || !is_level {
+            offer(ellipsoid::descend(self, V3::default()).0);
             for (axis, size) in own.axes.into_iter().zip(own.size.to_array()) {
-                if size > own.inner {
-                    offer(ellipsoid::descend(self, axis));
-                    offer(ellipsoid::descend(self, axis * R::of(-1.0)));
+                let tip = (size * size - own.inner * own.inner).root() / own.inner;
+                for z in STARTS.into_iter().filter(|_| size > own.inner) {
+                    offer(
+                        ellipsoid::descend(self, axis * (R::of(z) / tip.at_least(R::of(z.abs()))))
+                            .0,
+                    );
                 }
             }
         }

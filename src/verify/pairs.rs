@@ -184,7 +184,7 @@ fn cases() -> &'static (Trial, Vec<Case>) {
                 key,
                 gap: is_apart.then(|| grain_figure(model, a).separation(&other)),
                 width: 2.0 * shapes.inner(a).min(shapes.inner(b.unwrap_or(a))),
-                about: format!("{:?} {:?}", (a.position, a.orientation), b.map(|b| (b.position, b.orientation))) + &format!("form {} and {:?}", a.form, b.map(|b| b.form).ok_or(partner.surface())),
+                about: format!("form {} and {:?}", a.form, b.map(|b| b.form).ok_or(partner.surface())),
             }
         };
         let cases = keys.par_iter().map(case).collect();

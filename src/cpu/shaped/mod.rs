@@ -102,6 +102,11 @@ impl<R: Real> Host<R> {
         self.model.shapes.is_some()
     }
 
+    #[inline]
+    pub(super) fn end_of(&self, tile: &Tile<R>, pair: usize, side: usize) -> Partner {
+        self.owners[tile.slots.start + tile.ends[side][pair] as usize]
+    }
+
     /// None for a wall.
     #[inline]
     fn owner_of(&self, end: Partner) -> Option<usize> {
@@ -119,7 +124,7 @@ impl<R: Real> Host<R> {
     #[inline(always)]
     fn meet<'a>(&'a self, tile: &Tile<R>, pair: usize) -> (Meeting<'a, R>, [&'a Mover<R>; 2]) {
         let movers = &self.shaped.movers;
-        let end = |side: usize| self.owners[tile.slots.start + tile.ends[side][pair] as usize];
+        let end = |side: usize| self.end_of(tile, pair, side);
         let mover = |side: usize| &movers[self.owner_of(end(side)).unwrap_or(movers.len() - 1)];
         let ends = [mover(0), mover(1)];
         let second = match end(1).surface().filter(|&index| index < self.model.surface_of(0)) {

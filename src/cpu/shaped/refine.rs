@@ -116,7 +116,12 @@ impl<R: Real> Host<R> {
 
         let (normal, arms) = (meeting.normal(&found), meeting.arms(&found));
         let speed = |side: usize| {
-            let (turning, motion) = self.solved(tile.slots.start + tile.ends[side][pair] as usize);
+            // The owner's own slot: a copy without a row is not kept up.
+            let Some(owner) = self.owner_of(self.end_of(tile, pair, side)) else { return R::ZERO };
+            let (turning, motion) = self.solved(match owner.checked_sub(self.grains.len()) {
+                Some(body) => self.bodies[body].slot,
+                None => self.first_slots[owner] as usize,
+            });
             (motion.velocity + turning.angular_velocity(motion.spin).cross(arms[side])).dot(normal)
         };
         let gap = found.gap - seconds * (speed(0) - speed(1));

@@ -4,12 +4,9 @@
 @group(0) @binding(8) var<storage, read> latest_impulses: array<vec4<f32>>;
 @group(0) @binding(9) var<storage, read_write> histories: array<vec4<f32>>;
 @group(0) @binding(10) var<storage, read> reaches: array<vec4<u32>>;
-// The low and the high word of each sink's height, and its number; the highest first.
-@group(0) @binding(11) var<storage, read> sinks: array<vec4<u32>>;
 @group(0) @binding(12) var<storage, read_write> places: array<vec4<u32>>;
 @group(0) @binding(13) var<storage, read_write> regions: array<vec4<i32>>;
 @group(0) @binding(14) var<storage, read_write> orientations: array<vec4<f32>>;
-@group(0) @binding(15) var<storage, read_write> tags: array<u32>;
 @group(0) @binding(16) var<storage, read_write> probes: array<vec4<f32>>;
 @group(0) @binding(17) var<storage, read> pairs: array<Pair>;
 
@@ -25,11 +22,8 @@ fn remember(thread: Thread) {
     let partner = row_slots[row].y;
     if is_surface(partner) {
         let velocity = motions[row_slots[row].x].velocity;
-        raise(EXCESS, breach(row_normals[row], velocity, half_width_of(pairs[pair].grain)));
-        let first = wall_sums(surfaces[partner - SURFACE].wall);
-        for (var axis = 0u; axis < 3u; axis++) {
-            add_term(term(first + axis, -impulse[axis]));
-        }
+        raise(EXCESS, breach(dot(velocity, row_normals[row].xyz), row_normals[row].w, half_width_of(pairs[pair].grain)));
+        load_wall(partner, impulse);
     }
 }
 
@@ -76,12 +70,12 @@ fn move_grains(thread: Thread) {
     }
 }
 
-fn mark_sunk(grain: u32, position: Point) {
-    for (var sink = 0u; sink < params.sinks; sink++) {
-        let high = bitcast<i32>(sinks[sink].y);
-        let below = position.high.z < high || (position.high.z == high && position.low.z < sinks[sink].x);
-        if below && !is_sunk(tags[grain]) {
-            tags[grain] |= (sinks[sink].z + 1u) << 16u;
-        }
+// Begins a step.
+@compute @workgroup_size(WORKGROUP)
+fn release(thread: Thread) {
+    let grain = item_of(thread);
+    if grain < params.grains {
+        let old = motions[grain];
+        motions[grain] = Motion(probes[grain].xyz, old.inverse_mass, old.spin, 0.0);
     }
 }

@@ -1,0 +1,38 @@
+// Capsules that grow and divide.
+
+// What an outer radius gains in `seconds`.
+fn grown(form: Form, radius: f32, seconds: f32) -> f32 {
+    let x = form.growth.x * seconds;
+    return radius * x * (1.0 + x * (0.5 + x / 6.0));
+}
+
+fn is_ripe(grain: Grain) -> bool {
+    return grows(form_of(grain)) && grain.radius >= form_of(grain).growth.y;
+}
+
+fn grain_of_radius(grain: Grain, radius: f32) -> Grain {
+    let caps = form_of(grain).inner / 3.0;
+    var it = grain;
+    it.radius = radius;
+    it.inverse_mass *= (grain.radius - caps) / (radius - caps);
+    return it;
+}
+
+// `side` is 0 or 1.
+fn daughter_of(mother: Grain, first_id: u32, side: u32) -> Grain {
+    var it = grain_of_radius(mother, 0.5 * mother.radius);
+    it.position = moved(mother.position, quanta(axes_of(mother.orientation)[2] * (it.radius * (2.0 * f32(side) - 1.0))));
+    it.spin *= 0.5;
+    it.id = first_id + side;
+    it.form |= NEWBORN;
+    return it;
+}
+
+fn birth_turn(grain: Grain) -> vec3<f32> {
+    if (grain.form & NEWBORN) == 0u {
+        return vec3(0.0);
+    }
+    let bits = scrambled(scrambled(params.medium.seed) ^ grain.id);
+    let draws = vec2<f32>(vec2(bits & 0xffffu, bits >> 16u)) / 32767.5 - 1.0;
+    return (axes_of(grain.orientation) * vec3(draws, 0.0)) * pivots() * form_of(grain).growth.z;
+}

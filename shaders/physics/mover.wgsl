@@ -1,0 +1,119 @@
+// How a shape moves: under forces and inertia or drag, freely or in a plane.
+
+struct Mover {
+    // At the start of a step, and then in its trial pose.
+    solid: Solid,
+    turning: Turning,
+    // A guess at its velocity, and how far its surface may end from the middle of that path.
+    velocity: vec3<f32>,
+    stray: f32,
+    // To the trial pose: the way of its centre, and how far turning and growing move its surface.
+    path: vec3<f32>,
+    sway: f32,
+    // How far each end grows in the step.
+    stretch: f32,
+    // Its true one: under drag, the solver's is its mobility.
+    inverse_mass: f32,
+}
+
+// By grain, and then by body.
+@group(0) @binding(44) var<storage, read_write> movers: array<Mover>;
+
+fn is_confined() -> bool {
+    return dot(params.medium.freedom, params.medium.freedom) < 2.5;
+}
+
+fn has_drag() -> bool {
+    return params.medium.drag > 0.0;
+}
+
+fn pivots() -> vec3<f32> {
+    return select(params.medium.freedom, 1.0 - params.medium.freedom, is_confined());
+}
+
+fn inner_of(grain: Grain) -> f32 {
+    return form_of(grain).inner * scale_of(form_of(grain), grain.radius);
+}
+
+fn gyration_of(grain: Grain) -> vec3<f32> {
+    return form_of(grain).gyration * (grain.radius / form_of(grain).outer);
+}
+
+fn acceleration_of(grain: Grain) -> vec3<f32> {
+    let medium = params.medium;
+    let field = offset(grain.position, Point(medium.anchor_low, medium.anchor_high)) * medium.gradient + medium.pull;
+    return (params.gravity + (form_of(grain).force + field) * grain.inverse_mass) * medium.freedom;
+}
+
+fn turning_of(grain: Grain) -> Turning {
+    let upright = vec4(1.0, 0.0, 0.0, 0.0);
+    if has_drag() {
+        return Turning(upright, pivots() * (sqrt(3.0) / grain.radius));
+    }
+    if is_confined() {
+        return Turning(upright, pivots() / length(unrotated(grain.orientation, pivots()) * gyration_of(grain)));
+    }
+    return Turning(grain.orientation, 1.0 / gyration_of(grain));
+}
+
+fn unforced_motion(grain: Grain, turning: Turning) -> Motion {
+    var it = Motion(grain.velocity + acceleration_of(grain) * params.seconds, grain.inverse_mass, grain.spin / grain.radius, 0.0);
+    if has_drag() {
+        let mobility = 0.5 / (params.medium.drag * grain.radius);
+        let drift = acceleration_of(grain) * (mobility / grain.inverse_mass);
+        it = Motion(drift, mobility / params.seconds, birth_turn(grain) / params.seconds, 0.0);
+    }
+    it.spin = select(vec3(0.0), unrotated(turning.frame, it.spin) / max(turning.inverse, vec3(TINY)), turning.inverse > vec3(0.0));
+    return it;
+}
+
+// How far its surface moves in `seconds` by turning and growing alone.
+fn sway_of(grain: Grain, seconds: f32) -> f32 {
+    let form = form_of(grain);
+    return length(grain.spin) * seconds / grain.radius * swing_of(form, grain.radius) + grown(form, grain.radius, seconds);
+}
+
+fn mover_of(grain: Grain) -> Mover {
+    let solid = solid_of(grain);
+    let velocity = select(grain.velocity + acceleration_of(grain) * params.seconds, grain.velocity, has_drag());
+    let stray = length(velocity) * 0.5 * params.seconds + params.margin * solid.inner + sway_of(grain, params.seconds);
+    let stretch = grown(form_of(grain), grain.radius, params.seconds);
+    return Mover(solid, turning_of(grain), velocity, stray, vec3(0.0), 0.0, stretch, grain.inverse_mass);
+}
+
+// The ball that it stays inside during an epoch: the way to its centre, and its radius.
+fn shaped_reach(grain: Grain) -> vec4<f32> {
+    let fall = select(acceleration_of(grain) * params.fall_per_gravity, vec3(0.0), has_drag());
+    let half_path = 0.5 * (fall + grain.velocity * params.epoch_seconds);
+    let room = params.skin * inner_of(grain) + length(half_path) + sway_of(grain, params.epoch_seconds);
+    return vec4(half_path, min(grain.radius + room, LONGEST_REACH));
+}
+
+// The grain after a step with this motion.
+fn advanced_grain(grain: Grain, turning: Turning, motion: Motion) -> Grain {
+    var tumble = Tumble(grain.orientation, motion.spin * turning.inverse);
+    if has_drag() || is_confined() {
+        tumble.orientation = turned(grain.orientation, tumble.angular_velocity * params.seconds);
+    } else {
+        tumble = tumbled(grain.orientation, turning.inverse * turning.inverse, motion.spin * gyration_of(grain));
+    }
+    var next = grain;
+    if grows(form_of(grain)) {
+        next = grain_of_radius(grain, grain.radius + grown(form_of(grain), grain.radius, params.seconds));
+    }
+    next.position = moved(grain.position, quanta(motion.velocity * params.seconds));
+    next.orientation = tumble.orientation;
+    next.velocity = motion.velocity;
+    next.spin = tumble.angular_velocity * next.radius;
+    next.form &= ~NEWBORN;
+    return next;
+}
+
+// What its growth in the step takes from a gap, at an `arm` where it faces `outward`.
+fn swell_of(mover: Mover, arm: vec3<f32>, outward: vec3<f32>) -> f32 {
+    if mover.stretch == 0.0 {
+        return 0.0;
+    }
+    let axis = mover.solid.axes[2];
+    return mover.stretch * dot(arm - outward * mover.solid.inner, axis) / max(mover.solid.size.z, TINY) * dot(outward, axis);
+}

@@ -1,0 +1,66 @@
+// What the stages that make rows among shapes share.
+
+@group(0) @binding(7) var<storage, read> pairs: array<Pair>;
+// Each pair's allowance and friction coefficient.
+@group(0) @binding(8) var<storage, read_write> terms: array<vec2<f32>>;
+// The normal that each pair's last search ended with, and its gap at the start of the step, or less.
+@group(0) @binding(9) var<storage, read_write> seeds: array<vec4<f32>>;
+@group(0) @binding(10) var<storage, read_write> even_impulses: array<vec4<f32>>;
+
+// The pair that this thread works on, and its two ends. A wall's does not move.
+var<private> pair: u32;
+var<private> first_end: Mover;
+var<private> second_end: Mover;
+
+// Returns whether there is a pair at this place.
+fn meet_pair(place: u32) -> bool {
+    if place >= status.padded_pairs || pairs[place].grain == pairs[place].partner {
+        return false;
+    }
+    pair = place;
+    first_end = movers[owner_of(pairs[pair].grain)];
+    let partner = owner_of(pairs[pair].partner);
+    if is_surface(partner) {
+        meet_wall(first_end.solid, surfaces[partner - SURFACE]);
+    } else {
+        second_end = movers[partner];
+        meet_solid(first_end.solid, second_end.solid);
+    }
+    return true;
+}
+
+// Adds an empty touch to the end of the pair's chain. Past the capacity it only counts.
+fn append() -> u32 {
+    let row = atomicAdd(&status.touches, 1u);
+    if row >= params.touch_capacity {
+        return NO_ROW;
+    }
+    touches[row] = Touch(vec3(0.0), 0.0, vec4(0.0), 0u, NO_ROW, BOUNDLESS, 0u);
+    if firsts[pair] == NO_ROW {
+        firsts[pair] = row;
+        return row;
+    }
+    var tail = firsts[pair];
+    while next_row(tail) != NO_ROW {
+        tail = next_row(tail);
+    }
+    touches[tail].next = row;
+    return row;
+}
+
+fn place_touch(row: u32, found: Found) {
+    let old = touches[row];
+    touches[row] = Touch(found.ball.at, found.ball.radius, old.history, found.ball.feature, old.next, found.gap, 0u);
+    row_normals[row] = vec4(found.normal, 0.0);
+}
+
+// `foreseen` is the gap at the end of a step without motion.
+fn finish_row(row: u32, found: Found, foreseen: f32, allowed: f32) {
+    let normal = normal_of(found);
+    let mu = terms[pair].y;
+    touches[row].gap = foreseen;
+    row_slots[row] = pairs[pair].slots;
+    row_normals[row] = vec4(normal, allowed);
+    even_impulses[row] = vec4(first_guess(touches[row].history, normal), mu);
+    levers[row] = lever_of(normal, mu, arms_of(found), first_end.turning, second_end.turning);
+}

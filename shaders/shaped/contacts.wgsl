@@ -1,0 +1,85 @@
+// The narrowphase among shapes: a constraint wherever the step could close a gap, and wherever one
+// carried a load.
+
+@group(0) @binding(11) var<storage, read> histories: array<vec4<f32>>;
+// The touches as the last step left them.
+@group(0) @binding(12) var<storage, read> earlier: array<Touch>;
+
+var<private> least_gap: f32;
+
+fn half_path() -> vec3<f32> {
+    return (first_end.velocity - second_end.velocity) * (0.5 * params.seconds);
+}
+
+// The pair's row that is in the same place as `ball`.
+fn known_row(ball: Ball) -> u32 {
+    var row = firsts[pair];
+    while row != NO_ROW && params.most_rounds > 0u && !is_same(ball_of(touches[row]), ball) {
+        row = next_row(row);
+    }
+    return row;
+}
+
+fn offer(found: Found) {
+    least_gap = min(least_gap, found.gap);
+    if found.gap + dot(half_path(), normal_of(found)) >= first_end.stray + second_end.stray {
+        return;
+    }
+    var row = known_row(found.ball);
+    if row == NO_ROW {
+        row = append();
+    }
+    if row != NO_ROW && found.gap < touches[row].gap {
+        place_touch(row, found);
+    }
+}
+
+fn carry_over(old: Touch) {
+    var row = known_row(ball_of(old));
+    if row == NO_ROW {
+        row = append();
+        if row == NO_ROW {
+            return;
+        }
+        place_touch(row, measure(ball_of(old)));
+    }
+    touches[row].history += old.history;
+}
+
+@compute @workgroup_size(WORKGROUP)
+fn make_rows(thread: Thread) {
+    if !meet_pair(item_of(thread)) {
+        return;
+    }
+    let first_old = firsts[pair];
+    firsts[pair] = NO_ROW;
+    least_gap = first_end.stray + second_end.stray + length(half_path());
+    let seed = search_meeting(seeds[pair].xyz, least_gap);
+    seeds[pair] = vec4(seed, least_gap);
+    for (var old = first_old; old != NO_ROW; old = earlier[old].next) {
+        if earlier[old].history.w > 0.0 {
+            carry_over(earlier[old]);
+        }
+    }
+    finish_rows();
+}
+
+fn finish_rows() {
+    let easy = ease(histories[pair].w, least_inner());
+    let allowance = remaining_allowance(terms[pair].x, least_gap, easy, least_inner());
+    if terms[pair].x > 0.0 {
+        terms[pair] = vec2(allowance, terms[pair].y);
+    }
+    let per_diameter = -0.5 / least_inner();
+    raise(OVERLAP, least_gap * per_diameter);
+    raise(EXCESS, (least_gap + allowance) * per_diameter);
+    for (var row = firsts[pair]; row != NO_ROW; row = next_row(row)) {
+        let found = Found(ball_of(touches[row]), row_normals[row].xyz, touches[row].gap);
+        let normal = normal_of(found);
+        let opening = dot(first_end.velocity - second_end.velocity, normal);
+        raise(IMPACT, select(0.0, opening * per_diameter, found.gap + opening * params.seconds < 0.0));
+        let arms = arms_of(found);
+        let swell = swell_of(first_end, arms[0], -normal) + swell_of(second_end, arms[1], normal);
+        finish_row(row, found, found.gap - swell, bias(found.gap, allowance, easy) - swell / params.seconds);
+    }
+}

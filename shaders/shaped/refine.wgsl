@@ -1,0 +1,39 @@
+// ReLCP: adds a constraint wherever the trial pose overlaps more than the rows foresaw.
+
+fn speed_at(end: Mover, motion: Motion, arm: vec3<f32>) -> vec3<f32> {
+    return motion.velocity + cross(angular_velocity_of(end.turning, motion.spin), arm);
+}
+
+@compute @workgroup_size(WORKGROUP)
+fn refine(thread: Thread) {
+    if !meet_pair(item_of(thread)) {
+        return;
+    }
+    let slack = 2.0 * params.slack * least_inner();
+    let travel = length(first_end.path - second_end.path) + first_end.sway + second_end.sway;
+    if travel < seeds[pair].w + slack || !find_deepest(seeds[pair].xyz, -slack) {
+        return;
+    }
+    var foreseen = 0.0;
+    for (var row = firsts[pair]; row != NO_ROW; row = next_row(row)) {
+        foreseen = min(foreseen, touches[row].gap + params.seconds * opening_of(row, ends_at(pairs[pair].slots)));
+    }
+    if deepest.gap >= foreseen - slack {
+        return;
+    }
+    atomicStore(&status.overlaps, 1u);
+    if status.refinement.round + 1u >= params.most_rounds {
+        return;
+    }
+    let row = append();
+    if row == NO_ROW {
+        return;
+    }
+    // The owners' own motions: a copy without a row is not kept up.
+    let ends = ends_at(vec2(owner_of(pairs[pair].grain), owner_of(pairs[pair].partner)));
+    let arms = arms_of(deepest);
+    let approach = speed_at(first_end, ends.a, arms[0]) - speed_at(second_end, ends.b, arms[1]);
+    let pulled_back = deepest.gap - params.seconds * dot(approach, normal_of(deepest));
+    place_touch(row, deepest);
+    finish_row(row, deepest, pulled_back, (pulled_back - foreseen) / params.seconds);
+}

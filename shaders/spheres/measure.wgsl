@@ -1,0 +1,9 @@
+// What the census needs to know of a sphere.
+
+// Twice its kinetic energy over its mass, and the square of its pace.
+fn squares_of(grain: u32) -> vec2<f32> {
+    let motion = motions[grain];
+    let speed = dot(motion.velocity, motion.velocity);
+    let radius = radius_of(places[grain]);
+    return vec2(speed + dot(motion.spin, motion.spin) / SPIN_YIELD, speed / (radius * radius));
+}

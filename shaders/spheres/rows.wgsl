@@ -1,0 +1,30 @@
+// The rows of spheres: one for a pair, stored by colour.
+
+// The rows of each colour stop short of where the next begins.
+fn is_row(row: u32) -> bool {
+    let colour = colour_at(row);
+    return row - spans[colour].start < spans[colour].rows;
+}
+
+fn first_row(place: u32) -> u32 {
+    return place;
+}
+
+fn next_row(row: u32) -> u32 {
+    return NO_ROW;
+}
+
+fn row_velocity(row: u32, ends: Ends) -> vec3<f32> {
+    return ends.a.velocity - ends.b.velocity + cross(row_normals[row].xyz, ends.a.spin + ends.b.spin);
+}
+
+fn apply_row(row: u32, impulse: vec3<f32>, ends: ptr<function, Ends>) {
+    let by = kick(impulse, row_normals[row].xyz);
+    *ends = Ends(kicked((*ends).a, by, 1.0), kicked((*ends).b, by, -1.0));
+}
+
+fn update_row(row: u32, mu: f32, impulse: vec3<f32>, damping: f32, ends: ptr<function, Ends>) -> vec3<f32> {
+    let solved = update(row_normals[row], mu, impulse, (*ends).a, (*ends).b, damping);
+    apply_row(row, solved - impulse, ends);
+    return solved;
+}
