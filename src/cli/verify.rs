@@ -4,16 +4,15 @@ use std::sync::Arc;
 
 use super::{Exit, print};
 use crate::gpu::{Adapter, Gpu};
-use crate::verify::{SOLVERS, Trial};
+use crate::verify::Trial;
 use crate::{Error, Result};
 
 pub fn run() -> Result<Exit> {
     let adapter = Adapter::best()?;
     print(&format!("{} against the reference\n", adapter.name()));
-    let (heap, mut failures) = (Trial::heap()?, 0);
-    for solver in SOLVERS {
-        let trial = heap.under(solver)?;
-        print(&format!("\n{solver}\n{:>49}{:>9}\n", "error", "limit"));
+    let mut failures = 0;
+    for (title, trial) in Trial::all()? {
+        print(&format!("\n{title}\n{:>49}{:>9}\n", "error", "limit"));
         for finding in trial.judge(&mut Gpu::new(&adapter, Arc::clone(&trial.model))?)? {
             failures += usize::from(!finding.holds());
             let verdict = if finding.holds() { "ok" } else { "FAILED" };

@@ -45,10 +45,10 @@ impl<R: Real> Host<R> {
             grips: Vec::new(),
         };
         self.bodies = self.accepted.bodies.iter().enumerate().map(free).collect();
-        self.find_pairs(plan);
         if self.has_shapes() {
-            self.sift_pairs();
+            self.pose_midway();
         }
+        self.find_pairs(plan);
         self.lay_out_tiles(plan);
     }
 
@@ -80,7 +80,7 @@ impl<R: Real> Host<R> {
 
     fn find_pairs(&mut self, plan: &Plan) {
         let (grid, reaches) = (&plan.grid, &self.reaches);
-        let Search { keys, table, entries, found } = &mut self.search;
+        let Search { keys, table, entries, .. } = &mut self.search;
         let key = |reach: &Reach<R>| grid.bucket(grid.level(reach.radius.get()), reach.centre);
         reaches.par_iter().with_min_len(GRAINS_PER_TASK).map(key).collect_into_vec(keys);
         table.fill(grid.buckets as usize, keys.iter().copied());
@@ -95,6 +95,8 @@ impl<R: Real> Host<R> {
         };
         table.members.par_iter().with_min_len(GRAINS_PER_TASK).map(entry).collect_into_vec(entries);
 
+        let mut found = std::mem::take(&mut self.search.found);
+        let Search { table, entries, .. } = &self.search;
         let levels = entries.iter().fold(0, |levels, entry| levels | 1 << entry.level);
         let finder = Finder { grid, table, entries, reaches, grains: &self.grains, levels };
         let standing = self
@@ -128,7 +130,11 @@ impl<R: Real> Host<R> {
                     }
                 }
             }
+            if self.has_shapes() {
+                *pairs = self.sifted(pairs);
+            }
         });
+        self.search.found = found;
     }
 }
 

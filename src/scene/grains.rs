@@ -102,7 +102,8 @@ pub fn make(
         let radii = fill.radii(count as usize, like.radius, grains.spread.unwrap_or(0.0));
         let mut seeds: Vec<_> =
             radii.iter().map(|&radius| resized(catalogue, &like, radius)).collect();
-        let placed = if catalogue.kind(&like) == Kind::Sphere && keys.run.plane.is_none() {
+        let is_round = catalogue.kind(&like) == Kind::Sphere && !taken.has_shapes();
+        let placed = if is_round && keys.run.plane.is_none() {
             let centres = fill.place(&radii, &mut taken);
             centres.map(|centres| {
                 seeds.iter_mut().zip(centres).for_each(|(seed, centre)| seed.centre = centre)

@@ -61,6 +61,10 @@ impl Occupancy {
         }
     }
 
+    pub fn has_shapes(&self) -> bool {
+        !self.shapes.is_empty()
+    }
+
     pub fn count(&self) -> usize {
         self.spheres.len()
     }

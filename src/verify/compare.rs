@@ -124,10 +124,16 @@ pub fn epoch(
             last.damping,
         ]
     };
-    let counts =
-        |status: &Status| [status.steps.into(), status.census.grains as f64, status.pairs as f64];
+    let counts = |Status { steps, census, pairs, solves, .. }: &Status| {
+        let rounds = [solves.rounds, solves.capped.into(), solves.constraints];
+        [[u64::from(*steps), census.grains, *pairs], rounds]
+            .as_flattened()
+            .iter()
+            .map(|&count| count as f64)
+            .collect::<Vec<_>>()
+    };
     let measured = vec![
-        ("steps, grains and pairs", each(&counts(want), &counts(got)), EXACT),
+        ("counts", each(&counts(want), &counts(got)), EXACT),
         (
             "positions",
             furthest([want_state, got_state].map(|it| positions(it.grains.iter(), &it.bodies))),
@@ -172,7 +178,13 @@ fn history(Listed { history, .. }: &Listed) -> Vec<f64> {
 fn figures(census: Option<&Census>) -> Vec<f64> {
     let Some(census) = census else { return Vec::new() };
     let mut figures = vec![census.grains as f64, census.contacts as f64, census.kinetic_energy];
-    figures.extend([census.top_pace, census.pace_squares, census.load, census.weighted_load]);
+    figures.extend([
+        census.top_pace,
+        census.top_turn,
+        census.pace_squares,
+        census.load,
+        census.weighted_load,
+    ]);
     figures.extend(census.bounds.min.into_iter().chain(census.bounds.max).map(f64::from));
     figures.extend(census.sunk.iter().flat_map(|&(count, mass)| [count as f64, mass]));
     figures

@@ -21,7 +21,7 @@ use crate::scene::Checked;
 use crate::{BackendKind, Options, Result, Scene, Simulation};
 
 /// Between them, every method with both laws, and every option that has code of its own.
-pub const SOLVERS: [&str; 9] = [
+const SOLVERS: [&str; 9] = [
     "method=gauss-seidel friction=coulomb",
     "method=gauss-seidel friction=relaxed",
     "method=jacobi friction=coulomb",
@@ -31,6 +31,14 @@ pub const SOLVERS: [&str; 9] = [
     "method=apgd friction=coulomb",
     "method=apgd friction=relaxed",
     "friction=relaxed scaling=trace omega=4 lambda=0.8 symmetric=true warm_start=cold momentum=false safeguard=true",
+];
+
+/// Between them, all that rows with levers have code of their own for.
+const SHAPED_SOLVERS: [&str; 4] = [
+    "method=gauss-seidel friction=coulomb",
+    "method=block-jacobi friction=relaxed tolerance=1e-9",
+    "method=apgd constraints=single-point",
+    "scaling=trace lambda=0.8 symmetric=true momentum=false rounds=2",
 ];
 
 const HEAP: &str = include_str!("scene.toml");
@@ -44,15 +52,40 @@ pub struct Trial {
 }
 
 impl Trial {
-    pub fn heap() -> Result<Self> {
-        let mut trial = Self::at_end_of(&Scene::from_toml(HEAP))?;
+    /// Each with its title: spheres under every solver, then shapes under some, then a colony.
+    pub fn all() -> Result<Vec<(String, Self)>> {
+        let (spheres, shapes) = (Self::heap(HEAP)?, Self::heap(include_str!("shapes.toml"))?);
+        let spheres = SOLVERS.map(|solver| Ok((solver.to_owned(), spheres.under(solver)?)));
+        let shapes =
+            SHAPED_SOLVERS.map(|solver| Ok((format!("shapes, {solver}"), shapes.under(solver)?)));
+        spheres
+            .into_iter()
+            .chain(shapes)
+            .chain([Self::colony().map(|it| ("a colony".into(), it))])
+            .collect()
+    }
+
+    /// Its longest cells are brought to the brink, so that some are sure to divide.
+    fn colony() -> Result<Self> {
+        let mut trial = Self::at_end_of(&Scene::from_toml(include_str!("colony.toml")))?;
+        let mut radii: Vec<_> = trial.state.grains.iter().map(|grain| grain.radius).collect();
+        radii.sort_by(|a, b| b.total_cmp(a));
+        let forms = Arc::make_mut(&mut trial.model).shapes.iter_mut().flat_map(|it| &mut it.forms);
+        forms.for_each(|form| form.growth.ripe = radii[5]);
+        trial.plan.steps = 1;
+        trial.state.grains.iter_mut().step_by(7).for_each(|grain| grain.newborn = true);
+        Ok(trial)
+    }
+
+    fn heap(text: &str) -> Result<Self> {
+        let mut trial = Self::at_end_of(&Scene::from_toml(text))?;
         // The sink rises to the outlet, so that it is sure to catch something in the first step.
         let model = Arc::make_mut(&mut trial.model);
         model.sinks[0].below = model.units.quanta(0.0);
         Ok(trial)
     }
 
-    /// The same moment, under a solver given as in [`SOLVERS`].
+    /// The same moment, under a solver given as in `SOLVERS`.
     pub fn under(&self, solver: &str) -> Result<Self> {
         let keys = solver.split(' ').filter_map(|setting| setting.split_once('='));
         let scene = keys.fold(Scene::from_toml(HEAP), |scene, (key, value)| {

@@ -14,12 +14,18 @@ use crate::physics::grid::{Bounds, Grid};
 use crate::physics::motion::{offset, reach};
 use crate::physics::surface::distance;
 
-pub fn heaps() -> &'static [Trial; SOLVERS.len()] {
-    static HEAPS: OnceLock<[Trial; SOLVERS.len()]> = OnceLock::new();
-    HEAPS.get_or_init(|| {
-        let heap = Trial::heap().unwrap();
-        SOLVERS.map(|solver| heap.under(solver).unwrap())
-    })
+/// As [`Trial::all`] lists them.
+pub fn heaps() -> &'static [Trial] {
+    static HEAPS: OnceLock<Vec<Trial>> = OnceLock::new();
+    HEAPS.get_or_init(|| Trial::all().unwrap().into_iter().map(|it| it.1).collect())
+}
+
+pub fn shapes() -> &'static Trial {
+    &heaps()[SOLVERS.len()]
+}
+
+pub fn colony() -> &'static Trial {
+    heaps().last().unwrap()
 }
 
 /// Sizes of 10 to 1, a fast jet, and a twin of one cloud a whole period of the low words away.
@@ -110,8 +116,11 @@ pub fn after_epochs<B: Backend + ?Sized>(
     backend: &mut B,
     between: impl Fn(&mut B),
 ) -> State {
+    let mut plan = trial.plan.clone();
     for _ in 0..4 {
-        assert!(backend.attempt(&trial.plan).unwrap().steps > 0);
+        let status = backend.attempt(&plan).unwrap();
+        assert!(status.steps > 0);
+        plan.next_id += 2 * status.census.divisions as u32;
         backend.accept();
         between(backend);
     }
@@ -128,7 +137,15 @@ pub fn assert_state_is_all_there_is(trial: &Trial, backend: &mut dyn Backend) {
         state.grains.reverse();
         state.contacts.reverse();
         backend.load(&state).unwrap();
-        backend.attempt(&Plan { sweeps: 3, skin: 0.6, ..trial.plan.clone() }).unwrap();
+        backend
+            .attempt(&Plan {
+                sweeps: 3,
+                later_sweeps: 3,
+                skin: 0.6,
+                next_id: 9999,
+                ..trial.plan.clone()
+            })
+            .unwrap();
     });
     assert!(!unbroken.contacts.is_empty());
     assert_eq!(unbroken.hash(), broken.hash());
@@ -165,6 +182,30 @@ fn the_heap_exercises_every_feature() {
         }
         assert!(end.census.unwrap().sunk[0].0 > 0, "nothing reaches the sink");
     }
+}
+
+#[test]
+fn the_shapes_and_the_colony_exercise_every_feature() {
+    let Trial { model, plan, .. } = shapes();
+    let mut reference = Host::reference(Arc::clone(model)).unwrap();
+    let first = shapes().run_until(&mut reference, Stage::Sweeps, plan).unwrap();
+    let kind = |end: Partner| Some(model.shapes.as_ref()?.form_of(first.grains.get(&end.0)?).kind);
+    let loaded = || first.rows.iter().filter(|(_, row)| row.impulse.length() > 0.0).map(|it| *it.0);
+    let kinds = loaded().filter_map(|((a, b), _)| Some([kind(Partner(a))?, kind(b)?]));
+    let pairs: BTreeSet<_> = kinds.map(|[a, b]| (a.min(b), a.max(b))).collect();
+    assert_eq!(pairs.len(), 15, "only {pairs:?} carry a load");
+    let surfaces: BTreeSet<_> =
+        loaded().filter_map(|((_, partner), _)| partner.surface()).collect();
+    assert_eq!(surfaces.len(), model.surfaces.len(), "only {surfaces:?} carry a load");
+    assert!(loaded().any(|(_, rank)| rank > 0), "no pair has two loaded rows");
+    assert!(
+        shapes().run_until(&mut reference, Stage::Refine, plan).unwrap().rows.len()
+            > first.rows.len()
+    );
+
+    let mut reference = Host::reference(Arc::clone(&colony().model)).unwrap();
+    reference.load(&colony().state).unwrap();
+    assert!(reference.attempt(&colony().plan).unwrap().census.divisions > 1);
 }
 
 #[test]

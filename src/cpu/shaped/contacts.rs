@@ -4,7 +4,7 @@
 use rayon::prelude::*;
 
 use super::rows::Draft;
-use super::{Chains, NONE};
+use super::{Chains, Constraint, NONE};
 use crate::backend::{Extremes, Plan};
 use crate::cpu::Host;
 use crate::cpu::lanes::{BLOCK, OneLane};
@@ -32,7 +32,7 @@ impl<R: Real> Host<R> {
 
     fn constrain_tile(&self, tile: &mut Tile<R>, plan: &Plan) {
         let (step, chains) = (splat_step(OneLane::default(), &plan.step), &mut tile.chains);
-        std::mem::swap(&mut chains.constraints, &mut chains.earlier);
+        let earlier = chains.constraints.clone();
         chains.constraints.clear();
         chains.levers.clear();
         chains.parts.clear();
@@ -50,7 +50,7 @@ impl<R: Real> Host<R> {
                 }
                 let (meeting, ends) = self.meet(tile, pair);
                 self.find_places(
-                    &mut tile.chains,
+                    (&mut tile.chains, &earlier),
                     pair,
                     (&meeting, ends),
                     step.seconds,
@@ -65,7 +65,7 @@ impl<R: Real> Host<R> {
     #[inline]
     fn find_places(
         &self,
-        chains: &mut Chains<R>,
+        (chains, earlier): (&mut Chains<R>, &[Constraint<R>]),
         pair: usize,
         (meeting, [a, b]): (&Meeting<R>, [&Mover<R>; 2]),
         seconds: R,
@@ -97,8 +97,7 @@ impl<R: Real> Host<R> {
             screened.set_seed(lane, seed);
         }
         screened.gaps[lane] = least;
-        let earlier =
-            Chains::chain(&chains.earlier, std::mem::replace(&mut chains.firsts[pair], NONE));
+        let earlier = Chains::chain(earlier, std::mem::replace(&mut chains.firsts[pair], NONE));
         for old in earlier.map(|old| old.touch).filter(|old| old.load > R::ZERO) {
             let at = known(places, old.ball).unwrap_or_else(|| {
                 places

@@ -49,9 +49,7 @@ pub struct Chains<R> {
     /// Where each pair's chain begins.
     firsts: Vec<u32>,
     screened: Vec<screen::Screened<R>>,
-    /// Those of this step, and those of the one before.
     constraints: Vec<Constraint<R>>,
-    earlier: Vec<Constraint<R>>,
     /// Beside each block of rows.
     pub levers: Vec<rows::LeverBlock<R>>,
     /// The colour and the blocks of each part of a sweep. No part has two rows of one pair.
@@ -134,14 +132,18 @@ impl<R: Real> Host<R> {
         (Meeting::new(&ends[0].solid, second, &self.shaped.shapes.members), ends)
     }
 
-    /// Drops the pairs of grains whose outer balls could meet, but whose surfaces could not.
-    pub(super) fn sift_pairs(&mut self) {
+    /// Puts each grain in the middle of its reach, with its room for a stray.
+    pub(super) fn pose_midway(&mut self) {
         self.pose_grains(|host, place, mover| {
             let (grain, reach) = (&host.grains[place], &host.reaches[place]);
             mover.solid = host.shaped.shapes.solid(&Grain { position: reach.centre, ..*grain });
             mover.stray = reach.radius - grain.radius;
             (grain.orientation, mover.stray)
         });
+    }
+
+    /// Those of `found` whose surfaces could meet, and not only their outer balls.
+    pub(super) fn sifted(&self, found: &[(u32, Partner)]) -> Vec<(u32, Partner)> {
         let Shaped { shapes, movers, outlines, .. } = &self.shaped;
         let could_meet = |(first, partner): (u32, Partner)| {
             partner.grain().is_none_or(|second| {
@@ -150,22 +152,16 @@ impl<R: Real> Host<R> {
                     .could_be_within(a.stray + b.stray)
             })
         };
-        self.search.found.par_iter_mut().for_each(|pairs| {
-            let mut kept = 0;
-            for start in (0..pairs.len()).step_by(BLOCK) {
-                let end = pairs.len().min(start + BLOCK);
-                let [judged, far] = self.kernels.sift(outlines, &pairs[start..end]);
-                for (lane, at) in (start..end).enumerate() {
-                    pairs[kept] = pairs[at];
-                    kept += usize::from(if judged >> lane & 1 == 1 {
-                        far >> lane & 1 == 0
-                    } else {
-                        could_meet(pairs[at])
-                    });
+        let mut kept = Vec::new();
+        for pairs in found.chunks(BLOCK) {
+            let [judged, far] = self.kernels.sift(outlines, pairs);
+            for (lane, &pair) in pairs.iter().enumerate() {
+                if if judged >> lane & 1 == 1 { far >> lane & 1 == 0 } else { could_meet(pair) } {
+                    kept.push(pair);
                 }
             }
-            pairs.truncate(kept);
-        });
+        }
+        kept
     }
 
     /// `pose` sets a grain's mover, and returns the orientation and the stray of its outline.

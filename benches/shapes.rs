@@ -1,0 +1,80 @@
+//! 8,000 ellipsoids (2:1:1) draining from a silo on one thread, against spheres of the same volume.
+//!
+//! The two runs take turns, a twentieth of a simulated second each, so that a noisy machine slows
+//! both alike. That is why this is no criterion benchmark.
+
+use std::time::Instant;
+
+use coulee::{BackendKind, Options, Result, Scene, Simulation};
+use sysinfo::{ProcessesToUpdate, System};
+
+const GRAINS: u32 = 8000;
+/// The gate opens on a settled bed, and the second after that is timed.
+const OPENING: f64 = 1.2;
+const TURNS: u32 = 20;
+
+fn settled(shape: &str) -> Result<Simulation> {
+    let scene = Scene::from_toml(&format!(
+        r#"
+        run = {{ duration = 3 }}
+        materials.a = {{ density = 1800, friction = 0.6 }}
+        sinks = [{{ name = "outlet", below = -0.3 }}]
+        walls = [
+            {{ material = "a", shape = {{ type = "cylinder", from = [0, 0, 0], to = [0, 0, 4], radius = 0.73 }} }},
+            {{ material = "a", shape = {{ type = "cone", from = [0, 0, -1e-6], to = [0, 0, 0], radii = [0.256, 0.73] }} }},
+            {{ material = "a", shape = {{ type = "disc", center = [0, 0, 0], normal = [0, 0, 1], radius = 0.26 }}, until = {OPENING} }},
+        ]
+        [[grains]]
+        material = "a"
+        count = {GRAINS}
+        shape = {shape}
+        spread = 0.04
+        region = {{ type = "cylinder", from = [0, 0, 0], to = [0, 0, 2.4], radius = 0.73 }}
+        "#
+    ));
+    let mut simulation =
+        Simulation::new(&scene, &Options::default().backend(BackendKind::Cpu).threads(1))?;
+    simulation.advance_to(OPENING)?;
+    Ok(simulation)
+}
+
+/// The bytes that this process has in memory.
+fn resident() -> f64 {
+    let (mut system, own) =
+        (System::new().expect("a system"), sysinfo::get_current_pid().expect("a process id"));
+    system.refresh_processes(ProcessesToUpdate::Some(&[own]), false);
+    system.process(own).map_or(f64::NAN, |process| process.memory() as f64)
+}
+
+fn main() -> Result<()> {
+    let short = 0.03 / 2_f64.cbrt();
+    let before = resident();
+    let ellipsoids =
+        settled(&format!("{{ type = 'ellipsoid', radii = [{}, {short}, {short}] }}", 2.0 * short))?;
+    let with_ellipsoids = resident();
+    let spheres = settled("{ type = 'sphere', radius = 0.03 }")?;
+    let of_spheres = resident() - with_ellipsoids;
+
+    let mut runs = [("ellipsoids", ellipsoids, 0.0), ("spheres", spheres, 0.0)];
+    for turn in 1..=TURNS {
+        for (_, simulation, seconds) in &mut runs {
+            let start = Instant::now();
+            simulation.advance_to(OPENING + f64::from(turn) / f64::from(TURNS))?;
+            *seconds += start.elapsed().as_secs_f64();
+        }
+    }
+    // Whatever either gained while draining is charged to the ellipsoids.
+    for ((name, simulation, seconds), bytes) in
+        runs.iter_mut().zip([resident() - before - of_spheres, of_spheres])
+    {
+        let sample = simulation.sample();
+        println!(
+            "{name:11}{seconds:6.2} s, {:4.0} bytes a grain, {} drained, worst overlap {:.4}",
+            bytes / f64::from(GRAINS),
+            sample.sinks[0].count,
+            sample.max_overlap
+        );
+    }
+    println!("ratio {:.2}", runs[0].2 / runs[1].2);
+    Ok(())
+}
