@@ -5,7 +5,7 @@
 
 use std::time::Instant;
 
-use coulee::{BackendKind, Options, Result, Scene, Simulation};
+use coulee::{BackendKind, Options, Result, Sample, Scene, Simulation};
 use sysinfo::{ProcessesToUpdate, System};
 
 const GRAINS: u32 = 8000;
@@ -13,7 +13,7 @@ const GRAINS: u32 = 8000;
 const OPENING: f64 = 1.2;
 const TURNS: u32 = 20;
 
-fn settled(shape: &str) -> Result<Simulation> {
+fn settled(count: u32, shape: &str) -> Result<Simulation> {
     let scene = Scene::from_toml(&format!(
         r#"
         run = {{ duration = 3 }}
@@ -26,7 +26,7 @@ fn settled(shape: &str) -> Result<Simulation> {
         ]
         [[grains]]
         material = "a"
-        count = {GRAINS}
+        count = {count}
         shape = {shape}
         spread = 0.04
         region = {{ type = "cylinder", from = [0, 0, 0], to = [0, 0, 2.4], radius = 0.73 }}
@@ -46,33 +46,42 @@ fn resident() -> f64 {
     system.process(own).map_or(f64::NAN, |process| process.memory() as f64)
 }
 
+fn end_of(turn: u32) -> f64 {
+    OPENING + f64::from(turn) / f64::from(TURNS)
+}
+
 fn main() -> Result<()> {
     let short = 0.03 / 2_f64.cbrt();
+    let ellipsoid =
+        format!("{{ type = 'ellipsoid', radii = [{}, {short}, {short}] }}", 2.0 * short);
+    let sphere = "{ type = 'sphere', radius = 0.03 }";
+    // A few grains first, which bring the program's code into memory.
+    settled(50, &ellipsoid)?;
     let before = resident();
-    let ellipsoids =
-        settled(&format!("{{ type = 'ellipsoid', radii = [{}, {short}, {short}] }}", 2.0 * short))?;
-    let with_ellipsoids = resident();
-    let spheres = settled("{ type = 'sphere', radius = 0.03 }")?;
-    let of_spheres = resident() - with_ellipsoids;
+    let mut alone = settled(GRAINS, &ellipsoid)?;
+    let mut peak = resident();
+    for turn in 1..=TURNS {
+        alone.advance_to(end_of(turn))?;
+        peak = peak.max(resident());
+    }
+    println!("{:.0} bytes for each ellipsoid", (peak - before) / f64::from(GRAINS));
 
-    let mut runs = [("ellipsoids", ellipsoids, 0.0), ("spheres", spheres, 0.0)];
+    let mut runs = [
+        ("ellipsoids", settled(GRAINS, &ellipsoid)?, 0.0),
+        ("spheres", settled(GRAINS, sphere)?, 0.0),
+    ];
     for turn in 1..=TURNS {
         for (_, simulation, seconds) in &mut runs {
             let start = Instant::now();
-            simulation.advance_to(OPENING + f64::from(turn) / f64::from(TURNS))?;
+            simulation.advance_to(end_of(turn))?;
             *seconds += start.elapsed().as_secs_f64();
         }
     }
-    // Whatever either gained while draining is charged to the ellipsoids.
-    for ((name, simulation, seconds), bytes) in
-        runs.iter_mut().zip([resident() - before - of_spheres, of_spheres])
-    {
-        let sample = simulation.sample();
+    for (name, simulation, seconds) in &mut runs {
+        let Sample { sinks, max_overlap, .. } = simulation.sample();
         println!(
-            "{name:11}{seconds:6.2} s, {:4.0} bytes a grain, {} drained, worst overlap {:.4}",
-            bytes / f64::from(GRAINS),
-            sample.sinks[0].count,
-            sample.max_overlap
+            "{name:11}{seconds:6.2} s, {} drained, worst overlap {max_overlap:.4}",
+            sinks[0].count
         );
     }
     println!("ratio {:.2}", runs[0].2 / runs[1].2);

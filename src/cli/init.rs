@@ -9,11 +9,16 @@ use crate::scene::suggestion;
 use crate::{Error, Result};
 
 /// The name, the description and the text of each built-in scene.
-const SCENES: [(&str, &str, &str); 2] = [
+const SCENES: [(&str, &str, &str); 3] = [
     (
         "hopper",
         "6,000 glass beads fill a hopper and drain from it",
         include_str!("../../examples/hopper.toml"),
+    ),
+    (
+        "ellipsoid-hopper",
+        "3,000 ellipsoids do the same",
+        include_str!("../../examples/ellipsoid-hopper.toml"),
     ),
     (
         "pebble-bed",
@@ -31,7 +36,7 @@ pub struct Arguments {
 pub fn run(arguments: &Arguments) -> Result<Exit> {
     let Some(name) = &arguments.name else {
         for (name, about, _) in SCENES {
-            print(&format!("{name:14}{about}\n"));
+            print(&format!("{name:18}{about}\n"));
         }
         return Ok(Exit::Done);
     };

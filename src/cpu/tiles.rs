@@ -58,6 +58,10 @@ impl<R> Tile<R> {
 
 impl<R: Real> Host<R> {
     pub(super) fn lay_out_tiles(&mut self, plan: &Plan) {
+        if self.has_shapes() {
+            // Their lists are large. Freed all at once, they leave no holes as the tiles change size.
+            self.tiles.clear();
+        }
         self.assign_slots(plan);
         let mut tiles = std::mem::take(&mut self.tiles);
         tiles.par_iter_mut().for_each(|tile| self.fill_tile(tile, plan));

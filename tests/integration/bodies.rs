@@ -4,8 +4,8 @@ use coulee::{BackendKind, Body, ErrorKind, Options, Simulation};
 use glam::{DQuat, DVec3};
 
 use crate::support::{
-    FLOOR, G, METHODS, assert_near, everywhere, fill, finish, mass, on, scene, sides, wall, weight,
-    with_table,
+    FLOOR, G, METHODS, assert_near, everywhere, fill, finish, mass, on, scene, sides, turn_of,
+    wall, weight, with_table,
 };
 
 fn body(name: &str, shape: &str, position: [f64; 3], rest: &str) -> String {
@@ -20,8 +20,7 @@ fn bodies_at_end(simulation: &mut Simulation) -> Vec<Body> {
 }
 
 fn turn(body: &Body) -> DQuat {
-    let [w, x, y, z] = body.orientation;
-    DQuat::from_xyzw(x, y, z, w)
+    turn_of(body.orientation)
 }
 
 const BRICK: &str = "type = 'box', size = [0.3, 0.2, 0.1]";

@@ -5,8 +5,11 @@ mod accuracy;
 mod beds;
 mod bodies;
 mod closed_forms;
+mod driven;
 #[cfg(feature = "cli")]
 mod program;
 mod scenes;
+mod shape_scenes;
+mod shapes;
 mod solvers;
 mod support;

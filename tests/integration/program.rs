@@ -166,6 +166,38 @@ fn frames_hold_the_grains_and_the_index_lists_them() {
 }
 
 #[test]
+fn shapes_are_written_for_reading_back_and_for_drawing() {
+    let table = "x,y,z,radius,length,rx,ry,rz,major_radius,minor_radius,scale,wx\n\
+                 0,0,0,1,2,,,,,,,1\n0,9,0,,,1,2,3,,,,2\n9,0,0,,,,,,3,1,,3\n9,9,9,,,,,,,,2,4";
+    let clump = "shape = { type = 'clump', spheres = [[0, 0, 0, 1], [1, 1, 0, 0.5]] }";
+    let (folder, _) = with_table(0.1, 0.3, clump, table);
+    let folder = folder.path();
+    run(folder, "run scene.toml --quiet --out o --set output.frame_every=0.1", 0);
+    run(
+        folder,
+        "run scene.toml --quiet --out again --set run.duration=1e-9 --set grains.0.file=o/final.csv",
+        0,
+    );
+    let [first, again] =
+        ["o", "again"].map(|results| read(folder, &format!("{results}/final.csv")));
+    assert_eq!(column(&first, "length"), ["2.0", "", "", ""]);
+    for name in ["radius", "length", "ry", "major_radius", "scale", "y", "qw", "qx", "qz", "wx"] {
+        for (a, b) in column(&first, name).iter().zip(column(&again, name)) {
+            assert!(
+                *a == b || (a.parse::<f64>().unwrap() - b.parse::<f64>().unwrap()).abs() < 1e-5,
+                "{name}"
+            );
+        }
+    }
+    let frame = fs::read(folder.join("o/frames/grains_000000.vtp")).unwrap();
+    let semi_axes = [1.0_f32, 1.0, 2.0, 1.0, 2.0, 3.0, 4.0, 4.0, 1.0, 2.0, 2.0, 2.0, 1.0, 1.0, 1.0];
+    let bytes = semi_axes.map(f32::to_le_bytes).concat();
+    assert!(frame.windows(bytes.len()).any(|window| window == bytes));
+    assert!(String::from_utf8_lossy(&frame).contains("NumberOfPoints=\"5\""));
+    assert_eq!(column(&read(folder, "o/series.csv"), "rounds")[1], "1");
+}
+
+#[test]
 fn results_are_replaced_only_on_request_and_nothing_else_is() {
     let folder = heap();
     run(folder.path(), "run heap.toml --out o", 0);

@@ -1,21 +1,13 @@
 //! Reading scenes and tables, filling regions, and what is said of mistakes.
 
-use coulee::{BackendKind, ErrorKind, Grain, Options, Scene, Simulation};
+use coulee::{BackendKind, Grain, Scene};
 
-use crate::support::{FLOOR, fill, on, overlap, scene, scene_text, wall, with_table};
+use crate::support::{
+    FLOOR, assert_refused, fill, on, overlap, scene, scene_text, wall, with_table,
+};
 
 fn grains(scene: &Scene) -> Vec<Grain> {
     on(BackendKind::Cpu, scene).grains().unwrap()
-}
-
-#[track_caller]
-fn assert_refused(scene: &Scene, words: &[&str]) {
-    let error = Simulation::new(scene, &Options::default()).err().expect("it was accepted");
-    assert_eq!(error.kind(), ErrorKind::Input);
-    assert!(
-        words.iter().all(|word| error.to_string().contains(word)),
-        "{error}\nlacks one of {words:?}"
-    );
 }
 
 #[test]
@@ -106,7 +98,6 @@ fn mistakes_in_a_table_get_their_line() {
         ("x,y,z,radius\n0,0,1,-1", &["grains.csv:2", "`radius` must be above zero"]),
         ("x,y,z,radius\n0,0,1", &["grains.csv:2", "`radius`"]),
         ("x,y,z,radius\n0,0,1,0,5", &["grains.csv:2", "5 cells"]),
-        ("x,y,z,rx,ry,rz\n0,0,1,1,1,2", &["grains.csv:2", "only spheres"]),
         ("x,y,z,radius\n0,0,-1,0.5", &["grains.csv:2", "inside the wall `floor`"]),
         (
             "x,y,z,radius\n0,0,9,5\n0,0.01,9,5",

@@ -2,7 +2,7 @@ use std::io::Write;
 use std::sync::OnceLock;
 
 use coulee::{BackendKind, ErrorKind, Grain, Options, Scene, Simulation};
-use glam::DVec3;
+use glam::{DQuat, DVec3};
 use tempfile::TempDir;
 
 pub const G: f64 = 9.81;
@@ -105,6 +105,10 @@ pub fn with_table(duration: f64, friction: f64, rest: &str, table: &str) -> (Tem
     (folder, scene)
 }
 
+pub fn turn_of([w, x, y, z]: [f64; 4]) -> DQuat {
+    DQuat::from_xyzw(x, y, z, w)
+}
+
 pub fn mass(radius: f64) -> f64 {
     DENSITY * 4.0 * std::f64::consts::FRAC_PI_3 * radius.powi(3)
 }
@@ -129,4 +133,14 @@ pub fn overlap(grains: &[Grain]) -> f64 {
 #[track_caller]
 pub fn assert_near(got: f64, want: f64, within: f64) {
     assert!((got - want).abs() <= within, "{got} is not within {within} of {want}");
+}
+
+#[track_caller]
+pub fn assert_refused(scene: &Scene, words: &[&str]) {
+    let error = Simulation::new(scene, &Options::default()).err().expect("it was accepted");
+    assert_eq!(error.kind(), ErrorKind::Input);
+    assert!(
+        words.iter().all(|word| error.to_string().contains(word)),
+        "{error}\nlacks one of {words:?}"
+    );
 }

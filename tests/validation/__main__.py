@@ -11,6 +11,7 @@ from pathlib import Path
 import anitescu
 import melanz
 import methods
+import palmer
 from page import publish
 from runs import ROOT, Program, RunFailed
 
@@ -25,6 +26,12 @@ EXPERIMENTS = {
         anitescu.contacts,
         methods.methods,
         melanz.scaling,
+        palmer.glancing,
+        palmer.suspension,
+        palmer.cells,
+        palmer.chainmail,
+        palmer.packing,
+        palmer.colony,
     ]
 }
 

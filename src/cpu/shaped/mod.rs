@@ -84,7 +84,7 @@ impl<R: Real> Chains<R> {
             Some(tail) => self.constraints[tail as usize].next = number,
             None => self.firsts[pair] = number,
         }
-        self.constraints.push(Constraint { touch, gap, next: NONE, row: NONE });
+        push(&mut self.constraints, Constraint { touch, gap, next: NONE, row: NONE });
         (number, rank)
     }
 
@@ -192,11 +192,8 @@ impl<R: Real> Host<R> {
     pub(super) fn recall_chains(&self, tile: &mut Tile<R>) {
         let chains = &mut tile.chains;
         chains.freedom = self.shaped.shapes.medium.freedom.map(R::get);
-        chains.constraints.clear();
-        chains.firsts.clear();
-        chains.firsts.resize(tile.memories.len(), NONE);
-        chains.screened.clear();
-        chains.screened.resize(tile.memories.len().div_ceil(BLOCK), Default::default());
+        chains.firsts = vec![NONE; tile.memories.len()];
+        chains.screened = vec![Default::default(); tile.memories.len().div_ceil(BLOCK)];
         for pair in 0..tile.memories.len() {
             let [first, partner] = [0, 1].map(|side| {
                 let end = self.owners[tile.slots.start + tile.ends[side][pair] as usize];
@@ -206,7 +203,21 @@ impl<R: Real> Host<R> {
                 chains.append(pair, touch, R::ZERO);
             }
         }
+        // About a quarter of the rows carry no load, and each colour ends in a block that is not full.
+        let (loaded, spare) = (chains.constraints.len(), chains.constraints.len() / 4);
+        chains.constraints.reserve_exact(spare);
+        chains.levers.reserve_exact((loaded + spare) / BLOCK + tile.colours.len());
+        tile.rows.reserve_exact(chains.levers.capacity());
     }
+}
+
+/// These lists are most of a shape's memory, so they grow by an eighth and not by doubling.
+#[inline]
+fn push<T>(list: &mut Vec<T>, item: T) {
+    if list.len() == list.capacity() {
+        list.reserve_exact(list.len() / 8 + 16);
+    }
+    list.push(item);
 }
 
 /// The loaded constraints of a tile, naming grains by place.

@@ -1,5 +1,6 @@
 //! Rows with levers: how they are stored, built, applied and swept.
 
+use super::push;
 use crate::cpu::Host;
 use crate::cpu::contacts::NEVER_CLOSES;
 use crate::cpu::lanes::{BLOCK, Lanes, OneLane, Record};
@@ -110,13 +111,16 @@ impl<R: Real> Host<R> {
 /// A block whose lanes are all spare ones of the pair of `draft`.
 #[inline]
 fn open_block<R: Real>(tile: &mut Tile<R>, draft: &Draft<R>) {
-    tile.rows.push(RowBlock {
-        slots: [0, 1].map(|side| [tile.ends[side][draft.pair as usize]; BLOCK]),
-        normal: draft.row.normal.to_array().map(|part| [part; BLOCK]),
-        bias: [R::of(NEVER_CLOSES); BLOCK],
-        ..RowBlock::default()
-    });
-    tile.chains.levers.push(LeverBlock::default());
+    push(
+        &mut tile.rows,
+        RowBlock {
+            slots: [0, 1].map(|side| [tile.ends[side][draft.pair as usize]; BLOCK]),
+            normal: draft.row.normal.to_array().map(|part| [part; BLOCK]),
+            bias: [R::of(NEVER_CLOSES); BLOCK],
+            ..RowBlock::default()
+        },
+    );
+    push(&mut tile.chains.levers, LeverBlock::default());
     tile.sources.push(RowSource { pairs: [draft.pair; BLOCK], count: 0 });
 }
 
