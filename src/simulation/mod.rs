@@ -17,7 +17,7 @@ use self::ledger::{Ledger, Totals};
 pub use self::observed::{Body, Grain, Iteration, Sample, SinkTotal, WallLoad};
 use self::watchdog::{IN_FLOW, Watchdog};
 use crate::backend::{Backend, Census, Cost, Culprit, Plan, Stage, Status, Watch};
-use crate::model::{Model, State};
+use crate::model::{Model, Partner, State};
 use crate::physics::grid::Bounds;
 use crate::scene::{Checked, Scene, Settings, Setup};
 use crate::{Error, Result};
@@ -176,6 +176,10 @@ impl Simulation {
     fn check_soundness(&self, plan: &Plan, status: &Status) -> Result<()> {
         if status.solves.diverged {
             return Err(Error::simulation(watchdog::divergence(&self.model.solver, self.time)));
+        }
+        if u64::from(plan.next_id) + 2 * status.census.divisions >= Partner::MARKER.into() {
+            let problem = "a billion cells have been born, and no id is left; go on from final.csv";
+            return Err(Error::simulation(format!("at t = {} s {problem}", self.time)));
         }
         let problem = match status.non_finite {
             Some(Culprit::Grain(id)) => format!("the velocity of grain {id} is no longer finite"),

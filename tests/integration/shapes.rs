@@ -197,7 +197,7 @@ fn a_ring_rests_on_a_floor_and_another_hangs_from_a_ring_on_a_ledge() {
 
 #[test]
 fn a_heap_of_ellipsoids_comes_to_rest_on_the_floor_by_every_method() {
-    let heap = scene(1.0, 0.4, &(fill(40, 0.01, [0.08, 0.08, 0.08]) + FLOOR + &sides(0.08)));
+    let heap = scene(1.0, 0.4, &(fill(40, 0.01, [0.08, 0.08, 0.13]) + FLOOR + &sides(0.08)));
     let heap = heap
         .with("grains.0.shape", "{ type = 'ellipsoid', radii = [0.015, 0.01, 0.006] }")
         .with("grains.0.spread", 0);
