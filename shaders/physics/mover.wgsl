@@ -7,7 +7,8 @@ struct Mover {
     // A guess at its velocity, and how far its surface may end from the middle of that path.
     velocity: vec3<f32>,
     stray: f32,
-    // To the trial pose: the way of its centre, and how far turning and growing move its surface.
+    // The way of its centre, and how far turning and growing move its surface: first by the guess,
+    // and then to the trial pose.
     path: vec3<f32>,
     sway: f32,
     // How far each end grows in the step.
@@ -76,9 +77,10 @@ fn sway_of(grain: Grain, seconds: f32) -> f32 {
 fn mover_of(grain: Grain) -> Mover {
     let solid = solid_of(grain);
     let velocity = select(grain.velocity + acceleration_of(grain) * params.seconds, grain.velocity, has_drag());
-    let stray = length(velocity) * 0.5 * params.seconds + params.margin * solid.inner + sway_of(grain, params.seconds);
+    let sway = sway_of(grain, params.seconds);
+    let stray = length(velocity) * 0.5 * params.seconds + params.margin * solid.inner + sway;
     let stretch = grown(form_of(grain), grain.radius, params.seconds);
-    return Mover(solid, turning_of(grain), velocity, stray, vec3(0.0), 0.0, stretch, grain.inverse_mass);
+    return Mover(solid, turning_of(grain), velocity, stray, velocity * params.seconds, sway, stretch, grain.inverse_mass);
 }
 
 // The ball that it stays inside during an epoch: the way to its centre, and its radius.

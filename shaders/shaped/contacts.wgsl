@@ -6,6 +6,8 @@
 @group(0) @binding(12) var<storage, read> earlier: array<Touch>;
 
 var<private> least_gap: f32;
+// Of a clump's spheres that are not closing as the two move now, only the nearest gets a row.
+var<private> nearest: Found;
 
 fn half_path() -> vec3<f32> {
     return (first_end.velocity - second_end.velocity) * (0.5 * params.seconds);
@@ -22,9 +24,18 @@ fn known_row(ball: Ball) -> u32 {
 
 fn offer(found: Found) {
     least_gap = min(least_gap, found.gap);
-    if found.gap + dot(half_path(), normal_of(found)) >= first_end.stray + second_end.stray {
+    let opening = dot(half_path(), normal_of(found));
+    if found.gap + opening >= first_end.stray + second_end.stray {
         return;
     }
+    if !is(meeting.searched, CLUMP) || found.gap + 2.0 * opening < first_end.sway + second_end.sway {
+        keep(found);
+    } else if found.gap < nearest.gap {
+        nearest = found;
+    }
+}
+
+fn keep(found: Found) {
     var row = known_row(found.ball);
     if row == NO_ROW {
         row = append();
@@ -54,7 +65,11 @@ fn make_rows(thread: Thread) {
     let first_old = firsts[pair];
     firsts[pair] = NO_ROW;
     least_gap = first_end.stray + second_end.stray + length(half_path());
+    nearest.gap = BOUNDLESS;
     let seed = search_meeting(seeds[pair].xyz, least_gap);
+    if nearest.gap < BOUNDLESS {
+        keep(nearest);
+    }
     seeds[pair] = vec4(seed, least_gap);
     for (var old = first_old; old != NO_ROW; old = earlier[old].next) {
         if earlier[old].history.w > 0.0 {

@@ -18,7 +18,8 @@ pub struct Mover<R> {
     pub stray: R,
     /// How far each end grows in the step.
     pub stretch: R,
-    /// To the trial pose: the way of its centre, and how far turning and growing move its surface.
+    /// The way of its centre, and how far turning and growing move its surface: first by the guess,
+    /// and then to the trial pose.
     pub path: V3<R>,
     pub sway: R,
 }
@@ -130,10 +131,11 @@ impl<R: Real> Shapes<R> {
     pub fn mover(&self, grain: &Grain<R>, unforced: &Motion<R>, seconds: R, margin: R) -> Mover<R> {
         let velocity = if self.medium.has_drag() { grain.velocity } else { unforced.velocity };
         let solid = self.solid(grain);
-        let astray = margin.times_plus(solid.inner, self.sway(grain, seconds));
+        let sway = self.sway(grain, seconds);
+        let astray = margin.times_plus(solid.inner, sway);
         let stray = velocity.length().times_plus(R::of(0.5) * seconds, astray);
         let stretch = grown(self.form_of(grain), grain.radius, seconds);
-        Mover { solid, velocity, stray, stretch, ..Mover::default() }
+        Mover { solid, velocity, stray, stretch, path: velocity * seconds, sway }
     }
 
     /// The ball that it stays inside during an epoch. What the ball has beyond its radius is the

@@ -10,7 +10,7 @@ use crate::cpu::Host;
 use crate::cpu::lanes::{BLOCK, OneLane};
 use crate::cpu::records::{Fields, Memory, splat_step};
 use crate::cpu::tiles::Tile;
-use crate::model::{History, Touch};
+use crate::model::{History, Kind, Touch};
 use crate::physics::Real;
 use crate::physics::contact::{self, Row, Step};
 use crate::physics::meeting::{Found, Meeting};
@@ -79,15 +79,25 @@ impl<R: Real> Host<R> {
         let known = |places: &[Place<R>], ball| {
             places.iter().position(|place| single || meeting.is_same(&place.found.ball, &ball))
         };
-        let (mut seed, mut least) = (screened.seed(lane), limit);
+        let mut keep = |found: Found<R>| match known(places, found.ball) {
+            Some(at) if found.gap < places[at].found.gap => places[at].found = found,
+            Some(_) => {}
+            None => places.push(Place { found, history: History::default() }),
+        };
+        // Dozens of a clump's spheres may lie within a blow of closing. Of those that are not closing
+        // as the two move now, only the nearest gets a row.
+        let is_clump = meeting.searched.kind == Kind::Clump;
+        let (mut seed, mut least, mut nearest) = (screened.seed(lane), limit, None::<Found<R>>);
         let mut offer = |found: Found<R>| {
             least = least.at_most(found.gap);
-            if found.gap + half_path.dot(meeting.normal(&found)) < strays {
-                match known(places, found.ball) {
-                    Some(at) if found.gap < places[at].found.gap => places[at].found = found,
-                    Some(_) => {}
-                    None => places.push(Place { found, history: History::default() }),
-                }
+            let opening = half_path.dot(meeting.normal(&found));
+            if found.gap + opening >= strays {
+                return;
+            }
+            if !is_clump || found.gap + opening + opening < a.sway + b.sway {
+                keep(found);
+            } else if nearest.is_none_or(|known| found.gap < known.gap) {
+                nearest = Some(found);
             }
         };
         if screened.settled >> lane & 1 == 1 {
@@ -96,6 +106,7 @@ impl<R: Real> Host<R> {
             meeting.search(&mut seed, limit, offer);
             screened.set_seed(lane, seed);
         }
+        nearest.into_iter().for_each(keep);
         screened.gaps[lane] = least;
         let earlier = Chains::chain(earlier, std::mem::replace(&mut chains.firsts[pair], NONE));
         for old in earlier.map(|old| old.touch).filter(|old| old.load > R::ZERO) {
