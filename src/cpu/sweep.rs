@@ -23,6 +23,15 @@ pub struct Sweep {
     pub backwards: bool,
 }
 
+impl Sweep {
+    /// Which of a row's impulses is the latest, which the older, and which it overwrites.
+    #[inline(always)]
+    pub fn impulses<R>(&self, tile: &Tile<R>) -> [usize; 3] {
+        let (latest, older) = (tile.latest & 1, !tile.latest & 1);
+        [latest, older, if self.backwards { latest } else { older }]
+    }
+}
+
 impl<R: Real> Host<R> {
     pub(super) fn sweep(&mut self, beta: f64, damping: f64, then: Then) {
         let solver = self.model.solver;
@@ -52,8 +61,7 @@ pub fn rows<L: Lanes>(
     law: FrictionLaw,
     sweep: &Sweep,
 ) {
-    let (latest, older) = (tile.latest & 1, !tile.latest & 1);
-    let target = if sweep.backwards { latest } else { older };
+    let [latest, older, target] = sweep.impulses(tile);
     let rates = splat_rates(lanes, &sweep.rates);
     let (beta, blends) = (lanes.splat(sweep.beta), sweep.rates.blend != 1.0);
     let mut work = [[beta; 8]; BATCH];

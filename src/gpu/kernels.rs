@@ -48,7 +48,13 @@ const MODULES: [(&str, [&str; 2], [&str; 3]); 18] = [
         [
             shaders!("neighbours"),
             shaders!("spheres/neighbours"),
-            shaders!("physics/meeting", "shaped/deepest", "shaped/neighbours"),
+            shaders!(
+                "physics/meeting",
+                "physics/curve",
+                "physics/descent",
+                "shaped/deepest",
+                "shaped/neighbours"
+            ),
         ],
     ),
     ("colour", NO_ROWS, [shaders!("sharing", "colour"), "", ""]),
@@ -63,7 +69,13 @@ const MODULES: [(&str, [&str; 2], [&str; 3]); 18] = [
         [
             "",
             shaders!("spheres/contacts"),
-            shaders!("physics/meeting", "shaped/constrain", "shaped/contacts"),
+            shaders!(
+                "physics/meeting",
+                "physics/curve",
+                "physics/descent",
+                "shaped/constrain",
+                "shaped/contacts"
+            ),
         ],
     ),
     ("warm_start", ROWS, [shaders!("warm_start"), "", ""]),
@@ -76,7 +88,14 @@ const MODULES: [(&str, [&str; 2], [&str; 3]); 18] = [
         [
             "",
             "",
-            shaders!("physics/meeting", "shaped/constrain", "shaped/deepest", "shaped/refine"),
+            shaders!(
+                "physics/meeting",
+                "physics/curve",
+                "physics/descent",
+                "shaped/constrain",
+                "shaped/deepest",
+                "shaped/refine"
+            ),
         ],
     ),
     (

@@ -8,9 +8,11 @@ use crate::backend::HUB_DEGREE;
 use crate::model::{Kind, Marker, Model, Partner, QUANTA_PER_UNIT, Shapes};
 use crate::physics::cone::TANGENTIAL_YIELD;
 use crate::physics::contact::{BREACH, SPIN_YIELD};
-use crate::physics::ellipsoid::{GAP_NOISE, LAST_STEP, LEVEL, MOST_TRIES, NEARLY_LEVEL};
+use crate::physics::curve::{ARCS, LENGTHS, LONGEST_STRIDE};
+use crate::physics::descent::{NEARLY_LEVEL, STARTS};
+use crate::physics::ellipsoid::{GAP_NOISE, LAST_STEP, LEVEL, MOST_TRIES};
 use crate::physics::grid::{FINEST_SHIFT, LEVELS};
-use crate::physics::meeting::{ARCS, LENGTHS, LONGEST_STRIDE, SAME_PLACE, STARTS};
+use crate::physics::meeting::SAME_PLACE;
 use crate::physics::referee::LEAST_DAMPING;
 use crate::physics::{TINY, motion::LONGEST_REACH};
 

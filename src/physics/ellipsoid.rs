@@ -1,9 +1,5 @@
-//! The separation of an ellipsoid from a point, from another ellipsoid and from any surface.
-//!
-//! With c the least semi-axis and e = √(size² − c²), it is the union of the balls of radius
-//! c / √(1 + z²) about e z / √(1 + z²), over all vectors z.
+//! The separation of an ellipsoid from a point and from another ellipsoid.
 
-use super::meeting::{Found, Meeting};
 use super::solid::Solid;
 use super::surface::{DIRECTIONLESS, perpendicular};
 use super::{Number, Real};
@@ -15,7 +11,6 @@ pub const MOST_TRIES: u32 = 48;
 pub const LAST_STEP: f64 = 3e-3;
 /// A slope that counts as level.
 pub const LEVEL: f64 = 2e-5;
-pub const NEARLY_LEVEL: f64 = 2e-3;
 /// In inner radii: what rounding may add to a gap.
 pub const GAP_NOISE: f64 = 2e-5;
 
@@ -53,7 +48,7 @@ pub fn ball_facing<R: Real>(solid: &Solid<R>, normal: V3<R>) -> Ball<R> {
 
 /// The x for which x₀ a + x₁ b + x₂ c is `target` times the determinant, and the determinant.
 #[inline(always)]
-fn solve<N: Number>([a, b, c]: [V3<N>; 3], target: V3<N>) -> (V3<N>, N) {
+pub fn solve<N: Number>([a, b, c]: [V3<N>; 3], target: V3<N>) -> (V3<N>, N) {
     let across = [b.cross(c), c.cross(a), a.cross(b)];
     (target.along(&across), a.dot(across[0]))
 }
@@ -182,58 +177,4 @@ impl<R: Real> Couple<R> {
         }
         best
     }
-}
-
-/// The deepest of an ellipsoid's balls near the one that faces `normal`, by Newton's method on z,
-/// and whether the gap is level there. A shorter `normal` starts it further from the tips. Against
-/// anything convex, the gap is convex over the balls' centres.
-pub fn descend<R: Real>(meeting: &Meeting<R>, normal: V3<R>) -> (Found<R>, bool) {
-    let (solid, one) = (meeting.searched, R::of(1.0));
-    let foci = solid.size.map(|x| ((x - solid.inner) * (x + solid.inner)).at_least(R::ZERO).root());
-    let leaning = |normal: V3<R>| normal.along(&solid.axes).times(foci) * (one / solid.inner);
-    let probe = |z: V3<R>| {
-        let shrink = one / (one + z.dot(z)).root();
-        let at = z.times(foci).times(solid.size.map(|x| shrink / x));
-        let found = meeting.measure(Ball { at, radius: solid.inner * shrink, feature: 0 });
-        (found, z + leaning(found.normal))
-    };
-    let mut z = leaning(normal) * -one;
-    let ((mut best, mut slope), mut step) = (probe(z), None);
-    for _ in 0..MOST_TRIES {
-        let span = (one + z.dot(z)).root();
-        if slope.length() < R::of(LEVEL) * span {
-            break;
-        }
-        let stride = step.unwrap_or_else(|| {
-            let column = |dz: [f64; 3]| {
-                let dz = V3::from(dz).map(R::of);
-                let shift = dz.plus(z, -z.dot(dz) / (span * span)).times(foci) * (one / span);
-                dz + leaning(meeting.swerve(&best, shift.out_of(&solid.axes)))
-            };
-            let (turn, determinant) =
-                solve([[1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0]].map(column), slope);
-            // A hollow surface can bend the gap the wrong way; then only the slope is followed.
-            let sound = determinant > R::of(0.01)
-                && turn.dot(slope.plus(z, -z.dot(slope) / (span * span))) > R::ZERO;
-            let stride = if sound { turn * (-one / determinant) } else { slope * -one };
-            stride * (span / stride.length()).at_most(one)
-        });
-        // An edge makes a narrow valley that is straight over the centres, so the step follows them
-        // unless that leads out of the ellipsoid.
-        let outward = z.dot(stride) / (span * span);
-        let straight = stride.plus(z, -outward);
-        let left = one - outward - outward - straight.dot(straight);
-        let next =
-            if left > R::of(0.25) { (z + straight) * (one / left.root()) } else { z + stride };
-        let (found, next_slope) = probe(next);
-        let levels = next_slope.length() < R::of(0.5) * slope.length();
-        if found.gap < best.gap + if levels { R::of(GAP_NOISE) * solid.inner } else { R::ZERO } {
-            (z, best, slope, step) = (next, found, next_slope, None);
-        } else if stride.length() < R::of(LEVEL) * span {
-            break;
-        } else {
-            step = Some(stride * R::of(0.3));
-        }
-    }
-    (best, slope.length() < R::of(NEARLY_LEVEL))
 }

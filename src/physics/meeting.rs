@@ -3,19 +3,12 @@
 //! One solid is searched for those of its balls that come nearest to the other. Any ball gives a
 //! true constraint, so one that carried a load can simply be measured again in the next step.
 
-use super::ellipsoid::{self, Couple, LEVEL, MOST_TRIES};
+use super::ellipsoid::{self, Couple};
 use super::motion::offset;
 use super::solid::Solid;
 use super::{Real, TINY, surface};
 use crate::model::{Ball, Kind, Point, Shapes, SurfaceShape, V3};
 
-/// A ring is searched in strides of up to so many of its arcs.
-pub const ARCS: u32 = 256;
-pub const LONGEST_STRIDE: u32 = 16;
-/// A capsule is searched against a round wall in so many lengths.
-pub const LENGTHS: u32 = 6;
-/// Where searches along each axis of an ellipsoid start, as values of z: its tips, and between.
-pub const STARTS: [f64; 6] = [-100.0, -1.0, -0.35, 0.35, 1.0, 100.0];
 /// Balls of one feature this near each other, in inner radii, make one constraint.
 pub const SAME_PLACE: f64 = 0.2;
 
@@ -28,11 +21,11 @@ pub enum Obstacle<'a, R> {
 #[derive(Clone, Copy)]
 pub struct Meeting<'a, R> {
     pub searched: &'a Solid<R>,
-    other: Obstacle<'a, R>,
+    pub(super) other: Obstacle<'a, R>,
     /// Whether the searched solid is the pair's second.
     swapped: bool,
     /// From the other's centre or anchor to the centre of the searched solid.
-    apart: V3<R>,
+    pub(super) apart: V3<R>,
     members: &'a [[R; 4]],
 }
 
@@ -97,22 +90,6 @@ impl<'a, R: Real> Meeting<'a, R> {
             Obstacle::Wall(_, shape) => surface::distance(shape, centre),
         };
         Found { ball, normal, gap: distance - ball.radius }
-    }
-
-    /// How the normal from a wall or a box changes as the ball moves by `shift`.
-    pub fn swerve(&self, found: &Found<R>, shift: V3<R>) -> V3<R> {
-        let (centre, apart) =
-            (self.apart + self.searched.arm_to(found.ball.at), found.gap + found.ball.radius);
-        match self.other {
-            Obstacle::Wall(_, shape) => {
-                surface::swerve(shape, centre, (apart, found.normal), shift)
-            }
-            Obstacle::Solid(Solid { axes, size, .. }) => {
-                let block = SurfaceShape::Block { min: *size * R::of(-1.0), max: *size };
-                let away = surface::distance(&block, centre.along(axes));
-                surface::swerve(&block, centre.along(axes), away, shift.along(axes)).out_of(axes)
-            }
-        }
     }
 
     #[inline]
@@ -188,37 +165,8 @@ impl<'a, R: Real> Meeting<'a, R> {
     }
 
     #[inline]
-    fn measure_core(&self, at: V3<R>) -> Found<R> {
+    pub(super) fn measure_core(&self, at: V3<R>) -> Found<R> {
         self.measure(Ball { at, radius: self.searched.inner, feature: 0 })
-    }
-
-    fn search_ellipsoid(&self, seed: &mut V3<R>, limit: R, offer: &mut dyn FnMut(Found<R>)) {
-        let own = self.searched;
-        let outer = own.size.x.at_least(own.size.y).at_least(own.size.z);
-        let middle = self.measure(Ball { radius: outer, ..Ball::default() });
-        if middle.gap >= limit {
-            return;
-        }
-        let (found, is_level) =
-            ellipsoid::descend(self, if seed.dot(*seed) > R::ZERO { *seed } else { middle.normal });
-        *seed = found.normal;
-        offer(found);
-        // A round wall can touch it more than once only if it bends more than the flattest side.
-        let is_narrow = matches!(self.other, Obstacle::Wall(_, SurfaceShape::Revolved { axis, .. })
-            if self.apart.across(*axis).length() < outer * outer / own.inner + outer);
-        // A search can also stall along the rim of a flat one.
-        if is_narrow || !is_level {
-            offer(ellipsoid::descend(self, V3::default()).0);
-            for (axis, size) in own.axes.into_iter().zip(own.size.to_array()) {
-                let tip = (size * size - own.inner * own.inner).root() / own.inner;
-                for z in STARTS.into_iter().filter(|_| size > own.inner) {
-                    offer(
-                        ellipsoid::descend(self, axis * (R::of(z) / tip.at_least(R::of(z.abs()))))
-                            .0,
-                    );
-                }
-            }
-        }
     }
 
     /// The nearest point of the axis, and those beside the other's ends.
@@ -245,52 +193,6 @@ impl<'a, R: Real> Meeting<'a, R> {
         }
     }
 
-    /// Walks the axis of a capsule or the ring of a torus, and closes in where the slope turns up.
-    fn search_curve(&self, limit: R, offer: &mut dyn FnMut(Found<R>)) {
-        let (own, zero) = (self.searched, R::ZERO);
-        let is_ring = own.kind == Kind::Torus;
-        let is_round = matches!(self.other, Obstacle::Wall(_, SurfaceShape::Revolved { .. }));
-        let (pieces, longest) = match (is_ring, is_round) {
-            (true, _) => (ARCS, LONGEST_STRIDE),
-            (false, true) => (LENGTHS, 1),
-            (false, false) => (1, 1),
-        };
-        let probe = |at: V3<R>| {
-            let at = if is_ring { at.unit() } else { at };
-            let ahead =
-                if is_ring { (own.axes[1] * at.x).plus(own.axes[0], -at.y) } else { own.axes[2] };
-            let found = self.measure_core(at);
-            (found, found.normal.dot(ahead))
-        };
-        let mut last = probe(V3::new(f64::from(is_ring), 0.0, f64::from(is_ring) - 1.0).map(R::of));
-        offer(last.0);
-        let (mut done, mut stride) = (0, longest);
-        while done < pieces {
-            let (from, part) = (last.0.ball.at, f64::from(stride) / f64::from(pieces));
-            let angle = std::f64::consts::TAU * part;
-            let next = probe(if is_ring {
-                from.plus(V3::new(-from.y, from.x, zero), R::of(tangent(angle)))
-            } else {
-                V3::new(zero, zero, from.z + R::of(2.0 * part))
-            });
-            let length = (next.0.ball.at - from).times(own.size).length();
-            let could_close = last.0.gap + next.0.gap - R::of(1.01) * length < limit + limit;
-            // A slope falls no faster than the ring bends, so one that is steep enough hides no dip.
-            if could_close && stride > 1 && last.1 < R::of(angle) && next.1 > R::of(-angle) {
-                stride /= 2;
-                continue;
-            }
-            if could_close && last.1 < zero && next.1 >= zero {
-                offer(level_out([last, next], probe));
-            }
-            (last, done) = (next, done + stride);
-            stride = longest.min(1 << done.trailing_zeros());
-            if if is_ring { stride == longest && done < pieces } else { done == pieces } {
-                offer(last.0);
-            }
-        }
-    }
-
     fn search_members(&self, limit: R, offer: &mut dyn FnMut(Found<R>)) {
         for index in 0..self.searched.members[1] {
             let ball = self.searched.member(self.members, index);
@@ -313,31 +215,4 @@ impl<'a, R: Real> Meeting<'a, R> {
             }
         }
     }
-}
-
-/// Of a small angle, by a series that a shader can match.
-fn tangent(angle: f64) -> f64 {
-    let square = angle * angle;
-    angle * (1.0 + square * (1.0 / 3.0 + square * (2.0 / 15.0 + square * 17.0 / 315.0)))
-}
-
-/// The level point between one that slopes down and one that slopes up, by the Illinois method.
-fn level_out<R: Real>(
-    mut ends: [(Found<R>, R); 2],
-    probe: impl Fn(V3<R>) -> (Found<R>, R),
-) -> Found<R> {
-    let mut moved = 2;
-    for _ in 0..MOST_TRIES {
-        let [(low, down), (high, up)] = ends;
-        let middle = probe(low.ball.at.plus(high.ball.at - low.ball.at, down / (down - up)));
-        if middle.1.size() < R::of(LEVEL) {
-            return middle.0;
-        }
-        let side = usize::from(middle.1 > R::ZERO);
-        ends[side] = middle;
-        if std::mem::replace(&mut moved, side) == side {
-            ends[1 - side].1 = ends[1 - side].1 * R::of(0.5);
-        }
-    }
-    ends[usize::from(ends[1].0.gap < ends[0].0.gap)].0
 }

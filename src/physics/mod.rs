@@ -5,6 +5,8 @@
 pub mod body;
 pub mod cone;
 pub mod contact;
+pub mod curve;
+pub mod descent;
 pub mod ellipsoid;
 pub mod grid;
 pub mod growth;

@@ -3,6 +3,8 @@
 use glam::DVec3;
 
 use super::document::Document;
+use super::doubts::doubts;
+use super::forces::set_going;
 use super::grains::{self, TOO_FAR, full_grown, too_far};
 use super::keys::{self, Keys};
 use super::seed::Seed;
@@ -10,11 +12,7 @@ use super::shapes::Catalogue;
 use super::walls::{Placed, obstacles};
 use super::{Scene, bodies, table};
 use crate::Result;
-use crate::model::{
-    Body, Grain, Kind, Model, Order, Rigid, Shapes, Sink, Solver, State, Surface, SurfaceShape,
-    Units,
-};
-use crate::physics::motion::offset;
+use crate::model::{Body, Grain, Kind, Model, Order, Rigid, Sink, Solver, State, Surface, Units};
 
 const DEFAULT_OVERLAP: f64 = 0.002;
 /// The iterations that a solve to a tolerance may take.
@@ -22,8 +20,6 @@ const DEFAULT_CAP: u32 = 2000;
 const DEFAULT_SAMPLES: f64 = 100.0;
 /// Beyond this the lightest grain's impulses would vanish when squared in `f32`.
 const WIDEST_MASS_RATIO: f64 = 1e9;
-/// The narrowphase has been tested up to this ratio of an ellipsoid's axes.
-const SLIMMEST: f64 = 10.0;
 
 /// A scene whose keys are sound. No grain has been made, so its size can still be refused.
 pub struct Checked<'a> {
@@ -286,65 +282,4 @@ impl<'a> Checked<'a> {
         }
         Ok((surfaces, names))
     }
-}
-
-/// Holds the starting motion to the plane, or under drag to the forces. Returns the highest
-/// acceleration and the highest drift, of which one is zero.
-fn set_going<'a>(
-    shapes: &Shapes<f64>,
-    all: impl Iterator<Item = &'a mut Grain<f64>>,
-) -> (f64, f64) {
-    let (medium, mut acceleration, mut drift) = (&shapes.medium, 0.0_f64, 0.0_f64);
-    for grain in all {
-        if medium.has_drag() {
-            (grain.velocity, grain.spin) = (shapes.drift(grain), Default::default());
-            drift = drift.max(grain.velocity.length());
-        } else {
-            (grain.velocity, grain.spin) =
-                (grain.velocity.times(medium.freedom), grain.spin.times(medium.pivots()));
-            acceleration = acceleration.max(shapes.acceleration(grain).length());
-        }
-    }
-    (acceleration, drift)
-}
-
-/// What is allowed, but seldom meant.
-fn doubts(model: &Model, grains: &[Grain<f64>], tolerance: f64) -> Vec<String> {
-    let mut doubts = Vec::new();
-    for sink in &model.sinks {
-        let count = grains.iter().filter(|grain| grain.position[2] < sink.below).count();
-        if count > 0 {
-            doubts.push(format!(
-                "{count} grains start below the sink `{}`, which removes them at once",
-                sink.name
-            ));
-        }
-    }
-    let forms = model.shapes.iter().flat_map(|shapes| &shapes.forms);
-    let slimness =
-        forms.filter(|form| form.kind == Kind::Ellipsoid).map(|form| form.outer / form.inner);
-    let slimness = slimness.fold(0.0, f64::max);
-    if slimness > 1.001 * SLIMMEST {
-        doubts.push(format!(
-            "an ellipsoid's axes differ {slimness:.1} times, and contact is tested only to {SLIMMEST}; \
-             check the result on the reference back end"
-        ));
-    }
-    let round = model
-        .surfaces
-        .iter()
-        .filter(|surface| matches!(surface.shape, SurfaceShape::Revolved { .. }));
-    for surface in round {
-        let distance = |grain: &Grain<f64>| offset::<f64>(grain.position, surface.anchor).length();
-        let rounding =
-            grains.iter().map(distance).reduce(f64::min).unwrap_or(0.0) * f64::from(f32::EPSILON);
-        if rounding > 0.2 * tolerance * model.least_radius {
-            doubts.push(format!(
-                "the wall `{}` begins too far from the grains for single precision to hold \
-                 solver.overlap; cut it down, or use the reference back end",
-                model.wall_names[surface.wall.unwrap_or_default()]
-            ));
-        }
-    }
-    doubts
 }

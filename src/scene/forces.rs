@@ -8,7 +8,7 @@ use super::document::Document;
 use super::keys::{Dynamics, Field, Keys};
 use super::shapes::{Traits, plain};
 use crate::Result;
-use crate::model::{Medium, Shapes, Units};
+use crate::model::{Grain, Medium, Shapes, Units};
 
 const EARTH: [f64; 3] = [0.0, 0.0, -9.81];
 /// In radians. A daughter takes her turn in one step.
@@ -92,4 +92,24 @@ impl Keys {
             seed: (seed ^ seed >> 32) as u32,
         }
     }
+}
+
+/// Holds the starting motion to the plane, or under drag to the forces. Returns the highest
+/// acceleration and the highest drift, of which one is zero.
+pub fn set_going<'a>(
+    shapes: &Shapes<f64>,
+    all: impl Iterator<Item = &'a mut Grain<f64>>,
+) -> (f64, f64) {
+    let (medium, mut acceleration, mut drift) = (&shapes.medium, 0.0_f64, 0.0_f64);
+    for grain in all {
+        if medium.has_drag() {
+            (grain.velocity, grain.spin) = (shapes.drift(grain), Default::default());
+            drift = drift.max(grain.velocity.length());
+        } else {
+            (grain.velocity, grain.spin) =
+                (grain.velocity.times(medium.freedom), grain.spin.times(medium.pivots()));
+            acceleration = acceleration.max(shapes.acceleration(grain).length());
+        }
+    }
+    (acceleration, drift)
 }

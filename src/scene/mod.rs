@@ -5,6 +5,7 @@ mod build;
 mod check;
 mod clump;
 mod document;
+mod doubts;
 mod fill;
 mod forces;
 mod grains;

@@ -133,7 +133,10 @@ impl Table {
         for (cell, name) in
             header.iter().map(|name| String::from_utf8_lossy(name).to_lowercase()).enumerate()
         {
-            match COLUMNS.iter().position(|&known| known == name.trim_matches('"')) {
+            match COLUMNS
+                .iter()
+                .position(|&known| known == name.trim_matches('"').replace(' ', "_"))
+            {
                 Some(column) if columns[column].replace(cell).is_some() => {
                     return refuse(format!("the column `{name}` appears twice; remove one"));
                 }

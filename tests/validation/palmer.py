@@ -69,7 +69,9 @@ def suspension(program: Program) -> Outcome:
         series = run.series
         counts.plot(1.5 + series["time"], series["constraints"], label=name)
         work = [f"{series['constraints'][-1]:,.0f}", f"{run.summary['steps']:,}", f"{spent:.0f}"]
-        table.append([name, *work, f"{spent / seconds[0]:.1f}", f"{run.summary['max_overlap']:.4f}"])
+        table.append(
+            [name, *work, f"{spent / seconds[0]:.1f}", f"{run.summary['max_overlap']:.4f}"]
+        )
     times.plot(beads, seconds[1:], "o-")
     times.axhline(seconds[0], color="k", ls="--", lw=0.8)
     fine = [run.series["constraints"][-1] for run in clumps[2:]]
@@ -127,7 +129,9 @@ def cells(program: Program) -> Outcome:
     small: Settings = {"run.duration": 11.9 * DOUBLING, "solver.overlap": 0.01}
     shapes: dict[str, Settings] = {"capsules": {}}
     shapes |= {f"{count} spheres": {"grains.0.beads": count} for count in (5, 7)}
-    figure, (counts, *pictures) = panels(("doubling times", "constraints"), *[("x, µm", "y, µm")] * 2)
+    figure, (counts, *pictures) = panels(
+        ("doubling times", "constraints"), *[("x, µm", "y, µm")] * 2
+    )
     counts.set(yscale="log")
     table = [["", "Constraints at the end", "Time, s", "Alignment within 2 µm", "Within 5 µm"]]
     runs = {name: program.run("colony", small | own, threads=1) for name, own in shapes.items()}

@@ -205,8 +205,7 @@ pub fn sweep<L: Lanes>(
     law: FrictionLaw,
     sweep: &Sweep,
 ) {
-    let (latest, older) = (tile.latest & 1, !tile.latest & 1);
-    let target = if sweep.backwards { latest } else { older };
+    let [latest, older, target] = sweep.impulses(tile);
     let (rates, beta, freedom) =
         (splat_rates(lanes, &sweep.rates), lanes.splat(sweep.beta), freedom(lanes, tile));
     let parts = &tile.chains.parts;
