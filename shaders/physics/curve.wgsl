@@ -41,7 +41,7 @@ fn search_curve(limit: f32) {
         last = next;
         done += stride;
         stride = 1u << firstTrailingBit(done | longest);
-        if done == 0u || select(done == pieces, stride == longest && done < pieces, is_ring) {
+        if select(done == 0u || done == pieces, stride == longest && done < pieces && abs(last.slope) < FLAT, is_ring) {
             offer_within(last.found, limit);
         }
     }

@@ -54,6 +54,11 @@ fn arms_of(found: Found) -> mat2x3<f32> {
     return mat2x3(select(own, other, meeting.swapped), select(other, own, meeting.swapped));
 }
 
+fn radii_of(found: Found) -> vec2<f32> {
+    let radii = vec2(found.ball.radius, select(0.0, meeting.other.inner, meeting.wall.kind == GONE));
+    return select(radii, radii.yx, meeting.swapped);
+}
+
 fn is_same(a: Ball, b: Ball) -> bool {
     return a.feature == b.feature && length((a.at - b.at) * meeting.searched.size) < least_inner() * SAME_PLACE;
 }

@@ -11,6 +11,8 @@ struct Mover {
     // and then to the trial pose.
     path: vec3<f32>,
     sway: f32,
+    // A guess at its turn in the step; none under drag.
+    turn: vec3<f32>,
     // How far each end grows in the step.
     stretch: f32,
     // Its true one: under drag, the solver's is its mobility.
@@ -79,8 +81,9 @@ fn mover_of(grain: Grain) -> Mover {
     let velocity = select(grain.velocity + acceleration_of(grain) * params.seconds, grain.velocity, has_drag());
     let sway = sway_of(grain, params.seconds);
     let stray = length(velocity) * 0.5 * params.seconds + params.margin * solid.inner + sway;
+    let turn = grain.spin * select(params.seconds / grain.radius, 0.0, has_drag());
     let stretch = grown(form_of(grain), grain.radius, params.seconds);
-    return Mover(solid, turning_of(grain), velocity, stray, velocity * params.seconds, sway, stretch, grain.inverse_mass);
+    return Mover(solid, turning_of(grain), velocity, stray, velocity * params.seconds, sway, turn, stretch, grain.inverse_mass);
 }
 
 // The ball that it stays inside during an epoch: the way to its centre, and its radius.
@@ -118,4 +121,16 @@ fn swell_of(mover: Mover, arm: vec3<f32>, outward: vec3<f32>) -> f32 {
     }
     let axis = mover.solid.axes[2];
     return mover.stretch * dot(arm - outward * mover.solid.inner, axis) / max(mover.solid.size.z, TINY) * dot(outward, axis);
+}
+
+// For a ball at `centre`: how far its turn takes it outward in a straight line, and how far the true
+// arc falls short of that.
+fn arc_of(mover: Mover, centre: vec3<f32>, outward: vec3<f32>) -> vec2<f32> {
+    let chord = cross(mover.turn, centre);
+    return vec2(dot(chord, outward), -0.5 * dot(cross(mover.turn, chord), outward));
+}
+
+// What to add to the gap of a row without load, so that a ball that swings past does not strike.
+fn leeway(width: f32, arcs: vec2<f32>) -> f32 {
+    return max(min(2.0 * (arcs.x - width), arcs.y), 0.0);
 }

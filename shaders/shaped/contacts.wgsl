@@ -80,7 +80,7 @@ fn make_rows(thread: Thread) {
 }
 
 fn finish_rows() {
-    let easy = ease(histories[pair].w, least_inner());
+    let easy = ease(histories[pair].w, length(first_end.solid.size) + first_end.solid.inner);
     let allowance = remaining_allowance(terms[pair].x, least_gap, easy, least_inner());
     if terms[pair].x > 0.0 {
         terms[pair] = vec2(allowance, terms[pair].y);
@@ -94,7 +94,11 @@ fn finish_rows() {
         let opening = dot(first_end.velocity - second_end.velocity, normal);
         raise(IMPACT, select(0.0, opening * per_diameter, found.gap + opening * params.seconds < 0.0));
         let arms = arms_of(found);
-        let swell = swell_of(first_end, arms[0], -normal) + swell_of(second_end, arms[1], normal);
-        finish_row(row, found, found.gap - swell, bias(found.gap, allowance, easy) - swell / params.seconds);
+        var taken = swell_of(first_end, arms[0], -normal) + swell_of(second_end, arms[1], normal);
+        if params.most_rounds > 0u && touches[row].history.w == 0.0 {
+            let radii = radii_of(found);
+            taken -= leeway(found.gap, arc_of(first_end, arms[0] + normal * radii.x, -normal) + arc_of(second_end, arms[1] - normal * radii.y, normal));
+        }
+        finish_row(row, found, found.gap - taken, bias(found.gap, allowance, easy) - taken / params.seconds);
     }
 }

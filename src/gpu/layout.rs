@@ -8,7 +8,7 @@ use crate::backend::HUB_DEGREE;
 use crate::model::{Kind, Marker, Model, Partner, QUANTA_PER_UNIT, Shapes};
 use crate::physics::cone::TANGENTIAL_YIELD;
 use crate::physics::contact::{BREACH, SPIN_YIELD};
-use crate::physics::curve::{ARCS, LENGTHS, LONGEST_STRIDE};
+use crate::physics::curve::{ARCS, FLAT, LENGTHS, LONGEST_STRIDE};
 use crate::physics::descent::{NEARLY_LEVEL, STARTS};
 use crate::physics::ellipsoid::{GAP_NOISE, LAST_STEP, LEVEL, MOST_TRIES};
 use crate::physics::grid::{FINEST_SHIFT, LEVELS};
@@ -30,7 +30,7 @@ pub const NO_ROW: u32 = u32::MAX;
 /// Set in the form number of a daughter that has yet to take her turn.
 pub const NEWBORN: u32 = 1 << 31;
 /// The sizes of structs that only the shaders read.
-pub const MOVER_BYTES: u64 = 192;
+pub const MOVER_BYTES: u64 = 208;
 pub const LEVER_BYTES: u64 = 112;
 
 /// Numbers some names, for the host as constants and for the shaders as text.
@@ -132,6 +132,7 @@ pub fn constants(Variant { has_bodies, kinds }: Variant) -> String {
         ("LEAST_DAMPING", LEAST_DAMPING),
         ("LAST_STEP", LAST_STEP),
         ("LEVEL", LEVEL),
+        ("FLAT", FLAT),
         ("NEARLY_LEVEL", NEARLY_LEVEL),
         ("GAP_NOISE", GAP_NOISE),
         ("SAME_PLACE", SAME_PLACE),

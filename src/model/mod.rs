@@ -25,6 +25,8 @@ pub struct Model {
     pub acceleration: f64,
     /// Where drag rules, the highest speed that they give anything at the start.
     pub drift: f64,
+    /// The shortest time in which the fields alone would change a motion by its own size.
+    pub field_time: f64,
     pub solver: Solver,
     pub shapes: Option<Shapes<f64>>,
     /// One for each form, with or without `shapes`.

@@ -8,6 +8,8 @@ use crate::model::{Kind, SurfaceShape, V3};
 /// A ring is searched in strides of up to so many of its arcs.
 pub const ARCS: u32 = 256;
 pub const LONGEST_STRIDE: u32 = 16;
+/// A ring that slopes less lies flat.
+pub const FLAT: f64 = 0.01;
 /// A capsule is searched against a round wall in so many lengths.
 pub const LENGTHS: u32 = 6;
 
@@ -30,7 +32,11 @@ impl<R: Real> Meeting<'_, R> {
             (found, found.normal.dot(ahead))
         };
         let mut last = probe(V3::new(f64::from(is_ring), 0.0, f64::from(is_ring) - 1.0).map(R::of));
-        offer(last.0);
+        // The ends of a line of contact: a capsule's, and all round a ring that lies flat.
+        let is_end = |slope: R| !is_ring || slope.size() < R::of(FLAT);
+        if is_end(last.1) {
+            offer(last.0);
+        }
         let (mut done, mut stride) = (0, longest);
         while done < pieces {
             let (from, part) = (last.0.ball.at, f64::from(stride) / f64::from(pieces));
@@ -52,7 +58,8 @@ impl<R: Real> Meeting<'_, R> {
             }
             (last, done) = (next, done + stride);
             stride = longest.min(1 << done.trailing_zeros());
-            if if is_ring { stride == longest && done < pieces } else { done == pieces } {
+            let is_post = if is_ring { stride == longest && done < pieces } else { done == pieces };
+            if is_post && is_end(last.1) {
                 offer(last.0);
             }
         }

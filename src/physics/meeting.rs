@@ -73,6 +73,13 @@ impl<'a, R: Real> Meeting<'a, R> {
         if self.swapped { [other, own] } else { [own, other] }
     }
 
+    /// Of the balls of the pair's first and second that make the contact, as far as they are known.
+    #[inline]
+    pub fn radii(&self, found: &Found<R>) -> [R; 2] {
+        let other = if let Obstacle::Solid(other) = self.other { other.inner } else { R::ZERO };
+        if self.swapped { [other, found.ball.radius] } else { [found.ball.radius, other] }
+    }
+
     #[inline]
     pub fn is_same(&self, a: &Ball<R>, b: &Ball<R>) -> bool {
         let (between, near) =

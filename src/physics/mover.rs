@@ -22,6 +22,8 @@ pub struct Mover<R> {
     /// and then to the trial pose.
     pub path: V3<R>,
     pub sway: R,
+    /// A guess at its turn in the step; none under drag, where no turn carries over.
+    pub turn: V3<R>,
 }
 
 impl<R: Real> Medium<R> {
@@ -77,7 +79,7 @@ impl<R: Real> Shapes<R> {
     }
 
     #[inline]
-    fn mobility(&self, grain: &Grain<R>) -> R {
+    pub fn mobility(&self, grain: &Grain<R>) -> R {
         R::of(0.5) / (self.medium.drag * grain.radius)
     }
 
@@ -134,8 +136,10 @@ impl<R: Real> Shapes<R> {
         let sway = self.sway(grain, seconds);
         let astray = margin.times_plus(solid.inner, sway);
         let stray = velocity.length().times_plus(R::of(0.5) * seconds, astray);
+        let turn =
+            grain.spin * if self.medium.has_drag() { R::ZERO } else { seconds / grain.radius };
         let stretch = grown(self.form_of(grain), grain.radius, seconds);
-        Mover { solid, velocity, stray, stretch, path: velocity * seconds, sway }
+        Mover { solid, velocity, stray, stretch, path: velocity * seconds, sway, turn }
     }
 
     /// The ball that it stays inside during an epoch. What the ball has beyond its radius is the
@@ -205,6 +209,14 @@ pub fn grain_of_radius<R: Real>(grain: &Grain<R>, form: &Form<R>, radius: R) -> 
 }
 
 impl<R: Real> Mover<R> {
+    /// For a ball at `centre` that faces `outward`: how far its turn takes it out along a straight
+    /// line, and how far the true arc falls short of that.
+    #[inline]
+    pub fn arc(&self, centre: V3<R>, outward: V3<R>) -> [R; 2] {
+        let chord = self.turn.cross(centre);
+        [chord.dot(outward), R::of(-0.5) * self.turn.cross(chord).dot(outward)]
+    }
+
     /// What its growth in the step takes from a gap, at an `arm` where it faces `outward`.
     #[inline]
     pub fn swell(&self, arm: V3<R>, outward: V3<R>) -> R {
@@ -215,4 +227,11 @@ impl<R: Real> Mover<R> {
         let along = arm.plus(outward, -inner).dot(axis) / size.z.at_least(R::of(TINY));
         self.stretch * along * outward.dot(axis)
     }
+}
+
+/// What to add to the gap of a row without load. A row moves its balls in straight lines, which
+/// would have one that swings past strike. ReLCP can mend a row that is too lax, but not too strict.
+#[inline]
+pub fn leeway<R: Real>(gap: R, [a, b]: [[R; 2]; 2]) -> R {
+    (R::of(2.0) * (a[0] + b[0] - gap)).at_most(a[1] + b[1]).at_least(R::ZERO)
 }

@@ -4,7 +4,7 @@ use glam::DVec3;
 
 use super::document::Document;
 use super::doubts::doubts;
-use super::forces::set_going;
+use super::forces::{Vigour, set_going};
 use super::grains::{self, TOO_FAR, full_grown, too_far};
 use super::keys::{self, Keys};
 use super::seed::Seed;
@@ -142,7 +142,8 @@ impl<'a> Checked<'a> {
             material,
             ..seed.grain(units, mass)
         };
-        let mut grains: Vec<_> = (0..).zip(seeds).map(grain).collect();
+        let mut grains = Vec::with_capacity(groups.iter().map(Vec::len).sum());
+        grains.extend((0..).zip(seeds).map(grain));
         let mut free: Vec<_> =
             weighed.clone().map(|(_, seed, mass)| seed.grain(units, mass)).collect();
         let rigids: Vec<_> = weighed
@@ -155,9 +156,9 @@ impl<'a> Checked<'a> {
         let medium = keys.medium(units, middle);
         let is_plain = all().all(|seed| matches!(catalogue.kind(seed), Kind::Sphere | Kind::Box));
         let shapes = (keys.is_driven() || !is_plain).then(|| catalogue.in_units(units, medium));
-        let (acceleration, drift) = match &shapes {
+        let Vigour { acceleration, drift, field_time } = match &shapes {
             Some(shapes) => set_going(shapes, grains.iter_mut().chain(&mut free)),
-            None => (medium.gravity.length(), 0.0),
+            None => Vigour { acceleration: medium.gravity.length(), ..Vigour::NONE },
         };
         let sink =
             |sink: &keys::Sink| Sink { name: sink.name.clone(), below: units.quanta(sink.below) };
@@ -166,6 +167,7 @@ impl<'a> Checked<'a> {
             gravity: medium.gravity,
             acceleration,
             drift,
+            field_time,
             solver: keys.solver.resolved(),
             shapes,
             looks: catalogue.looks.clone(),

@@ -94,22 +94,35 @@ impl Keys {
     }
 }
 
-/// Holds the starting motion to the plane, or under drag to the forces. Returns the highest
-/// acceleration and the highest drift, of which one is zero.
+/// What the forces do at the start, as the [`Model`](crate::model::Model) has it.
+pub struct Vigour {
+    pub acceleration: f64,
+    pub drift: f64,
+    pub field_time: f64,
+}
+
+impl Vigour {
+    pub const NONE: Self = Self { acceleration: 0.0, drift: 0.0, field_time: f64::INFINITY };
+}
+
+/// Holds the starting motion to the plane, or under drag to the forces.
 pub fn set_going<'a>(
     shapes: &Shapes<f64>,
     all: impl Iterator<Item = &'a mut Grain<f64>>,
-) -> (f64, f64) {
-    let (medium, mut acceleration, mut drift) = (&shapes.medium, 0.0_f64, 0.0_f64);
+) -> Vigour {
+    let (medium, mut most) = (&shapes.medium, Vigour::NONE);
+    let stiffness = medium.gradient.iter().map(|row| row.length()).fold(0.0, f64::max);
     for grain in all {
         if medium.has_drag() {
             (grain.velocity, grain.spin) = (shapes.drift(grain), Default::default());
-            drift = drift.max(grain.velocity.length());
+            most.drift = most.drift.max(grain.velocity.length());
+            most.field_time = most.field_time.min((stiffness * shapes.mobility(grain)).recip());
         } else {
             (grain.velocity, grain.spin) =
                 (grain.velocity.times(medium.freedom), grain.spin.times(medium.pivots()));
-            acceleration = acceleration.max(shapes.acceleration(grain).length());
+            most.acceleration = most.acceleration.max(shapes.acceleration(grain).length());
+            most.field_time = most.field_time.min((stiffness * grain.inverse_mass).sqrt().recip());
         }
     }
-    (acceleration, drift)
+    most
 }

@@ -87,7 +87,8 @@ pub fn make(
     });
     if largest > WIDEST_SIZE_RATIO * smallest {
         let problem = format!(
-            "has radii from {smallest} to {largest} m; keep their ratio to {WIDEST_SIZE_RATIO}"
+            "has radii from {smallest} to {largest} m, counting half the least width and half the full-grown \
+             length of a shape; keep their ratio to {WIDEST_SIZE_RATIO}"
         );
         return Err(document.error("grains", problem));
     }

@@ -6,13 +6,16 @@ use glam::DVec3;
 
 use super::seed::{Seed, UPRIGHT};
 
+/// The first form is a sphere.
+const PLAIN: ([f64; 4], u32) = (UPRIGHT, 0);
+
 /// A hash grid for each power of two in diameter.
 #[derive(Default)]
 pub struct Occupancy {
     levels: Vec<Level>,
     spheres: Vec<Placed>,
-    /// The shapes that some of those only stand for.
-    shapes: HashMap<usize, Seed>,
+    /// The orientation and the form of each, up to the last that stands for another shape.
+    shapes: Vec<([f64; 4], u32)>,
 }
 
 struct Level {
@@ -44,7 +47,8 @@ impl Occupancy {
     }
 
     pub fn insert_shape(&mut self, seed: Seed) {
-        self.shapes.insert(self.count(), seed);
+        self.shapes.resize(self.count(), PLAIN);
+        self.shapes.push((seed.orientation, seed.form));
         self.insert(seed.centre, seed.radius);
     }
 
@@ -56,7 +60,7 @@ impl Occupancy {
                 .into_iter()
                 .take(count)
                 .for_each(|sphere| self.insert(sphere.centre, sphere.radius));
-            shapes.retain(|&index, _| index < count);
+            shapes.truncate(count);
             self.shapes = shapes;
         }
     }
@@ -70,7 +74,7 @@ impl Occupancy {
     }
 
     /// Some grain whose outer sphere comes closer to `centre` than `radius`, and that `counts`, by
-    /// its order of insertion. A sphere is shown as a seed of the first form.
+    /// its order of insertion.
     pub fn overlapping(
         &self,
         centre: DVec3,
@@ -79,8 +83,8 @@ impl Occupancy {
     ) -> Option<usize> {
         let seed = |index: usize| {
             let Placed { centre, radius, .. } = self.spheres[index];
-            let sphere = Seed { centre, radius, orientation: UPRIGHT, ..Seed::default() };
-            self.shapes.get(&index).copied().unwrap_or(sphere)
+            let (orientation, form) = self.shapes.get(index).copied().unwrap_or(PLAIN);
+            Seed { centre, radius, orientation, form, ..Seed::default() }
         };
         for level in &self.levels {
             let corner = |sign: f64| {

@@ -25,9 +25,8 @@ impl EnergyWatch {
     pub fn new(model: &Model, mass: f64, scales: &Scales) -> Self {
         let Scales { gravity, gentle_speed, .. } = *scales;
         // Under drag or in a field, no fall bounds the speed.
-        let has_field =
-            model.shapes.iter().flat_map(|it| it.medium.gradient).any(|row| row.length() > 0.0);
-        let gravity = if has_field || model.is_overdamped() { f64::MAX } else { gravity };
+        let gravity =
+            if model.field_time.is_finite() || model.is_overdamped() { f64::MAX } else { gravity };
         let speed = (2.0 * scales.census.kinetic_energy / mass).sqrt();
         Self { mass, gravity, gentle_speed, speed, top_speed: speed, unearned: 0.0 }
     }

@@ -156,7 +156,7 @@ impl Simulation {
             return Ok(true);
         }
         Err(Error::simulation(format!(
-            "no step keeps up with the grains at t = {} s; look for grains squeezed between walls",
+            "no step keeps up with the grains at t = {} s; look for grains squeezed or grown between walls",
             self.time
         )))
     }
@@ -193,7 +193,7 @@ impl Simulation {
             None => return Ok(()),
         };
         Err(Error::simulation(format!(
-            "{problem}, just after t = {} s; look for a wrong unit in the scene, or for grains squeezed between walls",
+            "{problem}, just after t = {} s; look for a wrong unit in the scene, or for grains squeezed or grown between walls",
             self.time
         )))
     }

@@ -59,7 +59,10 @@ impl Scales {
             } else {
                 2.0 * model.smallest_radius
             },
-            natural_step: by_gravity.min(by_drag).min(settings.duration / 100.0),
+            natural_step: by_gravity
+                .min(by_drag)
+                .min(0.02 * model.field_time)
+                .min(settings.duration / 100.0),
             gravity,
             bodies: model.bodies.len() as f64,
             gentle_speed,

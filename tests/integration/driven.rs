@@ -140,3 +140,13 @@ fn the_seed_decides_the_turn_of_a_daughter() {
     });
     assert!(turns[0] == turns[1] && (turns[0] - turns[2]).abs() > 1e-3, "{turns:?}");
 }
+
+#[test]
+fn a_grain_that_starts_at_the_bottom_of_a_stiff_well_swings_at_its_frequency() {
+    let well = format!("[[fields]]\ntype = 'radial'\nstrength = {}\n", -1e4 * mass(0.01));
+    let (_folder, scene) = with_table(30.0, 0.0, &well, "x,y,z,radius,vx\n0,0,0,0.01,0.1");
+    for mut simulation in everywhere(&weightless(scene)) {
+        simulation.advance_to(0.08).unwrap();
+        assert_near(simulation.grains().unwrap()[0].position[0], 1e-3 * 8_f64.sin(), 1e-5);
+    }
+}

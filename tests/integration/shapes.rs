@@ -219,3 +219,30 @@ fn a_heap_of_ellipsoids_comes_to_rest_on_the_floor_by_every_method() {
         );
     }
 }
+
+/// A row that took its ball to move in a straight line would brake the ring, and launch the rod.
+#[test]
+fn a_ring_spins_on_and_a_rod_swings_past_a_floor_that_it_does_not_touch() {
+    let table = format!(
+        "x,y,z,radius,length,major_radius,minor_radius,qw,qx,qy,qz,wy\n0,0,0.024,,,0.02,0.004,{ALONG_Y},100"
+    );
+    let (_folder, ring) = with_table(0.2, 0.0, FLOOR, &table);
+    for mut simulation in everywhere(&ring) {
+        assert_near(finish(&mut simulation)[0].angular_velocity[1], 100.0, 0.1);
+    }
+    let (_folder, rod) =
+        with_table(0.2, 0.0, FLOOR, "x,y,z,radius,length,wy\n0,0,0.0242,0.004,0.04,100");
+    for mut simulation in everywhere(&rod.with("run.gravity", "[0, 0, 0]")) {
+        assert_eq!(finish(&mut simulation)[0].velocity, [0.0; 3]);
+    }
+}
+
+#[test]
+fn a_slender_rod_that_starts_in_the_floor_is_eased_out() {
+    let (_folder, scene) =
+        with_table(0.3, 0.5, FLOOR, "x,y,z,radius,length\n0,0,0.0128,0.001,0.024");
+    for mut simulation in everywhere(&scene) {
+        simulation.advance_to(0.3).unwrap();
+        assert_near(simulation.grains().unwrap()[0].position[2], 0.013, 4e-6);
+    }
+}

@@ -14,7 +14,7 @@ use crate::model::{History, Kind, Touch};
 use crate::physics::Real;
 use crate::physics::contact::{self, Row, Step};
 use crate::physics::meeting::{Found, Meeting};
-use crate::physics::mover::Mover;
+use crate::physics::mover::{Mover, leeway};
 
 /// A constraint in the making.
 struct Place<R> {
@@ -56,7 +56,14 @@ impl<R: Real> Host<R> {
                     step.seconds,
                     &mut places,
                 );
-                draft_rows(tile, pair, (&meeting, ends), &step, &mut places, &mut drafts);
+                draft_rows(
+                    tile,
+                    pair,
+                    (&meeting, ends),
+                    (&step, self.model.refines()),
+                    &mut places,
+                    &mut drafts,
+                );
             }
             self.add_rows(tile, colour, &mut drafts);
         }
@@ -127,13 +134,17 @@ fn draft_rows<R: Real>(
     tile: &mut Tile<R>,
     pair: usize,
     (meeting, [a, b]): (&Meeting<R>, [&Mover<R>; 2]),
-    step: &Step<R>,
+    (step, refines): (&Step<R>, bool),
     places: &mut Vec<Place<R>>,
     drafts: &mut Vec<Draft<R>>,
 ) {
     let mut memory = Memory::from_fields(tile.memories[pair].0);
     let (inner, width) = (meeting.inner(), tile.chains.screened[pair / BLOCK].gaps[pair % BLOCK]);
-    let (ease, old) = (contact::ease(&memory.history, inner, step), memory.history.allowance);
+    // A slender grain weighs far more than a sphere of its width.
+    let (ease, old) = (
+        contact::ease(&memory.history, a.solid.size.length() + a.solid.inner, step),
+        memory.history.allowance,
+    );
     let allowance = contact::remaining_allowance(old, width, ease, inner, step);
     if old > R::ZERO {
         memory.history.allowance = allowance;
@@ -149,10 +160,19 @@ fn draft_rows<R: Real>(
             worst.impact = worst.impact.max((opening * per_diameter).get());
         }
         let swell = a.swell(arms[0], normal * R::of(-1.0)) + b.swell(arms[1], normal);
-        let bias = contact::bias(found.gap, allowance, ease, step) - swell / step.seconds;
+        let mut taken = swell;
+        if refines && history.load == R::ZERO {
+            let ([first, second], inward) = (meeting.radii(&found), normal * R::of(-1.0));
+            let arcs = [
+                a.arc(arms[0].plus(normal, first), inward),
+                b.arc(arms[1].plus(inward, second), normal),
+            ];
+            taken = taken - leeway(found.gap, arcs);
+        }
+        let bias = contact::bias(found.gap, allowance, ease, step) - taken / step.seconds;
         let touch =
             Touch { ball: found.ball, friction_force: history.friction_force, load: history.load };
-        let (constraint, rank) = tile.chains.append(pair, touch, found.gap - swell);
+        let (constraint, rank) = tile.chains.append(pair, touch, found.gap - taken);
         let (row, impulse) = (
             Row { normal, bias, friction: memory.friction },
             contact::first_guess(&history, normal, step),
