@@ -6,7 +6,11 @@
 use std::time::Instant;
 
 use coulee::{BackendKind, Options, Result, Sample, Scene, Simulation};
+use peak_alloc::PeakAlloc;
 use sysinfo::{ProcessesToUpdate, System};
+
+#[global_allocator]
+static HEAP: PeakAlloc = PeakAlloc;
 
 const GRAINS: u32 = 8000;
 /// The gate opens on a settled bed, and the second after that is timed.
@@ -60,11 +64,14 @@ fn main() -> Result<()> {
     let before = resident();
     let mut alone = settled(GRAINS, &ellipsoid)?;
     let mut peak = resident();
+    HEAP.reset_peak_usage();
     for turn in 1..=TURNS {
         alone.advance_to(end_of(turn))?;
         peak = peak.max(resident());
     }
-    println!("{:.0} bytes for each ellipsoid", (peak - before) / f64::from(GRAINS));
+    let [heap, resident] =
+        [HEAP.peak_usage() as f64, peak - before].map(|bytes| bytes / f64::from(GRAINS));
+    println!("bytes for each ellipsoid: {heap:.0} allocated at the peak, {resident:.0} resident");
 
     let mut runs = [
         ("ellipsoids", settled(GRAINS, &ellipsoid)?, 0.0),

@@ -68,7 +68,7 @@ impl<R: Real> Host<R> {
         self.tiles = tiles;
         let probes = (!self.has_shapes()).then_some(&mut self.probes);
         for records in [&mut self.motions, &mut self.before].into_iter().chain(probes) {
-            records.resize(self.owners.len(), Record::default());
+            fit(records, self.owners.len());
         }
     }
 
@@ -97,6 +97,7 @@ impl<R: Real> Host<R> {
             pairs.map(|[a, b]| self.recall(owners[a as usize], owners[b as usize], plan).record()),
         );
         if self.has_shapes() {
+            tile.listed = Vec::new();
             self.recall_chains(tile);
         }
         tile.wall_impulses.clear();
@@ -136,6 +137,14 @@ impl<R: Real> Host<R> {
             per_width: R::of(0.5 / own.1.min(other.1)),
         }
     }
+}
+
+/// Resizes a list, with a little room to spare and not double.
+pub fn fit<T: Clone + Default>(list: &mut Vec<T>, length: usize) {
+    if list.capacity() < length {
+        list.reserve_exact(length + length / 16 - list.len());
+    }
+    list.resize(length, T::default());
 }
 
 /// Cuts `items` into consecutive parts of the given lengths.

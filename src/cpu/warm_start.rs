@@ -6,7 +6,7 @@ use super::kernels::Kernels;
 use super::lanes::{Lanes, Record};
 use super::phases::Then;
 use super::records::{Fields, load_vector};
-use super::tiles::Tile;
+use super::tiles::{Tile, fit};
 use crate::backend::{Plan, Watch};
 use crate::physics::contact::{self, Motion};
 use crate::physics::{Number, Real};
@@ -14,7 +14,8 @@ use crate::physics::{Number, Real};
 impl<R: Real> Host<R> {
     pub(super) fn warm_start(&mut self, plan: &Plan, watch: Watch) {
         if plan.needs_unforced(&self.model, watch) {
-            self.unforced.clone_from(&self.motions);
+            fit(&mut self.unforced, self.motions.len());
+            self.unforced.copy_from_slice(&self.motions);
         }
         self.apply_impulses();
     }

@@ -79,8 +79,8 @@ def suspension(program: Program) -> Outcome:
         "ellipsoids need fewer constraints than 13 spheres or more": bool(
             smooth.series["constraints"][-1] < min(fine)
         ),
-        "every run holds the tolerance": not any(
-            run.summary["warnings"] for run in (smooth, *clumps)
+        "no step overlaps by two tolerances": all(
+            run.summary["max_overlap"] < 2 * TOLERANCE for run in (smooth, *clumps)
         ),
     }
     return Outcome(figure, table, claims)

@@ -161,6 +161,7 @@ impl<R: Real> Host<R> {
                 }
             }
         }
+        kept.shrink_to_fit();
         kept
     }
 

@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use crate::backend::Plan;
 use crate::cpu::lanes::Record;
 use crate::cpu::records::Fields;
-use crate::cpu::tiles::split;
+use crate::cpu::tiles::{fit, split};
 use crate::cpu::{Host, hubs};
 use crate::model::{Grain, Shapes};
 use crate::physics::Real;
@@ -22,7 +22,7 @@ impl<R: Real> Host<R> {
     pub(super) fn release_shapes(&mut self, plan: &Plan) {
         let (seconds, margin) = (R::of(plan.step.seconds), R::of(plan.margin));
         let super::Shaped { shapes, turnings, .. } = &mut self.shaped;
-        turnings.resize(self.owners.len(), Record::default());
+        fit(turnings, self.owners.len());
         let slots = || self.slabs.iter().map(|slab| slab.slots.len());
         let records = split(&mut self.motions, slots()).zip(split(turnings, slots()));
         let tasks: Vec<_> = self.slabs.iter().zip(records).collect();
