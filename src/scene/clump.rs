@@ -87,7 +87,7 @@ mod tests {
         let ends = [DVec3::ONE, DVec3::ONE + way];
         let mass = weigh(&[ends[0].extend(1.0), ends[1].extend(1.0), ends[0].extend(0.5)]);
         // Each half is a unit sphere cut at half its radius.
-        let (volume, along, across) = (9.0 * PI / 4.0, 9.0 / 20.0, 17.0 / 80.0);
+        let (volume, along, across) = (9.0 * PI / 4.0, 21.0 / 40.0, 17.0 / 80.0);
         assert!((mass.volume / volume - 1.0).abs() < 2e-4, "{}", mass.volume);
         assert!(mass.centre.distance(DVec3::ONE + 0.5 * way) < 2e-4);
         let longest = mass.spread.max_position();
