@@ -294,7 +294,7 @@ fn every_built_in_scene_can_be_written_checked_and_started() {
         run(folder.path(), &format!("init {name}"), 0);
         assert!(run(folder.path(), &format!("init {name}"), 2).1.contains("already"));
         let said = run(folder.path(), &format!("check {name}.toml"), 0).0;
-        assert!(said.contains("spheres") && said.contains(" MB"), "{said}");
+        assert!(said.contains("kg in all") && said.contains(" MB"), "{said}");
         run(
             folder.path(),
             &format!("run {name}.toml --set run.duration=0.002 --set run.time_step=0.001"),
