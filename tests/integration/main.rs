@@ -13,3 +13,4 @@ mod shape_scenes;
 mod shapes;
 mod solvers;
 mod support;
+mod tables;

@@ -79,10 +79,10 @@ fn tables_are_read_however_they_were_saved() {
         assert_eq!(read(table), want, "{table}");
     }
     let (_folder, sized) =
-        with_table(1.0, 0.3, "shape = { type = 'sphere', radius = 0.5 }", "x,y,z,v_x\n1,2,3,4");
+        with_table(1.0, 0.3, "shape = { type = 'sphere', radius = 0.5 }", "x,y,z,speed\n1,2,3,4");
     let mut simulation = on(BackendKind::Cpu, &sized);
     assert_eq!(simulation.grains().unwrap()[0].radius, 0.5);
-    assert!(simulation.take_warnings()[0].contains("not used: v_x"));
+    assert!(simulation.take_warnings()[0].contains("not used: speed"));
 }
 
 #[test]
@@ -94,7 +94,7 @@ fn mistakes_in_a_table_get_their_line() {
         ("x,y,z,radius,x\n0,0,1,1,0", &["twice"]),
         ("x,y,z,radius\r\n\r\n0,0,1,1\r\n# note\r\n0,nan,5,1\r\n", &["grains.csv:5", "`y`"]),
         ("title\nx,y,z,radius\n0,0,1,1\n#VALUE!,0,5,1", &["grains.csv:4", "#VALUE!"]),
-        ("0,0,1,1\nx,y,z,radius\n0,0,5,1", &["grains.csv:1", "`x` is missing"]),
+        ("0,0,1,1\nx,y,z,radius\n0,0,5,1", &["grains.csv:2", "`x` is \"x\""]),
         ("x,y,z,radius\n0,0,1,-1", &["grains.csv:2", "`radius` must be above zero"]),
         ("x,y,z,radius\n0,0,1", &["grains.csv:2", "`radius`"]),
         ("x,y,z,radius\n0,0,1,0,5", &["grains.csv:2", "5 cells"]),
