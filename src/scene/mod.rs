@@ -16,6 +16,7 @@ mod seed;
 mod shapes;
 mod solver;
 mod table;
+mod triangles;
 mod walls;
 
 use std::path::{Path, PathBuf};
