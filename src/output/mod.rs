@@ -1,6 +1,7 @@
 //! Writes a run's results into its folder.
 
 mod convergence;
+mod dump;
 mod final_grains;
 mod frames;
 mod series;
