@@ -7,15 +7,17 @@
 @group(0) @binding(6) var<storage, read_write> heads: array<atomic<u32>>;
 @group(0) @binding(7) var<storage, read_write> links: array<u32>;
 @group(0) @binding(8) var<storage, read> found: array<vec2<u32>>;
-@group(0) @binding(9) var<storage, read> found_colours: array<u32>;
+// Once a pair has been arranged, this may hold its place.
+@group(0) @binding(9) var<storage, read_write> found_colours: array<u32>;
 @group(0) @binding(10) var<storage, read> spans: array<Span>;
 @group(0) @binding(11) var<storage, read> origins: array<u32>;
-@group(0) @binding(12) var<storage, read> tags: array<u32>;
 @group(0) @binding(13) var<storage, read> frictions: array<f32>;
 @group(0) @binding(14) var<storage, read_write> pairs: array<Pair>;
 @group(0) @binding(15) var<storage, read_write> histories: array<vec4<f32>>;
 // Each pair's allowance and friction coefficient.
 @group(0) @binding(16) var<storage, read_write> terms: array<vec2<f32>>;
+@group(0) @binding(20) var<storage, read> old_holds: array<vec4<f32>>;
+@group(0) @binding(21) var<storage, read_write> holds: array<vec4<f32>>;
 
 // Markers come after the grains.
 fn head_of(old_end: u32) -> u32 {
@@ -27,13 +29,6 @@ fn origin_of(end: u32) -> u32 {
         return origins[end];
     }
     return end;
-}
-
-fn material_at(end: u32) -> u32 {
-    if is_grain(end) {
-        return material_of(tags[end]);
-    }
-    return surfaces[select(end - SURFACE, params.walls + body_of(end), is_marker(end))].material;
 }
 
 @compute @workgroup_size(WORKGROUP)
@@ -77,6 +72,22 @@ fn arrange(thread: Thread) {
     let pair = spans[colour].start + atomicAdd(&status.by_colour[colour], 1u);
     pairs[pair] = Pair(ends.x, ends.y, ends);
     histories[pair] = history;
-    let friction = frictions[material_at(ends.x) * params.materials + material_at(ends.y)];
+    let friction = frictions[pairing(ends)];
     terms[pair] = vec2(max(allowance, params.first_allowance), friction);
+    if HAS_WALL_SLOTS {
+        found_colours[item] = pair;
+    }
+}
+
+@compute @workgroup_size(WORKGROUP)
+fn recall_holds(thread: Thread) {
+    let item = item_of(thread);
+    if item >= status.padded_pairs {
+        return;
+    }
+    let ends = vec2(pairs[item].grain, pairs[item].partner);
+    holds[item] = vec4(0.0);
+    if ends.x != ends.y && old_pair_of(ends) != 0u {
+        holds[item] = old_holds[old_pair_of(ends) - 1u];
+    }
 }

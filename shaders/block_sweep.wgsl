@@ -1,23 +1,12 @@
 // A sweep of block Jacobi in one dispatch. A workgroup takes a block through all its colours, with
 // the block's grains in its own memory. Copies, and grains for which it has no seat, stay in `motions`.
 
-@group(0) @binding(10) var<storage, read> row_pairs: array<u32>;
-// Stale where the pair has no row in this step, which shows in that the row does not point back.
-@group(0) @binding(11) var<storage, read_write> pair_rows: array<u32>;
 @group(0) @binding(12) var<storage, read> block_sizes: array<u32>;
 @group(0) @binding(13) var<storage, read> block_slots: array<u32>;
 @group(0) @binding(14) var<storage, read> block_starts: array<u32>;
 @group(0) @binding(15) var<storage, read> block_pairs: array<vec2<u32>>;
 
 var<workgroup> seated: array<Motion, BLOCK_SEATS>;
-
-@compute @workgroup_size(WORKGROUP)
-fn locate_rows(thread: Thread) {
-    let row = item_of(thread);
-    if is_row(row) {
-        pair_rows[row_pairs[row]] = row;
-    }
-}
 
 @compute @workgroup_size(WORKGROUP)
 fn sweep_blocks(@builtin(workgroup_id) place: vec3<u32>, @builtin(local_invocation_index) lane: u32) {
@@ -49,13 +38,7 @@ fn sweep_blocks(@builtin(workgroup_id) place: vec3<u32>, @builtin(local_invocati
 }
 
 fn solve_listed(listed: vec2<u32>, span: Span) {
-    var row = first_row(listed.x);
-    if !HAS_SHAPES {
-        row = pair_rows[listed.x];
-        if row - span.start >= span.rows || row_pairs[row] != listed.x {
-            return;
-        }
-    }
+    let row = listed_row(listed.x, span);
     if row == NO_ROW {
         return;
     }

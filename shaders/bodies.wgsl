@@ -17,6 +17,8 @@ fn list_markers(thread: Thread) {
     atomicAdd(&degrees[owner_of(ends.x)], 1u);
     if is_body(ends.y) {
         atomicAdd(&degrees[owner_of(ends.y)], 1u);
+    } else if HAS_WALL_SLOTS {
+        atomicAdd(&status.copies, 1u);
     }
 }
 

@@ -84,6 +84,14 @@ struct Params {
     // The solves that a step may take, none for single points, and those that have been recorded.
     most_rounds: u32,
     round_budget: u32,
+    bounce_speed: f32,
+    gauges: u32,
+    lists_catch: u32,
+    // The word of the forest at which its triangles begin.
+    first_triangle: u32,
+    // The box that repeats. Its size is zero along an axis that does not.
+    period_start: Point,
+    period_size: Point,
     medium: Medium,
     rules: Rules,
     levels: array<Level, LEVELS>,
@@ -165,6 +173,8 @@ struct Status {
     hubs: atomic<u32>,
     levels: atomic<u32>,
     spent: atomic<u32>,
+    wall_ends: atomic<u32>,
+    caught: atomic<u32>,
     // Each only ever rises, from zero. Floats that are not negative order as their bits do.
     highest: array<atomic<u32>, HIGHEST_COUNT>,
     by_colour: array<atomic<u32>, COLOURS>,
@@ -232,6 +242,10 @@ fn is_body(end: u32) -> bool {
     return HAS_BODIES && end >= SURFACE + params.walls;
 }
 
+fn is_wall(end: u32) -> bool {
+    return is_surface(end) && !is_body(end);
+}
+
 fn is_grain(end: u32) -> bool {
     return end < MARKER;
 }
@@ -241,7 +255,8 @@ fn body_of(end: u32) -> u32 {
     return select((end - MARKER) / MARKERS_PER_BODY, end - SURFACE - params.walls, is_surface(end));
 }
 
-// The slots of the grains come first, then those of the bodies, and then the copies of both.
+// The slots of the grains come first, then those of the bodies, and then the copies: first those of
+// walls, if they have any.
 fn owner_of(end: u32) -> u32 {
     return select(end, params.grains + body_of(end), is_marker(end) || is_body(end));
 }

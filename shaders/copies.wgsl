@@ -77,6 +77,9 @@ fn assign_copies(thread: Thread) {
 fn slot_for(end: u32, partner: u32, shares: bool) -> u32 {
     let owner = owner_of(end);
     if is_surface(owner) {
+        if HAS_WALL_SLOTS {
+            return first_copy() + atomicAdd(&status.wall_ends, 1u);
+        }
         return owner;
     }
     let span = copy_spans[owner];

@@ -28,6 +28,7 @@ fn count_grain(grain: u32) {
     let place = places[grain];
     let squares = squares_of(grain);
     gather(GRAINS, 1.0);
+    gather(MASS, mass);
     gather(KINETIC_ENERGY, 0.5 * mass * squares.x);
     gather(PACE_SQUARES, squares.y);
     raise(TOP_PACE, sqrt(squares.y));

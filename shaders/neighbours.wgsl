@@ -20,20 +20,23 @@ fn search(thread: Thread) {
     next_pair = select(0u, pair_starts[grain], call.flag != 0u);
     let centre = centre_of(grain);
     let radius = radius_of(reaches[grain]);
-    let own_level = level_for(radius);
-    let occupied = atomicLoad(&status.levels);
-    for (var level = own_level; level < LEVELS; level++) {
-        if (occupied & (1u << level)) != 0u {
-            search_level(grain, centre, level, level == own_level);
-        }
+    search_round(grain, centre, vec3(0));
+    if IS_PERIODIC {
+        search_images(grain, centre);
     }
+    var is_near = false;
     for (var index = 0u; index < params.walls + params.bodies; index++) {
         let partner = SURFACE | index;
-        var span = radius;
+        let wall = surfaces[index];
         if is_body(partner) {
-            span += bodies[body_of(partner)].room;
+            is_near = distance_from(partner, centre).w < radius + bodies[body_of(partner)].room;
+        } else if !is_mesh(wall) || wall.segment.y == 0.0 {
+            // The later surfaces of a mesh go with its first.
+            let apart = offset(centre, anchor_of(wall));
+            let limit = radius + roam_near(wall, apart, radius);
+            is_near = wall.kind != GONE && wall_distance(wall, apart, limit).w < limit;
         }
-        if surfaces[index].kind != GONE && distance_from(partner, centre).w < span {
+        if is_near {
             list(grain, partner);
         }
     }
@@ -47,9 +50,36 @@ fn centre_of(grain: u32) -> Point {
     return moved(point_of(place, regions[grain]), bitcast<vec3<i32>>(reaches[grain].xyz - place.xyz));
 }
 
-// On its own level a grain looks only ahead, in 14 of the 27 cells, so that each pair is found once.
-fn search_level(grain: u32, centre: Point, level: u32, ahead_only: bool) {
-    let own = reaches[grain];
+fn search_images(grain: u32, centre: Point) {
+    // Any other reach, and its centre beyond the box, each take half a cell at most.
+    let cell = f32(1u << (FINEST_SHIFT + firstLeadingBit(atomicLoad(&status.levels)))) / QUANTA_PER_UNIT;
+    let span = vec3(radius_of(reaches[grain]) + cell);
+    let inside = offset(centre, params.period_start);
+    let least = -vec3<i32>(repeats() & (period_in_units() - inside < span));
+    let most = vec3<i32>(repeats() & (inside < span));
+    for (var way = 0; way < 27; way++) {
+        let shift = vec3(way / 9, way / 3 % 3, way % 3) - 1;
+        if way != 13 && all(shift >= least) && all(shift <= most) {
+            search_round(grain, shifted(centre, shift), shift);
+        }
+    }
+}
+
+// So that each pair is found once, a grain looks on its own level only ahead, in 14 of the 27 cells,
+// and there from only half of its images.
+fn search_round(grain: u32, centre: Point, shift: vec3<i32>) {
+    let own_level = level_for(radius_of(reaches[grain]));
+    let way = dot(shift, vec3(9, 3, 1));
+    let occupied = atomicLoad(&status.levels);
+    for (var level = own_level + u32(way < 0); level < LEVELS; level++) {
+        if (occupied & (1u << level)) != 0u {
+            search_level(grain, centre, shift, level, level == own_level && way == 0);
+        }
+    }
+}
+
+fn search_level(grain: u32, centre: Point, shift: vec3<i32>, level: u32, ahead_only: bool) {
+    let own = vec4(centre.low, reaches[grain].w);
     let rows = params.levels[level].rows;
     let corner = bucket(level, centre) - 1u - rows.x - rows.y;
     for (var cell = select(0u, 13u, ahead_only); cell < 27u; cell++) {
@@ -60,7 +90,8 @@ fn search_level(grain: u32, centre: Point, level: u32, ahead_only: bool) {
             let apart = word_difference(own.xyz, far.xyz);
             let span = (radius_of(own) + radius_of(far)) * QUANTA_PER_UNIT;
             if dot(apart, apart) < span * span && level_for(radius_of(far)) == level
-                && all(periods_between(centre, centre_of(other)) == vec3(0)) {
+                && all(periods_between(centre, centre_of(other)) == vec3(0))
+                && (!IS_PERIODIC || all(towards(centre_of(grain), centre_of(other)) == shift)) {
                 list_grains(grain, other);
             }
         }
@@ -83,6 +114,8 @@ fn list(grain: u32, partner: u32) {
         atomicAdd(&degrees[grain], 1u);
         if !is_surface(owner_of(partner)) {
             atomicAdd(&degrees[owner_of(partner)], 1u);
+        } else if HAS_WALL_SLOTS {
+            atomicAdd(&status.copies, 1u);
         }
     }
     next_pair++;

@@ -1,23 +1,31 @@
 // What leaves the grains in a step: impulses on the walls, and the catch of the sinks.
 
-// The low and the high word of each sink's height, and its number; the highest first.
-@group(0) @binding(34) var<storage, read> sinks: array<vec4<u32>>;
+// In the order in which they take their catch.
+@group(0) @binding(34) var<storage, read> sinks: array<Zone>;
 @group(0) @binding(35) var<storage, read_write> tags: array<u32>;
+@group(0) @binding(37) var<storage, read_write> holds: array<vec4<f32>>;
 
-// `impulse` is the one on the grain.
-fn load_wall(partner: u32, impulse: vec3<f32>) {
-    let first = wall_sums(surfaces[partner - SURFACE].wall);
+// The centre of a row's first end, and the way from there to where it touches.
+struct ContactPoint {
+    centre: Point,
+    arm: vec3<f32>,
+}
+
+fn load_wall(pair: Pair, row: u32) {
+    let wall = surfaces[pair.partner - SURFACE];
+    let contact = contact_point(pair, row);
+    let impulse = net_impulse(row, latest_impulses[row].xyz);
+    let twist = cross(offset(contact.centre, anchor_of(wall)) + wall.from_pivot + contact.arm, impulse) + twist_of(row);
     for (var axis = 0u; axis < 3u; axis++) {
-        add_term(term(first + axis, -impulse[axis]));
+        add_term(term(wall_sums(wall.wall) + axis, -impulse[axis]));
+        add_term(term(wall_sums(wall.wall) + 3u + axis, -twist[axis]));
     }
 }
 
 fn mark_sunk(grain: u32, position: Point) {
     for (var sink = 0u; sink < params.sinks; sink++) {
-        let high = bitcast<i32>(sinks[sink].y);
-        let below = position.high.z < high || (position.high.z == high && position.low.z < sinks[sink].x);
-        if below && !is_sunk(tags[grain]) {
-            tags[grain] |= (sinks[sink].z + 1u) << 16u;
+        if holds_point(sinks[sink], position) && !is_sunk(tags[grain]) {
+            tags[grain] |= (sinks[sink].number + 1u) << 16u;
         }
     }
 }

@@ -4,10 +4,11 @@
 @group(0) @binding(41) var<storage, read_write> bodies: array<Body>;
 
 // The direction in which the signed distance from a partner's surface grows, and that distance.
+// A wall must stand still, and be no mesh.
 fn distance_from(partner: u32, point: Point) -> vec4<f32> {
     let surface = surfaces[partner - SURFACE];
     if !is_body(partner) {
-        return surface_distance(surface, offset(point, Point(surface.anchor_low, surface.anchor_high)));
+        return surface_distance(surface, offset(point, anchor_of(surface)));
     }
     let body = bodies[body_of(partner)];
     let local = surface_distance(surface, unrotated(body.orientation, offset(point, position_of(body))));

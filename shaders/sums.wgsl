@@ -37,7 +37,7 @@ fn sink_sums(sink: u32) -> u32 {
 }
 
 fn wall_sums(wall: u32) -> u32 {
-    return sink_sums(params.sinks) + 3u * wall;
+    return sink_sums(params.sinks) + 6u * wall;
 }
 
 // A workgroup gathers its terms first, to spare the shared sums.

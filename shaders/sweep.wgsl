@@ -23,7 +23,11 @@ fn solve_row(row: u32, ends: ptr<function, Ends>) {
     if params.rules.safeguard != 0u {
         damping = status.referee.latest.damping;
     }
-    older_impulses[row] = vec4(update_row(row, latest.w, impulse, damping, ends), latest.w);
+    let solved = update_row(row, latest.w, impulse, damping, ends);
+    older_impulses[row] = vec4(solved, latest.w);
+    if HAS_RESISTANCE {
+        resist(row, solved, ends);
+    }
 }
 
 // The rows of one pair; with `call.flag`, backwards.

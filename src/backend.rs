@@ -3,15 +3,20 @@
 //! Time advances in epochs: one neighbour search, then a few equal steps. An epoch reads the
 //! accepted state and writes a second one, so that a bad epoch is undone by not accepting it.
 
+use serde::{Deserialize, Serialize};
+
 use crate::Result;
-use crate::model::{Body, FrictionLaw, Model, Solver, State, V3};
+use crate::model::{Body, FrictionLaw, Grain, Model, Roam, Solver, State, Surface, V3, Wall};
 use crate::physics::body::{kinetic_energy, top_speed};
 use crate::physics::contact::{REFRESH_EVERY, Step, momentum};
 use crate::physics::grid::{Bounds, Grid};
+use crate::physics::motion::offset;
 use crate::physics::referee::{Quality, Rules};
 
 /// A grain with more neighbours than this is a hub, which keeps the colours below 64.
 pub const HUB_DEGREE: u32 = 24;
+
+pub const MOST_STEPS_IN_EPOCH: u32 = 16;
 
 /// The allowance of a pair in the starting state, before it is cut to the pair's overlap.
 pub const INHERITED: f64 = 1e6;
@@ -76,8 +81,11 @@ pub struct Cost {
 /// Everything that decides the outcome of an epoch, besides the state.
 #[derive(Clone, Debug)]
 pub struct Plan {
-    /// The time at its start, which tells which walls stand.
+    /// The time at its start, and a sliver later, which tells which walls stand.
+    pub start: f64,
     pub time: f64,
+    /// Slower approaches do not bounce.
+    pub bounce_speed: f64,
     pub steps: u32,
     pub step: Step<f64>,
     /// The iterations of a solve, or their cap if it has a tolerance.
@@ -148,6 +156,22 @@ impl Plan {
             + 2.0 * self.skin * model.least_radius
     }
 
+    /// A surface after so many steps.
+    pub fn wall(&self, surface: &Surface, steps: u32) -> Wall<f64> {
+        surface.at(self.start + f64::from(steps) * self.step.seconds, self.step.seconds)
+    }
+
+    /// How far a wall strays from its first pose.
+    pub fn roam(&self, surface: &Surface) -> Roam {
+        let (first, mut roam) = (self.wall(surface, 0), Roam::default());
+        for steps in (0..=self.steps).filter(|_| first.moves) {
+            let wall = self.wall(surface, steps);
+            roam.path = roam.path.max(offset::<f64>(wall.anchor, first.anchor).length());
+            roam.angle += wall.spin.length() * self.step.seconds;
+        }
+        roam
+    }
+
     pub fn seconds(&self) -> f64 {
         f64::from(self.steps) * self.step.seconds
     }
@@ -174,8 +198,12 @@ pub struct Status {
     pub pairs: u64,
     /// Contacts solved, summed over the steps.
     pub rows: u64,
-    /// The impulse on each named wall.
+    /// The impulse on each named wall, and then the angular impulse, in turn.
     pub wall_impulses: Vec<V3<f64>>,
+    /// Of the gauges.
+    pub readings: Vec<f64>,
+    /// What the sinks took, in any order, if the model lists that. Only what a grain is counts.
+    pub caught: Vec<Grain<f64>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -231,9 +259,10 @@ impl Extremes {
 }
 
 /// Sums over the grains at the end of an epoch.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Deserialize, Serialize)]
 pub struct Census {
     pub grains: u64,
+    pub mass: f64,
     /// The grains that divided as the epoch ended. Their daughters are counted in their place.
     pub divisions: u64,
     pub bounds: Bounds,
@@ -256,6 +285,7 @@ impl Census {
     pub fn empty(sinks: usize) -> Self {
         Self {
             grains: 0,
+            mass: 0.0,
             divisions: 0,
             bounds: Bounds::EMPTY,
             kinetic_energy: 0.0,
@@ -283,6 +313,7 @@ impl Census {
 
     pub fn merge(&mut self, other: &Self) {
         self.grains += other.grains;
+        self.mass += other.mass;
         self.bounds = self.bounds.union(other.bounds);
         self.kinetic_energy += other.kinetic_energy;
         self.top_pace = self.top_pace.max(other.top_pace);

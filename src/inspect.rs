@@ -29,6 +29,7 @@ pub struct Snapshot {
     pub rows: BTreeMap<(Key, u32), Solved>,
     pub census: Option<Census>,
     pub wall_impulses: Vec<V3<f64>>,
+    pub readings: Vec<f64>,
 }
 
 #[derive(Clone, Copy)]

@@ -31,10 +31,12 @@
 
 mod backend;
 mod bench;
+mod checkpoint;
 #[cfg(feature = "cli")]
 mod cli;
 mod cpu;
 mod error;
+mod files;
 mod gpu;
 mod inspect;
 mod model;
@@ -47,7 +49,10 @@ mod verify;
 pub use error::{Error, ErrorKind, Result};
 pub use model::Shape;
 pub use scene::Scene;
-pub use simulation::{BackendKind, Body, Grain, Options, Sample, Simulation, SinkTotal, WallLoad};
+pub use simulation::{
+    BackendKind, Body, Grain, Options, Reading, Sample, Simulation, SinkTotal, SourceTotal,
+    WallLoad,
+};
 
 /// For this package's own program and benchmarks. It is no part of the interface, and may change.
 #[doc(hidden)]

@@ -19,7 +19,7 @@ fn across(vector: vec3<f32>, unit: vec3<f32>) -> vec3<f32> {
 
 // The normal, and the width of the gap.
 fn gap(a: vec4<u32>, b: vec4<u32>) -> vec4<f32> {
-    var apart = word_difference(a.xyz, b.xyz);
+    var apart = quanta_between(a.xyz, b.xyz);
     if dot(apart, apart) < 1.0 {
         apart = vec3(0.0, 0.0, 1.0);
     }
@@ -70,8 +70,17 @@ fn hub_share(inverse_mass: f32) -> f32 {
     return inverseSqrt(inverse_mass);
 }
 
+// `bounce` is what the bias has been lowered by, and the most impulse that may take. `rate` is the
+// change of `aim` with the bias.
+fn limit_bounce(aim: f32, rate: f32, bounce: vec2<f32>) -> f32 {
+    if HAS_LAWS {
+        return max(rate * bounce.x + aim, min(aim, bounce.y));
+    }
+    return aim;
+}
+
 // `damping` is what the safeguard has left of ω.
-fn update(row: vec4<f32>, mu: f32, impulse: vec3<f32>, a: Motion, b: Motion, damping: f32) -> vec3<f32> {
+fn update(row: vec4<f32>, mu: f32, bounce: vec2<f32>, impulse: vec3<f32>, a: Motion, b: Motion, damping: f32) -> vec3<f32> {
     let normal = row.xyz;
     let rates = params.rules.rates;
     let mass = -damping / (a.inverse_mass + b.inverse_mass);
@@ -80,7 +89,7 @@ fn update(row: vec4<f32>, mu: f32, impulse: vec3<f32>, a: Motion, b: Motion, dam
     let pressing = dot(impulse, normal);
     let sliding = approach - normal * closing + cross(normal, a.spin + b.spin);
     let sticking = impulse - normal * pressing + sliding * (mass * rates.y);
-    let aim = pressing + mass * rates.x * (closing + row.w);
+    let aim = limit_bounce(pressing + mass * rates.x * (closing + row.w), mass * rates.x, bounce);
     let parts = project(aim, sticking, mu, params.rules.relaxed != 0u, rates.z);
     let solved = parts.xyz + normal * parts.w;
     return select(impulse + (solved - impulse) * rates.w, solved, rates.w == 1.0);

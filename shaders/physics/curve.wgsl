@@ -18,7 +18,7 @@ fn tangent_of(angle: f32) -> f32 {
 
 fn search_curve(limit: f32) {
     let is_ring = is(meeting.searched, TORUS);
-    let pieces = select(select(1u, LENGTHS, meeting.wall.kind == REVOLVED), ARCS, is_ring);
+    let pieces = select(select(1u, LENGTHS, meeting.wall.kind == REVOLVED || is_mesh(meeting.wall)), ARCS, is_ring);
     let longest = select(1u, LONGEST_STRIDE, is_ring);
     var last = Station();
     last.found.ball.at = select(vec3(0.0, 0.0, -1.0), vec3(1.0, 0.0, 0.0), is_ring);

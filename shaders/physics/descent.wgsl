@@ -9,7 +9,10 @@ fn search_ellipsoid(seed: vec3<f32>, limit: f32) -> vec3<f32> {
     }
     // A round wall that bends more than the flattest side can touch it more than once.
     var is_doubtful = meeting.wall.kind == REVOLVED
-        && length(across(meeting.apart, meeting.wall.vector)) < outer * outer / own.inner + outer;
+        && length(across(to_own(meeting.wall, meeting.apart), meeting.wall.vector)) < outer * outer / own.inner + outer;
+    if is_mesh(meeting.wall) {
+        is_doubtful = is_folded(outer + limit);
+    }
     var next_seed = seed;
     var starts = STARTS;
     // From the seed, from the middle, and then along each axis.
@@ -36,7 +39,7 @@ fn search_ellipsoid(seed: vec3<f32>, limit: f32) -> vec3<f32> {
 fn swerve_at(found: Found, shift: vec3<f32>) -> vec3<f32> {
     let centre = meeting.apart + arm_to(meeting.searched, found.ball.at);
     if meeting.wall.kind != GONE {
-        return swerve(meeting.wall, centre, vec4(found.normal, found.gap + found.ball.radius), shift);
+        return wall_swerve(meeting.wall, centre, vec4(found.normal, found.gap + found.ball.radius), shift);
     }
     let other = meeting.other;
     return other.axes * block_swerve(block_distance(-other.size, other.size, centre * other.axes), shift * other.axes);

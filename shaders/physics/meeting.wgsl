@@ -24,8 +24,12 @@ struct Station {
 
 var<private> meeting: Meeting;
 
-fn meet_solid(first: Solid, second: Solid) {
-    let apart = offset(first.position, second.position);
+// Two grains meet at their nearest images.
+fn meet_solid(first: Solid, second: Solid, are_grains: bool) {
+    var apart = offset(first.position, second.position);
+    if IS_PERIODIC && are_grains {
+        apart = offset(first.position, nearest_image(second.position, first.position));
+    }
     if second.kind > first.kind {
         meeting = Meeting(second, first, Surface(), true, -apart);
     } else {
@@ -37,7 +41,7 @@ fn meet_wall(first: Solid, wall: Surface) {
     var none = Solid();
     none.kind = SPHERE;
     none.inner = BOUNDLESS;
-    meeting = Meeting(first, none, wall, false, offset(first.position, Point(wall.anchor_low, wall.anchor_high)));
+    meeting = Meeting(first, none, wall, false, offset(first.position, anchor_of(wall)));
 }
 
 fn least_inner() -> f32 {
@@ -50,7 +54,8 @@ fn normal_of(found: Found) -> vec3<f32> {
 
 fn arms_of(found: Found) -> mat2x3<f32> {
     let own = arm_to(meeting.searched, found.ball.at) - found.normal * found.ball.radius;
-    let other = meeting.apart + own - found.normal * found.gap;
+    // A wall's motion is taken about the centre of the first.
+    let other = select(own, meeting.apart + own, meeting.wall.kind == GONE) - found.normal * found.gap;
     return mat2x3(select(own, other, meeting.swapped), select(other, own, meeting.swapped));
 }
 
@@ -60,7 +65,8 @@ fn radii_of(found: Found) -> vec2<f32> {
 }
 
 fn is_same(a: Ball, b: Ball) -> bool {
-    return a.feature == b.feature && length((a.at - b.at) * meeting.searched.size) < least_inner() * SAME_PLACE;
+    let is_alike = a.feature == b.feature || (is_mesh(meeting.wall) && face_alike(a.feature, b.feature));
+    return is_alike && length((a.at - b.at) * meeting.searched.size) < least_inner() * SAME_PLACE;
 }
 
 fn measure(ball: Ball) -> Found {
@@ -69,7 +75,7 @@ fn measure(ball: Ball) -> Found {
     if meeting.wall.kind == GONE {
         away = solid_distance(meeting.other, ball.feature / MOST_MEMBERS, centre);
     } else {
-        away = surface_distance(meeting.wall, centre);
+        away = wall_distance(meeting.wall, centre, FAR);
     }
     return Found(ball, away.xyz, away.w - ball.radius);
 }
@@ -83,8 +89,16 @@ fn couple() -> Couple {
 }
 
 fn offer_within(found: Found, limit: f32) {
-    if found.gap < limit {
-        offer(found);
+    var count = u32(found.gap < limit);
+    if is_mesh(meeting.wall) && count > 0u {
+        count = find_facets_of(found.ball, limit);
+    }
+    for (var index = 0u; index < count; index++) {
+        var offered = found;
+        if is_mesh(meeting.wall) {
+            offered = found_on(found.ball, facets[index]);
+        }
+        offer(offered);
     }
 }
 

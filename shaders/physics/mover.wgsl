@@ -86,6 +86,13 @@ fn mover_of(grain: Grain) -> Mover {
     return Mover(solid, turning_of(grain), velocity, stray, velocity * params.seconds, sway, turn, stretch, grain.inverse_mass);
 }
 
+// The motion of a wall round the solid that meets it.
+fn mover_of_wall(wall: Surface, met: Solid) -> Mover {
+    let velocity = wall.velocity + cross(wall.spin, offset(met.position, anchor_of(wall)));
+    let sway = length(wall.spin) * params.seconds * (length(met.size) + met.inner);
+    return Mover(Solid(), wall_turning(), velocity, sway, velocity * params.seconds, sway, vec3(0.0), 0.0, 0.0);
+}
+
 // The ball that it stays inside during an epoch: the way to its centre, and its radius.
 fn shaped_reach(grain: Grain) -> vec4<f32> {
     let fall = select(acceleration_of(grain) * params.fall_per_gravity, vec3(0.0), has_drag());

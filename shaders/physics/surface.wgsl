@@ -9,8 +9,17 @@ struct Surface {
     vector: vec3<f32>,
     wall: u32,
     // The block's upper corner, or the two ends of the segment, each as (radius, height), or a
-    // ball's radius.
+    // ball's radius, or a mesh's root, facet and flatness.
     segment: vec4<f32>,
+    turn: vec4<f32>,
+    // Its motion in the step, and the most that its anchor moves and that it turns in the epoch.
+    velocity: vec3<f32>,
+    path: f32,
+    spin: vec3<f32>,
+    angle: f32,
+    belt: vec3<f32>,
+    // To its anchor, from the point that its torque is taken about.
+    from_pivot: vec3<f32>,
 }
 
 const DIRECTIONLESS = 1e-6;

@@ -10,7 +10,8 @@ struct Touch {
     next: u32,
     // While the pair is searched, the gap; then the one that the row foresees without motion.
     gap: f32,
-    padding: u32,
+    // The speed at which it closed in the last step, if it must now bounce.
+    approach: f32,
 }
 
 @group(0) @binding(45) var<storage, read_write> firsts: array<u32>;
@@ -49,5 +50,23 @@ fn apply_row(row: u32, impulse: vec3<f32>, ends: ptr<function, Ends>) {
 }
 
 fn update_row(row: u32, mu: f32, impulse: vec3<f32>, damping: f32, ends: ptr<function, Ends>) -> vec3<f32> {
-    return update_levered(levers[row], row_normals[row], mu, impulse, damping, ends);
+    return update_levered(levers[row], row_normals[row], mu, bounce_of(row), impulse, damping, ends);
+}
+
+// How the spins of a row's ends answer to a twist.
+struct Axles {
+    first: Turning,
+    second: Turning,
+}
+
+// The angular velocity of the first end less that of the second, and how much it yields to a twist.
+fn turning_between(axles: Axles, ends: Ends) -> vec4<f32> {
+    let softest = vec2(highest_of(axles.first.inverse), highest_of(axles.second.inverse));
+    let rate = angular_velocity_of(axles.first, ends.a.spin) - angular_velocity_of(axles.second, ends.b.spin);
+    return vec4(rate, dot(softest * softest, vec2(ends.a.inverse_mass, ends.b.inverse_mass)));
+}
+
+fn apply_twist(axles: Axles, twist: vec3<f32>, ends: ptr<function, Ends>) {
+    (*ends).a.spin += unrotated(axles.first.frame, twist) * axles.first.inverse * (*ends).a.inverse_mass;
+    (*ends).b.spin -= unrotated(axles.second.frame, twist) * axles.second.inverse * (*ends).b.inverse_mass;
 }

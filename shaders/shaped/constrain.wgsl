@@ -7,7 +7,7 @@
 @group(0) @binding(9) var<storage, read_write> seeds: array<vec4<f32>>;
 @group(0) @binding(10) var<storage, read_write> even_impulses: array<vec4<f32>>;
 
-// The pair that this thread works on, and its two ends. A wall's does not move.
+// The pair that this thread works on, and its two ends. A wall's holds only its motion.
 var<private> pair: u32;
 var<private> first_end: Mover;
 var<private> second_end: Mover;
@@ -22,9 +22,12 @@ fn meet_pair(place: u32) -> bool {
     let partner = owner_of(pairs[pair].partner);
     if is_surface(partner) {
         meet_wall(first_end.solid, surfaces[partner - SURFACE]);
+        if HAS_MOVING_WALLS {
+            second_end = mover_of_wall(meeting.wall, first_end.solid);
+        }
     } else {
         second_end = movers[partner];
-        meet_solid(first_end.solid, second_end.solid);
+        meet_solid(first_end.solid, second_end.solid, is_grain(pairs[pair].partner));
     }
     return true;
 }
@@ -35,7 +38,7 @@ fn append() -> u32 {
     if row >= params.touch_capacity {
         return NO_ROW;
     }
-    touches[row] = Touch(vec3(0.0), 0.0, vec4(0.0), 0u, NO_ROW, BOUNDLESS, 0u);
+    touches[row] = Touch(vec3(0.0), 0.0, vec4(0.0), 0u, NO_ROW, BOUNDLESS, 0.0);
     if firsts[pair] == NO_ROW {
         firsts[pair] = row;
         return row;
@@ -50,7 +53,7 @@ fn append() -> u32 {
 
 fn place_touch(row: u32, found: Found) {
     let old = touches[row];
-    touches[row] = Touch(found.ball.at, found.ball.radius, old.history, found.ball.feature, old.next, found.gap, 0u);
+    touches[row] = Touch(found.ball.at, found.ball.radius, old.history, found.ball.feature, old.next, found.gap, old.approach);
     row_normals[row] = vec4(found.normal, 0.0);
 }
 

@@ -46,15 +46,26 @@ fn keep(found: Found) {
 }
 
 fn carry_over(old: Touch) {
-    var row = known_row(ball_of(old));
+    var found = Found(ball_of(old), vec3(0.0), 0.0);
+    if is_mesh(meeting.wall) {
+        found = follow(found.ball);
+        if found.gap == BOUNDLESS {
+            return;
+        }
+    }
+    var row = known_row(found.ball);
     if row == NO_ROW {
         row = append();
         if row == NO_ROW {
             return;
         }
-        place_touch(row, measure(ball_of(old)));
+        if !is_mesh(meeting.wall) {
+            found = measure(found.ball);
+        }
+        place_touch(row, found);
     }
     touches[row].history += old.history;
+    touches[row].approach = max(touches[row].approach, old.approach);
 }
 
 @compute @workgroup_size(WORKGROUP)

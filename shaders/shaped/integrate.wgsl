@@ -75,18 +75,49 @@ fn remember(thread: Thread) {
     }
     let pair = pairs[item];
     var load = 0.0;
+    var torque = vec3(0.0);
     for (var row = firsts[item]; row != NO_ROW; row = next_row(row)) {
         var touch = touches[row];
         touch.history = remembered(touch.history, latest_impulses[row].xyz, row_normals[row].xyz);
+        if HAS_LAWS {
+            let hold = held(row, vec3(0.0), latest_impulses[row].xyz, 1.0);
+            torque += hold.xyz;
+            touch.approach = hold.w;
+        }
         earlier[row] = touch;
         load += touch.history.w;
-        if is_surface(pair.slots.y) {
+        if is_wall(pair.partner) {
             let inner = movers[owner_of(pair.grain)].solid.inner;
             raise(EXCESS, breach(opening_of(row, ends_at(pair.slots)), row_normals[row].w, inner));
-            load_wall(pair.partner, latest_impulses[row].xyz);
+            load_wall(pair, row);
         }
     }
     histories[item] = vec4(0.0, 0.0, 0.0, load);
+    if HAS_LAWS {
+        holds[item] = vec4(torque, 0.0);
+    }
+}
+
+// The pair and the first row of one item of a dispatch over the pairs.
+fn source_of(item: u32) -> vec2<u32> {
+    if item < status.padded_pairs {
+        return vec2(item, firsts[item]);
+    }
+    return vec2(0u, NO_ROW);
+}
+
+fn form_at(grain: u32) -> u32 {
+    return form_numbers[grain] & ~NEWBORN;
+}
+
+fn contact_point(pair: Pair, row: u32) -> ContactPoint {
+    let own = movers[owner_of(pair.grain)].solid;
+    var ball = ball_of(touches[row]);
+    // The ball is the body's if that was searched; the inner sphere must then stand in.
+    if is_body(pair.partner) && movers[owner_of(pair.partner)].solid.kind > own.kind {
+        ball = Ball(vec3(0.0), own.inner, 0u);
+    }
+    return ContactPoint(own.position, arm_to(own, ball.at) - row_normals[row].xyz * ball.radius);
 }
 
 // Grains and bodies alike.

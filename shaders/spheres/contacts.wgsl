@@ -14,6 +14,7 @@
 @group(0) @binding(13) var<storage, read_write> row_normals: array<vec4<f32>>;
 // The impulse and the friction coefficient.
 @group(0) @binding(14) var<storage, read_write> even_impulses: array<vec4<f32>>;
+@group(0) @binding(15) var<storage, read> motions: array<Motion>;
 
 var<workgroup> kept: atomic<u32>;
 var<workgroup> first_row: u32;
@@ -74,6 +75,10 @@ fn meet(pair: Pair) -> Meeting {
         let radius = radius_of(place);
         if is_grain(pair.partner) {
             return Meeting(gap(place, places[pair.partner]), probes[pair.grain], probes[pair.partner], radius, radius);
+        }
+        if HAS_WALL_SLOTS {
+            let between = grips[pair.slots.y - first_copy()] - vec4(0.0, 0.0, 0.0, radius);
+            return Meeting(between, probes[pair.grain], vec4(motions[pair.slots.y].velocity, 0.0), radius, radius);
         }
         centre = point_of(place, regions[pair.grain]);
         ball = vec4(vec3(0.0), radius);

@@ -19,12 +19,37 @@ fn remember(thread: Thread) {
     let impulse = latest_impulses[row].xyz;
     let pair = row_pairs[row];
     histories[pair] = remembered(histories[pair], impulse, row_normals[row].xyz);
-    let partner = row_slots[row].y;
-    if is_surface(partner) {
-        let velocity = motions[row_slots[row].x].velocity;
-        raise(EXCESS, breach(dot(velocity, row_normals[row].xyz), row_normals[row].w, half_width_of(pairs[pair].grain)));
-        load_wall(partner, impulse);
+    if HAS_LAWS {
+        holds[pair] = held(row, holds[pair].xyz, impulse, params.weight);
     }
+    if is_wall(select(row_slots[row].y, pairs[pair].partner, HAS_WALL_SLOTS)) {
+        let ends = ends_at(row_slots[row]);
+        let opening = dot(ends.a.velocity - ends.b.velocity, row_normals[row].xyz);
+        raise(EXCESS, breach(opening, row_normals[row].w, half_width_of(pairs[pair].grain)));
+        load_wall(pairs[pair], row);
+    }
+}
+
+// The pair and the first row of one item of a dispatch over the pairs.
+fn source_of(item: u32) -> vec2<u32> {
+    if is_row(item) {
+        return vec2(row_pairs[item], item);
+    }
+    return vec2(0u, NO_ROW);
+}
+
+fn form_at(grain: u32) -> u32 {
+    return 0u;
+}
+
+fn contact_point(pair: Pair, row: u32) -> ContactPoint {
+    if is_marker(pair.grain) {
+        let body = bodies[body_of(pair.grain)];
+        let ball = marker(body, surfaces[params.walls + body_of(pair.grain)], pair.grain % MARKERS_PER_BODY);
+        return ContactPoint(position_of(body), ball.xyz - row_normals[row].xyz * ball.w);
+    }
+    let place = places[pair.grain];
+    return ContactPoint(point_of(place, regions[pair.grain]), -row_normals[row].xyz * radius_of(place));
 }
 
 fn half_width_of(end: u32) -> f32 {

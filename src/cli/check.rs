@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use super::progress::Progress;
 use super::{Exit, SceneArguments, print};
 use crate::Result;
-use crate::model::{FrictionLaw, Kind, Rigid};
-use crate::scene::{Checked, Setup};
+use crate::model::{FrictionLaw, Kind, Mesh, Rigid};
+use crate::scene::{Checked, Rate, Setup, Source};
 use crate::simulation::Placement;
 
 pub fn run(arguments: &SceneArguments) -> Result<Exit> {
@@ -17,15 +17,16 @@ pub fn run(arguments: &SceneArguments) -> Result<Exit> {
     let log = Progress::new(setup.settings.duration, true);
     setup.warnings.iter().for_each(|warning| log.warn(warning));
     print(&format!("{} is sound\n", scene.name()));
-    for (heading, text) in describe(&setup, &placement) {
+    for (heading, text) in describe(&setup, &placement, checked.grains) {
         print(&format!("  {heading:9}{text}\n"));
     }
     Ok(Exit::Done)
 }
 
 fn describe(
-    Setup { model, state, settings, .. }: &Setup,
+    Setup { model, state, settings, feeder, .. }: &Setup,
     placement: &Placement,
+    most_grains: u64,
 ) -> Vec<(&'static str, String)> {
     let (units, count) = (model.units, state.grains.len());
     let range = |value: &dyn Fn(usize) -> f64| {
@@ -62,7 +63,7 @@ fn describe(
         settings.time_step.map_or("adaptive steps".into(), |step| format!("steps of {step} s"));
     let frames =
         settings.frame_every.map_or("no frames".into(), |every| format!("a frame every {every} s"));
-    let megabytes = (count as u64 * placement.bytes_per_grain()).div_ceil(1_000_000);
+    let megabytes = (most_grains * placement.bytes_per_grain()).div_ceil(1_000_000);
     let weighed =
         |body: &Rigid| format!("{} ({} kg)", body.name, short(units.kilograms / body.inverse_mass));
     let bodies: Vec<String> = model.bodies.iter().map(weighed).collect();
@@ -94,7 +95,33 @@ fn describe(
         ("device", format!("{} ({})", placement.kind, placement.device)),
         ("memory", format!("about {megabytes} MB for the grains")),
     ];
-    grains.into_iter().filter(|_| count > 0).chain(rest).collect()
+    let mesh = |mesh: &Mesh| {
+        let [x, y, z] = mesh.size.to_array().map(|side| short(side * units.metres));
+        let [dx, dy, dz] =
+            mesh.size.to_array().map(|side| short(0.5 * side / model.largest_radius));
+        let (file, count) = (&mesh.file, mesh.triangles.len());
+        (
+            "mesh",
+            format!(
+                "{file}: {count} triangles, {x} by {y} by {z} m, or {dx} by {dy} by {dz} grain diameters"
+            ),
+        )
+    };
+    let source = |source: &Source| {
+        let rate = match (source.rate, source.recycles) {
+            (_, Some(sink)) => format!("what `{}` takes", model.sinks[sink].name),
+            (Rate::Count(rate), _) => {
+                format!("{} grains/s, or {} kg/s", short(rate), short(rate * source.mean_mass))
+            }
+            (Rate::Mass(rate), _) => {
+                format!("{} kg/s, or {} grains/s", short(rate), short(rate / source.mean_mass))
+            }
+            (Rate::Any, _) => String::new(),
+        };
+        ("source", format!("{}: {rate}, in a batch every {} s", source.name, short(source.every)))
+    };
+    let plant = model.meshes.iter().map(mesh).chain(feeder.sources.iter().map(source));
+    grains.into_iter().filter(|_| count > 0).chain(plant).chain(rest).collect()
 }
 
 /// Four significant digits.

@@ -5,6 +5,7 @@ mod check;
 mod devices;
 mod init;
 mod progress;
+mod results;
 mod run;
 mod verify;
 

@@ -12,6 +12,8 @@ pub struct Progress {
     bar: Option<ProgressBar>,
     quiet: bool,
     duration: f64,
+    /// The simulated time that it began at.
+    first: f64,
     start: Instant,
     next_line: Duration,
 }
@@ -23,16 +25,29 @@ impl Progress {
         let bar = (!quiet && std::io::stderr().is_terminal())
             .then(|| ProgressBar::new(BAR_LENGTH).with_style(style));
         let bar = bar.filter(|bar| !bar.is_hidden());
-        Self { bar, quiet, duration, start: Instant::now(), next_line: FIRST_LINE_AFTER }
+        Self {
+            bar,
+            quiet,
+            duration,
+            first: 0.0,
+            start: Instant::now(),
+            next_line: FIRST_LINE_AFTER,
+        }
+    }
+
+    pub fn from(self, first: f64) -> Self {
+        Self { first, ..self }
     }
 
     pub fn update(&mut self, time: f64, grains: u64) {
         let (elapsed, done) = (self.start.elapsed(), time / self.duration);
-        if self.quiet || done <= 0.0 || (self.bar.is_none() && elapsed < self.next_line) {
+        if self.quiet || time <= self.first || (self.bar.is_none() && elapsed < self.next_line) {
             return;
         }
-        let left = Duration::try_from_secs_f64(elapsed.as_secs_f64() * (1.0 / done - 1.0))
-            .unwrap_or_default();
+        let left = Duration::try_from_secs_f64(
+            elapsed.as_secs_f64() * (self.duration - time) / (time - self.first),
+        )
+        .unwrap_or_default();
         let line = format!(
             "{:3.0}%  t = {time:.3} s  {grains} grains  about {} left",
             100.0 * done,

@@ -2,13 +2,14 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use super::progress::Progress;
+use super::results::{Marks, Results};
 use super::{Exit, SceneArguments};
 use crate::backend::Stage;
-use crate::output::{self, Frames, Outcome, Series, Summary};
-use crate::{Error, Result, Simulation};
+use crate::output::{self, Outcome, Summary};
+use crate::{Error, Result, Simulation, checkpoint};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -20,6 +21,9 @@ pub struct Arguments {
     /// Replace the results that DIR holds
     #[arg(long)]
     overwrite: bool,
+    /// Go on from the last checkpoint in DIR, or from the start if it has none
+    #[arg(long, conflicts_with = "overwrite")]
+    resume: bool,
     /// Print only warnings and errors
     #[arg(long)]
     quiet: bool,
@@ -31,9 +35,30 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
     let stem = arguments.scene.path.file_stem().unwrap_or_default().to_string_lossy();
     let folder = arguments.out.clone().unwrap_or_else(|| format!("{stem}-out").into());
     let scene = arguments.scene.open()?;
-    output::check_folder(&folder, arguments.overwrite)?;
-    let simulation = Simulation::new(&scene, &arguments.scene.machine.options())?;
-    output::prepare_folder(&folder)?;
+    output::check_folder(&folder, arguments.overwrite || arguments.resume)?;
+    let (options, mut warnings) = (arguments.scene.machine.options(), Vec::new());
+    let saved = if arguments.resume { checkpoint::open(&folder, &mut warnings)? } else { None };
+    let resumed = saved.as_ref().map(|(path, _)| path.clone());
+    let (simulation, marks) = match saved {
+        Some((path, checkpoint)) => {
+            let marks = checkpoint.note(Marks::NOTE, &path)?;
+            (Simulation::from_checkpoint(&scene, &options, (&path, checkpoint), warnings)?, marks)
+        }
+        None if arguments.resume && Summary::says_done(&folder) => {
+            let line = format!(
+                "{} holds a finished run without a checkpoint; nothing is left to do",
+                folder.display()
+            );
+            Progress::new(1.0, arguments.quiet).say(&line);
+            return Ok(Exit::Done);
+        }
+        None => (Simulation::new(&scene, &options)?, Marks::default()),
+    };
+    if resumed.is_none() {
+        output::prepare_folder(&folder)?;
+    }
+    let results = Results::open(&folder, &simulation, marks, resumed.as_deref())?;
+    output::reopen_folder(&folder)?;
     // The first signal ends the run in good order, and a second at once. Should no handler be
     // allowed, a signal still ends it, with the series whole.
     ctrlc::set_handler(|| {
@@ -43,50 +68,35 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
     })
     .ok();
 
-    let mut run = Run {
-        progress: Progress::new(simulation.duration(), arguments.quiet),
-        series: Series::create(&folder)?,
-        frames: Frames::new(&folder),
-        simulation,
-        stepping: Duration::ZERO,
-        warnings: Vec::new(),
-    };
+    let resumed_from = resumed.map(|_| simulation.time());
+    let progress = Progress::new(simulation.duration(), arguments.quiet).from(simulation.time());
     let (grains, backend, device) =
-        (run.simulation.grain_count(), run.simulation.backend(), run.simulation.device());
-    run.progress.say(&format!("{}: {grains} grains on {backend} ({device})", scene.name()));
+        (simulation.grain_count(), simulation.backend(), simulation.device());
+    let from = resumed_from.map(|time| format!(", from t = {time:.4} s")).unwrap_or_default();
+    progress.say(&format!("{}: {grains} grains on {backend} ({device}){from}", scene.name()));
+    let mut run = Run { simulation, results, progress, resumed_from };
     let ended = run.simulate();
     run.finish(&folder, ended)
 }
 
 struct Run {
     simulation: Simulation,
-    series: Series,
-    frames: Frames,
+    results: Results,
     progress: Progress,
-    stepping: Duration,
-    warnings: Vec<String>,
+    resumed_from: Option<f64>,
 }
 
 impl Run {
     fn simulate(&mut self) -> Result<Outcome> {
-        let settings = *self.simulation.settings();
-        let mut samples = ticks(settings.sample_every, settings.duration).peekable();
-        let mut frames = settings
-            .frame_every
-            .into_iter()
-            .flat_map(|every| ticks(every, settings.duration))
-            .peekable();
-        while let Some(&sample) = samples.peek() {
-            let time = frames.peek().map_or(sample, |frame| frame.min(sample));
+        self.pass_on_warnings();
+        while let Some(time) = self.results.next(&self.simulation) {
             if !self.advance_to(time)? {
-                return Ok(Outcome::Interrupted);
+                return self.results.checkpoint(&mut self.simulation).and(Ok(Outcome::Interrupted));
             }
-            if samples.next_if_eq(&time).is_some() {
-                self.series.append(&self.simulation.sample())?;
-            }
-            if frames.next_if_eq(&time).is_some() {
-                self.frames.append(time, self.simulation.drawing()?)?;
-            }
+            self.results.record(&mut self.simulation, time)?;
+        }
+        if self.simulation.settings().checkpoint_every.is_some() {
+            self.results.checkpoint(&mut self.simulation)?;
         }
         Ok(Outcome::Done)
     }
@@ -96,17 +106,26 @@ impl Run {
         while !INTERRUPTED.load(Ordering::Relaxed) {
             let start = Instant::now();
             let stepped = self.simulation.step_towards(time)?;
-            self.stepping += start.elapsed();
-            for warning in self.simulation.take_warnings() {
-                self.progress.warn(&warning);
-                self.warnings.push(warning);
-            }
+            self.results.marks.stepping += start.elapsed().as_secs_f64();
+            self.pass_on_warnings();
             self.progress.update(self.simulation.time(), self.simulation.grain_count());
             if !stepped {
                 return Ok(true);
             }
+            self.results.follow(&mut self.simulation)?;
         }
         Ok(false)
+    }
+
+    fn pass_on_warnings(&mut self) {
+        for warning in self.simulation.take_warnings() {
+            self.warn(warning);
+        }
+    }
+
+    fn warn(&mut self, warning: String) {
+        self.progress.warn(&warning);
+        self.results.marks.warnings.push(warning);
     }
 
     fn write_convergence(&mut self, folder: &Path) -> Result<()> {
@@ -117,8 +136,7 @@ impl Run {
         let warning = format!(
             "no step was taken at t = {time} s, so there is no convergence.csv; choose an earlier output.convergence_at"
         );
-        self.progress.warn(&warning);
-        self.warnings.push(warning);
+        self.warn(warning);
         Ok(())
     }
 
@@ -128,9 +146,12 @@ impl Run {
         let mut state_hash = None;
         let saved = self.simulation.state().and_then(|state| {
             state_hash = Some(format!("{:016x}", state.hash()));
+            if self.simulation.settings().writes_contacts {
+                output::write_contacts(folder, &state, self.simulation.model())?;
+            }
             output::write_final(folder, &self.simulation.grains_of(&state))
         });
-        let frames = self.frames.finish();
+        let frames = self.results.finish();
         let convergence = self.write_convergence(folder);
         let ended = ended.and_then(|outcome| saved.and(frames).and(convergence).and(Ok(outcome)));
         let costs = self.simulation.costs();
@@ -151,12 +172,13 @@ impl Run {
             capped_steps: totals.capped_steps,
             constraints: totals.constraints,
             grains: self.simulation.grain_count(),
-            wall_seconds: self.stepping.as_secs_f64(),
+            mass_balance: self.simulation.mass_balance(),
+            wall_seconds: self.results.marks.stepping,
             stage_seconds: stages.iter().any(|stage| stage.1 > 0.0).then(|| stages.into()),
             max_overlap: totals.max_overlap,
             state_hash,
-            resumed_from: None,
-            warnings: self.warnings,
+            resumed_from: self.resumed_from,
+            warnings: self.results.marks.warnings,
         };
         let written = summary.write(folder);
         let outcome = ended.and_then(|outcome| written.and(Ok(outcome)))?;
@@ -169,13 +191,9 @@ impl Run {
             summary.max_overlap,
             folder.display()
         ));
+        if outcome == Outcome::Interrupted {
+            self.progress.say("to go on, run the same command with --resume");
+        }
         Ok(if outcome == Outcome::Done { Exit::Done } else { Exit::Interrupted })
     }
-}
-
-/// Zero, each multiple of `every`, and `end`. Rounding makes 3 × 0.1 the 0.3 that a user means.
-fn ticks(every: f64, end: f64) -> impl Iterator<Item = f64> {
-    let multiples = (0_u64..).map(move |count| count as f64 * every);
-    let rounded = multiples.map(|time| format!("{time:.13e}").parse().unwrap_or(time));
-    rounded.take_while(move |&time| time == 0.0 || time < end - 1e-3 * every).chain([end])
 }

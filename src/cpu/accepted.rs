@@ -1,7 +1,7 @@
 //! The accepted state, in the form that the next epoch reads.
 
 use super::buckets::Buckets;
-use crate::model::{Body, Contact, Grain, History, Marker, Partner, State, Touch};
+use crate::model::{Body, Contact, Grain, History, Hold, Marker, Partner, State, Touch};
 use crate::physics::Real;
 
 #[derive(Default)]
@@ -10,6 +10,7 @@ pub struct Accepted<R> {
     pub grains: Vec<Grain<R>>,
     pub contacts: ByGrain<History<R>>,
     pub touches: ByGrain<Touch<R>>,
+    pub holds: ByGrain<Hold<R>>,
 }
 
 /// Contacts that name grains by place, to be looked up by their first.
@@ -27,6 +28,7 @@ impl<R: Real> Accepted<R> {
         self.remember(
             state.by_place(&state.contacts).map(|contact| contact.map(|it| it.map(R::of))),
             state.by_place(&state.touches).map(|touch| touch.map(|it| it.map(R::of))),
+            state.by_place(&state.holds).map(|hold| hold.map(|it| it.map(R::of))),
         );
     }
 
@@ -36,6 +38,7 @@ impl<R: Real> Accepted<R> {
             self.grains.iter().map(|grain| grain.map(R::get)).collect(),
             self.contacts.contacts.iter().map(|contact| contact.map(|it| it.map(R::get))),
             self.touches.contacts.iter().map(|touch| touch.map(|it| it.map(R::get))),
+            self.holds.contacts.iter().map(|hold| hold.map(|it| it.map(R::get))),
         )
     }
 
@@ -43,9 +46,11 @@ impl<R: Real> Accepted<R> {
         &mut self,
         contacts: impl Iterator<Item = Contact<History<R>>>,
         touches: impl Iterator<Item = Contact<Touch<R>>>,
+        holds: impl Iterator<Item = Contact<Hold<R>>>,
     ) {
         self.contacts.fill(self.grains.len(), self.bodies.len(), contacts);
         self.touches.fill(self.grains.len(), self.bodies.len(), touches);
+        self.holds.fill(self.grains.len(), self.bodies.len(), holds);
     }
 }
 

@@ -4,13 +4,13 @@ use rayon::prelude::*;
 
 use super::Host;
 use super::lanes::{BLOCK, Lanes, Record};
-use super::records::{Fields, Memory, RowBlock, RowSource, splat_step, store_vector};
+use super::records::{Fields, Memory, RowBlock, RowSource, splat_period, splat_step, store_vector};
 use super::tiles::{Tile, split};
 use crate::backend::{Extremes, Plan};
-use crate::model::{Grain, Point, V3};
+use crate::model::{FACETS, Grain, Point, SurfaceShape, V3, Wall};
 use crate::physics::contact::{self, Motion, Probe, Step};
 use crate::physics::motion::{moved, offset};
-use crate::physics::{Number, Real, surface};
+use crate::physics::{Number, Real};
 
 /// The bias of a spare lane.
 pub const NEVER_CLOSES: f64 = 1e20;
@@ -18,6 +18,7 @@ pub const NEVER_CLOSES: f64 = 1e20;
 impl<R: Real> Host<R> {
     /// Returns the overlaps and impacts that it saw.
     pub(super) fn contacts(&mut self, plan: &Plan) -> Extremes {
+        self.pose_walls(plan, self.steps_done);
         if self.has_shapes() {
             self.shaped_contacts(plan);
         } else {
@@ -44,16 +45,19 @@ impl<R: Real> Host<R> {
         tasks.into_par_iter().for_each(|(slab, (probes, motions))| {
             // A wall's slot follows that of the grain that could touch it.
             let mut grain = &self.grains[slab.grains.start];
+            let (mut free, mut faces) = (Default::default(), [Default::default(); FACETS]);
             let slots = self.owners[slab.slots.clone()].iter().zip(probes).zip(motions);
             for ((owner, probe), motion) in slots {
                 if let Some(index) = owner.surface() {
-                    (*probe, *motion) = (self.wall_probe(grain, index).record(), Record::default());
+                    [*probe, *motion] =
+                        self.wall_records(grain, free, &self.walls[index], &mut faces);
                     continue;
                 }
                 grain = &self.grains[owner.0 as usize];
                 let Grain { position, radius, spin, inverse_mass, .. } = *grain;
                 let velocity = grain.velocity + fall;
                 let stray = velocity.length().times_plus(half_step, margin * radius);
+                free = (velocity, stray, R::of(plan.step.seconds));
                 *probe = Probe { place: low_words(position), radius, velocity, stray }.record();
                 *motion = Motion { velocity, inverse_mass, spin, share: R::ZERO }.record();
             }
@@ -62,12 +66,34 @@ impl<R: Real> Host<R> {
     }
 
     /// A sphere with the wall's gap and normal, so that the lanes need no case for walls.
-    fn wall_probe(&self, grain: &Grain<R>, index: usize) -> Probe<R> {
-        let point = offset(grain.position, self.model.surfaces[index].anchor);
-        let (distance, normal) = surface::distance(&self.surfaces[index], point);
-        let centre = moved(grain.position, normal * R::of(-2.0));
-        let radius = R::of(2.0) - distance;
-        Probe { place: low_words(centre), radius, velocity: V3::default(), stray: R::ZERO }
+    /// Returns its probe and its motion. The first surface of a mesh finds the `faces` of all.
+    #[inline]
+    fn wall_records(
+        &self,
+        grain: &Grain<R>,
+        free: (V3<R>, R, R),
+        wall: &Wall<R>,
+        faces: &mut [(R, V3<R>); FACETS],
+    ) -> [Record<R>; 2] {
+        let point = offset(grain.position, wall.anchor);
+        let away @ (distance, normal) = match wall.shape {
+            SurfaceShape::Mesh { facet, .. } => {
+                if facet == 0 {
+                    *faces = wall.faces(&self.forest, (grain.position, grain.radius), free);
+                }
+                faces[facet as usize]
+            }
+            _ => wall.distance(&self.forest, point),
+        };
+        let motion = if wall.moves {
+            wall.motion(point, grain.radius, away).record()
+        } else {
+            Record::default()
+        };
+        // Nearer than half the shortest period, so that no image of it is nearer still.
+        let place = low_words(moved(grain.position, normal * R::of(-2.0)));
+        let (radius, velocity) = (R::of(2.0) - distance, Motion::from_fields(motion.0).velocity);
+        [Probe { place, radius, velocity, stray: R::ZERO }.record(), motion]
     }
 }
 
@@ -126,11 +152,11 @@ fn keep_closing<L: Lanes>(
     }
     // Plain slices, so that a store does not make the loop read the tile's fields again.
     let (ends, memories) = ([&tile.ends[0][..], &tile.ends[1][..]], &tile.memories[..pairs.end]);
-    let (kept, mut count) = (&mut tile.kept[..], 0);
+    let (kept, mut count, period) = (&mut tile.kept[..], 0, splat_period(lanes, tile.period));
     for first in pairs.step_by(L::WIDTH) {
         let a = Probe::from_fields(lanes.gather(probes, &ends[0][first..][..L::WIDTH]));
         let b = Probe::from_fields(lanes.gather(probes, &ends[1][first..][..L::WIDTH]));
-        let clearance = contact::clearance(&a, &b, &contact::gap(&a, &b), step);
+        let clearance = contact::clearance(&a, &b, &contact::gap(&a, &b, period), step);
         let closing = lanes.below(clearance, lanes.splat(0.0));
         let mut keep = |memories: &[Record<L::Real>]| {
             for (lane, memory) in memories.iter().enumerate() {
@@ -168,7 +194,7 @@ fn make_block<L: Lanes>(
         let a = Probe::from_fields(lanes.gather(probes, &block.slots[0][at..]));
         let b = Probe::from_fields(lanes.gather(probes, &block.slots[1][at..]));
         let mut memory = Memory::from_fields(lanes.gather(&tile.memories, &source.pairs[at..]));
-        let gap = contact::gap(&a, &b);
+        let gap = contact::gap(&a, &b, splat_period(lanes, tile.period));
         let (ease, old) =
             (contact::ease(&memory.history, a.radius, step), memory.history.allowance);
         let allowance = contact::remaining_allowance(old, gap.width, ease, a.radius, step);

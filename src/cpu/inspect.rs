@@ -59,7 +59,7 @@ impl<R: Real> Inspect for Host<R> {
             Stage::Sweeps => self.solve(plan, Watch::Nothing, &mut Solves::default()),
             Stage::Refine => drop(self.refine(plan, 1, &mut Solves::default())),
             Stage::Integrate => drop(self.integrate(plan)),
-            Stage::Measure => {}
+            Stage::Measure => self.close(plan),
         });
         Ok(())
     }
@@ -109,6 +109,7 @@ impl<R: Real> Inspect for Host<R> {
             };
             snapshot.rows.insert(key, solved);
         }
+        snapshot.readings.clone_from(&self.readings);
         snapshot.census = (stage == Stage::Measure).then(|| self.census());
         Ok(snapshot)
     }

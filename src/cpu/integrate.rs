@@ -3,11 +3,11 @@
 use rayon::prelude::*;
 
 use super::Host;
-use super::lanes::{BLOCK, Lanes, Record};
+use super::lanes::Lanes;
 use super::records::{Fields, Memory, load_vector, splat_step};
 use super::tiles::{Slab, Tile, split};
 use crate::backend::{Culprit, Plan};
-use crate::model::{Grain, V3};
+use crate::model::Grain;
 use crate::physics::Real;
 use crate::physics::contact::{self, Motion, Probe, Step};
 use crate::physics::motion::{Reach, moved, offset};
@@ -39,18 +39,15 @@ impl Travel {
 
 impl<R: Real> Host<R> {
     pub(super) fn integrate(&mut self, plan: &Plan) -> Travel {
+        self.gauge_contacts(plan);
+        self.steps_done += 1;
         let mut tiles = std::mem::take(&mut self.tiles);
         let remember = |tile: &mut Tile<R>| {
             if self.has_shapes() {
                 return self.remember_chains(tile, plan);
             }
             self.kernels.remember(tile, &plan.step);
-            load_walls(
-                tile,
-                &self.probes[tile.slots.clone()],
-                &self.motions[tile.slots.clone()],
-                plan,
-            )
+            self.load_walls(tile, plan)
         };
         let breach = tiles.par_iter_mut().map(remember).reduce(|| 0.0, f64::max);
         self.tiles = tiles;
@@ -78,7 +75,7 @@ impl<R: Real> Host<R> {
         plan: &Plan,
     ) -> Travel {
         let (seconds, margin) = (R::of(plan.step.seconds), R::of(plan.margin));
-        let sinks = self.model.sinks_from_the_top();
+        let sinks = self.model.sinks_in_order();
         let (mut kick, mut outrun, mut spent, mut non_finite) = (R::ZERO, R::ZERO, false, None);
         let slots = &self.first_slots[slab.grains.clone()];
         for ((grain, &slot), reach) in grains.iter_mut().zip(slots).zip(reaches) {
@@ -115,6 +112,7 @@ impl<R: Real> Host<R> {
 #[inline(always)]
 pub fn remember<L: Lanes>(lanes: L, tile: &mut Tile<L::Real>, step: &Step<f64>) {
     let step = splat_step(lanes, step);
+    super::laws::remember(lanes, tile, &step);
     for (index, (block, source)) in tile.rows.iter().zip(&tile.sources).enumerate() {
         let impulses = &block.impulses[tile.latest];
         for at in (0..source.lanes::<L>()).step_by(L::WIDTH) {
@@ -131,40 +129,4 @@ pub fn remember<L: Lanes>(lanes: L, tile: &mut Tile<L::Real>, step: &Step<f64>) 
             }
         }
     }
-}
-
-/// Adds up the impulses on the walls, and returns the worst breach of one.
-fn load_walls<R: Real>(
-    tile: &mut Tile<R>,
-    probes: &[Record<R>],
-    motions: &[Record<R>],
-    plan: &Plan,
-) -> f64 {
-    let mut worst = 0.0_f64;
-    for (index, mut lanes) in tile.wall_rows.drain(..) {
-        let (block, source) = (&tile.rows[index as usize], &tile.sources[index as usize]);
-        while lanes != 0 {
-            let lane = lanes.trailing_zeros() as usize;
-            lanes &= lanes - 1;
-            let vector =
-                |axes: &[[R; BLOCK]; 3]| V3::new(0, 1, 2).map(|axis| axes[axis][lane].get());
-            let wall = Memory::from_fields(tile.memories[source.pairs[lane] as usize].0).wall;
-            let total = &mut tile.wall_impulses[wall.get() as usize];
-            *total = *total - vector(&block.impulses[tile.latest]);
-
-            let slot = block.slots[0][lane] as usize;
-            let opening = Motion::from_fields(motions[slot].0)
-                .velocity
-                .map(R::get)
-                .dot(vector(&block.normal));
-            let radius = Probe::from_fields(probes[slot].0).radius.get();
-            worst = worst.max(contact::breach(
-                opening,
-                block.bias[lane].get(),
-                radius,
-                plan.step.seconds,
-            ));
-        }
-    }
-    worst
 }

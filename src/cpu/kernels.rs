@@ -3,6 +3,7 @@
 use fearless_simd::{Level, dispatch};
 
 use super::lanes::{Lanes, Record};
+use super::laws::{self, Enriching};
 use super::shaped::rows as levered;
 use super::shaped::screen::{self, Outlines, Screening};
 use super::simd::EightLanes;
@@ -31,6 +32,7 @@ pub trait Kernels<R>: Send + Sync {
         turnings: &[Record<R>],
         solver: &Solver,
     );
+    fn enrich(&self, tile: &mut Tile<R>, how: &Enriching<R>);
     fn warm_start(&self, tile: &Tile<R>, motions: &mut [Record<R>]);
     fn sweep(&self, tile: &mut Tile<R>, motions: &mut [Record<R>], sweep: &Sweep);
     fn assess(
@@ -90,6 +92,13 @@ impl<L: Lanes> Kernels<L::Real> for L {
         );
     }
 
+    fn enrich(&self, tile: &mut Tile<L::Real>, how: &Enriching<L::Real>) {
+        self.enable(
+            #[inline(always)]
+            || laws::enrich(*self, tile, how),
+        );
+    }
+
     fn warm_start(&self, tile: &Tile<L::Real>, motions: &mut [Record<L::Real>]) {
         if !tile.chains.levers.is_empty() {
             return self.enable(
@@ -115,10 +124,11 @@ impl<L: Lanes> Kernels<L::Real> for L {
         }
         self.enable(
             #[inline(always)]
-            || match how.law {
-                // Apart, so that each loop is compiled for its law.
-                Coulomb => sweep::rows(*self, tile, motions, Coulomb, how),
-                Relaxed => sweep::rows(*self, tile, motions, Relaxed, how),
+            || match (how.law, tile.extras.is_empty()) {
+                // Apart, so that each loop is compiled for its laws.
+                (Coulomb, true) => sweep::rows::<L, false>(*self, tile, motions, Coulomb, how),
+                (Relaxed, true) => sweep::rows::<L, false>(*self, tile, motions, Relaxed, how),
+                (law, false) => sweep::rows::<L, true>(*self, tile, motions, law, how),
             },
         );
     }

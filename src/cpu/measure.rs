@@ -24,7 +24,7 @@ impl<R: Real> Host<R> {
 
     pub(super) fn wall_impulses(&self) -> Vec<V3<f64>> {
         let on = |wall: usize| self.tiles.iter().map(move |tile| tile.wall_impulses[wall]);
-        (0..self.model.wall_names.len())
+        (0..2 * self.model.wall_names.len())
             .map(|wall| on(wall).fold(V3::default(), |a, b| a + b))
             .collect()
     }
@@ -53,6 +53,7 @@ impl<R: Real> Host<R> {
                 )
             };
             census.grains += 1;
+            census.mass += mass;
             census.bounds = census.bounds.union(Bounds::around(grain.position));
             census.kinetic_energy += 0.5 * mass * squared_speed;
             census.pace_squares += pace;

@@ -5,11 +5,14 @@ mod bodies;
 mod buckets;
 mod colour;
 mod contacts;
+mod gauges;
 mod hubs;
 mod inspect;
 mod integrate;
 mod kernels;
 mod lanes;
+mod laws;
+mod loads;
 mod measure;
 mod neighbours;
 mod phases;
@@ -38,7 +41,7 @@ use self::records::{Fields, Memory, RowBlock};
 use self::shaped::Shaped;
 use self::tiles::{Slab, Tile};
 use crate::backend::{Backend, Census, Cost, Extremes, Plan, Solves, Stage, Status, Watch};
-use crate::model::{Contact, Grain, History, Model, Partner, State, SurfaceShape};
+use crate::model::{Contact, Forest, Grain, History, Model, Partner, State, Wall};
 use crate::physics::Real;
 use crate::physics::motion::Reach;
 use crate::{Error, Result};
@@ -49,7 +52,11 @@ const GRAINS_PER_TASK: usize = 1024;
 
 pub struct Host<R> {
     model: Arc<Model>,
-    surfaces: Vec<SurfaceShape<R>>,
+    /// In the pose of the step that has been reached, or among shapes in its trial pose.
+    walls: Vec<Wall<R>>,
+    steps_done: u32,
+    forest: Forest<R>,
+    readings: Vec<f64>,
     shaped: Shaped<R>,
     kernels: Box<dyn Kernels<R>>,
     pool: Arc<ThreadPool>,
@@ -108,7 +115,10 @@ impl<R: Real> Host<R> {
         })?;
         Ok(Self {
             shaped: Shaped::new(&model),
-            surfaces: model.surfaces.iter().map(|surface| surface.shape.rounded()).collect(),
+            walls: Vec::new(),
+            steps_done: 0,
+            forest: model.forest.map(R::of),
+            readings: Vec::new(),
             model,
             kernels,
             pool: Arc::new(pool),
@@ -157,7 +167,12 @@ impl<R: Real> Host<R> {
         }
         let divisions =
             if steps > 0 { self.timed(Stage::Integrate, |host| host.divide(plan)) } else { 0 };
+        self.timed(Stage::Measure, |host| host.close(plan));
+        let caught = self.grains.iter().take_while(|_| self.model.lists_catch);
+        let caught = caught.filter(|grain| grain.sink.is_some()).map(|it| it.map(R::get)).collect();
         Status {
+            caught,
+            readings: std::mem::take(&mut self.readings),
             steps,
             extremes,
             final_excess: seen.excess,
@@ -184,6 +199,13 @@ impl<R: Real> Host<R> {
         solves.most_rounds = solves.most_rounds.max(round);
         self.costs[Stage::Sweeps as usize].bytes +=
             self.traffic(Stage::Sweeps) * u64::from(solves.step_iterations);
+    }
+
+    fn pose_walls(&mut self, plan: &Plan, steps: u32) {
+        if self.walls.is_empty() || self.model.has_moving_walls() {
+            let walls = self.model.surfaces.iter().map(|surface| plan.wall(surface, steps));
+            self.walls = walls.map(|wall| wall.rounded()).collect();
+        }
     }
 
     fn pairs(&self) -> u64 {
@@ -257,7 +279,12 @@ impl<R: Real> Backend for Host<R> {
         std::mem::swap(&mut self.accepted.grains, &mut self.grains);
         let contacts = self.tiles.iter().flat_map(|tile| listed(tile, &self.owners));
         let touches = self.tiles.iter().flat_map(|tile| shaped::touches(tile, &self.owners));
-        self.accepted.remember(contacts.filter(|contact| contact.history.matters()), touches);
+        let holds = self.tiles.iter().flat_map(|tile| laws::holds(tile, &self.owners));
+        self.accepted.remember(
+            contacts.filter(|contact| contact.history.matters()),
+            touches,
+            holds,
+        );
         self.costs[Stage::Neighbours as usize].seconds += start.elapsed().as_secs_f64();
     }
 

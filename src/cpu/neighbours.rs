@@ -8,10 +8,10 @@ use super::bodies::Free;
 use super::buckets::Buckets;
 use super::{GRAINS_PER_TASK, Host};
 use crate::backend::Plan;
-use crate::model::{Body, Grain, Partner, QUANTA_PER_UNIT, V3};
-use crate::physics::grid::{Grid, LEVELS};
+use crate::model::{Body, Grain, Partner, Period, Point, QUANTA_PER_UNIT, SurfaceShape, V3};
+use crate::physics::grid::{FINEST_SHIFT, Grid, LEVELS};
 use crate::physics::motion::{Reach, offset, reach};
-use crate::physics::{Real, body, surface};
+use crate::physics::{Real, body};
 
 /// A grain and a partner that could touch it, by their places in the sorted order.
 pub type Pair = (u32, Partner);
@@ -36,6 +36,8 @@ struct Entry<R> {
 
 impl<R: Real> Host<R> {
     pub(super) fn neighbours(&mut self, plan: &Plan) {
+        (self.steps_done, self.readings) = (0, vec![0.0; self.model.readings()]);
+        self.pose_walls(plan, 0);
         self.sort_in_space(&plan.grid);
         self.find_reaches(plan);
         let free = |(index, &state): (usize, &Body)| Free {
@@ -98,15 +100,12 @@ impl<R: Real> Host<R> {
         let mut found = std::mem::take(&mut self.search.found);
         let Search { table, entries, .. } = &self.search;
         let levels = entries.iter().fold(0, |levels, entry| levels | 1 << entry.level);
-        let finder = Finder { grid, table, entries, reaches, grains: &self.grains, levels };
-        let standing = self
-            .model
-            .surfaces
-            .iter()
-            .zip(&self.surfaces)
-            .enumerate()
-            .take(self.model.surface_of(0));
-        let standing: Vec<_> = standing.filter(|(_, (wall, _))| plan.time < wall.until).collect();
+        let period = self.model.period.as_ref();
+        let finder = Finder { grid, table, entries, reaches, grains: &self.grains, levels, period };
+        let walls = self.model.surfaces[..self.model.surface_of(0)].iter().enumerate();
+        let standing = walls.filter(|(_, wall)| plan.time < wall.until);
+        let standing: Vec<_> =
+            standing.map(|(index, wall)| (index, &self.walls[index], plan.roam(wall))).collect();
         found.resize_with(entries.len().div_ceil(GRAINS_PER_TASK), Vec::new);
         found.par_iter_mut().enumerate().for_each(|(task, pairs)| {
             pairs.clear();
@@ -115,9 +114,15 @@ impl<R: Real> Host<R> {
                 finder.list_partners(entry, &mut near, pairs);
                 let grain = table.members[entry];
                 let reach = &reaches[grain as usize];
-                for &(index, (wall, shape)) in &standing {
-                    if surface::distance(shape, offset(reach.centre, wall.anchor)).0 < reach.radius
-                    {
+                let mut is_near = false;
+                for &(index, wall, roam) in &standing {
+                    // The later surfaces of a mesh go with its first.
+                    if !matches!(wall.shape, SurfaceShape::Mesh { facet: 1.., .. }) {
+                        let apart = offset(reach.centre, wall.anchor);
+                        let limit = reach.radius + roam.near(apart, reach.radius);
+                        is_near = wall.is_within(&self.forest, apart, limit);
+                    }
+                    if is_near {
                         pairs.push((grain, Partner::from_surface(index)));
                     }
                 }
@@ -146,21 +151,49 @@ struct Finder<'a, R> {
     grains: &'a [Grain<R>],
     /// A bit for each level that holds a grain.
     levels: u32,
+    period: Option<&'a Period>,
 }
 
 impl<R: Real> Finder<'_, R> {
-    /// Searches half of the cells around an entry on its own level, and all on each coarser one.
     fn list_partners(&self, entry: usize, near: &mut Vec<u32>, pairs: &mut Vec<Pair>) {
+        let centre = self.reaches[self.table.members[entry] as usize].centre;
+        self.search_round(entry, (centre, [0; 3]), near, pairs);
+        let Some(period) = self.period else { return };
+        // Any other reach, and its centre beyond the box, each take half a cell at most.
+        let cell = 1 << (FINEST_SHIFT + self.levels.ilog2());
+        let span = self.entries[entry].radius.get() as i64 + cell;
+        let ways = |axis: usize| {
+            let (inside, size) = (centre[axis] - period.start[axis], period.size[axis]);
+            -i64::from(size > 0 && size - inside < span)..=i64::from(size > 0 && inside < span)
+        };
+        for x in ways(0) {
+            for y in ways(1) {
+                for shift in ways(2).map(|z| [x, y, z]).filter(|&shift| shift != [0; 3]) {
+                    self.search_round(entry, (period.shifted(centre, shift), shift), near, pairs);
+                }
+            }
+        }
+    }
+
+    /// Searches all the cells round an image of an entry on each coarser level. On its own level
+    /// it takes half of the cells, or for half of the shifts all, so that each pair is found once.
+    #[inline(always)]
+    fn search_round(
+        &self,
+        entry: usize,
+        (centre, shift): (Point, [i64; 3]),
+        near: &mut Vec<u32>,
+        pairs: &mut Vec<Pair>,
+    ) {
         let grain = self.table.members[entry];
-        let centre = self.reaches[grain as usize].centre;
-        let own = self.entries[entry];
-        let mut count = 0;
-        for level in (own.level as usize..LEVELS).filter(|level| self.levels >> level & 1 == 1) {
+        let own = Entry { place: centre.map(|x| x as u32), ..self.entries[entry] };
+        let (mut count, first) = (0, own.level as usize + usize::from(shift < [0; 3]));
+        for level in (first..LEVELS).filter(|level| self.levels >> level & 1 == 1) {
             let bucket = self.grid.bucket(level, centre);
             let [row, plane] = self.grid.levels[level].rows;
             let ahead = [row, plane - row, plane, plane + row];
             let mut scan = |range| count = self.scan(&own, level as u32, range, near, count);
-            if level == own.level as usize {
+            if level == own.level as usize && shift == [0; 3] {
                 scan(entry + 1..self.table.start(bucket as usize + 1));
                 self.for_each_run(bucket + 1, 1, &mut scan);
             } else {
@@ -177,7 +210,11 @@ impl<R: Real> Finder<'_, R> {
             let other = self.table.members[other as usize];
             let far = self.reaches[other as usize].centre;
             // Low words alone also match grains a whole number of their periods apart.
-            if (0..3).all(|axis| (far[axis] - centre[axis]).abs() < 1 << 31) {
+            if (0..3).all(|axis| (far[axis] - centre[axis]).abs() < 1 << 31)
+                && self.period.is_none_or(|period| {
+                    period.towards(self.reaches[grain as usize].centre, far) == shift
+                })
+            {
                 let (a, b) = (&self.grains[grain as usize], &self.grains[other as usize]);
                 let leads = (a.radius < b.radius) | (a.radius == b.radius) & (a.id < b.id);
                 pairs.push(if leads { (grain, Partner(other)) } else { (other, Partner(grain)) });

@@ -1,8 +1,9 @@
 //! The layouts of the host's working data.
 
 use super::lanes::{BLOCK, Lanes, Record};
-use crate::model::{History, V3};
+use crate::model::{History, Hold, V3};
 use crate::physics::contact::{Motion, Probe, Rates, Row, Step};
+use crate::physics::law::Terms;
 use crate::physics::lever::Turning;
 use crate::physics::referee::Iterate;
 use crate::physics::{Number, Real};
@@ -129,6 +130,19 @@ impl<N: Number> Fields<N> for Memory<N> {
     }
 }
 
+impl<N: Number> Fields<N> for Terms<N> {
+    #[inline(always)]
+    fn from_fields([x, y, z, approach, restitution, rolling, spinning, cohesion]: [N; 8]) -> Self {
+        let hold = Hold { torque: V3::new(x, y, z), approach };
+        Self { hold, restitution, arms: [rolling, spinning], cohesion }
+    }
+    #[inline(always)]
+    fn fields(self) -> [N; 8] {
+        let Self { hold: Hold { torque: t, approach }, restitution, arms, cohesion } = self;
+        [t.x, t.y, t.z, approach, restitution, arms[0], arms[1], cohesion]
+    }
+}
+
 impl<R: Real> RowBlock<R> {
     #[inline(always)]
     pub fn ends(&self, at: usize) -> [&[u32]; 2] {
@@ -175,6 +189,14 @@ pub fn splat_step<L: Lanes>(lanes: L, step: &Step<f64>) -> Step<L::Value> {
         recovery: lanes.splat(step.recovery),
         weight: lanes.splat(step.weight),
     }
+}
+
+#[inline(always)]
+pub fn splat_period<L: Lanes>(lanes: L, words: Option<[u32; 3]>) -> Option<V3<L::Value>> {
+    let [x, y, z] = words?;
+    let words =
+        [[Real::from_word(x); BLOCK], [Real::from_word(y); BLOCK], [Real::from_word(z); BLOCK]];
+    Some(load_vector(lanes, &words, 0))
 }
 
 #[inline(always)]

@@ -38,6 +38,10 @@ impl<S: Simd> Number for f32x8<S> {
     fn word_difference(self, other: Self) -> Self {
         (self.bitcast::<i32x8<S>>() - other.bitcast::<i32x8<S>>()).to_float()
     }
+    #[inline(always)]
+    fn word_sum(self, other: Self) -> Self {
+        (self.bitcast::<i32x8<S>>() + other.bitcast::<i32x8<S>>()).bitcast()
+    }
 }
 
 impl<S: Simd> Lanes for EightLanes<S> {

@@ -54,7 +54,7 @@ impl<R: Real> Host<R> {
 }
 
 #[inline(always)]
-pub fn rows<L: Lanes>(
+pub fn rows<L: Lanes, const HAS_EXTRAS: bool>(
     lanes: L,
     tile: &mut Tile<L::Real>,
     motions: &mut [Record<L::Real>],
@@ -72,9 +72,9 @@ pub fn rows<L: Lanes>(
         let span = start as usize..tile.row_colours[colour] as usize;
         // One block's update is a long chain of dependent instructions. Short loops over several
         // blocks of a colour let the processor overlap the chains.
-        for (blocks, sources) in
-            tile.rows[span.clone()].chunks_mut(BATCH).zip(tile.sources[span].chunks(BATCH))
-        {
+        let batches =
+            tile.rows[span.clone()].chunks_mut(BATCH).zip(tile.sources[span.clone()].chunks(BATCH));
+        for ((blocks, sources), first) in batches.zip(span.step_by(BATCH)) {
             for at in (0..BLOCK).step_by(L::WIDTH) {
                 let count =
                     blocks.len() - usize::from(at >= sources[sources.len() - 1].lanes::<L>());
@@ -82,12 +82,14 @@ pub fn rows<L: Lanes>(
                 for (block, work) in blocks.iter().zip(&mut work) {
                     *work = lanes.gather_joint(motions, block.ends(at));
                 }
-                for (block, work) in blocks.iter_mut().zip(&mut work) {
+                for (index, (block, work)) in (first..).zip(blocks.iter_mut().zip(&mut work)) {
                     let impulse = load_vector(lanes, &block.impulses[latest], at);
                     let impulse = impulse
                         .plus(impulse - load_vector(lanes, &block.impulses[older], at), beta);
                     let (row, joint) = (block.row(lanes, at), Motion::from_fields(*work));
-                    let mut solved = contact::update(law, &row, impulse, &joint, &rates);
+                    let bounce =
+                        if HAS_EXTRAS { Some(tile.extras[index].bounce(lanes, at)) } else { None };
+                    let mut solved = contact::update(law, &row, impulse, &joint, (&rates, bounce));
                     if blends {
                         solved = impulse.plus(solved - impulse, rates.blend);
                     }
@@ -98,6 +100,10 @@ pub fn rows<L: Lanes>(
                     let change = V3::new(work[0], work[1], work[2]);
                     let kick = contact::kick(change, load_vector(lanes, &block.normal, at));
                     lanes.scatter_kick(kick.fields(), motions, block.ends(at));
+                }
+                if HAS_EXTRAS && !tile.twists.is_empty() {
+                    let rows = (&*blocks, &mut tile.twists[first..]);
+                    super::laws::resist(lanes, rows, motions, (at, target, sweep));
                 }
             }
         }

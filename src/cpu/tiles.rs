@@ -8,6 +8,7 @@ use std::ops::Range;
 use rayon::prelude::*;
 
 use super::lanes::{BLOCK, Record};
+use super::laws::{ExtraBlock, TwistBlock};
 use super::records::{Fields, Memory, RowBlock, RowSource, Track};
 use super::shaped::Chains;
 use super::{Host, colour};
@@ -31,6 +32,13 @@ pub struct Tile<R> {
     /// The two slots of each pair, by colour, with a spare block at the end.
     pub ends: [Vec<u32>; 2],
     pub memories: Vec<Record<R>>,
+    /// Beside each memory and each block of rows, if the scene has laws beyond friction.
+    pub terms: Vec<Record<R>>,
+    pub extras: Vec<ExtraBlock<R>>,
+    /// Beside each block, if it has resistance.
+    pub twists: Vec<TwistBlock<R>>,
+    /// The low words of the period.
+    pub period: Option<[u32; 3]>,
     /// Where each colour's pairs end.
     pub colours: Vec<u32>,
     pub rows: Vec<RowBlock<R>>,
@@ -96,33 +104,36 @@ impl<R: Real> Host<R> {
         tile.memories.extend(
             pairs.map(|[a, b]| self.recall(owners[a as usize], owners[b as usize], plan).record()),
         );
+        self.recall_terms(tile);
+        tile.period = self.model.period.map(|period| period.words());
         if self.has_shapes() {
             tile.listed = Vec::new();
             self.recall_chains(tile);
         }
         tile.wall_impulses.clear();
-        tile.wall_impulses.resize(self.model.wall_names.len(), V3::default());
+        tile.wall_impulses.resize(2 * self.model.wall_names.len(), V3::default());
+    }
+
+    /// The material and the inner radius of an end. A wall's is infinite.
+    #[inline]
+    pub(super) fn stuff_of(&self, end: Partner) -> (u16, f64) {
+        let model = &self.model;
+        if let Some(grain) = end.grain().map(|place| &self.grains[place]) {
+            let inner =
+                if self.has_shapes() { self.shaped.shapes.inner(grain) } else { grain.radius };
+            return (grain.material, inner.get());
+        }
+        let marked = end.marker().map(|marker| model.surface_of(marker.body));
+        let surface = marked.or(end.surface()).unwrap_or_default();
+        let inner =
+            model.body_of(surface).map_or(f64::INFINITY, |it| model.bodies[it].inner_radius);
+        (model.surfaces[surface].material, inner)
     }
 
     #[inline]
     fn recall(&self, first: Partner, partner: Partner, plan: &Plan) -> Memory<R> {
-        let model = &self.model;
-        let of_body = |body: usize| {
-            (model.surfaces[model.surface_of(body)].material, model.bodies[body].inner_radius)
-        };
-        let of_grain = |place: u32| {
-            let grain = &self.grains[place as usize];
-            let inner =
-                if self.has_shapes() { self.shaped.shapes.inner(grain) } else { grain.radius };
-            (grain.material, inner.get())
-        };
-        let own = first.marker().map_or_else(|| of_grain(first.0), |marker| of_body(marker.body));
-        let (other, wall) =
-            match partner.surface().map(|index| (&model.surfaces[index], model.body_of(index))) {
-                Some((_, Some(body))) => (of_body(body), None),
-                Some((surface, None)) => ((surface.material, own.1), surface.wall),
-                None => (of_grain(partner.0), None),
-            };
+        let (model, own, other) = (&self.model, self.stuff_of(first), self.stuff_of(partner));
+        let wall = partner.surface().and_then(|index| model.surfaces[index].wall);
         let [first, partner] =
             [first, partner].map(|end| end.renumbered(|place| self.origins[place]));
         let mut history: History<R> =
@@ -132,7 +143,7 @@ impl<R: Real> Host<R> {
         }
         Memory {
             history,
-            friction: R::of(model.friction_between(own.0, other.0)),
+            friction: R::of(model.friction[model.pairing(own.0, other.0)]),
             wall: R::of(wall.map_or(-1.0, |wall| wall as f64)),
             per_width: R::of(0.5 / own.1.min(other.1)),
         }

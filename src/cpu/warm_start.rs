@@ -6,6 +6,7 @@ use super::kernels::Kernels;
 use super::lanes::{Lanes, Record};
 use super::phases::Then;
 use super::records::{Fields, load_vector};
+use super::shaped::rows::{gather, scatter};
 use super::tiles::{Tile, fit};
 use crate::backend::{Plan, Watch};
 use crate::physics::contact::{self, Motion};
@@ -13,6 +14,7 @@ use crate::physics::{Number, Real};
 
 impl<R: Real> Host<R> {
     pub(super) fn warm_start(&mut self, plan: &Plan, watch: Watch) {
+        self.enrich(plan, false);
         if plan.needs_unforced(&self.model, watch) {
             fit(&mut self.unforced, self.motions.len());
             self.unforced.copy_from_slice(&self.motions);
@@ -38,17 +40,26 @@ impl<R: Real> Host<R> {
 #[inline(always)]
 pub fn apply_impulses<L: Lanes>(lanes: L, tile: &Tile<L::Real>, motions: &mut [Record<L::Real>]) {
     let never = lanes.splat(NEVER_CLOSES);
-    for (block, source) in tile.rows.iter().zip(&tile.sources) {
+    for (index, (block, source)) in tile.rows.iter().zip(&tile.sources).enumerate() {
         for at in (0..source.lanes::<L>()).step_by(L::WIDTH) {
             let joint = Motion::from_fields(lanes.gather_joint(motions, block.ends(at)));
-            let impulse = load_vector(lanes, &block.impulses[tile.latest], at);
-            let kick = contact::kick(impulse, load_vector(lanes, &block.normal, at));
+            let normal = load_vector(lanes, &block.normal, at);
+            let mut impulse = load_vector(lanes, &block.impulses[tile.latest], at);
+            if let Some(extras) = tile.extras.get(index) {
+                impulse = impulse.plus(normal, -lanes.load(&extras.pull[at..]));
+            }
+            let kick = contact::kick(impulse, normal);
             let real = lanes.load(&block.bias[at..]).if_below(
                 never,
                 contact::hub_share(joint.inverse_mass),
                 kick.share,
             );
             lanes.scatter_kick(Motion { share: real, ..kick }.fields(), motions, block.ends(at));
+            if let Some(twists) = tile.twists.get(index) {
+                let mut ends = gather(lanes, motions, block.ends(at));
+                twists.apply(lanes, (at, false), &mut ends);
+                scatter(lanes, ends, motions, block.ends(at));
+            }
         }
     }
 }

@@ -10,9 +10,11 @@ use super::clock::TICK_BYTES;
 use super::device::Device;
 use super::kernels::Kernel;
 use super::layout::{
-    BLOCK_SEATS, Body, COLOURS, Form, LEVER_BYTES, MOVER_BYTES, Params, Quality, SCAN_BLOCK,
-    SUM_WORDS, Status, Surface, Touch, WORKGROUP, launch, sum,
+    BLOCK_SEATS, Body, COLOURS, EXTRA_BYTES, Form, Gauge, LEVER_BYTES, MOVER_BYTES, Params,
+    Quality, SCAN_BLOCK, SUM_WORDS, Status, Surface, Touch, WORKGROUP, Zone, launch, sum,
 };
+use super::variant::Variant;
+use crate::backend::MOST_STEPS_IN_EPOCH;
 use crate::model::{Marker, Method, Model};
 use crate::physics::grid::{BUCKETS_PER_BLOCK, Grid};
 use crate::{Error, Result};
@@ -83,7 +85,7 @@ pub fn catalogue(capacity: &Capacity, model: &Model) -> Vec<(&'static str, Role,
         (model.bodies.len() as u64, u64::from(Grid::buckets_for(grains as usize)) + 1);
     let (owners, slots) = (grains + bodies, grains + bodies + capacity.copies);
     let sums =
-        (4 * SUM_WORDS * (sum::FIXED_SUMS + 2 * model.sinks.len() + 3 * model.wall_names.len()))
+        (4 * SUM_WORDS * (sum::FIXED_SUMS + 2 * model.sinks.len() + 6 * model.wall_names.len()))
             as u64;
     let (status, body) = (size_of::<Status>() as u64, size_of::<Body>() as u64);
     // What only some scenes need is otherwise left at the least size.
@@ -95,6 +97,11 @@ pub fn catalogue(capacity: &Capacity, model: &Model) -> Vec<(&'static str, Role,
     let (touches, touch) = (shaped * capacity.touches.max(1), size_of::<Touch>() as u64);
     let rows = if model.shapes.is_some() { touches } else { pairs };
     let tracked = if model.solver.needs_referee() || capacity.noted > 0 { rows } else { 0 };
+    let (variant, surface) = (Variant::of(model), size_of::<Surface>() as u64);
+    let (lawful, forest) = (u64::from(variant.has_laws), &model.forest);
+    let poses = u64::from(variant.has_moving_walls) * u64::from(MOST_STEPS_IN_EPOCH + 1);
+    let (gripped, readings) =
+        (bodies > 0 || variant.has_wall_slots(), 8 * model.readings().max(4) as u64);
     vec![
         ("places", Role::State, 16 * grains),
         ("regions", Role::State, 16 * grains),
@@ -104,6 +111,15 @@ pub fn catalogue(capacity: &Capacity, model: &Model) -> Vec<(&'static str, Role,
         ("pairs", Role::State, 16 * pairs),
         ("histories", Role::State, 16 * pairs),
         ("terms", Role::State, 8 * pairs),
+        ("holds", Role::State, 16 * pairs * lawful),
+        ("laws", Role::Input, 16 * model.laws.len() as u64),
+        ("extras", Role::Work, EXTRA_BYTES[shaped as usize] * (rows * lawful).max(1)),
+        ("forest", Role::Input, 16 * (3 * forest.nodes.len() + 4 * forest.triangles.len()) as u64),
+        ("wall_poses", Role::Input, surface * (poses * model.surface_of(0) as u64).max(1)),
+        ("gauges", Role::Input, (size_of::<Gauge>() * model.gauges.len().max(1)) as u64),
+        ("stuffs", Role::Input, 8 * model.materials.len() as u64),
+        ("readings", Role::Counter, readings),
+        ("caught", Role::Work, 20 * grains * u64::from(model.lists_catch)),
         ("form_numbers", Role::State, 4 * grains * shaped),
         ("firsts", Role::State, 4 * pairs * shaped),
         ("touches", Role::State, touch * touches),
@@ -115,11 +131,11 @@ pub fn catalogue(capacity: &Capacity, model: &Model) -> Vec<(&'static str, Role,
         ("earlier", Role::Work, touch * touches),
         ("levers", Role::Work, LEVER_BYTES * touches),
         ("params", Role::Input, Params::min_size().get()),
-        ("surfaces", Role::Input, (size_of::<Surface>() * model.surfaces.len().max(1)) as u64),
+        ("surfaces", Role::Input, surface * model.surfaces.len().max(1) as u64),
         ("bodies", Role::Input, body * bodies.max(1)),
         ("marker_pairs", Role::Input, 8 * model.marker_pairs(f64::MIN).len() as u64),
         ("frictions", Role::Input, 4 * model.friction.len() as u64),
-        ("sinks", Role::Input, 16 * model.sinks.len() as u64),
+        ("sinks", Role::Input, (size_of::<Zone>() * model.sinks.len().max(1)) as u64),
         ("status", Role::Counter, status),
         ("sums", Role::Counter, sums),
         ("launches", Role::Counter, 16 * (launch::EACH_ROW + COLOURS) as u64),
@@ -135,7 +151,7 @@ pub fn catalogue(capacity: &Capacity, model: &Model) -> Vec<(&'static str, Role,
         ("block_sizes", Role::Counter, 4 * blocks),
         ("block_starts", Role::Counter, 4 * (blocks * COLOURS as u64 + 1)),
         ("ticks", Role::Input, TICK_BYTES),
-        ("report", Role::Input, status + sums + body * bodies.max(1) + TICK_BYTES),
+        ("report", Role::Input, status + sums + readings + body * bodies.max(1) + TICK_BYTES),
         ("block_totals", Role::Work, 4 * buckets.max(capacity.ids).div_ceil(SCAN_BLOCK.into())),
         ("bins", Role::Work, 8 * grains),
         ("unsorted_reaches", Role::Work, 16 * grains),
@@ -147,7 +163,7 @@ pub fn catalogue(capacity: &Capacity, model: &Model) -> Vec<(&'static str, Role,
         ("spans", Role::Work, 8 * COLOURS as u64),
         ("hubs", Role::Work, 4 * grains),
         ("copy_spans", Role::Work, 8 * owners),
-        ("grips", Role::Work, 16 * capacity.copies * bodies.min(1)),
+        ("grips", Role::Work, 16 * capacity.copies * u64::from(gripped)),
         ("blocks", Role::Work, 4 * grains * by_block),
         ("seats", Role::Work, 4 * grains * by_block),
         ("block_slots", Role::Work, 4 * blocks * u64::from(BLOCK_SEATS)),
@@ -182,6 +198,10 @@ pub struct Buffers {
 }
 
 impl Buffers {
+    pub fn is_empty(&self) -> bool {
+        self.old.is_empty()
+    }
+
     /// Replaces the buffers that are too small. The accepted state's are left as they are.
     pub fn fit(&mut self, device: &Device, capacity: &Capacity, model: &Model) -> Result<()> {
         let catalogue = catalogue(capacity, model);

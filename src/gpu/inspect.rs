@@ -141,6 +141,7 @@ impl Inspect for Gpu {
             rows: rows.collect(),
             census: (stage == Stage::Measure).then_some(status.census),
             wall_impulses: status.wall_impulses,
+            readings: status.readings,
         })
     }
 

@@ -5,7 +5,8 @@ use std::collections::HashMap;
 use wgpu::naga;
 
 use super::device::Device;
-use super::layout::{Call, Variant, constants};
+use super::layout::Call;
+use super::variant::{Variant, constants};
 use crate::model::{Method, Model};
 use crate::{Error, Result};
 
@@ -21,10 +22,13 @@ const SHARED: &str = shaders!(
     "physics/cone",
     "physics/contact",
     "physics/grid",
+    "physics/mesh",
     "physics/motion",
     "physics/referee",
     "physics/rotation",
-    "physics/surface"
+    "physics/surface",
+    "physics/wall",
+    "physics/zone"
 );
 
 const SHAPES: &str = shaders!(
@@ -34,12 +38,14 @@ const SHAPES: &str = shaders!(
     "physics/solid",
     "physics/ellipsoid"
 );
-const ROWS: [&str; 2] =
-    [shaders!("spans", "rows", "spheres/rows"), shaders!("spans", "rows", "shaped/chains")];
+const ROWS: [&str; 2] = [
+    shaders!("spans", "rows", "physics/law", "spheres/rows"),
+    shaders!("spans", "rows", "physics/law", "shaped/chains"),
+];
 const NO_ROWS: [&str; 2] = ["", ""];
 
 /// A module's name, its rows, and the text that it has for any scene, for spheres and for shapes.
-const MODULES: [(&str, [&str; 2], [&str; 3]); 18] = [
+const MODULES: [(&str, [&str; 2], [&str; 3]); 21] = [
     ("scan", NO_ROWS, [shaders!("scan"), "", ""]),
     ("sort", NO_ROWS, [shaders!("sort"), shaders!("spheres/sort"), shaders!("shaped/sort")]),
     (
@@ -50,6 +56,7 @@ const MODULES: [(&str, [&str; 2], [&str; 3]); 18] = [
             shaders!("spheres/neighbours"),
             shaders!(
                 "physics/meeting",
+                "physics/facets",
                 "physics/curve",
                 "physics/descent",
                 "shaped/deepest",
@@ -58,7 +65,7 @@ const MODULES: [(&str, [&str; 2], [&str; 3]); 18] = [
         ],
     ),
     ("colour", NO_ROWS, [shaders!("sharing", "colour"), "", ""]),
-    ("arrange", NO_ROWS, [shaders!("arrange"), "", shaders!("shaped/arrange")]),
+    ("arrange", NO_ROWS, [shaders!("materials", "arrange"), "", shaders!("shaped/arrange")]),
     ("copies", NO_ROWS, [shaders!("sharing", "copies"), "", ""]),
     ("blocks", NO_ROWS, [shaders!("spans", "sharing", "blocks"), "", ""]),
     ("hubs", NO_ROWS, [shaders!("hubs"), "", ""]),
@@ -71,6 +78,7 @@ const MODULES: [(&str, [&str; 2], [&str; 3]); 18] = [
             shaders!("spheres/contacts"),
             shaders!(
                 "physics/meeting",
+                "physics/facets",
                 "physics/curve",
                 "physics/descent",
                 "shaped/constrain",
@@ -80,7 +88,21 @@ const MODULES: [(&str, [&str; 2], [&str; 3]); 18] = [
     ),
     ("warm_start", ROWS, [shaders!("warm_start"), "", ""]),
     ("sweep", ROWS, [shaders!("sweep"), "", ""]),
-    ("block_sweep", ROWS, [shaders!("sweep", "block_sweep"), "", ""]),
+    (
+        "block_sweep",
+        ROWS,
+        [
+            shaders!("sweep", "block_sweep"),
+            shaders!("spheres/block_sweep"),
+            shaders!("shaped/block_sweep"),
+        ],
+    ),
+    ("walls", NO_ROWS, [shaders!("walls"), shaders!("spheres/walls"), shaders!("shaped/walls")]),
+    (
+        "laws",
+        ROWS,
+        [shaders!("materials", "laws"), shaders!("spheres/laws"), shaders!("shaped/laws")],
+    ),
     ("solve", ROWS, [shaders!("solve"), "", ""]),
     (
         "refine",
@@ -90,6 +112,7 @@ const MODULES: [(&str, [&str; 2], [&str; 3]); 18] = [
             "",
             shaders!(
                 "physics/meeting",
+                "physics/facets",
                 "physics/curve",
                 "physics/descent",
                 "shaped/constrain",
@@ -102,6 +125,15 @@ const MODULES: [(&str, [&str; 2], [&str; 3]); 18] = [
         "integrate",
         ROWS,
         [shaders!("outlets"), shaders!("spheres/integrate"), shaders!("shaped/integrate")],
+    ),
+    (
+        "gauges",
+        ROWS,
+        [
+            shaders!("outlets", "physics/gauge", "gauges"),
+            shaders!("spheres/integrate"),
+            shaders!("shaped/integrate"),
+        ],
     ),
     ("bodies", NO_ROWS, [shaders!("bodies"), "", ""]),
     (
@@ -156,6 +188,9 @@ pub fn compile(device: &Device, model: &Model) -> Result<Kernels> {
     let variant = Variant::of(model);
     let needed = |name: &str| match name {
         "bodies" => variant.has_bodies,
+        "walls" => variant.has_wall_slots(),
+        "laws" => variant.has_laws,
+        "gauges" => model.needs_closing(),
         "refine" => model.refines(),
         "blocks" | "block_sweep" => model.solver.method == Method::BlockJacobi,
         _ => true,

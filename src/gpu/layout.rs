@@ -1,20 +1,10 @@
-//! The host's side of the shaders' structs and constants.
+//! The host's side of the shaders' structs and numbers.
 
 use bytemuck::{Pod, Zeroable};
 use encase::ShaderType;
 use glam::{IVec3, Mat3, UVec2, UVec3, Vec3, Vec4};
 
-use crate::backend::HUB_DEGREE;
-use crate::model::{Kind, Marker, Model, Partner, QUANTA_PER_UNIT, Shapes};
-use crate::physics::cone::TANGENTIAL_YIELD;
-use crate::physics::contact::{BREACH, SPIN_YIELD};
-use crate::physics::curve::{ARCS, FLAT, LENGTHS, LONGEST_STRIDE};
-use crate::physics::descent::{NEARLY_LEVEL, STARTS};
-use crate::physics::ellipsoid::{GAP_NOISE, LAST_STEP, LEVEL, MOST_TRIES};
-use crate::physics::grid::{FINEST_SHIFT, LEVELS};
-use crate::physics::meeting::SAME_PLACE;
-use crate::physics::referee::LEAST_DAMPING;
-use crate::physics::{TINY, motion::LONGEST_REACH};
+use crate::physics::grid::LEVELS;
 
 pub const WORKGROUP: u32 = 64;
 /// The workgroups in a row of a two-dimensional dispatch.
@@ -32,6 +22,8 @@ pub const NEWBORN: u32 = 1 << 31;
 /// The sizes of structs that only the shaders read.
 pub const MOVER_BYTES: u64 = 208;
 pub const LEVER_BYTES: u64 = 112;
+/// Among spheres, and among shapes.
+pub const EXTRA_BYTES: [u64; 2] = [64, 112];
 
 /// Numbers some names, for the host as constants and for the shaders as text.
 macro_rules! numbered {
@@ -55,10 +47,10 @@ numbered! {
 
 numbered! {
     /// The census comes first and the referee's tally next, which are the fixed sums. A count and a
-    /// mass for each sink follow, then three for each wall.
+    /// mass for each sink follow, then six for each wall.
     sum {
         GRAINS = 0, KINETIC_ENERGY = 1, PACE_SQUARES = 2, CONTACTS = 3, LOAD = 4, WEIGHTED_LOAD = 5,
-        CENSUS_SUMS = 6, GATHERED_SUMS = 7, FIXED_SUMS = 13,
+        MASS = 6, CENSUS_SUMS = 7, GATHERED_SUMS = 7, FIXED_SUMS = 14,
     }
 }
 
@@ -71,81 +63,8 @@ numbered! {
 }
 
 numbered! {
-    /// The values of [`Surface::kind`].
-    kind { GONE = 0, PLANE = 1, BLOCK = 2, REVOLVED = 3, BALL = 4 }
-}
-
-/// What a scene has. The code for the rest is compiled away.
-#[derive(Clone, Copy)]
-pub struct Variant {
-    pub has_bodies: bool,
-    /// A bit for each [`Kind`]; none, without shapes.
-    pub kinds: usize,
-}
-
-impl Variant {
-    pub fn of(model: &Model) -> Self {
-        let forms = model.shapes.iter().flat_map(|shapes| &shapes.forms);
-        let kinds = forms.fold(0, |kinds, form| kinds | 1 << form.kind as usize);
-        Self { has_bodies: !model.bodies.is_empty(), kinds }
-    }
-}
-
-/// The constants that head every shader.
-pub fn constants(Variant { has_bodies, kinds }: Variant) -> String {
-    let sizes = [
-        ("WORKGROUP", WORKGROUP as usize),
-        ("GRID_WIDTH", GRID_WIDTH as usize),
-        ("SCAN_BLOCK", SCAN_BLOCK as usize),
-        ("COLOURS", COLOURS),
-        ("SUM_WORDS", SUM_WORDS),
-        ("LEVELS", LEVELS),
-        ("FINEST_SHIFT", FINEST_SHIFT as usize),
-        ("HUB_DEGREE", HUB_DEGREE as usize),
-        ("SURFACE", Partner::SURFACE as usize),
-        ("MARKER", Partner::MARKER as usize),
-        ("MARKERS_PER_BODY", Marker::PER_BODY),
-        ("BLOCK_SEATS", BLOCK_SEATS as usize),
-        ("NO_ROW", NO_ROW as usize),
-        ("NEWBORN", NEWBORN as usize),
-        ("KINDS", kinds),
-        ("BOX", Kind::Box as usize),
-        ("ELLIPSOID", Kind::Ellipsoid as usize),
-        ("SPHERE", Kind::Sphere as usize),
-        ("CAPSULE", Kind::Capsule as usize),
-        ("TORUS", Kind::Torus as usize),
-        ("CLUMP", Kind::Clump as usize),
-        ("MOST_MEMBERS", Shapes::MOST_MEMBERS as usize),
-        ("MOST_TRIES", MOST_TRIES as usize),
-        ("ARCS", ARCS as usize),
-        ("LONGEST_STRIDE", LONGEST_STRIDE as usize),
-        ("LENGTHS", LENGTHS as usize),
-        ("START_COUNT", STARTS.len()),
-    ];
-    let reals = [
-        ("QUANTA_PER_UNIT", QUANTA_PER_UNIT),
-        ("LONGEST_REACH", LONGEST_REACH),
-        ("TANGENTIAL_YIELD", TANGENTIAL_YIELD),
-        ("SPIN_YIELD", SPIN_YIELD),
-        ("TINY", TINY),
-        ("BREACH", BREACH),
-        ("LEAST_DAMPING", LEAST_DAMPING),
-        ("LAST_STEP", LAST_STEP),
-        ("LEVEL", LEVEL),
-        ("FLAT", FLAT),
-        ("NEARLY_LEVEL", NEARLY_LEVEL),
-        ("GAP_NOISE", GAP_NOISE),
-        ("SAME_PLACE", SAME_PLACE),
-        ("BOUNDLESS", 1e38),
-    ];
-    let whole = [&sizes, highest::NAMES, sum::NAMES, launch::NAMES, kind::NAMES].concat();
-    let whole = whole.into_iter().map(|(name, value)| format!("const {name} = {value}u;\n"));
-    let reals = reals.map(|(name, value)| format!("const {name} = {value:?}f;\n"));
-    let others = [
-        format!("const HAS_BODIES = {has_bodies};\nconst HAS_SHAPES = {};\n", kinds != 0),
-        format!("const STARTS = array({});\n", STARTS.map(|z| format!("{z:?}f")).join(", ")),
-    ];
-    whole.chain(reals).chain(others).collect()
+    /// The values of [`Surface::kind`] and of [`Zone::kind`].
+    kind { GONE = 0, PLANE = 1, BLOCK = 2, REVOLVED = 3, BALL = 4, MESH = 5, OUTSIDE = 6 }
 }
 
 #[derive(Clone, Copy, Default, ShaderType)]
@@ -192,6 +111,12 @@ impl Default for Medium {
     }
 }
 
+#[derive(Clone, Copy, Default, ShaderType)]
+pub struct Point {
+    pub low: UVec3,
+    pub high: IVec3,
+}
+
 #[derive(Clone, Default, ShaderType)]
 pub struct Params {
     pub gravity: Vec3,
@@ -230,6 +155,12 @@ pub struct Params {
     pub touch_capacity: u32,
     pub most_rounds: u32,
     pub round_budget: u32,
+    pub bounce_speed: f32,
+    pub gauges: u32,
+    pub lists_catch: u32,
+    pub first_triangle: u32,
+    pub period_start: Point,
+    pub period_size: Point,
     pub medium: Medium,
     pub rules: Rules,
     pub levels: [Level; LEVELS],
@@ -331,6 +262,8 @@ pub struct Status {
     pub hubs: u32,
     pub levels: u32,
     pub spent: u32,
+    pub wall_ends: u32,
+    pub caught: u32,
     pub highest: [u32; highest::HIGHEST_COUNT],
     pub by_colour: [u32; COLOURS],
 }
@@ -369,6 +302,38 @@ pub struct Surface {
     pub vector: [f32; 3],
     pub wall: u32,
     pub segment: [f32; 4],
+    pub turn: [f32; 4],
+    pub velocity: [f32; 3],
+    pub path: f32,
+    pub spin: [f32; 3],
+    pub angle: f32,
+    pub belt: [f32; 4],
+    pub from_pivot: [f32; 4],
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct Zone {
+    pub anchor_low: [u32; 3],
+    pub kind: u32,
+    pub anchor_high: [i32; 3],
+    pub number: u32,
+    pub near: [f32; 4],
+    pub far: [f32; 4],
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct Gauge {
+    pub zone: Zone,
+    pub direction: [f32; 3],
+    pub level: f32,
+    pub counts: [u32; 3],
+    pub kind: u32,
+    pub wall: u32,
+    pub first_triangle: u32,
+    pub first: u32,
+    pub stride: u32,
 }
 
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -412,5 +377,5 @@ pub struct Touch {
     pub feature: u32,
     pub next: u32,
     pub gap: f32,
-    pub padding: u32,
+    pub approach: f32,
 }

@@ -6,6 +6,7 @@ mod device;
 mod inspect;
 mod kernels;
 mod layout;
+mod plant;
 mod recorder;
 mod report;
 mod shapes;
@@ -14,6 +15,7 @@ mod stages;
 #[cfg(test)]
 mod tests;
 mod transfer;
+mod variant;
 
 use std::sync::Arc;
 
@@ -25,6 +27,7 @@ use self::kernels::Kernels;
 use self::layout::highest;
 use self::recorder::Recorder;
 use self::report::Report;
+use self::variant::Variant;
 use crate::backend::{Backend, Cost, Plan, Stage, Status, Watch};
 use crate::model::{Body, Method, Model, State};
 use crate::{Error, Result};
@@ -34,6 +37,9 @@ const MOST_GROWTHS: u32 = 30;
 
 pub struct Gpu {
     model: Arc<Model>,
+    variant: Variant,
+    /// The steps of this epoch that have been recorded.
+    steps_done: u32,
     device: Device,
     kernels: Kernels,
     buffers: Buffers,
@@ -64,6 +70,8 @@ impl Gpu {
         let device = Device::open(adapter)?;
         Ok(Self {
             kernels: kernels::compile(&device, &model)?,
+            variant: Variant::of(&model),
+            steps_done: 0,
             model,
             clock: Clock::new(&device),
             device,
@@ -171,9 +179,12 @@ impl Gpu {
             touches: capacity.touches.max(state.touches.len() as u64),
             ..capacity
         };
-        self.buffers = Buffers::default();
+        let is_first = self.buffers.is_empty();
         self.buffers.fit(&self.device, &self.capacity, &self.model)?;
-        self.upload_model();
+        if is_first {
+            self.upload_model();
+        }
+        self.upload_holds(state);
         self.upload_state(state);
         self.upload_shapes(state);
         let grains = state.grains.len() as u32;
@@ -192,7 +203,14 @@ impl Gpu {
 
 impl Backend for Gpu {
     fn load(&mut self, state: &State) -> Result<()> {
-        self.load_within(state, Capacity::for_grains(state.grains.len() as u64))
+        let grains = state.grains.len() as u64;
+        if self.buffers.is_empty() {
+            return self.load_within(state, Capacity::for_grains(grains));
+        }
+        // A source loads a slightly larger state again and again.
+        let grains =
+            if grains > self.capacity.grains { grains + grains / 8 } else { self.capacity.grains };
+        self.load_within(state, Capacity { grains, ..self.capacity })
     }
 
     fn attempt(&mut self, plan: &Plan) -> Result<Status> {
@@ -223,6 +241,7 @@ impl Backend for Gpu {
                 let noted = self.download("convergence", status.solves.last.iteration + 1)?;
                 status.solves.history = noted.iter().map(layout::Quality::widened).collect();
             }
+            status.caught = self.download_catch(report.block.caught)?;
             self.attempted_bodies.clone_from(&status.bodies);
             report.count_traffic(&self.model, plan, grains.into(), &mut self.costs);
             self.attempted = Extent {
@@ -250,6 +269,7 @@ impl Backend for Gpu {
             grains,
             contacts.filter(|contact| contact.history.matters()),
             self.download_touches(self.accepted)?.into_iter(),
+            self.download_holds(self.accepted)?.into_iter(),
         ))
     }
 

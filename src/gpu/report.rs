@@ -1,4 +1,5 @@
-//! The one readback of an epoch: the status block, the sums, the bodies and the timestamps.
+//! The one readback of an epoch: the status block, the sums, the bodies, the timestamps and the
+//! readings of the gauges.
 
 use bytemuck::pod_collect_to_vec;
 
@@ -14,12 +15,14 @@ pub struct Report {
     pub block: layout::Status,
     sums: Vec<f64>,
     bodies: Vec<layout::Body>,
+    /// In units of 2^-32.
+    readings: Vec<i64>,
 }
 
 impl Gpu {
     pub(super) fn read_report(&mut self) -> Result<Report> {
-        let parts =
-            ["status", "sums", "bodies", "ticks"].map(|name| self.buffers.get(name).clone());
+        let parts = ["status", "sums", "bodies", "ticks", "readings"]
+            .map(|name| self.buffers.get(name).clone());
         let (report, mut end) = (self.buffers.get("report").clone(), 0);
         let encoder = self.recorder.encoder(&self.device);
         if let Some(clock) = &self.clock {
@@ -32,7 +35,7 @@ impl Gpu {
         });
         self.submit()?;
         let bytes: Vec<u8> = self.device.read_staged(&report)?;
-        let [block, sums, bodies, ticks] = ranges.map(|range| &bytes[range]);
+        let [block, sums, bodies, ticks, readings] = ranges.map(|range| &bytes[range]);
         if let Some(clock) = &mut self.clock {
             clock.charge(&pod_collect_to_vec(ticks), &mut self.costs);
         }
@@ -40,6 +43,7 @@ impl Gpu {
             block: bytemuck::pod_read_unaligned(block),
             sums: pod_collect_to_vec(sums).chunks(SUM_WORDS).map(total).collect(),
             bodies: pod_collect_to_vec(bodies),
+            readings: pod_collect_to_vec(readings),
         })
     }
 }
@@ -90,6 +94,11 @@ impl Report {
             pairs: block.pairs.into(),
             rows: self.rows(),
             wall_impulses: walls.chunks(3).map(|axes| V3::new(axes[0], axes[1], axes[2])).collect(),
+            readings: self.readings[..model.readings()]
+                .iter()
+                .map(|&it| it as f64 / 2_f64.powi(32))
+                .collect(),
+            caught: Vec::new(),
         }
     }
 
@@ -134,6 +143,7 @@ impl Report {
         Census {
             grains: self.sums[sum::GRAINS] as u64,
             divisions: self.block.divisions.into(),
+            mass: self.sums[sum::MASS],
             bounds: Bounds {
                 min: std::array::from_fn(|axis| !bound(highest::LOWER_BOUND + axis)),
                 max: std::array::from_fn(|axis| bound(highest::UPPER_BOUND + axis)),

@@ -34,7 +34,12 @@ impl Gpu {
     pub(super) fn refine(&mut self, plan: &Plan, watch: Watch) -> Result<()> {
         if self.model.refines() {
             self.dispatch("try_poses", Scheduled(EACH_SLOT))?;
+            self.pose_walls(self.steps_done + 1)?;
             self.dispatch("refine", Scheduled(EACH_OPEN_PAIR))?;
+            if self.variant.has_laws {
+                let (call, unforced) = (Call::flag(true), &[("motions", "unforced")]);
+                self.dispatch_with("enrich", Scheduled(EACH_OPEN_PAIR), call, unforced)?;
+            }
         }
         let call =
             Call { index: plan.sweeps, ..Call::flag(watch.needs_referee(&self.model.solver)) };
@@ -59,7 +64,8 @@ impl Gpu {
         // Backwards, so that each touch finds the next of its chain there already.
         let mut firsts = HashMap::new();
         let chained = state.touches.iter().enumerate().rev().map(|(row, it)| {
-            let model::Touch { ball, friction_force: force, load } = it.history.map(|x| x as f32);
+            let model::Touch { ball, friction_force: force, load, approach } =
+                it.history.map(|x| x as f32);
             Touch {
                 at: ball.at.to_array(),
                 radius: ball.radius,
@@ -67,7 +73,7 @@ impl Gpu {
                 feature: ball.feature,
                 next: firsts.insert((it.grain, it.partner), row as u32).unwrap_or(NO_ROW),
                 gap: 0.0,
-                padding: 0,
+                approach,
             }
         });
         self.upload("touches", chained.collect::<Vec<_>>().into_iter().rev());
@@ -113,6 +119,7 @@ impl Gpu {
                 ball,
                 friction_force: widen(&touch.history),
                 load: touch.history[3].into(),
+                approach: touch.approach.into(),
             };
             Some(pairs[pair]?.map(|_| touch))
         };

@@ -3,7 +3,9 @@
 use super::Gpu;
 use super::buffers::Aliases;
 use super::layout::Call;
-use super::layout::launch::{EACH_BLOCK, EACH_GRAIN, EACH_HUB, EACH_ROW, EACH_SLOT, EVERY_ROW};
+use super::layout::launch::{
+    EACH_BLOCK, EACH_GRAIN, EACH_HUB, EACH_OPEN_PAIR, EACH_ROW, EACH_SLOT, EVERY_ROW,
+};
 use super::recorder::Threads::{Count, Scheduled};
 use crate::Result;
 use crate::backend::{Plan, Watch};
@@ -28,6 +30,9 @@ impl Gpu {
     pub(super) fn warm_start(&mut self, plan: &Plan, watch: Watch) -> Result<()> {
         self.dispatch("release", Scheduled(EACH_GRAIN))?;
         self.dispatch("lend", Scheduled(EACH_HUB))?;
+        if self.variant.has_laws {
+            self.dispatch("enrich", Scheduled(EACH_OPEN_PAIR))?;
+        }
         if plan.needs_unforced(&self.model, watch) {
             self.dispatch("keep_unforced", Scheduled(EACH_SLOT))?;
         }

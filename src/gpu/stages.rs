@@ -7,7 +7,7 @@ use super::layout::{COLOURS, Call, SCAN_BLOCK, WORKGROUP};
 use super::recorder::Threads::{Count, Scheduled};
 use crate::Result;
 use crate::backend::{Plan, Watch};
-use crate::model::Method;
+use crate::model::{Gauge, Method};
 
 impl Gpu {
     pub(super) fn neighbours(&mut self, plan: &Plan) -> Result<()> {
@@ -18,6 +18,7 @@ impl Gpu {
                 self.recorder.encoder(&self.device).clear_buffer(&buffer, 0, None);
             }
         }
+        self.steps_done = 0;
         let (old, grains) = (self.accepted, self.accepted.survivors);
         self.dispatch("bin", Count(old.grains))?;
         self.scan(plan.grid.buckets + 1, &[("values", "buckets")])?;
@@ -54,6 +55,9 @@ impl Gpu {
         if self.model.shapes.is_some() {
             self.dispatch("recall_chains", Scheduled(EACH_PAIR))?;
         }
+        if self.variant.has_laws {
+            self.dispatch("recall_holds", Scheduled(EACH_PAIR))?;
+        }
         self.dispatch("sign_in", Scheduled(EACH_PAIR_IF_COPIES))?;
         self.dispatch("assign_copies", Scheduled(EACH_PAIR_IF_COPIES))?;
         if by_block { self.list_blocks(plan) } else { Ok(()) }
@@ -82,18 +86,22 @@ impl Gpu {
         if self.model.shapes.is_some() {
             self.dispatch("pose_shapes", Scheduled(EACH_GRAIN))?;
         }
+        if after_step {
+            self.pose_walls(self.steps_done)?;
+        }
+        self.meet_walls()?;
         let earlier: Aliases = if after_step { &[] } else { &[("earlier", "old_touches")] };
         self.dispatch_with("make_rows", Scheduled(EACH_PAIR), Call::default(), earlier)?;
         self.dispatch_with("after_contacts", Count(1), Call::flag(after_step), &[])
     }
 
     pub(super) fn integrate(&mut self, plan: &Plan, watch: Watch) -> Result<()> {
-        self.dispatch_with(
-            "remember",
-            Scheduled(EACH_PAIR),
-            Call::default(),
-            self.answer(plan, watch),
-        )?;
+        let impulses = self.answer(plan, watch);
+        if self.model.gauges.iter().any(Gauge::watches_contacts) {
+            self.dispatch_with("gauge_contacts", Scheduled(EACH_PAIR), Call::default(), impulses)?;
+        }
+        self.steps_done += 1;
+        self.dispatch_with("remember", Scheduled(EACH_PAIR), Call::default(), impulses)?;
         self.dispatch("move_grains", Scheduled(EACH_GRAIN))?;
         match (self.model.bodies.len(), &self.model.shapes) {
             (0, _) | (_, Some(_)) => Ok(()),
@@ -102,10 +110,11 @@ impl Gpu {
     }
 
     pub(super) fn measure(&mut self) -> Result<()> {
-        self.dispatch(
-            "count_grains",
-            Count(self.accepted.survivors << u32::from(self.capacity.ids > 0)),
-        )?;
+        let grains = Count(self.accepted.survivors << u32::from(self.capacity.ids > 0));
+        if self.model.needs_closing() {
+            self.dispatch("close", grains)?;
+        }
+        self.dispatch("count_grains", grains)?;
         self.dispatch("count_contacts", Count(self.pair_capacity()))
     }
 }

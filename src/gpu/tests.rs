@@ -8,9 +8,11 @@ use wgpu::naga::{AddressSpace, GlobalVariable, Handle, TypeInner};
 
 use super::buffers::Capacity;
 use super::layout::{
-    Body, Call, Form, LEVER_BYTES, Level, MOVER_BYTES, Medium, Motion, Pair, Params, Quality,
-    Referee, Refinement, Rules, SCAN_BLOCK, Span, Status, Surface, Touch, Variant, WORKGROUP,
+    Body, Call, EXTRA_BYTES, Form, Gauge, LEVER_BYTES, Level, MOVER_BYTES, Medium, Motion, Pair,
+    Params, Quality, Referee, Refinement, Rules, SCAN_BLOCK, Span, Status, Surface, Touch,
+    WORKGROUP, Zone,
 };
+use super::variant::Variant;
 use super::{Adapter, Gpu, kernels};
 use crate::ErrorKind;
 use crate::backend::Backend;
@@ -24,7 +26,15 @@ use crate::verify::tests::{
     assert_state_is_all_there_is, colony, crowd, heaps, shapes,
 };
 
-const ALL: Variant = Variant { has_bodies: true, kinds: 63 };
+const ALL: Variant = Variant {
+    has_bodies: true,
+    has_meshes: true,
+    has_moving_walls: true,
+    has_laws: true,
+    has_resistance: true,
+    is_periodic: true,
+    kinds: 63,
+};
 
 /// With no adapter it says so, past the test harness's capture.
 fn gpu(trial: &Trial) -> Option<Gpu> {
@@ -176,9 +186,12 @@ fn buffers_that_cannot_grow_are_an_error_with_the_size_that_fits() {
 
 /// The size of a struct in the shaders, and the name and offset of each member.
 fn shader_layout(name: &str) -> (usize, Vec<(String, usize)>) {
-    let (_, module, _) =
-        kernels::parse("shared", &kernels::modules(ALL).find(|it| it.0 == "sweep").unwrap().1, ALL)
-            .unwrap();
+    let (_, module, _) = kernels::parse(
+        "shared",
+        &kernels::modules(ALL).find(|it| it.0 == "gauges").unwrap().1,
+        ALL,
+    )
+    .unwrap();
     let found = module.types.iter().find(|(_, it)| it.name.as_deref() == Some(name)).unwrap();
     let TypeInner::Struct { members, span } = &found.1.inner else { panic!("{name} is no struct") };
     (
@@ -199,7 +212,24 @@ fn storage_structs_are_laid_out_as_the_shaders_have_them() {
     check!(Pair { grain, partner, slots });
     check!(Span { start, rows });
     check!(Motion { velocity, inverse_mass, spin, share });
-    check!(Surface { anchor_low, kind, anchor_high, material, vector, wall, segment });
+    check!(Surface {
+        anchor_low,
+        kind,
+        anchor_high,
+        material,
+        vector,
+        wall,
+        segment,
+        turn,
+        velocity,
+        path,
+        spin,
+        angle,
+        belt,
+        from_pivot
+    });
+    check!(Zone { anchor_low, kind, anchor_high, number, near, far });
+    check!(Gauge { zone, direction, level, counts, kind, wall, first_triangle, first, stride });
     check!(Body {
         low,
         room,
@@ -216,7 +246,7 @@ fn storage_structs_are_laid_out_as_the_shaders_have_them() {
         padding
     });
     check!(Form { size, kind, gyration, inner, force, outer, growth, core, members });
-    check!(Touch { at, radius, history, feature, next, gap, padding });
+    check!(Touch { at, radius, history, feature, next, gap, approach });
     check!(Refinement {
         round,
         is_over,
@@ -230,8 +260,8 @@ fn storage_structs_are_laid_out_as_the_shaders_have_them() {
         ran_short
     });
     assert_eq!(
-        ["Mover", "Lever"].map(|name| shader_layout(name).0 as u64),
-        [MOVER_BYTES, LEVER_BYTES]
+        ["Mover", "Lever", "Extra"].map(|name| shader_layout(name).0 as u64),
+        [MOVER_BYTES, LEVER_BYTES, EXTRA_BYTES[1]]
     );
     check!(Quality { iteration, residual, violation, complementarity, objective, change, damping });
     check!(Referee {
@@ -272,6 +302,8 @@ fn storage_structs_are_laid_out_as_the_shaders_have_them() {
         hubs,
         levels,
         spent,
+        wall_ends,
+        caught,
         highest,
         by_colour
     });
@@ -326,7 +358,13 @@ fn the_uniform_is_laid_out_as_the_shaders_have_it() {
         next_id = 1,
         touch_capacity = 1,
         most_rounds = 1,
-        round_budget = 1
+        round_budget = 1,
+        bounce_speed = 1.0,
+        gauges = 1,
+        lists_catch = 1,
+        first_triangle = 1,
+        period_start = [1; 3].into(),
+        period_size = [1; 3].into()
     );
     let medium = offsets!(
         medium.freedom = Vec3::X,
@@ -372,7 +410,7 @@ fn the_uniform_is_laid_out_as_the_shaders_have_it() {
 
 #[test]
 fn every_shader_is_valid_without_optional_features() {
-    for variant in [ALL, Variant { has_bodies: false, kinds: 0 }] {
+    for variant in [ALL, Variant { kinds: 0, ..ALL }, Variant::default()] {
         for (name, text) in kernels::modules(variant) {
             let (_, module, info) =
                 kernels::parse(name, &text, variant).unwrap_or_else(|error| panic!("{error}"));

@@ -2,13 +2,12 @@
 
 use glam::Vec3;
 
-use super::layout::{Body, Level, Motion, NEWBORN, Pair, Params, Rules, Surface, WORKGROUP, kind};
+use super::layout::{Body, Level, Motion, NEWBORN, Pair, Params, Rules, WORKGROUP};
 use super::{Extent, Gpu};
 use crate::Result;
 use crate::backend::{HUB_DEGREE, INHERITED, Plan};
 use crate::model::{
-    self, Contact, FrictionLaw, Grain, History, Method, Partner, Scaling, State, SurfaceShape, V3,
-    WarmStart,
+    self, Contact, FrictionLaw, Grain, History, Method, Partner, Scaling, State, V3, WarmStart,
 };
 use crate::physics::contact::Rates;
 use crate::physics::referee::most_trials;
@@ -59,7 +58,7 @@ impl Gpu {
             bodies: model.bodies.len() as u32,
             marker_pairs: self.marker_pairs,
             sinks: model.sinks.len() as u32,
-            materials: model.materials as u32,
+            materials: model.materials.len() as u32,
             buckets: grid.buckets,
             finest: grid.finest as u32,
             fall_per_gravity: plan.fall() as f32,
@@ -68,6 +67,12 @@ impl Gpu {
             touch_capacity: self.capacity.touches as u32,
             most_rounds: if model.refines() { model.most_rounds() } else { 0 },
             round_budget: self.capacity.solves,
+            bounce_speed: plan.bounce_speed as f32,
+            gauges: model.gauges.len() as u32,
+            lists_catch: model.lists_catch.into(),
+            first_triangle: 3 * model.forest.nodes.len() as u32,
+            period_start: model.period.map(|period| period.start.into()).unwrap_or_default(),
+            period_size: model.period.map(|period| period.size.into()).unwrap_or_default(),
             medium: model.shapes.as_ref().map(|shapes| shapes.medium.into()).unwrap_or_default(),
             rules: self.rules(plan),
             levels: grid.levels.map(|level| Level {
@@ -77,7 +82,7 @@ impl Gpu {
             }),
         };
         self.buffers.write(&self.device, "params", &params.bytes());
-        self.upload("surfaces", model.surfaces.iter().map(|it| surface(it, plan.time)));
+        self.upload_surfaces(plan);
         let ends = |(marker, surface): (model::Marker, usize)| {
             [marker.partner().0, Partner::from_surface(surface).0]
         };
@@ -116,13 +121,6 @@ impl Gpu {
                 self.accepted.survivors.div_ceil(WORKGROUP)
             },
         }
-    }
-
-    pub(super) fn upload_model(&self) {
-        self.upload("frictions", self.model.friction.iter().map(|&mu| mu as f32));
-        let sink =
-            |(below, number): (i64, u8)| [below as u32, (below >> 32) as u32, number.into(), 0];
-        self.upload("sinks", self.model.sinks_from_the_top().into_iter().map(sink));
     }
 
     /// Writes the state in the making.
@@ -220,26 +218,6 @@ impl Gpu {
                 history,
             })
         }))
-    }
-}
-
-fn surface(surface: &model::Surface, time: f64) -> Surface {
-    let (kind, vector, segment) = match surface.shape.rounded::<f32>() {
-        SurfaceShape::Plane { normal } => (kind::PLANE, normal, [0.0; 4]),
-        SurfaceShape::Block { min, max } => (kind::BLOCK, min, [max.x, max.y, max.z, 0.0]),
-        SurfaceShape::Ball { radius } => (kind::BALL, V3::default(), [radius, 0.0, 0.0, 0.0]),
-        SurfaceShape::Revolved { axis, from, to } => {
-            (kind::REVOLVED, axis, [from[0], from[1], to[0], to[1]])
-        }
-    };
-    Surface {
-        anchor_low: surface.anchor.map(|quanta| quanta as u32),
-        kind: if time < surface.until { kind } else { kind::GONE } as u32,
-        anchor_high: surface.anchor.map(|quanta| (quanta >> 32) as i32),
-        material: surface.material.into(),
-        vector: vector.to_array(),
-        wall: surface.wall.unwrap_or_default() as u32,
-        segment,
     }
 }
 

@@ -1,5 +1,7 @@
 //! Free bodies: few, named, and of any size.
 
+use serde::{Deserialize, Serialize};
+
 use super::{Grain, Kind, Partner, Point, SurfaceShape, V3};
 
 /// What does not change about a body.
@@ -21,7 +23,7 @@ pub struct Rigid {
     pub swing: f64,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, Serialize)]
 pub struct Body {
     pub position: Point,
     /// A unit quaternion from body to world axes: w, x, y, z.

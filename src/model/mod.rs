@@ -1,20 +1,30 @@
 //! Plain data: the fixed [`Model`] and the changing [`State`], both in solver [`Units`].
 
 mod body;
+mod drive;
 mod form;
+mod gauge;
+mod mesh;
 mod shape;
 mod solver;
 mod state;
 mod units;
 mod vector;
+mod zone;
+
+use std::sync::Arc;
 
 pub use body::{Body, Marker, Rigid};
+pub use drive::{Drive, Roam, Wall, Way};
 pub use form::{Ball, Form, Growth, Kind, Medium, Shapes};
+pub use gauge::{Gauge, GaugeKind};
+pub use mesh::{FACETS, Forest, Mesh, Node, Triangle};
 pub use shape::{Look, Shape};
 pub use solver::{Constraints, FrictionLaw, Method, Order, Scaling, Solver, WarmStart};
-pub use state::{Contact, Grain, History, Partner, State, Touch};
+pub use state::{Contact, Grain, History, Hold, Partner, State, Touch};
 pub use units::{Point, QUANTA_PER_UNIT, Units, tidied};
 pub use vector::V3;
+pub use zone::{Extent, Period, Sink, Zone};
 
 /// Everything about a scene that does not change while it runs.
 #[derive(Clone, Debug)]
@@ -31,17 +41,28 @@ pub struct Model {
     pub shapes: Option<Shapes<f64>>,
     /// One for each form, with or without `shapes`.
     pub looks: Vec<Look>,
-    pub materials: usize,
+    pub materials: Vec<Material>,
     /// The coefficient of each pair of materials, as a square table.
     pub friction: Vec<f64>,
+    /// The rest of each pair's law, likewise; empty if no pair has any.
+    pub laws: Vec<Law>,
     /// Those of the walls, and then one for each body.
     pub surfaces: Vec<Surface>,
     pub bodies: Vec<Rigid>,
     /// The distinct wall names, in the order of their force columns.
     pub wall_names: Vec<String>,
     pub sinks: Vec<Sink>,
-    /// The least outer radius of a grain.
+    /// Whether an epoch names each grain that the sinks took.
+    pub lists_catch: bool,
+    pub period: Option<Period>,
+    pub forest: Arc<Forest<f64>>,
+    pub meshes: Vec<Mesh>,
+    pub gauges: Vec<Gauge>,
+    /// The names of the groups of grains.
+    pub groups: Vec<String>,
+    /// The least and the greatest outer radius of a grain.
     pub smallest_radius: f64,
+    pub largest_radius: f64,
     /// Half the least width of any grain or body.
     pub least_radius: f64,
 }
@@ -93,16 +114,60 @@ impl Model {
         pairs
     }
 
-    /// The height and the number of each sink, in the order that a falling grain meets them.
-    pub fn sinks_from_the_top(&self) -> Vec<(i64, u8)> {
-        let mut sinks: Vec<_> = self.sinks.iter().map(|sink| sink.below).zip(0..=u8::MAX).collect();
-        sinks.sort_by_key(|&(below, _)| std::cmp::Reverse(below));
+    /// The zone and the number of each sink. Of those that remove what lies below them, the
+    /// highest comes first, as a falling grain meets them.
+    pub fn sinks_in_order(&self) -> Vec<(Zone, u8)> {
+        let mut sinks: Vec<_> = self.sinks.iter().map(|sink| sink.zone).zip(0..=u8::MAX).collect();
+        sinks.sort_by_key(|(zone, _)| match zone.extent {
+            Extent::Below => -zone.anchor[2],
+            Extent::Outside { .. } => i64::MAX,
+            _ => i64::MIN,
+        });
         sinks
     }
 
-    pub fn friction_between(&self, a: u16, b: u16) -> f64 {
-        self.friction[usize::from(a) * self.materials + usize::from(b)]
+    /// Where a pair of materials stands in the square tables.
+    pub fn pairing(&self, a: u16, b: u16) -> usize {
+        usize::from(a) * self.materials.len() + usize::from(b)
     }
+
+    pub fn has_moving_walls(&self) -> bool {
+        self.surfaces.iter().any(|surface| !surface.drives.is_empty())
+    }
+
+    /// Whether any pair resists rolling or spinning.
+    pub fn has_resistance(&self) -> bool {
+        self.laws.iter().any(|law| law.rolling + law.spinning > 0.0)
+    }
+
+    /// Whether an epoch must go through the grains once more as it ends.
+    pub fn needs_closing(&self) -> bool {
+        !self.gauges.is_empty() || self.period.is_some() || self.lists_catch
+    }
+
+    pub fn readings(&self) -> usize {
+        self.gauges.last().map_or(0, |gauge| gauge.readings().end)
+    }
+}
+
+/// A material of the scene. Each group of grains has its own entry, so a grain needs no other tag.
+#[derive(Clone, Debug)]
+pub struct Material {
+    pub name: String,
+    pub group: Option<usize>,
+    /// The volume of a unit of mass.
+    pub bulk: f64,
+}
+
+/// What acts between two materials besides friction.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Law {
+    pub restitution: f64,
+    /// The greatest torques, over the normal force times the reduced radius.
+    pub rolling: f64,
+    pub spinning: f64,
+    /// The force that pulls a pair together, over the reduced radius.
+    pub cohesion: f64,
 }
 
 /// A part of a wall, or a body, that a grain can touch at one point.
@@ -116,6 +181,9 @@ pub struct Surface {
     pub wall: Option<usize>,
     /// The time from which it is gone.
     pub until: f64,
+    pub drives: Vec<Drive>,
+    /// The point that the torque on it is taken about.
+    pub pivot: Point,
 }
 
 /// The geometry of a [`Surface`].
@@ -137,11 +205,11 @@ pub enum SurfaceShape<N> {
         from: [N; 2],
         to: [N; 2],
     },
-}
-
-/// Removes the grains whose centre passes below a height.
-#[derive(Clone, Debug)]
-pub struct Sink {
-    pub name: String,
-    pub below: i64,
+    /// A tree of the forest. Among spheres a mesh is [`FACETS`] surfaces, one for each `facet`.
+    /// What stands out from a plane by less than `flat` radii counts as part of it.
+    Mesh {
+        root: u32,
+        facet: u32,
+        flat: N,
+    },
 }

@@ -13,6 +13,8 @@ pub struct State {
     pub contacts: Vec<Contact<History<f64>>>,
     /// Among shapes, the loaded constraints of those contacts, in their order within each.
     pub touches: Vec<Contact<Touch<f64>>>,
+    /// Of those contacts, the ones that hold a torque or owe a bounce.
+    pub holds: Vec<Contact<Hold<f64>>>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -51,6 +53,16 @@ pub struct Touch<R> {
     pub ball: Ball<R>,
     pub friction_force: V3<R>,
     pub load: R,
+    pub approach: R,
+}
+
+/// What a contact carries for the laws beyond friction.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Hold<N> {
+    pub torque: V3<N>,
+    /// The speed at which the gap closed in the last step, if it must now bounce. Among shapes,
+    /// each touch has its own.
+    pub approach: N,
 }
 
 /// The other side of a contact: a grain or a surface. A marker can be named in the same way.
@@ -101,6 +113,7 @@ impl State {
         self.grains.sort_unstable_by_key(|grain| grain.id);
         self.contacts.sort_unstable_by_key(|contact| (contact.grain, contact.partner));
         self.touches.sort_by_key(|touch| (touch.grain, touch.partner));
+        self.holds.sort_unstable_by_key(|hold| (hold.grain, hold.partner));
         self
     }
 
@@ -120,10 +133,12 @@ impl State {
         mut grains: Vec<Grain<f64>>,
         contacts: impl Iterator<Item = Contact<History<f64>>>,
         touches: impl Iterator<Item = Contact<Touch<f64>>>,
+        holds: impl Iterator<Item = Contact<Hold<f64>>>,
     ) -> Self {
         let (contacts, touches) = (by_id(&grains, contacts), by_id(&grains, touches));
+        let holds = by_id(&grains, holds);
         grains.retain(|grain| grain.sink.is_none());
-        Self { bodies, grains, contacts, touches }.sorted()
+        Self { bodies, grains, contacts, touches, holds }.sorted()
     }
 
     /// A digest of every bit that changes.
@@ -153,9 +168,14 @@ impl State {
             let V3 { x, y, z } = history.friction_force;
             [x, y, z, history.load, history.allowance].iter().for_each(|x| add(x.to_bits()));
         }
-        for Touch { ball, friction_force, load } in self.touches.iter().map(|it| it.history) {
-            let vectors = [ball.at, friction_force, V3::new(ball.radius, load, 0.0)];
+        for Touch { ball, friction_force, load, approach } in
+            self.touches.iter().map(|it| it.history)
+        {
+            let vectors = [ball.at, friction_force, V3::new(ball.radius, load, approach)];
             vectors.map(V3::to_array).as_flattened().iter().for_each(|x| add(x.to_bits()));
+        }
+        for Hold { torque: V3 { x, y, z }, approach } in self.holds.iter().map(|it| it.history) {
+            [x, y, z, approach].iter().for_each(|x| add(x.to_bits()));
         }
         digest.digest()
     }
@@ -170,14 +190,6 @@ fn by_id<H>(grains: &[Grain<f64>], contacts: impl Iterator<Item = Contact<H>>) -
 }
 
 impl<R: Copy> Grain<R> {
-    /// `sinks` are heights and numbers, the highest first.
-    #[inline]
-    pub fn mark_sunk(&mut self, sinks: &[(i64, u8)]) {
-        if self.sink.is_none() {
-            self.sink = sinks.iter().find(|sink| self.position[2] < sink.0).map(|sink| sink.1);
-        }
-    }
-
     pub fn map<M>(&self, convert: impl Fn(R) -> M + Copy) -> Grain<M> {
         Grain {
             position: self.position,
@@ -223,6 +235,13 @@ impl<R: Copy> Touch<R> {
             ball: Ball { at: at.map(convert), radius: convert(radius), feature },
             friction_force: self.friction_force.map(convert),
             load: convert(self.load),
+            approach: convert(self.approach),
         }
+    }
+}
+
+impl<R: Copy> Hold<R> {
+    pub fn map<M>(self, convert: impl Fn(R) -> M + Copy) -> Hold<M> {
+        Hold { torque: self.torque.map(convert), approach: convert(self.approach) }
     }
 }

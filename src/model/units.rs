@@ -1,5 +1,7 @@
 //! The solver's units, and the lattice that positions lie on.
 
+use serde::{Deserialize, Serialize};
+
 use super::V3;
 
 /// A position, in whole quanta. Integers resolve a slow grain's step equally well everywhere.
@@ -12,9 +14,12 @@ pub const QUANTA_PER_UNIT: f64 = (1 << 24) as f64;
 /// grain with its usual reach.
 const ROOM: f64 = 1.4;
 
+/// No listed pair lies so many units apart, or nearly so.
+const FURTHEST_PAIR: f64 = 36.0;
+
 /// Lengths and masses are scaled to the grains, so that powders and boulders both suit `f32`.
 /// Time stays in seconds.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Deserialize, Serialize)]
 pub struct Units {
     pub metres: f64,
     pub kilograms: f64,
@@ -26,6 +31,18 @@ impl Units {
 
     pub fn for_grains(largest_radius: f64, largest_mass: f64) -> Self {
         Self { metres: ROOM * largest_radius, kilograms: largest_mass }
+    }
+
+    /// With a longer unit if need be, so that the low words of a period tell a grain from its image.
+    pub fn repeating(mut self, periods: [f64; 3]) -> Self {
+        const WORD: f64 = (1_u64 << 32) as f64 / QUANTA_PER_UNIT;
+        let is_clear = |units: f64| {
+            units < 0.5 * WORD || (units - WORD * (units / WORD).round()).abs() > FURTHEST_PAIR
+        };
+        while !periods.iter().all(|period| is_clear(period / self.metres)) {
+            self.metres *= 1.002;
+        }
+        self
     }
 
     pub fn joules(&self) -> f64 {

@@ -2,28 +2,43 @@
 
 mod convergence;
 mod dump;
+mod fields;
 mod final_grains;
 mod frames;
+mod log;
+mod network;
+mod residence;
 mod series;
 mod summary;
+mod vtk;
 mod vtp;
 
-use std::fs::{self, File};
-use std::io::{BufWriter, Write};
+use std::fs;
 use std::path::{Path, PathBuf};
 
 pub use self::convergence::write_convergence;
+pub use self::fields::write_field;
 pub use self::final_grains::write_final;
-pub use self::frames::Frames;
+pub use self::frames::{Frame, Frames};
+pub use self::network::write_contacts;
+pub use self::residence::Residence;
 pub use self::series::Series;
 pub use self::summary::{Outcome, Summary};
-use crate::{Error, Result};
+use crate::files::write_whole;
+use crate::{Error, Result, checkpoint};
 
 /// The version of the result files, written in the summary.
 const FORMAT: u32 = 1;
 
-const RESULTS: [&str; 5] =
-    [convergence::FILE, series::FILE, summary::FILE, final_grains::FILE, frames::INDEX];
+const RESULTS: [&str; 7] = [
+    convergence::FILE,
+    series::FILE,
+    summary::FILE,
+    final_grains::FILE,
+    frames::INDEX,
+    network::FILE,
+    residence::FILE,
+];
 
 /// Refuses a folder that holds results, unless they may be overwritten. It changes nothing.
 pub fn check_folder(folder: &Path, overwrite: bool) -> Result<()> {
@@ -35,7 +50,7 @@ pub fn check_folder(folder: &Path, overwrite: bool) -> Result<()> {
     }
     if !overwrite && !results_in(folder).is_empty() {
         return Err(Error::input(format!(
-            "{name} already holds results; choose another --out, or pass --overwrite"
+            "{name} already holds results; choose another --out, or pass --resume or --overwrite"
         )));
     }
     Ok(())
@@ -49,33 +64,27 @@ pub fn prepare_folder(folder: &Path) -> Result<()> {
         .try_for_each(|path| fs::remove_file(path).map_err(|cause| Error::output(path, cause)))
 }
 
-fn results_in(folder: &Path) -> Vec<PathBuf> {
-    let frames = fs::read_dir(folder.join(frames::FOLDER)).into_iter().flatten().flatten();
-    let frames = frames
-        .filter(|entry| frames::is_frame(&entry.file_name().to_string_lossy()))
-        .map(|entry| entry.path());
-    RESULTS
+/// Removes what told of the end of a run that now goes on.
+pub fn reopen_folder(folder: &Path) -> Result<()> {
+    let stale = [summary::FILE, final_grains::FILE, network::FILE].map(|name| folder.join(name));
+    stale
         .iter()
-        .map(|name| folder.join(name))
         .filter(|path| path.exists())
-        .chain(frames)
-        .collect()
+        .try_for_each(|path| fs::remove_file(path).map_err(|cause| Error::output(path, cause)))
 }
 
-/// Writes a file under another name first, so that no reader ever finds half of it.
-fn write_whole(
-    path: &Path,
-    write: impl FnOnce(&mut BufWriter<File>) -> std::io::Result<()>,
-) -> Result<()> {
-    let draft = path.with_added_extension("part");
-    let written = File::create(&draft).and_then(|file| {
-        let mut file = BufWriter::new(file);
-        write(&mut file)?;
-        file.flush()
-    });
-    written.and_then(|()| fs::rename(&draft, path)).map_err(|cause| {
-        // The draft is of no use, and the error that matters is the first.
-        fs::remove_file(&draft).ok();
-        Error::output(path, cause)
-    })
+fn results_in(folder: &Path) -> Vec<PathBuf> {
+    let within = |inner: &str, is_ours: fn(&str) -> bool| {
+        let entries = fs::read_dir(folder.join(inner)).into_iter().flatten().flatten();
+        entries
+            .filter(move |entry| is_ours(&entry.file_name().to_string_lossy()))
+            .map(|entry| entry.path())
+    };
+    let named = RESULTS.iter().map(|name| folder.join(name)).filter(|path| path.exists());
+    // The checkpoints first, so that none is ever left without the series that it goes with.
+    within(checkpoint::FOLDER, checkpoint::is_checkpoint)
+        .chain(named)
+        .chain(within(frames::FOLDER, frames::is_frame))
+        .chain(within(fields::FOLDER, fields::is_field))
+        .collect()
 }

@@ -1,39 +1,27 @@
 //! `series.csv`, a row for each sample, flushed as the run goes.
 
-use std::fs::File;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use crate::{Error, Result, Sample};
+use super::log::{Log, number};
+use crate::{Result, Sample};
 
 pub const FILE: &str = "series.csv";
 
-pub struct Series {
-    path: PathBuf,
-    writer: csv::Writer<File>,
-    has_header: bool,
-}
+pub struct Series(pub Log);
 
 impl Series {
-    pub fn create(folder: &Path) -> Result<Self> {
-        let path = folder.join(FILE);
-        let writer = csv::Writer::from_path(&path).map_err(|cause| Error::output(&path, cause))?;
-        Ok(Self { path, writer, has_header: false })
+    /// Keeps so many bytes of an earlier one.
+    pub fn open(folder: &Path, length: u64) -> Result<Self> {
+        Log::open(folder.join(FILE), length).map(Self)
     }
 
     pub fn append(&mut self, sample: &Sample) -> Result<()> {
         let (names, values): (Vec<_>, Vec<_>) = columns(sample).into_iter().unzip();
-        let header = (!std::mem::replace(&mut self.has_header, true)).then_some(names);
-        let written =
-            header.into_iter().chain([values]).try_for_each(|row| self.writer.write_record(row));
-        written
-            .and_then(|()| Ok(self.writer.flush()?))
-            .map_err(|cause| Error::output(&self.path, cause))
+        self.0.append(self.0.is_empty().then_some(names).into_iter().chain([values]))
     }
 }
 
 fn columns(sample: &Sample) -> Vec<(String, String)> {
-    // Adding zero turns -0 into 0.
-    let number = |value: f64| format!("{:?}", value + 0.0);
     let mut columns = vec![
         ("time".into(), number(sample.time)),
         ("grains".into(), sample.grains.to_string()),
@@ -47,15 +35,28 @@ fn columns(sample: &Sample) -> Vec<(String, String)> {
         ("complementarity_error".into(), number(sample.complementarity_error)),
         ("rounds".into(), sample.rounds.to_string()),
         ("constraints".into(), sample.constraints.to_string()),
+        ("mass".into(), number(sample.mass)),
     ];
     for wall in &sample.walls {
-        let axes = ["fx", "fy", "fz"].into_iter().zip(wall.force);
+        let axes = ["fx", "fy", "fz", "tx", "ty", "tz"]
+            .into_iter()
+            .zip([wall.force, wall.torque].concat());
         columns.extend(axes.map(|(axis, force)| (format!("{}_{axis}", wall.name), number(force))));
     }
     for sink in &sample.sinks {
         columns.push((format!("{}_count", sink.name), sink.count.to_string()));
         columns.push((format!("{}_mass", sink.name), number(sink.mass)));
+        columns
+            .extend(sink.residence.map(|mean| (format!("{}_residence", sink.name), number(mean))));
     }
+    for source in &sample.sources {
+        columns.push((format!("{}_count", source.name), source.count.to_string()));
+        columns.push((format!("{}_mass", source.name), number(source.mass)));
+        columns.push((format!("{}_shortfall", source.name), number(source.shortfall)));
+    }
+    columns.extend(
+        sample.readings.iter().map(|reading| (reading.name.clone(), number(reading.value))),
+    );
     for body in &sample.bodies {
         let names = ["x", "y", "z", "vx", "vy", "vz", "wx", "wy", "wz", "qw", "qx", "qy", "qz"];
         let values =

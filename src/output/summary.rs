@@ -8,6 +8,7 @@ use serde::Serialize;
 
 use super::{FORMAT, write_whole};
 use crate::Result;
+use crate::simulation::MassBalance;
 
 pub const FILE: &str = "summary.json";
 
@@ -34,6 +35,7 @@ pub struct Summary {
     pub capped_steps: u64,
     pub constraints: u64,
     pub grains: u64,
+    pub mass_balance: MassBalance,
     pub wall_seconds: f64,
     /// Absent on a GPU that cannot tell the time.
     pub stage_seconds: Option<BTreeMap<String, f64>>,
@@ -53,6 +55,13 @@ struct Versioned<'a> {
 }
 
 impl Summary {
+    /// Whether a folder holds the summary of a run that reached its end.
+    pub fn says_done(folder: &Path) -> bool {
+        let text = std::fs::read(folder.join(FILE)).unwrap_or_default();
+        serde_json::from_slice(&text)
+            .is_ok_and(|summary: serde_json::Value| summary["outcome"] == "done")
+    }
+
     pub fn write(&self, folder: &Path) -> Result<()> {
         let versioned =
             Versioned { format: FORMAT, coulee: env!("CARGO_PKG_VERSION"), summary: self };

@@ -3,6 +3,7 @@
 //! The normal points from the partner `b` to the grain `a`, and the impulse is the one on `a`.
 
 use super::cone::{TANGENTIAL_YIELD, project};
+use super::law::Bounce;
 use super::{Number, Real, TINY};
 use crate::model::{FrictionLaw, History, Model, QUANTA_PER_UNIT, Scaling, V3};
 
@@ -75,11 +76,31 @@ pub struct Row<N> {
     pub friction: N,
 }
 
+/// The quanta from `b` to `a`, or to its nearest image if space repeats. All are low words.
 #[inline(always)]
-pub fn gap<N: Number>(a: &Probe<N>, b: &Probe<N>) -> Gap<N> {
+pub fn quanta_between<N: Number>(a: V3<N>, b: V3<N>, period: Option<V3<N>>) -> V3<N> {
+    let Some(period) = period else {
+        return V3::new(
+            a.x.word_difference(b.x),
+            a.y.word_difference(b.y),
+            a.z.word_difference(b.z),
+        );
+    };
+    V3::new(nearest(a.x, b.x, period.x), nearest(a.y, b.y, period.y), nearest(a.z, b.z, period.z))
+}
+
+#[inline(always)]
+fn nearest<N: Number>(a: N, b: N, period: N) -> N {
+    let (own, ahead) = (a.word_difference(b), a.word_sum(period).word_difference(b));
+    let behind = a.word_difference(b.word_sum(period));
+    let image = (ahead * ahead).if_below(behind * behind, ahead, behind);
+    (image * image).if_below(own * own, image, own)
+}
+
+#[inline(always)]
+pub fn gap<N: Number>(a: &Probe<N>, b: &Probe<N>, period: Option<V3<N>>) -> Gap<N> {
     let (zero, one) = (a.radius.like(0.0), a.radius.like(1.0));
-    let (x, y) = (a.place.x.word_difference(b.place.x), a.place.y.word_difference(b.place.y));
-    let z = a.place.z.word_difference(b.place.z);
+    let V3 { x, y, z } = quanta_between(a.place, b.place, period);
     // Centres that coincide part vertically.
     let offset = V3::new(x, y, z.times_plus(z, x.times_plus(x, y * y)).if_below(one, one, z));
     let quanta = offset.length();
@@ -184,13 +205,16 @@ pub fn update<N: Number>(
     row: &Row<N>,
     impulse: V3<N>,
     joint: &Motion<N>,
-    rates: &Rates<N>,
+    (rates, bounce): (&Rates<N>, Option<Bounce<N>>),
 ) -> V3<N> {
     let normal = row.normal;
     let mass = row.bias.like(-1.0) / joint.inverse_mass;
     let (closing, pressing) = (joint.velocity.dot(normal), impulse.dot(normal));
     let sliding = joint.velocity.plus(normal, -closing) + normal.cross(joint.spin);
-    let pressure = (mass * rates.normal).times_plus(closing + row.bias, pressing);
+    let mut pressure = (mass * rates.normal).times_plus(closing + row.bias, pressing);
+    if let Some(bounce) = bounce {
+        pressure = bounce.limit(pressure, mass * rates.normal);
+    }
     let sticking = impulse.plus(normal, -pressing).plus(sliding, mass * rates.tangential);
     let (pressure, friction) = project(law, pressure, sticking, row.friction, rates.lean);
     friction.plus(normal, pressure)

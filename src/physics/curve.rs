@@ -10,7 +10,7 @@ pub const ARCS: u32 = 256;
 pub const LONGEST_STRIDE: u32 = 16;
 /// A ring that slopes less lies flat.
 pub const FLAT: f64 = 0.01;
-/// A capsule is searched against a round wall in so many lengths.
+/// A capsule is searched against a round wall or a mesh in so many lengths.
 pub const LENGTHS: u32 = 6;
 
 impl<R: Real> Meeting<'_, R> {
@@ -18,7 +18,8 @@ impl<R: Real> Meeting<'_, R> {
     pub(super) fn search_curve(&self, limit: R, offer: &mut dyn FnMut(Found<R>)) {
         let (own, zero) = (self.searched, R::ZERO);
         let is_ring = own.kind == Kind::Torus;
-        let is_round = matches!(self.other, Obstacle::Wall(_, SurfaceShape::Revolved { .. }));
+        let is_round = matches!(self.other, Obstacle::Wall(wall, _)
+            if matches!(wall.shape, SurfaceShape::Revolved { .. } | SurfaceShape::Mesh { .. }));
         let (pieces, longest) = match (is_ring, is_round) {
             (true, _) => (ARCS, LONGEST_STRIDE),
             (false, true) => (LENGTHS, 1),

@@ -7,7 +7,7 @@ use super::ellipsoid::{GAP_NOISE, LEVEL, MOST_TRIES, solve};
 use super::meeting::{Found, Meeting, Obstacle};
 use super::solid::Solid;
 use super::{Real, surface};
-use crate::model::{Ball, SurfaceShape, V3};
+use crate::model::{Ball, SurfaceShape, V3, Wall};
 
 /// Where searches along each axis of an ellipsoid start, as values of z: its tips, and between.
 pub const STARTS: [f64; 6] = [-100.0, -1.0, -0.35, 0.35, 1.0, 100.0];
@@ -32,8 +32,9 @@ impl<R: Real> Meeting<'_, R> {
         *seed = found.normal;
         offer(found);
         // A round wall can touch it more than once only if it bends more than the flattest side.
-        let is_narrow = matches!(self.other, Obstacle::Wall(_, SurfaceShape::Revolved { axis, .. })
-            if self.apart.across(*axis).length() < outer * outer / own.inner + outer);
+        let is_narrow = matches!(self.other, Obstacle::Wall(wall @ Wall { shape: SurfaceShape::Revolved { axis, .. }, .. }, _)
+            if wall.to_own(self.apart).across(*axis).length() < outer * outer / own.inner + outer)
+            || self.is_folded(outer + limit);
         // A search can also stall along the rim of a flat one.
         if is_narrow || !is_level {
             offer(descend(self, V3::default()).0);
@@ -51,8 +52,8 @@ impl<R: Real> Meeting<'_, R> {
         let (centre, apart) =
             (self.apart + self.searched.arm_to(found.ball.at), found.gap + found.ball.radius);
         match self.other {
-            Obstacle::Wall(_, shape) => {
-                surface::swerve(shape, centre, (apart, found.normal), shift)
+            Obstacle::Wall(wall, forest) => {
+                wall.swerve(forest, centre, (apart, found.normal), shift)
             }
             Obstacle::Solid(Solid { axes, size, .. }) => {
                 let block = SurfaceShape::Block { min: *size * R::of(-1.0), max: *size };

@@ -3,6 +3,8 @@
 //! A cell's bucket is its place in a row-major box, wrapped round the table. Cells inside the box
 //! never collide, those outside merely share buckets, and neighbours always lie at fixed offsets.
 
+use serde::{Deserialize, Serialize};
+
 use crate::model::Point;
 
 /// Levels have cells of 2^shift quanta; these shifts span the smallest grain and the longest reach.
@@ -11,7 +13,7 @@ pub const LEVELS: usize = 12;
 pub const BUCKETS_PER_BLOCK: u32 = 64;
 
 /// The box that holds every grain's centre, in units, rounded down.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
 pub struct Bounds {
     pub min: [i32; 3],
     pub max: [i32; 3],

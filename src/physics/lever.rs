@@ -6,6 +6,7 @@
 use super::Number;
 use super::cone::project;
 use super::contact::{Motion, Rates, Row};
+use super::law::Bounce;
 use super::rotation::{axes, rotated};
 use super::surface::perpendicular;
 use crate::model::{FrictionLaw, Scaling, Solver, V3};
@@ -83,7 +84,7 @@ impl<N: Number> Lever<N> {
     pub fn update(
         &self,
         law: FrictionLaw,
-        (row, impulse): (&Row<N>, V3<N>),
+        (row, impulse, bounce): (&Row<N>, V3<N>, Option<Bounce<N>>),
         (rates, freedom): (&Rates<N>, V3<N>),
         ends: &mut [Motion<N>; 2],
     ) -> V3<N> {
@@ -93,7 +94,10 @@ impl<N: Number> Lever<N> {
         let along = weights[0].times_plus(self.yields[0][0], weights[1] * self.yields[1][0]);
         let across = weights[0].times_plus(self.yields[0][1], weights[1] * self.yields[1][1]);
         let (old, mut speeds) = (impulse.along(&frame), self.speeds(&frame, ends));
-        let aim = (speeds.x + row.bias).times_plus(-rates.normal / along, old.x);
+        let mut aim = (speeds.x + row.bias).times_plus(-rates.normal / along, old.x);
+        if let Some(bounce) = bounce {
+            aim = bounce.limit(aim, -rates.normal / along);
+        }
         if law == FrictionLaw::Coulomb {
             let coupling =
                 (first[0].along(first) * weights[0]).plus(second[0].along(second), weights[1]);

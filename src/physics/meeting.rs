@@ -4,10 +4,11 @@
 //! true constraint, so one that carried a load can simply be measured again in the next step.
 
 use super::ellipsoid::{self, Couple};
+use super::facets::face_alike;
 use super::motion::offset;
 use super::solid::Solid;
-use super::{Real, TINY, surface};
-use crate::model::{Ball, Kind, Point, Shapes, SurfaceShape, V3};
+use super::{Real, TINY};
+use crate::model::{Ball, Forest, Kind, Period, Shapes, V3, Wall};
 
 /// Balls of one feature this near each other, in inner radii, make one constraint.
 pub const SAME_PLACE: f64 = 0.2;
@@ -15,7 +16,7 @@ pub const SAME_PLACE: f64 = 0.2;
 #[derive(Clone, Copy)]
 pub enum Obstacle<'a, R> {
     Solid(&'a Solid<R>),
-    Wall(Point, &'a SurfaceShape<R>),
+    Wall(&'a Wall<R>, &'a Forest<R>),
 }
 
 #[derive(Clone, Copy)]
@@ -45,9 +46,19 @@ impl<'a, R: Real> Meeting<'a, R> {
                 (solid, Obstacle::Solid(first), first.position, true)
             }
             Obstacle::Solid(solid) => (first, second, solid.position, false),
-            Obstacle::Wall(anchor, _) => (first, second, anchor, false),
+            Obstacle::Wall(wall, _) => (first, second, wall.anchor, false),
         };
         Self { searched, other, swapped, apart: offset(searched.position, origin), members }
+    }
+
+    /// For two grains: with the image of the other that is nearest.
+    #[inline]
+    pub fn wrapped(mut self, period: Option<&Period>) -> Self {
+        if let (Some(period), Obstacle::Solid(other)) = (period, self.other) {
+            let own = self.searched.position;
+            self.apart = offset(own, period.nearest(other.position, own));
+        }
+        self
     }
 
     /// Half the least width of the thinner solid.
@@ -65,11 +76,13 @@ impl<'a, R: Real> Meeting<'a, R> {
         if self.swapped { found.normal * R::of(-1.0) } else { found.normal }
     }
 
-    /// From the centres of the pair's first and second to their points of the contact.
+    /// From the centres of the pair's first and second to their points of the contact. A wall's
+    /// motion is taken about the centre of the first.
     #[inline]
     pub fn arms(&self, found: &Found<R>) -> [V3<R>; 2] {
         let own = self.searched.arm_to(found.ball.at).plus(found.normal, -found.ball.radius);
-        let other = (self.apart + own).plus(found.normal, -found.gap);
+        let from_other = if let Obstacle::Wall(..) = self.other { own } else { self.apart + own };
+        let other = from_other.plus(found.normal, -found.gap);
         if self.swapped { [other, own] } else { [own, other] }
     }
 
@@ -84,7 +97,8 @@ impl<'a, R: Real> Meeting<'a, R> {
     pub fn is_same(&self, a: &Ball<R>, b: &Ball<R>) -> bool {
         let (between, near) =
             ((a.at - b.at).times(self.searched.size), self.inner() * R::of(SAME_PLACE));
-        a.feature == b.feature && between.dot(between) < near * near
+        between.dot(between) < near * near
+            && (a.feature == b.feature || self.is_mesh() && face_alike::<R>(a.feature, b.feature))
     }
 
     #[inline]
@@ -94,7 +108,7 @@ impl<'a, R: Real> Meeting<'a, R> {
             Obstacle::Solid(other) => {
                 other.distance(self.members, ball.feature / Shapes::MOST_MEMBERS, centre)
             }
-            Obstacle::Wall(_, shape) => surface::distance(shape, centre),
+            Obstacle::Wall(wall, forest) => wall.distance(forest, centre),
         };
         Found { ball, normal, gap: distance - ball.radius }
     }
@@ -145,7 +159,9 @@ impl<'a, R: Real> Meeting<'a, R> {
             return;
         }
         self.search_balls(seed, limit, &mut |found| {
-            if found.gap < limit {
+            if found.gap < limit && self.is_mesh() {
+                self.offer_facets(found.ball, limit, &mut offer);
+            } else if found.gap < limit {
                 offer(found);
             }
         });

@@ -7,7 +7,7 @@ use super::motion::{LONGEST_REACH, Reach, moved, offset};
 use super::rotation::{rotated, tumbled, turned, unrotated};
 use super::solid::Solid;
 use super::{Real, TINY};
-use crate::model::{Form, Grain, Medium, Shapes, V3};
+use crate::model::{Form, Grain, Medium, Shapes, V3, Wall};
 
 /// A solid as the narrowphase sees it, at the start of a step or in its trial pose.
 #[derive(Clone, Copy, Default)]
@@ -209,6 +209,14 @@ pub fn grain_of_radius<R: Real>(grain: &Grain<R>, form: &Form<R>, radius: R) -> 
 }
 
 impl<R: Real> Mover<R> {
+    /// The motion of a wall round the solid that meets it. Its own solid is empty.
+    #[inline]
+    pub fn of_wall(wall: &Wall<R>, met: &Solid<R>, seconds: R) -> Self {
+        let velocity = wall.velocity + wall.spin.cross(offset(met.position, wall.anchor));
+        let sway = wall.spin.length() * seconds * (met.size.length() + met.inner);
+        Self { velocity, stray: sway, path: velocity * seconds, sway, ..Self::default() }
+    }
+
     /// For a ball at `centre` that faces `outward`: how far its turn takes it out along a straight
     /// line, and how far the true arc falls short of that.
     #[inline]

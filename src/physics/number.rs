@@ -28,6 +28,8 @@ pub trait Number:
     fn if_below(self, limit: Self, yes: Self, no: Self) -> Self;
     /// The signed, wrapping difference of two words stored by [`Real::from_word`].
     fn word_difference(self, other: Self) -> Self;
+    /// Their wrapping sum, as such a word.
+    fn word_sum(self, other: Self) -> Self;
 }
 
 /// A single number.
@@ -74,6 +76,10 @@ macro_rules! scalar {
             #[inline(always)]
             fn word_difference(self, other: Self) -> Self {
                 self.to_bits().wrapping_sub(other.to_bits()) as i32 as $float
+            }
+            #[inline(always)]
+            fn word_sum(self, other: Self) -> Self {
+                Self::from_word((self.to_bits() as u32).wrapping_add(other.to_bits() as u32))
             }
         }
 

@@ -3,6 +3,8 @@
 //! For APGD this is the listing of Melanz et al., whose line search is one iteration tried again.
 //! Velocities here are those of a contact's points, without its bias.
 
+use serde::{Deserialize, Serialize};
+
 use super::cone::project;
 use super::contact::{Motion, Row, next_momentum};
 use super::{Number, surface};
@@ -129,7 +131,7 @@ impl<N: Number> Tally<N> {
 }
 
 /// How good an iterate is, in solver units.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, Serialize)]
 pub struct Quality {
     pub iteration: u32,
     /// The norm of the projected gradient, as diameters in a step.

@@ -1,5 +1,6 @@
 //! The distance from a point to a wall's surface.
 
+use super::wall::FAR;
 use super::{Number, Real};
 use crate::model::{SurfaceShape, V3};
 
@@ -14,6 +15,8 @@ pub fn distance<R: Real>(shape: &SurfaceShape<R>, point: V3<R>) -> (R, V3<R>) {
             (apart - radius, normal)
         }
         SurfaceShape::Revolved { axis, from, to } => revolved_distance(axis, from, to, point),
+        // Its triangles lie in the forest, which only a wall in its pose is given.
+        SurfaceShape::Mesh { .. } => (R::of(FAR), V3::new(R::ZERO, R::ZERO, R::of(1.0))),
     }
 }
 
@@ -71,7 +74,7 @@ pub fn swerve<R: Real>(
 ) -> V3<R> {
     let over = |length: R| R::of(1.0) / length.at_least(R::of(DIRECTIONLESS));
     match *shape {
-        SurfaceShape::Plane { .. } => V3::default(),
+        SurfaceShape::Plane { .. } | SurfaceShape::Mesh { .. } => V3::default(),
         SurfaceShape::Ball { radius } => shift.across(normal) * over(apart + radius),
         SurfaceShape::Block { .. } => {
             let outside = normal.map(|x| R::of(f64::from(x != R::ZERO)));
@@ -109,6 +112,9 @@ impl SurfaceShape<f64> {
             Self::Plane { normal } => SurfaceShape::Plane { normal: normal.map(R::of) },
             Self::Block { min, max } => {
                 SurfaceShape::Block { min: min.map(R::of), max: max.map(R::of) }
+            }
+            Self::Mesh { root, facet, flat } => {
+                SurfaceShape::Mesh { root, facet, flat: R::of(flat) }
             }
             Self::Ball { radius } => SurfaceShape::Ball { radius: R::of(radius) },
             Self::Revolved { axis, from, to } => SurfaceShape::Revolved {

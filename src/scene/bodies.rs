@@ -45,7 +45,13 @@ impl Catalogue {
             _ => SurfaceShape::Block { min: corner * -1.0, max: corner },
         };
         let is_exact = matches!(form.kind, Kind::Sphere | Kind::Box);
-        Placed { anchor: seed.centre, turn: quaternion(seed.orientation), shape, is_exact }
+        Placed {
+            anchor: seed.centre,
+            turn: quaternion(seed.orientation),
+            shape,
+            is_exact,
+            sheet: None,
+        }
     }
 
     pub fn rigid(&self, name: &str, seed: &Seed, mass: f64, units: Units) -> Rigid {

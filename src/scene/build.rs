@@ -1,19 +1,29 @@
 //! From checked keys to a model and a starting state.
 
+use std::sync::Arc;
+
 use glam::DVec3;
 
 use super::document::Document;
 use super::doubts::doubts;
+use super::feed::{Feeder, Rate};
+use super::fill::bounds_of;
 use super::forces::{Vigour, set_going};
-use super::grains::{self, TOO_FAR, full_grown, too_far};
-use super::keys::{self, Keys};
+use super::gauges::gauges;
+use super::grains::{TOO_FAR, Workshop, full_grown, too_far};
+use super::keys::{self, Domain, FrameFormat, Keys, WallShape};
+use super::materials::Materials;
+use super::provenance::{Provenance, Start};
 use super::seed::Seed;
 use super::shapes::Catalogue;
+use super::surfaces::{Setting, Surfaces};
 use super::walls::{Placed, obstacles};
 use super::{Scene, bodies, table};
-use crate::Result;
-use crate::model::{Body, Grain, Kind, Model, Order, Rigid, Sink, Solver, State, Surface, Units};
+use crate::model::{Body, Drive, Grain, Kind, Model, Order, Solver, State, Units};
+use crate::{Error, Result};
 
+/// Steps resolve a wall's motion as they would a field that takes so many times as long.
+const DRIVE_SLACK: f64 = 5.0;
 const DEFAULT_OVERLAP: f64 = 0.002;
 /// The iterations that a solve to a tolerance may take.
 const DEFAULT_CAP: u32 = 2000;
@@ -25,6 +35,7 @@ const WIDEST_MASS_RATIO: f64 = 1e9;
 pub struct Checked<'a> {
     document: Document<'a>,
     keys: Keys,
+    start: Option<Start>,
     /// The most that it will have at once, as far as that is known.
     pub grains: u64,
 }
@@ -35,6 +46,8 @@ pub struct Setup {
     pub state: State,
     pub settings: Settings,
     pub warnings: Vec<String>,
+    pub feeder: Feeder,
+    pub provenance: Provenance,
 }
 
 /// How to run a model.
@@ -47,6 +60,12 @@ pub struct Settings {
     pub sample_every: f64,
     pub frame_every: Option<f64>,
     pub convergence_at: Option<f64>,
+    pub checkpoint_every: Option<f64>,
+    pub frame_format: FrameFormat,
+    pub writes_contacts: bool,
+    pub writes_residence: bool,
+    /// The corners of the domain, and the axes along which it repeats.
+    pub domain: Option<([[f64; 3]; 2], [bool; 3])>,
 }
 
 impl<'a> Checked<'a> {
@@ -54,23 +73,61 @@ impl<'a> Checked<'a> {
         let document = Document::parse(scene)?;
         let keys = document.keys()?;
         document.check(&keys)?;
-        let mut total = 0_u64;
+        let given = keys
+            .grains
+            .iter()
+            .enumerate()
+            .find_map(|(index, it)| Some((index, it.checkpoint.as_ref()?)));
+        let start = given.map(|(index, path)| Start::read(&document, index, path)).transpose()?;
+        let mut checked = Self { document, keys, start, grains: 0 };
+        checked.grains = checked.most_grains()? as u64;
+        Ok(checked)
+    }
+
+    fn most_grains(&self) -> Result<f64> {
+        let (keys, mut catalogue, mut materials) =
+            (&self.keys, Catalogue::new(), Materials::new(&self.keys));
+        let mut total =
+            self.start.as_ref().map_or(0.0, |start| start.checkpoint.state.grains.len() as f64);
         for (index, grains) in keys.grains.iter().enumerate() {
-            let path = grains.file.as_ref().map(|file| scene.folder.join(file));
-            let rows = path.as_deref().map(table::count_rows).transpose().map_err(|cause| {
-                let path = path.unwrap_or_default();
-                let problem = format!(
-                    "cannot be read at {}: {cause}; paths start from the scene's folder",
-                    path.display()
-                );
-                document.error(&format!("grains.{index}.file"), problem)
-            })?;
+            let count = if let Some(file) = &grains.file {
+                let path = self.document.scene.folder.join(file);
+                self.document.readable(
+                    &format!("grains.{index}.file"),
+                    &path,
+                    table::count_rows(&path),
+                )?
+            } else if let Some(kindred) = grains.kindred(&mut catalogue, &mut materials) {
+                grains
+                    .amount(
+                        (kindred.mean_volume(&catalogue), materials.density(kindred.like.material)),
+                        &[],
+                    )
+                    .1
+            } else {
+                0
+            };
             let growth = grains.growth.filter(|_| keys.sinks.is_empty());
             let doublings = growth.map_or(0.0, |growth| keys.run.duration / growth.doubling_time);
-            let count = rows.or(grains.count).unwrap_or(0) as f64 * doublings.ceil().exp2();
-            total = total.saturating_add(count as u64);
+            total += count as f64 * doublings.ceil().exp2();
         }
-        Ok(Self { document, keys, grains: total })
+        for source in keys.sources.iter().filter(|source| source.recycle.is_none()) {
+            let source = source.resolved(keys, &mut catalogue, &mut materials);
+            let seconds = (source.window[1].min(keys.run.duration) - source.window[0]).max(0.0);
+            // Where grains leave too, a second's worth stands for those that are present.
+            let seconds = if keys.sinks.is_empty() && keys.domain.is_none() {
+                seconds
+            } else {
+                seconds.min(1.0)
+            };
+            total += seconds
+                * match source.rate {
+                    Rate::Count(rate) => rate,
+                    Rate::Mass(rate) => rate / source.mean_mass,
+                    Rate::Any => 0.0,
+                };
+        }
+        Ok(total)
     }
 
     /// Refuses the options that only the reference has, on any other back end.
@@ -98,96 +155,209 @@ impl<'a> Checked<'a> {
             matches!(shape, keys::Shape::Sphere { .. } | keys::Shape::Box { .. })
         };
         let shapes = self.keys.grains.iter().filter_map(|grains| grains.shape.as_ref());
-        self.keys.is_driven()
+        let shapes =
+            shapes.chain(self.keys.sources.iter().filter_map(|source| source.shape.as_ref()));
+        self.needs_levers()
             || !shapes.chain(self.keys.bodies.iter().map(|body| &body.shape)).all(is_round)
     }
 
+    /// Whatever its shapes. Among spheres, a body is held off by points alone.
+    fn needs_levers(&self) -> bool {
+        let keys = &self.keys;
+        let is_fancy = |wall: &keys::Wall| {
+            !wall.motions.is_empty() || matches!(wall.shape, WallShape::Mesh { .. })
+        };
+        keys.is_driven()
+            || (!keys.bodies.is_empty()
+                && (keys.has_resistance() || keys.walls.iter().any(is_fancy)))
+    }
+
+    /// As [`Self::build`], for going on from a checkpoint of the same scene.
+    pub fn rebuild(&self, earlier: &Provenance, checkpoint: &str) -> Result<Setup> {
+        match earlier.difference(&self.document.fingerprint(&self.keys)) {
+            None => self.build_in(Some(earlier.units)),
+            Some(key) => Err(Error::input(format!(
+                "{checkpoint} is of another scene: `{key}` has changed in {}. Change it back, or start a new run from \
+                 the old one, with `checkpoint` in a [[grains]] table",
+                self.name()
+            ))),
+        }
+    }
+
     pub fn build(&self) -> Result<Setup> {
-        let (keys, mut catalogue, mut warnings) = (&self.keys, Catalogue::new(), Vec::new());
-        let bodies: Vec<_> = keys.bodies.iter().map(|body| body.seed(&mut catalogue)).collect();
-        let obstacles = obstacles(keys, bodies.iter().map(|seed| catalogue.placed(seed)));
-        bodies::check_places(&self.document, &catalogue, &bodies, &obstacles)?;
-        let groups = grains::make(&self.document, keys, &mut catalogue, &obstacles, &mut warnings)?;
-        let catalogue = &catalogue;
-        let seeds = groups.iter().zip(&keys.grains).flat_map(|(seeds, group)| {
-            let density = keys.materials[&group.material].density.unwrap_or_default();
-            let material = self.material(&group.material);
-            seeds.iter().map(move |seed| {
-                (seed, density * catalogue.volume(seed.form, seed.radius), material)
-            })
-        });
+        self.build_in(None)
+    }
+
+    fn build_in(&self, units: Option<Units>) -> Result<Setup> {
+        let (document, keys, start) = (&self.document, &self.keys, self.start.as_ref());
+        let warnings = start.map(|start| start.warnings.clone()).unwrap_or_default();
+        let mut shop = Workshop {
+            document,
+            keys,
+            catalogue: Catalogue::new(),
+            materials: Materials::new(keys),
+            warnings,
+        };
+        let body = |body: &keys::Body| {
+            let seed = body.seed(&mut shop.catalogue);
+            start.map_or(seed, |start| start.move_body(&body.name, seed))
+        };
+        let bodies: Vec<_> = keys.bodies.iter().map(body).collect();
+        let walls = keys
+            .walls
+            .iter()
+            .enumerate()
+            .map(|(index, wall)| Placed::read(document, index, &wall.shape));
+        let walls = walls.collect::<Result<Vec<_>>>()?;
+        let obstacles =
+            obstacles(keys, &walls, bodies.iter().map(|seed| shop.catalogue.placed(seed)));
+        bodies::check_places(document, &shop.catalogue, &bodies, &obstacles)?;
+        let sources: Vec<_> = keys
+            .sources
+            .iter()
+            .map(|it| it.resolved(keys, &mut shop.catalogue, &mut shop.materials))
+            .collect();
+        let mut fed = Vec::new();
+        for (source, kindred) in sources.iter().filter_map(|it| Some((it, it.kindred.as_ref()?))) {
+            let centre = bounds_of(source.region).into_iter().sum::<DVec3>() / 2.0;
+            fed.extend(kindred.extremes(&shop.catalogue).map(|seed| Seed { centre, ..seed }));
+        }
+        let groups = shop.make(&obstacles, start, &fed)?;
+        let cast = Cast { groups, fed, bodies };
+        let (model, mut state, firsts) = self.assemble(&mut shop, &cast, &walls, units)?;
+        if let Some(start) = start {
+            let first = cast.groups[..start.table].iter().map(Vec::len).sum::<usize>();
+            start.carry_forces(&model, first as u32, &mut state);
+        }
+        for (index, source) in sources.iter().enumerate() {
+            let is_near =
+                !bounds_of(source.region).iter().any(|&it| too_far(it, model.units.metres));
+            document.require(is_near, &format!("sources.{index}.region"), TOO_FAR)?;
+        }
+        let (Workshop { catalogue, mut warnings, .. }, settings) = (shop, self.settings());
+        warnings.extend(bodies::doubt_about_edges(keys));
+        let centres = cast.all().map(|seed| seed.centre / model.units.metres);
+        warnings.extend(doubts(&model, &state.grains, centres, settings.overlap));
+        let provenance = Provenance::new(document.fingerprint(keys), &model, &catalogue);
+        let feeder = Feeder {
+            sources,
+            catalogue,
+            walls: walls.into_iter().zip(firsts).filter(|_| !keys.sources.is_empty()).collect(),
+            seams: keys.domain.iter().flat_map(Domain::seams).collect(),
+            plane: keys.run.plane,
+            seed: keys.run.seed.unwrap_or(1),
+        };
+        Ok(Setup { model, state: state.sorted(), settings, warnings, feeder, provenance })
+    }
+
+    /// Also gives the first surface of each wall.
+    fn assemble(
+        &self,
+        shop: &mut Workshop,
+        cast: &Cast,
+        walls: &[Placed],
+        units: Option<Units>,
+    ) -> Result<(Model, State, Vec<usize>)> {
+        let (keys, Workshop { catalogue, materials, .. }) = (&self.keys, shop);
+        let catalogue = &*catalogue;
+        let weigh = |seed: &Seed| {
+            materials.density(seed.material) * catalogue.volume(seed.form, seed.radius)
+        };
         let weighed = keys
             .bodies
             .iter()
-            .zip(&bodies)
+            .zip(&cast.bodies)
             .map(|(body, seed)| (body, seed, body.weigh(keys, catalogue, seed)));
-        let all = || groups.iter().flatten().chain(&bodies);
         let least = |seeds: &mut dyn Iterator<Item = &Seed>| {
             seeds.map(|seed| catalogue.inner(seed)).fold(f64::MAX, f64::min)
         };
-        let thinnest = least(&mut bodies.iter());
-        let largest = groups
-            .iter()
-            .flatten()
+        let thinnest = least(&mut cast.bodies.iter());
+        let largest = cast
+            .grains()
             .map(|seed| full_grown(catalogue, seed))
             .reduce(f64::max)
             .unwrap_or(thinnest);
-        let smallest =
-            groups.iter().flatten().map(|seed| seed.radius).reduce(f64::min).unwrap_or(thinnest);
-        let units =
-            self.units(largest, seeds.clone().map(|it| it.1), weighed.clone().map(|it| it.2))?;
+        let smallest = cast.grains().map(|seed| seed.radius).reduce(f64::min).unwrap_or(thinnest);
+        self.document.require(
+            largest < f64::MAX,
+            "grains",
+            "holds no grain; add some, or a [[sources]] table",
+        )?;
+        let own = self.units(largest, cast.grains().map(weigh), weighed.clone().map(|it| it.2))?;
+        let units = units.unwrap_or(
+            own.repeating(keys.domain.as_ref().map_or([0.0; 3], |it| it.periods().to_array())),
+        );
 
-        let grain = |(id, (seed, mass, material)): (u32, (&Seed, f64, u16))| Grain {
-            id,
-            material,
-            ..seed.grain(units, mass)
+        let period = keys.domain.as_ref().and_then(|domain| domain.period(units));
+        let grain = |(id, seed): (u32, &Seed)| {
+            let grain = seed.grain(units, weigh(seed));
+            Grain {
+                id,
+                position: period.map_or(grain.position, |it| it.wrapped(grain.position)),
+                ..grain
+            }
         };
-        let mut grains = Vec::with_capacity(groups.iter().map(Vec::len).sum());
-        grains.extend((0..).zip(seeds).map(grain));
+        let mut grains = Vec::with_capacity(cast.groups.iter().map(Vec::len).sum());
+        grains.extend((0..).zip(cast.groups.iter().flatten()).map(grain));
         let mut free: Vec<_> =
             weighed.clone().map(|(_, seed, mass)| seed.grain(units, mass)).collect();
+        let mut fed: Vec<_> = cast.fed.iter().map(|seed| seed.grain(units, weigh(seed))).collect();
         let rigids: Vec<_> = weighed
             .map(|(body, seed, mass)| catalogue.rigid(&body.name, seed, mass, units))
             .collect();
-        let middle =
-            all().map(|seed| seed.centre).sum::<DVec3>() / (grains.len() + bodies.len()) as f64;
-        let (surfaces, wall_names) = self.surfaces(units, middle, largest, &rigids)?;
+        let middle = cast.all().map(|seed| seed.centre).sum::<DVec3>() / cast.all().count() as f64;
 
         let medium = keys.medium(units, middle);
-        let is_plain = all().all(|seed| matches!(catalogue.kind(seed), Kind::Sphere | Kind::Box));
-        let shapes = (keys.is_driven() || !is_plain).then(|| catalogue.in_units(units, medium));
+        let is_plain =
+            cast.all().all(|seed| matches!(catalogue.kind(seed), Kind::Sphere | Kind::Box));
+        let is_pushed = catalogue.forms.iter().any(|form| form.force != Default::default());
+        let shapes = (self.needs_levers() || is_pushed || !is_plain)
+            .then(|| catalogue.in_units(units, medium));
         let Vigour { acceleration, drift, field_time } = match &shapes {
-            Some(shapes) => set_going(shapes, grains.iter_mut().chain(&mut free)),
+            Some(shapes) => set_going(shapes, grains.iter_mut().chain(&mut free).chain(&mut fed)),
             None => Vigour { acceleration: medium.gravity.length(), ..Vigour::NONE },
         };
-        let sink =
-            |sink: &keys::Sink| Sink { name: sink.name.clone(), below: units.quanta(sink.below) };
-        let model = Model {
+        let (document, has_shapes, overlap) =
+            (&self.document, shapes.is_some(), self.settings().overlap);
+        let setting = Setting { document, keys, units, middle, largest, has_shapes, overlap };
+        let surfaces = Surfaces::new(&setting, walls, &rigids, materials)?;
+        let drives =
+            surfaces.all.iter().flat_map(|surface| &surface.drives).map(Drive::turning_time);
+        let (stuffs, friction, laws) = materials.in_units(units);
+        let mut model = Model {
             units,
             gravity: medium.gravity,
             acceleration,
             drift,
-            field_time,
+            field_time: drives.map(|time| DRIVE_SLACK * time).fold(field_time, f64::min),
             solver: keys.solver.resolved(),
             shapes,
             looks: catalogue.looks.clone(),
             bodies: rigids,
-            materials: keys.materials.len(),
-            friction: self.friction_table(),
-            surfaces,
-            wall_names,
-            sinks: keys.sinks.iter().map(sink).collect(),
+            materials: stuffs,
+            friction,
+            laws,
+            surfaces: surfaces.all,
+            wall_names: surfaces.names,
+            sinks: keys.sinks(units, middle),
+            lists_catch: keys.output.residence
+                || keys.sources.iter().any(|it| it.recycle.is_some()),
+            period,
+            forest: Arc::new(surfaces.forest),
+            meshes: surfaces.meshes,
+            gauges: Vec::new(),
+            groups: materials.groups.clone(),
             smallest_radius: smallest / units.metres,
-            least_radius: least(&mut all()) / units.metres,
+            largest_radius: largest / units.metres,
+            least_radius: least(&mut cast.all()) / units.metres,
         };
-        warnings.extend(bodies::doubt_about_edges(keys));
-        warnings.extend(doubts(&model, &grains, self.settings().overlap));
+        model.gauges = gauges(keys, &model, walls, middle);
         let state = State {
             bodies: free.iter().map(Body::from_grain).collect(),
             grains,
             ..State::default()
         };
-        Ok(Setup { model, state, settings: self.settings(), warnings })
+        Ok((model, state, surfaces.firsts))
     }
 
     fn units(
@@ -223,65 +393,28 @@ impl<'a> Checked<'a> {
             sample_every: output.sample_every.unwrap_or(on_steps),
             frame_every: output.frame_every,
             convergence_at: output.convergence_at,
+            checkpoint_every: output.checkpoint_every,
+            frame_format: output.frame_format,
+            writes_contacts: output.contacts,
+            writes_residence: output.residence,
+            domain: self.keys.domain.as_ref().map(|it| ([it.min.0, it.max.0], it.repeats())),
         }
     }
+}
 
-    fn material(&self, name: &str) -> u16 {
-        self.keys.materials.keys().take_while(|known| *known != name).count() as u16
+/// The seeds of each `[[grains]]` table, the least and the largest of each source, and the bodies.
+struct Cast {
+    groups: Vec<Vec<Seed>>,
+    fed: Vec<Seed>,
+    bodies: Vec<Seed>,
+}
+
+impl Cast {
+    fn grains(&self) -> impl Iterator<Item = &Seed> + Clone {
+        self.groups.iter().flatten().chain(&self.fed)
     }
 
-    /// The smaller of two materials' values, unless a `[[pairs]]` table says otherwise.
-    fn friction_table(&self) -> Vec<f64> {
-        let own = || self.keys.materials.values().map(|material| material.friction);
-        let mut table: Vec<f64> = own().flat_map(|a| own().map(move |b| a.min(b))).collect();
-        for pair in &self.keys.pairs {
-            let [a, b] = [0, 1].map(|side| usize::from(self.material(&pair.between[side])));
-            table[a * own().len() + b] = pair.friction;
-            table[b * own().len() + a] = pair.friction;
-        }
-        table
-    }
-
-    fn surfaces(
-        &self,
-        units: Units,
-        middle: DVec3,
-        largest: f64,
-        rigids: &[Rigid],
-    ) -> Result<(Vec<Surface>, Vec<String>)> {
-        let (mut surfaces, mut names) = (Vec::new(), Vec::<String>::new());
-        for (index, keys) in self.keys.walls.iter().enumerate() {
-            let wall = names.iter().position(|name| *name == keys.name).unwrap_or_else(|| {
-                names.push(keys.name.clone());
-                names.len() - 1
-            });
-            let placed = Placed::new(&keys.shape).anchored_near(middle);
-            if too_far(placed.anchor, largest) {
-                return Err(self.document.error(&format!("walls.{index}.shape"), TOO_FAR));
-            }
-            surfaces.extend(std::iter::once(placed).chain(placed.far_side(largest)).map(
-                |placed| Surface {
-                    anchor: units.point(placed.anchor.to_array()),
-                    shape: placed.shape_in(units.metres),
-                    material: self.material(&keys.material),
-                    wall: Some(wall),
-                    until: keys.until.unwrap_or(f64::INFINITY),
-                },
-            ));
-        }
-        for (index, body) in self.keys.bodies.iter().enumerate() {
-            if too_far(body.position.0.into(), largest) {
-                return Err(self.document.error(&format!("bodies.{index}.position"), TOO_FAR));
-            }
-            let (shape, material) = (rigids[index].shape, self.material(&body.material));
-            surfaces.push(Surface {
-                anchor: [0; 3],
-                shape,
-                material,
-                wall: None,
-                until: f64::INFINITY,
-            });
-        }
-        Ok((surfaces, names))
+    fn all(&self) -> impl Iterator<Item = &Seed> {
+        self.grains().chain(&self.bodies)
     }
 }

@@ -1,14 +1,14 @@
 //! Checks the values of a scene's keys, before any grain is made.
 
-use super::document::{Document, suggestion};
+use super::document::Document;
 use super::keys::{Grains, Keys, Numbers, Shape, WallShape};
 use super::shapes::Traits;
 use crate::Result;
+use crate::model::Sink;
 
 /// No quantity in SI units comes near this, and the square of anything below it fits an `f32`.
 pub const HUGE: f64 = 1e15;
-const MOST_MATERIALS: usize = 1024;
-const MOST_SINKS: usize = 255;
+const MOST_GROUPS: usize = 1024;
 const MOST_WALLS: usize = 4096;
 const MOST_BODIES: usize = 256;
 
@@ -20,10 +20,12 @@ impl Document<'_> {
         self.check_materials(keys)?;
         self.check_solver(&keys.solver)?;
         self.check_bodies(keys)?;
-        let some = !keys.grains.is_empty() || !keys.bodies.is_empty();
-        self.require(some, "grains", "is missing; add a [[grains]] table")?;
+        let some = !keys.grains.is_empty()
+            || !keys.bodies.is_empty()
+            || keys.sources.iter().any(|it| it.recycle.is_none());
+        self.require(some, "grains", "is missing; add a [[grains]] or a [[sources]] table")?;
         for (index, grains) in keys.grains.iter().enumerate() {
-            self.check_grains(keys, &format!("grains.{index}"), grains)?;
+            self.check_grains(keys, index, grains)?;
         }
         self.at_most("walls", keys.walls.len(), MOST_WALLS)?;
         for (index, wall) in keys.walls.iter().enumerate() {
@@ -32,16 +34,54 @@ impl Document<'_> {
             self.shape(&format!("walls.{index}.shape"), &wall.shape)?;
             let later = wall.until.is_none_or(|until| until >= 0.0);
             self.require(later, &format!("walls.{index}.until"), "must be a time of 0 or more")?;
+            self.check_motions(&format!("walls.{index}"), wall)?;
         }
-        self.at_most("sinks", keys.sinks.len(), MOST_SINKS)?;
-        for (index, sink) in keys.sinks.iter().enumerate() {
-            let path = format!("sinks.{index}.name");
-            self.name(&path, &sink.name)?;
-            let fresh = keys.sinks[..index].iter().all(|other| other.name != sink.name);
-            self.require(fresh, &path, "is taken by an earlier sink; choose another")?;
-            self.finite(&format!("sinks.{index}.below"), &[sink.below])?;
+        self.check_names(keys)?;
+        self.check_domain(keys)?;
+        self.check_sources(keys)?;
+        self.check_gauges(keys)
+    }
+
+    /// Those that head columns with the same endings must differ.
+    fn check_names(&self, keys: &Keys) -> Result<()> {
+        let mut taken: Vec<(&str, &str)> =
+            keys.domain.iter().map(|_| (Sink::ESCAPED, "sink")).collect();
+        taken.extend(keys.bodies.iter().map(|body| (body.name.as_str(), "body")));
+        let lists: [(_, _, _, Vec<Option<&str>>); 5] = [
+            ("sinks", "name", "sink", keys.sinks.iter().map(|it| Some(&*it.name)).collect()),
+            ("sources", "name", "source", keys.sources.iter().map(|it| Some(&*it.name)).collect()),
+            ("gauges", "name", "gauge", keys.gauges.iter().map(|it| Some(it.name())).collect()),
+            (
+                "grains",
+                "group",
+                "group",
+                keys.grains.iter().map(|it| it.group.as_deref()).collect(),
+            ),
+            (
+                "sources",
+                "group",
+                "group",
+                keys.sources.iter().map(|it| it.group.as_deref()).collect(),
+            ),
+        ];
+        for (list, key, kind, names) in lists {
+            for (index, name) in
+                names.into_iter().enumerate().filter_map(|(at, it)| Some((at, it?)))
+            {
+                let path = format!("{list}.{index}.{key}");
+                self.name(&path, name)?;
+                let clashes = |other: &&(&str, &str)| {
+                    other.0 == name
+                        && !matches!((other.1, kind), ("group", "group") | ("body", "sink"))
+                };
+                if let Some((_, other)) = taken.iter().find(clashes) {
+                    return Err(self
+                        .error(&path, format!("is taken by an earlier {other}; choose another")));
+                }
+                taken.push((name, kind));
+            }
         }
-        Ok(())
+        self.at_most("grains", taken.iter().filter(|it| it.1 == "group").count(), MOST_GROUPS)
     }
 
     fn check_run(&self, Keys { run, output, .. }: &Keys) -> Result<()> {
@@ -50,6 +90,7 @@ impl Document<'_> {
             ("run.time_step", run.time_step),
             ("output.sample_every", output.sample_every),
             ("output.frame_every", output.frame_every),
+            ("output.checkpoint_every", output.checkpoint_every),
         ] {
             if let Some(seconds) = interval {
                 self.positive(path, seconds)?;
@@ -94,7 +135,7 @@ impl Document<'_> {
         Ok(())
     }
 
-    fn check_solid(
+    pub fn check_solid(
         &self,
         keys: &Keys,
         path: &str,
@@ -109,96 +150,100 @@ impl Document<'_> {
         misfit.map_or(Ok(()), |(key, problem)| Err(self.error(&format!("{path}.{key}"), problem)))
     }
 
-    fn quaternion(&self, path: &str, parts: Option<Numbers<4>>) -> Result<()> {
+    pub fn quaternion(&self, path: &str, parts: Option<Numbers<4>>) -> Result<()> {
         let Some(Numbers(parts)) = parts else { return Ok(()) };
         self.finite(path, &parts)?;
         let some = parts.iter().any(|part| part.abs() > 1.0 / HUGE);
         self.require(some, path, "is all zeros; give a quaternion such as [1, 0, 0, 0]")
     }
 
-    fn check_materials(&self, keys: &Keys) -> Result<()> {
-        let friction = |path: String, value: f64| {
-            self.require(
-                (0.0..=100.0).contains(&value),
-                &path,
-                format!("must be from 0 to 100, not {value}"),
-            )
-        };
-        self.at_most("materials", keys.materials.len(), MOST_MATERIALS)?;
-        for (name, material) in &keys.materials {
-            let users = keys.grains.iter().map(|grains| &grains.material);
-            let users = users.chain(keys.bodies.iter().map(|body| &body.material));
-            let used =
-                users.chain(keys.walls.iter().map(|wall| &wall.material)).any(|user| user == name);
-            if !used && self.comes_from_override("materials", name) {
-                let others = keys.materials.keys().filter(|other| *other != name);
-                let cure = suggestion(name, &others.map(String::as_str).collect::<Vec<_>>());
-                return Err(self.error(
-                    &format!("materials.{name}"),
-                    format!("is new, and nothing uses it; {cure}"),
-                ));
-            }
-            friction(format!("materials.{name}.friction"), material.friction)?;
-            if let Some(density) = material.density {
-                self.positive(&format!("materials.{name}.density"), density)?;
-            }
-            let cure = "must be 0 or left out: contact is inelastic in this release";
-            self.require(
-                material.restitution == 0.0,
-                &format!("materials.{name}.restitution"),
-                cure,
-            )?;
-        }
-        for (index, pair) in keys.pairs.iter().enumerate() {
-            let path = format!("pairs.{index}.between");
-            self.require(pair.between.len() == 2, &path, "must name two materials")?;
-            pair.between.iter().try_for_each(|name| self.material(keys, &path, name))?;
-            let same =
-                |other: &[String]| other == pair.between || other.iter().rev().eq(&pair.between);
-            let fresh = !keys.pairs[..index].iter().any(|other| same(&other.between));
-            self.require(fresh, &path, "repeats an earlier pair; keep one of them")?;
-            friction(format!("pairs.{index}.friction"), pair.friction)?;
-        }
-        Ok(())
-    }
-
-    fn check_grains(&self, keys: &Keys, path: &str, grains: &Grains) -> Result<()> {
+    fn check_grains(&self, keys: &Keys, index: usize, grains: &Grains) -> Result<()> {
+        let path = &format!("grains.{index}");
         let at = |key: &str| format!("{path}.{key}");
-        self.material(keys, &at("material"), &grains.material)?;
-        let weighable = keys.materials[&grains.material].density.is_some();
-        let density = format!("materials.{}.density", grains.material);
-        self.require(weighable, &density, "is missing; grains need one, in kg/m³")?;
+        if grains.checkpoint.is_none() || grains.material.is_some() {
+            self.grain_material(keys, &at("material"), grains.material.as_deref())?;
+        }
         self.check_solid(keys, path, grains.shape.as_ref(), &grains.traits())?;
         let problem =
             "cannot be a box, since boxes touch each other only at their corners; use [[bodies]]";
         self.require(!matches!(grains.shape, Some(Shape::Box { .. })), &at("shape"), problem)?;
         self.quaternion(&at("orientation"), grains.orientation)?;
-        if grains.file.is_some() {
-            let fill_keys = [
-                ("count", grains.count.is_some()),
-                ("region", grains.region.is_some()),
-                ("spread", grains.spread.is_some()),
-                ("velocity", grains.velocity.is_some()),
-                ("orientation", grains.orientation.is_some()),
+        let of_fill = [
+            ("count", grains.count.is_some()),
+            ("mass", grains.mass.is_some()),
+            ("level", grains.level.is_some()),
+            ("packing", grains.packing.is_some()),
+            ("region", grains.region.is_some()),
+            ("spread", grains.spread.is_some()),
+            ("sizes", grains.sizes.is_some()),
+            ("velocity", grains.velocity.is_some()),
+            ("orientation", grains.orientation.is_some()),
+        ];
+        let none_of = |given: &[(&str, bool)], cure: &str| {
+            given.iter().try_for_each(|(key, given)| self.require(!given, &at(key), cure))
+        };
+        if grains.checkpoint.is_some() {
+            let first = keys.grains[..index].iter().all(|other| other.checkpoint.is_none());
+            self.require(first, &at("checkpoint"), "is the second in this scene; keep one")?;
+            let of_table = [
+                ("file", grains.file.is_some()),
+                ("shape", grains.shape.is_some()),
+                ("beads", grains.beads.is_some()),
+                ("force", grains.force.is_some()),
+                ("growth", grains.growth.is_some()),
             ];
-            let cure =
-                "belongs to a fill, but these grains come from a `file`; remove one of the two";
-            return fill_keys
-                .iter()
-                .try_for_each(|(key, given)| self.require(!given, &at(key), cure));
+            return none_of(
+                &[&of_fill[..], &of_table].concat(),
+                "does not go with a `checkpoint`, which holds whole grains; remove it",
+            );
         }
-        let cure = "is missing; grains need a `file`, or a `count`, a `shape` and a `region`";
-        self.require(grains.count.is_some(), &at("count"), cure)?;
-        self.require(grains.shape.is_some(), &at("shape"), cure)?;
+        if grains.file.is_some() {
+            return none_of(
+                &of_fill,
+                "belongs to a fill, but these grains come from a `file`; remove one of the two",
+            );
+        }
+        let amounts: Vec<_> = of_fill[..3].iter().filter(|amount| amount.1).copied().collect();
+        none_of(
+            amounts.get(1..).unwrap_or_default(),
+            "is a second amount; give one of `count`, `mass` and `level`",
+        )?;
+        self.check_fill(path, grains, !amounts.is_empty())
+    }
+
+    fn check_fill(&self, path: &str, grains: &Grains, has_amount: bool) -> Result<()> {
+        let at = |key: &str| format!("{path}.{key}");
+        let cure = "is missing; grains need a `file`, or a `count`, `mass` or `level`, a `shape` or `sizes`, and a `region`";
+        self.require(has_amount, &at("count"), cure)?;
+        let is_sized = grains.sizes.is_some() && grains.beads.is_none() && grains.growth.is_none();
+        self.require(grains.shape.is_some() || is_sized, &at("shape"), cure)?;
         let region = grains.region.ok_or_else(|| self.error(&at("region"), cure))?;
         self.require(grains.count != Some(0), &at("count"), "must be 1 or more")?;
+        grains.mass.map_or(Ok(()), |mass| self.positive(&at("mass"), mass))?;
+        grains.level.map_or(Ok(()), |level| self.finite(&at("level"), &[level]))?;
+        let packing =
+            grains.packing.is_none_or(|it| grains.level.is_some() && it > 0.0 && it < 1.0);
+        self.require(packing, &at("packing"), "goes with `level`, and must be between 0 and 1")?;
         let spread = grains.spread.is_none_or(|spread| (0.0..=0.9).contains(&spread));
         self.require(spread, &at("spread"), "must be from 0 to 0.9, as a fraction of the radius")?;
+        if let Some(sizes) = &grains.sizes {
+            self.require(
+                grains.spread.is_none(),
+                &at("spread"),
+                "does not go with `sizes`; remove one",
+            )?;
+            self.require(
+                grains.growth.is_none(),
+                &at("sizes"),
+                "does not go with `growth`; use `spread`",
+            )?;
+            self.check_sizes(&at("sizes"), sizes)?;
+        }
         grains.velocity.map_or(Ok(()), |velocity| self.finite(&at("velocity"), &velocity.0))?;
         self.shape(&at("region"), &region.into())
     }
 
-    fn shape(&self, path: &str, shape: &WallShape) -> Result<()> {
+    pub fn shape(&self, path: &str, shape: &WallShape) -> Result<()> {
         let at = |key: &str| format!("{path}.{key}");
         let direction = |normal: Numbers<3>| self.direction(&at("normal"), normal);
         let axis = |from: Numbers<3>, to: Numbers<3>| {
@@ -230,16 +275,12 @@ impl Document<'_> {
                 self.finite(&at("center"), &center.0)?;
                 direction(normal).and(self.positive(&at("radius"), radius))
             }
+            WallShape::Mesh { scale, position, orientation, .. } => {
+                scale.map_or(Ok(()), |scale| self.positive(&at("scale"), scale))?;
+                position.map_or(Ok(()), |position| self.finite(&at("position"), &position.0))?;
+                self.quaternion(&at("orientation"), orientation)
+            }
         }
-    }
-
-    fn material(&self, keys: &Keys, path: &str, name: &str) -> Result<()> {
-        if keys.materials.contains_key(name) {
-            return Ok(());
-        }
-        let known: Vec<&str> = keys.materials.keys().map(String::as_str).collect();
-        let cure = suggestion(name, &known);
-        Err(self.error(path, format!("names `{name}`, but there is no [materials.{name}]; {cure}")))
     }
 
     fn name(&self, path: &str, name: &str) -> Result<()> {
@@ -263,7 +304,7 @@ impl Document<'_> {
         self.require(values.iter().all(|x| x.abs() < HUGE), path, "must be finite, and below 1e15")
     }
 
-    fn at_most(&self, path: &str, count: usize, most: usize) -> Result<()> {
+    pub fn at_most(&self, path: &str, count: usize, most: usize) -> Result<()> {
         self.require(count <= most, path, format!("has {count} entries; keep to {most}"))
     }
 

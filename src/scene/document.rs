@@ -1,11 +1,14 @@
 //! A parsed scene that remembers where each value was written, so that errors can point at it.
 
+use std::collections::BTreeMap;
 use std::fmt::Display;
+use std::io::ErrorKind;
 use std::ops::Range;
+use std::path::Path;
 
 use serde::Deserialize;
 use toml::Spanned;
-use toml::de::{DeTable, DeValue, Deserializer};
+use toml::de::{DeTable, DeValue, Deserializer, ValueDeserializer};
 
 use super::keys::{FORMAT, Keys};
 use super::{Scene, overrides};
@@ -50,6 +53,49 @@ impl<'a> Document<'a> {
                 .zip(span.as_ref())
                 .and_then(|(key, span)| key_within(self.root.get_ref(), key, span));
             error_at(self.scene, exact.or(span), in_plain_words(message))
+        })
+    }
+
+    /// Every value by its dotted path, with numbers in one spelling.
+    pub fn values(&self) -> BTreeMap<String, String> {
+        let mut pending: Vec<_> = self
+            .root
+            .get_ref()
+            .iter()
+            .map(|(key, value)| (key.get_ref().to_string(), value))
+            .collect();
+        let mut values = BTreeMap::new();
+        while let Some((path, value)) = pending.pop() {
+            match value.get_ref() {
+                DeValue::Table(table) => pending.extend(
+                    table.iter().map(|(key, it)| (format!("{path}.{}", key.get_ref()), it)),
+                ),
+                DeValue::Array(list) => pending
+                    .extend(list.iter().enumerate().map(|(at, it)| (format!("{path}.{at}"), it))),
+                other => {
+                    let number = f64::deserialize(ValueDeserializer::from(value.clone()))
+                        .ok()
+                        .map(|it| it.to_string());
+                    let word = other
+                        .as_str()
+                        .map(String::from)
+                        .or(other.as_bool().map(|it| it.to_string()));
+                    values.insert(path, number.or(word).unwrap_or_default());
+                }
+            }
+        }
+        values
+    }
+
+    /// Passes on what was read of the file that the value at `path` names.
+    pub fn readable<T>(&self, path: &str, file: &Path, read: std::io::Result<T>) -> Result<T> {
+        read.map_err(|cause| {
+            let cure = if cause.kind() == ErrorKind::FileTooLarge {
+                ""
+            } else {
+                "; paths start from the scene's folder"
+            };
+            self.error(path, format!("cannot be read at {}: {cause}{cure}", file.display()))
         })
     }
 

@@ -1,21 +1,56 @@
 //! What a scene may do, but seldom means to.
 
-use crate::model::{Grain, Kind, Model, SurfaceShape};
+use glam::DVec3;
+
+use crate::model::{Extent, Grain, Kind, Model, SurfaceShape};
 use crate::physics::motion::offset;
 
 /// The narrowphase has been tested up to this ratio of an ellipsoid's axes.
 const SLIMMEST: f64 = 10.0;
 
-pub fn doubts(model: &Model, grains: &[Grain<f64>], tolerance: f64) -> Vec<String> {
+/// A mesh is seldom narrower than so many of the largest grains, or wider.
+const MESH_SIZES: [f64; 2] = [2.0, 20_000.0];
+/// Nor so many times as wide as the space that the grains start in.
+const MESH_ROOM: f64 = 200.0;
+
+/// `centres` are where grains start or are fed, in solver units.
+pub fn doubts(
+    model: &Model,
+    grains: &[Grain<f64>],
+    centres: impl Iterator<Item = DVec3>,
+    tolerance: f64,
+) -> Vec<String> {
     let mut doubts = Vec::new();
     for sink in &model.sinks {
-        let count = grains.iter().filter(|grain| grain.position[2] < sink.below).count();
-        if count > 0 {
-            doubts.push(format!(
-                "{count} grains start below the sink `{}`, which removes them at once",
-                sink.name
-            ));
-        }
+        let count = grains.iter().filter(|grain| sink.zone.holds(grain.position)).count();
+        let place = match sink.zone.extent {
+            _ if count == 0 => continue,
+            Extent::Outside { .. } => "outside the domain".into(),
+            Extent::Below => format!("below the sink `{}`", sink.name),
+            _ => format!("in the sink `{}`", sink.name),
+        };
+        doubts.push(format!("{count} grains start {place}, which removes them at once"));
+    }
+    let (min, max) =
+        centres.fold((DVec3::MAX, DVec3::MIN), |(min, max), it| (min.min(it), max.max(it)));
+    let diameter = 2.0 * model.largest_radius;
+    for mesh in &model.meshes {
+        let across = DVec3::from(mesh.size.to_array()).max_element() / diameter;
+        let room = ((max - min).max_element() / diameter).max(10.0);
+        let cure = if across < MESH_SIZES[0] {
+            "check its `scale`"
+        } else if across > MESH_SIZES[1].min(MESH_ROOM * room) {
+            "if the file is in millimetres, set `scale = 0.001`"
+        } else {
+            continue;
+        };
+        doubts.push(format!(
+            "the mesh {} is {across:.1} grain diameters across, so its units may be wrong; {cure}",
+            mesh.file
+        ));
+    }
+    if model.period.is_some() && !model.bodies.is_empty() {
+        doubts.push("bodies do not repeat with the domain; keep them a grain's width from its periodic sides".into());
     }
     let forms = model.shapes.iter().flat_map(|shapes| &shapes.forms);
     let slimness =

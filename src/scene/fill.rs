@@ -30,19 +30,41 @@ struct Space<'a> {
     volume: f64,
 }
 
+pub fn volume_of(region: Region) -> f64 {
+    Space::new(Placed::new(&region.into()), &[]).volume
+}
+
+/// The corners of the box round a region.
+pub fn bounds_of(region: Region) -> [DVec3; 2] {
+    let Space { min, size, .. } = Space::new(Placed::new(&region.into()), &[]);
+    [min, min + size]
+}
+
 impl<'a> Fill<'a> {
     /// Each `stream` of one `seed` is independent of the others.
-    pub fn new(region: Region, walls: &'a [Placed], seed: u64, stream: usize) -> Self {
-        let state = xxhash_rust::xxh3::xxh3_128_with_seed(&(stream as u64).to_le_bytes(), seed);
+    pub fn new(region: Region, walls: &'a [Placed], seed: u64, stream: u64) -> Self {
+        let state = xxhash_rust::xxh3::xxh3_128_with_seed(&stream.to_le_bytes(), seed);
         Self { space: Space::new(Placed::new(&region.into()), walls), random: Pcg64::new(state, 0) }
     }
 
-    /// Radii drawn evenly from `radius` ± `spread` times that, the largest first.
-    pub fn radii(&mut self, count: usize, radius: f64, spread: f64) -> Vec<f64> {
-        let mut radii: Vec<f64> =
-            (0..count).map(|_| radius * (1.0 + spread * (2.0 * self.uniform() - 1.0))).collect();
-        radii.sort_unstable_by(|a, b| b.total_cmp(a));
-        radii
+    /// The volume of the region that lies below a height, and in no solid wall.
+    pub fn volume_below(&self, level: f64) -> f64 {
+        const SAMPLES: u32 = 1 << 18;
+        // These steps spread points through a cube more evenly than chance does.
+        const STEPS: DVec3 =
+            DVec3::new(0.819_172_513_396_164_5, 0.671_043_606_703_789_3, 0.549_700_477_901_970_3);
+        let Space { min, size, walls, .. } = self.space;
+        let (size, grain) =
+            (size.with_z((level - min.z).clamp(0.0, size.z)), size.length() / 1000.0);
+        let points =
+            (0..SAMPLES).map(|index| min + size * (STEPS * f64::from(index) + 0.5).fract());
+        let is_free = |point: &DVec3| {
+            self.space.depth(*point, grain) >= 0.0
+                && walls
+                    .iter()
+                    .all(|wall| wall.sheet.is_some() || wall.distance(*point, grain) >= 0.0)
+        };
+        size.element_product() * points.filter(is_free).count() as f64 / f64::from(SAMPLES)
     }
 
     /// A centre for each of `radii`, or else the number that would fit.
@@ -64,44 +86,58 @@ impl<'a> Fill<'a> {
         self.shake_lattice(radii, taken).map_err(|sites| sites.max(by_darts))
     }
 
-    /// Finds each of `seeds` a place, and an orientation unless it must `keep` its own, or else
-    /// returns the number that fit. A shape's inner sphere lies in the region, on the middle `plane`
-    /// if there is one.
+    /// Finds a seed a place within so many `tries`, and an orientation unless it must `keep` its own.
+    /// A shape's inner sphere lies in the region, on the middle `plane` if there is one.
+    pub fn dart(
+        &mut self,
+        catalogue: &Catalogue,
+        like: &Seed,
+        (keep, plane): (bool, Option<Plane>),
+        taken: &mut Occupancy,
+        tries: usize,
+    ) -> Option<Seed> {
+        let (inner, normal) =
+            (catalogue.inner(like), plane.map_or(DVec3::ZERO, |plane| DVec3::AXES[plane as usize]));
+        let room = (self.space.size - 2.0 * inner).max(DVec3::ZERO) * (1.0 - normal);
+        let seed = (0..tries).find_map(|_| {
+            let centre = self.space.min + self.space.size / 2.0 + room * (self.in_cube() - 0.5);
+            let orientation =
+                if keep { like.orientation } else { self.turn(catalogue, like, plane) };
+            let seed = Seed { centre, orientation, ..*like };
+            let is_free = self.space.depth(centre, inner)
+                >= if plane.is_some() { 0.0 } else { inner * (1.0 - 1e-9) }
+                && self.space.walls.iter().all(|wall| !catalogue.crosses(&seed, wall))
+                && taken
+                    .overlapping(centre, seed.radius, |other| catalogue.overlap(&seed, other))
+                    .is_none();
+            is_free.then_some(seed)
+        })?;
+        taken.insert_shape(seed);
+        Some(seed)
+    }
+
+    /// Does that for each of `seeds`, or else returns the number that fit.
     pub fn scatter(
         &mut self,
         catalogue: &Catalogue,
         seeds: &mut [Seed],
-        (keep, plane): (bool, Option<Plane>),
+        (keeps, plane): (&[bool], Option<Plane>),
         taken: &mut Occupancy,
     ) -> Result<(), usize> {
         let before = taken.count();
-        let normal = plane.map_or(DVec3::ZERO, |plane| DVec3::AXES[plane as usize]);
         for index in 0..seeds.len() {
-            let (inner, like) = (catalogue.inner(&seeds[index]), seeds[index]);
-            let room = (self.space.size - 2.0 * inner).max(DVec3::ZERO) * (1.0 - normal);
-            let free = (0..DARTS_PER_GRAIN).find_map(|_| {
-                let centre = self.space.min + self.space.size / 2.0 + room * (self.in_cube() - 0.5);
-                let orientation =
-                    if keep { like.orientation } else { self.turn(catalogue, &like, plane) };
-                let seed = Seed { centre, orientation, ..like };
-                let is_free = self.space.depth(centre, inner)
-                    >= if plane.is_some() { 0.0 } else { inner * (1.0 - 1e-9) }
-                    && self.space.walls.iter().all(|wall| !catalogue.crosses(&seed, wall))
-                    && taken
-                        .overlapping(centre, seed.radius, |other| catalogue.overlap(&seed, other))
-                        .is_none();
-                is_free.then_some(seed)
-            });
-            if let Some(seed) = free {
+            if let Some(seed) =
+                self.dart(catalogue, &seeds[index], (keeps[index], plane), taken, DARTS_PER_GRAIN)
+            {
                 seeds[index] = seed;
-                taken.insert_shape(seed);
                 continue;
             }
             // Nearly round shapes jam sooner at random than their outer spheres do on a lattice.
             taken.truncate(before);
             let radii: Vec<_> = seeds.iter().map(|seed| seed.radius).collect();
             let sites = if plane.is_some() { Err(0) } else { self.shake_lattice(&radii, taken) };
-            for (seed, centre) in seeds.iter_mut().zip(sites.map_err(|sites| sites.max(index))?) {
+            let sites = sites.map_err(|sites| sites.max(index))?;
+            for ((seed, &keep), centre) in seeds.iter_mut().zip(keeps).zip(sites) {
                 let orientation =
                     if keep { seed.orientation } else { self.turn(catalogue, seed, None) };
                 *seed = Seed { centre, orientation, ..*seed };
@@ -169,7 +205,7 @@ impl<'a> Fill<'a> {
         Ok(sites)
     }
 
-    fn uniform(&mut self) -> f64 {
+    pub fn uniform(&mut self) -> f64 {
         (self.random.next_u64() >> 11) as f64 / (1_u64 << 53) as f64
     }
 
@@ -202,11 +238,9 @@ impl<'a> Space<'a> {
                 let [min, max] = [min, max].map(|corner| DVec3::from(corner.to_array()));
                 (min, max, (max - min).element_product())
             }
-            SurfaceShape::Plane { .. } | SurfaceShape::Ball { .. } => {
-                (DVec3::ZERO, DVec3::ZERO, 0.0)
-            }
+            _ => (DVec3::ZERO, DVec3::ZERO, 0.0),
         };
-        Self { region, walls, min: region.anchor + min, size: max - min, volume }
+        Self { min: region.anchor + min, region, walls, size: max - min, volume }
     }
 
     fn is_free(&self, centre: DVec3, radius: f64, taken: &Occupancy) -> bool {

@@ -1,18 +1,25 @@
 //! Makes the grains of every `[[grains]]` table, and checks that they can start where they are.
 
+use std::f64::consts::FRAC_PI_6;
+
 use glam::DVec3;
 
 use super::document::Document;
 use super::fill::Fill;
-use super::keys::{Grains, Keys, Shape};
+use super::keys::{self, Domain, Grains, Keys, Shape};
+use super::materials::Materials;
 use super::occupancy::Occupancy;
+use super::provenance::Start;
 use super::seed::{Seed, normalised};
 use super::shapes::{Catalogue, Traits, UNIT_SPHERE};
+use super::sizes::Sizes;
 use super::table::Table;
 use super::walls::Placed;
-use crate::Result;
 use crate::model::{Kind, Units};
+use crate::{Error, Result};
 
+/// The packing fraction that a fill to a level expects its bed to settle at.
+const SETTLED: f64 = 0.6;
 /// Beyond this the largest grain has too many neighbours for one step to list.
 const WIDEST_SIZE_RATIO: f64 = 50.0;
 
@@ -52,81 +59,227 @@ impl Former<'_> {
     }
 }
 
-/// The seeds of each `[[grains]]` table, in order. `obstacles` are what to call each, and where it is.
-pub fn make(
-    document: &Document,
-    keys: &Keys,
-    catalogue: &mut Catalogue,
-    obstacles: &(Vec<String>, Vec<Placed>),
-    warnings: &mut Vec<String>,
-) -> Result<Vec<Vec<Seed>>> {
-    let mut groups = vec![Vec::new(); keys.grains.len()];
-    let (mut tables, mut fills) = (Vec::new(), Vec::new());
-    for (index, grains) in keys.grains.iter().enumerate() {
-        let mut former = Former { catalogue, traits: grains.traits(), last: None };
-        if let Some(file) = &grains.file {
-            let path = document.scene.folder.join(file);
-            let (table, seeds) = Table::read(&path, grains.shape.as_ref(), &mut former, warnings)?;
-            tables.push((index, table));
-            groups[index] = seeds;
-        } else if let Some(shape) = &grains.shape {
-            let like = former.seed(shape, normalised(grains.orientation));
-            let velocity = grains.velocity.map_or(DVec3::ZERO, |velocity| velocity.0.into());
-            let like = Seed { velocity, ..like };
-            let spread = grains.spread.unwrap_or(0.0);
-            fills.push((
-                index,
-                like,
-                [-spread, spread].map(|by| resized(catalogue, &like, like.radius * (1.0 + by))),
-            ));
-        }
-    }
-    let all = groups.iter().flatten().chain(fills.iter().flat_map(|fill| &fill.2));
-    let (smallest, largest) = all.fold((f64::MAX, 0.0_f64), |(low, high), seed| {
-        (low.min(catalogue.inner(seed)), high.max(full_grown(catalogue, seed)))
-    });
-    if largest > WIDEST_SIZE_RATIO * smallest {
-        let problem = format!(
-            "has radii from {smallest} to {largest} m, counting half the least width and half the full-grown \
-             length of a shape; keep their ratio to {WIDEST_SIZE_RATIO}"
-        );
-        return Err(document.error("grains", problem));
+/// Grains that differ only in size.
+pub struct Kindred {
+    pub like: Seed,
+    /// Without these, radii lie evenly within `spread` times that of `like`.
+    pub sizes: Option<Sizes>,
+    pub spread: f64,
+}
+
+impl Kindred {
+    /// The one that `share` of them are smaller than.
+    pub fn at(&self, catalogue: &Catalogue, share: f64) -> Seed {
+        let Self { like, sizes, spread } = self;
+        let scale = sizes.as_ref().map_or(1.0 + spread * (2.0 * share - 1.0), |sizes| {
+            sizes.quantile(share) / (catalogue.volume(like.form, like.radius) / FRAC_PI_6).cbrt()
+        });
+        resized(catalogue, like, like.radius * scale)
     }
 
-    let mut taken = check_tables(&tables, &groups, catalogue, obstacles, largest)?;
-    // The largest first, since small grains fit between large ones and not the other way round.
-    fills.sort_by(|a, b| b.2[1].radius.total_cmp(&a.2[1].radius));
-    for (index, like, _) in fills {
-        let grains = &keys.grains[index];
-        let (Some(count), Some(region)) = (grains.count, grains.region) else { continue };
-        let mut fill = Fill::new(region, &obstacles.1, keys.run.seed.unwrap_or(1), index);
-        let radii = fill.radii(count as usize, like.radius, grains.spread.unwrap_or(0.0));
-        let mut seeds: Vec<_> =
-            radii.iter().map(|&radius| resized(catalogue, &like, radius)).collect();
-        let is_round = catalogue.kind(&like) == Kind::Sphere && !taken.has_shapes();
-        let placed = if is_round && keys.run.plane.is_none() {
-            let centres = fill.place(&radii, &mut taken);
+    pub fn extremes(&self, catalogue: &Catalogue) -> [Seed; 2] {
+        [0.0, 1.0].map(|share| self.at(catalogue, share))
+    }
+
+    pub fn mean_volume(&self, catalogue: &Catalogue) -> f64 {
+        let even =
+            || catalogue.volume(self.like.form, self.like.radius) * (1.0 + self.spread.powi(2));
+        self.sizes.as_ref().map_or_else(even, Sizes::mean_volume)
+    }
+}
+
+impl Grains {
+    /// Of a fill.
+    pub fn kindred(&self, catalogue: &mut Catalogue, materials: &mut Materials) -> Option<Kindred> {
+        let material = materials.number(
+            self.material.as_ref().filter(|_| self.region.is_some())?,
+            self.group.as_deref(),
+        );
+        let mut former = Former { catalogue, traits: self.traits(), last: None };
+        let like =
+            former.seed(self.shape.as_ref().unwrap_or(&UNIT_SPHERE), normalised(self.orientation));
+        let velocity = self.velocity.map_or(DVec3::ZERO, |velocity| velocity.0.into());
+        let sizes = self.sizes.as_ref().map(keys::Sizes::resolved);
+        Some(Kindred {
+            like: Seed { velocity, material, ..like },
+            sizes,
+            spread: self.spread.unwrap_or(0.0),
+        })
+    }
+
+    /// The key that says how many a fill has, and how many that is among these walls.
+    pub fn amount(&self, (volume, density): (f64, f64), walls: &[Placed]) -> (&'static str, u64) {
+        let solid = |(level, region)| {
+            self.packing.unwrap_or(SETTLED) * Fill::new(region, walls, 0, 0).volume_below(level)
+        };
+        match (self.mass, self.level.zip(self.region)) {
+            (Some(mass), _) => ("mass", (mass / density / volume).round() as u64),
+            (_, Some(below)) => ("level", (solid(below) / volume).round() as u64),
+            _ => ("count", self.count.unwrap_or(0)),
+        }
+    }
+}
+
+/// What the grains of a scene are made in.
+pub struct Workshop<'a> {
+    pub document: &'a Document<'a>,
+    pub keys: &'a Keys,
+    pub catalogue: Catalogue,
+    pub materials: Materials<'a>,
+    pub warnings: Vec<String>,
+}
+
+/// Where given grains came from, to say which is at fault.
+enum Origin {
+    Table(Table),
+    Checkpoint(String),
+}
+
+impl Origin {
+    fn place(&self, row: usize) -> String {
+        match self {
+            Self::Table(table) => table.place(row),
+            Self::Checkpoint(name) => format!("{name}, grain {row}"),
+        }
+    }
+
+    fn error(&self, row: usize, problem: String) -> Error {
+        match self {
+            Self::Table(table) => table.error(row, problem),
+            Self::Checkpoint(_) => Error::input(format!("{}: {problem}", self.place(row))),
+        }
+    }
+}
+
+impl Workshop<'_> {
+    /// The seeds of each `[[grains]]` table, in order. `obstacles` are what to call each, and where
+    /// it is. `fed` are the least and the largest grains of each source.
+    pub fn make(
+        &mut self,
+        obstacles: &(Vec<String>, Vec<Placed>),
+        start: Option<&Start>,
+        fed: &[Seed],
+    ) -> Result<Vec<Vec<Seed>>> {
+        let mut groups = vec![Vec::new(); self.keys.grains.len()];
+        let (mut tables, mut fills) = (Vec::new(), Vec::new());
+        for (index, grains) in self.keys.grains.iter().enumerate() {
+            if let Some(start) = start.filter(|start| start.table == index) {
+                groups[index] = start.seeds(self)?;
+                tables.push((index, Origin::Checkpoint(start.name.clone())));
+            } else if let (Some(file), Some(material)) = (&grains.file, &grains.material) {
+                let (path, material) = (
+                    self.document.scene.folder.join(file),
+                    self.materials.number(material, grains.group.as_deref()),
+                );
+                let mut former =
+                    Former { catalogue: &mut self.catalogue, traits: grains.traits(), last: None };
+                let (table, seeds) =
+                    Table::read(&path, grains.shape.as_ref(), &mut former, &mut self.warnings)?;
+                tables.push((index, Origin::Table(table)));
+                groups[index] = seeds.into_iter().map(|seed| Seed { material, ..seed }).collect();
+            } else {
+                fills.extend(
+                    grains
+                        .kindred(&mut self.catalogue, &mut self.materials)
+                        .map(|kindred| (index, kindred)),
+                );
+            }
+        }
+        let catalogue = &self.catalogue;
+        let extremes: Vec<_> = fills.iter().flat_map(|fill| fill.1.extremes(catalogue)).collect();
+        let all = groups.iter().flatten().chain(&extremes).chain(fed);
+        let (smallest, largest) = all.fold((f64::MAX, 0.0_f64), |(low, high), seed| {
+            (low.min(catalogue.inner(seed)), high.max(full_grown(catalogue, seed)))
+        });
+        if largest > WIDEST_SIZE_RATIO * smallest * (1.0 + 1e-9) {
+            let problem = format!(
+                "has radii from {smallest} to {largest} m, counting half the least width and half the full-grown \
+                 length of a shape; keep their ratio to {WIDEST_SIZE_RATIO}"
+            );
+            return Err(self
+                .document
+                .error(if self.keys.grains.is_empty() { "sources" } else { "grains" }, problem));
+        }
+        if let Some(domain) = self.keys.domain.as_ref().filter(|_| largest > 0.0) {
+            self.document.check_periods(domain, largest)?;
+        }
+
+        let mut taken = check_tables(&tables, &groups, catalogue, obstacles, largest)?;
+        let walls: Vec<_> = obstacles
+            .1
+            .iter()
+            .cloned()
+            .chain(self.keys.domain.iter().flat_map(Domain::seams))
+            .collect();
+        // The largest first, since small grains fit between large ones and not the other way round.
+        fills.sort_by(|a, b| {
+            b.1.at(catalogue, 1.0).radius.total_cmp(&a.1.at(catalogue, 1.0).radius)
+        });
+        while let Some(region) = fills.first().and_then(|fill| self.keys.grains[fill.0].region) {
+            let mixture: Vec<_> = fills
+                .extract_if(.., |fill| self.keys.grains[fill.0].region == Some(region))
+                .collect();
+            let mut fill =
+                Fill::new(region, &walls, self.keys.run.seed.unwrap_or(1), mixture[0].0 as u64);
+            for (index, seed) in self.mix(&mut fill, &mixture, &walls, &mut taken)? {
+                if too_far(seed.centre, largest) {
+                    return Err(self.document.error(&format!("grains.{index}.region"), TOO_FAR));
+                }
+                groups[index].push(seed);
+            }
+        }
+        Ok(groups)
+    }
+
+    /// Places the fills of one region together, and gives each seed with its table.
+    fn mix(
+        &self,
+        fill: &mut Fill,
+        mixture: &[(usize, Kindred)],
+        walls: &[Placed],
+        taken: &mut Occupancy,
+    ) -> Result<Vec<(usize, Seed)>> {
+        let (catalogue, plane, mut drawn) = (&self.catalogue, self.keys.run.plane, Vec::new());
+        let amount = |(index, kindred): &(usize, Kindred)| {
+            let each =
+                (kindred.mean_volume(catalogue), self.materials.density(kindred.like.material));
+            let (key, count) = self.keys.grains[*index].amount(each, walls);
+            (format!("grains.{index}.{key}"), count)
+        };
+        for part @ (index, kindred) in mixture {
+            let (path, count) = amount(part);
+            self.document.require(count > 0, &path, "makes less than one grain; raise it")?;
+            for rank in 0..count {
+                // One from each slice of a distribution, which follows its curve closely.
+                let share = if kindred.sizes.is_some() {
+                    (rank as f64 + 0.5) / count as f64
+                } else {
+                    fill.uniform()
+                };
+                drawn.push((*index, kindred.at(catalogue, share)));
+            }
+        }
+        drawn.sort_by(|a, b| b.1.radius.total_cmp(&a.1.radius));
+        let (tables, mut seeds): (Vec<_>, Vec<_>) = drawn.into_iter().unzip();
+        let is_round = mixture.iter().all(|part| catalogue.kind(&part.1.like) == Kind::Sphere);
+        let placed = if is_round && !taken.has_shapes() && plane.is_none() {
+            let centres =
+                fill.place(&seeds.iter().map(|seed| seed.radius).collect::<Vec<_>>(), taken);
             centres.map(|centres| {
                 seeds.iter_mut().zip(centres).for_each(|(seed, centre)| seed.centre = centre)
             })
         } else {
-            fill.scatter(
-                catalogue,
-                &mut seeds,
-                (grains.orientation.is_some(), keys.run.plane),
-                &mut taken,
-            )
+            let keeps: Vec<_> =
+                tables.iter().map(|&index| self.keys.grains[index].orientation.is_some()).collect();
+            fill.scatter(catalogue, &mut seeds, (&keeps, plane), taken)
         };
         placed.map_err(|room| {
-            let problem = format!("is {count}, but the region has room for about {room}; lower it, or enlarge the region");
-            document.error(&format!("grains.{index}.count"), problem)
+            let (path, count) = (amount(&mixture[0]).0, seeds.len());
+            let problem = format!("makes {count} grains in all, but the region has room for about {room}; lower it, or enlarge the region");
+            self.document.error(&path, problem)
         })?;
-        if seeds.iter().any(|seed| too_far(seed.centre, largest)) {
-            return Err(document.error(&format!("grains.{index}.region"), TOO_FAR));
-        }
-        groups[index] = seeds;
+        Ok(tables.into_iter().zip(seeds).collect())
     }
-    Ok(groups)
 }
 
 /// Scaled as if to `radius`; but of a capsule that grows, only the length between the caps.
@@ -150,7 +303,7 @@ pub fn too_far(point: DVec3, largest_radius: f64) -> bool {
 
 /// Some overlap is eased out as the run goes. A centre inside another body is a mistake.
 fn check_tables(
-    tables: &[(usize, Table)],
+    tables: &[(usize, Origin)],
     groups: &[Vec<Seed>],
     catalogue: &Catalogue,
     (names, walls): &(Vec<String>, Vec<Placed>),

@@ -5,17 +5,29 @@ mod build;
 mod check;
 mod clump;
 mod document;
+mod domain;
 mod doubts;
+mod feed;
 mod fill;
 mod forces;
+mod gauges;
 mod grains;
 mod keys;
+mod lines;
+mod materials;
+mod meshes;
+mod motions;
 mod occupancy;
 mod overrides;
+mod provenance;
 mod seed;
 mod shapes;
+mod sizes;
 mod solver;
+mod sources;
+mod surfaces;
 mod table;
+mod tree;
 mod triangles;
 mod walls;
 
@@ -23,6 +35,9 @@ use std::path::{Path, PathBuf};
 
 pub use self::build::{Checked, Settings, Setup};
 pub use self::document::suggestion;
+pub use self::feed::{Feeder, Rate, Source};
+pub use self::keys::FrameFormat;
+pub use self::provenance::Provenance;
 use crate::{Error, Result};
 
 /// The TOML text of a scene, with any values set over it. It is checked when a simulation is made.

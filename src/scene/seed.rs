@@ -5,7 +5,7 @@ use glam::{DQuat, DVec3, DVec4};
 use super::keys::Numbers;
 use super::shapes::{Catalogue, plain};
 use super::walls::Placed;
-use crate::model::{Grain, Kind, Units, V3};
+use crate::model::{Forest, Grain, Kind, Units, V3, Wall};
 use crate::physics::meeting::{Meeting, Obstacle};
 use crate::physics::solid::Solid;
 
@@ -20,6 +20,7 @@ pub struct Seed {
     /// The distance to its furthest point.
     pub radius: f64,
     pub form: u32,
+    pub material: u16,
 }
 
 pub const UPRIGHT: [f64; 4] = [1.0, 0.0, 0.0, 0.0];
@@ -37,6 +38,18 @@ pub fn parts(turn: DQuat) -> [f64; 4] {
 }
 
 impl Seed {
+    pub fn of(grain: &Grain<f64>, units: Units) -> Self {
+        Self {
+            centre: units.point_in_metres(grain.position).into(),
+            velocity: (grain.velocity * units.metres).to_array().into(),
+            angular_velocity: (grain.spin * grain.radius.recip()).to_array().into(),
+            orientation: grain.orientation,
+            radius: grain.radius * units.metres,
+            form: grain.form,
+            material: grain.material,
+        }
+    }
+
     pub fn grain(&self, units: Units, mass: f64) -> Grain<f64> {
         Grain {
             position: units.point(self.centre.to_array()),
@@ -46,6 +59,7 @@ impl Seed {
             radius: self.radius / units.metres,
             inverse_mass: units.kilograms / mass,
             form: self.form,
+            material: self.material,
             ..Grain::default()
         }
     }
@@ -86,10 +100,11 @@ impl Catalogue {
         let back = wall.turn.inverse();
         let orientation = parts(back * quaternion(seed.orientation));
         let seen = Seed { centre: back * (seed.centre - wall.anchor), orientation, ..*seed };
-        self.meets(
-            &self.solid(&seen, DVec3::ZERO, seed.radius),
-            Obstacle::Wall([0; 3], &wall.shape_in(seed.radius)),
-        )
+        let (none, sheet) = (Forest::default(), wall.sheet.as_deref());
+        let (forest, metres) =
+            sheet.map_or((&none, seed.radius), |sheet| (&sheet.tree, sheet.metres));
+        let wall = Wall::still([0; 3], wall.shape_in(metres));
+        self.meets(&self.solid(&seen, DVec3::ZERO, metres), Obstacle::Wall(&wall, forest))
     }
 
     fn meets(&self, solid: &Solid<f64>, other: Obstacle<f64>) -> bool {

@@ -4,6 +4,7 @@ use std::f64::consts::{FRAC_PI_3, LN_2, PI, TAU};
 use std::mem::discriminant;
 
 use glam::{DQuat, DVec3, DVec4, Vec4Swizzles};
+use serde::{Deserialize, Serialize};
 
 use super::check::HUGE;
 use super::clump;
@@ -19,11 +20,13 @@ pub struct Catalogue {
     pub forms: Vec<Form<f64>>,
     pub members: Vec<[f64; 4]>,
     pub looks: Vec<Look>,
+    /// What each form was made from.
+    pub recipes: Vec<(keys::Shape, Traits)>,
     volumes: Vec<f64>,
 }
 
 /// The keys beside a shape that its form takes in.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, Deserialize, Serialize)]
 pub struct Traits {
     pub beads: Option<u32>,
     pub force: Option<Vector>,
@@ -144,8 +147,13 @@ impl keys::Shape {
 
 impl Catalogue {
     pub fn new() -> Self {
-        let mut it =
-            Self { forms: Vec::new(), members: Vec::new(), looks: Vec::new(), volumes: Vec::new() };
+        let mut it = Self {
+            forms: Vec::new(),
+            members: Vec::new(),
+            looks: Vec::new(),
+            recipes: Vec::new(),
+            volumes: Vec::new(),
+        };
         it.add(&UNIT_SPHERE, &Traits::default());
         it
     }
@@ -225,6 +233,7 @@ impl Catalogue {
         });
         self.forms.push(form);
         self.volumes.push(volume);
+        self.recipes.push((shape.clone(), *traits));
         self.looks.push(Look { shape: shape_seen, frame });
         self.forms.len() as u32 - 1
     }

@@ -1,23 +1,42 @@
-//! Turns a wall's keys into the surfaces that grains touch.
+//! Turns a wall's keys into a surface in metres.
+
+use std::sync::Arc;
 
 use glam::{DQuat, DVec3};
 
+use super::document::Document;
 use super::keys::{Keys, Numbers, WallShape};
+use super::meshes::Sheet;
+use super::shapes::plain;
+use crate::Result;
 use crate::model::{SurfaceShape, V3};
+use crate::physics::mesh::Shields;
 use crate::physics::surface::distance;
 
 /// A surface and its anchor, in metres.
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub struct Placed {
     pub anchor: DVec3,
-    /// Only a body is ever turned.
+    /// Only a body or a wall that has moved is ever turned.
     pub turn: DQuat,
     pub shape: SurfaceShape<f64>,
     /// Whether it is the thing itself, and not only a block round it.
     pub is_exact: bool,
+    pub sheet: Option<Arc<Sheet>>,
 }
 
 impl Placed {
+    /// A wall of the scene, with its triangles if it has any.
+    pub fn read(document: &Document, index: usize, shape: &WallShape) -> Result<Self> {
+        let sheet = Sheet::read(document, &format!("walls.{index}.shape"), shape)?;
+        let placed = Self::new(shape);
+        Ok(Self {
+            anchor: sheet.as_ref().map_or(placed.anchor, |it| it.0),
+            sheet: sheet.map(|it| it.1),
+            ..placed
+        })
+    }
+
     pub fn new(shape: &WallShape) -> Self {
         let point = |numbers: Numbers<3>| DVec3::from(numbers.0);
         let unit = |direction: DVec3| V3::from(direction.normalize().to_array());
@@ -46,8 +65,11 @@ impl Placed {
                 let axis = unit(point(normal));
                 (point(center), SurfaceShape::Revolved { axis, from: [0.0; 2], to: [radius, 0.0] })
             }
+            WallShape::Mesh { .. } => {
+                (DVec3::ZERO, SurfaceShape::Mesh { root: 0, facet: 0, flat: 0.0 })
+            }
         };
-        Self { anchor, turn: DQuat::IDENTITY, shape, is_exact: true }
+        Self { anchor, turn: DQuat::IDENTITY, shape, is_exact: true, sheet: None }
     }
 
     /// The same surface, measured in units of `metres` each.
@@ -55,7 +77,7 @@ impl Placed {
         let scale = |x: f64| x / metres;
         match self.shape {
             SurfaceShape::Ball { radius } => SurfaceShape::Ball { radius: scale(radius) },
-            plane @ SurfaceShape::Plane { .. } => plane,
+            same @ (SurfaceShape::Plane { .. } | SurfaceShape::Mesh { .. }) => same,
             SurfaceShape::Block { min, max } => {
                 SurfaceShape::Block { min: min.map(scale), max: max.map(scale) }
             }
@@ -73,8 +95,14 @@ impl Placed {
         is_fault && self.distance(centre, radius) < -1e-9 * radius
     }
 
-    /// The signed distance to `point`. `grain` is the length below which rounding does not matter.
+    /// The signed distance to `point`. `grain` is the length below which rounding does not matter,
+    /// and beyond twice which a mesh is not searched.
     pub fn distance(&self, point: DVec3, grain: f64) -> f64 {
+        if let Some(Sheet { tree, metres, .. }) = self.sheet.as_deref() {
+            let point = plain(self.turn.inverse() * (point - self.anchor) / *metres);
+            let nearest = tree.nearest(0, point, 2.0 * grain / metres, Shields::NONE);
+            return nearest.map_or(2.0 * grain, |facet| facet.distance * metres);
+        }
         distance(
             &self.shape_in(grain),
             (self.turn.inverse() * (point - self.anchor) / grain).to_array().into(),
@@ -82,7 +110,7 @@ impl Placed {
         .0 * grain
     }
 
-    /// Moves the anchor of a flat wall beside the grains, where `f32` offsets from it are most exact.
+    /// Moves the anchor of a flat wall or a mesh beside the grains, where `f32` offsets from it are most exact.
     pub fn anchored_near(self, grains: DVec3) -> Self {
         let (wide, offset) = (|v: V3<f64>| DVec3::from(v.to_array()), grains - self.anchor);
         match self.shape {
@@ -98,6 +126,10 @@ impl Placed {
                     ..self
                 }
             }
+            SurfaceShape::Mesh { .. } => {
+                let size = self.sheet.as_ref().map_or(DVec3::ZERO, |sheet| sheet.size);
+                Self { anchor: self.anchor + offset.clamp(DVec3::ZERO, size), ..self }
+            }
             SurfaceShape::Ball { .. } | SurfaceShape::Revolved { .. } => self,
         }
     }
@@ -107,14 +139,18 @@ impl Placed {
         let SurfaceShape::Revolved { axis, from, to } = self.shape else { return None };
         let narrow = from[1] != to[1] && from[0].min(to[0]) < 1.5 * largest_radius;
         let shape = SurfaceShape::Revolved { axis, from: [-from[0], from[1]], to: [-to[0], to[1]] };
-        narrow.then_some(Self { shape, ..*self })
+        narrow.then(|| Self { shape, ..self.clone() })
     }
 }
 
 /// What stands at the start, the walls and then the bodies, with what to call each.
-pub fn obstacles(keys: &Keys, bodies: impl Iterator<Item = Placed>) -> (Vec<String>, Vec<Placed>) {
-    let standing = keys.walls.iter().filter(|wall| wall.until != Some(0.0));
-    let walls = standing.map(|wall| (format!("wall `{}`", wall.name), Placed::new(&wall.shape)));
+pub fn obstacles(
+    keys: &Keys,
+    walls: &[Placed],
+    bodies: impl Iterator<Item = Placed>,
+) -> (Vec<String>, Vec<Placed>) {
+    let standing = keys.walls.iter().zip(walls).filter(|(wall, _)| wall.until != Some(0.0));
+    let walls = standing.map(|(wall, placed)| (format!("wall `{}`", wall.name), placed.clone()));
     let bodies = keys.bodies.iter().map(|body| format!("body `{}`", body.name)).zip(bodies);
     walls.chain(bodies).unzip()
 }

@@ -3,8 +3,10 @@
 //! Every choice follows from the statuses alone, never from timing, so that runs repeat exactly.
 //! Errors are overlaps, in units of the scene's tolerance.
 
+use serde::{Deserialize, Serialize};
+
 use super::scales::Scales;
-use crate::backend::{Census, Plan, Status, Watch};
+use crate::backend::{Census, MOST_STEPS_IN_EPOCH, Plan, Status, Watch};
 use crate::model::{Model, Solver, WarmStart};
 use crate::physics::contact::{BREACH, Step};
 use crate::physics::grid::Grid;
@@ -34,7 +36,6 @@ const SWEEPS_PER_BORNE_LAYER: f64 = 3.0;
 const MOST_BOOST: f64 = 32.0;
 const FASTEST_WARM_RATE: f64 = 0.05;
 
-const MOST_STEPS_IN_EPOCH: f64 = 16.0;
 /// In radii.
 const LEAST_SKIN: f64 = 0.25;
 const LEAST_MARGIN: f64 = 0.01;
@@ -55,6 +56,12 @@ pub struct Controller {
     scales: Scales,
     is_overdamped: bool,
     longest_turn: f64,
+    course: Course,
+}
+
+/// What it has learnt so far.
+#[derive(Clone, Debug, Deserialize, Serialize)]
+pub struct Course {
     next_id: u32,
     step: f64,
     /// Multiplies the sweeps: for a while after a failure, or for good where the step is fixed.
@@ -80,14 +87,9 @@ impl Controller {
     pub fn new(model: &Model, settings: Settings, census: Census, inherited: f64) -> Self {
         let next_id = (census.grains + census.sunk.iter().map(|sunk| sunk.0).sum::<u64>()) as u32;
         let scales = Scales::new(model, &settings, census);
-        Self {
-            step: settings.time_step.unwrap_or(scales.natural_step),
-            settings,
-            solver: model.solver,
-            is_overdamped: model.is_overdamped(),
-            longest_turn: if model.refines() { LONGEST_REFINED_TURN } else { LONGEST_TURN },
+        let course = Course {
             next_id,
-            scales,
+            step: settings.time_step.unwrap_or(scales.natural_step),
             boost: 1.0,
             usual_depth: 1.0,
             borne_depth: 1.0,
@@ -98,7 +100,33 @@ impl Controller {
             inherited,
             failures: 0,
             converged: false,
+        };
+        Self {
+            settings,
+            solver: model.solver,
+            is_overdamped: model.is_overdamped(),
+            longest_turn: if model.refines() { LONGEST_REFINED_TURN } else { LONGEST_TURN },
+            scales,
+            course,
         }
+    }
+
+    pub fn course(&self) -> &Course {
+        &self.course
+    }
+
+    pub fn with_course(self, course: Course) -> Self {
+        Self { course, ..self }
+    }
+
+    pub fn next_id(&self) -> u32 {
+        self.course.next_id
+    }
+
+    /// Counts grains that have been fed, of which so many are `new`.
+    pub fn admit(&mut self, fed: &Census, new: u32) {
+        self.scales.census.merge(fed);
+        self.course.next_id += new;
     }
 
     pub fn scales(&self) -> &Scales {
@@ -112,45 +140,51 @@ impl Controller {
     /// The step that it wants, even if that is shorter than a fixed one.
     fn safe_step(&self) -> f64 {
         let turning = self.settings.time_step.unwrap_or(self.longest_turn / self.census().top_turn);
-        self.step.min(self.scales.longest_step()).min(turning)
+        self.course.step.min(self.scales.longest_step()).min(turning)
     }
 
     /// The top speed, if it rather than accuracy is what keeps the step short.
     pub fn hindering_speed(&self) -> Option<f64> {
-        let wanted = self.settings.time_step.unwrap_or(0.5 * self.step);
-        (self.step.min(self.scales.longest_step()) < wanted)
+        let wanted = self.settings.time_step.unwrap_or(0.5 * self.course.step);
+        (self.course.step.min(self.scales.longest_step()) < wanted)
             .then_some(0.5 * self.scales.diameter * self.census().top_pace)
     }
 
     /// An epoch of no steps, which measures the starting state and gives its overlaps an allowance.
     pub fn survey(&self, time: f64) -> Plan {
-        Plan { steps: 0, inherit: true, ..self.plan(time, self.step).0 }
+        Plan { steps: 0, inherit: true, ..self.plan([0.0, time], self.course.step).0 }
     }
 
     /// The next epoch, and whether it covers all of `remaining`.
-    pub fn plan(&self, time: f64, remaining: f64) -> (Plan, bool) {
+    pub fn plan(&self, [start, time]: [f64; 2], remaining: f64) -> (Plan, bool) {
         let steps_left = (remaining / self.safe_step() - 1e-6).ceil().max(1.0);
         let seconds = remaining / steps_left;
-        let longest = (self.scales.longest_epoch(seconds) / seconds).min(self.epoch_steps);
+        let longest = (self.scales.longest_epoch(seconds) / seconds).min(self.course.epoch_steps);
         let steps = (steps_left / (steps_left / longest.floor().max(1.0)).ceil()).ceil();
 
-        let depth = self.scales.depth().max(self.usual_depth);
+        let depth = self.scales.depth().max(self.course.usual_depth);
         let slowness = self.solver.method.slowness();
-        let for_bodies = SWEEPS_PER_BORNE_LAYER * self.borne_depth * self.scales.share_of_bodies();
-        let wanted =
-            (SWEEPS_PER_LAYER * depth).max(for_bodies).max(LEAST_SWEEPS) * self.boost * slowness;
+        let for_bodies =
+            SWEEPS_PER_BORNE_LAYER * self.course.borne_depth * self.scales.share_of_bodies();
+        let wanted = (SWEEPS_PER_LAYER * depth).max(for_bodies).max(LEAST_SWEEPS)
+            * self.course.boost
+            * slowness;
         let sweeps = self.settings.iterations.map_or(wanted.round(), f64::from);
         // A sliver of a step before a sample must not fling out a whole step's overlap.
         let weight = (2.0 * seconds / self.safe_step()).min(1.0);
         // Easing that only moves overlap to other pairs has met a jam.
-        let unhurried = if self.failures > 0 { 0.0 } else { (1.0 - self.standing_error).max(0.0) };
+        let unhurried = if self.course.failures > 0 {
+            0.0
+        } else {
+            (1.0 - self.course.standing_error).max(0.0)
+        };
         let step = Step {
             seconds,
             warm_rate: self.warm_rate(sweeps / slowness, depth),
             warmth: f64::from(self.solver.warm_start != WarmStart::Cold),
             easing: self.scales.easing_speed() * unhurried,
             easing_stress: self.scales.easing_stress(),
-            inherited: 3.0 * self.inherited,
+            inherited: 3.0 * self.course.inherited,
             firmness: weight * self.solver.stabilisation.unwrap_or(1.0),
             // Only inertia can turn a push into a bounce.
             recovery: if self.is_overdamped || self.solver.stabilisation.is_some() {
@@ -166,20 +200,22 @@ impl Controller {
             probe: self.scales.diameter / seconds,
         };
         let plan = Plan {
+            start,
             time,
+            bounce_speed: self.scales.bounce_speed(self.settings.overlap, seconds),
             steps: steps as u32,
             step,
             sweeps: sweeps as u32,
             later_sweeps: self.settings.iterations.unwrap_or((LATER_EFFORT * sweeps).ceil() as u32),
             slack: SLACK * self.settings.overlap,
-            next_id: self.next_id,
+            next_id: self.course.next_id,
             rules,
             watch: Watch::Nothing,
             momentum_cap: self
                 .solver
                 .momentum_cap(sweeps, seconds > 2.0 * self.scales.natural_step),
-            skin: self.skin,
-            margin: self.margin,
+            skin: self.course.skin,
+            margin: self.course.margin,
             excess_limit: (self.error_limit() * self.settings.overlap).min(BREACH),
             inherit: false,
             grid: self.grid(),
@@ -190,7 +226,8 @@ impl Controller {
     /// The mean load must follow more slowly than the bed's slowest mode converges, unless
     /// drag leaves that mode nothing to swing with.
     fn warm_rate(&self, sweeps: f64, depth: f64) -> f64 {
-        if self.solver.warm_start != WarmStart::Slow || self.converged || self.is_overdamped {
+        if self.solver.warm_start != WarmStart::Slow || self.course.converged || self.is_overdamped
+        {
             return 1.0;
         }
         (0.15 * sweeps * sweeps.min(25.0) / depth.powi(2)).min(FASTEST_WARM_RATE)
@@ -212,7 +249,7 @@ impl Controller {
             return Verdict::Redo;
         }
         if worst.excess > BREACH {
-            self.step = 0.5 * plan.step.seconds;
+            self.course.step = 0.5 * plan.step.seconds;
             return Verdict::Redo;
         }
         let mut error = worst.excess / self.settings.overlap;
@@ -225,27 +262,28 @@ impl Controller {
             self.work_harder(plan, error);
             return Verdict::Redo;
         }
-        (self.failures, self.standing_error) = (0, final_error);
-        self.next_id += 2 * status.census.divisions as u32;
+        (self.course.failures, self.course.standing_error) = (0, final_error);
+        self.course.next_id += 2 * status.census.divisions as u32;
         self.scales.census = status.census.clone();
         let tight = self.solver.tolerance.is_some_and(|most| most <= 0.1 * self.settings.overlap);
-        self.converged = tight && status.solves.unconverged == 0;
+        self.course.converged = tight && status.solves.unconverged == 0;
         self.steer(plan, status, error);
         Verdict::Accept
     }
 
     fn error_limit(&self) -> f64 {
-        let limit = ERROR_LIMITS[self.failures.min(1) as usize].max(1.02 * self.standing_error);
+        let limit = ERROR_LIMITS[self.course.failures.min(1) as usize]
+            .max(1.02 * self.course.standing_error);
         if self.can_work_harder() { limit } else { f32::MAX.into() }
     }
 
     fn can_work_harder(&self) -> bool {
         let has_room = match (self.settings.time_step, self.settings.iterations) {
-            (None, _) => self.step > self.scales.shortest_step(self.settings.overlap),
-            (Some(_), None) => self.boost < MOST_BOOST,
+            (None, _) => self.course.step > self.scales.shortest_step(self.settings.overlap),
+            (Some(_), None) => self.course.boost < MOST_BOOST,
             (Some(_), Some(_)) => false,
         };
-        has_room && self.failures < MOST_FAILURES
+        has_room && self.course.failures < MOST_FAILURES
     }
 
     /// Whether the effort is fixed, and a pair left out of a step could explain too much overlap.
@@ -260,24 +298,24 @@ impl Controller {
     fn widen_reach(&mut self, plan: &Plan, status: &Status) {
         let worst = status.extremes;
         if worst.kick > 1.0 {
-            self.step = plan.step.seconds * (0.8 / worst.kick).max(0.1);
+            self.course.step = plan.step.seconds * (0.8 / worst.kick).max(0.1);
         }
         if status.steps == 1 {
-            self.skin += 1.5 * worst.outrun.clamp(0.01, 0.5);
+            self.course.skin += 1.5 * worst.outrun.clamp(0.01, 0.5);
         }
-        self.margin = self.margin.max(worst.kick.min(1.0));
-        self.skin = self.skin.max(2.0 * self.margin);
-        self.epoch_steps = f64::from(status.steps.max(2) - 1);
+        self.course.margin = self.course.margin.max(worst.kick.min(1.0));
+        self.course.skin = self.course.skin.max(2.0 * self.course.margin);
+        self.course.epoch_steps = f64::from(status.steps.max(2) - 1);
     }
 
     /// A shorter step alone only throws standing overlap out harder, so the sweeps rise as well.
     fn work_harder(&mut self, plan: &Plan, error: f64) {
-        self.failures += 1;
+        self.course.failures += 1;
         let cut = error.sqrt().recip().clamp(0.2, 0.7);
         if self.settings.time_step.is_some() {
-            self.boost = (self.boost / cut).min(MOST_BOOST);
+            self.course.boost = (self.course.boost / cut).min(MOST_BOOST);
         } else {
-            self.boost = (self.boost * (1.05 / cut)).min(MOST_BOOST);
+            self.course.boost = (self.course.boost * (1.05 / cut)).min(MOST_BOOST);
             self.set_step(plan.step.seconds * cut);
         }
     }
@@ -288,27 +326,29 @@ impl Controller {
         let settled = plan.step.warm_rate.min(FASTEST_WARM_RATE) * taken;
         let slack = error.max(1e-3).sqrt().sqrt().recip().clamp(0.7, (1.0 + settled).min(1.1));
         if let Some(fixed) = self.settings.time_step {
-            self.boost = (self.boost / slack).clamp(1.0, MOST_BOOST);
-            self.step = (1.2 * self.step).min(fixed);
+            self.course.boost = (self.course.boost / slack).clamp(1.0, MOST_BOOST);
+            self.course.step = (1.2 * self.course.step).min(fixed);
         } else {
-            self.boost = (self.boost * (1.0 - 4.0 * settled).max(0.8)).max(1.0);
+            self.course.boost = (self.course.boost * (1.0 - 4.0 * settled).max(0.8)).max(1.0);
             // A step that was rounded down to meet a sample was the one that gave this error.
-            let tried = plan.step.seconds > 0.5 * self.step && slack < 1.0;
-            self.set_step(slack * if tried { plan.step.seconds } else { self.step });
+            let tried = plan.step.seconds > 0.5 * self.course.step && slack < 1.0;
+            self.set_step(slack * if tried { plan.step.seconds } else { self.course.step });
         }
-        self.usual_depth += (self.scales.depth() - self.usual_depth) * settled / 4.0;
-        self.borne_depth = self.borne_depth.max(self.scales.depth()).min(self.scales.stacked_depth);
-        self.epoch_steps = if status.steps < plan.steps {
-            (0.5 * (taken + self.epoch_steps)).max(2.0)
+        self.course.usual_depth += (self.scales.depth() - self.course.usual_depth) * settled / 4.0;
+        self.course.borne_depth =
+            self.course.borne_depth.max(self.scales.depth()).min(self.scales.stacked_depth);
+        self.course.epoch_steps = if status.steps < plan.steps {
+            (0.5 * (taken + self.course.epoch_steps)).max(2.0)
         } else {
-            (self.epoch_steps + 1.0).min(MOST_STEPS_IN_EPOCH)
+            (self.course.epoch_steps + 1.0).min(MOST_STEPS_IN_EPOCH.into())
         };
-        self.margin = (0.7 * status.extremes.kick).max(0.8 * self.margin).clamp(LEAST_MARGIN, 1.0);
-        self.skin = (0.9 * self.skin).max(LEAST_SKIN).max(2.0 * self.margin);
+        self.course.margin =
+            (0.7 * status.extremes.kick).max(0.8 * self.course.margin).clamp(LEAST_MARGIN, 1.0);
+        self.course.skin = (0.9 * self.course.skin).max(LEAST_SKIN).max(2.0 * self.course.margin);
     }
 
     fn set_step(&mut self, seconds: f64) {
         let shortest = self.scales.shortest_step(self.settings.overlap);
-        self.step = seconds.max(shortest).min(1.5 * self.scales.natural_step);
+        self.course.step = seconds.max(shortest).min(1.5 * self.scales.natural_step);
     }
 }

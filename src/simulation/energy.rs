@@ -1,8 +1,11 @@
 //! Notices kinetic energy that gravity cannot have supplied. Contacts only take energy away, so
 //! it comes from solves that went astray, however sound each looked.
 
+use serde::{Deserialize, Serialize};
+
 use super::scales::Scales;
 use crate::model::Model;
+use crate::physics::TINY;
 
 /// In speeds of a fall through one radius.
 const SUSPECT: f64 = 0.5;
@@ -10,7 +13,7 @@ const RUNAWAY: f64 = 4.0;
 
 /// Speeds here are those at which all the starting mass would have the kinetic energy. Gravity
 /// raises such a speed no faster than it does that of a falling grain.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Deserialize, Serialize)]
 pub struct EnergyWatch {
     mass: f64,
     gravity: f64,
@@ -22,11 +25,16 @@ pub struct EnergyWatch {
 }
 
 impl EnergyWatch {
-    pub fn new(model: &Model, mass: f64, scales: &Scales) -> Self {
+    pub fn new(model: &Model, is_fed: bool, scales: &Scales) -> Self {
         let Scales { gravity, gentle_speed, .. } = *scales;
-        // Under drag or in a field, no fall bounds the speed.
-        let gravity =
-            if model.field_time.is_finite() || model.is_overdamped() { f64::MAX } else { gravity };
+        // No fall bounds the speed under drag or in a field, nor where walls, bounces or sources add to it.
+        let is_lively = model.laws.iter().any(|law| law.restitution + law.cohesion > 0.0);
+        let is_driven =
+            model.field_time.is_finite() || model.is_overdamped() || model.has_moving_walls();
+        let gravity = if is_lively || is_driven || is_fed { f64::MAX } else { gravity };
+        let bodies = model.bodies.iter().map(|body| body.inverse_mass.recip());
+        let sunk = scales.census.sunk.iter().map(|sunk| sunk.1);
+        let mass = (scales.census.mass + bodies.chain(sunk).sum::<f64>()).max(TINY);
         let speed = (2.0 * scales.census.kinetic_energy / mass).sqrt();
         Self { mass, gravity, gentle_speed, speed, top_speed: speed, unearned: 0.0 }
     }

@@ -1,14 +1,15 @@
 //! Gathers the statuses of accepted epochs into totals and samples, in SI units.
 
-use std::sync::Arc;
+use serde::{Deserialize, Serialize};
 
+use super::meters::Meters;
 use super::observed::{Body, Iteration, Sample, SinkTotal, WallLoad};
 use crate::backend::{Census, Plan, Status};
 use crate::model::{self, Model, V3};
 use crate::physics::referee::Quality;
 
 /// Counts over the whole run.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Deserialize, Serialize)]
 pub struct Totals {
     pub steps: u64,
     /// Steps of epochs that were undone.
@@ -26,23 +27,35 @@ pub struct Totals {
     pub max_overlap: f64,
 }
 
+#[derive(Clone, Default, Deserialize, Serialize)]
 pub struct Ledger {
-    model: Arc<Model>,
     pub totals: Totals,
+    /// In kilograms.
+    pub initial_mass: f64,
     /// The length and the solve of the latest step.
     pub step: f64,
     solve: Quality,
     constraints: u64,
     /// Of the step that the scene asked to watch, once it has been taken.
     pub convergence: Vec<Iteration>,
+    pub meters: Meters,
     bodies: Vec<model::Body>,
-    sinks: Vec<SinkTotal>,
+    sinks: Vec<Catch>,
     since_sample: Interval,
-    /// Of the last sample, in newtons.
-    wall_forces: Vec<V3<f64>>,
+    /// Of the last sample: each wall's force and then its torque.
+    wall_loads: Vec<V3<f64>>,
+}
+
+/// What a sink has taken: the count, the kilograms, and the seconds that they had all stayed.
+#[derive(Clone, Copy, Default, Deserialize, Serialize)]
+struct Catch {
+    count: u64,
+    mass: f64,
+    stay: f64,
 }
 
 /// What has gathered since the last sample.
+#[derive(Clone, Default, Deserialize, Serialize)]
 struct Interval {
     start: f64,
     max_overlap: f64,
@@ -54,28 +67,33 @@ impl Interval {
     fn new(start: f64, model: &Model) -> Self {
         Self {
             start,
-            max_overlap: 0.0,
-            rounds: 0,
-            wall_impulses: vec![V3::default(); model.wall_names.len()],
+            wall_impulses: vec![V3::default(); 2 * model.wall_names.len()],
+            ..Self::default()
         }
     }
 }
 
 impl Ledger {
-    pub fn new(model: Arc<Model>) -> Self {
-        let sink = |sink: &model::Sink| SinkTotal { name: sink.name.clone(), count: 0, mass: 0.0 };
+    /// From the survey of the starting state, which it has yet to accept.
+    pub fn new(model: &Model, plan: &Plan, status: &Status) -> Self {
+        let sunk: f64 = status.census.sunk.iter().map(|sunk| sunk.1).sum();
         Self {
-            totals: Totals::default(),
-            step: 0.0,
-            solve: Quality::default(),
-            constraints: 0,
-            convergence: Vec::new(),
-            bodies: Vec::new(),
-            sinks: model.sinks.iter().map(sink).collect(),
-            since_sample: Interval::new(0.0, &model),
-            wall_forces: vec![V3::default(); model.wall_names.len()],
-            model,
+            initial_mass: (status.census.mass + sunk) * model.units.kilograms,
+            meters: Meters::new(model, plan, status),
+            sinks: vec![Catch::default(); model.sinks.len()],
+            since_sample: Interval::new(0.0, model),
+            wall_loads: vec![V3::default(); 2 * model.wall_names.len()],
+            ..Self::default()
         }
+    }
+
+    /// In kilograms.
+    pub fn removed(&self) -> f64 {
+        self.sinks.iter().fold(0.0, |total, sink| total + sink.mass)
+    }
+
+    pub fn add_stay(&mut self, sink: usize, seconds: f64) {
+        self.sinks[sink].stay += seconds;
     }
 
     pub fn discard(&mut self, status: &Status) {
@@ -83,7 +101,7 @@ impl Ledger {
         self.totals.discarded_steps += u64::from(status.steps);
     }
 
-    pub fn accept(&mut self, plan: &Plan, status: &Status) {
+    pub fn accept(&mut self, model: &Model, plan: &Plan, status: &Status) {
         self.count_work(status);
         let (totals, solves) = (&mut self.totals, &status.solves);
         totals.steps += u64::from(status.steps);
@@ -99,7 +117,7 @@ impl Ledger {
         (self.step, self.constraints) = (plan.step.seconds, solves.constraints);
         if !solves.history.is_empty() {
             self.convergence =
-                solves.history.iter().map(|quality| Iteration::new(quality, &self.model)).collect();
+                solves.history.iter().map(|quality| Iteration::new(quality, model)).collect();
         }
         self.bodies.clone_from(&status.bodies);
         for (total, &impulse) in
@@ -109,8 +127,9 @@ impl Ledger {
         }
         for (total, (count, mass)) in self.sinks.iter_mut().zip(&status.census.sunk) {
             total.count += count;
-            total.mass += mass * self.model.units.kilograms;
+            total.mass += mass * model.units.kilograms;
         }
+        self.meters.add(model, plan, &status.readings, f64::from(status.steps) * plan.step.seconds);
     }
 
     fn count_work(&mut self, status: &Status) {
@@ -119,24 +138,32 @@ impl Ledger {
     }
 
     /// `time` is that of the state, and `clock` the one that was asked for.
-    pub fn sample(&mut self, time: f64, clock: f64, census: &Census) -> Sample {
-        let model = &self.model;
+    pub fn sample(&mut self, model: &Model, [time, clock]: [f64; 2], census: &Census) -> Sample {
         let interval = std::mem::replace(&mut self.since_sample, Interval::new(time, model));
         // With no step since the last sample, the state and its forces are still the same.
         if time > interval.start {
             let newtons = model.units.kilograms * model.units.metres / (time - interval.start);
-            self.wall_forces =
-                interval.wall_impulses.iter().map(|&impulse| impulse * newtons).collect();
+            let scales = [newtons, newtons * model.units.metres].into_iter().cycle();
+            self.wall_loads =
+                interval.wall_impulses.iter().zip(scales).map(|(&it, by)| it * by).collect();
         }
-        let load = |(name, force): (&String, &V3<f64>)| WallLoad {
+        let load = |(name, loads): (&String, &[V3<f64>])| WallLoad {
             name: name.clone(),
-            force: force.to_array(),
+            force: loads[0].to_array(),
+            torque: loads[1].to_array(),
+        };
+        let sink = |(sink, &Catch { count, mass, stay }): (&model::Sink, _)| SinkTotal {
+            name: sink.name.clone(),
+            count,
+            mass,
+            residence: model.lists_catch.then(|| stay / count.max(1) as f64),
         };
         let body = |(rigid, body): (&model::Rigid, _)| Body::new(rigid, body, model);
         let solve = Iteration::new(&self.solve, model);
         Sample {
             time: clock,
             grains: census.grains,
+            mass: census.mass * model.units.kilograms,
             contacts: census.contacts,
             kinetic_energy: census.kinetic_energy * model.units.joules(),
             max_overlap: interval.max_overlap,
@@ -147,8 +174,10 @@ impl Ledger {
             residual: solve.residual,
             speed_violation: solve.speed_violation,
             complementarity_error: solve.complementarity_error,
-            walls: model.wall_names.iter().zip(&self.wall_forces).map(load).collect(),
-            sinks: self.sinks.clone(),
+            walls: model.wall_names.iter().zip(self.wall_loads.chunks(2)).map(load).collect(),
+            sinks: model.sinks.iter().zip(&self.sinks).map(sink).collect(),
+            sources: Vec::new(),
+            readings: self.meters.sample(model, time),
             bodies: model.bodies.iter().zip(&self.bodies).map(body).collect(),
         }
     }

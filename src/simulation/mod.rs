@@ -1,25 +1,33 @@
 //! The time loop. It knows [`Backend`], and nothing of how one works.
 
+mod balance;
 mod choice;
 mod controller;
 mod energy;
+mod feeds;
 mod ledger;
+mod meters;
 mod observed;
+mod restart;
 mod scales;
 mod watchdog;
 
 use std::sync::Arc;
 
+pub use self::balance::{MassBalance, Passage};
 pub use self::choice::{BackendKind, Options, Placement};
 use self::controller::{Controller, Verdict};
 use self::energy::EnergyWatch;
+use self::feeds::{Feed, census_of};
 use self::ledger::{Ledger, Totals};
-pub use self::observed::{Body, Grain, Iteration, Sample, SinkTotal, WallLoad};
+pub use self::meters::{CELL, Field};
+pub use self::observed::{
+    Body, End, Grain, Iteration, Link, Reading, Sample, SinkTotal, SourceTotal, WallLoad, links,
+};
 use self::watchdog::{IN_FLOW, Watchdog};
-use crate::backend::{Backend, Census, Cost, Culprit, Plan, Stage, Status, Watch};
+use crate::backend::{Backend, Cost, Culprit, Plan, Stage, Status, Watch};
 use crate::model::{Model, Partner, State};
-use crate::physics::grid::Bounds;
-use crate::scene::{Checked, Scene, Settings, Setup};
+use crate::scene::{Checked, Feeder, Provenance, Scene, Settings, Setup};
 use crate::{Error, Result};
 
 /// Each attempt at an epoch is more careful than the last; so many mean that care does not help.
@@ -34,8 +42,13 @@ pub struct Simulation {
     controller: Controller,
     watchdog: Watchdog,
     energy: EnergyWatch,
-    /// At the start, by id, in metres.
+    feeder: Feeder,
+    feeds: Vec<Feed>,
+    provenance: Provenance,
+    /// By id: the radius that each grain was given, in metres, or zero; and when it last entered.
     radii: Vec<f64>,
+    births: Vec<f64>,
+    passages: Vec<Passage>,
     /// The time of the state.
     time: f64,
     /// The time that was asked for, which may lie a sliver of a step later.
@@ -49,37 +62,41 @@ impl Simulation {
     pub fn new(scene: &Scene, options: &Options) -> Result<Self> {
         let checked = Checked::new(scene)?;
         let placement = Placement::choose(options, &checked)?;
-        let Setup { model, state, settings, warnings } = checked.build()?;
+        let mut simulation = Self::start(checked.build()?, placement)?;
+        simulation.survey()?;
+        Ok(simulation)
+    }
+
+    /// It must then be surveyed, or told how far it had got.
+    fn start(setup: Setup, placement: Placement) -> Result<Self> {
+        let Setup { model, state, settings, warnings, feeder, provenance } = setup;
         let model = Arc::new(model);
         let mut backend = placement.start(Arc::clone(&model))?;
         backend.load(&state)?;
-        let controller = Controller::new(&model, settings, outline(&state), 0.0);
-        let grains = state.grains.iter().map(|grain| grain.inverse_mass);
-        let bodies = model.bodies.iter().map(|body| body.inverse_mass);
-        let mass = grains.chain(bodies).map(f64::recip).sum();
-        let mut simulation = Self {
-            energy: EnergyWatch::new(&model, mass, controller.scales()),
+        let controller = Controller::new(&model, settings, census_of(&model, &state.grains), 0.0);
+        Ok(Self {
+            energy: EnergyWatch::new(&model, false, controller.scales()),
             settings,
             backend,
             placement,
             controller,
             watchdog: Watchdog::default(),
+            feeds: vec![Feed::default(); feeder.sources.len()],
+            feeder,
+            provenance,
             radii: state
                 .grains
                 .iter()
                 .map(|grain| model.units.length_in_metres(grain.radius))
                 .collect(),
+            births: vec![0.0; state.grains.len()],
+            passages: Vec::new(),
             time: 0.0,
             clock: 0.0,
-            ledger: Ledger::new(Arc::clone(&model)),
+            ledger: Ledger::default(),
             warnings,
             model,
-        };
-        drop(state);
-        simulation.survey()?;
-        simulation.energy =
-            EnergyWatch::new(&simulation.model, mass, simulation.controller.scales());
-        Ok(simulation)
+        })
     }
 
     fn survey(&mut self) -> Result<()> {
@@ -91,7 +108,10 @@ impl Simulation {
             status.census.clone(),
             status.extremes.overlap,
         );
-        self.accept(&plan, &status);
+        self.energy =
+            EnergyWatch::new(&self.model, !self.feeds.is_empty(), self.controller.scales());
+        self.ledger = Ledger::new(&self.model, &plan, &status);
+        self.accept(&plan, &status)?;
         if status.extremes.overlap > IN_FLOW * self.settings.overlap {
             self.warnings.push(format!(
                 "grains or bodies start overlapped by up to {:.2e} diameters; they are eased apart, and \
@@ -113,12 +133,17 @@ impl Simulation {
 
     /// Runs one epoch, unless `target` has been reached.
     pub(crate) fn step_towards(&mut self, target: f64) -> Result<bool> {
+        self.feed(self.time + self.sliver())?;
         let Some((now, end)) = self.next_span(target) else {
             self.clock = self.clock.max(target);
             return Ok(false);
         };
+        if self.grain_count() == 0 && self.model.bodies.is_empty() {
+            self.time = end;
+            return Ok(true);
+        }
         for _ in 0..MOST_ATTEMPTS {
-            let (mut plan, arrives) = self.controller.plan(now, end - self.time);
+            let (mut plan, arrives) = self.controller.plan([self.time, now], end - self.time);
             if arrives {
                 plan.watch = self.watch_at(end);
             }
@@ -152,8 +177,7 @@ impl Simulation {
             self.warnings.extend(self.watchdog.watch_speed(&self.settings, now, speed));
             self.warnings.extend(self.watchdog.watch_solves(&self.model.solver, &plan, &status));
             self.warnings.extend(self.watchdog.watch_rounds(&self.model.solver, &plan, &status));
-            self.accept(&plan, &status);
-            return Ok(true);
+            return self.accept(&plan, &status).and(Ok(true));
         }
         Err(Error::simulation(format!(
             "no step keeps up with the grains at t = {} s; look for grains squeezed or grown between walls",
@@ -202,12 +226,14 @@ impl Simulation {
     fn next_span(&self, target: f64) -> Option<(f64, f64)> {
         let now = self.time + self.sliver();
         let gates = self.model.surfaces.iter().map(|surface| surface.until);
+        let batches =
+            self.feeds.iter().zip(&self.feeder.sources).filter_map(|(feed, it)| feed.next(it));
         let end = gates
+            .chain(batches)
             .chain(self.settings.convergence_at)
             .filter(|&until| now < until && until < target - self.sliver())
             .fold(target, f64::min);
-        let anything_moves = self.grain_count() > 0 || !self.model.bodies.is_empty();
-        (now < target && anything_moves).then_some((now, end))
+        (now < target).then_some((now, end))
     }
 
     /// No step is taken for less than this; the next one covers it.
@@ -221,9 +247,10 @@ impl Simulation {
         1e-12 * self.settings.duration.max(self.time)
     }
 
-    fn accept(&mut self, plan: &Plan, status: &Status) {
+    fn accept(&mut self, plan: &Plan, status: &Status) -> Result<()> {
         self.backend.accept();
-        self.ledger.accept(plan, status);
+        self.ledger.accept(&self.model, plan, status);
+        self.account_for(status)
     }
 
     /// Simulated seconds so far.
@@ -238,7 +265,17 @@ impl Simulation {
 
     /// Measures the present, and starts the means and maxima of the next sample.
     pub fn sample(&mut self) -> Sample {
-        self.ledger.sample(self.time, self.time(), self.controller.census())
+        let sources =
+            self.feeds.iter().zip(&self.feeder.sources).map(|(feed, it)| feed.total(it)).collect();
+        Sample {
+            sources,
+            ..self.ledger.sample(&self.model, [self.time, self.time()], self.controller.census())
+        }
+    }
+
+    /// The means of the grids and the triangles since the last call. `model` is its own.
+    pub(crate) fn fields<'a>(&mut self, model: &'a Model) -> Vec<Field<'a>> {
+        self.ledger.meters.fields(model, self.time)
     }
 
     /// The grains present, in the order of their ids. On a GPU this reads them all back.
@@ -267,17 +304,18 @@ impl Simulation {
     }
 
     pub(crate) fn grains_of(&self, state: &State) -> Vec<Grain> {
-        let grain = |grain: &crate::model::Grain<f64>| {
-            Grain::new(grain, self.radii.get(grain.id as usize).copied(), &self.model)
-        };
-        state.grains.iter().map(grain).collect()
+        state.grains.iter().map(|it| Grain::new(it, self.given_radius(it), &self.model)).collect()
+    }
+
+    /// In metres. A back end holds it only rounded.
+    fn given_radius(&self, grain: &crate::model::Grain<f64>) -> Option<f64> {
+        let grows = self.model.shapes.as_ref().is_some_and(|shapes| shapes.form_of(grain).grows());
+        self.radii.get(grain.id as usize).copied().filter(|&radius| radius > 0.0 && !grows)
     }
 
     /// The grains, with each clump as its spheres.
-    pub(crate) fn drawing(&mut self) -> Result<Vec<Grain>> {
-        let state = self.state()?;
-        let grains = self.grains_of(&state);
-        Ok(observed::with_members(grains, &state, &self.model))
+    pub(crate) fn drawing(&self, state: &State) -> Vec<Grain> {
+        observed::with_members(self.grains_of(state), state, &self.model)
     }
 
     pub(crate) fn grain_count(&self) -> u64 {
@@ -306,15 +344,6 @@ impl Simulation {
 
     /// The epoch that would come next, were there no sample or gate ahead.
     pub(crate) fn next_plan(&self) -> Plan {
-        self.controller.plan(self.time + self.sliver(), self.settings.duration).0
+        self.controller.plan([self.time, self.time + self.sliver()], self.settings.duration).0
     }
-}
-
-/// As much of a census as the first plan needs.
-fn outline(state: &State) -> Census {
-    let bounds = state
-        .grains
-        .iter()
-        .fold(Bounds::EMPTY, |bounds, grain| bounds.union(Bounds::around(grain.position)));
-    Census { grains: state.grains.len() as u64, bounds, ..Census::empty(0) }
 }

@@ -1,6 +1,8 @@
 //! What a simulation reports, in SI units.
 
-use crate::model::{self, Kind, Model, Shape, State, V3, tidied};
+use serde::{Deserialize, Serialize};
+
+use crate::model::{self, Contact, History, Kind, Model, Partner, Shape, State, V3, tidied};
 use crate::physics::referee::Quality;
 
 /// The measurements of one moment, and of the time since the last sample.
@@ -11,6 +13,8 @@ pub struct Sample {
     pub time: f64,
     /// The grains present.
     pub grains: u64,
+    /// Their mass, in kilograms.
+    pub mass: f64,
     /// The contacts that carry a load.
     pub contacts: u64,
     /// Of translation and rotation, in joules.
@@ -33,8 +37,12 @@ pub struct Sample {
     pub complementarity_error: f64,
     /// One for each wall name, in the scene's order.
     pub walls: Vec<WallLoad>,
-    /// One for each sink, in the scene's order.
+    /// One for each sink, in the scene's order, and last `escaped` if the scene has a domain.
     pub sinks: Vec<SinkTotal>,
+    /// One for each source, in the scene's order.
+    pub sources: Vec<SourceTotal>,
+    /// What the gauges show, and then the groups. Grids and triangles are not among them.
+    pub readings: Vec<Reading>,
     /// One for each free body, in the scene's order.
     pub bodies: Vec<Body>,
 }
@@ -47,6 +55,8 @@ pub struct WallLoad {
     pub name: String,
     /// The mean force on them since the last sample, in newtons.
     pub force: [f64; 3],
+    /// The mean torque about their pivot, in newton metres.
+    pub torque: [f64; 3],
 }
 
 /// What a sink has removed since the start.
@@ -59,6 +69,32 @@ pub struct SinkTotal {
     pub count: u64,
     /// Their mass, in kilograms.
     pub mass: f64,
+    /// The mean time that they had stayed, in seconds, if the scene records that or recycles.
+    pub residence: Option<f64>,
+}
+
+/// What a source has fed since the start.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct SourceTotal {
+    /// The name from the scene.
+    pub name: String,
+    /// The number of grains.
+    pub count: u64,
+    /// Their mass, in kilograms.
+    pub mass: f64,
+    /// The mass that it owes for want of room, in kilograms.
+    pub shortfall: f64,
+}
+
+/// One value of a gauge or a group.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Reading {
+    /// That of its column in `series.csv`, such as `core_packing`.
+    pub name: String,
+    /// In SI units.
+    pub value: f64,
 }
 
 /// One grain at one moment.
@@ -82,12 +118,12 @@ pub struct Grain {
 }
 
 impl Grain {
-    /// `given` is the radius that it started with, which a back end holds only rounded.
+    /// `given` is the radius that it started with, unless it grows.
     pub(super) fn new(grain: &model::Grain<f64>, given: Option<f64>, model: &Model) -> Self {
         let (units, look) = (model.units, &model.looks[grain.form as usize]);
         let form = model.shapes.as_ref().map(|shapes| shapes.form_of(grain));
         let grows = form.is_some_and(model::Form::grows);
-        let radius = given.filter(|_| !grows).unwrap_or(grain.radius * units.metres);
+        let radius = given.unwrap_or(grain.radius * units.metres);
         let shape = match (look.shape, form) {
             (Some(Shape::Capsule { radius: cap, .. }), _) if grows => {
                 Shape::Capsule { radius: cap, length: 2.0 * (radius - cap) }
@@ -164,7 +200,7 @@ impl Body {
 }
 
 /// A [`Quality`] in SI units.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Deserialize, Serialize)]
 pub struct Iteration {
     pub number: u32,
     pub residual: f64,
@@ -187,4 +223,45 @@ impl Iteration {
             omega: quality.damping * solver.omega,
         }
     }
+}
+
+/// A contact that carries a load, with its forces in newtons.
+pub struct Link {
+    pub first: End,
+    pub second: End,
+    /// The running mean of the push between them, and the latest friction on the first.
+    pub load: f64,
+    pub friction: [f64; 3],
+}
+
+#[derive(Clone, Copy)]
+pub enum End {
+    /// By id.
+    Grain(u32),
+    Body(usize),
+    /// By the number of its name.
+    Wall(usize),
+}
+
+/// Of `state`, in the order of ids.
+pub fn links(state: &State, model: &Model) -> Vec<Link> {
+    let end = |end: Partner| match (end.marker(), end.surface()) {
+        (Some(marker), _) => End::Body(marker.body),
+        (_, Some(index)) => model.surfaces[index]
+            .wall
+            .map_or_else(|| End::Body(index - model.surface_of(0)), End::Wall),
+        _ => End::Grain(end.0),
+    };
+    let (newtons, mut touches) =
+        (model.units.kilograms * model.units.metres, state.touches.iter().peekable());
+    let link = |contact: &Contact<History<f64>>| {
+        let (key, mut friction) =
+            ((contact.grain, contact.partner), contact.history.friction_force);
+        while let Some(touch) = touches.next_if(|touch| (touch.grain, touch.partner) <= key) {
+            friction = friction + touch.history.friction_force;
+        }
+        let (load, friction) = (contact.history.load * newtons, (friction * newtons).to_array());
+        Link { first: end(Partner(contact.grain)), second: end(contact.partner), load, friction }
+    };
+    state.contacts.iter().filter(|contact| contact.history.load > 0.0).map(link).collect()
 }

@@ -1,7 +1,7 @@
 //! The times, speeds and depths that a bed sets for itself, from its grains and their census.
 
 use crate::backend::Census;
-use crate::model::Model;
+use crate::model::{Model, QUANTA_PER_UNIT};
 use crate::physics::TINY;
 use crate::physics::motion::LONGEST_REACH;
 use crate::scene::Settings;
@@ -28,6 +28,8 @@ pub struct Scales {
     pub gentle_speed: f64,
     /// How much of the bed's extent along each axis counts as its height.
     upright: [f64; 3],
+    /// In radii: how far a grain may go in an epoch, and still be found by its images.
+    longest_path: f64,
 }
 
 impl Scales {
@@ -69,6 +71,10 @@ impl Scales {
             gentle_force: gentle_speed
                 * if drag > 0.0 { 100.0 * drag } else { gentle_speed / diameter },
             upright: model.gravity.to_array().map(upright),
+            longest_path: (model.period.iter().flat_map(|period| period.size))
+                .filter(|&size| size > 0)
+                .map(|size| 0.25 * size as f64 / QUANTA_PER_UNIT / model.largest_radius)
+                .fold(LONGEST_REACH, f64::min),
         }
     }
 
@@ -81,7 +87,7 @@ impl Scales {
     pub fn longest_step(&self) -> f64 {
         let crowd = if self.census.grains > 100 { 2.0 / self.typical_pace() } else { f64::MAX };
         let falling = (LONGEST_REACH / 4.0 / self.gravity).sqrt();
-        (LONGEST_REACH / self.census.top_pace).min(crowd).min(falling).max(TINY)
+        (self.longest_path / self.census.top_pace).min(crowd).min(falling).max(TINY)
     }
 
     /// Longer epochs give fast grains so many neighbours that they become hubs. One stray grain,
@@ -90,7 +96,7 @@ impl Scales {
         let fastest = (2.5 / self.census.top_pace).max(4.0 * step);
         let falling = (0.5 * self.diameter / self.gravity).sqrt();
         let typical = 0.7 / self.typical_pace();
-        typical.min(fastest).min(falling).min(LONGEST_REACH / self.census.top_pace)
+        typical.min(fastest).min(falling).min(self.longest_path / self.census.top_pace)
     }
 
     /// For each contact. Summed up a column, it would throw the top grain a twentieth of its size.
@@ -106,6 +112,11 @@ impl Scales {
     /// Enough for the overlap that carries a load, and too little to bounce with.
     pub fn recovery_speed(&self, tolerance: f64) -> f64 {
         self.diameter * (4.0 * tolerance / self.natural_step + 0.01 * self.census.top_pace)
+    }
+
+    /// Slower approaches are the solver's own noise, or gravity's work in a step or two.
+    pub fn bounce_speed(&self, tolerance: f64, step: f64) -> f64 {
+        (2.0 * tolerance * self.diameter / self.natural_step).max(3.0 * self.gravity * step)
     }
 
     /// The solver's slowest mode converges as the inverse square of this. It is the number of

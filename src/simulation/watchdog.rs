@@ -1,5 +1,7 @@
 //! Warns when a run does not keep the accuracy that its scene asks for.
 
+use serde::{Deserialize, Serialize};
+
 use super::energy::EnergyWatch;
 use crate::backend::{Plan, Status};
 use crate::model::{Method, Solver};
@@ -13,7 +15,7 @@ const PATIENCE: u32 = 50;
 const ENERGY_CURE: &str = "look for something that bears over a thousand times its own mass, and \
                            raise solver.iterations or set solver.tolerance";
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
 pub struct Watchdog {
     /// The overlap of the last warning. Another needs twice as much.
     reported: f64,
@@ -22,6 +24,7 @@ pub struct Watchdog {
     hit_the_cap: bool,
     gained_energy: bool,
     ran_out_of_rounds: bool,
+    lost_grains: bool,
 }
 
 impl Watchdog {
@@ -108,6 +111,15 @@ impl Watchdog {
         })
     }
 
+    pub fn watch_escapes(&mut self, time: f64) -> Option<String> {
+        (!std::mem::replace(&mut self.lost_grains, true)).then(|| {
+            format!(
+                "at t = {time:.4} s a grain has left the domain; look for a gap in the walls, or enlarge the domain. The \
+                 column escaped_count counts such grains"
+            )
+        })
+    }
+
     /// `speed`, in metres a second, is one that forces shorter steps than were wanted.
     pub fn watch_speed(
         &mut self,
@@ -120,7 +132,7 @@ impl Watchdog {
         let than = if settings.time_step.is_some() { " than run.time_step" } else { "" };
         Some(format!(
             "at t = {time:.4} s steps are shorter{than}, so that nothing passes through another thing; \
-             the fastest moves at {speed:.1e} m/s or more, and if it is a grain that has escaped, add a sink"
+             the fastest moves at {speed:.1e} m/s or more, and if it is a grain that has escaped, add a sink or a [domain]"
         ))
     }
 }

@@ -179,6 +179,7 @@ fn figures(census: Option<&Census>) -> Vec<f64> {
     let Some(census) = census else { return Vec::new() };
     let mut figures = vec![census.grains as f64, census.contacts as f64, census.kinetic_energy];
     figures.extend([
+        census.mass,
         census.top_pace,
         census.top_turn,
         census.pace_squares,

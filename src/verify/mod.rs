@@ -81,7 +81,7 @@ impl Trial {
         let mut trial = Self::at_end_of(&Scene::from_toml(text))?;
         // The sink rises to the outlet, so that it is sure to catch something in the first step.
         let model = Arc::make_mut(&mut trial.model);
-        model.sinks[0].below = model.units.quanta(0.0);
+        model.sinks[0].zone.anchor[2] = 0;
         Ok(trial)
     }
 
@@ -117,6 +117,7 @@ impl Trial {
                 .map(|contact| contact.map(|it| it.map(round)))
                 .collect(),
             touches: state.touches.iter().map(|touch| touch.map(|it| it.map(round))).collect(),
+            holds: state.holds.iter().map(|hold| hold.map(|it| it.map(round))).collect(),
         };
         let plan =
             Plan { steps: 2, excess_limit: 1.0, watch: Watch::Answer, ..simulation.next_plan() };

@@ -103,7 +103,7 @@ fn wall_figure(wall: &Surface) -> Figure {
                 .map(|[radius, height]| axis.any_orthonormal_vector() * radius + axis * height);
             Figure::Turned { point, axis, ends, radius: 0.0 }
         }
-        SurfaceShape::Ball { .. } => unreachable!("no wall is a ball"),
+        SurfaceShape::Ball { .. } | SurfaceShape::Mesh { .. } => unreachable!("no wall is a ball"),
     }
 }
 
@@ -119,7 +119,7 @@ fn near(
     let shapes = model.shapes.as_ref().unwrap();
     let (origin, reach) = match other {
         Obstacle::Solid(solid) => (solid.position, 0.8),
-        Obstacle::Wall(anchor, _) => (anchor, 1.5),
+        Obstacle::Wall(wall, _) => (wall.anchor, 1.5),
     };
     loop {
         (grain.position, grain.orientation) =
@@ -172,7 +172,7 @@ fn cases() -> &'static (Trial, Vec<Case>) {
             for (number, wall) in model.surfaces.iter().enumerate().filter(|it| is_near_side(it.1)) {
                 for pose in 0..poses {
                     let turn = (pose % 4 == 0).then_some([1.0, 0.0, 0.0, 0.0]);
-                    let a = near(model, a, Obstacle::Wall(wall.anchor, &wall.shape), turn, &mut dice);
+                    let a = near(model, a, Obstacle::Wall(&wall.at(0.0, 1.0), &model.forest), turn, &mut dice);
                     keys.push(((add(a), Partner::from_surface(number)), true));
                 }
             }

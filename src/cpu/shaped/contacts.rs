@@ -20,6 +20,13 @@ use crate::physics::mover::{Mover, leeway};
 struct Place<R> {
     found: Found<R>,
     history: History<R>,
+    approach: R,
+}
+
+impl<R: Real> Place<R> {
+    fn new(found: Found<R>) -> Self {
+        Self { found, history: History::default(), approach: R::ZERO }
+    }
 }
 
 impl<R: Real> Host<R> {
@@ -48,7 +55,8 @@ impl<R: Real> Host<R> {
                     tile.chains.firsts[pair] = NONE;
                     continue;
                 }
-                let (meeting, ends) = self.meet(tile, pair);
+                let mut moving = None;
+                let (meeting, ends) = self.meet(tile, pair, (&mut moving, step.seconds));
                 self.find_places(
                     (&mut tile.chains, &earlier),
                     pair,
@@ -89,7 +97,7 @@ impl<R: Real> Host<R> {
         let mut keep = |found: Found<R>| match known(places, found.ball) {
             Some(at) if found.gap < places[at].found.gap => places[at].found = found,
             Some(_) => {}
-            None => places.push(Place { found, history: History::default() }),
+            None => places.push(Place::new(found)),
         };
         // Dozens of a clump's spheres may lie within a blow of closing. Of those that are not closing
         // as the two move now, only the nearest gets a row.
@@ -117,11 +125,15 @@ impl<R: Real> Host<R> {
         screened.gaps[lane] = least;
         let earlier = Chains::chain(earlier, std::mem::replace(&mut chains.firsts[pair], NONE));
         for old in earlier.map(|old| old.touch).filter(|old| old.load > R::ZERO) {
-            let at = known(places, old.ball).unwrap_or_else(|| {
-                places
-                    .push(Place { found: meeting.measure(old.ball), history: History::default() });
+            let followed = meeting.follow(old.ball);
+            if meeting.is_mesh() && followed.is_none() {
+                continue;
+            }
+            let at = known(places, followed.map_or(old.ball, |it| it.ball)).unwrap_or_else(|| {
+                places.push(Place::new(followed.unwrap_or_else(|| meeting.measure(old.ball))));
                 places.len() - 1
             });
+            places[at].approach = places[at].approach.at_least(old.approach);
             let history = &mut places[at].history;
             history.friction_force = history.friction_force + old.friction_force;
             history.load = history.load + old.load;
@@ -153,7 +165,7 @@ fn draft_rows<R: Real>(
     let (worst, per_diameter) = (&mut tile.extremes, R::of(-0.5) / inner);
     worst.overlap = worst.overlap.max((width * per_diameter).get());
     worst.excess = worst.excess.max(((width + allowance) * per_diameter).get());
-    for Place { found, history } in places.drain(..) {
+    for Place { found, history, approach } in places.drain(..) {
         let (normal, arms) = (meeting.normal(&found), meeting.arms(&found));
         let opening = (a.velocity - b.velocity).dot(normal);
         if opening.times_plus(step.seconds, found.gap) < R::ZERO {
@@ -170,8 +182,12 @@ fn draft_rows<R: Real>(
             taken = taken - leeway(found.gap, arcs);
         }
         let bias = contact::bias(found.gap, allowance, ease, step) - taken / step.seconds;
-        let touch =
-            Touch { ball: found.ball, friction_force: history.friction_force, load: history.load };
+        let touch = Touch {
+            ball: found.ball,
+            friction_force: history.friction_force,
+            load: history.load,
+            approach,
+        };
         let (constraint, rank) = tile.chains.append(pair, touch, found.gap - taken);
         let (row, impulse) = (
             Row { normal, bias, friction: memory.friction },

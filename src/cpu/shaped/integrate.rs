@@ -38,15 +38,17 @@ impl<R: Real> Host<R> {
                 (touch.friction_force, touch.load) = (new.friction_force, new.load);
                 (next, load) = (constraint.next, load + new.load);
                 if memory.wall >= R::ZERO {
-                    let total = &mut tile.wall_impulses[memory.wall.get() as usize];
-                    *total = *total - impulse.map(R::get);
                     let opening = opening(tile, &self.motions[tile.slots.clone()], row).get();
                     let (bias, inner) = (block.bias[lane].get(), 0.5 / memory.per_width.get());
                     breach = breach.max(contact::breach(opening, bias, inner, plan.step.seconds));
+                    self.load_wall(tile, row, self.end_of(tile, pair, 1));
                 }
             }
             memory.history.load = load;
             tile.memories[pair] = memory.record();
+            if !tile.terms.is_empty() {
+                tile.hold_chain(pair, &step);
+            }
         }
         breach
     }
@@ -80,7 +82,7 @@ impl<R: Real> Host<R> {
         plan: &Plan,
     ) -> Travel {
         let (shapes, sinks, mut travel) =
-            (&self.shaped.shapes, self.model.sinks_from_the_top(), Travel::default());
+            (&self.shaped.shapes, self.model.sinks_in_order(), Travel::default());
         for ((owner, grain), reach) in slab.grains.clone().zip(grains).zip(reaches) {
             let radius = grain.radius;
             let Some((sway, kick)) =

@@ -5,6 +5,7 @@
 
 mod contacts;
 mod integrate;
+mod laws;
 mod refine;
 mod release;
 pub mod rows;
@@ -33,7 +34,7 @@ pub struct Shaped<R> {
     movers: Vec<Mover<R>>,
     outlines: screen::Outlines<R>,
     /// By slot.
-    turnings: Vec<Record<R>>,
+    pub turnings: Vec<Record<R>>,
 }
 
 impl<R: Real> Shaped<R> {
@@ -118,18 +119,28 @@ impl<R: Real> Host<R> {
         self.bodies[body].state.as_grain(&self.model.bodies[body]).map(R::of)
     }
 
-    /// A listed pair, and its two ends. A wall's does not move.
+    /// A listed pair, and its two ends. A wall's holds only its motion, and none if it stands still.
     #[inline(always)]
-    fn meet<'a>(&'a self, tile: &Tile<R>, pair: usize) -> (Meeting<'a, R>, [&'a Mover<R>; 2]) {
-        let movers = &self.shaped.movers;
+    fn meet<'a>(
+        &'a self,
+        tile: &Tile<R>,
+        pair: usize,
+        (moving, seconds): (&'a mut Option<Mover<R>>, R),
+    ) -> (Meeting<'a, R>, [&'a Mover<R>; 2]) {
+        let (movers, members) = (&self.shaped.movers, &self.shaped.shapes.members);
         let end = |side: usize| self.end_of(tile, pair, side);
         let mover = |side: usize| &movers[self.owner_of(end(side)).unwrap_or(movers.len() - 1)];
-        let ends = [mover(0), mover(1)];
-        let second = match end(1).surface().filter(|&index| index < self.model.surface_of(0)) {
-            Some(wall) => Obstacle::Wall(self.model.surfaces[wall].anchor, &self.surfaces[wall]),
-            None => Obstacle::Solid(&ends[1].solid),
+        let [a, b] = [mover(0), mover(1)];
+        let Some(index) = end(1).surface().filter(|&index| index < self.model.surface_of(0)) else {
+            let period = self.model.period.as_ref().filter(|_| end(1).grain().is_some());
+            return (
+                Meeting::new(&a.solid, Obstacle::Solid(&b.solid), members).wrapped(period),
+                [a, b],
+            );
         };
-        (Meeting::new(&ends[0].solid, second, &self.shaped.shapes.members), ends)
+        let wall = &self.walls[index];
+        let b = if wall.moves { moving.insert(Mover::of_wall(wall, &a.solid, seconds)) } else { b };
+        (Meeting::new(&a.solid, Obstacle::Wall(wall, &self.forest), members), [a, b])
     }
 
     /// Puts each grain in the middle of its reach, with its room for a stray.
@@ -149,6 +160,7 @@ impl<R: Real> Host<R> {
             partner.grain().is_none_or(|second| {
                 let (a, b) = (&movers[first as usize], &movers[second]);
                 Meeting::new(&a.solid, Obstacle::Solid(&b.solid), &shapes.members)
+                    .wrapped(self.model.period.as_ref())
                     .could_be_within(a.stray + b.stray)
             })
         };
@@ -173,6 +185,7 @@ impl<R: Real> Host<R> {
         movers.resize(owners + 1, Mover::default());
         outlines.0.resize(2 * grains + 2, Record::default());
         movers[owners] = Mover::default();
+        outlines.1 = self.model.period.map(|period| period.words());
         outlines.0[2 * grains..].fill(Record::default());
         let each =
             movers[..grains].par_iter_mut().zip(outlines.0.par_chunks_exact_mut(2)).enumerate();

@@ -21,6 +21,7 @@ impl<R: Real> Host<R> {
             return false;
         }
         self.try_poses(R::of(plan.step.seconds));
+        self.pose_walls(plan, self.steps_done + 1);
         let may_add = round < self.model.most_rounds();
         let mut tiles = std::mem::take(&mut self.tiles);
         let overlaps: usize =
@@ -28,6 +29,7 @@ impl<R: Real> Host<R> {
         self.tiles = tiles;
         solves.capped += u32::from(overlaps > 0 && !may_add);
         if overlaps > 0 && may_add {
+            self.enrich(plan, true);
             self.refresh();
         }
         overlaps > 0 && may_add
@@ -94,7 +96,8 @@ impl<R: Real> Host<R> {
         plan: &Plan,
         drafts: Option<&mut Vec<Draft<R>>>,
     ) -> bool {
-        let (meeting, [a, b]) = self.meet(tile, pair);
+        let mut moving = None;
+        let (meeting, [a, b]) = self.meet(tile, pair, (&mut moving, R::of(plan.step.seconds)));
         let (seconds, slack) =
             (R::of(plan.step.seconds), R::of(2.0 * plan.slack) * meeting.inner());
         let (screened, lane) = (&tile.chains.screened[pair / BLOCK], pair % BLOCK);
@@ -117,10 +120,11 @@ impl<R: Real> Host<R> {
         let (normal, arms) = (meeting.normal(&found), meeting.arms(&found));
         let speed = |side: usize| {
             // The owner's own slot: a copy without a row is not kept up.
-            let Some(owner) = self.owner_of(self.end_of(tile, pair, side)) else { return R::ZERO };
-            let (turning, motion) = self.solved(match owner.checked_sub(self.grains.len()) {
-                Some(body) => self.bodies[body].slot,
-                None => self.first_slots[owner] as usize,
+            let owner = self.owner_of(self.end_of(tile, pair, side));
+            let (turning, motion) = self.solved(match owner {
+                Some(grain) if grain < self.grains.len() => self.first_slots[grain] as usize,
+                Some(body) => self.bodies[body - self.grains.len()].slot,
+                None => tile.slots.start + tile.ends[side][pair] as usize,
             });
             (motion.velocity + turning.angular_velocity(motion.spin).cross(arms[side])).dot(normal)
         };

@@ -7,9 +7,11 @@ use crate::cpu::lanes::Record;
 use crate::cpu::records::Fields;
 use crate::cpu::tiles::{fit, split};
 use crate::cpu::{Host, hubs};
-use crate::model::{Grain, Shapes};
+use crate::model::{Grain, Shapes, V3};
 use crate::physics::Real;
 use crate::physics::contact::Motion;
+use crate::physics::lever::Turning;
+use crate::physics::motion::offset;
 
 /// The motion and the turning of each of an owner's slots.
 #[inline]
@@ -51,6 +53,29 @@ impl<R: Real> Host<R> {
             for slot in free.slots() {
                 [self.motions[slot], shaped.turnings[slot]] = records;
             }
+        }
+        if self.model.has_moving_walls() {
+            self.release_walls();
+        }
+    }
+
+    /// A wall's slot follows one of the grain or the marker that could touch it.
+    fn release_walls(&mut self) {
+        let (one, zero, mut met) = (R::of(1.0), R::ZERO, 0);
+        let turning = Turning { frame: [one, zero, zero, zero], inverse: V3::new(one, one, one) };
+        for (slot, &end) in self.owners.iter().enumerate() {
+            if let Some(owner) = self.owner_of(end) {
+                met = if end.surface().is_some() { met } else { owner };
+                continue;
+            }
+            let wall = &self.walls[end.surface().unwrap_or_default()];
+            let point = offset(self.shaped.movers[met].solid.position, wall.anchor);
+            let is_belt = wall.belt != V3::default();
+            let normal = if is_belt { wall.distance(&self.forest, point).1 } else { V3::default() };
+            let velocity = wall.velocity_at(point, normal);
+            self.motions[slot] =
+                Motion { velocity, inverse_mass: zero, spin: wall.spin, share: zero }.record();
+            self.shaped.turnings[slot] = turning.record();
         }
     }
 

@@ -159,7 +159,7 @@ pub fn gather<L: Lanes>(
 }
 
 #[inline(always)]
-fn scatter<L: Lanes>(
+pub fn scatter<L: Lanes>(
     lanes: L,
     ends: [Motion<L::Value>; 2],
     motions: &mut [Record<L::Real>],
@@ -179,10 +179,17 @@ fn freedom<L: Lanes>(lanes: L, tile: &Tile<L::Real>) -> V3<L::Value> {
 pub fn apply_impulses<L: Lanes>(lanes: L, tile: &Tile<L::Real>, motions: &mut [Record<L::Real>]) {
     let (freedom, never, zero) =
         (freedom(lanes, tile), lanes.splat(NEVER_CLOSES), lanes.splat(0.0));
-    for ((block, levers), source) in tile.rows.iter().zip(&tile.chains.levers).zip(&tile.sources) {
+    for (index, (block, levers)) in tile.rows.iter().zip(&tile.chains.levers).enumerate() {
+        let source = &tile.sources[index];
         for at in (0..source.lanes::<L>()).step_by(L::WIDTH) {
             let (row, mut ends) = (block.row(lanes, at), gather(lanes, motions, block.ends(at)));
-            let impulse = load_vector(lanes, &block.impulses[tile.latest], at);
+            let mut impulse = load_vector(lanes, &block.impulses[tile.latest], at);
+            if let Some(extras) = tile.extras.get(index) {
+                impulse = impulse.plus(row.normal, -lanes.load(&extras.pull[at..]));
+            }
+            if let Some(twists) = tile.twists.get(index) {
+                twists.apply(lanes, (at, true), &mut ends);
+            }
             levers.load(lanes, at).kick(row.normal, impulse, freedom, &mut ends);
             let share = row.bias.if_below(
                 never,
@@ -217,12 +224,16 @@ pub fn sweep<L: Lanes>(
                 let impulse = load_vector(lanes, &block.impulses[latest], at);
                 let impulse =
                     impulse.plus(impulse - load_vector(lanes, &block.impulses[older], at), beta);
-                let solved = levers.load(lanes, at).update(
-                    law,
-                    (&block.row(lanes, at), impulse),
-                    (&rates, freedom),
-                    &mut ends,
-                );
+                let (row, mut bounce) = (block.row(lanes, at), None);
+                if let Some(extras) = tile.extras.get(index) {
+                    bounce = Some(extras.bounce(lanes, at));
+                }
+                let lever = levers.load(lanes, at);
+                let solved =
+                    lever.update(law, (&row, impulse, bounce), (&rates, freedom), &mut ends);
+                if let Some(twists) = tile.twists.get_mut(index) {
+                    twists.update(lanes, (at, true), (row.normal, solved, sweep), &mut ends);
+                }
                 store_vector(lanes, solved, &mut block.impulses[target], at);
                 scatter(lanes, ends, motions, block.ends(at));
             }

@@ -3,9 +3,10 @@
 
 use crate::cpu::contacts::low_words;
 use crate::cpu::lanes::{BLOCK, Lanes, OneLane, Record};
-use crate::cpu::records::{load_vector, store_vector};
+use crate::cpu::records::{load_vector, splat_period, store_vector};
 use crate::cpu::tiles::Tile;
 use crate::model::{Kind, Partner, QUANTA_PER_UNIT, V3};
+use crate::physics::contact::quanta_between;
 use crate::physics::ellipsoid::{Couple, spars};
 use crate::physics::mover::Mover;
 use crate::physics::rotation::axes;
@@ -13,9 +14,10 @@ use crate::physics::{Number, Real};
 
 const MOST_STEPS: u32 = 3;
 
-/// Two records for each grain, and a last two that stand for whatever is not a grain.
+/// Two records for each grain, and a last two that stand for whatever is not a grain; and the
+/// low words of the period.
 #[derive(Default)]
-pub struct Outlines<R>(pub Vec<Record<R>>);
+pub struct Outlines<R>(pub Vec<Record<R>>, pub Option<[u32; 3]>);
 
 /// What is known of a block of pairs.
 #[derive(Clone, Copy, Default)]
@@ -79,11 +81,8 @@ impl<R: Real> Outlines<R> {
         let ([x, y, z, inner, a, b, c, stray], [qw, qx, qy, qz, u, v, w, _]) =
             (lanes.gather(&self.0, first), lanes.gather(&self.0[1..], first));
         let (other, turn) = (lanes.gather(&self.0, second), lanes.gather(&self.0[1..], second));
-        let quanta = V3::new(
-            x.word_difference(other[0]),
-            y.word_difference(other[1]),
-            z.word_difference(other[2]),
-        );
+        let (own, theirs) = (V3::new(x, y, z), V3::new(other[0], other[1], other[2]));
+        let quanta = quanta_between(own, theirs, splat_period(lanes, self.1));
         let couple = Couple {
             spars: [
                 spars(&axes([qw, qx, qy, qz]), V3::new(a, b, c)),

@@ -2,8 +2,8 @@
 
 use csv_core::{ReadRecordResult, Reader, ReaderBuilder};
 
-use super::lines::{LONGEST_LINE, Lines};
 use crate::Result;
+use crate::scene::lines::{LONGEST_LINE, Lines};
 
 /// In the order to try them, as a comma may be a decimal mark. A space stands for any run of blanks.
 pub const DELIMITERS: [u8; 5] = *b";\t|, ";

@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use super::lines::quoted;
 use super::numbers;
+use crate::scene::lines::quoted;
 
 /// The names of each column. A header's are compared without their spaces and punctuation, and
 /// where it has several for one column, the earliest here is used.

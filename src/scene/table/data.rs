@@ -3,9 +3,9 @@
 use glam::DVec3;
 
 use super::columns::Columns;
-use super::lines::{Lines, quoted, uncommented};
 use super::{MOST_ROWS, Rows, numbers, per_metre, too_many, whole};
 use crate::Result;
+use crate::scene::lines::{Lines, quoted, uncommented};
 
 /// The columns of `Atoms`, less those that make no part of a grain.
 const ATOM: [&str; 7] = ["id", "", "diameter", "", "x", "y", "z"];

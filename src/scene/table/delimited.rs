@@ -4,10 +4,10 @@ use std::cmp::Reverse;
 
 use super::cells::{DELIMITERS, Splitter};
 use super::columns::Heading;
-use super::lines::{Lines, quoted};
 use super::numbers::{self, Marks};
 use super::{MOST_ROWS, Rows};
 use crate::Result;
+use crate::scene::lines::{Lines, quoted};
 
 const BARE: [&str; 4] = ["x", "y", "z", "radius"];
 

@@ -3,9 +3,9 @@
 use glam::{DMat3, DVec3};
 
 use super::columns::{AXES, LENGTH, RADIUS, RING, SCALE, Values};
-use super::lines::Lines;
 use super::{MOST_GIB, MOST_ROWS, Rows, numbers, per_metre, too_many, whole};
 use crate::Result;
+use crate::scene::lines::Lines;
 
 /// What the items above the atoms say.
 #[derive(Default)]

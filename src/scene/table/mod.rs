@@ -5,7 +5,6 @@ mod columns;
 mod data;
 mod delimited;
 mod dump;
-pub mod lines;
 mod numbers;
 mod row;
 #[cfg(test)]
@@ -16,9 +15,9 @@ use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use self::columns::{Columns, Values};
-use self::lines::{Lines, quoted};
 use super::grains::Former;
 use super::keys::Shape;
+use super::lines::{self, Lines, quoted};
 use super::seed::Seed;
 use crate::{Error, Result};
 

@@ -1,7 +1,7 @@
 //! Numbers with a decimal point or a decimal comma.
 
-use super::lines::quoted;
 use crate::scene::check::HUGE;
+use crate::scene::lines::quoted;
 
 /// Also with a typeset minus, or with Fortran's `D` for the exponent.
 pub fn parse(text: &str) -> Option<f64> {

@@ -11,7 +11,7 @@ mod tests;
 use std::path::Path;
 
 use super::check::HUGE;
-use super::table::lines::{quoted, unreadable};
+use super::lines::{quoted, unreadable};
 use crate::{Error, Result};
 
 const MOST_TRIANGLES: usize = 4_000_000;

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::{MOST_GIB, MOST_TRIANGLES, Point, Triangle, point, polygon, too_many};
 use crate::Result;
-use crate::scene::table::lines::{LONGEST_LINE, Lines, quoted, uncommented};
+use crate::scene::lines::{LONGEST_LINE, Lines, quoted, uncommented};
 
 const MOST_VERTICES: usize = 3 * MOST_TRIANGLES;
 

@@ -4,7 +4,7 @@ use std::io::{BufReader, Read};
 use std::path::Path;
 
 use super::{HUGE, MOST_GIB, MOST_TRIANGLES, Point, Triangle, point, polygon, too_many};
-use crate::scene::table::lines::{self, Lines, quoted, unreadable};
+use crate::scene::lines::{self, Lines, quoted, unreadable};
 use crate::{Error, Result};
 
 /// The bytes of a binary file's title and count, and of each of its triangles.

@@ -1,10 +1,13 @@
 //! The keys of a scene, as they are written. Units are SI.
 
+mod plant;
+
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
+pub use self::plant::{Basis, Domain, FrameFormat, Gauge, Motion, Sizes, Source};
 use crate::model::{Constraints, FrictionLaw, Method, Order, Scaling, WarmStart};
 
 /// The newest scene format that this release reads.
@@ -33,11 +36,16 @@ pub struct Keys {
     pub bodies: Vec<Body>,
     #[serde(default)]
     pub fields: Vec<Field>,
+    pub domain: Option<Domain>,
+    #[serde(default)]
+    pub sources: Vec<Source>,
+    #[serde(default)]
+    pub gauges: Vec<Gauge>,
 }
 
 /// A list of exactly `N` numbers. Serde's own arrays let a longer list through.
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
-#[serde(try_from = "Vec<f64>")]
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
+#[serde(try_from = "Vec<f64>", into = "Vec<f64>")]
 pub struct Numbers<const N: usize>(pub [f64; N]);
 
 impl<const N: usize> TryFrom<Vec<f64>> for Numbers<N> {
@@ -46,6 +54,12 @@ impl<const N: usize> TryFrom<Vec<f64>> for Numbers<N> {
     fn try_from(list: Vec<f64>) -> Result<Self, String> {
         let count = list.len();
         list.try_into().map(Self).map_err(|_| format!("this list needs {N} numbers, not {count}"))
+    }
+}
+
+impl<const N: usize> From<Numbers<N>> for Vec<f64> {
+    fn from(numbers: Numbers<N>) -> Self {
+        numbers.0.into()
     }
 }
 
@@ -122,6 +136,13 @@ pub struct Output {
     pub sample_every: Option<f64>,
     pub frame_every: Option<f64>,
     pub convergence_at: Option<f64>,
+    pub checkpoint_every: Option<f64>,
+    #[serde(default)]
+    pub frame_format: FrameFormat,
+    #[serde(default)]
+    pub contacts: bool,
+    #[serde(default)]
+    pub residence: bool,
 }
 
 #[derive(Debug, Deserialize)]
@@ -131,21 +152,37 @@ pub struct Material {
     pub friction: f64,
     #[serde(default)]
     pub restitution: f64,
+    #[serde(default)]
+    pub rolling_resistance: f64,
+    #[serde(default)]
+    pub spinning_resistance: f64,
+    #[serde(default)]
+    pub cohesion: f64,
 }
 
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Pair {
     pub between: Vec<String>,
-    pub friction: f64,
+    pub friction: Option<f64>,
+    pub restitution: Option<f64>,
+    pub rolling_resistance: Option<f64>,
+    pub spinning_resistance: Option<f64>,
+    pub cohesion: Option<f64>,
 }
 
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Grains {
-    pub material: String,
+    pub material: Option<String>,
+    pub group: Option<String>,
     pub file: Option<PathBuf>,
+    pub checkpoint: Option<PathBuf>,
     pub count: Option<u64>,
+    pub mass: Option<f64>,
+    pub level: Option<f64>,
+    pub packing: Option<f64>,
+    pub sizes: Option<Sizes>,
     pub shape: Option<Shape>,
     pub spread: Option<f64>,
     pub region: Option<Region>,
@@ -156,7 +193,7 @@ pub struct Grains {
     pub growth: Option<Growth>,
 }
 
-#[derive(Clone, Copy, Debug, Deserialize)]
+#[derive(Clone, Copy, Debug, Deserialize, Serialize)]
 #[serde(deny_unknown_fields)]
 pub struct Growth {
     pub doubling_time: f64,
@@ -164,7 +201,7 @@ pub struct Growth {
     pub turn: Option<f64>,
 }
 
-#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
 #[serde(tag = "type", rename_all = "kebab-case", deny_unknown_fields)]
 pub enum Shape {
     Sphere { radius: f64 },
@@ -175,7 +212,7 @@ pub enum Shape {
     Clump { spheres: Vec<Numbers<4>> },
 }
 
-#[derive(Clone, Copy, Debug, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
 #[serde(tag = "type", rename_all = "kebab-case", deny_unknown_fields)]
 pub enum Region {
     Box { min: Vector, max: Vector },
@@ -191,27 +228,55 @@ pub struct Wall {
     pub material: String,
     pub shape: WallShape,
     pub until: Option<f64>,
+    #[serde(default)]
+    pub motions: Vec<Motion>,
+    pub pivot: Option<Vector>,
 }
 
 fn unnamed_wall() -> String {
     "walls".into()
 }
 
-#[derive(Clone, Copy, Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize)]
 #[serde(tag = "type", rename_all = "kebab-case", deny_unknown_fields)]
 pub enum WallShape {
-    Plane { point: Vector, normal: Vector },
-    Box { min: Vector, max: Vector },
-    Cylinder { from: Vector, to: Vector, radius: f64 },
-    Cone { from: Vector, to: Vector, radii: Numbers<2> },
-    Disc { center: Vector, normal: Vector, radius: f64 },
+    Plane {
+        point: Vector,
+        normal: Vector,
+    },
+    Box {
+        min: Vector,
+        max: Vector,
+    },
+    Cylinder {
+        from: Vector,
+        to: Vector,
+        radius: f64,
+    },
+    Cone {
+        from: Vector,
+        to: Vector,
+        radii: Numbers<2>,
+    },
+    Disc {
+        center: Vector,
+        normal: Vector,
+        radius: f64,
+    },
+    Mesh {
+        file: PathBuf,
+        scale: Option<f64>,
+        position: Option<Vector>,
+        orientation: Option<Numbers<4>>,
+    },
 }
 
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Sink {
     pub name: String,
-    pub below: f64,
+    pub below: Option<f64>,
+    pub region: Option<Region>,
 }
 
 #[derive(Debug, Deserialize)]

@@ -1,0 +1,61 @@
+// A wall in its pose. Points are measured from its anchor, in the axes of the world.
+
+fn anchor_of(wall: Surface) -> Point {
+    return Point(wall.anchor_low, wall.anchor_high);
+}
+
+fn is_mesh(wall: Surface) -> bool {
+    return HAS_MESHES && wall.kind == MESH;
+}
+
+fn to_own(wall: Surface, vector: vec3<f32>) -> vec3<f32> {
+    if HAS_MOVING_WALLS {
+        return unrotated(wall.turn, vector);
+    }
+    return vector;
+}
+
+fn to_world(wall: Surface, vector: vec3<f32>) -> vec3<f32> {
+    if HAS_MOVING_WALLS {
+        return rotated(wall.turn, vector);
+    }
+    return vector;
+}
+
+// In the mesh's own axes.
+fn nearest_on(mesh: Surface, point: vec3<f32>, limit: f32) -> Facet {
+    return nearest_facet(u32(mesh.segment.x), to_own(mesh, point), limit, Shields());
+}
+
+// The direction in which the signed distance grows, and that distance; of a mesh, up to `limit`.
+fn wall_distance(wall: Surface, point: vec3<f32>, limit: f32) -> vec4<f32> {
+    if is_mesh(wall) {
+        let facet = nearest_on(wall, point, limit);
+        return vec4(to_world(wall, facet.normal), facet.distance);
+    }
+    let away = surface_distance(wall, to_own(wall, point));
+    return vec4(to_world(wall, away.xyz), away.w);
+}
+
+fn wall_swerve(wall: Surface, point: vec3<f32>, away: vec4<f32>, given: vec3<f32>) -> vec3<f32> {
+    let normal = to_own(wall, away.xyz);
+    let shift = to_own(wall, given);
+    if is_mesh(wall) {
+        let facet = nearest_on(wall, point, FAR);
+        let bent = across(across(shift, normal), facet.edge) / max(away.w, DIRECTIONLESS);
+        return to_world(wall, select(bent, vec3(0.0), facet.is_face));
+    }
+    return to_world(wall, swerve(wall, to_own(wall, point), vec4(normal, away.w), shift));
+}
+
+// The most that its points move in the epoch, within `radius` of one that lies `apart` from its anchor.
+fn roam_near(wall: Surface, apart: vec3<f32>, radius: f32) -> f32 {
+    if HAS_MOVING_WALLS {
+        return wall.path + wall.angle * (length(apart) + radius + wall.path);
+    }
+    return 0.0;
+}
+
+fn velocity_at(wall: Surface, point: vec3<f32>, normal: vec3<f32>) -> vec3<f32> {
+    return wall.velocity + cross(wall.spin, point) + across(wall.belt, normal);
+}

@@ -1,0 +1,32 @@
+// The rows of a chain share their pair's torque by their loads, and its pull evenly.
+
+@group(0) @binding(10) var<storage, read> histories: array<vec4<f32>>;
+
+fn inner_at(end: u32) -> f32 {
+    return movers[owner_of(end)].solid.inner;
+}
+
+// With `call.flag`, only the rows that a round of ReLCP has just added, which have neither.
+@compute @workgroup_size(WORKGROUP)
+fn enrich(thread: Thread) {
+    let pair = item_of(thread);
+    if pair >= status.padded_pairs || firsts[pair] == NO_ROW {
+        return;
+    }
+    var axles = Axles(movers[owner_of(pairs[pair].grain)].turning, wall_turning());
+    if !is_wall(pairs[pair].partner) {
+        axles.second = movers[owner_of(pairs[pair].partner)].turning;
+    }
+    var clinging = 0.0;
+    for (var row = firsts[pair]; row != NO_ROW; row = next_row(row)) {
+        clinging += f32(touches[row].gap < CLING * params.least_radius);
+    }
+    let whole = terms_at(pair);
+    let cohesion = whole.cohesion * f32(call.flag == 0u) / max(clinging, 1.0);
+    for (var row = firsts[pair]; row != NO_ROW; row = next_row(row)) {
+        if call.flag == 0u || row >= status.refinement.rows {
+            let torque = whole.hold.xyz * (touches[row].history.w / max(histories[pair].w, TINY));
+            enrich_row(row, Terms(vec4(torque, touches[row].approach), whole.restitution, whole.arms, cohesion), axles);
+        }
+    }
+}

@@ -1,0 +1,16 @@
+// Gives each wall's slot the wall's motion about the centre of the shape that could touch it.
+
+@compute @workgroup_size(WORKGROUP)
+fn meet_walls(thread: Thread) {
+    let item = item_of(thread);
+    if status.stopped != 0u || item >= status.padded_pairs || !is_wall(pairs[item].partner) {
+        return;
+    }
+    let wall = surfaces[pairs[item].partner - SURFACE];
+    let point = offset(movers[owner_of(pairs[item].grain)].solid.position, anchor_of(wall));
+    var normal = vec3(0.0);
+    if any(wall.belt != vec3(0.0)) {
+        normal = wall_distance(wall, point, FAR).xyz;
+    }
+    motions[pairs[item].slots.y] = Motion(velocity_at(wall, point, normal), 0.0, wall.spin, 0.0);
+}

@@ -1,0 +1,60 @@
+// Finds how each wall faces the spheres near it, and how it moves there.
+
+@group(0) @binding(7) var<storage, read> found: array<vec2<u32>>;
+// By now, the place of each found pair.
+@group(0) @binding(8) var<storage, read> found_colours: array<u32>;
+@group(0) @binding(9) var<storage, read> places: array<vec4<u32>>;
+@group(0) @binding(10) var<storage, read> regions: array<vec4<i32>>;
+@group(0) @binding(11) var<storage, read> probes: array<vec4<f32>>;
+// By slot of a wall: the normal, and the distance to the sphere's centre.
+@group(0) @binding(12) var<storage, read_write> grips: array<vec4<f32>>;
+
+// The surfaces of a mesh were found one after another, and the first serves them all.
+@compute @workgroup_size(WORKGROUP)
+fn meet_walls(thread: Thread) {
+    let item = item_of(thread);
+    if status.stopped != 0u || item >= status.pairs || !is_wall(found[item].y) {
+        return;
+    }
+    let grain = found[item].x;
+    let wall = surfaces[found[item].y - SURFACE];
+    let point = offset(point_of(places[grain], regions[grain]), anchor_of(wall));
+    let radius = radius_of(places[grain]);
+    if !is_mesh(wall) {
+        face(item, wall, vec4(point, radius), wall_distance(wall, point, 0.0));
+    } else if wall.segment.y == 0.0 {
+        face_mesh(item, wall, vec4(point, radius), probes[grain]);
+    }
+}
+
+fn face_mesh(item: u32, wall: Surface, ball: vec4<f32>, free: vec4<f32>) {
+    let velocity = free.xyz - wall.velocity - cross(wall.spin, ball.xyz);
+    let limit = (length(velocity) + length(wall.spin) * ball.w) * 0.5 * params.seconds + ball.w + free.w;
+    let count = find_facets(wall, to_own(wall, ball.xyz), ball.w, limit);
+    var ranks: array<f32, FACETS>;
+    for (var index = 0u; index < count; index++) {
+        let facet = facets[index];
+        let after = min(dot(to_own(wall, velocity), facet.normal), 0.0) * params.seconds + facet.distance - ball.w;
+        ranks[index] = precedence(facet.normal, after, 4.0 * wall.segment.z * ball.w);
+    }
+    for (var index = 0u; index < FACETS; index++) {
+        var place = index;
+        var away = vec4(0.0, 0.0, 1.0, 2.0 * limit);
+        if index < count {
+            place = 0u;
+            for (var other = 0u; other < count; other++) {
+                place += u32(ranks[other] > ranks[index] || (ranks[other] == ranks[index] && other < index));
+            }
+            away = vec4(to_world(wall, facets[index].normal), facets[index].distance);
+        }
+        face(item + place, wall, ball, away);
+    }
+}
+
+// To the sweeps, a wall is a sphere of the same radius that nothing can move.
+fn face(item: u32, wall: Surface, ball: vec4<f32>, away: vec4<f32>) {
+    let slot = pairs[found_colours[item]].slots.y;
+    let spin = wall.spin * ball.w;
+    grips[slot - first_copy()] = away;
+    motions[slot] = Motion(velocity_at(wall, ball.xyz - away.xyz * away.w, away.xyz) + cross(away.xyz, spin), 0.0, spin, 0.0);
+}

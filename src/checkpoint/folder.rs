@@ -1,0 +1,87 @@
+//! The numbered checkpoints of a run, of which the last two are kept.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use super::Checkpoint;
+use crate::{Error, Result};
+
+pub const FOLDER: &str = "checkpoints";
+const ENDING: &str = ".checkpoint";
+
+fn number_of(name: &str) -> Option<u64> {
+    name.strip_suffix(ENDING)?.parse().ok()
+}
+
+/// Also one that a kill left unfinished.
+pub fn is_checkpoint(name: &str) -> bool {
+    number_of(name.trim_end_matches(".part")).is_some()
+}
+
+/// The newest first.
+fn listed(folder: &Path) -> Vec<(u64, PathBuf)> {
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+    let mut all: Vec<_> =
+        entries.filter_map(|it| Some((number_of(it.file_name().to_str()?)?, it.path()))).collect();
+    all.sort_by(|a, b| b.cmp(a));
+    all
+}
+
+/// A checkpoint, or the newest sound one in a folder of results, if that has any. Each that is
+/// passed over gets a warning.
+pub fn open(path: &Path, warnings: &mut Vec<String>) -> Result<Option<(PathBuf, Checkpoint)>> {
+    let inner = [listed(&path.join(FOLDER)), listed(path)].concat();
+    let files = if path.is_file() {
+        vec![path.to_owned()]
+    } else {
+        inner.into_iter().map(|it| it.1).collect()
+    };
+    let mut faults = Vec::new();
+    for file in files {
+        match Checkpoint::read(&file) {
+            Ok(checkpoint) => {
+                warnings.extend(
+                    faults.iter().map(|fault| format!("{fault}; using {} instead", file.display())),
+                );
+                return Ok(Some((file, checkpoint)));
+            }
+            Err(problem) => faults.push(format!("{} {problem}", file.display())),
+        }
+    }
+    if faults.is_empty() {
+        return Ok(None);
+    }
+    Err(Error::input(format!(
+        "{}; restore a copy, or run the scene again from its start",
+        faults.join(", and ")
+    )))
+}
+
+/// Where a run puts its checkpoints.
+pub struct Shelf {
+    folder: PathBuf,
+    /// The last one that is known to be sound.
+    latest: Option<u64>,
+}
+
+impl Shelf {
+    /// `resumed` is the checkpoint that the run went on from.
+    pub fn new(results: &Path, resumed: Option<&Path>) -> Self {
+        let latest = resumed.and_then(|path| number_of(path.file_name()?.to_str()?));
+        Self { folder: results.join(FOLDER), latest }
+    }
+
+    pub fn add(&mut self, checkpoint: &Checkpoint) -> Result<()> {
+        let (folder, number) = (&self.folder, self.latest.map_or(0, |latest| latest + 1));
+        fs::create_dir_all(folder).map_err(|cause| Error::output(folder, cause))?;
+        checkpoint.write(&folder.join(format!("{number:06}{ENDING}")))?;
+        // The new name must last before an old one goes. Not every system can sync a folder.
+        fs::File::open(folder).and_then(|folder| folder.sync_all()).ok();
+        let before = self.latest.replace(number);
+        let mut stale =
+            listed(folder).into_iter().filter(|it| it.0 != number && Some(it.0) != before);
+        stale.try_for_each(|(_, path)| {
+            fs::remove_file(&path).map_err(|cause| Error::output(&path, cause))
+        })
+    }
+}

@@ -1,0 +1,135 @@
+//! The constants that head every shader, some of which compile away what a scene has not.
+
+use super::layout::{
+    BLOCK_SEATS, COLOURS, GRID_WIDTH, NEWBORN, NO_ROW, SCAN_BLOCK, SUM_WORDS, WORKGROUP, highest,
+    kind, launch, sum,
+};
+use crate::backend::HUB_DEGREE;
+use crate::model::{FACETS, GaugeKind, Kind, Marker, Model, Partner, QUANTA_PER_UNIT, Shapes};
+use crate::physics::cone::TANGENTIAL_YIELD;
+use crate::physics::contact::{BREACH, SPIN_YIELD};
+use crate::physics::curve::{ARCS, FLAT, LENGTHS, LONGEST_STRIDE};
+use crate::physics::descent::{NEARLY_LEVEL, STARTS};
+use crate::physics::ellipsoid::{GAP_NOISE, LAST_STEP, LEVEL, MOST_TRIES};
+use crate::physics::facets::{ALIKE, GENTLE};
+use crate::physics::gauge::{CELL_CONTACTS, PER_MOMENT};
+use crate::physics::grid::{FINEST_SHIFT, LEVELS};
+use crate::physics::law::CLING;
+use crate::physics::meeting::SAME_PLACE;
+use crate::physics::mesh::{DEEPEST, ROUNDING};
+use crate::physics::referee::LEAST_DAMPING;
+use crate::physics::wall::FAR;
+use crate::physics::{TINY, motion::LONGEST_REACH};
+
+/// What a scene has. The code for the rest is compiled away.
+#[derive(Clone, Copy, Default)]
+pub struct Variant {
+    pub has_bodies: bool,
+    pub has_meshes: bool,
+    pub has_moving_walls: bool,
+    pub has_laws: bool,
+    pub has_resistance: bool,
+    pub is_periodic: bool,
+    /// A bit for each [`Kind`]; none, without shapes.
+    pub kinds: usize,
+}
+
+impl Variant {
+    pub fn of(model: &Model) -> Self {
+        let forms = model.shapes.iter().flat_map(|shapes| &shapes.forms);
+        let kinds = forms.fold(0, |kinds, form| kinds | 1 << form.kind as usize);
+        Self {
+            has_bodies: !model.bodies.is_empty(),
+            has_meshes: !model.meshes.is_empty(),
+            has_moving_walls: model.has_moving_walls(),
+            has_laws: !model.laws.is_empty(),
+            has_resistance: model.has_resistance(),
+            is_periodic: model.period.is_some(),
+            kinds,
+        }
+    }
+
+    /// Whether each end on a wall has a slot, as the copy of a body does.
+    pub fn has_wall_slots(self) -> bool {
+        self.has_moving_walls || (self.has_meshes && self.kinds == 0)
+    }
+}
+
+pub fn constants(variant: Variant) -> String {
+    let sizes = [
+        ("WORKGROUP", WORKGROUP as usize),
+        ("GRID_WIDTH", GRID_WIDTH as usize),
+        ("SCAN_BLOCK", SCAN_BLOCK as usize),
+        ("COLOURS", COLOURS),
+        ("SUM_WORDS", SUM_WORDS),
+        ("LEVELS", LEVELS),
+        ("FINEST_SHIFT", FINEST_SHIFT as usize),
+        ("HUB_DEGREE", HUB_DEGREE as usize),
+        ("SURFACE", Partner::SURFACE as usize),
+        ("MARKER", Partner::MARKER as usize),
+        ("MARKERS_PER_BODY", Marker::PER_BODY),
+        ("BLOCK_SEATS", BLOCK_SEATS as usize),
+        ("NO_ROW", NO_ROW as usize),
+        ("NEWBORN", NEWBORN as usize),
+        ("KINDS", variant.kinds),
+        ("FACETS", FACETS),
+        ("DEEPEST", DEEPEST),
+        ("CELL_CONTACTS", CELL_CONTACTS),
+        ("CELLS", GaugeKind::Cells as usize),
+        ("FLOW", GaugeKind::Flow as usize),
+        ("GROUPS", GaugeKind::Groups as usize),
+        ("BANDS", GaugeKind::Bands as usize),
+        ("TRIANGLES", GaugeKind::Triangles as usize),
+        ("BOX", Kind::Box as usize),
+        ("ELLIPSOID", Kind::Ellipsoid as usize),
+        ("SPHERE", Kind::Sphere as usize),
+        ("CAPSULE", Kind::Capsule as usize),
+        ("TORUS", Kind::Torus as usize),
+        ("CLUMP", Kind::Clump as usize),
+        ("MOST_MEMBERS", Shapes::MOST_MEMBERS as usize),
+        ("MOST_TRIES", MOST_TRIES as usize),
+        ("ARCS", ARCS as usize),
+        ("LONGEST_STRIDE", LONGEST_STRIDE as usize),
+        ("LENGTHS", LENGTHS as usize),
+        ("START_COUNT", STARTS.len()),
+    ];
+    let reals = [
+        ("QUANTA_PER_UNIT", QUANTA_PER_UNIT),
+        ("LONGEST_REACH", LONGEST_REACH),
+        ("TANGENTIAL_YIELD", TANGENTIAL_YIELD),
+        ("SPIN_YIELD", SPIN_YIELD),
+        ("TINY", TINY),
+        ("BREACH", BREACH),
+        ("LEAST_DAMPING", LEAST_DAMPING),
+        ("LAST_STEP", LAST_STEP),
+        ("LEVEL", LEVEL),
+        ("FLAT", FLAT),
+        ("NEARLY_LEVEL", NEARLY_LEVEL),
+        ("GAP_NOISE", GAP_NOISE),
+        ("SAME_PLACE", SAME_PLACE),
+        ("ALIKE", ALIKE),
+        ("GENTLE", GENTLE),
+        ("PER_MOMENT", PER_MOMENT),
+        ("CLING", CLING),
+        ("ROUNDING", ROUNDING),
+        ("FAR", FAR),
+        ("BOUNDLESS", 1e38),
+    ];
+    let whole = [&sizes, highest::NAMES, sum::NAMES, launch::NAMES, kind::NAMES].concat();
+    let whole = whole.into_iter().map(|(name, value)| format!("const {name} = {value}u;\n"));
+    let reals = reals.map(|(name, value)| format!("const {name} = {value:?}f;\n"));
+    let flags = [
+        ("HAS_BODIES", variant.has_bodies),
+        ("HAS_SHAPES", variant.kinds != 0),
+        ("HAS_MESHES", variant.has_meshes),
+        ("HAS_MOVING_WALLS", variant.has_moving_walls),
+        ("HAS_WALL_SLOTS", variant.has_wall_slots()),
+        ("HAS_LAWS", variant.has_laws),
+        ("HAS_RESISTANCE", variant.has_resistance),
+        ("IS_PERIODIC", variant.is_periodic),
+    ];
+    let flags = flags.map(|(name, value)| format!("const {name} = {value};\n"));
+    let starts =
+        format!("const STARTS = array({});\n", STARTS.map(|z| format!("{z:?}f")).join(", "));
+    whole.chain(reals).chain(flags).chain([starts]).collect()
+}

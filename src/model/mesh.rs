@@ -1,0 +1,68 @@
+//! The triangles of all mesh walls, in trees of oriented boxes.
+
+use std::ops::Range;
+
+use super::V3;
+
+/// The most planes of one mesh that a ball is held against at once.
+pub const FACETS: usize = 6;
+
+/// Each mesh is measured from its own anchor.
+#[derive(Clone, Debug, Default)]
+pub struct Forest<R> {
+    pub nodes: Vec<Node<R>>,
+    pub triangles: Vec<Triangle<R>>,
+}
+
+/// A box round some triangles. Unlike an upright box, it stays thin round a tilted sheet.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Node<R> {
+    pub centre: V3<R>,
+    pub half: V3<R>,
+    pub frame: [R; 4],
+    /// Its first triangle and their number or, if that is zero, the first of its two nodes.
+    pub first: u32,
+    pub count: u32,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Triangle<R> {
+    pub corners: [V3<R>; 3],
+    /// Its plane is stored too, since rounded corners far away would tilt it.
+    pub normal: V3<R>,
+    pub level: R,
+    /// Its place in its file.
+    pub number: u32,
+}
+
+/// A mesh wall.
+#[derive(Clone, Debug)]
+pub struct Mesh {
+    pub file: String,
+    pub surface: usize,
+    pub triangles: Range<usize>,
+    /// Of the box round it.
+    pub size: V3<f64>,
+}
+
+impl Forest<f64> {
+    pub fn map<R>(&self, convert: impl Fn(f64) -> R + Copy) -> Forest<R> {
+        let node = |it: &Node<f64>| Node {
+            centre: it.centre.map(convert),
+            half: it.half.map(convert),
+            frame: it.frame.map(convert),
+            first: it.first,
+            count: it.count,
+        };
+        let triangle = |it: &Triangle<f64>| Triangle {
+            corners: it.corners.map(|corner| corner.map(convert)),
+            normal: it.normal.map(convert),
+            level: convert(it.level),
+            number: it.number,
+        };
+        Forest {
+            nodes: self.nodes.iter().map(node).collect(),
+            triangles: self.triangles.iter().map(triangle).collect(),
+        }
+    }
+}

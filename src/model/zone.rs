@@ -1,0 +1,70 @@
+//! Parts of space: what sinks empty and gauges watch, and the box that repeats.
+
+use super::{Point, V3};
+
+#[derive(Clone, Copy, Debug)]
+pub struct Zone {
+    pub anchor: Point,
+    pub extent: Extent,
+}
+
+/// Measured from the anchor.
+#[derive(Clone, Copy, Debug)]
+pub enum Extent {
+    Everywhere,
+    Below,
+    Block(V3<f64>),
+    Outside { min: V3<f64>, max: V3<f64> },
+    Cone { axis: V3<f64>, radii: [f64; 2], length: f64 },
+}
+
+/// Removes the grains whose centre enters a zone.
+#[derive(Clone, Debug)]
+pub struct Sink {
+    pub name: String,
+    pub zone: Zone,
+}
+
+impl Sink {
+    /// The name of the one that takes the grains which leave the domain.
+    pub const ESCAPED: &str = "escaped";
+}
+
+/// A box in which space repeats.
+#[derive(Clone, Copy, Debug)]
+pub struct Period {
+    pub start: Point,
+    /// Zero along an axis that does not repeat.
+    pub size: Point,
+}
+
+impl Period {
+    /// The low words of the size.
+    pub fn words(&self) -> [u32; 3] {
+        self.size.map(|quanta| quanta as u32)
+    }
+
+    pub fn shifted(&self, point: Point, periods: [i64; 3]) -> Point {
+        std::array::from_fn(|axis| point[axis] + periods[axis] * self.size[axis])
+    }
+
+    /// Its image in the box.
+    pub fn wrapped(&self, point: Point) -> Point {
+        let back = |axis: usize| {
+            -(point[axis] - self.start[axis]).checked_div_euclid(self.size[axis]).unwrap_or(0)
+        };
+        self.shifted(point, std::array::from_fn(back))
+    }
+
+    /// The periods by which `point` must shift to come nearest to `other`.
+    pub fn towards(&self, point: Point, other: Point) -> [i64; 3] {
+        std::array::from_fn(|axis| {
+            let (apart, size) = (other[axis] - point[axis], self.size[axis]);
+            (apart + apart.signum() * (size / 2)).checked_div(size).unwrap_or(0)
+        })
+    }
+
+    pub fn nearest(&self, point: Point, other: Point) -> Point {
+        self.shifted(point, self.towards(point, other))
+    }
+}

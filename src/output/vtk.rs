@@ -1,0 +1,97 @@
+//! VTK's XML files, with their arrays appended as raw bytes.
+
+use std::io::{Result, Write};
+
+/// An array, made only as it is written.
+pub struct Array<'a> {
+    name: &'a str,
+    kind: &'static str,
+    components: usize,
+    bytes: usize,
+    values: Box<dyn Iterator<Item = [u8; 8]> + 'a>,
+}
+
+impl<'a> Array<'a> {
+    /// Of `count` items with so many components each.
+    pub fn singles(
+        name: &'a str,
+        (count, components): (usize, usize),
+        values: impl Iterator<Item = f64> + 'a,
+    ) -> Self {
+        let values = values.map(|value| u64::from((value as f32).to_bits()).to_le_bytes());
+        Self {
+            name,
+            kind: "Float32",
+            components,
+            bytes: 4 * count * components,
+            values: Box::new(values),
+        }
+    }
+
+    pub fn whole(name: &'a str, count: usize, values: impl Iterator<Item = u64> + 'a) -> Self {
+        Self {
+            name,
+            kind: "Int32",
+            components: 1,
+            bytes: 4 * count,
+            values: Box::new(values.map(u64::to_le_bytes)),
+        }
+    }
+
+    pub fn points(count: usize, points: impl Iterator<Item = [f64; 3]> + 'a) -> Self {
+        let values = Box::new(points.flatten().map(f64::to_le_bytes));
+        Self { name: "position", kind: "Float64", components: 3, bytes: 24 * count, values }
+    }
+}
+
+/// An XML element's name and attributes, and the arrays in it.
+pub type Section<'a> = (&'a str, &'a str, Vec<Array<'a>>);
+
+/// The points and the cells of PolyData, where each of `count` cells has the next `corners` points.
+pub fn separate_cells<'a>(
+    element: &'a str,
+    (count, corners): (usize, usize),
+    points: impl Iterator<Item = [f64; 3]> + 'a,
+) -> [Section<'a>; 2] {
+    let ends = (1..=count as u64).map(move |cell| cell * corners as u64);
+    let cells = vec![
+        Array::whole("connectivity", count * corners, 0..(count * corners) as u64),
+        Array::whole("offsets", count, ends),
+    ];
+    [("Points", "", vec![Array::points(count * corners, points)]), (element, "", cells)]
+}
+
+/// A data set of one piece. Each of the two comes with its attributes.
+pub fn write(
+    file: &mut impl Write,
+    (kind, whole): (&str, &str),
+    piece: &str,
+    sections: Vec<Section>,
+) -> Result<()> {
+    writeln!(file, r#"<?xml version="1.0"?>"#)?;
+    writeln!(
+        file,
+        r#"<VTKFile type="{kind}" version="1.0" byte_order="LittleEndian" header_type="UInt64">"#
+    )?;
+    writeln!(file, "<{kind}{whole}>\n<Piece {piece}>")?;
+    let mut offset = 0;
+    for (element, attributes, arrays) in &sections {
+        writeln!(file, "<{element}{attributes}>")?;
+        for Array { name, kind, components, bytes, .. } in arrays {
+            write!(
+                file,
+                r#"<DataArray Name="{name}" type="{kind}" NumberOfComponents="{components}" "#
+            )?;
+            writeln!(file, r#"format="appended" offset="{offset}"/>"#)?;
+            offset += size_of::<u64>() + bytes;
+        }
+        writeln!(file, "</{element}>")?;
+    }
+    write!(file, "</Piece>\n</{kind}>\n<AppendedData encoding=\"raw\">\n_")?;
+    for mut array in sections.into_iter().flat_map(|section| section.2) {
+        let width = if array.kind == "Float64" { 8 } else { 4 };
+        file.write_all(&(array.bytes as u64).to_le_bytes())?;
+        array.values.try_for_each(|value| file.write_all(&value[..width]))?;
+    }
+    writeln!(file, "\n</AppendedData>\n</VTKFile>")
+}

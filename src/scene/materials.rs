@@ -1,0 +1,205 @@
+//! The materials of a scene, and the law of each pair of them.
+
+use std::f64::consts::TAU;
+
+use super::document::{Document, suggestion};
+use super::keys::{self, Keys};
+use crate::Result;
+use crate::model::{Law, Material, Method, Units};
+
+const MOST_MATERIALS: usize = 1024;
+/// Each key that a material and a pair share, with its greatest value.
+const PROPERTIES: [(&str, f64); 5] = [
+    ("friction", 100.0),
+    ("restitution", 1.0),
+    ("rolling_resistance", 100.0),
+    ("spinning_resistance", 100.0),
+    ("cohesion", 1e9),
+];
+
+impl keys::Material {
+    fn values(&self) -> [f64; 5] {
+        [
+            self.friction,
+            self.restitution,
+            self.rolling_resistance,
+            self.spinning_resistance,
+            self.cohesion,
+        ]
+    }
+}
+
+impl keys::Pair {
+    fn values(&self) -> [Option<f64>; 5] {
+        [
+            self.friction,
+            self.restitution,
+            self.rolling_resistance,
+            self.spinning_resistance,
+            self.cohesion,
+        ]
+    }
+}
+
+impl Keys {
+    /// The smaller of two materials' values, unless a `[[pairs]]` table says otherwise.
+    fn between(&self, a: &str, b: &str) -> [f64; 5] {
+        let pair = self.pairs.iter().find(|pair| pair.between == [a, b] || pair.between == [b, a]);
+        let [a, b] = [a, b].map(|name| self.materials[name].values());
+        std::array::from_fn(|at| {
+            pair.and_then(|pair| pair.values()[at]).unwrap_or(a[at].min(b[at]))
+        })
+    }
+
+    pub fn has_resistance(&self) -> bool {
+        let own = self.materials.values().map(keys::Material::values);
+        let paired = self.pairs.iter().map(|pair| pair.values().map(Option::unwrap_or_default));
+        own.chain(paired).any(|values| values[2] + values[3] > 0.0)
+    }
+}
+
+/// Numbers each material, and each material that a group uses once more.
+pub struct Materials<'a> {
+    keys: &'a Keys,
+    entries: Vec<(String, Option<usize>)>,
+    pub groups: Vec<String>,
+}
+
+impl<'a> Materials<'a> {
+    pub fn new(keys: &'a Keys) -> Self {
+        let entries = keys.materials.keys().map(|name| (name.clone(), None)).collect();
+        Self { keys, entries, groups: Vec::new() }
+    }
+
+    /// The scene must have a material of this name.
+    pub fn number(&mut self, name: &str, group: Option<&str>) -> u16 {
+        let group = group.map(|group| place_of(&mut self.groups, group.to_owned()));
+        place_of(&mut self.entries, (name.to_owned(), group)) as u16
+    }
+
+    pub fn density(&self, number: u16) -> f64 {
+        self.keys.materials[&self.entries[usize::from(number)].0].density.unwrap_or_default()
+    }
+
+    /// The materials, and the square tables of friction and of the other laws.
+    pub fn in_units(&self, units: Units) -> (Vec<Material>, Vec<f64>, Vec<Law>) {
+        let names = || self.entries.iter().map(|entry| entry.0.as_str());
+        let pairs = names().flat_map(|a| names().map(move |b| self.keys.between(a, b)));
+        let law = |[friction, restitution, rolling, spinning, work]: [f64; 5]| {
+            // The pull-off force of two spheres, after Derjaguin, Muller and Toporov.
+            (
+                friction,
+                Law { restitution, rolling, spinning, cohesion: TAU * work / units.kilograms },
+            )
+        };
+        let (friction, mut laws): (_, Vec<Law>) = pairs.map(law).unzip();
+        if laws.iter().all(|law| *law == Law::default()) {
+            laws.clear();
+        }
+        let material = |((name, group), number): (&(String, Option<usize>), u16)| Material {
+            name: name.clone(),
+            group: *group,
+            bulk: (units.kilograms / units.metres.powi(3) / self.density(number))
+                .min(f32::MAX.into()),
+        };
+        (self.entries.iter().zip(0..).map(material).collect(), friction, laws)
+    }
+}
+
+/// Adds it if it is new.
+pub fn place_of<T: PartialEq>(list: &mut Vec<T>, item: T) -> usize {
+    list.iter().position(|known| *known == item).unwrap_or_else(|| {
+        list.push(item);
+        list.len() - 1
+    })
+}
+
+impl Document<'_> {
+    pub fn check_materials(&self, keys: &Keys) -> Result<()> {
+        self.at_most("materials", keys.materials.len(), MOST_MATERIALS)?;
+        for (name, material) in &keys.materials {
+            let users = keys
+                .grains
+                .iter()
+                .map(|it| &it.material)
+                .chain(keys.sources.iter().map(|it| &it.material));
+            let users = users.flatten().chain(keys.bodies.iter().map(|body| &body.material));
+            let used =
+                users.chain(keys.walls.iter().map(|wall| &wall.material)).any(|user| user == name)
+                    || keys.grains.iter().any(|grains| grains.checkpoint.is_some());
+            if !used && self.comes_from_override("materials", name) {
+                let others = keys.materials.keys().filter(|other| *other != name);
+                let cure = suggestion(name, &others.map(String::as_str).collect::<Vec<_>>());
+                return Err(self.error(
+                    &format!("materials.{name}"),
+                    format!("is new, and nothing uses it; {cure}"),
+                ));
+            }
+            self.check_properties(keys, &format!("materials.{name}"), material.values().map(Some))?;
+            if let Some(density) = material.density {
+                self.positive(&format!("materials.{name}.density"), density)?;
+            }
+        }
+        for (index, pair) in keys.pairs.iter().enumerate() {
+            let path = format!("pairs.{index}.between");
+            self.require(pair.between.len() == 2, &path, "must name two materials")?;
+            pair.between.iter().try_for_each(|name| self.material(keys, &path, name))?;
+            let same =
+                |other: &[String]| other == pair.between || other.iter().rev().eq(&pair.between);
+            let fresh = !keys.pairs[..index].iter().any(|other| same(&other.between));
+            self.require(fresh, &path, "repeats an earlier pair; keep one of them")?;
+            let (path, some) =
+                (format!("pairs.{index}"), pair.values().iter().any(Option::is_some));
+            self.require(
+                some,
+                &path,
+                "changes nothing; give it a `friction`, or another property",
+            )?;
+            self.check_properties(keys, &path, pair.values())?;
+        }
+        Ok(())
+    }
+
+    fn check_properties(&self, keys: &Keys, path: &str, values: [Option<f64>; 5]) -> Result<()> {
+        for ((key, most), value) in PROPERTIES.into_iter().zip(values) {
+            let (path, value) = (format!("{path}.{key}"), value.unwrap_or(0.0));
+            self.require(
+                (0.0..=most).contains(&value),
+                &path,
+                format!("must be from 0 to {most}, not {value}"),
+            )?;
+            let is_judged = keys.solver.method == Method::Apgd || keys.solver.safeguard;
+            let problem = "is solved by sweeps alone; choose another solver.method than \"apgd\", without a safeguard";
+            self.require(
+                !(key.ends_with("resistance") && value > 0.0 && is_judged),
+                &path,
+                problem,
+            )?;
+            let is_damped = key == "restitution" && value > 0.0 && keys.run.drag.is_some();
+            self.require(
+                !is_damped,
+                &path,
+                "needs inertia, and the run is overdamped; remove one of the two",
+            )?;
+        }
+        Ok(())
+    }
+
+    pub fn material(&self, keys: &Keys, path: &str, name: &str) -> Result<()> {
+        if keys.materials.contains_key(name) {
+            return Ok(());
+        }
+        let known: Vec<&str> = keys.materials.keys().map(String::as_str).collect();
+        let cure = suggestion(name, &known);
+        Err(self.error(path, format!("names `{name}`, but there is no [materials.{name}]; {cure}")))
+    }
+
+    /// One that grains are made of.
+    pub fn grain_material(&self, keys: &Keys, path: &str, name: Option<&str>) -> Result<()> {
+        let name = name.ok_or_else(|| self.error(path, "is missing; add it"))?;
+        self.material(keys, path, name)?;
+        let (density, weighable) =
+            (format!("materials.{name}.density"), keys.materials[name].density.is_some());
+        self.require(weighable, &density, "is missing; grains need one, in kg/m³")
+    }
+}

@@ -1,0 +1,88 @@
+//! Accounts for every grain: where each left, after how long, and that none is lost.
+
+use serde::Serialize;
+
+use super::Simulation;
+use crate::backend::Status;
+use crate::model::Sink;
+use crate::{Error, Result};
+
+/// What single precision may lose of the mass, as a fraction of it.
+const ROUNDING: f64 = 1e-5;
+
+/// In kilograms. The first three add up to the last two.
+#[derive(Clone, Copy, Debug, Serialize)]
+pub struct MassBalance {
+    pub initial: f64,
+    pub fed: f64,
+    pub grown: f64,
+    pub removed: f64,
+    pub present: f64,
+}
+
+/// One grain's stay, from when it entered to when a sink took it.
+pub struct Passage {
+    pub id: u32,
+    pub sink: usize,
+    pub group: Option<usize>,
+    pub times: [f64; 2],
+    pub radius: f64,
+    pub mass: f64,
+}
+
+impl Simulation {
+    pub(crate) fn mass_balance(&self) -> MassBalance {
+        let (initial, fed) =
+            (self.ledger.initial_mass, self.feeds.iter().map(|feed| feed.mass).sum::<f64>() + 0.0);
+        let (removed, present) =
+            (self.ledger.removed(), self.controller.census().mass * self.model.units.kilograms);
+        let grown =
+            if self.model.fastest_growth() > 0.0 { removed + present - initial - fed } else { 0.0 };
+        MassBalance { initial, fed, grown, removed, present }
+    }
+
+    /// Once an epoch has been accepted.
+    pub(super) fn account_for(&mut self, status: &Status) -> Result<()> {
+        self.births.resize(self.controller.next_id() as usize, self.time);
+        let mut caught = status.caught.clone();
+        caught.sort_unstable_by_key(|grain| grain.id);
+        for grain in &caught {
+            let (sink, units) = (usize::from(grain.sink.unwrap_or_default()), self.model.units);
+            if let Some(source) =
+                self.feeder.sources.iter().position(|it| it.recycles == Some(sink))
+            {
+                self.feeds[source].take_back(grain);
+            }
+            let times = [self.births[grain.id as usize], self.time];
+            self.ledger.add_stay(sink, times[1] - times[0]);
+            self.passages.extend(self.settings.writes_residence.then(|| Passage {
+                id: grain.id,
+                sink,
+                group: self.model.materials[usize::from(grain.material)].group,
+                times,
+                radius: self.given_radius(grain).unwrap_or(grain.radius * units.metres),
+                mass: units.kilograms / grain.inverse_mass,
+            }));
+        }
+        let mut sunk = self.model.sinks.iter().zip(&status.census.sunk);
+        if sunk.any(|(sink, sunk)| sink.name == Sink::ESCAPED && sunk.0 > 0)
+            && self.settings.domain.is_some()
+        {
+            self.warnings.extend(self.watchdog.watch_escapes(self.time));
+        }
+        let MassBalance { initial, fed, grown, removed, present } = self.mass_balance();
+        if (initial + fed + grown - removed - present).abs() > ROUNDING * (initial + fed) {
+            return Err(Error::simulation(format!(
+                "at t = {} s the mass does not balance: {initial} kg at the start and {fed} kg fed, but {present} kg present \
+                 and {removed} kg removed; report this, with the scene",
+                self.time
+            )));
+        }
+        Ok(())
+    }
+
+    /// Those since the last call.
+    pub(crate) fn take_passages(&mut self) -> Vec<Passage> {
+        std::mem::take(&mut self.passages)
+    }
+}

@@ -1,0 +1,184 @@
+//! Gathers the readings of accepted epochs, and turns them into means in SI units.
+
+use serde::{Deserialize, Serialize};
+
+use super::observed::Reading;
+use crate::backend::{Plan, Status};
+use crate::model::{Gauge, GaugeKind, Model, Units};
+use crate::physics::gauge::{CELL_CONTACTS, PER_MOMENT};
+
+/// The quantities of a cell, and how many numbers each has.
+pub const CELL: [(&str, usize); 5] =
+    [("grains", 1), ("packing", 1), ("coordination", 1), ("velocity", 3), ("stress", 6)];
+const CELL_COLUMNS: [&str; 12] = [
+    "grains",
+    "packing",
+    "coordination",
+    "vx",
+    "vy",
+    "vz",
+    "sxx",
+    "syy",
+    "szz",
+    "sxy",
+    "sxz",
+    "syz",
+];
+
+#[derive(Clone, Default, Deserialize, Serialize)]
+pub struct Meters {
+    /// Each reading over time, since its gauge was last read; for a flow, since the start; for a
+    /// group, only the latest.
+    sums: Vec<f64>,
+    /// By gauge: when it was last read, and what it then showed in the series.
+    since: Vec<f64>,
+    shown: Vec<Vec<f64>>,
+}
+
+/// What a gauge on a grid or on triangles has measured: the values of each part in turn.
+pub struct Field<'a> {
+    pub gauge: &'a Gauge,
+    pub values: Vec<f64>,
+}
+
+impl Gauge {
+    /// Whether it has too many parts for the series, and is written as a file.
+    pub fn is_field(&self) -> bool {
+        self.kind == GaugeKind::Triangles
+            || self.kind == GaugeKind::Cells && self.direction != Default::default()
+    }
+}
+
+impl Meters {
+    /// From the survey of the starting state, which has felt no force yet.
+    pub fn new(model: &Model, plan: &Plan, status: &Status) -> Self {
+        let count = model.gauges.len();
+        let mut meters =
+            Self { sums: vec![0.0; model.readings()], since: vec![0.0; count], shown: Vec::new() };
+        meters.add(model, plan, &status.readings, 1.0);
+        let first = |gauge: &Gauge| {
+            if gauge.is_field() { Vec::new() } else { meters.take(model, gauge, 1.0) }
+        };
+        meters.shown = model.gauges.iter().map(first).collect();
+        for gauge in model.gauges.iter().filter(|gauge| gauge.is_field()) {
+            meters.sums[gauge.readings()].fill(0.0);
+        }
+        meters
+    }
+
+    /// The grains at the end of an epoch stand for all of its `seconds`.
+    pub fn add(&mut self, model: &Model, plan: &Plan, readings: &[f64], seconds: f64) {
+        let (speed, step) = (plan.rules.per_speed.recip(), plan.step.seconds);
+        for gauge in &model.gauges {
+            let mut weights =
+                vec![if gauge.watches_contacts() { speed } else { 1.0 }; gauge.kind.stride()];
+            if gauge.kind == GaugeKind::Cells {
+                let moving = seconds * speed;
+                weights[..=CELL_CONTACTS]
+                    .copy_from_slice(&[seconds, seconds, seconds, moving, moving, moving, step]);
+            }
+            let (sums, keeps) =
+                (&mut self.sums[gauge.readings()], f64::from(gauge.kind != GaugeKind::Groups));
+            for ((sum, reading), weight) in
+                sums.iter_mut().zip(&readings[gauge.readings()]).zip(weights.iter().cycle())
+            {
+                *sum = *sum * keeps + reading * weight;
+            }
+        }
+    }
+
+    /// The means over the last `seconds`, which then begin anew.
+    fn take(&mut self, model: &Model, gauge: &Gauge, seconds: f64) -> Vec<f64> {
+        let (sums, units) = (&mut self.sums[gauge.readings()], model.units);
+        let newtons = units.kilograms * units.metres / seconds;
+        let mut values = Vec::new();
+        for (part, sums) in sums.chunks(gauge.kind.stride()).enumerate() {
+            match gauge.kind {
+                GaugeKind::Cells => values.extend(cell(sums, gauge.sizes[0], seconds, units)),
+                GaugeKind::Flow => values.extend([sums[0], sums[1] * units.kilograms]),
+                GaugeKind::Groups => {
+                    let anchor = units.point_in_metres(gauge.zone.anchor);
+                    values.push(sums[0] * units.kilograms);
+                    values.extend((0..3).map(|axis| {
+                        anchor[axis] + sums[1 + axis] / sums[0] / PER_MOMENT * units.metres
+                    }));
+                }
+                GaugeKind::Bands => {
+                    let (up, area) = (gauge.direction.unit(), gauge.sizes[part]);
+                    let down = -(up.x * sums[1] + up.y * sums[2] + up.z * sums[3]);
+                    values.extend([sums[0], down].map(|impulse| ratio(impulse * newtons, area)));
+                }
+                GaugeKind::Triangles => {
+                    let [a, b, c] =
+                        model.forest.triangles[gauge.first_triangle as usize + part].corners;
+                    let area = 0.5 * (b - a).cross(c - a).length() * units.metres.powi(2);
+                    values.extend(sums.iter().map(|impulse| impulse * newtons / area));
+                }
+            }
+        }
+        if gauge.watches_contacts() {
+            sums.fill(0.0);
+        }
+        values
+    }
+
+    /// The columns of every gauge that is no field, at `time`.
+    pub fn sample(&mut self, model: &Model, time: f64) -> Vec<Reading> {
+        let mut readings = Vec::new();
+        for (index, gauge) in model.gauges.iter().enumerate().filter(|it| !it.1.is_field()) {
+            let seconds = time - std::mem::replace(&mut self.since[index], time);
+            if seconds > 0.0 {
+                self.shown[index] = self.take(model, gauge, seconds);
+            }
+            let names = columns(model, gauge).into_iter();
+            readings.extend(
+                names.zip(&self.shown[index]).map(|(name, &value)| Reading { name, value }),
+            );
+        }
+        readings
+    }
+
+    /// Those that any time has passed for.
+    pub fn fields<'a>(&mut self, model: &'a Model, time: f64) -> Vec<Field<'a>> {
+        let field = |(index, gauge): (usize, &'a Gauge)| {
+            let seconds = time - std::mem::replace(&mut self.since[index], time);
+            (seconds > 0.0).then(|| Field { gauge, values: self.take(model, gauge, seconds) })
+        };
+        model.gauges.iter().enumerate().filter(|it| it.1.is_field()).filter_map(field).collect()
+    }
+}
+
+/// Zero where there is nothing to divide among.
+fn ratio(total: f64, whole: f64) -> f64 {
+    if whole > 0.0 { total / whole } else { 0.0 }
+}
+
+fn cell(sums: &[f64], volume: f64, seconds: f64, units: Units) -> impl Iterator<Item = f64> {
+    let packing = sums[1] * units.metres.powi(3) / (seconds * volume);
+    let velocity =
+        sums[3..CELL_CONTACTS].iter().map(move |momentum| ratio(momentum * units.metres, sums[2]));
+    let stress =
+        sums[CELL_CONTACTS + 1..].iter().map(move |sum| sum * units.joules() / (seconds * volume));
+    [sums[0] / seconds, packing, ratio(sums[CELL_CONTACTS], sums[0])]
+        .into_iter()
+        .chain(velocity)
+        .chain(stress)
+}
+
+fn columns(model: &Model, gauge: &Gauge) -> Vec<String> {
+    let named = |name: &str, endings: &[&str]| {
+        endings.iter().map(|ending| format!("{name}_{ending}")).collect::<Vec<_>>()
+    };
+    match gauge.kind {
+        GaugeKind::Cells => named(&gauge.name, &CELL_COLUMNS),
+        GaugeKind::Flow => named(&gauge.name, &["count", "mass"]),
+        GaugeKind::Groups => {
+            model.groups.iter().flat_map(|group| named(group, &["mass", "x", "y", "z"])).collect()
+        }
+        GaugeKind::Bands | GaugeKind::Triangles => {
+            let band =
+                |band| named(&gauge.name, &[&format!("pressure_{band}"), &format!("shear_{band}")]);
+            (0..gauge.counts[0]).flat_map(band).collect()
+        }
+    }
+}

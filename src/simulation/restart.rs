@@ -1,0 +1,100 @@
+//! Saves a simulation between epochs, and goes on from there.
+
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+
+use super::controller::{Controller, Course};
+use super::energy::EnergyWatch;
+use super::feeds::Feed;
+use super::ledger::Ledger;
+use super::watchdog::Watchdog;
+use super::{Options, Placement, Simulation};
+use crate::backend::Census;
+use crate::checkpoint::{self, Checkpoint};
+use crate::scene::{Checked, Provenance, Scene, Setup};
+use crate::{Error, Result};
+
+/// All that a simulation has besides its scene and its state.
+#[derive(Deserialize, Serialize)]
+struct Progress {
+    time: f64,
+    clock: f64,
+    /// A longer duration must not change its default.
+    sample_every: f64,
+    course: Course,
+    census: Census,
+    watchdog: Watchdog,
+    energy: EnergyWatch,
+    ledger: Ledger,
+    feeds: Vec<Feed>,
+}
+
+const NOTE: &str = "simulation";
+
+impl Simulation {
+    /// Writes a checkpoint, whole or not at all. [`Self::resume`] goes on from it, and a scene's
+    /// `[[grains]]` table can start from it.
+    pub fn save(&mut self, path: impl AsRef<Path>) -> Result<()> {
+        self.checkpoint()?.write(path.as_ref())
+    }
+
+    /// Goes on from a checkpoint of the same scene, whose duration may have changed. On the back
+    /// end and the device that wrote it, every later bit is that of a run that never stopped.
+    ///
+    /// `path` may also be a folder of results, whose newest sound checkpoint is then taken.
+    pub fn resume(scene: &Scene, options: &Options, path: impl AsRef<Path>) -> Result<Self> {
+        let (path, mut warnings) = (path.as_ref(), Vec::new());
+        let (file, checkpoint) = checkpoint::open(path, &mut warnings)?.ok_or_else(|| {
+            Error::input(format!("there is no checkpoint at {}; check the path", path.display()))
+        })?;
+        Self::from_checkpoint(scene, options, (&file, checkpoint), warnings)
+    }
+
+    pub(crate) fn checkpoint(&mut self) -> Result<Checkpoint> {
+        let mut checkpoint =
+            Checkpoint::new(self.backend.state()?, self.radii.clone(), self.births.clone());
+        let progress = Progress {
+            time: self.time,
+            clock: self.clock,
+            sample_every: self.settings.sample_every,
+            course: self.controller.course().clone(),
+            census: self.controller.census().clone(),
+            watchdog: self.watchdog.clone(),
+            energy: self.energy,
+            ledger: self.ledger.clone(),
+            feeds: self.feeds.clone(),
+        };
+        checkpoint.add_note(NOTE, &progress);
+        checkpoint.add_note(Provenance::NOTE, &self.provenance);
+        Ok(checkpoint)
+    }
+
+    pub(crate) fn from_checkpoint(
+        scene: &Scene,
+        options: &Options,
+        (path, checkpoint): (&Path, Checkpoint),
+        warnings: Vec<String>,
+    ) -> Result<Self> {
+        let (earlier, progress): (_, Progress) =
+            (checkpoint.note(Provenance::NOTE, path)?, checkpoint.note(NOTE, path)?);
+        let checked = Checked::new(scene)?;
+        let placement = Placement::choose(options, &checked)?;
+        let mut setup = checked.rebuild(&earlier, &path.display().to_string())?;
+        setup.settings.sample_every = progress.sample_every;
+        let fresh = Self::start(Setup { state: checkpoint.state, warnings, ..setup }, placement)?;
+        Ok(Self {
+            controller: Controller::new(&fresh.model, fresh.settings, progress.census, 0.0)
+                .with_course(progress.course),
+            watchdog: progress.watchdog,
+            energy: progress.energy,
+            radii: checkpoint.radii,
+            births: checkpoint.births,
+            time: progress.time,
+            clock: progress.clock,
+            ledger: progress.ledger,
+            feeds: progress.feeds,
+            ..fresh
+        })
+    }
+}
