@@ -20,7 +20,7 @@ fn terms_at(pair: u32) -> Terms {
 fn enrich_row(row: u32, terms: Terms, axles: Axles) {
     let ends = ends_at(row_slots[row]);
     let normal = row_normals[row];
-    let extra = extra_of(terms, normal.w, dot(row_velocity(row, ends), normal.xyz), ends, axles);
+    let extra = extra_of(terms, normal, dot(row_velocity(row, ends), normal.xyz), ends, axles);
     row_normals[row] = vec4(normal.xyz, normal.w - extra.lift);
     extras[row] = extra;
 }

@@ -38,7 +38,7 @@ fn follow(ball: Ball) -> Found {
 // Whether a mesh is far from one plane within `limit` of the searched solid's centre.
 fn is_folded(limit: f32) -> bool {
     for (var count = 0u; count < 2u; count++) {
-        let shields = Shields(count, GENTLE * meeting.searched.inner * f32(count), true);
+        let shields = Shields(count, GENTLE * meeting.searched.inner * f32(count), true, 0.0, 0.0);
         facets[count] = nearest_facet(u32(meeting.wall.segment.x), to_own(meeting.wall, meeting.apart), limit, shields);
         if facets[count].triangle == NO_ROW {
             return false;

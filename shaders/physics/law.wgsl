@@ -30,15 +30,19 @@ fn terms_of(law: vec4<f32>, radii: vec2<f32>, hold: vec4<f32>) -> Terms {
     return Terms(hold, law.x, law.yz * reduced, law.w * reduced);
 }
 
-// `allowed` is the row's bias, and `opening` the rate at which the gap would grow without any impulse.
-fn extra_of(terms: Terms, allowed: f32, opening: f32, ends: Ends, axles: Axles) -> Extra {
+// `row` is the normal and the bias, and `opening` the rate at which the gap would grow without any impulse.
+fn extra_of(terms: Terms, row: vec4<f32>, opening: f32, ends: Ends, axles: Axles) -> Extra {
+    let allowed = row.w;
     let owed = terms.hold.w;
     let lift = select(0.0, max(terms.restitution * owed + allowed, 0.0), owed > 0.0);
     let most = (terms.restitution * owed + owed) / max(ends.a.inverse_mass, ends.b.inverse_mass);
     let pull = select(0.0, terms.cohesion * params.seconds, allowed * params.seconds < CLING * params.least_radius);
+    let gained = select(-dot(params.gravity * params.seconds, row.xyz), 0.0, ends.b.inverse_mass > 0.0);
+    let early = max(allowed, 0.0) / max(-opening, params.bounce_speed) - 0.5;
+    let speed = max(gained * (early - 0.5 / max(terms.restitution, LEAST_RESTITUTION)) - opening, 0.0);
     let strikes = owed == 0.0 && terms.restitution > 0.0 && opening < -max(allowed, params.bounce_speed);
     let twist = terms.hold.xyz * (params.seconds * params.warmth);
-    return Extra(lift, most, pull, select(0.0, -opening, strikes), twist, terms.arms.x, twist, terms.arms.y, axles);
+    return Extra(lift, most, pull, select(0.0, speed, strikes), twist, terms.arms.x, twist, terms.arms.y, axles);
 }
 
 fn bounce_of(row: u32) -> vec2<f32> {

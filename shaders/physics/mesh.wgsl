@@ -16,14 +16,24 @@ struct Shields {
     count: u32,
     slack: f32,
     both_sides: bool,
+    // Of a ball that the planes hold off, and how far it can move. What it cannot then reach is hidden too.
+    radius: f32,
+    travel: f32,
 }
 
 var<private> facets: array<Facet, FACETS>;
 
-// `span` is the least and the greatest extent of something along the shield's normal.
-fn hides(shields: Shields, index: u32, span: vec2<f32>) -> bool {
-    let heights = span + facets[index].distance;
-    return heights.y <= shields.slack && !(shields.both_sides && heights.x < -shields.slack);
+// `span` is the least and the greatest extent of something along the shield's normal, and `square`
+// is no more than its squared distance.
+fn hides(shields: Shields, index: u32, square: f32, span: vec2<f32>) -> bool {
+    let apart = facets[index].distance;
+    let heights = span + apart;
+    if heights.y <= shields.slack {
+        return !(shields.both_sides && heights.x < -shields.slack);
+    }
+    let ways = vec2(sqrt(max(square - apart * apart, 0.0)) - shields.travel, shields.radius - heights.y);
+    let clear = shields.radius - shields.slack;
+    return all(ways > vec2(0.0)) && dot(ways, ways) >= clear * clear;
 }
 
 fn squared_distance(node: u32, point: vec3<f32>) -> f32 {
@@ -32,11 +42,11 @@ fn squared_distance(node: u32, point: vec3<f32>) -> f32 {
     return dot(beyond, beyond);
 }
 
-fn hides_node(shields: Shields, node: u32, point: vec3<f32>) -> bool {
+fn hides_node(shields: Shields, node: u32, point: vec3<f32>, square: f32) -> bool {
     for (var index = 0u; index < shields.count; index++) {
         let normal = facets[index].normal;
         let half = dot(abs(unrotated(forest[3u * node + 2u], normal)), forest[3u * node + 1u].xyz);
-        if hides(shields, index, dot(forest[3u * node].xyz - point, normal) + vec2(-half, half)) {
+        if hides(shields, index, square, dot(forest[3u * node].xyz - point, normal) + vec2(-half, half)) {
             return true;
         }
     }
@@ -47,7 +57,7 @@ fn corner_of(triangle: u32, corner: u32) -> vec3<f32> {
     return forest[params.first_triangle + 4u * triangle + 1u + corner % 3u].xyz;
 }
 
-fn hides_triangle(shields: Shields, triangle: u32, point: vec3<f32>) -> bool {
+fn hides_triangle(shields: Shields, triangle: u32, point: vec3<f32>, square: f32) -> bool {
     for (var index = 0u; index < shields.count; index++) {
         var span = vec2(BOUNDLESS, -BOUNDLESS);
         for (var corner = 0u; corner < 3u; corner++) {
@@ -56,7 +66,7 @@ fn hides_triangle(shields: Shields, triangle: u32, point: vec3<f32>) -> bool {
             let doubt = ROUNDING * dot(abs(arm), vec3(1.0));
             span = vec2(min(span.x, height + doubt), max(span.y, height - doubt));
         }
-        if hides(shields, index, span) {
+        if hides(shields, index, square, span) {
             return true;
         }
     }
@@ -90,10 +100,25 @@ fn nearest_of(face: Facet, point: vec3<f32>) -> Facet {
     return best;
 }
 
+// The lowest node that holds all of a tree within `limit`.
+fn branch(root: u32, point: vec3<f32>, limit: f32) -> u32 {
+    var node = root;
+    while forest[3u * node + 1u].w == 0.0 {
+        let first = u32(forest[3u * node].w);
+        let both = vec2(squared_distance(first, point), squared_distance(first + 1u, point));
+        if max(both.x, both.y) < limit * limit {
+            break;
+        }
+        node = first + u32(both.x >= both.y);
+    }
+    return node;
+}
+
 // The nearest triangle within `limit` that no shield hides; `NO_ROW` stands for none.
 fn nearest_facet(root: u32, point: vec3<f32>, limit: f32, given: Shields) -> Facet {
     let handicap = ROUNDING * (length(point) + 1.0);
-    let shields = Shields(given.count, given.slack + handicap, given.both_sides);
+    var shields = given;
+    shields.slack += handicap;
     var best = Facet(vec3(0.0, 0.0, 1.0), limit, vec3(0.0), true, NO_ROW);
     var least = limit;
     var nodes: array<u32, DEEPEST>;
@@ -103,7 +128,7 @@ fn nearest_facet(root: u32, point: vec3<f32>, limit: f32, given: Shields) -> Fac
     for (var depth = 1u; depth > 0u;) {
         depth--;
         let node = nodes[depth];
-        if bounds[depth] >= least * least || hides_node(shields, node, point) {
+        if bounds[depth] >= least * least || hides_node(shields, node, point, bounds[depth]) {
             continue;
         }
         let first = u32(forest[3u * node].w);
@@ -119,12 +144,12 @@ fn nearest_facet(root: u32, point: vec3<f32>, limit: f32, given: Shields) -> Fac
         }
         for (var triangle = first; triangle < first + count; triangle++) {
             let face = face_of(triangle, point);
-            if face.distance >= least || hides_triangle(shields, triangle, point) {
+            if face.distance >= least {
                 continue;
             }
             let facet = nearest_of(face, point);
             let rank = facet.distance + select(handicap, 0.0, facet.is_face);
-            if rank < least {
+            if rank < least && !hides_triangle(shields, triangle, point, facet.distance * facet.distance) {
                 best = facet;
                 least = rank;
             }
@@ -136,15 +161,16 @@ fn nearest_facet(root: u32, point: vec3<f32>, limit: f32, given: Shields) -> Fac
 // Fills `facets` with the planes that keep a ball off all of a mesh within `limit`, and counts them.
 fn find_facets(mesh: Surface, point: vec3<f32>, radius: f32, limit: f32) -> u32 {
     let slack = mesh.segment.z * max(radius, 0.1);
+    let root = branch(u32(mesh.segment.x), point, limit);
     for (var count = 0u; count < FACETS; count++) {
-        let shields = Shields(count, slack, false);
-        let facet = nearest_facet(u32(mesh.segment.x), point, limit, shields);
+        let shields = Shields(count, slack, false, radius, limit - radius);
+        let facet = nearest_facet(root, point, limit, shields);
         if facet.triangle == NO_ROW {
             return count;
         }
         var rises = false;
         for (var index = 0u; index < count; index++) {
-            rises |= hides(shields, index, vec2(-facet.distance * dot(facet.normal, facets[index].normal)));
+            rises |= hides(shields, index, 0.0, vec2(-facet.distance * dot(facet.normal, facets[index].normal)));
         }
         let face = face_of(facet.triangle, point);
         facets[count] = facet;

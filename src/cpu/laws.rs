@@ -43,6 +43,7 @@ pub struct Enriching<'a, R> {
     pub ends: &'a [Record<R>],
     pub plan: &'a Plan,
     pub cling: f64,
+    pub fall: V3<f64>,
 }
 
 impl<R: Real> ExtraBlock<R> {
@@ -151,13 +152,14 @@ impl<R: Real> Host<R> {
         let unforced = if added { &self.unforced } else { &self.motions };
         let ends = if self.has_shapes() { &self.shaped.turnings } else { &self.probes };
         let (kernels, resists) = (&self.kernels, self.model.has_resistance());
-        let cling = CLING * self.model.least_radius;
+        let (cling, fall) =
+            (CLING * self.model.least_radius, self.model.gravity * plan.step.seconds);
         self.tiles.par_iter_mut().for_each(|tile| {
             let first = if added { tile.extras.len() } else { 0 };
             tile.extras.resize(tile.rows.len(), ExtraBlock::default());
             tile.twists.resize(if resists { tile.rows.len() } else { 0 }, TwistBlock::default());
             let (unforced, ends) = (&unforced[tile.slots.clone()], &ends[tile.slots.clone()]);
-            kernels.enrich(tile, &Enriching { first, unforced, ends, plan, cling });
+            kernels.enrich(tile, &Enriching { first, unforced, ends, plan, cling, fall });
         });
     }
 }
@@ -166,7 +168,8 @@ impl<R: Real> Host<R> {
 pub fn enrich<L: Lanes>(lanes: L, tile: &mut Tile<L::Real>, how: &Enriching<L::Real>) {
     const LANES: [u32; BLOCK] = [0, 1, 2, 3, 4, 5, 6, 7];
     let step = splat_step(lanes, &how.plan.step);
-    let limits = (&step, lanes.splat(how.plan.bounce_speed), lanes.splat(how.cling));
+    let fall = V3::new(lanes.splat(how.fall.x), lanes.splat(how.fall.y), lanes.splat(how.fall.z));
+    let limits = (&step, lanes.splat(how.plan.bounce_speed), lanes.splat(how.cling), fall);
     for index in how.first..tile.rows.len() {
         let shares = (!tile.chains.levers.is_empty()).then(|| tile.terms_by_row(index, how));
         let (block, source) = (&mut tile.rows[index], &tile.sources[index]);

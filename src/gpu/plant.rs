@@ -2,6 +2,8 @@
 
 use std::collections::HashMap;
 
+use glam::{DMat3, DQuat};
+
 use super::layout::launch::{EACH_FOUND, EACH_PAIR};
 use super::layout::{Call, Gauge, Point, Surface, Zone, kind};
 use super::recorder::Threads::{Count, Scheduled};
@@ -38,7 +40,8 @@ impl Gpu {
             |it: &model::Material| [it.bulk as f32, it.group.map_or(-1.0, |group| group as f32)];
         self.upload("stuffs", model.materials.iter().map(stuff));
         let nodes = model.forest.nodes.iter().flat_map(|node| {
-            let frame = node.frame.map(|part| part as f32);
+            let back = DQuat::from_mat3(&DMat3::from_cols_array_2d(&node.frame.map(V3::to_array)));
+            let frame = [back.w, -back.x, -back.y, -back.z].map(|part| part as f32);
             [word(node.centre, node.first.into()), word(node.half, node.count.into()), frame]
         });
         let triangles = model.forest.triangles.iter().flat_map(|triangle| {

@@ -23,7 +23,7 @@ use crate::verify::oracle::{
 use crate::verify::pairs::{all_pairs_of_shapes, assert_gaps_match_the_slow_search};
 use crate::verify::tests::{
     after_epochs, assert_agrees_with_reference, assert_search_matches_all_pairs,
-    assert_state_is_all_there_is, colony, crowd, heaps, shapes,
+    assert_state_is_all_there_is, colony, crowd, heaps, plants, shapes,
 };
 
 const ALL: Variant = Variant {
@@ -73,7 +73,16 @@ fn the_search_finds_what_all_pairs_finds() {
 
 #[test]
 fn exporting_and_importing_changes_no_bit() {
-    for trial in [&heaps()[0], &heaps()[4], &heaps()[6], crowd(), shapes(), colony()] {
+    for trial in [
+        &heaps()[0],
+        &heaps()[4],
+        &heaps()[6],
+        crowd(),
+        shapes(),
+        colony(),
+        plants()[0],
+        plants()[1],
+    ] {
         let Some(mut gpu) = gpu(trial) else { return };
         assert_state_is_all_there_is(trial, &mut gpu);
     }
@@ -81,7 +90,7 @@ fn exporting_and_importing_changes_no_bit() {
 
 #[test]
 fn tiny_buffers_give_the_same_bits_as_large_ones() {
-    [crowd(), shapes()].into_iter().for_each(assert_capacity_has_no_say);
+    [crowd(), shapes(), plants()[0], plants()[1]].into_iter().for_each(assert_capacity_has_no_say);
 }
 
 fn assert_capacity_has_no_say(trial: &Trial) {

@@ -14,7 +14,7 @@ use crate::physics::ellipsoid::{GAP_NOISE, LAST_STEP, LEVEL, MOST_TRIES};
 use crate::physics::facets::{ALIKE, GENTLE};
 use crate::physics::gauge::{CELL_CONTACTS, PER_MOMENT};
 use crate::physics::grid::{FINEST_SHIFT, LEVELS};
-use crate::physics::law::CLING;
+use crate::physics::law::{CLING, LEAST_RESTITUTION};
 use crate::physics::meeting::SAME_PLACE;
 use crate::physics::mesh::{DEEPEST, ROUNDING};
 use crate::physics::referee::LEAST_DAMPING;
@@ -111,6 +111,7 @@ pub fn constants(variant: Variant) -> String {
         ("GENTLE", GENTLE),
         ("PER_MOMENT", PER_MOMENT),
         ("CLING", CLING),
+        ("LEAST_RESTITUTION", LEAST_RESTITUTION),
         ("ROUNDING", ROUNDING),
         ("FAR", FAR),
         ("BOUNDLESS", 1e38),

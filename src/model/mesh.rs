@@ -19,7 +19,8 @@ pub struct Forest<R> {
 pub struct Node<R> {
     pub centre: V3<R>,
     pub half: V3<R>,
-    pub frame: [R; 4],
+    /// The axes of the world, in those of the box.
+    pub frame: [V3<R>; 3],
     /// Its first triangle and their number or, if that is zero, the first of its two nodes.
     pub first: u32,
     pub count: u32,
@@ -50,7 +51,7 @@ impl Forest<f64> {
         let node = |it: &Node<f64>| Node {
             centre: it.centre.map(convert),
             half: it.half.map(convert),
-            frame: it.frame.map(convert),
+            frame: it.frame.map(|axis| axis.map(convert)),
             first: it.first,
             count: it.count,
         };

@@ -71,7 +71,7 @@ impl<'a, R: Real> Meeting<'a, R> {
         let Some((wall, forest, (root, _))) = self.mesh() else { return false };
         wall.nearest(forest, self.apart, limit).is_some_and(|facet| {
             let slack = R::of(GENTLE) * self.searched.inner;
-            let shields = Shields { facets: &[facet], slack, both_sides: true };
+            let shields = Shields { facets: &[facet], slack, both_sides: true, ..Shields::NONE };
             forest.nearest(root, wall.to_own(self.apart), limit, shields).is_some()
         })
     }

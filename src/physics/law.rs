@@ -12,6 +12,8 @@ use crate::model::{Hold, Law, V3};
 
 /// Cohesion acts across a gap of up to so many least radii. Every such pair has a row.
 pub const CLING: f64 = 0.01;
+/// Keeps a divisor from being zero.
+pub const LEAST_RESTITUTION: f64 = 1e-6;
 
 /// A pair's law for its own sizes, and what it remembers.
 #[derive(Clone, Copy)]
@@ -62,19 +64,29 @@ impl<N: Number> Bounce<N> {
 }
 
 /// `opening` is the rate at which the gap would grow without any impulse. Slower approaches than
-/// `least_speed` do not bounce, and gaps beyond `cling` feel no pull.
+/// `least_speed` do not bounce, and gaps beyond `cling` feel no pull. `fall` is the velocity that
+/// gravity adds in the step.
 #[inline(always)]
 pub fn extra<N: Number>(
     terms: &Terms<N>,
     (row, opening): (&Row<N>, N),
     [a, b]: &[Motion<N>; 2],
-    (step, least_speed, cling): (&Step<N>, N, N),
+    (step, least_speed, cling, fall): (&Step<N>, N, N, V3<N>),
 ) -> Extra<N> {
     let (zero, owed) = (opening.like(0.0), terms.hold.approach);
     let lift = terms.restitution.times_plus(owed, row.bias).at_least(zero);
     // That of the lighter end off a wall. A light grain could otherwise throw heavy ones apart.
     let most = terms.restitution.times_plus(owed, owed) / a.inverse_mass.at_least(b.inverse_mass);
-    let strikes = opening.if_below(-row.bias.at_least(least_speed), -opening, zero);
+    // A step's velocity is that of its middle. Against a wall, gravity makes this differ from the
+    // speed at the blow, and the next one's from the speed just after.
+    let (half, gained) =
+        (zero.like(0.5), zero.if_below(b.inverse_mass, zero, -fall.dot(row.normal)));
+    let early = row.bias.at_least(zero) / (-opening).at_least(least_speed) - half;
+    let speed = gained.times_plus(
+        early - half / terms.restitution.at_least(zero.like(LEAST_RESTITUTION)),
+        -opening,
+    );
+    let strikes = opening.if_below(-row.bias.at_least(least_speed), speed.at_least(zero), zero);
     Extra {
         bounce: Bounce { lift: zero.if_below(owed, lift, zero), most },
         pull: (row.bias * step.seconds).if_below(cling, terms.cohesion * step.seconds, zero),

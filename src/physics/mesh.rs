@@ -4,7 +4,6 @@
 //! point, so whatever lies behind that plane needs no row: that is what removes seams. The next
 //! contact is the nearest triangle that stands out in front of every plane so far.
 
-use super::rotation::unrotated;
 use super::surface::DIRECTIONLESS;
 use super::{Real, TINY};
 use crate::model::{FACETS, Forest, Node, Triangle, V3};
@@ -31,18 +30,30 @@ pub struct Shields<'a, R> {
     pub facets: &'a [Facet<R>],
     pub slack: R,
     pub both_sides: bool,
+    /// Of a ball that the planes hold off, and how far it can move. What it cannot then reach is
+    /// hidden too, which spares the search of a gently curved mesh.
+    pub radius: R,
+    pub travel: R,
 }
 
 impl<R: Real> Shields<'_, R> {
-    pub const NONE: Self = Self { facets: &[], slack: R::ZERO, both_sides: false };
+    pub const NONE: Self =
+        Self { facets: &[], slack: R::ZERO, both_sides: false, radius: R::ZERO, travel: R::ZERO };
 
-    /// `span` gives the least and the greatest extent of something along a normal.
+    /// `span` gives the least and the greatest extent of something along a normal, and `square`
+    /// is no more than its squared distance.
     #[inline]
-    fn hide(&self, span: impl Fn(V3<R>) -> [R; 2]) -> bool {
+    fn hide(&self, square: R, span: impl Fn(V3<R>) -> [R; 2]) -> bool {
         self.facets.iter().any(|facet| {
             let [low, high] = span(facet.normal);
-            high + facet.distance <= self.slack
-                && !(self.both_sides && low + facet.distance < -self.slack)
+            let (low, high) = (low + facet.distance, high + facet.distance);
+            if high <= self.slack {
+                return !(self.both_sides && low < -self.slack);
+            }
+            let aside =
+                (square - facet.distance * facet.distance).at_least(R::ZERO).root() - self.travel;
+            let (under, clear) = (self.radius - high, self.radius - self.slack);
+            aside.at_most(under) > R::ZERO && aside * aside + under * under >= clear * clear
         })
     }
 }
@@ -50,14 +61,14 @@ impl<R: Real> Shields<'_, R> {
 impl<R: Real> Node<R> {
     #[inline]
     fn squared_distance(&self, point: V3<R>) -> R {
-        let beyond = unrotated(self.frame, point - self.centre).map(R::size) - self.half;
+        let beyond = (point - self.centre).out_of(&self.frame).map(R::size) - self.half;
         let beyond = beyond.map(|x| x.at_least(R::ZERO));
         beyond.dot(beyond)
     }
 
     #[inline]
     fn span(&self, point: V3<R>, normal: V3<R>) -> [R; 2] {
-        let half = unrotated(self.frame, normal).map(R::size).dot(self.half);
+        let half = normal.out_of(&self.frame).map(R::size).dot(self.half);
         let middle = (self.centre - point).dot(normal);
         [middle - half, middle + half]
     }
@@ -67,7 +78,7 @@ impl<R: Real> Triangle<R> {
     #[inline]
     fn span(&self, point: V3<R>, normal: V3<R>) -> [R; 2] {
         let mut span = [R::of(f32::MAX.into()), R::of(f32::MIN.into())];
-        for corner in self.corners.map(|corner| corner - point) {
+        for corner in self.corners.iter().map(|&corner| corner - point) {
             let V3 { x, y, z } = corner.map(R::size);
             let (height, doubt) = (corner.dot(normal), R::of(ROUNDING) * (x + y + z));
             span = [span[0].at_most(height + doubt), span[1].at_least(height - doubt)];
@@ -111,6 +122,28 @@ impl<R: Real> Triangle<R> {
 }
 
 impl<R: Real> Forest<R> {
+    /// Each with its squared distance.
+    #[inline(always)]
+    fn children(&self, node: &Node<R>, point: V3<R>) -> [(u32, R); 2] {
+        let both = &self.nodes[node.first as usize..][..2];
+        [
+            (node.first, both[0].squared_distance(point)),
+            (node.first + 1, both[1].squared_distance(point)),
+        ]
+    }
+
+    /// The lowest node that holds all of a tree within `limit`.
+    fn branch(&self, mut root: u32, point: V3<R>, limit: R) -> u32 {
+        while let node @ Node { count: 0, .. } = &self.nodes[root as usize] {
+            let [a, b] = self.children(node, point);
+            if a.1.at_least(b.1) < limit * limit {
+                break;
+            }
+            root = if a.1 < b.1 { a.0 } else { b.0 };
+        }
+        root
+    }
+
     /// The nearest triangle within `limit` that no shield hides.
     pub fn nearest(
         &self,
@@ -128,24 +161,27 @@ impl<R: Real> Forest<R> {
         while depth > 0 {
             depth -= 1;
             let (node, bound) = (&self.nodes[stack[depth].0 as usize], stack[depth].1);
-            if bound >= least * least || shields.hide(|normal| node.span(point, normal)) {
+            if bound >= least * least || shields.hide(bound, |normal| node.span(point, normal)) {
                 continue;
             }
             if node.count == 0 {
-                let [a, b] = [node.first, node.first + 1]
-                    .map(|child| (child, self.nodes[child as usize].squared_distance(point)));
+                let [a, b] = self.children(node, point);
                 [stack[depth], stack[depth + 1]] = if a.1 < b.1 { [b, a] } else { [a, b] };
                 depth += 2;
             }
             for number in node.first..node.first + node.count {
                 let triangle = &self.triangles[number as usize];
                 let face = triangle.face(point, number);
-                if face.distance >= least || shields.hide(|normal| triangle.span(point, normal)) {
+                if face.distance >= least {
                     continue;
                 }
                 let facet = triangle.nearest(point, face);
                 let rank = facet.distance + if facet.is_face { R::ZERO } else { handicap };
-                if rank < least {
+                if rank < least
+                    && !shields.hide(facet.distance * facet.distance, |normal| {
+                        triangle.span(point, normal)
+                    })
+                {
                     (best, least) = (Some(facet), rank);
                 }
             }
@@ -163,14 +199,22 @@ impl<R: Real> Forest<R> {
         limit: R,
     ) -> ([Facet<R>; FACETS], usize) {
         let (mut facets, slack) = ([Facet::default(); FACETS], flat * radius.at_least(R::of(0.1)));
+        let root = self.branch(root, point, limit);
         for count in 0..FACETS {
-            let shields = Shields { facets: &facets[..count], slack, both_sides: false };
+            let shields = Shields {
+                facets: &facets[..count],
+                slack,
+                both_sides: false,
+                radius,
+                travel: limit - radius,
+            };
             let Some(facet) = self.nearest(root, point, limit, shields) else {
                 return (facets, count);
             };
             // A triangle that rises from a hidden edge is met at its face, and that edge would trip the ball.
             let face = self.triangles[facet.triangle as usize].face(point, facet.triangle);
-            let rises = shields.hide(|normal| [-facet.distance * facet.normal.dot(normal); 2])
+            let rises = shields
+                .hide(R::ZERO, |normal| [-facet.distance * facet.normal.dot(normal); 2])
                 && face.distance >= facets[0].distance.at_most(radius) - slack;
             facets[count] = if rises { face } else { facet };
         }

@@ -43,9 +43,13 @@ impl Former<'_> {
             Shape::Sphere { radius } => (&UNIT_SPHERE, Some(radius)),
             _ => (shape, None),
         };
+        // Plain spheres all have the first form, which a GPU then need not store.
+        let is_plain = radius.is_some() && self.traits.force.is_none();
         let known =
             self.last.as_ref().and_then(|(last, form)| Some((*form, shape.scale_from(last)?)));
-        let (form, scale) = known
+        let (form, scale) = is_plain
+            .then_some((0, 1.0))
+            .or(known)
             .filter(|known| known.1 == 1.0 || self.traits.growth.is_none())
             .unwrap_or_else(|| {
                 (self.last.insert((shape.clone(), self.catalogue.add(shape, &self.traits))).1, 1.0)

@@ -32,13 +32,19 @@ impl Sheet {
     ) -> Result<Option<(DVec3, Arc<Self>)>> {
         let WallShape::Mesh { file, scale, position, orientation } = shape else { return Ok(None) };
         let file = document.scene.folder.join(file);
-        document.readable(&format!("{path}.file"), &file, std::fs::File::open(&file))?;
+        let given = document.scene.triangles.clone().map_or_else(
+            || {
+                document.readable(&format!("{path}.file"), &file, std::fs::File::open(&file))?;
+                triangles::read(&file)
+            },
+            Ok,
+        )?;
         let (turn, shift) =
             (quaternion(normalised(*orientation)), position.map_or([0.0; 3], |it| it.0));
         let place = |corner: [f64; 3]| {
             turn * (DVec3::from(corner) * scale.unwrap_or(1.0)) + DVec3::from(shift)
         };
-        let corners: Vec<_> = triangles::read(&file)?.into_iter().map(|it| it.map(place)).collect();
+        let corners: Vec<_> = given.into_iter().map(|it| it.map(place)).collect();
         let (min, max) = corners
             .as_flattened()
             .iter()

@@ -49,6 +49,8 @@ pub struct Scene {
     folder: PathBuf,
     text: String,
     overrides: Vec<(String, String)>,
+    /// The triangles of a built-in scene's mesh, which has no file.
+    triangles: Option<Vec<[[f64; 3]; 3]>>,
 }
 
 impl Scene {
@@ -71,7 +73,13 @@ impl Scene {
     /// A scene from its text. Paths in it are relative to the working directory.
     pub fn from_toml(text: &str) -> Self {
         let text = text.trim_start_matches('\u{feff}').to_owned();
-        Self { name: "scene".into(), folder: PathBuf::new(), text, overrides: Vec::new() }
+        Self {
+            name: "scene".into(),
+            folder: PathBuf::new(),
+            text,
+            overrides: Vec::new(),
+            triangles: None,
+        }
     }
 
     /// Overrides one value, as `--set KEY=VALUE` does: `scene.with("solver.overlap", 0.001)`.
@@ -81,6 +89,10 @@ impl Scene {
     pub fn with(mut self, key: &str, value: impl std::fmt::Display) -> Self {
         self.overrides.push((key.trim().to_owned(), value.to_string().trim().to_owned()));
         self
+    }
+
+    pub(crate) fn with_triangles(self, triangles: Vec<[[f64; 3]; 3]>) -> Self {
+        Self { triangles: Some(triangles), ..self }
     }
 
     pub(crate) fn name(&self) -> &str {

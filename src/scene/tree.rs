@@ -1,8 +1,7 @@
 //! Builds the tree of oriented boxes round a mesh's triangles.
 
-use glam::{DMat3, DQuat, DVec3};
+use glam::{DMat3, DVec3};
 
-use super::seed::parts;
 use super::shapes::plain;
 use crate::model::{Forest, Node, Triangle, V3};
 use crate::physics::mesh::ROUNDING;
@@ -69,14 +68,14 @@ fn enclose(triangles: &[Triangle<f64>]) -> Node<f64> {
     Node {
         centre: plain(mean + axes * (0.5 * (min + max))),
         half: plain(0.5 * (max - min)),
-        frame: parts(DQuat::from_mat3(&axes)),
+        frame: [0, 1, 2].map(|row| plain(axes.row(row))),
         ..Node::default()
     }
 }
 
 /// Splits at the median along the axis on which the centres spread most, and returns its place.
-fn halve(triangles: &mut [Triangle<f64>], frame: [f64; 4]) -> usize {
-    let back = DMat3::from_quat(super::seed::quaternion(frame)).transpose();
+fn halve(triangles: &mut [Triangle<f64>], frame: [V3<f64>; 3]) -> usize {
+    let back = DMat3::from_cols_array_2d(&frame.map(V3::to_array));
     let centre = |it: &Triangle<f64>| back * wide(it.corners[0] + it.corners[1] + it.corners[2]);
     let (min, max) = triangles
         .iter()

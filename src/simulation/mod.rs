@@ -225,7 +225,9 @@ impl Simulation {
     /// The time that tells which walls stand, and that of the next event or of `target`.
     fn next_span(&self, target: f64) -> Option<(f64, f64)> {
         let now = self.time + self.sliver();
-        let gates = self.model.surfaces.iter().map(|surface| surface.until);
+        let gates = self.model.surfaces.iter().flat_map(|surface| {
+            surface.drives.iter().flat_map(|drive| drive.window).chain([surface.until])
+        });
         let batches =
             self.feeds.iter().zip(&self.feeder.sources).filter_map(|(feed, it)| feed.next(it));
         let end = gates

@@ -45,9 +45,8 @@ pub fn stage(stage: Stage, plan: &Plan, want: &Snapshot, got: &Snapshot) -> Vec<
     };
     let histories = |limit| ("histories", pairs(history), limit);
     let impulses = |limit| ("impulses", rows(&|row| row.impulse.to_array().into()), limit);
-    let bodies = |limit| {
-        ("bodies' velocities", relative(want.bodies.iter(), got.bodies.iter(), body_motion), limit)
-    };
+    let bodies =
+        |limit| ("bodies' velocities", of_bodies(&want.bodies, &got.bodies, body_motion), limit);
     let measured = match stage {
         Stage::Neighbours => vec![
             (
@@ -88,7 +87,7 @@ pub fn stage(stage: Stage, plan: &Plan, want: &Snapshot, got: &Snapshot) -> Vec<
             ),
             (
                 "bodies' orientations",
-                relative(want.bodies.iter(), got.bodies.iter(), |body| body.orientation.into()),
+                of_bodies(&want.bodies, &got.bodies, |body| body.orientation.into()),
                 ROUNDING,
             ),
             ("orientations", grains(|grain| grain.orientation.into()), ROUNDING),
@@ -96,11 +95,10 @@ pub fn stage(stage: Stage, plan: &Plan, want: &Snapshot, got: &Snapshot) -> Vec<
             histories(ROUNDING),
             ("wall loads", vectors(&want.wall_impulses, &got.wall_impulses), ROUNDING),
         ],
-        Stage::Measure => vec![(
-            "sums",
-            each(&figures(want.census.as_ref()), &figures(got.census.as_ref())),
-            ROUNDING,
-        )],
+        Stage::Measure => vec![
+            ("sums", each(&figures(want.census.as_ref()), &figures(got.census.as_ref())), ROUNDING),
+            ("gauges", readings(&want.readings, &got.readings), SOLVE),
+        ],
     };
     findings(stage.name(), measured)
 }
@@ -132,6 +130,17 @@ pub fn epoch(
             .map(|&count| count as f64)
             .collect::<Vec<_>>()
     };
+    let caught = |grain: &Grain<f64>| {
+        (grain.id, grain.sink, grain.form, grain.material, grain.radius.to_bits())
+    };
+    // By the first grain of each pair, since a contact may be on the edge of holding any.
+    let torques = |state: &State| {
+        let mut sums = vec![V3::default(); 64];
+        state.holds.iter().for_each(|it| {
+            sums[it.grain as usize % 64] = sums[it.grain as usize % 64] + it.history.torque
+        });
+        sums
+    };
     let measured = vec![
         ("counts", each(&counts(want), &counts(got)), EXACT),
         (
@@ -139,11 +148,20 @@ pub fn epoch(
             furthest([want_state, got_state].map(|it| positions(it.grains.iter(), &it.bodies))),
             SOLVE,
         ),
-        ("bodies' velocities", relative(want.bodies.iter(), got.bodies.iter(), body_motion), EPOCH),
+        ("bodies' velocities", of_bodies(&want.bodies, &got.bodies, body_motion), EPOCH),
         ("quality of the solve", each(&quality(want), &quality(got)), EPOCH),
         ("velocities", relative(want_state.grains.iter(), got_state.grains.iter(), motion), EPOCH),
         ("overlaps and impacts", each(&extremes(want), &extremes(got)), EPOCH),
         ("wall loads", vectors(&want.wall_impulses, &got.wall_impulses), EPOCH),
+        ("gauges", readings(&want.readings, &got.readings), EPOCH),
+        ("catch", mismatches(want.caught.iter().map(caught), got.caught.iter().map(caught)), EXACT),
+        (
+            "torques",
+            relative(torques(want_state).iter(), torques(got_state).iter(), |it| {
+                it.to_array().into()
+            }),
+            EPOCH,
+        ),
     ];
     findings("whole epoch", measured)
 }
@@ -219,6 +237,18 @@ fn relative<'a, T: 'a>(
         [want.len(), got.len()],
         want.iter().zip(&got).map(|(want, got)| (want - got).abs() / scale),
     )
+}
+
+/// Each difference over its own value, or over a hundredth if that is larger: the gauges' sums are
+/// scaled so that less is of no account.
+fn readings(want: &[f64], got: &[f64]) -> f64 {
+    let error = |(want, got): (&f64, &f64)| (want - got).abs() / want.abs().max(0.01);
+    worst([want.len() + 1, got.len() + 1], want.iter().zip(got).map(error))
+}
+
+/// A scene may have none.
+fn of_bodies(want: &[Body], got: &[Body], read: fn(&Body) -> Vec<f64>) -> f64 {
+    if want.is_empty() && got.is_empty() { 0.0 } else { relative(want.iter(), got.iter(), read) }
 }
 
 fn vectors(want: &[V3<f64>], got: &[V3<f64>]) -> f64 {

@@ -41,6 +41,9 @@ const SHAPED_SOLVERS: [&str; 4] = [
     "scaling=trace lambda=0.8 symmetric=true momentum=false rounds=2",
 ];
 
+/// The same for the laws beyond friction.
+const PLANT_SOLVERS: [&str; 2] = ["method=gauss-seidel", "method=block-jacobi friction=relaxed"];
+
 const HEAP: &str = include_str!("scene.toml");
 
 /// A moment of a run, with the epoch that would follow it.
@@ -52,17 +55,55 @@ pub struct Trial {
 }
 
 impl Trial {
-    /// Each with its title: spheres under every solver, then shapes under some, then a colony.
+    /// Each with its title: spheres under every solver, then shapes under some, then a plant
+    /// with each, then a colony.
     pub fn all() -> Result<Vec<(String, Self)>> {
         let (spheres, shapes) = (Self::heap(HEAP)?, Self::heap(include_str!("shapes.toml"))?);
         let spheres = SOLVERS.map(|solver| Ok((solver.to_owned(), spheres.under(solver)?)));
         let shapes =
             SHAPED_SOLVERS.map(|solver| Ok((format!("shapes, {solver}"), shapes.under(solver)?)));
+        let (plant, shaped_plant) = (Self::plant(false)?, Self::plant(true)?);
+        let plants =
+            PLANT_SOLVERS.map(|solver| Ok((format!("a plant, {solver}"), plant.under(solver)?)));
         spheres
             .into_iter()
             .chain(shapes)
+            .chain(plants)
+            .chain([Ok(("a plant with shapes".into(), shaped_plant))])
             .chain([Self::colony().map(|it| ("a colony".into(), it))])
             .collect()
+    }
+
+    /// Its mesh is a trough with a ridge and a gap, in strips of unequal width.
+    fn plant(has_shapes: bool) -> Result<Self> {
+        let profile = [
+            [-0.04, 0.05],
+            [-0.028, 0.0],
+            [-0.016, -0.006],
+            [-0.008, -0.001],
+            [0.0, -0.006],
+            [0.02, -0.006],
+            [0.022, -0.0059],
+        ];
+        let strips = profile.windows(2).flat_map(|edge| {
+            [[-0.05, -0.01], [-0.01, 0.002], [0.002, 0.05]].into_iter().flat_map(|[near, far]| {
+                let corner = |x: f64, end: usize| [x, edge[end][0], edge[end][1]];
+                [
+                    [corner(near, 0), corner(far, 0), corner(far, 1)],
+                    [corner(near, 0), corner(near, 1), corner(far, 1)],
+                ]
+            })
+        });
+        let mut scene =
+            Scene::from_toml(include_str!("plant.toml")).with_triangles(strips.collect());
+        if has_shapes {
+            scene = scene
+                .with("grains.0.shape", "{ type = 'ellipsoid', radii = [3, 2, 2.5] }")
+                .with("grains.1.shape", "{ type = 'capsule', radius = 1, length = 1.5 }");
+        }
+        let mut trial = Self::at_end_of(&scene)?;
+        Arc::make_mut(&mut trial.model).sinks[0].zone.anchor[2] = 0;
+        Ok(trial)
     }
 
     /// Its longest cells are brought to the brink, so that some are sure to divide.

@@ -24,6 +24,11 @@ pub fn shapes() -> &'static Trial {
     &heaps()[SOLVERS.len()]
 }
 
+/// Of spheres, and of shapes.
+pub fn plants() -> [&'static Trial; 2] {
+    [&heaps()[heaps().len() - 4], &heaps()[heaps().len() - 2]]
+}
+
 pub fn colony() -> &'static Trial {
     heaps().last().unwrap()
 }
@@ -206,6 +211,49 @@ fn the_shapes_and_the_colony_exercise_every_feature() {
     let mut reference = Host::reference(Arc::clone(&colony().model)).unwrap();
     reference.load(&colony().state).unwrap();
     assert!(reference.attempt(&colony().plan).unwrap().census.divisions > 1);
+}
+
+#[test]
+fn the_plants_exercise_every_feature() {
+    for trial @ Trial { model, state, plan } in plants() {
+        let mut reference = Host::reference(Arc::clone(model)).unwrap();
+        let end = trial.run_until(&mut reference, Stage::Measure, plan).unwrap();
+        let loaded =
+            || end.rows.iter().filter(|(_, row)| row.impulse.length() > 0.0).map(|it| *it.0);
+        let on_mesh = |key: &((u32, Partner), u32)| {
+            key.0.1.surface().is_some_and(|it| model.surfaces[it].wall == Some(0))
+        };
+        assert!(
+            loaded()
+                .filter(on_mesh)
+                .any(|((_, partner), rank)| rank > 0 || partner != Partner::from_surface(0)),
+            "no grain lies in a crease"
+        );
+        let apart = |((a, b), _): ((u32, Partner), u32)| {
+            Some(end.grains[&a].position[0] - end.grains.get(&b.0)?.position[0])
+        };
+        assert!(
+            loaded().filter_map(apart).any(|it| it.abs() > model.period.unwrap().size[0] / 2),
+            "no contact crosses the seam"
+        );
+        let owed = state
+            .holds
+            .iter()
+            .map(|it| it.history.approach)
+            .chain(state.touches.iter().map(|it| it.history.approach));
+        assert!(owed.sum::<f64>() > 0.0, "nothing bounces");
+        assert!(state.holds.iter().any(|it| it.history.torque.length() > 0.0));
+        reference.load(state).unwrap();
+        let status = reference.attempt(plan).unwrap();
+        assert!(!status.caught.is_empty());
+        for gauge in &model.gauges {
+            assert!(
+                status.readings[gauge.readings()].iter().any(|&it| it != 0.0),
+                "`{}` reads nothing",
+                gauge.name
+            );
+        }
+    }
 }
 
 #[test]

@@ -7,7 +7,14 @@ mod bodies;
 mod closed_forms;
 mod driven;
 #[cfg(feature = "cli")]
+mod feeds;
+mod gauges;
+mod materials;
+mod meshes;
+mod moving_walls;
+mod periodic;
 mod program;
+mod restart;
 mod scenes;
 mod shape_scenes;
 mod shapes;

@@ -9,7 +9,7 @@ use tempfile::TempDir;
 
 use crate::support::{FLOOR, METHODS, fill, has_gpu, scene_text, sides, with_table};
 
-fn command(folder: &Path, arguments: &str) -> Command {
+pub fn command(folder: &Path, arguments: &str) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_coulee"));
     command.current_dir(folder).args(arguments.split(' '));
     command
@@ -17,7 +17,7 @@ fn command(folder: &Path, arguments: &str) -> Command {
 
 /// Standard output and standard error.
 #[track_caller]
-fn run(folder: &Path, arguments: &str, status: i32) -> (String, String) {
+pub fn run(folder: &Path, arguments: &str, status: i32) -> (String, String) {
     let done = command(folder, arguments).output().unwrap();
     let [out, error] = [done.stdout, done.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
     assert_eq!(done.status.code(), Some(status), "coulee {arguments}\n{out}{error}");
@@ -33,15 +33,15 @@ fn heap() -> TempDir {
     folder
 }
 
-fn read(folder: &Path, file: &str) -> String {
+pub fn read(folder: &Path, file: &str) -> String {
     fs::read_to_string(folder.join(file)).unwrap()
 }
 
-fn json(folder: &Path, file: &str) -> Value {
+pub fn json(folder: &Path, file: &str) -> Value {
     serde_json::from_str(&read(folder, file)).unwrap()
 }
 
-fn column(table: &str, name: &str) -> Vec<String> {
+pub fn column(table: &str, name: &str) -> Vec<String> {
     let index = table.lines().next().unwrap().split(',').position(|cell| cell == name).unwrap();
     table.lines().skip(1).map(|line| line.split(',').nth(index).unwrap().to_owned()).collect()
 }
@@ -54,13 +54,9 @@ fn a_run_writes_its_series_summary_and_grains() {
     let results = folder.path().join("heap-out");
     let series = read(&results, "series.csv");
     assert_eq!(column(&series, "time"), ["0.0", "0.1", "0.2", "0.3", "0.35"]);
-    assert!(
-        series
-            .lines()
-            .next()
-            .unwrap()
-            .ends_with("floor_fx,floor_fy,floor_fz,sides_fx,sides_fy,sides_fz,pit_count,pit_mass")
-    );
+    assert!(series.lines().next().unwrap().ends_with(
+        "floor_tz,sides_fx,sides_fy,sides_fz,sides_tx,sides_ty,sides_tz,pit_count,pit_mass"
+    ));
     let summary = json(&results, "summary.json");
     assert_eq!(
         (&summary["format"], &summary["outcome"], &summary["grains"]),

@@ -144,3 +144,61 @@ pub fn assert_refused(scene: &Scene, words: &[&str]) {
         "{error}\nlacks one of {words:?}"
     );
 }
+
+/// One grain of this shape, placed by a row of `x,y,z,vx,vy,vz,wx,wy,wz`.
+pub fn lone(
+    duration: f64,
+    friction: f64,
+    shape: &str,
+    row: [f64; 9],
+    rest: &str,
+) -> (TempDir, Scene) {
+    let table = format!("x,y,z,vx,vy,vz,wx,wy,wz\n{}\n", row.map(|it| it.to_string()).join(","));
+    with_table(duration, friction, &format!("shape = {{ {shape} }}\n{rest}"), &table)
+}
+
+/// Gives both materials a property.
+pub fn with_property(scene: Scene, key: &str, value: f64) -> Scene {
+    scene
+        .with(&format!("materials.grain.{key}"), value)
+        .with(&format!("materials.wall.{key}"), value)
+}
+
+/// The same scene with lever arms, which a field of no strength brings.
+pub fn levered(scene: &Scene) -> Scene {
+    scene.clone().with("fields", "[{ type = 'radial', strength = 0 }]")
+}
+
+pub fn reading(sample: &coulee::Sample, name: &str) -> f64 {
+    sample.readings.iter().find(|it| it.name == name).unwrap_or_else(|| panic!("no {name}")).value
+}
+
+/// Advances to `start`, and gives the means from there to the end.
+pub fn sample_from(simulation: &mut Simulation, start: f64) -> coulee::Sample {
+    simulation.advance_to(start).unwrap();
+    simulation.sample();
+    finish(simulation);
+    simulation.sample()
+}
+
+pub fn write_obj(folder: &std::path::Path, triangles: &[[[f64; 3]; 3]]) {
+    let face = |corners: &[[f64; 3]; 3]| {
+        corners.map(|[x, y, z]| format!("v {x} {y} {z}\n")).concat() + "f -3 -2 -1\n"
+    };
+    std::fs::write(folder.join("mesh.obj"), triangles.iter().map(face).collect::<String>())
+        .unwrap();
+}
+
+/// A parallelogram from `corner`, in tiles of two triangles that wind opposite ways.
+pub fn tiles(corner: [f64; 3], sides: [[f64; 3]; 2], counts: [u32; 2]) -> Vec<[[f64; 3]; 3]> {
+    let [u, v] = [0, 1].map(|side| DVec3::from(sides[side]) / f64::from(counts[side]));
+    let at =
+        |i: u32, j: u32| (DVec3::from(corner) + u * f64::from(i) + v * f64::from(j)).to_array();
+    let tile = |(i, j)| {
+        [[at(i, j), at(i + 1, j), at(i + 1, j + 1)], [at(i, j), at(i, j + 1), at(i + 1, j + 1)]]
+    };
+    (0..counts[0]).flat_map(|i| (0..counts[1]).map(move |j| (i, j))).flat_map(tile).collect()
+}
+
+pub const MESH: &str =
+    "[[walls]]\nname = 'mesh'\nmaterial = 'wall'\nshape = { type = 'mesh', file = 'mesh.obj' }\n";

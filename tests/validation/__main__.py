@@ -1,4 +1,4 @@
-"""Reruns the papers' experiments, and redraws docs/validation.md. Fails if a claim is false."""
+"""Reruns the experiments, and redraws the validation pages. Fails if a claim is false."""
 
 import argparse
 import os
@@ -9,9 +9,11 @@ import time
 from pathlib import Path
 
 import anitescu
+import beds
 import melanz
 import methods
 import palmer
+import silos
 from page import publish
 from runs import ROOT, Program, RunFailed
 
@@ -32,6 +34,14 @@ EXPERIMENTS = {
         palmer.chainmail,
         palmer.packing,
         palmer.colony,
+        silos.dosta,
+        silos.beverloo,
+        silos.slot,
+        silos.side_opening,
+        beds.janssen,
+        beds.pouring,
+        beds.drum,
+        beds.repose,
     ]
 }
 

@@ -1,4 +1,4 @@
-"""Writes an experiment's plot and table into docs/validation.md."""
+"""Writes an experiment's plot and table into its page under docs."""
 
 import re
 from dataclasses import dataclass
@@ -8,7 +8,8 @@ from matplotlib.figure import Figure
 
 from runs import ROOT
 
-PAGE = ROOT / "docs" / "validation.md"
+PICTURES = ROOT / "docs" / "validation"
+PAGES = [ROOT / "docs" / "validation.md", ROOT / "docs" / "validation-plant.md"]
 
 
 @dataclass
@@ -32,14 +33,15 @@ def panels(*labels: tuple[str, str]) -> tuple[Figure, list[Axes]]:
 
 def publish(name: str, outcome: Outcome) -> None:
     outcome.figure.axes[0].legend(fontsize="small")
-    outcome.figure.savefig(PAGE.with_suffix("") / f"{name}.png", dpi=90)
+    outcome.figure.savefig(PICTURES / f"{name}.png", dpi=90)
     header, *rows = outcome.table
     lines = [" | ".join(row) for row in [header, ["---"] * len(header), *rows]]
     table = "".join(f"| {line} |\n" for line in lines)
     block = f"<!-- {name} -->\n![{name}](validation/{name}.png)\n\n{table}<!-- end -->"
-    text, found = re.subn(
-        f"<!-- {name} -->.*?<!-- end -->", lambda _: block, PAGE.read_text("utf-8"), flags=re.DOTALL
-    )
-    if found != 1:
-        raise SystemExit(f"{PAGE} needs the lines <!-- {name} --> and <!-- end -->, once")
-    PAGE.write_text(text, "utf-8")
+    for page in PAGES:
+        pattern, old = f"<!-- {name} -->.*?<!-- end -->", page.read_text("utf-8")
+        text, found = re.subn(pattern, lambda _: block, old, flags=re.DOTALL)
+        if found == 1:
+            page.write_text(text, "utf-8")
+            return
+    raise SystemExit(f"a validation page needs the lines <!-- {name} --> and <!-- end -->, once")

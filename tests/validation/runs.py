@@ -1,4 +1,4 @@
-"""Runs the program on the papers' scenes, and reads what it wrote."""
+"""Runs the program on the example scenes, and reads what it wrote."""
 
 import json
 import subprocess
@@ -37,6 +37,16 @@ class Run:
     def summary(self) -> dict[str, Any]:
         return dict(json.loads((self.folder / "summary.json").read_text()))
 
+    def mean(self, column: str, since: float) -> float:
+        series = self.series
+        return float(series[column][series["time"] > since].mean())
+
+    def rate(self, column: str, start: float, end: float) -> float:
+        """The slope of a running total between two times."""
+        series = self.series
+        within = (series["time"] >= start) & (series["time"] <= end)
+        return float(np.polyfit(series["time"][within], series[column][within], 1)[0])
+
     def per_step(self, key: str) -> float:
         return float(self.summary[key] / self.summary["steps"])
 
@@ -60,7 +70,7 @@ class Program:
 
     def run(self, scene: str, settings: Settings, threads: int | None = None) -> Run:
         folder = Path(tempfile.mkdtemp(prefix=f"{scene}-", dir=self.scratch))
-        command = [str(self.path), "run", str(ROOT / "examples" / "papers" / f"{scene}.toml")]
+        command = [str(self.path), "run", str(next(ROOT.glob(f"examples/*/{scene}.toml")))]
         command += ["--quiet", "--backend", self.backend, "--out", str(folder)]
         if threads and self.backend == "cpu":
             command += ["--threads", str(threads)]
