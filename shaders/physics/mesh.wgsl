@@ -100,20 +100,6 @@ fn nearest_of(face: Facet, point: vec3<f32>) -> Facet {
     return best;
 }
 
-// The lowest node that holds all of a tree within `limit`.
-fn branch(root: u32, point: vec3<f32>, limit: f32) -> u32 {
-    var node = root;
-    while forest[3u * node + 1u].w == 0.0 {
-        let first = u32(forest[3u * node].w);
-        let both = vec2(squared_distance(first, point), squared_distance(first + 1u, point));
-        if max(both.x, both.y) < limit * limit {
-            break;
-        }
-        node = first + u32(both.x >= both.y);
-    }
-    return node;
-}
-
 // The nearest triangle within `limit` that no shield hides; `NO_ROW` stands for none.
 fn nearest_facet(root: u32, point: vec3<f32>, limit: f32, given: Shields) -> Facet {
     let handicap = ROUNDING * (length(point) + 1.0);
@@ -161,10 +147,9 @@ fn nearest_facet(root: u32, point: vec3<f32>, limit: f32, given: Shields) -> Fac
 // Fills `facets` with the planes that keep a ball off all of a mesh within `limit`, and counts them.
 fn find_facets(mesh: Surface, point: vec3<f32>, radius: f32, limit: f32) -> u32 {
     let slack = mesh.segment.z * max(radius, 0.1);
-    let root = branch(u32(mesh.segment.x), point, limit);
     for (var count = 0u; count < FACETS; count++) {
         let shields = Shields(count, slack, false, radius, limit - radius);
-        let facet = nearest_facet(root, point, limit, shields);
+        let facet = nearest_facet(u32(mesh.segment.x), point, limit, shields);
         if facet.triangle == NO_ROW {
             return count;
         }

@@ -35,7 +35,7 @@ fn face_mesh(item: u32, wall: Surface, ball: vec4<f32>, free: vec4<f32>) {
     for (var index = 0u; index < count; index++) {
         let facet = facets[index];
         let after = min(dot(to_own(wall, velocity), facet.normal), 0.0) * params.seconds + facet.distance - ball.w;
-        ranks[index] = precedence(facet.normal, after, 4.0 * wall.segment.z * ball.w);
+        ranks[index] = precedence(facet.normal, after, 2.0 * wall.segment.z * ball.w);
     }
     for (var index = 0u; index < FACETS; index++) {
         var place = index;

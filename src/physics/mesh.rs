@@ -132,18 +132,6 @@ impl<R: Real> Forest<R> {
         ]
     }
 
-    /// The lowest node that holds all of a tree within `limit`.
-    fn branch(&self, mut root: u32, point: V3<R>, limit: R) -> u32 {
-        while let node @ Node { count: 0, .. } = &self.nodes[root as usize] {
-            let [a, b] = self.children(node, point);
-            if a.1.at_least(b.1) < limit * limit {
-                break;
-            }
-            root = if a.1 < b.1 { a.0 } else { b.0 };
-        }
-        root
-    }
-
     /// The nearest triangle within `limit` that no shield hides.
     pub fn nearest(
         &self,
@@ -152,24 +140,49 @@ impl<R: Real> Forest<R> {
         limit: R,
         shields: Shields<R>,
     ) -> Option<Facet<R>> {
+        let start = [(root, self.nodes[root as usize].squared_distance(point))];
+        self.search(&start, point, (limit, shields), |_| ())
+    }
+
+    /// The same under each of `starts`, which are nodes with their squared distances. `ends` is
+    /// told of each within `limit` that the search goes no further from.
+    #[inline]
+    fn search(
+        &self,
+        starts: &[(u32, R)],
+        point: V3<R>,
+        (limit, shields): (R, Shields<R>),
+        mut ends: impl FnMut((u32, R)),
+    ) -> Option<Facet<R>> {
         // An edge must be clearly nearer than a face, or rounding would tilt the normal at a seam.
         let handicap = R::of(ROUNDING) * (point.length() + R::of(1.0));
         let shields = Shields { slack: shields.slack + handicap, ..shields };
         let (mut best, mut least) = (None, limit);
-        let (mut stack, mut depth) = ([(0, R::ZERO); DEEPEST], 1);
-        stack[0] = (root, self.nodes[root as usize].squared_distance(point));
-        while depth > 0 {
+        let (mut stack, mut depth, mut starts) =
+            ([(0, R::ZERO); DEEPEST], 0, starts.iter().copied());
+        while let Some(mut next) = if depth > 0 {
             depth -= 1;
-            let (node, bound) = (&self.nodes[stack[depth].0 as usize], stack[depth].1);
-            if bound >= least * least || shields.hide(bound, |normal| node.span(point, normal)) {
-                continue;
-            }
-            if node.count == 0 {
+            Some(stack[depth])
+        } else {
+            starts.next()
+        } {
+            let leaf = loop {
+                let (node, bound) = (&self.nodes[next.0 as usize], next.1);
+                if bound >= least * least || shields.hide(bound, |normal| node.span(point, normal))
+                {
+                    break 0..0;
+                }
+                if node.count > 0 {
+                    break node.first..node.first + node.count;
+                }
                 let [a, b] = self.children(node, point);
-                [stack[depth], stack[depth + 1]] = if a.1 < b.1 { [b, a] } else { [a, b] };
-                depth += 2;
+                [next, stack[depth]] = if a.1 < b.1 { [a, b] } else { [b, a] };
+                depth += usize::from(stack[depth].1 < limit * limit);
+            };
+            if next.1 < limit * limit {
+                ends(next);
             }
-            for number in node.first..node.first + node.count {
+            for number in leaf {
                 let triangle = &self.triangles[number as usize];
                 let face = triangle.face(point, number);
                 if face.distance >= least {
@@ -177,11 +190,8 @@ impl<R: Real> Forest<R> {
                 }
                 let facet = triangle.nearest(point, face);
                 let rank = facet.distance + if facet.is_face { R::ZERO } else { handicap };
-                if rank < least
-                    && !shields.hide(facet.distance * facet.distance, |normal| {
-                        triangle.span(point, normal)
-                    })
-                {
+                let square = facet.distance * facet.distance;
+                if rank < least && !shields.hide(square, |normal| triangle.span(point, normal)) {
                     (best, least) = (Some(facet), rank);
                 }
             }
@@ -199,7 +209,9 @@ impl<R: Real> Forest<R> {
         limit: R,
     ) -> ([Facet<R>; FACETS], usize) {
         let (mut facets, slack) = ([Facet::default(); FACETS], flat * radius.at_least(R::of(0.1)));
-        let root = self.branch(root, point, limit);
+        // The first search leaves the branches that the later ones need, unless they are too many.
+        let (mut branches, mut left) = ([(0, R::ZERO); DEEPEST], 0);
+        let root = [(root, self.nodes[root as usize].squared_distance(point))];
         for count in 0..FACETS {
             let shields = Shields {
                 facets: &facets[..count],
@@ -208,9 +220,15 @@ impl<R: Real> Forest<R> {
                 radius,
                 travel: limit - radius,
             };
-            let Some(facet) = self.nearest(root, point, limit, shields) else {
-                return (facets, count);
+            let nearest = if count == 0 {
+                self.search(&root, point, (limit, Shields::NONE), |branch| {
+                    branches[left % DEEPEST] = branch;
+                    left += 1;
+                })
+            } else {
+                self.search(branches.get(..left).unwrap_or(&root), point, (limit, shields), |_| ())
             };
+            let Some(facet) = nearest else { return (facets, count) };
             // A triangle that rises from a hidden edge is met at its face, and that edge would trip the ball.
             let face = self.triangles[facet.triangle as usize].face(point, facet.triangle);
             let rises = shields

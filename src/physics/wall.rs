@@ -128,7 +128,7 @@ impl<R: Real> Wall<R> {
         let rank = |facet: &Facet<R>| {
             let closing = self.to_own(velocity).dot(facet.normal).at_most(R::ZERO);
             let after = closing.times_plus(seconds, facet.distance - radius);
-            precedence(facet.normal, after, R::of(4.0) * flat * radius)
+            precedence(facet.normal, after, R::of(2.0) * flat * radius)
         };
         for (index, facet) in facets[..count].iter().enumerate() {
             let precedes = |&(other, it): &(usize, &Facet<R>)| {

@@ -13,7 +13,7 @@ use crate::Result;
 use crate::model::{FACETS, Forest, Mesh, Rigid, Surface, SurfaceShape, Units};
 
 /// What stands out from a mesh's plane by less than this much of the tolerance is part of it.
-const FLAT: f64 = 0.25;
+const FLAT: f64 = 0.5;
 
 #[derive(Default)]
 pub struct Surfaces {

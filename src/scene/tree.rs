@@ -6,7 +6,7 @@ use super::shapes::plain;
 use crate::model::{Forest, Node, Triangle, V3};
 use crate::physics::mesh::ROUNDING;
 
-const LEAF: usize = 4;
+const LEAF: usize = 2;
 
 fn wide(vector: V3<f64>) -> DVec3 {
     vector.to_array().into()
