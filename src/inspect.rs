@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use crate::Result;
 use crate::backend::{Backend, Census, Plan, Stage};
-use crate::model::{Body, Grain, History, Partner, V3};
+use crate::model::{Body, Grain, History, Hold, Partner, V3};
 
 /// A pair, by ids.
 pub type Key = (u32, Partner);
@@ -38,6 +38,7 @@ pub struct Listed {
     pub colour: u32,
     pub slots: [u32; 2],
     pub history: History<f64>,
+    pub hold: Hold<f64>,
 }
 
 #[derive(Clone, Copy)]

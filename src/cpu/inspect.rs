@@ -12,6 +12,7 @@ use crate::inspect::{Inspect, Key, Listed, Snapshot, Solved};
 use crate::model::{Body, Grain, V3};
 use crate::physics::Real;
 use crate::physics::contact::Motion;
+use crate::physics::law::Terms;
 
 impl<R: Real> Host<R> {
     fn key(&self, tile: &Tile<R>, pair: usize) -> Key {
@@ -91,10 +92,16 @@ impl<R: Real> Inspect for Host<R> {
             snapshot.pairs.extend(listed(tile, &self.owners).enumerate().map(|(pair, contact)| {
                 let colour =
                     (64 * phase + tile.colours.partition_point(|&end| end as usize <= pair)) as u32;
+                let hold = tile.terms.get(pair).map(|it| Terms::from_fields(it.0).hold.map(R::get));
                 let slots = [0, 1].map(|side| tile.slots.start as u32 + tile.ends[side][pair]);
                 (
                     self.key(tile, pair),
-                    Listed { colour, slots, history: contact.history.map(R::get) },
+                    Listed {
+                        colour,
+                        slots,
+                        history: contact.history.map(R::get),
+                        hold: hold.unwrap_or_default(),
+                    },
                 )
             }));
         }

@@ -98,6 +98,7 @@ impl Inspect for Gpu {
 
     fn snapshot(&mut self, stage: Stage, plan: &Plan) -> Result<Snapshot> {
         let listing = self.listing()?;
+        let holds = self.download_holds("", listing.extent)?;
         let listed =
             self.download_pairs("", listing.extent)?.enumerate().filter_map(|(pair, contact)| {
                 let colour =
@@ -105,7 +106,12 @@ impl Inspect for Gpu {
                 let history = contact?.history;
                 Some((
                     listing.key(pair),
-                    Listed { colour, slots: listing.pairs[pair].slots, history },
+                    Listed {
+                        colour,
+                        slots: listing.pairs[pair].slots,
+                        history,
+                        hold: holds.get(pair).copied().unwrap_or_default(),
+                    },
                 ))
             });
         let mut pairs: Vec<_> = listed.collect();

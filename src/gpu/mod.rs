@@ -29,7 +29,7 @@ use self::recorder::Recorder;
 use self::report::Report;
 use self::variant::Variant;
 use crate::backend::{Backend, Cost, Plan, Stage, Status, Watch};
-use crate::model::{Body, Method, Model, State};
+use crate::model::{Body, Hold, Method, Model, State};
 use crate::{Error, Result};
 
 /// Each attempt learns what one more buffer needs, or doubles some rounds.
@@ -262,14 +262,25 @@ impl Backend for Gpu {
     }
 
     fn state(&mut self) -> Result<State> {
-        let contacts = self.download_pairs("old_", self.accepted)?.flatten();
+        let pairs = self.download_pairs("old_", self.accepted)?;
+        let (mut contacts, mut holds) = (Vec::new(), Vec::new());
+        let mut beside = self.download_holds("old_", self.accepted)?.into_iter();
+        for (contact, hold) in pairs.map(|contact| (contact, beside.next())) {
+            let Some(contact) = contact.filter(|contact| contact.history.matters()) else {
+                continue;
+            };
+            holds.extend(
+                hold.filter(|&hold| hold != Hold::default()).map(|hold| contact.map(|_| hold)),
+            );
+            contacts.push(contact);
+        }
         let grains = self.download_grains("old_", self.accepted)?;
         Ok(State::from_places(
             self.accepted_bodies.clone(),
             grains,
-            contacts.filter(|contact| contact.history.matters()),
+            contacts.into_iter(),
             self.download_touches(self.accepted)?.into_iter(),
-            self.download_holds(self.accepted)?.into_iter(),
+            holds.into_iter(),
         ))
     }
 

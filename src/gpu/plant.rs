@@ -11,7 +11,7 @@ use super::transfer::{narrow, widen};
 use super::{Extent, Gpu};
 use crate::Result;
 use crate::backend::Plan;
-use crate::model::{self, Contact, Grain, Hold, Law, State, SurfaceShape, V3};
+use crate::model::{self, Grain, Hold, Law, State, SurfaceShape, V3};
 use crate::physics::motion::offset;
 
 fn word(vector: V3<f64>, last: f64) -> [f32; 4] {
@@ -89,22 +89,14 @@ impl Gpu {
         self.upload("holds", holds.map(|hold| word(hold.torque, hold.approach)));
     }
 
-    /// The accepted state's. Grains are named by place.
-    pub(super) fn download_holds(&self, extent: Extent) -> Result<Vec<Contact<Hold<f64>>>> {
-        if !self.variant.has_laws {
-            return Ok(Vec::new());
-        }
-        let words: Vec<[f32; 4]> = self.download("old_holds", extent.pairs)?;
-        let holds =
-            self.download_pairs("old_", extent)?.zip(words).filter_map(|(contact, word)| {
-                let hold = Hold { torque: widen(&word), approach: word[3].into() };
-                Some(
-                    contact
-                        .filter(|it| it.history.matters() && hold != Hold::default())?
-                        .map(|_| hold),
-                )
-            });
-        Ok(holds.collect())
+    /// Beside each place in the list of pairs; none, if the scene has no laws.
+    pub(super) fn download_holds(&self, state: &str, extent: Extent) -> Result<Vec<Hold<f64>>> {
+        let count = if self.variant.has_laws { extent.pairs } else { return Ok(Vec::new()) };
+        let words: Vec<[f32; 4]> = self.download(&format!("{state}holds"), count)?;
+        Ok(words
+            .iter()
+            .map(|word| Hold { torque: widen(word), approach: word[3].into() })
+            .collect())
     }
 
     pub(super) fn download_catch(&self, count: u32) -> Result<Vec<Grain<f64>>> {

@@ -6,7 +6,7 @@ use glam::DVec3;
 
 use super::document::Document;
 use super::fill::Fill;
-use super::keys::{self, Domain, Grains, Keys, Shape};
+use super::keys::{self, Domain, Grains, Keys, Region, Shape};
 use super::materials::Materials;
 use super::occupancy::Occupancy;
 use super::provenance::Start;
@@ -223,9 +223,18 @@ impl Workshop<'_> {
             let mixture: Vec<_> = fills
                 .extract_if(.., |fill| self.keys.grains[fill.0].region == Some(region))
                 .collect();
-            let mut fill =
-                Fill::new(region, &walls, self.keys.run.seed.unwrap_or(1), mixture[0].0 as u64);
-            for (index, seed) in self.mix(&mut fill, &mixture, &walls, &mut taken)? {
+            // One by one, small grains find the gaps between large ones. Together, like ones share a lattice.
+            let before = taken.count();
+            let apart: Result<Vec<_>> =
+                mixture.chunks(1).map(|part| self.mix(region, part, &walls, &mut taken)).collect();
+            let placed = match apart {
+                Err(_) if mixture.len() > 1 => {
+                    taken.truncate(before);
+                    self.mix(region, &mixture, &walls, &mut taken)?
+                }
+                apart => apart?.concat(),
+            };
+            for (index, seed) in placed {
                 if too_far(seed.centre, largest) {
                     return Err(self.document.error(&format!("grains.{index}.region"), TOO_FAR));
                 }
@@ -238,12 +247,14 @@ impl Workshop<'_> {
     /// Places the fills of one region together, and gives each seed with its table.
     fn mix(
         &self,
-        fill: &mut Fill,
+        region: Region,
         mixture: &[(usize, Kindred)],
         walls: &[Placed],
         taken: &mut Occupancy,
     ) -> Result<Vec<(usize, Seed)>> {
         let (catalogue, plane, mut drawn) = (&self.catalogue, self.keys.run.plane, Vec::new());
+        let mut fill =
+            Fill::new(region, walls, self.keys.run.seed.unwrap_or(1), mixture[0].0 as u64);
         let amount = |(index, kindred): &(usize, Kindred)| {
             let each =
                 (kindred.mean_volume(catalogue), self.materials.density(kindred.like.material));

@@ -44,6 +44,8 @@ pub fn stage(stage: Stage, plan: &Plan, want: &Snapshot, got: &Snapshot) -> Vec<
         relative(want.pairs.iter(), got.pairs.iter(), |pair| read(&pair.1))
     };
     let histories = |limit| ("histories", pairs(history), limit);
+    let torques = |limit| ("torques", pairs(|pair| pair.hold.torque.to_array().into()), limit);
+    let bounces = |limit| ("bounces", pairs(|pair| vec![pair.hold.approach]), limit);
     let impulses = |limit| ("impulses", rows(&|row| row.impulse.to_array().into()), limit);
     let bodies =
         |limit| ("bodies' velocities", of_bodies(&want.bodies, &got.bodies, body_motion), limit);
@@ -60,6 +62,8 @@ pub fn stage(stage: Stage, plan: &Plan, want: &Snapshot, got: &Snapshot) -> Vec<
             ("colours", pairs(|pair| vec![pair.colour.into()]), EXACT),
             ("clashes within a colour", clashes(got) as f64, EXACT),
             histories(EXACT),
+            torques(EXACT),
+            bounces(EXACT),
         ],
         Stage::Contacts => vec![
             ("rows", mismatches(want.rows.keys(), got.rows.keys()), EXACT),
@@ -93,6 +97,9 @@ pub fn stage(stage: Stage, plan: &Plan, want: &Snapshot, got: &Snapshot) -> Vec<
             ("orientations", grains(|grain| grain.orientation.into()), ROUNDING),
             ("sunk grains", grains(|grain| vec![grain.sink.map_or(-1.0, f64::from)]), EXACT),
             histories(ROUNDING),
+            // No back end takes over another's twists, which have the error of a solve.
+            torques(SOLVE),
+            bounces(SOLVE),
             ("wall loads", vectors(&want.wall_impulses, &got.wall_impulses), ROUNDING),
         ],
         Stage::Measure => vec![
@@ -133,14 +140,6 @@ pub fn epoch(
     let caught = |grain: &Grain<f64>| {
         (grain.id, grain.sink, grain.form, grain.material, grain.radius.to_bits())
     };
-    // By the first grain of each pair, since a contact may be on the edge of holding any.
-    let torques = |state: &State| {
-        let mut sums = vec![V3::default(); 64];
-        state.holds.iter().for_each(|it| {
-            sums[it.grain as usize % 64] = sums[it.grain as usize % 64] + it.history.torque
-        });
-        sums
-    };
     let measured = vec![
         ("counts", each(&counts(want), &counts(got)), EXACT),
         (
@@ -155,13 +154,6 @@ pub fn epoch(
         ("wall loads", vectors(&want.wall_impulses, &got.wall_impulses), EPOCH),
         ("gauges", readings(&want.readings, &got.readings), EPOCH),
         ("catch", mismatches(want.caught.iter().map(caught), got.caught.iter().map(caught)), EXACT),
-        (
-            "torques",
-            relative(torques(want_state).iter(), torques(got_state).iter(), |it| {
-                it.to_array().into()
-            }),
-            EPOCH,
-        ),
     ];
     findings("whole epoch", measured)
 }

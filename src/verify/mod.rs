@@ -16,7 +16,8 @@ pub use self::compare::Finding;
 use crate::backend::{Backend, Plan, Stage, Watch};
 use crate::cpu::Host;
 use crate::inspect::{Inspect, Snapshot};
-use crate::model::{Method, Model, State, WarmStart};
+use crate::model::{Grain, Method, Model, State, WarmStart};
+use crate::physics::motion::offset;
 use crate::scene::Checked;
 use crate::{BackendKind, Options, Result, Scene, Simulation};
 
@@ -102,7 +103,16 @@ impl Trial {
                 .with("grains.1.shape", "{ type = 'capsule', radius = 1, length = 1.5 }");
         }
         let mut trial = Self::at_end_of(&scene)?;
-        Arc::make_mut(&mut trial.model).sinks[0].zone.anchor[2] = 0;
+        // A sink and the flow's plane move to where they are sure to catch something.
+        let model = Arc::make_mut(&mut trial.model);
+        model.sinks[0].zone.anchor[2] = 0;
+        let (flow, grains) = (&mut model.gauges[2], trial.state.grains.iter());
+        let speed = |grain: &Grain<f64>| grain.velocity.dot(flow.direction);
+        if let Some(fastest) = grains.max_by(|a, b| speed(a).total_cmp(&speed(b))) {
+            let ahead = 0.5 * speed(fastest) * trial.plan.step.seconds;
+            flow.level =
+                offset::<f64>(fastest.position, flow.zone.anchor).dot(flow.direction) + ahead;
+        }
         Ok(trial)
     }
 

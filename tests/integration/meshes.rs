@@ -65,11 +65,12 @@ fn every_shape_slides_over_seams_as_over_a_plane() {
         write_obj(folder.path(), &patchwork());
         // The shaders of each shape take long to compile, and `coulee verify` holds them to these two.
         for kind in [BackendKind::Reference, BackendKind::Cpu] {
-            let grain = finish(&mut on(kind, &scene))[0];
-            println!("{grain:?}");
+            let mut simulation = on(kind, &scene);
+            let start = turn_of(simulation.grains().unwrap()[0].orientation);
+            let grain = finish(&mut simulation)[0];
             assert_near(grain.velocity[0], 2.0, 1e-3);
             assert_near(grain.position[2], R, 1e-4);
-            assert_near(DVec3::from(grain.angular_velocity).length(), 0.0, 0.05);
+            assert_near(turn_of(grain.orientation).angle_between(start), 0.0, 2e-3);
         }
     }
 }
