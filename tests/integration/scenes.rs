@@ -28,7 +28,7 @@ fn mistakes_in_a_scene_get_their_line_and_a_cure() {
             &["scene:3:", "3 numbers, not 4"],
         ),
         ("friction = 0.3", "friction = -1", &["scene:5:12", "materials.grain.friction"]),
-        ("friction = 0.3", "friction = 0.3\nrestitution = 0.5", &["scene:6:", "inelastic"]),
+        ("friction = 0.3", "friction = 0.3\nrestitution = 1.5", &["scene:6:", "restitution"]),
         ("density = 2000\n", "", &["scene:3:", "materials.grain.density", "missing"]),
         ("material = 'grain'", "material = 'grian'", &["scene:9:12", "did you mean `grain`?"]),
         ("[0, 0, 1]", "[0, 0, 0]", &["scene:17:55", "no direction"]),
