@@ -88,16 +88,23 @@ impl<R: Real> Host<R> {
             let path = velocity * seconds;
             (grain.velocity, grain.spin) = (velocity, spin);
             grain.position = moved(grain.position, path);
-            grain.orientation = turned(grain.orientation, spin * (seconds * per_radius));
             grain.mark_sunk(&sinks);
 
             let free = Probe::from_fields(self.probes[slot as usize].0);
-            let astray = path.plus(free.velocity, seconds * R::of(-0.5)).length() - free.stray;
-            kick = kick.at_least(astray.times_plus(per_radius, margin));
+            let astray = path.plus(free.velocity, seconds * R::of(-0.5));
+            if astray.exceeds((kick - margin).times_plus(grain.radius, free.stray)) {
+                kick = kick.at_least((astray.length() - free.stray).times_plus(per_radius, margin));
+            }
             let (from_centre, room) =
                 (offset(grain.position, reach.centre), reach.radius - grain.radius);
-            outrun = outrun.at_least((from_centre.length() - room) * per_radius);
-            spent |= (from_centre + path).length() + margin * grain.radius > room;
+            if from_centre.exceeds(room) {
+                outrun = outrun.at_least((from_centre.length() - room) * per_radius);
+            }
+            spent |= (from_centre + path).exceeds(room - margin * grain.radius);
+        }
+        // In a short loop of their own, the long chains of several grains overlap.
+        for grain in grains {
+            grain.orientation = turned(grain.orientation, grain.spin * (seconds / grain.radius));
         }
         Travel {
             kick: kick.get(),

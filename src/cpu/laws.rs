@@ -125,8 +125,8 @@ impl<R: Real> Tile<R> {
             return [impulse.map(R::get), V3::default()];
         }
         let extra = self.extra(scalar, row / BLOCK, lane);
-        [impulse.plus(load_vector(scalar, &block.normal, lane), -extra.pull), extra.twist]
-            .map(|it| it.map(R::get))
+        let impulse = impulse.plus(load_vector(scalar, &block.normal, lane), -extra.pull);
+        [impulse.map(R::get), extra.twist.map(R::get)]
     }
 }
 

@@ -32,7 +32,11 @@ impl<R: Real> Host<R> {
     #[inline]
     pub(super) fn load_wall(&self, tile: &mut Tile<R>, row: usize, wall: Partner) {
         let surface = &self.model.surfaces[wall.surface().unwrap_or_default()];
-        let ([impulse, twist], (centre, arm)) = (tile.net(row), self.point_of(tile, row));
+        let [impulse, twist] = tile.net(row);
+        if impulse == V3::default() && twist == V3::default() {
+            return;
+        }
+        let (centre, arm) = self.point_of(tile, row);
         let turning = (offset(centre, surface.pivot) + arm).cross(impulse) + twist;
         let totals = &mut tile.wall_impulses[2 * surface.wall.unwrap_or_default()..];
         (totals[0], totals[1]) = (totals[0] - impulse, totals[1] - turning);

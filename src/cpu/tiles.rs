@@ -115,7 +115,7 @@ impl<R: Real> Host<R> {
     }
 
     /// The material and the inner radius of an end. A wall's is infinite.
-    #[inline]
+    #[inline(always)]
     pub(super) fn stuff_of(&self, end: Partner) -> (u16, f64) {
         let model = &self.model;
         if let Some(grain) = end.grain().map(|place| &self.grains[place]) {

@@ -48,6 +48,7 @@ impl<R: Real> Meeting<'_, R> {
     }
 
     /// How the normal from a wall or a box changes as the ball moves by `shift`.
+    #[inline(always)]
     fn swerve(&self, found: &Found<R>, shift: V3<R>) -> V3<R> {
         let (centre, apart) =
             (self.apart + self.searched.arm_to(found.ball.at), found.gap + found.ball.radius);
@@ -85,13 +86,13 @@ fn descend<R: Real>(meeting: &Meeting<R>, normal: V3<R>) -> (Found<R>, bool) {
             break;
         }
         let stride = step.unwrap_or_else(|| {
-            let column = |dz: [f64; 3]| {
-                let dz = V3::from(dz).map(R::of);
-                let shift = dz.plus(z, -z.dot(dz) / (span * span)).times(foci) * (one / span);
-                dz + leaning(meeting.swerve(&best, shift.out_of(&solid.axes)))
-            };
-            let (turn, determinant) =
-                solve([[1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0]].map(column), slope);
+            let mut columns = [[1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0]]
+                .map(|it| V3::from(it).map(R::of));
+            for dz in &mut columns {
+                let shift = dz.plus(z, -z.dot(*dz) / (span * span)).times(foci) * (one / span);
+                *dz = *dz + leaning(meeting.swerve(&best, shift.out_of(&solid.axes)));
+            }
+            let (turn, determinant) = solve(columns, slope);
             // A hollow surface can bend the gap the wrong way; then only the slope is followed.
             let sound = determinant > R::of(0.01)
                 && turn.dot(slope.plus(z, -z.dot(slope) / (span * span))) > R::ZERO;

@@ -163,3 +163,11 @@ impl<N: Number> V3<N> {
         self.plus(unit, -self.dot(unit))
     }
 }
+
+impl<R: Real> V3<R> {
+    /// Whether it is longer than `limit`, without taking a root.
+    #[inline(always)]
+    pub fn exceeds(self, limit: R) -> bool {
+        self.dot(self) > limit * limit.size()
+    }
+}

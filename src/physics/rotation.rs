@@ -40,10 +40,17 @@ fn turn_by<R: Real>(angle: V3<R>) -> (R, V3<R>) {
         let series = square.times_plus(R::of(1.0 / 240.0), R::of(1.0 / 24.0));
         (R::of(1.0), angle * square.times_plus(series, R::of(0.5)))
     } else {
-        let size = square.get().sqrt();
-        let (sine, cosine) = (0.5 * size).sin_cos();
-        (R::of(cosine), angle * R::of(sine / size))
+        wide_turn_by(angle)
     }
+}
+
+/// Kept apart, or the compiler works out the sine for every turn.
+#[cold]
+#[inline(never)]
+fn wide_turn_by<R: Real>(angle: V3<R>) -> (R, V3<R>) {
+    let size = angle.dot(angle).get().sqrt();
+    let (sine, cosine) = (0.5 * size).sin_cos();
+    (R::of(cosine), angle * R::of(sine / size))
 }
 
 #[inline]

@@ -47,25 +47,31 @@ fn revolved_distance<R: Real>(axis: V3<R>, from: [R; 2], to: [R; 2], point: V3<R
     let radial = point.across(axis).across(axis);
     let radius = radial.length();
     let outward = if radius > R::of(DIRECTIONLESS) {
-        radial.map(|x| x / radius)
+        radial * (R::of(1.0) / radius)
     } else {
         perpendicular(axis)
     };
     let offset = V3::new(radius - from[0], point.dot(axis) - from[1], R::ZERO);
     let edge = V3::new(to[0] - from[0], to[1] - from[1], R::ZERO);
     let length = edge.length();
-    let along = edge.map(|x| x / length);
+    let along = edge * (R::of(1.0) / length);
     let face = V3::new(-along.y, along.x, R::ZERO);
     // Split by direction, so that the normal of a long face carries no rounding from its length.
     let progress = offset.dot(along);
     let past_rim = progress - progress.at_least(R::ZERO).at_most(length);
-    let away = (face * offset.dot(face)).plus(along, past_rim);
-    let distance = away.length();
-    let normal = if distance > R::of(DIRECTIONLESS) { away.map(|x| x / distance) } else { face };
+    let height = offset.dot(face);
+    let (mut distance, mut normal) =
+        (height.size(), if height < R::of(-DIRECTIONLESS) { face * R::of(-1.0) } else { face });
+    if past_rim != R::ZERO {
+        let away = (face * height).plus(along, past_rim);
+        distance = away.length();
+        normal = if distance > R::of(DIRECTIONLESS) { away.map(|x| x / distance) } else { face };
+    }
     (distance, (outward * normal.x).plus(axis, normal.y))
 }
 
 /// How the direction that [`distance`] gave for `point` changes as the point moves by `shift`.
+#[inline(always)]
 pub fn swerve<R: Real>(
     shape: &SurfaceShape<R>,
     point: V3<R>,

@@ -76,6 +76,7 @@ impl<R: Real> Wall<R> {
     }
 
     /// How the direction that [`Self::distance`] gave changes as the point moves by `shift`.
+    #[inline(always)]
     pub fn swerve(
         &self,
         forest: &Forest<R>,

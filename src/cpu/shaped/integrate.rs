@@ -1,5 +1,6 @@
 //! Ends a step among shapes, and divides the grains that have grown ripe.
 
+use super::NONE;
 use super::rows::opening;
 use crate::backend::{Culprit, Plan};
 use crate::cpu::Host;
@@ -20,6 +21,9 @@ impl<R: Real> Host<R> {
         for pair in 0..tile.memories.len() {
             let (mut next, mut load) = (tile.chains.firsts[pair], R::ZERO);
             let mut memory = Memory::from_fields(tile.memories[pair].0);
+            if next == NONE && memory.history.load == R::ZERO && tile.terms.is_empty() {
+                continue;
+            }
             while let Some(constraint) = tile.chains.constraints.get_mut(next as usize) {
                 let (row, touch) = (constraint.row as usize, &mut constraint.touch);
                 let (block, lane) = (&tile.rows[row / BLOCK], row % BLOCK);
@@ -68,7 +72,8 @@ impl<R: Real> Host<R> {
         {
             return None;
         }
-        *grain = self.advanced(grain, slot, seconds);
+        let tried = self.shaped.tried.get(owner).copied();
+        *grain = tried.unwrap_or_else(|| self.advanced(grain, slot, seconds));
         let sway = shapes.sway(grain, seconds);
         let astray =
             motion.velocity.plus(guess.velocity, R::of(-0.5)).length().times_plus(seconds, sway);
@@ -98,10 +103,12 @@ impl<R: Real> Host<R> {
                 (offset::<R>(grain.position, reach.centre), reach.radius - grain.radius);
             let inner = self.shaped.movers[owner].solid.inner;
             travel.kick = travel.kick.max(kick);
-            travel.outrun = travel.outrun.max(((from_centre.length() - room) / inner).get());
-            let next = from_centre.plus(grain.velocity, R::of(plan.step.seconds)).length() + sway;
-            travel.spent |=
-                next + R::of(plan.margin) * inner > room || is_ripe(grain, shapes.form_of(grain));
+            if from_centre.exceeds(room) {
+                travel.outrun = travel.outrun.max(((from_centre.length() - room) / inner).get());
+            }
+            let next = from_centre.plus(grain.velocity, R::of(plan.step.seconds));
+            travel.spent |= next.exceeds(room - sway - R::of(plan.margin) * inner)
+                || is_ripe(grain, shapes.form_of(grain));
         }
         travel
     }

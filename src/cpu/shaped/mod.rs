@@ -33,6 +33,8 @@ pub struct Shaped<R> {
     /// By owner, at the start of the step and then in the trial pose. A last stands for the walls.
     movers: Vec<Mover<R>>,
     outlines: screen::Outlines<R>,
+    /// The grains in their trial pose, if that has stood; otherwise none.
+    tried: Vec<Grain<R>>,
     /// By slot.
     pub turnings: Vec<Record<R>>,
 }

@@ -5,10 +5,10 @@ use rayon::prelude::*;
 use super::Chains;
 use super::rows::{Draft, opening};
 use crate::backend::{Plan, Solves};
-use crate::cpu::Host;
 use crate::cpu::lanes::BLOCK;
 use crate::cpu::records::{Fields, Memory};
 use crate::cpu::tiles::Tile;
+use crate::cpu::{GRAINS_PER_TASK, Host};
 use crate::model::{Grain, Touch, V3};
 use crate::physics::Real;
 use crate::physics::contact::{Motion, Row};
@@ -29,6 +29,7 @@ impl<R: Real> Host<R> {
         self.tiles = tiles;
         solves.capped += u32::from(overlaps > 0 && !may_add);
         if overlaps > 0 && may_add {
+            self.shaped.tried.clear();
             self.enrich(plan, true);
             self.refresh();
         }
@@ -50,12 +51,15 @@ impl<R: Real> Host<R> {
     }
 
     fn try_poses(&mut self, seconds: R) {
+        let mut tried = std::mem::take(&mut self.shaped.tried);
+        let grains = self.grains.par_iter().zip(&self.first_slots).with_min_len(GRAINS_PER_TASK);
+        let advanced = |(grain, &slot)| self.advanced(grain, slot as usize, seconds);
+        grains.map(advanced).collect_into_vec(&mut tried);
         self.pose_grains(|host, place, mover| {
-            let next =
-                host.advanced(&host.grains[place], host.first_slots[place] as usize, seconds);
-            host.shaped.shapes.try_pose(mover, &next, seconds);
-            (next.orientation, R::ZERO)
+            host.shaped.shapes.try_pose(mover, &tried[place], seconds);
+            (tried[place].orientation, R::ZERO)
         });
+        self.shaped.tried = tried;
         for (index, free) in self.bodies.iter().enumerate() {
             let next = self.advanced(&self.body_as_grain(index), free.slot, seconds);
             self.shaped.shapes.try_pose(
