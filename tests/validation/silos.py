@@ -17,16 +17,15 @@ def dosta(program: Program) -> Outcome:
         "walls.gate.shape.point": "[0, 0, -0.08]",
     }
     figure, (panel,) = panels(("time since opening, s", "grains in the silo"))
-    table, rates = [["Outlet", "Grains/s", "Worst overlap", "Stepping, s"]], []
+    table, rates = [["Outlet", "Grains/s", "Worst overlap"]], []
     for name, settings in [("60 mm", {}), ("40 mm", small)]:
         run = program.run("dosta-silo", settings)
         rates.append(run.rate("outlet_count", 1.0, 3.5))
         panel.plot(run.series["time"] - 0.5, 100_000 - run.series["outlet_count"], label=name)
-        overlap, seconds = run.summary["max_overlap"], run.summary["wall_seconds"]
-        table.append([name, f"{rates[-1]:,.0f}", f"{overlap:.4f}", f"{seconds:.0f}"])
+        table.append([name, f"{rates[-1]:,.0f}", f"{run.summary['max_overlap']:.4f}"])
     panel.plot([0, 4], [100_000, 100_000 - 4 * 23_200], "k:", label="eight codes, 60 mm")
     ratio = rates[0] / rates[1]
-    table += [["60 mm, eight codes", "23,200", "", ""], ["60 over 40 mm", f"{ratio:.2f}", "", ""]]
+    table += [["60 mm, eight codes", "23,200", ""], ["60 over 40 mm", f"{ratio:.2f}", ""]]
     claims = {
         "the large outlet is within 5% of 23,200 grains/s": abs(rates[0] / 23_200 - 1) < 0.05,
         "it is 3.1 times as fast as the small one, within 5%": abs(ratio / 3.1 - 1) < 0.05,
