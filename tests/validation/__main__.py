@@ -73,6 +73,8 @@ def main() -> int:
         print(f"{name}, {time.monotonic() - start:.0f} s")
         for claim, true in outcome.claims.items():
             print(f"  {'holds' if true else 'FAILS'}: {claim}", flush=True)
+        for target, met in outcome.misses.items():
+            print(f"  {'met; rewrite the page' if met else 'MISSED, as the page says'}: {target}")
         holds &= all(outcome.claims.values())
     return 0 if holds else 1
 

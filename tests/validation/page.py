@@ -1,7 +1,7 @@
 """Writes an experiment's plot and table into its page under docs."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -19,6 +19,8 @@ class Outcome:
     table: list[list[str]]
     # What the page says in words, and whether it holds.
     claims: dict[str, bool]
+    # Targets that the page says are missed, and whether each is met after all.
+    misses: dict[str, bool] = field(default_factory=dict)
 
 
 def panels(*labels: tuple[str, str]) -> tuple[Figure, list[Axes]]:

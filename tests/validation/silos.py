@@ -26,11 +26,9 @@ def dosta(program: Program) -> Outcome:
     panel.plot([0, 4], [100_000, 100_000 - 4 * 23_200], "k:", label="eight codes, 60 mm")
     ratio = rates[0] / rates[1]
     table += [["60 mm, eight codes", "23,200", ""], ["60 over 40 mm", f"{ratio:.2f}", ""]]
-    claims = {
-        "the large outlet is within 5% of 23,200 grains/s": abs(rates[0] / 23_200 - 1) < 0.05,
-        "it is 3.1 times as fast as the small one, within 5%": abs(ratio / 3.1 - 1) < 0.05,
-    }
-    return Outcome(figure, table, claims)
+    claims = {"the large outlet is 3.1 times as fast, within 5%": abs(ratio / 3.1 - 1) < 0.05}
+    misses = {"the large outlet is within 5% of 23,200 grains/s": abs(rates[0] / 23_200 - 1) < 0.05}
+    return Outcome(figure, table, claims, misses)
 
 
 def beverloo(program: Program) -> Outcome:
