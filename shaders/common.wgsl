@@ -89,6 +89,9 @@ struct Params {
     lists_catch: u32,
     // The word of the forest at which its triangles begin.
     first_triangle: u32,
+    most_parts: u32,
+    joints: u32,
+    islands: u32,
     // The box that repeats. Its size is zero along an axis that does not.
     period_start: Point,
     period_size: Point,
@@ -175,6 +178,8 @@ struct Status {
     spent: atomic<u32>,
     wall_ends: atomic<u32>,
     caught: atomic<u32>,
+    // The markers' pairs that have been counted, and not yet listed.
+    markers: atomic<u32>,
     // Each only ever rises, from zero. Floats that are not negative order as their bits do.
     highest: array<atomic<u32>, HIGHEST_COUNT>,
     by_colour: array<atomic<u32>, COLOURS>,
@@ -250,9 +255,14 @@ fn is_grain(end: u32) -> bool {
     return end < MARKER;
 }
 
+// A body's surface has the number of a part in its upper bits.
+fn surface_of(partner: u32) -> u32 {
+    return select(partner - SURFACE, partner % (1u << PART_SHIFT), HAS_BODIES);
+}
+
 // Of a marker, or of a surface that is not a wall's.
 fn body_of(end: u32) -> u32 {
-    return select((end - MARKER) / MARKERS_PER_BODY, end - SURFACE - params.walls, is_surface(end));
+    return select((end - MARKER) / MARKERS_PER_BODY, surface_of(end) - params.walls, is_surface(end));
 }
 
 // The slots of the grains come first, then those of the bodies, and then the copies: first those of

@@ -33,7 +33,7 @@ fn gauge_row(pair: Pair, row: u32, impulse: vec3<f32>) {
         return;
     }
     let contact = contact_point(pair, row);
-    let wall = surfaces[pair.partner - SURFACE];
+    let wall = surfaces[surface_of(pair.partner)];
     for (var index = 0u; index < params.gauges; index++) {
         if is_grain(pair.grain) {
             read_end(gauges[index], contact.centre, contact.arm, impulse);

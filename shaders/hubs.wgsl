@@ -88,6 +88,22 @@ fn merge(@builtin(workgroup_id) place: vec3<u32>, @builtin(local_invocation_inde
     }
 }
 
+// Once the joints have answered.
+@compute @workgroup_size(WORKGROUP)
+fn renew_bodies(thread: Thread) {
+    if !serves_body(group_of(thread)) {
+        return;
+    }
+    let task = task_of(group_of(thread), thread.lane);
+    let own = motions[task.owner];
+    for (var slot = task.first; slot < task.end; slot += task.stride) {
+        let copy = motions[slot];
+        if copy.share > 0.0 {
+            motions[slot] = Motion(own.velocity, copy.inverse_mass, own.spin, copy.share);
+        }
+    }
+}
+
 fn gain_of(task: Task, old: Motion) -> Motion {
     var gain = Motion();
     for (var slot = task.first; slot < task.end; slot += task.stride) {

@@ -6,7 +6,7 @@ fn material_at(end: u32) -> u32 {
     if is_grain(end) {
         return material_of(tags[end]);
     }
-    return surfaces[select(end - SURFACE, params.walls + body_of(end), is_marker(end))].material;
+    return surfaces[select(surface_of(end), params.walls + body_of(end), is_marker(end))].material;
 }
 
 // Where a pair stands in the square tables.

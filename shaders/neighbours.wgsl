@@ -28,13 +28,17 @@ fn search(thread: Thread) {
     for (var index = 0u; index < params.walls + params.bodies; index++) {
         let partner = SURFACE | index;
         let wall = surfaces[index];
+        var room = radius;
         if is_body(partner) {
-            is_near = distance_from(partner, centre).w < radius + bodies[body_of(partner)].room;
-        } else if !is_mesh(wall) || wall.segment.y == 0.0 {
-            // The later surfaces of a mesh go with its first.
-            let apart = offset(centre, anchor_of(wall));
-            let limit = radius + roam_near(wall, apart, radius);
-            is_near = wall.kind != GONE && wall_distance(wall, apart, limit).w < limit;
+            room += bodies[body_of(partner)].room;
+            if bodies[body_of(partner)].ignores_grains != 0u {
+                continue;
+            }
+            list_solids(grain, partner, centre, room);
+        }
+        // The later surfaces of a mesh go with its first.
+        if !is_mesh(wall) || wall.segment.y == 0.0 {
+            is_near = (is_wall(partner) || is_mesh(wall)) && is_wall_near(wall, centre, room);
         }
         if is_near {
             list(grain, partner);

@@ -19,7 +19,7 @@ fn overflow_if(exceeded: bool) {
 
 @compute @workgroup_size(1)
 fn after_counting() {
-    status.pairs = pair_starts[params.grains] + params.marker_pairs;
+    status.pairs = pair_starts[params.grains] + atomicLoad(&status.markers);
     overflow_if(status.pairs > params.pair_capacity - COLOURS * WORKGROUP);
     launch(EACH_GRAIN, first_copy());
     launch(EACH_FOUND, status.pairs);

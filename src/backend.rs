@@ -109,6 +109,8 @@ pub struct Plan {
     /// Whether pairs that overlap at the start get an allowance for it.
     pub inherit: bool,
     pub grid: Grid,
+    /// The position of each joint at its start, which tells how often a hinge has gone round.
+    pub joints: Vec<f64>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -194,6 +196,7 @@ pub struct Status {
     pub non_finite: Option<Culprit>,
     pub solves: Solves,
     pub bodies: Vec<Body>,
+    pub joints: Vec<JointStatus>,
     pub census: Census,
     pub pairs: u64,
     /// Contacts solved, summed over the steps.
@@ -204,6 +207,21 @@ pub struct Status {
     pub readings: Vec<f64>,
     /// What the sinks took, in any order, if the model lists that. Only what a grain is counts.
     pub caught: Vec<Grain<f64>>,
+}
+
+/// What a joint did in an epoch.
+#[derive(Clone, Copy, Debug, Default, Deserialize, Serialize)]
+pub struct JointStatus {
+    /// At the end.
+    pub position: f64,
+    /// The worst of any step, as an overlap.
+    pub error: f64,
+    /// On its first body, and about its point there.
+    pub impulse: V3<f64>,
+    pub twist: V3<f64>,
+    /// Its motor's part of those, and the work that did.
+    pub effort: f64,
+    pub work: f64,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -15,7 +15,9 @@ struct Body {
     inverse_inertia: vec3<f32>,
     form: u32,
     outer_radius: f32,
-    padding: array<u32, 3>,
+    parts: u32,
+    ignores_grains: u32,
+    padding: u32,
 }
 
 fn position_of(body: Body) -> Point {

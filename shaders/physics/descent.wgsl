@@ -9,7 +9,7 @@ fn search_ellipsoid(seed: vec3<f32>, limit: f32) -> vec3<f32> {
     }
     // A round wall that bends more than the flattest side can touch it more than once.
     var is_doubtful = meeting.wall.kind == REVOLVED
-        && length(across(to_own(meeting.wall, meeting.apart), meeting.wall.vector)) < outer * outer / own.inner + outer;
+        && length(across(in_own_axes(meeting.wall, meeting.apart), meeting.wall.vector)) < outer * outer / own.inner + outer;
     if is_mesh(meeting.wall) {
         is_doubtful = is_folded(outer + limit);
     }

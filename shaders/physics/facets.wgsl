@@ -9,14 +9,14 @@ fn face_alike(a: u32, b: u32) -> bool {
 }
 
 fn find_facets_of(ball: Ball, limit: f32) -> u32 {
-    let centre = to_own(meeting.wall, meeting.apart + arm_to(meeting.searched, ball.at));
+    let centre = in_own_axes(meeting.wall, meeting.apart + arm_to(meeting.searched, ball.at));
     return find_facets(meeting.wall, centre, ball.radius, ball.radius + limit);
 }
 
 fn found_on(ball: Ball, facet: Facet) -> Found {
     let code = vec3<u32>(facet.normal * 127.0 + 128.5);
     let feature = ball.feature % MOST_MEMBERS + MOST_MEMBERS * (code.x | (code.y << 8u) | (code.z << 16u));
-    return Found(Ball(ball.at, ball.radius, feature), to_world(meeting.wall, facet.normal), facet.distance - ball.radius);
+    return Found(Ball(ball.at, ball.radius, feature), in_world_axes(meeting.wall, facet.normal), facet.distance - ball.radius);
 }
 
 // What has become of a ball's facet. The gap is `BOUNDLESS` if the mesh is no longer near.
@@ -39,7 +39,7 @@ fn follow(ball: Ball) -> Found {
 fn is_folded(limit: f32) -> bool {
     for (var count = 0u; count < 2u; count++) {
         let shields = Shields(count, GENTLE * meeting.searched.inner * f32(count), true, 0.0, 0.0);
-        facets[count] = nearest_facet(u32(meeting.wall.segment.x), to_own(meeting.wall, meeting.apart), limit, shields);
+        facets[count] = nearest_facet(u32(meeting.wall.segment.x), in_own_axes(meeting.wall, meeting.apart), limit, shields);
         if facets[count].triangle == NO_ROW {
             return false;
         }

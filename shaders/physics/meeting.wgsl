@@ -66,7 +66,11 @@ fn radii_of(found: Found) -> vec2<f32> {
 
 fn is_same(a: Ball, b: Ball) -> bool {
     let is_alike = a.feature == b.feature || (is_mesh(meeting.wall) && face_alike(a.feature, b.feature));
-    return is_alike && length((a.at - b.at) * meeting.searched.size) < least_inner() * SAME_PLACE;
+    return is_alike && between(a, b) < least_inner() * SAME_PLACE;
+}
+
+fn between(a: Ball, b: Ball) -> f32 {
+    return length((a.at - b.at) * meeting.searched.size);
 }
 
 fn measure(ball: Ball) -> Found {
@@ -106,14 +110,16 @@ fn offer_within(found: Found, limit: f32) {
 fn search_meeting(seed: vec3<f32>, limit: f32) -> vec3<f32> {
     let own = meeting.searched;
     if is_couple() {
-        let between = separation(couple(), seed, limit);
-        offer_within(Found(ball_facing(own, between.xyz), between.xyz, between.w), limit);
-        return between.xyz;
+        let away = separation(couple(), seed, limit);
+        offer_within(Found(ball_facing(own, away.xyz), away.xyz, away.w), limit);
+        return away.xyz;
     }
     if is(own, ELLIPSOID) {
         return search_ellipsoid(seed, limit);
     }
-    if is(own, TORUS) || (is(own, CAPSULE) && !is(meeting.other, CAPSULE)) {
+    if is_patch() {
+        search_patch(limit);
+    } else if is(own, TORUS) || (is(own, CAPSULE) && !is(meeting.other, CAPSULE)) {
         search_curve(limit);
     } else {
         search_balls(limit);

@@ -15,12 +15,29 @@ struct Mover {
     turn: vec3<f32>,
     // How far each end grows in the step.
     stretch: f32,
+    // For a part of a body, the way from the body's centre to its own.
+    lead: vec3<f32>,
     // Its true one: under drag, the solver's is its mobility.
     inverse_mass: f32,
 }
 
-// By grain, and then by body.
+// By grain, then by body, and then `most_parts` for each body.
 @group(0) @binding(44) var<storage, read_write> movers: array<Mover>;
+
+fn part_place(body: u32, part: u32) -> u32 {
+    return first_copy() + body * params.most_parts + part;
+}
+
+// The place of a grain's mover, or of a part's.
+fn mover_at(end: u32) -> u32 {
+    let part = select(end, end >> PART_SHIFT, is_surface(end)) % MARKERS_PER_BODY;
+    return select(end, part_place(body_of(end), part), HAS_BODIES && !is_grain(end));
+}
+
+fn body_as_grain(body: Body) -> Grain {
+    let spin = body.angular_velocity * body.outer_radius;
+    return Grain(position_of(body), body.orientation, body.velocity, body.outer_radius, spin, body.inverse_mass, 0u, body.form);
+}
 
 fn is_confined() -> bool {
     return dot(params.medium.freedom, params.medium.freedom) < 2.5;
@@ -83,14 +100,14 @@ fn mover_of(grain: Grain) -> Mover {
     let stray = length(velocity) * 0.5 * params.seconds + params.margin * solid.inner + sway;
     let turn = grain.spin * select(params.seconds / grain.radius, 0.0, has_drag());
     let stretch = grown(form_of(grain), grain.radius, params.seconds);
-    return Mover(solid, turning_of(grain), velocity, stray, velocity * params.seconds, sway, turn, stretch, grain.inverse_mass);
+    return Mover(solid, turning_of(grain), velocity, stray, velocity * params.seconds, sway, turn, stretch, vec3(0.0), grain.inverse_mass);
 }
 
 // The motion of a wall round the solid that meets it.
 fn mover_of_wall(wall: Surface, met: Solid) -> Mover {
     let velocity = wall.velocity + cross(wall.spin, offset(met.position, anchor_of(wall)));
     let sway = length(wall.spin) * params.seconds * (length(met.size) + met.inner);
-    return Mover(Solid(), wall_turning(), velocity, sway, velocity * params.seconds, sway, vec3(0.0), 0.0, 0.0);
+    return Mover(Solid(), wall_turning(), velocity, sway, velocity * params.seconds, sway, vec3(0.0), 0.0, vec3(0.0), 0.0);
 }
 
 // The ball that it stays inside during an epoch: the way to its centre, and its radius.

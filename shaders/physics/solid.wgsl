@@ -88,6 +88,25 @@ fn member_of(solid: Solid, index: u32) -> Ball {
     return Ball(it.xyz, it.w * solid.inner, index);
 }
 
+// What its balls add to `size` on every side.
+fn skin_of(solid: Solid) -> f32 {
+    return select(0.0, solid.inner, solid.kind >= SPHERE);
+}
+
+// No point of it lies further from its centre.
+fn outer_of(solid: Solid) -> f32 {
+    return length(solid.size) + skin_of(solid);
+}
+
+// No more than the distance to `point`: that of the rounded block round it.
+fn solid_clearance(solid: Solid, point: Point) -> f32 {
+    return length(max(abs(offset(point, solid.position) * solid.axes) - solid.size, vec3(0.0))) - skin_of(solid);
+}
+
+fn is_carried_mesh(solid: Solid) -> bool {
+    return HAS_MESHES && solid.inner > 0.1 * MESH_INNER;
+}
+
 fn from_ball(away: vec3<f32>, radius: f32, lost: vec3<f32>) -> vec4<f32> {
     let apart = length(away);
     return vec4(select(lost, away / max(apart, DIRECTIONLESS), apart > DIRECTIONLESS), apart - radius);

@@ -8,15 +8,15 @@ fn is_mesh(wall: Surface) -> bool {
     return HAS_MESHES && wall.kind == MESH;
 }
 
-fn to_own(wall: Surface, vector: vec3<f32>) -> vec3<f32> {
-    if HAS_MOVING_WALLS {
+fn in_own_axes(wall: Surface, vector: vec3<f32>) -> vec3<f32> {
+    if HAS_TURNED_WALLS {
         return unrotated(wall.turn, vector);
     }
     return vector;
 }
 
-fn to_world(wall: Surface, vector: vec3<f32>) -> vec3<f32> {
-    if HAS_MOVING_WALLS {
+fn in_world_axes(wall: Surface, vector: vec3<f32>) -> vec3<f32> {
+    if HAS_TURNED_WALLS {
         return rotated(wall.turn, vector);
     }
     return vector;
@@ -24,28 +24,28 @@ fn to_world(wall: Surface, vector: vec3<f32>) -> vec3<f32> {
 
 // In the mesh's own axes.
 fn nearest_on(mesh: Surface, point: vec3<f32>, limit: f32) -> Facet {
-    return nearest_facet(u32(mesh.segment.x), to_own(mesh, point), limit, Shields());
+    return nearest_facet(u32(mesh.segment.x), in_own_axes(mesh, point), limit, Shields());
 }
 
 // The direction in which the signed distance grows, and that distance; of a mesh, up to `limit`.
 fn wall_distance(wall: Surface, point: vec3<f32>, limit: f32) -> vec4<f32> {
     if is_mesh(wall) {
         let facet = nearest_on(wall, point, limit);
-        return vec4(to_world(wall, facet.normal), facet.distance);
+        return vec4(in_world_axes(wall, facet.normal), facet.distance);
     }
-    let away = surface_distance(wall, to_own(wall, point));
-    return vec4(to_world(wall, away.xyz), away.w);
+    let away = surface_distance(wall, in_own_axes(wall, point));
+    return vec4(in_world_axes(wall, away.xyz), away.w);
 }
 
 fn wall_swerve(wall: Surface, point: vec3<f32>, away: vec4<f32>, given: vec3<f32>) -> vec3<f32> {
-    let normal = to_own(wall, away.xyz);
-    let shift = to_own(wall, given);
+    let normal = in_own_axes(wall, away.xyz);
+    let shift = in_own_axes(wall, given);
     if is_mesh(wall) {
         let facet = nearest_on(wall, point, FAR);
         let bent = across(across(shift, normal), facet.edge) / max(away.w, DIRECTIONLESS);
-        return to_world(wall, select(bent, vec3(0.0), facet.is_face));
+        return in_world_axes(wall, select(bent, vec3(0.0), facet.is_face));
     }
-    return to_world(wall, swerve(wall, to_own(wall, point), vec4(normal, away.w), shift));
+    return in_world_axes(wall, swerve(wall, in_own_axes(wall, point), vec4(normal, away.w), shift));
 }
 
 // The most that its points move in the epoch, within `radius` of one that lies `apart` from its anchor.
@@ -54,6 +54,13 @@ fn roam_near(wall: Surface, apart: vec3<f32>, radius: f32) -> f32 {
         return wall.path + wall.angle * (length(apart) + radius + wall.path);
     }
     return 0.0;
+}
+
+// Whether it could come within `radius` of `point` in the epoch.
+fn is_wall_near(wall: Surface, point: Point, radius: f32) -> bool {
+    let apart = offset(point, anchor_of(wall));
+    let limit = radius + roam_near(wall, apart, radius);
+    return wall.kind != GONE && wall_distance(wall, apart, limit).w < limit;
 }
 
 fn velocity_at(wall: Surface, point: vec3<f32>, normal: vec3<f32>) -> vec3<f32> {

@@ -18,18 +18,30 @@ fn meet_pair(place: u32) -> bool {
         return false;
     }
     pair = place;
-    first_end = movers[owner_of(pairs[pair].grain)];
-    let partner = owner_of(pairs[pair].partner);
-    if is_surface(partner) {
-        meet_wall(first_end.solid, surfaces[partner - SURFACE]);
-        if HAS_MOVING_WALLS {
-            second_end = mover_of_wall(meeting.wall, first_end.solid);
+    first_end = movers[mover_at(pairs[pair].grain)];
+    let partner = pairs[pair].partner;
+    if !is_wall(partner) {
+        second_end = movers[mover_at(partner)];
+        if !is_carried_mesh(second_end.solid) {
+            meet_solid(first_end.solid, second_end.solid, is_grain(partner));
+            return true;
         }
-    } else {
-        second_end = movers[partner];
-        meet_solid(first_end.solid, second_end.solid, is_grain(pairs[pair].partner));
+        // As for any wall, its arms are measured from the solid that meets it.
+        second_end.lead += offset(first_end.solid.position, second_end.solid.position);
+    }
+    meet_wall(first_end.solid, surfaces[surface_of(partner)]);
+    if HAS_MOVING_WALLS && is_wall(partner) {
+        second_end = mover_of_wall(meeting.wall, first_end.solid);
     }
     return true;
+}
+
+// From the centres of mass.
+fn lever_arms(found: Found) -> mat2x3<f32> {
+    if HAS_BODIES {
+        return arms_of(found) + mat2x3(first_end.lead, second_end.lead);
+    }
+    return arms_of(found);
 }
 
 // Adds an empty touch to the end of the pair's chain. Past the capacity it only counts.
@@ -65,5 +77,5 @@ fn finish_row(row: u32, found: Found, foreseen: f32, allowed: f32) {
     row_slots[row] = pairs[pair].slots;
     row_normals[row] = vec4(normal, allowed);
     even_impulses[row] = vec4(first_guess(touches[row].history, normal), mu);
-    levers[row] = lever_of(normal, mu, arms_of(found), first_end.turning, second_end.turning);
+    levers[row] = lever_of(normal, mu, lever_arms(found), first_end.turning, second_end.turning);
 }

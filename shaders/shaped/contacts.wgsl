@@ -45,27 +45,48 @@ fn keep(found: Found) {
     }
 }
 
-fn carry_over(old: Touch) {
-    var found = Found(ball_of(old), vec3(0.0), 0.0);
+fn nearest_row(ball: Ball) -> u32 {
+    var best = firsts[pair];
+    for (var row = best; row != NO_ROW; row = next_row(row)) {
+        if between(ball_of(touches[row]), ball) < between(ball_of(touches[best]), ball) {
+            best = row;
+        }
+    }
+    return best;
+}
+
+// The row that takes over the load of a ball. It is added if need be.
+fn row_of(ball: Ball) -> u32 {
+    if is_patch() {
+        return nearest_row(ball);
+    }
+    var found = Found(ball, vec3(0.0), 0.0);
     if is_mesh(meeting.wall) {
-        found = follow(found.ball);
+        found = follow(ball);
         if found.gap == BOUNDLESS {
-            return;
+            return NO_ROW;
         }
     }
     var row = known_row(found.ball);
     if row == NO_ROW {
         row = append();
         if row == NO_ROW {
-            return;
+            return NO_ROW;
         }
         if !is_mesh(meeting.wall) {
             found = measure(found.ball);
         }
         place_touch(row, found);
     }
-    touches[row].history += old.history;
-    touches[row].approach = max(touches[row].approach, old.approach);
+    return row;
+}
+
+fn carry_over(old: Touch) {
+    let row = row_of(ball_of(old));
+    if row != NO_ROW {
+        touches[row].history += old.history;
+        touches[row].approach = max(touches[row].approach, old.approach);
+    }
 }
 
 @compute @workgroup_size(WORKGROUP)
@@ -75,9 +96,11 @@ fn make_rows(thread: Thread) {
     }
     let first_old = firsts[pair];
     firsts[pair] = NO_ROW;
-    least_gap = first_end.stray + second_end.stray + length(half_path());
+    let limit = first_end.stray + second_end.stray + length(half_path());
+    // Boxes that only graze each other offer nothing, however near they are.
+    least_gap = select(limit, 0.0, is_patch());
     nearest.gap = BOUNDLESS;
-    let seed = search_meeting(seeds[pair].xyz, least_gap);
+    let seed = search_meeting(seeds[pair].xyz, limit);
     if nearest.gap < BOUNDLESS {
         keep(nearest);
     }
@@ -104,7 +127,7 @@ fn finish_rows() {
         let normal = normal_of(found);
         let opening = dot(first_end.velocity - second_end.velocity, normal);
         raise(IMPACT, select(0.0, opening * per_diameter, found.gap + opening * params.seconds < 0.0));
-        let arms = arms_of(found);
+        let arms = lever_arms(found);
         var taken = swell_of(first_end, arms[0], -normal) + swell_of(second_end, arms[1], normal);
         if params.most_rounds > 0u && touches[row].history.w == 0.0 {
             let radii = radii_of(found);

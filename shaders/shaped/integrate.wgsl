@@ -15,9 +15,7 @@
 // Its motion is the solver's from `release` until it has moved.
 fn grain_at(owner: u32) -> Grain {
     if HAS_BODIES && owner >= params.grains {
-        let body = bodies[owner - params.grains];
-        let spin = body.angular_velocity * body.outer_radius;
-        return Grain(position_of(body), body.orientation, body.velocity, body.outer_radius, spin, body.inverse_mass, 0u, body.form);
+        return body_as_grain(bodies[owner - params.grains]);
     }
     return grain_from(places[owner], regions[owner], orientations[owner], motions[owner], form_numbers[owner]);
 }
@@ -87,7 +85,7 @@ fn remember(thread: Thread) {
         earlier[row] = touch;
         load += touch.history.w;
         if is_wall(pair.partner) {
-            let inner = movers[owner_of(pair.grain)].solid.inner;
+            let inner = movers[mover_at(pair.grain)].solid.inner;
             raise(EXCESS, breach(opening_of(row, ends_at(pair.slots)), row_normals[row].w, inner));
             load_wall(pair, row);
         }
@@ -111,10 +109,10 @@ fn form_at(grain: u32) -> u32 {
 }
 
 fn contact_point(pair: Pair, row: u32) -> ContactPoint {
-    let own = movers[owner_of(pair.grain)].solid;
+    let own = movers[mover_at(pair.grain)].solid;
     var ball = ball_of(touches[row]);
     // The ball is the body's if that was searched; the inner sphere must then stand in.
-    if is_body(pair.partner) && movers[owner_of(pair.partner)].solid.kind > own.kind {
+    if is_body(pair.partner) && movers[mover_at(pair.partner)].solid.kind > own.kind {
         ball = Ball(vec3(0.0), own.inner, 0u);
     }
     return ContactPoint(own.position, arm_to(own, ball.at) - row_normals[row].xyz * ball.radius);

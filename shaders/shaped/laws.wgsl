@@ -3,7 +3,7 @@
 @group(0) @binding(10) var<storage, read> histories: array<vec4<f32>>;
 
 fn inner_at(end: u32) -> f32 {
-    return movers[owner_of(end)].solid.inner;
+    return movers[mover_at(end)].solid.inner;
 }
 
 // With `call.flag`, only the rows that a round of ReLCP has just added, which have neither.

@@ -32,7 +32,7 @@ fn refine(thread: Thread) {
     // The owners' own motions: a copy without a row is not kept up.
     let second = select(owner_of(pairs[pair].partner), pairs[pair].slots.y, is_wall(pairs[pair].partner));
     let ends = ends_at(vec2(owner_of(pairs[pair].grain), second));
-    let arms = arms_of(deepest);
+    let arms = lever_arms(deepest);
     let approach = speed_at(first_end, ends.a, arms[0]) - speed_at(second_end, ends.b, arms[1]);
     let pulled_back = deepest.gap - params.seconds * dot(approach, normal_of(deepest));
     place_touch(row, deepest);

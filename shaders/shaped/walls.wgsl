@@ -7,7 +7,7 @@ fn meet_walls(thread: Thread) {
         return;
     }
     let wall = surfaces[pairs[item].partner - SURFACE];
-    let point = offset(movers[owner_of(pairs[item].grain)].solid.position, anchor_of(wall));
+    let point = offset(movers[mover_at(pairs[item].grain)].solid.position, anchor_of(wall));
     var normal = vec3(0.0);
     if any(wall.belt != vec3(0.0)) {
         normal = wall_distance(wall, point, FAR).xyz;

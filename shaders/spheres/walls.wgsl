@@ -30,11 +30,11 @@ fn meet_walls(thread: Thread) {
 fn face_mesh(item: u32, wall: Surface, ball: vec4<f32>, free: vec4<f32>) {
     let velocity = free.xyz - wall.velocity - cross(wall.spin, ball.xyz);
     let limit = (length(velocity) + length(wall.spin) * ball.w) * 0.5 * params.seconds + ball.w + free.w;
-    let count = find_facets(wall, to_own(wall, ball.xyz), ball.w, limit);
+    let count = find_facets(wall, in_own_axes(wall, ball.xyz), ball.w, limit);
     var ranks: array<f32, FACETS>;
     for (var index = 0u; index < count; index++) {
         let facet = facets[index];
-        let after = min(dot(to_own(wall, velocity), facet.normal), 0.0) * params.seconds + facet.distance - ball.w;
+        let after = min(dot(in_own_axes(wall, velocity), facet.normal), 0.0) * params.seconds + facet.distance - ball.w;
         ranks[index] = precedence(facet.normal, after, 2.0 * wall.segment.z * ball.w);
     }
     for (var index = 0u; index < FACETS; index++) {
@@ -45,7 +45,7 @@ fn face_mesh(item: u32, wall: Surface, ball: vec4<f32>, free: vec4<f32>) {
             for (var other = 0u; other < count; other++) {
                 place += u32(ranks[other] > ranks[index] || (ranks[other] == ranks[index] && other < index));
             }
-            away = vec4(to_world(wall, facets[index].normal), facets[index].distance);
+            away = vec4(in_world_axes(wall, facets[index].normal), facets[index].distance);
         }
         face(item + place, wall, ball, away);
     }

@@ -66,7 +66,11 @@ fn describe(
     let megabytes = (most_grains * placement.bytes_per_grain()).div_ceil(1_000_000);
     let weighed =
         |body: &Rigid| format!("{} ({} kg)", body.name, short(units.kilograms / body.inverse_mass));
-    let bodies: Vec<String> = model.bodies.iter().map(weighed).collect();
+    let mut bodies: Vec<String> = model.bodies.iter().map(weighed).collect();
+    if bodies.len() > 1 {
+        let kilograms = model.bodies.iter().map(|body| units.kilograms / body.inverse_mass).sum();
+        bodies.push(format!("{} kg in all", short(kilograms)));
+    }
     let law = if model.solver.law == FrictionLaw::Coulomb { "Coulomb" } else { "relaxed" };
     let stop = match (model.solver.tolerance, settings.iterations) {
         (Some(tolerance), Some(most)) => {
@@ -120,7 +124,21 @@ fn describe(
         };
         ("source", format!("{}: {rate}, in a batch every {} s", source.name, short(source.every)))
     };
-    let plant = model.meshes.iter().map(mesh).chain(feeder.sources.iter().map(source));
+    let joints = (!model.joints.is_empty()).then(|| {
+        let (motors, islands) =
+            (model.joints.iter().filter(|joint| joint.is_driven).count(), &model.islands.all);
+        let loops = islands.iter().filter(|island| island.is_redundant).count();
+        (
+            "joints",
+            format!(
+                "{}, with motors: {motors}; mechanisms: {}, with closed loops: {loops}",
+                model.joints.len(),
+                islands.len()
+            ),
+        )
+    });
+    let plant =
+        model.meshes.iter().map(mesh).chain(feeder.sources.iter().map(source)).chain(joints);
     grains.into_iter().filter(|_| count > 0).chain(plant).chain(rest).collect()
 }
 

@@ -9,7 +9,7 @@ use crate::scene::suggestion;
 use crate::{Error, Result};
 
 /// The name, the description and the text of each built-in scene.
-const SCENES: [(&str, &str, &str); 3] = [
+const SCENES: [(&str, &str, &str); 6] = [
     (
         "hopper",
         "6,000 glass beads fill a hopper and drain from it",
@@ -24,6 +24,21 @@ const SCENES: [(&str, &str, &str); 3] = [
         "pebble-bed",
         "36,000 fuel pebbles drain from a silo 3.5 m wide",
         include_str!("../../examples/pebble-bed.toml"),
+    ),
+    (
+        "four-bar",
+        "a motor turns a linkage",
+        include_str!("../../examples/mechanisms/four-bar.toml"),
+    ),
+    (
+        "shaker",
+        "three large balls rise through 1,500 small ones in a shaken box",
+        include_str!("../../examples/mechanisms/shaker.toml"),
+    ),
+    (
+        "robot",
+        "a robot of 37 parts walks on six legs",
+        include_str!("../../examples/mechanisms/robot.toml"),
     ),
 ];
 

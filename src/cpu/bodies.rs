@@ -9,6 +9,7 @@ use crate::model::{Body, Marker, Partner, V3};
 use crate::physics::Real;
 use crate::physics::body::{self, advanced, top_speed};
 use crate::physics::contact::{Motion, Probe};
+use crate::physics::island::Since;
 use crate::physics::motion::{moved, offset};
 
 /// A body in an epoch.
@@ -19,6 +20,9 @@ pub struct Free {
     /// The slot of its own motion, in which the spin is its angular velocity.
     pub slot: usize,
     pub grips: Vec<Grip>,
+    /// Among shapes, the sum of their shares, and what their last merge added to its motion.
+    pub shares: f64,
+    pub gain: [f64; 8],
 }
 
 impl Free {
@@ -66,7 +70,7 @@ impl<R: Real> Host<R> {
             for grip in &mut free.grips {
                 let (first, surface) = grip.pair;
                 let (centre, radius) = match first.marker() {
-                    Some(Marker { body, corner }) => {
+                    Some(Marker { body, part: corner }) => {
                         let (arm, radius) =
                             body::marker(&self.model.bodies[body], &states[body], corner);
                         (body::beside(states[body].position, arm), radius)
@@ -110,9 +114,9 @@ impl<R: Real> Host<R> {
     }
 
     /// Gives each body the impulses that its grips took, and renews them.
-    pub(super) fn merge_bodies(&mut self) {
+    pub(super) fn merge_bodies(&mut self, since: Since) {
         if self.has_shapes() {
-            return self.merge_shaped_bodies();
+            return self.merge_shaped_bodies(since);
         }
         for (free, rigid) in self.bodies.iter().zip(&self.model.bodies) {
             let read = |slot: usize| Motion::from_fields(self.motions[slot].0.map(R::get));

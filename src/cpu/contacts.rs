@@ -29,7 +29,8 @@ impl<R: Real> Host<R> {
                 kernels.contacts(tile, &probes[tile.slots.clone()], &plan.step);
             });
         }
-        self.tiles.iter().fold(Extremes::default(), |worst, tile| worst.max(tile.extremes))
+        let of_joints = self.make_joint_rows(plan);
+        self.tiles.iter().fold(of_joints, |worst, tile| worst.max(tile.extremes))
     }
 
     /// Sets every slot moving as it would if nothing touched it.

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::lanes::{BLOCK, Record};
+use super::lanes::{BLOCK, OneLane, Record};
 use super::records::Fields;
 use super::tiles::Tile;
 use super::{Host, listed};
@@ -13,6 +13,8 @@ use crate::model::{Body, Grain, V3};
 use crate::physics::Real;
 use crate::physics::contact::Motion;
 use crate::physics::law::Terms;
+use crate::physics::lever::Lever;
+use crate::physics::surface::perpendicular;
 
 impl<R: Real> Host<R> {
     fn key(&self, tile: &Tile<R>, pair: usize) -> Key {
@@ -47,7 +49,7 @@ impl<R: Real> Host<R> {
 impl<R: Real> Inspect for Host<R> {
     fn run_poisoned(&mut self, stage: Stage, plan: &Plan) -> Result<()> {
         let poison = Record([R::of(f64::NAN); 8]);
-        Arc::clone(&self.pool).install(|| match stage {
+        Arc::clone(&self.pools)[1].install(|| match stage {
             Stage::Neighbours => {
                 self.tiles.clear();
                 self.neighbours(plan);
@@ -108,15 +110,19 @@ impl<R: Real> Inspect for Host<R> {
         snapshot.pairs.sort_by_key(|pair| pair.0);
         for (key, tile, block, lane) in self.row_places() {
             let (rows, latest) = (&self.tiles[tile].rows[block], self.tiles[tile].latest);
+            let levers = self.tiles[tile].chains.levers.get(block);
+            let lever = levers.map(|levers| levers.load(OneLane::default(), lane).twists);
             let solved = Solved {
                 normal: V3::from(rows.normal.map(|axis| axis[lane].get())),
                 bias: rows.bias[lane].get(),
                 friction: rows.friction[lane].get(),
                 impulse: V3::from(rows.impulses[latest].map(|axis| axis[lane].get())),
+                twists: lever.unwrap_or_default().map(|end| end.map(|twist| twist.map(R::get))),
             };
             snapshot.rows.insert(key, solved);
         }
         snapshot.readings.clone_from(&self.readings);
+        snapshot.joints.clone_from(&self.joints.statuses);
         snapshot.census = (stage == Stage::Measure).then(|| self.census());
         Ok(snapshot)
     }
@@ -126,6 +132,14 @@ impl<R: Real> Inspect for Host<R> {
             let (Some(solved), tile) = (snapshot.rows.get(&key), &mut self.tiles[tile]) else {
                 continue;
             };
+            if let Some(levers) = tile.chains.levers.get_mut(block) {
+                let lever = Lever {
+                    tangent: perpendicular(solved.normal).map(R::of),
+                    twists: solved.twists.map(|end| end.map(|twist| twist.map(R::of))),
+                    ..levers.load(OneLane::default(), lane)
+                };
+                levers.store(OneLane::default(), &lever, lane);
+            }
             let rows = &mut tile.rows[block];
             rows.bias[lane] = R::of(solved.bias);
             for axis in 0..3 {

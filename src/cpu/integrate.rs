@@ -40,6 +40,7 @@ impl Travel {
 impl<R: Real> Host<R> {
     pub(super) fn integrate(&mut self, plan: &Plan) -> Travel {
         self.gauge_contacts(plan);
+        self.load_joints();
         self.steps_done += 1;
         let mut tiles = std::mem::take(&mut self.tiles);
         let remember = |tile: &mut Tile<R>| {

@@ -2,6 +2,7 @@
 
 use fearless_simd::{Level, dispatch};
 
+use super::joints::{Joints, Task};
 use super::lanes::{Lanes, Record};
 use super::laws::{self, Enriching};
 use super::shaped::rows as levered;
@@ -11,7 +12,7 @@ use super::sweep::Sweep;
 use super::tiles::Tile;
 use super::{contacts, integrate, solve, sweep, warm_start};
 use crate::model::FrictionLaw::{self, Coulomb, Relaxed};
-use crate::model::{Partner, Solver};
+use crate::model::{Islands, Partner, Solver};
 use crate::physics::contact::Step;
 use crate::physics::referee::{Referee, Rules, Tally};
 
@@ -44,6 +45,7 @@ pub trait Kernels<R>: Send + Sync {
     fn react(&self, tile: &mut Tile<R>, solver: &Solver, referee: &Referee, rules: &Rules);
     fn extrapolate(&self, motions: &mut [Record<R>], before: &mut [Record<R>], beta: f64);
     fn remember(&self, tile: &mut Tile<R>, step: &Step<f64>);
+    fn joints(&self, joints: &mut Joints<R>, islands: &Islands, task: Task);
 }
 
 /// The kernels for the widest instructions that this processor has.
@@ -163,6 +165,13 @@ impl<L: Lanes> Kernels<L::Real> for L {
         self.enable(
             #[inline(always)]
             || integrate::remember(*self, tile, step),
+        );
+    }
+
+    fn joints(&self, joints: &mut Joints<L::Real>, islands: &Islands, task: Task) {
+        self.enable(
+            #[inline(always)]
+            || joints.work(*self, islands, task),
         );
     }
 }

@@ -2,6 +2,7 @@
 
 use std::marker::PhantomData;
 
+use crate::physics::block::{Algebra, Block, Eight};
 use crate::physics::{Number, Real};
 
 /// Contacts are stored, field by field, in blocks of this many.
@@ -45,6 +46,43 @@ pub trait Lanes: Copy + Send + Sync + 'static {
     fn below(self, value: Self::Value, limit: Self::Value) -> u32;
     fn largest(self, value: Self::Value) -> f64;
     fn total(self, value: Self::Value) -> f64;
+}
+
+impl<L: Lanes> Algebra<L::Real> for L {
+    #[inline(always)]
+    fn plus(self, a: &Eight<L::Real>, b: &Eight<L::Real>, factor: L::Real) -> Eight<L::Real> {
+        let (mut sum, factor) = (*a, self.splat(factor.get()));
+        for at in (0..BLOCK).step_by(L::WIDTH) {
+            self.store(self.load(&b[at..]).times_plus(factor, self.load(&a[at..])), &mut sum[at..]);
+        }
+        sum
+    }
+
+    #[inline(always)]
+    fn plus_each(
+        self,
+        a: &Eight<L::Real>,
+        b: &Eight<L::Real>,
+        c: &Eight<L::Real>,
+    ) -> Eight<L::Real> {
+        let mut sum = *a;
+        for at in (0..BLOCK).step_by(L::WIDTH) {
+            let value = self.load(&b[at..]).times_plus(self.load(&c[at..]), self.load(&a[at..]));
+            self.store(value, &mut sum[at..]);
+        }
+        sum
+    }
+
+    #[inline(always)]
+    fn transposed(self, block: &Block<L::Real>) -> Block<L::Real> {
+        let (records, places, mut turned) = (block.0.map(Record), [0, 1, 2, 3, 4, 5, 6, 7], *block);
+        for at in (0..BLOCK).step_by(L::WIDTH) {
+            for (column, value) in turned.0.iter_mut().zip(self.gather(&records, &places[at..])) {
+                self.store(value, &mut column[at..]);
+            }
+        }
+        turned
+    }
 }
 
 /// Plain scalar code.

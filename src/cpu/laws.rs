@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 use super::lanes::{BLOCK, Lanes, OneLane, Record};
-use super::records::{Fields, load_vector, splat_step, store_vector};
+use super::records::{Fields, RowBlock, load_vector, splat_step, store_vector};
 use super::shaped::rows::{gather, scatter};
 use super::sweep::Sweep;
 use super::tiles::Tile;
@@ -211,11 +211,10 @@ pub fn enrich<L: Lanes>(lanes: L, tile: &mut Tile<L::Real>, how: &Enriching<L::R
                     zero.if_below(ends[1].inverse_mass, Probe::from_fields(fields[1]).radius, own);
                 (fields[0][0], fields[1][0]) = (zero.like(1.0) / own, zero.like(1.0) / other);
             }
-            for side in 0..2 {
+            for (side, fields) in fields.iter().enumerate() {
                 lanes.store(terms.arms[side], &mut twists.arms[side][at..]);
                 let used = if shares.is_none() { 1 } else { 7 };
-                for (stored, &field) in twists.axles[side].iter_mut().zip(&fields[side]).take(used)
-                {
+                for (stored, &field) in twists.axles[side].iter_mut().zip(fields).take(used) {
                     lanes.store(field, &mut stored[at..]);
                 }
             }
@@ -227,7 +226,8 @@ pub fn enrich<L: Lanes>(lanes: L, tile: &mut Tile<L::Real>, how: &Enriching<L::R
 #[inline(always)]
 pub fn resist<L: Lanes>(
     lanes: L,
-    (blocks, twists): (&[super::records::RowBlock<L::Real>], &mut [TwistBlock<L::Real>]),
+    blocks: &[RowBlock<L::Real>],
+    twists: &mut [TwistBlock<L::Real>],
     motions: &mut [Record<L::Real>],
     (at, target, sweep): (usize, usize, &Sweep),
 ) {

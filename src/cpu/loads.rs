@@ -25,7 +25,7 @@ impl<R: Real> Host<R> {
             return (grain.position, normal * -grain.radius.get());
         };
         let state = &self.bodies[marker.body].state;
-        let (arm, radius) = body::marker(&self.model.bodies[marker.body], state, marker.corner);
+        let (arm, radius) = body::marker(&self.model.bodies[marker.body], state, marker.part);
         (state.position, arm.plus(normal, -radius))
     }
 

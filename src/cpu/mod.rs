@@ -9,6 +9,7 @@ mod gauges;
 mod hubs;
 mod inspect;
 mod integrate;
+mod joints;
 mod kernels;
 mod lanes;
 mod laws;
@@ -17,6 +18,7 @@ mod measure;
 mod neighbours;
 mod phases;
 mod records;
+mod responses;
 mod shaped;
 mod simd;
 mod slots;
@@ -34,6 +36,7 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use self::accepted::Accepted;
 use self::bodies::Free;
+use self::joints::Joints;
 use self::kernels::Kernels;
 use self::lanes::{OneLane, Record};
 use self::neighbours::Search;
@@ -48,6 +51,8 @@ use crate::{Error, Result};
 
 /// The least number of grains in a slab: enough to fill the lanes of each colour many times over.
 const SLAB_SIZE: usize = 1024;
+/// Shapes cost several times as much, so fewer are worth a thread.
+const SHAPED_SLAB_SIZE: usize = 320;
 const GRAINS_PER_TASK: usize = 1024;
 
 pub struct Host<R> {
@@ -59,7 +64,8 @@ pub struct Host<R> {
     readings: Vec<f64>,
     shaped: Shaped<R>,
     kernels: Box<dyn Kernels<R>>,
-    pool: Arc<ThreadPool>,
+    /// One thread, and all of them.
+    pools: Arc<[ThreadPool; 2]>,
     slab_size: usize,
     costs: [Cost; Stage::ALL.len()],
     accepted: Accepted<R>,
@@ -81,6 +87,7 @@ pub struct Host<R> {
     unforced: Vec<Record<R>>,
 
     bodies: Vec<Free>,
+    joints: Joints<R>,
     search: Search<R>,
     slabs: Vec<Slab>,
     tiles: Vec<Tile<R>>,
@@ -88,7 +95,8 @@ pub struct Host<R> {
 
 impl Host<f32> {
     pub fn cpu(model: Arc<Model>, threads: usize) -> Result<Self> {
-        Self::new(model, kernels::fastest(), threads, SLAB_SIZE)
+        let slab_size = if model.shapes.is_some() { SHAPED_SLAB_SIZE } else { SLAB_SIZE };
+        Self::new(model, kernels::fastest(), threads, slab_size)
     }
 
     /// The same code on one lane, to measure what the vectors gain.
@@ -110,9 +118,11 @@ impl<R: Real> Host<R> {
         threads: usize,
         slab_size: usize,
     ) -> Result<Self> {
-        let pool = ThreadPoolBuilder::new().num_threads(threads).build().map_err(|cause| {
-            Error::input(format!("cannot start {threads} threads: {cause}; ask for fewer"))
-        })?;
+        let pool = |threads| {
+            ThreadPoolBuilder::new().num_threads(threads).build().map_err(|cause| {
+                Error::input(format!("cannot start {threads} threads: {cause}; ask for fewer"))
+            })
+        };
         Ok(Self {
             shaped: Shaped::new(&model),
             walls: Vec::new(),
@@ -121,7 +131,7 @@ impl<R: Real> Host<R> {
             readings: Vec::new(),
             model,
             kernels,
-            pool: Arc::new(pool),
+            pools: Arc::new([pool(1)?, pool(threads)?]),
             slab_size,
             costs: Default::default(),
             accepted: Accepted::default(),
@@ -135,6 +145,7 @@ impl<R: Real> Host<R> {
             before: Vec::new(),
             unforced: Vec::new(),
             bodies: Vec::new(),
+            joints: Joints::default(),
             search: Search::default(),
             slabs: Vec::new(),
             tiles: Vec::new(),
@@ -179,6 +190,7 @@ impl<R: Real> Host<R> {
             non_finite,
             solves,
             bodies: self.body_states(),
+            joints: std::mem::take(&mut self.joints.statuses),
             census: Census { divisions, ..self.timed(Stage::Measure, |host| host.census()) },
             pairs: self.pairs(),
             rows,
@@ -270,7 +282,9 @@ impl<R: Real> Backend for Host<R> {
     }
 
     fn attempt(&mut self, plan: &Plan) -> Result<Status> {
-        Ok(Arc::clone(&self.pool).install(|| self.epoch(plan)))
+        // With one slab, waking another thread would cost more than it could take on.
+        let is_shared = self.accepted.grains.len() / 2 >= self.slab_size;
+        Ok(Arc::clone(&self.pools)[usize::from(is_shared)].install(|| self.epoch(plan)))
     }
 
     fn accept(&mut self) {

@@ -38,6 +38,7 @@ impl<R: Real> Host<R> {
     pub(super) fn neighbours(&mut self, plan: &Plan) {
         (self.steps_done, self.readings) = (0, vec![0.0; self.model.readings()]);
         self.pose_walls(plan, 0);
+        self.open_joints(plan);
         self.sort_in_space(&plan.grid);
         self.find_reaches(plan);
         let free = |(index, &state): (usize, &Body)| Free {
@@ -45,6 +46,8 @@ impl<R: Real> Host<R> {
             room: plan.room(&self.model, index, &state),
             slot: 0,
             grips: Vec::new(),
+            shares: 0.0,
+            gain: [0.0; 8],
         };
         self.bodies = self.accepted.bodies.iter().enumerate().map(free).collect();
         if self.has_shapes() {
@@ -126,20 +129,29 @@ impl<R: Real> Host<R> {
                         pairs.push((grain, Partner::from_surface(index)));
                     }
                 }
-                for (body, free) in self.bodies.iter().enumerate() {
-                    let index = self.model.surface_of(body);
-                    let (distance, _) =
-                        body::distance(&self.model, &self.accepted.bodies, index, reach.centre);
-                    if distance < reach.radius.get() + free.room {
-                        pairs.push((grain, Partner::from_surface(index)));
-                    }
-                }
+                self.list_bodies_near(grain, pairs);
             }
             if self.has_shapes() {
                 *pairs = self.sifted(pairs);
             }
         });
         self.search.found = found;
+    }
+
+    #[inline]
+    fn list_bodies_near(&self, grain: u32, pairs: &mut Vec<Pair>) {
+        let (model, Reach { centre, radius }) = (&self.model, self.reaches[grain as usize]);
+        for body in (0..self.bodies.len()).filter(|&body| !model.bodies[body].ignores_grains) {
+            if self.has_shapes() {
+                pairs.extend(self.parts_near(body, centre, radius).map(|part| (grain, part)));
+                continue;
+            }
+            let index = model.surface_of(body);
+            let (distance, _) = body::distance(model, &self.accepted.bodies, index, centre);
+            if distance < radius.get() + self.bodies[body].room {
+                pairs.push((grain, Partner::from_surface(index)));
+            }
+        }
     }
 }
 

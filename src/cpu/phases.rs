@@ -6,8 +6,9 @@ use super::Host;
 use super::hubs;
 use super::kernels::Kernels;
 use super::lanes::Record;
-use super::tiles::{Tile, split};
+use super::tiles::{Slab, Tile, split};
 use crate::physics::Real;
+use crate::physics::island::Since;
 
 /// What to do with the slots after a pass, besides merging copies.
 #[derive(Clone, Copy, PartialEq)]
@@ -21,9 +22,22 @@ impl<R, F: Fn(&dyn Kernels<R>, &mut Tile<R>, &mut [Record<R>]) + Sync> Pass<R> f
 
 fn no_pass<R>(_: &dyn Kernels<R>, _: &mut Tile<R>, _: &mut [Record<R>]) {}
 
+/// With one slab of grains, even listing the tasks would show in the time of a sweep.
+fn share_out<T: Send>(
+    slabs: &[Slab],
+    tasks: impl Iterator<Item = T>,
+    work: impl Fn(T) + Sync + Send,
+) {
+    if slabs.get(1).is_none_or(|slab| slab.grains.is_empty()) {
+        tasks.for_each(work);
+    } else {
+        tasks.collect::<Vec<_>>().into_par_iter().for_each(work);
+    }
+}
+
 impl<R: Real> Host<R> {
     /// The order of the tiles is fixed, so the threads have no say in the result.
-    pub(super) fn pass_forwards(&mut self, pass: &impl Pass<R>, then: Then) {
+    pub(super) fn pass_forwards(&mut self, pass: &impl Pass<R>, since: Since, then: Then) {
         self.far_tile(pass);
         self.even_tiles(pass);
         // The odd tiles are the last to touch their slabs, which can then be finished while in
@@ -32,7 +46,7 @@ impl<R: Real> Host<R> {
             self.odd_tiles(pass, true, then);
         } else {
             self.odd_tiles(pass, true, Then::Rest);
-            self.merge_bodies();
+            self.merge_bodies(since);
             self.finish_slots(then);
         }
     }
@@ -41,7 +55,7 @@ impl<R: Real> Host<R> {
         self.odd_tiles(pass, false, Then::Rest);
         self.even_tiles(pass);
         self.far_tile(pass);
-        self.merge_bodies();
+        self.merge_bodies(Since::Return);
         self.odd_tiles(&no_pass, true, then);
     }
 
@@ -61,8 +75,8 @@ impl<R: Real> Host<R> {
         let lengths =
             self.slabs.chunks(2).map(|both| both.iter().map(|slab| slab.slots.len()).sum());
         let tiles = self.tiles[..self.slabs.len()].iter_mut().step_by(2);
-        let tasks: Vec<_> = tiles.zip(split(&mut self.motions, lengths)).collect();
-        tasks.into_par_iter().for_each(|(tile, motions)| pass(&*self.kernels, tile, motions));
+        let tasks = tiles.zip(split(&mut self.motions, lengths));
+        share_out(&self.slabs, tasks, |(tile, motions)| pass(&*self.kernels, tile, motions));
     }
 
     fn odd_tiles(&mut self, pass: &impl Pass<R>, merge: bool, then: Then) {
@@ -73,8 +87,7 @@ impl<R: Real> Host<R> {
         let tiles = self.tiles[..slabs.len()].iter_mut().skip(1).step_by(2);
         let tiles = std::iter::once(None).chain(tiles.map(Some));
         let slots = split(&mut self.motions, lengths()).zip(split(&mut self.before, lengths()));
-        let tasks: Vec<_> = groups().zip(tiles).zip(slots).collect();
-        tasks.into_par_iter().for_each(|((group, tile), (motions, before))| {
+        share_out(slabs, groups().zip(tiles).zip(slots), |((group, tile), (motions, before))| {
             if let Some(tile) = tile {
                 pass(kernels, tile, motions);
             }

@@ -126,9 +126,13 @@ impl<R: Real> Host<R> {
             body.slot = self.owners.len();
             self.owners.push(Partner::from_surface(self.model.surface_of(index)));
         }
-        for (marker, surface) in self.model.marker_pairs(plan.time) {
-            let slot = self.owners.len() as u32;
-            self.owners.extend([marker.partner(), Partner::from_surface(surface)]);
+        for &(marker, other) in &self.model.marker_pairs {
+            let (slot, surface) = (self.owners.len() as u32, other.surface().unwrap_or_default());
+            let stands = plan.time < self.model.surfaces[surface].until;
+            if !stands || self.has_shapes() && !self.could_touch(marker, other, plan) {
+                continue;
+            }
+            self.owners.extend([marker.partner(), other]);
             pairs.push([slot, slot + 1].map(|slot| slot - first as u32));
             self.bodies[marker.body].grips.push(Grip::new(slot, marker.partner(), surface));
             if let Some(other) = self.model.body_of(surface) {

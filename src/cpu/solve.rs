@@ -33,6 +33,7 @@ impl<R: Real> Host<R> {
                 ..Referee::start(&solver, &plan.rules, &tally).best
             }
         };
+        self.hold_joints(None);
         solves.iterations += u64::from(answer.iteration);
         solves.step_iterations += answer.iteration;
         (solves.last, solves.constraints) = (answer, self.rows());

@@ -8,6 +8,7 @@ use super::records::{Fields, load_vector, splat_rates, store_vector};
 use super::tiles::Tile;
 use crate::model::{FrictionLaw, V3};
 use crate::physics::contact::{self, Motion, Rates};
+use crate::physics::island::Since;
 use crate::physics::{Number, Real};
 
 /// Blocks that go through each part of the update together.
@@ -46,7 +47,11 @@ impl<R: Real> Host<R> {
             beta,
             backwards: false,
         };
-        self.pass_forwards(&pass(forwards), if solver.symmetric { Then::Rest } else { then });
+        self.pass_forwards(
+            &pass(forwards),
+            Since::Sweep(beta),
+            if solver.symmetric { Then::Rest } else { then },
+        );
         if solver.symmetric {
             self.pass_backwards(&pass(Sweep { beta: 0.0, backwards: true, ..forwards }), then);
         }
@@ -102,8 +107,8 @@ pub fn rows<L: Lanes, const HAS_EXTRAS: bool>(
                     lanes.scatter_kick(kick.fields(), motions, block.ends(at));
                 }
                 if HAS_EXTRAS && !tile.twists.is_empty() {
-                    let rows = (&*blocks, &mut tile.twists[first..]);
-                    super::laws::resist(lanes, rows, motions, (at, target, sweep));
+                    let twists = &mut tile.twists[first..];
+                    super::laws::resist(lanes, blocks, twists, motions, (at, target, sweep));
                 }
             }
         }

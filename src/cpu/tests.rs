@@ -15,7 +15,7 @@ use crate::verify::oracle::{
 use crate::verify::pairs::{all_pairs_of_shapes, assert_gaps_match_the_slow_search};
 use crate::verify::tests::{
     after_epochs, assert_agrees_with_reference, assert_search_matches_all_pairs,
-    assert_state_is_all_there_is, colony, crowd, heaps, plants, shapes,
+    assert_state_is_all_there_is, colony, crowd, heaps, machine, plants, shapes,
 };
 
 fn cpu(trial: &Trial, threads: usize) -> Host<f32> {
@@ -64,7 +64,7 @@ fn every_pair_of_shapes_has_the_gap_that_a_slow_search_finds() {
 
 #[test]
 fn exporting_and_importing_changes_no_bit() {
-    for trial in [crowd(), shapes(), colony(), plants()[0], plants()[1]] {
+    for trial in [crowd(), shapes(), machine(), colony(), plants()[0], plants()[1]] {
         assert_state_is_all_there_is(trial, &mut cpu(trial, 2));
     }
     let heap = &heaps()[0];

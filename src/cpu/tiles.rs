@@ -123,11 +123,11 @@ impl<R: Real> Host<R> {
                 if self.has_shapes() { self.shaped.shapes.inner(grain) } else { grain.radius };
             return (grain.material, inner.get());
         }
-        let marked = end.marker().map(|marker| model.surface_of(marker.body));
-        let surface = marked.or(end.surface()).unwrap_or_default();
-        let inner =
-            model.body_of(surface).map_or(f64::INFINITY, |it| model.bodies[it].inner_radius);
-        (model.surfaces[surface].material, inner)
+        let Some(body) = model.body_at(end) else {
+            return (model.surfaces[end.surface().unwrap_or_default()].material, f64::INFINITY);
+        };
+        let part = if self.has_shapes() { end.part() } else { 0 };
+        (model.surfaces[model.surface_of(body)].material, model.bodies[body].parts[part].inner)
     }
 
     #[inline]

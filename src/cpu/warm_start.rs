@@ -10,6 +10,7 @@ use super::shaped::rows::{gather, scatter};
 use super::tiles::{Tile, fit};
 use crate::backend::{Plan, Watch};
 use crate::physics::contact::{self, Motion};
+use crate::physics::island::Since;
 use crate::physics::{Number, Real};
 
 impl<R: Real> Host<R> {
@@ -32,7 +33,7 @@ impl<R: Real> Host<R> {
         let pass = |kernels: &dyn Kernels<R>, tile: &mut Tile<R>, motions: &mut [Record<R>]| {
             kernels.warm_start(tile, motions)
         };
-        self.pass_forwards(&pass, Then::Rest);
+        self.pass_forwards(&pass, Since::Refresh, Then::Rest);
     }
 }
 

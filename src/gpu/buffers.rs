@@ -10,11 +10,11 @@ use super::clock::TICK_BYTES;
 use super::device::Device;
 use super::kernels::Kernel;
 use super::layout::{
-    BLOCK_SEATS, Body, COLOURS, EXTRA_BYTES, Form, Gauge, LEVER_BYTES, MOVER_BYTES, Params,
-    Quality, SCAN_BLOCK, SUM_WORDS, Status, Surface, Touch, WORKGROUP, Zone, launch, sum,
+    BLOCK_SEATS, Body, COLOURS, EXTRA_BYTES, FACTOR_BYTES, Form, Gauge, JOINT_ROWS_BYTES, Joint,
+    JointStatus, LEVER_BYTES, MOVER_BYTES, POSES, Params, Part, Quality, SCAN_BLOCK, SUM_WORDS,
+    Status, Surface, Touch, WORKGROUP, Zone, launch, sum,
 };
 use super::variant::Variant;
-use crate::backend::MOST_STEPS_IN_EPOCH;
 use crate::model::{Marker, Method, Model};
 use crate::physics::grid::{BUCKETS_PER_BLOCK, Grid};
 use crate::{Error, Result};
@@ -99,9 +99,11 @@ pub fn catalogue(capacity: &Capacity, model: &Model) -> Vec<(&'static str, Role,
     let tracked = if model.solver.needs_referee() || capacity.noted > 0 { rows } else { 0 };
     let (variant, surface) = (Variant::of(model), size_of::<Surface>() as u64);
     let (lawful, forest) = (u64::from(variant.has_laws), &model.forest);
-    let poses = u64::from(variant.has_moving_walls) * u64::from(MOST_STEPS_IN_EPOCH + 1);
+    let poses = u64::from(variant.has_moving_walls) * POSES as u64;
     let (gripped, readings) =
         (bodies > 0 || variant.has_wall_slots(), 8 * model.readings().max(4) as u64);
+    let (parts, joints) = (bodies * model.most_parts() as u64, model.joints.len().max(1) as u64);
+    let (islands, joint_statuses) = (&model.islands, size_of::<JointStatus>() as u64 * joints);
     vec![
         ("places", Role::State, 16 * grains),
         ("regions", Role::State, 16 * grains),
@@ -126,14 +128,22 @@ pub fn catalogue(capacity: &Capacity, model: &Model) -> Vec<(&'static str, Role,
         ("forms", Role::Input, (size_of::<Form>() * forms) as u64),
         ("members", Role::Input, 16 * members as u64),
         ("ripe_ranks", Role::Counter, 4 * capacity.ids),
-        ("movers", Role::Work, MOVER_BYTES * owners * shaped),
+        ("movers", Role::Work, MOVER_BYTES * (owners + parts) * shaped),
         ("seeds", Role::Work, 16 * pairs * shaped),
         ("earlier", Role::Work, touch * touches),
         ("levers", Role::Work, LEVER_BYTES * touches),
         ("params", Role::Input, Params::min_size().get()),
         ("surfaces", Role::Input, surface * model.surfaces.len().max(1) as u64),
         ("bodies", Role::Input, body * bodies.max(1)),
-        ("marker_pairs", Role::Input, 8 * model.marker_pairs(f64::MIN).len() as u64),
+        ("marker_pairs", Role::Input, 8 * model.marker_pairs.len() as u64),
+        ("parts", Role::Input, size_of::<Part>() as u64 * parts.max(1)),
+        ("joints", Role::Input, size_of::<Joint>() as u64 * joints),
+        ("islands", Role::Input, 16 * islands.all.len() as u64),
+        ("entries", Role::Input, 16 * islands.blocks.len() as u64),
+        ("products", Role::Input, 8 * islands.terms.len() as u64),
+        ("joint_statuses", Role::Counter, joint_statuses),
+        ("joint_rows", Role::Work, JOINT_ROWS_BYTES * joints),
+        ("factors", Role::Work, FACTOR_BYTES * islands.blocks.len() as u64),
         ("frictions", Role::Input, 4 * model.friction.len() as u64),
         ("sinks", Role::Input, (size_of::<Zone>() * model.sinks.len().max(1)) as u64),
         ("status", Role::Counter, status),
@@ -151,7 +161,11 @@ pub fn catalogue(capacity: &Capacity, model: &Model) -> Vec<(&'static str, Role,
         ("block_sizes", Role::Counter, 4 * blocks),
         ("block_starts", Role::Counter, 4 * (blocks * COLOURS as u64 + 1)),
         ("ticks", Role::Input, TICK_BYTES),
-        ("report", Role::Input, status + sums + readings + body * bodies.max(1) + TICK_BYTES),
+        (
+            "report",
+            Role::Input,
+            status + sums + readings + body * bodies.max(1) + joint_statuses + TICK_BYTES,
+        ),
         ("block_totals", Role::Work, 4 * buckets.max(capacity.ids).div_ceil(SCAN_BLOCK.into())),
         ("bins", Role::Work, 8 * grains),
         ("unsorted_reaches", Role::Work, 16 * grains),

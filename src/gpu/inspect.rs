@@ -1,14 +1,21 @@
 //! The `gpu` back end, one stage at a time.
 
 use super::buffers::{Role, catalogue};
-use super::layout::{COLOURS, Motion, Pair, Span};
+use super::layout::{COLOURS, LEVER_BYTES, Motion, Pair, Span};
 use super::solve::IMPULSES;
 use super::transfer::{narrow, widen};
 use super::{Extent, Gpu};
 use crate::Result;
 use crate::backend::{Backend, Plan, Stage, Watch};
 use crate::inspect::{Inspect, Key, Listed, Snapshot, Solved};
-use crate::model::{Body, Grain, Partner};
+use crate::model::{Body, Grain, Partner, V3};
+
+/// Three columns for each end, and then the yields.
+type Lever = [[f32; 4]; LEVER_BYTES as usize / 16];
+
+fn twists_of(lever: &Lever) -> [[V3<f64>; 3]; 2] {
+    [0, 3].map(|first| [0, 1, 2].map(|column| widen(&lever[first + column])))
+}
 
 /// The working buffers, as the host reads them.
 struct Listing {
@@ -31,6 +38,15 @@ impl Listing {
 }
 
 impl Gpu {
+    /// Among spheres there are none.
+    fn levers(&self, listing: &Listing) -> Result<Vec<Lever>> {
+        if self.model.shapes.is_some() {
+            self.download("levers", listing.span)
+        } else {
+            Ok(Vec::new())
+        }
+    }
+
     fn poison(&self, name: &str) {
         self.buffers.write(
             &self.device,
@@ -118,6 +134,7 @@ impl Inspect for Gpu {
         pairs.sort_by_key(|pair| pair.0);
         let normals: Vec<[f32; 4]> = self.download("row_normals", listing.span)?;
         let impulses: Vec<[f32; 4]> = self.download(self.impulses(stage, plan), listing.span)?;
+        let levers = self.levers(&listing)?;
         let rows = listing.rows.iter().map(|&(row, pair, rank)| {
             let (normal, impulse) = (normals[row], impulses[row]);
             let solved = Solved {
@@ -125,6 +142,7 @@ impl Inspect for Gpu {
                 bias: normal[3].into(),
                 friction: impulse[3].into(),
                 impulse: widen(&impulse),
+                twists: levers.get(row).map(twists_of).unwrap_or_default(),
             };
             ((listing.key(pair), rank), solved)
         });
@@ -148,6 +166,7 @@ impl Inspect for Gpu {
             census: (stage == Stage::Measure).then_some(status.census),
             wall_impulses: status.wall_impulses,
             readings: status.readings,
+            joints: status.joints,
         })
     }
 
@@ -159,6 +178,7 @@ impl Inspect for Gpu {
             "motions",
             listing.extent.grains + self.model.bodies.len() as u32 + self.capacity.copies as u32,
         )?;
+        let mut levers = self.levers(&listing)?;
         let mut set_motion = |slot: u32, id: u32| {
             if let Some(grain) = snapshot.grains.get(&id) {
                 let motion = &mut motions[slot as usize];
@@ -174,7 +194,14 @@ impl Inspect for Gpu {
                 normals[row][..3].copy_from_slice(&narrow(solved.normal));
                 normals[row][3] = solved.bias as f32;
                 latest[row][..3].copy_from_slice(&narrow(solved.impulse));
+                let columns = levers.get_mut(row).into_iter().flatten();
+                for (column, &twist) in columns.zip(solved.twists.as_flattened()) {
+                    column[..3].copy_from_slice(&narrow(twist));
+                }
             }
+        }
+        if !levers.is_empty() {
+            self.buffers.write(&self.device, "levers", &levers);
         }
         self.buffers.write(&self.device, "row_normals", &normals);
         self.buffers.write(&self.device, self.impulses(stage, plan), &latest);

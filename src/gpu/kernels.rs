@@ -1,6 +1,6 @@
 //! Compiles the shaders, and learns from each entry point which buffers it binds.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use wgpu::naga;
 
@@ -45,7 +45,7 @@ const ROWS: [&str; 2] = [
 const NO_ROWS: [&str; 2] = ["", ""];
 
 /// A module's name, its rows, and the text that it has for any scene, for spheres and for shapes.
-const MODULES: [(&str, [&str; 2], [&str; 3]); 21] = [
+const MODULES: [(&str, [&str; 2], [&str; 3]); 22] = [
     ("scan", NO_ROWS, [shaders!("scan"), "", ""]),
     ("sort", NO_ROWS, [shaders!("sort"), shaders!("spheres/sort"), shaders!("shaped/sort")]),
     (
@@ -56,6 +56,7 @@ const MODULES: [(&str, [&str; 2], [&str; 3]); 21] = [
             shaders!("spheres/neighbours"),
             shaders!(
                 "physics/meeting",
+                "physics/patch",
                 "physics/facets",
                 "physics/curve",
                 "physics/descent",
@@ -78,6 +79,7 @@ const MODULES: [(&str, [&str; 2], [&str; 3]); 21] = [
             shaders!("spheres/contacts"),
             shaders!(
                 "physics/meeting",
+                "physics/patch",
                 "physics/facets",
                 "physics/curve",
                 "physics/descent",
@@ -112,6 +114,7 @@ const MODULES: [(&str, [&str; 2], [&str; 3]); 21] = [
             "",
             shaders!(
                 "physics/meeting",
+                "physics/patch",
                 "physics/facets",
                 "physics/curve",
                 "physics/descent",
@@ -124,7 +127,11 @@ const MODULES: [(&str, [&str; 2], [&str; 3]); 21] = [
     (
         "integrate",
         ROWS,
-        [shaders!("outlets"), shaders!("spheres/integrate"), shaders!("shaped/integrate")],
+        [
+            shaders!("outlets"),
+            shaders!("spheres/integrate"),
+            shaders!("shaped/integrate", "shaped/parts"),
+        ],
     ),
     (
         "gauges",
@@ -135,7 +142,12 @@ const MODULES: [(&str, [&str; 2], [&str; 3]); 21] = [
             shaders!("shaped/integrate"),
         ],
     ),
-    ("bodies", NO_ROWS, [shaders!("bodies"), "", ""]),
+    (
+        "bodies",
+        NO_ROWS,
+        [shaders!("bodies"), shaders!("spheres/bodies"), shaders!("shaped/bodies")],
+    ),
+    ("joints", NO_ROWS, ["", "", shaders!("physics/block", "physics/joint", "physics/island")]),
     (
         "measure",
         NO_ROWS,
@@ -151,6 +163,7 @@ pub fn modules(variant: Variant) -> impl Iterator<Item = (&'static str, String)>
         .map(move |(name, rows, texts)| (name, [rows[side], texts[0], texts[1 + side]].concat()))
 }
 
+#[derive(Clone)]
 pub struct Kernel {
     pub pipeline: wgpu::ComputePipeline,
     pub layout: wgpu::BindGroupLayout,
@@ -183,34 +196,43 @@ pub fn parse(
     Ok((source, module, info))
 }
 
-pub fn compile(device: &Device, model: &Model) -> Result<Kernels> {
-    let mut kernels = Kernels::new();
-    let variant = Variant::of(model);
-    let needed = |name: &str| match name {
-        "bodies" => variant.has_bodies,
-        "walls" => variant.has_wall_slots(),
-        "laws" => variant.has_laws,
-        "gauges" => model.needs_closing(),
-        "refine" => model.refines(),
-        "blocks" | "block_sweep" => model.solver.method == Method::BlockJacobi,
-        _ => true,
-    };
-    for (name, own) in modules(variant).filter(|module| needed(module.0)) {
-        let (source, module, info) = parse(name, &own, variant)?;
-        let source = wgpu::ShaderSource::Wgsl(source.into());
-        let shader = device
-            .raw
-            .create_shader_module(wgpu::ShaderModuleDescriptor { label: Some(name), source });
-        for (index, entry) in module.entry_points.iter().enumerate() {
-            let uses = info.get_entry_point(index);
-            let used =
-                module.global_variables.iter().filter(|&(handle, _)| !uses[handle].is_empty());
-            let used: Vec<_> = used.map(|(_, variable)| variable).collect();
-            let kernel = || Kernel::new(&device.raw, &shader, &entry.name, &used);
-            kernels.entry(entry.name.clone()).or_insert_with(kernel);
+/// The modules of one variant that a device has needed so far.
+#[derive(Default)]
+pub struct Compiled {
+    modules: HashSet<&'static str>,
+    kernels: Kernels,
+}
+
+impl Compiled {
+    pub fn kernels_for(&mut self, device: &Device, model: &Model) -> Result<Kernels> {
+        let variant = Variant::of(model);
+        let needed = |name: &str| match name {
+            "bodies" => variant.has_bodies,
+            "joints" => !model.joints.is_empty(),
+            "walls" => variant.has_wall_slots(),
+            "laws" => variant.has_laws,
+            "gauges" => model.needs_closing(),
+            "refine" => model.refines(),
+            "blocks" | "block_sweep" => model.solver.method == Method::BlockJacobi,
+            _ => true,
+        };
+        for (name, own) in modules(variant).filter(|it| needed(it.0) && self.modules.insert(it.0)) {
+            let (source, module, info) = parse(name, &own, variant)?;
+            let source = wgpu::ShaderSource::Wgsl(source.into());
+            let shader = device
+                .raw
+                .create_shader_module(wgpu::ShaderModuleDescriptor { label: Some(name), source });
+            for (index, entry) in module.entry_points.iter().enumerate() {
+                let uses = info.get_entry_point(index);
+                let used =
+                    module.global_variables.iter().filter(|&(handle, _)| !uses[handle].is_empty());
+                let used: Vec<_> = used.map(|(_, variable)| variable).collect();
+                let kernel = || Kernel::new(&device.raw, &shader, &entry.name, &used);
+                self.kernels.entry(entry.name.clone()).or_insert_with(kernel);
+            }
         }
+        device.check().map(|()| self.kernels.clone())
     }
-    device.check().map(|()| kernels)
 }
 
 impl Kernel {

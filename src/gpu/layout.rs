@@ -4,6 +4,7 @@ use bytemuck::{Pod, Zeroable};
 use encase::ShaderType;
 use glam::{IVec3, Mat3, UVec2, UVec3, Vec3, Vec4};
 
+use crate::backend::MOST_STEPS_IN_EPOCH;
 use crate::physics::grid::LEVELS;
 
 pub const WORKGROUP: u32 = 64;
@@ -19,9 +20,15 @@ pub const BLOCK_SEATS: u32 = 448;
 pub const NO_ROW: u32 = u32::MAX;
 /// Set in the form number of a daughter that has yet to take her turn.
 pub const NEWBORN: u32 = 1 << 31;
+/// Those of an epoch: at its start, and after each step.
+pub const POSES: usize = MOST_STEPS_IN_EPOCH as usize + 1;
+/// Stands for infinity in a limit or a strength.
+pub const UNLIMITED: f64 = 1e30;
 /// The sizes of structs that only the shaders read.
 pub const MOVER_BYTES: u64 = 208;
 pub const LEVER_BYTES: u64 = 112;
+pub const JOINT_ROWS_BYTES: u64 = 1040;
+pub const FACTOR_BYTES: u64 = 256;
 /// Among spheres, and among shapes.
 pub const EXTRA_BYTES: [u64; 2] = [64, 112];
 
@@ -65,6 +72,11 @@ numbered! {
 numbered! {
     /// The values of [`Surface::kind`] and of [`Zone::kind`].
     kind { GONE = 0, PLANE = 1, BLOCK = 2, REVOLVED = 3, BALL = 4, MESH = 5, OUTSIDE = 6 }
+}
+
+numbered! {
+    /// What has become of the motions since the joints were last solved.
+    since { SINCE_REFRESH = 0, SINCE_SWEEP = 1, SINCE_RETURN = 2 }
 }
 
 #[derive(Clone, Copy, Default, ShaderType)]
@@ -159,6 +171,9 @@ pub struct Params {
     pub gauges: u32,
     pub lists_catch: u32,
     pub first_triangle: u32,
+    pub most_parts: u32,
+    pub joints: u32,
+    pub islands: u32,
     pub period_start: Point,
     pub period_size: Point,
     pub medium: Medium,
@@ -264,6 +279,7 @@ pub struct Status {
     pub spent: u32,
     pub wall_ends: u32,
     pub caught: u32,
+    pub markers: u32,
     pub highest: [u32; highest::HIGHEST_COUNT],
     pub by_colour: [u32; COLOURS],
 }
@@ -351,7 +367,9 @@ pub struct Body {
     pub inverse_inertia: [f32; 3],
     pub form: u32,
     pub outer_radius: f32,
-    pub padding: [u32; 3],
+    pub parts: u32,
+    pub ignores_grains: u32,
+    pub padding: u32,
 }
 
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -378,4 +396,48 @@ pub struct Touch {
     pub next: u32,
     pub gap: f32,
     pub approach: f32,
+}
+
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+#[repr(C)]
+pub struct Part {
+    pub offset: [f32; 3],
+    pub form: u32,
+    pub turn: [f32; 4],
+    pub radius: f32,
+    pub inner: f32,
+    pub padding: [u32; 2],
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct Joint {
+    pub anchor_low: [u32; 3],
+    pub kind: u32,
+    pub anchor_high: [i32; 3],
+    pub has_motor: u32,
+    pub arms: [[f32; 4]; 2],
+    pub turns: [[f32; 4]; 2],
+    pub spring: [f32; 3],
+    pub softness: f32,
+    pub ends: [u32; 2],
+    pub blocks: [u32; 2],
+    pub limits: [f32; 2],
+    pub width: f32,
+    pub length: f32,
+    pub strength: f32,
+    pub catch_up: f32,
+    pub aims: [[f32; 2]; POSES],
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct JointStatus {
+    pub impulse: [f32; 3],
+    pub position: f32,
+    pub twist: [f32; 3],
+    pub error: f32,
+    pub effort: f32,
+    pub work: f32,
+    pub padding: [u32; 2],
 }

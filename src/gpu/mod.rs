@@ -4,9 +4,11 @@ mod buffers;
 mod clock;
 mod device;
 mod inspect;
+mod joints;
 mod kernels;
 mod layout;
 mod plant;
+mod pool;
 mod recorder;
 mod report;
 mod shapes;
@@ -25,6 +27,7 @@ pub use self::device::Adapter;
 use self::device::Device;
 use self::kernels::Kernels;
 use self::layout::highest;
+use self::pool::Lease;
 use self::recorder::Recorder;
 use self::report::Report;
 use self::variant::Variant;
@@ -50,9 +53,11 @@ pub struct Gpu {
     /// Bodies are few. They go up with each plan, and come back with its report.
     accepted_bodies: Vec<Body>,
     attempted_bodies: Vec<Body>,
-    marker_pairs: u32,
+
     costs: [Cost; Stage::ALL.len()],
     clock: Option<Clock>,
+    /// Last, so that the buffers are gone when the device is handed on.
+    _lease: Lease,
 }
 
 /// How much of a state's buffers is in use.
@@ -67,9 +72,9 @@ struct Extent {
 
 impl Gpu {
     pub fn new(adapter: &Adapter, model: Arc<Model>) -> Result<Self> {
-        let device = Device::open(adapter)?;
+        let (lease, device, kernels) = Lease::take(adapter, &model)?;
         Ok(Self {
-            kernels: kernels::compile(&device, &model)?,
+            kernels,
             variant: Variant::of(&model),
             steps_done: 0,
             model,
@@ -83,7 +88,7 @@ impl Gpu {
             costs: Default::default(),
             accepted_bodies: Vec::new(),
             attempted_bodies: Vec::new(),
-            marker_pairs: 0,
+            _lease: lease,
         })
     }
 
@@ -183,6 +188,7 @@ impl Gpu {
         self.buffers.fit(&self.device, &self.capacity, &self.model)?;
         if is_first {
             self.upload_model();
+            self.upload_mechanisms();
         }
         self.upload_holds(state);
         self.upload_state(state);

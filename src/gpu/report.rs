@@ -1,9 +1,10 @@
-//! The one readback of an epoch: the status block, the sums, the bodies, the timestamps and the
-//! readings of the gauges.
+//! The one readback of an epoch: the status block, the sums, the bodies, the timestamps, the
+//! readings of the gauges and what the joints did.
 
 use bytemuck::pod_collect_to_vec;
 
 use super::Gpu;
+use super::joints::joint_statuses;
 use super::layout::{self, SUM_WORDS, highest, sum};
 use crate::Result;
 use crate::backend::{Census, Cost, Culprit, Extremes, Plan, Solves, Stage, Status};
@@ -17,11 +18,12 @@ pub struct Report {
     bodies: Vec<layout::Body>,
     /// In units of 2^-32.
     readings: Vec<i64>,
+    joints: Vec<layout::JointStatus>,
 }
 
 impl Gpu {
     pub(super) fn read_report(&mut self) -> Result<Report> {
-        let parts = ["status", "sums", "bodies", "ticks", "readings"]
+        let parts = ["status", "sums", "bodies", "ticks", "readings", "joint_statuses"]
             .map(|name| self.buffers.get(name).clone());
         let (report, mut end) = (self.buffers.get("report").clone(), 0);
         let encoder = self.recorder.encoder(&self.device);
@@ -35,7 +37,7 @@ impl Gpu {
         });
         self.submit()?;
         let bytes: Vec<u8> = self.device.read_staged(&report)?;
-        let [block, sums, bodies, ticks, readings] = ranges.map(|range| &bytes[range]);
+        let [block, sums, bodies, ticks, readings, joints] = ranges.map(|range| &bytes[range]);
         if let Some(clock) = &mut self.clock {
             clock.charge(&pod_collect_to_vec(ticks), &mut self.costs);
         }
@@ -44,6 +46,7 @@ impl Gpu {
             sums: pod_collect_to_vec(sums).chunks(SUM_WORDS).map(total).collect(),
             bodies: pod_collect_to_vec(bodies),
             readings: pod_collect_to_vec(readings),
+            joints: pod_collect_to_vec(joints),
         })
     }
 }
@@ -90,6 +93,7 @@ impl Report {
             },
             solves: self.solves(model, plan),
             bodies: self.bodies[..model.bodies.len()].iter().map(layout::Body::widened).collect(),
+            joints: joint_statuses(model, plan, &self.joints),
             census: self.census(model),
             pairs: block.pairs.into(),
             rows: self.rows(),

@@ -34,6 +34,7 @@ impl Gpu {
     pub(super) fn refine(&mut self, plan: &Plan, watch: Watch) -> Result<()> {
         if self.model.refines() {
             self.dispatch("try_poses", Scheduled(EACH_SLOT))?;
+            self.pose_parts(true)?;
             self.pose_walls(self.steps_done + 1)?;
             self.dispatch("refine", Scheduled(EACH_OPEN_PAIR))?;
             if self.variant.has_laws {

@@ -11,6 +11,7 @@ use crate::Result;
 use crate::backend::{Plan, Watch};
 use crate::model::Method;
 use crate::physics::contact::REFRESH_EVERY;
+use crate::physics::island::Since;
 use crate::physics::referee::most_trials;
 
 /// The names of the impulses, by the parity of the number of sweeps done.
@@ -39,7 +40,7 @@ impl Gpu {
         if self.model.solver.method == Method::BlockJacobi && self.model.shapes.is_none() {
             self.dispatch("locate_rows", Scheduled(EVERY_ROW))?;
         }
-        self.pass_over_colours("apply_impulses", Call::default(), after(0))
+        self.pass_over_colours(Since::Refresh, after(0))
     }
 
     pub(super) fn solve(&mut self, plan: &Plan, watch: Watch) -> Result<()> {
@@ -121,7 +122,7 @@ impl Gpu {
     /// Works the velocities out anew from the latest impulses.
     pub(super) fn refresh(&mut self, impulses: Aliases) -> Result<()> {
         self.dispatch_with("keep_unforced", Scheduled(EACH_SLOT), Call::flag(true), &[])?;
-        self.pass_over_colours("apply_impulses", Call::default(), impulses)
+        self.pass_over_colours(Since::Refresh, impulses)
     }
 
     /// The sweep that follows `done` others, from a point that lies `beta` beyond the last.
@@ -135,23 +136,19 @@ impl Gpu {
         }
         if solver.method == Method::BlockJacobi {
             self.dispatch_with("sweep_blocks", Scheduled(EACH_BLOCK), call, after(done))?;
-            return self.dispatch("merge", Scheduled(EACH_HUB));
+            return self.merge(Since::Sweep(beta));
         }
-        self.pass_over_colours("sweep", call, after(done))?;
-        if solver.symmetric {
-            self.pass_over_colours("sweep", Call::flag(true), after(done))
-        } else {
-            Ok(())
-        }
+        self.pass_over_colours(Since::Sweep(beta), after(done))?;
+        if solver.symmetric { self.pass_over_colours(Since::Return, after(done)) } else { Ok(()) }
     }
 
-    /// With `call.flag`, it takes them backwards.
-    fn pass_over_colours(
-        &mut self,
-        entry: &'static str,
-        call: Call,
-        aliases: Aliases,
-    ) -> Result<()> {
+    /// Applies the impulses, sweeps, or sweeps backwards.
+    fn pass_over_colours(&mut self, pass: Since, aliases: Aliases) -> Result<()> {
+        let (entry, call) = match pass {
+            Since::Refresh => ("apply_impulses", Call::default()),
+            Since::Sweep(beta) => ("sweep", Call { beta: beta as f32, ..Call::default() }),
+            Since::Return => ("sweep", Call::flag(true)),
+        };
         let colours = self.capacity.colours;
         for turn in 0..colours {
             let index = if call.flag == 0 { turn } else { colours - 1 - turn };
@@ -162,6 +159,6 @@ impl Gpu {
                 aliases,
             )?;
         }
-        self.dispatch("merge", Scheduled(EACH_HUB))
+        self.merge(pass)
     }
 }

@@ -25,13 +25,13 @@ impl Gpu {
         self.dispatch("reorder", Count(old.grains))?;
         self.dispatch("first_probes", Count(grains))?;
 
+        self.pose_parts(false)?;
         self.dispatch("search", Count(grains))?;
+        self.list_markers(false)?;
         self.scan(grains + 1, &[("values", "pair_starts")])?;
         self.dispatch("after_counting", Count(1))?;
         self.dispatch_with("search", Scheduled(EACH_GRAIN), Call::flag(true), &[])?;
-        if self.marker_pairs > 0 {
-            self.dispatch("list_markers", Count(self.marker_pairs))?;
-        }
+        self.list_markers(true)?;
 
         let by_block = self.model.solver.method == Method::BlockJacobi;
         if by_block {
@@ -63,6 +63,13 @@ impl Gpu {
         if by_block { self.list_blocks(plan) } else { Ok(()) }
     }
 
+    fn list_markers(&mut self, are_counted: bool) -> Result<()> {
+        match self.model.marker_pairs.len() as u32 {
+            0 => Ok(()),
+            pairs => self.dispatch_with("list_markers", Count(pairs), Call::flag(are_counted), &[]),
+        }
+    }
+
     fn list_blocks(&mut self, plan: &Plan) -> Result<()> {
         let keys = plan.grid.blocks() * COLOURS as u32;
         self.dispatch("take_seats", Scheduled(EACH_GRAIN))?;
@@ -85,6 +92,8 @@ impl Gpu {
     pub(super) fn contacts(&mut self, after_step: bool) -> Result<()> {
         if self.model.shapes.is_some() {
             self.dispatch("pose_shapes", Scheduled(EACH_GRAIN))?;
+            self.pose_parts(false)?;
+            self.make_joint_rows()?;
         }
         if after_step {
             self.pose_walls(self.steps_done)?;
@@ -100,6 +109,7 @@ impl Gpu {
         if self.model.gauges.iter().any(Gauge::watches_contacts) {
             self.dispatch_with("gauge_contacts", Scheduled(EACH_PAIR), Call::default(), impulses)?;
         }
+        self.load_joints()?;
         self.steps_done += 1;
         self.dispatch_with("remember", Scheduled(EACH_PAIR), Call::default(), impulses)?;
         self.dispatch("move_grains", Scheduled(EACH_GRAIN))?;

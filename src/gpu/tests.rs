@@ -8,9 +8,9 @@ use wgpu::naga::{AddressSpace, GlobalVariable, Handle, TypeInner};
 
 use super::buffers::Capacity;
 use super::layout::{
-    Body, Call, EXTRA_BYTES, Form, Gauge, LEVER_BYTES, Level, MOVER_BYTES, Medium, Motion, Pair,
-    Params, Quality, Referee, Refinement, Rules, SCAN_BLOCK, Span, Status, Surface, Touch,
-    WORKGROUP, Zone,
+    Body, Call, EXTRA_BYTES, FACTOR_BYTES, Form, Gauge, JOINT_ROWS_BYTES, Joint, JointStatus,
+    LEVER_BYTES, Level, MOVER_BYTES, Medium, Motion, Pair, Params, Part, Quality, Referee,
+    Refinement, Rules, SCAN_BLOCK, Span, Status, Surface, Touch, WORKGROUP, Zone,
 };
 use super::variant::Variant;
 use super::{Adapter, Gpu, kernels};
@@ -22,13 +22,16 @@ use crate::verify::oracle::{
 };
 use crate::verify::pairs::{all_pairs_of_shapes, assert_gaps_match_the_slow_search};
 use crate::verify::tests::{
-    after_epochs, assert_agrees_with_reference, assert_search_matches_all_pairs,
-    assert_state_is_all_there_is, colony, crowd, heaps, plants, shapes,
+    MACHINES, PLANTS, SHAPES, after_epochs, assert_agrees_with_reference,
+    assert_search_matches_all_pairs, assert_state_is_all_there_is, colony, crowd, heaps, machine,
+    plants, shapes,
 };
 
 const ALL: Variant = Variant {
     has_bodies: true,
     has_meshes: true,
+    carries_meshes: true,
+    has_patches: true,
     has_moving_walls: true,
     has_laws: true,
     has_resistance: true,
@@ -48,14 +51,6 @@ fn gpu(trial: &Trial) -> Option<Gpu> {
 }
 
 #[test]
-fn every_stage_agrees_with_the_reference() {
-    for trial in heaps() {
-        let Some(mut gpu) = gpu(trial) else { return };
-        assert_agrees_with_reference(trial, &mut gpu);
-    }
-}
-
-#[test]
 fn every_method_finds_the_relaxed_optimum() {
     assert_relaxed_answers_are_the_optimum(&|trial| Some(Box::new(gpu(trial)?)));
 }
@@ -71,26 +66,41 @@ fn the_search_finds_what_all_pairs_finds() {
     assert_search_matches_all_pairs(&mut gpu);
 }
 
+// One test to a variant of the shaders, so that no two threads compile the same.
 #[test]
-fn exporting_and_importing_changes_no_bit() {
-    for trial in [
-        &heaps()[0],
-        &heaps()[4],
-        &heaps()[6],
-        crowd(),
-        shapes(),
-        colony(),
-        plants()[0],
-        plants()[1],
-    ] {
-        let Some(mut gpu) = gpu(trial) else { return };
-        assert_state_is_all_there_is(trial, &mut gpu);
-    }
+fn spheres_agree_with_the_reference_and_keep_their_bits() {
+    assert_sound(&heaps()[..SHAPES], &[&heaps()[0], &heaps()[4], &heaps()[6], crowd()]);
+    assert_capacity_has_no_say(crowd());
 }
 
 #[test]
-fn tiny_buffers_give_the_same_bits_as_large_ones() {
-    [crowd(), shapes(), plants()[0], plants()[1]].into_iter().for_each(assert_capacity_has_no_say);
+fn shapes_agree_with_the_reference_and_keep_their_bits() {
+    assert_sound(&heaps()[SHAPES..MACHINES], &[shapes()]);
+    assert_capacity_has_no_say(shapes());
+}
+
+#[test]
+fn a_machine_agrees_with_the_reference_and_keeps_its_bits() {
+    assert_sound(&heaps()[MACHINES..PLANTS], &[machine()]);
+    assert_capacity_has_no_say(machine());
+}
+
+#[test]
+fn plants_and_a_colony_agree_with_the_reference_and_keep_their_bits() {
+    assert_sound(&heaps()[PLANTS..], &[plants()[0], plants()[1], colony()]);
+    plants().into_iter().for_each(assert_capacity_has_no_say);
+}
+
+/// `compared` go stage by stage against the reference; `exported` are saved and loaded on the way.
+fn assert_sound(compared: &[Trial], exported: &[&Trial]) {
+    for trial in compared {
+        let Some(mut gpu) = gpu(trial) else { return };
+        assert_agrees_with_reference(trial, &mut gpu);
+    }
+    for trial in exported {
+        let Some(mut gpu) = gpu(trial) else { return };
+        assert_state_is_all_there_is(trial, &mut gpu);
+    }
 }
 
 fn assert_capacity_has_no_say(trial: &Trial) {
@@ -195,13 +205,12 @@ fn buffers_that_cannot_grow_are_an_error_with_the_size_that_fits() {
 
 /// The size of a struct in the shaders, and the name and offset of each member.
 fn shader_layout(name: &str) -> (usize, Vec<(String, usize)>) {
-    let (_, module, _) = kernels::parse(
-        "shared",
-        &kernels::modules(ALL).find(|it| it.0 == "gauges").unwrap().1,
-        ALL,
-    )
-    .unwrap();
-    let found = module.types.iter().find(|(_, it)| it.name.as_deref() == Some(name)).unwrap();
+    let wanted =
+        kernels::modules(ALL).filter(|it| ["gauges", "integrate", "joints"].contains(&it.0));
+    let modules: Vec<_> =
+        wanted.map(|(name, text)| kernels::parse(name, &text, ALL).unwrap().1).collect();
+    let mut types = modules.iter().flat_map(|module| module.types.iter());
+    let found = types.find(|(_, it)| it.name.as_deref() == Some(name)).unwrap();
     let TypeInner::Struct { members, span } = &found.1.inner else { panic!("{name} is no struct") };
     (
         *span as usize,
@@ -252,8 +261,34 @@ fn storage_structs_are_laid_out_as_the_shaders_have_them() {
         inverse_inertia,
         form,
         outer_radius,
+        parts,
+        ignores_grains,
         padding
     });
+    check!(Part { offset, form, turn, radius, inner, padding });
+    check!(Joint {
+        anchor_low,
+        kind,
+        anchor_high,
+        has_motor,
+        arms,
+        turns,
+        spring,
+        softness,
+        ends,
+        blocks,
+        limits,
+        width,
+        length,
+        strength,
+        catch_up,
+        aims
+    });
+    check!(JointStatus { impulse, position, twist, error, effort, work, padding });
+    assert_eq!(
+        [JOINT_ROWS_BYTES, FACTOR_BYTES],
+        ["JointRows", "Block"].map(|name| shader_layout(name).0 as u64)
+    );
     check!(Form { size, kind, gyration, inner, force, outer, growth, core, members });
     check!(Touch { at, radius, history, feature, next, gap, approach });
     check!(Refinement {
@@ -313,6 +348,7 @@ fn storage_structs_are_laid_out_as_the_shaders_have_them() {
         spent,
         wall_ends,
         caught,
+        markers,
         highest,
         by_colour
     });
@@ -372,6 +408,9 @@ fn the_uniform_is_laid_out_as_the_shaders_have_it() {
         gauges = 1,
         lists_catch = 1,
         first_triangle = 1,
+        most_parts = 1,
+        joints = 1,
+        islands = 1,
         period_start = [1; 3].into(),
         period_size = [1; 3].into()
     );

@@ -27,8 +27,6 @@ fn joined(high: &[i32], low: &[u32]) -> model::Point {
 
 impl Gpu {
     pub(super) fn upload_plan(&mut self, plan: &Plan) {
-        let markers = self.model.marker_pairs(plan.time);
-        self.marker_pairs = markers.len() as u32;
         let (model, grid) = (&self.model, &plan.grid);
         let params = Params {
             gravity: Vec3::from(narrow(model.gravity)),
@@ -56,7 +54,7 @@ impl Gpu {
             colour_budget: self.capacity.colours,
             walls: model.surface_of(0) as u32,
             bodies: model.bodies.len() as u32,
-            marker_pairs: self.marker_pairs,
+            marker_pairs: model.marker_pairs.len() as u32,
             sinks: model.sinks.len() as u32,
             materials: model.materials.len() as u32,
             buckets: grid.buckets,
@@ -71,6 +69,9 @@ impl Gpu {
             gauges: model.gauges.len() as u32,
             lists_catch: model.lists_catch.into(),
             first_triangle: 3 * model.forest.nodes.len() as u32,
+            most_parts: model.most_parts() as u32,
+            joints: model.joints.len() as u32,
+            islands: model.islands.all.len() as u32,
             period_start: model.period.map(|period| period.start.into()).unwrap_or_default(),
             period_size: model.period.map(|period| period.size.into()).unwrap_or_default(),
             medium: model.shapes.as_ref().map(|shapes| shapes.medium.into()).unwrap_or_default(),
@@ -83,10 +84,7 @@ impl Gpu {
         };
         self.buffers.write(&self.device, "params", &params.bytes());
         self.upload_surfaces(plan);
-        let ends = |(marker, surface): (model::Marker, usize)| {
-            [marker.partner().0, Partner::from_surface(surface).0]
-        };
-        self.upload("marker_pairs", markers.into_iter().map(ends));
+        self.upload_joints(plan);
         let bodies = self.accepted_bodies.iter().enumerate();
         self.upload(
             "bodies",
@@ -235,7 +233,9 @@ fn body(rigid: &model::Rigid, body: &model::Body, room: f64) -> Body {
         inverse_inertia: narrow(rigid.inverse_inertia),
         form: rigid.form,
         outer_radius: rigid.outer_radius as f32,
-        padding: [0; 3],
+        parts: rigid.parts.len() as u32,
+        ignores_grains: rigid.ignores_grains.into(),
+        padding: 0,
     }
 }
 

@@ -1,11 +1,13 @@
 //! The constants that head every shader, some of which compile away what a scene has not.
 
 use super::layout::{
-    BLOCK_SEATS, COLOURS, GRID_WIDTH, NEWBORN, NO_ROW, SCAN_BLOCK, SUM_WORDS, WORKGROUP, highest,
-    kind, launch, sum,
+    BLOCK_SEATS, COLOURS, GRID_WIDTH, NEWBORN, NO_ROW, POSES, SCAN_BLOCK, SUM_WORDS, UNLIMITED,
+    WORKGROUP, highest, kind, launch, since, sum,
 };
 use crate::backend::HUB_DEGREE;
-use crate::model::{FACETS, GaugeKind, Kind, Marker, Model, Partner, QUANTA_PER_UNIT, Shapes};
+use crate::model::{
+    FACETS, GaugeKind, JointKind, Kind, Marker, Model, Part, Partner, QUANTA_PER_UNIT, Shapes,
+};
 use crate::physics::cone::TANGENTIAL_YIELD;
 use crate::physics::contact::{BREACH, SPIN_YIELD};
 use crate::physics::curve::{ARCS, FLAT, LENGTHS, LONGEST_STRIDE};
@@ -14,18 +16,23 @@ use crate::physics::ellipsoid::{GAP_NOISE, LAST_STEP, LEVEL, MOST_TRIES};
 use crate::physics::facets::{ALIKE, GENTLE};
 use crate::physics::gauge::{CELL_CONTACTS, PER_MOMENT};
 use crate::physics::grid::{FINEST_SHIFT, LEVELS};
+use crate::physics::island::{HASTY_PASSES, MOST_PASSES, RELEASE};
+use crate::physics::joint::{LEAST_FORESIGHT, LIMIT, MOTOR, SPRING};
 use crate::physics::law::{CLING, LEAST_RESTITUTION};
 use crate::physics::meeting::SAME_PLACE;
 use crate::physics::mesh::{DEEPEST, ROUNDING};
+use crate::physics::patch::{ASKEW, GRAZE, PARALLEL};
 use crate::physics::referee::LEAST_DAMPING;
 use crate::physics::wall::FAR;
 use crate::physics::{TINY, motion::LONGEST_REACH};
 
 /// What a scene has. The code for the rest is compiled away.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub struct Variant {
     pub has_bodies: bool,
     pub has_meshes: bool,
+    pub carries_meshes: bool,
+    pub has_patches: bool,
     pub has_moving_walls: bool,
     pub has_laws: bool,
     pub has_resistance: bool,
@@ -41,6 +48,8 @@ impl Variant {
         Self {
             has_bodies: !model.bodies.is_empty(),
             has_meshes: !model.meshes.is_empty(),
+            carries_meshes: model.bodies.iter().flat_map(|body| &body.parts).any(Part::is_mesh),
+            has_patches: model.has_patches(),
             has_moving_walls: model.has_moving_walls(),
             has_laws: !model.laws.is_empty(),
             has_resistance: model.has_resistance(),
@@ -92,6 +101,17 @@ pub fn constants(variant: Variant) -> String {
         ("LONGEST_STRIDE", LONGEST_STRIDE as usize),
         ("LENGTHS", LENGTHS as usize),
         ("START_COUNT", STARTS.len()),
+        ("PART_SHIFT", Partner::PART_SHIFT as usize),
+        ("POSES", POSES),
+        ("SPHERICAL", JointKind::Spherical as usize),
+        ("REVOLUTE", JointKind::Revolute as usize),
+        ("PRISMATIC", JointKind::Prismatic as usize),
+        ("SPAN", JointKind::Span as usize),
+        ("MOTOR", MOTOR),
+        ("LIMIT", LIMIT),
+        ("SPRING", SPRING),
+        ("HASTY_PASSES", HASTY_PASSES as usize),
+        ("MOST_PASSES", MOST_PASSES as usize),
     ];
     let reals = [
         ("QUANTA_PER_UNIT", QUANTA_PER_UNIT),
@@ -114,9 +134,17 @@ pub fn constants(variant: Variant) -> String {
         ("LEAST_RESTITUTION", LEAST_RESTITUTION),
         ("ROUNDING", ROUNDING),
         ("FAR", FAR),
+        ("GRAZE", GRAZE),
+        ("ASKEW", ASKEW),
+        ("PARALLEL", PARALLEL),
+        ("RELEASE", RELEASE),
+        ("LEAST_FORESIGHT", LEAST_FORESIGHT),
+        ("MESH_INNER", Part::BOUNDLESS),
+        ("UNLIMITED", UNLIMITED),
         ("BOUNDLESS", 1e38),
     ];
-    let whole = [&sizes, highest::NAMES, sum::NAMES, launch::NAMES, kind::NAMES].concat();
+    let whole =
+        [&sizes, highest::NAMES, sum::NAMES, launch::NAMES, kind::NAMES, since::NAMES].concat();
     let whole = whole.into_iter().map(|(name, value)| format!("const {name} = {value}u;\n"));
     let reals = reals.map(|(name, value)| format!("const {name} = {value:?}f;\n"));
     let flags = [
@@ -124,6 +152,8 @@ pub fn constants(variant: Variant) -> String {
         ("HAS_SHAPES", variant.kinds != 0),
         ("HAS_MESHES", variant.has_meshes),
         ("HAS_MOVING_WALLS", variant.has_moving_walls),
+        ("HAS_TURNED_WALLS", variant.has_moving_walls || variant.carries_meshes),
+        ("HAS_PATCHES", variant.has_patches),
         ("HAS_WALL_SLOTS", variant.has_wall_slots()),
         ("HAS_LAWS", variant.has_laws),
         ("HAS_RESISTANCE", variant.has_resistance),

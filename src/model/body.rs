@@ -9,7 +9,7 @@ use super::{Grain, Kind, Partner, Point, SurfaceShape, V3};
 pub struct Rigid {
     pub name: String,
     pub kind: Kind,
-    /// A ball or a block about the centre of mass: its shape, or one that holds it.
+    /// Among spheres, it is a ball or a block about the centre of mass.
     pub shape: SurfaceShape<f64>,
     /// Its place among the forms, in a scene that has them.
     pub form: u32,
@@ -21,6 +21,29 @@ pub struct Rigid {
     pub outer_radius: f64,
     /// How far a radian of turn can move its surface: not at all, for a ball.
     pub swing: f64,
+    /// What it touches with, among shapes. A mesh comes first.
+    pub parts: Vec<Part>,
+    pub ignores_grains: bool,
+}
+
+/// A solid that is fixed in a body's principal axes.
+#[derive(Clone, Copy, Debug)]
+pub struct Part {
+    pub offset: V3<f64>,
+    pub turn: [f64; 4],
+    pub form: u32,
+    /// The distance to its furthest point, and half its least width.
+    pub radius: f64,
+    pub inner: f64,
+}
+
+impl Part {
+    /// The inner radius of a mesh, which has no width to measure an overlap by.
+    pub const BOUNDLESS: f64 = 1e15;
+
+    pub fn is_mesh(&self) -> bool {
+        self.inner >= Self::BOUNDLESS
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, Serialize)]
@@ -32,20 +55,19 @@ pub struct Body {
     pub angular_velocity: V3<f64>,
 }
 
-/// A point at which a body can touch a surface: a block's corner, or a ball's centre. In a scene
-/// with shapes, the first marker stands for the whole body.
+/// What a body touches a surface with: one of its parts or, among spheres, a block's corner.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Marker {
     pub body: usize,
-    /// A bit for each axis on which it lies at the upper end.
-    pub corner: usize,
+    /// A corner has a bit for each axis on which it lies at the upper end.
+    pub part: usize,
 }
 
 impl Marker {
-    pub const PER_BODY: usize = 8;
+    pub const PER_BODY: usize = 64;
 
     pub fn number(self) -> usize {
-        Self::PER_BODY * self.body + self.corner
+        Self::PER_BODY * self.body + self.part
     }
 
     pub fn partner(self) -> Partner {

@@ -4,6 +4,7 @@ mod body;
 mod drive;
 mod form;
 mod gauge;
+mod joint;
 mod mesh;
 mod shape;
 mod solver;
@@ -12,12 +13,16 @@ mod units;
 mod vector;
 mod zone;
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
-pub use body::{Body, Marker, Rigid};
+pub use body::{Body, Marker, Part, Rigid};
 pub use drive::{Drive, Roam, Wall, Way};
 pub use form::{Ball, Form, Growth, Kind, Medium, Shapes};
 pub use gauge::{Gauge, GaugeKind};
+pub use joint::{
+    Aim, Column, Course, Entry, Island, Islands, Joint, JointEnd, JointKind, Motor, Spring,
+};
 pub use mesh::{FACETS, Forest, Mesh, Node, Triangle};
 pub use shape::{Look, Shape};
 pub use solver::{Constraints, FrictionLaw, Method, Order, Scaling, Solver, WarmStart};
@@ -25,6 +30,8 @@ pub use state::{Contact, Grain, History, Hold, Partner, State, Touch};
 pub use units::{Point, QUANTA_PER_UNIT, Units, tidied};
 pub use vector::V3;
 pub use zone::{Extent, Period, Sink, Zone};
+
+const LEAST_TOWER: usize = 5;
 
 /// Everything about a scene that does not change while it runs.
 #[derive(Clone, Debug)]
@@ -49,6 +56,10 @@ pub struct Model {
     /// Those of the walls, and then one for each body.
     pub surfaces: Vec<Surface>,
     pub bodies: Vec<Rigid>,
+    /// Each marker with each surface that it may touch.
+    pub marker_pairs: Vec<(Marker, Partner)>,
+    pub joints: Vec<Joint>,
+    pub islands: Islands,
     /// The distinct wall names, in the order of their force columns.
     pub wall_names: Vec<String>,
     pub sinks: Vec<Sink>,
@@ -94,24 +105,42 @@ impl Model {
         self.shapes.is_some() && self.solver.constraints == Constraints::Relcp
     }
 
-    /// Each marker with each surface that it must be held against at `time`. Only two boxes need
-    /// the markers of both; any other body finds all of a contact from its own side.
-    pub fn marker_pairs(&self, time: f64) -> Vec<(Marker, usize)> {
-        let is_box = |body: usize| self.bodies[body].kind == Kind::Box;
-        let mut pairs = Vec::new();
-        for body in 0..self.bodies.len() {
-            let meets = |other: usize| {
-                if is_box(other) { body != other } else { !is_box(body) && body < other }
-            };
-            let standing =
-                (0..self.surfaces.len()).filter(|&surface| time < self.surfaces[surface].until);
-            for surface in standing.filter(|&surface| self.body_of(surface).is_none_or(meets)) {
-                let by_corner = is_box(body) && self.shapes.is_none();
-                let corners = if by_corner { Marker::PER_BODY } else { 1 };
-                pairs.extend((0..corners).map(|corner| (Marker { body, corner }, surface)));
+    /// The body of a marker or of a surface.
+    #[inline]
+    pub fn body_at(&self, end: Partner) -> Option<usize> {
+        end.marker().map(|marker| marker.body).or_else(|| self.body_of(end.surface()?))
+    }
+
+    pub fn most_parts(&self) -> usize {
+        self.bodies.iter().map(|body| body.parts.len()).max().unwrap_or(0)
+    }
+
+    pub fn has_patches(&self) -> bool {
+        self.patch_pairs().next().is_some()
+    }
+
+    /// Whether enough bodies could meet face to face for their pile to sway.
+    pub fn could_tower(&self) -> bool {
+        let ends = self
+            .patch_pairs()
+            .filter_map(|(marker, other)| Some([marker.body, self.body_at(other)?]));
+        ends.flatten().collect::<BTreeSet<_>>().len() >= LEAST_TOWER
+    }
+
+    /// Each box with each other box, or wall that is one, that it could meet.
+    pub fn patch_pairs(&self) -> impl Iterator<Item = (Marker, Partner)> {
+        let is_box = |shapes: &Shapes<f64>, end: Partner| match self.body_at(end) {
+            Some(body) => {
+                shapes.forms[self.bodies[body].parts[end.part()].form as usize].kind == Kind::Box
             }
-        }
-        pairs
+            None => matches!(
+                self.surfaces[end.surface().unwrap_or_default()].shape,
+                SurfaceShape::Block { .. }
+            ),
+        };
+        self.marker_pairs.iter().copied().filter(move |&(marker, other)| {
+            self.shapes.as_ref().is_some_and(|it| is_box(it, marker.partner()) && is_box(it, other))
+        })
     }
 
     /// The zone and the number of each sink. Of those that remove what lies below them, the

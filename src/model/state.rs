@@ -73,10 +73,12 @@ impl Partner {
     /// Set in a partner that is a surface.
     pub const SURFACE: u32 = 1 << 31;
     pub const MARKER: u32 = 1 << 30;
+    /// A body's surface has the number of a part above this many bits.
+    pub const PART_SHIFT: u32 = 16;
 
     pub fn marker(self) -> Option<Marker> {
         let number = self.0.checked_sub(Self::MARKER).filter(|_| self.0 < Self::SURFACE)? as usize;
-        Some(Marker { body: number / Marker::PER_BODY, corner: number % Marker::PER_BODY })
+        Some(Marker { body: number / Marker::PER_BODY, part: number % Marker::PER_BODY })
     }
 
     pub fn from_surface(index: usize) -> Self {
@@ -84,7 +86,17 @@ impl Partner {
     }
 
     pub fn surface(self) -> Option<usize> {
-        (self.0 >= Self::SURFACE).then_some((self.0 & !Self::SURFACE) as usize)
+        (self.0 >= Self::SURFACE).then_some(self.0 as usize % (1 << Self::PART_SHIFT))
+    }
+
+    pub fn with_part(self, part: usize) -> Self {
+        Self(self.0 | (part as u32) << Self::PART_SHIFT)
+    }
+
+    /// Of a marker, or of a body's surface.
+    pub fn part(self) -> usize {
+        let shift = if self.0 < Self::SURFACE { 0 } else { Self::PART_SHIFT };
+        (self.0 >> shift) as usize % Marker::PER_BODY
     }
 
     pub fn grain(self) -> Option<usize> {

@@ -37,6 +37,20 @@ impl<N> From<[N; 3]> for V3<N> {
     }
 }
 
+impl From<glam::DVec3> for V3<f64> {
+    #[inline(always)]
+    fn from(vector: glam::DVec3) -> Self {
+        vector.to_array().into()
+    }
+}
+
+impl From<V3<f64>> for glam::DVec3 {
+    #[inline(always)]
+    fn from(vector: V3<f64>) -> Self {
+        vector.to_array().into()
+    }
+}
+
 impl<N: Add<Output = N>> Add for V3<N> {
     type Output = Self;
 

@@ -76,7 +76,8 @@ fn triangles(
 ) -> std::io::Result<()> {
     let count = gauge.counts[0] as usize;
     let own = &model.forest.triangles[gauge.first_triangle as usize..][..count];
-    let place = |corner| model.units.point_in_metres(beside(wall.anchor, wall.to_world(corner)));
+    let place =
+        |corner| model.units.point_in_metres(beside(wall.anchor, wall.in_world_axes(corner)));
     let [points, polygons] =
         vtk::separate_cells("Polys", (count, 3), own.iter().flat_map(|it| it.corners.map(place)));
     let mut data = arrays(values, &[("pressure", 1), ("shear", 3)]);

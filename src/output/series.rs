@@ -6,6 +6,7 @@ use super::log::{Log, number};
 use crate::{Result, Sample};
 
 pub const FILE: &str = "series.csv";
+const LOADS: [&str; 6] = ["fx", "fy", "fz", "tx", "ty", "tz"];
 
 pub struct Series(pub Log);
 
@@ -38,9 +39,7 @@ fn columns(sample: &Sample) -> Vec<(String, String)> {
         ("mass".into(), number(sample.mass)),
     ];
     for wall in &sample.walls {
-        let axes = ["fx", "fy", "fz", "tx", "ty", "tz"]
-            .into_iter()
-            .zip([wall.force, wall.torque].concat());
+        let axes = LOADS.into_iter().zip([wall.force, wall.torque].concat());
         columns.extend(axes.map(|(axis, force)| (format!("{}_{axis}", wall.name), number(force))));
     }
     for sink in &sample.sinks {
@@ -68,6 +67,15 @@ fn columns(sample: &Sample) -> Vec<(String, String)> {
                 .zip(values)
                 .map(|(name, value)| (format!("{}_{name}", body.name), number(value))),
         );
+    }
+    for joint in &sample.joints {
+        let loads = LOADS.into_iter().zip([joint.force, joint.torque].concat());
+        let motor = joint.motor.iter().flat_map(|it| {
+            [(if it.slides { "force" } else { "torque" }, it.effort), ("power", it.power)]
+        });
+        let values = [("position", joint.position)].into_iter().chain(loads).chain(motor);
+        columns
+            .extend(values.map(|(name, value)| (format!("{}_{name}", joint.name), number(value))));
     }
     columns
 }

@@ -33,7 +33,7 @@ impl<R: Real> Meeting<'_, R> {
         offer(found);
         // A round wall can touch it more than once only if it bends more than the flattest side.
         let is_narrow = matches!(self.other, Obstacle::Wall(wall @ Wall { shape: SurfaceShape::Revolved { axis, .. }, .. }, _)
-            if wall.to_own(self.apart).across(*axis).length() < outer * outer / own.inner + outer)
+            if wall.in_own_axes(self.apart).across(*axis).length() < outer * outer / own.inner + outer)
             || self.is_folded(outer + limit);
         // A search can also stall along the rim of a flat one.
         if is_narrow || !is_level {

@@ -25,10 +25,11 @@ pub fn face_alike<R: Real>(a: u32, b: u32) -> bool {
         && normal_in::<R>(a).dot(normal_in(b)) > R::of(ALIKE)
 }
 
+type RootAndFlatness<R> = (u32, R);
+
 impl<'a, R: Real> Meeting<'a, R> {
-    /// The wall, its forest, and its root and flatness there.
     #[inline]
-    pub(super) fn mesh(&self) -> Option<(&'a Wall<R>, &'a Forest<R>, (u32, R))> {
+    pub(super) fn mesh(&self) -> Option<(&'a Wall<R>, &'a Forest<R>, RootAndFlatness<R>)> {
         let Obstacle::Wall(wall, forest) = self.other else { return None };
         let SurfaceShape::Mesh { root, flat, .. } = wall.shape else { return None };
         Some((wall, forest, (root, flat)))
@@ -36,12 +37,12 @@ impl<'a, R: Real> Meeting<'a, R> {
 
     pub(super) fn offer_facets(&self, ball: Ball<R>, limit: R, offer: &mut dyn FnMut(Found<R>)) {
         let Some((wall, forest, tree)) = self.mesh() else { return };
-        let centre = wall.to_own(self.apart + self.searched.arm_to(ball.at));
+        let centre = wall.in_own_axes(self.apart + self.searched.arm_to(ball.at));
         let (facets, count) = forest.facets(tree, centre, ball.radius, ball.radius + limit);
         for facet in &facets[..count] {
             offer(Found {
                 ball: Ball { feature: with_normal(ball.feature, facet.normal), ..ball },
-                normal: wall.to_world(facet.normal),
+                normal: wall.in_world_axes(facet.normal),
                 gap: facet.distance - ball.radius,
             });
         }
@@ -72,7 +73,7 @@ impl<'a, R: Real> Meeting<'a, R> {
         wall.nearest(forest, self.apart, limit).is_some_and(|facet| {
             let slack = R::of(GENTLE) * self.searched.inner;
             let shields = Shields { facets: &[facet], slack, both_sides: true, ..Shields::NONE };
-            forest.nearest(root, wall.to_own(self.apart), limit, shields).is_some()
+            forest.nearest(root, wall.in_own_axes(self.apart), limit, shields).is_some()
         })
     }
 }

@@ -95,10 +95,16 @@ impl<'a, R: Real> Meeting<'a, R> {
 
     #[inline]
     pub fn is_same(&self, a: &Ball<R>, b: &Ball<R>) -> bool {
-        let (between, near) =
-            ((a.at - b.at).times(self.searched.size), self.inner() * R::of(SAME_PLACE));
-        between.dot(between) < near * near
+        let near = self.inner() * R::of(SAME_PLACE);
+        self.between(a, b) < near * near
             && (a.feature == b.feature || self.is_mesh() && face_alike::<R>(a.feature, b.feature))
+    }
+
+    /// The square of the distance between two balls.
+    #[inline]
+    pub fn between(&self, a: &Ball<R>, b: &Ball<R>) -> R {
+        let between = (a.at - b.at).times(self.searched.size);
+        between.dot(between)
     }
 
     #[inline]
@@ -120,10 +126,14 @@ impl<'a, R: Real> Meeting<'a, R> {
         both.then(|| Couple::of([self.searched, other], self.apart))
     }
 
-    /// Of two ellipsoids, once their separation is known.
+    /// Of two ellipsoids or two spheres, once their separation is known.
     #[inline]
     pub fn facing(&self, normal: V3<R>, gap: R) -> Found<R> {
-        Found { ball: ellipsoid::ball_facing(self.searched, normal), normal, gap }
+        let ball = match self.searched.kind {
+            Kind::Sphere => self.core(V3::default()),
+            _ => ellipsoid::ball_facing(self.searched, normal),
+        };
+        Found { ball, normal, gap }
     }
 
     /// False only if the separation is at least `limit`.
@@ -170,6 +180,7 @@ impl<'a, R: Real> Meeting<'a, R> {
     fn search_balls(&self, seed: &mut V3<R>, limit: R, offer: &mut dyn FnMut(Found<R>)) {
         let own = self.searched;
         match (own.kind, self.other) {
+            (Kind::Box, _) if self.is_patch() => self.search_patch(limit, offer),
             (Kind::Box, _) => {
                 for feature in 0..8 {
                     let end = |axis: u32| R::of(if feature >> axis & 1 == 1 { 1.0 } else { -1.0 });
@@ -189,7 +200,12 @@ impl<'a, R: Real> Meeting<'a, R> {
 
     #[inline]
     pub(super) fn measure_core(&self, at: V3<R>) -> Found<R> {
-        self.measure(Ball { at, radius: self.searched.inner, feature: 0 })
+        self.measure(self.core(at))
+    }
+
+    #[inline]
+    fn core(&self, at: V3<R>) -> Ball<R> {
+        Ball { at, radius: self.searched.inner, feature: 0 }
     }
 
     /// The nearest point of the axis, and those beside the other's ends.

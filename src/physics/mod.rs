@@ -2,6 +2,7 @@
 //!
 //! `shaders/physics/` holds the same functions under the same names.
 
+pub mod block;
 pub mod body;
 pub mod cone;
 pub mod contact;
@@ -12,6 +13,8 @@ pub mod facets;
 pub mod gauge;
 pub mod grid;
 pub mod growth;
+pub mod island;
+pub mod joint;
 pub mod law;
 pub mod lever;
 pub mod meeting;
@@ -19,6 +22,7 @@ pub mod mesh;
 pub mod motion;
 pub mod mover;
 mod number;
+pub mod patch;
 pub mod referee;
 pub mod rotation;
 pub mod solid;

@@ -1,13 +1,14 @@
 //! How a shape moves: under forces and inertia or drag, freely or in a plane.
 
+use super::body::beside;
 use super::contact::Motion;
 use super::growth::{birth_turn, grown};
 use super::lever::Turning;
 use super::motion::{LONGEST_REACH, Reach, moved, offset};
-use super::rotation::{rotated, tumbled, turned, unrotated};
+use super::rotation::{composed, rotated, tumbled, turned, unrotated};
 use super::solid::Solid;
 use super::{Real, TINY};
-use crate::model::{Form, Grain, Medium, Shapes, V3, Wall};
+use crate::model::{Form, Grain, Medium, Part, Shapes, V3, Wall};
 
 /// A solid as the narrowphase sees it, at the start of a step or in its trial pose.
 #[derive(Clone, Copy, Default)]
@@ -24,6 +25,8 @@ pub struct Mover<R> {
     pub sway: R,
     /// A guess at its turn in the step; none under drag, where no turn carries over.
     pub turn: V3<R>,
+    /// For a part of a body, the way from the body's centre to its own.
+    pub lead: V3<R>,
 }
 
 impl<R: Real> Medium<R> {
@@ -139,7 +142,16 @@ impl<R: Real> Shapes<R> {
         let turn =
             grain.spin * if self.medium.has_drag() { R::ZERO } else { seconds / grain.radius };
         let stretch = grown(self.form_of(grain), grain.radius, seconds);
-        Mover { solid, velocity, stray, stretch, path: velocity * seconds, sway, turn }
+        Mover {
+            solid,
+            velocity,
+            stray,
+            stretch,
+            path: velocity * seconds,
+            sway,
+            turn,
+            lead: V3::default(),
+        }
     }
 
     /// The ball that it stays inside during an epoch. What the ball has beyond its radius is the
@@ -187,6 +199,20 @@ impl<R: Real> Shapes<R> {
         mover.sway = self.sway(next, seconds);
     }
 
+    /// One part of a body that moves as `whole` does, and the part's orientation.
+    pub fn part(&self, body: &Grain<R>, whole: &Mover<R>, part: &Part) -> (Mover<R>, [R; 4]) {
+        let lead = rotated(body.orientation, part.offset.map(R::of));
+        let own = Grain {
+            position: beside(body.position, lead.map(R::get)),
+            orientation: composed(body.orientation, part.turn.map(R::of)),
+            radius: R::of(part.radius),
+            form: part.form,
+            ..*body
+        };
+        let solid = Solid { inner: R::of(part.inner), ..self.solid(&own) };
+        (Mover { solid, lead, ..*whole }, own.orientation)
+    }
+
     /// The top speed of its surface, in inner radii a second.
     pub fn pace(&self, grain: &Grain<R>) -> R {
         let swing = self.form_of(grain).swing(grain.radius) / grain.radius;
@@ -215,6 +241,12 @@ impl<R: Real> Mover<R> {
         let velocity = wall.velocity + wall.spin.cross(offset(met.position, wall.anchor));
         let sway = wall.spin.length() * seconds * (met.size.length() + met.inner);
         Self { velocity, stray: sway, path: velocity * seconds, sway, ..Self::default() }
+    }
+
+    /// A body's mesh as a wall, whose arms are measured from the solid that meets it.
+    #[inline]
+    pub fn round(&self, met: &Solid<R>) -> Self {
+        Self { lead: self.lead + offset(met.position, self.solid.position), ..*self }
     }
 
     /// For a ball at `centre` that faces `outward`: how far its turn takes it out along a straight

@@ -14,6 +14,19 @@ pub fn unrotated<N: Number>([w, x, y, z]: [N; 4], vector: V3<N>) -> V3<N> {
     rotated([w, -x, -y, -z], vector)
 }
 
+#[inline]
+pub fn quaternion([w, x, y, z]: [f64; 4]) -> glam::DQuat {
+    glam::DQuat::from_xyzw(x, y, z, w)
+}
+
+/// The orientation of what is turned by `second` in the axes of `first`.
+#[inline]
+pub fn composed<R: Real>(first: [R; 4], second: [R; 4]) -> [R; 4] {
+    let [first, second] = [first, second].map(|[w, x, y, z]| (w, V3::new(x, y, z)));
+    let (w, V3 { x, y, z }) = product(first, second);
+    [w, x, y, z]
+}
+
 /// `vector` scaled along each of the body's axes.
 #[inline]
 pub fn scaled<R: Real>(orientation: [R; 4], by: V3<R>, vector: V3<R>) -> V3<R> {

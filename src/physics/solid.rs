@@ -1,5 +1,6 @@
 //! A shape in a pose, and the distance from a point to it.
 
+use super::motion::offset;
 use super::rotation::axes;
 use super::surface::{DIRECTIONLESS, block_distance};
 use super::{Real, ellipsoid};
@@ -62,6 +63,25 @@ impl<R: Real> Solid<R> {
     pub fn member(&self, members: &[[R; 4]], index: u32) -> Ball<R> {
         let [x, y, z, radius] = members[(self.members[0] + index) as usize];
         Ball { at: V3::new(x, y, z), radius: radius * self.inner, feature: index }
+    }
+
+    /// What its balls add to `size` on every side.
+    #[inline]
+    fn skin(&self) -> R {
+        if self.kind >= Kind::Sphere { self.inner } else { R::ZERO }
+    }
+
+    /// No point of it lies further from its centre.
+    #[inline]
+    pub fn outer(&self) -> R {
+        self.size.length() + self.skin()
+    }
+
+    /// No more than the distance to `point`: that of the rounded block round it.
+    #[inline]
+    pub fn clearance(&self, point: Point) -> R {
+        let local = offset::<R>(point, self.position).along(&self.axes);
+        (local.map(R::size) - self.size).map(|x| x.at_least(R::ZERO)).length() - self.skin()
     }
 
     /// The signed distance to `point`, which is measured from its centre, and the direction in

@@ -41,12 +41,12 @@ impl Roam {
 /// Points here are measured from the anchor, in the axes of the world.
 impl<R: Real> Wall<R> {
     #[inline]
-    pub fn to_own(&self, vector: V3<R>) -> V3<R> {
+    pub fn in_own_axes(&self, vector: V3<R>) -> V3<R> {
         if self.moves { unrotated(self.turn, vector) } else { vector }
     }
 
     #[inline]
-    pub fn to_world(&self, vector: V3<R>) -> V3<R> {
+    pub fn in_world_axes(&self, vector: V3<R>) -> V3<R> {
         if self.moves { rotated(self.turn, vector) } else { vector }
     }
 
@@ -54,7 +54,7 @@ impl<R: Real> Wall<R> {
     #[inline]
     pub fn nearest(&self, forest: &Forest<R>, point: V3<R>, limit: R) -> Option<Facet<R>> {
         let SurfaceShape::Mesh { root, .. } = self.shape else { return None };
-        forest.nearest(root, self.to_own(point), limit, Shields::NONE)
+        forest.nearest(root, self.in_own_axes(point), limit, Shields::NONE)
     }
 
     /// The signed distance, and the direction in which it grows.
@@ -62,16 +62,16 @@ impl<R: Real> Wall<R> {
     pub fn distance(&self, forest: &Forest<R>, point: V3<R>) -> (R, V3<R>) {
         let (distance, normal) = match self.nearest(forest, point, R::of(FAR)) {
             Some(facet) => (facet.distance, facet.normal),
-            None => surface::distance(&self.shape, self.to_own(point)),
+            None => surface::distance(&self.shape, self.in_own_axes(point)),
         };
-        (distance, self.to_world(normal))
+        (distance, self.in_world_axes(normal))
     }
 
     #[inline]
     pub fn is_within(&self, forest: &Forest<R>, point: V3<R>, limit: R) -> bool {
         match self.shape {
             SurfaceShape::Mesh { .. } => self.nearest(forest, point, limit).is_some(),
-            _ => surface::distance(&self.shape, self.to_own(point)).0 < limit,
+            _ => surface::distance(&self.shape, self.in_own_axes(point)).0 < limit,
         }
     }
 
@@ -84,14 +84,14 @@ impl<R: Real> Wall<R> {
         away: (R, V3<R>),
         shift: V3<R>,
     ) -> V3<R> {
-        let (normal, shift) = (self.to_own(away.1), self.to_own(shift));
-        self.to_world(match self.nearest(forest, point, R::of(FAR)) {
+        let (normal, shift) = (self.in_own_axes(away.1), self.in_own_axes(shift));
+        self.in_world_axes(match self.nearest(forest, point, R::of(FAR)) {
             Some(facet) if facet.is_face => V3::default(),
             Some(facet) => {
                 shift.across(normal).across(facet.edge)
                     * (R::of(1.0) / away.0.at_least(R::of(DIRECTIONLESS)))
             }
-            None => surface::swerve(&self.shape, self.to_own(point), (away.0, normal), shift),
+            None => surface::swerve(&self.shape, self.in_own_axes(point), (away.0, normal), shift),
         })
     }
 
@@ -125,9 +125,9 @@ impl<R: Real> Wall<R> {
         let none = (R::of(2.0) * limit, V3::new(R::ZERO, R::ZERO, R::of(1.0)));
         let mut faces = [none; FACETS];
         let SurfaceShape::Mesh { root, flat, .. } = self.shape else { return faces };
-        let (facets, count) = forest.facets((root, flat), self.to_own(point), radius, limit);
+        let (facets, count) = forest.facets((root, flat), self.in_own_axes(point), radius, limit);
         let rank = |facet: &Facet<R>| {
-            let closing = self.to_own(velocity).dot(facet.normal).at_most(R::ZERO);
+            let closing = self.in_own_axes(velocity).dot(facet.normal).at_most(R::ZERO);
             let after = closing.times_plus(seconds, facet.distance - radius);
             precedence(facet.normal, after, R::of(2.0) * flat * radius)
         };
@@ -137,7 +137,7 @@ impl<R: Real> Wall<R> {
                     && (rank(it) > rank(facet) || (rank(it) == rank(facet) && other < index))
             };
             let place = facets[..count].iter().enumerate().filter(precedes).count();
-            faces[place] = (facet.distance, self.to_world(facet.normal));
+            faces[place] = (facet.distance, self.in_world_axes(facet.normal));
         }
         faces
     }

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use glam::DVec3;
 
+use super::bodies::Build;
 use super::document::Document;
 use super::doubts::doubts;
 use super::feed::{Feeder, Rate};
@@ -18,12 +19,13 @@ use super::seed::Seed;
 use super::shapes::Catalogue;
 use super::surfaces::{Setting, Surfaces};
 use super::walls::{Placed, obstacles};
-use super::{Scene, bodies, table};
-use crate::model::{Body, Drive, Grain, Kind, Model, Order, Solver, State, Units};
+use super::{Scene, table};
+use crate::model::{Body, Drive, Grain, Kind, Method, Model, Order, Solver, State, Units};
 use crate::{Error, Result};
 
-/// Steps resolve a wall's motion as they would a field that takes so many times as long.
-const DRIVE_SLACK: f64 = 5.0;
+/// Steps resolve a wall's motion, a motor or a spring as they would a field that takes so many
+/// times as long.
+pub const DRIVE_SLACK: f64 = 5.0;
 const DEFAULT_OVERLAP: f64 = 0.002;
 /// The iterations that a solve to a tolerance may take.
 const DEFAULT_CAP: u32 = 2000;
@@ -158,7 +160,9 @@ impl<'a> Checked<'a> {
         let shapes =
             shapes.chain(self.keys.sources.iter().filter_map(|source| source.shape.as_ref()));
         self.needs_levers()
-            || !shapes.chain(self.keys.bodies.iter().map(|body| &body.shape)).all(is_round)
+            || !shapes
+                .chain(self.keys.bodies.iter().filter_map(|body| body.shape.as_ref()))
+                .all(is_round)
     }
 
     /// Whatever its shapes. Among spheres, a body is held off by points alone.
@@ -168,6 +172,9 @@ impl<'a> Checked<'a> {
             !wall.motions.is_empty() || matches!(wall.shape, WallShape::Mesh { .. })
         };
         keys.is_driven()
+            || !keys.joints.is_empty()
+            || keys.bodies.iter().any(|body| body.plain_shape().is_none())
+            || keys.has_patches()
             || (!keys.bodies.is_empty()
                 && (keys.has_resistance() || keys.walls.iter().any(is_fancy)))
     }
@@ -198,20 +205,23 @@ impl<'a> Checked<'a> {
             materials: Materials::new(keys),
             warnings,
         };
-        let body = |body: &keys::Body| {
-            let seed = body.seed(&mut shop.catalogue);
-            start.map_or(seed, |start| start.move_body(&body.name, seed))
+        let built = (0..keys.bodies.len())
+            .map(|index| Build::new(document, keys, index, &mut shop.catalogue));
+        let given = built.collect::<Result<Vec<_>>>()?;
+        let moved = |(body, build): (&keys::Body, &Build)| Build {
+            seed: start.map_or(build.seed, |start| start.move_body(&body.name, build.seed)),
+            ..build.clone()
         };
-        let bodies: Vec<_> = keys.bodies.iter().map(body).collect();
+        let bodies: Vec<_> = keys.bodies.iter().zip(&given).map(moved).collect();
         let walls = keys
             .walls
             .iter()
             .enumerate()
             .map(|(index, wall)| Placed::read(document, index, &wall.shape));
         let walls = walls.collect::<Result<Vec<_>>>()?;
-        let obstacles =
-            obstacles(keys, &walls, bodies.iter().map(|seed| shop.catalogue.placed(seed)));
-        bodies::check_places(document, &shop.catalogue, &bodies, &obstacles)?;
+        let placed = bodies.iter().map(|build| build.placed_at(&shop.catalogue, &build.seed));
+        let obstacles = obstacles(keys, &walls, placed);
+        document.check_places(keys, &shop.catalogue, &bodies, &walls)?;
         let sources: Vec<_> = keys
             .sources
             .iter()
@@ -224,7 +234,12 @@ impl<'a> Checked<'a> {
         }
         let groups = shop.make(&obstacles, start, &fed)?;
         let cast = Cast { groups, fed, bodies };
-        let (model, mut state, firsts) = self.assemble(&mut shop, &cast, &walls, units)?;
+        let (mut model, mut state, firsts) = self.assemble(&mut shop, &cast, &walls, units)?;
+        document.assemble_joints(keys, &given, &state.bodies, &mut model)?;
+        // Swept one way round, the corners of each patch would set a tower whirling.
+        let is_in_sequence = model.solver.method == Method::GaussSeidel;
+        model.solver.symmetric =
+            keys.solver.symmetric.unwrap_or(is_in_sequence && model.could_tower());
         if let Some(start) = start {
             let first = cast.groups[..start.table].iter().map(Vec::len).sum::<usize>();
             start.carry_forces(&model, first as u32, &mut state);
@@ -235,7 +250,7 @@ impl<'a> Checked<'a> {
             document.require(is_near, &format!("sources.{index}.region"), TOO_FAR)?;
         }
         let (Workshop { catalogue, mut warnings, .. }, settings) = (shop, self.settings());
-        warnings.extend(bodies::doubt_about_edges(keys));
+        warnings.extend(keys.doubts_about_contact());
         let centres = cast.all().map(|seed| seed.centre / model.units.metres);
         warnings.extend(doubts(&model, &state.grains, centres, settings.overlap));
         let provenance = Provenance::new(document.fingerprint(keys), &model, &catalogue);
@@ -244,6 +259,7 @@ impl<'a> Checked<'a> {
             catalogue,
             walls: walls.into_iter().zip(firsts).filter(|_| !keys.sources.is_empty()).collect(),
             seams: keys.domain.iter().flat_map(Domain::seams).collect(),
+            bodies: given,
             plane: keys.run.plane,
             seed: keys.run.seed.unwrap_or(1),
         };
@@ -263,15 +279,10 @@ impl<'a> Checked<'a> {
         let weigh = |seed: &Seed| {
             materials.density(seed.material) * catalogue.volume(seed.form, seed.radius)
         };
-        let weighed = keys
-            .bodies
-            .iter()
-            .zip(&cast.bodies)
-            .map(|(body, seed)| (body, seed, body.weigh(keys, catalogue, seed)));
         let least = |seeds: &mut dyn Iterator<Item = &Seed>| {
             seeds.map(|seed| catalogue.inner(seed)).fold(f64::MAX, f64::min)
         };
-        let thinnest = least(&mut cast.bodies.iter());
+        let thinnest = least(&mut cast.bodies.iter().map(|build| &build.seed));
         let largest = cast
             .grains()
             .map(|seed| full_grown(catalogue, seed))
@@ -283,7 +294,11 @@ impl<'a> Checked<'a> {
             "grains",
             "holds no grain; add some, or a [[sources]] table",
         )?;
-        let own = self.units(largest, cast.grains().map(weigh), weighed.clone().map(|it| it.2))?;
+        let own = self.units(
+            largest,
+            cast.grains().map(weigh),
+            cast.bodies.iter().map(|build| build.mass),
+        )?;
         let units = units.unwrap_or(
             own.repeating(keys.domain.as_ref().map_or([0.0; 3], |it| it.periods().to_array())),
         );
@@ -300,11 +315,10 @@ impl<'a> Checked<'a> {
         let mut grains = Vec::with_capacity(cast.groups.iter().map(Vec::len).sum());
         grains.extend((0..).zip(cast.groups.iter().flatten()).map(grain));
         let mut free: Vec<_> =
-            weighed.clone().map(|(_, seed, mass)| seed.grain(units, mass)).collect();
+            cast.bodies.iter().map(|build| build.seed.grain(units, build.mass)).collect();
         let mut fed: Vec<_> = cast.fed.iter().map(|seed| seed.grain(units, weigh(seed))).collect();
-        let rigids: Vec<_> = weighed
-            .map(|(body, seed, mass)| catalogue.rigid(&body.name, seed, mass, units))
-            .collect();
+        let rigid = |(build, body): (&Build, _)| build.rigid(body, catalogue, units);
+        let rigids: Vec<_> = cast.bodies.iter().zip(&keys.bodies).map(rigid).collect();
         let middle = cast.all().map(|seed| seed.centre).sum::<DVec3>() / cast.all().count() as f64;
 
         let medium = keys.medium(units, middle);
@@ -320,7 +334,7 @@ impl<'a> Checked<'a> {
         let (document, has_shapes, overlap) =
             (&self.document, shapes.is_some(), self.settings().overlap);
         let setting = Setting { document, keys, units, middle, largest, has_shapes, overlap };
-        let surfaces = Surfaces::new(&setting, walls, &rigids, materials)?;
+        let surfaces = Surfaces::new(&setting, walls, (&cast.bodies, &rigids), materials)?;
         let drives =
             surfaces.all.iter().flat_map(|surface| &surface.drives).map(Drive::turning_time);
         let (stuffs, friction, laws) = materials.in_units(units);
@@ -334,6 +348,9 @@ impl<'a> Checked<'a> {
             shapes,
             looks: catalogue.looks.clone(),
             bodies: rigids,
+            marker_pairs: Vec::new(),
+            joints: Vec::new(),
+            islands: Default::default(),
             materials: stuffs,
             friction,
             laws,
@@ -351,6 +368,7 @@ impl<'a> Checked<'a> {
             largest_radius: largest / units.metres,
             least_radius: least(&mut cast.all()) / units.metres,
         };
+        model.marker_pairs = keys.marker_pairs(&model);
         model.gauges = gauges(keys, &model, walls, middle);
         let state = State {
             bodies: free.iter().map(Body::from_grain).collect(),
@@ -406,7 +424,7 @@ impl<'a> Checked<'a> {
 struct Cast {
     groups: Vec<Vec<Seed>>,
     fed: Vec<Seed>,
-    bodies: Vec<Seed>,
+    bodies: Vec<Build>,
 }
 
 impl Cast {
@@ -415,6 +433,6 @@ impl Cast {
     }
 
     fn all(&self) -> impl Iterator<Item = &Seed> {
-        self.grains().chain(&self.bodies)
+        self.grains().chain(self.bodies.iter().map(|build| &build.seed))
     }
 }

@@ -10,7 +10,6 @@ use crate::model::Sink;
 pub const HUGE: f64 = 1e15;
 const MOST_GROUPS: usize = 1024;
 const MOST_WALLS: usize = 4096;
-const MOST_BODIES: usize = 256;
 
 impl Document<'_> {
     pub fn check(&self, keys: &Keys) -> Result<()> {
@@ -36,6 +35,7 @@ impl Document<'_> {
             self.require(later, &format!("walls.{index}.until"), "must be a time of 0 or more")?;
             self.check_motions(&format!("walls.{index}"), wall)?;
         }
+        self.check_joints(keys)?;
         self.check_names(keys)?;
         self.check_domain(keys)?;
         self.check_sources(keys)?;
@@ -106,35 +106,6 @@ impl Document<'_> {
         )
     }
 
-    fn check_bodies(&self, keys: &Keys) -> Result<()> {
-        self.at_most("bodies", keys.bodies.len(), MOST_BODIES)?;
-        for (index, body) in keys.bodies.iter().enumerate() {
-            let at = |key: &str| format!("bodies.{index}.{key}");
-            self.name(&at("name"), &body.name)?;
-            let fresh = keys.bodies[..index].iter().all(|other| other.name != body.name);
-            self.require(fresh, &at("name"), "is taken by an earlier body; choose another")?;
-            self.material(keys, &at("material"), &body.material)?;
-            self.check_solid(keys, &format!("bodies.{index}"), Some(&body.shape), &body.traits())?;
-            let weighable = body.mass.is_some() || keys.materials[&body.material].density.is_some();
-            self.require(
-                weighable,
-                &at("mass"),
-                "is missing; give one, or give the material a density",
-            )?;
-            body.mass.map_or(Ok(()), |mass| self.positive(&at("mass"), mass))?;
-            let vectors = [
-                ("position", Some(body.position)),
-                ("velocity", body.velocity),
-                ("angular_velocity", body.angular_velocity),
-            ];
-            for (key, vector) in vectors {
-                vector.map_or(Ok(()), |vector| self.finite(&at(key), &vector.0))?;
-            }
-            self.quaternion(&at("orientation"), body.orientation)?;
-        }
-        Ok(())
-    }
-
     pub fn check_solid(
         &self,
         keys: &Keys,
@@ -148,6 +119,15 @@ impl Document<'_> {
         }
         let misfit = shape.and_then(|shape| shape.misfit(traits));
         misfit.map_or(Ok(()), |(key, problem)| Err(self.error(&format!("{path}.{key}"), problem)))
+    }
+
+    pub fn check_grain_shape(&self, path: &str, shape: Option<&Shape>) -> Result<()> {
+        let is_smooth = !matches!(shape, Some(Shape::Box { .. } | Shape::Mesh { .. }));
+        self.require(
+            is_smooth,
+            path,
+            "cannot be a box or a mesh, which only bodies have; use [[bodies]]",
+        )
     }
 
     pub fn quaternion(&self, path: &str, parts: Option<Numbers<4>>) -> Result<()> {
@@ -164,9 +144,7 @@ impl Document<'_> {
             self.grain_material(keys, &at("material"), grains.material.as_deref())?;
         }
         self.check_solid(keys, path, grains.shape.as_ref(), &grains.traits())?;
-        let problem =
-            "cannot be a box, since boxes touch each other only at their corners; use [[bodies]]";
-        self.require(!matches!(grains.shape, Some(Shape::Box { .. })), &at("shape"), problem)?;
+        self.check_grain_shape(&at("shape"), grains.shape.as_ref())?;
         self.quaternion(&at("orientation"), grains.orientation)?;
         let of_fill = [
             ("count", grains.count.is_some()),
@@ -283,7 +261,7 @@ impl Document<'_> {
         }
     }
 
-    fn name(&self, path: &str, name: &str) -> Result<()> {
+    pub fn name(&self, path: &str, name: &str) -> Result<()> {
         let printable = !name.trim().is_empty() && !name.chars().any(char::is_control);
         self.require(printable, path, "heads a result column; make it one line of text")
     }

@@ -61,7 +61,7 @@ pub fn outer_product(vector: DVec3) -> DMat3 {
 
 /// By Jacobi's rotations. A coupling within the error of the columns is left alone, so that a
 /// symmetric clump keeps its own axes.
-fn principal_axes(moments: DMat3) -> (DQuat, DVec3) {
+pub fn principal_axes(moments: DMat3) -> (DQuat, DVec3) {
     let within =
         |frame: DQuat| DMat3::from_quat(frame.inverse()) * moments * DMat3::from_quat(frame);
     let mut frame = DQuat::IDENTITY;

@@ -34,7 +34,8 @@ pub fn doubts(
     let (min, max) =
         centres.fold((DVec3::MAX, DVec3::MIN), |(min, max), it| (min.min(it), max.max(it)));
     let diameter = 2.0 * model.largest_radius;
-    for mesh in &model.meshes {
+    let has_grains = min.x <= max.x;
+    for mesh in model.meshes.iter().filter(|_| has_grains) {
         let across = DVec3::from(mesh.size.to_array()).max_element() / diameter;
         let room = ((max - min).max_element() / diameter).max(10.0);
         let cure = if across < MESH_SIZES[0] {

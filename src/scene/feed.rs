@@ -2,6 +2,7 @@
 
 use glam::DVec3;
 
+use super::bodies::Build;
 use super::fill::{Fill, bounds_of};
 use super::grains::Kindred;
 use super::keys::{Plane, Region};
@@ -46,6 +47,7 @@ pub struct Feeder {
     /// Each wall at the start, with its first surface; and the planes where space repeats.
     pub(super) walls: Vec<(Placed, usize)>,
     pub(super) seams: Vec<Placed>,
+    pub(super) bodies: Vec<Build>,
     pub(super) plane: Option<Plane>,
     pub(super) seed: u64,
 }
@@ -141,10 +143,12 @@ impl Feeder {
                 ..wall.clone()
             }
         });
-        let bodies = model.bodies.iter().zip(&state.bodies);
-        let bodies = bodies.map(|(rigid, body)| {
-            self.catalogue.placed(&Seed::of(&body.as_grain(rigid), model.units))
-        });
+        let bodies = model.bodies.iter().zip(&state.bodies).zip(&self.bodies);
+        let bodies = bodies.filter(|((rigid, _), _)| !rigid.ignores_grains).flat_map(
+            |((rigid, body), build)| {
+                build.placed_at(&self.catalogue, &Seed::of(&body.as_grain(rigid), model.units))
+            },
+        );
         walls.chain(bodies).chain(self.seams.iter().cloned()).collect()
     }
 }

@@ -1,12 +1,13 @@
-//! Reads a mesh wall, and puts it in its place.
+//! Reads a mesh, and puts it in its place.
 
+use std::path::Path;
 use std::sync::Arc;
 
 use glam::DVec3;
 
 use super::check::HUGE;
 use super::document::Document;
-use super::keys::WallShape;
+use super::keys::{Numbers, Vector, WallShape};
 use super::seed::{normalised, quaternion};
 use super::{tree, triangles};
 use crate::Result;
@@ -31,6 +32,17 @@ impl Sheet {
         shape: &WallShape,
     ) -> Result<Option<(DVec3, Arc<Self>)>> {
         let WallShape::Mesh { file, scale, position, orientation } = shape else { return Ok(None) };
+        let corners = Self::corners(document, path, (file, *scale), (*position, *orientation))?;
+        Self::new(document, path, corners).map(Some)
+    }
+
+    /// Of each triangle in a file, scaled and placed.
+    pub fn corners(
+        document: &Document,
+        path: &str,
+        (file, scale): (&Path, Option<f64>),
+        (position, orientation): (Option<Vector>, Option<Numbers<4>>),
+    ) -> Result<Vec<[DVec3; 3]>> {
         let file = document.scene.folder.join(file);
         let given = document.scene.triangles.clone().map_or_else(
             || {
@@ -40,11 +52,18 @@ impl Sheet {
             Ok,
         )?;
         let (turn, shift) =
-            (quaternion(normalised(*orientation)), position.map_or([0.0; 3], |it| it.0));
+            (quaternion(normalised(orientation)), position.map_or([0.0; 3], |it| it.0));
         let place = |corner: [f64; 3]| {
             turn * (DVec3::from(corner) * scale.unwrap_or(1.0)) + DVec3::from(shift)
         };
-        let corners: Vec<_> = given.into_iter().map(|it| it.map(place)).collect();
+        Ok(given.into_iter().map(|it| it.map(place)).collect())
+    }
+
+    pub fn new(
+        document: &Document,
+        path: &str,
+        corners: Vec<[DVec3; 3]>,
+    ) -> Result<(DVec3, Arc<Self>)> {
         let (min, max) = corners
             .as_flattened()
             .iter()
@@ -56,6 +75,6 @@ impl Sheet {
             tree::grow(corners.into_iter().map(|it| it.map(|corner| (corner - min) / metres)));
         let problem = "has no triangle with any area; export the surface again";
         document.require(!tree.triangles.is_empty(), &format!("{path}.file"), problem)?;
-        Ok(Some((min, Arc::new(Self { tree, metres, size: max - min }))))
+        Ok((min, Arc::new(Self { tree, metres, size: max - min })))
     }
 }

@@ -85,7 +85,13 @@ impl Document<'_> {
             WallShape::Mesh { file, .. } => Some((format!("walls.{index}.shape.file"), file)),
             _ => None,
         });
-        for (key, file) in tables.chain(meshes) {
+        let carried = keys.bodies.iter().enumerate().filter_map(|(index, body)| {
+            body.mesh_file()
+                .map(|(within, file)| (format!("bodies.{index}{within}.shape.file"), file))
+        });
+        for (key, file) in
+            tables.chain(meshes).map(|(key, file)| (key, file.clone())).chain(carried)
+        {
             let mut digest = xxhash_rust::xxh3::Xxh3::new();
             // A file that cannot be read is reported where it is needed.
             std::fs::File::open(self.scene.folder.join(file))
@@ -194,7 +200,9 @@ impl Start {
             .map(|label| labels.iter().position(|it| it == label))
             .collect();
         let end = |end: Partner| match end.surface() {
-            Some(surface) => Some(Partner::from_surface((*surfaces.get(surface)?)?)),
+            Some(surface) => {
+                Some(Partner::from_surface((*surfaces.get(surface)?)?).with_part(end.part()))
+            }
             None => Some(Partner(
                 first + old.grains.binary_search_by_key(&end.0, |grain| grain.id).ok()? as u32,
             )),

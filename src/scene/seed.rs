@@ -7,6 +7,7 @@ use super::shapes::{Catalogue, plain};
 use super::walls::Placed;
 use crate::model::{Forest, Grain, Kind, Units, V3, Wall};
 use crate::physics::meeting::{Meeting, Obstacle};
+pub use crate::physics::rotation::quaternion;
 use crate::physics::solid::Solid;
 
 /// In SI units.
@@ -27,10 +28,6 @@ pub const UPRIGHT: [f64; 4] = [1.0, 0.0, 0.0, 0.0];
 
 pub fn normalised(orientation: Option<Numbers<4>>) -> [f64; 4] {
     orientation.map_or(UPRIGHT, |parts| DVec4::from(parts.0).normalize().to_array())
-}
-
-pub fn quaternion([w, x, y, z]: [f64; 4]) -> DQuat {
-    DQuat::from_xyzw(x, y, z, w)
 }
 
 pub fn parts(turn: DQuat) -> [f64; 4] {
@@ -82,7 +79,7 @@ impl Catalogue {
     }
 
     /// As seen from `origin`, in lengths of `metres`.
-    fn solid(&self, seed: &Seed, origin: DVec3, metres: f64) -> Solid<f64> {
+    pub fn solid(&self, seed: &Seed, origin: DVec3, metres: f64) -> Solid<f64> {
         let grain = Seed { centre: seed.centre - origin, ..*seed }
             .grain(Units { metres, kilograms: 1.0 }, 1.0);
         Solid::of(&grain, &self.forms[seed.form as usize].in_lengths_of(metres))

@@ -52,6 +52,7 @@ impl keys::Shape {
                 vec![("major_radius", major_radius), ("minor_radius", minor_radius)]
             }
             Self::Clump { ref spheres } => spheres.iter().map(|it| ("spheres", it.0[3])).collect(),
+            Self::Mesh { scale, .. } => vec![("scale", scale.unwrap_or(1.0))],
         }
     }
 
@@ -211,6 +212,8 @@ impl Catalogue {
                     Some(seen),
                 )
             }
+            // Only a body may have one, and it touches with the triangles themselves.
+            keys::Shape::Mesh { .. } => return 0,
             keys::Shape::Clump { ref spheres } => {
                 let spheres: Vec<_> = spheres.iter().map(|sphere| DVec4::from(sphere.0)).collect();
                 let mass = clump::weigh(&spheres);
@@ -236,6 +239,22 @@ impl Catalogue {
         self.recipes.push((shape.clone(), *traits));
         self.looks.push(Look { shape: shape_seen, frame });
         self.forms.len() as u32 - 1
+    }
+
+    /// The form of a body of several parts: the block round them, with their own radii and mass.
+    pub fn add_whole(
+        &mut self,
+        half: DVec3,
+        [inner, outer]: [f64; 2],
+        mass: &clump::Mass,
+        traits: &Traits,
+    ) -> u32 {
+        let number = self.add(&keys::Shape::Box { size: Numbers((2.0 * half).to_array()) }, traits);
+        let (at, gyration) =
+            (number as usize, (mass.spread.element_sum() - mass.spread).map(f64::sqrt));
+        self.forms[at] = Form { inner, outer, gyration: gyration.into(), ..self.forms[at] };
+        (self.volumes[at], self.looks[at].frame) = (mass.volume, mass.frame);
+        number
     }
 
     fn clump(&mut self, spheres: &[DVec4]) -> Form<f64> {

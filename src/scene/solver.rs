@@ -70,7 +70,7 @@ impl keys::Solver {
             scaling: self.scaling.unwrap_or_default(),
             omega: self.omega.unwrap_or(1.0),
             lambda: self.lambda.unwrap_or(1.0),
-            symmetric: self.symmetric,
+            symmetric: self.symmetric.unwrap_or(false),
             warm_start: self.warm_start,
             momentum: self.momentum.unwrap_or(true),
             stabilisation: self.stabilisation,

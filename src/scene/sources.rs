@@ -6,7 +6,7 @@ use super::document::{Document, suggestion};
 use super::feed::{Rate, Source};
 use super::fill::volume_of;
 use super::grains::{Former, Kindred};
-use super::keys::{self, Keys, Shape};
+use super::keys::{self, Keys};
 use super::materials::Materials;
 use super::seed::Seed;
 use super::shapes::{Catalogue, Traits, UNIT_SPHERE};
@@ -55,11 +55,7 @@ impl Document<'_> {
             &at("shape"),
             "is missing; give that, or `sizes`",
         )?;
-        self.require(
-            !matches!(source.shape, Some(Shape::Box { .. })),
-            &at("shape"),
-            "cannot be a box; only [[bodies]] can",
-        )?;
+        self.check_grain_shape(&at("shape"), source.shape.as_ref())?;
         self.check_solid(keys, path, source.shape.as_ref(), &Traits::default())?;
         source.sizes.as_ref().map_or(Ok(()), |sizes| self.check_sizes(&at("sizes"), sizes))
     }

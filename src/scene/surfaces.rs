@@ -1,12 +1,15 @@
 //! Turns walls and bodies into the surfaces that grains touch.
 
+use std::path::Path;
+
 use glam::DVec3;
 
+use super::bodies::Build;
 use super::document::Document;
 use super::grains::{TOO_FAR, too_far};
 use super::keys::{Keys, WallShape};
 use super::materials::{Materials, place_of};
-use super::meshes::MOST_TRIANGLES;
+use super::meshes::{MOST_TRIANGLES, Sheet};
 use super::shapes::plain;
 use super::walls::Placed;
 use crate::Result;
@@ -41,7 +44,7 @@ impl Surfaces {
     pub fn new(
         setting: &Setting,
         walls: &[Placed],
-        rigids: &[Rigid],
+        (builds, rigids): (&[Build], &[Rigid]),
         materials: &mut Materials,
     ) -> Result<Self> {
         let (Setting { document, keys, units, largest, .. }, mut it) = (setting, Self::default());
@@ -76,27 +79,9 @@ impl Surfaces {
             let shapes: Vec<_> = if let (Some(sheet), WallShape::Mesh { file, .. }) =
                 (&placed.sheet, &wall.shape)
             {
-                let first = it.forest.triangles.len();
-                let triangles = first..first + sheet.tree.triangles.len();
-                let problem = format!(
-                    "brings the scene to over {MOST_TRIANGLES} triangles; export coarser meshes"
-                );
-                document.require(triangles.end <= MOST_TRIANGLES, &path, problem)?;
-                let root = it.forest.plant(
-                    &sheet.tree,
-                    (placed.anchor - given.anchor) / sheet.metres,
-                    sheet.metres / units.metres,
-                );
-                let (file, size) = (file.display().to_string(), plain(sheet.size / units.metres));
-                it.meshes.push(Mesh { file, surface: it.all.len(), triangles, size });
                 let facets = if setting.has_shapes { 1 } else { FACETS as u32 };
-                (0..facets)
-                    .map(|facet| SurfaceShape::Mesh {
-                        root,
-                        facet,
-                        flat: 2.0 * FLAT * setting.overlap,
-                    })
-                    .collect()
+                let root = it.plant(setting, (&path, file), sheet, placed.anchor - given.anchor)?;
+                (0..facets).map(|facet| setting.mesh(root, facet)).collect()
             } else {
                 [surface.shape]
                     .into_iter()
@@ -105,15 +90,22 @@ impl Surfaces {
             };
             it.all.extend(shapes.into_iter().map(|shape| Surface { shape, ..surface.clone() }));
         }
-        for (index, (body, rigid)) in keys.bodies.iter().zip(rigids).enumerate() {
+        for (index, (body, build)) in keys.bodies.iter().zip(builds).enumerate() {
+            let (path, mut shape) = (format!("bodies.{index}"), rigids[index].shape);
             document.require(
-                !too_far(body.position.0.into(), *largest),
-                &format!("bodies.{index}.position"),
+                !too_far(build.seed.centre, *largest),
+                &format!("{path}.position"),
                 TOO_FAR,
             )?;
+            if let (Some(Placed { sheet: Some(sheet), anchor, turn, .. }), Some((_, file))) =
+                (&build.mesh, body.mesh_file())
+            {
+                shape = setting
+                    .mesh(it.plant(setting, (&path, &file), sheet, turn.inverse() * -*anchor)?, 0);
+            }
             it.all.push(Surface {
                 anchor: [0; 3],
-                shape: rigid.shape,
+                shape,
                 material: materials.number(&body.material, None),
                 wall: None,
                 until: f64::INFINITY,
@@ -122,5 +114,29 @@ impl Surfaces {
             });
         }
         Ok(it)
+    }
+
+    /// Adds the mesh of the next surface, measured from `origin`. Returns its root.
+    fn plant(
+        &mut self,
+        setting: &Setting,
+        (path, file): (&str, &Path),
+        sheet: &Sheet,
+        origin: DVec3,
+    ) -> Result<u32> {
+        let (first, metres) = (self.forest.triangles.len(), setting.units.metres);
+        let triangles = first..first + sheet.tree.triangles.len();
+        let problem =
+            format!("brings the scene to over {MOST_TRIANGLES} triangles; export coarser meshes");
+        setting.document.require(triangles.end <= MOST_TRIANGLES, path, problem)?;
+        let (file, size) = (file.display().to_string(), plain(sheet.size / metres));
+        self.meshes.push(Mesh { file, surface: self.all.len(), triangles, size });
+        Ok(self.forest.plant(&sheet.tree, origin / sheet.metres, sheet.metres / metres))
+    }
+}
+
+impl Setting<'_> {
+    fn mesh(&self, root: u32, facet: u32) -> SurfaceShape<f64> {
+        SurfaceShape::Mesh { root, facet, flat: 2.0 * FLAT * self.overlap }
     }
 }

@@ -143,14 +143,17 @@ impl Placed {
     }
 }
 
-/// What stands at the start, the walls and then the bodies, with what to call each.
+/// What grains meet at the start, the walls and then the bodies' parts, with what to call each.
 pub fn obstacles(
     keys: &Keys,
     walls: &[Placed],
-    bodies: impl Iterator<Item = Placed>,
+    bodies: impl Iterator<Item = Vec<Placed>>,
 ) -> (Vec<String>, Vec<Placed>) {
     let standing = keys.walls.iter().zip(walls).filter(|(wall, _)| wall.until != Some(0.0));
     let walls = standing.map(|(wall, placed)| (format!("wall `{}`", wall.name), placed.clone()));
-    let bodies = keys.bodies.iter().map(|body| format!("body `{}`", body.name)).zip(bodies);
-    walls.chain(bodies).unzip()
+    let bodies = keys.bodies.iter().zip(bodies).filter(|(body, _)| !body.ignores_grains());
+    let parts = bodies.flat_map(|(body, parts)| {
+        parts.into_iter().map(|it| (format!("body `{}`", body.name), it))
+    });
+    walls.chain(parts).unzip()
 }

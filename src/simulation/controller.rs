@@ -3,9 +3,12 @@
 //! Every choice follows from the statuses alone, never from timing, so that runs repeat exactly.
 //! Errors are overlaps, in units of the scene's tolerance.
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 
 use super::scales::Scales;
+use super::structure::Structure;
 use crate::backend::{Census, MOST_STEPS_IN_EPOCH, Plan, Status, Watch};
 use crate::model::{Model, Solver, WarmStart};
 use crate::physics::contact::{BREACH, Step};
@@ -30,9 +33,14 @@ const SLACK: f64 = 0.5;
 const LATER_EFFORT: f64 = 0.25;
 
 const LEAST_SWEEPS: f64 = 16.0;
+/// Where a machine works grains, the rest of a step costs as much as these, and they lengthen it.
+const LEAST_SWEEPS_IN_MACHINE: f64 = 32.0;
 const SWEEPS_PER_LAYER: f64 = 0.25;
 /// A few bodies have no crowd to damp a bounce, and sweeping them costs little.
 const SWEEPS_PER_BORNE_LAYER: f64 = 3.0;
+const SWEEPS_PER_SQUARED_STOREY: f64 = 0.5;
+/// What a sweep allows the warm rate in a tower, times the fourth power of its storeys.
+const SWAY_RATE: f64 = 1.5;
 const MOST_BOOST: f64 = 32.0;
 const FASTEST_WARM_RATE: f64 = 0.05;
 
@@ -55,6 +63,7 @@ pub struct Controller {
     solver: Solver,
     scales: Scales,
     is_overdamped: bool,
+    structure: Structure,
     longest_turn: f64,
     course: Course,
 }
@@ -81,10 +90,19 @@ pub struct Course {
     failures: u32,
     /// Whether every solve of the last epoch reached a tolerance well within the overlap's.
     converged: bool,
+    /// The position of each joint.
+    #[serde(default)]
+    joints: Vec<f64>,
+    /// Of the tallest pile of boxes.
+    #[serde(default)]
+    storeys: f64,
+    /// What the joints' pull allows, once they have pulled.
+    #[serde(default)]
+    taut_step: Option<f64>,
 }
 
 impl Controller {
-    pub fn new(model: &Model, settings: Settings, census: Census, inherited: f64) -> Self {
+    pub fn new(model: &Arc<Model>, settings: Settings, census: Census, inherited: f64) -> Self {
         let next_id = (census.grains + census.sunk.iter().map(|sunk| sunk.0).sum::<u64>()) as u32;
         let scales = Scales::new(model, &settings, census);
         let course = Course {
@@ -100,15 +118,24 @@ impl Controller {
             inherited,
             failures: 0,
             converged: false,
+            joints: model.joints.iter().map(|joint| joint.start).collect(),
+            storeys: 0.0,
+            taut_step: None,
         };
         Self {
             settings,
             solver: model.solver,
             is_overdamped: model.is_overdamped(),
+            structure: Structure::new(model),
             longest_turn: if model.refines() { LONGEST_REFINED_TURN } else { LONGEST_TURN },
             scales,
             course,
         }
+    }
+
+    /// Notes how the bodies stand.
+    pub fn size_up(&mut self, status: &Status) {
+        self.course.storeys = self.structure.storeys(&status.bodies);
     }
 
     pub fn course(&self) -> &Course {
@@ -139,7 +166,9 @@ impl Controller {
 
     /// The step that it wants, even if that is shorter than a fixed one.
     fn safe_step(&self) -> f64 {
-        let turning = self.settings.time_step.unwrap_or(self.longest_turn / self.census().top_turn);
+        let taut = self.course.taut_step.unwrap_or(f64::MAX);
+        let turning =
+            self.settings.time_step.unwrap_or(taut.min(self.longest_turn / self.census().top_turn));
         self.course.step.min(self.scales.longest_step()).min(turning)
     }
 
@@ -166,9 +195,11 @@ impl Controller {
         let slowness = self.solver.method.slowness();
         let for_bodies =
             SWEEPS_PER_BORNE_LAYER * self.course.borne_depth * self.scales.share_of_bodies();
-        let wanted = (SWEEPS_PER_LAYER * depth).max(for_bodies).max(LEAST_SWEEPS)
-            * self.course.boost
-            * slowness;
+        let for_towers = SWEEPS_PER_SQUARED_STOREY * self.course.storeys.powi(2);
+        let wanted =
+            (SWEEPS_PER_LAYER * depth).max(for_bodies).max(for_towers).max(self.least_sweeps())
+                * self.course.boost
+                * slowness;
         let sweeps = self.settings.iterations.map_or(wanted.round(), f64::from);
         // A sliver of a step before a sample must not fling out a whole step's overlap.
         let weight = (2.0 * seconds / self.safe_step()).min(1.0);
@@ -219,8 +250,18 @@ impl Controller {
             excess_limit: (self.error_limit() * self.settings.overlap).min(BREACH),
             inherit: false,
             grid: self.grid(),
+            joints: self.course.joints.clone(),
         };
         (plan, steps == steps_left)
+    }
+
+    fn least_sweeps(&self) -> f64 {
+        let works_grains = !self.course.joints.is_empty() && self.census().grains > 0;
+        if works_grains && self.settings.time_step.is_none() {
+            LEAST_SWEEPS_IN_MACHINE
+        } else {
+            LEAST_SWEEPS
+        }
     }
 
     /// The mean load must follow more slowly than the bed's slowest mode converges, unless
@@ -230,7 +271,8 @@ impl Controller {
         {
             return 1.0;
         }
-        (0.15 * sweeps * sweeps.min(25.0) / depth.powi(2)).min(FASTEST_WARM_RATE)
+        let for_sway = SWAY_RATE * sweeps / self.course.storeys.powi(4);
+        (0.15 * sweeps * sweeps.min(25.0) / depth.powi(2)).min(for_sway).min(FASTEST_WARM_RATE)
     }
 
     fn grid(&self) -> Grid {
@@ -255,6 +297,9 @@ impl Controller {
         let mut error = worst.excess / self.settings.overlap;
         if self.settings.time_step.is_none() {
             error = error.max((worst.impact * plan.step.seconds / LONGEST_IMPACT).powi(2));
+        } else if status.joints.iter().any(|joint| joint.error >= 0.999 * worst.excess) {
+            // Every sweep solves the joints whole. Only a shorter step could mend them.
+            error = error.min(1.0);
         }
         let final_error = status.final_excess / self.settings.overlap;
         let ends_badly = ends_run && status.steps == plan.steps && final_error > FINAL_ERROR_LIMIT;
@@ -265,10 +310,23 @@ impl Controller {
         (self.course.failures, self.course.standing_error) = (0, final_error);
         self.course.next_id += 2 * status.census.divisions as u32;
         self.scales.census = status.census.clone();
+        self.course.joints = status.joints.iter().map(|joint| joint.position).collect();
+        self.size_up(status);
+        self.follow_joints(plan, status);
         let tight = self.solver.tolerance.is_some_and(|most| most <= 0.1 * self.settings.overlap);
         self.course.converged = tight && status.solves.unconverged == 0;
         self.steer(plan, status, error);
         Verdict::Accept
+    }
+
+    fn follow_joints(&mut self, plan: &Plan, status: &Status) {
+        if status.joints.is_empty() || status.steps == 0 {
+            return;
+        }
+        let seconds = f64::from(status.steps) * plan.step.seconds;
+        let allowed = self.structure.taut_step(&status.joints, seconds);
+        let eased = 1.2 * self.course.taut_step.unwrap_or(f64::MAX).min(self.course.step);
+        self.course.taut_step = Some(allowed.min(eased).max(self.scales.natural_step / 64.0));
     }
 
     fn error_limit(&self) -> f64 {

@@ -4,7 +4,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::scales::Scales;
-use crate::model::Model;
+use crate::model::{Joint, Model};
 use crate::physics::TINY;
 
 /// In speeds of a fall through one radius.
@@ -27,8 +27,9 @@ pub struct EnergyWatch {
 impl EnergyWatch {
     pub fn new(model: &Model, is_fed: bool, scales: &Scales) -> Self {
         let Scales { gravity, gentle_speed, .. } = *scales;
-        // No fall bounds the speed under drag or in a field, nor where walls, bounces or sources add to it.
-        let is_lively = model.laws.iter().any(|law| law.restitution + law.cohesion > 0.0);
+        // No fall bounds the speed under drag or in a field, nor where walls, motors, bounces or sources add to it.
+        let is_lively = model.laws.iter().any(|law| law.restitution + law.cohesion > 0.0)
+            || model.joints.iter().any(Joint::is_lively);
         let is_driven =
             model.field_time.is_finite() || model.is_overdamped() || model.has_moving_walls();
         let gravity = if is_lively || is_driven || is_fed { f64::MAX } else { gravity };

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::joints::JointLedger;
 use super::meters::Meters;
 use super::observed::{Body, Iteration, Sample, SinkTotal, WallLoad};
 use crate::backend::{Census, Plan, Status};
@@ -40,6 +41,8 @@ pub struct Ledger {
     pub convergence: Vec<Iteration>,
     pub meters: Meters,
     bodies: Vec<model::Body>,
+    #[serde(default)]
+    joints: JointLedger,
     sinks: Vec<Catch>,
     since_sample: Interval,
     /// Of the last sample: each wall's force and then its torque.
@@ -120,6 +123,7 @@ impl Ledger {
                 solves.history.iter().map(|quality| Iteration::new(quality, model)).collect();
         }
         self.bodies.clone_from(&status.bodies);
+        self.joints.add(&status.joints);
         for (total, &impulse) in
             self.since_sample.wall_impulses.iter_mut().zip(&status.wall_impulses)
         {
@@ -179,6 +183,7 @@ impl Ledger {
             sources: Vec::new(),
             readings: self.meters.sample(model, time),
             bodies: model.bodies.iter().zip(&self.bodies).map(body).collect(),
+            joints: self.joints.sample(model, time - interval.start),
         }
     }
 }

@@ -5,11 +5,13 @@ mod choice;
 mod controller;
 mod energy;
 mod feeds;
+mod joints;
 mod ledger;
 mod meters;
 mod observed;
 mod restart;
 mod scales;
+mod structure;
 mod watchdog;
 
 use std::sync::Arc;
@@ -19,6 +21,7 @@ pub use self::choice::{BackendKind, Options, Placement};
 use self::controller::{Controller, Verdict};
 use self::energy::EnergyWatch;
 use self::feeds::{Feed, census_of};
+pub use self::joints::{Joint, Motor};
 use self::ledger::{Ledger, Totals};
 pub use self::meters::{CELL, Field};
 pub use self::observed::{
@@ -108,6 +111,7 @@ impl Simulation {
             status.census.clone(),
             status.extremes.overlap,
         );
+        self.controller.size_up(&status);
         self.energy =
             EnergyWatch::new(&self.model, !self.feeds.is_empty(), self.controller.scales());
         self.ledger = Ledger::new(&self.model, &plan, &status);
@@ -156,6 +160,9 @@ impl Simulation {
                 self.ledger.discard(&status);
                 continue;
             }
+            if let Some(problem) = watchdog::rupture(&self.model, &plan, &status) {
+                return Err(Error::simulation(problem));
+            }
             let seconds = f64::from(status.steps) * plan.step.seconds;
             let energy = self.energy.after(seconds, status.census.kinetic_energy);
             if energy.has_run_away() {
@@ -167,7 +174,7 @@ impl Simulation {
             self.time = if arrives && whole { end } else { self.time + seconds };
             self.warnings.extend(self.watchdog.watch(
                 &self.settings,
-                &self.model.solver,
+                &self.model,
                 &plan,
                 &status,
                 ends_run && whole,
@@ -217,8 +224,9 @@ impl Simulation {
             None => return Ok(()),
         };
         Err(Error::simulation(format!(
-            "{problem}, just after t = {} s; look for a wrong unit in the scene, or for grains squeezed or grown between walls",
-            self.time
+            "{problem}, just after t = {} s; look for a wrong unit in the scene, or for grains squeezed or grown between walls{}",
+            self.time,
+            watchdog::jam(&self.model, status).unwrap_or_default()
         )))
     }
 

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::joints::Joint;
 use crate::model::{self, Contact, History, Kind, Model, Partner, Shape, State, V3, tidied};
 use crate::physics::referee::Quality;
 
@@ -45,6 +46,8 @@ pub struct Sample {
     pub readings: Vec<Reading>,
     /// One for each free body, in the scene's order.
     pub bodies: Vec<Body>,
+    /// One for each joint, in the scene's order.
+    pub joints: Vec<Joint>,
 }
 
 /// The load on the walls that share a name.

@@ -23,6 +23,7 @@ pub struct Scales {
     pub gravity: f64,
     /// The force that goes with the gentle speed.
     gentle_force: f64,
+    /// A mechanism counts as one, since a sweep solves it whole.
     bodies: f64,
     /// That of a fall through one radius or, without gravity, of a slow drift over the run.
     pub gentle_speed: f64,
@@ -51,8 +52,9 @@ impl Scales {
         let inverse_masses = || model.bodies.iter().map(|body| body.inverse_mass);
         let weights =
             inverse_masses().map(f64::recip).sum::<f64>() * inverse_masses().fold(0.0, f64::max);
+        let bodies = (model.bodies.len() - model.islands.links) as f64;
         Self {
-            stacked_depth: 2.0 * (weights * (model.bodies.len() + 1) as f64).sqrt(),
+            stacked_depth: 2.0 * (weights * (bodies + 1.0)).sqrt(),
             census,
             diameter,
             grain_diameter: 2.0 * model.smallest_radius,
@@ -66,7 +68,7 @@ impl Scales {
                 .min(0.02 * model.field_time)
                 .min(settings.duration / 100.0),
             gravity,
-            bodies: model.bodies.len() as f64,
+            bodies,
             gentle_speed,
             gentle_force: gentle_speed
                 * if drag > 0.0 { 100.0 * drag } else { gentle_speed / diameter },
@@ -96,7 +98,9 @@ impl Scales {
         let fastest = (2.5 / self.census.top_pace).max(4.0 * step);
         let falling = (0.5 * self.diameter / self.gravity).sqrt();
         let typical = 0.7 / self.typical_pace();
-        typical.min(fastest).min(falling).min(self.longest_path / self.census.top_pace)
+        // Bodies alone are hubs already, and too few for their pairs to cost as much as an epoch.
+        let leeway = if self.census.grains == 0 { 3.5 } else { 1.0 };
+        typical.min(leeway * fastest.min(falling)).min(self.longest_path / self.census.top_pace)
     }
 
     /// For each contact. Summed up a column, it would throw the top grain a twentieth of its size.

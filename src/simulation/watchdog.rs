@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::energy::EnergyWatch;
 use crate::backend::{Plan, Status};
-use crate::model::{Method, Solver};
+use crate::model::{Method, Model, Solver};
 use crate::scene::Settings;
 
 /// Impacts may overlap by five tolerances, and anything else by two.
@@ -12,6 +12,8 @@ const IN_IMPACT: f64 = 5.0;
 pub const IN_FLOW: f64 = 2.0;
 /// A bed that ends this many epochs in a row above its tolerance has settled there.
 const PATIENCE: u32 = 50;
+/// In widths or radians: just short of what no step may leave.
+const RUPTURE: f64 = 0.2;
 const ENERGY_CURE: &str = "look for something that bears over a thousand times its own mass, and \
                            raise solver.iterations or set solver.tolerance";
 
@@ -31,7 +33,7 @@ impl Watchdog {
     pub fn watch(
         &mut self,
         settings: &Settings,
-        solver: &Solver,
+        model: &Model,
         plan: &Plan,
         status: &Status,
         ends_run: bool,
@@ -53,7 +55,7 @@ impl Watchdog {
         }
         self.reported = worst.excess;
         let cure = match (settings.time_step, settings.iterations) {
-            _ if solver.tolerance.is_some() => {
+            _ if model.solver.tolerance.is_some() => {
                 "tighten solver.tolerance, raise solver.iterations or shorten the step"
             }
             (Some(_), Some(_)) => {
@@ -65,9 +67,16 @@ impl Watchdog {
                 "look for grains squeezed between walls or under a far heavier body, or loosen solver.overlap"
             }
         };
+        let what = match loosest(model, status).filter(|&(_, error)| error >= 0.999 * worst.excess)
+        {
+            Some((name, _)) => {
+                format!("the joint `{name}` is out by {:.2e} widths or radians", worst.excess)
+            }
+            None => format!("the overlap is {:.2e} diameters", worst.excess),
+        };
         Some(format!(
-            "at t = {:.4} s the overlap is {:.2e} diameters, above solver.overlap = {tolerance}; {cure}",
-            plan.time, worst.excess
+            "at t = {:.4} s {what}, above solver.overlap = {tolerance}; {cure}",
+            plan.time
         ))
     }
 
@@ -135,6 +144,35 @@ impl Watchdog {
              the fastest moves at {speed:.1e} m/s or more, and if it is a grain that has escaped, add a sink or a [domain]"
         ))
     }
+}
+
+/// The name and the error of the joint that is furthest out.
+fn loosest<'a>(model: &'a Model, status: &Status) -> Option<(&'a str, f64)> {
+    let errors =
+        model.joints.iter().zip(&status.joints).map(|(joint, it)| (joint.name.as_str(), it.error));
+    errors.max_by(|a, b| a.1.total_cmp(&b.1))
+}
+
+/// What to say of a joint that has come apart, if one has.
+pub fn rupture(model: &Model, plan: &Plan, status: &Status) -> Option<String> {
+    let (name, _) = loosest(model, status).filter(|&(_, error)| error > RUPTURE)?;
+    Some(format!(
+        "the joint `{name}` has come apart at t = {:.4} s; look for motors that fight, or one that drives a \
+        linkage past its reach or into something that cannot give way, and give it a `max_force` or a `max_torque`",
+        plan.time
+    ))
+}
+
+/// What to add of the motor that works hardest among those that cannot stall.
+pub fn jam(model: &Model, status: &Status) -> Option<String> {
+    let joints = model.joints.iter().zip(&status.joints).filter(|(joint, _)| {
+        joint.is_driven && joint.motor.as_ref().is_some_and(|motor| motor.strength.is_infinite())
+    });
+    let (joint, _) = joints.max_by(|a, b| a.1.effort.abs().total_cmp(&b.1.effort.abs()))?;
+    Some(format!(
+        ". If the motor of `{}` has met a jam, give it a `max_force` or a `max_torque`",
+        joint.name
+    ))
 }
 
 /// What to say of a solve that ended far worse than it began.

@@ -2,10 +2,11 @@
 
 use std::collections::{BTreeSet, HashSet};
 
-use crate::backend::{Census, Plan, Solves, Stage, Status};
+use crate::backend::{Census, JointStatus, Plan, Solves, Stage, Status};
 use crate::inspect::{Listed, Snapshot, Solved};
 use crate::model::{Body, Grain, Partner, Point, State, V3};
 use crate::physics::motion::offset;
+use crate::physics::surface::perpendicular;
 
 /// For what is only counted or copied.
 const EXACT: f64 = 0.0;
@@ -71,6 +72,7 @@ pub fn stage(stage: Stage, plan: &Plan, want: &Snapshot, got: &Snapshot) -> Vec<
             // The 1 sets the scale: a unit of length.
             ("gaps", rows(&|row| vec![row.bias * plan.step.seconds, 1.0]), ROUNDING),
             ("friction", rows(&|row| vec![row.friction]), ROUNDING),
+            ("lever arms", rows(&lever), SOLVE),
             impulses(ROUNDING),
         ],
         Stage::WarmStart => vec![("velocities", grains(motion), ROUNDING), bodies(ROUNDING)],
@@ -80,6 +82,7 @@ pub fn stage(stage: Stage, plan: &Plan, want: &Snapshot, got: &Snapshot) -> Vec<
         Stage::Refine => vec![
             ("rows", mismatches(want.rows.keys(), got.rows.keys()), EXACT),
             ("normals", rows(&|row| row.normal.to_array().into()), SOLVE),
+            ("lever arms", rows(&lever), SOLVE),
             ("gaps", rows(&|row| vec![row.bias * plan.step.seconds, 1.0]), ROUNDING),
             ("velocities", grains(motion), SOLVE),
         ],
@@ -137,6 +140,7 @@ pub fn epoch(
             .map(|&count| count as f64)
             .collect::<Vec<_>>()
     };
+
     let caught = |grain: &Grain<f64>| {
         (grain.id, grain.sink, grain.form, grain.material, grain.radius.to_bits())
     };
@@ -148,6 +152,13 @@ pub fn epoch(
             SOLVE,
         ),
         ("bodies' velocities", of_bodies(&want.bodies, &got.bodies, body_motion), EPOCH),
+        ("joints' positions", of_joints(want, got, |it| vec![it.position]), SOLVE),
+        (
+            "joints' reactions",
+            of_joints(want, got, |it| [it.impulse, it.twist].map(V3::to_array).concat()),
+            EPOCH,
+        ),
+        ("motors", of_joints(want, got, |it| vec![it.effort, it.work]), EPOCH),
         ("quality of the solve", each(&quality(want), &quality(got)), EPOCH),
         ("velocities", relative(want_state.grains.iter(), got_state.grains.iter(), motion), EPOCH),
         ("overlaps and impacts", each(&extremes(want), &extremes(got)), EPOCH),
@@ -175,6 +186,19 @@ pub fn clashes(snapshot: &Snapshot) -> usize {
 
 fn motion(grain: &Grain<f64>) -> Vec<f64> {
     [grain.velocity.to_array(), grain.spin.to_array()].concat()
+}
+
+/// The spin that a push along each world axis gives each end, whichever tangents the row has.
+fn lever(row: &Solved) -> Vec<f64> {
+    let tangent = perpendicular(row.normal);
+    let frame = [row.normal, tangent, row.normal.cross(tangent)];
+    let pushes = [[1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0]]
+        .map(|push| V3::from(push).along(&frame));
+    row.twists
+        .iter()
+        .flat_map(|end| pushes.map(|push| push.out_of(end).to_array()))
+        .flatten()
+        .collect()
 }
 
 fn body_motion(body: &Body) -> Vec<f64> {
@@ -241,6 +265,14 @@ fn readings(want: &[f64], got: &[f64]) -> f64 {
 /// A scene may have none.
 fn of_bodies(want: &[Body], got: &[Body], read: fn(&Body) -> Vec<f64>) -> f64 {
     if want.is_empty() && got.is_empty() { 0.0 } else { relative(want.iter(), got.iter(), read) }
+}
+
+fn of_joints(want: &Status, got: &Status, read: fn(&JointStatus) -> Vec<f64>) -> f64 {
+    if want.joints.is_empty() && got.joints.is_empty() {
+        0.0
+    } else {
+        relative(want.joints.iter(), got.joints.iter(), read)
+    }
 }
 
 fn vectors(want: &[V3<f64>], got: &[V3<f64>]) -> f64 {

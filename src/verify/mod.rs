@@ -16,8 +16,9 @@ pub use self::compare::Finding;
 use crate::backend::{Backend, Plan, Stage, Watch};
 use crate::cpu::Host;
 use crate::inspect::{Inspect, Snapshot};
-use crate::model::{Grain, Method, Model, State, WarmStart};
+use crate::model::{Grain, Method, Model, State, V3, WarmStart};
 use crate::physics::motion::offset;
+use crate::physics::rotation::turned;
 use crate::scene::Checked;
 use crate::{BackendKind, Options, Result, Scene, Simulation};
 
@@ -45,6 +46,10 @@ const SHAPED_SOLVERS: [&str; 4] = [
 /// The same for the laws beyond friction.
 const PLANT_SOLVERS: [&str; 2] = ["method=gauss-seidel", "method=block-jacobi friction=relaxed"];
 
+/// The same for joints.
+const MACHINE_SOLVERS: [&str; 3] =
+    ["method=gauss-seidel", "method=apgd", "symmetric=true momentum=false"];
+
 const HEAP: &str = include_str!("scene.toml");
 
 /// A moment of a run, with the epoch that would follow it.
@@ -56,23 +61,34 @@ pub struct Trial {
 }
 
 impl Trial {
-    /// Each with its title: spheres under every solver, then shapes under some, then a plant
-    /// with each, then a colony.
+    /// Each with its title: spheres under every solver, then shapes and a machine under some,
+    /// then a plant with each, then a colony.
     pub fn all() -> Result<Vec<(String, Self)>> {
         let (spheres, shapes) = (Self::heap(HEAP)?, Self::heap(include_str!("shapes.toml"))?);
         let spheres = SOLVERS.map(|solver| Ok((solver.to_owned(), spheres.under(solver)?)));
         let shapes =
             SHAPED_SOLVERS.map(|solver| Ok((format!("shapes, {solver}"), shapes.under(solver)?)));
+        let machine = Self::machine()?;
+        let machines = MACHINE_SOLVERS
+            .map(|solver| Ok((format!("a machine, {solver}"), machine.under(solver)?)));
         let (plant, shaped_plant) = (Self::plant(false)?, Self::plant(true)?);
         let plants =
             PLANT_SOLVERS.map(|solver| Ok((format!("a plant, {solver}"), plant.under(solver)?)));
         spheres
             .into_iter()
             .chain(shapes)
+            .chain(machines)
             .chain(plants)
             .chain([Ok(("a plant with shapes".into(), shaped_plant))])
             .chain([Self::colony().map(|it| ("a colony".into(), it))])
             .collect()
+    }
+
+    /// Its mesh is a paddle with a fold.
+    fn machine() -> Result<Self> {
+        let [top, bottom] = [[0.0, 0.0, 0.02], [0.0, 0.0, -0.02]];
+        let wings = vec![[top, bottom, [0.03, 0.005, 0.0]], [top, bottom, [-0.03, 0.005, 0.0]]];
+        Self::at_end_of(&Scene::from_toml(include_str!("machine.toml")).with_triangles(wings))
     }
 
     /// Its mesh is a trough with a ridge and a gap, in strips of unequal width.
@@ -125,6 +141,11 @@ impl Trial {
         forms.for_each(|form| form.growth.ripe = radii[5]);
         trial.plan.steps = 1;
         trial.state.grains.iter_mut().step_by(7).for_each(|grain| grain.newborn = true);
+        // Of two parallel cells, rounding would choose which end comes first.
+        for grain in &mut trial.state.grains {
+            let angle = V3::new(0.0, 2e-3 * (0.618 * f64::from(grain.id)).fract(), 0.0);
+            grain.orientation = turned(grain.orientation, angle).map(|x| f64::from(x as f32));
+        }
         Ok(trial)
     }
 

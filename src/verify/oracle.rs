@@ -95,7 +95,7 @@ impl Problem {
                 let SurfaceShape::Block { max, .. } = model.bodies[marker.body].shape else {
                     panic!("the piles have only boxes");
                 };
-                let sign = |bit: usize| if marker.corner & bit == 0 { -1.0 } else { 1.0 };
+                let sign = |bit: usize| if marker.part & bit == 0 { -1.0 } else { 1.0 };
                 let corner = glam(max) * DVec3::new(sign(1), sign(2), sign(4));
                 (grains.len() + marker.body, self.solids[grains.len() + marker.body].turn * corner)
             }
@@ -204,7 +204,7 @@ pub fn assert_relaxed_answers_are_the_optimum(start: Start) {
         for method in METHODS {
             let trial = pile.under(&format!("method={method} friction=relaxed")).unwrap();
             let Some(mut subject) = start(&trial) else { return };
-            let got = problem.velocities(&solved(&trial, 1000.0, &mut *subject));
+            let got = problem.velocities(&solved(&trial, 1500.0, &mut *subject));
             let error =
                 problem.distance(&got, &optimum) / problem.distance(&problem.unforced, &optimum);
             assert!(error < 1e-3, "{method}: {error}");

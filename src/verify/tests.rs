@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::{Arc, OnceLock};
 
 use super::compare::{self, clashes};
-use super::{SOLVERS, Trial};
+use super::{MACHINE_SOLVERS, SHAPED_SOLVERS, SOLVERS, Trial};
 use crate::Scene;
 use crate::backend::{Backend, HUB_DEGREE, Plan, Stage};
 use crate::cpu::Host;
@@ -14,6 +14,11 @@ use crate::physics::grid::{Bounds, Grid};
 use crate::physics::motion::{offset, reach};
 use crate::physics::surface::distance;
 
+/// Where each family begins among the [`heaps`].
+pub const SHAPES: usize = SOLVERS.len();
+pub const MACHINES: usize = SHAPES + SHAPED_SOLVERS.len();
+pub const PLANTS: usize = MACHINES + MACHINE_SOLVERS.len();
+
 /// As [`Trial::all`] lists them.
 pub fn heaps() -> &'static [Trial] {
     static HEAPS: OnceLock<Vec<Trial>> = OnceLock::new();
@@ -21,7 +26,11 @@ pub fn heaps() -> &'static [Trial] {
 }
 
 pub fn shapes() -> &'static Trial {
-    &heaps()[SOLVERS.len()]
+    &heaps()[SHAPES]
+}
+
+pub fn machine() -> &'static Trial {
+    &heaps()[MACHINES]
 }
 
 /// Of spheres, and of shapes.

@@ -4,15 +4,9 @@ use coulee::{BackendKind, Body, ErrorKind, Options, Simulation};
 use glam::{DQuat, DVec3};
 
 use crate::support::{
-    FLOOR, G, METHODS, assert_near, everywhere, fill, finish, mass, on, scene, sides, turn_of,
-    wall, weight, with_table,
+    FLOOR, G, METHODS, assert_near, body, everywhere, fill, finish, mass, on, scene, sides,
+    turn_of, wall, weight, with_table,
 };
-
-fn body(name: &str, shape: &str, position: [f64; 3], rest: &str) -> String {
-    format!(
-        "[[bodies]]\nname = '{name}'\nmaterial = 'grain'\nshape = {{ {shape} }}\nposition = {position:?}\n{rest}\n"
-    )
-}
 
 fn bodies_at_end(simulation: &mut Simulation) -> Vec<Body> {
     finish(simulation);

@@ -5,12 +5,15 @@ mod accuracy;
 mod beds;
 mod bodies;
 mod closed_forms;
+mod compounds;
 mod driven;
 #[cfg(feature = "cli")]
 mod feeds;
 mod gauges;
+mod joints;
 mod materials;
 mod meshes;
+mod motors;
 mod moving_walls;
 mod periodic;
 mod program;

@@ -148,11 +148,13 @@ fn a_fill_keeps_inside_a_tilted_cone() {
 
 #[test]
 fn every_scene_in_the_manual_is_sound() {
-    let page = include_str!("../../docs/scene.md");
-    let whole: Vec<_> =
-        page.split("```toml\n").skip(1).filter_map(|rest| rest.split("```").next()).collect();
-    assert!(!whole.is_empty());
-    for text in whole {
-        assert!(!grains(&Scene::from_toml(text)).is_empty());
+    for page in [include_str!("../../docs/scene.md"), include_str!("../../docs/mechanisms.md")] {
+        let whole: Vec<_> =
+            page.split("```toml\n").skip(1).filter_map(|rest| rest.split("```").next()).collect();
+        assert!(!whole.is_empty());
+        for text in whole {
+            let sample = on(BackendKind::Cpu, &Scene::from_toml(text)).sample();
+            assert!(sample.grains > 0 || !sample.bodies.is_empty());
+        }
     }
 }

@@ -91,6 +91,16 @@ pub fn wall(name: &str, shape: &str) -> String {
     format!("[[walls]]\nname = '{name}'\nmaterial = 'wall'\nshape = {{ {shape} }}\n")
 }
 
+pub fn body(name: &str, shape: &str, position: [f64; 3], rest: &str) -> String {
+    format!(
+        "[[bodies]]\nname = '{name}'\nmaterial = 'grain'\nshape = {{ {shape} }}\nposition = {position:?}\n{rest}\n"
+    )
+}
+
+pub fn joint(name: &str, kind: &str, bodies: [&str; 2], rest: &str) -> String {
+    format!("[[joints]]\nname = '{name}'\ntype = '{kind}'\nbodies = {bodies:?}\n{rest}\n")
+}
+
 /// A scene in a folder of its own, whose grains come from `table`.
 pub fn with_table(duration: f64, friction: f64, rest: &str, table: &str) -> (TempDir, Scene) {
     let folder = TempDir::new().unwrap();

@@ -10,7 +10,7 @@ use crate::cpu::Host;
 use crate::cpu::lanes::{BLOCK, OneLane};
 use crate::cpu::records::{Fields, Memory, splat_step};
 use crate::cpu::tiles::Tile;
-use crate::model::{History, Kind, Touch};
+use crate::model::{Ball, History, Kind, Touch};
 use crate::physics::Real;
 use crate::physics::contact::{self, Row, Step};
 use crate::physics::meeting::{Found, Meeting};
@@ -86,15 +86,11 @@ impl<R: Real> Host<R> {
         seconds: R,
         places: &mut Vec<Place<R>>,
     ) {
-        let (screened, lane, single) =
-            (&mut chains.screened[pair / BLOCK], pair % BLOCK, !self.model.refines());
+        let (screened, lane) = (&mut chains.screened[pair / BLOCK], pair % BLOCK);
         let (half_path, strays) =
             ((a.velocity - b.velocity) * (R::of(0.5) * seconds), a.stray + b.stray);
         let limit = strays + half_path.length();
-        let known = |places: &[Place<R>], ball| {
-            places.iter().position(|place| single || meeting.is_same(&place.found.ball, &ball))
-        };
-        let mut keep = |found: Found<R>| match known(places, found.ball) {
+        let mut keep = |found: Found<R>| match self.known_place(found.ball, meeting, places) {
             Some(at) if found.gap < places[at].found.gap => places[at].found = found,
             Some(_) => {}
             None => places.push(Place::new(found)),
@@ -102,7 +98,9 @@ impl<R: Real> Host<R> {
         // Dozens of a clump's spheres may lie within a blow of closing. Of those that are not closing
         // as the two move now, only the nearest gets a row.
         let is_clump = meeting.searched.kind == Kind::Clump;
-        let (mut seed, mut least, mut nearest) = (screened.seed(lane), limit, None::<Found<R>>);
+        let (mut seed, mut nearest) = (screened.seed(lane), None::<Found<R>>);
+        // Boxes that only graze each other offer nothing, however near they are.
+        let mut least = if meeting.is_patch() { R::ZERO } else { limit };
         let mut offer = |found: Found<R>| {
             least = least.at_most(found.gap);
             let opening = half_path.dot(meeting.normal(&found));
@@ -125,19 +123,45 @@ impl<R: Real> Host<R> {
         screened.gaps[lane] = least;
         let earlier = Chains::chain(earlier, std::mem::replace(&mut chains.firsts[pair], NONE));
         for old in earlier.map(|old| old.touch).filter(|old| old.load > R::ZERO) {
-            let followed = meeting.follow(old.ball);
-            if meeting.is_mesh() && followed.is_none() {
-                continue;
-            }
-            let at = known(places, followed.map_or(old.ball, |it| it.ball)).unwrap_or_else(|| {
-                places.push(Place::new(followed.unwrap_or_else(|| meeting.measure(old.ball))));
-                places.len() - 1
-            });
+            let Some(at) = self.place_for(old.ball, meeting, places) else { continue };
             places[at].approach = places[at].approach.at_least(old.approach);
             let history = &mut places[at].history;
             history.friction_force = history.friction_force + old.friction_force;
             history.load = history.load + old.load;
         }
+    }
+
+    /// The place that takes over the load of a ball. It is added if need be.
+    #[inline]
+    fn place_for(
+        &self,
+        ball: Ball<R>,
+        meeting: &Meeting<R>,
+        places: &mut Vec<Place<R>>,
+    ) -> Option<usize> {
+        if meeting.is_patch() {
+            let distance = |&at: &usize| meeting.between(&places[at].found.ball, &ball).get();
+            return (0..places.len()).min_by(|a, b| distance(a).total_cmp(&distance(b)));
+        }
+        let followed = meeting.follow(ball);
+        if meeting.is_mesh() && followed.is_none() {
+            return None;
+        }
+        self.known_place(followed.map_or(ball, |it| it.ball), meeting, places).or_else(|| {
+            places.push(Place::new(followed.unwrap_or_else(|| meeting.measure(ball))));
+            Some(places.len() - 1)
+        })
+    }
+
+    #[inline]
+    fn known_place(
+        &self,
+        ball: Ball<R>,
+        meeting: &Meeting<R>,
+        places: &[Place<R>],
+    ) -> Option<usize> {
+        let single = !self.model.refines();
+        places.iter().position(|place| single || meeting.is_same(&place.found.ball, &ball))
     }
 }
 
@@ -166,7 +190,8 @@ fn draft_rows<R: Real>(
     worst.overlap = worst.overlap.max((width * per_diameter).get());
     worst.excess = worst.excess.max(((width + allowance) * per_diameter).get());
     for Place { found, history, approach } in places.drain(..) {
-        let (normal, arms) = (meeting.normal(&found), meeting.arms(&found));
+        let (normal, [first, second]) = (meeting.normal(&found), meeting.arms(&found));
+        let arms = [first + a.lead, second + b.lead];
         let opening = (a.velocity - b.velocity).dot(normal);
         if opening.times_plus(step.seconds, found.gap) < R::ZERO {
             worst.impact = worst.impact.max((opening * per_diameter).get());

@@ -73,8 +73,7 @@ impl<R: Real> Host<R> {
         let ball =
             chain.find(|it| it.row as usize == row).map(|it| it.touch.ball).unwrap_or_default();
         let [own, other] = [0, 1].map(|side| {
-            self.owner_of(self.end_of(tile, pair, side))
-                .map(|owner| &self.shaped.movers[owner].solid)
+            self.mover_of(self.end_of(tile, pair, side)).map(|at| &self.shaped.movers[at].solid)
         });
         let Some(own) = own else { return Default::default() };
         // The ball is the body's if that was searched; the inner sphere must then stand in.

@@ -3,6 +3,7 @@
 //! A pair has a chain of constraints, each with a row and a lever. Grains and bodies are both
 //! *owners* here, the bodies after the grains.
 
+mod bodies;
 mod contacts;
 mod integrate;
 mod laws;
@@ -18,7 +19,7 @@ use rayon::prelude::*;
 use super::lanes::{BLOCK, Record};
 use super::tiles::Tile;
 use super::{GRAINS_PER_TASK, Host};
-use crate::model::{Contact, Grain, Model, Partner, Shapes, Touch, V3};
+use crate::model::{Contact, Grain, Model, Part, Partner, Shapes, Touch, V3};
 use crate::physics::Real;
 use crate::physics::meeting::{Meeting, Obstacle};
 use crate::physics::mover::Mover;
@@ -30,8 +31,10 @@ const NONE: u32 = u32::MAX;
 pub struct Shaped<R> {
     /// Empty in a scene of spheres.
     pub shapes: Shapes<R>,
-    /// By owner, at the start of the step and then in the trial pose. A last stands for the walls.
+    /// At the start of the step and then in the trial pose: by owner, then `most_parts` for each
+    /// body, and a last that stands for the walls.
     movers: Vec<Mover<R>>,
+    most_parts: usize,
     outlines: screen::Outlines<R>,
     /// The grains in their trial pose, if that has stood; otherwise none.
     tried: Vec<Grain<R>>,
@@ -42,7 +45,11 @@ pub struct Shaped<R> {
 impl<R: Real> Shaped<R> {
     pub fn new(model: &Model) -> Self {
         let shapes = model.shapes.as_ref().map(|shapes| shapes.map(R::of));
-        Self { shapes: shapes.unwrap_or_default(), ..Self::default() }
+        Self {
+            shapes: shapes.unwrap_or_default(),
+            most_parts: model.most_parts(),
+            ..Self::default()
+        }
     }
 }
 
@@ -111,10 +118,18 @@ impl<R: Real> Host<R> {
     /// None for a wall.
     #[inline]
     fn owner_of(&self, end: Partner) -> Option<usize> {
-        end.grain().or_else(|| {
-            let body = end.marker().map(|marker| marker.body);
-            Some(self.grains.len() + body.or_else(|| self.model.body_of(end.surface()?))?)
-        })
+        end.grain().or_else(|| Some(self.grains.len() + self.model.body_at(end)?))
+    }
+
+    /// The place of a grain's mover, or of a part's.
+    #[inline]
+    fn mover_of(&self, end: Partner) -> Option<usize> {
+        end.grain().or_else(|| Some(self.part_place(self.model.body_at(end)?, end.part())))
+    }
+
+    #[inline]
+    fn part_place(&self, body: usize, part: usize) -> usize {
+        self.grains.len() + self.bodies.len() + body * self.shaped.most_parts + part
     }
 
     fn body_as_grain(&self, body: usize) -> Grain<R> {
@@ -131,9 +146,11 @@ impl<R: Real> Host<R> {
     ) -> (Meeting<'a, R>, [&'a Mover<R>; 2]) {
         let (movers, members) = (&self.shaped.movers, &self.shaped.shapes.members);
         let end = |side: usize| self.end_of(tile, pair, side);
-        let mover = |side: usize| &movers[self.owner_of(end(side)).unwrap_or(movers.len() - 1)];
+        let mover = |side: usize| &movers[self.mover_of(end(side)).unwrap_or(movers.len() - 1)];
         let [a, b] = [mover(0), mover(1)];
-        let Some(index) = end(1).surface().filter(|&index| index < self.model.surface_of(0)) else {
+        let is_carried = b.solid.inner > R::of(0.1 * Part::BOUNDLESS);
+        let is_wall = |&index: &usize| is_carried || index < self.model.surface_of(0);
+        let Some(index) = end(1).surface().filter(is_wall) else {
             let period = self.model.period.as_ref().filter(|_| end(1).grain().is_some());
             return (
                 Meeting::new(&a.solid, Obstacle::Solid(&b.solid), members).wrapped(period),
@@ -141,7 +158,11 @@ impl<R: Real> Host<R> {
             );
         };
         let wall = &self.walls[index];
-        let b = if wall.moves { moving.insert(Mover::of_wall(wall, &a.solid, seconds)) } else { b };
+        let b = match (is_carried, wall.moves) {
+            (true, _) => moving.insert(b.round(&a.solid)),
+            (false, true) => moving.insert(Mover::of_wall(wall, &a.solid, seconds)),
+            (false, false) => b,
+        };
         (Meeting::new(&a.solid, Obstacle::Wall(wall, &self.forest), members), [a, b])
     }
 
@@ -153,6 +174,9 @@ impl<R: Real> Host<R> {
             mover.stray = reach.radius - grain.radius;
             (grain.orientation, mover.stray)
         });
+        for index in 0..self.bodies.len() {
+            self.pose_parts(index, &self.body_as_grain(index));
+        }
     }
 
     /// Those of `found` whose surfaces could meet, and not only their outer balls.
@@ -183,10 +207,10 @@ impl<R: Real> Host<R> {
     fn pose_grains(&mut self, pose: impl Fn(&Self, usize, &mut Mover<R>) -> ([R; 4], R) + Sync) {
         let (mut movers, mut outlines) =
             (std::mem::take(&mut self.shaped.movers), std::mem::take(&mut self.shaped.outlines));
-        let (grains, owners) = (self.grains.len(), self.grains.len() + self.bodies.len());
-        movers.resize(owners + 1, Mover::default());
+        let (grains, last) = (self.grains.len(), self.part_place(self.bodies.len(), 0));
+        movers.resize(last + 1, Mover::default());
         outlines.0.resize(2 * grains + 2, Record::default());
-        movers[owners] = Mover::default();
+        movers[last] = Mover::default();
         outlines.1 = self.model.period.map(|period| period.words());
         outlines.0[2 * grains..].fill(Record::default());
         let each =

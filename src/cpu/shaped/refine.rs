@@ -20,8 +20,8 @@ impl<R: Real> Host<R> {
         if !self.model.refines() {
             return false;
         }
-        self.try_poses(R::of(plan.step.seconds));
         self.pose_walls(plan, self.steps_done + 1);
+        self.try_poses(R::of(plan.step.seconds));
         let may_add = round < self.model.most_rounds();
         let mut tiles = std::mem::take(&mut self.tiles);
         let overlaps: usize =
@@ -60,13 +60,14 @@ impl<R: Real> Host<R> {
             (tried[place].orientation, R::ZERO)
         });
         self.shaped.tried = tried;
-        for (index, free) in self.bodies.iter().enumerate() {
-            let next = self.advanced(&self.body_as_grain(index), free.slot, seconds);
+        for index in 0..self.bodies.len() {
+            let next = self.advanced(&self.body_as_grain(index), self.bodies[index].slot, seconds);
             self.shaped.shapes.try_pose(
                 &mut self.shaped.movers[self.grains.len() + index],
                 &next,
                 seconds,
             );
+            self.pose_parts(index, &next);
         }
     }
 
@@ -121,7 +122,8 @@ impl<R: Real> Host<R> {
         }
         let Some(drafts) = drafts else { return true };
 
-        let (normal, arms) = (meeting.normal(&found), meeting.arms(&found));
+        let (normal, [first, second]) = (meeting.normal(&found), meeting.arms(&found));
+        let arms = [first + a.lead, second + b.lead];
         let speed = |side: usize| {
             // The owner's own slot: a copy without a row is not kept up.
             let owner = self.owner_of(self.end_of(tile, pair, side));

@@ -3,10 +3,10 @@
 use rayon::prelude::*;
 
 use crate::backend::Plan;
+use crate::cpu::Host;
 use crate::cpu::lanes::Record;
 use crate::cpu::records::Fields;
 use crate::cpu::tiles::{fit, split};
-use crate::cpu::{Host, hubs};
 use crate::model::{Grain, Shapes, V3};
 use crate::physics::Real;
 use crate::physics::contact::Motion;
@@ -43,16 +43,17 @@ impl<R: Real> Host<R> {
             *mover = host.shaped.shapes.mover(grain, &unforced, seconds, margin);
             (grain.orientation, mover.stray)
         });
-        for (index, free) in self.bodies.iter().enumerate() {
+        for index in 0..self.bodies.len() {
             let body = self.body_as_grain(index);
             let (records, shaped) =
                 (release(&self.shaped.shapes, &body, seconds), &mut self.shaped);
             let unforced = Motion::from_fields(records[0].0);
             shaped.movers[self.grains.len() + index] =
                 shaped.shapes.mover(&body, &unforced, seconds, margin);
-            for slot in free.slots() {
+            for slot in self.bodies[index].slots() {
                 [self.motions[slot], shaped.turnings[slot]] = records;
             }
+            self.pose_parts(index, &body);
         }
         if self.model.has_moving_walls() {
             self.release_walls();
@@ -64,8 +65,8 @@ impl<R: Real> Host<R> {
         let (one, zero, mut met) = (R::of(1.0), R::ZERO, 0);
         let turning = Turning { frame: [one, zero, zero, zero], inverse: V3::new(one, one, one) };
         for (slot, &end) in self.owners.iter().enumerate() {
-            if let Some(owner) = self.owner_of(end) {
-                met = if end.surface().is_some() { met } else { owner };
+            if let Some(mover) = self.mover_of(end) {
+                met = if end.surface().is_some() { met } else { mover };
                 continue;
             }
             let wall = &self.walls[end.surface().unwrap_or_default()];
@@ -76,15 +77,6 @@ impl<R: Real> Host<R> {
             self.motions[slot] =
                 Motion { velocity, inverse_mass: zero, spin: wall.spin, share: zero }.record();
             self.shaped.turnings[slot] = turning.record();
-        }
-    }
-
-    /// Among shapes, a body is a hub whose copies lie apart.
-    pub(in crate::cpu) fn merge_shaped_bodies(&mut self) {
-        for free in &self.bodies {
-            let mut records: Vec<_> = free.slots().map(|slot| self.motions[slot]).collect();
-            hubs::merge(&mut records);
-            free.slots().zip(records).for_each(|(slot, record)| self.motions[slot] = record);
         }
     }
 }

@@ -50,7 +50,7 @@ impl<R: Real> LeverBlock<R> {
     }
 
     #[inline(always)]
-    fn store<L: Lanes<Real = R>>(&mut self, lanes: L, lever: &Lever<L::Value>, at: usize) {
+    pub fn store<L: Lanes<Real = R>>(&mut self, lanes: L, lever: &Lever<L::Value>, at: usize) {
         store_vector(lanes, lever.tangent, &mut self.tangent, at);
         for side in 0..2 {
             for axis in 0..3 {

@@ -1,4 +1,4 @@
-//! Pairs of ellipsoids on vector lanes. What a few steps of Newton's method do not settle, and every
+//! Pairs of ellipsoids, and of spheres, on vector lanes. What a few steps of Newton's method do not settle, and every
 //! other pair, is left to the scalar search.
 
 use crate::cpu::contacts::low_words;
@@ -50,12 +50,16 @@ impl<R: Real> Screened<R> {
     }
 }
 
-/// An inner radius of zero marks what is no ellipsoid.
+/// A negative inner radius marks a sphere, and one of zero what is no ellipsoid either.
 #[inline]
 pub fn outline<R: Real>(mover: &Mover<R>, [w, x, y, z]: [R; 4], stray: R) -> [Record<R>; 2] {
     let Mover { solid, velocity: v, .. } = mover;
     let (place, size) = (low_words(solid.position), solid.size);
-    let inner = if solid.kind == Kind::Ellipsoid { solid.inner } else { R::ZERO };
+    let inner = match solid.kind {
+        Kind::Ellipsoid => solid.inner,
+        Kind::Sphere => -solid.inner,
+        _ => R::ZERO,
+    };
     [
         Record([place.x, place.y, place.z, inner, size.x, size.y, size.z, stray]),
         Record([w, x, y, z, v.x, v.y, v.z, w]),
@@ -95,7 +99,8 @@ impl<R: Real> Outlines<R> {
             apart: quanta * lanes.splat(1.0 / QUANTA_PER_UNIT),
         };
         let speed = V3::new(u - turn[4], v - turn[5], w - turn[6]).length();
-        let slack = lanes.splat(how.slack) * inner.at_most(other[3]);
+        let slack =
+            lanes.splat(how.slack) * inner.at_least(-inner).at_most(other[3].at_least(-other[3]));
         (couple, speed.times_plus(lanes.splat(how.seconds), stray + other[7]) - slack)
     }
 }
@@ -106,7 +111,14 @@ fn ellipsoids<L: Lanes>(lanes: L, couple: &Couple<L::Value>) -> u32 {
     lanes.below(lanes.splat(0.0), couple.inners[0].at_most(couple.inners[1]))
 }
 
-/// Gives the bits of the pairs, at most a block, that are ellipsoids, and of those out of reach.
+/// The same for two spheres, with their gaps.
+#[inline(always)]
+fn spheres<L: Lanes>(lanes: L, couple: &Couple<L::Value>) -> (u32, L::Value) {
+    let [first, second] = couple.inners;
+    (lanes.below(first.at_least(second), lanes.splat(0.0)), couple.apart.length() + first + second)
+}
+
+/// Gives the bits of the pairs, at most a block, that it can judge, and of those out of reach.
 #[inline(always)]
 pub fn sift<L: Lanes>(
     lanes: L,
@@ -120,6 +132,9 @@ pub fn sift<L: Lanes>(
     for at in (0..pairs.len()).step_by(L::WIDTH) {
         let (couple, limit) =
             outlines.couple(lanes, &places, at, Screening { seconds: 0.0, slack: 0.0 });
+        let (round, gap) = spheres(lanes, &couple);
+        bits[0] |= round << at;
+        bits[1] |= (round & !lanes.below(gap, limit)) << at;
         let judged = ellipsoids(lanes, &couple);
         if judged != 0 {
             bits[0] |= judged << at;
@@ -149,7 +164,20 @@ pub fn screen<L: Lanes>(
         (block.far, block.settled) = (0, 0);
         for at in (0..BLOCK).step_by(L::WIDTH) {
             let (couple, limit) = outlines.couple(lanes, &places, at, how);
-            let judged = ellipsoids(lanes, &couple);
+            let (judged, (round, gap)) = (ellipsoids(lanes, &couple), spheres(lanes, &couple));
+            if round != 0 {
+                let (near, is_round) =
+                    (lanes.below(gap, limit), -couple.inners[0].at_least(couple.inners[1]));
+                block.far |= ((round & !near) << at) as u8;
+                // Spheres with one centre have no normal.
+                block.settled |= ((round & near & lanes.below(-is_round, gap)) << at) as u8;
+                let seed =
+                    choose(is_round, couple.apart.unit(), load_vector(lanes, &block.seeds, at));
+                store_vector(lanes, seed, &mut block.seeds, at);
+                if how.slack == 0.0 {
+                    lanes.store(gap.at_most(limit), &mut block.gaps[at..]);
+                }
+            }
             if judged == 0 {
                 continue;
             }
@@ -160,7 +188,7 @@ pub fn screen<L: Lanes>(
             }
             // `open` is one in each lane that is still being worked on.
             let mut open = zero.if_below(couple.inners[0].at_most(couple.inners[1]), one, zero);
-            let (mut best, mut least) = (seed, limit);
+            let (mut best, mut least) = (seed, zero.if_below(open, limit, gap.at_most(limit)));
             for _ in 0..MOST_STEPS {
                 let gap = couple.gap(normal);
                 let is_far = gap.if_below(limit, zero, open);

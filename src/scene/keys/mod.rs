@@ -1,5 +1,6 @@
 //! The keys of a scene, as they are written. Units are SI.
 
+mod mechanism;
 mod plant;
 
 use std::collections::BTreeMap;
@@ -7,6 +8,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
+pub use self::mechanism::{Body, Joint, JointType, Motor, Part};
 pub use self::plant::{Basis, Domain, FrameFormat, Gauge, Motion, Sizes, Source};
 use crate::model::{Constraints, FrictionLaw, Method, Order, Scaling, WarmStart};
 
@@ -34,6 +36,8 @@ pub struct Keys {
     pub sinks: Vec<Sink>,
     #[serde(default)]
     pub bodies: Vec<Body>,
+    #[serde(default)]
+    pub joints: Vec<Joint>,
     #[serde(default)]
     pub fields: Vec<Field>,
     pub domain: Option<Domain>,
@@ -115,8 +119,7 @@ pub struct Solver {
     pub scaling: Option<Scaling>,
     pub omega: Option<f64>,
     pub lambda: Option<f64>,
-    #[serde(default)]
-    pub symmetric: bool,
+    pub symmetric: Option<bool>,
     #[serde(default)]
     pub warm_start: WarmStart,
     pub momentum: Option<bool>,
@@ -210,6 +213,7 @@ pub enum Shape {
     Capsule { radius: f64, length: f64 },
     Torus { major_radius: f64, minor_radius: f64 },
     Clump { spheres: Vec<Numbers<4>> },
+    Mesh { file: PathBuf, scale: Option<f64> },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
@@ -277,21 +281,6 @@ pub struct Sink {
     pub name: String,
     pub below: Option<f64>,
     pub region: Option<Region>,
-}
-
-#[derive(Debug, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Body {
-    pub name: String,
-    pub material: String,
-    pub shape: Shape,
-    pub position: Vector,
-    pub mass: Option<f64>,
-    pub orientation: Option<Numbers<4>>,
-    pub velocity: Option<Vector>,
-    pub angular_velocity: Option<Vector>,
-    pub beads: Option<u32>,
-    pub force: Option<Vector>,
 }
 
 impl From<Region> for WallShape {

@@ -1,0 +1,180 @@
+//! Which bodies may touch each other, the walls and the grains.
+
+use super::bodies::Build;
+use super::document::{Document, suggestion};
+use super::keys::{self, Keys, Shape, WallShape};
+use super::shapes::Catalogue;
+use super::walls::Placed;
+use crate::Result;
+use crate::model::{Kind, Marker, Model, Partner};
+
+const GRAINS: &str = "grains";
+
+impl keys::Body {
+    fn ignores(&self, name: &str) -> bool {
+        self.ignores.iter().any(|it| it == name)
+    }
+
+    pub fn ignores_grains(&self) -> bool {
+        self.ignores(GRAINS)
+    }
+
+    fn has(&self, is_it: fn(&Shape) -> bool) -> bool {
+        self.shape.iter().chain(self.parts.iter().map(|part| &part.shape)).any(is_it)
+    }
+
+    fn has_box(&self) -> bool {
+        self.has(|shape| matches!(shape, Shape::Box { .. }))
+    }
+
+    fn has_mesh(&self) -> bool {
+        self.has(|shape| matches!(shape, Shape::Mesh { .. }))
+    }
+}
+
+impl Keys {
+    pub fn collide(&self, a: &keys::Body, b: &keys::Body) -> bool {
+        let shuns = |a: &keys::Body, b: &keys::Body| {
+            a.ignores(&b.name) || b.collision_group.as_ref().is_some_and(|group| a.ignores(group))
+        };
+        let parts = |joint: &keys::Joint| {
+            !joint.collide && joint.bodies.contains(&a.name) && joint.bodies.contains(&b.name)
+        };
+        let are_grouped = a.collision_group.is_some() && a.collision_group == b.collision_group;
+        !(a.name == b.name
+            || are_grouped
+            || shuns(a, b)
+            || shuns(b, a)
+            || self.joints.iter().any(parts))
+    }
+
+    fn walls_of(&self, body: &keys::Body) -> impl Iterator<Item = &keys::Wall> {
+        self.walls.iter().filter(|wall| !body.ignores(&wall.name))
+    }
+
+    /// Whether a box could meet another, or a wall that is one.
+    pub fn has_patches(&self) -> bool {
+        let boxes = || self.bodies.iter().filter(|body| body.has_box());
+        boxes().any(|body| {
+            self.walls_of(body).any(|wall| matches!(wall.shape, WallShape::Box { .. }))
+                || boxes().any(|other| self.collide(body, other))
+        })
+    }
+
+    pub fn marker_pairs(&self, model: &Model) -> Vec<(Marker, Partner)> {
+        let mut pairs = Vec::new();
+        for (body, (own, rigid)) in self.bodies.iter().zip(&model.bodies).enumerate() {
+            let by_corner = model.shapes.is_none() && rigid.kind == Kind::Box;
+            let solids = (0..rigid.parts.len()).filter(|&part| !rigid.parts[part].is_mesh());
+            let markers: Vec<_> = if by_corner { (0..8).collect() } else { solids.collect() };
+            let mut meet = |other: Partner| {
+                pairs.extend(markers.iter().map(|&part| (Marker { body, part }, other)))
+            };
+            for (index, surface) in model.surfaces.iter().enumerate() {
+                let partner = Partner::from_surface(index);
+                let Some(other) = model.body_of(index) else {
+                    if surface.wall.is_some_and(|wall| !own.ignores(&model.wall_names[wall])) {
+                        meet(partner);
+                    }
+                    continue;
+                };
+                // Of two parts, a mesh or else a box is the surface.
+                let (theirs, rank) =
+                    (&model.bodies[other], |at: usize| (model.bodies[at].kind == Kind::Box, at));
+                if self.collide(own, &self.bodies[other]) {
+                    let met = (0..theirs.parts.len())
+                        .filter(|&part| theirs.parts[part].is_mesh() || rank(body) < rank(other));
+                    met.for_each(|part| meet(partner.with_part(part)));
+                }
+            }
+        }
+        pairs
+    }
+
+    /// What could pass through what, although the scene does not say so.
+    pub fn doubts_about_contact(&self) -> Vec<String> {
+        let is_flat = |wall: &&keys::Wall| {
+            matches!(wall.shape, WallShape::Plane { .. } | WallShape::Box { .. })
+        };
+        let edges = self.bodies.iter().filter(|body| body.has_box()).find_map(|body| {
+            let carrier = self.bodies.iter().find(|other| other.has_mesh() && self.collide(body, other));
+            let other = self.walls_of(body).find(|wall| !is_flat(wall)).map(|wall| &wall.name);
+            Some(format!(
+                "the box `{}` touches `{}` only where a box's corner meets it; edges and faces can pass \
+                through meshes and round walls",
+                body.name,
+                other.or(carrier.map(|it| &it.name))?
+            ))
+        });
+        let meshes = self.bodies.iter().filter(|body| body.has_mesh() && body.parts.len() < 2).find_map(|body| {
+            let carrier = self.bodies.iter().find(|other| other.has_mesh() && self.collide(body, other));
+            let other = self.walls_of(body).next().map(|wall| &wall.name).or(carrier.map(|it| &it.name))?;
+            Some(format!(
+                "the mesh of `{}` passes through `{other}`, as it touches only grains and solid parts; give the \
+                body such `parts` too, or list `{other}` under its `ignores`",
+                body.name
+            ))
+        });
+        edges.into_iter().chain(meshes).collect()
+    }
+}
+
+impl Document<'_> {
+    pub fn check_ignores(&self, keys: &Keys, path: &str, body: &keys::Body) -> Result<()> {
+        let bodies = keys
+            .bodies
+            .iter()
+            .flat_map(|it| [Some(&it.name), it.collision_group.as_ref()])
+            .flatten();
+        let names = bodies.chain(keys.walls.iter().map(|wall| &wall.name));
+        let known: Vec<_> = names.map(String::as_str).chain([GRAINS]).collect();
+        let Some(at) = body.ignores.iter().position(|name| !known.contains(&name.as_str())) else {
+            return Ok(());
+        };
+        let cure = suggestion(&body.ignores[at], &known);
+        Err(self.error(
+            &format!("{path}.{at}"),
+            format!("names no body, collision group or wall; {cure}"),
+        ))
+    }
+
+    /// Some overlap is eased out as the run goes. A centre inside something else is a mistake.
+    pub fn check_places(
+        &self,
+        keys: &Keys,
+        catalogue: &Catalogue,
+        builds: &[Build],
+        walls: &[Placed],
+    ) -> Result<()> {
+        let placed: Vec<_> =
+            builds.iter().map(|build| build.placed_at(catalogue, &build.seed)).collect();
+        for (index, (body, build)) in keys.bodies.iter().zip(builds).enumerate() {
+            let holds = |it: &Placed| {
+                build.solids_at(&build.seed).any(|own| {
+                    it.holds(own.centre, catalogue.inner(&own), catalogue.is_convex(&own))
+                })
+            };
+            let is_met = |wall: &keys::Wall| wall.until != Some(0.0) && !body.ignores(&wall.name);
+            let wall =
+                keys.walls.iter().zip(walls).find(|(wall, placed)| is_met(wall) && holds(placed));
+            let other = keys
+                .bodies
+                .iter()
+                .zip(&placed)
+                .find(|(other, placed)| placed.iter().any(holds) && keys.collide(body, other));
+            let problem = match (wall, other) {
+                (Some((wall, _)), _) => format!(
+                    "is inside the wall `{}`; move it, or check a plane's normal",
+                    wall.name
+                ),
+                (_, Some((other, _))) => format!(
+                    "is inside the body `{}`; move it, or give both one `collision_group`",
+                    other.name
+                ),
+                _ => continue,
+            };
+            return Err(self.error(&format!("bodies.{index}.position"), problem));
+        }
+        Ok(())
+    }
+}

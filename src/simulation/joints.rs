@@ -1,0 +1,84 @@
+//! What a simulation reports of its joints.
+
+use serde::{Deserialize, Serialize};
+
+use crate::backend::JointStatus;
+use crate::model::{self, JointKind, Model};
+
+/// One joint at one moment, with its mean loads since the last sample.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Joint {
+    /// The name from the scene, or `joint_` and its number from 0.
+    pub name: String,
+    /// The angle in radians or the travel in metres of the first body against the second, from the
+    /// scene's pose; for a joint between two points, their distance.
+    pub position: f64,
+    /// What it does to its first body, its motor and its spring included, in newtons.
+    pub force: [f64; 3],
+    /// The same about the joint's point, in newton metres.
+    pub torque: [f64; 3],
+    /// Its motor, if it has one.
+    pub motor: Option<Motor>,
+}
+
+/// What a motor did, as means since the last sample.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Motor {
+    /// Its torque about the axis in newton metres or, if it slides, its force in newtons.
+    pub effort: f64,
+    /// Whether `effort` is a force.
+    pub slides: bool,
+    /// In watts.
+    pub power: f64,
+}
+
+/// Sums since the last sample, and the means that it reported.
+#[derive(Clone, Default, Deserialize, Serialize)]
+pub struct JointLedger {
+    sums: Vec<JointStatus>,
+    means: Vec<JointStatus>,
+}
+
+impl JointLedger {
+    pub fn add(&mut self, statuses: &[JointStatus]) {
+        self.sums.resize(statuses.len(), JointStatus::default());
+        self.means.resize(statuses.len(), JointStatus::default());
+        for ((sum, mean), status) in self.sums.iter_mut().zip(&mut self.means).zip(statuses) {
+            (*sum, mean.position) = (plus(sum, status, 1.0), status.position);
+        }
+    }
+
+    pub fn sample(&mut self, model: &Model, seconds: f64) -> Vec<Joint> {
+        for (sum, mean) in self.sums.iter_mut().zip(&mut self.means).filter(|_| seconds > 0.0) {
+            *mean = plus(&JointStatus::default(), &std::mem::take(sum), seconds.recip());
+        }
+        let (units, joules) = (model.units, model.units.joules());
+        let joint = |(joint, mean): (&model::Joint, &JointStatus)| {
+            let [length, force] = joint.kind.units(units);
+            Joint {
+                name: joint.name.clone(),
+                position: mean.position * length,
+                force: (mean.impulse * (joules / units.metres)).to_array(),
+                torque: (mean.twist * joules).to_array(),
+                motor: joint.is_driven.then_some(Motor {
+                    effort: mean.effort * force,
+                    slides: joint.kind == JointKind::Prismatic,
+                    power: mean.work * joules,
+                }),
+            }
+        };
+        model.joints.iter().zip(&self.means).map(joint).collect()
+    }
+}
+
+fn plus(sum: &JointStatus, more: &JointStatus, factor: f64) -> JointStatus {
+    JointStatus {
+        impulse: sum.impulse.plus(more.impulse, factor),
+        twist: sum.twist.plus(more.twist, factor),
+        effort: sum.effort + more.effort * factor,
+        work: sum.work + more.work * factor,
+        ..*more
+    }
+}

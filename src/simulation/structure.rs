@@ -1,0 +1,81 @@
+//! What towers and taut linkages ask of a step, beyond what their overlap shows.
+
+use std::sync::Arc;
+
+use glam::DVec3;
+
+use crate::backend::JointStatus;
+use crate::model::{Body, JointKind, Model};
+use crate::physics::motion::offset;
+
+/// Beyond this, a tower would need more sweeps than a solve to a tolerance is given.
+const MOST_STOREYS: f64 = 32.0;
+/// Of the quickest swing, in a step. At two, the step would make it grow.
+const LONGEST_PHASE: f64 = 1.0;
+
+#[derive(Clone, Debug)]
+pub struct Structure {
+    model: Arc<Model>,
+    /// For each body, those that it could rest on face to face.
+    supports: Arc<[Vec<usize>]>,
+}
+
+impl Structure {
+    pub fn new(model: &Arc<Model>) -> Self {
+        let mut supports = vec![Vec::new(); model.bodies.len()];
+        for (marker, other) in model.patch_pairs() {
+            if let Some(other) = model.body_at(other) {
+                supports[marker.body].push(other);
+                supports[other].push(marker.body);
+            }
+        }
+        for others in &mut supports {
+            others.sort_unstable();
+            others.dedup();
+        }
+        Self { model: Arc::clone(model), supports: supports.into() }
+    }
+
+    /// The height of the tallest pile of boxes, in their widths. It sways in a mode that converges
+    /// as the inverse fourth power of this.
+    pub fn storeys(&self, bodies: &[Body]) -> f64 {
+        let (rigids, gravity) = (&self.model.bodies, self.model.gravity.to_array());
+        let up = -DVec3::from(gravity).normalize_or_zero();
+        let apart = |upper: usize, lower: usize| {
+            DVec3::from(offset::<f64>(bodies[upper].position, bodies[lower].position).to_array())
+        };
+        let mut rising: Vec<_> = (0..bodies.len()).map(|it| (apart(it, 0).dot(up), it)).collect();
+        rising.sort_by(|a, b| a.0.total_cmp(&b.0));
+        let mut storeys = vec![1.0; bodies.len()];
+        for (_, upper) in rising {
+            for &lower in &self.supports[upper] {
+                let (way, a, b) = (apart(upper, lower), &rigids[upper], &rigids[lower]);
+                let rise = way.dot(up) / (2.0 * a.inner_radius.max(b.inner_radius));
+                if rise > 0.0 && way.length() < a.outer_radius + b.outer_radius {
+                    storeys[upper] = f64::max(storeys[upper], storeys[lower] + rise);
+                }
+            }
+        }
+        storeys.into_iter().fold(0.0, f64::max).min(MOST_STOREYS)
+    }
+
+    /// The longest step that follows a light link as it twangs under the joints' pull, whose
+    /// direction a step holds fixed. `joints` are summed over so many `seconds`.
+    pub fn taut_step(&self, joints: &[JointStatus], seconds: f64) -> f64 {
+        let mut squared_rates = vec![0.0; self.model.bodies.len()];
+        for (joint, status) in self.model.joints.iter().zip(joints) {
+            let pull = status.impulse.length() / seconds;
+            for (body, arm) in joint.ends.iter().filter_map(|end| Some((end.body?, end.arm))) {
+                let rigid = &self.model.bodies[body];
+                let about = DVec3::from(rigid.inverse_inertia.to_array());
+                let across = 0.5 * about.dot(1.0 - arm.normalize_or_zero().powf(2.0));
+                squared_rates[body] += pull * arm.length() * across;
+                if joint.kind == JointKind::Span {
+                    let span = status.position.max(joint.width);
+                    squared_rates[body] += 2.0 * pull * rigid.inverse_mass / span;
+                }
+            }
+        }
+        LONGEST_PHASE / squared_rates.into_iter().fold(f64::MIN_POSITIVE, f64::max).sqrt()
+    }
+}
