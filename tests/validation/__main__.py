@@ -10,6 +10,7 @@ from pathlib import Path
 
 import anitescu
 import beds
+import mechanisms
 import melanz
 import methods
 import palmer
@@ -42,6 +43,8 @@ EXPERIMENTS = {
         beds.pouring,
         beds.drum,
         beds.repose,
+        mechanisms.shaker,
+        mechanisms.robot,
     ]
 }
 

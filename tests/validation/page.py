@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from runs import ROOT
 
 PICTURES = ROOT / "docs" / "validation"
-PAGES = [ROOT / "docs" / "validation.md", ROOT / "docs" / "validation-plant.md"]
+PAGES = sorted((ROOT / "docs").glob("validation*.md"))
 
 
 @dataclass

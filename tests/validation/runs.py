@@ -16,6 +16,10 @@ Column = NDArray[np.float64]
 Settings = dict[str, str | float]
 
 
+def scene_path(name: str) -> Path:
+    return next(ROOT.glob(f"examples/*/{name}.toml"))
+
+
 class RunFailed(Exception):
     """The program gave up, with this message."""
 
@@ -70,7 +74,7 @@ class Program:
 
     def run(self, scene: str, settings: Settings, threads: int | None = None) -> Run:
         folder = Path(tempfile.mkdtemp(prefix=f"{scene}-", dir=self.scratch))
-        command = [str(self.path), "run", str(next(ROOT.glob(f"examples/*/{scene}.toml")))]
+        command = [str(self.path), "run", str(scene_path(scene))]
         command += ["--quiet", "--backend", self.backend, "--out", str(folder)]
         if threads and self.backend == "cpu":
             command += ["--threads", str(threads)]
