@@ -181,7 +181,7 @@ fn a_scheduled_dispatch_of_more_than_65535_workgroups_reaches_every_item() {
 }
 
 #[test]
-fn a_lost_device_is_an_error() {
+fn a_lost_device_is_an_error_and_is_not_handed_on() {
     let trial = &heaps()[0];
     let Some(mut gpu) = gpu(trial) else { return };
     gpu.load(&trial.state).unwrap();
@@ -191,6 +191,10 @@ fn a_lost_device_is_an_error() {
         assert_eq!(error.kind(), ErrorKind::Device);
         assert!(error.to_string().contains("was lost"), "{error}");
     }
+    drop(gpu);
+    let mut next = self::gpu(trial).unwrap();
+    next.load(&trial.state).unwrap();
+    assert!(next.attempt(&trial.plan).unwrap().steps > 0);
 }
 
 #[test]
