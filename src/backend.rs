@@ -209,6 +209,13 @@ pub struct Status {
     pub caught: Vec<Grain<f64>>,
 }
 
+impl Status {
+    /// Whether the worst excess is the error of a joint, and no overlap.
+    pub fn is_worst_in_a_joint(&self) -> bool {
+        self.joints.iter().any(|joint| joint.error >= 0.999 * self.extremes.excess)
+    }
+}
+
 /// What a joint did in an epoch.
 #[derive(Clone, Copy, Debug, Default, Deserialize, Serialize)]
 pub struct JointStatus {

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::Result;
-use crate::backend::{Backend, Census, JointStatus, Plan, Stage};
+use crate::backend::{Backend, Census, Plan, Stage};
 use crate::model::{Body, Grain, History, Hold, Partner, V3};
 
 /// A pair, by ids.
@@ -23,7 +23,6 @@ pub struct Snapshot {
     /// By id. From the warm start on, they have the solver's velocities.
     pub grains: BTreeMap<u32, Grain<f64>>,
     pub bodies: Vec<Body>,
-    pub joints: Vec<JointStatus>,
     /// Sorted. A pair that was listed twice is here twice.
     pub pairs: Vec<(Key, Listed)>,
     /// By pair, and by rank within it.

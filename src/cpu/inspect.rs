@@ -122,7 +122,6 @@ impl<R: Real> Inspect for Host<R> {
             snapshot.rows.insert(key, solved);
         }
         snapshot.readings.clone_from(&self.readings);
-        snapshot.joints.clone_from(&self.joints.statuses);
         snapshot.census = (stage == Stage::Measure).then(|| self.census());
         Ok(snapshot)
     }

@@ -166,7 +166,6 @@ impl Inspect for Gpu {
             census: (stage == Stage::Measure).then_some(status.census),
             wall_impulses: status.wall_impulses,
             readings: status.readings,
-            joints: status.joints,
         })
     }
 

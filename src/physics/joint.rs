@@ -38,7 +38,8 @@ impl Member {
     pub fn new(shapes: &Shapes<f64>, rigid: &Rigid, body: &Body, seconds: f64) -> Self {
         let turn = quaternion(body.orientation).normalize();
         let body = Body { orientation: [turn.w, turn.x, turn.y, turn.z], ..*body };
-        let (grain, turning) = (body.as_grain(rigid), shapes.turning(&body.as_grain(rigid)));
+        let grain = body.as_grain(rigid);
+        let turning = shapes.turning(&grain);
         let motion =
             Motion { velocity: body.velocity, ..shapes.unforced(&grain, &turning, seconds) };
         let Motion { velocity: v, spin: s, inverse_mass, .. } = motion;

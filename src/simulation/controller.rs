@@ -297,7 +297,7 @@ impl Controller {
         let mut error = worst.excess / self.settings.overlap;
         if self.settings.time_step.is_none() {
             error = error.max((worst.impact * plan.step.seconds / LONGEST_IMPACT).powi(2));
-        } else if status.joints.iter().any(|joint| joint.error >= 0.999 * worst.excess) {
+        } else if status.is_worst_in_a_joint() {
             // Every sweep solves the joints whole. Only a shorter step could mend them.
             error = error.min(1.0);
         }

@@ -39,10 +39,10 @@ impl Structure {
     /// The height of the tallest pile of boxes, in their widths. It sways in a mode that converges
     /// as the inverse fourth power of this.
     pub fn storeys(&self, bodies: &[Body]) -> f64 {
-        let (rigids, gravity) = (&self.model.bodies, self.model.gravity.to_array());
+        let (rigids, gravity) = (&self.model.bodies, self.model.gravity);
         let up = -DVec3::from(gravity).normalize_or_zero();
         let apart = |upper: usize, lower: usize| {
-            DVec3::from(offset::<f64>(bodies[upper].position, bodies[lower].position).to_array())
+            DVec3::from(offset::<f64>(bodies[upper].position, bodies[lower].position))
         };
         let mut rising: Vec<_> = (0..bodies.len()).map(|it| (apart(it, 0).dot(up), it)).collect();
         rising.sort_by(|a, b| a.0.total_cmp(&b.0));
@@ -67,7 +67,7 @@ impl Structure {
             let pull = status.impulse.length() / seconds;
             for (body, arm) in joint.ends.iter().filter_map(|end| Some((end.body?, end.arm))) {
                 let rigid = &self.model.bodies[body];
-                let about = DVec3::from(rigid.inverse_inertia.to_array());
+                let about = DVec3::from(rigid.inverse_inertia);
                 let across = 0.5 * about.dot(1.0 - arm.normalize_or_zero().powf(2.0));
                 squared_rates[body] += pull * arm.length() * across;
                 if joint.kind == JointKind::Span {

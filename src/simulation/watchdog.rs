@@ -67,8 +67,7 @@ impl Watchdog {
                 "look for grains squeezed between walls or under a far heavier body, or loosen solver.overlap"
             }
         };
-        let what = match loosest(model, status).filter(|&(_, error)| error >= 0.999 * worst.excess)
-        {
+        let what = match loosest(model, status).filter(|_| status.is_worst_in_a_joint()) {
             Some((name, _)) => {
                 format!("the joint `{name}` is out by {:.2e} widths or radians", worst.excess)
             }

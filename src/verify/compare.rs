@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashSet};
 
-use crate::backend::{Census, JointStatus, Plan, Solves, Stage, Status};
+use crate::backend::{Census, Plan, Solves, Stage, Status};
 use crate::inspect::{Listed, Snapshot, Solved};
 use crate::model::{Body, Grain, Partner, Point, State, V3};
 use crate::physics::motion::offset;
@@ -49,7 +49,7 @@ pub fn stage(stage: Stage, plan: &Plan, want: &Snapshot, got: &Snapshot) -> Vec<
     let bounces = |limit| ("bounces", pairs(|pair| vec![pair.hold.approach]), limit);
     let impulses = |limit| ("impulses", rows(&|row| row.impulse.to_array().into()), limit);
     let bodies =
-        |limit| ("bodies' velocities", of_bodies(&want.bodies, &got.bodies, body_motion), limit);
+        |limit| ("bodies' velocities", of_any(&want.bodies, &got.bodies, body_motion), limit);
     let measured = match stage {
         Stage::Neighbours => vec![
             (
@@ -94,7 +94,7 @@ pub fn stage(stage: Stage, plan: &Plan, want: &Snapshot, got: &Snapshot) -> Vec<
             ),
             (
                 "bodies' orientations",
-                of_bodies(&want.bodies, &got.bodies, |body| body.orientation.into()),
+                of_any(&want.bodies, &got.bodies, |body| body.orientation.into()),
                 ROUNDING,
             ),
             ("orientations", grains(|grain| grain.orientation.into()), ROUNDING),
@@ -140,7 +140,6 @@ pub fn epoch(
             .map(|&count| count as f64)
             .collect::<Vec<_>>()
     };
-
     let caught = |grain: &Grain<f64>| {
         (grain.id, grain.sink, grain.form, grain.material, grain.radius.to_bits())
     };
@@ -151,14 +150,16 @@ pub fn epoch(
             furthest([want_state, got_state].map(|it| positions(it.grains.iter(), &it.bodies))),
             SOLVE,
         ),
-        ("bodies' velocities", of_bodies(&want.bodies, &got.bodies, body_motion), EPOCH),
-        ("joints' positions", of_joints(want, got, |it| vec![it.position]), SOLVE),
+        ("bodies' velocities", of_any(&want.bodies, &got.bodies, body_motion), EPOCH),
+        ("joints' positions", of_any(&want.joints, &got.joints, |it| vec![it.position]), SOLVE),
         (
             "joints' reactions",
-            of_joints(want, got, |it| [it.impulse, it.twist].map(V3::to_array).concat()),
+            of_any(&want.joints, &got.joints, |it| {
+                [it.impulse, it.twist].map(V3::to_array).concat()
+            }),
             EPOCH,
         ),
-        ("motors", of_joints(want, got, |it| vec![it.effort, it.work]), EPOCH),
+        ("motors", of_any(&want.joints, &got.joints, |it| vec![it.effort, it.work]), EPOCH),
         ("quality of the solve", each(&quality(want), &quality(got)), EPOCH),
         ("velocities", relative(want_state.grains.iter(), got_state.grains.iter(), motion), EPOCH),
         ("overlaps and impacts", each(&extremes(want), &extremes(got)), EPOCH),
@@ -263,16 +264,8 @@ fn readings(want: &[f64], got: &[f64]) -> f64 {
 }
 
 /// A scene may have none.
-fn of_bodies(want: &[Body], got: &[Body], read: fn(&Body) -> Vec<f64>) -> f64 {
+fn of_any<T>(want: &[T], got: &[T], read: fn(&T) -> Vec<f64>) -> f64 {
     if want.is_empty() && got.is_empty() { 0.0 } else { relative(want.iter(), got.iter(), read) }
-}
-
-fn of_joints(want: &Status, got: &Status, read: fn(&JointStatus) -> Vec<f64>) -> f64 {
-    if want.joints.is_empty() && got.joints.is_empty() {
-        0.0
-    } else {
-        relative(want.joints.iter(), got.joints.iter(), read)
-    }
 }
 
 fn vectors(want: &[V3<f64>], got: &[V3<f64>]) -> f64 {

@@ -146,7 +146,7 @@ fn cases() -> &'static (Trial, Vec<Case>) {
         likes.push(trial.state.bodies[0].as_grain(&trial.model.bodies[0]));
         let model = Arc::make_mut(&mut trial.model);
         model.bodies.clear();
-model.marker_pairs.clear();
+        model.marker_pairs.clear();
         model.surfaces.pop();
         let (model, shapes) = (&*model, model.shapes.as_ref().unwrap());
         let poses = std::env::var("COULEE_POSES").map_or(POSES, |count| count.parse().unwrap());

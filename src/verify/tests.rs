@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::{Arc, OnceLock};
 
 use super::compare::{self, clashes};
-use super::{MACHINE_SOLVERS, SHAPED_SOLVERS, SOLVERS, Trial};
+use super::{MACHINE_SOLVERS, PLANT_SOLVERS, SHAPED_SOLVERS, SOLVERS, Trial};
 use crate::Scene;
 use crate::backend::{Backend, HUB_DEGREE, Plan, Stage};
 use crate::cpu::Host;
@@ -35,7 +35,7 @@ pub fn machine() -> &'static Trial {
 
 /// Of spheres, and of shapes.
 pub fn plants() -> [&'static Trial; 2] {
-    [&heaps()[heaps().len() - 4], &heaps()[heaps().len() - 2]]
+    [&heaps()[PLANTS], &heaps()[PLANTS + PLANT_SOLVERS.len()]]
 }
 
 pub fn colony() -> &'static Trial {

@@ -148,13 +148,17 @@ fn a_fill_keeps_inside_a_tilted_cone() {
 
 #[test]
 fn every_scene_in_the_manual_is_sound() {
-    for page in [include_str!("../../docs/scene.md"), include_str!("../../docs/mechanisms.md")] {
+    let pages = [
+        (include_str!("../../docs/scene.md"), true),
+        (include_str!("../../docs/mechanisms.md"), false),
+    ];
+    for (page, is_about_grains) in pages {
         let whole: Vec<_> =
             page.split("```toml\n").skip(1).filter_map(|rest| rest.split("```").next()).collect();
         assert!(!whole.is_empty());
         for text in whole {
             let sample = on(BackendKind::Cpu, &Scene::from_toml(text)).sample();
-            assert!(sample.grains > 0 || !sample.bodies.is_empty());
+            assert!(if is_about_grains { sample.grains > 0 } else { !sample.bodies.is_empty() });
         }
     }
 }
