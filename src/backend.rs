@@ -126,13 +126,16 @@ impl Watch {
     pub fn needs_referee(self, solver: &Solver) -> bool {
         self == Self::History || solver.needs_referee()
     }
+
+    pub fn measures(self, solver: &Solver) -> bool {
+        self != Self::Nothing || solver.needs_referee()
+    }
 }
 
 impl Plan {
     /// Whether a solve must keep the motions that it would have without any impulse.
     pub fn needs_unforced(&self, model: &Model, watch: Watch) -> bool {
-        let judged = model.solver.needs_referee() || watch != Watch::Nothing;
-        judged || model.refines() || self.sweeps > REFRESH_EVERY
+        watch.needs_referee(&model.solver) || model.refines() || self.sweeps > REFRESH_EVERY
     }
 
     /// As the further rounds of a step see it.

@@ -25,7 +25,7 @@
 //! ```
 
 #![warn(missing_docs)]
-#![forbid(unsafe_code)]
+#![deny(unsafe_code)]
 // Without the program, what only its commands use goes unused.
 #![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 

@@ -1,6 +1,11 @@
 //! The accepted state, in the form that the next epoch reads.
 
-use super::buckets::Buckets;
+use std::sync::atomic::Ordering::Relaxed;
+
+use rayon::prelude::*;
+
+use super::buckets::{counters, settled};
+use super::storage::{each, fit, split};
 use crate::model::{Body, Contact, Grain, History, Hold, Marker, Partner, State, Touch};
 use crate::physics::Real;
 
@@ -13,11 +18,14 @@ pub struct Accepted<R> {
     pub holds: ByGrain<Hold<R>>,
 }
 
-/// Contacts that name grains by place, to be looked up by their first.
+/// Contacts that name grains by place, to be looked up by their first. Those of one pair are
+/// together.
 #[derive(Default)]
 pub struct ByGrain<H> {
     contacts: Vec<Contact<H>>,
-    buckets: Buckets,
+    /// A list through each grain's pairs: its first, and each one's next, plus one.
+    heads: Vec<u32>,
+    links: Vec<u32>,
     grains: usize,
 }
 
@@ -25,11 +33,10 @@ impl<R: Real> Accepted<R> {
     pub fn load(&mut self, state: &State) {
         self.bodies.clone_from(&state.bodies);
         self.grains = state.grains.iter().map(|grain| grain.map(R::of)).collect();
-        self.remember(
-            state.by_place(&state.contacts).map(|contact| contact.map(|it| it.map(R::of))),
-            state.by_place(&state.touches).map(|touch| touch.map(|it| it.map(R::of))),
-            state.by_place(&state.holds).map(|hold| hold.map(|it| it.map(R::of))),
-        );
+        let ends = self.ends();
+        self.contacts.load(ends, state.by_place(&state.contacts), |it| it.map(R::of));
+        self.touches.load(ends, state.by_place(&state.touches), |it| it.map(R::of));
+        self.holds.load(ends, state.by_place(&state.holds), |it| it.map(R::of));
     }
 
     pub fn state(&self) -> State {
@@ -42,37 +49,66 @@ impl<R: Real> Accepted<R> {
         )
     }
 
-    pub fn remember(
-        &mut self,
-        contacts: impl Iterator<Item = Contact<History<R>>>,
-        touches: impl Iterator<Item = Contact<Touch<R>>>,
-        holds: impl Iterator<Item = Contact<Hold<R>>>,
-    ) {
-        self.contacts.fill(self.grains.len(), self.bodies.len(), contacts);
-        self.touches.fill(self.grains.len(), self.bodies.len(), touches);
-        self.holds.fill(self.grains.len(), self.bodies.len(), holds);
+    /// The grains and the markers.
+    pub fn ends(&self) -> [usize; 2] {
+        [self.grains.len(), Marker::PER_BODY * self.bodies.len()]
     }
 }
 
-impl<H: Copy> ByGrain<H> {
-    fn fill(&mut self, grains: usize, bodies: usize, contacts: impl Iterator<Item = Contact<H>>) {
-        self.contacts.clear();
-        contacts.for_each(|contact| self.contacts.push(contact));
-        self.grains = grains;
-        if !self.contacts.is_empty() {
-            let keys =
-                self.contacts.iter().map(|contact| key(Partner(contact.grain), grains) as u32);
-            self.buckets.fill(grains + Marker::PER_BODY * bodies, keys);
+impl<H: Copy + Default + Send + Sync> ByGrain<H> {
+    fn load<G>(
+        &mut self,
+        ends: [usize; 2],
+        contacts: impl Iterator<Item = Contact<G>>,
+        convert: impl Fn(G) -> H,
+    ) {
+        self.contacts = contacts.map(|contact| contact.map(&convert)).collect();
+        self.link(ends);
+    }
+
+    /// Takes the contacts that `list` gives for each of `parts`.
+    pub fn fill<'a, Part: Sync, I: Iterator<Item = Contact<H>>>(
+        &mut self,
+        ends: [usize; 2],
+        parts: &'a [Part],
+        list: impl Fn(&'a Part) -> I + Sync,
+    ) {
+        let counts: Vec<_> = parts.par_iter().map(|part| list(part).count()).collect();
+        fit(&mut self.contacts, counts.iter().sum());
+        let tasks: Vec<_> =
+            parts.iter().zip(split(&mut self.contacts, counts.into_iter())).collect();
+        tasks.into_par_iter().for_each(|(part, places)| {
+            list(part).enumerate().for_each(|(at, contact)| places[at] = contact);
+        });
+        self.link(ends);
+    }
+
+    /// Threads choose the order of a list, and no search of it depends on that.
+    fn link(&mut self, [grains, markers]: [usize; 2]) {
+        (self.grains, self.heads, self.links) = (grains, Vec::new(), Vec::new());
+        if self.contacts.is_empty() {
+            return;
         }
+        let (contacts, heads) = (&self.contacts, counters(grains + markers));
+        let pair = |at: usize| (contacts[at].grain, contacts[at].partner);
+        let link = |at: usize| match at > 0 && pair(at - 1) == pair(at) {
+            true => 0,
+            false => heads[key(Partner(pair(at).0), grains)].swap(at as u32 + 1, Relaxed),
+        };
+        self.links = each(contacts.len()).map(link).collect();
+        self.heads = settled(heads);
     }
 
     /// What a pair remembers: nothing, if it is new.
     #[inline]
     pub fn of(&self, first: Partner, partner: Partner) -> impl Iterator<Item = H> {
-        let known =
-            if self.contacts.is_empty() { &[] } else { self.buckets.of(key(first, self.grains)) };
-        let known = known.iter().map(|&at| &self.contacts[at as usize]);
-        known.filter(move |contact| contact.partner == partner).map(|found| found.history)
+        let mut next = self.heads.get(key(first, self.grains)).map_or(0, |&head| head as usize);
+        while next > 0 && self.contacts[next - 1].partner != partner {
+            next = self.links[next - 1] as usize;
+        }
+        let onwards = next.checked_sub(1).map_or(&[][..], |at| &self.contacts[at..]);
+        let own = onwards.iter().take_while(move |it| (it.grain, it.partner) == (first.0, partner));
+        own.map(|found| found.history)
     }
 }
 

@@ -101,12 +101,12 @@ impl<R: Real> Host<R> {
                 let stray = 0.5 * plan.step.seconds * moving.length()
                     + plan.margin * self.model.least_radius;
                 if owns_surface {
-                    self.probes[grip.slot] = probe(facing.0, facing.1, moving, stray);
+                    self.spare[grip.slot] = probe(facing.0, facing.1, moving, stray);
                     continue;
                 }
-                self.probes[grip.slot] = probe(centre, posed, moving, stray);
+                self.spare[grip.slot] = probe(centre, posed, moving, stray);
                 if self.model.body_of(surface).is_none() {
-                    self.probes[grip.slot + 1] = probe(facing.0, facing.1, V3::default(), 0.0);
+                    self.spare[grip.slot + 1] = probe(facing.0, facing.1, V3::default(), 0.0);
                     self.motions[grip.slot + 1] = motion(V3::default(), 0.0, V3::default(), 0.0);
                 }
             }

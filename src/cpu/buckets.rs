@@ -1,35 +1,55 @@
-//! A counting sort.
+//! A counting sort, on all threads.
 
-/// Items grouped by a small key, in their given order within each group.
-#[derive(Default)]
+use std::sync::atomic::AtomicU32;
+use std::sync::atomic::Ordering::Relaxed;
+
+use rayon::prelude::*;
+
+use super::GRAINS_PER_TASK;
+use super::storage::{each, split};
+
+const BUCKETS_PER_TASK: usize = 4096;
+
+/// Items grouped by a small key.
 pub struct Buckets {
     starts: Vec<u32>,
     pub members: Vec<u32>,
 }
 
 impl Buckets {
-    /// The key of an item that belongs in no bucket.
-    pub const NONE: u32 = u32::MAX;
+    /// An item without a `key` is left out. Within a bucket they are in the order of `rank`, which
+    /// undoes any order that the threads chose.
+    pub fn new(
+        [items, buckets]: [usize; 2],
+        key: impl Fn(usize) -> Option<u32> + Sync,
+        rank: impl Fn(u32) -> u32 + Sync,
+    ) -> Self {
+        let counts = counters(buckets + 1);
+        let seat = |key: u32| (key, counts[key as usize].fetch_add(1, Relaxed));
+        let seats: Vec<_> = each(items).map(|item| key(item).map_or((u32::MAX, 0), seat)).collect();
+        let mut starts = settled(counts);
+        sum_those_before(&mut starts);
 
-    pub fn fill(&mut self, buckets: usize, keys: impl Iterator<Item = u32> + Clone) {
-        // Counted two places on and filled one place on, which leaves each start in its place.
-        self.starts.clear();
-        self.starts.resize(buckets + 2, 0);
-        for key in keys.clone().filter(|&key| key != Self::NONE) {
-            self.starts[key as usize + 2] += 1;
-        }
-        let mut total = 0;
-        for start in &mut self.starts {
-            total += *start;
-            *start = total;
-        }
-        self.members.clear();
-        self.members.resize(total as usize, 0);
-        for (item, key) in keys.enumerate().filter(|&(_, key)| key != Self::NONE) {
-            let next = &mut self.starts[key as usize + 1];
-            self.members[*next as usize] = item as u32;
-            *next += 1;
-        }
+        let members = counters(starts[buckets] as usize);
+        let seated = seats.par_iter().enumerate().with_min_len(GRAINS_PER_TASK);
+        seated.filter(|(_, seat)| seat.0 != u32::MAX).for_each(|(item, &(key, seat))| {
+            members[(starts[key as usize] + seat) as usize].store(item as u32, Relaxed);
+        });
+        let mut members = settled(members);
+
+        let runs = || {
+            let firsts = (0..buckets).step_by(BUCKETS_PER_TASK);
+            firsts.map(|first| &starts[first..=buckets.min(first + BUCKETS_PER_TASK)])
+        };
+        let lengths = runs().map(|run| (run[run.len() - 1] - run[0]) as usize);
+        let tasks: Vec<_> = runs().zip(split(&mut members, lengths)).collect();
+        tasks.into_par_iter().filter(|task| task.1.len() > 1).for_each(|(run, members)| {
+            for ends in run.windows(2).filter(|ends| ends[1] > ends[0] + 1) {
+                let bucket = (ends[0] - run[0]) as usize..(ends[1] - run[0]) as usize;
+                members[bucket].sort_unstable_by_key(|&item| rank(item));
+            }
+        });
+        Self { starts, members }
     }
 
     /// Where the members of a bucket begin, which is where those of the one before end.
@@ -37,16 +57,24 @@ impl Buckets {
     pub fn start(&self, bucket: usize) -> usize {
         self.starts[bucket] as usize
     }
+}
 
-    #[inline]
-    pub fn of(&self, bucket: usize) -> &[u32] {
-        &self.members[self.start(bucket)..self.start(bucket + 1)]
-    }
+pub fn counters(count: usize) -> Vec<AtomicU32> {
+    (0..count).into_par_iter().with_min_len(BUCKETS_PER_TASK).map(|_| AtomicU32::new(0)).collect()
+}
 
-    pub fn sort_each_by_key(&mut self, key: impl Fn(u32) -> u32) {
-        for ends in self.starts.windows(2).filter(|ends| ends[1] > ends[0] + 1) {
-            self.members[ends[0] as usize..ends[1] as usize]
-                .sort_unstable_by_key(|&item| key(item));
-        }
-    }
+/// It reuses their memory.
+pub fn settled(counters: Vec<AtomicU32>) -> Vec<u32> {
+    counters.into_iter().map(AtomicU32::into_inner).collect()
+}
+
+fn sum_those_before(values: &mut [u32]) {
+    let accumulate = |values: &mut [u32], first: u32| {
+        values.iter_mut().fold(first, |total, value| total + std::mem::replace(value, total));
+    };
+    let parts = values.par_chunks(BUCKETS_PER_TASK);
+    let mut totals: Vec<u32> = parts.map(|part| part.iter().sum()).collect();
+    accumulate(&mut totals, 0);
+    let parts = values.par_chunks_mut(BUCKETS_PER_TASK).zip(totals);
+    parts.for_each(|(part, first)| accumulate(part, first));
 }

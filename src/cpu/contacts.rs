@@ -5,7 +5,8 @@ use rayon::prelude::*;
 use super::Host;
 use super::lanes::{BLOCK, Lanes, Record};
 use super::records::{Fields, Memory, RowBlock, RowSource, splat_period, splat_step, store_vector};
-use super::tiles::{Tile, split};
+use super::storage::{push, split};
+use super::tiles::Tile;
 use crate::backend::{Extremes, Plan};
 use crate::model::{FACETS, Grain, Point, SurfaceShape, V3, Wall};
 use crate::physics::contact::{self, Motion, Probe, Step};
@@ -24,7 +25,7 @@ impl<R: Real> Host<R> {
         } else {
             self.release(plan);
             self.release_bodies(plan);
-            let (kernels, probes) = (&self.kernels, &self.probes);
+            let (kernels, probes) = (&self.kernels, &self.spare);
             self.tiles.par_iter_mut().for_each(|tile| {
                 kernels.contacts(tile, &probes[tile.slots.clone()], &plan.step);
             });
@@ -33,12 +34,21 @@ impl<R: Real> Host<R> {
         self.tiles.iter().fold(of_joints, |worst, tile| worst.max(tile.extremes))
     }
 
-    /// Sets every slot moving as it would if nothing touched it.
-    fn release(&mut self, plan: &Plan) {
+    /// The velocity of a grain that nothing touches, and how far it may stray from that path.
+    pub(super) fn free_flight(&self, plan: &Plan) -> impl Fn(&Grain<R>) -> (V3<R>, R) + use<R> {
         let fall = (self.model.gravity * plan.step.seconds).map(R::of);
         let (half_step, margin) = (R::of(0.5 * plan.step.seconds), R::of(plan.margin));
+        move |grain| {
+            let velocity = grain.velocity + fall;
+            (velocity, velocity.length().times_plus(half_step, margin * grain.radius))
+        }
+    }
+
+    /// Sets every slot moving as it would if nothing touched it.
+    fn release(&mut self, plan: &Plan) {
+        let flight = self.free_flight(plan);
         let (mut probes, mut motions) =
-            (std::mem::take(&mut self.probes), std::mem::take(&mut self.motions));
+            (std::mem::take(&mut self.spare), std::mem::take(&mut self.motions));
         let lengths = || self.slabs.iter().map(|slab| slab.slots.len());
         let parts = split(&mut probes, lengths()).zip(split(&mut motions, lengths()));
         let tasks: Vec<_> =
@@ -56,14 +66,13 @@ impl<R: Real> Host<R> {
                 }
                 grain = &self.grains[owner.0 as usize];
                 let Grain { position, radius, spin, inverse_mass, .. } = *grain;
-                let velocity = grain.velocity + fall;
-                let stray = velocity.length().times_plus(half_step, margin * radius);
+                let (velocity, stray) = flight(grain);
                 free = (velocity, stray, R::of(plan.step.seconds));
                 *probe = Probe { place: low_words(position), radius, velocity, stray }.record();
                 *motion = Motion { velocity, inverse_mass, spin, share: R::ZERO }.record();
             }
         });
-        (self.probes, self.motions) = (probes, motions);
+        (self.spare, self.motions) = (probes, motions);
     }
 
     /// A sphere with the wall's gap and normal, so that the lanes need no case for walls.
@@ -128,8 +137,8 @@ pub fn make_rows<L: Lanes>(
                 .unwrap_or_else(|| std::array::from_fn(|lane| *left.get(lane).unwrap_or(&left[0])));
             let source = RowSource { pairs, count: count as u32 };
             let block = make_block(lanes, tile, probes, &step, &source, &mut worst);
-            tile.rows.push(block);
-            tile.sources.push(source);
+            push(&mut tile.rows, block);
+            push(&mut tile.sources, source);
         }
         tile.row_colours.push(tile.rows.len() as u32);
         start = end;

@@ -1,15 +1,19 @@
-//! Reads the gauges, on one thread so that the order of their sums is fixed.
+//! Reads the gauges.
 
-use super::Host;
+use rayon::prelude::*;
+
 use super::lanes::{BLOCK, OneLane};
 use super::records::load_vector;
 use super::tiles::Tile;
+use super::{GRAINS_PER_TASK, Host};
 use crate::backend::Plan;
 use crate::model::{Gauge, Partner, Point};
 use crate::physics::Real;
 use crate::physics::body::beside;
 use crate::physics::motion::offset;
 use crate::physics::wall::FAR;
+
+const MOST_PARTS: usize = 128;
 
 impl<R: Real> Host<R> {
     /// Once a step has been solved, and before anything moves.
@@ -18,13 +22,16 @@ impl<R: Real> Host<R> {
             return;
         }
         let mut readings = std::mem::take(&mut self.readings);
-        for tile in &self.tiles {
-            for (block, source) in tile.sources.iter().enumerate() {
-                for lane in 0..source.count as usize {
-                    self.gauge_row(tile, block * BLOCK + lane, plan, &mut readings);
+        let per_part = self.tiles.len().div_ceil(parts(self.rows() as usize, &readings));
+        read_in_parts(self.tiles.par_chunks(per_part), &mut readings, |tiles, readings| {
+            for tile in tiles {
+                for (block, source) in tile.sources.iter().enumerate() {
+                    for lane in 0..source.count as usize {
+                        self.gauge_row(tile, block * BLOCK + lane, plan, readings);
+                    }
                 }
             }
-        }
+        });
         self.readings = readings;
     }
 
@@ -70,29 +77,51 @@ impl<R: Real> Host<R> {
         if !model.needs_closing() {
             return;
         }
-        for (place, grain) in self.grains.iter_mut().enumerate() {
-            let end = grain.position;
-            grain.position = model.period.map_or(end, |period| period.wrapped(end));
-            // A daughter has no origin, and no way behind her.
-            let origin = self.origins.get(place).map(|&old| &self.accepted.grains[old as usize]);
-            let start = origin.map_or(end, |old| old.position);
-            let image: Point =
-                std::array::from_fn(|axis| start[axis] + grain.position[axis] - end[axis]);
-            for gauge in &model.gauges {
-                let mass = grain.inverse_mass.get().recip();
-                gauge.read_path([start, end], mass, &mut self.readings);
-                if image != start {
-                    gauge.read_path([image, grain.position], mass, &mut self.readings);
-                }
-                if grain.sink.is_none() {
-                    gauge.read_grain(
-                        model,
-                        &grain.map(R::get),
-                        plan.rules.per_speed,
-                        &mut self.readings,
-                    );
+        let per_part = self.grains.len().div_ceil(parts(self.grains.len(), &self.readings)).max(1);
+        let grains = self.grains.par_chunks_mut(per_part).enumerate();
+        read_in_parts(grains, &mut self.readings, |(part, grains), readings| {
+            for (place, grain) in (part * per_part..).zip(grains) {
+                let end = grain.position;
+                grain.position = model.period.map_or(end, |period| period.wrapped(end));
+                // A daughter has no origin, and no way behind her.
+                let origin =
+                    self.origins.get(place).map(|&old| &self.accepted.grains[old as usize]);
+                let start = origin.map_or(end, |old| old.position);
+                let image: Point =
+                    std::array::from_fn(|axis| start[axis] + grain.position[axis] - end[axis]);
+                for gauge in &model.gauges {
+                    let mass = grain.inverse_mass.get().recip();
+                    gauge.read_path([start, end], mass, readings);
+                    if image != start {
+                        gauge.read_path([image, grain.position], mass, readings);
+                    }
+                    if grain.sink.is_none() {
+                        gauge.read_grain(model, &grain.map(R::get), plan.rules.per_speed, readings);
+                    }
                 }
             }
-        }
+        });
     }
+}
+
+/// How many parts to read `items` in. Each has sums of its own, which must cost less than it does.
+fn parts(items: usize, readings: &[f64]) -> usize {
+    (items / readings.len().max(GRAINS_PER_TASK)).clamp(1, MOST_PARTS)
+}
+
+/// The parts are added up in their order, so threads cannot change the rounding.
+fn read_in_parts<Part>(
+    parts: impl IndexedParallelIterator<Item = Part>,
+    readings: &mut [f64],
+    read: impl Fn(Part, &mut [f64]) + Sync,
+) {
+    let each = |part| {
+        let mut own = vec![0.0; readings.len()];
+        read(part, &mut own);
+        own
+    };
+    let sums: Vec<_> = parts.map(each).collect();
+    readings.par_iter_mut().enumerate().with_min_len(GRAINS_PER_TASK).for_each(|(at, total)| {
+        *total += sums.iter().map(|own| own[at]).sum::<f64>();
+    });
 }

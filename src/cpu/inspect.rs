@@ -53,7 +53,7 @@ impl<R: Real> Inspect for Host<R> {
             Stage::Neighbours => {
                 self.tiles.clear();
                 self.neighbours(plan);
-                [&mut self.probes, &mut self.motions, &mut self.before]
+                [&mut self.spare, &mut self.motions]
                     .into_iter()
                     .for_each(|records| records.fill(poison));
             }

@@ -5,11 +5,13 @@ use rayon::prelude::*;
 use super::Host;
 use super::lanes::Lanes;
 use super::records::{Fields, Memory, load_vector, splat_step};
-use super::tiles::{Slab, Tile, split};
+use super::slabs::Slab;
+use super::storage::split;
+use super::tiles::Tile;
 use crate::backend::{Culprit, Plan};
 use crate::model::Grain;
 use crate::physics::Real;
-use crate::physics::contact::{self, Motion, Probe, Step};
+use crate::physics::contact::{self, Motion, Step};
 use crate::physics::motion::{Reach, moved, offset};
 use crate::physics::rotation::turned;
 
@@ -76,7 +78,7 @@ impl<R: Real> Host<R> {
         plan: &Plan,
     ) -> Travel {
         let (seconds, margin) = (R::of(plan.step.seconds), R::of(plan.margin));
-        let sinks = self.model.sinks_in_order();
+        let (sinks, flight) = (self.model.sinks_in_order(), self.free_flight(plan));
         let (mut kick, mut outrun, mut spent, mut non_finite) = (R::ZERO, R::ZERO, false, None);
         let slots = &self.first_slots[slab.grains.clone()];
         for ((grain, &slot), reach) in grains.iter_mut().zip(slots).zip(reaches) {
@@ -86,15 +88,14 @@ impl<R: Real> Host<R> {
                 continue;
             }
             let per_radius = R::of(1.0) / grain.radius;
-            let path = velocity * seconds;
+            let (path, (free, stray)) = (velocity * seconds, flight(grain));
             (grain.velocity, grain.spin) = (velocity, spin);
             grain.position = moved(grain.position, path);
             grain.mark_sunk(&sinks);
 
-            let free = Probe::from_fields(self.probes[slot as usize].0);
-            let astray = path.plus(free.velocity, seconds * R::of(-0.5));
-            if astray.exceeds((kick - margin).times_plus(grain.radius, free.stray)) {
-                kick = kick.at_least((astray.length() - free.stray).times_plus(per_radius, margin));
+            let astray = path.plus(free, seconds * R::of(-0.5));
+            if astray.exceeds((kick - margin).times_plus(grain.radius, stray)) {
+                kick = kick.at_least((astray.length() - stray).times_plus(per_radius, margin));
             }
             let (from_centre, room) =
                 (offset(grain.position, reach.centre), reach.radius - grain.radius);

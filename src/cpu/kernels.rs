@@ -1,10 +1,14 @@
 //! The loops that run on vector lanes, behind one pointer chosen at run time.
 
+use std::ops::Range;
+
 use fearless_simd::{Level, dispatch};
 
 use super::joints::{Joints, Task};
 use super::lanes::{Lanes, Record};
 use super::laws::{self, Enriching};
+use super::neighbours::Pair;
+use super::search::Search;
 use super::shaped::rows as levered;
 use super::shaped::screen::{self, Outlines, Screening};
 use super::simd::EightLanes;
@@ -17,6 +21,7 @@ use crate::physics::contact::Step;
 use crate::physics::referee::{Referee, Rules, Tally};
 
 pub trait Kernels<R>: Send + Sync {
+    fn search(&self, search: &Search<R>, entries: Range<usize>, pairs: &mut Vec<Pair>);
     fn contacts(&self, tile: &mut Tile<R>, probes: &[Record<R>], step: &Step<f64>);
     fn sift(&self, outlines: &Outlines<R>, pairs: &[(u32, Partner)]) -> [u32; 2];
     fn screen(
@@ -39,7 +44,7 @@ pub trait Kernels<R>: Send + Sync {
     fn assess(
         &self,
         tile: &mut Tile<R>,
-        motions: [&[Record<R>]; 2],
+        slots: (&[Record<R>], &[R]),
         law: FrictionLaw,
     ) -> Tally<f64>;
     fn react(&self, tile: &mut Tile<R>, solver: &Solver, referee: &Referee, rules: &Rules);
@@ -54,6 +59,13 @@ pub fn fastest() -> Box<dyn Kernels<f32>> {
 }
 
 impl<L: Lanes> Kernels<L::Real> for L {
+    fn search(&self, search: &Search<L::Real>, entries: Range<usize>, pairs: &mut Vec<Pair>) {
+        self.enable(
+            #[inline(always)]
+            || search.list(*self, entries, pairs),
+        );
+    }
+
     fn contacts(&self, tile: &mut Tile<L::Real>, probes: &[Record<L::Real>], step: &Step<f64>) {
         self.enable(
             #[inline(always)]
@@ -138,12 +150,12 @@ impl<L: Lanes> Kernels<L::Real> for L {
     fn assess(
         &self,
         tile: &mut Tile<L::Real>,
-        motions: [&[Record<L::Real>]; 2],
+        slots: (&[Record<L::Real>], &[L::Real]),
         law: FrictionLaw,
     ) -> Tally<f64> {
         self.enable(
             #[inline(always)]
-            || solve::assess(*self, tile, motions, law),
+            || solve::assess(*self, tile, slots, law),
         )
     }
 

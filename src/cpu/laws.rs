@@ -150,7 +150,7 @@ impl<R: Real> Host<R> {
             return;
         }
         let unforced = if added { &self.unforced } else { &self.motions };
-        let ends = if self.has_shapes() { &self.shaped.turnings } else { &self.probes };
+        let ends = if self.has_shapes() { &self.shaped.turnings } else { &self.spare };
         let (kernels, resists) = (&self.kernels, self.model.has_resistance());
         let (cling, fall) =
             (CLING * self.model.least_radius, self.model.gravity * plan.step.seconds);

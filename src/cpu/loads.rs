@@ -2,7 +2,7 @@
 
 use super::Host;
 use super::lanes::{BLOCK, OneLane};
-use super::records::{Fields, load_vector};
+use super::records::{Fields, Memory, load_vector};
 use super::tiles::Tile;
 use crate::backend::Plan;
 use crate::model::{Partner, Point, V3};
@@ -53,7 +53,8 @@ impl<R: Real> Host<R> {
                 let [a, b] = slots.map(|slot| Motion::from_fields(self.motions[slot].0).velocity);
                 let opening =
                     (a - b).map(R::get).dot(V3::from(block.normal.map(|axis| axis[lane].get())));
-                let radius = contact::Probe::from_fields(self.probes[slots[0]].0).radius.get();
+                let pair = tile.sources[index as usize].pairs[lane] as usize;
+                let radius = 0.5 / Memory::from_fields(tile.memories[pair].0).per_width.get();
                 let bias = block.bias[lane].get();
                 worst = worst.max(contact::breach(opening, bias, radius, plan.step.seconds));
                 self.load_wall(tile, index as usize * BLOCK + lane, self.owners[slots[1]]);

@@ -1,6 +1,7 @@
 //! The `cpu` and `reference` back ends: one engine, on `f32` vector lanes or on scalar `f64`.
 
 mod accepted;
+mod access;
 mod bodies;
 mod buckets;
 mod colour;
@@ -19,10 +20,13 @@ mod neighbours;
 mod phases;
 mod records;
 mod responses;
+mod search;
 mod shaped;
 mod simd;
+mod slabs;
 mod slots;
 mod solve;
+mod storage;
 mod sweep;
 #[cfg(test)]
 mod tests;
@@ -39,10 +43,10 @@ use self::bodies::Free;
 use self::joints::Joints;
 use self::kernels::Kernels;
 use self::lanes::{OneLane, Record};
-use self::neighbours::Search;
 use self::records::{Fields, Memory, RowBlock};
 use self::shaped::Shaped;
-use self::tiles::{Slab, Tile};
+use self::slabs::Slab;
+use self::tiles::Tile;
 use crate::backend::{Backend, Census, Cost, Extremes, Plan, Solves, Stage, Status, Watch};
 use crate::model::{Contact, Forest, Grain, History, Model, Partner, State, Wall};
 use crate::physics::Real;
@@ -79,16 +83,17 @@ pub struct Host<R> {
 
     // By slot.
     owners: Vec<Partner>,
-    probes: Vec<Record<R>>,
     motions: Vec<Record<R>>,
-    /// The motions that the sweep before left.
-    before: Vec<Record<R>>,
+    /// The probes of spheres until the sweeps begin, and then the motions that the sweep before left.
+    spare: Vec<Record<R>>,
+    /// The inverse masses before any is shared out, if the solve will be measured.
+    whole: Vec<R>,
     /// The motions without any impulse, if the solve will need them.
     unforced: Vec<Record<R>>,
 
     bodies: Vec<Free>,
     joints: Joints<R>,
-    search: Search<R>,
+
     slabs: Vec<Slab>,
     tiles: Vec<Tile<R>>,
 }
@@ -140,16 +145,22 @@ impl<R: Real> Host<R> {
             reaches: Vec::new(),
             first_slots: Vec::new(),
             owners: Vec::new(),
-            probes: Vec::new(),
+            spare: Vec::new(),
             motions: Vec::new(),
-            before: Vec::new(),
+            whole: Vec::new(),
             unforced: Vec::new(),
             bodies: Vec::new(),
             joints: Joints::default(),
-            search: Search::default(),
+
             slabs: Vec::new(),
             tiles: Vec::new(),
         })
+    }
+
+    /// With one slab, waking another thread would cost more than it could take on.
+    fn on_threads<T: Send>(&mut self, work: impl FnOnce(&mut Self) -> T + Send) -> T {
+        let is_shared = self.accepted.grains.len() / 2 >= self.slab_size;
+        Arc::clone(&self.pools)[usize::from(is_shared)].install(|| work(self))
     }
 
     fn epoch(&mut self, plan: &Plan) -> Status {
@@ -277,32 +288,39 @@ fn listed<'a, R: Real>(
 
 impl<R: Real> Backend for Host<R> {
     fn load(&mut self, state: &State) -> Result<()> {
-        self.accepted.load(state);
+        self.on_threads(|host| host.accepted.load(state));
         Ok(())
     }
 
     fn attempt(&mut self, plan: &Plan) -> Result<Status> {
-        // With one slab, waking another thread would cost more than it could take on.
-        let is_shared = self.accepted.grains.len() / 2 >= self.slab_size;
-        Ok(Arc::clone(&self.pools)[usize::from(is_shared)].install(|| self.epoch(plan)))
+        Ok(self.on_threads(|host| host.epoch(plan)))
     }
 
     fn accept(&mut self) {
         let start = Instant::now();
         self.accepted.bodies = self.body_states();
         std::mem::swap(&mut self.accepted.grains, &mut self.grains);
-        let contacts = self.tiles.iter().flat_map(|tile| listed(tile, &self.owners));
-        let touches = self.tiles.iter().flat_map(|tile| shaped::touches(tile, &self.owners));
-        let holds = self.tiles.iter().flat_map(|tile| laws::holds(tile, &self.owners));
-        self.accepted.remember(
-            contacts.filter(|contact| contact.history.matters()),
-            touches,
-            holds,
-        );
+        self.on_threads(|Self { accepted, tiles, owners, model, .. }| {
+            let ends = accepted.ends();
+            let contacts = |tile| listed(tile, owners).filter(|it| it.history.matters());
+            accepted.contacts.fill(ends, tiles, contacts);
+            if model.shapes.is_some() {
+                accepted.touches.fill(ends, tiles, |tile| shaped::touches(tile, owners));
+            }
+            if !model.laws.is_empty() {
+                accepted.holds.fill(ends, tiles, |tile| laws::holds(tile, owners));
+            }
+        });
         self.costs[Stage::Neighbours as usize].seconds += start.elapsed().as_secs_f64();
     }
 
     fn state(&mut self) -> Result<State> {
+        if self.accepted.grains.len() >= storage::THRIFTY {
+            // The next epoch makes all of these anew, and the state takes their place till then.
+            (self.tiles, self.grains, self.reaches, self.motions, self.spare, self.unforced) =
+                Default::default();
+            storage::give_back();
+        }
         Ok(self.accepted.state())
     }
 

@@ -3,6 +3,7 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x4, f32x8, i32x8};
 
+use super::access::Picked;
 use super::lanes::{BLOCK, Lanes, Record, SIGNS, WEIGHT};
 use crate::physics::Number;
 
@@ -67,36 +68,44 @@ impl<S: Simd> Lanes for EightLanes<S> {
     }
     #[inline(always)]
     fn gather(self, records: &[Record<f32>], places: &[u32]) -> [f32x8<S>; 8] {
-        let mut whole = [self.splat(0.0); BLOCK];
-        for (whole, &place) in whole.iter_mut().zip(&places[..BLOCK]) {
-            *whole = self.load(&records[place as usize].0);
+        let (mut whole, mut picked) = ([self.splat(0.0); BLOCK], Picked::new(self.0, records, places));
+        picked.spill();
+        for (lane, whole) in whole.iter_mut().enumerate() {
+            *whole = self.load(picked.get(lane));
         }
         self.transpose(whole)
     }
     #[inline(always)]
     fn scatter(self, fields: [f32x8<S>; 8], records: &mut [Record<f32>], places: &[u32]) {
+        let mut picked = Picked::new_mut(self.0, records, places);
+        picked.spill();
         // Backwards, so that the first lane has the last word over the spare ones that repeat it.
-        for (whole, &place) in self.transpose(fields).iter().zip(&places[..BLOCK]).rev() {
-            whole.store_array(&mut records[place as usize].0);
+        for (lane, whole) in self.transpose(fields).iter().enumerate().rev() {
+            whole.store_array(picked.get_mut(lane));
         }
     }
     #[inline(always)]
     fn gather_joint(self, records: &[Record<f32>], [a, b]: [&[u32]; 2]) -> [f32x8<S>; 8] {
         let (mut whole, signs) = ([self.splat(0.0); BLOCK], self.load(&SIGNS));
+        let (mut a, mut b) = (Picked::new(self.0, records, a), Picked::new(self.0, records, b));
+        a.spill();
+        b.spill();
         for (lane, whole) in whole.iter_mut().enumerate() {
-            let (a, b) = (&records[a[lane] as usize].0, &records[b[lane] as usize].0);
-            *whole = self.load(b).mul_add(signs, self.load(a));
+            *whole = self.load(b.get(lane)).mul_add(signs, self.load(a.get(lane)));
         }
         self.transpose(whole)
     }
     #[inline(always)]
-    fn scatter_kick(self, kick: [f32x8<S>; 8], records: &mut [Record<f32>], [a, b]: [&[u32]; 2]) {
-        let signs = self.load(&SIGNS);
-        for (lane, &kick) in self.transpose(kick).iter().enumerate() {
-            let a = &mut records[a[lane] as usize].0;
-            kick.mul_add(a[WEIGHT], self.load(a)).store_array(a);
-            let b = &mut records[b[lane] as usize].0;
-            (kick * signs).mul_add(b[WEIGHT], self.load(b)).store_array(b);
+    fn scatter_kick(self, kick: [f32x8<S>; 8], records: &mut [Record<f32>], places: [&[u32]; 2]) {
+        let (signs, kicks) = (self.load(&SIGNS), self.transpose(kick));
+        for (side, places) in places.into_iter().enumerate() {
+            let mut picked = Picked::new_mut(self.0, records, places);
+            picked.spill();
+            for (lane, &kick) in kicks.iter().enumerate() {
+                let (kick, end) =
+                    (if side == 0 { kick } else { kick * signs }, picked.get_mut(lane));
+                kick.mul_add(end[WEIGHT], self.load(end)).store_array(end);
+            }
         }
     }
     #[inline(always)]

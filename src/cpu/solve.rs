@@ -42,13 +42,16 @@ impl<R: Real> Host<R> {
 
     fn plain_solve(&mut self, plan: &Plan) {
         let mut owed = 0.0;
-        for (sweep, beta) in (1..).zip(plan.momentum(self.model.solver.law)) {
-            let more = sweep < plan.sweeps;
-            self.sweep(owed, 1.0, if more { Then::Extrapolate { beta } } else { Then::Rest });
-            if more && sweep % REFRESH_EVERY == 0 {
+        let turn = |(sweep, beta): (u32, f64)| {
+            let then = if sweep < plan.sweeps { Then::Extrapolate { beta } } else { Then::Rest };
+            (std::mem::replace(&mut owed, beta), then)
+        };
+        let turns: Vec<_> = (1..).zip(plan.momentum(self.model.solver.law)).map(turn).collect();
+        for (spell, turns) in turns.chunks(REFRESH_EVERY as usize).enumerate() {
+            if spell > 0 {
                 self.refresh();
             }
-            owed = beta;
+            self.sweep(turns, 1.0);
         }
     }
 
@@ -71,7 +74,7 @@ impl<R: Real> Host<R> {
             if solver.method != Method::Apgd {
                 let beta = betas.next().unwrap_or_default();
                 self.finish_slots(Then::Extrapolate { beta });
-                self.sweep(beta, referee.latest.damping, Then::Rest);
+                self.sweep(&[(beta, Then::Rest)], referee.latest.damping);
             }
             if referee.judge(&solver, rules, plan.sweeps, &self.assess()) {
                 record(&referee);
@@ -84,7 +87,8 @@ impl<R: Real> Host<R> {
     /// Tile by tile, so that threads cannot change the rounding.
     fn assess(&mut self) -> Tally<f64> {
         let (kernels, motions, law) = (&self.kernels, &self.motions, self.model.solver.law);
-        let slots = |tile: &Tile<R>| [motions, &self.unforced].map(|all| &all[tile.slots.clone()]);
+        let slots =
+            |tile: &Tile<R>| (&motions[tile.slots.clone()], &self.whole[tile.slots.clone()]);
         let assess = |tile: &mut Tile<R>| kernels.assess(tile, slots(tile), law);
         let tallies: Vec<_> = self.tiles.par_iter_mut().map(assess).collect();
         tallies.into_iter().fold(Tally::default(), Tally::merged)
@@ -104,7 +108,7 @@ impl<R: Real> Host<R> {
 pub fn assess<L: Lanes>(
     lanes: L,
     tile: &mut Tile<L::Real>,
-    [motions, unforced]: [&[Record<L::Real>]; 2],
+    (motions, whole): (&[Record<L::Real>], &[L::Real]),
     law: FrictionLaw,
 ) -> Tally<f64> {
     let (zero, never) = (lanes.splat(0.0), lanes.splat(NEVER_CLOSES));
@@ -120,6 +124,9 @@ pub fn assess<L: Lanes>(
         complementarity: zero,
     };
     for (index, (block, source)) in tile.rows.iter().zip(&tile.sources).enumerate() {
+        let [a, b] = &block.slots;
+        let inverse_masses: [_; BLOCK] =
+            std::array::from_fn(|lane| whole[a[lane] as usize] + whole[b[lane] as usize]);
         for at in (0..source.lanes::<L>()).step_by(L::WIDTH) {
             let (row, impulse) =
                 (block.row(lanes, at), load_vector(lanes, &block.impulses[tile.latest], at));
@@ -143,8 +150,7 @@ pub fn assess<L: Lanes>(
                 track.trial.store(lanes, trial, at);
                 iterates = [trial, track.kept.load(lanes, at), track.lead.load(lanes, at)];
             }
-            let whole = Motion::from_fields(lanes.gather_joint(unforced, block.ends(at)));
-            total = total.merged(Tally::of(law, &row, whole.inverse_mass, iterates));
+            total = total.merged(Tally::of(law, &row, lanes.load(&inverse_masses[at..]), iterates));
         }
     }
     Tally {

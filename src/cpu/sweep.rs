@@ -1,6 +1,7 @@
 //! One sweep over the contacts, colour by colour.
 
 use super::Host;
+use super::access::prefetch;
 use super::kernels::Kernels;
 use super::lanes::{BLOCK, Lanes, Record};
 use super::phases::Then;
@@ -13,6 +14,8 @@ use crate::physics::{Number, Real};
 
 /// Blocks that go through each part of the update together.
 const BATCH: usize = 16;
+/// How many blocks before its use a block is asked for.
+const AHEAD: usize = 2 * BATCH;
 
 #[derive(Clone, Copy)]
 pub struct Sweep {
@@ -34,26 +37,26 @@ impl Sweep {
 }
 
 impl<R: Real> Host<R> {
-    pub(super) fn sweep(&mut self, beta: f64, damping: f64, then: Then) {
-        let solver = self.model.solver;
-        let pass = |sweep: Sweep| {
+    /// A sweep for each of `turns`: the momentum that its impulses owe, and what follows it.
+    pub(super) fn sweep(&mut self, turns: &[(f64, Then)], damping: f64) {
+        let (solver, rates) = (self.model.solver, Rates::of(&self.model, damping));
+        let pass = |beta: f64, backwards: bool| {
+            let sweep = Sweep { law: solver.law, rates, beta, backwards };
             move |kernels: &dyn Kernels<R>, tile: &mut Tile<R>, slots: &mut [Record<R>]| {
                 kernels.sweep(tile, slots, &sweep)
             }
         };
-        let forwards = Sweep {
-            law: solver.law,
-            rates: Rates::of(&self.model, damping),
-            beta,
-            backwards: false,
-        };
-        self.pass_forwards(
-            &pass(forwards),
-            Since::Sweep(beta),
-            if solver.symmetric { Then::Rest } else { then },
-        );
         if solver.symmetric {
-            self.pass_backwards(&pass(Sweep { beta: 0.0, backwards: true, ..forwards }), then);
+            for &(beta, then) in turns {
+                self.pass_forwards(&[(pass(beta, false), Then::Rest)], Since::Sweep(beta));
+                self.pass_backwards(&pass(0.0, true), then);
+            }
+            return;
+        }
+        let passes: Vec<_> = turns.iter().map(|&(beta, then)| (pass(beta, false), then)).collect();
+        let most = self.most_passes();
+        for (passes, turns) in passes.chunks(most).zip(turns.chunks(most)) {
+            self.pass_forwards(passes, Since::Sweep(turns[0].0));
         }
     }
 }
@@ -84,7 +87,8 @@ pub fn rows<L: Lanes, const HAS_EXTRAS: bool>(
                 let count =
                     blocks.len() - usize::from(at >= sources[sources.len() - 1].lanes::<L>());
                 let blocks = &mut blocks[..count];
-                for (block, work) in blocks.iter().zip(&mut work) {
+                for (index, (block, work)) in blocks.iter().zip(&mut work).enumerate() {
+                    prefetch(blocks, index + AHEAD);
                     *work = lanes.gather_joint(motions, block.ends(at));
                 }
                 for (index, (block, work)) in (first..).zip(blocks.iter_mut().zip(&mut work)) {

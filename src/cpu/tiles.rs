@@ -9,26 +9,20 @@ use rayon::prelude::*;
 
 use super::lanes::{BLOCK, Record};
 use super::laws::{ExtraBlock, TwistBlock};
+use super::neighbours::Pair;
 use super::records::{Fields, Memory, RowBlock, RowSource, Track};
 use super::shaped::Chains;
+use super::storage::{fit, renew};
 use super::{Host, colour};
 use crate::backend::{Extremes, INHERITED, Plan};
 use crate::model::{History, Order, Partner, V3};
 use crate::physics::Real;
 
 #[derive(Default)]
-pub struct Slab {
-    pub grains: Range<usize>,
-    pub slots: Range<usize>,
-    /// For each grain with copies, its own slot and then theirs, counted from the slab's first.
-    pub hubs: Vec<Range<usize>>,
-}
-
-#[derive(Default)]
 pub struct Tile<R> {
     /// The slots that it may touch. Those in `ends` and `rows` count from the first.
     pub slots: Range<usize>,
-    pub listed: Vec<[u32; 2]>,
+
     /// The two slots of each pair, by colour, with a spare block at the end.
     pub ends: [Vec<u32>; 2],
     pub memories: Vec<Record<R>>,
@@ -65,49 +59,48 @@ impl<R> Tile<R> {
 }
 
 impl<R: Real> Host<R> {
-    pub(super) fn lay_out_tiles(&mut self, plan: &Plan) {
+    pub(super) fn lay_out_tiles(&mut self, found: Vec<Vec<Pair>>, plan: &Plan) {
         if self.has_shapes() {
             // Their lists are large. Freed all at once, they leave no holes as the tiles change size.
             self.tiles.clear();
         }
+        self.deal_pairs(found);
         self.assign_slots(plan);
         let mut tiles = std::mem::take(&mut self.tiles);
         tiles.par_iter_mut().for_each(|tile| self.fill_tile(tile, plan));
         self.tiles = tiles;
-        let probes = (!self.has_shapes()).then_some(&mut self.probes);
-        for records in [&mut self.motions, &mut self.before].into_iter().chain(probes) {
-            fit(records, self.owners.len());
-        }
+        fit(&mut self.motions, self.owners.len());
+        fit(&mut self.spare, self.owners.len());
     }
 
     /// Orders a tile's pairs by colour, and gives each what it remembers from the last epoch.
     fn fill_tile(&self, tile: &mut Tile<R>, plan: &Plan) {
         let owners = &self.owners[tile.slots.clone()];
         let id = |slot: u32| owners[slot as usize].renumbered(|grain| self.grains[grain].id).0;
-        let by_colour = if self.model.solver.order == Order::List {
-            tile.listed.sort_by_key(|&[a, b]| (id(a), id(b)));
-            tile.colours = (1..=tile.listed.len() as u32).collect();
-            (0..tile.listed.len() as u32).collect()
+        let mut pairs: Vec<_> =
+            tile.ends[0].iter().zip(&tile.ends[1]).map(|(&a, &b)| [a, b]).collect();
+        if self.model.solver.order == Order::List {
+            pairs.sort_by_key(|&[a, b]| (id(a), id(b)));
+            tile.colours = (1..=pairs.len() as u32).collect();
         } else {
             if self.slabs.first().is_some_and(|slab| slab.grains.len() == self.grains.len()) {
                 // The GPU's order, so that the back ends can be compared sweep by sweep.
-                tile.listed.sort_by_cached_key(|&[a, b]| !colour::priority(id(a), id(b)));
+                pairs.sort_by_cached_key(|&[a, b]| !colour::priority(id(a), id(b)));
             }
-            colour::greedily(&tile.listed, owners.len(), &mut tile.colours)
-        };
-        let pairs = by_colour.iter().map(|&pair| tile.listed[pair as usize]);
-        for (side, ends) in tile.ends.iter_mut().enumerate() {
-            ends.clear();
-            ends.extend(pairs.clone().map(|pair| pair[side]).chain([0; BLOCK]));
+            pairs = colour::greedily(&pairs, owners.len(), &mut tile.colours);
         }
-        tile.memories.clear();
-        tile.memories.extend(
-            pairs.map(|[a, b]| self.recall(owners[a as usize], owners[b as usize], plan).record()),
-        );
+        tile.set_ends(pairs.iter().copied());
+        tile.ends.iter_mut().for_each(|ends| ends.extend([0; BLOCK]));
+        let recall = |&[a, b]: &[u32; 2]| self.recall(owners[a as usize], owners[b as usize], plan);
+        renew(&mut tile.memories, pairs.len());
+        tile.memories.extend(pairs.iter().map(|pair| recall(pair).record()));
+        // The last epoch's rows are the best guess at how many there will be.
+        let blocks = tile.rows.len();
+        renew(&mut tile.rows, blocks);
+        renew(&mut tile.sources, blocks);
         self.recall_terms(tile);
         tile.period = self.model.period.map(|period| period.words());
         if self.has_shapes() {
-            tile.listed = Vec::new();
             self.recall_chains(tile);
         }
         tile.wall_impulses.clear();
@@ -148,24 +141,4 @@ impl<R: Real> Host<R> {
             per_width: R::of(0.5 / own.1.min(other.1)),
         }
     }
-}
-
-/// Resizes a list, with a little room to spare and not double.
-pub fn fit<T: Clone + Default>(list: &mut Vec<T>, length: usize) {
-    if list.capacity() < length {
-        list.reserve_exact(length + length / 16 - list.len());
-    }
-    list.resize(length, T::default());
-}
-
-/// Cuts `items` into consecutive parts of the given lengths.
-pub fn split<T>(
-    mut items: &mut [T],
-    lengths: impl Iterator<Item = usize>,
-) -> impl Iterator<Item = &mut [T]> {
-    lengths.map(move |length| {
-        let (part, rest) = std::mem::take(&mut items).split_at_mut(length);
-        items = rest;
-        part
-    })
 }

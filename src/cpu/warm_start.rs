@@ -1,13 +1,16 @@
 //! Gives the bodies the impulses that their contacts start from.
 
-use super::Host;
+use rayon::prelude::*;
+
 use super::contacts::NEVER_CLOSES;
 use super::kernels::Kernels;
 use super::lanes::{Lanes, Record};
 use super::phases::Then;
 use super::records::{Fields, load_vector};
 use super::shaped::rows::{gather, scatter};
-use super::tiles::{Tile, fit};
+use super::storage::{each, fit};
+use super::tiles::Tile;
+use super::{GRAINS_PER_TASK, Host};
 use crate::backend::{Plan, Watch};
 use crate::physics::contact::{self, Motion};
 use crate::physics::island::Since;
@@ -18,14 +21,18 @@ impl<R: Real> Host<R> {
         self.enrich(plan, false);
         if plan.needs_unforced(&self.model, watch) {
             fit(&mut self.unforced, self.motions.len());
-            self.unforced.copy_from_slice(&self.motions);
+            copy(&self.motions, &mut self.unforced);
+        }
+        if watch.measures(&self.model.solver) {
+            let mass = |slot: usize| Motion::from_fields(self.motions[slot].0).inverse_mass;
+            each(self.motions.len()).map(mass).collect_into_vec(&mut self.whole);
         }
         self.apply_impulses();
     }
 
     /// Works the velocities out anew from the latest impulses.
     pub(super) fn refresh(&mut self) {
-        self.motions.copy_from_slice(&self.unforced);
+        copy(&self.unforced, &mut self.motions);
         self.apply_impulses();
     }
 
@@ -33,8 +40,13 @@ impl<R: Real> Host<R> {
         let pass = |kernels: &dyn Kernels<R>, tile: &mut Tile<R>, motions: &mut [Record<R>]| {
             kernels.warm_start(tile, motions)
         };
-        self.pass_forwards(&pass, Since::Refresh, Then::Rest);
+        self.pass_forwards(&[(pass, Then::Rest)], Since::Refresh);
     }
+}
+
+fn copy<R: Real>(from: &[Record<R>], to: &mut [Record<R>]) {
+    let parts = from.par_chunks(GRAINS_PER_TASK).zip(to.par_chunks_mut(GRAINS_PER_TASK));
+    parts.for_each(|(from, to)| to.copy_from_slice(from));
 }
 
 /// Copies of hubs still have the whole mass here; the shares that they are left with divide it.

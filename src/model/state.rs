@@ -40,7 +40,7 @@ pub struct Grain<R> {
 
 /// A pair's history. `grain` is the smaller of the two, or of equals the one with the lower id; or
 /// it is a marker, numbered as a [`Partner`] is.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Contact<H> {
     pub grain: u32,
     pub partner: Partner,
@@ -66,7 +66,7 @@ pub struct Hold<N> {
 }
 
 /// The other side of a contact: a grain or a surface. A marker can be named in the same way.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Partner(pub u32);
 
 impl Partner {

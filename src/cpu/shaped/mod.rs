@@ -17,6 +17,7 @@ use std::ops::Range;
 use rayon::prelude::*;
 
 use super::lanes::{BLOCK, Record};
+use super::storage::push;
 use super::tiles::Tile;
 use super::{GRAINS_PER_TASK, Host};
 use crate::model::{Contact, Grain, Model, Part, Partner, Shapes, Touch, V3};
@@ -249,15 +250,6 @@ impl<R: Real> Host<R> {
         chains.levers.reserve_exact((loaded + spare) / BLOCK + tile.colours.len());
         tile.rows.reserve_exact(chains.levers.capacity());
     }
-}
-
-/// These lists are most of a shape's memory, so they grow by an eighth and not by doubling.
-#[inline]
-fn push<T>(list: &mut Vec<T>, item: T) {
-    if list.len() == list.capacity() {
-        list.reserve_exact(list.len() / 8 + 16);
-    }
-    list.push(item);
 }
 
 /// The loaded constraints of a tile, naming grains by place.

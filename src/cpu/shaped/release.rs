@@ -6,7 +6,7 @@ use crate::backend::Plan;
 use crate::cpu::Host;
 use crate::cpu::lanes::Record;
 use crate::cpu::records::Fields;
-use crate::cpu::tiles::{fit, split};
+use crate::cpu::storage::{fit, split};
 use crate::model::{Grain, Shapes, V3};
 use crate::physics::Real;
 use crate::physics::contact::Motion;

@@ -1,0 +1,67 @@
+//! How the long lists are sized, shared among threads, and given back.
+
+use rayon::prelude::*;
+
+use super::GRAINS_PER_TASK;
+
+/// From so many grains on, memory counts for more than the time to ask for it again.
+pub const THRIFTY: usize = 50_000;
+
+/// The numbers below `count`, in tasks that are worth a thread.
+pub fn each(count: usize) -> impl IndexedParallelIterator<Item = usize> {
+    (0..count).into_par_iter().with_min_len(GRAINS_PER_TASK)
+}
+
+/// Empties a list, and leaves it room for `length` items and few more.
+pub fn renew<T>(list: &mut Vec<T>, length: usize) {
+    list.clear();
+    if !(length..=length + length / 16 + 16).contains(&list.capacity()) {
+        *list = Vec::new();
+        list.reserve_exact(length + length / 32 + 8);
+    }
+}
+
+/// Gives a list a length, for the caller to overwrite all of it.
+pub fn fit<T: Clone + Default + Send>(list: &mut Vec<T>, length: usize) {
+    if list.capacity() < length {
+        renew(list, length);
+    }
+    list.truncate(length);
+    if list.len() < length {
+        list.par_extend(each(length - list.len()).map(|_| T::default()));
+    }
+}
+
+/// Lists of rows are most of the memory, so they grow by a little and not by doubling.
+#[inline(always)]
+pub fn push<T>(list: &mut Vec<T>, item: T) {
+    if list.len() == list.capacity() {
+        list.reserve_exact(list.len() / 16 + 16);
+    }
+    list.push(item);
+}
+
+/// Cuts `items` into consecutive parts of the given lengths.
+pub fn split<T>(
+    mut items: &mut [T],
+    lengths: impl Iterator<Item = usize>,
+) -> impl Iterator<Item = &mut [T]> {
+    lengths.map(move |length| {
+        let (part, rest) = std::mem::take(&mut items).split_at_mut(length);
+        items = rest;
+        part
+    })
+}
+
+/// Hands what has been freed back to the system. glibc would keep whatever lies below a live block.
+#[allow(unsafe_code)]
+pub fn give_back() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    {
+        // SAFETY: this is glibc's signature, and the function is sound to call at any time.
+        unsafe extern "C" {
+            safe fn malloc_trim(pad: usize) -> std::ffi::c_int;
+        }
+        malloc_trim(0);
+    }
+}
