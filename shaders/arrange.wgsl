@@ -1,8 +1,8 @@
 // Stores the found pairs by colour, each with its slots and with what it remembers.
 
-@group(0) @binding(3) var<storage, read> old_pairs: array<Pair>;
-@group(0) @binding(4) var<storage, read> old_histories: array<vec4<f32>>;
-@group(0) @binding(5) var<storage, read> old_terms: array<vec2<f32>>;
+@group(0) @binding(3) var<storage, read> known_pairs: array<vec2<u32>>;
+@group(0) @binding(4) var<storage, read> known_histories: array<vec4<f32>>;
+@group(0) @binding(5) var<storage, read> known_allowances: array<f32>;
 // A list through each old grain's contacts: its first, and each one's next, plus one.
 @group(0) @binding(6) var<storage, read_write> heads: array<atomic<u32>>;
 @group(0) @binding(7) var<storage, read_write> links: array<u32>;
@@ -16,7 +16,7 @@
 @group(0) @binding(15) var<storage, read_write> histories: array<vec4<f32>>;
 // Each pair's allowance and friction coefficient.
 @group(0) @binding(16) var<storage, read_write> terms: array<vec2<f32>>;
-@group(0) @binding(20) var<storage, read> old_holds: array<vec4<f32>>;
+@group(0) @binding(20) var<storage, read> known_holds: array<vec4<f32>>;
 @group(0) @binding(21) var<storage, read_write> holds: array<vec4<f32>>;
 
 // Markers come after the grains.
@@ -33,21 +33,17 @@ fn origin_of(end: u32) -> u32 {
 
 @compute @workgroup_size(WORKGROUP)
 fn link(thread: Thread) {
-    let old = item_of(thread);
-    if old >= params.old_pairs {
-        return;
-    }
-    let pair = old_pairs[old];
-    if pair.grain != pair.partner && old_histories[old].w + old_terms[old].x > 0.0 {
-        links[old] = atomicExchange(&heads[head_of(pair.grain)], old + 1u);
+    let known = item_of(thread);
+    if known < params.known {
+        links[known] = atomicExchange(&heads[head_of(known_pairs[known].x)], known + 1u);
     }
 }
 
-// One more than the place that a pair had, or zero if it remembers nothing.
+// One more than a pair's place among the known, or zero if it remembers nothing.
 fn old_pair_of(ends: vec2<u32>) -> u32 {
     let partner = origin_of(ends.y);
     var next = atomicLoad(&heads[head_of(origin_of(ends.x))]);
-    while next != 0u && old_pairs[next - 1u].partner != partner {
+    while next != 0u && known_pairs[next - 1u].y != partner {
         next = links[next - 1u];
     }
     return next;
@@ -65,11 +61,11 @@ fn arrange(thread: Thread) {
     var history = vec4(0.0);
     var allowance = 0.0;
     if old != 0u {
-        history = old_histories[old - 1u];
-        allowance = old_terms[old - 1u].x;
+        history = known_histories[old - 1u];
+        allowance = known_allowances[old - 1u];
     }
     let colour = found_colours[item] - 1u;
-    let pair = spans[colour].start + atomicAdd(&status.by_colour[colour], 1u);
+    let pair = spans[colour].first_pair + atomicAdd(&status.by_colour[colour], 1u);
     pairs[pair] = Pair(ends.x, ends.y, ends);
     histories[pair] = history;
     let friction = frictions[pairing(ends)];
@@ -88,6 +84,6 @@ fn recall_holds(thread: Thread) {
     let ends = vec2(pairs[item].grain, pairs[item].partner);
     holds[item] = vec4(0.0);
     if ends.x != ends.y && old_pair_of(ends) != 0u {
-        holds[item] = old_holds[old_pair_of(ends) - 1u];
+        holds[item] = known_holds[old_pair_of(ends) - 1u];
     }
 }

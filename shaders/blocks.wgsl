@@ -44,7 +44,7 @@ fn list_by_block(thread: Thread) {
         return;
     }
     let ends = vec2(pairs[item].grain, pairs[item].partner);
-    var key = colour_at(item);
+    var key = colour_of_pair(item);
     if is_grain(ends.x) {
         key += blocks[ends.x] * COLOURS;
     }

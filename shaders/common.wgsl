@@ -64,10 +64,11 @@ struct Params {
     first_allowance: f32,
     least_radius: f32,
     old_grains: u32,
-    old_pairs: u32,
+    known: u32,
     grains: u32,
     pair_capacity: u32,
     copy_capacity: u32,
+    // The colours that have a dispatch of their own.
     colour_budget: u32,
     // The surfaces are those of the walls, and then one for each body.
     walls: u32,
@@ -80,7 +81,7 @@ struct Params {
     fall_per_gravity: f32,
     slack: f32,
     next_id: u32,
-    touch_capacity: u32,
+    row_capacity: u32,
     // The solves that a step may take, none for single points, and those that have been recorded.
     most_rounds: u32,
     round_budget: u32,
@@ -136,7 +137,7 @@ struct Refinement {
     // The solves of this step so far, and whether it needs no more.
     round: u32,
     is_over: u32,
-    // The rows now, and the most that there have been.
+    // The rows now, and the most that have been needed, which counts among spheres too.
     rows: u32,
     most_rows: u32,
     step_iterations: u32,
@@ -153,6 +154,8 @@ struct Status {
     pairs: u32,
     padded_pairs: u32,
     colours: u32,
+    // Up to the last that has too many pairs for one workgroup.
+    crowded_colours: u32,
     overflowed: u32,
     uncoloured: u32,
     stopped: u32,
@@ -180,6 +183,8 @@ struct Status {
     caught: atomic<u32>,
     // The markers' pairs that have been counted, and not yet listed.
     markers: atomic<u32>,
+    // The pairs that remember something as the epoch ends.
+    known: atomic<u32>,
     // Each only ever rises, from zero. Floats that are not negative order as their bits do.
     highest: array<atomic<u32>, HIGHEST_COUNT>,
     by_colour: array<atomic<u32>, COLOURS>,
@@ -192,10 +197,13 @@ struct Pair {
     slots: vec2<u32>,
 }
 
-// Where a colour's pairs and rows begin, and how many rows it has in this step; among shapes, pairs.
+// Where a colour's rows begin and how many it has in this step, and the same for its pairs. Among
+// shapes, the pairs stand for the rows.
 struct Span {
     start: u32,
     rows: u32,
+    first_pair: u32,
+    pairs: u32,
 }
 
 @group(0) @binding(0) var<uniform> params: Params;
@@ -233,6 +241,11 @@ fn scrambled(word: u32) -> u32 {
     var bits = (word ^ (word >> 16u)) * 0x7feb352du;
     bits = (bits ^ (bits >> 15u)) * 0x846ca68bu;
     return bits ^ (bits >> 16u);
+}
+
+// Whether a place in the list holds a pair with anything to carry over.
+fn matters(pair: Pair, history: vec4<f32>, terms: vec2<f32>) -> bool {
+    return pair.grain != pair.partner && history.w + terms.x > 0.0;
 }
 
 fn is_surface(partner: u32) -> bool {

@@ -6,6 +6,9 @@
 @group(0) @binding(6) var<storage, read> tags: array<u32>;
 @group(0) @binding(7) var<storage, read> pairs: array<Pair>;
 @group(0) @binding(8) var<storage, read> histories: array<vec4<f32>>;
+@group(0) @binding(9) var<storage, read> terms: array<vec2<f32>>;
+
+var<workgroup> known: atomic<u32>;
 
 @compute @workgroup_size(WORKGROUP)
 fn count_grains(thread: Thread) {
@@ -43,7 +46,8 @@ fn count_grain(grain: u32) {
 @compute @workgroup_size(WORKGROUP)
 fn count_contacts(thread: Thread) {
     let item = item_of(thread);
-    if status.overflowed == 0u && item < status.padded_pairs && pairs[item].grain != pairs[item].partner {
+    if status.overflowed == 0u && item < status.padded_pairs && matters(pairs[item], histories[item], terms[item]) {
+        atomicAdd(&known, 1u);
         let load = histories[item].w;
         if load > 0.0 {
             gather(CONTACTS, 1.0);
@@ -52,6 +56,9 @@ fn count_contacts(thread: Thread) {
         }
     }
     workgroupBarrier();
+    if thread.lane == 0u && atomicLoad(&known) > 0u {
+        atomicAdd(&status.known, atomicLoad(&known));
+    }
     hand_in(thread.lane, 0u, CENSUS_SUMS);
 }
 

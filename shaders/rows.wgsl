@@ -22,11 +22,11 @@ fn store_ends(slots: vec2<u32>, ends: Ends) {
     }
 }
 
-// The first row that a thread of the colour `call.index` works on.
-fn row_for(thread: Thread) -> u32 {
-    let span = spans[call.index];
-    if item_of(thread) >= span.rows {
+// The first row of one item of a colour.
+fn row_for(colour: u32, item: u32) -> u32 {
+    let span = spans[colour];
+    if item >= span.rows {
         return NO_ROW;
     }
-    return first_row(span.start + item_of(thread));
+    return first_row(span.start + item);
 }

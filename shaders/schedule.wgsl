@@ -25,22 +25,36 @@ fn after_counting() {
     launch(EACH_FOUND, status.pairs);
 }
 
-// Each colour begins at a whole workgroup, so that no workgroup spans two.
+fn padded(items: u32) -> u32 {
+    return (items + WORKGROUP - 1u) / WORKGROUP * WORKGROUP;
+}
+
+// Each colour begins at a whole workgroup, so that no workgroup spans two. Among spheres, the
+// colours share out the room for rows as they do the pairs.
 @compute @workgroup_size(1)
 fn after_colouring() {
+    let share = select(min(f32(params.row_capacity) / f32(max(status.pairs, 1u)), 1.0), 1.0, HAS_SHAPES);
+    var first_row = 0u;
     var start = 0u;
+    var sparse = 0u;
     status.uncoloured = status.pairs;
     for (var colour = 0u; colour < COLOURS; colour++) {
         let count = atomicExchange(&status.by_colour[colour], 0u);
-        spans[colour] = Span(start, select(0u, count, HAS_SHAPES));
-        start += (count + WORKGROUP - 1u) / WORKGROUP * WORKGROUP;
+        spans[colour] = Span(first_row, select(0u, count, HAS_SHAPES), start, count);
+        first_row += padded(min(count, u32(share * f32(count)) + SPARE_ROWS));
+        start += padded(count);
         status.uncoloured -= count;
+        sparse += select(0u, count, colour >= params.colour_budget);
         if count > 0u {
             status.colours = colour + 1u;
         }
+        if count > SPARSE_PAIRS {
+            status.crowded_colours = colour + 1u;
+        }
     }
     status.padded_pairs = start;
-    overflow_if(status.uncoloured > 0u || status.colours > params.colour_budget);
+    // A loop that is too long could outlast a driver's patience.
+    overflow_if(status.uncoloured > 0u || sparse > COLOURS * SPARSE_PAIRS);
     overflow_if(atomicLoad(&status.copies) > params.copy_capacity);
     launch(EACH_FOUND, status.pairs);
     launch(EACH_PAIR, start);
@@ -68,19 +82,28 @@ fn after_contacts() {
         status.refinement.round = 0u;
         status.refinement.is_over = 0u;
     } else {
-        for (var colour = 0u; colour < params.colour_budget; colour++) {
-            spans[colour].rows = atomicExchange(&status.by_colour[colour], 0u);
-        }
+        count_rows();
     }
     launch(EACH_GRAIN, first_copy());
     launch(EACH_PAIR, status.padded_pairs);
     launch_solve(1u);
 }
 
+fn count_rows() {
+    for (var colour = 0u; colour < status.colours; colour++) {
+        let rows = atomicExchange(&status.by_colour[colour], 0u);
+        let room = spans[colour + 1u].start - spans[colour].start;
+        let share = f32(max(rows, SPARE_ROWS) - SPARE_ROWS) / f32(spans[colour].pairs);
+        status.refinement.most_rows = max(status.refinement.most_rows, u32(share * f32(status.pairs)));
+        spans[colour].rows = min(rows, room);
+        overflow_if(rows > room);
+    }
+}
+
 fn count_touches() {
     status.refinement.rows = atomicLoad(&status.touches);
     status.refinement.most_rows = max(status.refinement.most_rows, status.refinement.rows);
-    overflow_if(status.refinement.rows > params.touch_capacity);
+    overflow_if(status.refinement.rows > params.row_capacity);
 }
 
 // Ends a round. Its solve had a referee if `call.flag` is set, and else `call.index` sweeps.
@@ -112,7 +135,8 @@ fn launch_solve(open: u32) {
     for (var colour = 0u; colour < params.colour_budget; colour++) {
         launch(EACH_ROW + colour, open * spans[colour].rows);
     }
-    launch(EVERY_ROW, open * select(status.padded_pairs, status.refinement.rows, HAS_SHAPES));
+    launch(SPARSE_COLOURS, open * u32(status.colours > params.colour_budget));
+    launch(EVERY_ROW, open * select(spans[COLOURS - 1u].start, status.refinement.rows, HAS_SHAPES));
     launch(EACH_OPEN_PAIR, open * status.padded_pairs);
     launch(EACH_BLOCK, open * params.rules.blocks * WORKGROUP);
     launch(EACH_HUB, open * (params.bodies + params.rules.split_groups + atomicLoad(&status.hubs)) * WORKGROUP);
@@ -123,7 +147,7 @@ fn judge_step() {
     status.steps++;
     status.excess = max(status.excess, status.final_excess);
     var rows = status.refinement.rows;
-    for (var colour = 0u; colour < params.colour_budget && !HAS_SHAPES; colour++) {
+    for (var colour = 0u; colour < status.colours && !HAS_SHAPES; colour++) {
         rows += spans[colour].rows;
     }
     status.constraints = rows;

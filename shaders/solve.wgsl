@@ -1,7 +1,7 @@
 // What each row does for the referee: it is measured, and then does what was decided.
 
 @group(0) @binding(7) var<storage, read_write> latest_impulses: array<vec4<f32>>;
-@group(0) @binding(8) var<storage, read> unforced: array<Motion>;
+@group(0) @binding(8) var<storage, read> whole_masses: array<f32>;
 // The latest trial, the last iterate, the point to step from, and the answer so far.
 @group(0) @binding(9) var<storage, read_write> trials: array<Iterate>;
 @group(0) @binding(10) var<storage, read_write> kept: array<Iterate>;
@@ -32,9 +32,9 @@ fn assess_row(row: u32) {
         last = kept[row];
         lead = leads[row];
     }
-    var inverse_mass = unforced[slots.x].inverse_mass;
+    var inverse_mass = whole_masses[slots.x];
     if !is_surface(slots.y) {
-        inverse_mass += unforced[slots.y].inverse_mass;
+        inverse_mass += whole_masses[slots.y];
     }
     let tally = tally_of(normal, latest.w, inverse_mass, trial, last, lead);
     gather(0u, tally.residual);

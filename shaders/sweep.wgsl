@@ -1,4 +1,4 @@
-// Sweeps with momentum, a dispatch for each colour.
+// Sweeps with momentum, colour by colour.
 
 // The results of the last two sweeps. Each sweep overwrites the older, and the two swap names.
 @group(0) @binding(7) var<storage, read> latest_impulses: array<vec4<f32>>;
@@ -55,9 +55,18 @@ fn row_before(first: u32, later: u32) -> u32 {
     return found;
 }
 
+// For the colour `call.index`.
 @compute @workgroup_size(WORKGROUP)
 fn sweep(thread: Thread) {
-    let row = row_for(thread);
+    work_on(row_for(call.index, item_of(thread)));
+}
+
+@compute @workgroup_size(WIDE_WORKGROUP)
+fn sweep_sparse(@builtin(local_invocation_index) lane: u32) {
+    pass_over_sparse_colours(lane);
+}
+
+fn work_on(row: u32) {
     if row != NO_ROW {
         var ends = ends_at(row_slots[row]);
         solve_rows(row, &ends);

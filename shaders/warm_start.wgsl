@@ -3,6 +3,8 @@
 @group(0) @binding(8) var<storage, read> latest_impulses: array<vec4<f32>>;
 // The motions without any impulse.
 @group(0) @binding(9) var<storage, read_write> unforced: array<Motion>;
+// The inverse masses before any is shared out.
+@group(0) @binding(10) var<storage, read_write> whole_masses: array<f32>;
 
 // Keeps the motions, or with `call.flag` goes back to them.
 @compute @workgroup_size(WORKGROUP)
@@ -18,11 +20,27 @@ fn keep_unforced(thread: Thread) {
     }
 }
 
-// For the colour `call.index`. Copies still have the whole mass here; the shares that they are left
-// with divide it.
+@compute @workgroup_size(WORKGROUP)
+fn keep_masses(thread: Thread) {
+    let slot = item_of(thread);
+    if slot < first_copy() + atomicLoad(&status.copies) {
+        whole_masses[slot] = motions[slot].inverse_mass;
+    }
+}
+
+// For the colour `call.index`.
 @compute @workgroup_size(WORKGROUP)
 fn apply_impulses(thread: Thread) {
-    let first = row_for(thread);
+    work_on(row_for(call.index, item_of(thread)));
+}
+
+@compute @workgroup_size(WIDE_WORKGROUP)
+fn apply_sparse(@builtin(local_invocation_index) lane: u32) {
+    pass_over_sparse_colours(lane);
+}
+
+// Copies still have the whole mass here; the shares that they are left with divide it.
+fn work_on(first: u32) {
     if first == NO_ROW {
         return;
     }

@@ -30,13 +30,16 @@ pub trait Backend: Send {
     fn accept(&mut self);
     /// The accepted state, in the order of ids.
     fn state(&mut self) -> Result<State>;
+    /// The memory that its states and its working lists take now.
+    fn bytes(&self) -> u64;
     /// What each stage has cost so far, indexed by [`Stage`].
     fn costs(&self) -> [Cost; Stage::ALL.len()];
 }
 
 /// The stages of an epoch. The middle five repeat for each step.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Stage {
+    #[default]
     Neighbours,
     Contacts,
     WarmStart,
@@ -73,7 +76,12 @@ impl Stage {
 pub struct Cost {
     /// Zero on a GPU that cannot tell the time.
     pub seconds: f64,
+    /// Those of a GPU.
     pub dispatches: u64,
+    pub passes: u64,
+    pub submissions: u64,
+    pub readbacks: u64,
+    pub allocations: u64,
     /// Bytes read and written, counted from the sizes of the records that the stage touches.
     pub bytes: u64,
 }

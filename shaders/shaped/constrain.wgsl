@@ -47,7 +47,7 @@ fn lever_arms(found: Found) -> mat2x3<f32> {
 // Adds an empty touch to the end of the pair's chain. Past the capacity it only counts.
 fn append() -> u32 {
     let row = atomicAdd(&status.touches, 1u);
-    if row >= params.touch_capacity {
+    if row >= params.row_capacity {
         return NO_ROW;
     }
     touches[row] = Touch(vec3(0.0), 0.0, vec4(0.0), 0u, NO_ROW, BOUNDLESS, 0.0);

@@ -17,7 +17,9 @@
 @group(0) @binding(15) var<storage, read> motions: array<Motion>;
 
 var<workgroup> kept: atomic<u32>;
+// Its first row, and the end of its colour's room.
 var<workgroup> first_row: u32;
+var<workgroup> end: u32;
 
 struct Row {
     needed: bool,
@@ -38,11 +40,12 @@ fn make_rows(thread: Thread) {
     }
     workgroupBarrier();
     if thread.lane == 0u && atomicLoad(&kept) > 0u {
-        let colour = colour_at(item);
+        let colour = colour_of_pair(item);
         first_row = spans[colour].start + atomicAdd(&status.by_colour[colour], atomicLoad(&kept));
+        end = spans[colour + 1u].start;
     }
     workgroupBarrier();
-    if row.needed {
+    if row.needed && first_row + rank < end {
         row_pairs[first_row + rank] = item;
         row_slots[first_row + rank] = pairs[item].slots;
         row_normals[first_row + rank] = row.normal;

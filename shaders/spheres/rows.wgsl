@@ -2,7 +2,10 @@
 
 // The rows of each colour stop short of where the next begins.
 fn is_row(row: u32) -> bool {
-    let colour = colour_at(row);
+    var colour = 0u;
+    while colour + 1u < status.colours && spans[colour + 1u].start <= row {
+        colour++;
+    }
     return row - spans[colour].start < spans[colour].rows;
 }
 

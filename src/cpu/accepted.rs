@@ -5,7 +5,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use rayon::prelude::*;
 
 use super::buckets::{counters, settled};
-use super::storage::{each, fit, split};
+use super::storage::{bytes, each, fit, split};
 use crate::model::{Body, Contact, Grain, History, Hold, Marker, Partner, State, Touch};
 use crate::physics::Real;
 
@@ -49,6 +49,10 @@ impl<R: Real> Accepted<R> {
         )
     }
 
+    pub fn bytes(&self) -> u64 {
+        bytes(&self.grains) + self.contacts.bytes() + self.touches.bytes() + self.holds.bytes()
+    }
+
     /// The grains and the markers.
     pub fn ends(&self) -> [usize; 2] {
         [self.grains.len(), Marker::PER_BODY * self.bodies.len()]
@@ -56,6 +60,10 @@ impl<R: Real> Accepted<R> {
 }
 
 impl<H: Copy + Default + Send + Sync> ByGrain<H> {
+    fn bytes(&self) -> u64 {
+        bytes(&self.contacts) + bytes(&self.heads) + bytes(&self.links)
+    }
+
     fn load<G>(
         &mut self,
         ends: [usize; 2],

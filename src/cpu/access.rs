@@ -33,7 +33,7 @@ impl<List> Picked<List> {
     /// Keeps the words in memory, since a load is cheaper than taking a lane from a vector.
     #[inline(always)]
     pub fn spill(&mut self) {
- std::hint::black_box(&mut self.words);
+        std::hint::black_box(&mut self.words);
     }
 }
 

@@ -324,6 +324,21 @@ impl<R: Real> Backend for Host<R> {
         Ok(self.accepted.state())
     }
 
+    fn bytes(&self) -> u64 {
+        use storage::bytes;
+        let by_grain = bytes(&self.grains)
+            + bytes(&self.reaches)
+            + bytes(&self.origins)
+            + bytes(&self.first_slots);
+        let by_slot = bytes(&self.owners)
+            + bytes(&self.whole)
+            + bytes(&self.motions)
+            + bytes(&self.spare)
+            + bytes(&self.unforced);
+        let tiles: u64 = self.tiles.iter().map(Tile::bytes).sum();
+        self.accepted.bytes() + self.shaped.bytes() + by_grain + by_slot + tiles
+    }
+
     fn costs(&self) -> [Cost; Stage::ALL.len()] {
         self.costs
     }

@@ -9,10 +9,10 @@ use super::lanes::{BLOCK, Lanes};
 use super::neighbours::Pair;
 use super::storage::each;
 use crate::model::{Grain, Partner, Period, Point, QUANTA_PER_UNIT};
+use crate::physics::Real;
 use crate::physics::contact::quanta_between;
 use crate::physics::grid::{FINEST_SHIFT, Grid, LEVELS};
 use crate::physics::motion::Reach;
-use crate::physics::Real;
 
 /// Entries that are measured at once. Most runs of three cells hold no more.
 const STRIDE: usize = 2 * BLOCK;

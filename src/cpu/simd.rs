@@ -68,7 +68,8 @@ impl<S: Simd> Lanes for EightLanes<S> {
     }
     #[inline(always)]
     fn gather(self, records: &[Record<f32>], places: &[u32]) -> [f32x8<S>; 8] {
-        let (mut whole, mut picked) = ([self.splat(0.0); BLOCK], Picked::new(self.0, records, places));
+        let (mut whole, mut picked) =
+            ([self.splat(0.0); BLOCK], Picked::new(self.0, records, places));
         picked.spill();
         for (lane, whole) in whole.iter_mut().enumerate() {
             *whole = self.load(picked.get(lane));

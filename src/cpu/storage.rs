@@ -65,3 +65,7 @@ pub fn give_back() {
         malloc_trim(0);
     }
 }
+
+pub fn bytes<T>(list: &Vec<T>) -> u64 {
+    (list.capacity() * size_of::<T>()) as u64
+}

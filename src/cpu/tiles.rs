@@ -12,7 +12,7 @@ use super::laws::{ExtraBlock, TwistBlock};
 use super::neighbours::Pair;
 use super::records::{Fields, Memory, RowBlock, RowSource, Track};
 use super::shaped::Chains;
-use super::storage::{fit, renew};
+use super::storage::{bytes, fit, renew};
 use super::{Host, colour};
 use crate::backend::{Extremes, INHERITED, Plan};
 use crate::model::{History, Order, Partner, V3};
@@ -52,6 +52,13 @@ pub struct Tile<R> {
 }
 
 impl<R> Tile<R> {
+    pub fn bytes(&self) -> u64 {
+        let by_pair = 2 * bytes(&self.ends[0]) + bytes(&self.memories) + bytes(&self.terms);
+        let by_row = bytes(&self.rows) + bytes(&self.sources) + bytes(&self.tracks);
+        let for_laws = bytes(&self.extras) + bytes(&self.twists);
+        by_pair + by_row + for_laws + bytes(&self.kept) + self.chains.bytes()
+    }
+
     pub fn pairs_of(&self, colour: usize) -> Range<usize> {
         let start = colour.checked_sub(1).map_or(0, |before| self.colours[before]);
         start as usize..self.colours[colour] as usize

@@ -6,71 +6,40 @@ use bytemuck::Pod;
 use encase::ShaderType;
 use wgpu::BufferUsages as Usages;
 
+use super::capacity::{Capacity, PAIR_PADDING, ROW_PADDING};
 use super::clock::TICK_BYTES;
 use super::device::Device;
 use super::kernels::Kernel;
 use super::layout::{
     BLOCK_SEATS, Body, COLOURS, EXTRA_BYTES, FACTOR_BYTES, Form, Gauge, JOINT_ROWS_BYTES, Joint,
     JointStatus, LEVER_BYTES, MOVER_BYTES, POSES, Params, Part, Quality, SCAN_BLOCK, SUM_WORDS,
-    Status, Surface, Touch, WORKGROUP, Zone, launch, sum,
+    Span, Status, Surface, Touch, Zone, launch, sum,
 };
 use super::variant::Variant;
 use crate::model::{Marker, Method, Model};
 use crate::physics::grid::{BUCKETS_PER_BLOCK, Grid};
 use crate::{Error, Result};
 
-/// A dense bed lists about five.
-const PAIRS_PER_GRAIN: u64 = 7;
-/// Room to begin each colour at a whole workgroup.
-pub const PAIR_PADDING: u64 = COLOURS as u64 * WORKGROUP as u64;
-/// The widest field of a pair or a row.
-const PAIR_FIELD: u64 = 16;
-
-/// The amounts that the buffers and the dispatches have room for. No result depends on them.
-#[derive(Clone, Copy, Debug)]
-pub struct Capacity {
-    pub grains: u64,
-    /// Without the padding.
-    pub pairs: u64,
-    pub copies: u64,
-    pub colours: u32,
-    pub rounds: u32,
-    /// The iterations whose quality can be noted.
-    pub noted: u64,
-    /// Among shapes: their rows, the solves recorded for a step, and the ids of grains that divide.
-    pub touches: u64,
-    pub solves: u32,
-    pub ids: u64,
-}
-
-impl Capacity {
-    pub fn for_grains(grains: u64) -> Self {
-        Self {
-            grains,
-            pairs: PAIRS_PER_GRAIN * grains,
-            copies: grains / 8,
-            colours: 24,
-            rounds: 48,
-            noted: 0,
-            touches: 3 * grains,
-            solves: 2,
-            ids: 0,
-        }
-    }
-
-    pub fn most_pairs(largest_buffer: u64) -> u64 {
-        largest_buffer / PAIR_FIELD - PAIR_PADDING
-    }
-
-    pub fn most_grains(largest_buffer: u64) -> u64 {
-        Self::most_pairs(largest_buffer) / PAIRS_PER_GRAIN
-    }
-}
+/// Buffers that only the search uses, each with one that only the steps use. The two share their
+/// memory. The first two are still needed in the steps if walls have slots.
+const LODGERS: [(&str, &str); 9] = [
+    ("found", "row_normals"),
+    ("found_colours", "row_slots"),
+    ("buckets", "even_impulses"),
+    ("bids", "odd_impulses"),
+    ("taken", "row_pairs"),
+    ("heads", "whole_masses"),
+    ("links", "before"),
+    ("unsorted_reaches", "histories"),
+    ("bins", "terms"),
+];
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Role {
     /// Part of a state, of which there are two: the accepted one and the one in the making.
     State,
+    /// What the accepted state's pairs remember.
+    Known,
     /// Written in an epoch before it is read.
     Work,
     /// Cleared as an epoch opens.
@@ -94,8 +63,8 @@ pub fn catalogue(capacity: &Capacity, model: &Model) -> Vec<(&'static str, Role,
     let shaped = u64::from(model.shapes.is_some());
     let (forms, members) =
         model.shapes.as_ref().map_or((0, 0), |it| (it.forms.len(), it.members.len()));
-    let (touches, touch) = (shaped * capacity.touches.max(1), size_of::<Touch>() as u64);
-    let rows = if model.shapes.is_some() { touches } else { pairs };
+    let (touches, touch) = (shaped * capacity.rows.max(1), size_of::<Touch>() as u64);
+    let rows = if model.shapes.is_some() { touches } else { capacity.rows + ROW_PADDING };
     let tracked = if model.solver.needs_referee() || capacity.noted > 0 { rows } else { 0 };
     let (variant, surface) = (Variant::of(model), size_of::<Surface>() as u64);
     let (lawful, forest) = (u64::from(variant.has_laws), &model.forest);
@@ -110,10 +79,16 @@ pub fn catalogue(capacity: &Capacity, model: &Model) -> Vec<(&'static str, Role,
         ("motions", Role::State, 32 * slots),
         ("orientations", Role::State, 16 * grains),
         ("tags", Role::State, 4 * grains),
-        ("pairs", Role::State, 16 * pairs),
-        ("histories", Role::State, 16 * pairs),
-        ("terms", Role::State, 8 * pairs),
-        ("holds", Role::State, 16 * pairs * lawful),
+        ("known_pairs", Role::Known, 8 * capacity.known),
+        ("known_histories", Role::Known, 16 * capacity.known),
+        ("known_allowances", Role::Known, 4 * capacity.known),
+        ("known_holds", Role::Known, 16 * capacity.known * lawful),
+        ("known_firsts", Role::Known, 4 * capacity.known * shaped),
+        // `arrange` leaves gaps between the colours, which must read as no pair.
+        ("pairs", Role::Counter, 16 * pairs),
+        ("histories", Role::Work, 16 * pairs),
+        ("terms", Role::Work, 8 * pairs),
+        ("holds", Role::Work, 16 * pairs * lawful),
         ("laws", Role::Input, 16 * model.laws.len() as u64),
         ("extras", Role::Work, EXTRA_BYTES[shaped as usize] * (rows * lawful).max(1)),
         ("forest", Role::Input, 16 * (3 * forest.nodes.len() + 4 * forest.triangles.len()) as u64),
@@ -123,7 +98,7 @@ pub fn catalogue(capacity: &Capacity, model: &Model) -> Vec<(&'static str, Role,
         ("readings", Role::Counter, readings),
         ("caught", Role::Work, 20 * grains * u64::from(model.lists_catch)),
         ("form_numbers", Role::State, 4 * grains * shaped),
-        ("firsts", Role::State, 4 * pairs * shaped),
+        ("firsts", Role::Work, 4 * pairs * shaped),
         ("touches", Role::State, touch * touches),
         ("forms", Role::Input, (size_of::<Form>() * forms) as u64),
         ("members", Role::Input, 16 * members as u64),
@@ -173,8 +148,8 @@ pub fn catalogue(capacity: &Capacity, model: &Model) -> Vec<(&'static str, Role,
         ("origins", Role::Work, 4 * grains),
         ("probes", Role::Work, 16 * grains * (1 - shaped)),
         ("found", Role::Work, 8 * pairs),
-        ("links", Role::Work, 4 * pairs),
-        ("spans", Role::Work, 8 * COLOURS as u64),
+        ("links", Role::Work, 4 * capacity.known),
+        ("spans", Role::Work, (size_of::<Span>() * COLOURS) as u64),
         ("hubs", Role::Work, 4 * grains),
         ("copy_spans", Role::Work, 8 * owners),
         ("grips", Role::Work, 16 * capacity.copies * u64::from(gripped)),
@@ -183,7 +158,8 @@ pub fn catalogue(capacity: &Capacity, model: &Model) -> Vec<(&'static str, Role,
         ("block_slots", Role::Work, 4 * blocks * u64::from(BLOCK_SEATS)),
         ("block_pairs", Role::Work, 8 * pairs * by_block),
         ("pair_rows", Role::Work, 4 * pairs * by_block),
-        ("unforced", Role::Work, 32 * slots),
+        ("unforced", Role::Work, 32 * slots * u64::from(capacity.keeps_unforced)),
+        ("whole_masses", Role::Work, 4 * slots),
         ("trials", Role::Work, 32 * tracked),
         ("kept", Role::Work, 32 * tracked),
         ("leads", Role::Work, 32 * tracked),
@@ -191,7 +167,7 @@ pub fn catalogue(capacity: &Capacity, model: &Model) -> Vec<(&'static str, Role,
         ("convergence", Role::Work, size_of::<Quality>() as u64 * capacity.noted),
         ("copy_partners", Role::Work, 4 * capacity.copies),
         ("before", Role::Work, 32 * slots),
-        ("row_pairs", Role::Work, 4 * pairs * (1 - shaped)),
+        ("row_pairs", Role::Work, 4 * rows * (1 - shaped)),
         ("row_slots", Role::Work, 8 * rows),
         ("row_normals", Role::Work, 16 * rows),
         ("even_impulses", Role::Work, 16 * rows),
@@ -207,19 +183,42 @@ pub struct Buffers {
     by_name: HashMap<&'static str, wgpu::Buffer>,
     /// The accepted state's, which shaders name with `old_` in front.
     old: HashMap<&'static str, wgpu::Buffer>,
+    lodgers: Aliases,
     /// One cache for each way round that the two states can be.
     groups: [HashMap<(&'static str, Aliases), wgpu::BindGroup>; 2],
+    /// How many have ever been allocated.
+    pub made: u64,
+}
+
+fn renamed<'a>(name: &'a str, aliases: Aliases) -> &'a str {
+    aliases.iter().find(|alias| alias.0 == name).map_or(name, |alias| alias.1)
 }
 
 impl Buffers {
+    pub fn new(variant: Variant) -> Self {
+        Self {
+            lodgers: &LODGERS[if variant.has_wall_slots() { 2 } else { 0 }..],
+            ..Self::default()
+        }
+    }
+
     pub fn is_empty(&self) -> bool {
         self.old.is_empty()
     }
 
-    /// Replaces the buffers that are too small. The accepted state's are left as they are.
-    pub fn fit(&mut self, device: &Device, capacity: &Capacity, model: &Model) -> Result<()> {
+    pub fn bytes(&self) -> u64 {
+        self.by_name.values().chain(self.old.values()).map(wgpu::Buffer::size).sum()
+    }
+
+    /// Replaces those that are too small, if their role is `wanted`, and not the accepted state's.
+    pub fn fit(
+        &mut self,
+        (device, capacity, model): (&Device, &Capacity, &Model),
+        wanted: fn(Role) -> bool,
+    ) -> Result<()> {
         let catalogue = catalogue(capacity, model);
-        match catalogue.iter().find(|&&(name, _, size)| !self.provide(device, name, size)) {
+        let mut entries = catalogue.iter().filter(|entry| wanted(entry.1));
+        match entries.find(|&&(name, _, size)| !self.provide(device, name, size)) {
             Some(&(.., size)) => {
                 device.check().and(Err(self.exhausted(device, capacity, &catalogue, size)))
             }
@@ -230,11 +229,11 @@ impl Buffers {
     /// Whether there is now a buffer of this name with at least `size` bytes.
     pub fn provide(&mut self, device: &Device, name: &'static str, size: u64) -> bool {
         // A binding cannot be empty.
-        let size = size.max(32);
+        let (name, size) = (renamed(name, self.lodgers), size.max(32));
         if self.by_name.get(name).is_some_and(|buffer| buffer.size() >= size) {
             return true;
         }
-        self.groups = Default::default();
+        (self.groups, self.made) = (Default::default(), self.made + 1);
         self.by_name.remove(name);
         let usage = match name {
             "params" => Usages::UNIFORM,
@@ -256,12 +255,13 @@ impl Buffers {
         catalogue: &[(&str, Role, u64)],
         size: u64,
     ) -> Error {
+        let hosts = catalogue.iter().filter(|entry| renamed(entry.0, self.lodgers) == entry.0);
         let needed: u64 =
-            catalogue.iter().map(|&(_, role, size)| size << u32::from(role == Role::State)).sum();
+            hosts.map(|&(_, role, size)| size << u32::from(role == Role::State)).sum();
         let (had, wanted) = if size > device.largest_buffer {
             (device.largest_buffer, size)
         } else {
-            (self.by_name.values().chain(self.old.values()).map(wgpu::Buffer::size).sum(), needed)
+            (self.bytes(), needed)
         };
         Error::device(format!(
             "the GPU has no room for {} grains and {} pairs, which need {:.2} GB; about {} grains would fit, \
@@ -283,6 +283,7 @@ impl Buffers {
     }
 
     pub fn get(&self, name: &str) -> &wgpu::Buffer {
+        let name = renamed(name, self.lodgers);
         name.strip_prefix("old_").map_or_else(|| &self.by_name[name], |name| &self.old[name])
     }
 
@@ -299,15 +300,9 @@ impl Buffers {
         aliases: Aliases,
     ) -> &wgpu::BindGroup {
         if !self.groups[0].contains_key(&(entry, aliases)) {
-            let entries = kernel.bindings.iter().map(|(binding, name)| {
-                let name = aliases
-                    .iter()
-                    .find(|alias| alias.0 == name)
-                    .map_or(name.as_str(), |alias| alias.1);
-                wgpu::BindGroupEntry {
-                    binding: *binding,
-                    resource: self.get(name).as_entire_binding(),
-                }
+            let entries = kernel.bindings.iter().map(|(binding, name)| wgpu::BindGroupEntry {
+                binding: *binding,
+                resource: self.get(renamed(name, aliases)).as_entire_binding(),
             });
             let entries: Vec<_> = entries.collect();
             let description = wgpu::BindGroupDescriptor {

@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 use bytemuck::Pod;
 use wgpu::{BufferUsages, DeviceType};
 
-use super::buffers::Capacity;
+use super::capacity::Capacity;
 use crate::{Error, Result};
 
 /// The most storage buffers that one kernel binds.

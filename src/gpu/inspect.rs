@@ -3,7 +3,7 @@
 use super::buffers::{Role, catalogue};
 use super::layout::{COLOURS, LEVER_BYTES, Motion, Pair, Span};
 use super::solve::IMPULSES;
-use super::transfer::{narrow, widen};
+use super::transfer::{history, narrow, widen};
 use super::{Extent, Gpu};
 use crate::Result;
 use crate::backend::{Backend, Plan, Stage, Watch};
@@ -58,16 +58,17 @@ impl Gpu {
     fn listing(&mut self) -> Result<Listing> {
         let (grains, block) = (self.accepted.survivors, self.read_report()?.block);
         let (pairs, touches) = (block.padded_pairs, block.refinement.rows);
-        let extent = Extent { grains, survivors: grains, pairs, touches };
+        let extent = Extent { grains, survivors: grains, pairs, known: 0, touches };
         let spans: Vec<Span> = self.download("spans", COLOURS as u32)?;
         let (span, rows) = if self.model.shapes.is_some() {
-            let chains = self.download_chains("", extent)?;
+            let chains = self.download_chains([("firsts", pairs), ("touches", touches)])?;
             let ranked = chains.chunk_by(|a, b| a.1 == b.1).flat_map(|chain| chain.iter().zip(0..));
             (touches, ranked.map(|(&(row, pair, _), rank)| (row, pair, rank)).collect())
         } else {
-            let sources: Vec<u32> = self.download("row_pairs", pairs)?;
+            let end = spans[COLOURS - 1].start;
+            let sources: Vec<u32> = self.download("row_pairs", end)?;
             let rows = spans.iter().flat_map(|span| span.start..span.start + span.rows);
-            (pairs, rows.map(|row| (row as usize, sources[row as usize] as usize, 0)).collect())
+            (end, rows.map(|row| (row as usize, sources[row as usize] as usize, 0)).collect())
         };
         Ok(Listing {
             extent,
@@ -96,7 +97,7 @@ impl Inspect for Gpu {
                 self.prepare(plan)?;
                 let written = catalogue(&self.capacity, &self.model)
                     .into_iter()
-                    .filter(|entry| entry.1 != Role::Input);
+                    .filter(|entry| ![Role::Input, Role::Known].contains(&entry.1));
                 written.for_each(|(name, ..)| self.poison(name));
                 self.neighbours(plan)
             }
@@ -114,22 +115,17 @@ impl Inspect for Gpu {
 
     fn snapshot(&mut self, stage: Stage, plan: &Plan) -> Result<Snapshot> {
         let listing = self.listing()?;
-        let holds = self.download_holds("", listing.extent)?;
-        let listed =
-            self.download_pairs("", listing.extent)?.enumerate().filter_map(|(pair, contact)| {
-                let colour =
-                    listing.spans.partition_point(|span| span.start as usize <= pair) as u32 - 1;
-                let history = contact?.history;
-                Some((
-                    listing.key(pair),
-                    Listed {
-                        colour,
-                        slots: listing.pairs[pair].slots,
-                        history,
-                        hold: holds.get(pair).copied().unwrap_or_default(),
-                    },
-                ))
-            });
+        let count = listing.extent.pairs;
+        let holds = self.download_holds("holds", count)?;
+        let histories: Vec<[f32; 4]> = self.download("histories", count)?;
+        let terms: Vec<[f32; 2]> = self.download("terms", count)?;
+        let places = listing.pairs.iter().enumerate().filter(|(_, it)| it.grain != it.partner);
+        let listed = places.map(|(pair, &Pair { slots, .. })| {
+            let colour = listing.spans.partition_point(|span| span.first_pair as usize <= pair) - 1;
+            let history = history(histories[pair], terms[pair][0]).map(f64::from);
+            let hold = holds.get(pair).copied().unwrap_or_default();
+            (listing.key(pair), Listed { colour: colour as u32, slots, history, hold })
+        });
         let mut pairs: Vec<_> = listed.collect();
         pairs.sort_by_key(|pair| pair.0);
         let normals: Vec<[f32; 4]> = self.download("row_normals", listing.span)?;

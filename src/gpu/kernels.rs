@@ -45,7 +45,7 @@ const ROWS: [&str; 2] = [
 const NO_ROWS: [&str; 2] = ["", ""];
 
 /// A module's name, its rows, and the text that it has for any scene, for spheres and for shapes.
-const MODULES: [(&str, [&str; 2], [&str; 3]); 22] = [
+const MODULES: [(&str, [&str; 2], [&str; 3]); 24] = [
     ("scan", NO_ROWS, [shaders!("scan"), "", ""]),
     ("sort", NO_ROWS, [shaders!("sort"), shaders!("spheres/sort"), shaders!("shaped/sort")]),
     (
@@ -67,6 +67,8 @@ const MODULES: [(&str, [&str; 2], [&str; 3]); 22] = [
     ),
     ("colour", NO_ROWS, [shaders!("sharing", "colour"), "", ""]),
     ("arrange", NO_ROWS, [shaders!("materials", "arrange"), "", shaders!("shaped/arrange")]),
+    ("memorise", NO_ROWS, [shaders!("memorise"), "", ""]),
+    ("stream", NO_ROWS, [shaders!("stream"), "", ""]),
     ("copies", NO_ROWS, [shaders!("sharing", "copies"), "", ""]),
     ("blocks", NO_ROWS, [shaders!("spans", "sharing", "blocks"), "", ""]),
     ("hubs", NO_ROWS, [shaders!("hubs"), "", ""]),
@@ -88,13 +90,13 @@ const MODULES: [(&str, [&str; 2], [&str; 3]); 22] = [
             ),
         ],
     ),
-    ("warm_start", ROWS, [shaders!("warm_start"), "", ""]),
-    ("sweep", ROWS, [shaders!("sweep"), "", ""]),
+    ("warm_start", ROWS, [shaders!("sparse", "warm_start"), "", ""]),
+    ("sweep", ROWS, [shaders!("sparse", "sweep"), "", ""]),
     (
         "block_sweep",
         ROWS,
         [
-            shaders!("sweep", "block_sweep"),
+            shaders!("sparse", "sweep", "block_sweep"),
             shaders!("spheres/block_sweep"),
             shaders!("shaped/block_sweep"),
         ],

@@ -12,6 +12,12 @@ pub const WORKGROUP: u32 = 64;
 pub const GRID_WIDTH: u32 = 1 << 15;
 pub const SCAN_BLOCK: u32 = 8 * WORKGROUP;
 pub const COLOURS: usize = 64;
+/// The workgroup that takes the sparse colours in turn, which is the widest that every device has.
+pub const WIDE_WORKGROUP: u32 = 256;
+/// A colour with more pairs is worth a dispatch of its own.
+pub const SPARSE_PAIRS: u32 = 3 * WIDE_WORKGROUP;
+/// What a colour has room for beyond its share of the rows, since a small one's share scatters.
+pub const SPARE_ROWS: u32 = 128;
 pub const SUM_WORDS: usize = 64;
 /// The grains of a block that its workgroup holds: 14 of the 16 kB that every device has.
 pub const BLOCK_SEATS: u32 = 448;
@@ -65,7 +71,8 @@ numbered! {
     /// The dispatches that the device sizes. There is one `EACH_ROW` for each colour.
     launch {
         EACH_GRAIN = 0, EACH_FOUND = 1, EACH_PAIR = 2, EACH_PAIR_IF_COPIES = 3, EACH_HUB = 4,
-        EACH_SLOT = 5, EACH_BLOCK = 6, EVERY_ROW = 7, EACH_OPEN_PAIR = 8, EACH_ROW = 9,
+        EACH_SLOT = 5, EACH_BLOCK = 6, EVERY_ROW = 7, EACH_OPEN_PAIR = 8, SPARSE_COLOURS = 9,
+        EACH_ROW = 10,
     }
 }
 
@@ -149,7 +156,7 @@ pub struct Params {
     pub first_allowance: f32,
     pub least_radius: f32,
     pub old_grains: u32,
-    pub old_pairs: u32,
+    pub known: u32,
     pub grains: u32,
     pub pair_capacity: u32,
     pub copy_capacity: u32,
@@ -164,7 +171,7 @@ pub struct Params {
     pub fall_per_gravity: f32,
     pub slack: f32,
     pub next_id: u32,
-    pub touch_capacity: u32,
+    pub row_capacity: u32,
     pub most_rounds: u32,
     pub round_budget: u32,
     pub bounce_speed: f32,
@@ -256,6 +263,7 @@ pub struct Status {
     pub pairs: u32,
     pub padded_pairs: u32,
     pub colours: u32,
+    pub crowded_colours: u32,
     pub overflowed: u32,
     pub uncoloured: u32,
     pub stopped: u32,
@@ -280,6 +288,7 @@ pub struct Status {
     pub wall_ends: u32,
     pub caught: u32,
     pub markers: u32,
+    pub known: u32,
     pub highest: [u32; highest::HIGHEST_COUNT],
     pub by_colour: [u32; COLOURS],
 }
@@ -297,6 +306,8 @@ pub struct Pair {
 pub struct Span {
     pub start: u32,
     pub rows: u32,
+    pub first_pair: u32,
+    pub pairs: u32,
 }
 
 #[derive(Clone, Copy, Pod, Zeroable)]

@@ -1,6 +1,7 @@
 //! The `gpu` back end. The state stays on the device, and the host reads one report an epoch.
 
 mod buffers;
+mod capacity;
 mod clock;
 mod device;
 mod inspect;
@@ -21,12 +22,12 @@ mod variant;
 
 use std::sync::Arc;
 
-use self::buffers::{Buffers, Capacity, PAIR_PADDING, catalogue};
+use self::buffers::{Buffers, Role, catalogue};
+use self::capacity::{Capacity, PAIR_PADDING};
 use self::clock::Clock;
 pub use self::device::Adapter;
 use self::device::Device;
 use self::kernels::Kernels;
-use self::layout::highest;
 use self::pool::Lease;
 use self::recorder::Recorder;
 use self::report::Report;
@@ -50,6 +51,8 @@ pub struct Gpu {
     capacity: Capacity,
     accepted: Extent,
     attempted: Extent,
+    /// Whether the accepted state's pairs are still in the lists that its epoch made.
+    owes_memory: bool,
     /// Bodies are few. They go up with each plan, and come back with its report.
     accepted_bodies: Vec<Body>,
     attempted_bodies: Vec<Body>,
@@ -66,25 +69,29 @@ struct Extent {
     grains: u32,
     /// The grains that no sink has taken.
     survivors: u32,
+    /// The places in the list of pairs, and the pairs there that remember something.
     pairs: u32,
+    known: u32,
     touches: u32,
 }
 
 impl Gpu {
     pub fn new(adapter: &Adapter, model: Arc<Model>) -> Result<Self> {
         let (lease, device, kernels) = Lease::take(adapter, &model)?;
+        let variant = Variant::of(&model);
         Ok(Self {
             kernels,
-            variant: Variant::of(&model),
+            variant,
             steps_done: 0,
             model,
             clock: Clock::new(&device),
             device,
-            buffers: Buffers::default(),
+            buffers: Buffers::new(variant),
             recorder: Recorder::default(),
             capacity: Capacity::for_grains(0),
             accepted: Extent::default(),
             attempted: Extent::default(),
+            owes_memory: false,
             costs: Default::default(),
             accepted_bodies: Vec::new(),
             attempted_bodies: Vec::new(),
@@ -118,12 +125,32 @@ impl Gpu {
         matches!(self.model.solver.method, Method::Jacobi | Method::Apgd)
     }
 
+    fn fit(&mut self, wanted: fn(Role) -> bool) -> Result<()> {
+        let before = self.buffers.made;
+        self.buffers.fit((&self.device, &self.capacity, &self.model), wanted)?;
+        self.costs[Stage::Neighbours as usize].allocations += self.buffers.made - before;
+        Ok(())
+    }
+
+    fn memorise(&mut self) -> Result<()> {
+        if !self.owes_memory {
+            return Ok(());
+        }
+        self.capacity.remember(self.accepted.known.into(), self.device.largest_buffer);
+        self.fit(|role| role == Role::Known)?;
+        self.owes_memory = false;
+        let pairs = recorder::Threads::Count(self.accepted.pairs);
+        self.record(Stage::Neighbours, |gpu| gpu.dispatch("memorise", pairs))
+    }
+
     fn prepare(&mut self, plan: &Plan) -> Result<()> {
+        self.memorise()?;
+        self.capacity.keeps_unforced |= plan.needs_unforced(&self.model, plan.watch);
         if plan.watch == Watch::History {
             self.capacity.noted = u64::from(plan.sweeps) + 1;
         }
         if self.has_one_colour() {
-            (self.capacity.colours, self.capacity.rounds) = (1, 1);
+            (self.capacity.colours, self.capacity.rounds) = (self.capacity.colours.min(1), 1);
         }
         self.capacity.solves = self.capacity.solves.min(self.model.most_rounds());
         if self.model.fastest_growth() > 0.0 {
@@ -132,46 +159,9 @@ impl Gpu {
             self.capacity.grains = self.capacity.grains.max(grains);
             self.capacity.ids = (u64::from(plan.next_id) + 1).next_power_of_two();
         }
-        self.buffers.fit(&self.device, &self.capacity, &self.model)?;
+        self.fit(|_| true)?;
         self.upload_plan(plan);
         Ok(())
-    }
-
-    /// Makes room for what an epoch needed. Spare colours and rounds cost dispatches, so those
-    /// budgets come down again.
-    fn adapt_capacity(&mut self, needed: &layout::Status) {
-        let capacity = &mut self.capacity;
-        let (pairs, copies) = (u64::from(needed.pairs), u64::from(needed.copies));
-        if pairs > capacity.pairs {
-            capacity.pairs = (pairs + pairs / 4)
-                .min(Capacity::most_pairs(self.device.largest_buffer))
-                .max(pairs);
-            return;
-        }
-        if copies > capacity.copies {
-            let most = (self.device.largest_buffer / size_of::<layout::Motion>() as u64)
-                .saturating_sub(capacity.grains + self.model.bodies.len() as u64);
-            capacity.copies = (copies + copies / 2).min(most).max(copies);
-        }
-        let refinement = needed.refinement;
-        let touches = u64::from(refinement.most_rows);
-        if touches > capacity.touches {
-            let most = self.device.largest_buffer / layout::LEVER_BYTES;
-            capacity.touches = (touches + touches / 4).min(most).max(touches);
-        }
-        if refinement.ran_short != 0 {
-            capacity.solves *= 2;
-        } else if needed.overflowed == 0 {
-            capacity.solves = (refinement.most_rounds + 1).max(capacity.solves - 1);
-        }
-        let (colours, rounds) = (needed.colours + 2, needed.highest[highest::ROUNDS] + 12);
-        capacity.colours =
-            colours.max(capacity.colours.saturating_sub(1)).min(layout::COLOURS as u32);
-        capacity.rounds = if needed.uncoloured > 0 {
-            2 * capacity.rounds
-        } else {
-            rounds.max(capacity.rounds - 1)
-        };
     }
 
     fn pair_capacity(&self) -> u32 {
@@ -179,13 +169,11 @@ impl Gpu {
     }
 
     fn load_within(&mut self, state: &State, capacity: Capacity) -> Result<()> {
-        self.capacity = Capacity {
-            pairs: capacity.pairs.max(state.contacts.len() as u64),
-            touches: capacity.touches.max(state.touches.len() as u64),
-            ..capacity
-        };
+        self.capacity =
+            Capacity { rows: capacity.rows.max(state.touches.len() as u64), ..capacity };
+        self.capacity.remember(state.contacts.len() as u64, self.device.largest_buffer);
         let is_first = self.buffers.is_empty();
-        self.buffers.fit(&self.device, &self.capacity, &self.model)?;
+        self.fit(|_| true)?;
         if is_first {
             self.upload_model();
             self.upload_mechanisms();
@@ -197,12 +185,14 @@ impl Gpu {
         self.attempted = Extent {
             grains,
             survivors: grains,
-            pairs: state.contacts.len() as u32,
+            pairs: 0,
+            known: state.contacts.len() as u32,
             touches: state.touches.len() as u32,
         };
         self.attempted_bodies =
             state.bodies.iter().map(|body| body.map(|x| (x as f32).into())).collect();
         self.accept();
+        self.owes_memory = false;
         self.submit()
     }
 }
@@ -227,7 +217,7 @@ impl Backend for Gpu {
         };
         for _ in 0..MOST_GROWTHS {
             let report = self.epoch(plan)?;
-            self.adapt_capacity(&report.block);
+            self.capacity.adapt(&report.block, &self.model, self.device.largest_buffer);
             if report.block.overflowed != 0 {
                 continue;
             }
@@ -254,6 +244,7 @@ impl Backend for Gpu {
                 grains,
                 survivors: status.census.grains as u32,
                 pairs: report.block.padded_pairs,
+                known: report.block.known,
                 touches: report.block.refinement.rows,
             };
             return Ok(status);
@@ -263,31 +254,27 @@ impl Backend for Gpu {
 
     fn accept(&mut self) {
         self.buffers.swap_states(&catalogue(&self.capacity, &self.model));
-        self.accepted = self.attempted;
+        (self.accepted, self.owes_memory) = (self.attempted, true);
         self.accepted_bodies.clone_from(&self.attempted_bodies);
     }
 
     fn state(&mut self) -> Result<State> {
-        let pairs = self.download_pairs("old_", self.accepted)?;
-        let (mut contacts, mut holds) = (Vec::new(), Vec::new());
-        let mut beside = self.download_holds("old_", self.accepted)?.into_iter();
-        for (contact, hold) in pairs.map(|contact| (contact, beside.next())) {
-            let Some(contact) = contact.filter(|contact| contact.history.matters()) else {
-                continue;
-            };
-            holds.extend(
-                hold.filter(|&hold| hold != Hold::default()).map(|hold| contact.map(|_| hold)),
-            );
-            contacts.push(contact);
-        }
-        let grains = self.download_grains("old_", self.accepted)?;
+        self.memorise()?;
+        self.submit()?;
+        let known = self.download_known()?;
+        let holds = known.iter().zip(self.download_holds("known_holds", self.accepted.known)?);
+        let holds = holds.filter(|it| it.1 != Hold::default()).map(|(it, hold)| it.map(|_| hold));
         Ok(State::from_places(
             self.accepted_bodies.clone(),
-            grains,
-            contacts.into_iter(),
-            self.download_touches(self.accepted)?.into_iter(),
-            holds.into_iter(),
+            self.download_grains("old_", self.accepted)?,
+            known.iter().map(|contact| contact.map(|it| it.map(f64::from))),
+            self.download_touches(&known)?.into_iter(),
+            holds,
         ))
+    }
+
+    fn bytes(&self) -> u64 {
+        self.buffers.bytes()
     }
 
     fn costs(&self) -> [Cost; Stage::ALL.len()] {

@@ -4,11 +4,11 @@ use std::collections::HashMap;
 
 use glam::{DMat3, DQuat};
 
+use super::Gpu;
 use super::layout::launch::{EACH_FOUND, EACH_PAIR};
 use super::layout::{Call, Gauge, Point, Surface, Zone, kind};
 use super::recorder::Threads::{Count, Scheduled};
 use super::transfer::{narrow, widen};
-use super::{Extent, Gpu};
 use crate::Result;
 use crate::backend::Plan;
 use crate::model::{self, Grain, Hold, Law, State, SurfaceShape, V3};
@@ -86,13 +86,13 @@ impl Gpu {
             state.holds.iter().map(|it| ((it.grain, it.partner), it.history)).collect();
         let holds = state.contacts.iter().take_while(|_| self.variant.has_laws);
         let holds = holds.map(|it| known.get(&(it.grain, it.partner)).copied().unwrap_or_default());
-        self.upload("holds", holds.map(|hold| word(hold.torque, hold.approach)));
+        self.upload("known_holds", holds.map(|hold| word(hold.torque, hold.approach)));
     }
 
-    /// Beside each place in the list of pairs; none, if the scene has no laws.
-    pub(super) fn download_holds(&self, state: &str, extent: Extent) -> Result<Vec<Hold<f64>>> {
-        let count = if self.variant.has_laws { extent.pairs } else { return Ok(Vec::new()) };
-        let words: Vec<[f32; 4]> = self.download(&format!("{state}holds"), count)?;
+    /// None, if the scene has no laws.
+    pub(super) fn download_holds(&self, name: &str, count: u32) -> Result<Vec<Hold<f64>>> {
+        let count = if self.variant.has_laws { count } else { 0 };
+        let words: Vec<[f32; 4]> = self.download(name, count)?;
         Ok(words
             .iter()
             .map(|word| Hold { torque: widen(word), approach: word[3].into() })

@@ -8,12 +8,14 @@ use super::clock::Clock;
 use super::device::Device;
 use super::layout::{Call, GRID_WIDTH, WORKGROUP};
 use crate::Result;
-use crate::backend::Stage;
+use crate::backend::{Cost, Stage};
 
 /// A submission ends at either limit, which keeps it far from a desktop's watchdog and lets the
 /// device work while the host records.
 const MOST_DISPATCHES: u32 = 1024;
 const MOST_GRAIN_DISPATCHES: u64 = 1 << 27;
+/// After a readback the device has nothing to do, so the submissions start short and lengthen.
+const FIRST_DISPATCHES: u32 = 16;
 const MOST_IN_FLIGHT: usize = 4;
 
 /// How many threads a dispatch has.
@@ -30,8 +32,10 @@ pub struct Recorder {
     pass: Option<wgpu::ComputePass<'static>>,
     encoder: Option<wgpu::CommandEncoder>,
     bound: Option<(&'static str, Aliases)>,
-    stage: Option<Stage>,
+    stage: Stage,
     pending: u32,
+    /// The dispatches that have been submitted since the last readback.
+    pub submitted: u32,
     in_flight: VecDeque<wgpu::SubmissionIndex>,
 }
 
@@ -77,12 +81,12 @@ impl Gpu {
             }
         }
         self.recorder.pass = Some(pass);
-        if let Some(stage) = self.recorder.stage {
-            self.costs[stage as usize].dispatches += 1;
-        }
+        self.cost().dispatches += 1;
         self.recorder.pending += 1;
         let load = u64::from(self.recorder.pending) * self.capacity.grains;
-        if self.recorder.pending >= MOST_DISPATCHES || load >= MOST_GRAIN_DISPATCHES {
+        let most =
+            self.recorder.submitted.saturating_mul(4).clamp(FIRST_DISPATCHES, MOST_DISPATCHES);
+        if self.recorder.pending >= most || load >= MOST_GRAIN_DISPATCHES {
             self.submit()?;
         }
         Ok(())
@@ -92,14 +96,17 @@ impl Gpu {
         if self.clock.as_ref().is_some_and(Clock::is_full) {
             self.read_report()?;
         }
-        let timed = self.clock.as_mut().zip(self.recorder.stage);
-        let timestamp_writes = timed.map(|(clock, stage)| clock.time_pass(stage));
+        self.cost().passes += 1;
+        let timestamp_writes =
+            self.clock.as_mut().map(|clock| clock.time_pass(self.recorder.stage));
         let description = wgpu::ComputePassDescriptor { label: None, timestamp_writes };
         Ok(self.recorder.encoder(&self.device).begin_compute_pass(&description).forget_lifetime())
     }
 
     pub(super) fn submit(&mut self) -> Result<()> {
+        self.cost().submissions += 1;
         let recorder = &mut self.recorder;
+        recorder.submitted = recorder.submitted.saturating_add(recorder.pending);
         (recorder.pass, recorder.bound, recorder.pending) = (None, None, 0);
         let commands = recorder.encoder.take().map(wgpu::CommandEncoder::finish);
         self.device.check()?;
@@ -110,6 +117,11 @@ impl Gpu {
         Ok(())
     }
 
+    /// That of the stage being recorded.
+    pub(super) fn cost(&mut self) -> &mut Cost {
+        &mut self.costs[self.recorder.stage as usize]
+    }
+
     /// Records a stage, whose dispatches and time are charged to it.
     pub(super) fn record(
         &mut self,
@@ -117,7 +129,7 @@ impl Gpu {
         work: impl FnOnce(&mut Self) -> Result<()>,
     ) -> Result<()> {
         let recorder = &mut self.recorder;
-        (recorder.pass, recorder.bound, recorder.stage) = (None, None, Some(stage));
+        (recorder.pass, recorder.bound, recorder.stage) = (None, None, stage);
         work(self)
     }
 }

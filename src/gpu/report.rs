@@ -36,6 +36,8 @@ impl Gpu {
             (end - part.size()) as usize..end as usize
         });
         self.submit()?;
+        self.recorder.submitted = 0;
+        self.cost().readbacks += 1;
         let bytes: Vec<u8> = self.device.read_staged(&report)?;
         let [block, sums, bodies, ticks, readings, joints] = ranges.map(|range| &bytes[range]);
         if let Some(clock) = &mut self.clock {
@@ -189,7 +191,7 @@ impl Report {
         let checks = u64::from(self.block.refinement.rounds) * u64::from(model.refines());
         for stage in Stage::ALL {
             costs[stage as usize].bytes += match stage {
-                Stage::Neighbours => 500 * grains + (160 + 4 * rounds + 2 * movers) * pairs,
+                Stage::Neighbours => 500 * grains + (190 + 4 * rounds + 2 * movers) * pairs,
                 Stage::Contacts => {
                     ((104 + 2 * movers) * pairs + movers * grains) * (steps + 1)
                         + 44 * rows
@@ -203,7 +205,7 @@ impl Report {
                 }
                 Stage::Refine => ((84 + movers) * grains + (32 + 2 * movers) * pairs) * checks,
                 Stage::Integrate => 76 * rows + levers + (160 + movers) * grains * steps,
-                Stage::Measure => 68 * grains + 32 * pairs,
+                Stage::Measure => 68 * grains + 40 * pairs,
             };
         }
     }

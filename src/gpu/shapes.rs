@@ -4,15 +4,15 @@ use std::collections::HashMap;
 
 use glam::{Mat3, Vec3};
 
+use super::Gpu;
 use super::layout::launch::{EACH_OPEN_PAIR, EACH_SLOT};
 use super::layout::{Call, Form, Medium, NEWBORN, NO_ROW, Touch};
 use super::recorder::Threads::{Count, Scheduled};
 use super::solve::IMPULSES;
 use super::transfer::{narrow, widen};
-use super::{Extent, Gpu};
 use crate::Result;
 use crate::backend::{Plan, Stage, Watch};
-use crate::model::{self, Ball, Contact, State};
+use crate::model::{self, Ball, Contact, History, State};
 
 impl Gpu {
     /// Records as many rounds as the budget has. The device skips those that the step does not need.
@@ -80,20 +80,19 @@ impl Gpu {
         self.upload("touches", chained.collect::<Vec<_>>().into_iter().rev());
         let first =
             |it: &Contact<_>| firsts.get(&(it.grain, it.partner)).copied().unwrap_or(NO_ROW);
-        self.upload("firsts", state.contacts.iter().map(first));
+        self.upload("known_firsts", state.contacts.iter().map(first));
     }
 
     /// Each touch of a state with its row and its pair's place, chain by chain.
     pub(super) fn download_chains(
         &self,
-        state: &str,
-        extent: Extent,
+        [firsts, touches]: [(&str, u32); 2],
     ) -> Result<Vec<(usize, usize, Touch)>> {
         if self.model.shapes.is_none() {
             return Ok(Vec::new());
         }
-        let firsts: Vec<u32> = self.download(&format!("{state}firsts"), extent.pairs)?;
-        let touches: Vec<Touch> = self.download(&format!("{state}touches"), extent.touches)?;
+        let firsts: Vec<u32> = self.download(firsts.0, firsts.1)?;
+        let touches: Vec<Touch> = self.download(touches.0, touches.1)?;
         let at = |row: u32| touches.get(row as usize).map(|&touch| (row as usize, touch));
         let chain = |(pair, first)| {
             std::iter::successors(at(first), |(_, touch)| at(touch.next))
@@ -105,13 +104,12 @@ impl Gpu {
     /// The accepted state's that carry a load. Grains are named by place.
     pub(super) fn download_touches(
         &self,
-        extent: Extent,
+        known: &[Contact<History<f32>>],
     ) -> Result<Vec<Contact<model::Touch<f64>>>> {
-        let chains = self.download_chains("old_", extent)?;
-        if chains.is_empty() {
-            return Ok(Vec::new());
-        }
-        let pairs: Vec<_> = self.download_pairs("old_", extent)?.collect();
+        let chains = self.download_chains([
+            ("known_firsts", self.accepted.known),
+            ("old_touches", self.accepted.touches),
+        ])?;
         let loaded = chains.into_iter().filter(|(.., touch)| touch.history[3] > 0.0);
         let widened = |(_, pair, touch): (usize, usize, Touch)| {
             let ball =
@@ -122,9 +120,9 @@ impl Gpu {
                 load: touch.history[3].into(),
                 approach: touch.approach.into(),
             };
-            Some(pairs[pair]?.map(|_| touch))
+            known[pair].map(|_| touch)
         };
-        Ok(loaded.filter_map(widened).collect())
+        Ok(loaded.map(widened).collect())
     }
 }
 

@@ -5,6 +5,7 @@ use super::buffers::Aliases;
 use super::layout::Call;
 use super::layout::launch::{
     EACH_BLOCK, EACH_GRAIN, EACH_HUB, EACH_OPEN_PAIR, EACH_ROW, EACH_SLOT, EVERY_ROW,
+    SPARSE_COLOURS,
 };
 use super::recorder::Threads::{Count, Scheduled};
 use crate::Result;
@@ -19,6 +20,8 @@ pub const IMPULSES: [Aliases; 2] = [
     &[("latest_impulses", "even_impulses"), ("older_impulses", "odd_impulses")],
     &[("latest_impulses", "odd_impulses"), ("older_impulses", "even_impulses")],
 ];
+
+const SWEEPS: [&str; 2] = ["sweep", "sweep_sparse"];
 
 /// A solve to a tolerance asks this often whether it is done. No result depends on it.
 const POLL_EVERY: u32 = 24;
@@ -36,6 +39,9 @@ impl Gpu {
         }
         if plan.needs_unforced(&self.model, watch) {
             self.dispatch("keep_unforced", Scheduled(EACH_SLOT))?;
+        }
+        if watch.measures(&self.model.solver) {
+            self.dispatch("keep_masses", Scheduled(EACH_SLOT))?;
         }
         if self.model.solver.method == Method::BlockJacobi && self.model.shapes.is_none() {
             self.dispatch("locate_rows", Scheduled(EVERY_ROW))?;
@@ -144,20 +150,19 @@ impl Gpu {
 
     /// Applies the impulses, sweeps, or sweeps backwards.
     fn pass_over_colours(&mut self, pass: Since, aliases: Aliases) -> Result<()> {
-        let (entry, call) = match pass {
-            Since::Refresh => ("apply_impulses", Call::default()),
-            Since::Sweep(beta) => ("sweep", Call { beta: beta as f32, ..Call::default() }),
-            Since::Return => ("sweep", Call::flag(true)),
+        let ([crowded, sparse], call) = match pass {
+            Since::Refresh => (["apply_impulses", "apply_sparse"], Call::default()),
+            Since::Sweep(beta) => (SWEEPS, Call { beta: beta as f32, ..Call::default() }),
+            Since::Return => (SWEEPS, Call::flag(true)),
         };
         let colours = self.capacity.colours;
-        for turn in 0..colours {
-            let index = if call.flag == 0 { turn } else { colours - 1 - turn };
-            self.dispatch_with(
-                entry,
-                Scheduled(EACH_ROW + index as usize),
-                Call { index, ..call },
-                aliases,
-            )?;
+        for turn in 0..=colours {
+            let index = if call.flag == 0 { turn } else { colours - turn };
+            let (entry, launch) = match index < colours {
+                true => (crowded, EACH_ROW + index as usize),
+                false => (sparse, SPARSE_COLOURS),
+            };
+            self.dispatch_with(entry, Scheduled(launch), Call { index, ..call }, aliases)?;
         }
         self.merge(pass)
     }

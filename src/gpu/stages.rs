@@ -11,11 +11,10 @@ use crate::model::{Gauge, Method};
 
 impl Gpu {
     pub(super) fn neighbours(&mut self, plan: &Plan) -> Result<()> {
-        for (name, role, _) in catalogue(&self.capacity, &self.model) {
-            // `arrange` leaves gaps between the colours, which must read as no pair.
-            if role == Role::Counter || name == "pairs" {
+        for (name, role, size) in catalogue(&self.capacity, &self.model) {
+            if role == Role::Counter && size > 0 {
                 let buffer = self.buffers.get(name).clone();
-                self.recorder.encoder(&self.device).clear_buffer(&buffer, 0, None);
+                self.recorder.encoder(&self.device).clear_buffer(&buffer, 0, Some(size));
             }
         }
         self.steps_done = 0;
@@ -49,7 +48,7 @@ impl Gpu {
         }
         self.dispatch("after_colouring", Count(1))?;
 
-        self.dispatch("link", Count(old.pairs))?;
+        self.dispatch("link", Count(old.known))?;
         self.dispatch("arrange", Scheduled(EACH_FOUND))?;
         self.dispatch("after_arranging", Count(1))?;
         if self.model.shapes.is_some() {

@@ -6,7 +6,7 @@ use encase::ShaderType;
 use glam::{IVec3, Mat3, UVec2, UVec3, Vec3, Vec4};
 use wgpu::naga::{AddressSpace, GlobalVariable, Handle, TypeInner};
 
-use super::buffers::Capacity;
+use super::capacity::Capacity;
 use super::layout::{
     Body, Call, EXTRA_BYTES, FACTOR_BYTES, Form, Gauge, JOINT_ROWS_BYTES, Joint, JointStatus,
     LEVER_BYTES, Level, MOVER_BYTES, Medium, Motion, Pair, Params, Part, Quality, Referee,
@@ -106,27 +106,16 @@ fn assert_sound(compared: &[Trial], exported: &[&Trial]) {
 fn assert_capacity_has_no_say(trial: &Trial) {
     let Some(mut gpu) = gpu(trial) else { return };
     let grains = trial.state.grains.len() as u64;
-    let tiny = Capacity {
-        grains,
-        pairs: 0,
-        copies: 0,
-        colours: 1,
-        rounds: 1,
-        noted: 0,
-        touches: 0,
-        solves: 1,
-        ids: 0,
-    };
+    let tiny = Capacity { grains, rounds: 1, solves: 1, ..Capacity::default() };
+    let (lists, colours) = (40 * grains, 48);
     let large = Capacity {
-        grains,
-        pairs: 40 * grains,
-        copies: 20 * grains,
-        colours: 64,
+        pairs: lists,
+        rows: lists,
+        copies: lists,
+        colours,
         rounds: 200,
-        noted: 0,
-        touches: 40 * grains,
         solves: 12,
-        ids: 0,
+        ..tiny
     };
     let [from_tiny, from_large] = [tiny, large].map(|capacity| {
         gpu.load_within(&trial.state, capacity).unwrap();
@@ -232,7 +221,7 @@ fn storage_structs_are_laid_out_as_the_shaders_have_them() {
     }
     check!(Call { index, flag, beta });
     check!(Pair { grain, partner, slots });
-    check!(Span { start, rows });
+    check!(Span { start, rows, first_pair, pairs });
     check!(Motion { velocity, inverse_mass, spin, share });
     check!(Surface {
         anchor_low,
@@ -329,6 +318,7 @@ fn storage_structs_are_laid_out_as_the_shaders_have_them() {
         pairs,
         padded_pairs,
         colours,
+        crowded_colours,
         overflowed,
         uncoloured,
         stopped,
@@ -353,6 +343,7 @@ fn storage_structs_are_laid_out_as_the_shaders_have_them() {
         wall_ends,
         caught,
         markers,
+        known,
         highest,
         by_colour
     });
@@ -390,7 +381,7 @@ fn the_uniform_is_laid_out_as_the_shaders_have_it() {
         first_allowance = 1.0,
         least_radius = 1.0,
         old_grains = 1,
-        old_pairs = 1,
+        known = 1,
         grains = 1,
         pair_capacity = 1,
         copy_capacity = 1,
@@ -405,7 +396,7 @@ fn the_uniform_is_laid_out_as_the_shaders_have_it() {
         fall_per_gravity = 1.0,
         slack = 1.0,
         next_id = 1,
-        touch_capacity = 1,
+        row_capacity = 1,
         most_rounds = 1,
         round_budget = 1,
         bounce_speed = 1.0,

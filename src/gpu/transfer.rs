@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use super::layout::{Body, Level, Motion, NEWBORN, Pair, Params, Rules, WORKGROUP};
+use super::layout::{Body, Level, Motion, NEWBORN, Params, Rules, WORKGROUP};
 use super::{Extent, Gpu};
 use crate::Result;
 use crate::backend::{HUB_DEGREE, INHERITED, Plan};
@@ -47,7 +47,7 @@ impl Gpu {
             first_allowance: if plan.inherit { INHERITED as f32 } else { 0.0 },
             least_radius: model.least_radius as f32,
             old_grains: self.accepted.grains,
-            old_pairs: self.accepted.pairs,
+            known: self.accepted.known,
             grains: self.accepted.survivors,
             pair_capacity: self.pair_capacity(),
             copy_capacity: self.capacity.copies as u32,
@@ -62,7 +62,7 @@ impl Gpu {
             fall_per_gravity: plan.fall() as f32,
             slack: plan.slack as f32,
             next_id: plan.next_id,
-            touch_capacity: self.capacity.touches as u32,
+            row_capacity: self.capacity.rows as u32,
             most_rounds: if model.refines() { model.most_rounds() } else { 0 },
             round_budget: self.capacity.solves,
             bounce_speed: plan.bounce_speed as f32,
@@ -142,18 +142,14 @@ impl Gpu {
         self.upload("orientations", grains().map(|grain| grain.orientation));
         self.upload("tags", grains().map(|grain| u32::from(grain.material)));
 
-        let pair = |contact: Contact<History<f64>>| Pair {
-            grain: contact.grain,
-            partner: contact.partner.0,
-            slots: [0; 2],
-        };
-        self.upload("pairs", state.by_place(&state.contacts).map(pair));
+        let pairs = state.by_place(&state.contacts);
+        self.upload("known_pairs", pairs.map(|it| [it.grain, it.partner.0]));
         let histories = || state.contacts.iter().map(|contact| contact.history.map(|x| x as f32));
         self.upload(
-            "histories",
+            "known_histories",
             histories().map(|History { friction_force: f, load, .. }| [f.x, f.y, f.z, load]),
         );
-        self.upload("terms", histories().map(|history| [history.allowance, 0.0]));
+        self.upload("known_allowances", histories().map(|history| history.allowance));
     }
 
     pub(super) fn upload<T: bytemuck::Pod>(&self, name: &str, items: impl Iterator<Item = T>) {
@@ -195,28 +191,23 @@ impl Gpu {
         Ok((0..count as usize).map(grain).collect())
     }
 
-    /// Each place in the list of pairs, which holds none between colours. Grains are named by place.
-    pub(super) fn download_pairs(
-        &self,
-        state: &str,
-        Extent { pairs: count, .. }: Extent,
-    ) -> Result<impl Iterator<Item = Option<Contact<History<f64>>>> + use<>> {
-        let pairs: Vec<Pair> = self.download(&format!("{state}pairs"), count)?;
-        let histories: Vec<[f32; 4]> = self.download(&format!("{state}histories"), count)?;
-        let terms: Vec<[f32; 2]> = self.download(&format!("{state}terms"), count)?;
-        Ok(pairs.into_iter().zip(histories).zip(terms).map(|((pair, history), [allowance, _])| {
-            let history = History {
-                friction_force: widen(&history),
-                load: history[3].into(),
-                allowance: allowance.into(),
-            };
-            (pair.grain != pair.partner).then_some(Contact {
-                grain: pair.grain,
-                partner: Partner(pair.partner),
-                history,
-            })
-        }))
+    /// The accepted state's contacts. Grains are named by place.
+    pub(super) fn download_known(&self) -> Result<Vec<Contact<History<f32>>>> {
+        let count = self.accepted.known;
+        let pairs: Vec<[u32; 2]> = self.download("known_pairs", count)?;
+        let histories = self.download("known_histories", count)?;
+        let allowances = self.download("known_allowances", count)?;
+        let contact = |(([grain, partner], words), allowance)| Contact {
+            grain,
+            partner: Partner(partner),
+            history: history(words, allowance),
+        };
+        Ok(pairs.into_iter().zip(histories).zip(allowances).map(contact).collect())
     }
+}
+
+pub fn history([x, y, z, load]: [f32; 4], allowance: f32) -> History<f32> {
+    History { friction_force: V3::new(x, y, z), load, allowance }
 }
 
 fn body(rigid: &model::Rigid, body: &model::Body, room: f64) -> Body {

@@ -1,8 +1,8 @@
 //! The constants that head every shader, some of which compile away what a scene has not.
 
 use super::layout::{
-    BLOCK_SEATS, COLOURS, GRID_WIDTH, NEWBORN, NO_ROW, POSES, SCAN_BLOCK, SUM_WORDS, UNLIMITED,
-    WORKGROUP, highest, kind, launch, since, sum,
+    BLOCK_SEATS, COLOURS, GRID_WIDTH, NEWBORN, NO_ROW, POSES, SCAN_BLOCK, SPARE_ROWS, SPARSE_PAIRS,
+    SUM_WORDS, UNLIMITED, WIDE_WORKGROUP, WORKGROUP, highest, kind, launch, since, sum,
 };
 use crate::backend::HUB_DEGREE;
 use crate::model::{
@@ -70,6 +70,9 @@ pub fn constants(variant: Variant) -> String {
         ("GRID_WIDTH", GRID_WIDTH as usize),
         ("SCAN_BLOCK", SCAN_BLOCK as usize),
         ("COLOURS", COLOURS),
+        ("WIDE_WORKGROUP", WIDE_WORKGROUP as usize),
+        ("SPARSE_PAIRS", SPARSE_PAIRS as usize),
+        ("SPARE_ROWS", SPARE_ROWS as usize),
         ("SUM_WORDS", SUM_WORDS),
         ("LEVELS", LEVELS),
         ("FINEST_SHIFT", FINEST_SHIFT as usize),

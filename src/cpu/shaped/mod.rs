@@ -17,7 +17,7 @@ use std::ops::Range;
 use rayon::prelude::*;
 
 use super::lanes::{BLOCK, Record};
-use super::storage::push;
+use super::storage::{bytes, push};
 use super::tiles::Tile;
 use super::{GRAINS_PER_TASK, Host};
 use crate::model::{Contact, Grain, Model, Part, Partner, Shapes, Touch, V3};
@@ -52,6 +52,10 @@ impl<R: Real> Shaped<R> {
             ..Self::default()
         }
     }
+
+    pub fn bytes(&self) -> u64 {
+        bytes(&self.movers) + bytes(&self.outlines.0) + bytes(&self.tried) + bytes(&self.turnings)
+    }
 }
 
 /// What a tile holds for its shapes.
@@ -75,6 +79,12 @@ struct Constraint<R> {
     gap: R,
     next: u32,
     row: u32,
+}
+
+impl<R> Chains<R> {
+    pub fn bytes(&self) -> u64 {
+        bytes(&self.firsts) + bytes(&self.screened) + bytes(&self.constraints) + bytes(&self.levers)
+    }
 }
 
 impl<R: Real> Chains<R> {

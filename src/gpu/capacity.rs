@@ -1,0 +1,102 @@
+//! How much the buffers and the dispatches have room for, and how that follows the need.
+
+use super::layout::{self, COLOURS, SPARE_ROWS, WORKGROUP, highest};
+use crate::model::Model;
+
+/// A dense bed lists about five.
+const MOST_PAIRS_PER_GRAIN: u64 = 7;
+/// Room to begin each colour at a whole workgroup.
+pub const PAIR_PADDING: u64 = COLOURS as u64 * WORKGROUP as u64;
+pub const ROW_PADDING: u64 = PAIR_PADDING + COLOURS as u64 * SPARE_ROWS as u64;
+/// The widest field of a pair, or of a row of spheres.
+const PAIR_FIELD: u64 = 16;
+/// Added to each list, which spares a small scene growing it again and again.
+const LEEWAY: u64 = 2048;
+
+/// No result depends on any of these.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Capacity {
+    pub grains: u64,
+    /// Both without their padding.
+    pub pairs: u64,
+    pub rows: u64,
+    /// The pairs that the accepted state remembers.
+    pub known: u64,
+    pub copies: u64,
+    /// The colours that have a dispatch of their own. One workgroup takes the rest in turn.
+    pub colours: u32,
+    /// Of colouring.
+    pub rounds: u32,
+    /// The iterations whose quality can be noted.
+    pub noted: u64,
+    /// Whether a solve has needed the motions without any impulse.
+    pub keeps_unforced: bool,
+    /// Among shapes: the solves recorded for a step, and the ids of grains that divide.
+    pub solves: u32,
+    pub ids: u64,
+}
+
+impl Capacity {
+    pub fn for_grains(grains: u64) -> Self {
+        Self {
+            grains,
+            pairs: 4 * grains + LEEWAY,
+            rows: 2 * grains + LEEWAY,
+            copies: grains / 64 + LEEWAY,
+            colours: 24,
+            rounds: 48,
+            solves: 2,
+            ..Self::default()
+        }
+    }
+
+    pub fn most_pairs(largest_buffer: u64) -> u64 {
+        (largest_buffer / PAIR_FIELD).saturating_sub(ROW_PADDING)
+    }
+
+    pub fn most_grains(largest_buffer: u64) -> u64 {
+        Self::most_pairs(largest_buffer) / MOST_PAIRS_PER_GRAIN
+    }
+
+    pub fn remember(&mut self, known: u64, largest_buffer: u64) {
+        follow(&mut self.known, known, Self::most_pairs(largest_buffer));
+    }
+
+    /// Makes room for what an epoch needed. Spare colours and rounds cost dispatches, so those
+    /// budgets come down again.
+    pub fn adapt(&mut self, needed: &layout::Status, model: &Model, largest_buffer: u64) {
+        let (most_pairs, was_listed) =
+            (Self::most_pairs(largest_buffer), u64::from(needed.pairs) <= self.pairs);
+        follow(&mut self.pairs, needed.pairs.into(), most_pairs);
+        if !was_listed {
+            return;
+        }
+        let most_slots = largest_buffer / size_of::<layout::Motion>() as u64;
+        let most_copies = most_slots.saturating_sub(self.grains + model.bodies.len() as u64);
+        follow(&mut self.copies, needed.copies.into(), most_copies);
+        let refinement = needed.refinement;
+        let most_rows =
+            if model.shapes.is_some() { largest_buffer / layout::LEVER_BYTES } else { most_pairs };
+        follow(&mut self.rows, refinement.most_rows.into(), most_rows);
+        if refinement.ran_short != 0 {
+            self.solves *= 2;
+        } else if needed.overflowed == 0 {
+            self.solves = (refinement.most_rounds + 1).max(self.solves - 1);
+        }
+        self.colours = needed.crowded_colours;
+        self.rounds = if needed.uncoloured > 0 {
+            2 * self.rounds
+        } else {
+            (needed.highest[highest::ROUNDS] + 12).max(self.rounds - 1)
+        };
+    }
+}
+
+/// Grows a little before it must, since an overflow costs the epoch.
+fn follow(room: &mut u64, needed: u64, most: u64) {
+    if needed + needed / 64 > *room {
+        // A need that has leapt is likely to go on rising.
+        let leap = needed.saturating_sub(*room).min(needed / 32);
+        *room = (needed + needed / 24 + leap + LEEWAY).min(most).max(needed);
+    }
+}
