@@ -21,6 +21,9 @@ pub const MOST_STEPS_IN_EPOCH: u32 = 16;
 /// The allowance of a pair in the starting state, before it is cut to the pair's overlap.
 pub const INHERITED: f64 = 1e6;
 
+/// The size of a copy that measures bandwidth: beyond most caches.
+pub const COPIED_BYTES: u64 = 512 << 20;
+
 pub trait Backend: Send {
     /// Makes `state` the accepted state.
     fn load(&mut self, state: &State) -> Result<()>;
@@ -32,6 +35,8 @@ pub trait Backend: Send {
     fn state(&mut self) -> Result<State>;
     /// The memory that its states and its working lists take now.
     fn bytes(&self) -> u64;
+    /// Times a plain copy, and returns the bytes that it read and wrote in a second.
+    fn copy_bandwidth(&mut self) -> Result<f64>;
     /// What each stage has cost so far, indexed by [`Stage`].
     fn costs(&self) -> [Cost; Stage::ALL.len()];
 }
@@ -76,7 +81,7 @@ impl Stage {
 pub struct Cost {
     /// Zero on a GPU that cannot tell the time.
     pub seconds: f64,
-    /// Those of a GPU.
+    /// These five are counted only on a GPU.
     pub dispatches: u64,
     pub passes: u64,
     pub submissions: u64,

@@ -57,7 +57,7 @@ pub use simulation::{
 /// For this package's own program and benchmarks. It is no part of the interface, and may change.
 #[doc(hidden)]
 pub mod internal {
-    pub use crate::bench::{Flow, Solve};
+    pub use crate::bench::{Flow, Rerun};
     #[cfg(feature = "cli")]
     pub use crate::cli::main;
 }

@@ -12,15 +12,14 @@ pub fn run() -> Result<Exit> {
     if adapters.is_empty() {
         print("gpu: none; install a Vulkan, Metal or DX12 driver\n");
     }
-    for adapter in adapters {
-        let (info, limits) = (adapter.info(), adapter.limits());
+    for (number, adapter) in adapters.into_iter().enumerate() {
+        let limits = adapter.limits();
         let kind =
             if adapter.is_hardware() { "hardware" } else { "software: right results, but slow" };
         print(&format!(
-            "gpu: {}\n  {kind}; driver {} {}\n",
+            "gpu {number}: {}\n  {kind}; driver {}\n",
             adapter.name(),
-            info.driver,
-            info.driver_info
+            adapter.driver()
         ));
         print(&format!(
             "  {} MiB in one buffer, {} storage buffers in a kernel, {} workgroups in a dimension\n",

@@ -9,7 +9,7 @@ use crate::scene::suggestion;
 use crate::{Error, Result};
 
 /// The name, the description and the text of each built-in scene.
-const SCENES: [(&str, &str, &str); 6] = [
+const SCENES: [(&str, &str, &str); 8] = [
     (
         "hopper",
         "6,000 glass beads fill a hopper and drain from it",
@@ -24,6 +24,16 @@ const SCENES: [(&str, &str, &str); 6] = [
         "pebble-bed",
         "36,000 fuel pebbles drain from a silo 3.5 m wide",
         include_str!("../../examples/pebble-bed.toml"),
+    ),
+    (
+        "reactor",
+        "440,000 of them fill that silo to 10 m",
+        include_str!("../../examples/reactor.toml"),
+    ),
+    (
+        "ten-million",
+        "ten million pellets drain from a flat floor",
+        include_str!("../../examples/ten-million.toml"),
     ),
     (
         "four-bar",

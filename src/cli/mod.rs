@@ -30,8 +30,8 @@ enum Command {
     /// List the processor and the GPU adapters, and the largest scene each can hold
     Devices,
     /// Check the GPU against the reference, stage by stage
-    Verify,
-    /// Time the standard silo by stage, as a table and as JSON
+    Verify(AdapterArgument),
+    /// Time the standard scenes by size and by stage, as a table and as JSON
     Bench(bench::Arguments),
 }
 
@@ -69,6 +69,21 @@ struct MachineArguments {
     /// Threads of the cpu back end; results do not depend on it [default: one for each core]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=4096))]
     threads: Option<u16>,
+    #[command(flatten)]
+    adapter: AdapterArgument,
+}
+
+#[derive(clap::Args)]
+struct AdapterArgument {
+    /// The GPU: its number in `coulee devices`, or words of its name and API, such as "rtx dx12"
+    #[arg(long, value_name = "GPU", env = "COULEE_ADAPTER")]
+    adapter: Option<String>,
+}
+
+impl AdapterArgument {
+    fn wanted(&self) -> &str {
+        self.adapter.as_deref().unwrap_or_default()
+    }
 }
 
 impl SceneArguments {
@@ -82,7 +97,8 @@ impl SceneArguments {
 
 impl MachineArguments {
     fn options(&self) -> Options {
-        Options::default().backend(self.backend).threads(self.threads.map_or(0, usize::from))
+        let threads = self.threads.map_or(0, usize::from);
+        Options::default().backend(self.backend).threads(threads).adapter(self.adapter.wanted())
     }
 }
 
@@ -104,7 +120,7 @@ pub fn main() -> ExitCode {
         Command::Check(arguments) => check::run(&arguments),
         Command::Init(arguments) => init::run(&arguments),
         Command::Devices => devices::run(),
-        Command::Verify => verify::run(),
+        Command::Verify(adapter) => verify::run(adapter.wanted()),
         Command::Bench(arguments) => bench::run(&arguments),
     };
     let exit = ended.unwrap_or_else(|error| {

@@ -7,8 +7,8 @@ use crate::gpu::{Adapter, Gpu};
 use crate::verify::Trial;
 use crate::{Error, Result};
 
-pub fn run() -> Result<Exit> {
-    let adapter = Adapter::best()?;
+pub fn run(adapter: &str) -> Result<Exit> {
+    let adapter = Adapter::choose(adapter)?;
     print(&format!("{} against the reference\n", adapter.name()));
     let mut failures = 0;
     for (title, trial) in Trial::all()? {

@@ -339,6 +339,10 @@ impl<R: Real> Backend for Host<R> {
         self.accepted.bytes() + self.shaped.bytes() + by_grain + by_slot + tiles
     }
 
+    fn copy_bandwidth(&mut self) -> Result<f64> {
+        Ok(self.pools[1].install(storage::copy_bandwidth))
+    }
+
     fn costs(&self) -> [Cost; Stage::ALL.len()] {
         self.costs
     }

@@ -1,8 +1,11 @@
 //! How the long lists are sized, shared among threads, and given back.
 
+use std::time::Instant;
+
 use rayon::prelude::*;
 
 use super::GRAINS_PER_TASK;
+use crate::backend::COPIED_BYTES;
 
 /// From so many grains on, memory counts for more than the time to ask for it again.
 pub const THRIFTY: usize = 50_000;
@@ -68,4 +71,17 @@ pub fn give_back() {
 
 pub fn bytes<T>(list: &Vec<T>) -> u64 {
     (list.capacity() * size_of::<T>()) as u64
+}
+
+/// Bytes read and written in a second, at the best of a few copies on all threads.
+pub fn copy_bandwidth() -> f64 {
+    const PART: usize = 1 << 20;
+    let (source, mut copy) = (vec![1_u8; COPIED_BYTES as usize], vec![0; COPIED_BYTES as usize]);
+    let time = |_| {
+        let start = Instant::now();
+        let parts = source.par_chunks(PART).zip(copy.par_chunks_mut(PART));
+        parts.for_each(|(from, to)| std::hint::black_box(to).copy_from_slice(from));
+        start.elapsed().as_secs_f64()
+    };
+    2.0 * COPIED_BYTES as f64 / (0..4).map(time).fold(f64::MAX, f64::min)
 }

@@ -7,6 +7,7 @@ use super::lanes::OneLane;
 use super::simd::EightLanes;
 use super::{Host, SLAB_SIZE};
 use crate::backend::{Backend, Plan, Stage};
+use crate::bench::Silo;
 use crate::model::FrictionLaw;
 use crate::verify::Trial;
 use crate::verify::oracle::{
@@ -81,6 +82,21 @@ fn threads_change_no_bit() {
         state.hash()
     });
     assert_eq!(hashes, [hashes[0]; 3]);
+}
+
+/// One thread takes the slabs through many sweeps at once, a few through some, and many through one.
+#[test]
+fn taking_sweeps_together_changes_no_bit() {
+    let trial = Silo { depth: 200, ..Silo::of_spheres(2000) }.in_flow().unwrap();
+    let runs = [1, 2, 16].map(|threads| {
+        let lanes = Box::new(OneLane::<f32>::default());
+        let mut host = Host::new(Arc::clone(&trial.model), lanes, threads, 16).unwrap();
+        host.load(&trial.state).unwrap();
+        let hash = after_epochs(&trial, &mut host, |_| ()).hash();
+        (host.on_threads(|host| host.most_passes()), hash)
+    });
+    assert!(runs[0].0 > runs[1].0 && runs[1].0 > 1 && runs[2].0 == 1, "{runs:?}");
+    assert_eq!(runs.map(|run| run.1), [runs[0].1; 3]);
 }
 
 /// Tiles sweep in another order than the reference, so only a converged, unique answer can agree.

@@ -190,7 +190,7 @@ pub struct Buffers {
     pub made: u64,
 }
 
-fn renamed<'a>(name: &'a str, aliases: Aliases) -> &'a str {
+fn renamed(name: &str, aliases: Aliases) -> &str {
     aliases.iter().find(|alias| alias.0 == name).map_or(name, |alias| alias.1)
 }
 

@@ -1,96 +1,15 @@
-//! Adapters, and a device whose failures become errors.
+//! A device whose failures become errors.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, OnceLock};
 
 use bytemuck::Pod;
-use wgpu::{BufferUsages, DeviceType};
+use wgpu::BufferUsages;
 
-use super::capacity::Capacity;
+use super::adapter::{Adapter, STORAGE_BUFFERS};
 use crate::{Error, Result};
 
-/// The most storage buffers that one kernel binds.
-pub const STORAGE_BUFFERS: u32 = 16;
 const IMMEDIATE_BYTES: u32 = size_of::<super::layout::Call>() as u32;
-
-#[derive(Clone)]
-pub struct Adapter(wgpu::Adapter);
-
-impl Adapter {
-    /// Every Vulkan, Metal and DX12 adapter, the most promising first.
-    pub fn all() -> Vec<Self> {
-        let mut description = wgpu::InstanceDescriptor::new_without_display_handle();
-        // Validating indirect calls would add a dispatch to each; the shaders size them within limits.
-        description.flags = wgpu::InstanceFlags::empty();
-        let instance = wgpu::Instance::new(description);
-        let found = pollster::block_on(instance.enumerate_adapters(wgpu::Backends::PRIMARY));
-        let mut adapters: Vec<Self> = found.into_iter().map(Self).collect();
-        adapters.sort_by_key(|adapter| match adapter.info().device_type {
-            DeviceType::DiscreteGpu => 0,
-            DeviceType::IntegratedGpu => 1,
-            DeviceType::VirtualGpu | DeviceType::Other => 2,
-            DeviceType::Cpu => 3,
-        });
-        adapters
-    }
-
-    pub fn best() -> Result<Self> {
-        let all = Self::all();
-        all.iter().find(|adapter| adapter.shortcoming().is_none()).cloned().ok_or_else(|| {
-            let reason = all
-                .iter()
-                .find_map(|adapter| Some(format!("{} {}", adapter.name(), adapter.shortcoming()?)));
-            Error::device(format!(
-                "{}; install a Vulkan, Metal or DX12 driver (on Debian, mesa-vulkan-drivers has a \
-                 software one), or use the cpu back end",
-                reason.unwrap_or_else(|| "there is no GPU adapter".into())
-            ))
-        })
-    }
-
-    /// Why the shaders cannot run on it, if they cannot.
-    pub fn shortcoming(&self) -> Option<String> {
-        let buffers = self.limits().max_storage_buffers_per_shader_stage;
-        if buffers < STORAGE_BUFFERS {
-            return Some(format!(
-                "binds only {buffers} storage buffers, of {STORAGE_BUFFERS} needed"
-            ));
-        }
-        (!self.0.features().contains(wgpu::Features::IMMEDIATES))
-            .then(|| "has no push constants".into())
-    }
-
-    pub fn info(&self) -> wgpu::AdapterInfo {
-        self.0.get_info()
-    }
-
-    pub fn limits(&self) -> wgpu::Limits {
-        self.0.limits()
-    }
-
-    pub fn name(&self) -> String {
-        format!("{}, {:?}", self.info().name, self.info().backend)
-    }
-
-    pub fn is_hardware(&self) -> bool {
-        self.info().device_type != DeviceType::Cpu
-    }
-
-    pub fn has_own_memory(&self) -> bool {
-        self.info().device_type == DeviceType::DiscreteGpu
-    }
-
-    pub fn largest_buffer(&self) -> u64 {
-        let limits = self.limits();
-        // Shaders address bytes with 32 bits.
-        limits.max_storage_buffer_binding_size.min(limits.max_buffer_size).min(u32::MAX.into())
-    }
-
-    /// As far as the size of one buffer limits it. No API tells how much memory is free.
-    pub fn most_grains(&self) -> u64 {
-        Capacity::most_grains(self.largest_buffer())
-    }
-}
 
 #[derive(Clone)]
 pub struct Device {

@@ -1,5 +1,7 @@
 //! The `gpu` back end. The state stays on the device, and the host reads one report an epoch.
 
+mod adapter;
+mod bandwidth;
 mod buffers;
 mod capacity;
 mod clock;
@@ -22,10 +24,10 @@ mod variant;
 
 use std::sync::Arc;
 
+pub use self::adapter::Adapter;
 use self::buffers::{Buffers, Role, catalogue};
 use self::capacity::{Capacity, PAIR_PADDING};
 use self::clock::Clock;
-pub use self::device::Adapter;
 use self::device::Device;
 use self::kernels::Kernels;
 use self::pool::Lease;
@@ -275,6 +277,10 @@ impl Backend for Gpu {
 
     fn bytes(&self) -> u64 {
         self.buffers.bytes()
+    }
+
+    fn copy_bandwidth(&mut self) -> Result<f64> {
+        self.time_copies()
     }
 
     fn costs(&self) -> [Cost; Stage::ALL.len()] {

@@ -3,7 +3,8 @@
 use std::collections::HashMap;
 use std::sync::Mutex;
 
-use super::device::{Adapter, Device};
+use super::adapter::Adapter;
+use super::device::Device;
 use super::kernels::{Compiled, Kernels};
 use super::variant::Variant;
 use crate::Result;

@@ -197,7 +197,7 @@ impl Gpu {
         let pairs: Vec<[u32; 2]> = self.download("known_pairs", count)?;
         let histories = self.download("known_histories", count)?;
         let allowances = self.download("known_allowances", count)?;
-        let contact = |(([grain, partner], words), allowance)| Contact {
+        let contact = |(([grain, partner], words), allowance): (([u32; 2], _), _)| Contact {
             grain,
             partner: Partner(partner),
             history: history(words, allowance),

@@ -27,7 +27,7 @@ use crate::physics::wall::FAR;
 use crate::physics::{TINY, motion::LONGEST_REACH};
 
 /// What a scene has. The code for the rest is compiled away.
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Variant {
     pub has_bodies: bool,
     pub has_meshes: bool,

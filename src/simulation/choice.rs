@@ -43,6 +43,7 @@ impl std::fmt::Display for BackendKind {
 pub struct Options {
     backend: BackendKind,
     threads: usize,
+    adapter: String,
 }
 
 impl Options {
@@ -58,6 +59,14 @@ impl Options {
     #[must_use]
     pub fn threads(mut self, threads: usize) -> Self {
         self.threads = threads;
+        self
+    }
+
+    /// Which GPU to use, if one is used: its number in `coulee devices`, or words of its name and
+    /// its API, such as `"rtx dx12"`. The default, no words, takes the most promising.
+    #[must_use]
+    pub fn adapter(mut self, adapter: &str) -> Self {
+        adapter.clone_into(&mut self.adapter);
         self
     }
 }
@@ -78,11 +87,15 @@ impl Placement {
         if options.backend != BackendKind::Reference {
             checked.require_colours()?;
         }
+        let gains = |adapter: &Adapter| {
+            adapter.is_hardware() && (WORTH_A_GPU..=adapter.most_grains()).contains(&grains)
+        };
         let adapter = match options.backend {
-            BackendKind::Gpu => Some(Adapter::best()?),
-            BackendKind::Auto if grains >= WORTH_A_GPU => Adapter::best()
-                .ok()
-                .filter(|adapter| adapter.is_hardware() && grains <= adapter.most_grains()),
+            BackendKind::Gpu => Some(Adapter::choose(&options.adapter)?),
+            BackendKind::Auto if !options.adapter.is_empty() => {
+                Some(Adapter::choose(&options.adapter)?).filter(gains)
+            }
+            BackendKind::Auto if grains >= WORTH_A_GPU => Adapter::choose("").ok().filter(gains),
             _ => None,
         };
         let placement = match (adapter, options.backend, options.threads) {

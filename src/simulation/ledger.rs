@@ -15,6 +15,9 @@ pub struct Totals {
     pub steps: u64,
     /// Steps of epochs that were undone.
     pub discarded_steps: u64,
+    /// Undone ones included.
+    #[serde(default)]
+    pub epochs: u64,
     pub iterations: u64,
     /// Steps whose solve stopped at the cap, short of its tolerance.
     pub unconverged_steps: u64,
@@ -137,6 +140,7 @@ impl Ledger {
     }
 
     fn count_work(&mut self, status: &Status) {
+        self.totals.epochs += 1;
         self.totals.contact_updates +=
             status.rows * status.solves.iterations / u64::from(status.steps.max(1));
     }

@@ -352,6 +352,14 @@ impl Simulation {
         self.backend.costs()
     }
 
+    pub(crate) fn bytes(&self) -> u64 {
+        self.backend.bytes()
+    }
+
+    pub(crate) fn copy_bandwidth(&mut self) -> Result<f64> {
+        self.backend.copy_bandwidth()
+    }
+
     /// The epoch that would come next, were there no sample or gate ahead.
     pub(crate) fn next_plan(&self) -> Plan {
         self.controller.plan([self.time, self.time + self.sliver()], self.settings.duration).0

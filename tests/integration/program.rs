@@ -289,11 +289,16 @@ fn every_built_in_scene_can_be_written_checked_and_started() {
     for name in list.lines().filter_map(|line| line.split(' ').next()) {
         run(folder.path(), &format!("init {name}"), 0);
         assert!(run(folder.path(), &format!("init {name}"), 2).1.contains("already"));
-        let said = run(folder.path(), &format!("check {name}.toml"), 0).0;
+        let scene = match name {
+            "reactor" => "reactor.toml --set grains.1.count=1000".into(),
+            "ten-million" => "ten-million.toml --set grains.0.count=1000".into(),
+            _ => format!("{name}.toml"),
+        };
+        let said = run(folder.path(), &format!("check {scene}"), 0).0;
         assert!(said.contains("kg in all") && said.contains(" MB"), "{said}");
         run(
             folder.path(),
-            &format!("run {name}.toml --set run.duration=0.002 --set run.time_step=0.001"),
+            &format!("run {scene} --set run.duration=0.002 --set run.time_step=0.001"),
             0,
         );
     }
@@ -309,13 +314,32 @@ fn devices_verify_and_bench_report_on_this_machine() {
         backends.push("gpu");
     }
     for backend in backends {
-        assert!(
-            run(folder.path(), &format!("bench --grains 500 --backend {backend}"), 0)
-                .0
-                .contains("sweeps")
-        );
-        let sweeps = &json(folder.path(), "coulee-bench.json")["silos"][0]["stages"][3];
+        let command = format!("bench --grains 500 --scenes spheres --backend {backend}");
+        let table = run(folder.path(), &command, 0).0;
+        assert!(table.contains("of the copy bandwidth") || table.contains("no timestamps"));
+        assert_eq!(table.contains("readbacks"), backend == "gpu");
+        let report = json(folder.path(), "coulee-bench.json");
+        assert!(report["copy_bytes_per_second"].as_f64().unwrap() > 0.0);
+        let sweeps = &report["silos"][0]["stages"][3];
         assert!(sweeps["stage"] == "sweeps" && sweeps["bytes"].as_f64().unwrap() > 0.0);
         assert_eq!(sweeps["dispatches"].as_f64().unwrap() > 0.0, backend == "gpu");
+    }
+}
+
+#[test]
+fn an_adapter_is_chosen_by_number_and_an_unknown_one_is_refused() {
+    if !has_gpu() {
+        return;
+    }
+    let folder = TempDir::new().unwrap();
+    let listed = run(folder.path(), "devices", 0).0;
+    let name = listed.lines().find_map(|line| line.strip_prefix("gpu 0: ")).unwrap();
+    run(folder.path(), "init four-bar", 0);
+    assert!(
+        run(folder.path(), "check four-bar.toml --backend gpu --adapter 0", 0).0.contains(name)
+    );
+    for command in ["check four-bar.toml", "verify", "bench"] {
+        let error = run(folder.path(), &format!("{command} --adapter abacus"), 2).1;
+        assert!(error.contains("`abacus`") && error.contains(&format!("0: {name}")), "{error}");
     }
 }

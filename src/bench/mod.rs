@@ -1,0 +1,9 @@
+//! The standard scenes, and what they cost.
+
+mod moment;
+mod silo;
+mod timing;
+
+pub use self::moment::{Flow, Rerun};
+pub use self::silo::{Case, Silo};
+pub use self::timing::{StageCost, Timing};

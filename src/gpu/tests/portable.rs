@@ -1,0 +1,93 @@
+//! The shaders, in the languages of the drivers that cannot be run here.
+
+use std::process::Command;
+
+use naga::back::{hlsl, msl, spv};
+use naga::valid::ModuleInfo;
+use naga::{AddressSpace, Module};
+use rayon::prelude::*;
+
+use super::{ALL, gpu, skip};
+use crate::gpu::adapter::STORAGE_BUFFERS;
+use crate::gpu::kernels;
+use crate::gpu::variant::Variant;
+use crate::verify::tests::heaps;
+
+const COMPILER: &str = "glslangValidator";
+
+/// Variants differ only in constants, beyond being for spheres or for shapes. So each of those two
+/// texts is taken with everything on and with everything off.
+fn for_each_module(check: impl Fn(&str, &Module, &ModuleInfo) + Sync) {
+    let none = Variant::default();
+    let variants = [none, Variant { kinds: 0, ..ALL }, Variant { kinds: 2, ..none }, ALL];
+    let modules = variants.map(|it| kernels::modules(it).map(move |module| (it, module)));
+    let modules: Vec<_> = modules.into_iter().flatten().collect();
+    modules.par_iter().for_each(|(variant, (name, text))| {
+        let (_, module, info) =
+            kernels::parse(name, text, *variant).unwrap_or_else(|error| panic!("{error}"));
+        if !module.entry_points.is_empty() {
+            check(&format!("{name} of {variant:?}"), &module, &info);
+        }
+    });
+}
+
+#[test]
+fn every_shader_becomes_spir_v_msl_and_hlsl_that_compiles() {
+    let has_compiler = Command::new(COMPILER).arg("--version").output().is_ok();
+    if !has_compiler {
+        skip(COMPILER, "COULEE_REQUIRE_HLSL");
+    }
+    for_each_module(|name, module, info| {
+        assert_binds_few_enough(module, info);
+        spv::write_vec(module, info, &spv::Options::default(), None).expect(name);
+        let options = msl::Options { lang_version: (2, 1), ..msl::Options::default() };
+        let (_, metal) =
+            msl::write_string(module, info, &options, &Default::default()).expect(name);
+        assert!(metal.entry_point_names.iter().all(Result::is_ok), "{name}");
+        let (text, entries) = in_hlsl(name, module, info);
+        if has_compiler {
+            assert_compiles(name, &text, &entries[0]);
+        }
+    });
+}
+
+fn assert_binds_few_enough(module: &Module, info: &ModuleInfo) {
+    for (index, entry) in module.entry_points.iter().enumerate() {
+        let bound = module.global_variables.iter().filter(|&(handle, variable)| {
+            matches!(variable.space, AddressSpace::Storage { .. })
+                && !info.get_entry_point(index)[handle].is_empty()
+        });
+        let buffers = bound.count();
+        assert!(buffers <= STORAGE_BUFFERS as usize, "{} binds {buffers} buffers", entry.name);
+    }
+}
+
+/// For shader model 5.1, which is all that DX12 has without DXC. Also names the entry points.
+fn in_hlsl(name: &str, module: &Module, info: &ModuleInfo) -> (String, Vec<String>) {
+    let immediates = hlsl::BindTarget { space: 1, ..Default::default() };
+    let options = hlsl::Options { immediates_target: Some(immediates), ..Default::default() };
+    let mut text = String::new();
+    let written = hlsl::Writer::new(&mut text, &options, &Default::default())
+        .write(module, info, None)
+        .expect(name);
+    (text, written.entry_point_names.into_iter().map(|entry| entry.expect(name)).collect())
+}
+
+/// The compiler checks every function of the file, whichever is the entry point.
+fn assert_compiles(name: &str, text: &str, entry: &str) {
+    let folder = tempfile::TempDir::new().unwrap();
+    std::fs::write(folder.path().join("shader.hlsl"), text).unwrap();
+    let arguments = ["-D", "-V", "-Od", "-S", "comp", "-e", entry, "shader.hlsl"];
+    let ended = Command::new(COMPILER).args(arguments).current_dir(&folder).output().unwrap();
+    assert!(ended.status.success(), "{name}: {}", String::from_utf8_lossy(&ended.stdout));
+}
+
+/// Every other test of the GPU runs on such a device.
+#[test]
+fn the_device_is_held_to_what_every_api_has() {
+    let Some(gpu) = gpu(&heaps()[0]) else { return };
+    let (limits, features) = (gpu.device.raw.limits(), gpu.device.raw.features());
+    assert_eq!(limits.max_storage_buffers_per_shader_stage, 16);
+    assert!(limits.max_immediate_size <= 128);
+    assert!((wgpu::Features::IMMEDIATES | wgpu::Features::TIMESTAMP_QUERY).contains(features));
+}
