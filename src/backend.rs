@@ -14,7 +14,7 @@ use crate::physics::motion::offset;
 use crate::physics::referee::{Quality, Rules};
 
 /// A grain with more neighbours than this is a hub, which keeps the colours below 64.
-pub const HUB_DEGREE: u32 = 24;
+pub const HUB_DEGREE: u32 = 31;
 
 pub const MOST_STEPS_IN_EPOCH: u32 = 16;
 

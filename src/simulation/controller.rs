@@ -45,7 +45,7 @@ const MOST_BOOST: f64 = 32.0;
 const FASTEST_WARM_RATE: f64 = 0.05;
 
 /// In radii.
-const LEAST_SKIN: f64 = 0.25;
+const LEAST_SKIN: f64 = 0.125;
 const LEAST_MARGIN: f64 = 0.01;
 /// A grain that is knocked this many radii beyond its margin could pass through something.
 const UNSEEN_KICK: f64 = 0.5;

@@ -92,10 +92,12 @@ impl Scales {
         (self.longest_path / self.census.top_pace).min(crowd).min(falling).max(TINY)
     }
 
-    /// Longer epochs give fast grains so many neighbours that they become hubs. One stray grain,
-    /// however fast, still leaves a few steps to each search.
+    /// Longer epochs give fast grains so many neighbours that they become hubs, which converge
+    /// slowly. One stray grain, however fast, still leaves a few steps to each search.
     pub fn longest_epoch(&self, step: f64) -> f64 {
-        let fastest = (2.5 / self.census.top_pace).max(4.0 * step);
+        // This mean nears the top pace as more of the grains share it.
+        let jet_pace = (self.census.top_pace * self.typical_pace()).sqrt();
+        let fastest = (2.5 / self.census.top_pace).min(0.5 / jet_pace).max(4.0 * step);
         let falling = (0.5 * self.diameter / self.gravity).sqrt();
         let typical = 0.7 / self.typical_pace();
         // Bodies alone are hubs already, and too few for their pairs to cost as much as an epoch.
