@@ -47,12 +47,16 @@ fn work_on(first: u32) {
     var ends = ends_at(row_slots[first]);
     let share = hub_share(ends.a.inverse_mass + ends.b.inverse_mass);
     for (var row = first; row != NO_ROW; row = next_row(row)) {
-        apply_row(row, net_impulse(row, latest_impulses[row].xyz), &ends);
-        if HAS_RESISTANCE {
-            apply_twist(extras[row].axles, extras[row].twist, &ends);
-        }
-        ends.a.share += share * ends.a.inverse_mass;
-        ends.b.share += share * ends.b.inverse_mass;
+        apply_guess(row, share, &ends);
     }
     store_ends(row_slots[first], ends);
+}
+
+fn apply_guess(row: u32, share: f32, ends: ptr<function, Ends>) {
+    apply_row(row, net_impulse(row, latest_impulses[row].xyz), ends);
+    if HAS_RESISTANCE {
+        apply_twist(extras[row].axles, extras[row].twist, ends);
+    }
+    (*ends).a.share += share * (*ends).a.inverse_mass;
+    (*ends).b.share += share * (*ends).b.inverse_mass;
 }

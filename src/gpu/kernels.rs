@@ -90,7 +90,7 @@ const MODULES: [(&str, [&str; 2], [&str; 3]); 24] = [
             ),
         ],
     ),
-    ("warm_start", ROWS, [shaders!("sparse", "warm_start"), "", ""]),
+    ("warm_start", ROWS, [shaders!("sparse", "warm_start"), shaders!("spheres/warm_start"), ""]),
     ("sweep", ROWS, [shaders!("sparse", "sweep"), "", ""]),
     (
         "block_sweep",

@@ -197,7 +197,8 @@ impl Report {
                         + 44 * rows
                         + 2 * levers
                 }
-                Stage::WarmStart => 80 * grains * steps + 168 * rows + levers,
+                Stage::WarmStart if shaped == 1 => 80 * grains * steps + 168 * rows + levers,
+                Stage::WarmStart => (80 * grains + 72 * slots) * steps + 144 * rows,
                 Stage::Sweeps => {
                     (200 * rows + levers + 68 * copies * steps) * passes
                         + 128 * slots * steps * extrapolations

@@ -46,7 +46,12 @@ impl Gpu {
         if self.model.solver.method == Method::BlockJacobi && self.model.shapes.is_none() {
             self.dispatch("locate_rows", Scheduled(EVERY_ROW))?;
         }
-        self.pass_over_colours(Since::Refresh, after(0))
+        if self.model.shapes.is_some() {
+            return self.pass_over_colours(Since::Refresh, after(0));
+        }
+        self.dispatch("link_rows", Scheduled(EVERY_ROW))?;
+        self.dispatch_with("collect_impulses", Scheduled(EACH_SLOT), Call::default(), after(0))?;
+        self.merge(Since::Refresh)
     }
 
     pub(super) fn solve(&mut self, plan: &Plan, watch: Watch) -> Result<()> {
