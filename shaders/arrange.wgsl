@@ -12,7 +12,6 @@
 @group(0) @binding(10) var<storage, read> spans: array<Span>;
 @group(0) @binding(11) var<storage, read> origins: array<u32>;
 @group(0) @binding(13) var<storage, read> frictions: array<f32>;
-@group(0) @binding(14) var<storage, read_write> pairs: array<Pair>;
 @group(0) @binding(15) var<storage, read_write> histories: array<vec4<f32>>;
 // Each pair's allowance and friction coefficient.
 @group(0) @binding(16) var<storage, read_write> terms: array<vec2<f32>>;
@@ -49,7 +48,6 @@ fn old_pair_of(ends: vec2<u32>) -> u32 {
     return next;
 }
 
-// The places between colours stay zero: a pair of a grain with itself is none.
 @compute @workgroup_size(WORKGROUP)
 fn arrange(thread: Thread) {
     let item = item_of(thread);
@@ -66,7 +64,7 @@ fn arrange(thread: Thread) {
     }
     let colour = found_colours[item] - 1u;
     let pair = spans[colour].first_pair + atomicAdd(&status.by_colour[colour], 1u);
-    pairs[pair] = Pair(ends.x, ends.y, ends);
+    pairs[pair] = ends;
     histories[pair] = history;
     let friction = frictions[pairing(ends)];
     terms[pair] = vec2(max(allowance, params.first_allowance), friction);
@@ -81,7 +79,7 @@ fn recall_holds(thread: Thread) {
     if item >= status.padded_pairs {
         return;
     }
-    let ends = vec2(pairs[item].grain, pairs[item].partner);
+    let ends = ends_of(item);
     holds[item] = vec4(0.0);
     if ends.x != ends.y && old_pair_of(ends) != 0u {
         holds[item] = known_holds[old_pair_of(ends) - 1u];

@@ -4,7 +4,6 @@
 // Another name for `blocks`, to write them by.
 @group(0) @binding(4) var<storage, read_write> new_blocks: array<u32>;
 @group(0) @binding(5) var<storage, read> copy_spans: array<vec2<u32>>;
-@group(0) @binding(7) var<storage, read> pairs: array<Pair>;
 // How many grains each block has, the slots of the first `BLOCK_SEATS`, and each grain's seat there.
 @group(0) @binding(8) var<storage, read_write> block_sizes: array<atomic<u32>>;
 @group(0) @binding(9) var<storage, read_write> block_slots: array<u32>;
@@ -40,10 +39,10 @@ fn take_seats(thread: Thread) {
 @compute @workgroup_size(WORKGROUP)
 fn list_by_block(thread: Thread) {
     let item = item_of(thread);
-    if item >= status.padded_pairs || pairs[item].grain == pairs[item].partner {
+    if !is_listed(item) {
         return;
     }
-    let ends = vec2(pairs[item].grain, pairs[item].partner);
+    let ends = ends_of(item);
     var key = colour_of_pair(item);
     if is_grain(ends.x) {
         key += blocks[ends.x] * COLOURS;

@@ -190,13 +190,6 @@ struct Status {
     by_colour: array<atomic<u32>, COLOURS>,
 }
 
-// A listed pair: its grain or marker, its partner, and the slots that the solver uses for them.
-struct Pair {
-    grain: u32,
-    partner: u32,
-    slots: vec2<u32>,
-}
-
 // Where a colour's rows begin and how many it has in this step, and the same for its pairs. Among
 // shapes, the pairs stand for the rows.
 struct Span {

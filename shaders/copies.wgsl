@@ -9,7 +9,6 @@
 @group(0) @binding(6) var<storage, read_write> copy_spans: array<vec2<u32>>;
 @group(0) @binding(7) var<storage, read_write> copy_counts: array<atomic<u32>>;
 @group(0) @binding(8) var<storage, read_write> copy_partners: array<u32>;
-@group(0) @binding(9) var<storage, read_write> pairs: array<Pair>;
 
 @compute @workgroup_size(WORKGROUP)
 fn count_foreign(thread: Thread) {
@@ -43,17 +42,13 @@ fn count_copies(thread: Thread) {
     copy_spans[owner] = vec2(first, count);
 }
 
-fn is_listed(item: u32) -> bool {
-    return item < status.padded_pairs && pairs[item].grain != pairs[item].partner;
-}
-
 @compute @workgroup_size(WORKGROUP)
 fn sign_in(thread: Thread) {
     let item = item_of(thread);
     if !is_listed(item) {
         return;
     }
-    let ends = pairs[item].slots;
+    let ends = pairs[item];
     let shares = shared_ends(ends);
     for (var side = 0u; side < 2u; side++) {
         let grain = ends[side];
@@ -68,9 +63,10 @@ fn sign_in(thread: Thread) {
 fn assign_copies(thread: Thread) {
     let item = item_of(thread);
     if is_listed(item) {
-        let ends = pairs[item].slots;
+        let ends = pairs[item];
         let shares = shared_ends(ends);
-        pairs[item].slots = vec2(slot_for(ends.x, ends.y, shares.x), slot_for(ends.y, ends.x, shares.y));
+        let slots = vec2(slot_for(ends.x, ends.y, shares.x), slot_for(ends.y, ends.x, shares.y));
+        pairs[item] = vec2(word_for(ends.x, slots.x), word_for(ends.y, slots.y));
     }
 }
 

@@ -15,7 +15,7 @@ fn gauge_contacts(thread: Thread) {
     for (var row = source.y; row != NO_ROW; row = next_row(row)) {
         let impulse = net_impulse(row, latest_impulses[row].xyz) * params.rules.per_speed;
         if any(impulse != vec3(0.0)) {
-            gauge_row(pairs[source.x], row, impulse);
+            gauge_row(pair_at(source.x), row, impulse);
         }
     }
 }

@@ -1,19 +1,18 @@
 // Readies the rows for restitution, cohesion and resistance.
 
-@group(0) @binding(7) var<storage, read> pairs: array<Pair>;
 @group(0) @binding(8) var<storage, read> laws: array<vec4<f32>>;
 @group(0) @binding(9) var<storage, read> holds: array<vec4<f32>>;
 
 fn radii_of_pair(pair: u32) -> vec2<f32> {
-    var radii = vec2(inner_at(pairs[pair].grain), FAR);
-    if !is_wall(pairs[pair].partner) {
-        radii.y = inner_at(pairs[pair].partner);
+    var radii = vec2(inner_at(pair_at(pair).grain), FAR);
+    if !is_wall(pair_at(pair).partner) {
+        radii.y = inner_at(pair_at(pair).partner);
     }
     return radii;
 }
 
 fn terms_at(pair: u32) -> Terms {
-    return terms_of(laws[pairing(vec2(pairs[pair].grain, pairs[pair].partner))], radii_of_pair(pair), holds[pair]);
+    return terms_of(laws[pairing(ends_of(pair))], radii_of_pair(pair), holds[pair]);
 }
 
 // The motions must be those without any impulse.

@@ -4,7 +4,6 @@
 @group(0) @binding(4) var<storage, read> regions: array<vec4<i32>>;
 @group(0) @binding(5) var<storage, read> motions: array<Motion>;
 @group(0) @binding(6) var<storage, read> tags: array<u32>;
-@group(0) @binding(7) var<storage, read> pairs: array<Pair>;
 @group(0) @binding(8) var<storage, read> histories: array<vec4<f32>>;
 @group(0) @binding(9) var<storage, read> terms: array<vec2<f32>>;
 
@@ -46,13 +45,13 @@ fn count_grain(grain: u32) {
 @compute @workgroup_size(WORKGROUP)
 fn count_contacts(thread: Thread) {
     let item = item_of(thread);
-    if status.overflowed == 0u && item < status.padded_pairs && matters(pairs[item], histories[item], terms[item]) {
+    if status.overflowed == 0u && item < status.padded_pairs && matters(pair_at(item), histories[item], terms[item]) {
         atomicAdd(&known, 1u);
         let load = histories[item].w;
         if load > 0.0 {
             gather(CONTACTS, 1.0);
             gather(LOAD, load);
-            gather(WEIGHTED_LOAD, load * load * inverse_mass_of(pairs[item].grain));
+            gather(WEIGHTED_LOAD, load * load * inverse_mass_of(pair_at(item).grain));
         }
     }
     workgroupBarrier();

@@ -1,7 +1,6 @@
 // Keeps of an accepted epoch's pairs only those that remember something, in any order. The lists
 // that the next epoch makes can then take the place of its own.
 
-@group(0) @binding(3) var<storage, read> pairs: array<Pair>;
 @group(0) @binding(4) var<storage, read> histories: array<vec4<f32>>;
 @group(0) @binding(5) var<storage, read> terms: array<vec2<f32>>;
 @group(0) @binding(6) var<storage, read> holds: array<vec4<f32>>;
@@ -20,7 +19,7 @@ var<workgroup> end: u32;
 fn memorise(thread: Thread) {
     let item = item_of(thread);
     var rank = 0u;
-    if item < status.padded_pairs && matters(pairs[item], histories[item], terms[item]) {
+    if item < status.padded_pairs && matters(pair_at(item), histories[item], terms[item]) {
         rank = atomicAdd(&kept, 1u) + 1u;
     }
     workgroupBarrier();
@@ -32,7 +31,7 @@ fn memorise(thread: Thread) {
         return;
     }
     let known = end - rank;
-    known_pairs[known] = vec2(pairs[item].grain, pairs[item].partner);
+    known_pairs[known] = ends_of(item);
     known_histories[known] = histories[item];
     known_allowances[known] = terms[item].x;
     if HAS_LAWS {

@@ -3,7 +3,6 @@
 // Each wall in its pose after each step, and another name for `surfaces`, to write them by.
 @group(0) @binding(3) var<storage, read> wall_poses: array<Surface>;
 @group(0) @binding(4) var<storage, read_write> new_surfaces: array<Surface>;
-@group(0) @binding(5) var<storage, read> pairs: array<Pair>;
 @group(0) @binding(6) var<storage, read_write> motions: array<Motion>;
 
 // After `call.index` steps.

@@ -10,7 +10,7 @@ fn recall_chains(thread: Thread) {
     if item >= status.padded_pairs {
         return;
     }
-    let ends = vec2(pairs[item].grain, pairs[item].partner);
+    let ends = ends_of(item);
     firsts[item] = NO_ROW;
     seeds[item] = vec4(0.0);
     if ends.x != ends.y && old_pair_of(ends) != 0u {

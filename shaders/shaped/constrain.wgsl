@@ -1,6 +1,5 @@
 // What the stages that make rows among shapes share.
 
-@group(0) @binding(7) var<storage, read> pairs: array<Pair>;
 // Each pair's allowance and friction coefficient.
 @group(0) @binding(8) var<storage, read_write> terms: array<vec2<f32>>;
 // The normal that each pair's last search ended with, and its gap at the start of the step, or less.
@@ -14,12 +13,12 @@ var<private> second_end: Mover;
 
 // Returns whether there is a pair at this place.
 fn meet_pair(place: u32) -> bool {
-    if place >= status.padded_pairs || pairs[place].grain == pairs[place].partner {
+    if !is_listed(place) {
         return false;
     }
     pair = place;
-    first_end = movers[mover_at(pairs[pair].grain)];
-    let partner = pairs[pair].partner;
+    first_end = movers[mover_at(pair_at(pair).grain)];
+    let partner = pair_at(pair).partner;
     if !is_wall(partner) {
         second_end = movers[mover_at(partner)];
         if !is_carried_mesh(second_end.solid) {
@@ -74,7 +73,7 @@ fn finish_row(row: u32, found: Found, foreseen: f32, allowed: f32) {
     let normal = normal_of(found);
     let mu = terms[pair].y;
     touches[row].gap = foreseen;
-    row_slots[row] = pairs[pair].slots;
+    row_slots[row] = pair_at(pair).slots;
     row_normals[row] = vec4(normal, allowed);
     even_impulses[row] = vec4(first_guess(touches[row].history, normal), mu);
     levers[row] = lever_of(normal, mu, lever_arms(found), first_end.turning, second_end.turning);

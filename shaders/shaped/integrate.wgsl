@@ -1,6 +1,5 @@
 // Begins and ends a step among shapes, and divides the grains that have grown ripe.
 
-@group(0) @binding(7) var<storage, read> pairs: array<Pair>;
 @group(0) @binding(8) var<storage, read> latest_impulses: array<vec4<f32>>;
 @group(0) @binding(9) var<storage, read_write> histories: array<vec4<f32>>;
 @group(0) @binding(10) var<storage, read_write> earlier: array<Touch>;
@@ -71,7 +70,7 @@ fn remember(thread: Thread) {
     if item >= status.padded_pairs {
         return;
     }
-    let pair = pairs[item];
+    let pair = pair_at(item);
     var load = 0.0;
     var torque = vec3(0.0);
     for (var row = firsts[item]; row != NO_ROW; row = next_row(row)) {

@@ -13,9 +13,9 @@ fn enrich(thread: Thread) {
     if pair >= status.padded_pairs || firsts[pair] == NO_ROW {
         return;
     }
-    var axles = Axles(movers[owner_of(pairs[pair].grain)].turning, wall_turning());
-    if !is_wall(pairs[pair].partner) {
-        axles.second = movers[owner_of(pairs[pair].partner)].turning;
+    var axles = Axles(movers[owner_of(pair_at(pair).grain)].turning, wall_turning());
+    if !is_wall(pair_at(pair).partner) {
+        axles.second = movers[owner_of(pair_at(pair).partner)].turning;
     }
     var clinging = 0.0;
     for (var row = firsts[pair]; row != NO_ROW; row = next_row(row)) {

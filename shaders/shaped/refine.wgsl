@@ -16,7 +16,7 @@ fn refine(thread: Thread) {
     }
     var foreseen = 0.0;
     for (var row = firsts[pair]; row != NO_ROW; row = next_row(row)) {
-        foreseen = min(foreseen, touches[row].gap + params.seconds * opening_of(row, ends_at(pairs[pair].slots)));
+        foreseen = min(foreseen, touches[row].gap + params.seconds * opening_of(row, ends_at(pair_at(pair).slots)));
     }
     if deepest.gap >= foreseen - slack {
         return;
@@ -30,8 +30,8 @@ fn refine(thread: Thread) {
         return;
     }
     // The owners' own motions: a copy without a row is not kept up.
-    let second = select(owner_of(pairs[pair].partner), pairs[pair].slots.y, is_wall(pairs[pair].partner));
-    let ends = ends_at(vec2(owner_of(pairs[pair].grain), second));
+    let second = select(owner_of(pair_at(pair).partner), pair_at(pair).slots.y, is_wall(pair_at(pair).partner));
+    let ends = ends_at(vec2(owner_of(pair_at(pair).grain), second));
     let arms = lever_arms(deepest);
     let approach = speed_at(first_end, ends.a, arms[0]) - speed_at(second_end, ends.b, arms[1]);
     let pulled_back = deepest.gap - params.seconds * dot(approach, normal_of(deepest));

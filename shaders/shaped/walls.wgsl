@@ -3,14 +3,14 @@
 @compute @workgroup_size(WORKGROUP)
 fn meet_walls(thread: Thread) {
     let item = item_of(thread);
-    if status.stopped != 0u || item >= status.padded_pairs || !is_wall(pairs[item].partner) {
+    if status.stopped != 0u || item >= status.padded_pairs || !is_wall(pair_at(item).partner) {
         return;
     }
-    let wall = surfaces[pairs[item].partner - SURFACE];
-    let point = offset(movers[mover_at(pairs[item].grain)].solid.position, anchor_of(wall));
+    let wall = surfaces[pair_at(item).partner - SURFACE];
+    let point = offset(movers[mover_at(pair_at(item).grain)].solid.position, anchor_of(wall));
     var normal = vec3(0.0);
     if any(wall.belt != vec3(0.0)) {
         normal = wall_distance(wall, point, FAR).xyz;
     }
-    motions[pairs[item].slots.y] = Motion(velocity_at(wall, point, normal), 0.0, wall.spin, 0.0);
+    motions[pair_at(item).slots.y] = Motion(velocity_at(wall, point, normal), 0.0, wall.spin, 0.0);
 }

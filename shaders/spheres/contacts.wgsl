@@ -1,7 +1,6 @@
 // The narrowphase: measure each listed pair, and make a row for those that the step could close.
 // Rows of one colour share no body, so their order among themselves cannot change a result.
 
-@group(0) @binding(4) var<storage, read> pairs: array<Pair>;
 @group(0) @binding(5) var<storage, read> histories: array<vec4<f32>>;
 @group(0) @binding(6) var<storage, read_write> terms: array<vec2<f32>>;
 @group(0) @binding(7) var<storage, read> places: array<vec4<u32>>;
@@ -31,7 +30,7 @@ struct Row {
 fn make_rows(thread: Thread) {
     let item = item_of(thread);
     var row = Row();
-    if item < status.padded_pairs && pairs[item].grain != pairs[item].partner {
+    if is_listed(item) {
         row = measure(item);
     }
     var rank = 0u;
@@ -47,7 +46,7 @@ fn make_rows(thread: Thread) {
     workgroupBarrier();
     if row.needed && first_row + rank < end {
         row_pairs[first_row + rank] = item;
-        row_slots[first_row + rank] = pairs[item].slots;
+        row_slots[first_row + rank] = pair_at(item).slots;
         row_normals[first_row + rank] = row.normal;
         even_impulses[first_row + rank] = row.impulse;
     }
@@ -109,7 +108,7 @@ fn grip(body: Body, slot: u32, arm: vec3<f32>, normal: vec3<f32>) -> vec4<f32> {
 }
 
 fn measure(item: u32) -> Row {
-    let it = meet(pairs[item]);
+    let it = meet(pair_at(item));
     let normal = it.between.xyz;
     let width = it.between.w;
     let opening = dot(it.a.xyz - it.b.xyz, normal);

@@ -8,7 +8,6 @@
 @group(0) @binding(13) var<storage, read_write> regions: array<vec4<i32>>;
 @group(0) @binding(14) var<storage, read_write> orientations: array<vec4<f32>>;
 @group(0) @binding(16) var<storage, read_write> probes: array<vec4<f32>>;
-@group(0) @binding(17) var<storage, read> pairs: array<Pair>;
 
 @compute @workgroup_size(WORKGROUP)
 fn remember(thread: Thread) {
@@ -22,11 +21,11 @@ fn remember(thread: Thread) {
     if HAS_LAWS {
         holds[pair] = held(row, holds[pair].xyz, impulse, params.weight);
     }
-    if is_wall(select(row_slots[row].y, pairs[pair].partner, HAS_WALL_SLOTS)) {
+    if is_wall(select(row_slots[row].y, pair_at(pair).partner, HAS_WALL_SLOTS)) {
         let ends = ends_at(row_slots[row]);
         let opening = dot(ends.a.velocity - ends.b.velocity, row_normals[row].xyz);
-        raise(EXCESS, breach(opening, row_normals[row].w, half_width_of(pairs[pair].grain)));
-        load_wall(pairs[pair], row);
+        raise(EXCESS, breach(opening, row_normals[row].w, half_width_of(pair_at(pair).grain)));
+        load_wall(pair_at(pair), row);
     }
 }
 

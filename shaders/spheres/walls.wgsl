@@ -53,7 +53,7 @@ fn face_mesh(item: u32, wall: Surface, ball: vec4<f32>, free: vec4<f32>) {
 
 // To the sweeps, a wall is a sphere of the same radius that nothing can move.
 fn face(item: u32, wall: Surface, ball: vec4<f32>, away: vec4<f32>) {
-    let slot = pairs[found_colours[item]].slots.y;
+    let slot = pair_at(found_colours[item]).slots.y;
     let spin = wall.spin * ball.w;
     grips[slot - first_copy()] = away;
     motions[slot] = Motion(velocity_at(wall, ball.xyz - away.xyz * away.w, away.xyz) + cross(away.xyz, spin), 0.0, spin, 0.0);

@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use super::bodies::Free;
 use super::buckets::Buckets;
 use super::search::Search;
-use super::storage::{THRIFTY, each, give_back, renew};
+use super::storage::{THRIFTY, each, fit, give_back, renew};
 use super::{GRAINS_PER_TASK, Host};
 use crate::backend::Plan;
 use crate::model::{Body, Partner, SurfaceShape};
@@ -23,6 +23,7 @@ impl<R: Real> Host<R> {
         if is_large {
             // The search takes their place.
             (self.motions, self.spare) = Default::default();
+            give_back();
         }
         self.pose_walls(plan, 0);
         self.open_joints(plan);
@@ -45,6 +46,8 @@ impl<R: Real> Host<R> {
         if is_large {
             give_back();
         }
+        fit(&mut self.motions, self.owners.len());
+        fit(&mut self.spare, self.owners.len());
     }
 
     /// The order depends on positions and ids alone, so an exported state goes on the same way.

@@ -12,7 +12,7 @@ use super::laws::{ExtraBlock, TwistBlock};
 use super::neighbours::Pair;
 use super::records::{Fields, Memory, RowBlock, RowSource, Track};
 use super::shaped::Chains;
-use super::storage::{bytes, fit, renew};
+use super::storage::{bytes, renew};
 use super::{Host, colour};
 use crate::backend::{Extremes, INHERITED, Plan};
 use crate::model::{History, Order, Partner, V3};
@@ -76,8 +76,6 @@ impl<R: Real> Host<R> {
         let mut tiles = std::mem::take(&mut self.tiles);
         tiles.par_iter_mut().for_each(|tile| self.fill_tile(tile, plan));
         self.tiles = tiles;
-        fit(&mut self.motions, self.owners.len());
-        fit(&mut self.spare, self.owners.len());
     }
 
     /// Orders a tile's pairs by colour, and gives each what it remembers from the last epoch.

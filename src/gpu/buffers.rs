@@ -85,7 +85,7 @@ pub fn catalogue(capacity: &Capacity, model: &Model) -> Vec<(&'static str, Role,
         ("known_holds", Role::Known, 16 * capacity.known * lawful),
         ("known_firsts", Role::Known, 4 * capacity.known * shaped),
         // `arrange` leaves gaps between the colours, which must read as no pair.
-        ("pairs", Role::Counter, 16 * pairs),
+        ("pairs", Role::Counter, 8 * (pairs + capacity.copies)),
         ("histories", Role::Work, 16 * pairs),
         ("terms", Role::Work, 8 * pairs),
         ("holds", Role::Work, 16 * pairs * lawful),

@@ -1,7 +1,7 @@
 //! The `gpu` back end, one stage at a time.
 
 use super::buffers::{Role, catalogue};
-use super::layout::{COLOURS, LEVER_BYTES, Motion, Pair, Span};
+use super::layout::{COLOURS, DETOUR, LEVER_BYTES, Motion, Span};
 use super::solve::IMPULSES;
 use super::transfer::{history, narrow, widen};
 use super::{Extent, Gpu};
@@ -15,6 +15,13 @@ type Lever = [[f32; 4]; LEVER_BYTES as usize / 16];
 
 fn twists_of(lever: &Lever) -> [[V3<f64>; 3]; 2] {
     [0, 3].map(|first| [0, 1, 2].map(|column| widen(&lever[first + column])))
+}
+
+#[derive(Clone, Copy)]
+struct Pair {
+    grain: u32,
+    partner: u32,
+    slots: [u32; 2],
 }
 
 /// The working buffers, as the host reads them.
@@ -55,6 +62,17 @@ impl Gpu {
         );
     }
 
+    fn download_pairs(&self, count: u32) -> Result<Vec<Pair>> {
+        let places = self.pair_capacity() + self.capacity.copies as u32;
+        let words: Vec<[u32; 2]> = self.download("pairs", places)?;
+        let end_and_slot = |word| match word {
+            DETOUR..Partner::MARKER => words[(word - DETOUR) as usize],
+            _ => [word; 2],
+        };
+        let pairs = words[..count as usize].iter().map(|pair| pair.map(end_and_slot));
+        Ok(pairs.map(|[a, b]| Pair { grain: a[0], partner: b[0], slots: [a[1], b[1]] }).collect())
+    }
+
     fn listing(&mut self) -> Result<Listing> {
         let (grains, block) = (self.accepted.survivors, self.read_report()?.block);
         let (pairs, touches) = (block.padded_pairs, block.refinement.rows);
@@ -73,7 +91,7 @@ impl Gpu {
         Ok(Listing {
             extent,
             grains: self.download_grains("", extent)?,
-            pairs: self.download("pairs", pairs)?,
+            pairs: self.download_pairs(pairs)?,
             spans,
             rows,
             span,

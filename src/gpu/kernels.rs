@@ -18,6 +18,7 @@ const SHARED: &str = shaders!(
     "common",
     "sums",
     "solids",
+    "pairs",
     "physics/body",
     "physics/cone",
     "physics/contact",

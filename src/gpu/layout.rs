@@ -22,6 +22,8 @@ pub const SUM_WORDS: usize = 64;
 /// The grains of a block that its workgroup holds: 14 of the 16 kB that every device has.
 pub const BLOCK_SEATS: u32 = 448;
 
+/// Marks an end of a pair that has a copy. No grain's place is as high, and no marker as low.
+pub const DETOUR: u32 = 1 << 29;
 /// The end of a chain.
 pub const NO_ROW: u32 = u32::MAX;
 /// Set in the form number of a daughter that has yet to take her turn.
@@ -291,14 +293,6 @@ pub struct Status {
     pub known: u32,
     pub highest: [u32; highest::HIGHEST_COUNT],
     pub by_colour: [u32; COLOURS],
-}
-
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-pub struct Pair {
-    pub grain: u32,
-    pub partner: u32,
-    pub slots: [u32; 2],
 }
 
 #[derive(Clone, Copy, Pod, Zeroable)]

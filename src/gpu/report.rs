@@ -193,7 +193,7 @@ impl Report {
             costs[stage as usize].bytes += match stage {
                 Stage::Neighbours => 500 * grains + (190 + 4 * rounds + 2 * movers) * pairs,
                 Stage::Contacts => {
-                    ((104 + 2 * movers) * pairs + movers * grains) * (steps + 1)
+                    ((96 + 2 * movers) * pairs + movers * grains) * (steps + 1)
                         + 44 * rows
                         + 2 * levers
                 }
@@ -206,7 +206,7 @@ impl Report {
                 }
                 Stage::Refine => ((84 + movers) * grains + (32 + 2 * movers) * pairs) * checks,
                 Stage::Integrate => 76 * rows + levers + (160 + movers) * grains * steps,
-                Stage::Measure => 68 * grains + 40 * pairs,
+                Stage::Measure => 68 * grains + 32 * pairs,
             };
         }
     }

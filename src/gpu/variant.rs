@@ -1,8 +1,9 @@
 //! The constants that head every shader, some of which compile away what a scene has not.
 
 use super::layout::{
-    BLOCK_SEATS, COLOURS, GRID_WIDTH, NEWBORN, NO_ROW, POSES, SCAN_BLOCK, SPARE_ROWS, SPARSE_PAIRS,
-    SUM_WORDS, UNLIMITED, WIDE_WORKGROUP, WORKGROUP, highest, kind, launch, since, sum,
+    BLOCK_SEATS, COLOURS, DETOUR, GRID_WIDTH, NEWBORN, NO_ROW, POSES, SCAN_BLOCK, SPARE_ROWS,
+    SPARSE_PAIRS, SUM_WORDS, UNLIMITED, WIDE_WORKGROUP, WORKGROUP, highest, kind, launch, since,
+    sum,
 };
 use crate::backend::HUB_DEGREE;
 use crate::model::{
@@ -79,6 +80,7 @@ pub fn constants(variant: Variant) -> String {
         ("HUB_DEGREE", HUB_DEGREE as usize),
         ("SURFACE", Partner::SURFACE as usize),
         ("MARKER", Partner::MARKER as usize),
+        ("DETOUR", DETOUR as usize),
         ("MARKERS_PER_BODY", Marker::PER_BODY),
         ("BLOCK_SEATS", BLOCK_SEATS as usize),
         ("NO_ROW", NO_ROW as usize),

@@ -66,6 +66,8 @@ impl Simulation {
         let checked = Checked::new(scene)?;
         let placement = Placement::choose(options, &checked)?;
         let mut simulation = Self::start(checked.build()?, placement)?;
+        // It may hold a whole checkpoint.
+        drop(checked);
         simulation.survey()?;
         Ok(simulation)
     }

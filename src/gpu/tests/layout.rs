@@ -10,8 +10,8 @@ use super::ALL;
 use crate::gpu::kernels;
 use crate::gpu::layout::{
     Body, Call, EXTRA_BYTES, FACTOR_BYTES, Form, Gauge, JOINT_ROWS_BYTES, Joint, JointStatus,
-    LEVER_BYTES, Level, MOVER_BYTES, Medium, Motion, Pair, Params, Part, Quality, Referee,
-    Refinement, Rules, Span, Status, Surface, Touch, Zone,
+    LEVER_BYTES, Level, MOVER_BYTES, Medium, Motion, Params, Part, Quality, Referee, Refinement,
+    Rules, Span, Status, Surface, Touch, Zone,
 };
 
 /// The size of a struct in the shaders, and the name and offset of each member.
@@ -38,7 +38,6 @@ fn storage_structs_are_laid_out_as_the_shaders_have_them() {
         };
     }
     check!(Call { index, flag, beta });
-    check!(Pair { grain, partner, slots });
     check!(Span { start, rows, first_pair, pairs });
     check!(Motion { velocity, inverse_mass, spin, share });
     check!(Surface {
