@@ -138,13 +138,13 @@ impl Placement {
         Self { kind, device: processor_name(threads), adapter: None, threads, solver_bytes: 0 }
     }
 
-    /// The peak for a dense bed, with the export of its state.
+    /// Room for a dense bed with a law beyond friction, and for the export of its state.
     pub fn bytes_per_grain(&self) -> u64 {
         STATE_BYTES
             + if self.kind == BackendKind::Reference {
-                2900 + 2 * self.solver_bytes
+                1800 + 2 * self.solver_bytes
             } else {
-                1700 + self.solver_bytes
+                900 + self.solver_bytes
             }
     }
 

@@ -191,8 +191,10 @@ impl Trial {
             touches: state.touches.iter().map(|touch| touch.map(|it| it.map(round))).collect(),
             holds: state.holds.iter().map(|hold| hold.map(|it| it.map(round))).collect(),
         };
-        let plan =
-            Plan { steps: 2, excess_limit: 1.0, watch: Watch::Answer, ..simulation.next_plan() };
+        let plan = simulation.next_plan();
+        // A thin skin could end the epoch before the step whose solve is measured.
+        let skin = plan.skin.max(0.25);
+        let plan = Plan { steps: 2, excess_limit: 1.0, watch: Watch::Answer, skin, ..plan };
         let mut trial = Self { model: Arc::clone(simulation.model()), state, plan };
         // A pair on the very edge of being kept could fall either way in single precision.
         while trial.list_sizes(1.0 - 2e-4)? != trial.list_sizes(1.0 + 2e-4)?
