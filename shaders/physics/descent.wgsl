@@ -14,7 +14,7 @@ fn search_ellipsoid(seed: vec3<f32>, limit: f32) -> vec3<f32> {
         is_doubtful = is_folded(outer + limit);
     }
     var next_seed = seed;
-    var starts = STARTS;
+    var starts = all_starts();
     // From the seed, from the middle, and then along each axis.
     for (var index = 0u; index < select(1u, 2u + 3u * START_COUNT, is_doubtful); index++) {
         var normal = select(select(middle.normal, seed, dot(seed, seed) > 0.0), vec3(0.0), index > 0u);

@@ -214,7 +214,8 @@ fn load_joints(thread: Thread) {
     find_reactions(island);
     for (var column = island.x; column < island.y; column++) {
         let reaction = joint_rows[column].older;
-        var wrench = mat2x4<f32>();
+        // Under two names, one zero would be defined twice in HLSL.
+        var wrench = Eight();
         for (var row = 0u; row < 8u; row++) {
             wrench += joint_rows[column].wrenches[row] * reaction[row / 4u][row % 4u];
         }

@@ -165,7 +165,9 @@ pub fn constants(variant: Variant) -> String {
         ("IS_PERIODIC", variant.is_periodic),
     ];
     let flags = flags.map(|(name, value)| format!("const {name} = {value};\n"));
+    // As a constant it would be an HLSL initialiser that calls a function, which glslang refuses.
+    let starts = STARTS.map(|z| format!("{z:?}f")).join(", ");
     let starts =
-        format!("const STARTS = array({});\n", STARTS.map(|z| format!("{z:?}f")).join(", "));
+        format!("fn all_starts() -> array<f32, START_COUNT> {{ return array({starts}); }}\n");
     whole.chain(reals).chain(flags).chain([starts]).collect()
 }

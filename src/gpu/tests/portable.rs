@@ -5,7 +5,6 @@ use std::process::Command;
 use naga::back::{hlsl, msl, spv};
 use naga::valid::ModuleInfo;
 use naga::{AddressSpace, Module};
-use rayon::prelude::*;
 
 use super::{ALL, gpu, skip};
 use crate::gpu::adapter::STORAGE_BUFFERS;
@@ -17,18 +16,18 @@ const COMPILER: &str = "glslangValidator";
 
 /// Variants differ only in constants, beyond being for spheres or for shapes. So each of those two
 /// texts is taken with everything on and with everything off.
-fn for_each_module(check: impl Fn(&str, &Module, &ModuleInfo) + Sync) {
+fn for_each_module(check: impl Fn(&str, &Module, &ModuleInfo)) {
     let none = Variant::default();
     let variants = [none, Variant { kinds: 0, ..ALL }, Variant { kinds: 2, ..none }, ALL];
-    let modules = variants.map(|it| kernels::modules(it).map(move |module| (it, module)));
-    let modules: Vec<_> = modules.into_iter().flatten().collect();
-    modules.par_iter().for_each(|(variant, (name, text))| {
-        let (_, module, info) =
-            kernels::parse(name, text, *variant).unwrap_or_else(|error| panic!("{error}"));
-        if !module.entry_points.is_empty() {
-            check(&format!("{name} of {variant:?}"), &module, &info);
+    for variant in variants {
+        for (name, text) in kernels::modules(variant) {
+            let (_, module, info) =
+                kernels::parse(name, &text, variant).unwrap_or_else(|error| panic!("{error}"));
+            if !module.entry_points.is_empty() {
+                check(&format!("{name} of {variant:?}"), &module, &info);
+            }
         }
-    });
+    }
 }
 
 #[test]
@@ -73,10 +72,19 @@ fn in_hlsl(name: &str, module: &Module, info: &ModuleInfo) -> (String, Vec<Strin
     (text, written.entry_point_names.into_iter().map(|entry| entry.expect(name)).collect())
 }
 
+/// glslang lacks HLSL's cast of zero to an array, and takes an empty list to mean the same.
+fn without_casts_to_arrays(text: &str) -> String {
+    let respell = |line: &str| match line.split_once(" = (") {
+        Some((declared, cast)) if cast.ends_with("])0;") => format!("{declared} = {{}};\n"),
+        _ => format!("{line}\n"),
+    };
+    text.lines().map(respell).collect()
+}
+
 /// The compiler checks every function of the file, whichever is the entry point.
 fn assert_compiles(name: &str, text: &str, entry: &str) {
     let folder = tempfile::TempDir::new().unwrap();
-    std::fs::write(folder.path().join("shader.hlsl"), text).unwrap();
+    std::fs::write(folder.path().join("shader.hlsl"), without_casts_to_arrays(text)).unwrap();
     let arguments = ["-D", "-V", "-Od", "-S", "comp", "-e", entry, "shader.hlsl"];
     let ended = Command::new(COMPILER).args(arguments).current_dir(&folder).output().unwrap();
     assert!(ended.status.success(), "{name}: {}", String::from_utf8_lossy(&ended.stdout));
@@ -89,5 +97,6 @@ fn the_device_is_held_to_what_every_api_has() {
     let (limits, features) = (gpu.device.raw.limits(), gpu.device.raw.features());
     assert_eq!(limits.max_storage_buffers_per_shader_stage, 16);
     assert!(limits.max_immediate_size <= 128);
-    assert!((wgpu::Features::IMMEDIATES | wgpu::Features::TIMESTAMP_QUERY).contains(features));
+    let optional = features - wgpu::Features::CORE_FEATURES_AND_LIMITS;
+    assert_eq!(optional - wgpu::Features::TIMESTAMP_QUERY, wgpu::Features::IMMEDIATES);
 }
