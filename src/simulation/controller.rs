@@ -42,6 +42,7 @@ const SWEEPS_PER_SQUARED_STOREY: f64 = 0.5;
 /// What a sweep allows the warm rate in a tower, times the fourth power of its storeys.
 const SWAY_RATE: f64 = 1.5;
 const MOST_BOOST: f64 = 32.0;
+const MOST_RESCUES: i32 = 5;
 const FASTEST_WARM_RATE: f64 = 0.05;
 
 /// In radii.
@@ -99,6 +100,9 @@ pub struct Course {
     /// What the joints' pull allows, once they have pulled.
     #[serde(default)]
     taut_step: Option<f64>,
+    /// How often the sweeps have been doubled, even fixed ones, to keep things from passing through.
+    #[serde(default)]
+    rescues: i32,
 }
 
 impl Controller {
@@ -121,6 +125,7 @@ impl Controller {
             joints: model.joints.iter().map(|joint| joint.start).collect(),
             storeys: 0.0,
             taut_step: None,
+            rescues: 0,
         };
         Self {
             settings,
@@ -200,7 +205,8 @@ impl Controller {
             (SWEEPS_PER_LAYER * depth).max(for_bodies).max(for_towers).max(self.least_sweeps())
                 * self.course.boost
                 * slowness;
-        let sweeps = self.settings.iterations.map_or(wanted.round(), f64::from);
+        let sweeps = self.settings.iterations.map_or(wanted.round(), f64::from)
+            * 2_f64.powi(self.course.rescues);
         // A sliver of a step before a sample must not fling out a whole step's overlap.
         let weight = (2.0 * seconds / self.safe_step()).min(1.0);
         // Easing that only moves overlap to other pairs has met a jam.
@@ -291,7 +297,7 @@ impl Controller {
             return Verdict::Redo;
         }
         if worst.excess > BREACH {
-            self.course.step = 0.5 * plan.step.seconds;
+            self.back_off(plan);
             return Verdict::Redo;
         }
         let mut error = worst.excess / self.settings.overlap;
@@ -364,6 +370,14 @@ impl Controller {
         self.course.margin = self.course.margin.max(worst.kick.min(1.0));
         self.course.skin = self.course.skin.max(2.0 * self.course.margin);
         self.course.epoch_steps = f64::from(status.steps.max(2) - 1);
+    }
+
+    /// Too few sweeps can hold the overlap at the brink, where ever shorter steps would stop the clock.
+    fn back_off(&mut self, plan: &Plan) {
+        self.course.step = 0.5 * plan.step.seconds;
+        if self.course.standing_error * self.settings.overlap > 0.75 * BREACH {
+            self.course.rescues = MOST_RESCUES.min(self.course.rescues + 1);
+        }
     }
 
     /// A shorter step alone only throws standing overlap out harder, so the sweeps rise as well.

@@ -185,6 +185,7 @@ impl Simulation {
                 self.controller.hindering_speed().map(|speed| speed * self.model.units.metres);
             self.warnings.extend(self.watchdog.watch_speed(&self.settings, now, speed));
             self.warnings.extend(self.watchdog.watch_solves(&self.model.solver, &plan, &status));
+            self.warnings.extend(self.watchdog.watch_sweeps(&self.settings, &plan));
             self.warnings.extend(self.watchdog.watch_rounds(&self.model.solver, &plan, &status));
             return self.accept(&plan, &status).and(Ok(true));
         }

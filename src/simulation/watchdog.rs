@@ -27,6 +27,8 @@ pub struct Watchdog {
     gained_energy: bool,
     ran_out_of_rounds: bool,
     lost_grains: bool,
+    #[serde(default)]
+    swept_more: bool,
 }
 
 impl Watchdog {
@@ -92,6 +94,16 @@ impl Watchdog {
             "at t = {:.4} s a solve stopped short of solver.tolerance = {tolerance:e}, within its {} iterations; \
              raise solver.iterations or loosen the tolerance. The summary counts such steps",
             plan.time, plan.sweeps
+        ))
+    }
+
+    pub fn watch_sweeps(&mut self, settings: &Settings, plan: &Plan) -> Option<String> {
+        let fixed = settings.iterations.filter(|&fixed| plan.sweeps > fixed && !self.swept_more)?;
+        self.swept_more = true;
+        Some(format!(
+            "from t = {:.4} s steps take more than solver.iterations = {fixed}, so that nothing passes \
+             through another thing; raise it, or remove it so that it can adapt",
+            plan.time
         ))
     }
 

@@ -156,7 +156,12 @@ fn a_step_far_too_long_still_lets_nothing_through_a_thin_floor() {
         for mut simulation in everywhere(&scene) {
             simulation.advance_to(0.4).unwrap();
             assert!(simulation.grains().unwrap().iter().all(|grain| grain.position[2] > 0.0));
-            assert!(!simulation.take_warnings().is_empty());
+            let warnings = simulation.take_warnings().concat();
+            assert!(warnings.contains("above solver.overlap"), "{warnings}");
+            assert!(
+                sweeps > 2 || warnings.contains("more than solver.iterations = 2"),
+                "{warnings}"
+            );
         }
     }
 }

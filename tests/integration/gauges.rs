@@ -43,11 +43,12 @@ fn bands_add_up_to_the_force_on_their_wall() {
         "type = 'cylinder', from = [0.04, 0.04, 0], to = [0.04, 0.04, 0.4], radius = 0.057",
     );
     let gauge = "[[gauges]]\nname = 'side'\ntype = 'bands'\nwall = 'tube'\nfrom = [0, 0, 0]\nto = [0, 0, 0.5]\ncount = 10\n";
+    // During the fall. Once at rest, a bed may be wedged either way.
     for mut simulation in
-        everywhere(&scene(0.5, 0.4, &(fill(150, R, [0.08, 0.08, 0.35]) + &tube + FLOOR + gauge)))
+        everywhere(&scene(0.25, 0.4, &(fill(150, R, [0.08, 0.08, 0.35]) + &tube + FLOOR + gauge)))
     {
         let (sample, area) =
-            (sample_from(&mut simulation, 0.4), std::f64::consts::TAU * 0.057 * 0.05);
+            (sample_from(&mut simulation, 0.05), std::f64::consts::TAU * 0.057 * 0.05);
         let shear: f64 =
             (0..10).map(|band| area * reading(&sample, &format!("side_shear_{band}"))).sum();
         assert_near(shear, -sample.walls[0].force[2], 1e-4 * shear);

@@ -185,6 +185,11 @@ fn a_settled_bed_starts_a_changed_scene_without_sagging() {
     );
     let bed = finish(&mut filling);
     filling.save(&path).unwrap();
+    // Without friction the bed's load still swings a little about its weight.
+    filling.sample();
+    filling.advance_to(1.505).unwrap();
+    let load = filling.sample().walls[0].force[2];
+    assert_near(load, -weight(&bed), 0.1 * weight(&bed));
     // The source changes the solver's units, and the new wall the numbers of the others.
     let rest = format!(
         "[[grains]]\ncheckpoint = '{}'\n{}{walls}[[sources]]\nname = 'late'\nmaterial = 'grain'\nrate = 1\nfrom = 9\n\
@@ -198,7 +203,7 @@ fn a_settled_bed_starts_a_changed_scene_without_sagging() {
             && (a.radius / b.radius - 1.0).abs() < 1e-13));
         simulation.advance_to(0.005).unwrap();
         let sample = simulation.sample();
-        assert_near(sample.walls[1].force[2], -weight(&bed), 0.03 * weight(&bed));
+        assert_near(sample.walls[1].force[2], load, 0.03 * weight(&bed));
         assert_near(reading(&sample, "bed_mass") * G, weight(&bed), 1e-4);
     }
     let renamed = Scene::from_toml(
