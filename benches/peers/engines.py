@@ -13,6 +13,7 @@ import silo
 from silo import Outcome, Pebbles
 
 HERE = Path(__file__).resolve().parent
+NATIVE = 'build.rustflags = ["-C", "target-cpu=native"]'
 
 
 def drive(command: list[str | Path], bed: Pebbles) -> Outcome:
@@ -31,8 +32,10 @@ def drive(command: list[str | Path], bed: Pebbles) -> Outcome:
 
 
 def rapier(bed: Pebbles) -> Outcome:
+    """Built for this processor, since Rapier does not choose its instructions as it runs."""
     places = ["--manifest-path", HERE / "rapier/Cargo.toml", "--target-dir", HERE / "rapier/target"]
-    return drive(["cargo", "run", "--quiet", "--release", "--locked", *map(str, places)], bed)
+    options = ["--quiet", "--release", "--locked", "--config", NATIVE, *map(str, places)]
+    return drive(["cargo", "run", *options], bed)
 
 
 def chrono(python: Path, bed: Pebbles) -> Outcome:
