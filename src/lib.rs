@@ -3,24 +3,29 @@
 //! Write a [`Scene`], make a [`Simulation`] of it, advance it, and take [`Sample`]s. The step and
 //! the solver's effort adapt to hold the scene's overlap tolerance. Units are SI, and z is up.
 //!
+//! A silo of glass beads drains through a hole:
+//!
 //! ```
 //! use coulee::{Options, Scene, Simulation};
 //!
 //! let scene = Scene::from_toml(r#"
-//!     run = { duration = 0.5 }
+//!     run.duration = 0.5
 //!     materials.glass = { density = 2500, friction = 0.4 }
+//!     sinks = [{ name = "outlet", below = -0.05 }]
+//!     walls = [
+//!       { material = "glass", shape = { type = "cylinder", from = [0, 0, 0.04], to = [0, 0, 0.3], radius = 0.07 } },
+//!       { material = "glass", shape = { type = "cone", from = [0, 0, 0], to = [0, 0, 0.04], radii = [0.035, 0.07] } },
+//!     ]
 //!     [[grains]]
 //!     material = "glass"
-//!     count = 50
-//!     shape = { type = "sphere", radius = 0.01 }
-//!     region = { type = "box", min = [0, 0, 0], max = [0.2, 0.2, 0.1] }
-//!     [[walls]]
-//!     material = "glass"
-//!     shape = { type = "plane", point = [0, 0, 0], normal = [0, 0, 1] }
+//!     count = 2000
+//!     shape = { type = "sphere", radius = 0.005 }
+//!     region = { type = "cylinder", from = [0, 0, 0.04], to = [0, 0, 0.3], radius = 0.07 }
 //! "#);
-//! let mut simulation = Simulation::new(&scene, &Options::default())?;
-//! simulation.advance_to(simulation.duration())?;
-//! assert!(simulation.grains()?.iter().all(|grain| grain.position[2] < 0.03));
+//! let mut silo = Simulation::new(&scene, &Options::default())?;
+//! silo.advance_to(silo.duration())?;
+//! println!("{:.2} kg have left", silo.sample().sinks[0].mass);
+//! # assert!(silo.sample().sinks[0].count > 300 && silo.take_warnings().is_empty());
 //! # Ok::<(), coulee::Error>(())
 //! ```
 
@@ -40,8 +45,11 @@ mod files;
 mod gpu;
 mod inspect;
 mod model;
+#[cfg(feature = "cli")]
 mod output;
 mod physics;
+#[cfg(feature = "cli")]
+mod report;
 mod scene;
 mod simulation;
 mod verify;

@@ -35,7 +35,8 @@ def scene(duration: float, grains: str, is_closed: bool) -> str:
 def simulate(program: Path, folder: Path, text: str, *settings: str) -> Outcome:
     (folder / "silo.toml").write_text(text)
     options = ["--backend", "cpu", "--threads", "1", "--out", "out", "--overwrite", "--quiet"]
-    subprocess.run([program, "run", "silo.toml", *options, *settings], cwd=folder, check=True)
+    command = [str(program), "run", "silo.toml", "--no-report", *options, *settings]
+    subprocess.run(command, cwd=folder, check=True)
     table = np.genfromtxt(folder / "out/final.csv", delimiter=",", names=True)
     summary = json.loads((folder / "out/summary.json").read_text())
     left = np.stack([table[name] for name in ["x", "y", "z", "radius"]], axis=1)

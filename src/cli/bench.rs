@@ -18,6 +18,11 @@ const FORMAT: u32 = 1;
 const SIZES: [u64; 7] = [2000, 8000, 32_000, 128_000, 500_000, 2_000_000, 8_000_000];
 const PATIENCE: f64 = 12.0;
 
+pub const EXAMPLES: &str = "\
+Examples:
+  coulee bench
+  coulee bench --backend cpu --scenes spheres --grains 10000,100000 --threads 1";
+
 #[derive(clap::Args)]
 pub struct Arguments {
     #[command(flatten)]

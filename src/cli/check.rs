@@ -1,32 +1,62 @@
 //! `coulee check`.
 
 use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
 
 use super::progress::Progress;
+use super::render::StyleArguments;
 use super::{Exit, SceneArguments, print};
-use crate::Result;
 use crate::model::{FrictionLaw, Kind, Mesh, Rigid};
+use crate::output::{Snapshot, facets_of};
+use crate::report::{Colouring, Stage, Style, short, write_png};
 use crate::scene::{Checked, Rate, Setup, Source};
 use crate::simulation::Placement;
+use crate::{Grain, Result};
 
-pub fn run(arguments: &SceneArguments) -> Result<Exit> {
-    let scene = arguments.open()?;
+pub const EXAMPLES: &str = "\
+Examples:
+  coulee check silo.toml --set grains.0.count=1000000
+  coulee check silo.toml --picture start.png --view front";
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    #[command(flatten)]
+    scene: SceneArguments,
+    /// Draw the scene as it starts, into a PNG file
+    #[arg(long, value_name = "FILE")]
+    picture: Option<PathBuf>,
+    #[command(flatten)]
+    style: StyleArguments,
+}
+
+pub fn run(arguments: &Arguments) -> Result<Exit> {
+    let scene = arguments.scene.open()?;
     let checked = Checked::new(&scene)?;
-    let placement = Placement::choose(&arguments.machine.options(), &checked)?;
+    let placement = Placement::choose(&arguments.scene.machine.options(), &checked)?;
     let setup = checked.build()?;
     let log = Progress::new(setup.settings.duration, true);
     setup.warnings.iter().for_each(|warning| log.warn(warning));
     print(&format!("{} is sound\n", scene.name()));
-    for (heading, text) in describe(&setup, &placement, checked.grains) {
+    for (heading, text) in describe(&setup, &placement) {
         print(&format!("  {heading:9}{text}\n"));
     }
+    if let Some(path) = &arguments.picture {
+        draw(&setup, arguments.style.style(Colouring::Group), path)?;
+        print(&format!("wrote {}\n", path.display()));
+    }
     Ok(Exit::Done)
+}
+
+fn draw(Setup { model, state, .. }: &Setup, style: Style, path: &Path) -> Result<()> {
+    let grains: Vec<_> = state.grains.iter().map(|it| Grain::new(it, None, model)).collect();
+    let mut start = [Snapshot::of_solids(0.0, &grains, state, model)];
+    start[0].facets = facets_of(&start[0], state, model);
+    write_png(path, &Stage::new(&start, &model.groups, style).draw(&start[0]))
 }
 
 fn describe(
     Setup { model, state, settings, feeder, .. }: &Setup,
     placement: &Placement,
-    most_grains: u64,
 ) -> Vec<(&'static str, String)> {
     let (units, count) = (model.units, state.grains.len());
     let range = |value: &dyn Fn(usize) -> f64| {
@@ -61,9 +91,10 @@ fn describe(
     let listed = |names: Vec<&str>| if names.is_empty() { "none".into() } else { names.join(", ") };
     let step =
         settings.time_step.map_or("adaptive steps".into(), |step| format!("steps of {step} s"));
-    let frames =
-        settings.frame_every.map_or("no frames".into(), |every| format!("a frame every {every} s"));
-    let megabytes = (most_grains * placement.bytes_per_grain()).div_ceil(1_000_000);
+    let frames = settings
+        .frame_every
+        .map_or("a few frames for the report".into(), |every| format!("a frame every {every} s"));
+    let megabytes = (settings.most_grains * placement.bytes_per_grain()).div_ceil(1_000_000);
     let weighed =
         |body: &Rigid| format!("{} ({} kg)", body.name, short(units.kilograms / body.inverse_mass));
     let mut bodies: Vec<String> = model.bodies.iter().map(weighed).collect();
@@ -140,9 +171,4 @@ fn describe(
     let plant =
         model.meshes.iter().map(mesh).chain(feeder.sources.iter().map(source)).chain(joints);
     grains.into_iter().filter(|_| count > 0).chain(plant).chain(rest).collect()
-}
-
-/// Four significant digits.
-fn short(value: f64) -> String {
-    format!("{value:.3e}").parse().unwrap_or(value).to_string()
 }

@@ -1,61 +1,64 @@
 //! `coulee init`.
 
 use std::fs::File;
-use std::io::{ErrorKind, Write};
+use std::io::Write;
 use std::path::Path;
 
 use super::{Exit, print};
 use crate::scene::suggestion;
 use crate::{Error, Result};
 
-/// The name, the description and the text of each built-in scene.
-const SCENES: [(&str, &str, &str); 8] = [
-    (
-        "hopper",
-        "6,000 glass beads fill a hopper and drain from it",
-        include_str!("../../examples/hopper.toml"),
-    ),
-    (
-        "ellipsoid-hopper",
-        "3,000 ellipsoids do the same",
-        include_str!("../../examples/ellipsoid-hopper.toml"),
-    ),
-    (
-        "pebble-bed",
-        "36,000 fuel pebbles drain from a silo 3.5 m wide",
-        include_str!("../../examples/pebble-bed.toml"),
-    ),
-    (
-        "reactor",
-        "440,000 of them fill that silo to 10 m",
-        include_str!("../../examples/reactor.toml"),
-    ),
-    (
-        "ten-million",
-        "ten million pellets drain from a flat floor",
-        include_str!("../../examples/ten-million.toml"),
-    ),
-    (
-        "four-bar",
-        "a motor turns a linkage",
-        include_str!("../../examples/mechanisms/four-bar.toml"),
-    ),
-    (
-        "shaker",
-        "three large balls rise through 1,500 small ones in a shaken box",
-        include_str!("../../examples/mechanisms/shaker.toml"),
-    ),
-    (
-        "robot",
-        "a robot of 37 parts walks on six legs",
-        include_str!("../../examples/mechanisms/robot.toml"),
-    ),
+/// The name, the description and the text of each.
+macro_rules! scenes {
+    ($($folder:literal $name:literal: $about:literal,)*) => {
+        &[$(($name, $about, include_str!(concat!("../../examples/", $folder, $name, ".toml")))),*]
+    };
+}
+
+const SCENES: &[(&str, &str, &str)] = scenes![
+    "" "hopper": "6,000 glass beads fill a hopper and drain from it",
+    "" "ellipsoid-hopper": "3,000 ellipsoids do the same",
+    "" "pebble-bed": "36,000 fuel pebbles drain from a silo 3.5 m wide",
+    "" "reactor": "440,000 of them fill that silo to 10 m",
+    "" "ten-million": "ten million pellets drain from a flat floor",
+    "plant/" "transfer": "a sieve curve is fed through a hopper from CAD onto a belt",
+    "plant/" "drum": "a slice of a turning drum",
+    "plant/" "heap": "a heap is poured until it spills",
+    "plant/" "flat-silo": "a flat silo is filled, to be drained from its checkpoint",
+    "plant/" "slot-hopper": "a bin drains through a slot, as in an experiment",
+    "plant/" "side-opening": "50,000 spheres leave a box by its side",
+    "plant/" "dosta-silo": "the 100,000 spheres of a published comparison of codes",
+    "plant/" "janssen": "a column whose wall bears its weight",
+    "plant/" "poured-bed": "a periodic bed settles to a random packing",
+    "mechanisms/" "four-bar": "a motor turns a linkage",
+    "mechanisms/" "arch": "nine stones stand on friction alone",
+    "mechanisms/" "shaker": "three large balls rise through 1,500 small ones in a shaken box",
+    "mechanisms/" "robot": "a robot of 37 parts walks on six legs",
+    "mechanisms/" "robot-on-gravel": "it walks across a bed of gravel",
+    "papers/" "algorithm-1": "Anitescu and Tasora's solver, on 300 spheres",
+    "papers/" "ball": "a ball slides until it rolls",
+    "papers/" "filling": "1,000 spheres fall into a container",
+    "papers/" "compaction": "a slab of 4,000 kg compacts them",
+    "papers/" "glancing": "two ellipsoids glance off each other in a fluid",
+    "papers/" "suspension": "a field draws 10,000 ellipsoids into a ball",
+    "papers/" "colony": "one cell divides into 131,072",
+    "papers/" "chainmail": "a sheet of 96 rings is pulled taut",
+];
+
+/// A scene, and the name and the text of a file that it reads.
+const COMPANIONS: [(&str, &str, &str); 2] = [
+    ("transfer", "chute.obj", include_str!("../../examples/plant/chute.obj")),
+    ("chainmail", "chainmail.csv", include_str!("../../examples/papers/chainmail.csv")),
 ];
 
 #[derive(clap::Args)]
 pub struct Arguments {
     /// The scene to write here, as NAME.toml; without it, list them
     name: Option<String>,
+}
+
+pub fn names() -> Vec<&'static str> {
+    SCENES.iter().map(|scene| scene.0).collect()
 }
 
 pub fn run(arguments: &Arguments) -> Result<Exit> {
@@ -66,19 +69,24 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
         return Ok(Exit::Done);
     };
     let name = name.trim_end_matches(".toml");
-    let Some((.., text)) = SCENES.iter().find(|scene| scene.0 == name) else {
-        let cure = suggestion(name, &SCENES.map(|scene| scene.0));
+    let Some(&(.., text)) = SCENES.iter().find(|scene| scene.0 == name) else {
+        let cure = suggestion(name, &names());
         return Err(Error::input(format!("there is no built-in scene `{name}`; {cure}")));
     };
-    let file = format!("{name}.toml");
-    File::create_new(&file).and_then(|mut file| file.write_all(text.as_bytes())).map_err(
-        |cause| match cause.kind() {
-            ErrorKind::AlreadyExists => {
-                Error::input(format!("{file} is here already; move it, or work in another folder"))
-            }
-            _ => Error::output(Path::new(&file), cause),
-        },
-    )?;
-    print(&format!("wrote {file}; run it with `coulee run {file}`\n"));
+    let scene = format!("{name}.toml");
+    let companions = COMPANIONS.iter().filter(|it| it.0 == name).map(|it| (it.1, it.2));
+    let files: Vec<_> = [(scene.as_str(), text)].into_iter().chain(companions).collect();
+    if let Some((file, _)) = files.iter().find(|file| Path::new(file.0).exists()) {
+        return Err(Error::input(format!(
+            "{file} is here already; move it, or work in another folder"
+        )));
+    }
+    for (file, text) in &files {
+        File::create_new(file)
+            .and_then(|mut file| file.write_all(text.as_bytes()))
+            .map_err(|cause| Error::output(Path::new(file), cause))?;
+    }
+    let written: Vec<_> = files.iter().map(|file| file.0).collect();
+    print(&format!("wrote {}; run it with `coulee run {scene}`\n", written.join(" and ")));
     Ok(Exit::Done)
 }

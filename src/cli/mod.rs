@@ -3,8 +3,11 @@
 mod bench;
 mod check;
 mod devices;
+mod editors;
 mod init;
 mod progress;
+mod render;
+mod report;
 mod results;
 mod run;
 mod verify;
@@ -21,25 +24,47 @@ use crate::{BackendKind, ErrorKind, Options, Result, Scene};
 #[derive(Parser)]
 #[command(name = "coulee", version, after_help = FIRST_STEPS)]
 enum Command {
-    /// Simulate a scene and write its results
+    /// Simulate a scene, and write its results and a report
+    #[command(after_help = run::EXAMPLES)]
     Run(run::Arguments),
     /// Validate a scene, and say what it would simulate and the memory it needs
-    Check(SceneArguments),
+    #[command(after_help = check::EXAMPLES)]
+    Check(check::Arguments),
     /// List the built-in scenes, or write one here to edit
+    #[command(after_help = "Examples:\n  coulee init\n  coulee init drum")]
     Init(init::Arguments),
+    /// Write one HTML page on a run, or on several laid over each other
+    #[command(after_help = report::EXAMPLES)]
+    Report(report::Arguments),
+    /// Draw the frames of a run as PNG pictures and an animation
+    #[command(after_help = render::EXAMPLES)]
+    Render(render::Arguments),
     /// List the processor and the GPU adapters, and the largest scene each can hold
     Devices,
     /// Check the GPU against the reference, stage by stage
+    #[command(after_help = "Examples:\n  coulee verify\n  coulee verify --adapter \"rtx dx12\"")]
     Verify(AdapterArgument),
     /// Time the standard scenes by size and by stage, as a table and as JSON
+    #[command(after_help = bench::EXAMPLES)]
     Bench(bench::Arguments),
+    /// Print the JSON Schema of a scene, with which editors complete and check it
+    #[command(after_help = editors::SCHEMA_EXAMPLES)]
+    Schema,
+    /// Print a script with which a shell completes these commands
+    #[command(after_help = editors::COMPLETION_EXAMPLES)]
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
 }
 
 const FIRST_STEPS: &str = "\
 First steps:
   coulee init hopper
   coulee run hopper.toml
-  coulee run hopper.toml --set materials.glass.friction=0.6 --out rough";
+  coulee run hopper.toml --set materials.glass.friction=0.6 --out rough
+  coulee report hopper-out rough
+  coulee render rough --cut";
 
 #[derive(Clone, Copy, PartialEq)]
 enum Exit {
@@ -119,6 +144,10 @@ pub fn main() -> ExitCode {
         Command::Run(arguments) => run::run(&arguments),
         Command::Check(arguments) => check::run(&arguments),
         Command::Init(arguments) => init::run(&arguments),
+        Command::Report(arguments) => report::run(&arguments),
+        Command::Render(arguments) => render::run(&arguments),
+        Command::Schema => Ok(editors::schema()),
+        Command::Completions { shell } => Ok(editors::completions(shell)),
         Command::Devices => devices::run(),
         Command::Verify(adapter) => verify::run(adapter.wanted()),
         Command::Bench(arguments) => bench::run(&arguments),

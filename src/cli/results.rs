@@ -9,6 +9,11 @@ use crate::checkpoint::Shelf;
 use crate::output::{self, Frame, Frames, Residence, Series};
 use crate::{Result, Simulation};
 
+/// Frames that the scene does not ask for divide the run into one of so many spans: the most that
+/// keep all their grains and moving triangles within the budget.
+const SPANS: [u64; 7] = [25, 20, 10, 5, 4, 2, 1];
+const FRAME_BUDGET: u64 = 1_000_000;
+
 /// How far the results had got. A checkpoint keeps this.
 #[derive(Default, Deserialize, Serialize)]
 pub struct Marks {
@@ -31,6 +36,9 @@ pub struct Results {
     series: Series,
     residence: Option<Residence>,
     frames: Frames,
+    /// The seconds between frames that are written for the report alone. They fall on samples, and
+    /// so change no result.
+    glance_every: Option<f64>,
     shelf: Shelf,
     last_checkpoint: f64,
 }
@@ -40,10 +48,13 @@ impl Results {
     pub fn open(
         folder: &Path,
         simulation: &Simulation,
-        marks: Marks,
-        resumed: Option<&Path>,
+        (marks, resumed): (Marks, Option<&Path>),
+        has_report: bool,
     ) -> Result<Self> {
-        let settings = *simulation.settings();
+        let (settings, model) = (*simulation.settings(), simulation.model());
+        let moving = if output::have_motion(model) { model.forest.triangles.len() } else { 0 };
+        let load = settings.most_grains + moving as u64;
+        let spans = SPANS.into_iter().find(|spans| spans * load <= FRAME_BUDGET).unwrap_or(1);
         Ok(Self {
             folder: folder.to_owned(),
             series: Series::open(folder, marks.series_bytes)?,
@@ -52,6 +63,8 @@ impl Results {
                 .then(|| Residence::open(folder, marks.residence_bytes))
                 .transpose()?,
             frames: Frames::new(folder, settings),
+            glance_every: (has_report && settings.frame_every.is_none())
+                .then_some(settings.duration / spans as f64),
             shelf: Shelf::new(folder, resumed),
             last_checkpoint: simulation.time(),
             marks,
@@ -81,19 +94,39 @@ impl Results {
             self.series.append(&simulation.sample())?;
             self.marks.last_sample = Some(time);
         }
-        if frame {
-            self.marks.frames.push(time);
-            let state = simulation.state()?;
-            self.frames.append(Frame::of(simulation, &state, &self.marks.frames))?;
+        let ends = time == simulation.duration();
+        let is_due = |every| {
+            self.marks.frames.last().is_none_or(|&last| ends || passes([last, time], every))
+        };
+        if frame || self.glance_every.is_some_and(is_due) {
+            self.frame(simulation, time)?;
         }
-        if frame || time == simulation.duration() && simulation.settings().frame_every.is_none() {
-            let (model, number) =
-                (Arc::clone(simulation.model()), self.marks.frames.len().checked_sub(1));
+        if frame || ends && simulation.settings().frame_every.is_none() {
+            let model = Arc::clone(simulation.model());
+            let number = frame.then(|| self.marks.frames.len() - 1);
             for field in simulation.fields(&model) {
                 output::write_field(&self.folder, &field, &model, (number, time))?;
             }
         }
         Ok(())
+    }
+
+    fn frame(&mut self, simulation: &mut Simulation, time: f64) -> Result<()> {
+        let state = simulation.state()?;
+        self.marks.frames.push(time);
+        self.frames.append(Frame::of(simulation, &state, &self.marks.frames))
+    }
+
+    /// The last sound state of a run that has failed, which shows where to look.
+    pub fn last_frame(&mut self, simulation: &mut Simulation) -> Result<()> {
+        let time = simulation.time();
+        let is_new = self.marks.frames.last().is_some_and(|&last| last < time);
+        if is_new { self.frame(simulation, time) } else { Ok(()) }
+    }
+
+    pub fn warn(&mut self, warning: String) -> Result<()> {
+        self.marks.warnings.push(warning);
+        output::write_warnings(&self.folder, &self.marks.warnings)
     }
 
     /// After each epoch. A checkpoint never shortens one, so it changes no result.
@@ -103,9 +136,7 @@ impl Results {
             residence.append(&passages, simulation.model())?;
         }
         let (now, every) = (simulation.time(), simulation.settings().checkpoint_every);
-        let is_due = |every: f64| {
-            (now / every + 1e-9).floor() > (self.last_checkpoint / every + 1e-9).floor()
-        };
+        let is_due = |every| passes([self.last_checkpoint, now], every);
         // The one at the end of the run follows the last sample.
         if every.is_some_and(is_due) && now < simulation.duration() {
             self.checkpoint(simulation)
@@ -129,6 +160,11 @@ impl Results {
     pub fn finish(&mut self) -> Result<()> {
         self.frames.finish()
     }
+}
+
+/// Whether a multiple of `every` lies after one time, and no later than another.
+fn passes([then, now]: [f64; 2], every: f64) -> bool {
+    (now / every + 1e-9).floor() > (then / every + 1e-9).floor()
 }
 
 /// Zero, each multiple of `every`, and `end`. Rounding makes 3 × 0.1 the 0.3 that a user means.

@@ -6,10 +6,16 @@ use std::time::Instant;
 
 use super::progress::Progress;
 use super::results::{Marks, Results};
-use super::{Exit, SceneArguments};
+use super::{Exit, SceneArguments, report};
 use crate::backend::Stage;
-use crate::output::{self, Outcome, Summary};
+use crate::output::{self, Outcome, Preamble, Summary};
 use crate::{Error, Result, Simulation, checkpoint};
+
+pub const EXAMPLES: &str = "\
+Examples:
+  coulee run hopper.toml
+  coulee run hopper.toml --set materials.glass.friction=0.6 --out rough
+  coulee run silo.toml --backend gpu --adapter 1 --set output.checkpoint_every=0.5 --resume";
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -24,6 +30,9 @@ pub struct Arguments {
     /// Go on from the last checkpoint in DIR, or from the start if it has none
     #[arg(long, conflicts_with = "overwrite")]
     resume: bool,
+    /// Write no report.html, and no frames unless the scene asks for them
+    #[arg(long)]
+    no_report: bool,
     /// Print only warnings and errors
     #[arg(long)]
     quiet: bool,
@@ -57,8 +66,11 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
     if resumed.is_none() {
         output::prepare_folder(&folder)?;
     }
-    let results = Results::open(&folder, &simulation, marks, resumed.as_deref())?;
+    let has_report = !arguments.no_report;
+    let results = Results::open(&folder, &simulation, (marks, resumed.as_deref()), has_report)?;
     output::reopen_folder(&folder)?;
+    output::write_warnings(&folder, &results.marks.warnings)?;
+    Preamble::of(&scene, &simulation).write(&folder)?;
     // The first signal ends the run in good order, and a second at once. Should no handler be
     // allowed, a signal still ends it, with the series whole.
     ctrlc::set_handler(|| {
@@ -76,7 +88,16 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
     progress.say(&format!("{}: {grains} grains on {backend} ({device}){from}", scene.name()));
     let mut run = Run { simulation, results, progress, resumed_from };
     let ended = run.simulate();
-    run.finish(&folder, ended)
+    let exit = run.finish(&folder, ended);
+    // Whoever interrupts a run wants it gone, and a queue allows it only seconds.
+    if has_report && !INTERRUPTED.load(Ordering::Relaxed) {
+        let log = Progress::new(1.0, arguments.quiet);
+        match report::write_into(&folder) {
+            Ok(page) => log.say(&format!("to see them, open {}", page.display())),
+            Err(error) => log.warn(&format!("there is no report: {error}")),
+        }
+    }
+    exit
 }
 
 struct Run {
@@ -88,7 +109,7 @@ struct Run {
 
 impl Run {
     fn simulate(&mut self) -> Result<Outcome> {
-        self.pass_on_warnings();
+        self.pass_on_warnings()?;
         while let Some(time) = self.results.next(&self.simulation) {
             if !self.advance_to(time)? {
                 return self.results.checkpoint(&mut self.simulation).and(Ok(Outcome::Interrupted));
@@ -107,7 +128,7 @@ impl Run {
             let start = Instant::now();
             let stepped = self.simulation.step_towards(time)?;
             self.results.marks.stepping += start.elapsed().as_secs_f64();
-            self.pass_on_warnings();
+            self.pass_on_warnings()?;
             self.progress.update(self.simulation.time(), self.simulation.grain_count());
             if !stepped {
                 return Ok(true);
@@ -117,15 +138,13 @@ impl Run {
         Ok(false)
     }
 
-    fn pass_on_warnings(&mut self) {
-        for warning in self.simulation.take_warnings() {
-            self.warn(warning);
-        }
+    fn pass_on_warnings(&mut self) -> Result<()> {
+        self.simulation.take_warnings().into_iter().try_for_each(|warning| self.warn(warning))
     }
 
-    fn warn(&mut self, warning: String) {
+    fn warn(&mut self, warning: String) -> Result<()> {
         self.progress.warn(&warning);
-        self.results.marks.warnings.push(warning);
+        self.results.warn(warning)
     }
 
     fn write_convergence(&mut self, folder: &Path) -> Result<()> {
@@ -136,8 +155,7 @@ impl Run {
         let warning = format!(
             "no step was taken at t = {time} s, so there is no convergence.csv; choose an earlier output.convergence_at"
         );
-        self.warn(warning);
-        Ok(())
+        self.warn(warning)
     }
 
     /// Writes the last accepted state and the summary, however the run ended.
@@ -151,6 +169,10 @@ impl Run {
             }
             output::write_final(folder, &self.simulation.grains_of(&state))
         });
+        if ended.is_err() {
+            // The error that matters is the first.
+            self.results.last_frame(&mut self.simulation).ok();
+        }
         let frames = self.results.finish();
         let convergence = self.write_convergence(folder);
         let ended = ended.and_then(|outcome| saved.and(frames).and(convergence).and(Ok(outcome)));
@@ -176,6 +198,7 @@ impl Run {
             wall_seconds: self.results.marks.stepping,
             stage_seconds: stages.iter().any(|stage| stage.1 > 0.0).then(|| stages.into()),
             max_overlap: totals.max_overlap,
+            tolerance_held: self.simulation.has_held_its_tolerance(),
             state_hash,
             resumed_from: self.resumed_from,
             warnings: self.results.marks.warnings,

@@ -31,6 +31,7 @@ pub struct Solver {
 
 /// Where shapes that are not spheres get their constraints.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
 pub enum Constraints {
     /// Wherever a pair could touch, and then wherever the trial pose overlaps.
@@ -68,6 +69,7 @@ impl Solver {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
 pub enum Method {
     #[default]
@@ -94,6 +96,7 @@ impl Method {
 
 /// How sliding enters the complementarity problem.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
 pub enum FrictionLaw {
     /// Exact Coulomb friction.
@@ -105,6 +108,7 @@ pub enum FrictionLaw {
 
 /// What turns a contact's velocity into an impulse.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
 pub enum Scaling {
     /// The inverse of its block.
@@ -115,6 +119,7 @@ pub enum Scaling {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
 pub enum WarmStart {
     #[default]
@@ -125,6 +130,7 @@ pub enum WarmStart {
 
 /// The order in which a sweep takes the contacts.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
 pub enum Order {
     #[default]

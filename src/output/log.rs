@@ -65,3 +65,9 @@ pub fn number(value: f64) -> String {
     // Adding zero turns -0 into 0.
     format!("{:?}", value + 0.0)
 }
+
+/// An apostrophe keeps a spreadsheet from running a name as a formula.
+pub fn text_cell(name: &str) -> String {
+    let guard = if name.trim_start().starts_with(['=', '+', '-', '@']) { "'" } else { "" };
+    format!("{guard}{name}")
+}

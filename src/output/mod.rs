@@ -1,14 +1,18 @@
 //! Writes a run's results into its folder.
 
+mod bounds;
 mod convergence;
 mod dump;
+mod facets;
 mod fields;
 mod final_grains;
 mod frames;
 mod log;
 mod network;
+mod preamble;
 mod residence;
 mod series;
+mod snapshot;
 mod summary;
 mod vtk;
 mod vtp;
@@ -16,28 +20,40 @@ mod vtp;
 use std::fs;
 use std::path::{Path, PathBuf};
 
+pub use self::bounds::Bounds;
 pub use self::convergence::write_convergence;
+pub use self::facets::{Facet, Plane, block, cut_planes, facets_of, have_motion};
 pub use self::fields::write_field;
 pub use self::final_grains::write_final;
-pub use self::frames::{Frame, Frames};
+pub use self::frames::{Frame, Frames, Layer};
+pub use self::log::text_cell;
 pub use self::network::write_contacts;
+pub use self::preamble::{Preamble, write_warnings};
 pub use self::residence::Residence;
 pub use self::series::Series;
+pub use self::snapshot::{Figure, Snapshot, Solid};
 pub use self::summary::{Outcome, Summary};
 use crate::files::write_whole;
 use crate::{Error, Result, checkpoint};
 
 /// The version of the result files, written in the summary.
-const FORMAT: u32 = 1;
+pub const FORMAT: u32 = 1;
 
-const RESULTS: [&str; 7] = [
+pub const REPORT: &str = "report.html";
+pub const PICTURES: &str = "pictures";
+pub const ANIMATION: &str = "animation.gif";
+
+/// What tells of the end of a run, and what is written on the way there.
+const ENDINGS: [&str; 4] = [Summary::FILE, final_grains::FILE, network::FILE, REPORT];
+const RUNNING: [&str; 8] = [
+    Preamble::FILE,
+    Preamble::WARNINGS,
+    Series::FILE,
     convergence::FILE,
-    series::FILE,
-    summary::FILE,
-    final_grains::FILE,
-    frames::INDEX,
-    network::FILE,
     residence::FILE,
+    Layer::Grains.index(),
+    Layer::Bodies.index(),
+    Layer::Walls.index(),
 ];
 
 /// Refuses a folder that holds results, unless they may be overwritten. It changes nothing.
@@ -59,32 +75,54 @@ pub fn check_folder(folder: &Path, overwrite: bool) -> Result<()> {
 /// Makes the folder, and removes earlier results from it, but nothing else.
 pub fn prepare_folder(folder: &Path) -> Result<()> {
     fs::create_dir_all(folder).map_err(|cause| Error::output(folder, cause))?;
-    results_in(folder)
-        .iter()
-        .try_for_each(|path| fs::remove_file(path).map_err(|cause| Error::output(path, cause)))
+    remove(results_in(folder))
 }
 
-/// Removes what told of the end of a run that now goes on.
+/// The same for a folder of pictures.
+pub fn prepare_pictures(folder: &Path) -> Result<()> {
+    fs::create_dir_all(folder).map_err(|cause| Error::output(folder, cause))?;
+    remove(files_in(folder, is_picture))
+}
+
+/// Removes what told of the end of a run that now goes on, and what came after its checkpoint.
 pub fn reopen_folder(folder: &Path) -> Result<()> {
-    let stale = [summary::FILE, final_grains::FILE, network::FILE].map(|name| folder.join(name));
-    stale
-        .iter()
-        .filter(|path| path.exists())
-        .try_for_each(|path| fs::remove_file(path).map_err(|cause| Error::output(path, cause)))
+    remove(existing(folder, &ENDINGS).chain(existing(folder, &[Preamble::WARNINGS])))
+}
+
+pub fn picture_name(number: usize) -> String {
+    format!("frame_{number:06}.png")
+}
+
+fn is_picture(name: &str) -> bool {
+    let number =
+        name.strip_prefix("frame_").and_then(|rest| rest.strip_suffix(".png")?.parse().ok());
+    name == ANIMATION || number.is_some_and(|number| name == picture_name(number))
+}
+
+fn remove(files: impl IntoIterator<Item = PathBuf>) -> Result<()> {
+    files
+        .into_iter()
+        .try_for_each(|path| fs::remove_file(&path).map_err(|cause| Error::output(&path, cause)))
+}
+
+fn existing(folder: &Path, names: &[&str]) -> impl Iterator<Item = PathBuf> {
+    names.iter().map(|name| folder.join(name)).filter(|path| path.exists())
+}
+
+fn files_in(folder: &Path, is_ours: fn(&str) -> bool) -> Vec<PathBuf> {
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+    entries.filter(|it| is_ours(&it.file_name().to_string_lossy())).map(|it| it.path()).collect()
 }
 
 fn results_in(folder: &Path) -> Vec<PathBuf> {
-    let within = |inner: &str, is_ours: fn(&str) -> bool| {
-        let entries = fs::read_dir(folder.join(inner)).into_iter().flatten().flatten();
-        entries
-            .filter(move |entry| is_ours(&entry.file_name().to_string_lossy()))
-            .map(|entry| entry.path())
-    };
-    let named = RESULTS.iter().map(|name| folder.join(name)).filter(|path| path.exists());
+    let within = |inner, is_ours| files_in(&folder.join(inner), is_ours);
     // The checkpoints first, so that none is ever left without the series that it goes with.
     within(checkpoint::FOLDER, checkpoint::is_checkpoint)
-        .chain(named)
+        .into_iter()
+        .chain(existing(folder, &ENDINGS))
+        .chain(existing(folder, &RUNNING))
         .chain(within(frames::FOLDER, frames::is_frame))
         .chain(within(fields::FOLDER, fields::is_field))
+        .chain(within(PICTURES, is_picture))
         .collect()
 }

@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::path::Path;
 
-use super::log::number;
+use super::log::{number, text_cell};
 use super::vtk::{self, Array};
 use super::write_whole;
 use crate::Result;
@@ -15,8 +15,8 @@ pub const FILE: &str = "contacts.csv";
 pub fn write_contacts(folder: &Path, state: &State, model: &Model) -> Result<()> {
     let name = |end: End| match end {
         End::Grain(id) => id.to_string(),
-        End::Body(body) => model.bodies[body].name.clone(),
-        End::Wall(wall) => model.wall_names[wall].clone(),
+        End::Body(body) => text_cell(&model.bodies[body].name),
+        End::Wall(wall) => text_cell(&model.wall_names[wall]),
     };
     write_whole(&folder.join(FILE), |file| {
         let mut writer = csv::Writer::from_writer(file);

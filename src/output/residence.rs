@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::log::{Log, number};
+use super::log::{Log, number, text_cell};
 use crate::Result;
 use crate::model::Model;
 use crate::simulation::Passage;
@@ -23,8 +23,8 @@ impl Residence {
     pub fn append(&mut self, passages: &[Passage], model: &Model) -> Result<()> {
         self.0.append(passages.iter().map(
             |&Passage { id, sink, group, times: [entered, left], radius, mass }| {
-                let group = group.map(|group| model.groups[group].clone()).unwrap_or_default();
-                let names = [id.to_string(), model.sinks[sink].name.clone(), group];
+                let group = group.map(|group| text_cell(&model.groups[group])).unwrap_or_default();
+                let names = [id.to_string(), text_cell(&model.sinks[sink].name), group];
                 names
                     .into_iter()
                     .chain([entered, left, left - entered, radius, mass].map(number))

@@ -2,22 +2,24 @@
 
 use std::path::Path;
 
-use super::log::{Log, number};
+use super::log::{Log, number, text_cell};
 use crate::{Result, Sample};
 
-pub const FILE: &str = "series.csv";
 const LOADS: [&str; 6] = ["fx", "fy", "fz", "tx", "ty", "tz"];
 
 pub struct Series(pub Log);
 
 impl Series {
+    pub const FILE: &str = "series.csv";
+
     /// Keeps so many bytes of an earlier one.
     pub fn open(folder: &Path, length: u64) -> Result<Self> {
-        Log::open(folder.join(FILE), length).map(Self)
+        Log::open(folder.join(Self::FILE), length).map(Self)
     }
 
     pub fn append(&mut self, sample: &Sample) -> Result<()> {
-        let (names, values): (Vec<_>, Vec<_>) = columns(sample).into_iter().unzip();
+        let (names, values): (Vec<_>, Vec<_>) =
+            columns(sample).into_iter().map(|(name, value)| (text_cell(&name), value)).unzip();
         self.0.append(self.0.is_empty().then_some(names).into_iter().chain([values]))
     }
 }

@@ -4,15 +4,13 @@ use std::collections::BTreeMap;
 use std::io::Write;
 use std::path::Path;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::{FORMAT, write_whole};
 use crate::Result;
 use crate::simulation::MassBalance;
 
-pub const FILE: &str = "summary.json";
-
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Outcome {
     Done,
@@ -40,6 +38,7 @@ pub struct Summary {
     /// Absent on a GPU that cannot tell the time.
     pub stage_seconds: Option<BTreeMap<String, f64>>,
     pub max_overlap: f64,
+    pub tolerance_held: bool,
     /// Absent only if the device was lost with the state on it.
     pub state_hash: Option<String>,
     pub resumed_from: Option<f64>,
@@ -55,9 +54,11 @@ struct Versioned<'a> {
 }
 
 impl Summary {
+    pub const FILE: &str = "summary.json";
+
     /// Whether a folder holds the summary of a run that reached its end.
     pub fn says_done(folder: &Path) -> bool {
-        let text = std::fs::read(folder.join(FILE)).unwrap_or_default();
+        let text = std::fs::read(folder.join(Self::FILE)).unwrap_or_default();
         serde_json::from_slice(&text)
             .is_ok_and(|summary: serde_json::Value| summary["outcome"] == "done")
     }
@@ -65,7 +66,7 @@ impl Summary {
     pub fn write(&self, folder: &Path) -> Result<()> {
         let versioned =
             Versioned { format: FORMAT, coulee: env!("CARGO_PKG_VERSION"), summary: self };
-        write_whole(&folder.join(FILE), |file| {
+        write_whole(&folder.join(Self::FILE), |file| {
             serde_json::to_writer_pretty(&mut *file, &versioned)?;
             writeln!(file)
         })

@@ -1,44 +1,55 @@
-//! Grains as VTK's PolyData.
+//! Solids and facets as VTK's PolyData.
 
 use std::io::{Result, Write};
 
 use super::vtk::{self, Array};
-use crate::{Grain, Shape};
+use super::{Facet, Solid};
 
-/// The number of its shape, and half of its extent along each of its own axes.
-fn outline(grain: &Grain) -> (u64, [f64; 3]) {
-    match grain.shape {
-        Shape::Sphere { .. } | Shape::Clump { .. } => (0, [grain.radius; 3]),
-        Shape::Ellipsoid { radii } => (1, radii),
-        Shape::Capsule { radius, .. } => (2, [radius, radius, grain.radius]),
-        Shape::Torus { minor_radius, .. } => (3, [grain.radius, grain.radius, minor_radius]),
-    }
+/// What has no number is written as -1.
+fn numbered(number: Option<u32>) -> u64 {
+    number.unwrap_or(u32::MAX).into()
 }
 
-pub fn write(file: &mut impl Write, grains: &[Grain]) -> Result<()> {
-    let (count, each) = (grains.len(), || grains.iter());
+fn singles<'a, const N: usize>(
+    name: &'a str,
+    solids: &'a [Solid],
+    values: fn(&Solid) -> [f32; N],
+) -> Array<'a> {
+    Array::singles(name, (solids.len(), N), solids.iter().flat_map(values).map(f64::from))
+}
+
+pub fn write_solids(file: &mut impl Write, solids: &[Solid]) -> Result<()> {
+    let (count, each) = (solids.len(), || solids.iter());
     let data = vec![
-        Array::whole("id", count, each().map(|grain| grain.id)),
-        Array::singles("radius", (count, 1), each().map(|grain| grain.radius)),
-        Array::whole("shape", count, each().map(|grain| outline(grain).0)),
-        Array::singles("semi_axes", (count, 3), each().flat_map(|grain| outline(grain).1)),
-        Array::singles("velocity", (count, 3), each().flat_map(|grain| grain.velocity)),
-        Array::singles(
-            "angular_velocity",
-            (count, 3),
-            each().flat_map(|grain| grain.angular_velocity),
-        ),
-        Array::singles("orientation", (count, 4), each().flat_map(|grain| grain.orientation)),
+        Array::whole("id", count, each().map(|it| it.id.into())),
+        singles("radius", solids, |it| [it.radius()]),
+        Array::whole("shape", count, each().map(|it| it.figure as u64)),
+        singles("semi_axes", solids, |it| it.semi_axes),
+        singles("velocity", solids, |it| it.velocity),
+        singles("angular_velocity", solids, |it| it.angular_velocity),
+        singles("orientation", solids, |it| it.orientation),
+        Array::whole("group", count, each().map(|it| numbered(it.group.map(u32::from)))),
+        singles("contact_force", solids, |it| [it.contact_force]),
+        singles("pressure", solids, |it| [it.pressure]),
     ];
     // A vertex for each point, without which viewers draw nothing.
     let [points, vertices] =
-        vtk::separate_cells("Verts", (count, 1), each().map(|grain| grain.position));
+        vtk::separate_cells("Verts", (count, 1), each().map(|it| it.position.into()));
     let sections =
         vec![("PointData", r#" Scalars="radius" Vectors="velocity""#, data), points, vertices];
-    vtk::write(
-        file,
-        ("PolyData", ""),
-        &format!(r#"NumberOfPoints="{count}" NumberOfVerts="{count}""#),
-        sections,
-    )
+    let piece = format!(r#"NumberOfPoints="{count}" NumberOfVerts="{count}""#);
+    vtk::write(file, ("PolyData", ""), &piece, sections)
+}
+
+pub fn write_facets(file: &mut impl Write, facets: &[Facet]) -> Result<()> {
+    let (count, each) = (facets.len(), || facets.iter());
+    let data = vec![
+        Array::whole("wall", count, each().map(|it| numbered(it.wall))),
+        Array::whole("plane", count, each().map(|it| it.is_plane.into())),
+    ];
+    let [points, polygons] =
+        vtk::separate_cells("Polys", (count, 3), each().flat_map(|it| it.corners.map(Into::into)));
+    let piece = format!(r#"NumberOfPoints="{}" NumberOfPolys="{count}""#, 3 * count);
+    let sections = vec![("CellData", r#" Scalars="wall""#, data), points, polygons];
+    vtk::write(file, ("PolyData", ""), &piece, sections)
 }

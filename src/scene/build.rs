@@ -12,7 +12,7 @@ use super::fill::bounds_of;
 use super::forces::{Vigour, set_going};
 use super::gauges::gauges;
 use super::grains::{TOO_FAR, Workshop, full_grown, too_far};
-use super::keys::{self, Domain, FrameFormat, Keys, WallShape};
+use super::keys::{self, Domain, Keys, WallShape};
 use super::materials::Materials;
 use super::provenance::{Provenance, Start};
 use super::seed::Seed;
@@ -63,7 +63,9 @@ pub struct Settings {
     pub frame_every: Option<f64>,
     pub convergence_at: Option<f64>,
     pub checkpoint_every: Option<f64>,
-    pub frame_format: FrameFormat,
+    /// The most grains at once, as far as that is known.
+    pub most_grains: u64,
+    pub writes_dumps: bool,
     pub writes_contacts: bool,
     pub writes_residence: bool,
     /// The corners of the domain, and the axes along which it repeats.
@@ -412,7 +414,8 @@ impl<'a> Checked<'a> {
             frame_every: output.frame_every,
             convergence_at: output.convergence_at,
             checkpoint_every: output.checkpoint_every,
-            frame_format: output.frame_format,
+            most_grains: self.grains,
+            writes_dumps: output.dumps,
             writes_contacts: output.contacts,
             writes_residence: output.residence,
             domain: self.keys.domain.as_ref().map(|it| ([it.min.0, it.max.0], it.repeats())),

@@ -41,7 +41,8 @@ use std::path::{Path, PathBuf};
 pub use self::build::{Checked, Settings, Setup};
 pub use self::document::suggestion;
 pub use self::feed::{Feeder, Rate, Source};
-pub use self::keys::FrameFormat;
+#[cfg(feature = "cli")]
+pub use self::keys::schema;
 pub use self::provenance::Provenance;
 use crate::{Error, Result};
 
@@ -102,5 +103,13 @@ impl Scene {
 
     pub(crate) fn name(&self) -> &str {
         &self.name
+    }
+
+    pub(crate) fn text(&self) -> &str {
+        &self.text
+    }
+
+    pub(crate) fn overrides(&self) -> &[(String, String)] {
+        &self.overrides
     }
 }

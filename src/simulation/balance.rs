@@ -7,9 +7,6 @@ use crate::backend::Status;
 use crate::model::Sink;
 use crate::{Error, Result};
 
-/// What single precision may lose of the mass, as a fraction of it.
-const ROUNDING: f64 = 1e-5;
-
 /// In kilograms. The first three add up to the last two.
 #[derive(Clone, Copy, Debug, Serialize)]
 pub struct MassBalance {
@@ -18,6 +15,11 @@ pub struct MassBalance {
     pub grown: f64,
     pub removed: f64,
     pub present: f64,
+}
+
+impl MassBalance {
+    /// What single precision may lose of the mass, as a fraction of it.
+    pub const ROUNDING: f64 = 1e-5;
 }
 
 /// One grain's stay, from when it entered to when a sink took it.
@@ -71,7 +73,9 @@ impl Simulation {
             self.warnings.extend(self.watchdog.watch_escapes(self.time));
         }
         let MassBalance { initial, fed, grown, removed, present } = self.mass_balance();
-        if (initial + fed + grown - removed - present).abs() > ROUNDING * (initial + fed) {
+        if (initial + fed + grown - removed - present).abs()
+            > MassBalance::ROUNDING * (initial + fed)
+        {
             return Err(Error::simulation(format!(
                 "at t = {} s the mass does not balance: {initial} kg at the start and {fed} kg fed, but {present} kg present \
                  and {removed} kg removed; report this, with the scene",

@@ -326,9 +326,12 @@ impl Simulation {
         self.radii.get(grain.id as usize).copied().filter(|&radius| radius > 0.0 && !grows)
     }
 
-    /// The grains, with each clump as its spheres.
-    pub(crate) fn drawing(&self, state: &State) -> Vec<Grain> {
-        observed::with_members(self.grains_of(state), state, &self.model)
+    pub(crate) fn source_names(&self) -> Vec<String> {
+        self.feeder.sources.iter().map(|source| source.name.clone()).collect()
+    }
+
+    pub(crate) fn has_held_its_tolerance(&self) -> bool {
+        self.watchdog.has_seen_no_breach()
     }
 
     pub(crate) fn grain_count(&self) -> u64 {

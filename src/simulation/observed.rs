@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::joints::Joint;
-use crate::model::{self, Contact, History, Kind, Model, Partner, Shape, State, V3, tidied};
+use crate::model::{self, Contact, History, Model, Partner, Shape, State, tidied};
 use crate::physics::referee::Quality;
 
 /// The measurements of one moment, and of the time since the last sample.
@@ -122,7 +122,7 @@ pub struct Grain {
 
 impl Grain {
     /// `given` is the radius that it started with, unless it grows.
-    pub(super) fn new(grain: &model::Grain<f64>, given: Option<f64>, model: &Model) -> Self {
+    pub(crate) fn new(grain: &model::Grain<f64>, given: Option<f64>, model: &Model) -> Self {
         let (units, look) = (model.units, &model.looks[grain.form as usize]);
         let form = model.shapes.as_ref().map(|shapes| shapes.form_of(grain));
         let grows = form.is_some_and(model::Form::grows);
@@ -147,30 +147,6 @@ impl Grain {
             shape,
         }
     }
-}
-
-/// `grains` are those of `state`. Each clump gives way to its spheres, which keep its id.
-pub(super) fn with_members(grains: Vec<Grain>, state: &State, model: &Model) -> Vec<Grain> {
-    let Some(shapes) = model.shapes.as_ref().filter(|shapes| !shapes.members.is_empty()) else {
-        return grains;
-    };
-    let mut drawn = Vec::new();
-    for (whole, solid) in grains.into_iter().zip(state.grains.iter().map(|it| shapes.solid(it))) {
-        drawn.extend((solid.kind != Kind::Clump).then_some(whole));
-        for ball in (0..solid.members[1]).map(|index| solid.member(&shapes.members, index)) {
-            let (arm, radius) =
-                (solid.arm_to(ball.at) * model.units.metres, ball.radius * model.units.metres);
-            drawn.push(Grain {
-                position: (arm + whole.position.into()).to_array(),
-                velocity: (V3::from(whole.angular_velocity).cross(arm) + whole.velocity.into())
-                    .to_array(),
-                radius,
-                shape: Shape::Sphere { radius },
-                ..whole
-            });
-        }
-    }
-    drawn
 }
 
 /// One free body at one moment.

@@ -32,6 +32,10 @@ pub struct Watchdog {
 }
 
 impl Watchdog {
+    pub fn has_seen_no_breach(&self) -> bool {
+        self.reported == 0.0
+    }
+
     pub fn watch(
         &mut self,
         settings: &Settings,

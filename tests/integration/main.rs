@@ -7,7 +7,6 @@ mod bodies;
 mod closed_forms;
 mod compounds;
 mod driven;
-#[cfg(feature = "cli")]
 mod feeds;
 mod gauges;
 mod joints;
@@ -16,7 +15,11 @@ mod meshes;
 mod motors;
 mod moving_walls;
 mod periodic;
+#[cfg(feature = "cli")]
+mod pictures;
+#[cfg(feature = "cli")]
 mod program;
+#[cfg(feature = "cli")]
 mod restart;
 mod scenes;
 mod shape_scenes;

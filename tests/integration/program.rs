@@ -230,6 +230,7 @@ fn a_run_that_fails_leaves_readable_results() {
     assert_eq!(json(folder.path(), "o/summary.json")["outcome"], "failed");
     assert_eq!(column(&read(folder.path(), "o/series.csv"), "time"), ["0.0"]);
     assert_eq!(column(&read(folder.path(), "o/final.csv"), "id"), ["0", "1"]);
+    assert!(read(folder.path(), "o/report.html").contains("It failed after 0 s of 1: "));
 }
 
 #[test]
@@ -281,26 +282,35 @@ fn gpu_never_falls_back() {
     );
 }
 
+fn scenes_in(path: &Path) -> usize {
+    let Ok(entries) = fs::read_dir(path) else {
+        return path.extension().is_some_and(|it| it == "toml").into();
+    };
+    entries.map(|entry| scenes_in(&entry.unwrap().path())).sum()
+}
+
 #[test]
 fn every_built_in_scene_can_be_written_checked_and_started() {
     let folder = TempDir::new().unwrap();
     let list = run(folder.path(), "init", 0).0;
-    assert!(list.starts_with("hopper"));
+    let examples = Path::new(env!("CARGO_MANIFEST_DIR")).join("examples");
+    assert_eq!(list.lines().count(), scenes_in(&examples));
     for name in list.lines().filter_map(|line| line.split(' ').next()) {
         run(folder.path(), &format!("init {name}"), 0);
         assert!(run(folder.path(), &format!("init {name}"), 2).1.contains("already"));
         let scene = match name {
+            "dosta-silo" | "flat-silo" | "suspension" => {
+                format!("{name}.toml --set grains.0.count=1000")
+            }
             "reactor" => "reactor.toml --set grains.1.count=1000".into(),
             "ten-million" => "ten-million.toml --set grains.0.count=1000".into(),
             _ => format!("{name}.toml"),
         };
         let said = run(folder.path(), &format!("check {scene}"), 0).0;
-        assert!(said.contains("kg in all") && said.contains(" MB"), "{said}");
-        run(
-            folder.path(),
-            &format!("run {scene} --set run.duration=0.002 --set run.time_step=0.001"),
-            0,
-        );
+        assert!(said.contains(" kg") && said.contains(" MB"), "{said}");
+        let briefly = "--set run.duration=0.002 --set run.time_step=0.001 --set output={}";
+        run(folder.path(), &format!("run {scene} {briefly}"), 0);
+        assert!(read(folder.path(), &format!("{name}-out/report.html")).contains("to its end"));
     }
 }
 
@@ -342,4 +352,11 @@ fn an_adapter_is_chosen_by_number_and_an_unknown_one_is_refused() {
         let error = run(folder.path(), &format!("{command} --adapter abacus"), 2).1;
         assert!(error.contains("`abacus`") && error.contains(&format!("0: {name}")), "{error}");
     }
+}
+
+#[test]
+fn the_shipped_schema_is_that_of_the_program() {
+    let printed = run(Path::new("."), "schema", 0).0;
+    let shipped = include_str!("../../docs/scene.schema.json");
+    assert!(printed.lines().eq(shipped.lines()), "run `coulee schema > docs/scene.schema.json`");
 }

@@ -224,7 +224,7 @@ fn the_summary_balances_the_mass_and_the_files_agree_with_it() {
             && out.contains("150 grains/s"),
         "{out}"
     );
-    run(folder.path(), "run plant.toml --set output.frame_format=lammps", 0);
+    run(folder.path(), "run plant.toml --set output.dumps=true", 0);
     let results = folder.path().join("plant-out");
     let (summary, total) = (json(&results, "summary.json"), |cells: Vec<String>| {
         cells.iter().map(|it| it.parse::<f64>().unwrap()).sum()

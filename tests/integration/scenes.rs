@@ -148,17 +148,20 @@ fn a_fill_keeps_inside_a_tilted_cone() {
 
 #[test]
 fn every_scene_in_the_manual_is_sound() {
-    let pages = [
-        (include_str!("../../docs/scene.md"), true),
-        (include_str!("../../docs/mechanisms.md"), false),
-    ];
-    for (page, is_about_grains) in pages {
-        let whole: Vec<_> =
-            page.split("```toml\n").skip(1).filter_map(|rest| rest.split("```").next()).collect();
-        assert!(!whole.is_empty());
-        for text in whole {
-            let sample = on(BackendKind::Cpu, &Scene::from_toml(text)).sample();
-            assert!(if is_about_grains { sample.grains > 0 } else { !sample.bodies.is_empty() });
+    let root = std::path::Path::new(env!("CARGO_MANIFEST_DIR"));
+    // The tutorial has its mesh beside it.
+    let folder = tempfile::TempDir::new().unwrap();
+    std::fs::copy(root.join("docs/tutorial/hopper.stl"), folder.path().join("hopper.stl")).unwrap();
+    let (path, mut count) = (folder.path().join("scene.toml"), 0);
+    let pages = root.join("docs").read_dir().unwrap().map(|entry| entry.unwrap().path());
+    for page in pages.filter(|it| it.is_file()).chain([root.join("README.md")]) {
+        let page = std::fs::read_to_string(page).unwrap();
+        for text in page.split("```toml").skip(1).filter_map(|rest| rest.split("```").next()) {
+            std::fs::write(&path, text).unwrap();
+            let sample = on(BackendKind::Cpu, &Scene::open(&path).unwrap()).sample();
+            assert!(sample.grains > 0 || !sample.bodies.is_empty());
+            count += 1;
         }
     }
+    assert!(count >= 4);
 }

@@ -74,7 +74,7 @@ class Program:
 
     def run(self, scene: str, settings: Settings, threads: int | None = None) -> Run:
         folder = Path(tempfile.mkdtemp(prefix=f"{scene}-", dir=self.scratch))
-        command = [str(self.path), "run", str(scene_path(scene))]
+        command = [str(self.path), "run", str(scene_path(scene)), "--no-report"]
         command += ["--quiet", "--backend", self.backend, "--out", str(folder)]
         if threads and self.backend == "cpu":
             command += ["--threads", str(threads)]

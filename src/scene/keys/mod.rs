@@ -1,7 +1,10 @@
-//! The keys of a scene, as they are written. Units are SI.
+//! The keys of a scene, as they are written. Their comments are what editors show, through the schema.
 
 mod mechanism;
 mod plant;
+mod run;
+#[cfg(feature = "cli")]
+mod schema;
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -9,40 +12,59 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 pub use self::mechanism::{Body, Joint, JointType, Motor, Part};
-pub use self::plant::{Basis, Domain, FrameFormat, Gauge, Motion, Sizes, Source};
-use crate::model::{Constraints, FrictionLaw, Method, Order, Scaling, WarmStart};
+pub use self::plant::{Basis, Domain, Gauge, Motion, Sizes, Source};
+pub use self::run::{Dynamics, Field, Output, Plane, Run, Solver};
+#[cfg(feature = "cli")]
+pub use self::schema::schema;
 
 /// The newest scene format that this release reads.
 pub const FORMAT: u32 = 1;
 
+/// Units are SI, z is up, and paths start from the scene's folder.
 #[derive(Debug, Deserialize)]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct Keys {
+    /// The version of the scene format; by default 1.
     pub format: Option<u32>,
+    /// How long, in what steps and under what gravity.
     pub run: Run,
+    /// The accuracy, and the method that holds it.
     #[serde(default)]
     pub solver: Solver,
+    /// What to write, and how often.
     #[serde(default)]
     pub output: Output,
+    /// The materials, by name.
     #[serde(default)]
     pub materials: BTreeMap<String, Material>,
+    /// Values for two materials, in place of the smaller of theirs.
     #[serde(default)]
     pub pairs: Vec<Pair>,
+    /// The grains at the start: from a file, a checkpoint or a fill.
     #[serde(default)]
     pub grains: Vec<Grains>,
+    /// What stands still, or moves as it is told.
     #[serde(default)]
     pub walls: Vec<Wall>,
+    /// Where grains are removed and counted.
     #[serde(default)]
     pub sinks: Vec<Sink>,
+    /// Single, named solids, free or jointed.
     #[serde(default)]
     pub bodies: Vec<Body>,
+    /// What holds and drives bodies.
     #[serde(default)]
     pub joints: Vec<Joint>,
+    /// Forces that grow with the way from a centre.
     #[serde(default)]
     pub fields: Vec<Field>,
+    /// A box that grains escape from, or in which space repeats.
     pub domain: Option<Domain>,
+    /// Where grains are fed.
     #[serde(default)]
     pub sources: Vec<Source>,
+    /// What to measure.
     #[serde(default)]
     pub gauges: Vec<Gauge>,
 }
@@ -70,170 +92,146 @@ impl<const N: usize> From<Numbers<N>> for Vec<f64> {
 pub type Vector = Numbers<3>;
 
 #[derive(Debug, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Run {
-    pub duration: f64,
-    pub time_step: Option<f64>,
-    pub gravity: Option<Vector>,
-    pub seed: Option<u64>,
-    #[serde(default)]
-    pub dynamics: Dynamics,
-    pub drag: Option<f64>,
-    pub plane: Option<Plane>,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Dynamics {
-    #[default]
-    Inertial,
-    Overdamped,
-}
-
-/// Numbered by the axis of its normal.
-#[derive(Clone, Copy, Debug, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Plane {
-    Yz,
-    Xz,
-    Xy,
-}
-
-#[derive(Clone, Copy, Debug, Deserialize)]
-#[serde(tag = "type", rename_all = "kebab-case", deny_unknown_fields)]
-pub enum Field {
-    Radial { center: Option<Vector>, strength: f64 },
-    Extensile { center: Option<Vector>, axis: Vector, strength: f64 },
-}
-
-#[derive(Debug, Default, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Solver {
-    pub overlap: Option<f64>,
-    #[serde(default)]
-    pub method: Method,
-    #[serde(default)]
-    pub friction: FrictionLaw,
-    pub iterations: Option<u32>,
-    pub tolerance: Option<f64>,
-    pub scaling: Option<Scaling>,
-    pub omega: Option<f64>,
-    pub lambda: Option<f64>,
-    pub symmetric: Option<bool>,
-    #[serde(default)]
-    pub warm_start: WarmStart,
-    pub momentum: Option<bool>,
-    pub stabilisation: Option<f64>,
-    #[serde(default)]
-    pub safeguard: bool,
-    #[serde(default)]
-    pub order: Order,
-    #[serde(default)]
-    pub constraints: Constraints,
-    pub rounds: Option<u32>,
-}
-
-#[derive(Debug, Default, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Output {
-    pub sample_every: Option<f64>,
-    pub frame_every: Option<f64>,
-    pub convergence_at: Option<f64>,
-    pub checkpoint_every: Option<f64>,
-    #[serde(default)]
-    pub frame_format: FrameFormat,
-    #[serde(default)]
-    pub contacts: bool,
-    #[serde(default)]
-    pub residence: bool,
-}
-
-#[derive(Debug, Deserialize)]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct Material {
+    /// kg/m³. Grains need it, and bodies that have no `mass`.
     pub density: Option<f64>,
+    /// The coefficient of sliding friction.
     pub friction: f64,
+    /// The speed of parting over that of approach, from 0 to 1.
     #[serde(default)]
     pub restitution: f64,
+    /// The greatest torque against rolling, over the normal force times the reduced radius.
     #[serde(default)]
     pub rolling_resistance: f64,
+    /// The same, about the normal.
     #[serde(default)]
     pub spinning_resistance: f64,
+    /// The work of adhesion, in J/m².
     #[serde(default)]
     pub cohesion: f64,
 }
 
 #[derive(Debug, Deserialize)]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct Pair {
+    /// The names of two materials.
     pub between: Vec<String>,
+    /// The coefficient of sliding friction.
     pub friction: Option<f64>,
+    /// The speed of parting over that of approach, from 0 to 1.
     pub restitution: Option<f64>,
+    /// The greatest torque against rolling, over the normal force times the reduced radius.
     pub rolling_resistance: Option<f64>,
+    /// The same, about the normal.
     pub spinning_resistance: Option<f64>,
+    /// The work of adhesion, in J/m².
     pub cohesion: Option<f64>,
 }
 
 #[derive(Debug, Deserialize)]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct Grains {
+    /// The name of a material.
     pub material: Option<String>,
+    /// A name, under which the results follow these grains.
     pub group: Option<String>,
+    /// A table of grains, or a file of LAMMPS or LIGGGHTS.
     pub file: Option<PathBuf>,
+    /// A checkpoint, or a folder of results, whose grains to take.
     pub checkpoint: Option<PathBuf>,
+    /// Fill `region` with so many.
     pub count: Option<u64>,
+    /// Fill `region` with so many kg.
     pub mass: Option<f64>,
+    /// Fill `region` with enough to settle up to this z.
     pub level: Option<f64>,
+    /// With `level`: the share of the volume that they will fill; by default 0.6.
     pub packing: Option<f64>,
+    /// A distribution of diameters, in m.
     pub sizes: Option<Sizes>,
+    /// In its own axes.
     pub shape: Option<Shape>,
+    /// Sizes are drawn evenly within this fraction, either way.
     pub spread: Option<f64>,
+    /// Where to place them.
     pub region: Option<Region>,
+    /// m/s.
     pub velocity: Option<Vector>,
+    /// A quaternion from its own axes to the world's, w first.
     pub orientation: Option<Numbers<4>>,
+    /// Collide as a row of so many inscribed spheres.
     pub beads: Option<u32>,
+    /// N, constant, on the centre.
     pub force: Option<Vector>,
+    /// Makes capsules lengthen and divide, under overdamped dynamics.
     pub growth: Option<Growth>,
 }
 
 #[derive(Clone, Copy, Debug, Deserialize, Serialize)]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct Growth {
+    /// Seconds in which the length from tip to tip doubles.
     pub doubling_time: f64,
+    /// The length, in m, at which a cell becomes two.
     pub divide_at: f64,
+    /// The most that a daughter turns, in radians; by default 0.01.
     pub turn: Option<f64>,
 }
 
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[serde(tag = "type", rename_all = "kebab-case", deny_unknown_fields)]
 pub enum Shape {
+    /// A sphere.
     Sphere { radius: f64 },
+    /// For bodies only.
     Box { size: Vector },
+    /// With its semi-axes along x, y and z.
     Ellipsoid { radii: Vector },
+    /// With the length between the caps' centres, along z.
     Capsule { radius: f64, length: f64 },
+    /// A ring about z.
     Torus { major_radius: f64, minor_radius: f64 },
+    /// Up to 64 spheres, each `[x, y, z, radius]`.
     Clump { spheres: Vec<Numbers<4>> },
+    /// An STL or OBJ file. For bodies only.
     Mesh { file: PathBuf, scale: Option<f64> },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[serde(tag = "type", rename_all = "kebab-case", deny_unknown_fields)]
 pub enum Region {
+    /// Between two corners.
     Box { min: Vector, max: Vector },
+    /// Between the centres of its ends.
     Cylinder { from: Vector, to: Vector, radius: f64 },
+    /// With a radius at each end.
     Cone { from: Vector, to: Vector, radii: Numbers<2> },
 }
 
 #[derive(Debug, Deserialize)]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct Wall {
+    /// Walls that share a name share their force columns.
     #[serde(default = "unnamed_wall")]
     pub name: String,
+    /// The name of a material.
     pub material: String,
+    /// In the world's axes.
     pub shape: WallShape,
+    /// A gate: the wall is gone from this time on.
     pub until: Option<f64>,
+    /// Each moves what the earlier ones have made of the wall.
     #[serde(default)]
     pub motions: Vec<Motion>,
+    /// The point that the torque on it is taken about.
     pub pivot: Option<Vector>,
 }
 
@@ -242,31 +240,20 @@ fn unnamed_wall() -> String {
 }
 
 #[derive(Clone, Debug, Deserialize)]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[serde(tag = "type", rename_all = "kebab-case", deny_unknown_fields)]
 pub enum WallShape {
-    Plane {
-        point: Vector,
-        normal: Vector,
-    },
-    Box {
-        min: Vector,
-        max: Vector,
-    },
-    Cylinder {
-        from: Vector,
-        to: Vector,
-        radius: f64,
-    },
-    Cone {
-        from: Vector,
-        to: Vector,
-        radii: Numbers<2>,
-    },
-    Disc {
-        center: Vector,
-        normal: Vector,
-        radius: f64,
-    },
+    /// A half-space. Grains live on the side that the normal points to.
+    Plane { point: Vector, normal: Vector },
+    /// A solid block.
+    Box { min: Vector, max: Vector },
+    /// A thin tube, open at both ends.
+    Cylinder { from: Vector, to: Vector, radius: f64 },
+    /// The same, with a radius at each end.
+    Cone { from: Vector, to: Vector, radii: Numbers<2> },
+    /// A thin plate.
+    Disc { center: Vector, normal: Vector, radius: f64 },
+    /// An STL or OBJ file: scaled, then turned, then shifted.
     Mesh {
         file: PathBuf,
         scale: Option<f64>,
@@ -276,10 +263,14 @@ pub enum WallShape {
 }
 
 #[derive(Debug, Deserialize)]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct Sink {
+    /// Heads its columns in the results.
     pub name: String,
+    /// Takes each grain whose centre passes below this z.
     pub below: Option<f64>,
+    /// Takes each grain whose centre is in here.
     pub region: Option<Region>,
 }
 

@@ -5,15 +5,20 @@ use serde::Deserialize;
 use super::{Numbers, Region, Shape, Vector};
 
 #[derive(Debug, Deserialize)]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct Domain {
+    /// A corner; `-inf` leaves a side open.
     pub min: Vector,
+    /// The opposite corner.
     pub max: Vector,
+    /// The axes along which space repeats.
     #[serde(default)]
     pub periodic: Vec<Axis>,
 }
 
 #[derive(Clone, Copy, Debug, Deserialize)]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum Axis {
     X,
@@ -21,34 +26,37 @@ pub enum Axis {
     Z,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum FrameFormat {
-    #[default]
-    Vtk,
-    Lammps,
-}
-
 #[derive(Clone, Copy, Debug, Deserialize)]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[serde(tag = "type", rename_all = "kebab-case", deny_unknown_fields)]
 pub enum Motion {
+    /// At `velocity`, in m/s.
     Translate { velocity: Vector, from: Option<f64>, until: Option<f64> },
+    /// At `speed`, in rad/s, by the right hand.
     Rotate { point: Vector, axis: Vector, speed: f64, from: Option<f64>, until: Option<f64> },
+    /// By a sine of `frequency`, in Hz.
     Vibrate { amplitude: Vector, frequency: f64, from: Option<f64>, until: Option<f64> },
+    /// The wall stays, and its surface runs.
     Belt { velocity: Vector, from: Option<f64>, until: Option<f64> },
 }
 
 /// Of diameters.
 #[derive(Clone, Debug, Deserialize)]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[serde(tag = "type", rename_all = "kebab-case", deny_unknown_fields)]
 pub enum Sizes {
+    /// Evenly between two diameters.
     Uniform { min: f64, max: f64, by: Option<Basis> },
+    /// By default within three deviations.
     Normal { mean: f64, deviation: f64, min: Option<f64>, max: Option<f64>, by: Option<Basis> },
+    /// `factor` is the geometric standard deviation.
     LogNormal { median: f64, factor: f64, min: Option<f64>, max: Option<f64>, by: Option<Basis> },
+    /// The per cent `passing` each of the `openings`.
     Sieve { openings: Vec<f64>, passing: Vec<f64>, by: Option<Basis> },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum Basis {
     Number,
@@ -56,30 +64,51 @@ pub enum Basis {
 }
 
 #[derive(Debug, Deserialize)]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct Source {
+    /// Heads its columns in the results.
     pub name: String,
+    /// Where new grains appear.
     pub region: Region,
+    /// The name of a material.
     pub material: Option<String>,
+    /// A name, under which the results follow these grains.
     pub group: Option<String>,
+    /// In its own axes.
     pub shape: Option<Shape>,
+    /// A distribution of diameters, in m.
     pub sizes: Option<Sizes>,
+    /// The name of a sink, whose grains it feeds again.
     pub recycle: Option<String>,
+    /// Grains a second.
     pub rate: Option<f64>,
+    /// kg/s.
     pub mass_rate: Option<f64>,
+    /// m/s.
     pub velocity: Option<Vector>,
+    /// A quaternion from its own axes to the world's, w first.
     pub orientation: Option<Numbers<4>>,
+    /// The time at which it starts.
     pub from: Option<f64>,
+    /// The time at which it stops.
     pub until: Option<f64>,
+    /// Seconds between batches.
     pub every: Option<f64>,
 }
 
 #[derive(Debug, Deserialize)]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[serde(tag = "type", rename_all = "kebab-case", deny_unknown_fields)]
 pub enum Gauge {
+    /// Packing, coordination, velocity and stress.
     Region { name: String, region: Region },
+    /// The same, for each cell.
     Grid { name: String, min: Vector, max: Vector, cells: Numbers<3> },
+    /// The net count and mass that have crossed a plane.
     Flow { name: String, point: Vector, normal: Vector, region: Option<Region> },
+    /// Pressure and shear on a wall, in equal bands.
     Bands { name: String, wall: String, from: Vector, to: Vector, count: u32, width: Option<f64> },
+    /// Pressure and shear on each triangle of a mesh wall.
     Triangles { name: String, wall: String },
 }

@@ -1,0 +1,34 @@
+//! `coulee schema` and `coulee completions`: what editors and shells need.
+
+use clap::CommandFactory;
+use clap_complete::Shell;
+
+use super::{Command, Exit, init, print};
+
+pub const SCHEMA_EXAMPLES: &str = "\
+Example, for editors that use Taplo or Tombi:
+  coulee schema > scene.schema.json
+and as the first line of a scene:
+  #:schema ./scene.schema.json";
+
+pub const COMPLETION_EXAMPLES: &str = "\
+Examples:
+  source <(coulee completions bash)
+  coulee completions zsh > ~/.zfunc/_coulee
+  coulee completions fish > ~/.config/fish/completions/coulee.fish";
+
+pub fn schema() -> Exit {
+    print(&format!("{:#}\n", crate::scene::schema()));
+    Exit::Done
+}
+
+pub fn completions(shell: Shell) -> Exit {
+    // Only here, since `init` has its own way to answer a wrong name.
+    let mut command = Command::command().mut_subcommand("init", |command| {
+        command.mut_arg("name", |name| name.value_parser(init::names()))
+    });
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut command, "coulee", &mut script);
+    print(&String::from_utf8_lossy(&script));
+    Exit::Done
+}

@@ -1,0 +1,101 @@
+//! `coulee render`, and the options that `coulee check` shares with it.
+
+use std::path::PathBuf;
+
+use super::progress::Progress;
+use super::{Exit, print};
+use crate::output::{self, PICTURES};
+use crate::report::{Colouring, Cut, Film, Run, Stage, Style, View, write_png};
+use crate::{Error, Result};
+
+pub const EXAMPLES: &str = "\
+Examples:
+  coulee render hopper-out --cut
+  coulee render hopper-out --cut=y=0.02 --colour force --view front --size 1920x1080";
+
+const SIDES: std::ops::RangeInclusive<u16> = 200..=4096;
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// The results of a run, finished or not
+    #[arg(value_name = "DIR", value_hint = clap::ValueHint::DirPath)]
+    folder: PathBuf,
+    /// The folder for the pictures [default: DIR/pictures]
+    #[arg(long, value_name = "DIR", value_hint = clap::ValueHint::DirPath)]
+    out: Option<PathBuf>,
+    #[command(flatten)]
+    style: StyleArguments,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Picture options")]
+pub struct StyleArguments {
+    /// What the colour of a grain shows [default: speed, or for `check`, group]
+    #[arg(long, visible_alias = "color", value_enum, value_name = "BY")]
+    colour: Option<Colouring>,
+    /// The values at the ends of the colour scale [default: to suit the run]
+    #[arg(long, value_name = "LOW,HIGH", value_parser = range, allow_hyphen_values = true)]
+    range: Option<[f64; 2]>,
+    /// Leave out the grains on the near side of a plane: half, x, y, z, or such as y=0.1
+    #[arg(long, value_name = "PLANE", num_args = 0..=1, default_missing_value = "half")]
+    cut: Option<Cut>,
+    /// front, side, top, or degrees round z from the front and above the horizon, such as 30,20
+    #[arg(long, value_name = "FROM", allow_hyphen_values = true)]
+    view: Option<View>,
+    /// In pixels
+    #[arg(long, value_name = "WIDTHxHEIGHT", value_parser = size, default_value = "1200x900")]
+    size: [u16; 2],
+}
+
+impl StyleArguments {
+    pub fn style(&self, usual: Colouring) -> Style {
+        let Self { colour, range, cut, view, size } = *self;
+        Style { size, colouring: colour.unwrap_or(usual), range, view, cut }
+    }
+}
+
+fn pair<T: std::str::FromStr>(text: &str, between: char) -> Option<[T; 2]> {
+    let (first, second) = text.split_once(between)?;
+    Some([first.trim().parse().ok()?, second.trim().parse().ok()?])
+}
+
+fn range(text: &str) -> std::result::Result<[f64; 2], &'static str> {
+    let range =
+        pair(text, ',').filter(|[low, high]: &[f64; 2]| low < high && (high - low).is_finite());
+    range.ok_or("write two rising numbers, such as 0,0.5")
+}
+
+fn size(text: &str) -> std::result::Result<[u16; 2], String> {
+    pair(text, 'x').filter(|size| size.iter().all(|side| SIDES.contains(side))).ok_or_else(|| {
+        format!("write such as 1920x1080, with each from {} to {}", SIDES.start(), SIDES.end())
+    })
+}
+
+pub fn run(Arguments { folder, out, style }: &Arguments) -> Result<Exit> {
+    let (run, style) = (Run::open(folder)?, style.style(Colouring::Speed));
+    let (count, name) = (run.reel.count(), folder.display());
+    if count == 0 {
+        return Err(Error::input(format!(
+            "{name} holds no frame; run the scene without --no-report, or with output.frame_every"
+        )));
+    }
+    if style.colouring == Colouring::Group && run.setup.groups.is_empty() {
+        return Err(Error::input(format!(
+            "the scene of {name} names no group; give its grains a `group`, or choose another --colour"
+        )));
+    }
+    let mut stage = Stage::new(&Stage::glimpses(&run)?, &run.setup.groups, style);
+    let out = out.clone().unwrap_or_else(|| folder.join(PICTURES));
+    output::prepare_pictures(&out)?;
+    let (mut film, mut progress) = (Film::default(), Progress::new(run.time(), false));
+    for number in 0..count {
+        let snapshot = run.reel.frame(number)?;
+        let (image, path) = (stage.draw(&snapshot), out.join(output::picture_name(number)));
+        rayon::join(|| write_png(&path, &image), || film.add(&image)).0?;
+        progress.update(snapshot.time, snapshot.grains.len() as u64);
+    }
+    progress.clear();
+    film.write(&out.join(output::ANIMATION))?;
+    print(&format!("wrote {count} pictures and {} in {}\n", output::ANIMATION, out.display()));
+    Ok(Exit::Done)
+}

@@ -1,0 +1,11 @@
+//! Pictures and the HTML page, made from result files alone.
+
+mod numbers;
+mod page;
+mod picture;
+mod read;
+
+pub use self::numbers::short;
+pub use self::page::write_page;
+pub use self::picture::{Colouring, Cut, Film, Stage, Style, View, write_png};
+pub use self::read::Run;

@@ -1,0 +1,133 @@
+//! One HTML page that needs nothing but itself. Maud escapes all that comes from a scene.
+
+mod charts;
+mod gallery;
+mod plot;
+mod verdict;
+
+use std::io::Write;
+use std::path::Path;
+
+use maud::{DOCTYPE, Markup, PreEscaped, html};
+
+use self::verdict::Verdict;
+use super::{Run, short};
+use crate::Result;
+use crate::files::write_whole;
+
+/// The browser is to fetch nothing.
+const POLICY: &str =
+    "default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'unsafe-inline'";
+
+/// Several runs are laid over each other.
+pub fn write_page(runs: &[Run], path: &Path) -> Result<()> {
+    let labels = labels(runs);
+    let (title, top) = match runs {
+        [run] => (run.setup.scene.clone(), html! { (one_run(run)) (gallery::of_run(run)?) }),
+        _ => (
+            format!("{} runs compared", runs.len()),
+            html! { (comparison(runs, &labels)) (gallery::side_by_side(runs, &labels)?) },
+        ),
+    };
+    let charts = charts::all(runs, &labels)?;
+    let page = html! {
+        (DOCTYPE)
+        html lang="en" {
+            head {
+                meta charset="utf-8";
+                meta http-equiv="Content-Security-Policy" content=(POLICY);
+                meta name="viewport" content="width=device-width, initial-scale=1";
+                title { (title) " · coulee" }
+                link rel="icon" href="data:,";
+                style { (PreEscaped(include_str!("page.css"))) }
+            }
+            body {
+                h1 { (title) }
+                (top)
+                @if !charts.is_empty() {
+                    h2 { "Measurements" }
+                    div.grid { @for chart in &charts { (chart.figure()) } }
+                }
+                (scenes(runs, &labels))
+                script { (PreEscaped(include_str!("player.js"))) }
+            }
+        }
+    };
+    write_whole(path, |file| file.write_all(page.0.as_bytes()))
+}
+
+/// What tells the runs apart: their overrides if those do, or else their folders.
+fn labels(runs: &[Run]) -> Vec<String> {
+    let differences = |run: &Run| {
+        let own = run.setup.overrides.iter();
+        let own = own.filter(|&set| runs.iter().any(|other| !other.setup.overrides.contains(set)));
+        own.map(|(key, value)| format!("{key}={value}")).collect::<Vec<_>>().join(", ")
+    };
+    let are_distinct = |labels: &Vec<String>| {
+        let mut each = labels.iter().enumerate();
+        each.all(|(place, label)| !label.is_empty() && !labels[..place].contains(label))
+    };
+    [runs.iter().map(differences).collect(), runs.iter().map(Run::name).collect()]
+        .into_iter()
+        .find(are_distinct)
+        .unwrap_or_else(|| runs.iter().map(|run| run.folder.display().to_string()).collect())
+}
+
+fn one_run(run: &Run) -> Markup {
+    let most = run.series.column("grains").iter().copied().fold(0.0, f64::max);
+    html! {
+        p.facts {
+            (short(run.time())) " s of " @if most > 0.0 { "up to " (most) " grains" } @else { "motion" }
+            " on " (run.setup.backend) " (" (run.setup.device) ")"
+            @if let Some(ending) = &run.ending {
+                ", in " (ending.steps) " steps and " (short(ending.wall_seconds)) " s"
+            }
+            ", by coulee " (run.setup.coulee)
+        }
+        (Verdict::of(run).in_full(run))
+    }
+}
+
+fn comparison(runs: &[Run], labels: &[String]) -> Markup {
+    let outlets = charts::names(runs, charts::outlets);
+    html! {
+        div.wide { table {
+            tr {
+                th { "Run" } th { "Verdict" }
+                @for outlet in &outlets { th { "Steady rate at " (outlet) ", kg/s" } }
+                th { "Worst overlap" } th { "Simulated, s" } th { "Stepping, s" }
+            }
+            @for (number, (run, label)) in runs.iter().zip(labels).enumerate() {
+                tr {
+                    td { (plot::swatch(number)) (label) }
+                    td { (Verdict::of(run).in_brief()) }
+                    @for outlet in &outlets {
+                        td { (charts::steady_rate(run, outlet).map(short).unwrap_or_default()) }
+                    }
+                    td { (short(verdict::worst_overlap(run))) }
+                    td { (short(run.time())) }
+                    td { (run.ending.as_ref().map(|it| short(it.wall_seconds)).unwrap_or_default()) }
+                }
+            }
+        } }
+    }
+}
+
+fn scenes(runs: &[Run], labels: &[String]) -> Markup {
+    let scene = |run: &Run| {
+        html! {
+            @for (key, value) in &run.setup.overrides { p { code { "--set " (key) "=" (value) } } }
+            pre.scene { (run.setup.text) }
+        }
+    };
+    html! {
+        @if let [run] = runs {
+            h2 { "The scene" } (scene(run))
+        } @else {
+            h2 { "Each run" }
+            @for (run, label) in runs.iter().zip(labels) {
+                details { summary { (label) } (one_run(run)) (scene(run)) }
+            }
+        }
+    }
+}

@@ -1,0 +1,127 @@
+//! Whether a run can be trusted, in plain words.
+
+use maud::{Markup, html};
+
+use crate::output::Outcome;
+use crate::report::{Run, short};
+use crate::simulation::MassBalance;
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Grade {
+    Good,
+    Unfinished,
+    Doubtful,
+    Bad,
+}
+
+impl Grade {
+    fn class(self) -> &'static str {
+        ["good", "open", "doubtful", "bad"][self as usize]
+    }
+
+    fn headline(self) -> &'static str {
+        ["Sound", "Unfinished, and sound so far", "Read the warnings", "Do not trust this run"]
+            [self as usize]
+    }
+}
+
+pub struct Verdict {
+    findings: [(Grade, String); 4],
+}
+
+impl Verdict {
+    pub fn of(run: &Run) -> Self {
+        let warnings = match run.warnings.len() {
+            0 => (Grade::Good, "There were no warnings.".into()),
+            1 => (Grade::Doubtful, "There was a warning:".into()),
+            count => (Grade::Doubtful, format!("There were {count} warnings:")),
+        };
+        Self { findings: [progress(run), tolerance(run), balance(run), warnings] }
+    }
+
+    fn grade(&self) -> Grade {
+        self.findings.iter().map(|finding| finding.0).max().unwrap_or(Grade::Good)
+    }
+
+    pub fn in_brief(&self) -> Markup {
+        html! { strong class=(self.grade().class()) { (self.grade().headline()) } }
+    }
+
+    pub fn in_full(&self, run: &Run) -> Markup {
+        html! {
+            section class={ "verdict " (self.grade().class()) } {
+                (self.in_brief())
+                ul { @for (grade, words) in &self.findings { li class=(grade.class()) { (words) } } }
+                @for warning in &run.warnings { p.warning { (warning) } }
+            }
+        }
+    }
+}
+
+fn progress(run: &Run) -> (Grade, String) {
+    let far = format!("{} s of {}", short(run.time()), short(run.setup.duration));
+    let Some(ending) = &run.ending else {
+        return (Grade::Unfinished, format!("It has reached {far}, and is running or was killed."));
+    };
+    match ending.outcome {
+        Outcome::Done => (Grade::Good, "It ran to its end.".into()),
+        Outcome::Interrupted => (Grade::Unfinished, format!("It was interrupted after {far}.")),
+        Outcome::Failed => {
+            let error = ending.error.as_deref().unwrap_or_default();
+            (Grade::Bad, format!("It failed after {far}: {error}"))
+        }
+    }
+}
+
+pub fn worst_overlap(run: &Run) -> f64 {
+    let of_all_steps = run.ending.as_ref().map_or(0.0, |ending| ending.max_overlap);
+    run.series.column("max_overlap").iter().copied().fold(of_all_steps, f64::max)
+}
+
+fn tolerance(run: &Run) -> (Grade, String) {
+    let (allowed, worst) = (run.setup.overlap, worst_overlap(run));
+    // A run warns as soon as it breaks its tolerance.
+    let so_far = (run.warnings.is_empty() || worst <= allowed).then_some(true);
+    let (grade, how) = match run.ending.as_ref().map(|ending| ending.tolerance_held).or(so_far) {
+        Some(true) => (Grade::Good, "held"),
+        Some(false) => (Grade::Bad, "was broken"),
+        None => (Grade::Doubtful, "may have been broken"),
+    };
+    let leeway = match grade {
+        Grade::Good if worst > 5.0 * allowed => ", from overlap that the scene started with",
+        Grade::Good if worst > allowed => {
+            "; a passing step may reach twice it, or five times in an impact"
+        }
+        _ => "",
+    };
+    let worst = short(worst);
+    (
+        grade,
+        format!(
+            "The tolerance of {allowed} diameters {how}. The worst overlap was {worst}{leeway}."
+        ),
+    )
+}
+
+/// From the series, and so apart from the run's own check.
+fn balance(run: &Run) -> (Grade, String) {
+    let ends = |column: &[f64]| [column.first(), column.last()].map(|it| *it.unwrap_or(&0.0));
+    let moved = |names: &[String]| {
+        let each = names.iter().map(|name| ends(run.series.column(&format!("{name}_mass"))));
+        each.map(|[first, last]| last - first).sum::<f64>()
+    };
+    let [initial, present] = ends(run.series.column("mass"));
+    let (fed, removed) = (moved(&run.setup.sources), moved(&run.setup.sinks));
+    let missing = initial + fed - removed - present;
+    let [a, b, c, d] = [initial, fed, removed, present].map(short);
+    let account = format!("{a} kg at the start and {b} kg fed; {c} kg removed and {d} kg present");
+    if initial + fed == 0.0 {
+        (Grade::Good, "There were no grains to account for.".into())
+    } else if run.setup.grows {
+        (Grade::Good, format!("The cells grew by {} kg: {account}.", short(-missing)))
+    } else if missing.abs() <= 2.0 * MassBalance::ROUNDING * (initial + fed) {
+        (Grade::Good, format!("The mass balances: {account}."))
+    } else {
+        (Grade::Bad, format!("The mass does not balance: {account}."))
+    }
+}

@@ -1,0 +1,126 @@
+//! The colour of each grain and part.
+
+use std::collections::HashMap;
+
+use glam::Vec3;
+
+use super::framing::quantile;
+use crate::output::{Snapshot, Solid};
+
+const UNGROUPED: Vec3 = Vec3::new(0.85, 0.76, 0.58);
+const STEEL: Vec3 = Vec3::new(0.74, 0.76, 0.8);
+
+#[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
+pub enum Colouring {
+    /// Of each grain's centre
+    Speed,
+    /// The `group` that the scene gives it
+    Group,
+    /// The height at which it started, or was first seen
+    Height,
+    /// The sum of the normal forces on it
+    Force,
+}
+
+pub enum Legend<'a> {
+    None,
+    Scale { title: &'static str, range: [f64; 2] },
+    Names(&'a [String]),
+}
+
+pub struct Palette {
+    colouring: Colouring,
+    range: [f64; 2],
+    groups: Vec<String>,
+    has_grains: bool,
+    /// By id.
+    starts: HashMap<u32, f32>,
+}
+
+fn from_bytes(colour: colorous::Color) -> Vec3 {
+    Vec3::from(colour.into_array().map(f32::from)) / 255.0
+}
+
+/// The darkest end of the scale is left out, since shading would turn it black.
+pub fn on_scale(share: f64) -> Vec3 {
+    from_bytes(colorous::VIRIDIS.eval_continuous(0.2 + 0.8 * share.clamp(0.0, 1.0)))
+}
+
+pub fn of_group(group: usize) -> Vec3 {
+    from_bytes(colorous::TABLEAU10[group % colorous::TABLEAU10.len()])
+}
+
+impl Palette {
+    pub fn new(
+        glimpses: &[Snapshot],
+        groups: &[String],
+        colouring: Colouring,
+        range: Option<[f64; 2]>,
+    ) -> Self {
+        let mut palette = Self {
+            colouring,
+            range: [0.0, 1.0],
+            groups: groups.into(),
+            has_grains: glimpses.iter().any(|it| !it.grains.is_empty()),
+            starts: HashMap::new(),
+        };
+        palette.range = range.unwrap_or_else(|| palette.usual_range(glimpses));
+        palette
+    }
+
+    /// A pour or a blow is left to run off the scale, so that the steady flow keeps its contrast.
+    fn usual_range(&self, glimpses: &[Snapshot]) -> [f64; 2] {
+        let each = |share| {
+            let values = |it: &Snapshot| it.grains.iter().map(|it| self.value(it)).collect();
+            glimpses.iter().filter_map(move |snapshot| quantile(values(snapshot), share))
+        };
+        let [low, high] = if self.colouring == Colouring::Height {
+            [each(0.0).next(), each(1.0).next()].map(Option::unwrap_or_default)
+        } else {
+            let usual = quantile(each(0.97).filter(|&top| top > 0.0).collect(), 0.5);
+            [0.0, usual.unwrap_or(0.0).max(0.1 * each(0.97).fold(0.0, f64::max))]
+        };
+        if high > low { [low, high] } else { [low, low + 1.0] }
+    }
+
+    pub fn meet(&mut self, grains: &[Solid]) {
+        for grain in grains.iter().filter(|_| self.colouring == Colouring::Height) {
+            self.starts.entry(grain.id).or_insert(grain.position.z as f32);
+        }
+    }
+
+    fn value(&self, grain: &Solid) -> f64 {
+        match self.colouring {
+            Colouring::Height => {
+                self.starts.get(&grain.id).map_or(grain.position.z, |&it| it.into())
+            }
+            Colouring::Force => grain.contact_force.into(),
+            Colouring::Speed | Colouring::Group => Vec3::from(grain.velocity).length().into(),
+        }
+    }
+
+    pub fn of_grain(&self, grain: &Solid) -> Vec3 {
+        let [low, high] = self.range;
+        match self.colouring {
+            Colouring::Group => grain.group.map_or(UNGROUPED, |group| of_group(group.into())),
+            _ => on_scale((self.value(grain) - low) / (high - low)),
+        }
+    }
+
+    /// Among grains, bodies keep out of the colours that mean something.
+    pub fn of_part(&self, part: &Solid) -> Vec3 {
+        if self.has_grains { STEEL } else { of_group(part.id as usize) }
+    }
+
+    pub fn legend(&self) -> Legend<'_> {
+        let title = match self.colouring {
+            _ if !self.has_grains => return Legend::None,
+            Colouring::Group if self.groups.is_empty() => return Legend::None,
+            Colouring::Group => return Legend::Names(&self.groups),
+            Colouring::Speed => "speed, m/s",
+            Colouring::Height => "start z, m",
+            Colouring::Force => "force, N",
+        };
+        Legend::Scale { title, range: self.range }
+    }
+}

@@ -1,0 +1,129 @@
+//! Draws snapshots on the processor, with no display and no GPU.
+
+mod camera;
+mod canvas;
+mod colours;
+mod files;
+mod framing;
+mod image;
+mod legend;
+mod solids;
+mod walls;
+
+use std::collections::BTreeSet;
+
+use self::camera::Camera;
+pub use self::camera::View;
+use self::canvas::Canvas;
+pub use self::colours::Colouring;
+use self::colours::Palette;
+pub use self::files::{Film, jpeg, write_png};
+use self::framing::Slice;
+pub use self::framing::{Cut, is_deep};
+pub use self::image::Image;
+use super::Run;
+use crate::Result;
+use crate::output::{Bounds, Facet, Figure, Plane, Snapshot, Solid, block, cut_planes};
+
+/// The frames that the camera and the colours are fitted to.
+const GLIMPSES: usize = 7;
+
+/// What is left out is chosen to suit the scene.
+#[derive(Clone, Copy, Debug)]
+pub struct Style {
+    pub size: [u16; 2],
+    pub colouring: Colouring,
+    pub range: Option<[f64; 2]>,
+    pub view: Option<View>,
+    pub cut: Option<Cut>,
+}
+
+impl Style {
+    pub fn new(size: [u16; 2], colouring: Colouring) -> Self {
+        Self { size, colouring, range: None, view: None, cut: None }
+    }
+}
+
+/// A camera and colours that hold for a whole run.
+pub struct Stage {
+    camera: Camera,
+    bounds: Bounds,
+    slice: Option<Slice>,
+    palette: Palette,
+    /// The bodies that hold the grains. Their boxes are drawn as walls are.
+    vessels: BTreeSet<u32>,
+}
+
+impl Stage {
+    /// A few thinned frames, which stand for the whole of a run.
+    pub fn glimpses(run: &Run) -> Result<Vec<Snapshot>> {
+        let numbers = run.reel.spread(GLIMPSES).into_iter();
+        numbers.map(|number| run.reel.frame(number).map(framing::thinned)).collect()
+    }
+
+    pub fn new(glimpses: &[Snapshot], groups: &[String], style: Style) -> Self {
+        let bounds = framing::bounds(glimpses);
+        let view = style.view.unwrap_or_else(|| framing::best_view(glimpses));
+        let palette = Palette::new(glimpses, groups, style.colouring, style.range);
+        let outline = glimpses.iter().flat_map(|it| framing::outline(it, bounds));
+        let planes = glimpses.iter().flat_map(|it| planes_within(&it.facets, bounds));
+        let points: Vec<_> = outline.chain(planes.flat_map(|facet| facet.corners)).collect();
+        Self {
+            camera: Camera::fitted(view, &points, style.size, legend::margins(&palette)),
+            bounds,
+            slice: style.cut.map(|cut| cut.through(glimpses, view)),
+            palette,
+            vessels: framing::vessels(glimpses),
+        }
+    }
+
+    /// A grain's start is where it is first met, so frames must come in their order.
+    pub fn meet(&mut self, snapshot: &Snapshot) {
+        self.palette.meet(&snapshot.grains);
+    }
+
+    pub fn draw(&mut self, snapshot: &Snapshot) -> Image {
+        self.meet(snapshot);
+        let is_shown = |grain: &&Solid| self.slice.is_none_or(|it| it.keeps(grain.position));
+        let (panes, parts): (Vec<_>, Vec<_>) = snapshot
+            .parts
+            .iter()
+            .partition(|part| part.figure == Figure::Box && self.vessels.contains(&part.id));
+        let grains =
+            snapshot.grains.iter().filter(is_shown).map(|it| (it, self.palette.of_grain(it)));
+        let solids = grains.chain(parts.into_iter().map(|it| (it, self.palette.of_part(it))));
+
+        let mut facets = planes_within(&snapshot.facets, self.bounds);
+        facets.extend(snapshot.facets.iter().filter(|facet| !facet.is_plane));
+        facets.extend(panes.into_iter().flat_map(sides_of));
+
+        let mut canvas = Canvas::new(self.camera.samples());
+        let grain = solids::draw(&mut canvas, &self.camera, solids);
+        canvas.shade_hollows(grain);
+        walls::draw(&mut canvas, &self.camera, &facets);
+        let mut image = canvas.resolved();
+        legend::draw(&mut image, snapshot.time, self.camera.pixels_per_metre(), &self.palette);
+        image
+    }
+}
+
+/// A frame's planes end where its grains then did, so they are cut anew.
+fn planes_within(facets: &[Facet], bounds: Bounds) -> Vec<Facet> {
+    let mut pieces: Vec<_> = facets.iter().filter(|facet| facet.is_plane).collect();
+    pieces.retain(|facet| facet.normal() != glam::DVec3::ZERO);
+    pieces.dedup_by(|a, b| a.corners[0] == b.corners[0] && a.normal().dot(b.normal()) > 0.999);
+    let plane = |it: &Facet| Plane { point: it.corners[0], normal: it.normal(), wall: it.wall };
+    cut_planes(&pieces.into_iter().map(plane).collect::<Vec<_>>(), bounds)
+}
+
+fn sides_of(part: &Solid) -> impl Iterator<Item = Facet> {
+    let half = glam::Vec3::from(part.semi_axes).as_dvec3();
+    block(Bounds { low: -half, high: half }).map(|corners| Facet {
+        corners: corners.map(|corner| part.position + part.turn() * corner),
+        wall: None,
+        is_plane: false,
+    })
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,112 @@
+//! Reads a folder of results, whether or not its run has ended.
+
+mod reel;
+mod series;
+mod vtp;
+
+use std::fmt::Display;
+use std::path::{Path, PathBuf};
+
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+
+pub use self::reel::Reel;
+pub use self::series::Series;
+use crate::output::{self, Outcome, Preamble, Summary};
+use crate::{Error, Result};
+
+pub struct Run {
+    pub folder: PathBuf,
+    pub setup: Preamble,
+    /// Absent while it runs, and if it was killed.
+    pub ending: Option<Ending>,
+    pub warnings: Vec<String>,
+    pub series: Series,
+    pub reel: Reel,
+}
+
+/// What a page needs of the summary.
+#[derive(Deserialize)]
+pub struct Ending {
+    pub outcome: Outcome,
+    pub error: Option<String>,
+    pub time: f64,
+    pub steps: u64,
+    pub wall_seconds: f64,
+    pub max_overlap: f64,
+    pub tolerance_held: bool,
+    warnings: Vec<String>,
+}
+
+impl Run {
+    pub fn open(folder: &Path) -> Result<Self> {
+        let setup: Preamble = versioned(&folder.join(Preamble::FILE))?.ok_or_else(|| {
+            Error::input(format!(
+                "{} holds no results, as it has no {}; name the folder that `coulee run` wrote",
+                folder.display(),
+                Preamble::FILE
+            ))
+        })?;
+        let ending: Option<Ending> = versioned(&folder.join(Summary::FILE))?;
+        let warnings = match &ending {
+            Some(ending) => ending.warnings.clone(),
+            None => text_of(&folder.join(Preamble::WARNINGS))?
+                .map_or(Vec::new(), |text| text.lines().map(String::from).collect()),
+        };
+        let series = Series::open(&folder.join(output::Series::FILE))?;
+        Ok(Self {
+            folder: folder.into(),
+            setup,
+            ending,
+            warnings,
+            series,
+            reel: Reel::open(folder)?,
+        })
+    }
+
+    /// The last part of its folder's path.
+    pub fn name(&self) -> String {
+        let whole = std::path::absolute(&self.folder).unwrap_or_else(|_| self.folder.clone());
+        whole.file_name().unwrap_or(self.folder.as_os_str()).display().to_string()
+    }
+
+    /// How far it has got.
+    pub fn time(&self) -> f64 {
+        let sampled = self.series.column("time").last().copied().unwrap_or(0.0);
+        self.ending.as_ref().map_or(sampled, |ending| ending.time)
+    }
+}
+
+fn damaged(path: &Path, problem: impl Display) -> Error {
+    Error::input(format!(
+        "cannot read {}: {problem}; restore it, or run the scene again with --overwrite",
+        path.display()
+    ))
+}
+
+/// None, if there is no such file.
+fn text_of(path: &Path) -> Result<Option<String>> {
+    use std::io::ErrorKind::{NotADirectory, NotFound};
+    match std::fs::read_to_string(path) {
+        Ok(text) => Ok(Some(text.trim_start_matches('\u{feff}').into())),
+        Err(cause) if matches!(cause.kind(), NotFound | NotADirectory) => Ok(None),
+        Err(cause) => Err(damaged(path, cause)),
+    }
+}
+
+fn versioned<T: DeserializeOwned>(path: &Path) -> Result<Option<T>> {
+    #[derive(Deserialize)]
+    struct Version {
+        format: u32,
+    }
+    let Some(text) = text_of(path)? else { return Ok(None) };
+    let Version { format } = serde_json::from_str(&text).map_err(|cause| damaged(path, cause))?;
+    if format > output::FORMAT {
+        return Err(Error::input(format!(
+            "{} has format {format}, and this release reads up to {}; update coulee",
+            path.display(),
+            output::FORMAT
+        )));
+    }
+    serde_json::from_str(&text).map_err(|cause| damaged(path, cause))
+}

@@ -1,0 +1,63 @@
+//! The frames of a run, read one at a time.
+
+use std::path::{Path, PathBuf};
+
+use super::{damaged, text_of, vtp};
+use crate::Result;
+use crate::output::{Layer, Snapshot};
+
+/// The time and the file of each frame.
+type Index = Vec<(f64, PathBuf)>;
+
+pub struct Reel {
+    grains: Index,
+    bodies: Index,
+    walls: Index,
+}
+
+impl Reel {
+    pub fn open(folder: &Path) -> Result<Self> {
+        // The others are written first, and so are never behind this one.
+        let grains = index(folder, Layer::Grains)?;
+        Ok(Self {
+            grains,
+            bodies: index(folder, Layer::Bodies)?,
+            walls: index(folder, Layer::Walls)?,
+        })
+    }
+
+    pub fn count(&self) -> usize {
+        self.grains.len()
+    }
+
+    /// The numbers of at most so many frames, spread evenly from the first to the last.
+    pub fn spread(&self, most: usize) -> Vec<usize> {
+        let (count, chosen) = (self.count(), self.count().min(most));
+        let gaps = chosen.max(2) - 1;
+        (0..chosen).map(|place| (place * (count - 1) + gaps / 2) / gaps).collect()
+    }
+
+    pub fn frame(&self, number: usize) -> Result<Snapshot> {
+        let (time, grains) = &self.grains[number];
+        Ok(Snapshot {
+            time: *time,
+            grains: vtp::solids(grains)?,
+            parts: self.bodies.get(number).map_or(Ok(Vec::new()), |it| vtp::solids(&it.1))?,
+            facets: self.walls.get(number).map_or(Ok(Vec::new()), |it| vtp::facets(&it.1))?,
+        })
+    }
+}
+
+fn index(folder: &Path, layer: Layer) -> Result<Index> {
+    let path = folder.join(layer.index());
+    let Some(text) = text_of(&path)? else { return Ok(Vec::new()) };
+    let document = roxmltree::Document::parse(&text).map_err(|cause| damaged(&path, cause))?;
+    let entry = |node: roxmltree::Node| {
+        let time = node.attribute("timestep").and_then(|time| time.trim().parse().ok());
+        time.zip(node.attribute("file").map(|file| folder.join(file))).ok_or_else(|| {
+            let line = document.text_pos_at(node.range().start).row;
+            damaged(&path, format!("line {line} needs a `timestep` and a `file`"))
+        })
+    };
+    document.descendants().filter(|node| node.has_tag_name("DataSet")).map(entry).collect()
+}

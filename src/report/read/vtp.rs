@@ -1,0 +1,109 @@
+//! Reads back the PolyData that a run wrote.
+
+use std::path::Path;
+
+use glam::DVec3;
+
+use super::damaged;
+use crate::Result;
+use crate::output::{Facet, Figure, Solid};
+
+const APPENDED: &[u8] = b"<AppendedData encoding=\"raw\">\n_";
+
+/// What is wrong with a file.
+type Parsed<T> = std::result::Result<T, String>;
+
+struct PolyData<'a> {
+    header: roxmltree::Document<'a>,
+    appended: &'a [u8],
+}
+
+impl<'a> PolyData<'a> {
+    fn count(&self, attribute: &str) -> Parsed<usize> {
+        let text = self.header.descendants().find_map(|node| node.attribute(attribute));
+        text.and_then(|text| text.parse().ok()).ok_or_else(|| format!("it has no {attribute}"))
+    }
+
+    /// Of `count` items of `N` bytes.
+    fn array<const N: usize>(&self, name: &str, count: usize) -> Parsed<&'a [[u8; N]]> {
+        let node = self.header.descendants().find(|node| node.attribute("Name") == Some(name));
+        let offset: Option<usize> = node.and_then(|node| node.attribute("offset")?.parse().ok());
+        let offset = offset.ok_or_else(|| format!("it has no array `{name}`"))?;
+        let items = self.appended.get(offset..).and_then(|rest| {
+            let (length, rest) = rest.split_first_chunk()?;
+            let items = rest.as_chunks().0.get(..count)?;
+            (u64::from_le_bytes(*length) == size_of_val(items) as u64).then_some(items)
+        });
+        items.ok_or_else(|| format!("its array `{name}` is cut off"))
+    }
+}
+
+fn parsed<T>(path: &Path, convert: fn(&PolyData) -> Parsed<T>) -> Result<T> {
+    let bytes = std::fs::read(path).map_err(|cause| damaged(path, cause))?;
+    let end = memchr::memmem::find(&bytes, APPENDED)
+        .ok_or_else(|| damaged(path, "it is not a frame as coulee writes them"))?;
+    let text = String::from_utf8_lossy(&bytes[..end]) + "</VTKFile>";
+    let header = roxmltree::Document::parse(&text).map_err(|cause| damaged(path, cause))?;
+    convert(&PolyData { header, appended: &bytes[end + APPENDED.len()..] })
+        .map_err(|problem| damaged(path, problem))
+}
+
+fn singles<const N: usize>(bytes: &[u8]) -> [f32; N] {
+    std::array::from_fn(|place| f32::from_le_bytes(bytes.as_chunks().0[place]))
+}
+
+fn point(bytes: &[u8; 24]) -> DVec3 {
+    std::array::from_fn(|axis| f64::from_le_bytes(bytes.as_chunks().0[axis])).into()
+}
+
+pub fn solids(path: &Path) -> Result<Vec<Solid>> {
+    parsed(path, |file| {
+        let count = file.count("NumberOfPoints")?;
+        let (positions, turns) =
+            (file.array("position", count)?, file.array::<16>("orientation", count)?);
+        let (word, vector) =
+            (|name| file.array::<4>(name, count), |name| file.array::<12>(name, count));
+        let (ids, figures, groups) = (word("id")?, word("shape")?, word("group")?);
+        let (forces, pressures) = (word("contact_force")?, word("pressure")?);
+        let (halves, velocities, spins) =
+            (vector("semi_axes")?, vector("velocity")?, vector("angular_velocity")?);
+        let solid = |at: usize| {
+            let figure = Figure::ALL.get(u32::from_le_bytes(figures[at]) as usize);
+            let solid = Solid {
+                id: u32::from_le_bytes(ids[at]),
+                figure: *figure.ok_or_else(|| format!("point {at} has an unknown shape"))?,
+                position: point(&positions[at]),
+                orientation: singles(&turns[at]),
+                semi_axes: singles(&halves[at]),
+                velocity: singles(&velocities[at]),
+                angular_velocity: singles(&spins[at]),
+                group: u32::from_le_bytes(groups[at]).try_into().ok(),
+                contact_force: f32::from_le_bytes(forces[at]),
+                pressure: f32::from_le_bytes(pressures[at]),
+            };
+            let is_sound = solid.position.is_finite()
+                && solid.semi_axes.iter().all(|&half| half > 0.0 && half.is_finite())
+                && (solid.turn().length() - 1.0).abs() < 0.01;
+            is_sound
+                .then_some(solid)
+                .ok_or_else(|| format!("point {at} has no possible size or pose"))
+        };
+        (0..count).map(solid).collect()
+    })
+}
+
+pub fn facets(path: &Path) -> Result<Vec<Facet>> {
+    parsed(path, |file| {
+        let count = file.count("NumberOfPolys")?;
+        let corners = file.array::<72>("position", count)?;
+        let (walls, planes) = (file.array("wall", count)?, file.array::<4>("plane", count)?);
+        let facet = |at: usize| {
+            let corners = std::array::from_fn(|corner| point(&corners[at].as_chunks().0[corner]));
+            let wall = i32::from_le_bytes(walls[at]).try_into().ok();
+            let facet = Facet { corners, wall, is_plane: planes[at] != [0; 4] };
+            let is_sound = corners.iter().all(|corner| corner.is_finite());
+            is_sound.then_some(facet).ok_or_else(|| format!("triangle {at} is not finite"))
+        };
+        (0..count).map(facet).collect()
+    })
+}
