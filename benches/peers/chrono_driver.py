@@ -13,14 +13,15 @@ OMEGA = 1.4
 
 
 def empty_world(gravity: float) -> Any:  # noqa: ANN401
-    chrono.ChCollisionModel.SetDefaultSuggestedEnvelope(0.003)
-    chrono.ChCollisionModel.SetDefaultSuggestedMargin(0.001)
     solver = chrono.ChSolverPSOR()
     solver.SetOmega(OMEGA)
     solver.SetMaxIterations(SWEEPS)
     solver.SetTolerance(0)
     solver.EnableWarmStart(True)
     world = chrono.ChSystemNSC()
+    # Only now, since making a world resets these to ten times as much.
+    chrono.ChCollisionModel.SetDefaultSuggestedEnvelope(0.003)
+    chrono.ChCollisionModel.SetDefaultSuggestedMargin(0.001)
     world.SetSolver(solver)
     world.SetCollisionSystemType(chrono.ChCollisionSystem.Type_BULLET)
     world.SetGravitationalAcceleration(chrono.ChVector3d(0, 0, -gravity))
