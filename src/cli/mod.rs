@@ -17,6 +17,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::Parser;
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 
 use crate::{BackendKind, ErrorKind, Options, Result, Scene};
 
@@ -89,7 +90,7 @@ struct SceneArguments {
 #[derive(clap::Args)]
 struct MachineArguments {
     /// Where to run
-    #[arg(long, value_enum, default_value_t)]
+    #[arg(long, value_parser = backends(), default_value_t)]
     backend: BackendKind,
     /// Threads of the cpu back end; results do not depend on it [default: one for each core]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=4096))]
@@ -125,6 +126,18 @@ impl MachineArguments {
         let threads = self.threads.map_or(0, usize::from);
         Options::default().backend(self.backend).threads(threads).adapter(self.adapter.wanted())
     }
+}
+
+/// Not derived, which would make clap a part of the library's interface.
+fn backends() -> impl TypedValueParser<Value = BackendKind> {
+    const ALL: [(BackendKind, &str, &str); 4] = [
+        (BackendKind::Auto, "auto", "A hardware GPU if the scene is large enough, or else cpu"),
+        (BackendKind::Gpu, "gpu", "Compute shaders, on a software adapter if need be"),
+        (BackendKind::Cpu, "cpu", "Threads and vector lanes"),
+        (BackendKind::Reference, "reference", "Scalar double precision, for verification"),
+    ];
+    PossibleValuesParser::new(ALL.map(|(_, name, help)| PossibleValue::new(name).help(help)))
+        .map(|name| ALL.iter().find(|it| it.1 == name).map(|it| it.0).unwrap_or_default())
 }
 
 fn key_and_value(text: &str) -> std::result::Result<(String, String), &'static str> {

@@ -5,22 +5,27 @@ mod bandwidth;
 mod buffers;
 mod capacity;
 mod clock;
+mod contacts;
 mod device;
 mod inspect;
+mod integrate;
 mod joints;
 mod kernels;
 mod layout;
+mod measure;
+mod neighbours;
 mod plant;
 mod pool;
 mod recorder;
+mod refine;
 mod report;
 mod shapes;
 mod solve;
-mod stages;
 #[cfg(test)]
 mod tests;
 mod transfer;
 mod variant;
+mod warm_start;
 
 use std::sync::Arc;
 

@@ -1,12 +1,9 @@
-//! The dispatches of the warm start and of each method.
+//! The dispatches of each method.
 
 use super::Gpu;
 use super::buffers::Aliases;
 use super::layout::Call;
-use super::layout::launch::{
-    EACH_BLOCK, EACH_GRAIN, EACH_HUB, EACH_OPEN_PAIR, EACH_ROW, EACH_SLOT, EVERY_ROW,
-    SPARSE_COLOURS,
-};
+use super::layout::launch::{EACH_BLOCK, EACH_ROW, EACH_SLOT, EVERY_ROW, SPARSE_COLOURS};
 use super::recorder::Threads::{Count, Scheduled};
 use crate::Result;
 use crate::backend::{Plan, Watch};
@@ -26,34 +23,11 @@ const SWEEPS: [&str; 2] = ["sweep", "sweep_sparse"];
 /// A solve to a tolerance asks this often whether it is done. No result depends on it.
 const POLL_EVERY: u32 = 24;
 
-fn after(sweeps: u32) -> Aliases {
+pub fn after(sweeps: u32) -> Aliases {
     IMPULSES[sweeps as usize % 2]
 }
 
 impl Gpu {
-    pub(super) fn warm_start(&mut self, plan: &Plan, watch: Watch) -> Result<()> {
-        self.dispatch("release", Scheduled(EACH_GRAIN))?;
-        self.dispatch("lend", Scheduled(EACH_HUB))?;
-        if self.variant.has_laws {
-            self.dispatch("enrich", Scheduled(EACH_OPEN_PAIR))?;
-        }
-        if plan.needs_unforced(&self.model, watch) {
-            self.dispatch("keep_unforced", Scheduled(EACH_SLOT))?;
-        }
-        if watch.measures(&self.model.solver) {
-            self.dispatch("keep_masses", Scheduled(EACH_SLOT))?;
-        }
-        if self.model.solver.method == Method::BlockJacobi && self.model.shapes.is_none() {
-            self.dispatch("locate_rows", Scheduled(EVERY_ROW))?;
-        }
-        if self.model.shapes.is_some() {
-            return self.pass_over_colours(Since::Refresh, after(0));
-        }
-        self.dispatch("link_rows", Scheduled(EVERY_ROW))?;
-        self.dispatch_with("collect_impulses", Scheduled(EACH_SLOT), Call::default(), after(0))?;
-        self.merge(Since::Refresh)
-    }
-
     pub(super) fn solve(&mut self, plan: &Plan, watch: Watch) -> Result<()> {
         if watch.needs_referee(&self.model.solver) {
             return self.refereed_solve(plan, watch);
@@ -154,7 +128,7 @@ impl Gpu {
     }
 
     /// Applies the impulses, sweeps, or sweeps backwards.
-    fn pass_over_colours(&mut self, pass: Since, aliases: Aliases) -> Result<()> {
+    pub(super) fn pass_over_colours(&mut self, pass: Since, aliases: Aliases) -> Result<()> {
         let ([crowded, sparse], call) = match pass {
             Since::Refresh => (["apply_impulses", "apply_sparse"], Call::default()),
             Since::Sweep(beta) => (SWEEPS, Call { beta: beta as f32, ..Call::default() }),

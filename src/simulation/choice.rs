@@ -18,7 +18,6 @@ const MOST_GRAINS: u64 = 1 << 28;
 
 /// Where a simulation runs.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 #[non_exhaustive]
 pub enum BackendKind {
     /// A hardware GPU if there is one and the scene is large enough to gain from it, or else `cpu`.

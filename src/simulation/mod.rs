@@ -27,7 +27,8 @@ pub use self::meters::{CELL, Field};
 pub use self::observed::{
     Body, End, Grain, Iteration, Link, Reading, Sample, SinkTotal, SourceTotal, WallLoad, links,
 };
-use self::watchdog::{IN_FLOW, Watchdog};
+use self::watchdog::Watchdog;
+pub use self::watchdog::{IN_FLOW, IN_IMPACT};
 use crate::backend::{Backend, Cost, Culprit, Plan, Stage, Status, Watch};
 use crate::model::{Model, Partner, State};
 use crate::scene::{Checked, Feeder, Provenance, Scene, Settings, Setup};

@@ -8,7 +8,7 @@ use crate::model::{Method, Model, Solver};
 use crate::scene::Settings;
 
 /// Impacts may overlap by five tolerances, and anything else by two.
-const IN_IMPACT: f64 = 5.0;
+pub const IN_IMPACT: f64 = 5.0;
 pub const IN_FLOW: f64 = 2.0;
 /// A bed that ends this many epochs in a row above its tolerance has settled there.
 const PATIENCE: u32 = 50;

@@ -6,6 +6,7 @@ use super::plot::{Chart, Curve, Line};
 use crate::Result;
 use crate::output::{Bounds, Snapshot, Solid};
 use crate::report::{Run, short};
+use crate::simulation::IN_FLOW;
 
 /// The shares of all that left between which its rate counts as steady.
 const STEADY: [f64; 2] = [0.2, 0.8];
@@ -161,8 +162,9 @@ pub fn all(runs: &[Run], labels: &[String]) -> Result<Vec<Chart>> {
     charts.push(Chart::new("Kinetic energy", [TIME, "energy, J"], column("kinetic_energy")));
     let mut overlap =
         Chart::new("Overlap", [TIME, "worst overlap, diameters"], column("max_overlap"));
-    overlap.levels = runs.iter().map(|run| run.setup.overlap).collect();
-    charts.push(overlap.noted("The dashes mark the tolerance."));
+    overlap.levels =
+        runs.iter().flat_map(|it| [1.0, IN_FLOW].map(|by| by * it.setup.overlap)).collect();
+    charts.push(overlap.noted("Of any step since the last sample. The dashes mark the tolerance, and what a single step may reach."));
     charts.retain(|chart| !chart.lines.is_empty());
     Ok(charts)
 }

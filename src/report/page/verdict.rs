@@ -4,7 +4,7 @@ use maud::{Markup, html};
 
 use crate::output::Outcome;
 use crate::report::{Run, short};
-use crate::simulation::MassBalance;
+use crate::simulation::{IN_IMPACT, MassBalance};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Grade {
@@ -88,7 +88,7 @@ fn tolerance(run: &Run) -> (Grade, String) {
         None => (Grade::Doubtful, "may have been broken"),
     };
     let leeway = match grade {
-        Grade::Good if worst > 5.0 * allowed => ", from overlap that the scene started with",
+        Grade::Good if worst > IN_IMPACT * allowed => ", from overlap that the scene started with",
         Grade::Good if worst > allowed => {
             "; a passing step may reach twice it, or five times in an impact"
         }

@@ -41,9 +41,9 @@ fn from_bytes(colour: colorous::Color) -> Vec3 {
     Vec3::from(colour.into_array().map(f32::from)) / 255.0
 }
 
-/// The darkest end of the scale is left out, since shading would turn it black.
+/// Viridis without its darkest end and lightened, since shading would turn it black.
 pub fn on_scale(share: f64) -> Vec3 {
-    from_bytes(colorous::VIRIDIS.eval_continuous(0.2 + 0.8 * share.clamp(0.0, 1.0)))
+    from_bytes(colorous::VIRIDIS.eval_continuous(0.15 + 0.85 * share.clamp(0.0, 1.0))).powf(0.7)
 }
 
 pub fn of_group(group: usize) -> Vec3 {

@@ -1,4 +1,4 @@
-//! The dispatches of each stage.
+//! Sorts the grains, and lists and colours their pairs.
 
 use super::Gpu;
 use super::buffers::{Aliases, Role, catalogue};
@@ -6,8 +6,8 @@ use super::layout::launch::{EACH_FOUND, EACH_GRAIN, EACH_PAIR, EACH_PAIR_IF_COPI
 use super::layout::{COLOURS, Call, SCAN_BLOCK, WORKGROUP};
 use super::recorder::Threads::{Count, Scheduled};
 use crate::Result;
-use crate::backend::{Plan, Watch};
-use crate::model::{Gauge, Method};
+use crate::backend::Plan;
+use crate::model::Method;
 
 impl Gpu {
     pub(super) fn neighbours(&mut self, plan: &Plan) -> Result<()> {
@@ -86,44 +86,5 @@ impl Gpu {
         )?;
         self.dispatch_with("scan_totals", Count(1), Call::index(count), values)?;
         self.dispatch_with("add_totals", Count(count), Call::index(count), values)
-    }
-
-    pub(super) fn contacts(&mut self, after_step: bool) -> Result<()> {
-        if self.model.shapes.is_some() {
-            self.dispatch("pose_shapes", Scheduled(EACH_GRAIN))?;
-            self.pose_parts(false)?;
-            self.make_joint_rows()?;
-        }
-        if after_step {
-            self.pose_walls(self.steps_done)?;
-        }
-        self.meet_walls()?;
-        let earlier: Aliases = if after_step { &[] } else { &[("earlier", "old_touches")] };
-        self.dispatch_with("make_rows", Scheduled(EACH_PAIR), Call::default(), earlier)?;
-        self.dispatch_with("after_contacts", Count(1), Call::flag(after_step), &[])
-    }
-
-    pub(super) fn integrate(&mut self, plan: &Plan, watch: Watch) -> Result<()> {
-        let impulses = self.answer(plan, watch);
-        if self.model.gauges.iter().any(Gauge::watches_contacts) {
-            self.dispatch_with("gauge_contacts", Scheduled(EACH_PAIR), Call::default(), impulses)?;
-        }
-        self.load_joints()?;
-        self.steps_done += 1;
-        self.dispatch_with("remember", Scheduled(EACH_PAIR), Call::default(), impulses)?;
-        self.dispatch("move_grains", Scheduled(EACH_GRAIN))?;
-        match (self.model.bodies.len(), &self.model.shapes) {
-            (0, _) | (_, Some(_)) => Ok(()),
-            (bodies, None) => self.dispatch("move_bodies", Count(bodies as u32)),
-        }
-    }
-
-    pub(super) fn measure(&mut self) -> Result<()> {
-        let grains = Count(self.accepted.survivors << u32::from(self.capacity.ids > 0));
-        if self.model.needs_closing() {
-            self.dispatch("close", grains)?;
-        }
-        self.dispatch("count_grains", grains)?;
-        self.dispatch("count_contacts", Count(self.pair_capacity()))
     }
 }
