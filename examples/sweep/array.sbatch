@@ -3,7 +3,7 @@
 # time, writes a checkpoint and goes on from it when its turn comes again.
 #
 #   sbatch --array=0-2 array.sbatch silo.toml materials.steel.friction 0.05 0.15 0.3
-#   coulee report sweep/*
+#   coulee report sweep/*/
 #
 #SBATCH --job-name=coulee
 #SBATCH --gpus=1

@@ -38,6 +38,7 @@ pub struct StyleArguments {
     range: Option<[f64; 2]>,
     /// Leave out the grains on the near side of a plane: half, x, y, z, or such as y=0.1
     #[arg(long, value_name = "PLANE", num_args = 0..=1, default_missing_value = "half")]
+    #[arg(require_equals = true)]
     cut: Option<Cut>,
     /// front, side, top, or degrees round z from the front and above the horizon, such as 30,20
     #[arg(long, value_name = "FROM", allow_hyphen_values = true)]

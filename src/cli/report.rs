@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use super::progress::Progress;
 use super::{Exit, print};
 use crate::Result;
 use crate::output::REPORT;
@@ -10,7 +11,7 @@ use crate::report::{Run, write_page};
 pub const EXAMPLES: &str = "\
 Examples:
   coulee report hopper-out
-  coulee report sweep/* --out friction.html";
+  coulee report sweep/*/ --out friction.html";
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -26,7 +27,7 @@ pub fn run(Arguments { folders, out }: &Arguments) -> Result<Exit> {
     let runs = folders.iter().map(|folder| Run::open(folder)).collect::<Result<Vec<_>>>()?;
     let usual = if let [folder] = &folders[..] { folder.join(REPORT) } else { REPORT.into() };
     let path = out.as_ref().unwrap_or(&usual);
-    write_page(&runs, path)?;
+    write(&runs, path)?;
     print(&format!("wrote {}\n", path.display()));
     Ok(Exit::Done)
 }
@@ -34,5 +35,10 @@ pub fn run(Arguments { folders, out }: &Arguments) -> Result<Exit> {
 /// Returns the page's path.
 pub fn write_into(folder: &Path) -> Result<PathBuf> {
     let path = folder.join(REPORT);
-    write_page(&[Run::open(folder)?], &path).and(Ok(path))
+    write(&[Run::open(folder)?], &path).and(Ok(path))
+}
+
+fn write(runs: &[Run], path: &Path) -> Result<()> {
+    let log = Progress::new(1.0, true);
+    write_page(runs, path).map(|gaps| gaps.iter().for_each(|gap| log.warn(gap)))
 }

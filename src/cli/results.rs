@@ -10,8 +10,8 @@ use crate::output::{self, Frame, Frames, Residence, Series};
 use crate::{Result, Simulation};
 
 /// Frames that the scene does not ask for divide the run into one of so many spans: the most that
-/// keep all their grains and moving triangles within the budget.
-const SPANS: [u64; 7] = [25, 20, 10, 5, 4, 2, 1];
+/// keep all their grains and moving triangles within the budget, or else two.
+const SPANS: [u64; 5] = [25, 20, 10, 5, 4];
 const FRAME_BUDGET: u64 = 1_000_000;
 
 /// How far the results had got. A checkpoint keeps this.
@@ -54,7 +54,7 @@ impl Results {
         let (settings, model) = (*simulation.settings(), simulation.model());
         let moving = if output::have_motion(model) { model.forest.triangles.len() } else { 0 };
         let load = settings.most_grains + moving as u64;
-        let spans = SPANS.into_iter().find(|spans| spans * load <= FRAME_BUDGET).unwrap_or(1);
+        let spans = SPANS.into_iter().find(|spans| spans * load <= FRAME_BUDGET).unwrap_or(2);
         Ok(Self {
             folder: folder.to_owned(),
             series: Series::open(folder, marks.series_bytes)?,

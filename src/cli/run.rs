@@ -1,15 +1,15 @@
 //! `coulee run`.
 
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::Instant;
+use std::sync::OnceLock;
+use std::time::{Duration, Instant};
 
 use super::progress::Progress;
 use super::results::{Marks, Results};
 use super::{Exit, SceneArguments, report};
 use crate::backend::Stage;
 use crate::output::{self, Outcome, Preamble, Summary};
-use crate::{Error, Result, Simulation, checkpoint};
+use crate::{Error, Result, Scene, Simulation, checkpoint};
 
 pub const EXAMPLES: &str = "\
 Examples:
@@ -38,7 +38,10 @@ pub struct Arguments {
     quiet: bool,
 }
 
-static INTERRUPTED: AtomicBool = AtomicBool::new(false);
+/// When the first signal came.
+static INTERRUPTED: OnceLock<Instant> = OnceLock::new();
+/// A queue, a shell and a script may each pass on the same signal, within so long.
+const ECHO: Duration = Duration::from_secs(1);
 
 pub fn run(arguments: &Arguments) -> Result<Exit> {
     let stem = arguments.scene.path.file_stem().unwrap_or_default().to_string_lossy();
@@ -47,6 +50,7 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
     output::check_folder(&folder, arguments.overwrite || arguments.resume)?;
     let (options, mut warnings) = (arguments.scene.machine.options(), Vec::new());
     let saved = if arguments.resume { checkpoint::open(&folder, &mut warnings)? } else { None };
+    let log = Progress::new(1.0, arguments.quiet);
     let resumed = saved.as_ref().map(|(path, _)| path.clone());
     let (simulation, marks) = match saved {
         Some((path, checkpoint)) => {
@@ -54,12 +58,7 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
             (Simulation::from_checkpoint(&scene, &options, (&path, checkpoint), warnings)?, marks)
         }
         None if arguments.resume && Summary::says_done(&folder) => {
-            let line = format!(
-                "{} holds a finished run without a checkpoint; nothing is left to do",
-                folder.display()
-            );
-            Progress::new(1.0, arguments.quiet).say(&line);
-            return Ok(Exit::Done);
+            return leave_finished(&folder, &scene, &log);
         }
         None => (Simulation::new(&scene, &options)?, Marks::default()),
     };
@@ -71,14 +70,7 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
     output::reopen_folder(&folder)?;
     output::write_warnings(&folder, &results.marks.warnings)?;
     Preamble::of(&scene, &simulation).write(&folder)?;
-    // The first signal ends the run in good order, and a second at once. Should no handler be
-    // allowed, a signal still ends it, with the series whole.
-    ctrlc::set_handler(|| {
-        if INTERRUPTED.swap(true, Ordering::Relaxed) {
-            std::process::exit(Exit::Interrupted as i32);
-        }
-    })
-    .ok();
+    listen_for_signals();
 
     let resumed_from = resumed.map(|_| simulation.time());
     let progress = Progress::new(simulation.duration(), arguments.quiet).from(simulation.time());
@@ -90,14 +82,37 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
     let ended = run.simulate();
     let exit = run.finish(&folder, ended);
     // Whoever interrupts a run wants it gone, and a queue allows it only seconds.
-    if has_report && !INTERRUPTED.load(Ordering::Relaxed) {
-        let log = Progress::new(1.0, arguments.quiet);
+    if has_report && INTERRUPTED.get().is_none() {
         match report::write_into(&folder) {
             Ok(page) => log.say(&format!("to see them, open {}", page.display())),
             Err(error) => log.warn(&format!("there is no report: {error}")),
         }
     }
     exit
+}
+
+/// The first signal ends the run in good order, and a later one at once. Should no handler be
+/// allowed, a signal still ends it, with the series whole.
+fn listen_for_signals() {
+    ctrlc::set_handler(|| {
+        if INTERRUPTED.get_or_init(Instant::now).elapsed() > ECHO {
+            std::process::exit(Exit::Interrupted as i32);
+        }
+    })
+    .ok();
+}
+
+/// For a finished run that has no checkpoint to go on from.
+fn leave_finished(folder: &Path, scene: &Scene, log: &Progress) -> Result<Exit> {
+    let (earlier, name) = (crate::report::Run::open(folder)?.setup, folder.display());
+    if earlier.text != scene.text() || earlier.overrides != scene.overrides() {
+        return Err(Error::input(format!(
+            "{name} holds a finished run of another scene or with other --set values, and no \
+             checkpoint; choose another --out, or pass --overwrite"
+        )));
+    }
+    log.say(&format!("{name} holds a finished run without a checkpoint; nothing is left to do"));
+    Ok(Exit::Done)
 }
 
 struct Run {
@@ -116,7 +131,8 @@ impl Run {
             }
             self.results.record(&mut self.simulation, time)?;
         }
-        if self.simulation.settings().checkpoint_every.is_some() {
+        // An earlier checkpoint must not stay the newest, or the end would be run again.
+        if self.simulation.settings().checkpoint_every.is_some() || self.resumed_from.is_some() {
             self.results.checkpoint(&mut self.simulation)?;
         }
         Ok(Outcome::Done)
@@ -124,7 +140,7 @@ impl Run {
 
     /// Returns false if it was interrupted.
     fn advance_to(&mut self, time: f64) -> Result<bool> {
-        while !INTERRUPTED.load(Ordering::Relaxed) {
+        while INTERRUPTED.get().is_none() {
             let start = Instant::now();
             let stepped = self.simulation.step_towards(time)?;
             self.results.marks.stepping += start.elapsed().as_secs_f64();

@@ -84,7 +84,7 @@ pub fn prepare_pictures(folder: &Path) -> Result<()> {
     remove(files_in(folder, is_picture))
 }
 
-/// Removes what told of the end of a run that now goes on, and what came after its checkpoint.
+/// Removes what told of the end of a run that now goes on, and its warnings.
 pub fn reopen_folder(folder: &Path) -> Result<()> {
     remove(existing(folder, &ENDINGS).chain(existing(folder, &[Preamble::WARNINGS])))
 }

@@ -38,11 +38,12 @@ def test_an_array_task_goes_on_after_slurm_ends_it(coulee, hopper, root, notice,
     environment = os.environ | slurm | {"CHECKPOINT_EVERY": "0.02"}
     command = [root / "examples/sweep/array.sbatch", hopper, KEY, "0.05", "0.3"]
 
-    with subprocess.Popen(command, env=environment) as task:
+    with subprocess.Popen(command, env=environment, process_group=0) as task:
         while not list(Path("sweep/0.3").glob("checkpoints/*.checkpoint")):
             assert task.poll() is None
             time.sleep(0.005)
-        task.send_signal(notice)
+        # Slurm warns the script alone, and pre-empts all its processes.
+        (os.kill if requeues else os.killpg)(task.pid, notice)
         assert task.wait() == 130
     assert [it.read_text() for it in Path().glob("asked")] == ["requeue 77\n"] * requeues
 

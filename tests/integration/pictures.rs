@@ -118,8 +118,7 @@ fn a_damaged_result_is_named() {
     let halved = |bytes: &[u8]| bytes[..bytes.len() / 2].to_vec();
     let edited =
         |from, to| move |bytes: &[u8]| String::from_utf8_lossy(bytes).replace(from, to).into();
-    let harms: [(_, &dyn Fn(&[u8]) -> Vec<u8>, _); 5] = [
-        ("frames/grains_000001.vtp", &halved, "cut off"),
+    let harms: [(_, &dyn Fn(&[u8]) -> Vec<u8>, _); 4] = [
         ("walls.pvd", &halved, "restore it"),
         ("summary.json", &halved, "line"),
         ("setup.json", &edited("\"format\": 1", "\"format\": 2"), "update coulee"),
@@ -133,6 +132,27 @@ fn a_damaged_result_is_named() {
         assert!(error.contains(file) && error.contains(words), "{error}");
         fs::write(&path, sound).unwrap();
     }
+
+    // A frame takes only the pictures with it.
+    let frame = folder.join("o/frames/grains_000001.vtp");
+    fs::write(&frame, halved(&fs::read(&frame).unwrap())).unwrap();
+    for (command, status) in [("render o", 2), ("report o", 0)] {
+        let said = run(folder, command, status).1;
+        assert!(said.contains("grains_000001.vtp") && said.contains("cut off"), "{said}");
+    }
+    let page = read(folder, "o/report.html");
+    assert!(page.contains("cut off") && page.contains(">Sound<") && page.contains("Discharge"));
+}
+
+#[test]
+fn a_finished_run_is_not_taken_for_that_of_another_scene() {
+    let folder = bin();
+    let again = "run bin.toml --resume --no-report --set run.duration=0.01";
+    run(folder.path(), again, 0);
+    assert!(run(folder.path(), again, 0).1.contains("nothing is left to do"));
+    assert!(
+        run(folder.path(), &format!("{again} --set run.seed=2"), 2).1.contains("another scene")
+    );
 }
 
 #[test]

@@ -263,6 +263,13 @@ fn an_interrupted_run_exits_with_130_and_keeps_its_results() {
     assert_eq!(child.wait().unwrap().code(), Some(130));
     assert_eq!(json(folder.path(), "o/summary.json")["outcome"], "interrupted");
     assert_eq!(read(folder.path(), "o/final.csv").lines().count(), 61);
+
+    // Once it has been brought to an end, it stays there.
+    let end = json(folder.path(), "o/summary.json")["time"].as_f64().unwrap() + 0.2;
+    for _ in 0..2 {
+        run(folder.path(), &format!("run heap.toml --out o --resume --set run.duration={end}"), 0);
+    }
+    assert_eq!(json(folder.path(), "o/summary.json")["resumed_from"], end);
 }
 
 #[cfg(target_os = "linux")]

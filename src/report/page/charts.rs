@@ -2,8 +2,8 @@
 
 use glam::DVec3;
 
+use super::Gaps;
 use super::plot::{Chart, Curve, Line};
-use crate::Result;
 use crate::output::{Bounds, Snapshot, Solid};
 use crate::report::{Run, short};
 use crate::simulation::IN_FLOW;
@@ -84,22 +84,22 @@ fn pressure_by_height(Snapshot { grains, .. }: &Snapshot) -> Curve {
 }
 
 /// At four times of one run, or halfway through each of several.
-fn pressures(runs: &[Run], labels: &[String]) -> Result<Chart> {
+fn pressures(runs: &[Run], labels: &[String], gaps: &mut Gaps) -> Chart {
     let mut lines = Vec::new();
     for (place, run) in runs.iter().enumerate().filter(|it| it.1.reel.count() > 0) {
         let mut numbers =
             if runs.len() == 1 { run.reel.spread(5) } else { vec![run.reel.count() / 2] };
         numbers.retain(|&number| number > 0);
         for (turn, number) in numbers.into_iter().enumerate() {
-            let snapshot = run.reel.frame(number)?;
+            let snapshot = gaps.unless_lost(run.reel.frame(number));
             let whose =
                 if runs.len() == 1 { String::new() } else { format!("{}, ", labels[place]) };
             let label = format!("{whose}t = {} s", short(snapshot.time));
             lines.push(Line { label, colour: place + turn, curve: pressure_by_height(&snapshot) });
         }
     }
-    Ok(Chart::new("Pressure by height", ["pressure within the grains, Pa", "z, m"], lines)
-        .noted("From their contact forces. The bed's own pressure is this times its packing."))
+    Chart::new("Pressure by height", ["pressure within the grains, Pa", "z, m"], lines)
+        .noted("From their contact forces. The bed's own pressure is this times its packing.")
 }
 
 struct Overlay<'a> {
@@ -138,7 +138,7 @@ impl Overlay<'_> {
     }
 }
 
-pub fn all(runs: &[Run], labels: &[String]) -> Result<Vec<Chart>> {
+pub fn all(runs: &[Run], labels: &[String], gaps: &mut Gaps) -> Vec<Chart> {
     let (overlay, outlets) = (Overlay { runs, labels }, names(runs, outlets));
     let mut charts = overlay.family(("Discharge", [TIME, "mass, kg"]), &outlets, discharge);
     if let ([run], [chart]) = (runs, &mut charts[..]) {
@@ -151,7 +151,7 @@ pub fn all(runs: &[Run], labels: &[String]) -> Result<Vec<Chart>> {
     }
     let walls = names(runs, |run| run.setup.walls.clone());
     let loads = overlay.family(("Wall loads", [TIME, "net force, N"]), &walls, wall_load);
-    charts.extend(loads.into_iter().chain([pressures(runs, labels)?]));
+    charts.extend(loads.into_iter().chain([pressures(runs, labels, gaps)]));
 
     let gauges = names(runs, |run| run.setup.bands.iter().map(|it| it.name.clone()).collect());
     let axes = ["pressure, Pa", "place along the gauge, m"];
@@ -166,5 +166,5 @@ pub fn all(runs: &[Run], labels: &[String]) -> Result<Vec<Chart>> {
         runs.iter().flat_map(|it| [1.0, IN_FLOW].map(|by| by * it.setup.overlap)).collect();
     charts.push(overlap.noted("Of any step since the last sample. The dashes mark the tolerance, and what a single step may reach."));
     charts.retain(|chart| !chart.lines.is_empty());
-    Ok(charts)
+    charts
 }

@@ -3,6 +3,7 @@
 use base64::prelude::{BASE64_STANDARD, Engine};
 use maud::{Markup, html};
 
+use super::Gaps;
 use crate::Result;
 use crate::output::Snapshot;
 use crate::report::picture::{is_deep, jpeg};
@@ -10,8 +11,10 @@ use crate::report::{Colouring, Cut, Run, Stage, Style};
 
 const SIZE: [u16; 2] = [720, 540];
 const MOST_FRAMES: usize = 41;
-/// An animation reads about so many grains at most, so that a large run's page comes soon.
-const MOST_GRAINS: f64 = 2e7;
+/// An animation draws about so many grains at most, so that a large run's page comes soon.
+const MOST_GRAINS: usize = 20_000_000;
+/// A triangle takes as long as so many of them.
+const TRIANGLE: usize = 5;
 
 fn picture(stage: &mut Stage, snapshot: &Snapshot) -> Result<String> {
     Ok(format!("data:image/jpeg;base64,{}", BASE64_STANDARD.encode(jpeg(&stage.draw(snapshot))?)))
@@ -34,25 +37,30 @@ pub fn of_run(run: &Run) -> Result<Markup> {
     let Some(last) = run.reel.count().checked_sub(1) else {
         return Ok(html! { p { "There are no pictures, since the run has written no frame." } });
     };
-    let most = run.series.column("grains").iter().copied().fold(0.0, f64::max);
-    let numbers = run.reel.spread(((MOST_GRAINS / most) as usize).clamp(2, MOST_FRAMES));
-    let ((mut stage, cut), mut film) = (staged(run, &glimpses, Colouring::Speed), Vec::new());
-    for &number in &numbers {
-        film.push(picture(&mut stage, &run.reel.frame(number)?)?);
-    }
-
-    let colouring = if run.setup.groups.len() > 1 { Colouring::Group } else { Colouring::Height };
+    let (colouring, by) = match run.setup.groups.len() {
+        0 | 1 => (Colouring::Height, "starting height"),
+        _ => (Colouring::Group, "group"),
+    };
+    let [(mut by_speed, cut), (mut by_origin, _), (mut by_force, _)] =
+        [Colouring::Speed, colouring, Colouring::Force].map(|it| staged(run, &glimpses, it));
     let mut whole = Stage::new(&glimpses, &run.setup.groups, Style::new(SIZE, colouring));
-    let (first, halfway) = (run.reel.frame(0)?, run.reel.frame(last.div_ceil(2))?);
-    let mut stills = vec![figure(&picture(&mut whole, &first)?, "The start")];
-    for (colouring, by) in [
-        (colouring, if colouring == Colouring::Group { "group" } else { "starting height" }),
-        (Colouring::Force, "contact force"),
-    ] {
+
+    let halfway = run.reel.frame(last.div_ceil(2))?;
+    let load = 1 + halfway.grains.len() + TRIANGLE * halfway.facets.len();
+    let (mut film, mut stills) = (Vec::new(), Vec::new());
+    for number in run.reel.spread((MOST_GRAINS / load).clamp(3, MOST_FRAMES)) {
+        let snapshot = run.reel.frame(number)?;
+        film.push(picture(&mut by_speed, &snapshot)?);
+        if number == 0 {
+            stills.push(figure(&picture(&mut whole, &snapshot)?, "The start"));
+        }
+        if snapshot.time < halfway.time {
+            by_origin.meet(&snapshot);
+        }
+    }
+    for (stage, by) in [(&mut by_origin, by), (&mut by_force, "contact force")] {
         if last > 0 && !halfway.grains.is_empty() {
-            let (mut stage, cut) = staged(run, &glimpses, colouring);
-            stage.meet(&first);
-            stills.push(figure(&picture(&mut stage, &halfway)?, &format!("By {by}{cut}")));
+            stills.push(figure(&picture(stage, &halfway)?, &format!("By {by}{cut}")));
         }
     }
     Ok(html! {
@@ -73,17 +81,18 @@ pub fn of_run(run: &Run) -> Result<Markup> {
     })
 }
 
-pub fn side_by_side(runs: &[Run], labels: &[String]) -> Result<Markup> {
-    let mut figures = Vec::new();
-    for (run, label) in runs.iter().zip(labels).filter(|it| it.0.reel.count() > 0) {
+pub fn side_by_side(runs: &[Run], labels: &[String], gaps: &mut Gaps) -> Markup {
+    let halfway = |(run, label): (&Run, &String)| {
         let (mut stage, cut) = staged(run, &Stage::glimpses(run)?, Colouring::Speed);
-        let halfway = run.reel.frame(run.reel.count() / 2)?;
-        figures.push(figure(&picture(&mut stage, &halfway)?, &format!("{label}{cut}")));
-    }
-    Ok(html! {
+        let snapshot = run.reel.frame(run.reel.count() / 2)?;
+        Ok(figure(&picture(&mut stage, &snapshot)?, &format!("{label}{cut}")))
+    };
+    let drawn = runs.iter().zip(labels).filter(|it| it.0.reel.count() > 0);
+    let figures: Vec<_> = drawn.map(|it| gaps.unless_lost(halfway(it))).collect();
+    html! {
         @if !figures.is_empty() {
             h2 { "Halfway" }
             div.grid.small { @for figure in figures { (figure) } }
         }
-    })
+    }
 }

@@ -19,17 +19,34 @@ use crate::files::write_whole;
 const POLICY: &str =
     "default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'unsafe-inline'";
 
-/// Several runs are laid over each other.
-pub fn write_page(runs: &[Run], path: &Path) -> Result<()> {
-    let labels = labels(runs);
-    let (title, top) = match runs {
-        [run] => (run.setup.scene.clone(), html! { (one_run(run)) (gallery::of_run(run)?) }),
+/// What lost frames have kept off the page. The verdict and the series do not depend on them.
+#[derive(Default)]
+struct Gaps(Vec<String>);
+
+impl Gaps {
+    fn unless_lost<T: Default>(&mut self, part: Result<T>) -> T {
+        part.unwrap_or_else(|error| {
+            let gap = format!("the report lacks pictures or pressures: {error}");
+            if !self.0.contains(&gap) {
+                self.0.push(gap);
+            }
+            T::default()
+        })
+    }
+}
+
+/// Several runs are laid over each other. Returns what it had to leave out.
+pub fn write_page(runs: &[Run], path: &Path) -> Result<Vec<String>> {
+    let (labels, mut gaps) = (labels(runs), Gaps::default());
+    let (title, top, pictures) = match runs {
+        [run] => (run.setup.scene.clone(), one_run(run), gaps.unless_lost(gallery::of_run(run))),
         _ => (
             format!("{} runs compared", runs.len()),
-            html! { (comparison(runs, &labels)) (gallery::side_by_side(runs, &labels)?) },
+            comparison(runs, &labels),
+            gallery::side_by_side(runs, &labels, &mut gaps),
         ),
     };
-    let charts = charts::all(runs, &labels)?;
+    let charts = charts::all(runs, &labels, &mut gaps);
     let page = html! {
         (DOCTYPE)
         html lang="en" {
@@ -44,6 +61,8 @@ pub fn write_page(runs: &[Run], path: &Path) -> Result<()> {
             body {
                 h1 { (title) }
                 (top)
+                @for gap in &gaps.0 { p.bad { "Warning: " (gap) } }
+                (pictures)
                 @if !charts.is_empty() {
                     h2 { "Measurements" }
                     div.grid { @for chart in &charts { (chart.figure()) } }
@@ -53,7 +72,7 @@ pub fn write_page(runs: &[Run], path: &Path) -> Result<()> {
             }
         }
     };
-    write_whole(path, |file| file.write_all(page.0.as_bytes()))
+    write_whole(path, |file| file.write_all(page.0.as_bytes())).and(Ok(gaps.0))
 }
 
 /// What tells the runs apart: their overrides if those do, or else their folders.

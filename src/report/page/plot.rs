@@ -99,6 +99,10 @@ impl Chart {
         let levels = self.levels.iter().copied().filter(|level| level.abs() < HUGE);
         let across = axis(points.clone().map(|point| point.0), 0.0);
         let up = axis(points.map(|point| point.1).chain(levels.clone()), 0.05);
+        // Plotters gives a tiny range no ticks, so each axis counts in a power of ten of its own.
+        let [wide, tall] =
+            [&across, &up].map(|it| 10_f64.powf((it.end - it.start).log10().floor()));
+        let (across, up) = (across.start / wide..across.end / wide, up.start / tall..up.end / tall);
         let area = SVGBackend::with_string(svg, SIZE).into_drawing_area();
         let mut chart = ChartBuilder::on(&area)
             .margin(8)
@@ -106,7 +110,6 @@ impl Chart {
             .x_label_area_size(44)
             .y_label_area_size(74)
             .build_cartesian_2d(across.clone(), up)?;
-        let tick = |value: &f64| short(*value);
         chart
             .configure_mesh()
             .max_light_lines(0)
@@ -115,17 +118,18 @@ impl Chart {
             .label_style(("sans-serif", 16).into_font().color(&INK))
             .x_labels(7)
             .y_labels(7)
-            .x_label_formatter(&tick)
-            .y_label_formatter(&tick)
+            .x_label_formatter(&|x| short(x * wide))
+            .y_label_formatter(&|y| short(y * tall))
             .x_desc(self.axes[0])
             .y_desc(self.axes[1])
             .draw()?;
         for level in levels {
-            let ends = [(across.start, level), (across.end, level)];
+            let ends = [across.start, across.end].map(|x| (x, level / tall));
             chart.draw_series(DashedLineSeries::new(ends, 6, 5, INK.into()))?;
         }
         for Line { colour: number, curve, .. } in &self.lines {
-            let line = LineSeries::new(thinned(curve), colour(*number).filled().stroke_width(2));
+            let points = thinned(curve).into_iter().map(|(x, y)| (x / wide, y / tall));
+            let line = LineSeries::new(points, colour(*number).filled().stroke_width(2));
             chart.draw_series(line.point_size(if curve.len() < 3 { 3 } else { 0 }))?;
         }
         area.present()

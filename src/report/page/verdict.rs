@@ -115,7 +115,9 @@ fn balance(run: &Run) -> (Grade, String) {
     let missing = initial + fed - removed - present;
     let [a, b, c, d] = [initial, fed, removed, present].map(short);
     let account = format!("{a} kg at the start and {b} kg fed; {c} kg removed and {d} kg present");
-    if initial + fed == 0.0 {
+    if run.series.column("mass").is_empty() {
+        (Grade::Unfinished, "There is no sample yet to balance the mass by.".into())
+    } else if initial + fed == 0.0 {
         (Grade::Good, "There were no grains to account for.".into())
     } else if run.setup.grows {
         (Grade::Good, format!("The cells grew by {} kg: {account}.", short(-missing)))

@@ -6,9 +6,9 @@ use std::str::FromStr;
 use glam::DVec3;
 
 use super::View;
-use crate::output::{Bounds, Snapshot, Solid};
+use crate::output::{Bounds, Facet, Snapshot, Solid};
 
-/// So many grains tell where the rest are.
+/// So many grains or triangles tell where the rest are.
 const ENOUGH: usize = 20_000;
 /// The share of the grains that may lie outside the picture on each side, if they lie far out.
 const STRAYS: f64 = 0.01;
@@ -16,6 +16,16 @@ const STRAYS: f64 = 0.01;
 pub fn thinned(mut snapshot: Snapshot) -> Snapshot {
     let stride = snapshot.grains.len().div_ceil(ENOUGH).max(1);
     snapshot.grains = snapshot.grains.iter().step_by(stride).copied().collect();
+    if snapshot.facets.len() > ENOUGH {
+        // Triangles that follow each other lie close together, so their bounds can stand for them.
+        let (mut planes, rest): (Vec<_>, Vec<_>) =
+            snapshot.facets.iter().partition(|it| it.is_plane);
+        planes.extend(rest.chunks(rest.len().div_ceil(ENOUGH).max(1)).map(|run: &[Facet]| {
+            let Bounds { low, high } = Bounds::of(run.iter().flat_map(|facet| facet.corners));
+            Facet { corners: [low, high, run[0].corners[0]], ..run[0] }
+        }));
+        snapshot.facets = planes;
+    }
     snapshot
 }
 

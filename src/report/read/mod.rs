@@ -54,14 +54,12 @@ impl Run {
                 .map_or(Vec::new(), |text| text.lines().map(String::from).collect()),
         };
         let series = Series::open(&folder.join(output::Series::FILE))?;
-        Ok(Self {
-            folder: folder.into(),
-            setup,
-            ending,
-            warnings,
-            series,
-            reel: Reel::open(folder)?,
-        })
+        let reel = Reel::open(folder)?;
+        let mut run = Self { folder: folder.into(), setup, ending, warnings, series, reel };
+        if run.ending.as_ref().is_none_or(|ending| ending.outcome != Outcome::Done) {
+            run.reel.end_at(run.time());
+        }
+        Ok(run)
     }
 
     /// The last part of its folder's path.

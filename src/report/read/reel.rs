@@ -26,6 +26,11 @@ impl Reel {
         })
     }
 
+    /// A run that went back to a checkpoint may have left later frames.
+    pub fn end_at(&mut self, time: f64) {
+        self.grains.truncate(self.grains.partition_point(|frame| frame.0 <= time));
+    }
+
     pub fn count(&self) -> usize {
         self.grains.len()
     }
