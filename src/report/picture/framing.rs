@@ -73,11 +73,14 @@ pub fn outline(snapshot: &Snapshot, bounds: Bounds) -> impl Iterator<Item = DVec
     corners.chain(walls.map(move |corner| corner.max(bounds.low).min(bounds.high)))
 }
 
-/// A slice is seen from its broad side, and anything else from a corner.
-pub fn best_view(glimpses: &[Snapshot]) -> View {
+/// A slice is seen from its broad side, and anything else from a corner. Walls that run on far past
+/// a slice are seen end on.
+pub fn best_view(glimpses: &[Snapshot], all: Bounds) -> View {
     let DVec3 { x, y, z } = of_solids(glimpses).unwrap_or(Bounds::UNIT).size();
     let (azimuth, elevation) = match () {
         () if z < 0.08 * x.min(y) => (0.0, 75.0),
+        () if y < 0.35 * x && all.size().y > 2.0 * x => return View::FRONT,
+        () if x < 0.35 * y && all.size().x > 2.0 * y => return View::SIDE,
         () if y < 0.35 * x => (12.0, 10.0),
         () if x < 0.35 * y => (78.0, 10.0),
         () => (25.0, 18.0),

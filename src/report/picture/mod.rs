@@ -25,8 +25,10 @@ use super::Run;
 use crate::Result;
 use crate::output::{Bounds, Facet, Figure, Plane, Snapshot, Solid, block, cut_planes};
 
-/// The frames that the camera and the colours are fitted to.
-const GLIMPSES: usize = 7;
+/// The camera and the colours are fitted to as many frames as hold so many figures, within limits.
+/// A machine needs many, or they might all catch it at one place in its cycle.
+const GLIMPSED: usize = 100_000;
+const GLIMPSES: [usize; 2] = [7, 200];
 
 /// What is left out is chosen to suit the scene.
 #[derive(Clone, Copy, Debug)]
@@ -57,13 +59,21 @@ pub struct Stage {
 impl Stage {
     /// A few thinned frames, which stand for the whole of a run.
     pub fn glimpses(run: &Run) -> Result<Vec<Snapshot>> {
-        let numbers = run.reel.spread(GLIMPSES).into_iter();
-        numbers.map(|number| run.reel.frame(number).map(framing::thinned)).collect()
+        let glimpse = |number| run.reel.frame(number).map(framing::thinned);
+        let take =
+            |count| -> Result<Vec<_>> { run.reel.spread(count).into_iter().map(glimpse).collect() };
+        let [few, many] = GLIMPSES;
+        let first = take(few)?;
+        let figures = first.iter().map(|it| it.solids().count() + it.facets.len()).max();
+        match (GLIMPSED / figures.unwrap_or(0).max(1)).min(many) {
+            count if count > few => take(count),
+            _ => Ok(first),
+        }
     }
 
     pub fn new(glimpses: &[Snapshot], groups: &[String], style: Style) -> Self {
         let bounds = framing::bounds(glimpses);
-        let view = style.view.unwrap_or_else(|| framing::best_view(glimpses));
+        let view = style.view.unwrap_or_else(|| framing::best_view(glimpses, bounds));
         let palette = Palette::new(glimpses, groups, style.colouring, style.range);
         let outline = glimpses.iter().flat_map(|it| framing::outline(it, bounds));
         let planes = glimpses.iter().flat_map(|it| planes_within(&it.facets, bounds));
