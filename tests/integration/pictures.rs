@@ -118,7 +118,8 @@ fn a_damaged_result_is_named() {
     let halved = |bytes: &[u8]| bytes[..bytes.len() / 2].to_vec();
     let edited =
         |from, to| move |bytes: &[u8]| String::from_utf8_lossy(bytes).replace(from, to).into();
-    let harms: [(_, &dyn Fn(&[u8]) -> Vec<u8>, _); 4] = [
+    type Harm<'a> = &'a dyn Fn(&[u8]) -> Vec<u8>;
+    let harms: [(_, Harm, _); 4] = [
         ("walls.pvd", &halved, "restore it"),
         ("summary.json", &halved, "line"),
         ("setup.json", &edited("\"format\": 1", "\"format\": 2"), "update coulee"),
