@@ -119,11 +119,12 @@ fn a_damaged_result_is_named() {
     let edited =
         |from, to| move |bytes: &[u8]| String::from_utf8_lossy(bytes).replace(from, to).into();
     type Harm<'a> = &'a dyn Fn(&[u8]) -> Vec<u8>;
-    let harms: [(_, Harm, _); 4] = [
+    let harms: [(_, Harm, _); 5] = [
         ("walls.pvd", &halved, "restore it"),
         ("summary.json", &halved, "line"),
         ("setup.json", &edited("\"format\": 1", "\"format\": 2"), "update coulee"),
         ("series.csv", &edited("\n0.01,", "\nsoon,"), "line 4 has `soon`"),
+        ("series.csv", &edited("max_overlap", "Overlap"), "no column `max_overlap`"),
     ];
     for (file, harm, words) in harms {
         let path = folder.join("o").join(file);

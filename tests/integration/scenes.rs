@@ -154,7 +154,9 @@ fn every_scene_in_the_manual_is_sound() {
     std::fs::copy(root.join("docs/tutorial/hopper.stl"), folder.path().join("hopper.stl")).unwrap();
     let (path, mut count) = (folder.path().join("scene.toml"), 0);
     let pages = root.join("docs").read_dir().unwrap().map(|entry| entry.unwrap().path());
-    for page in pages.filter(|it| it.is_file()).chain([root.join("README.md")]) {
+    for page in
+        pages.filter(|it| it.extension() == Some("md".as_ref())).chain([root.join("README.md")])
+    {
         let page = std::fs::read_to_string(page).unwrap();
         for text in page.split("```toml").skip(1).filter_map(|rest| rest.split("```").next()) {
             std::fs::write(&path, text).unwrap();

@@ -53,7 +53,7 @@ impl Run {
             None => text_of(&folder.join(Preamble::WARNINGS))?
                 .map_or(Vec::new(), |text| text.lines().map(String::from).collect()),
         };
-        let series = Series::open(&folder.join(output::Series::FILE))?;
+        let series = Series::open(&folder.join(output::Series::FILE), &setup)?;
         let reel = Reel::open(folder)?;
         let mut run = Self { folder: folder.into(), setup, ending, warnings, series, reel };
         if run.ending.as_ref().is_none_or(|ending| ending.outcome != Outcome::Done) {

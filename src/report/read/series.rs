@@ -5,21 +5,22 @@ use std::path::Path;
 
 use super::{damaged, text_of};
 use crate::Result;
-use crate::output::text_cell;
+use crate::output::{Preamble, text_cell};
 
 pub struct Series {
     columns: HashMap<String, Vec<f64>>,
 }
 
 impl Series {
-    pub fn open(path: &Path) -> Result<Self> {
+    pub fn open(path: &Path, setup: &Preamble) -> Result<Self> {
         let text = text_of(path)?.ok_or_else(|| damaged(path, "it is missing"))?;
         // A run that goes on may be in the middle of a row.
         let whole = &text[..text.rfind(['\n', '\r']).map_or(0, |end| end + 1)];
         let mut reader = csv::ReaderBuilder::new().from_reader(whole.as_bytes());
         let names = reader.headers().map_err(|cause| damaged(path, cause))?.clone();
-        if !names.is_empty() && !names.iter().any(|name| name == "time") {
-            return Err(damaged(path, "line 1 has no column `time`"));
+        let is_missing = |name: &String| !names.iter().any(|it| it == text_cell(name));
+        if let Some(name) = needed(setup).find(is_missing).filter(|_| !names.is_empty()) {
+            return Err(damaged(path, format!("line 1 has no column `{name}`")));
         }
         let mut columns = vec![Vec::new(); names.len()];
         for row in reader.records() {
@@ -49,4 +50,17 @@ impl Series {
     pub fn curve(&self, name: &str) -> Vec<(f64, f64)> {
         self.over_time(self.column(name).iter().copied())
     }
+}
+
+/// Without one of these, the page would leave out a plot or misjudge the run.
+fn needed(setup: &Preamble) -> impl Iterator<Item = String> {
+    let always = ["time", "grains", "mass", "kinetic_energy", "max_overlap"].map(String::from);
+    let forces =
+        setup.walls.iter().flat_map(|it| ["x", "y", "z"].map(|axis| format!("{it}_f{axis}")));
+    let weighed = [&setup.sinks, &setup.sources, &setup.flows].into_iter().flatten();
+    let bands = setup
+        .bands
+        .iter()
+        .flat_map(|it| (0..it.centres.len()).map(|band| format!("{}_pressure_{band}", it.name)));
+    always.into_iter().chain(forces).chain(weighed.map(|it| format!("{it}_mass"))).chain(bands)
 }
