@@ -52,7 +52,9 @@ def settled_bed(program: Path, folder: Path) -> Pebbles:
         region = {{ type = "box", min = {[-half, -half, 0]}, max = {[half, half, 1.6]} }}
     """
     text = scene(SETTLING, fill, is_closed=True)
-    return simulate(program, folder, text, "--set", "solver.overlap=0.0005").left
+    bed = simulate(program, folder, text, "--set", "solver.overlap=0.0005").left
+    # Rapier and Chrono keep the order that they are given, and gain from one in space.
+    return bed[np.lexsort(np.floor(bed[:, :3] / (2 * silo.RADIUS)).T)]
 
 
 def drain(program: Path, folder: Path, bed: Pebbles) -> Outcome:
