@@ -19,7 +19,7 @@ const SCENES: &[(&str, &str, &str)] = scenes![
     "" "hopper": "6,000 glass beads fill a hopper and drain from it",
     "" "ellipsoid-hopper": "3,000 ellipsoids do the same",
     "" "pebble-bed": "36,000 fuel pebbles drain from a silo 3.5 m wide",
-    "" "reactor": "440,000 of them fill that silo to 10 m",
+    "" "reactor": "440,000 of them fill that silo to 9 m",
     "" "ten-million": "ten million pellets drain from a flat floor",
     "plant/" "transfer": "a sieve curve is fed through a hopper from CAD onto a belt",
     "plant/" "drum": "a slice of a turning drum",
