@@ -80,7 +80,7 @@ def iterations(program: Program) -> Outcome:
 
 
 def contacts(program: Program) -> Outcome:
-    table = [["Spheres", "Loaded contacts", "Step, ms", "µs a contact", "Share of the solve"]]
+    table = [["Spheres", "Loaded contacts", "Step, ms", "µs per contact", "Share in the solver"]]
     counts, seconds = [], []
     for side in [1, 2, 4, 8, 16]:
         box = container(300 * side**2, 0.2 * side, 0.3)

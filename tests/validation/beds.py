@@ -49,7 +49,7 @@ def janssen(program: Program) -> Outcome:
 
 def pouring(program: Program) -> Outcome:
     frictions, packings = [0.0, 0.1, 0.3, 1.0], []
-    table = [["Friction", "Packing fraction", "Loaded contacts of a grain"]]
+    table = [["Friction", "Packing fraction", "Coordination number"]]
     for friction in frictions:
         run = program.run("poured-bed", {"materials.glass.friction": friction})
         packings.append(run.mean("core_packing", 1.4))

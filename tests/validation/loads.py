@@ -37,7 +37,7 @@ def silo_at_rest(program: Program) -> Outcome:
     figure, (panel,) = panels(("wall pressure, Pa", "height, m"))
     heights = (SILO_BANDS[1:] + SILO_BANDS[:-1]) / 2
     deep = f"Wall pressure below {SILO_BANDS[DEEP_BANDS]:.2f} m, Pa"
-    table, shares, pressures = [["", "Floor's share", "In each pour", deep]], [], []
+    table, shares, pressures = [["", "Floor load / weight", "In each pour", deep]], [], []
     for name, loads in ways.items():
         bands = np.array([loads[f"pressure_{band}"] for band in range(len(heights))])
         panel.plot(bands.mean(axis=1), heights, "o-", label=name)

@@ -20,7 +20,7 @@ def shaker(program: Program) -> Outcome:
     floor = series["box_z"] - series["box_z"][0]
     # The top layer holds about a fifth of the spheres, so this is its middle.
     surface = np.quantile(centres_of(grains)[:, 2], 0.9) + grains["radius"][0] - floor[-1]
-    table, tops = [["Ball", "Its top at the start, mm", "In the last second, mm"]], []
+    table, tops = [["Ball", "Top at the start, mm", "In the last second, mm"]], []
     for name in "abc":
         top = series[f"intruder_{name}_z"] + INTRUDER_RADIUS - floor
         axes[0].plot(series["time"], top, label=name)
@@ -38,7 +38,7 @@ def shaker(program: Program) -> Outcome:
 
 def robot(program: Program) -> Outcome:
     figure, axes = panels(("time, s", "walked, body lengths"), ("", ""), ("", ""))
-    table = [["Ground", "Time, s", "Body lengths", "Worst tilt", "Motors' mean work, W"]]
+    table = [["Ground", "Time, s", "Distance, body lengths", "Worst tilt", "Mean motor power, W"]]
     claims = {}
     grounds = {"a floor": "robot", "gravel": "robot-on-gravel"}
     for (ground, scene), panel in zip(grounds.items(), axes[1:], strict=True):

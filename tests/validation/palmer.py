@@ -30,7 +30,7 @@ def glancing(program: Program) -> Outcome:
     clumps = {f"{count} spheres": beaded(count) for count in beads}
     figure, plots = panels(("x, m", "y, m"), ("x, m", "y, m"))
     best, errors = path(list(smooth.values())[-1]), []
-    table = [["", "Error in x, m", "in y, m", "in angle, rad", "Rounds in a step", "At most"]]
+    table = [["", "Error in x, m", "in y, m", "in angle, rad", "Rounds per step", "Most rounds"]]
     for plot, runs in zip(plots, (smooth, clumps), strict=True):
         for name, run in runs.items():
             plot.plot(*path(run)[:2], label=name)
@@ -62,7 +62,7 @@ def suspension(program: Program) -> Outcome:
     smooth = program.run("suspension", dense, threads=1)
     beads = [3, 7, 13, 17, 23]
     clumps = [program.run("suspension", dense | {"grains.0.beads": n}, threads=1) for n in beads]
-    table = [["", "Constraints at the end", "Steps", "Time, s", "Over ReLCP's", "Worst overlap"]]
+    table = [["", "Constraints at the end", "Steps", "Time, s", "Relative time", "Worst overlap"]]
     names = ["ellipsoids", *(f"{count} spheres" for count in beads)]
     seconds = [run.summary["wall_seconds"] for run in (smooth, *clumps)]
     for name, run, spent in zip(names, (smooth, *clumps), seconds, strict=True):
@@ -113,7 +113,7 @@ def colony(program: Program) -> Outcome:
         counts.semilogy(series["time"] / DOUBLING, series[column], label=name)
     draw_cells(whole, run, 160)
     draw_cells(middle, run, 12)
-    header = ["Cells", "Constraints for each", "Steps", "Rounds in a step", "Worst overlap"]
+    header = ["Cells", "Constraints per cell", "Steps", "Rounds per step", "Worst overlap"]
     each = series["constraints"][-1] / summary["grains"]
     row = [f"{summary['grains']:,}", f"{each:.1f}", f"{summary['steps']:,}"]
     row += [f"{run.per_step('rounds'):.2f}", f"{summary['max_overlap']:.3f}"]
@@ -161,7 +161,7 @@ def chainmail(program: Program) -> Outcome:
     figure, (overlaps, *pictures) = panels(("time, s", "overlap"), *[("x, m", "y, m")] * 2)
     overlaps.set(yscale="log", ylim=(1e-7, 1))
     woven = links(rings_of(program.run("chainmail", {"run.duration": 0.004}).table("final")))
-    header = ["", "Links kept", "Worst overlap", "Of smooth rings, at the end"]
+    header = ["", "Links kept", "Worst overlap", "Final overlap as smooth rings"]
     table = [[*header, "Speed at the end, m/s", "Width, m"]]
     kept, worst, speed, width = {}, {}, {}, {}
     for name, settings in ways.items():
@@ -194,7 +194,7 @@ def packing(program: Program) -> Outcome:
     start: Settings = {"grains.0.count": 3000, "run.duration": 30}
     start |= {"grains.0.region.min": "[-25, -25, -25]", "grains.0.region.max": "[25, 25, 25]"}
     figure, (plot,) = panels(("radius of the core, m", "packing fraction"))
-    table, fractions = [["", "Packing fraction", "Loaded contacts for each", "Published"]], {}
+    table, fractions = [["", "Packing fraction", "Coordination number", "Published"]], {}
     for (name, radii), published in zip(shapes.items(), ("0.64", "0.74"), strict=True):
         run = program.run("suspension", start | {"grains.0.shape.radii": str(radii)})
         final, cores = run.table("final"), np.linspace(6, 17, 12)

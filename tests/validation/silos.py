@@ -44,7 +44,7 @@ def beverloo(program: Program) -> Outcome:
     start: Settings = {"grains.0": f"{{ checkpoint = {json.dumps(str(filled.folder))} }}"}
     start |= {"walls.gate.until": 0, "run.duration": 2.0}
     figure, axes = panels(("time, s", "grains discharged"), ("(D - 1.5 d) / d", "grains/s"))
-    table, rates, drifts = [["Outlet, d", "Grains/s", "Later over earlier"]], [], []
+    table, rates, drifts = [["Outlet, d", "Grains/s", "Late rate / early rate"]], [], []
     for outlet in outlets:
         radii = f"[{outlet * diameter / 2}, 0.08]"
         run = program.run("flat-silo", start | {"walls.floor.shape.radii": radii})
@@ -91,7 +91,7 @@ def side_opening(program: Program) -> Outcome:
     flowing = run.mean("max_overlap", 3.0)
     step = 1e3 * summary["wall_seconds"] / summary["steps"]
     table = [
-        ["Most grains", "Grains/s out", "Overlap in the flow", "Worst overlap", "ms a step"],
+        ["Peak grains", "Grains/s out", "Overlap in the flow", "Worst overlap", "ms per step"],
         [
             f"{series['grains'].max():,.0f}",
             f"{run.rate('outlet_count', 3.0, 4.0):,.0f}",
