@@ -36,17 +36,11 @@
 
 mod backend;
 mod bench;
-mod checkpoint;
 #[cfg(feature = "cli")]
 mod cli;
-mod cpu;
 mod error;
-mod files;
-mod gpu;
-mod inspect;
+mod io;
 mod model;
-#[cfg(feature = "cli")]
-mod output;
 mod physics;
 #[cfg(feature = "cli")]
 mod report;

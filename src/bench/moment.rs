@@ -3,11 +3,12 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::Silo;
+use super::silo::Silo;
 use crate::Result;
+use crate::backend::cpu::Host;
+use crate::backend::gpu::Gpu;
+use crate::backend::gpu::adapter::Adapter;
 use crate::backend::{Backend, Plan, Stage};
-use crate::cpu::Host;
-use crate::gpu::{Adapter, Gpu};
 use crate::verify::Trial;
 
 /// The silo in flow, with a step to take.

@@ -4,8 +4,10 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
+use crate::Result;
+use crate::scene::Scene;
+use crate::simulation::{BackendKind, Options, Simulation};
 use crate::verify::Trial;
-use crate::{BackendKind, Options, Result, Scene, Simulation};
 
 const RADIUS: f64 = 0.03;
 /// Simulated seconds for a bed of the usual depth to come down and start flowing.

@@ -4,9 +4,10 @@ use std::time::Instant;
 
 use serde::Serialize;
 
-use super::Silo;
+use super::silo::Silo;
+use crate::Result;
 use crate::backend::{Cost, Stage};
-use crate::{Options, Result, Simulation};
+use crate::simulation::{Options, Simulation};
 
 /// In simulated seconds.
 const TIMED: f64 = 0.2;

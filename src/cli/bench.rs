@@ -8,9 +8,10 @@ use clap::ValueEnum;
 use serde::Serialize;
 
 use super::{Exit, MachineArguments, print};
+use crate::backend::gpu::Adapter;
 use crate::bench::{Case, Silo, StageCost, Timing};
-use crate::gpu::Adapter;
-use crate::{BackendKind, Error, ErrorKind, Result, Simulation};
+use crate::simulation::{BackendKind, Simulation};
+use crate::{Error, ErrorKind, Result};
 
 /// The version of the JSON file.
 const FORMAT: u32 = 1;

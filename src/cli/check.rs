@@ -6,12 +6,13 @@ use std::path::{Path, PathBuf};
 use super::progress::Progress;
 use super::render::StyleArguments;
 use super::{Exit, SceneArguments, print};
+use crate::Result;
+use crate::io::results::facets_of;
+use crate::io::results::snapshot::Snapshot;
 use crate::model::{FrictionLaw, Kind, Mesh, Rigid};
-use crate::output::{Snapshot, facets_of};
 use crate::report::{Colouring, Stage, Style, short, write_png};
 use crate::scene::{Checked, GrainFile, Rate, Setup, Source};
-use crate::simulation::Placement;
-use crate::{Grain, Result};
+use crate::simulation::{Grain, Placement};
 
 pub const EXAMPLES: &str = "\
 Examples:

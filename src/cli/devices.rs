@@ -2,7 +2,7 @@
 
 use super::{Exit, print};
 use crate::Result;
-use crate::gpu::Adapter;
+use crate::backend::gpu::Adapter;
 use crate::simulation::Placement;
 
 pub fn run() -> Result<Exit> {

@@ -19,7 +19,7 @@ Examples:
   coulee completions fish > ~/.config/fish/completions/coulee.fish";
 
 pub fn schema() -> Result<Exit> {
-    print(&format!("{:#}\n", crate::scene::schema()))?;
+    print(&format!("{:#}\n", crate::scene::description::schema()))?;
     Ok(Exit::Done)
 }
 

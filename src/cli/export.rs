@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use super::{Exit, print};
 use crate::Result;
-use crate::output::Bed;
+use crate::io::results::Bed;
 use crate::report::Run;
 
 pub const EXAMPLES: &str = "\

@@ -21,8 +21,10 @@ use std::process::ExitCode;
 use clap::Parser;
 use clap::builder::{OsStringValueParser, PossibleValue, PossibleValuesParser, TypedValueParser};
 
-use crate::files::{LONGEST_NAME, LONGEST_PATH};
-use crate::{BackendKind, Error, ErrorKind, Options, Result, Scene};
+use crate::io::files::{LONGEST_NAME, LONGEST_PATH};
+use crate::scene::Scene;
+use crate::simulation::{BackendKind, Options};
+use crate::{Error, ErrorKind, Result};
 
 /// Rigid grains with exact Coulomb friction, on any GPU or on the CPU.
 #[derive(Parser)]

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use super::progress::Progress;
 use super::{Exit, print};
-use crate::output::{self, PICTURES};
+use crate::io::results::{self, PICTURES};
 use crate::report::{Colouring, Cut, Film, Run, Stage, Style, View, write_png};
 use crate::simulation::memory::free_memory;
 use crate::{Error, Result};
@@ -100,16 +100,16 @@ pub fn run(Arguments { folder, out, style }: &Arguments) -> Result<Exit> {
     }
     let mut stage = Stage::new(&Stage::glimpses(&run)?, &run.setup.groups, style);
     let out = out.clone().unwrap_or_else(|| folder.join(PICTURES));
-    output::prepare_pictures(&out)?;
+    results::prepare_pictures(&out)?;
     let (mut film, mut progress) = (Film::default(), Progress::new(run.time(), false));
     for number in 0..count {
         let snapshot = run.reel.frame(number)?;
-        let (image, path) = (stage.draw(&snapshot), out.join(output::picture_name(number)));
+        let (image, path) = (stage.draw(&snapshot), out.join(results::picture_name(number)));
         rayon::join(|| write_png(&path, &image), || film.add(&image)).0?;
         progress.update(snapshot.time, snapshot.grains.len() as u64);
     }
     progress.clear();
-    film.write(&out.join(output::ANIMATION))?;
-    print(&format!("wrote {count} pictures and {} in {}\n", output::ANIMATION, out.display()))?;
+    film.write(&out.join(results::ANIMATION))?;
+    print(&format!("wrote {count} pictures and {} in {}\n", results::ANIMATION, out.display()))?;
     Ok(Exit::Done)
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::progress::Progress;
 use super::{Exit, print};
 use crate::Result;
-use crate::output::REPORT;
+use crate::io::results::REPORT;
 use crate::report::{Run, write_page};
 
 pub const EXAMPLES: &str = "\

@@ -5,9 +5,10 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::checkpoint::Shelf;
-use crate::output::{self, Frame, Frames, Residence, Series};
-use crate::{Result, Simulation};
+use crate::Result;
+use crate::io::checkpoint::folder::Shelf;
+use crate::io::results::{self, Frame, Frames, Residence, Series};
+use crate::simulation::Simulation;
 
 /// Frames that the scene does not ask for divide the run into one of so many spans: the most that
 /// keep all their grains and moving triangles within the budget, or else two.
@@ -52,7 +53,7 @@ impl Results {
         has_report: bool,
     ) -> Result<Self> {
         let (settings, model) = (*simulation.settings(), simulation.model());
-        let moving = if output::have_motion(model) { model.forest.triangles.len() } else { 0 };
+        let moving = if results::have_motion(model) { model.forest.triangles.len() } else { 0 };
         let load = settings.most_grains + moving as u64;
         let spans = SPANS.into_iter().find(|spans| spans * load <= FRAME_BUDGET).unwrap_or(2);
         Ok(Self {
@@ -105,7 +106,7 @@ impl Results {
             let model = Arc::clone(simulation.model());
             let number = frame.then(|| self.marks.frames.len() - 1);
             for field in simulation.fields(&model) {
-                output::write_field(&self.folder, &field, &model, (number, time))?;
+                results::write_field(&self.folder, &field, &model, (number, time))?;
             }
         }
         Ok(())
@@ -126,7 +127,7 @@ impl Results {
 
     pub fn warn(&mut self, warning: String) -> Result<()> {
         self.marks.warnings.push(warning);
-        output::write_warnings(&self.folder, &self.marks.warnings)
+        results::write_warnings(&self.folder, &self.marks.warnings)
     }
 
     /// After each epoch. A checkpoint never shortens one, so it changes no result.

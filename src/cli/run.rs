@@ -8,8 +8,11 @@ use super::progress::Progress;
 use super::results::{Marks, Results};
 use super::{Exit, SceneArguments, report};
 use crate::backend::{Interrupt, Stage};
-use crate::output::{self, Claim, Outcome, Preamble, Summary};
-use crate::{Error, ErrorKind, Result, Scene, Simulation, checkpoint};
+use crate::io::checkpoint;
+use crate::io::results::{self, Claim, Outcome, Preamble, Summary};
+use crate::scene::Scene;
+use crate::simulation::Simulation;
+use crate::{Error, ErrorKind, Result};
 
 pub const EXAMPLES: &str = "\
 Examples:
@@ -53,7 +56,7 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
     let folder = arguments.out.clone().map_or_else(usual, Ok)?;
     let scene = arguments.scene.open()?;
     let mut claim = Claim::stake(&folder)?;
-    output::check_folder(&folder, arguments.overwrite || arguments.resume)?;
+    results::check_folder(&folder, arguments.overwrite || arguments.resume)?;
     let (options, mut warnings) = (arguments.scene.machine.options(), Vec::new());
     let saved = if arguments.resume { checkpoint::open(&folder, &mut warnings)? } else { None };
     let log = Progress::new(1.0, arguments.quiet);
@@ -78,12 +81,12 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
         ));
     }
     if resumed.is_none() {
-        output::clear_folder(&folder)?;
+        results::clear_folder(&folder)?;
     }
     let has_report = !arguments.no_report;
     let results = Results::open(&folder, &simulation, (marks, resumed.as_deref()), has_report)?;
-    output::reopen_folder(&folder)?;
-    output::write_warnings(&folder, &results.marks.warnings)?;
+    results::reopen_folder(&folder)?;
+    results::write_warnings(&folder, &results.marks.warnings)?;
     Preamble::of(&scene, &simulation).write(&folder)?;
     listen_for_signals(simulation.interrupt());
 
@@ -196,7 +199,7 @@ impl Run {
     fn write_convergence(&mut self, folder: &Path) -> Result<()> {
         let Some(time) = self.simulation.settings().convergence_at else { return Ok(()) };
         if !self.simulation.convergence().is_empty() {
-            return output::write_convergence(folder, self.simulation.convergence());
+            return results::write_convergence(folder, self.simulation.convergence());
         }
         let warning = format!(
             "no step was taken at t = {time} s, so there is no convergence.csv; choose an earlier output.convergence_at"
@@ -211,9 +214,9 @@ impl Run {
         let saved = self.simulation.state().and_then(|state| {
             state_hash = Some(format!("{:016x}", state.hash()));
             if self.simulation.settings().writes_contacts {
-                output::write_contacts(folder, &state, self.simulation.model())?;
+                results::write_contacts(folder, &state, self.simulation.model())?;
             }
-            output::write_final(
+            results::write_final(
                 folder,
                 &self.simulation.grains_of(&state),
                 &state,

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::{Exit, print};
-use crate::gpu::{Adapter, Examination};
+use crate::backend::gpu::{Adapter, Examination};
 use crate::verify::Trial;
 use crate::{Error, Result};
 

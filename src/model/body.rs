@@ -2,7 +2,11 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Grain, Kind, Partner, Point, SurfaceShape, V3};
+use super::SurfaceShape;
+use super::form::Kind;
+use super::state::{Grain, Partner};
+use super::units::Point;
+use super::vector::V3;
 
 /// What does not change about a body.
 #[derive(Clone, Debug)]

@@ -4,7 +4,9 @@ use std::f64::consts::TAU;
 
 use glam::{DQuat, DVec3};
 
-use super::{Point, QUANTA_PER_UNIT, Surface, SurfaceShape, V3};
+use super::units::{Point, QUANTA_PER_UNIT};
+use super::vector::V3;
+use super::{Surface, SurfaceShape};
 
 /// One motion of a wall. Outside its window it holds the wall where it has it.
 #[derive(Clone, Copy, Debug)]

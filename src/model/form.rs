@@ -1,6 +1,7 @@
 //! The shapes of grains and bodies, and what drives them.
 
-use super::{Point, V3};
+use super::units::Point;
+use super::vector::V3;
 
 /// What a scene has besides spheres under gravity. Its contacts need lever arms.
 #[derive(Clone, Debug, Default)]

@@ -1,6 +1,7 @@
 //! What a scene measures. Every gauge adds to its own run of the epoch's readings.
 
-use super::{V3, Zone};
+use super::vector::V3;
+use super::zone::Zone;
 
 #[derive(Clone, Debug)]
 pub struct Gauge {

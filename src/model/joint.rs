@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use glam::{DQuat, DVec3};
 
-use super::{Point, Units};
+use super::units::{Point, Units};
 
 /// Lengths and forces are in solver units, and angles in radians.
 #[derive(Clone, Debug)]

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::V3;
+use super::vector::V3;
 
 /// The most planes of one mesh that a ball is held against at once.
 pub const FACETS: usize = 6;

@@ -16,22 +16,22 @@ mod zone;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-pub use body::{Body, Marker, Part, Rigid};
-pub use drive::{Drive, Pose, Roam, Wall, Way};
-pub use form::{Ball, Form, Growth, Kind, Medium, Shapes};
-pub use gauge::{Gauge, GaugeKind};
-pub use joint::{
+pub use self::body::{Body, Marker, Part, Rigid};
+pub use self::drive::{Drive, Pose, Roam, Wall, Way};
+pub use self::form::{Ball, Form, Growth, Kind, Medium, Shapes};
+pub use self::gauge::{Gauge, GaugeKind};
+pub use self::joint::{
     Aim, Column, Course, Entry, Island, Islands, Joint, JointEnd, JointKind, Motor, Spring,
 };
-pub use mesh::{FACETS, Forest, Mesh, Node, Triangle};
-pub use shape::{Look, Shape};
-pub use solver::{
+pub use self::mesh::{FACETS, Forest, Mesh, Node, Triangle};
+pub use self::shape::{Look, Shape};
+pub use self::solver::{
     Constraints, ContactModel, FrictionLaw, Method, Order, Scaling, Solver, WarmStart,
 };
-pub use state::{Contact, Grain, History, Hold, Partner, State, Touch};
-pub use units::{Point, QUANTA_PER_UNIT, Units, round_step, tidied};
-pub use vector::V3;
-pub use zone::{Extent, Period, Sink, Zone};
+pub use self::state::{Contact, Grain, History, Hold, Partner, State, Touch};
+pub use self::units::{Point, QUANTA_PER_UNIT, Units, round_step, tidied};
+pub use self::vector::V3;
+pub use self::zone::{Extent, Period, Sink, Zone};
 
 const LEAST_TOWER: usize = 5;
 /// In m/s².

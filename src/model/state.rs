@@ -2,7 +2,10 @@
 
 use xxhash_rust::xxh3::Xxh3;
 
-use super::{Ball, Body, Marker, Point, V3};
+use super::body::{Body, Marker};
+use super::form::Ball;
+use super::units::Point;
+use super::vector::V3;
 
 /// All that a back end carries from one epoch to the next.
 #[derive(Clone, Debug, Default, PartialEq)]

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::V3;
+use super::vector::V3;
 
 /// A position, in whole quanta. Integers resolve a slow grain's step equally well everywhere.
 pub type Point = [i64; 3];

@@ -1,6 +1,7 @@
 //! Parts of space: what sinks empty and gauges watch, and the box that repeats.
 
-use super::{Point, V3};
+use super::units::Point;
+use super::vector::V3;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Zone {

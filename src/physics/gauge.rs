@@ -2,7 +2,7 @@
 //!
 //! A GPU sums them in fixed point, so speeds and impulses come scaled by the plan's `per_speed`.
 
-use super::motion::offset;
+use super::dynamics::motion::offset;
 use crate::model::{Gauge, GaugeKind, Grain, Model, Point, V3};
 
 /// Scales the moments of the groups into the range of those sums.

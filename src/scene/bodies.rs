@@ -6,15 +6,16 @@ use std::sync::Arc;
 use glam::DVec3;
 
 use super::compound::{Moments, inertia_of};
+use super::description::{self, Keys, Shape, Vector};
 use super::document::Document;
 use super::grains::Former;
-use super::keys::{self, Keys, Shape, Vector};
 use super::meshes::Sheet;
-use super::seed::{Seed, UPRIGHT, normalised, parts, quaternion};
+use super::seed::{Seed, UPRIGHT, normalised, parts};
 use super::shapes::{Catalogue, Traits};
 use super::walls::Placed;
 use crate::Result;
 use crate::model::{Kind, Marker, Part, Rigid, SurfaceShape, Units};
+use crate::physics::dynamics::rotation::quaternion;
 
 const MOST_BODIES: usize = 256;
 /// Each epoch asks of every two parts whether they could meet.
@@ -36,15 +37,18 @@ fn vector(given: Option<Vector>) -> DVec3 {
     given.map_or(DVec3::ZERO, |it| it.0.into())
 }
 
-impl keys::Body {
+impl description::Body {
     pub fn traits(&self) -> Traits {
         Traits { beads: self.beads, force: self.force, growth: None }
     }
 
     /// Each with its path within the body's table.
-    pub fn all_parts(&self) -> impl Iterator<Item = (String, keys::Part)> {
-        let whole =
-            self.shape.clone().map(|shape| keys::Part { shape, position: None, orientation: None });
+    pub fn all_parts(&self) -> impl Iterator<Item = (String, description::Part)> {
+        let whole = self.shape.clone().map(|shape| description::Part {
+            shape,
+            position: None,
+            orientation: None,
+        });
         let listed =
             self.parts.iter().enumerate().map(|(at, part)| (format!(".parts.{at}"), part.clone()));
         whole.map(|part| (String::new(), part)).into_iter().chain(listed)
@@ -114,7 +118,7 @@ impl Document<'_> {
         Ok(())
     }
 
-    fn check_parts(&self, keys: &Keys, path: &str, body: &keys::Body) -> Result<()> {
+    fn check_parts(&self, keys: &Keys, path: &str, body: &description::Body) -> Result<()> {
         let at = |key: &str| format!("{path}.{key}");
         let problem = if body.shape.is_some() {
             "does not go with `parts`; make it one of them"
@@ -187,12 +191,12 @@ impl Build {
     fn of_parts(
         document: &Document,
         index: usize,
-        body: &keys::Body,
+        body: &description::Body,
         catalogue: &mut Catalogue,
     ) -> Result<Self> {
         let (mut solids, mut triangles, mut sheet) = (Vec::new(), Vec::new(), None);
         let mut former = Former { catalogue, traits: Traits::default(), last: None };
-        for (within, keys::Part { shape, position, orientation }) in body.all_parts() {
+        for (within, description::Part { shape, position, orientation }) in body.all_parts() {
             if let Shape::Mesh { file, scale } = &shape {
                 let path = format!("bodies.{index}{within}.shape");
                 triangles =
@@ -270,7 +274,7 @@ impl Build {
         self.solids_at(seed).map(|solid| catalogue.placed(&solid)).chain(mesh).collect()
     }
 
-    pub fn rigid(&self, body: &keys::Body, catalogue: &Catalogue, units: Units) -> Rigid {
+    pub fn rigid(&self, body: &description::Body, catalogue: &Catalogue, units: Units) -> Rigid {
         let (seed, metres) = (&self.seed, units.metres);
         let (form, radius) =
             (catalogue.forms[seed.form as usize].in_lengths_of(metres), seed.radius / metres);

@@ -4,7 +4,9 @@ use std::sync::Arc;
 
 use glam::DVec3;
 
+use super::Scene;
 use super::bodies::Build;
+use super::description::{self, Domain, Keys, WallShape};
 use super::document::Document;
 use super::doubts::doubts;
 use super::feed::{Feeder, Rate};
@@ -12,7 +14,6 @@ use super::fill::bounds_of;
 use super::forces::{Vigour, set_going};
 use super::gauges::gauges;
 use super::grains::{GrainFile, TOO_FAR, Workshop, full_grown, too_far};
-use super::keys::{self, Domain, Keys, WallShape};
 use super::materials::Materials;
 use super::provenance::{Provenance, Start};
 use super::seed::Seed;
@@ -20,7 +21,7 @@ use super::shapes::Catalogue;
 use super::surfaces::{Setting, Surfaces};
 use super::tempo::tempo;
 use super::walls::{Placed, obstacles};
-use super::{Scene, table};
+use crate::io::import::table;
 use crate::model::{Body, Drive, Grain, Kind, Method, Model, Order, Solver, State, Units};
 use crate::{Error, Result};
 
@@ -150,8 +151,8 @@ impl<'a> Checked<'a> {
     }
 
     pub fn gauge_cells(&self) -> u64 {
-        let cells = |gauge: &keys::Gauge| match gauge {
-            keys::Gauge::Grid { cells, .. } => cells.0.iter().product::<f64>() as u64,
+        let cells = |gauge: &description::Gauge| match gauge {
+            description::Gauge::Grid { cells, .. } => cells.0.iter().product::<f64>() as u64,
             _ => 0,
         };
         self.keys.gauges.iter().map(cells).sum()
@@ -167,8 +168,8 @@ impl<'a> Checked<'a> {
 
     /// Whether it may need rows with lever arms. A table's rows are not yet known.
     pub fn may_have_shapes(&self) -> bool {
-        let is_round = |shape: &keys::Shape| {
-            matches!(shape, keys::Shape::Sphere { .. } | keys::Shape::Box { .. })
+        let is_round = |shape: &description::Shape| {
+            matches!(shape, description::Shape::Sphere { .. } | description::Shape::Box { .. })
         };
         let shapes = self.keys.grains.iter().filter_map(|grains| grains.shape.as_ref());
         let shapes =
@@ -182,7 +183,7 @@ impl<'a> Checked<'a> {
     /// Whatever its shapes. Among spheres, a body is held off by points alone.
     fn needs_levers(&self) -> bool {
         let keys = &self.keys;
-        let is_fancy = |wall: &keys::Wall| {
+        let is_fancy = |wall: &description::Wall| {
             !wall.motions.is_empty() || matches!(wall.shape, WallShape::Mesh { .. })
         };
         keys.is_driven()
@@ -238,7 +239,7 @@ impl<'a> Checked<'a> {
         let built = (0..keys.bodies.len())
             .map(|index| Build::new(document, keys, index, &mut shop.catalogue));
         let given = built.collect::<Result<Vec<_>>>()?;
-        let moved = |(body, build): (&keys::Body, &Build)| Build {
+        let moved = |(body, build): (&description::Body, &Build)| Build {
             seed: start.map_or(build.seed, |start| start.move_body(&body.name, build.seed)),
             ..build.clone()
         };

@@ -1,7 +1,7 @@
 //! Checks the values of a scene's keys, before any grain is made.
 
+use super::description::{AtomType, Grains, Keys, Numbers, Shape, WallShape};
 use super::document::Document;
-use super::keys::{AtomType, Grains, Keys, Numbers, Shape, WallShape};
 use super::shapes::Traits;
 use crate::Result;
 use crate::model::Sink;

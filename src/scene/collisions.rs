@@ -1,8 +1,8 @@
 //! Which bodies may touch each other, the walls and the grains.
 
 use super::bodies::Build;
+use super::description::{self, Keys, Shape, WallShape};
 use super::document::{Document, suggestion};
-use super::keys::{self, Keys, Shape, WallShape};
 use super::shapes::Catalogue;
 use super::walls::Placed;
 use crate::Result;
@@ -10,7 +10,7 @@ use crate::model::{Kind, Marker, Model, Partner};
 
 const GRAINS: &str = "grains";
 
-impl keys::Body {
+impl description::Body {
     fn ignores(&self, name: &str) -> bool {
         self.ignores.iter().any(|it| it == name)
     }
@@ -33,11 +33,11 @@ impl keys::Body {
 }
 
 impl Keys {
-    pub fn collide(&self, a: &keys::Body, b: &keys::Body) -> bool {
-        let shuns = |a: &keys::Body, b: &keys::Body| {
+    pub fn collide(&self, a: &description::Body, b: &description::Body) -> bool {
+        let shuns = |a: &description::Body, b: &description::Body| {
             a.ignores(&b.name) || b.collision_group.as_ref().is_some_and(|group| a.ignores(group))
         };
-        let parts = |joint: &keys::Joint| {
+        let parts = |joint: &description::Joint| {
             !joint.collide && joint.bodies.contains(&a.name) && joint.bodies.contains(&b.name)
         };
         let are_grouped = a.collision_group.is_some() && a.collision_group == b.collision_group;
@@ -48,7 +48,7 @@ impl Keys {
             || self.joints.iter().any(parts))
     }
 
-    fn walls_of(&self, body: &keys::Body) -> impl Iterator<Item = &keys::Wall> {
+    fn walls_of(&self, body: &description::Body) -> impl Iterator<Item = &description::Wall> {
         self.walls.iter().filter(|wall| !body.ignores(&wall.name))
     }
 
@@ -63,7 +63,7 @@ impl Keys {
 
     /// A blow on a box is off its centre, which only a row with lever arms can bounce without gain.
     pub fn has_bouncing_boxes(&self) -> bool {
-        let bounces = |body: &keys::Body| {
+        let bounces = |body: &description::Body| {
             self.materials.keys().any(|other| self.restitution(&body.material, other) > 0.0)
         };
         self.bodies.iter().any(|body| body.has_box() && bounces(body))
@@ -115,7 +115,7 @@ impl Keys {
 }
 
 impl Document<'_> {
-    pub fn check_ignores(&self, keys: &Keys, path: &str, body: &keys::Body) -> Result<()> {
+    pub fn check_ignores(&self, keys: &Keys, path: &str, body: &description::Body) -> Result<()> {
         let bodies = keys
             .bodies
             .iter()
@@ -149,7 +149,8 @@ impl Document<'_> {
                     it.holds(own.centre, catalogue.inner(&own), catalogue.is_convex(&own))
                 })
             };
-            let is_met = |wall: &keys::Wall| wall.until != Some(0.0) && !body.ignores(&wall.name);
+            let is_met =
+                |wall: &description::Wall| wall.until != Some(0.0) && !body.ignores(&wall.name);
             let wall =
                 keys.walls.iter().zip(walls).find(|(wall, placed)| is_met(wall) && holds(placed));
             let other = keys

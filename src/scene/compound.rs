@@ -5,9 +5,10 @@ use std::collections::HashMap;
 use glam::{DMat3, DVec3};
 
 use super::clump::{Mass, outer_product, principal_axes};
-use super::seed::{Seed, quaternion};
+use super::seed::Seed;
 use super::shapes::Catalogue;
 use crate::model::Kind;
+use crate::physics::dynamics::rotation::quaternion;
 
 /// The points that find what a part shares with the others, to about a thousandth of its volume.
 const SAMPLES: u32 = 50_000;

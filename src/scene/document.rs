@@ -10,7 +10,7 @@ use serde::Deserialize;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue, Deserializer, ValueDeserializer};
 
-use super::keys::{FORMAT, Keys};
+use super::description::{FORMAT, Keys};
 use super::{Scene, overrides};
 use crate::{Error, Result};
 

@@ -2,8 +2,8 @@
 
 use glam::{BVec3, DVec3};
 
+use super::description::{Domain, Keys, Numbers, Region, WallShape};
 use super::document::Document;
-use super::keys::{Domain, Keys, Numbers, Region, WallShape};
 use super::shapes::plain;
 use super::walls::Placed;
 use crate::Result;

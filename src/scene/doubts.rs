@@ -3,8 +3,8 @@
 use glam::DVec3;
 
 use crate::model::{Extent, Grain, Kind, Model, SurfaceShape};
-use crate::physics::motion::offset;
-use crate::physics::sheet::INSET;
+use crate::physics::collision::sheet::INSET;
+use crate::physics::dynamics::motion::offset;
 
 /// The narrowphase has been tested up to this ratio of an ellipsoid's axes.
 const SLIMMEST: f64 = 10.0;

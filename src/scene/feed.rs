@@ -3,14 +3,15 @@
 use glam::DVec3;
 
 use super::bodies::Build;
+use super::description::{Plane, Region};
 use super::fill::{Fill, bounds_of};
 use super::grains::Kindred;
-use super::keys::{Plane, Region};
 use super::occupancy::Occupancy;
-use super::seed::{Seed, quaternion};
+use super::seed::Seed;
 use super::shapes::Catalogue;
 use super::walls::Placed;
 use crate::model::{Grain, Model, State};
+use crate::physics::dynamics::rotation::quaternion;
 
 /// Steps by this fraction cover the sizes evenly, however few grains there have been.
 const GOLDEN: f64 = 0.618_033_988_749_894_9;

@@ -6,7 +6,7 @@ use glam::{DQuat, DVec3};
 use rand_pcg::Pcg64;
 use rand_pcg::rand_core::Rng;
 
-use super::keys::{Plane, Region};
+use super::description::{Plane, Region};
 use super::occupancy::Occupancy;
 use super::seed::{Seed, parts};
 use super::shapes::{Catalogue, sphere_volume};

@@ -4,8 +4,8 @@
 use glam::{DMat3, DVec3};
 
 use super::clump::outer_product;
+use super::description::{Dynamics, Field, Keys};
 use super::document::Document;
-use super::keys::{Dynamics, Field, Keys};
 use super::shapes::{Traits, plain};
 use crate::Result;
 use crate::model::{Grain, Medium, STANDARD_GRAVITY, Shapes, Units};

@@ -4,13 +4,13 @@ use std::f64::consts::TAU;
 
 use glam::DVec3;
 
+use super::description::{self, Keys, Region, WallShape};
 use super::document::{Document, suggestion};
 use super::fill::volume_of;
-use super::keys::{self, Keys, Region, WallShape};
 use super::shapes::plain;
 use super::walls::Placed;
 use crate::Result;
-use crate::files::LONGEST_NAME;
+use crate::io::files::LONGEST_NAME;
 use crate::model::{Extent, Gauge, GaugeKind, Model, SurfaceShape, V3, Zone};
 
 const MOST_GAUGES: usize = 256;
@@ -19,7 +19,7 @@ const MOST_CELLS: f64 = 1e6;
 /// A round wall's area is taken as that of so many facets.
 const SEGMENTS: u32 = 1440;
 
-impl keys::Gauge {
+impl description::Gauge {
     pub fn name(&self) -> &str {
         let (Self::Region { name, .. }
         | Self::Grid { name, .. }
@@ -42,14 +42,18 @@ impl Document<'_> {
                 &at("name"),
                 "may name a file; keep to letters, digits, - and _",
             )?;
-            let names_files =
-                matches!(gauge, keys::Gauge::Grid { .. } | keys::Gauge::Triangles { .. });
+            let names_files = matches!(
+                gauge,
+                description::Gauge::Grid { .. } | description::Gauge::Triangles { .. }
+            );
             let most = LONGEST_NAME - "_000000.vti".len();
             let problem = format!("is too long for the name of a file; keep it to {most} bytes");
             self.require(!names_files || gauge.name().len() <= most, &at("name"), problem)?;
             match *gauge {
-                keys::Gauge::Region { region, .. } => self.shape(&at("region"), &region.into())?,
-                keys::Gauge::Grid { min, max, cells, .. } => {
+                description::Gauge::Region { region, .. } => {
+                    self.shape(&at("region"), &region.into())?
+                }
+                description::Gauge::Grid { min, max, cells, .. } => {
                     self.shape(&path, &WallShape::Box { min, max })?;
                     let sound = cells.0.iter().all(|&count| count >= 1.0 && count.fract() == 0.0);
                     let few = cells.0.iter().product::<f64>() <= MOST_CELLS;
@@ -59,11 +63,11 @@ impl Document<'_> {
                         "must be three whole numbers from 1, for a million cells at most",
                     )?;
                 }
-                keys::Gauge::Flow { point, normal, region, .. } => {
+                description::Gauge::Flow { point, normal, region, .. } => {
                     self.shape(&path, &WallShape::Plane { point, normal })?;
                     region.map_or(Ok(()), |region| self.shape(&at("region"), &region.into()))?;
                 }
-                keys::Gauge::Bands { ref wall, from, to, count, width, .. } => {
+                description::Gauge::Bands { ref wall, from, to, count, width, .. } => {
                     let shapes = self.shapes_of(keys, &at("wall"), wall)?;
                     self.shape(&path, &WallShape::Cylinder { from, to, radius: 1.0 })?;
                     self.require(
@@ -78,7 +82,7 @@ impl Document<'_> {
                     self.require(width.is_some() || !is_open, &at("width"), problem)?;
                     width.map_or(Ok(()), |width| self.positive(&at("width"), width))?;
                 }
-                keys::Gauge::Triangles { ref wall, .. } => {
+                description::Gauge::Triangles { ref wall, .. } => {
                     let shapes = self.shapes_of(keys, &at("wall"), wall)?;
                     let is_mesh = matches!(shapes[..], [WallShape::Mesh { .. }]);
                     self.require(
@@ -124,12 +128,12 @@ pub fn gauges(keys: &Keys, model: &Model, walls: &[Placed], middle: DVec3) -> Ve
     };
     let number =
         |wall: &str| model.wall_names.iter().position(|name| name == wall).unwrap_or_default();
-    let gauge = |gauge: &keys::Gauge| match *gauge {
-        keys::Gauge::Region { ref name, region } => Gauge {
+    let gauge = |gauge: &description::Gauge| match *gauge {
+        description::Gauge::Region { ref name, region } => Gauge {
             sizes: vec![volume_of(region)],
             ..blank(name, GaugeKind::Cells, region.zone(units))
         },
-        keys::Gauge::Grid { ref name, min, max, cells } => {
+        description::Gauge::Grid { ref name, min, max, cells } => {
             let cell = (DVec3::from(max.0) - DVec3::from(min.0)) / DVec3::from(cells.0);
             Gauge {
                 direction: plain(units.metres / cell),
@@ -138,7 +142,7 @@ pub fn gauges(keys: &Keys, model: &Model, walls: &[Placed], middle: DVec3) -> Ve
                 ..blank(name, GaugeKind::Cells, Region::Box { min, max }.zone(units))
             }
         }
-        keys::Gauge::Flow { ref name, point, normal, region } => {
+        description::Gauge::Flow { ref name, point, normal, region } => {
             let (zone, normal) = (
                 region.map_or(open(point.0), |it| it.zone(units)),
                 DVec3::from(normal.0).normalize(),
@@ -148,7 +152,7 @@ pub fn gauges(keys: &Keys, model: &Model, walls: &[Placed], middle: DVec3) -> Ve
                 / units.metres;
             Gauge { direction: plain(normal), level, ..blank(name, GaugeKind::Flow, zone) }
         }
-        keys::Gauge::Bands { ref name, ref wall, from, to, count, width } => {
+        description::Gauge::Bands { ref name, ref wall, from, to, count, width } => {
             let band = (DVec3::from(to.0) - DVec3::from(from.0)) / f64::from(count);
             let (per_metre, mut sizes) = (
                 band / band.length_squared(),
@@ -174,7 +178,7 @@ pub fn gauges(keys: &Keys, model: &Model, walls: &[Placed], middle: DVec3) -> Ve
                 ..blank(name, GaugeKind::Bands, open(from.0))
             }
         }
-        keys::Gauge::Triangles { ref name, ref wall } => {
+        description::Gauge::Triangles { ref name, ref wall } => {
             let mesh = model
                 .meshes
                 .iter()

@@ -5,17 +5,17 @@ use std::path::Path;
 
 use glam::DVec3;
 
+use super::description::{self, Domain, Grains, Keys, Region, Shape, UnitStyle};
 use super::document::Document;
 use super::fill::Fill;
-use super::keys::{self, Domain, Grains, Keys, Region, Shape, UnitStyle};
 use super::materials::Materials;
 use super::occupancy::Occupancy;
 use super::provenance::Start;
 use super::seed::{Seed, normalised};
 use super::shapes::{Catalogue, Traits, UNIT_SPHERE};
 use super::sizes::Sizes;
-use super::table::Table;
 use super::walls::Placed;
+use crate::io::import::table::Table;
 use crate::model::{Kind, Units};
 use crate::{Error, Result};
 
@@ -106,7 +106,7 @@ impl Grains {
         let like =
             former.seed(self.shape.as_ref().unwrap_or(&UNIT_SPHERE), normalised(self.orientation));
         let velocity = self.velocity.map_or(DVec3::ZERO, |velocity| velocity.0.into());
-        let sizes = self.sizes.as_ref().map(keys::Sizes::resolved);
+        let sizes = self.sizes.as_ref().map(description::Sizes::resolved);
         Some(Kindred {
             like: Seed { velocity, material, ..like },
             sizes,

@@ -3,10 +3,10 @@
 use glam::{DQuat, DVec3};
 
 use super::bodies::Build;
+use super::description::{self, JointType, Keys, Numbers};
 use super::document::{Document, suggestion};
-use super::keys::{self, JointType, Keys, Numbers};
-use super::seed::quaternion;
 use crate::model::{Course, Joint, JointEnd, JointKind, Motor, Rigid, Spring, Units};
+use crate::physics::dynamics::rotation::quaternion;
 use crate::{Error, Result};
 
 const WORLD: &str = "world";
@@ -41,7 +41,7 @@ impl JointType {
     }
 }
 
-impl keys::Joint {
+impl description::Joint {
     /// Its position in the scene's pose.
     fn start(&self) -> f64 {
         self.points
@@ -84,7 +84,7 @@ impl Document<'_> {
         Ok(())
     }
 
-    fn check_ends(&self, keys: &Keys, path: &str, joint: &keys::Joint) -> Result<()> {
+    fn check_ends(&self, keys: &Keys, path: &str, joint: &description::Joint) -> Result<()> {
         let (path, names) = (format!("{path}.bodies"), &joint.bodies);
         self.require(names.len() == 2, &path, "must name two bodies, or one and \"world\"")?;
         let known: Vec<_> =
@@ -104,7 +104,7 @@ impl Document<'_> {
         )
     }
 
-    fn check_joint(&self, path: &str, joint: &keys::Joint) -> Result<()> {
+    fn check_joint(&self, path: &str, joint: &description::Joint) -> Result<()> {
         let at = |key: &str| format!("{path}.{key}");
         let given = [
             ("point", joint.point.is_some()),
@@ -180,7 +180,7 @@ impl Document<'_> {
             .map_or(Ok(()), |motor| self.check_motor(&at("motor"), motor, joint.kind))
     }
 
-    fn check_motor(&self, path: &str, motor: &keys::Motor, kind: JointType) -> Result<()> {
+    fn check_motor(&self, path: &str, motor: &description::Motor, kind: JointType) -> Result<()> {
         let at = |key: &str| format!("{path}.{key}");
         let courses = [motor.speed.is_some(), motor.sine.is_some(), motor.table.is_some()];
         self.require(
@@ -285,7 +285,7 @@ fn frame_along(axis: DVec3) -> DQuat {
     DQuat::from_mat3(&glam::DMat3::from_cols(across, axis.cross(across), axis))
 }
 
-fn motor(given: &keys::Motor, [length, force]: [f64; 2]) -> Motor {
+fn motor(given: &description::Motor, [length, force]: [f64; 2]) -> Motor {
     let course = match (given.sine, &given.table) {
         (Some(sine), _) => Course::Sine {
             amplitude: sine.amplitude / length,

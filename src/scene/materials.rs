@@ -3,12 +3,12 @@
 use std::collections::HashMap;
 use std::f64::consts::TAU;
 
+use super::description::{self, Keys};
 use super::document::{Document, suggestion};
-use super::keys::{self, Keys};
 use super::seed::Seed;
 use crate::Result;
 use crate::model::{Law, Material, Method, Units};
-use crate::physics::spring::damping_for;
+use crate::physics::contact::spring::damping_for;
 
 const MOST_MATERIALS: usize = 1024;
 const DEFAULT_POISSON_RATIO: f64 = 0.3;
@@ -23,7 +23,7 @@ const PROPERTIES: [(&str, f64); 5] = [
     ("cohesion", 1e9),
 ];
 
-impl keys::Material {
+impl description::Material {
     fn values(&self) -> [f64; 5] {
         [
             self.friction,
@@ -35,7 +35,7 @@ impl keys::Material {
     }
 }
 
-impl keys::Pair {
+impl description::Pair {
     fn values(&self) -> [Option<f64>; 5] {
         [
             self.friction,
@@ -77,7 +77,7 @@ impl Keys {
     }
 
     pub fn has_resistance(&self) -> bool {
-        let own = self.materials.values().map(keys::Material::values);
+        let own = self.materials.values().map(description::Material::values);
         let paired = self.pairs.iter().map(|pair| pair.values().map(Option::unwrap_or_default));
         own.chain(paired).any(|values| values[2] + values[3] > 0.0)
     }
@@ -206,7 +206,12 @@ impl Document<'_> {
         Ok(())
     }
 
-    fn check_elasticity(&self, keys: &Keys, path: &str, material: &keys::Material) -> Result<()> {
+    fn check_elasticity(
+        &self,
+        keys: &Keys,
+        path: &str,
+        material: &description::Material,
+    ) -> Result<()> {
         let (modulus, ratio) = (format!("{path}.youngs_modulus"), format!("{path}.poisson_ratio"));
         let Some(value) = material.youngs_modulus else {
             let problem = "does nothing without a `youngs_modulus`; add that, or remove this";

@@ -4,15 +4,15 @@ use std::f64::consts::TAU;
 
 use super::bodies::Build;
 use super::build::DRIVE_SLACK;
+use super::description::Keys;
 use super::document::Document;
 use super::grains::{TOO_FAR, too_far};
 use super::islands::{back_up, islands};
-use super::keys::Keys;
 use crate::Result;
 use crate::model::{Aim, Body, Island, Joint, Model, Rigid, Shapes, round_step};
-use crate::physics::block::Scalar;
-use crate::physics::island::Mechanism;
-use crate::physics::joint::{self, MOTOR, Member, Moment, SPRING};
+use crate::physics::joints::block::Scalar;
+use crate::physics::joints::island::Mechanism;
+use crate::physics::joints::joint::{self, MOTOR, Member, Moment, SPRING};
 
 /// Steps follow a spring that turns a radian in this part of the time that the thinnest body takes
 /// to fall its own width. A faster one acts as a stiff support.

@@ -6,12 +6,14 @@ use std::sync::Arc;
 use glam::DVec3;
 
 use super::check::HUGE;
+use super::description::{Numbers, Vector, WallShape};
 use super::document::Document;
-use super::keys::{Numbers, Vector, WallShape};
-use super::seed::{normalised, quaternion};
-use super::{tree, triangles};
+use super::seed::normalised;
+use super::tree;
 use crate::Result;
+use crate::io::import::triangles;
 use crate::model::Forest;
+use crate::physics::dynamics::rotation::quaternion;
 
 /// A tree's numbers must be exact in single precision.
 pub const MOST_TRIANGLES: usize = 4_000_000;

@@ -2,10 +2,11 @@
 
 mod bodies;
 mod build;
-mod check;
+pub mod check;
 mod clump;
 mod collisions;
 mod compound;
+pub mod description;
 mod document;
 mod domain;
 mod doubts;
@@ -13,11 +14,9 @@ mod feed;
 mod fill;
 mod forces;
 mod gauges;
-mod grains;
+pub mod grains;
 mod islands;
 mod joints;
-mod keys;
-mod lines;
 mod materials;
 mod mechanism;
 mod meshes;
@@ -26,17 +25,15 @@ mod occupancy;
 mod overrides;
 mod poses;
 mod provenance;
-mod seed;
-mod shapes;
+pub mod seed;
+pub mod shapes;
 mod sizes;
 mod solver;
 mod sources;
 mod species;
 mod surfaces;
-mod table;
 mod tempo;
 mod tree;
-mod triangles;
 mod walls;
 
 use std::path::{Path, PathBuf};
@@ -46,8 +43,6 @@ pub use self::document::suggestion;
 pub use self::feed::{Feeder, Rate, Source};
 #[cfg(feature = "cli")]
 pub use self::grains::GrainFile;
-#[cfg(feature = "cli")]
-pub use self::keys::schema;
 pub use self::provenance::Provenance;
 use crate::{Error, Result};
 

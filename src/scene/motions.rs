@@ -2,8 +2,8 @@
 
 use glam::DVec3;
 
+use super::description::{Motion, Vector, Wall};
 use super::document::Document;
-use super::keys::{Motion, Vector, Wall};
 use crate::Result;
 use crate::model::{Drive, Units, Way};
 

@@ -7,7 +7,7 @@ use std::f64::consts::TAU;
 
 use glam::DVec3;
 
-use super::keys::{self, Motion, Numbers, Vector};
+use super::description::{self, Motion, Numbers, Vector};
 use super::provenance::Start;
 use super::seed::Seed;
 use super::walls::Placed;
@@ -155,12 +155,17 @@ pub fn motions_in(values: &Values, wall: usize) -> Vec<Motion> {
 
 impl Start {
     /// Adds to the motions of each wall what its namesake had done. `values` are the new scene's.
-    pub fn carry_walls(&mut self, walls: &mut [keys::Wall], placed: &[Placed], values: &Values) {
+    pub fn carry_walls(
+        &mut self,
+        walls: &mut [description::Wall],
+        placed: &[Placed],
+        values: &Values,
+    ) {
         let (old, mut ranks) = (&self.provenance.values, BTreeMap::<String, usize>::new());
         let mut namesakes = BTreeMap::<String, Vec<usize>>::new();
         for wall in (0..).take_while(|wall| old.contains_key(&format!("walls.{wall}.material"))) {
             let name = old.get(&format!("walls.{wall}.name")).cloned();
-            namesakes.entry(name.unwrap_or_else(keys::unnamed_wall)).or_default().push(wall);
+            namesakes.entry(name.unwrap_or_else(description::unnamed_wall)).or_default().push(wall);
         }
         let shape = |values, wall: usize| within(values, &format!("walls.{wall}.shape"));
         for (index, (wall, placed)) in walls.iter_mut().zip(placed).enumerate() {

@@ -5,13 +5,13 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
+use super::description::{Keys, Motion, Shape, WallShape};
 use super::document::Document;
 use super::grains::Workshop;
-use super::keys::{Keys, Motion, Shape, WallShape};
 use super::poses::motions_in;
 use super::seed::Seed;
 use super::shapes::{Catalogue, Traits};
-use crate::checkpoint::{self, Checkpoint};
+use crate::io::checkpoint::{self, Checkpoint};
 use crate::model::{Contact, Hold, Model, Partner, State, Touch, Units};
 use crate::{Error, Result};
 

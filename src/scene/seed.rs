@@ -2,13 +2,13 @@
 
 use glam::{DQuat, DVec3, DVec4};
 
-use super::keys::Numbers;
+use super::description::Numbers;
 use super::shapes::{Catalogue, plain};
 use super::walls::Placed;
 use crate::model::{Forest, Grain, Kind, Units, V3, Wall};
-use crate::physics::meeting::{Meeting, Obstacle};
-pub use crate::physics::rotation::quaternion;
-use crate::physics::solid::Solid;
+use crate::physics::collision::query::{Meeting, Obstacle};
+use crate::physics::collision::solid::Solid;
+pub use crate::physics::dynamics::rotation::quaternion;
 
 /// In SI units.
 #[derive(Clone, Copy, Default)]

@@ -8,11 +8,11 @@ use serde::{Deserialize, Serialize};
 
 use super::check::HUGE;
 use super::clump;
-use super::keys::{self, Numbers, Vector};
+use super::description::{self, Numbers, Vector};
 use crate::model::{Form, Growth, Kind, Look, Medium, Shape, Shapes, Units, V3};
 
 /// The form of every sphere, which its radius scales.
-pub const UNIT_SPHERE: keys::Shape = keys::Shape::Sphere { radius: 1.0 };
+pub const UNIT_SPHERE: description::Shape = description::Shape::Sphere { radius: 1.0 };
 const DEFAULT_TURN: f64 = 0.01;
 
 /// Every form of a scene. The first is a plain sphere.
@@ -21,7 +21,7 @@ pub struct Catalogue {
     pub members: Vec<[f64; 4]>,
     pub looks: Vec<Look>,
     /// What each form was made from.
-    pub recipes: Vec<(keys::Shape, Traits)>,
+    pub recipes: Vec<(description::Shape, Traits)>,
     volumes: Vec<f64>,
 }
 
@@ -30,7 +30,7 @@ pub struct Catalogue {
 pub struct Traits {
     pub beads: Option<u32>,
     pub force: Option<Vector>,
-    pub growth: Option<keys::Growth>,
+    pub growth: Option<description::Growth>,
 }
 
 pub fn sphere_volume(radius: f64) -> f64 {
@@ -41,7 +41,7 @@ pub fn plain(vector: DVec3) -> V3<f64> {
     vector.to_array().into()
 }
 
-impl keys::Shape {
+impl description::Shape {
     fn lengths(&self) -> Vec<(&'static str, f64)> {
         match *self {
             Self::Sphere { radius } => vec![("radius", radius)],
@@ -160,7 +160,7 @@ impl Catalogue {
     }
 
     /// Returns the number of the new form. The shape must have no fault.
-    pub fn add(&mut self, shape: &keys::Shape, traits: &Traits) -> u32 {
+    pub fn add(&mut self, shape: &description::Shape, traits: &Traits) -> u32 {
         let rounded = |kind, size: DVec3, inner: f64| {
             let outer = size.max_element() + inner;
             Form { kind, size: plain(size), inner, outer, core: inner, ..Form::default() }
@@ -168,12 +168,12 @@ impl Catalogue {
         let mut frame = DQuat::IDENTITY;
         // `spread` is the mean square of each coordinate.
         let (mut form, volume, spread, shape_seen) = match *shape {
-            keys::Shape::Sphere { radius } => {
+            description::Shape::Sphere { radius } => {
                 let (form, spread) =
                     (rounded(Kind::Sphere, DVec3::ZERO, radius), radius * radius / 5.0);
                 (form, sphere_volume(radius), DVec3::splat(spread), Some(Shape::Sphere { radius }))
             }
-            keys::Shape::Box { size } => {
+            description::Shape::Box { size } => {
                 let half = DVec3::from(size.0) / 2.0;
                 let form = Form {
                     outer: half.length(),
@@ -182,7 +182,7 @@ impl Catalogue {
                 };
                 (form, 8.0 * half.element_product(), half * half / 3.0, None)
             }
-            keys::Shape::Ellipsoid { radii: Numbers(radii) } => {
+            description::Shape::Ellipsoid { radii: Numbers(radii) } => {
                 let size = DVec3::from(radii);
                 let form = Form {
                     outer: size.max_element(),
@@ -191,7 +191,7 @@ impl Catalogue {
                 let volume = sphere_volume(1.0) * size.element_product();
                 (form, volume, size * size / 5.0, Some(Shape::Ellipsoid { radii }))
             }
-            keys::Shape::Capsule { radius, length } => {
+            description::Shape::Capsule { radius, length } => {
                 let (tube, caps, square) =
                     (PI * radius * radius * length, sphere_volume(radius), radius * radius);
                 let across = tube * square / 4.0 + caps * square / 5.0;
@@ -201,7 +201,7 @@ impl Catalogue {
                 let spread = DVec3::new(across, across, along) / (tube + caps);
                 (form, tube + caps, spread, Some(Shape::Capsule { radius, length }))
             }
-            keys::Shape::Torus { major_radius: major, minor_radius: minor } => {
+            description::Shape::Torus { major_radius: major, minor_radius: minor } => {
                 let flat = major * major / 2.0 + 3.0 * minor * minor / 8.0;
                 let form = rounded(Kind::Torus, DVec3::new(major, major, 0.0), minor);
                 let seen = Shape::Torus { major_radius: major, minor_radius: minor };
@@ -213,8 +213,8 @@ impl Catalogue {
                 )
             }
             // Only a body may have one, and it touches with the triangles themselves.
-            keys::Shape::Mesh { .. } => return 0,
-            keys::Shape::Clump { ref spheres } => {
+            description::Shape::Mesh { .. } => return 0,
+            description::Shape::Clump { ref spheres } => {
                 let spheres: Vec<_> = spheres.iter().map(|sphere| DVec4::from(sphere.0)).collect();
                 let mass = clump::weigh(&spheres);
                 frame = mass.frame;
@@ -249,7 +249,8 @@ impl Catalogue {
         mass: &clump::Mass,
         traits: &Traits,
     ) -> u32 {
-        let number = self.add(&keys::Shape::Box { size: Numbers((2.0 * half).to_array()) }, traits);
+        let number =
+            self.add(&description::Shape::Box { size: Numbers((2.0 * half).to_array()) }, traits);
         let (at, gyration) =
             (number as usize, (mass.spread.element_sum() - mass.spread).map(f64::sqrt));
         self.forms[at] = Form { inner, outer, gyration: gyration.into(), ..self.forms[at] };

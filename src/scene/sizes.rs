@@ -1,7 +1,7 @@
 //! Distributions of diameters, tabulated by number.
 
+use super::description::{self, Basis};
 use super::document::Document;
-use super::keys::{self, Basis};
 use crate::Result;
 
 /// The bins of a smooth distribution, and of each class of a sieve.
@@ -16,7 +16,7 @@ pub struct Sizes {
     table: Vec<(f64, f64)>,
 }
 
-impl keys::Sizes {
+impl description::Sizes {
     fn range(&self) -> [f64; 2] {
         let cut = |min: Option<f64>, max: Option<f64>, [low, high]: [f64; 2]| {
             [min.unwrap_or(low), max.unwrap_or(high)]
@@ -102,21 +102,21 @@ impl Sizes {
 }
 
 impl Document<'_> {
-    pub fn check_sizes(&self, path: &str, sizes: &keys::Sizes) -> Result<()> {
+    pub fn check_sizes(&self, path: &str, sizes: &description::Sizes) -> Result<()> {
         let at = |key: &str| format!("{path}.{key}");
         match *sizes {
-            keys::Sizes::Uniform { .. } => {}
-            keys::Sizes::Normal { mean, deviation, min, .. } => {
+            description::Sizes::Uniform { .. } => {}
+            description::Sizes::Normal { mean, deviation, min, .. } => {
                 self.positive(&at("mean"), mean).and(self.positive(&at("deviation"), deviation))?;
                 let problem = "reaches down to no size at all; lower it, or give a `min`";
                 self.require(min.is_some() || TAILS * deviation < mean, &at("deviation"), problem)?;
             }
-            keys::Sizes::LogNormal { median, factor, .. } => {
+            description::Sizes::LogNormal { median, factor, .. } => {
                 self.positive(&at("median"), median).and(self.positive(&at("factor"), factor))?;
                 let problem = "is the geometric standard deviation, and must be above 1";
                 self.require(factor > 1.0, &at("factor"), problem)?;
             }
-            keys::Sizes::Sieve { ref openings, ref passing, .. } => {
+            description::Sizes::Sieve { ref openings, ref passing, .. } => {
                 self.check_sieve(path, openings, passing)?
             }
         }

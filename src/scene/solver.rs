@@ -1,7 +1,7 @@
 //! Checks the `[solver]` table, whose options do not all go together.
 
+use super::description::Keys;
 use super::document::Document;
-use super::keys::Keys;
 use crate::Result;
 use crate::model::{Constraints, ContactModel, FrictionLaw, Method, Order, Solver, WarmStart};
 

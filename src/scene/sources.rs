@@ -2,11 +2,11 @@
 
 use glam::DVec3;
 
+use super::description::{self, Keys};
 use super::document::{Document, suggestion};
 use super::feed::{Rate, Source};
 use super::fill::volume_of;
 use super::grains::{Former, Kindred};
-use super::keys::{self, Keys};
 use super::materials::Materials;
 use super::seed::Seed;
 use super::shapes::{Catalogue, Traits, UNIT_SPHERE};
@@ -46,7 +46,12 @@ impl Document<'_> {
         Ok(())
     }
 
-    fn check_new_grains(&self, keys: &Keys, path: &str, source: &keys::Source) -> Result<()> {
+    fn check_new_grains(
+        &self,
+        keys: &Keys,
+        path: &str,
+        source: &description::Source,
+    ) -> Result<()> {
         let at = |key: &str| format!("{path}.{key}");
         let problem = "is missing; give that in grains a second, or `mass_rate` in kg/s";
         self.require(source.rate.or(source.mass_rate).is_some(), &at("rate"), problem)?;
@@ -84,7 +89,7 @@ impl Document<'_> {
     }
 }
 
-impl keys::Source {
+impl description::Source {
     /// Its `every` is set once the model is known.
     pub fn resolved(
         &self,
@@ -99,7 +104,11 @@ impl keys::Source {
                 super::seed::normalised(self.orientation),
             );
             let like = Seed { material: materials.number(material, self.group.as_deref()), ..seed };
-            Kindred { like, sizes: self.sizes.as_ref().map(keys::Sizes::resolved), spread: 0.0 }
+            Kindred {
+                like,
+                sizes: self.sizes.as_ref().map(description::Sizes::resolved),
+                spread: 0.0,
+            }
         });
         let volume = kindred.as_ref().map_or(0.0, |it| it.mean_volume(catalogue));
         let density = kindred.as_ref().map_or(0.0, |it| materials.density(it.like.material));

@@ -5,11 +5,11 @@ use std::path::Path;
 
 use serde::Deserialize;
 
+use super::description::Grains;
 use super::document::suggestion;
 use super::grains::Workshop;
-use super::keys::Grains;
-use super::lines::quoted;
-use super::table::{MOST_SPECIES, Species, Table};
+use crate::io::import::lines::quoted;
+use crate::io::import::table::{MOST_SPECIES, Species, Table};
 use crate::{Error, Result};
 
 /// The share by which a file's density may differ from the material's without a warning.

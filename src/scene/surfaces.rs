@@ -5,9 +5,9 @@ use std::path::Path;
 use glam::DVec3;
 
 use super::bodies::Build;
+use super::description::{Keys, WallShape};
 use super::document::Document;
 use super::grains::{TOO_FAR, too_far};
-use super::keys::{Keys, WallShape};
 use super::materials::{Materials, place_of};
 use super::meshes::{MOST_TRIANGLES, Sheet};
 use super::shapes::plain;

@@ -2,10 +2,10 @@
 
 use glam::DVec3;
 
-use super::keys::Keys;
+use super::description::Keys;
 use super::seed::Seed;
 use crate::model::{Model, State, Tempo};
-use crate::physics::body::top_speed;
+use crate::physics::dynamics::body::top_speed;
 
 /// `seeds` are where the grains and the bodies start or are fed.
 pub fn tempo<'a>(

@@ -4,7 +4,7 @@ use glam::{DMat3, DVec3};
 
 use super::shapes::plain;
 use crate::model::{Forest, Node, Triangle, V3};
-use crate::physics::mesh::ROUNDING;
+use crate::physics::collision::mesh::ROUNDING;
 
 const LEAF: usize = 2;
 

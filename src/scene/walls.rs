@@ -4,14 +4,14 @@ use std::sync::Arc;
 
 use glam::{DQuat, DVec3};
 
+use super::description::{Keys, Motion, Numbers, WallShape};
 use super::document::Document;
-use super::keys::{Keys, Motion, Numbers, WallShape};
 use super::meshes::Sheet;
 use super::shapes::plain;
 use crate::Result;
 use crate::model::{Pose, SurfaceShape, Units, V3};
-use crate::physics::mesh::Shields;
-use crate::physics::surface::distance;
+use crate::physics::collision::mesh::Shields;
+use crate::physics::collision::surface::distance;
 
 /// A surface and its anchor, in metres.
 #[derive(Clone)]

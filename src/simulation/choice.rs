@@ -6,8 +6,8 @@ use sysinfo::{CpuRefreshKind, RefreshKind, System};
 
 use super::memory::free_memory;
 use crate::backend::Backend;
-use crate::cpu::Host;
-use crate::gpu::{Adapter, Gpu, Room};
+use crate::backend::cpu::Host;
+use crate::backend::gpu::{Adapter, Gpu, Room};
 use crate::model::{Method, Model, Solver};
 use crate::scene::{Checked, Setup};
 use crate::{Error, Result};

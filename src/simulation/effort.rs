@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::scales::Scales;
 use crate::model::Model;
 use crate::physics::contact::Step;
-use crate::physics::spring::sinking;
+use crate::physics::contact::spring::sinking;
 
 /// Of the tolerance. The rest is left for the solver's error.
 const GIVE: f64 = 0.8;

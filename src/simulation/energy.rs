@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::scales::Scales;
 use crate::backend::{Census, Plan, Status};
 use crate::model::{Body, Grain, Model};
-use crate::physics::motion::{field_work, offset};
+use crate::physics::dynamics::motion::{field_work, offset};
 
 /// The share of the kinetic energy that contacts may seem to add, by the first order of a step.
 const SLACK: f64 = 0.01;

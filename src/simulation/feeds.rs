@@ -8,7 +8,7 @@ use super::Simulation;
 use super::observed::SourceTotal;
 use crate::backend::Census;
 use crate::model::{Grain, Model, Partner, State};
-use crate::physics::grid::Bounds;
+use crate::physics::collision::grid::Bounds;
 use crate::scene::{Rate, Source};
 use crate::{Error, Result};
 

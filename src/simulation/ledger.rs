@@ -7,7 +7,7 @@ use super::meters::Meters;
 use super::observed::{Body, Iteration, Sample, SinkTotal, WallLoad};
 use crate::backend::{Census, Plan, Status};
 use crate::model::{self, Model, V3};
-use crate::physics::referee::Quality;
+use crate::physics::solver::monitor::Quality;
 
 /// Counts over the whole run.
 #[derive(Clone, Copy, Debug, Default, Deserialize, Serialize)]

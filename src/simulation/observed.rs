@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::energy::EnergyBalance;
 use super::joints::Joint;
 use crate::model::{self, Contact, History, Model, Partner, Shape, State, tidied};
-use crate::physics::referee::Quality;
+use crate::physics::solver::monitor::Quality;
 
 /// The measurements of one moment, and of the time since the last sample.
 #[derive(Clone, Debug, PartialEq)]

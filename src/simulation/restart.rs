@@ -4,14 +4,15 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
+use super::Simulation;
+use super::choice::{Options, Placement};
 use super::controller::{Controller, Course};
 use super::energy::Accounts;
 use super::feeds::Feed;
 use super::ledger::Ledger;
 use super::watchdog::Watchdog;
-use super::{Options, Placement, Simulation};
 use crate::backend::Census;
-use crate::checkpoint::{self, Checkpoint, PROGRESS};
+use crate::io::checkpoint::{self, Checkpoint, PROGRESS};
 use crate::scene::{Checked, Provenance, Scene, Setup};
 use crate::{Error, Result};
 

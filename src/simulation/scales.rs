@@ -4,9 +4,9 @@ use super::effort::Burden;
 use crate::backend::Census;
 use crate::model::{Law, Model, QUANTA_PER_UNIT};
 use crate::physics::TINY;
-use crate::physics::law::CLING;
-use crate::physics::motion::LONGEST_REACH;
-use crate::physics::spring::Hertz;
+use crate::physics::contact::laws::CLING;
+use crate::physics::contact::spring::Hertz;
+use crate::physics::dynamics::motion::LONGEST_REACH;
 use crate::scene::Settings;
 
 /// Among so many solids, one blow no longer decides the outcome, and sweeps begin to cost.

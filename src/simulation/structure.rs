@@ -6,7 +6,7 @@ use glam::DVec3;
 
 use crate::backend::JointStatus;
 use crate::model::{Body, JointKind, Model};
-use crate::physics::motion::offset;
+use crate::physics::dynamics::motion::offset;
 
 /// Beyond this, a tower would need more sweeps than a solve to a tolerance is given.
 const MOST_STOREYS: f64 = 32.0;

@@ -7,7 +7,7 @@ use super::effort::MOST_OVERLOAD;
 use super::energy::Audit;
 use crate::backend::{Plan, Status};
 use crate::model::{Model, Solver};
-use crate::physics::spring::HERTZ_RANGE;
+use crate::physics::contact::spring::HERTZ_RANGE;
 use crate::scene::Settings;
 
 /// Impacts may overlap by five tolerances, and anything else by two.

@@ -2,11 +2,11 @@
 
 use std::collections::{BTreeSet, HashSet};
 
+use crate::backend::inspect::{Listed, Snapshot, Solved};
 use crate::backend::{Census, Plan, Solves, Stage, Status};
-use crate::inspect::{Listed, Snapshot, Solved};
 use crate::model::{Body, Grain, Partner, Point, State, V3};
-use crate::physics::motion::offset;
-use crate::physics::surface::perpendicular;
+use crate::physics::collision::surface::perpendicular;
+use crate::physics::dynamics::motion::offset;
 
 /// For what is only counted or copied.
 const EXACT: f64 = 0.0;

@@ -14,14 +14,15 @@ pub mod tests;
 use std::sync::Arc;
 
 pub use self::compare::Finding;
+use crate::Result;
+use crate::backend::cpu::Host;
+use crate::backend::inspect::{Inspect, Snapshot};
 use crate::backend::{Backend, Plan, Stage, Watch};
-use crate::cpu::Host;
-use crate::inspect::{Inspect, Snapshot};
 use crate::model::{Grain, Method, Model, State, V3, WarmStart};
-use crate::physics::motion::offset;
-use crate::physics::rotation::turned;
-use crate::scene::Checked;
-use crate::{BackendKind, Options, Result, Scene, Simulation};
+use crate::physics::dynamics::motion::offset;
+use crate::physics::dynamics::rotation::turned;
+use crate::scene::{Checked, Scene};
+use crate::simulation::{BackendKind, Options, Simulation};
 
 /// Between them, every method with both laws, and every option that has code of its own.
 const SOLVERS: [&str; 9] = [

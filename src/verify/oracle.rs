@@ -10,12 +10,12 @@ use clarabel::solver::{DefaultSettings, DefaultSolver, IPSolver, SolverStatus, S
 use glam::{DQuat, DVec3};
 
 use super::Trial;
-use crate::Scene;
+use crate::backend::cpu::Host;
+use crate::backend::inspect::{Inspect, Key, Snapshot};
 use crate::backend::{Plan, Stage};
-use crate::cpu::Host;
-use crate::inspect::{Inspect, Key, Snapshot};
 use crate::model::{Partner, Point, SurfaceShape, V3};
-use crate::physics::motion::offset;
+use crate::physics::dynamics::motion::offset;
+use crate::scene::Scene;
 
 const METHODS: [&str; 4] = ["gauss-seidel", "jacobi", "block-jacobi", "apgd"];
 

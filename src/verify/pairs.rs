@@ -9,14 +9,14 @@ use rayon::prelude::*;
 
 use super::Trial;
 use super::slow_search::{Figure, Piece};
-use crate::Scene;
 use crate::backend::Stage;
-use crate::inspect::{Inspect, Key};
+use crate::backend::inspect::{Inspect, Key};
 use crate::model::{Grain, Kind, Model, Partner, Point, State, Surface, SurfaceShape, V3};
-use crate::physics::body::beside;
-use crate::physics::grid::Grid;
-use crate::physics::meeting::{Meeting, Obstacle};
-use crate::physics::motion::offset;
+use crate::physics::collision::grid::Grid;
+use crate::physics::collision::query::{Meeting, Obstacle};
+use crate::physics::dynamics::body::beside;
+use crate::physics::dynamics::motion::offset;
+use crate::scene::Scene;
 
 /// For each pair. `COULEE_POSES` asks for more.
 const POSES: usize = 12;

@@ -1,6 +1,7 @@
 //! Checks that a back end repeats itself to the bit, and that a resumed run does.
 
-use super::{Finding, Trial};
+use super::Trial;
+use super::compare::Finding;
 use crate::Result;
 use crate::backend::{Backend, Plan};
 use crate::model::State;

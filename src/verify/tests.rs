@@ -5,14 +5,14 @@ use std::sync::{Arc, OnceLock};
 
 use super::compare::{self, clashes};
 use super::{MACHINE_SOLVERS, PLANT_SOLVERS, SHAPED_SOLVERS, SOLVERS, Trial};
-use crate::Scene;
+use crate::backend::cpu::Host;
+use crate::backend::inspect::Inspect;
 use crate::backend::{Backend, HUB_DEGREE, Plan, Stage};
-use crate::cpu::Host;
-use crate::inspect::Inspect;
 use crate::model::{Grain, Partner, State};
-use crate::physics::grid::{Bounds, Grid};
-use crate::physics::motion::{offset, reach};
-use crate::physics::surface::distance;
+use crate::physics::collision::grid::{Bounds, Grid};
+use crate::physics::collision::surface::distance;
+use crate::physics::dynamics::motion::{offset, reach};
+use crate::scene::Scene;
 
 /// Where each family begins among the [`heaps`].
 pub const SHAPES: usize = SOLVERS.len();

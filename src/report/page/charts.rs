@@ -5,8 +5,9 @@ use glam::DVec3;
 use super::Gaps;
 use super::plot::{Chart, Curve, Line};
 use super::steady::{Flow, end_of_flow};
-use crate::output::{Bounds, Snapshot, Solid};
-use crate::report::{Run, short};
+use crate::io::results::{Bounds, Snapshot, Solid};
+use crate::report::numbers::short;
+use crate::report::read::Run;
 use crate::simulation::IN_FLOW;
 
 const MOST_LAYERS: usize = 30;

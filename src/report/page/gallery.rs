@@ -5,9 +5,9 @@ use maud::{Markup, html};
 
 use super::Gaps;
 use crate::Result;
-use crate::output::Snapshot;
-use crate::report::picture::{is_deep, jpeg};
-use crate::report::{Colouring, Cut, Run, Stage, Style};
+use crate::io::results::Snapshot;
+use crate::report::picture::{Colouring, Cut, Stage, Style, is_deep, jpeg};
+use crate::report::read::Run;
 
 const SIZE: [u16; 2] = [720, 540];
 const MOST_FRAMES: usize = 41;

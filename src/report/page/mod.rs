@@ -12,9 +12,10 @@ use std::path::Path;
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 use self::verdict::Verdict;
-use super::{Run, short};
+use super::numbers::short;
+use super::read::Run;
 use crate::Result;
-use crate::files::write_whole;
+use crate::io::files::write_whole;
 
 /// The browser is to fetch nothing.
 const POLICY: &str =

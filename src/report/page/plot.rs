@@ -3,7 +3,7 @@
 use maud::{Markup, PreEscaped, html};
 use plotters::prelude::*;
 
-use crate::report::short;
+use crate::report::numbers::short;
 
 const SIZE: (u32, u32) = (560, 340);
 /// A longer curve keeps the lowest and the highest point of each of so many stretches.

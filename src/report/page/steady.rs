@@ -3,7 +3,7 @@
 //! The window is the one whose mean rate has the least relative standard error, which is White's
 //! MSER rule applied at both ends. The uncertainty is by batch means.
 
-use crate::report::short;
+use crate::report::numbers::short;
 
 /// The flow is taken to run between these shares of all that left, which leaves out stragglers.
 const FLOWING: [f64; 2] = [0.005, 0.995];

@@ -2,8 +2,9 @@
 
 use maud::{Markup, html};
 
-use crate::output::Outcome;
-use crate::report::{Run, short};
+use crate::io::results::Outcome;
+use crate::report::numbers::short;
+use crate::report::read::Run;
 use crate::simulation::{IN_FLOW, IN_IMPACT, MassBalance};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

@@ -5,7 +5,7 @@ use std::str::FromStr;
 use glam::{DMat3, DVec3, Mat3, Vec3};
 
 use super::canvas::SAMPLES;
-use crate::output::Bounds;
+use crate::io::results::Bounds;
 
 /// Where the eye is, in degrees: round z from -y towards x, and above the horizon.
 #[derive(Clone, Copy, Debug, PartialEq)]

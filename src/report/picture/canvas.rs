@@ -5,7 +5,7 @@ use std::ops::Range;
 use glam::{Vec2, Vec3};
 use rayon::prelude::*;
 
-use super::Image;
+use super::image::Image;
 
 /// Along each side of a pixel.
 pub const SAMPLES: usize = 2;

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use glam::Vec3;
 
 use super::framing::quantile;
-use crate::output::{Snapshot, Solid};
+use crate::io::results::{Snapshot, Solid};
 
 const UNGROUPED: Vec3 = Vec3::new(0.85, 0.76, 0.58);
 const STEEL: Vec3 = Vec3::new(0.74, 0.76, 0.8);

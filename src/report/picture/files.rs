@@ -5,8 +5,8 @@ use std::path::Path;
 
 use color_quant::NeuQuant;
 
-use super::Image;
-use crate::files::write_whole;
+use super::image::Image;
+use crate::io::files::write_whole;
 use crate::{Error, Result};
 
 const WHITE: [u8; 3] = [u8::MAX; 3];

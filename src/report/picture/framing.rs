@@ -5,8 +5,8 @@ use std::str::FromStr;
 
 use glam::DVec3;
 
-use super::View;
-use crate::output::{Bounds, Facet, Snapshot, Solid};
+use super::camera::View;
+use crate::io::results::{Bounds, Facet, Snapshot, Solid};
 
 /// So many grains or triangles tell where the rest are.
 const ENOUGH: usize = 20_000;

@@ -5,7 +5,7 @@ use super::canvas::bytes_of;
 use super::colours::{Legend, Palette, of_group, on_scale};
 use super::image::{INK, Image, LETTER};
 use crate::model::round_step;
-use crate::report::short;
+use crate::report::numbers::short;
 
 const EDGE: usize = 12;
 const SWATCH: usize = 16;

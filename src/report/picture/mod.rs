@@ -21,9 +21,9 @@ pub use self::files::{Film, jpeg, write_png};
 use self::framing::Slice;
 pub use self::framing::{Cut, is_deep};
 pub use self::image::Image;
-use super::Run;
+use super::read::Run;
 use crate::Result;
-use crate::output::{Bounds, Facet, Figure, Plane, Snapshot, Solid, block, cut_planes};
+use crate::io::results::{Bounds, Facet, Figure, Plane, Snapshot, Solid, block, cut_planes};
 
 /// The camera and the colours are fitted to as many frames as hold so many figures, within limits.
 /// A machine needs many, or they might all catch it at one place in its cycle.

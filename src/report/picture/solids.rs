@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use super::camera::Camera;
 use super::canvas::{Band, Canvas, covered};
 use super::framing::quantile;
-use crate::output::{Figure, Solid};
+use crate::io::results::{Figure, Solid};
 
 /// In samples. Anything smaller is drawn at this radius, or it might fall between them.
 const LEAST_RADIUS: f32 = 0.8;

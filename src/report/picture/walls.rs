@@ -5,7 +5,7 @@ use rayon::prelude::*;
 
 use super::camera::Camera;
 use super::canvas::{Band, Canvas, SAMPLES, covered};
-use crate::output::Facet;
+use crate::io::results::Facet;
 
 /// What a pane takes out of the light, face on and edge on, and what a line takes. Panes only
 /// absorb, so their order does not matter.

@@ -13,7 +13,7 @@ use serde::de::DeserializeOwned;
 
 pub use self::reel::Reel;
 pub use self::series::Series;
-use crate::output::{self, Outcome, Preamble, Summary};
+use crate::io::results::{self, Outcome, Preamble, Summary};
 use crate::simulation::Checks;
 use crate::{Error, Result};
 
@@ -59,7 +59,7 @@ impl Run {
             None => text_of(&folder.join(Preamble::WARNINGS))?
                 .map_or(Vec::new(), |text| text.lines().map(String::from).collect()),
         };
-        let series = Series::open(&folder.join(output::Series::FILE), &setup)?;
+        let series = Series::open(&folder.join(results::Series::FILE), &setup)?;
         let reel = Reel::open(folder)?;
         let mut run = Self { folder: folder.into(), setup, ending, warnings, series, reel };
         if run.ending.as_ref().is_none_or(|ending| ending.outcome != Outcome::Done) {
@@ -105,11 +105,11 @@ fn versioned<T: DeserializeOwned>(path: &Path) -> Result<Option<T>> {
     }
     let Some(text) = text_of(path)? else { return Ok(None) };
     let Version { format } = serde_json::from_str(&text).map_err(|cause| damaged(path, cause))?;
-    if format > output::FORMAT {
+    if format > results::FORMAT {
         return Err(Error::input(format!(
             "{} has format {format}, and this release reads up to {}; update coulee",
             path.display(),
-            output::FORMAT
+            results::FORMAT
         )));
     }
     serde_json::from_str(&text).map_err(|cause| damaged(path, cause))

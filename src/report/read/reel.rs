@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::{damaged, text_of, vtp};
 use crate::Result;
-use crate::output::{Layer, Snapshot};
+use crate::io::results::{Layer, Snapshot};
 
 /// The time and the file of each frame.
 type Index = Vec<(f64, PathBuf)>;

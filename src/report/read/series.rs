@@ -5,7 +5,7 @@ use std::path::Path;
 
 use super::{damaged, text_of};
 use crate::Result;
-use crate::output::{Preamble, text_cell};
+use crate::io::results::{Preamble, text_cell};
 
 pub struct Series {
     columns: HashMap<String, Vec<f64>>,

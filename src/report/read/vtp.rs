@@ -6,7 +6,7 @@ use glam::DVec3;
 
 use super::damaged;
 use crate::Result;
-use crate::output::{Facet, Figure, Solid};
+use crate::io::results::{Facet, Figure, Solid};
 
 const APPENDED: &[u8] = b"<AppendedData encoding=\"raw\">\n_";
 

@@ -3,9 +3,9 @@
 use super::{Controller, LEAST_SKIN, LONGEST_SKIM, NIPPED};
 use crate::backend::{Interrupt, Plan, Watch};
 use crate::model::WarmStart;
+use crate::physics::collision::grid::Grid;
 use crate::physics::contact::{BREACH, Step};
-use crate::physics::grid::Grid;
-use crate::physics::referee::Rules;
+use crate::physics::solver::monitor::Rules;
 use crate::simulation::effort::{Conditioning, MOST_USEFUL_SWEEPS, Springs, sweeps_for_tower};
 
 /// The least share of an overlap beyond the spring's that a step pushes out.

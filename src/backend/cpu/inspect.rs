@@ -1,0 +1,164 @@
+//! The `cpu` and `reference` back ends, one stage at a time.
+
+use std::sync::Arc;
+
+use super::lanes::{BLOCK, OneLane, Record};
+use super::records::Fields;
+use super::tiles::Tile;
+use super::{Host, listed};
+use crate::Result;
+use crate::backend::inspect::{Inspect, Key, Listed, Snapshot, Solved};
+use crate::backend::{Plan, Solves, Stage, Watch};
+use crate::model::{Body, Grain, V3};
+use crate::physics::Real;
+use crate::physics::collision::surface::perpendicular;
+use crate::physics::contact::Motion;
+use crate::physics::contact::jacobian::Lever;
+use crate::physics::contact::laws::Terms;
+
+impl<R: Real> Host<R> {
+    fn key(&self, tile: &Tile<R>, pair: usize) -> Key {
+        let id =
+            |side: usize| self.end_of(tile, pair, side).renumbered(|place| self.grains[place].id);
+        (id(0).0, id(1))
+    }
+
+    /// The key of each row, with its tile, block and lane.
+    fn row_places(&self) -> Vec<((Key, u32), usize, usize, usize)> {
+        let mut places = Vec::new();
+        for (index, tile) in self.tiles.iter().enumerate() {
+            for (block, source) in tile.sources.iter().enumerate() {
+                for (lane, &pair) in source.pairs[..source.count as usize].iter().enumerate() {
+                    let rank = tile
+                        .chains
+                        .rows_of(pair as usize)
+                        .position(|row| row == block * BLOCK + lane);
+                    places.push((
+                        (self.key(tile, pair as usize), rank.unwrap_or(0) as u32),
+                        index,
+                        block,
+                        lane,
+                    ));
+                }
+            }
+        }
+        places
+    }
+}
+
+impl<R: Real> Inspect for Host<R> {
+    fn run_poisoned(&mut self, stage: Stage, plan: &Plan) -> Result<()> {
+        let poison = Record([R::of(f64::NAN); 8]);
+        Arc::clone(&self.pools)[1].install(|| match stage {
+            Stage::Neighbours => {
+                self.tiles.clear();
+                self.neighbours(plan);
+                [&mut self.spare, &mut self.motions]
+                    .into_iter()
+                    .for_each(|records| records.fill(poison));
+            }
+            Stage::Contacts => drop(self.contacts(plan)),
+            Stage::WarmStart => self.warm_start(plan, Watch::Nothing),
+            Stage::Sweeps => self.solve(plan, Watch::Nothing, &mut Solves::default()),
+            Stage::Refine => drop(self.refine(plan, 1, &mut Solves::default())),
+            Stage::Integrate => drop(self.integrate(plan)),
+            Stage::Measure => self.close(plan),
+        });
+        Ok(())
+    }
+
+    fn snapshot(&mut self, stage: Stage, plan: &Plan) -> Result<Snapshot> {
+        let mut snapshot = Snapshot { wall_impulses: self.wall_impulses(), ..Snapshot::default() };
+        for (grain, &slot) in self.grains.iter().zip(&self.first_slots) {
+            let Motion { velocity, spin, .. } = Motion::from_fields(self.motions[slot as usize].0);
+            let solving = stage.is_solving();
+            let grain = if solving { Grain { velocity, spin, ..*grain } } else { *grain };
+            snapshot.grains.insert(grain.id, grain.map(R::get));
+        }
+        for free in &self.bodies {
+            let Motion { velocity, spin, .. } =
+                Motion::from_fields(self.motions[free.slot].0.map(R::get));
+            let solving = stage.is_solving();
+            snapshot.bodies.push(if solving {
+                Body { velocity, angular_velocity: spin, ..free.state }
+            } else {
+                free.state
+            });
+        }
+        for (index, tile) in self.tiles.iter().enumerate() {
+            let phase = match self.slabs.get(index) {
+                None => 2,
+                Some(slab) if slab.grains.is_empty() => 0,
+                Some(_) => index % 2,
+            };
+            snapshot.pairs.extend(listed(tile, &self.owners).enumerate().map(|(pair, contact)| {
+                let colour =
+                    (64 * phase + tile.colours.partition_point(|&end| end as usize <= pair)) as u32;
+                let hold = tile.terms.get(pair).map(|it| Terms::from_fields(it.0).hold.map(R::get));
+                let slots = [0, 1].map(|side| tile.slots.start as u32 + tile.ends[side][pair]);
+                (
+                    self.key(tile, pair),
+                    Listed {
+                        colour,
+                        slots,
+                        history: contact.history.map(R::get),
+                        hold: hold.unwrap_or_default(),
+                    },
+                )
+            }));
+        }
+        snapshot.pairs.sort_by_key(|pair| pair.0);
+        for (key, tile, block, lane) in self.row_places() {
+            let (rows, latest) = (&self.tiles[tile].rows[block], self.tiles[tile].latest);
+            let levers = self.tiles[tile].chains.levers.get(block);
+            let lever = levers.map(|levers| levers.load(OneLane::default(), lane).twists);
+            let solved = Solved {
+                normal: V3::from(rows.normal.map(|axis| axis[lane].get())),
+                bias: rows.bias[lane].get(),
+                softness: rows.softness[lane].get(),
+                friction: rows.friction[lane].get(),
+                impulse: V3::from(rows.impulses[latest].map(|axis| axis[lane].get())),
+                twists: lever.unwrap_or_default().map(|end| end.map(|twist| twist.map(R::get))),
+            };
+            snapshot.rows.insert(key, solved);
+        }
+        snapshot.readings.clone_from(&self.readings);
+        snapshot.census = (stage == Stage::Measure).then(|| self.census(plan));
+        Ok(snapshot)
+    }
+
+    fn impose(&mut self, stage: Stage, _: &Plan, snapshot: &Snapshot) -> Result<()> {
+        for (key, tile, block, lane) in self.row_places() {
+            let (Some(solved), tile) = (snapshot.rows.get(&key), &mut self.tiles[tile]) else {
+                continue;
+            };
+            if let Some(levers) = tile.chains.levers.get_mut(block) {
+                let lever = Lever {
+                    tangent: perpendicular(solved.normal).map(R::of),
+                    twists: solved.twists.map(|end| end.map(|twist| twist.map(R::of))),
+                    ..levers.load(OneLane::default(), lane)
+                };
+                levers.store(OneLane::default(), &lever, lane);
+            }
+            let rows = &mut tile.rows[block];
+            rows.bias[lane] = R::of(solved.bias);
+            rows.softness[lane] = R::of(solved.softness);
+            for axis in 0..3 {
+                rows.normal[axis][lane] = R::of(solved.normal.to_array()[axis]);
+                rows.impulses[tile.latest][axis][lane] = R::of(solved.impulse.to_array()[axis]);
+            }
+        }
+        // Until the warm start, the snapshot has the grains' velocities and not the solver's.
+        for (owner, record) in
+            self.owners.iter().zip(&mut self.motions).filter(|_| stage >= Stage::WarmStart)
+        {
+            if let Some(grain) =
+                owner.grain().and_then(|place| snapshot.grains.get(&self.grains[place].id))
+            {
+                let Grain { velocity, spin, .. } = grain.map(R::of);
+                *record = Motion { velocity, spin, ..Motion::from_fields(record.0) }.record();
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,39 @@
+//! What an epoch of spheres may ask of the device.
+
+use super::gpu;
+use crate::backend::gpu::Gpu;
+use crate::backend::{Backend, Cost, Plan, Stage, Status};
+use crate::bench::Silo;
+
+/// The costs of one epoch, once the buffers have found their size.
+fn epoch_of(grains: u64) -> Option<(Gpu, Plan, Status, [Cost; Stage::ALL.len()])> {
+    let trial = Silo::of_spheres(grains).in_flow().unwrap();
+    let (mut gpu, plan) = (gpu(&trial)?, Plan { steps: 2, excess_limit: 1.0, ..trial.plan });
+    gpu.load(&trial.state).unwrap();
+    gpu.attempt(&plan).unwrap();
+    gpu.attempt(&plan).unwrap();
+    gpu.costs = Default::default();
+    let status = gpu.attempt(&plan).unwrap();
+    assert_eq!(status.steps, plan.steps);
+    let costs = gpu.costs;
+    Some((gpu, plan, status, costs))
+}
+
+#[test]
+fn an_epoch_keeps_to_its_budgets() {
+    let Some((gpu, plan, status, costs)) = epoch_of(4000) else { return };
+    let total = |part: fn(&Cost) -> u64| costs.iter().map(part).sum::<u64>();
+    assert_eq!((total(|it| it.readbacks), total(|it| it.allocations)), (1, 0));
+
+    let [search, sweeps] = [Stage::Neighbours, Stage::Sweeps].map(|stage| costs[stage as usize]);
+    let others = total(|it| it.dispatches) - search.dispatches - sweeps.dispatches;
+    assert!(others <= 25 * u64::from(plan.steps), "{others}");
+    assert!(gpu.capacity.colours > 0, "the scene is too small to have a crowded colour");
+    assert!(sweeps.bytes <= 280 * status.rows * u64::from(plan.sweeps));
+}
+
+#[test]
+fn a_small_scene_takes_three_dispatches_a_sweep() {
+    let Some((_, _, status, costs)) = epoch_of(500) else { return };
+    assert!(costs[Stage::Sweeps as usize].dispatches <= 3 * status.solves.iterations);
+}

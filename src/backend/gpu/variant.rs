@@ -1,0 +1,199 @@
+//! The constants that head every shader, some of which compile away what a scene has not.
+
+use super::layout::{
+    BLOCK_SEATS, COLOURS, DETOUR, GRID_WIDTH, NEWBORN, NO_ROW, POSES, SCAN_BLOCK, SPARE_ROWS,
+    SUM_WORDS, UNLIMITED, WIDE_WORKGROUP, WORKGROUP, highest, kind, launch, since, sum,
+};
+use crate::backend::HUB_DEGREE;
+use crate::model::{
+    FACETS, GaugeKind, JointKind, Kind, Marker, Model, Part, Partner, QUANTA_PER_UNIT, Shapes,
+};
+use crate::physics::TINY;
+use crate::physics::collision::boxes::{ASKEW, GRAZE, PARALLEL};
+use crate::physics::collision::curve::{ARCS, FLAT, LENGTHS, LONGEST_STRIDE};
+use crate::physics::collision::descent::{NEARLY_LEVEL, STARTS};
+use crate::physics::collision::ellipsoid::{GAP_NOISE, LAST_STEP, LEVEL, MOST_TRIES};
+use crate::physics::collision::facets::{ALIKE, GENTLE};
+use crate::physics::collision::grid::{FINEST_SHIFT, LEVELS};
+use crate::physics::collision::mesh::{DEEPEST, ROUNDING};
+use crate::physics::collision::query::SAME_PLACE;
+use crate::physics::collision::wall::FAR;
+use crate::physics::collision::{lookahead, sheet};
+use crate::physics::contact::cone::TANGENTIAL_YIELD;
+use crate::physics::contact::laws::{CLING, TOUCHING};
+use crate::physics::contact::{BREACH, SPIN_YIELD, spring};
+use crate::physics::dynamics::motion::LONGEST_REACH;
+use crate::physics::gauge::{CELL_CONTACTS, PER_MOMENT};
+use crate::physics::joints::island::{HASTY_PASSES, MOST_PASSES, RELEASE};
+use crate::physics::joints::joint::{LEAST_FORESIGHT, LIMIT, MOTOR, SPRING};
+use crate::physics::solver::monitor::LEAST_DAMPING;
+
+/// What a scene has. The code for the rest is compiled away.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Variant {
+    pub has_bodies: bool,
+    pub has_meshes: bool,
+    pub carries_meshes: bool,
+    pub has_patches: bool,
+    /// Whether a box could meet a mesh or a round wall.
+    pub has_sheets: bool,
+    pub has_moving_walls: bool,
+    pub has_laws: bool,
+    pub has_resistance: bool,
+    pub has_moduli: bool,
+    pub is_periodic: bool,
+    /// A bit for each [`Kind`]; none, without shapes.
+    pub kinds: usize,
+}
+
+impl Variant {
+    pub fn of(model: &Model) -> Self {
+        let forms = model.shapes.iter().flat_map(|shapes| &shapes.forms);
+        let kinds = forms.fold(0, |kinds, form| kinds | 1 << form.kind as usize);
+        Self {
+            has_bodies: !model.bodies.is_empty(),
+            has_meshes: !model.meshes.is_empty(),
+            carries_meshes: model.bodies.iter().flat_map(|body| &body.parts).any(Part::is_mesh),
+            has_patches: model.has_patches(),
+            has_sheets: model.has_sheets(),
+            has_moving_walls: model.has_moving_walls(),
+            has_laws: !model.laws.is_empty(),
+            has_moduli: model.has_moduli(),
+            has_resistance: model.has_resistance(),
+            is_periodic: model.period.is_some(),
+            kinds,
+        }
+    }
+
+    /// Whether each end on a wall has a slot, as the copy of a body does.
+    pub fn has_wall_slots(self) -> bool {
+        self.has_moving_walls || (self.has_meshes && self.kinds == 0)
+    }
+}
+
+pub fn constants(variant: Variant) -> String {
+    let sizes = [
+        ("WORKGROUP", WORKGROUP as usize),
+        ("GRID_WIDTH", GRID_WIDTH as usize),
+        ("SCAN_BLOCK", SCAN_BLOCK as usize),
+        ("COLOURS", COLOURS),
+        ("WIDE_WORKGROUP", WIDE_WORKGROUP as usize),
+        ("SPARE_ROWS", SPARE_ROWS as usize),
+        ("SUM_WORDS", SUM_WORDS),
+        ("LEVELS", LEVELS),
+        ("FINEST_SHIFT", FINEST_SHIFT as usize),
+        ("HUB_DEGREE", HUB_DEGREE as usize),
+        ("SURFACE", Partner::SURFACE as usize),
+        ("MARKER", Partner::MARKER as usize),
+        ("DETOUR", DETOUR as usize),
+        ("MARKERS_PER_BODY", Marker::PER_BODY),
+        ("BLOCK_SEATS", BLOCK_SEATS as usize),
+        ("NO_ROW", NO_ROW as usize),
+        ("NEWBORN", NEWBORN as usize),
+        ("KINDS", variant.kinds),
+        ("FACETS", FACETS),
+        ("DEEPEST", DEEPEST),
+        ("CELL_CONTACTS", CELL_CONTACTS),
+        ("CELLS", GaugeKind::Cells as usize),
+        ("FLOW", GaugeKind::Flow as usize),
+        ("GROUPS", GaugeKind::Groups as usize),
+        ("BANDS", GaugeKind::Bands as usize),
+        ("TRIANGLES", GaugeKind::Triangles as usize),
+        ("BOX", Kind::Box as usize),
+        ("ELLIPSOID", Kind::Ellipsoid as usize),
+        ("SPHERE", Kind::Sphere as usize),
+        ("CAPSULE", Kind::Capsule as usize),
+        ("TORUS", Kind::Torus as usize),
+        ("CLUMP", Kind::Clump as usize),
+        ("MOST_MEMBERS", Shapes::MOST_MEMBERS as usize),
+        ("MOST_TRIES", MOST_TRIES as usize),
+        ("ARCS", ARCS as usize),
+        ("LONGEST_STRIDE", LONGEST_STRIDE as usize),
+        ("LENGTHS", LENGTHS as usize),
+        ("START_COUNT", STARTS.len()),
+        ("PART_SHIFT", Partner::PART_SHIFT as usize),
+        ("POSES", POSES),
+        ("MOST_LOOKS", lookahead::MOST_LOOKS as usize),
+        ("EDGE_STRIDES", sheet::EDGE_STRIDES as usize),
+        ("HALVINGS", sheet::HALVINGS as usize),
+        ("RIM_POINTS", sheet::RIM_POINTS as usize),
+        ("SPHERICAL", JointKind::Spherical as usize),
+        ("REVOLUTE", JointKind::Revolute as usize),
+        ("PRISMATIC", JointKind::Prismatic as usize),
+        ("SPAN", JointKind::Span as usize),
+        ("MOTOR", MOTOR),
+        ("LIMIT", LIMIT),
+        ("SPRING", SPRING),
+        ("HASTY_PASSES", HASTY_PASSES as usize),
+        ("MOST_PASSES", MOST_PASSES as usize),
+    ];
+    let reals = [
+        ("QUANTA_PER_UNIT", QUANTA_PER_UNIT),
+        ("LONGEST_REACH", LONGEST_REACH),
+        ("TANGENTIAL_YIELD", TANGENTIAL_YIELD),
+        ("SPIN_YIELD", SPIN_YIELD),
+        ("TINY", TINY),
+        ("BREACH", BREACH),
+        ("LEAST_DAMPING", LEAST_DAMPING),
+        ("LAST_STEP", LAST_STEP),
+        ("LEVEL", LEVEL),
+        ("FLAT", FLAT),
+        ("NEARLY_LEVEL", NEARLY_LEVEL),
+        ("GAP_NOISE", GAP_NOISE),
+        ("SAME_PLACE", SAME_PLACE),
+        ("ALIKE", ALIKE),
+        ("GENTLE", GENTLE),
+        ("PER_MOMENT", PER_MOMENT),
+        ("CLING", CLING),
+        ("TOUCHING", TOUCHING),
+        ("INHERITED", spring::INHERITED),
+        ("FLAT_RADIUS", spring::FLAT_RADIUS),
+        ("JUST_MET", spring::JUST_MET),
+        ("STILL_CLOSING", spring::STILL_CLOSING),
+        ("NIPPING", spring::NIPPING),
+        ("HARDENING", spring::HARDENING),
+        ("HERTZ_RANGE", spring::HERTZ_RANGE),
+        ("LEAST_DEPTH", spring::LEAST_DEPTH),
+        ("RESOLVED", spring::RESOLVED),
+        ("STEPS_IN_BLOW", spring::STEPS_IN_BLOW),
+        ("LEAST_IMPLICIT", spring::LEAST_IMPLICIT),
+        ("INSET", sheet::INSET),
+        ("LYING", sheet::LYING),
+        ("OVERHANG", sheet::OVERHANG),
+        ("OUTWARD", sheet::OUTWARD),
+        ("ROUNDING", ROUNDING),
+        ("FAR", FAR),
+        ("GRAZE", GRAZE),
+        ("ASKEW", ASKEW),
+        ("PARALLEL", PARALLEL),
+        ("RELEASE", RELEASE),
+        ("LEAST_FORESIGHT", LEAST_FORESIGHT),
+        ("MESH_INNER", Part::BOUNDLESS),
+        ("UNLIMITED", UNLIMITED),
+        ("BOUNDLESS", 1e38),
+    ];
+    let whole =
+        [&sizes, highest::NAMES, sum::NAMES, launch::NAMES, kind::NAMES, since::NAMES].concat();
+    let whole = whole.into_iter().map(|(name, value)| format!("const {name} = {value}u;\n"));
+    let reals = reals.map(|(name, value)| format!("const {name} = {value:?}f;\n"));
+    let flags = [
+        ("HAS_BODIES", variant.has_bodies),
+        ("HAS_SHAPES", variant.kinds != 0),
+        ("HAS_MESHES", variant.has_meshes),
+        ("HAS_MOVING_WALLS", variant.has_moving_walls),
+        ("HAS_TURNED_WALLS", variant.has_moving_walls || variant.carries_meshes),
+        ("HAS_PATCHES", variant.has_patches),
+        ("HAS_WALL_SLOTS", variant.has_wall_slots()),
+        ("HAS_SHEETS", variant.has_sheets),
+        ("HAS_MODULI", variant.has_moduli),
+        ("HAS_LAWS", variant.has_laws),
+        ("HAS_RESISTANCE", variant.has_resistance),
+        ("IS_PERIODIC", variant.is_periodic),
+    ];
+    let flags = flags.map(|(name, value)| format!("const {name} = {value};\n"));
+    // As a constant it would be an HLSL initialiser that calls a function, which glslang refuses.
+    let starts = STARTS.map(|z| format!("{z:?}f")).join(", ");
+    let starts =
+        format!("fn all_starts() -> array<f32, START_COUNT> {{ return array({starts}); }}\n");
+    whole.chain(reals).chain(flags).chain([starts]).collect()
+}

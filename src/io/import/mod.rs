@@ -1,0 +1,5 @@
+//! TODO
+
+pub mod lines;
+pub mod table;
+pub mod triangles;

@@ -1,0 +1,191 @@
+//! Reads grains from a table, or from a LAMMPS or LIGGGHTS file. The content tells which it is.
+
+mod cells;
+mod columns;
+mod data;
+mod delimited;
+mod dump;
+mod numbers;
+mod row;
+mod species;
+#[cfg(test)]
+mod tests;
+mod units;
+
+use std::fmt::Display;
+use std::fs::File;
+use std::path::{Path, PathBuf};
+
+use self::columns::{Columns, Values};
+use self::species::Tally;
+pub use self::species::{MOST_SPECIES, Species};
+use super::lines::{self, Lines, quoted};
+use crate::scene::description::{Shape, UnitStyle};
+use crate::scene::grains::Former;
+use crate::scene::seed::Seed;
+use crate::{Error, Result};
+
+const MOST_GIB: u64 = 16;
+const MOST_ROWS: u64 = 100_000_000;
+/// The lines within which a file must show its format and its header.
+const HEAD: usize = 1000;
+
+pub struct Table {
+    pub path: PathBuf,
+    /// The line of each row.
+    lines: Vec<u64>,
+    /// A seed's `material` is its place here.
+    pub species: Vec<Species>,
+    /// Those that the file or the scene names, if either does.
+    pub units: Option<UnitStyle>,
+    /// Whether it is a dump or a data file, whose columns name no units.
+    pub is_lammps: bool,
+}
+
+enum Format {
+    Delimited(delimited::Layout),
+    Dump,
+    /// With the number of atoms that it declares.
+    Data(u64),
+}
+
+impl Format {
+    fn of(path: &Path) -> Result<Self> {
+        let (mut lines, mut head, mut bytes) = (Lines::open(path, MOST_GIB)?, Vec::new(), 0);
+        while head.len() < HEAD && bytes < lines::LONGEST_LINE && lines.advance()? {
+            bytes += lines.text.len();
+            head.push(lines.text.clone());
+        }
+        Ok(if dump::begins(&head) {
+            Self::Dump
+        } else if let Some(atoms) = data::declared_atoms(&head) {
+            Self::Data(atoms)
+        } else {
+            Self::Delimited(delimited::Layout::of(&head))
+        })
+    }
+}
+
+/// At least the number of rows, without holding them. Of a file that [`Table::read`] will refuse
+/// and explain, it may be 0.
+pub fn count_rows(path: &Path) -> std::io::Result<u64> {
+    if path.metadata()?.is_file() {
+        File::open(path)?;
+    }
+    let count = || -> Result<u64> {
+        let mut lines = Lines::open(path, MOST_GIB)?;
+        match Format::of(path)? {
+            Format::Dump => Ok(dump::last_snapshot(&mut lines, None)?.atoms),
+            Format::Data(atoms) => Ok(if atoms > MOST_ROWS { 0 } else { atoms }),
+            Format::Delimited(layout) => layout.count_rows(&mut lines),
+        }
+    };
+    match count().unwrap_or(0) {
+        rows @ ..=MOST_ROWS => Ok(rows),
+        _ => Err(std::io::Error::new(std::io::ErrorKind::FileTooLarge, too_many())),
+    }
+}
+
+fn too_many() -> String {
+    format!("a file may hold {MOST_ROWS} grains, and this has more; save only a part of them")
+}
+
+impl Table {
+    /// `shape` serves the rows that give none, and `units` the columns that name none.
+    pub fn read(
+        path: &Path,
+        (shape, units): (Option<&Shape>, Option<UnitStyle>),
+        former: &mut Former,
+        warnings: &mut Vec<String>,
+    ) -> Result<(Self, Vec<Seed>)> {
+        let lines = &mut Lines::open(path, MOST_GIB)?;
+        let mut rows = Rows {
+            shape,
+            units,
+            former,
+            seeds: Vec::new(),
+            lines: Vec::new(),
+            tally: Tally::default(),
+            notes: Vec::new(),
+        };
+        let format = Format::of(path)?;
+        let is_lammps = !matches!(format, Format::Delimited(_));
+        let cure = match format {
+            Format::Delimited(layout) => {
+                layout.read(lines, &mut rows)?;
+                "add a row under the header"
+            }
+            Format::Dump => {
+                dump::read(lines, &mut rows)?;
+                "the last snapshot is the one that is read, so remove it"
+            }
+            Format::Data(atoms) => {
+                data::read(lines, atoms, &mut rows)?;
+                "write it after the atoms are made"
+            }
+        };
+        if rows.seeds.is_empty() {
+            return Err(Error::input(format!("{} has no grains; {cure}", path.display())));
+        }
+        warnings.extend(rows.notes.iter().map(|note| format!("{}: {note}", path.display())));
+        let Rows { lines, tally: Tally { species, .. }, units, seeds, .. } = rows;
+        Ok((Self { path: path.to_owned(), lines, species, units, is_lammps }, seeds))
+    }
+
+    /// The file and line of a row, counted from 0.
+    pub fn place(&self, row: usize) -> String {
+        format!("{}:{}", self.path.display(), self.lines[row])
+    }
+
+    pub fn error(&self, row: usize, problem: impl Display) -> Error {
+        Error::input(format!("{}: {problem}", self.place(row)))
+    }
+}
+
+/// What has been read so far.
+struct Rows<'a, 'b> {
+    shape: Option<&'a Shape>,
+    units: Option<UnitStyle>,
+    former: &'a mut Former<'b>,
+    seeds: Vec<Seed>,
+    lines: Vec<u64>,
+    tally: Tally,
+    /// Warnings, which lack the file's name.
+    notes: Vec<String>,
+}
+
+impl Rows<'_, '_> {
+    fn columns(&mut self, header: &[&str]) -> std::result::Result<Columns, String> {
+        let (columns, notes) = Columns::find(header, self.shape.is_some(), self.units)?;
+        self.notes.extend(notes);
+        Ok(columns)
+    }
+
+    fn add(
+        &mut self,
+        (values, cells): (Values, &[&str]),
+        columns: &Columns,
+        line: u64,
+    ) -> std::result::Result<(), String> {
+        let seed = row::seed(values, columns, self.shape, self.former)?;
+        let material = self.tally.add(columns.labels(cells), columns.density(cells), line);
+        self.seeds.push(Seed { material, ..seed });
+        self.lines.push(line);
+        Ok(())
+    }
+
+    /// LAMMPS writes atoms in whatever order its processors hold them.
+    fn sort_by(&mut self, ids: &mut [u64]) {
+        if !ids.is_sorted() {
+            let mut order: Vec<_> = (0..ids.len()).collect();
+            order.sort_by_key(|&row| ids[row]);
+            self.seeds = order.iter().map(|&row| self.seeds[row]).collect();
+            self.lines = order.iter().map(|&row| self.lines[row]).collect();
+            ids.sort_unstable();
+        }
+    }
+}
+
+fn whole(name: &str, text: &str) -> std::result::Result<u64, String> {
+    text.parse().map_err(|_| format!("{name} is {}; write a whole number", quoted(text)))
+}

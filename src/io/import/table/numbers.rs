@@ -1,0 +1,82 @@
+//! Numbers with a decimal point or a decimal comma.
+
+use crate::io::import::lines::quoted;
+use crate::scene::check::HUGE;
+
+/// Also with a typeset minus, or with Fortran's `D` for the exponent.
+pub fn parse(text: &str) -> Option<f64> {
+    let respell = |letter| match letter {
+        ',' => '.',
+        '\u{2212}' => '-',
+        'd' | 'D' => 'e',
+        other => other,
+    };
+    // A comma at the end divides cells.
+    let respelt = || text.chars().map(respell).collect::<String>().parse().ok();
+    text.parse().ok().or_else(|| respelt().filter(|_| !text.ends_with(',')))
+}
+
+/// `name` is the column's.
+pub fn finite(name: &str, text: &str) -> Result<f64, String> {
+    parse(text).filter(|number| number.abs() < HUGE).ok_or_else(|| {
+        let is_grouped = !text.contains(char::is_alphabetic)
+            && text.matches(['.', ',', '\'', ' ', '\u{a0}', '\u{202f}']).count() > 1;
+        let more = if is_grouped { ", with no separator of thousands" } else { "" };
+        format!("`{name}` is {}; write a finite number such as 0.25{more}", quoted(text))
+    })
+}
+
+/// What a file's numbers show of its decimal mark, since `1,234` alone may be a thousand and more.
+#[derive(Default)]
+pub struct Marks {
+    point: Uses,
+    comma: Uses,
+}
+
+#[derive(Default)]
+struct Uses {
+    /// Whether some number has it where it cannot separate thousands.
+    is_decimal: bool,
+    /// The line and text of the first where it can.
+    doubt: Option<(u64, String)>,
+}
+
+impl Uses {
+    fn is_seen(&self) -> bool {
+        self.is_decimal || self.doubt.is_some()
+    }
+}
+
+impl Marks {
+    pub fn see(&mut self, number: &str, line: u64) {
+        let Some(at) = number.bytes().position(|byte| byte == b'.' || byte == b',') else { return };
+        let uses = if number.as_bytes()[at] == b'.' { &mut self.point } else { &mut self.comma };
+        let (before, after) =
+            (number[..at].trim_start_matches(['+', '-', '\u{2212}']), &number[at + 1..]);
+        let may_group = after.len() == 3
+            && after.bytes().all(|byte| byte.is_ascii_digit())
+            && (1..=3).contains(&before.len())
+            && !before.starts_with('0');
+        if may_group {
+            uses.doubt.get_or_insert_with(|| (line, number.to_owned()));
+        } else {
+            uses.is_decimal = true;
+        }
+    }
+
+    /// The line of a number that could be read two ways, and what to say of it. Semicolons between
+    /// cells are themselves a sign of decimal commas.
+    pub fn ambiguity(&self, has_semicolons: bool) -> Option<(u64, String)> {
+        let Self { point, comma } = self;
+        let commas_unsure = point.is_seen() || !(comma.is_decimal || has_semicolons);
+        let (line, number) = (comma.doubt.as_ref().filter(|_| commas_unsure))
+            .or(point.doubt.as_ref().filter(|_| comma.is_seen()))?;
+        let problem = format!(
+            "{number:?} may be {} or {}; write every number with a decimal point and no separator \
+             of thousands",
+            number.replace(',', "."),
+            number.replace(['.', ','], "")
+        );
+        Some((*line, problem))
+    }
+}

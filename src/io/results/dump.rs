@@ -1,0 +1,169 @@
+//! A snapshot as a LAMMPS text dump, in the columns that OVITO maps by itself.
+
+use std::io::{Result, Write};
+
+use glam::DVec3;
+
+use super::mixture::Tag;
+use super::preamble::Domain;
+use crate::model::Shape;
+use crate::simulation::Grain;
+
+const SPHERES: &str = "id type x y z radius vx vy vz omegax omegay omegaz";
+/// OVITO draws from the first seven. The rest are what a scene needs to read the shapes back.
+const SHAPES: &str =
+    " shapex shapey shapez quatw quati quatj quatk length major_radius minor_radius scale";
+
+/// `bounds` are the domain's corners and which axes are periodic. Without them the box is the
+/// least that holds the grains.
+pub fn write(
+    file: &mut impl Write,
+    number: usize,
+    time: f64,
+    (grains, tags): (&[Grain], Option<&[Tag]>),
+    bounds: Option<([[f64; 3]; 2], [bool; 3])>,
+) -> Result<()> {
+    writeln!(file, "ITEM: TIME\n{time:?}\nITEM: TIMESTEP\n{number}")?;
+    writeln!(file, "ITEM: NUMBER OF ATOMS\n{}", grains.len())?;
+    let [x, y, z] = bounds.map_or(["ss"; 3], |(_, periodic)| {
+        periodic.map(|is_periodic| if is_periodic { "pp" } else { "ff" })
+    });
+    writeln!(file, "ITEM: BOX BOUNDS {x} {y} {z}")?;
+    let round = box_round(grains);
+    let [low, high] = bounds.map_or(round, |bounds| Domain::new(bounds).corners(round));
+    for (low, high) in low.iter().zip(high) {
+        writeln!(file, "{low:?} {high:?}")?;
+    }
+    let has_shapes = grains.iter().any(|grain| !matches!(grain.shape, Shape::Sphere { .. }));
+    let (shapes, mixture) =
+        (if has_shapes { SHAPES } else { "" }, tags.map_or("", |_| " material group"));
+    writeln!(file, "ITEM: ATOMS {SPHERES}{shapes}{mixture}")?;
+    for (place, grain) in grains.iter().enumerate() {
+        let Outline { kind, radius, semi_axes, sizes } = Outline::of(grain);
+        write!(file, "{} {kind}", grain.id)?;
+        let widths = semi_axes.map(|half| 2.0 * half);
+        let groups: [&[f64]; 7] = [
+            &grain.position,
+            &[radius],
+            &grain.velocity,
+            &grain.angular_velocity,
+            &widths,
+            &grain.orientation,
+            &sizes,
+        ];
+        for value in groups[..if has_shapes { 7 } else { 4 }].iter().copied().flatten() {
+            write!(file, " {value:?}")?;
+        }
+        if let Some([material, group]) = tags.map(|tags| tags[place]) {
+            write!(file, " {material} {group}")?;
+        }
+        writeln!(file)?;
+    }
+    Ok(())
+}
+
+struct Outline {
+    /// A type for each shape, because OVITO chooses what to draw by type.
+    kind: u8,
+    radius: f64,
+    /// OVITO's aspherical shape, which is half of LAMMPS's `shapex`, `shapey` and `shapez`.
+    semi_axes: [f64; 3],
+    /// The last four columns, with zero for those that the shape has not.
+    sizes: [f64; 4],
+}
+
+impl Outline {
+    fn of(grain: &Grain) -> Self {
+        let outer = grain.radius;
+        let (kind, radius, semi_axes, sizes) = match grain.shape {
+            Shape::Sphere { radius } => (1, radius, [radius; 3], [0.0; 4]),
+            Shape::Ellipsoid { radii } => (2, outer, radii, [0.0; 4]),
+            // OVITO takes a spherocylinder's radius from x, and its length from z.
+            Shape::Capsule { radius, length } => {
+                (3, radius, [radius, radius, length], [length, 0.0, 0.0, 0.0])
+            }
+            Shape::Torus { major_radius, minor_radius } => {
+                (4, outer, [outer, outer, minor_radius], [0.0, major_radius, minor_radius, 0.0])
+            }
+            Shape::Clump { scale } => (5, outer, [outer; 3], [0.0, 0.0, 0.0, scale]),
+        };
+        Self { kind, radius, semi_axes, sizes }
+    }
+}
+
+/// With no grains it is a unit cube, since a box must have a volume.
+fn box_round(grains: &[Grain]) -> [[f64; 3]; 2] {
+    let corners = grains
+        .iter()
+        .map(|grain| [-grain.radius, grain.radius].map(|by| DVec3::from(grain.position) + by));
+    let all = corners.reduce(|[low, high], [from, to]| [low.min(from), high.max(to)]);
+    all.unwrap_or([DVec3::ZERO, DVec3::ONE]).map(Into::into)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{BackendKind, Options, Scene, Simulation};
+
+    const CLUMP: &str = "shape = { type = 'clump', spheres = [[0, 0, 0, 1], [1, 0, 0, 1]] }";
+
+    fn grains_in(file: &[u8], shape: &str) -> Vec<Grain> {
+        let table = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(&table, file).unwrap();
+        let scene = Scene::from_toml(&format!(
+            "run.duration = 1\nmaterials.m = {{ density = 1, friction = 0 }}\n\
+             [[grains]]\nmaterial = 'm'\nfile = '{}'\n{shape}",
+            table.path().display()
+        ));
+        let options = Options::default().backend(BackendKind::Reference);
+        Simulation::new(&scene, &options).unwrap().grains().unwrap()
+    }
+
+    fn dump(grains: &[Grain], bounds: Option<([[f64; 3]; 2], [bool; 3])>) -> String {
+        let mut file = Vec::new();
+        write(&mut file, 7, 0.25, (grains, None), bounds).unwrap();
+        String::from_utf8(file).unwrap()
+    }
+
+    #[test]
+    fn spheres_are_written_in_their_box_and_read_back() {
+        let grains = grains_in(b"x,y,z,radius,vy,wz\n1,2,3,0.5,4,8\n-1,0,0,0.25,0,0", "");
+        assert_eq!(grains_in(dump(&grains, None).as_bytes(), ""), grains);
+        // A simulation rounds what it is given.
+        let first = Grain {
+            position: [1.0, 2.0, 3.0],
+            velocity: [0.0, 4.0, 0.0],
+            angular_velocity: [0.0, 0.0, 8.0],
+            ..grains[0]
+        };
+        assert_eq!(
+            dump(&[first, Grain { position: [-1.0, 0.0, 0.0], ..grains[1] }], None),
+            "ITEM: TIME\n0.25\nITEM: TIMESTEP\n7\nITEM: NUMBER OF ATOMS\n2\n\
+             ITEM: BOX BOUNDS ss ss ss\n-1.25 1.5\n-0.25 2.5\n-0.25 3.5\n\
+             ITEM: ATOMS id type x y z radius vx vy vz omegax omegay omegaz\n\
+             0 1 1.0 2.0 3.0 0.5 0.0 4.0 0.0 0.0 0.0 8.0\n\
+             1 1 -1.0 0.0 0.0 0.25 0.0 0.0 0.0 0.0 0.0 0.0\n"
+        );
+        let domain = Some(([[0.0; 3], [1.0, 2.0, 3.0]], [true, false, true]));
+        assert!(dump(&[], domain).contains("BOUNDS pp ff pp\n0.0 1.0\n0.0 2.0\n0.0 3.0\n"));
+        let slab = Some(([[-f64::INFINITY, 0.0, 0.0], [f64::INFINITY, 9.0, 9.0]], [false; 3]));
+        assert!(dump(&[first], slab).contains("BOUNDS ff ff ff\n0.5 1.5\n0.0 9.0\n0.0 9.0\n"));
+        assert!(dump(&[], None).contains("ATOMS\n0\nITEM: BOX BOUNDS ss ss ss\n0.0 1.0\n"));
+    }
+
+    #[test]
+    fn every_shape_is_read_back() {
+        let table = "x,y,z,qw,qx,qy,qz,radius,length,rx,ry,rz,major_radius,minor_radius,scale\n\
+                     0,0,0,1,0,0,0,1\n9,0,0,1,2,3,4,1,2\n0,9,0,4,3,2,1,,,1,2,3\n\
+                     0,0,9,1,0,2,0,,,,,,3,1\n9,9,9,1,3,0,2,,,,,,,,2";
+        let grains = grains_in(table.as_bytes(), CLUMP);
+        let again = grains_in(dump(&grains, None).as_bytes(), CLUMP);
+        assert_eq!(again.len(), 5);
+        for (grain, again) in grains.iter().zip(again) {
+            assert_eq!((grain.shape, grain.position), (again.shape, again.position));
+            assert!(
+                glam::DVec4::from(grain.orientation).distance(again.orientation.into()) < 1e-14
+            );
+        }
+    }
+}

@@ -1,0 +1,170 @@
+//! The walls, and the meshes that bodies carry, as triangles in the world.
+
+use std::f64::consts::TAU;
+
+use glam::{DQuat, DVec3};
+
+use super::bounds::Bounds;
+use super::snapshot::Snapshot;
+use crate::model::{Model, State, SurfaceShape};
+use crate::physics::dynamics::rotation::quaternion;
+
+/// The facets round a cylinder, a cone or a disc.
+const SEGMENTS: u32 = 96;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Facet {
+    pub corners: [DVec3; 3],
+    /// The number of its wall's name, unless a body carries it.
+    pub wall: Option<u32>,
+    /// Whether it is a piece of a plane that has no end. It then faces the grains.
+    pub is_plane: bool,
+}
+
+impl Facet {
+    /// Zero, if it has no area.
+    pub fn normal(&self) -> DVec3 {
+        let [a, b, c] = self.corners;
+        (b - a).cross(c - a).normalize_or_zero()
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Plane {
+    pub point: DVec3,
+    pub normal: DVec3,
+    pub wall: Option<u32>,
+}
+
+impl Plane {
+    fn height_of(&self, point: DVec3) -> f64 {
+        (point - self.point).dot(self.normal)
+    }
+}
+
+fn stands(until: f64, time: f64) -> bool {
+    time < until * (1.0 - 1e-12)
+}
+
+pub fn have_motion(model: &Model) -> bool {
+    model.has_moving_walls() || model.meshes.iter().any(|it| model.body_of(it.surface).is_some())
+}
+
+/// Whether the facets of two times are the same.
+pub fn are_alike(model: &Model, [then, now]: [f64; 2]) -> bool {
+    !have_motion(model)
+        && model.surfaces.iter().all(|it| stands(it.until, then) == stands(it.until, now))
+}
+
+/// Those that stand at the time of `solids`. Planes are cut off round all the rest.
+pub fn facets_of(solids: &Snapshot, state: &State, model: &Model) -> Vec<Facet> {
+    let (mut facets, mut planes, metres) = (Vec::new(), Vec::new(), model.units.metres);
+    for (index, surface) in model.surfaces.iter().enumerate() {
+        let (anchor, turn) = match model.body_of(index) {
+            None if stands(surface.until, solids.time) => {
+                let wall = surface.at(solids.time, 1.0);
+                (wall.anchor, if wall.moves { quaternion(wall.turn) } else { DQuat::IDENTITY })
+            }
+            Some(body) if matches!(surface.shape, SurfaceShape::Mesh { .. }) => {
+                let (part, body) = (model.bodies[body].parts[0], state.bodies[body]);
+                (body.position, quaternion(body.orientation) * quaternion(part.turn))
+            }
+            _ => continue,
+        };
+        let point = DVec3::from(model.units.point_in_metres(anchor));
+        let wall = surface.wall.map(|wall| wall as u32);
+        if let SurfaceShape::Plane { normal } = surface.shape {
+            planes.push(Plane { point, normal: turn * DVec3::from(normal), wall });
+        }
+        facets.extend(triangles_of(index, model).into_iter().map(|corners| Facet {
+            corners: corners.map(|corner| point + turn * corner * metres),
+            wall,
+            is_plane: false,
+        }));
+    }
+    facets.retain(|facet| facet.normal() != DVec3::ZERO);
+    let finite = Bounds::of(facets.iter().flat_map(|facet| facet.corners));
+    let all = Bounds::of_solids(solids.solids()).with(finite).some().unwrap_or(Bounds::UNIT);
+    let feet = planes.iter().map(|it| all.centre() - it.normal * it.height_of(all.centre()));
+    let all = all.with(Bounds::of(feet));
+    facets.extend(cut_planes(&planes, all.grown(0.1 * all.size().max_element())));
+    facets
+}
+
+/// In the surface's own axes and the solver's units. A wall that has several surfaces gives all
+/// its triangles with the first.
+fn triangles_of(surface: usize, model: &Model) -> Vec<[DVec3; 3]> {
+    match model.surfaces[surface].shape {
+        SurfaceShape::Block { min, max } => {
+            block(Bounds { low: min.into(), high: max.into() }).collect()
+        }
+        SurfaceShape::Revolved { axis, from, to } if from[0] + to[0] > 0.0 => {
+            let axis = DVec3::from(axis);
+            let (u, v) = axis.any_orthonormal_pair();
+            let point = |[radius, height]: [f64; 2], segment: u32| {
+                let angle = TAU * f64::from(segment % SEGMENTS) / f64::from(SEGMENTS);
+                axis * height + (u * angle.cos() + v * angle.sin()) * radius
+            };
+            let strip =
+                |at| fan(&[point(from, at), point(from, at + 1), point(to, at + 1), point(to, at)]);
+            (0..SEGMENTS).flat_map(strip).collect()
+        }
+        _ => {
+            let own = model.meshes.iter().filter(|mesh| mesh.surface == surface);
+            own.flat_map(|mesh| &model.forest.triangles[mesh.triangles.clone()])
+                .map(|triangle| triangle.corners.map(DVec3::from))
+                .collect()
+        }
+    }
+}
+
+pub fn block(bounds: Bounds) -> impl Iterator<Item = [DVec3; 3]> {
+    const SIDES: [[usize; 4]; 6] =
+        [[0, 4, 6, 2], [1, 3, 7, 5], [0, 1, 5, 4], [2, 6, 7, 3], [0, 2, 3, 1], [4, 5, 7, 6]];
+    let corners = bounds.corners();
+    SIDES.into_iter().flat_map(move |side| fan(&side.map(|corner| corners[corner])))
+}
+
+fn fan(polygon: &[DVec3]) -> Vec<[DVec3; 3]> {
+    polygon.windows(2).skip(1).map(|edge| [polygon[0], edge[0], edge[1]]).collect()
+}
+
+/// What lies of each plane within `bounds`, and in front of the others.
+pub fn cut_planes(planes: &[Plane], bounds: Bounds) -> Vec<Facet> {
+    let (centre, reach) = (bounds.centre(), bounds.size().length());
+    let sides = DVec3::AXES.into_iter().flat_map(|axis| {
+        [(bounds.low, axis), (bounds.high, -axis)].map(|(point, normal)| Plane {
+            point,
+            normal,
+            wall: None,
+        })
+    });
+    let cuts: Vec<_> = sides.chain(planes.iter().copied()).collect();
+    let mut facets = Vec::new();
+    for plane in planes {
+        let (foot, u) = (
+            centre - plane.normal * plane.height_of(centre),
+            plane.normal.any_orthonormal_vector(),
+        );
+        let v = plane.normal.cross(u);
+        let square = [u + v, v - u, -u - v, u - v].map(|way| foot + way * reach).to_vec();
+        let polygon =
+            cuts.iter().fold(square, |polygon, cut| in_front(&polygon, cut, 1e-9 * reach));
+        let facet = |corners| Facet { corners, wall: plane.wall, is_plane: true };
+        facets.extend(fan(&polygon).into_iter().map(facet));
+    }
+    facets
+}
+
+/// What lies within `slack` of the cut counts as in front, so that a plane does not cut itself.
+fn in_front(polygon: &[DVec3], cut: &Plane, slack: f64) -> Vec<DVec3> {
+    let mut kept = Vec::new();
+    for (&from, &to) in polygon.iter().zip(polygon.iter().cycle().skip(1)) {
+        let [here, there] = [from, to].map(|point| cut.height_of(point));
+        kept.extend((here >= -slack).then_some(from));
+        if here.min(there) < -slack && here.max(there) > slack {
+            kept.push(from.lerp(to, here / (here - there)));
+        }
+    }
+    kept
+}

@@ -1,0 +1,81 @@
+//! `final.csv`, the grains at the end, which a scene can read back.
+
+use std::io::Write;
+use std::path::Path;
+
+use super::log::text_cell;
+use super::mixture::{GrainMaterial, tags};
+use crate::Result;
+use crate::io::files::write_whole;
+use crate::model::{Model, Shape, State};
+use crate::simulation::Grain;
+
+pub const FILE: &str = "final.csv";
+
+const SIZES: [&str; 8] =
+    ["radius", "rx", "ry", "rz", "length", "major_radius", "minor_radius", "scale"];
+
+/// It has the columns of sizes that some grain needs, and a grain leaves the others blank.
+/// `grains` are those of `state`.
+pub fn write_final(folder: &Path, grains: &[Grain], state: &State, model: &Model) -> Result<()> {
+    let tags = tags(state, model);
+    let materials = cells(GrainMaterial::all(model).iter().map(|material| &material.name));
+    let groups = cells(model.groups.iter());
+    let has_axes = grains.iter().any(|grain| matches!(grain.shape, Shape::Ellipsoid { .. }));
+    let used =
+        |&column: &usize| grains.iter().any(|grain| sizes(grain.shape, has_axes)[column].is_some());
+    let columns: Vec<_> =
+        if grains.is_empty() { vec![0] } else { (0..SIZES.len()).filter(used).collect() };
+    write_whole(&folder.join(FILE), |file| {
+        let names: Vec<_> = columns.iter().map(|&column| SIZES[column]).collect();
+        let mixture = if tags.is_some() { ",material,group" } else { "" };
+        writeln!(file, "id,x,y,z,vx,vy,vz,wx,wy,wz,qw,qx,qy,qz,{}{mixture}", names.join(","))?;
+        for (place, grain) in grains.iter().enumerate() {
+            write!(file, "{}", grain.id)?;
+            let motion = [grain.position, grain.velocity, grain.angular_velocity];
+            for value in motion.as_flattened().iter().chain(&grain.orientation) {
+                write!(file, ",{value:?}")?;
+            }
+            let sizes = sizes(grain.shape, has_axes);
+            for &column in &columns {
+                match sizes[column] {
+                    Some(size) => write!(file, ",{size:?}")?,
+                    None => write!(file, ",")?,
+                }
+            }
+            if let Some([material, group]) = tags.as_ref().map(|tags| tags[place].map(usize::from))
+            {
+                write!(file, ",{},{}", materials[material], groups[group])?;
+            }
+            writeln!(file)?;
+        }
+        Ok(())
+    })
+}
+
+/// An empty cell for the number 0, and then one for each name.
+fn cells<'a>(names: impl Iterator<Item = &'a String>) -> Vec<String> {
+    let cell = |name: &String| match text_cell(name) {
+        text if text.contains([',', '"', '\n', '\r']) => {
+            format!("\"{}\"", text.replace('"', "\"\""))
+        }
+        text => text,
+    };
+    std::iter::once(String::new()).chain(names.map(cell)).collect()
+}
+
+/// Beside ellipsoids, a sphere is written as one.
+fn sizes(shape: Shape, has_axes: bool) -> [Option<f64>; SIZES.len()] {
+    let mut sizes = [None; SIZES.len()];
+    match shape {
+        Shape::Sphere { radius } if has_axes => sizes[1..4].fill(Some(radius)),
+        Shape::Sphere { radius } => sizes[0] = Some(radius),
+        Shape::Ellipsoid { radii } => sizes[1..4].copy_from_slice(&radii.map(Some)),
+        Shape::Capsule { radius, length } => (sizes[0], sizes[4]) = (Some(radius), Some(length)),
+        Shape::Torus { major_radius, minor_radius } => {
+            (sizes[5], sizes[6]) = (Some(major_radius), Some(minor_radius));
+        }
+        Shape::Clump { scale } => sizes[7] = Some(scale),
+    }
+    sizes
+}

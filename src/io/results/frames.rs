@@ -1,0 +1,161 @@
+//! Frames and their indexes, written on a thread of their own while the run steps on.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
+use std::thread::JoinHandle;
+
+use super::facets::{are_alike, facets_of};
+use super::mixture::{Tag, tags};
+use super::network::{self, Line};
+use super::snapshot::Snapshot;
+use super::{dump, vtp};
+use crate::io::files::write_whole;
+use crate::model::State;
+use crate::scene::Settings;
+use crate::simulation::{Grain, Simulation};
+use crate::{Error, Result};
+
+pub const FOLDER: &str = "frames";
+
+/// What has a file in each frame, and an index of those files.
+#[derive(Clone, Copy)]
+pub enum Layer {
+    Grains,
+    Bodies,
+    Walls,
+}
+
+impl Layer {
+    pub const fn index(self) -> &'static str {
+        ["frames.pvd", "bodies.pvd", "walls.pvd"][self as usize]
+    }
+
+    fn file(self, number: usize) -> String {
+        format!("{FOLDER}/{}_{number:06}.vtp", STEMS[self as usize])
+    }
+}
+
+const STEMS: [&str; 4] = ["grains", "bodies", "walls", "contacts"];
+
+pub fn is_frame(name: &str) -> bool {
+    let rest = name.split_once('_').filter(|(stem, _)| STEMS.contains(stem));
+    let number =
+        rest.and_then(|(_, rest)| rest.strip_suffix(".vtp").or(rest.strip_suffix(".dump")));
+    number.is_some_and(|number| number.parse::<u64>().is_ok())
+}
+
+pub struct Frames {
+    folder: PathBuf,
+    settings: Settings,
+    /// Started by the first frame.
+    writer: Option<(SyncSender<Frame>, JoinHandle<Result<()>>)>,
+}
+
+pub struct Frame {
+    /// Of all frames so far, this one last.
+    times: Vec<f64>,
+    /// For each of them, the frame that its walls were written with. Empty, if there are no walls.
+    walls: Vec<usize>,
+    snapshot: Snapshot,
+    dump: Option<(Vec<Grain>, Option<Vec<Tag>>)>,
+    lines: Option<Vec<Line>>,
+}
+
+impl Frame {
+    pub fn of(simulation: &Simulation, state: &State, times: &[f64]) -> Self {
+        let (model, settings, last) = (simulation.model(), simulation.settings(), times.len() - 1);
+        let grains = simulation.grains_of(state);
+        let mut snapshot = Snapshot::of_solids(times[last], &grains, state, model);
+        let mut walls = Vec::new();
+        if !model.wall_names.is_empty() || !model.meshes.is_empty() {
+            for (number, &time) in times.iter().enumerate() {
+                let earlier =
+                    walls.last().filter(|&&it: &&usize| are_alike(model, [times[it], time]));
+                walls.push(earlier.copied().unwrap_or(number));
+            }
+        }
+        if walls.last() == Some(&last) {
+            snapshot.facets = facets_of(&snapshot, state, model);
+        }
+        let lines = settings.writes_contacts.then(|| network::lines(state, model));
+        let dump = settings.writes_dumps.then(|| (grains, tags(state, model)));
+        Self { times: times.to_vec(), walls, snapshot, dump, lines }
+    }
+
+    /// The grains' index goes last, so that a reader finds all that belongs to a frame in it.
+    fn write(&self, folder: &Path, settings: &Settings) -> Result<()> {
+        let Self { times, walls, snapshot, dump, lines } = self;
+        let (number, inner) = (times.len() - 1, folder.join(FOLDER));
+        if let Some(lines) = lines {
+            write_whole(&inner.join(format!("contacts_{number:06}.vtp")), |file| {
+                network::write_lines(file, lines)
+            })?;
+        }
+        if let Some((grains, tags)) = dump {
+            write_whole(&inner.join(format!("grains_{number:06}.dump")), |file| {
+                dump::write(file, number, snapshot.time, (grains, tags.as_deref()), settings.domain)
+            })?;
+        }
+        let path = |layer: Layer| folder.join(layer.file(number));
+        if walls.last() == Some(&number) {
+            write_whole(&path(Layer::Walls), |file| vtp::write_facets(file, &snapshot.facets))?;
+        }
+        if !walls.is_empty() {
+            self.write_index(folder, Layer::Walls, walls.iter().copied())?;
+        }
+        if !snapshot.parts.is_empty() {
+            write_whole(&path(Layer::Bodies), |file| vtp::write_solids(file, &snapshot.parts))?;
+            self.write_index(folder, Layer::Bodies, 0..)?;
+        }
+        write_whole(&path(Layer::Grains), |file| vtp::write_solids(file, &snapshot.grains))?;
+        self.write_index(folder, Layer::Grains, 0..)
+    }
+
+    fn write_index(
+        &self,
+        folder: &Path,
+        layer: Layer,
+        numbers: impl Iterator<Item = usize>,
+    ) -> Result<()> {
+        write_whole(&folder.join(layer.index()), |file| {
+            writeln!(file, r#"<?xml version="1.0"?>"#)?;
+            writeln!(file, "<VTKFile type=\"Collection\" version=\"1.0\">\n<Collection>")?;
+            for (time, number) in self.times.iter().zip(numbers) {
+                writeln!(file, r#"<DataSet timestep="{time}" file="{}"/>"#, layer.file(number))?;
+            }
+            writeln!(file, "</Collection>\n</VTKFile>")
+        })
+    }
+}
+
+impl Frames {
+    pub fn new(folder: &Path, settings: Settings) -> Self {
+        Self { folder: folder.to_owned(), settings, writer: None }
+    }
+
+    /// Waits only if the frame before is still being written, which bounds the memory in flight.
+    pub fn append(&mut self, frame: Frame) -> Result<()> {
+        let (sender, _) = self.writer.get_or_insert_with(|| {
+            let ((sender, receiver), folder, settings) =
+                (sync_channel(0), self.folder.clone(), self.settings);
+            (sender, std::thread::spawn(move || write_all(&folder, &settings, &receiver)))
+        });
+        sender.send(frame).or_else(|_| self.finish())
+    }
+
+    /// Waits for the last frame, and returns any error that the writer met.
+    pub fn finish(&mut self) -> Result<()> {
+        let Some((sender, thread)) = self.writer.take() else { return Ok(()) };
+        drop(sender);
+        thread
+            .join()
+            .unwrap_or_else(|_| Err(Error::output(&self.folder, "the frame writer stopped")))
+    }
+}
+
+fn write_all(folder: &Path, settings: &Settings, frames: &Receiver<Frame>) -> Result<()> {
+    let inner = folder.join(FOLDER);
+    std::fs::create_dir_all(&inner).map_err(|cause| Error::output(&inner, cause))?;
+    frames.iter().try_for_each(|frame| frame.write(folder, settings))
+}

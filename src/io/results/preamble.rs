@@ -1,0 +1,126 @@
+//! `setup.json` and `warnings.txt`: what a reader needs of a run that has no summary yet.
+
+use std::io::Write;
+use std::path::Path;
+
+use glam::DVec3;
+use serde::{Deserialize, Serialize};
+
+use super::FORMAT;
+use super::mixture::GrainMaterial;
+use crate::Result;
+use crate::io::files::write_whole;
+use crate::model::{Gauge, GaugeKind};
+use crate::scene::Scene;
+use crate::simulation::Simulation;
+
+#[derive(Debug, Deserialize, Serialize)]
+pub struct Preamble {
+    pub format: u32,
+    pub coulee: String,
+    /// The name of the scene's file, without the folder.
+    pub scene: String,
+    pub text: String,
+    pub overrides: Vec<(String, String)>,
+    pub backend: String,
+    pub device: String,
+    pub duration: f64,
+    pub overlap: f64,
+    pub grows: bool,
+    pub walls: Vec<String>,
+    pub sinks: Vec<String>,
+    pub sources: Vec<String>,
+    pub flows: Vec<String>,
+    pub groups: Vec<String>,
+    pub bands: Vec<Bands>,
+    /// Release 1 wrote neither of these.
+    #[serde(default)]
+    pub materials: Vec<GrainMaterial>,
+    pub domain: Option<Domain>,
+}
+
+/// A side that lies at infinity is None.
+#[derive(Debug, Deserialize, Serialize)]
+pub struct Domain {
+    pub min: [Option<f64>; 3],
+    pub max: [Option<f64>; 3],
+    pub periodic: [bool; 3],
+}
+
+impl Domain {
+    pub fn new((corners, periodic): ([[f64; 3]; 2], [bool; 3])) -> Self {
+        let [min, max] = corners.map(|corner| corner.map(|side| side.is_finite().then_some(side)));
+        Self { min, max, periodic }
+    }
+
+    /// Other programs need a finite box, so a side at infinity is that of the box `round` the grains.
+    pub fn corners(&self, [low, high]: [[f64; 3]; 2]) -> [[f64; 3]; 2] {
+        let side = |axis: usize| match (self.min[axis], self.max[axis]) {
+            (Some(min), Some(max)) => [min, max],
+            (Some(min), None) => [min, high[axis].max(min + high[axis] - low[axis])],
+            (None, Some(max)) => [low[axis].min(max + low[axis] - high[axis]), max],
+            (None, None) => [low[axis], high[axis]],
+        };
+        [0, 1].map(|end| [0, 1, 2].map(|axis| side(axis)[end]))
+    }
+}
+
+#[derive(Debug, Deserialize, Serialize)]
+pub struct Bands {
+    pub name: String,
+    pub centres: Vec<[f64; 3]>,
+}
+
+impl Preamble {
+    pub const FILE: &str = "setup.json";
+    pub const WARNINGS: &str = "warnings.txt";
+
+    pub fn of(scene: &Scene, simulation: &Simulation) -> Self {
+        let (model, settings) = (simulation.model(), simulation.settings());
+        let gauges = |kind| model.gauges.iter().filter(move |gauge| gauge.kind == kind);
+        let bands = |gauge: &Gauge| {
+            let (start, per_unit) =
+                (model.units.point_in_metres(gauge.zone.anchor), DVec3::from(gauge.direction));
+            let band = per_unit / per_unit.length_squared() * model.units.metres;
+            let centre = |at| (DVec3::from(start) + band * (f64::from(at) + 0.5)).to_array();
+            Bands { name: gauge.name.clone(), centres: (0..gauge.counts[0]).map(centre).collect() }
+        };
+        Self {
+            format: FORMAT,
+            coulee: env!("CARGO_PKG_VERSION").into(),
+            scene: Path::new(scene.name()).file_name().unwrap_or_default().display().to_string(),
+            text: scene.text().into(),
+            overrides: scene.overrides().into(),
+            backend: simulation.backend().to_string(),
+            device: simulation.device().into(),
+            duration: settings.duration.max(simulation.time()),
+            overlap: settings.overlap,
+            grows: model.fastest_growth() > 0.0,
+            walls: model.wall_names.clone(),
+            sinks: model.sinks.iter().map(|sink| sink.name.clone()).collect(),
+            sources: simulation.source_names(),
+            flows: gauges(GaugeKind::Flow).map(|gauge| gauge.name.clone()).collect(),
+            groups: model.groups.clone(),
+            bands: gauges(GaugeKind::Bands).map(bands).collect(),
+            materials: GrainMaterial::all(model),
+            domain: settings.domain.map(Domain::new),
+        }
+    }
+
+    pub fn write(&self, folder: &Path) -> Result<()> {
+        write_whole(&folder.join(Self::FILE), |file| {
+            serde_json::to_writer_pretty(&mut *file, self)?;
+            writeln!(file)
+        })
+    }
+}
+
+/// A line for each. A run that has had none has no file.
+pub fn write_warnings(folder: &Path, warnings: &[String]) -> Result<()> {
+    if warnings.is_empty() {
+        return Ok(());
+    }
+    write_whole(&folder.join(Preamble::WARNINGS), |file| {
+        warnings.iter().try_for_each(|warning| writeln!(file, "{}", warning.replace('\n', " ")))
+    })
+}

@@ -1,0 +1,209 @@
+//! One moment of a scene as plain figures in SI units: what frames hold, and pictures show.
+
+use glam::{DQuat, DVec3};
+
+use super::facets::Facet;
+use crate::model::{self, Kind, Model, Partner, Rigid, Shape, State, SurfaceShape};
+use crate::physics::dynamics::rotation::quaternion;
+use crate::simulation::Grain;
+
+#[derive(Clone, Debug, Default)]
+pub struct Snapshot {
+    pub time: f64,
+    /// A clump gives way to its spheres, which keep its id.
+    pub grains: Vec<Solid>,
+    /// Those of the bodies, with the body's number for an id.
+    pub parts: Vec<Solid>,
+    /// The walls, and the meshes that bodies carry.
+    pub facets: Vec<Facet>,
+}
+
+/// Numbered as in the frames.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Figure {
+    #[default]
+    Sphere,
+    Ellipsoid,
+    Capsule,
+    Torus,
+    Box,
+}
+
+impl Figure {
+    pub const ALL: [Self; 5] =
+        [Self::Sphere, Self::Ellipsoid, Self::Capsule, Self::Torus, Self::Box];
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Solid {
+    pub id: u32,
+    pub figure: Figure,
+    pub position: DVec3,
+    /// From its own axes to the world's: w, x, y, z.
+    pub orientation: [f32; 4],
+    /// Half of its extent along each of its own axes.
+    pub semi_axes: [f32; 3],
+    pub velocity: [f32; 3],
+    pub angular_velocity: [f32; 3],
+    /// Its place among the groups of the scene.
+    pub group: Option<u16>,
+    /// The sum of the normal forces on the whole grain, and the mean pressure that they put in it.
+    pub contact_force: f32,
+    pub pressure: f32,
+}
+
+impl Solid {
+    /// The distance to its furthest point.
+    pub fn radius(&self) -> f32 {
+        let half = glam::Vec3::from(self.semi_axes);
+        if self.figure == Figure::Box { half.length() } else { half.max_element() }
+    }
+
+    pub fn turn(&self) -> DQuat {
+        quaternion(self.orientation.map(f64::from))
+    }
+
+    /// Another figure of the same rigid whole.
+    fn at(&self, arm: DVec3, figure: Figure, semi_axes: DVec3) -> Self {
+        let sweep = glam::Vec3::from(self.angular_velocity).cross(arm.as_vec3());
+        Self {
+            position: self.position + arm,
+            velocity: (glam::Vec3::from(self.velocity) + sweep).into(),
+            figure,
+            semi_axes: semi_axes.as_vec3().into(),
+            ..*self
+        }
+    }
+}
+
+fn singles<const N: usize>(values: [f64; N]) -> [f32; N] {
+    values.map(|value| value as f32)
+}
+
+impl Snapshot {
+    /// `grains` are those of `state`. The facets, which seldom change, are left to the caller.
+    pub fn of_solids(time: f64, grains: &[Grain], state: &State, model: &Model) -> Self {
+        let mut snapshot = Self { time, ..Self::default() };
+        for ((grain, inner), load) in grains.iter().zip(&state.grains).zip(loads(state)) {
+            add_grain(&mut snapshot.grains, (grain, inner), load, model);
+        }
+        for (number, (rigid, body)) in (0..).zip(model.bodies.iter().zip(&state.bodies)) {
+            add_body(&mut snapshot.parts, number, (rigid, body), model);
+        }
+        snapshot
+    }
+
+    pub fn solids(&self) -> impl Iterator<Item = &Solid> + Clone {
+        self.grains.iter().chain(&self.parts)
+    }
+}
+
+/// The sum of the normal forces on each grain.
+fn loads(state: &State) -> Vec<f64> {
+    let mut sums = vec![0.0; state.grains.len()];
+    for contact in state.by_place(&state.contacts) {
+        for place in
+            [Partner(contact.grain), contact.partner].into_iter().filter_map(Partner::grain)
+        {
+            sums[place] += contact.history.load;
+        }
+    }
+    sums
+}
+
+fn add_grain(
+    solids: &mut Vec<Solid>,
+    (grain, inner): (&Grain, &model::Grain<f64>),
+    load: f64,
+    model: &Model,
+) {
+    let (units, material) = (model.units, &model.materials[usize::from(inner.material)]);
+    let force = load * units.kilograms * units.metres;
+    // Love and Weber's stress, with the lever arms of the sphere that has the same volume.
+    let volume = material.bulk / inner.inverse_mass * units.metres.powi(3);
+    let arm = (0.75 * volume / std::f64::consts::PI).cbrt();
+    let (figure, semi_axes) = match grain.shape {
+        Shape::Sphere { .. } | Shape::Clump { .. } => (Figure::Sphere, [grain.radius; 3]),
+        Shape::Ellipsoid { radii } => (Figure::Ellipsoid, radii),
+        Shape::Capsule { radius, .. } => (Figure::Capsule, [radius, radius, grain.radius]),
+        Shape::Torus { minor_radius, .. } => {
+            (Figure::Torus, [grain.radius, grain.radius, minor_radius])
+        }
+    };
+    let whole = Solid {
+        id: inner.id,
+        figure,
+        position: grain.position.into(),
+        orientation: singles(grain.orientation),
+        semi_axes: singles(semi_axes),
+        velocity: singles(grain.velocity),
+        angular_velocity: singles(grain.angular_velocity),
+        group: material.group.map(|group| group as u16),
+        contact_force: force as f32,
+        pressure: (force * arm / (3.0 * volume)) as f32,
+    };
+    match &model.shapes {
+        Some(shapes) if shapes.form_of(inner).kind == Kind::Clump => {
+            add_form(solids, &whole, inner, model);
+        }
+        _ => solids.push(whole),
+    }
+}
+
+fn add_body(
+    solids: &mut Vec<Solid>,
+    id: u32,
+    (rigid, body): (&Rigid, &model::Body),
+    model: &Model,
+) {
+    let (metres, turn) = (model.units.metres, quaternion(body.orientation));
+    let whole = Solid {
+        id,
+        position: model.units.point_in_metres(body.position).into(),
+        orientation: singles(body.orientation),
+        velocity: singles((body.velocity * metres).to_array()),
+        angular_velocity: singles(body.angular_velocity.to_array()),
+        ..Solid::default()
+    };
+    if model.shapes.is_none() {
+        let (figure, half) = match rigid.shape {
+            SurfaceShape::Block { max, .. } => (Figure::Box, max.into()),
+            _ => (Figure::Sphere, DVec3::splat(rigid.outer_radius)),
+        };
+        return solids.push(whole.at(DVec3::ZERO, figure, half * metres));
+    }
+    for part in rigid.parts.iter().filter(|part| !part.is_mesh()) {
+        let [x, y, z, w] = (turn * quaternion(part.turn)).to_array();
+        let (orientation, arm) = ([w, x, y, z], turn * DVec3::from(part.offset) * metres);
+        let centre = whole.at(arm, Figure::Sphere, DVec3::ZERO);
+        let like = model::Grain {
+            orientation,
+            radius: part.radius,
+            form: part.form,
+            ..Default::default()
+        };
+        add_form(solids, &Solid { orientation: singles(orientation), ..centre }, &like, model);
+    }
+}
+
+/// The figures of the form that `like` has, about the centre of `whole`.
+fn add_form(solids: &mut Vec<Solid>, whole: &Solid, like: &model::Grain<f64>, model: &Model) {
+    let Some(shapes) = &model.shapes else { return };
+    let (solid, metres) = (shapes.solid(like), model.units.metres);
+    let (size, skin) = (DVec3::from(solid.size) * metres, solid.inner * metres);
+    let (figure, half) = match solid.kind {
+        Kind::Box => (Figure::Box, size),
+        Kind::Ellipsoid => (Figure::Ellipsoid, size),
+        Kind::Sphere => (Figure::Sphere, DVec3::splat(skin)),
+        Kind::Capsule => (Figure::Capsule, DVec3::new(skin, skin, size.z + skin)),
+        Kind::Torus => (Figure::Torus, DVec3::new(size.x + skin, size.x + skin, skin)),
+        Kind::Clump => {
+            return solids.extend((0..solid.members[1]).map(|index| {
+                let ball = solid.member(&shapes.members, index);
+                let arm = DVec3::from(solid.arm_to(ball.at)) * metres;
+                whole.at(arm, Figure::Sphere, DVec3::splat(ball.radius * metres))
+            }));
+        }
+    };
+    solids.push(whole.at(DVec3::ZERO, figure, half));
+}

@@ -1,0 +1,180 @@
+//! The separation of an ellipsoid from a point and from another ellipsoid.
+
+use super::solid::Solid;
+use super::surface::{DIRECTIONLESS, perpendicular};
+use crate::model::{Ball, V3};
+use crate::physics::number::{Number, Real};
+
+/// Of any one search. Each keeps the best that it has seen.
+pub const MOST_TRIES: u32 = 48;
+/// Newton's method ends with a step this short, which leaves an error of about its square.
+pub const LAST_STEP: f64 = 3e-3;
+/// A slope that counts as level.
+pub const LEVEL: f64 = 2e-5;
+/// In inner radii: what rounding may add to a gap.
+pub const GAP_NOISE: f64 = 2e-5;
+
+/// The signed distance to a point in its own axes, and the direction in which that grows.
+pub fn distance<R: Real>(size: V3<R>, inner: R, point: V3<R>) -> (R, V3<R>) {
+    // Off the planes of symmetry, where the nearest point may not be single.
+    let least = inner * R::of(1e-6);
+    let point = point.map(|x| if x.size() < least { least } else { x });
+    let (spread, reach) = (size.map(|x| (x - inner) * (x + inner)), size.times(point));
+    let lowest = reach.map(R::size) - spread;
+    let mut shift = lowest.x.at_least(lowest.y).at_least(lowest.z);
+    // Newton's method on the reciprocal of a length, which rises to its root from below.
+    for _ in 0..MOST_TRIES {
+        let weights = spread.map(|x| R::of(1.0) / (x + shift));
+        let parts = reach.times(weights);
+        let square = parts.dot(parts);
+        let step = (square.root() - R::of(1.0)) * square / parts.dot(parts.times(weights));
+        shift = shift + step;
+        if step < shift * R::of(LEVEL) {
+            break;
+        }
+    }
+    let normal = point.times(spread.map(|x| shift / (x + shift))).unit();
+    (normal.dot(point) - normal.times(size).length(), normal)
+}
+
+/// The ball that touches its surface where the inward normal is `normal`.
+#[inline]
+pub fn ball_facing<R: Real>(solid: &Solid<R>, normal: V3<R>) -> Ball<R> {
+    let (local, square) = (normal.along(&solid.axes), solid.inner * solid.inner);
+    let per_support = R::of(1.0) / local.times(solid.size).length();
+    let at = solid.size.map(|x| square / x - x).times(local) * per_support;
+    Ball { at, radius: square * per_support, feature: 0 }
+}
+
+/// The x for which x₀ a + x₁ b + x₂ c is `target` times the determinant, and the determinant.
+#[inline(always)]
+pub fn solve<N: Number>([a, b, c]: [V3<N>; 3], target: V3<N>) -> (V3<N>, N) {
+    let across = [b.cross(c), c.cross(a), a.cross(b)];
+    (target.along(&across), a.dot(across[0]))
+}
+
+/// Two ellipsoids. Their separation is the largest gap between their shadows on any normal.
+#[derive(Clone, Copy)]
+pub struct Couple<N> {
+    /// The semi-axes of each, as vectors.
+    pub spars: [[V3<N>; 3]; 2],
+    pub inners: [N; 2],
+    /// From the second to the first.
+    pub apart: V3<N>,
+}
+
+/// A step of Newton's method on the normal.
+pub struct Newton<N> {
+    pub step: V3<N>,
+    /// What it should add to the gap.
+    pub gain: N,
+    /// Below one, it is the last.
+    pub doubt: N,
+}
+
+#[inline(always)]
+pub fn spars<N: Number>(axes: &[V3<N>; 3], size: V3<N>) -> [V3<N>; 3] {
+    [axes[0] * size.x, axes[1] * size.y, axes[2] * size.z]
+}
+
+impl<N: Number> Couple<N> {
+    #[inline(always)]
+    pub fn gap(&self, normal: V3<N>) -> N {
+        normal.dot(self.apart)
+            - normal.along(&self.spars[0]).length()
+            - normal.along(&self.spars[1]).length()
+    }
+
+    /// Near the normal at which they would touch if both were scaled alike. That problem is convex,
+    /// so this cannot lead to the wrong side.
+    #[inline(always)]
+    pub fn first_normal(&self) -> V3<N> {
+        let (zero, one) = (self.apart.x.like(0.0), self.apart.x.like(1.0));
+        // Centres that coincide part along no axis of symmetry.
+        let lost = self.apart.length().if_below(one.like(DIRECTIONLESS), one, zero);
+        let way =
+            self.apart.plus(V3::new(one.like(0.36), one.like(0.48), one.like(0.8)), lost).unit();
+        let mut normal = way;
+        for _ in 0..3 {
+            let mut sum = [V3::new(zero, zero, zero); 3];
+            for spars in &self.spars {
+                let per_support = one / normal.along(spars).length();
+                for &spar in spars {
+                    let part = spar * per_support;
+                    sum = [
+                        sum[0].plus(part, spar.x),
+                        sum[1].plus(part, spar.y),
+                        sum[2].plus(part, spar.z),
+                    ];
+                }
+            }
+            normal = solve(sum, way).0.unit();
+        }
+        normal
+    }
+
+    #[inline(always)]
+    pub fn newton(&self, normal: V3<N>, gap: N) -> Newton<N> {
+        let (zero, one, first) = (gap.like(0.0), gap.like(1.0), perpendicular(normal));
+        let second = normal.cross(first);
+        let mut slope = [self.apart.dot(first), self.apart.dot(second)];
+        let (mut bend, mut roundness) = ([zero; 3], zero);
+        for (spars, inner) in self.spars.iter().zip(self.inners) {
+            let (parts, u, v) = (normal.along(spars), first.along(spars), second.along(spars));
+            let per_support = one / parts.length();
+            let (p, q) = (u.dot(parts) * per_support, v.dot(parts) * per_support);
+            slope = [slope[0] - p, slope[1] - q];
+            bend[0] = (u.dot(u) - p * p).times_plus(per_support, bend[0]);
+            bend[1] = (v.dot(v) - q * q).times_plus(per_support, bend[1]);
+            bend[2] = (u.dot(v) - p * q).times_plus(per_support, bend[2]);
+            roundness = (inner * inner).times_plus(per_support, roundness);
+        }
+        // Deep in overlap, the true curvature could point the step downhill.
+        let lift = gap.at_least(one.like(-0.9) * roundness);
+        let (uu, vv, uv) = (bend[0] + lift, bend[1] + lift, bend[2]);
+        let per_area = one / (uu * vv - uv * uv);
+        let x = (vv * slope[0] - uv * slope[1]) * per_area;
+        let y = (uu * slope[1] - uv * slope[0]) * per_area;
+        let square = x.times_plus(x, y * y);
+        Newton {
+            step: (first * x).plus(second, y) * (one.like(0.5) / square.root()).at_most(one),
+            gain: one.like(0.5) * x.times_plus(slope[0], y * slope[1]),
+            doubt: square * (uu + vv) / (one.like(LAST_STEP * LAST_STEP) * roundness),
+        }
+    }
+}
+
+impl<R: Real> Couple<R> {
+    pub fn of([a, b]: [&Solid<R>; 2], apart: V3<R>) -> Self {
+        Self {
+            spars: [spars(&a.axes, a.size), spars(&b.axes, b.size)],
+            inners: [a.inner, b.inner],
+            apart,
+        }
+    }
+
+    /// The separation and its normal, from `seed`, or afresh if that is zero. It stops at any
+    /// normal that parts them by `limit`.
+    pub fn separation(&self, seed: V3<R>, limit: R) -> (R, V3<R>) {
+        let mut normal = if seed.dot(seed) > R::ZERO { seed } else { self.first_normal() };
+        let (mut best, mut step) = ((R::of(f32::MIN.into()), normal), V3::default());
+        let noise = R::of(GAP_NOISE) * self.inners[0].at_most(self.inners[1]);
+        for _ in 0..MOST_TRIES {
+            let gap = self.gap(normal);
+            if gap >= limit {
+                return (gap, normal);
+            }
+            if gap < best.0 - noise {
+                step = step * R::of(0.3);
+            } else {
+                let newton = self.newton(normal, gap);
+                if newton.doubt < R::of(1.0) {
+                    return (gap + newton.gain, (normal + newton.step).unit());
+                }
+                (best, step) = ((gap, normal), newton.step);
+            }
+            normal = (best.1 + step).unit();
+        }
+        best
+    }
+}

@@ -1,0 +1,68 @@
+//! Chooses the plane that a row holds a pair off: that of the place where their free paths touch.
+//!
+//! The plane at the start of a step would stop a grain that is about to miss, and would send a
+//! glancing blow the wrong way. Any tangent plane is safe between convex shapes.
+
+use super::surface::DIRECTIONLESS;
+use crate::model::V3;
+use crate::physics::number::{Number, Real, TINY};
+
+pub const MOST_LOOKS: u32 = 4;
+
+/// A tangent plane, found some way along a path.
+#[derive(Clone, Copy)]
+pub struct Plane<R> {
+    pub normal: V3<R>,
+    /// From the start of the path.
+    pub distance: R,
+    /// The share of the path at which it was found.
+    pub ahead: R,
+}
+
+/// The normal and the gap of two spheres. `path` is that of the first, as the second sees it.
+#[inline(always)]
+pub fn between_spheres<N: Number>((normal, gap): (V3<N>, N), radii: N, path: V3<N>) -> (V3<N>, N) {
+    let (zero, one, tiny) = (gap.like(0.0), gap.like(1.0), gap.like(TINY));
+    let (apart, square) =
+        ((radii + gap).at_least(gap.like(DIRECTIONLESS)), path.dot(path).at_least(tiny));
+    let (closing, clear) = (-(path.dot(normal) * apart), gap * (apart + radii));
+    let touch = clear
+        / (closing + (closing * closing - square * clear).at_least(zero).root()).at_least(tiny);
+    let ahead = touch.at_most(closing / square).at_most(one).at_least(zero);
+    let there = (normal * apart).plus(path, ahead);
+    let turned = there.unit();
+    // In this form the gap carries no rounding from the distance between the centres.
+    let bend = turned - normal;
+    let lost = (gap.like(0.5) * apart * bend.dot(bend)).at_most(gap.at_least(zero));
+    (turned, gap - lost)
+}
+
+/// For a ball that starts at `distance` from a surface. `measure` gives the distance and the normal
+/// once its centre has moved by some way.
+#[inline]
+pub fn along_path<R: Real>(
+    (distance, normal): (R, V3<R>),
+    (radius, path): (R, V3<R>),
+    measure: impl Fn(V3<R>) -> (R, V3<R>),
+) -> Plane<R> {
+    let (mut best, closing) = (Plane { normal, distance, ahead: R::ZERO }, -path.dot(normal));
+    if distance <= radius || closing <= distance - radius {
+        return best;
+    }
+    let mut ahead = (distance - radius) / closing;
+    for _ in 0..MOST_LOOKS {
+        let (there, turned) = measure(path * ahead);
+        let closing = -path.dot(turned);
+        let distance = closing.times_plus(ahead, there);
+        if distance < radius || turned.dot(normal) <= R::ZERO {
+            ahead = R::of(0.5) * (best.ahead + ahead);
+            continue;
+        }
+        best = Plane { normal: turned, distance, ahead };
+        if closing <= distance - radius {
+            break;
+        }
+        ahead = (distance - radius) / closing;
+    }
+    best
+}

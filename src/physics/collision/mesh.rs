@@ -1,0 +1,263 @@
+//! A ball against a mesh.
+//!
+//! Its first contact is the nearest point. A row keeps the ball off the whole plane through that
+//! point, so whatever lies behind that plane needs no row: that is what removes seams. The next
+//! contact is the nearest triangle that stands out in front of every plane so far.
+
+use super::lookahead::along_path;
+use super::surface::DIRECTIONLESS;
+use crate::model::{FACETS, Forest, Node, Triangle, V3};
+use crate::physics::number::{Real, TINY};
+
+/// What single precision may lose of a length, as a fraction of it.
+pub const ROUNDING: f64 = 1e-6;
+/// More than the depth of any tree.
+pub const DEEPEST: usize = 32;
+
+/// A plane that a mesh touches, as seen from a point.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Facet<R> {
+    pub normal: V3<R>,
+    pub distance: R,
+    /// The edge that is nearest, as a unit vector; zero for a face or a corner.
+    pub edge: V3<R>,
+    pub is_face: bool,
+    pub triangle: u32,
+}
+
+/// The planes that hide what lies behind them, or with `both_sides` only what lies in them.
+#[derive(Clone, Copy)]
+pub struct Shields<'a, R> {
+    pub facets: &'a [Facet<R>],
+    pub slack: R,
+    pub both_sides: bool,
+    /// Of a ball that the planes hold off, and how far it can move. What it cannot then reach is
+    /// hidden too, which spares the search of a gently curved mesh.
+    pub radius: R,
+    pub travel: R,
+}
+
+impl<R: Real> Shields<'_, R> {
+    pub const NONE: Self =
+        Self { facets: &[], slack: R::ZERO, both_sides: false, radius: R::ZERO, travel: R::ZERO };
+
+    /// `span` gives the least and the greatest extent of something along a normal, and `square`
+    /// is no more than its squared distance.
+    #[inline]
+    fn hide(&self, square: R, span: impl Fn(V3<R>) -> [R; 2]) -> bool {
+        self.facets.iter().any(|facet| {
+            let [low, high] = span(facet.normal);
+            let (low, high) = (low + facet.distance, high + facet.distance);
+            if high <= self.slack {
+                return !(self.both_sides && low < -self.slack);
+            }
+            let aside =
+                (square - facet.distance * facet.distance).at_least(R::ZERO).root() - self.travel;
+            let (under, clear) = (self.radius - high, self.radius - self.slack);
+            aside.at_most(under) > R::ZERO && aside * aside + under * under >= clear * clear
+        })
+    }
+}
+
+impl<R: Real> Node<R> {
+    #[inline]
+    fn squared_distance(&self, point: V3<R>) -> R {
+        let beyond = (point - self.centre).out_of(&self.frame).map(R::size) - self.half;
+        let beyond = beyond.map(|x| x.at_least(R::ZERO));
+        beyond.dot(beyond)
+    }
+
+    #[inline]
+    pub fn span(&self, point: V3<R>, normal: V3<R>) -> [R; 2] {
+        let half = normal.out_of(&self.frame).map(R::size).dot(self.half);
+        let middle = (self.centre - point).dot(normal);
+        [middle - half, middle + half]
+    }
+}
+
+impl<R: Real> Triangle<R> {
+    #[inline]
+    fn span(&self, point: V3<R>, normal: V3<R>) -> [R; 2] {
+        let mut span = [R::of(f32::MAX.into()), R::of(f32::MIN.into())];
+        for corner in self.corners.iter().map(|&corner| corner - point) {
+            let V3 { x, y, z } = corner.map(R::size);
+            let (height, doubt) = (corner.dot(normal), R::of(ROUNDING) * (x + y + z));
+            span = [span[0].at_most(height + doubt), span[1].at_least(height - doubt)];
+        }
+        span
+    }
+
+    #[inline]
+    fn face(&self, point: V3<R>, triangle: u32) -> Facet<R> {
+        let height = point.dot(self.normal) - self.level;
+        let normal = if height < R::ZERO { self.normal * R::of(-1.0) } else { self.normal };
+        Facet { normal, distance: height.size(), edge: V3::default(), is_face: true, triangle }
+    }
+
+    #[inline]
+    fn nearest(&self, point: V3<R>, face: Facet<R>) -> Facet<R> {
+        let mut best = face;
+        for side in 0..3 {
+            let (start, end) = (self.corners[side], self.corners[(side + 1) % 3]);
+            let (edge, from_start) = (end - start, point - start);
+            if edge.cross(from_start).dot(self.normal) >= R::ZERO {
+                continue;
+            }
+            let along = from_start.dot(edge) / edge.dot(edge).at_least(R::of(TINY));
+            let away = from_start.plus(edge, -along.at_least(R::ZERO).at_most(R::of(1.0)));
+            let distance = away.length();
+            if best.is_face || distance < best.distance {
+                let on_edge = R::ZERO < along && along < R::of(1.0);
+                let has_way = distance > R::of(DIRECTIONLESS);
+                best = Facet {
+                    normal: if has_way { away * (R::of(1.0) / distance) } else { face.normal },
+                    distance,
+                    edge: if on_edge { edge.unit() } else { V3::default() },
+                    is_face: false,
+                    ..face
+                };
+            }
+        }
+        best
+    }
+}
+
+impl<R: Real> Forest<R> {
+    /// Each with its squared distance.
+    #[inline(always)]
+    fn children(&self, node: &Node<R>, point: V3<R>) -> [(u32, R); 2] {
+        let both = &self.nodes[node.first as usize..][..2];
+        [
+            (node.first, both[0].squared_distance(point)),
+            (node.first + 1, both[1].squared_distance(point)),
+        ]
+    }
+
+    /// The nearest triangle within `limit` that no shield hides.
+    pub fn nearest(
+        &self,
+        root: u32,
+        point: V3<R>,
+        limit: R,
+        shields: Shields<R>,
+    ) -> Option<Facet<R>> {
+        let start = [(root, self.nodes[root as usize].squared_distance(point))];
+        self.search(&start, point, (limit, shields), |_| ())
+    }
+
+    /// The same under each of `starts`, which are nodes with their squared distances. `ends` is
+    /// told of each within `limit` that the search goes no further from.
+    #[inline]
+    fn search(
+        &self,
+        starts: &[(u32, R)],
+        point: V3<R>,
+        (limit, shields): (R, Shields<R>),
+        mut ends: impl FnMut((u32, R)),
+    ) -> Option<Facet<R>> {
+        // An edge must be clearly nearer than a face, or rounding would tilt the normal at a seam.
+        let handicap = R::of(ROUNDING) * (point.length() + R::of(1.0));
+        let shields = Shields { slack: shields.slack + handicap, ..shields };
+        let (mut best, mut least) = (None, limit);
+        let (mut stack, mut depth, mut starts) =
+            ([(0, R::ZERO); DEEPEST], 0, starts.iter().copied());
+        while let Some(mut next) = if depth > 0 {
+            depth -= 1;
+            Some(stack[depth])
+        } else {
+            starts.next()
+        } {
+            let leaf = loop {
+                let (node, bound) = (&self.nodes[next.0 as usize], next.1);
+                if bound >= least * least || shields.hide(bound, |normal| node.span(point, normal))
+                {
+                    break 0..0;
+                }
+                if node.count > 0 {
+                    break node.first..node.first + node.count;
+                }
+                let [a, b] = self.children(node, point);
+                [next, stack[depth]] = if a.1 < b.1 { [a, b] } else { [b, a] };
+                depth += usize::from(stack[depth].1 < limit * limit);
+            };
+            if next.1 < limit * limit {
+                ends(next);
+            }
+            for number in leaf {
+                let triangle = &self.triangles[number as usize];
+                let face = triangle.face(point, number);
+                if face.distance >= least {
+                    continue;
+                }
+                let facet = triangle.nearest(point, face);
+                let rank = facet.distance + if facet.is_face { R::ZERO } else { handicap };
+                let square = facet.distance * facet.distance;
+                if rank < least && !shields.hide(square, |normal| triangle.span(point, normal)) {
+                    (best, least) = (Some(facet), rank);
+                }
+            }
+        }
+        best
+    }
+
+    /// The planes that keep a ball of `radius` off all of the mesh within `limit` of its centre,
+    /// the nearest first, and their number. An edge's plane is that of where `path` meets it.
+    pub fn facets(
+        &self,
+        (root, flat): (u32, R),
+        (point, path): (V3<R>, V3<R>),
+        radius: R,
+        limit: R,
+    ) -> ([Facet<R>; FACETS], usize) {
+        let (mut facets, slack) = ([Facet::default(); FACETS], flat * radius.at_least(R::of(0.1)));
+        // The first search leaves the branches that the later ones need, unless they are too many.
+        let (mut branches, mut left) = ([(0, R::ZERO); DEEPEST], 0);
+        let root = [(root, self.nodes[root as usize].squared_distance(point))];
+        for count in 0..FACETS {
+            let shields = Shields {
+                facets: &facets[..count],
+                slack,
+                both_sides: false,
+                radius,
+                travel: limit - radius,
+            };
+            let nearest = if count == 0 {
+                self.search(&root, point, (limit, Shields::NONE), |branch| {
+                    branches[left % DEEPEST] = branch;
+                    left += 1;
+                })
+            } else {
+                self.search(branches.get(..left).unwrap_or(&root), point, (limit, shields), |_| ())
+            };
+            let Some(facet) = nearest else { return (facets, count) };
+            // A triangle that rises from a hidden edge is met at its face, and that edge would trip the ball.
+            let face = self.triangles[facet.triangle as usize].face(point, facet.triangle);
+            let rises = shields
+                .hide(R::ZERO, |normal| [-facet.distance * facet.normal.dot(normal); 2])
+                && face.distance >= facets[0].distance.at_most(radius) - slack;
+            facets[count] = if rises { face } else { self.foreseen(facet, point, (radius, path)) };
+        }
+        (facets, FACETS)
+    }
+
+    #[inline]
+    fn foreseen(&self, facet: Facet<R>, point: V3<R>, ball: (R, V3<R>)) -> Facet<R> {
+        if facet.is_face {
+            return facet;
+        }
+        let triangle = &self.triangles[facet.triangle as usize];
+        let plane = along_path((facet.distance, facet.normal), ball, |way| {
+            let there = triangle.nearest(point + way, triangle.face(point + way, facet.triangle));
+            (there.distance, there.normal)
+        });
+        Facet { normal: plane.normal, distance: plane.distance, ..facet }
+    }
+}
+
+/// Orders the facets of a sphere in a way that lasts from step to step, so that each keeps its
+/// history: first those that it touches or will, and within each kind by direction.
+#[inline]
+pub fn precedence<R: Real>(normal: V3<R>, gap_after_step: R, touching: R) -> R {
+    let lean = normal.dot(V3::new(0.13, 0.31, 0.94).map(R::of));
+    if gap_after_step < touching { lean + R::of(4.0) } else { lean }
+}

@@ -1,0 +1,16 @@
+//! TODO
+
+pub mod boxes;
+pub mod curve;
+pub mod descent;
+pub mod ellipsoid;
+pub mod facets;
+pub mod grid;
+pub mod lookahead;
+pub mod mesh;
+pub mod query;
+pub mod sheet;
+pub mod solid;
+pub mod surface;
+pub mod wall;
+mod zone;

@@ -1,0 +1,168 @@
+//! A wall in its pose: the distance to it, and how its points move.
+
+use super::lookahead::along_path;
+use super::mesh::{Facet, Shields, precedence};
+use super::surface::{self, DIRECTIONLESS};
+use crate::model::{FACETS, Forest, Point, Roam, SurfaceShape, V3, Wall};
+use crate::physics::contact::Motion;
+use crate::physics::dynamics::motion::offset;
+use crate::physics::dynamics::rotation::{rotated, unrotated};
+use crate::physics::number::Real;
+
+/// Further than any mesh lies, and small enough to square.
+pub const FAR: f64 = 1e15;
+
+impl Wall<f64> {
+    pub fn rounded<R: Real>(&self) -> Wall<R> {
+        let [velocity, spin, belt] = [self.velocity, self.spin, self.belt].map(|it| it.map(R::of));
+        let Self { anchor, moves, .. } = *self;
+        Wall {
+            shape: self.shape.rounded(),
+            anchor,
+            moves,
+            turn: self.turn.map(R::of),
+            velocity,
+            spin,
+            belt,
+        }
+    }
+}
+
+impl Roam {
+    /// The most that a wall's points move, within `radius` of one that lies `apart` from its anchor.
+    #[inline]
+    pub fn near<R: Real>(self, apart: V3<R>, radius: R) -> R {
+        if self.angle == 0.0 {
+            return R::of(self.path);
+        }
+        R::of(self.angle).times_plus(apart.length() + radius + R::of(self.path), R::of(self.path))
+    }
+}
+
+/// Points here are measured from the anchor, in the axes of the world.
+impl<R: Real> Wall<R> {
+    #[inline]
+    pub fn in_own_axes(&self, vector: V3<R>) -> V3<R> {
+        if self.moves { unrotated(self.turn, vector) } else { vector }
+    }
+
+    #[inline]
+    pub fn in_world_axes(&self, vector: V3<R>) -> V3<R> {
+        if self.moves { rotated(self.turn, vector) } else { vector }
+    }
+
+    /// For a mesh, the nearest of it within `limit`, in its own axes.
+    #[inline]
+    pub fn nearest(&self, forest: &Forest<R>, point: V3<R>, limit: R) -> Option<Facet<R>> {
+        let SurfaceShape::Mesh { root, .. } = self.shape else { return None };
+        forest.nearest(root, self.in_own_axes(point), limit, Shields::NONE)
+    }
+
+    /// The signed distance, and the direction in which it grows.
+    #[inline]
+    pub fn distance(&self, forest: &Forest<R>, point: V3<R>) -> (R, V3<R>) {
+        let (distance, normal) = match self.nearest(forest, point, R::of(FAR)) {
+            Some(facet) => (facet.distance, facet.normal),
+            None => surface::distance(&self.shape, self.in_own_axes(point)),
+        };
+        (distance, self.in_world_axes(normal))
+    }
+
+    #[inline]
+    pub fn is_within(&self, forest: &Forest<R>, point: V3<R>, limit: R) -> bool {
+        match self.shape {
+            SurfaceShape::Mesh { .. } => self.nearest(forest, point, limit).is_some(),
+            _ => surface::distance(&self.shape, self.in_own_axes(point)).0 < limit,
+        }
+    }
+
+    /// How the direction that [`Self::distance`] gave changes as the point moves by `shift`.
+    #[inline(always)]
+    pub fn swerve(
+        &self,
+        forest: &Forest<R>,
+        point: V3<R>,
+        away: (R, V3<R>),
+        shift: V3<R>,
+    ) -> V3<R> {
+        let (normal, shift) = (self.in_own_axes(away.1), self.in_own_axes(shift));
+        self.in_world_axes(match self.nearest(forest, point, R::of(FAR)) {
+            Some(facet) if facet.is_face => V3::default(),
+            Some(facet) => {
+                shift.across(normal).across(facet.edge)
+                    * (R::of(1.0) / away.0.at_least(R::of(DIRECTIONLESS)))
+            }
+            None => surface::swerve(&self.shape, self.in_own_axes(point), (away.0, normal), shift),
+        })
+    }
+
+    #[inline]
+    pub fn velocity_at(&self, point: V3<R>, normal: V3<R>) -> V3<R> {
+        self.velocity + self.spin.cross(point) + self.belt.across(normal)
+    }
+
+    /// As the second end of a row with a sphere at `centre`, which is to the sweeps a sphere of the
+    /// same radius that nothing can move.
+    #[inline]
+    pub fn motion(&self, centre: V3<R>, radius: R, (distance, normal): (R, V3<R>)) -> Motion<R> {
+        let spin = self.spin * radius;
+        let velocity =
+            self.velocity_at(centre.plus(normal, -distance), normal) + normal.cross(spin);
+        Motion { velocity, inverse_mass: R::ZERO, spin, share: R::ZERO }
+    }
+
+    /// The plane that a sphere at `point` should be held off, if it is free to move at `velocity`.
+    /// The wall must be no mesh.
+    #[inline]
+    pub fn foreseen(
+        &self,
+        (point, radius): (V3<R>, R),
+        velocity: V3<R>,
+        foresight: R,
+    ) -> (R, V3<R>) {
+        let measure = |way: V3<R>| {
+            let (distance, normal) = surface::distance(&self.shape, self.in_own_axes(point + way));
+            (distance, self.in_world_axes(normal))
+        };
+        let now = measure(V3::default());
+        if let SurfaceShape::Plane { .. } = self.shape {
+            return now;
+        }
+        let path = (velocity - self.velocity - self.spin.cross(point)) * foresight;
+        let plane = along_path(now, (radius, path), measure);
+        (plane.distance, plane.normal)
+    }
+
+    /// The distance and the normal for each of a mesh's surfaces, as a sphere sees them. It is
+    /// free to move at `velocity`, and to stray from that.
+    pub fn faces(
+        &self,
+        forest: &Forest<R>,
+        (position, radius): (Point, R),
+        (velocity, stray, [seconds, foresight]): (V3<R>, R, [R; 2]),
+    ) -> [(R, V3<R>); FACETS] {
+        let point = offset(position, self.anchor);
+        let velocity = velocity - self.velocity - self.spin.cross(point);
+        let path = velocity.length() + self.spin.length() * radius;
+        let limit = path.times_plus(R::of(0.5) * seconds, radius + stray);
+        let none = (R::of(2.0) * limit, V3::new(R::ZERO, R::ZERO, R::of(1.0)));
+        let mut faces = [none; FACETS];
+        let SurfaceShape::Mesh { root, flat, .. } = self.shape else { return faces };
+        let course = (self.in_own_axes(point), self.in_own_axes(velocity) * foresight);
+        let (facets, count) = forest.facets((root, flat), course, radius, limit);
+        let rank = |facet: &Facet<R>| {
+            let closing = self.in_own_axes(velocity).dot(facet.normal).at_most(R::ZERO);
+            let after = closing.times_plus(seconds, facet.distance - radius);
+            precedence(facet.normal, after, R::of(2.0) * flat * radius)
+        };
+        for (index, facet) in facets[..count].iter().enumerate() {
+            let precedes = |&(other, it): &(usize, &Facet<R>)| {
+                other != index
+                    && (rank(it) > rank(facet) || (rank(it) == rank(facet) && other < index))
+            };
+            let place = facets[..count].iter().enumerate().filter(precedes).count();
+            faces[place] = (facet.distance, self.in_world_axes(facet.normal));
+        }
+        faces
+    }
+}

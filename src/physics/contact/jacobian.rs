@@ -1,0 +1,158 @@
+//! A row between shapes: its lever arms, and its update.
+//!
+//! The sweeps hold a solid's spin in its principal axes, each part times its radius of gyration.
+//! One inverse mass then serves all six parts, so copies and momentum work as they do for spheres.
+
+use super::cone::project;
+use super::laws::Bounce;
+use super::{Motion, Rates, Row};
+use crate::model::{FrictionLaw, Scaling, Solver, V3};
+use crate::physics::collision::surface::perpendicular;
+use crate::physics::dynamics::rotation::{axes, rotated};
+use crate::physics::number::Number;
+
+/// A row's bounce, and its velocity without any impulse.
+type Blow<N> = (Bounce<N>, V3<N>);
+
+/// Turns the sweeps' spin into an angular velocity.
+#[derive(Clone, Copy, Default)]
+pub struct Turning<N> {
+    pub frame: [N; 4],
+    /// Of the radii of gyration; zero about an axis that is held.
+    pub inverse: V3<N>,
+}
+
+impl<N: Number> Turning<N> {
+    #[inline(always)]
+    pub fn angular_velocity(&self, spin: V3<N>) -> V3<N> {
+        rotated(self.frame, spin.times(self.inverse))
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Lever<N> {
+    pub tangent: V3<N>,
+    /// For each end, the spin that an impulse along the normal and along each tangent gives.
+    pub twists: [[V3<N>; 3]; 2],
+    /// For each end, how much it yields along the normal and across it, in inverse masses.
+    pub yields: [[N; 2]; 2],
+}
+
+impl<N: Number> Lever<N> {
+    #[inline(always)]
+    pub fn new(solver: &Solver, row: &Row<N>, arms: [V3<N>; 2], ends: [Turning<N>; 2]) -> Self {
+        let (normal, tangent) = (row.normal, perpendicular(row.normal));
+        let frame = [normal, tangent, normal.cross(tangent)];
+        let first = twists(&frame, arms[0], &ends[0]);
+        let second = twists(&frame, arms[1] * row.bias.like(-1.0), &ends[1]);
+        let yields = [yields(solver, row, &first), yields(solver, row, &second)];
+        Self { tangent, twists: [first, second], yields }
+    }
+
+    #[inline(always)]
+    fn frame(&self, normal: V3<N>) -> [V3<N>; 3] {
+        [normal, self.tangent, normal.cross(self.tangent)]
+    }
+
+    #[inline(always)]
+    fn speeds(&self, frame: &[V3<N>; 3], [a, b]: &[Motion<N>; 2]) -> V3<N> {
+        (a.velocity - b.velocity).along(frame)
+            + a.spin.along(&self.twists[0])
+            + b.spin.along(&self.twists[1])
+    }
+
+    /// That of the first end's point, less that of the second's.
+    #[inline(always)]
+    pub fn velocity(&self, normal: V3<N>, ends: &[Motion<N>; 2]) -> V3<N> {
+        let frame = self.frame(normal);
+        self.speeds(&frame, ends).out_of(&frame)
+    }
+
+    /// The speed along the normal that each unit of its impulse makes.
+    #[inline(always)]
+    pub fn mobility(&self, [a, b]: &[Motion<N>; 2]) -> N {
+        a.inverse_mass.times_plus(self.yields[0][0], b.inverse_mass * self.yields[1][0])
+    }
+
+    #[inline(always)]
+    pub fn kick(&self, normal: V3<N>, impulse: V3<N>, freedom: V3<N>, ends: &mut [Motion<N>; 2]) {
+        self.push(impulse.along(&self.frame(normal)), impulse.times(freedom), ends);
+    }
+
+    #[inline(always)]
+    fn push(&self, parts: V3<N>, impulse: V3<N>, [a, b]: &mut [Motion<N>; 2]) {
+        a.velocity = a.velocity.plus(impulse, a.inverse_mass);
+        b.velocity = b.velocity.plus(impulse, -b.inverse_mass);
+        a.spin = a.spin.plus(parts.out_of(&self.twists[0]), a.inverse_mass);
+        b.spin = b.spin.plus(parts.out_of(&self.twists[1]), b.inverse_mass);
+    }
+
+    /// Improves one row's impulse, all others held, and gives the change to its ends. Under
+    /// Coulomb's law the normal part is solved exactly, and friction then sees its effect. A bounce
+    /// comes with the velocity that the row had before it.
+    #[inline(always)]
+    pub fn update(
+        &self,
+        law: FrictionLaw,
+        (row, impulse, bounce): (&Row<N>, V3<N>, Option<Blow<N>>),
+        (rates, freedom): (&Rates<N>, V3<N>),
+        ends: &mut [Motion<N>; 2],
+    ) -> V3<N> {
+        let (frame, zero) = (self.frame(row.normal), row.bias.like(0.0));
+        let (weights, [first, second]) =
+            ([ends[0].inverse_mass, ends[1].inverse_mass], &self.twists);
+        let along = self.mobility(ends) + row.softness;
+        let across = weights[0].times_plus(self.yields[0][1], weights[1] * self.yields[1][1]);
+        let (old, mut speeds) = (impulse.along(&frame), self.speeds(&frame, ends));
+        let opening = row.softness.times_plus(old.x, speeds.x + row.bias);
+        let mut aim = opening.times_plus(-rates.normal / along, old.x);
+        if let Some((bounce, slip)) = bounce {
+            let (rate, backlash) = (
+                -rates.normal / along,
+                bounce.backlash(row, impulse, slip + speeds.out_of(&frame)),
+            );
+            aim = Bounce { lift: bounce.lift - backlash, ..bounce }
+                .limit(rate.times_plus(backlash, aim), rate);
+        }
+        if law == FrictionLaw::Coulomb {
+            let coupling =
+                (first[0].along(first) * weights[0]).plus(second[0].along(second), weights[1]);
+            speeds = speeds.plus(coupling, aim.at_least(zero) - old.x);
+        }
+        let sticking = old.plus(speeds, -rates.normal / across);
+        let (pressure, friction) =
+            project(law, aim, V3 { x: zero, ..sticking }, row.friction, across / along);
+        let change = (V3 { x: pressure, ..friction } - old) * rates.blend;
+        self.push(change, change.out_of(&frame).times(freedom), ends);
+        (old + change).out_of(&frame)
+    }
+}
+
+#[inline(always)]
+fn twists<N: Number>(frame: &[V3<N>; 3], arm: V3<N>, end: &Turning<N>) -> [V3<N>; 3] {
+    let [x, y, z] = axes(end.frame);
+    let swept =
+        [x.cross(arm) * end.inverse.x, y.cross(arm) * end.inverse.y, z.cross(arm) * end.inverse.z];
+    [frame[0].along(&swept), frame[1].along(&swept), frame[2].along(&swept)]
+}
+
+#[inline(always)]
+fn yields<N: Number>(solver: &Solver, row: &Row<N>, [normal, u, v]: &[V3<N>; 3]) -> [N; 2] {
+    let (one, half) = (row.bias.like(1.0), row.bias.like(0.5));
+    let (along, uu, vv, uv) = (normal.dot(*normal), u.dot(*u), v.dot(*v), u.dot(*v));
+    if solver.scaling == Scaling::Trace {
+        return [(along + uu + vv).times_plus(one.like(1.0 / 3.0), one); 2];
+    }
+    // Both tangents share one step, so that friction opposes sliding: that of the softer direction.
+    let lopsided = half * (uu - vv);
+    let across = half.times_plus(uu + vv, lopsided.times_plus(lopsided, uv * uv).root()) + one;
+    let along = along + one;
+    if solver.law == FrictionLaw::Coulomb {
+        return [along, across];
+    }
+    // The relaxed law moves all three parts at once, so its steps leave room for their coupling.
+    let (nu, nv) = (normal.dot(*u), normal.dot(*v));
+    let room = one + (nu.times_plus(nu, nv * nv) / (along * across)).root();
+    let room = one.like(0.0).if_below(row.friction, room, one);
+    [along * room, across * room]
+}

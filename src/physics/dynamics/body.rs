@@ -1,0 +1,78 @@
+//! The geometry and the motion of a free body.
+//!
+//! Without shapes, the sweeps know only spheres. To them, each contact on a body is a point mass that moves with
+//! the body there and yields at least as much as it does. That changes how fast a solve converges,
+//! and not what it converges to.
+
+use super::motion::{moved, offset};
+use super::rotation::{rotated, scaled, tumbled, unrotated};
+use crate::model::{Body, Model, Point, Rigid, SurfaceShape, V3};
+use crate::physics::collision::surface;
+use crate::physics::contact::cone::TANGENTIAL_YIELD;
+
+/// The signed distance from any surface of the model to a point, and the direction it grows in.
+pub fn distance(model: &Model, bodies: &[Body], index: usize, point: Point) -> (f64, V3<f64>) {
+    let surface = &model.surfaces[index];
+    let Some(body) = model.body_of(index).map(|body| &bodies[body]) else {
+        return surface::distance(&surface.shape, offset(point, surface.anchor));
+    };
+    let local = unrotated(body.orientation, offset(point, body.position));
+    let (distance, normal) = surface::distance(&surface.shape, local);
+    (distance, rotated(body.orientation, normal))
+}
+
+/// The way from a body's centre to one of its markers, and the marker's radius.
+pub fn marker(rigid: &Rigid, body: &Body, corner: usize) -> (V3<f64>, f64) {
+    let SurfaceShape::Block { max, .. } = rigid.shape else {
+        return (V3::default(), rigid.inner_radius);
+    };
+    let end = |axis: usize| if corner >> axis & 1 == 1 { 1.0 } else { -1.0 };
+    (rotated(body.orientation, V3::new(max.x * end(0), max.y * end(1), max.z * end(2))), 0.0)
+}
+
+/// A point at any distance from another.
+pub fn beside(point: Point, arm: V3<f64>) -> Point {
+    let quanta = arm.map(|x| (x * crate::model::QUANTA_PER_UNIT).round() as i64).to_array();
+    std::array::from_fn(|axis| point[axis] + quanta[axis])
+}
+
+/// The change of angular velocity that an angular impulse makes.
+pub fn spun_by(rigid: &Rigid, body: &Body, twist: V3<f64>) -> V3<f64> {
+    scaled(body.orientation, rigid.inverse_inertia, twist)
+}
+
+/// The inverse mass of a sphere that yields at least as much as the body does at `arm`.
+pub fn yield_at(rigid: &Rigid, body: &Body, arm: V3<f64>, normal: V3<f64>) -> f64 {
+    let turning = |direction: V3<f64>| {
+        let twist = arm.cross(direction);
+        twist.dot(spun_by(rigid, body, twist))
+    };
+    let tangent = surface::perpendicular(normal);
+    let across = turning(tangent) + turning(normal.cross(tangent));
+    rigid.inverse_mass + turning(normal) + across / TANGENTIAL_YIELD
+}
+
+/// No point of the body moves faster than this.
+pub fn top_speed(rigid: &Rigid, velocity: V3<f64>, angular_velocity: V3<f64>) -> f64 {
+    velocity.length() + angular_velocity.length() * rigid.swing
+}
+
+pub fn kinetic_energy(rigid: &Rigid, body: &Body) -> f64 {
+    let moving = body.velocity.dot(body.velocity) / rigid.inverse_mass;
+    0.5 * (moving + body.angular_velocity.dot(angular_momentum(rigid, body)))
+}
+
+fn angular_momentum(rigid: &Rigid, body: &Body) -> V3<f64> {
+    scaled(body.orientation, rigid.inverse_inertia.map(f64::recip), body.angular_velocity)
+}
+
+/// A step of free flight.
+pub fn advanced(rigid: &Rigid, body: &Body, seconds: f64) -> Body {
+    let (inverse, rate) =
+        (rigid.inverse_inertia, unrotated(body.orientation, body.angular_velocity));
+    let (orientation, rate) =
+        tumbled(body.orientation, inverse, rate.times(inverse.map(f64::recip)), seconds);
+    let angular_velocity = rotated(orientation, rate);
+    let position = moved(body.position, body.velocity * seconds);
+    Body { position, orientation, velocity: body.velocity, angular_velocity }
+}

@@ -1,0 +1,283 @@
+//! How a shape moves: under forces and inertia or drag, freely or in a plane.
+
+use super::body::beside;
+use super::growth::{birth_turn, grown};
+use super::motion::{LONGEST_REACH, Reach, moved, offset};
+use super::rotation::{composed, rotated, tumbled, turned, unrotated};
+use crate::model::{Form, Grain, Medium, Part, Shapes, V3, Wall};
+use crate::physics::collision::solid::Solid;
+use crate::physics::contact::Motion;
+use crate::physics::contact::jacobian::Turning;
+use crate::physics::number::{Real, TINY};
+
+/// A solid as the narrowphase sees it, at the start of a step or in its trial pose.
+#[derive(Clone, Copy, Default)]
+pub struct Mover<R> {
+    pub solid: Solid<R>,
+    /// A guess at its velocity, and how far its surface may end from the middle of that path.
+    pub velocity: V3<R>,
+    pub stray: R,
+    /// How far each end grows in the step.
+    pub stretch: R,
+    /// The way of its centre, and how far turning and growing move its surface: first by the guess,
+    /// and then to the trial pose.
+    pub path: V3<R>,
+    pub sway: R,
+    /// A guess at its turn in the step; none under drag, where no turn carries over.
+    pub turn: V3<R>,
+    /// For a part of a body, the way from the body's centre to its own.
+    pub lead: V3<R>,
+}
+
+impl<R: Real> Medium<R> {
+    #[inline]
+    fn is_confined(&self) -> bool {
+        self.freedom.dot(self.freedom) < R::of(2.5)
+    }
+
+    #[inline]
+    pub fn has_drag(&self) -> bool {
+        self.drag > R::ZERO
+    }
+
+    /// One for each axis about which things turn.
+    #[inline]
+    pub fn pivots(&self) -> V3<R> {
+        if self.is_confined() { self.freedom.map(|x| R::of(1.0) - x) } else { self.freedom }
+    }
+}
+
+impl<R: Real> Shapes<R> {
+    #[inline]
+    pub fn form_of(&self, grain: &Grain<R>) -> &Form<R> {
+        &self.forms[grain.form as usize]
+    }
+
+    #[inline]
+    pub fn solid(&self, grain: &Grain<R>) -> Solid<R> {
+        Solid::of(grain, self.form_of(grain))
+    }
+
+    #[inline]
+    pub fn inner(&self, grain: &Grain<R>) -> R {
+        let form = self.form_of(grain);
+        form.inner * form.scale(grain.radius)
+    }
+
+    /// What gravity, its own force and the fields would give it, if it had inertia.
+    #[inline]
+    pub fn acceleration(&self, grain: &Grain<R>) -> V3<R> {
+        let medium = &self.medium;
+        let field = offset(grain.position, medium.anchor).along(&medium.gradient) + medium.pull;
+        medium
+            .gravity
+            .plus(self.form_of(grain).force + field, grain.inverse_mass)
+            .times(medium.freedom)
+    }
+
+    /// The velocity at which drag balances those forces.
+    #[inline]
+    pub fn drift(&self, grain: &Grain<R>) -> V3<R> {
+        self.acceleration(grain) * (self.mobility(grain) / grain.inverse_mass)
+    }
+
+    #[inline]
+    pub fn mobility(&self, grain: &Grain<R>) -> R {
+        R::of(0.5) / (self.medium.drag * grain.radius)
+    }
+
+    #[inline]
+    fn gyration(&self, grain: &Grain<R>) -> V3<R> {
+        let form = self.form_of(grain);
+        form.gyration * (grain.radius / form.outer)
+    }
+
+    #[inline]
+    pub fn turning(&self, grain: &Grain<R>) -> Turning<R> {
+        let (one, pivots) = (R::of(1.0), self.medium.pivots());
+        let upright = [one, R::ZERO, R::ZERO, R::ZERO];
+        if self.medium.has_drag() {
+            // Drag resists a turn as it would that of a thin rod of the same length.
+            Turning { frame: upright, inverse: pivots * (R::of(3.0).root() / grain.radius) }
+        } else if self.medium.is_confined() {
+            let radius = unrotated(grain.orientation, pivots).times(self.gyration(grain)).length();
+            Turning { frame: upright, inverse: pivots * (one / radius) }
+        } else {
+            Turning { frame: grain.orientation, inverse: self.gyration(grain).map(|x| one / x) }
+        }
+    }
+
+    /// How it would move through a step if nothing touched it.
+    #[inline]
+    pub fn unforced(&self, grain: &Grain<R>, turning: &Turning<R>, seconds: R) -> Motion<R> {
+        let one = R::of(1.0);
+        let (velocity, inverse_mass, angular_velocity) = if self.medium.has_drag() {
+            let turn = birth_turn(grain, self.form_of(grain), &self.medium);
+            (self.drift(grain), self.mobility(grain) / seconds, turn * (one / seconds))
+        } else {
+            let velocity = grain.velocity.plus(self.acceleration(grain), seconds);
+            (velocity, grain.inverse_mass, grain.spin * (one / grain.radius))
+        };
+        let radii = turning.inverse.map(|x| if x > R::ZERO { one / x } else { R::ZERO });
+        let spin = unrotated(turning.frame, angular_velocity).times(radii);
+        Motion { velocity, inverse_mass, spin, share: R::ZERO }
+    }
+
+    /// How far its surface moves in `seconds` by turning and growing alone.
+    #[inline]
+    pub fn sway(&self, grain: &Grain<R>, seconds: R) -> R {
+        let form = self.form_of(grain);
+        let turn = grain.spin.length() * seconds / grain.radius;
+        turn.times_plus(form.swing(grain.radius), grown(form, grain.radius, seconds))
+    }
+
+    /// Under drag, the best guess at a step is the one before.
+    #[inline]
+    pub fn mover(&self, grain: &Grain<R>, unforced: &Motion<R>, seconds: R, margin: R) -> Mover<R> {
+        let velocity = if self.medium.has_drag() { grain.velocity } else { unforced.velocity };
+        let solid = self.solid(grain);
+        let sway = self.sway(grain, seconds);
+        let astray = margin.times_plus(solid.inner, sway);
+        let stray = velocity.length().times_plus(R::of(0.5) * seconds, astray);
+        let turn =
+            grain.spin * if self.medium.has_drag() { R::ZERO } else { seconds / grain.radius };
+        let stretch = grown(self.form_of(grain), grain.radius, seconds);
+        Mover {
+            solid,
+            velocity,
+            stray,
+            stretch,
+            path: velocity * seconds,
+            sway,
+            turn,
+            lead: V3::default(),
+        }
+    }
+
+    /// The ball that it stays inside during an epoch. What the ball has beyond its radius is the
+    /// room that moving, turning and growing share.
+    pub fn reach(&self, grain: &Grain<R>, seconds: R, fall: R, skin: R) -> Reach<R> {
+        let pull = if self.medium.has_drag() { V3::default() } else { self.acceleration(grain) };
+        let half_path = (pull * fall).plus(grain.velocity, seconds) * R::of(0.5);
+        let room =
+            skin.times_plus(self.inner(grain), half_path.length()) + self.sway(grain, seconds);
+        let radius = (grain.radius + room).at_most(R::of(LONGEST_REACH));
+        Reach { centre: moved(grain.position, half_path), radius }
+    }
+
+    /// The grain after a step with this motion.
+    #[inline]
+    pub fn advanced(
+        &self,
+        grain: &Grain<R>,
+        turning: &Turning<R>,
+        motion: &Motion<R>,
+        seconds: R,
+    ) -> Grain<R> {
+        let form = self.form_of(grain);
+        let (orientation, rate) = if self.medium.has_drag() || self.medium.is_confined() {
+            let rate = motion.spin.times(turning.inverse);
+            (turned(grain.orientation, rate * seconds), rate)
+        } else {
+            let (inverse, momentum) =
+                (turning.inverse.times(turning.inverse), motion.spin.times(self.gyration(grain)));
+            let (orientation, rate) = tumbled(grain.orientation, inverse, momentum, seconds);
+            (orientation, rotated(orientation, rate))
+        };
+        let mut next = Grain { orientation, velocity: motion.velocity, newborn: false, ..*grain };
+        next.position = moved(grain.position, motion.velocity * seconds);
+        if form.grows() {
+            next = grain_of_radius(&next, form, grain.radius + grown(form, grain.radius, seconds));
+        }
+        Grain { spin: rate * next.radius, ..next }
+    }
+
+    /// Puts a mover in the pose that `next` has after a step.
+    #[inline]
+    pub fn try_pose(&self, mover: &mut Mover<R>, next: &Grain<R>, seconds: R) {
+        (mover.solid, mover.path) = (self.solid(next), next.velocity * seconds);
+        mover.sway = self.sway(next, seconds);
+    }
+
+    /// One part of a body that moves as `whole` does, and the part's orientation.
+    pub fn part(&self, body: &Grain<R>, whole: &Mover<R>, part: &Part) -> (Mover<R>, [R; 4]) {
+        let lead = rotated(body.orientation, part.offset.map(R::of));
+        let own = Grain {
+            position: beside(body.position, lead.map(R::get)),
+            orientation: composed(body.orientation, part.turn.map(R::of)),
+            radius: R::of(part.radius),
+            form: part.form,
+            ..*body
+        };
+        let solid = Solid { inner: R::of(part.inner), ..self.solid(&own) };
+        (Mover { solid, lead, ..*whole }, own.orientation)
+    }
+
+    /// The top speed of its surface, in inner radii a second.
+    pub fn pace(&self, grain: &Grain<R>) -> R {
+        let swing = self.form_of(grain).swing(grain.radius) / grain.radius;
+        grain.spin.length().times_plus(swing, grain.velocity.length()) / self.inner(grain)
+    }
+
+    /// Twice its kinetic energy, over its mass.
+    pub fn squared_speed(&self, grain: &Grain<R>) -> R {
+        let rate = unrotated(grain.orientation, grain.spin * (R::of(1.0) / grain.radius));
+        let turning = rate.times(self.gyration(grain));
+        grain.velocity.dot(grain.velocity) + turning.dot(turning)
+    }
+}
+
+/// A capsule that has grown or divided, at the same density.
+#[inline]
+pub fn grain_of_radius<R: Real>(grain: &Grain<R>, form: &Form<R>, radius: R) -> Grain<R> {
+    let bulk = |radius: R| radius - form.inner * R::of(1.0 / 3.0);
+    Grain { radius, inverse_mass: grain.inverse_mass * bulk(grain.radius) / bulk(radius), ..*grain }
+}
+
+impl<R: Real> Mover<R> {
+    /// The motion of a wall round the solid that meets it. Its own solid is empty.
+    #[inline]
+    pub fn of_wall(wall: &Wall<R>, met: &Solid<R>, seconds: R) -> Self {
+        let velocity = wall.velocity + wall.spin.cross(offset(met.position, wall.anchor));
+        let sway = wall.spin.length() * seconds * (met.size.length() + met.inner);
+        Self { velocity, stray: sway, path: velocity * seconds, sway, ..Self::default() }
+    }
+
+    /// A body's mesh as a wall, whose arms are measured from the solid that meets it.
+    #[inline]
+    pub fn round(&self, met: &Solid<R>) -> Self {
+        Self { lead: self.lead + offset(met.position, self.solid.position), ..*self }
+    }
+
+    /// A guess at the velocity of the point at `arm` from its centre of mass.
+    #[inline]
+    pub fn velocity_at(&self, arm: V3<R>, seconds: R) -> V3<R> {
+        self.velocity.plus(self.turn.cross(arm), R::of(1.0) / seconds)
+    }
+
+    /// For a ball at `centre` that faces `outward`: how far its turn takes it out along a straight
+    /// line, and how far the true arc falls short of that.
+    #[inline]
+    pub fn arc(&self, centre: V3<R>, outward: V3<R>) -> [R; 2] {
+        let chord = self.turn.cross(centre);
+        [chord.dot(outward), R::of(-0.5) * self.turn.cross(chord).dot(outward)]
+    }
+
+    /// What its growth in the step takes from a gap, at an `arm` where it faces `outward`.
+    #[inline]
+    pub fn swell(&self, arm: V3<R>, outward: V3<R>) -> R {
+        if self.stretch == R::ZERO {
+            return R::ZERO;
+        }
+        let Solid { axes: [.., axis], size, inner, .. } = self.solid;
+        let along = arm.plus(outward, -inner).dot(axis) / size.z.at_least(R::of(TINY));
+        self.stretch * along * outward.dot(axis)
+    }
+}
+
+/// What to add to the gap of a row without load. A row moves its balls in straight lines, which
+/// would have one that swings past strike. ReLCP can mend a row that is too lax, but not too strict.
+#[inline]
+pub fn leeway<R: Real>(gap: R, [a, b]: [[R; 2]; 2]) -> R {
+    (R::of(2.0) * (a[0] + b[0] - gap)).at_most(a[1] + b[1]).at_least(R::ZERO)
+}

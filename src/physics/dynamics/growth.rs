@@ -1,0 +1,54 @@
+//! Capsules that grow and divide.
+
+use super::collider::grain_of_radius;
+use super::motion::moved;
+use super::rotation::axes;
+use crate::model::{Form, Grain, Medium, V3};
+use crate::physics::number::Real;
+
+/// Scatters the bits of a word. It is a bijection, and leaves only zero at zero.
+pub fn scrambled(mut bits: u32) -> u32 {
+    bits = (bits ^ bits >> 16).wrapping_mul(0x7feb_352d);
+    bits = (bits ^ bits >> 15).wrapping_mul(0x846c_a68b);
+    bits ^ bits >> 16
+}
+
+/// What an outer radius gains in `seconds`.
+#[inline]
+pub fn grown<R: Real>(form: &Form<R>, radius: R, seconds: R) -> R {
+    let x = form.growth.rate * seconds;
+    radius * x * x.times_plus(x.times_plus(R::of(1.0 / 6.0), R::of(0.5)), R::of(1.0))
+}
+
+#[inline]
+pub fn is_ripe<R: Real>(grain: &Grain<R>, form: &Form<R>) -> bool {
+    form.grows() && grain.radius >= form.growth.ripe && grain.sink.is_none()
+}
+
+/// Two halves, tip to tip, with `id` and the one after it.
+pub fn daughters<R: Real>(mother: &Grain<R>, form: &Form<R>, id: u32) -> [Grain<R>; 2] {
+    let radius = R::of(0.5) * mother.radius;
+    let half = Grain {
+        spin: mother.spin * R::of(0.5),
+        newborn: true,
+        ..grain_of_radius(mother, form, radius)
+    };
+    let way = axes(mother.orientation)[2] * radius;
+    [(id, way * R::of(-1.0)), (id + 1, way)].map(|(id, way)| Grain {
+        id,
+        position: moved(mother.position, way),
+        ..half
+    })
+}
+
+/// The turn that a daughter tries in her first step. Contacts resist it, so it overlaps nothing.
+#[inline]
+pub fn birth_turn<R: Real>(grain: &Grain<R>, form: &Form<R>, medium: &Medium<R>) -> V3<R> {
+    if !grain.newborn {
+        return V3::default();
+    }
+    let bits = scrambled(scrambled(medium.seed) ^ grain.id);
+    let [x, y] = [bits & 0xffff, bits >> 16].map(|draw| R::of(f64::from(draw) / 32767.5 - 1.0));
+    let [first, second, _] = axes(grain.orientation);
+    (first * x).plus(second, y).times(medium.pivots()) * form.growth.turn
+}

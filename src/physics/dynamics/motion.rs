@@ -1,0 +1,46 @@
+//! How a grain moves, and how far it could.
+
+use crate::model::{Grain, Point, QUANTA_PER_UNIT, V3};
+use crate::physics::number::Real;
+
+/// The ball that a grain stays inside during an epoch.
+///
+/// It has the grain's free path for a diameter, plus a skin. Whatever an inelastic blow against
+/// something fixed leaves of that path ends inside it, at half the radius of a ball about the start.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Reach<R> {
+    pub centre: Point,
+    pub radius: R,
+}
+
+/// The largest [`Reach`] whose pairs the low words of positions can still measure.
+pub const LONGEST_REACH: f64 = 16.0;
+
+/// `fall` is how far gravity alone moves a grain in `seconds`; `skin` is in radii.
+pub fn reach<R: Real>(grain: &Grain<R>, seconds: R, fall: V3<R>, skin: R) -> Reach<R> {
+    let half_path = fall.plus(grain.velocity, seconds) * R::of(0.5);
+    let radius = grain.radius.times_plus(skin, grain.radius) + half_path.length();
+    Reach { centre: moved(grain.position, half_path), radius: radius.at_most(R::of(LONGEST_REACH)) }
+}
+
+/// The work of an `acceleration` on each unit of mass over an epoch of equal steps. Each impulse
+/// works at the mean of the velocities before and after its step, as the kinetic energy has it.
+#[inline]
+pub fn field_work<R: Real>(acceleration: V3<R>, way: V3<R>, gain: V3<R>, seconds: R) -> R {
+    acceleration.dot(way.plus(gain, R::of(-0.5) * seconds))
+}
+
+#[inline]
+pub fn moved<R: Real>(point: Point, by: V3<R>) -> Point {
+    let quanta = by.map(|x| {
+        let exact = (x * R::of(QUANTA_PER_UNIT)).get();
+        i64::from((exact + 0.5_f64.copysign(exact)) as i32)
+    });
+    [point[0] + quanta.x, point[1] + quanta.y, point[2] + quanta.z]
+}
+
+#[inline]
+pub fn offset<R: Real>(to: Point, from: Point) -> V3<R> {
+    V3::new(to[0] - from[0], to[1] - from[1], to[2] - from[2])
+        .map(|quanta| R::of(quanta as f64 * (1.0 / QUANTA_PER_UNIT)))
+}

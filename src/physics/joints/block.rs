@@ -1,0 +1,97 @@
+//! Vectors of eight and blocks of eight by eight: the rows of a joint, or a body's motion.
+
+use std::marker::PhantomData;
+
+use crate::physics::number::Real;
+
+pub type Eight<R> = [R; 8];
+
+/// By columns.
+#[derive(Clone, Copy, Debug, Default)]
+#[repr(C, align(32))]
+pub struct Block<R>(pub [Eight<R>; 8]);
+
+/// A block with its transpose, so that both multiply by columns.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Both<R> {
+    pub plain: Block<R>,
+    pub turned: Block<R>,
+}
+
+/// Their arithmetic. Left to itself, the compiler does not keep a vector of eight in one register.
+pub trait Algebra<R: Real>: Copy {
+    /// `a` plus `b` times `factor`.
+    fn plus(self, a: &Eight<R>, b: &Eight<R>, factor: R) -> Eight<R>;
+    /// `a` plus `b` times `c`, part by part.
+    fn plus_each(self, a: &Eight<R>, b: &Eight<R>, c: &Eight<R>) -> Eight<R>;
+    fn transposed(self, block: &Block<R>) -> Block<R>;
+
+    #[inline(always)]
+    fn scaled(self, vector: &Eight<R>, factor: R) -> Eight<R> {
+        self.plus(&[R::ZERO; 8], vector, factor)
+    }
+
+    #[inline(always)]
+    fn each_times(self, a: &Eight<R>, b: &Eight<R>) -> Eight<R> {
+        self.plus_each(&[R::ZERO; 8], a, b)
+    }
+
+    #[inline(always)]
+    fn times(self, block: &Block<R>, vector: &Eight<R>) -> Eight<R> {
+        // Two sums, which halves the chain of additions.
+        let mut sums = [[R::ZERO; 8]; 2];
+        for column in 0..8 {
+            sums[column % 2] = self.plus(&sums[column % 2], &block.0[column], vector[column]);
+        }
+        self.plus(&sums[0], &sums[1], R::of(1.0))
+    }
+
+    /// Adds `factor` times the product of `left` and `right`.
+    #[inline(always)]
+    fn add_product(self, sum: &mut Block<R>, left: &Block<R>, right: &Block<R>, factor: R) {
+        for (column, right) in sum.0.iter_mut().zip(&right.0) {
+            *column = self.plus(column, &self.times(left, right), factor);
+        }
+    }
+
+    #[inline(always)]
+    fn both(self, plain: Block<R>) -> Both<R> {
+        Both { plain, turned: self.transposed(&plain) }
+    }
+
+    /// The transpose of the inverse of its Cholesky factor. No pivot is taken below its floor.
+    #[inline(always)]
+    fn inverse_root(self, mut block: Block<R>, floors: Eight<R>) -> Block<R> {
+        let mut inverse = Block::default();
+        (0..8).for_each(|at| inverse.0[at][at] = R::of(1.0));
+        for (pivot, floor) in floors.into_iter().enumerate() {
+            let scale = R::of(1.0) / block.0[pivot][pivot].at_least(floor).root();
+            let own = self.scaled(&block.0[pivot], scale);
+            let inverted = self.scaled(&inverse.0[pivot], scale);
+            inverse.0[pivot] = inverted;
+            for later in pivot + 1..8 {
+                block.0[later] = self.plus(&block.0[later], &own, -own[later]);
+                inverse.0[later] = self.plus(&inverse.0[later], &inverted, -own[later]);
+            }
+        }
+        inverse
+    }
+}
+
+/// One number at a time.
+#[derive(Clone, Copy, Default)]
+pub struct Scalar<R>(PhantomData<R>);
+
+impl<R: Real> Algebra<R> for Scalar<R> {
+    fn plus(self, a: &Eight<R>, b: &Eight<R>, factor: R) -> Eight<R> {
+        self.plus_each(a, b, &[factor; 8])
+    }
+
+    fn plus_each(self, a: &Eight<R>, b: &Eight<R>, c: &Eight<R>) -> Eight<R> {
+        std::array::from_fn(|at| a[at] + b[at] * c[at])
+    }
+
+    fn transposed(self, block: &Block<R>) -> Block<R> {
+        Block(std::array::from_fn(|row| block.0.map(|column| column[row])))
+    }
+}

@@ -1,0 +1,281 @@
+//! Solves all the joints of an island at once, by a sparse Cholesky factor of their rows.
+//!
+//! Limits and motors of limited strength are either solved for or held at a bound. When the answer
+//! says that one should change sides, the island is factored and solved again.
+
+use super::block::{Algebra, Block, Both, Eight};
+use super::joint::{LIMIT, MOTOR, Rows, SPRING};
+use crate::model::{Island, Islands};
+use crate::physics::number::Real;
+
+/// The give of a rigid row, as a fraction of what it yields: just above the rounding of a pivot in
+/// single precision. Redundant rows divide their rounding by it, and so need more.
+pub const SOFTNESS: [f64; 2] = [4e-6, 3e-5];
+/// After so many solves, one row changes sides at a time, which cannot go round in circles.
+pub const HASTY_PASSES: u32 = 3;
+pub const MOST_PASSES: u32 = 24;
+/// A held row is set free by more than rounding, as a fraction of its bias.
+pub const RELEASE: f64 = 1e-5;
+
+/// What has become of the motions since the last solve, besides the contacts' impulses.
+#[derive(Clone, Copy, Debug)]
+pub enum Since {
+    /// They have been worked out anew, without the joints.
+    Refresh,
+    /// They have been extrapolated by this momentum, and swept.
+    Sweep(f64),
+    /// They have been swept backwards, in the same iteration.
+    Return,
+}
+
+impl Since {
+    /// Does the same to something that the motions are linear in.
+    #[inline(always)]
+    pub fn follow<R: Real>(self, a: impl Algebra<R>, latest: &mut Eight<R>, older: &mut Eight<R>) {
+        match self {
+            Self::Refresh => *latest = Eight::default(),
+            Self::Sweep(beta) => {
+                let change = a.plus(latest, older, R::of(-1.0));
+                (*older, *latest) = (*latest, a.plus(latest, &change, R::of(beta)));
+            }
+            Self::Return => {}
+        }
+    }
+}
+
+/// Motions are by body, with the world's last, and hold their inverse mass in the fourth place.
+#[derive(Default)]
+pub struct Mechanism<R> {
+    /// By column.
+    pub rows: Vec<Rows<R>>,
+    /// On the diagonal, each is inverted and transposed.
+    pub factors: Vec<Both<R>>,
+    work: Vec<Eight<R>>,
+    /// By island.
+    is_factored: Vec<bool>,
+}
+
+impl<R: Real> Mechanism<R> {
+    /// Once the rows of a step are there.
+    #[inline(always)]
+    pub fn begin(&mut self, a: impl Algebra<R>, islands: &Islands) {
+        self.factors.resize(islands.blocks.len(), Both::default());
+        self.work.resize(islands.columns.len(), Eight::default());
+        self.is_factored.clear();
+        self.is_factored.resize(islands.all.len(), false);
+        for rows in &mut self.rows {
+            for jacobian in &mut rows.jacobians {
+                jacobian.plain = a.transposed(&jacobian.turned);
+            }
+        }
+    }
+
+    #[inline(always)]
+    pub fn hold(
+        &mut self,
+        a: impl Algebra<R>,
+        (islands, index): (&Islands, usize),
+        motions: &mut [Eight<R>],
+    ) {
+        let island = &islands.all[index];
+        for pass in 0..=MOST_PASSES {
+            for rows in &mut self.rows[island.columns.clone()] {
+                rows.seat(a, motions);
+            }
+            if pass == MOST_PASSES {
+                break;
+            }
+            if !self.is_factored[index] {
+                self.factor(a, islands, island, motions);
+            }
+            self.correct(a, islands, island, motions);
+            self.is_factored[index] = !self.review(a, island, motions, pass >= HASTY_PASSES);
+            if self.is_factored[index] {
+                break;
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn factor(
+        &mut self,
+        a: impl Algebra<R>,
+        islands: &Islands,
+        island: &Island,
+        motions: &[Eight<R>],
+    ) {
+        let one = R::of(1.0);
+        for column in island.columns.clone() {
+            let (own, blocks) = (&self.rows[column], islands.columns[column].blocks.clone());
+            for index in blocks.clone() {
+                let entry = &islands.blocks[index];
+                let mut block = self.rows[entry.row].coupling(a, own, motions);
+                for &[left, right] in &islands.terms[entry.terms.clone()] {
+                    let [left, right] = [&self.factors[left].plain, &self.factors[right].turned];
+                    a.add_product(&mut block, left, right, -one);
+                }
+                let mut factor = Block::default();
+                if index == blocks.start {
+                    let gives = a.plus_each(&a.plus(&[one; 8], &own.on, -one), &own.give, &own.on);
+                    (0..8).for_each(|at| block.0[at][at] = block.0[at][at] + gives[at]);
+                    factor = a.inverse_root(block, a.scaled(&gives, R::of(0.5)));
+                } else {
+                    a.add_product(&mut factor, &block, &self.factors[blocks.start].plain, one);
+                }
+                self.factors[index] = a.both(factor);
+            }
+        }
+    }
+
+    /// Turns `work` from velocities into the impulses that would give them.
+    #[inline(always)]
+    fn substitute(&mut self, a: impl Algebra<R>, islands: &Islands, island: &Island) {
+        let (work, factors, less) = (&mut self.work, &self.factors, R::of(-1.0));
+        for column in island.columns.clone() {
+            let blocks = &islands.columns[column].blocks;
+            work[column] = a.times(&factors[blocks.start].turned, &work[column]);
+            let below = blocks.start + 1..blocks.end;
+            for (block, factor) in islands.blocks[below.clone()].iter().zip(&factors[below]) {
+                let row = block.row;
+                work[row] = a.plus(&work[row], &a.times(&factor.plain, &work[column]), less);
+            }
+        }
+        for column in island.columns.clone().rev() {
+            let (blocks, mut own) = (&islands.columns[column].blocks, work[column]);
+            for index in blocks.start + 1..blocks.end {
+                let later = &work[islands.blocks[index].row];
+                own = a.plus(&own, &a.times(&factors[index].turned, later), less);
+            }
+            work[column] = a.times(&factors[blocks.start].plain, &own);
+        }
+    }
+
+    #[inline(always)]
+    fn correct(
+        &mut self,
+        a: impl Algebra<R>,
+        islands: &Islands,
+        island: &Island,
+        motions: &mut [Eight<R>],
+    ) {
+        for column in island.columns.clone() {
+            let rows = &self.rows[column];
+            self.work[column] =
+                a.each_times(&rows.residual(a, motions), &a.scaled(&rows.on, R::of(-1.0)));
+        }
+        self.substitute(a, islands, island);
+        for column in island.columns.clone() {
+            self.rows[column].push(a, &self.work[column], motions);
+        }
+    }
+
+    /// Returns whether a row changed sides; with `is_careful`, only the first that should.
+    #[inline(always)]
+    fn review(
+        &mut self,
+        a: impl Algebra<R>,
+        island: &Island,
+        motions: &[Eight<R>],
+        is_careful: bool,
+    ) -> bool {
+        let mut changed = false;
+        for rows in &mut self.rows[island.columns.clone()] {
+            for row in [MOTOR, LIMIT] {
+                changed |= !(changed && is_careful) && rows.review(a, row, motions);
+            }
+        }
+        changed
+    }
+
+    /// Ends a step. `older` gets the impulses, less what redundant rows only press on each other.
+    #[inline(always)]
+    pub fn find_reactions(&mut self, a: impl Algebra<R>, islands: &Islands) {
+        for rows in &mut self.rows {
+            rows.older = rows.impulse;
+        }
+        // A solve for the give of an impulse keeps that part of it, and little else.
+        for island in islands.all.iter().filter(|island| island.is_redundant) {
+            for round in 0..4 {
+                for column in island.columns.clone() {
+                    let rows = &self.rows[column];
+                    let impulse = if round % 2 == 0 { &rows.older } else { &self.work[column] };
+                    self.work[column] = a.each_times(&a.each_times(impulse, &rows.give), &rows.on);
+                    self.work[column][SPRING] = R::ZERO;
+                }
+                self.substitute(a, islands, island);
+                for column in island.columns.clone().filter(|_| round % 2 == 1) {
+                    let older = &mut self.rows[column].older;
+                    *older = a.plus(older, &self.work[column], R::of(-1.0));
+                }
+            }
+        }
+    }
+}
+
+impl<R: Real> Rows<R> {
+    #[inline(always)]
+    pub fn speeds(&self, a: impl Algebra<R>, motions: &[Eight<R>]) -> Eight<R> {
+        let first = a.times(&self.jacobians[0].plain, &motions[self.ends[0]]);
+        a.plus(&first, &a.times(&self.jacobians[1].plain, &motions[self.ends[1]]), R::of(1.0))
+    }
+
+    #[inline(always)]
+    fn residual(&self, a: impl Algebra<R>, motions: &[Eight<R>]) -> Eight<R> {
+        let wanted = a.plus_each(&self.bias, &self.give, &self.impulse);
+        a.plus(&self.speeds(a, motions), &wanted, R::of(1.0))
+    }
+
+    #[inline(always)]
+    fn push(&mut self, a: impl Algebra<R>, change: &Eight<R>, motions: &mut [Eight<R>]) {
+        self.impulse = a.plus(&self.impulse, change, R::of(1.0));
+        for (&end, jacobian) in self.ends.iter().zip(&self.jacobians) {
+            motions[end] =
+                a.plus(&motions[end], &a.times(&jacobian.turned, change), motions[end][3]);
+        }
+    }
+
+    /// Brings the rows that are held to their bounds.
+    #[inline(always)]
+    fn seat(&mut self, a: impl Algebra<R>, motions: &mut [Eight<R>]) {
+        let away = a.plus(&self.held, &self.impulse, R::of(-1.0));
+        let change = a.plus(&away, &a.each_times(&away, &self.on), R::of(-1.0));
+        if change[MOTOR] != R::ZERO || change[LIMIT] != R::ZERO {
+            self.push(a, &change, motions);
+        }
+    }
+
+    #[inline(always)]
+    fn review(&mut self, a: impl Algebra<R>, row: usize, motions: &[Eight<R>]) -> bool {
+        let (impulse, most) = (self.impulse[row], self.most[row]);
+        let least = if row == LIMIT { R::ZERO } else { -most };
+        let changes = if self.on[row] > R::ZERO {
+            self.held[row] = impulse.at_least(least).at_most(most);
+            self.held[row] != impulse
+        } else {
+            let inward = if self.held[row] > least { R::of(1.0) } else { R::of(-1.0) };
+            most > R::ZERO
+                && self.residual(a, motions)[row] * inward > R::of(RELEASE) * self.bias[row].size()
+        };
+        if changes {
+            self.on[row] = R::of(1.0) - self.on[row];
+        }
+        changes
+    }
+
+    /// How its rows answer to those of `other`, through the bodies that they share.
+    #[inline(always)]
+    fn coupling(&self, a: impl Algebra<R>, other: &Self, motions: &[Eight<R>]) -> Block<R> {
+        let mut block = Block::default();
+        for (own, theirs) in [(0, 0), (0, 1), (1, 0), (1, 1)] {
+            let inverse_mass = motions[self.ends[own]][3];
+            if self.ends[own] == other.ends[theirs] && inverse_mass > R::ZERO {
+                let [left, right] = [&self.jacobians[own].plain, &other.jacobians[theirs].turned];
+                a.add_product(&mut block, left, right, inverse_mass);
+            }
+        }
+        for (column, on) in block.0.iter_mut().zip(other.on) {
+            *column = a.each_times(column, &a.scaled(&self.on, on));
+        }
+        block
+    }
+}

@@ -1,0 +1,274 @@
+//! The eight rows of a joint in one step.
+//!
+//! Five may lock it. The last three act along what is left free: a motor, a limit and a spring.
+
+use std::f64::consts::TAU;
+
+use glam::{DQuat, DVec3};
+
+use super::block::{Both, Eight};
+use crate::model::{Aim, Body, Joint, JointKind, Point, Rigid, Shapes, Spring};
+use crate::physics::contact::Motion;
+use crate::physics::dynamics::motion::offset;
+use crate::physics::dynamics::rotation::quaternion;
+use crate::physics::number::Real;
+
+pub const MOTOR: usize = 5;
+pub const LIMIT: usize = 6;
+pub const SPRING: usize = 7;
+
+/// The least part of a step that a spring looks ahead, which keeps a slack one's row finite.
+pub const LEAST_FORESIGHT: f64 = 1e-3;
+
+/// A body, or the world, as its joints see it in a step.
+#[derive(Clone, Copy, Default)]
+pub struct Member {
+    position: Point,
+    turn: DQuat,
+    /// Where it would end the step at the speeds that it has.
+    path: DVec3,
+    next_turn: DQuat,
+    /// Those speeds, as the sweeps hold them.
+    pub guess: Eight<f64>,
+    frame: DQuat,
+    inverse_gyration: DVec3,
+}
+
+impl Member {
+    pub fn new(shapes: &Shapes<f64>, rigid: &Rigid, body: &Body, seconds: f64) -> Self {
+        let turn = quaternion(body.orientation).normalize();
+        let body = Body { orientation: [turn.w, turn.x, turn.y, turn.z], ..*body };
+        let grain = body.as_grain(rigid);
+        let turning = shapes.turning(&grain);
+        let motion =
+            Motion { velocity: body.velocity, ..shapes.unforced(&grain, &turning, seconds) };
+        let Motion { velocity: v, spin: s, inverse_mass, .. } = motion;
+        Self {
+            position: body.position,
+            turn,
+            path: DVec3::from(v) * seconds,
+            next_turn: quaternion(shapes.advanced(&grain, &turning, &motion, seconds).orientation),
+            guess: [v.x, v.y, v.z, inverse_mass, s.x, s.y, s.z, 0.0],
+            frame: quaternion(turning.frame),
+            inverse_gyration: turning.inverse.into(),
+        }
+    }
+
+    /// Of one that stands still.
+    pub fn of_unit_mass(self) -> Self {
+        Self { guess: [0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 0.0], next_turn: self.turn, ..self }
+    }
+}
+
+/// Of the five locks and then of the free axis: each one's value, and the force and the torque on
+/// the first end that make it grow.
+struct Geometry {
+    values: [f64; 6],
+    pushes: [DVec3; 6],
+    twists: [DVec3; 6],
+    /// From each body's centre to the joint's point on the first.
+    arms: [DVec3; 2],
+}
+
+/// `apart` leads from the second centre to the first. A hinge's angle is the one nearest `near`.
+#[inline(always)]
+fn geometry(joint: &Joint, apart: DVec3, turns: [DQuat; 2], near: f64) -> Geometry {
+    let [first, second] = [turns[0] * joint.ends[0].turn, turns[1] * joint.ends[1].turn];
+    let arm = turns[0] * joint.ends[0].arm;
+    let between = apart + arm - turns[1] * joint.ends[1].arm;
+    let [x, y, z, axis] =
+        [second * DVec3::X, second * DVec3::Y, second * DVec3::Z, first * DVec3::Z];
+    let (relative, none) = (second.inverse() * first, DVec3::ZERO);
+    let angle = |sine: f64| 2.0 * (sine * relative.w.signum()).atan2(relative.w.abs());
+    let shift = |way: DVec3| (between.dot(way), way, none);
+    let tilt = |way: DVec3| (axis.dot(way), none, axis.cross(way));
+    let free = (0.0, none, none);
+    let rows = match joint.kind {
+        JointKind::Spherical => [
+            shift(x),
+            shift(y),
+            shift(z),
+            free,
+            free,
+            (angle(relative.xyz().length()).abs(), none, none),
+        ],
+        JointKind::Revolute => {
+            let angle = angle(relative.z);
+            let turn = (angle + TAU * ((near - angle) / TAU).round(), none, z);
+            [shift(x), shift(y), shift(z), tilt(x), tilt(y), turn]
+        }
+        JointKind::Prismatic => {
+            [shift(x), shift(y), (angle(relative.z), none, z), tilt(x), tilt(y), shift(z)]
+        }
+        JointKind::Span => [free, free, free, free, free, shift(between.normalize_or(z))],
+    };
+    Geometry {
+        values: rows.map(|row| row.0),
+        pushes: rows.map(|row| row.1),
+        twists: rows.map(|row| row.2),
+        arms: [arm, apart + arm],
+    }
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Rows<R> {
+    /// Its bodies, where the world comes after the last; and each one's Jacobian, which
+    /// `Mechanism::begin` completes.
+    pub ends: [usize; 2],
+    pub jacobians: [Both<R>; 2],
+    pub bias: Eight<R>,
+    /// The velocity that an impulse leaves unanswered: of a spring, and what keeps the rest solvable.
+    pub give: Eight<R>,
+    pub most: Eight<R>,
+    /// One for each row that is solved for, and zero for each whose impulse is `held` at a bound.
+    pub on: Eight<R>,
+    pub held: Eight<R>,
+    pub impulse: Eight<R>,
+    /// What the sweep before left.
+    pub older: Eight<R>,
+}
+
+/// What a joint's rows were made from.
+#[derive(Clone, Copy, Default)]
+pub struct Stance {
+    pub position: f64,
+    /// In widths and in radians.
+    pub error: f64,
+    /// For each row, the force and the torque on the first end.
+    pub wrenches: [[DVec3; 2]; 8],
+}
+
+/// What else a joint's rows depend on.
+pub struct Moment<'a> {
+    /// Each body, and last the world.
+    pub members: &'a [Member],
+    pub seconds: f64,
+    /// The fraction of an error that the step mends.
+    pub weight: f64,
+    pub freedom: DVec3,
+    /// The give of a rigid row, as a fraction of what it yields.
+    pub softness: f64,
+    pub aim: Aim,
+    pub last_position: f64,
+}
+
+/// Each row aims at the value that it will have as the step ends, arcs included, by the bodies'
+/// present speeds.
+pub fn rows<R: Real>(joint: &Joint, moment: &Moment) -> (Rows<R>, Stance) {
+    let (seconds, world) = (moment.seconds, moment.members.len() - 1);
+    let ends = joint.ends.map(|end| end.body.unwrap_or(world));
+    let [a, b] = ends.map(|end| &moment.members[end]);
+    let [from, to] =
+        [1, 0].map(|side| joint.ends[side].body.map_or(joint.anchor, |_| [a, b][side].position));
+    let apart = DVec3::from(offset::<f64>(to, from));
+    let now = geometry(joint, apart, [a.turn, b.turn], moment.last_position);
+    let position = now.values[MOTOR];
+    let next =
+        geometry(joint, apart + a.path - b.path, [a.next_turn, b.next_turn], position).values;
+
+    let (mut rows, mut stance) =
+        (Rows { ends, ..Rows::default() }, Stance { position, ..Stance::default() });
+
+    let firmness = moment.weight / seconds;
+    for row in 0..8 {
+        let at = row.min(MOTOR);
+        let Some(demand) = demand(joint, row, [now.values[at], next[at]], moment.aim, firmness)
+        else {
+            continue;
+        };
+        let (push, twist) = (now.pushes[at] * demand.sign, now.twists[at] * demand.sign);
+        let size = push.length_squared() + twist.length_squared() / joint.length.powi(2);
+        if size == 0.0 {
+            continue;
+        }
+        let (mut guessed, mut yields) = (0.0, 0.0);
+        for (side, (member, sign)) in [(a, 1.0), (b, -1.0)].into_iter().enumerate() {
+            let moving = push * moment.freedom * sign;
+            let turning = member.frame.inverse()
+                * (now.arms[side].cross(push) + twist)
+                * (member.inverse_gyration * sign);
+            let [vx, vy, vz, inverse_mass, sx, sy, sz, _] = member.guess;
+            guessed += moving.dot(DVec3::new(vx, vy, vz)) + turning.dot(DVec3::new(sx, sy, sz));
+            yields += inverse_mass * size.max(moving.length_squared() + turning.length_squared());
+            rows.jacobians[side].turned.0[row] =
+                [moving.x, moving.y, moving.z, 0.0, turning.x, turning.y, turning.z, 0.0]
+                    .map(R::of);
+        }
+        let arc = demand.sign * (next[at] - now.values[at]) / seconds - guessed;
+        let (bias, give) = match row {
+            SPRING => spring(&joint.spring, position, yields, seconds),
+            _ => (demand.bias(seconds) + arc, moment.softness * yields),
+        };
+        (rows.bias[row], rows.give[row]) = (R::of(bias), R::of(give));
+        rows.most[row] = R::of((demand.strength * seconds).min(f32::MAX.into()));
+        rows.on[row] = R::of(f64::from(row != LIMIT));
+        stance.wrenches[row] = [push, twist];
+        stance.error +=
+            (demand.error / if twist == DVec3::ZERO { joint.width } else { 1.0 }).powi(2);
+    }
+
+    (rows, Stance { error: stance.error.sqrt(), ..stance })
+}
+
+/// What a row asks of its value.
+struct Demand {
+    /// Minus one for an upper limit, so that every limit only pushes.
+    sign: f64,
+    /// The room that it may use up in the step, and the rate that it must keep besides.
+    room: f64,
+    speed: f64,
+    strength: f64,
+    error: f64,
+}
+
+impl Demand {
+    fn bias(&self, seconds: f64) -> f64 {
+        self.room / seconds - self.speed
+    }
+}
+
+#[inline(always)]
+fn demand(
+    joint: &Joint,
+    row: usize,
+    [now, next]: [f64; 2],
+    aim: Aim,
+    firmness: f64,
+) -> Option<Demand> {
+    let rigid = |error: f64| Demand {
+        sign: 1.0,
+        room: 0.0,
+        speed: -error * firmness,
+        strength: f64::INFINITY,
+        error,
+    };
+    match row {
+        MOTOR => joint.motor.as_ref().map(|motor| {
+            let lag = aim.position - now;
+            if motor.strength.is_finite() {
+                let speed = aim.speed + lag * motor.catch_up().min(firmness);
+                Demand { speed, strength: motor.strength, ..rigid(0.0) }
+            } else {
+                Demand { speed: aim.speed + lag * firmness, ..rigid(lag) }
+            }
+        }),
+        LIMIT => {
+            let [low, high] = joint.limits;
+            let (sign, gap) =
+                if next - low < high - next { (1.0, now - low) } else { (-1.0, high - now) };
+            gap.is_finite().then(|| Demand { sign, room: gap.max(0.0), ..rigid(gap.min(0.0)) })
+        }
+        SPRING => (joint.spring.stiffness + joint.spring.damping > 0.0).then(|| rigid(0.0)),
+        _ => Some(rigid(now)),
+    }
+}
+
+/// The bias and the give. A spring that the step resolves acts from where it is, and so keeps its
+/// energy; a stiffer one looks ahead to the end of the step, and so stays stable.
+fn spring(spring: &Spring, position: f64, yields: f64, seconds: f64) -> (f64, f64) {
+    let stiffness = spring.stiffness * seconds;
+    let swing = stiffness * seconds * yields;
+    let foresight = (swing / (1.0 + swing)).max(LEAST_FORESIGHT);
+    let give = (seconds * (spring.damping + foresight * stiffness)).recip();
+    (stiffness * (position - spring.rest) * give, give)
+}

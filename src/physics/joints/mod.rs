@@ -1,0 +1,5 @@
+//! TODO
+
+pub mod block;
+pub mod island;
+pub mod joint;
