@@ -39,6 +39,7 @@ mod bench;
 #[cfg(feature = "cli")]
 mod cli;
 mod error;
+mod insertion;
 mod io;
 mod model;
 mod physics;

@@ -15,10 +15,11 @@ use serde::{Deserialize, Serialize};
 use crate::Result;
 use crate::model::{Body, FrictionLaw, Grain, Model, Roam, Solver, State, Surface, V3, Wall};
 use crate::physics::collision::grid::{Bounds, Grid};
+use crate::physics::contact::Step;
 use crate::physics::contact::laws::Exchange;
-use crate::physics::contact::{REFRESH_EVERY, Step, momentum};
 use crate::physics::dynamics::body::{kinetic_energy, top_speed};
 use crate::physics::dynamics::motion::offset;
+use crate::physics::solver::momentum::{REFRESH_EVERY, momentum};
 use crate::physics::solver::monitor::{Quality, Rules};
 
 /// A grain with more neighbours than this is a hub, which keeps the colours below 64.

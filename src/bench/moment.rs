@@ -6,8 +6,7 @@ use std::time::Duration;
 use super::silo::Silo;
 use crate::Result;
 use crate::backend::cpu::Host;
-use crate::backend::gpu::Gpu;
-use crate::backend::gpu::adapter::Adapter;
+use crate::backend::gpu::{Adapter, Gpu};
 use crate::backend::{Backend, Plan, Stage};
 use crate::verify::Trial;
 

@@ -7,11 +7,11 @@ use super::progress::Progress;
 use super::render::StyleArguments;
 use super::{Exit, SceneArguments, print};
 use crate::Result;
-use crate::io::results::facets_of;
-use crate::io::results::snapshot::Snapshot;
+use crate::insertion::feed::{Rate, Source};
+use crate::io::results::{Snapshot, facets_of};
 use crate::model::{FrictionLaw, Kind, Mesh, Rigid};
 use crate::report::{Colouring, Stage, Style, short, write_png};
-use crate::scene::{Checked, GrainFile, Rate, Setup, Source};
+use crate::scene::{Checked, GrainFile, Setup};
 use crate::simulation::{Grain, Placement};
 
 pub const EXAMPLES: &str = "\

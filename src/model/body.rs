@@ -2,9 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::SurfaceShape;
 use super::form::Kind;
-use super::state::{Grain, Partner};
+use super::grain::Grain;
+use super::surface::SurfaceShape;
 use super::units::Point;
 use super::vector::V3;
 
@@ -59,26 +59,6 @@ pub struct Body {
     pub orientation: [f64; 4],
     pub velocity: V3<f64>,
     pub angular_velocity: V3<f64>,
-}
-
-/// What a body touches a surface with: one of its parts or, among spheres, a block's corner.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Marker {
-    pub body: usize,
-    /// A corner has a bit for each axis on which it lies at the upper end.
-    pub part: usize,
-}
-
-impl Marker {
-    pub const PER_BODY: usize = 64;
-
-    pub fn number(self) -> usize {
-        Self::PER_BODY * self.body + self.part
-    }
-
-    pub fn partner(self) -> Partner {
-        Partner(Partner::MARKER | self.number() as u32)
-    }
 }
 
 impl Body {

@@ -4,10 +4,6 @@ use std::f64::consts::TAU;
 
 use glam::{DQuat, DVec3};
 
-use super::units::{Point, QUANTA_PER_UNIT};
-use super::vector::V3;
-use super::{Surface, SurfaceShape};
-
 /// One motion of a wall. Outside its window it holds the wall where it has it.
 #[derive(Clone, Copy, Debug)]
 pub struct Drive {
@@ -28,36 +24,6 @@ pub enum Way {
         frequency: f64,
     },
     Belt(DVec3),
-}
-
-/// A surface as it stands at the start of a step, with its motion through that step.
-#[derive(Clone, Copy, Debug)]
-pub struct Wall<R> {
-    pub shape: SurfaceShape<R>,
-    pub anchor: Point,
-    /// Whether any of the rest can differ from standing still.
-    pub moves: bool,
-    pub turn: [R; 4],
-    /// Of the anchor.
-    pub velocity: V3<R>,
-    pub spin: V3<R>,
-    /// Its surface runs at the part of this that lies along it.
-    pub belt: V3<R>,
-}
-
-/// The most that a wall's anchor moves in an epoch, and the most that it turns.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Roam {
-    pub path: f64,
-    pub angle: f64,
-}
-
-impl<R: Copy + Default> Wall<R> {
-    pub fn still(anchor: Point, shape: SurfaceShape<R>) -> Self {
-        let zero = V3::default();
-        let turn = [R::default(); 4];
-        Self { shape, anchor, moves: false, turn, velocity: zero, spin: zero, belt: zero }
-    }
 }
 
 impl Drive {
@@ -90,9 +56,9 @@ impl Drive {
 pub struct Pose {
     pub shift: DVec3,
     pub turn: DQuat,
-    velocity: DVec3,
-    spin: DVec3,
-    belt: DVec3,
+    pub velocity: DVec3,
+    pub spin: DVec3,
+    pub belt: DVec3,
 }
 
 impl Pose {
@@ -122,25 +88,5 @@ impl Pose {
             }
         }
         Self { shift, turn, velocity, spin, belt }
-    }
-}
-
-impl Surface {
-    pub fn at(&self, time: f64, seconds: f64) -> Wall<f64> {
-        if self.drives.is_empty() {
-            return Wall::still(self.anchor, self.shape);
-        }
-        let Pose { shift, turn, velocity, spin, belt } = Pose::of(&self.drives, time, seconds);
-        let quanta = (shift * QUANTA_PER_UNIT).round().as_i64vec3();
-        let [velocity, spin, belt] = [velocity, spin, belt].map(|it| V3::from(it.to_array()));
-        Wall {
-            shape: self.shape,
-            anchor: std::array::from_fn(|axis| self.anchor[axis].saturating_add(quanta[axis])),
-            moves: true,
-            turn: [turn.w, turn.x, turn.y, turn.z],
-            velocity,
-            spin,
-            belt,
-        }
     }
 }

@@ -1,14 +1,19 @@
 //! Plain data: the fixed [`Model`] and the changing [`State`], both in solver [`Units`].
 
 mod body;
+mod collider;
+mod contact;
 mod drive;
 mod form;
 mod gauge;
+mod grain;
 mod joint;
+mod material;
 mod mesh;
 mod shape;
 mod solver;
 mod state;
+mod surface;
 mod units;
 mod vector;
 mod zone;
@@ -16,19 +21,24 @@ mod zone;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-pub use self::body::{Body, Marker, Part, Rigid};
-pub use self::drive::{Drive, Pose, Roam, Wall, Way};
+pub use self::body::{Body, Part, Rigid};
+pub use self::collider::{Marker, Partner};
+pub use self::contact::{Contact, History, Hold, Touch};
+pub use self::drive::{Drive, Pose, Way};
 pub use self::form::{Ball, Form, Growth, Kind, Medium, Shapes};
 pub use self::gauge::{Gauge, GaugeKind};
+pub use self::grain::Grain;
 pub use self::joint::{
     Aim, Column, Course, Entry, Island, Islands, Joint, JointEnd, JointKind, Motor, Spring,
 };
+pub use self::material::{Law, Material};
 pub use self::mesh::{FACETS, Forest, Mesh, Node, Triangle};
 pub use self::shape::{Look, Shape};
 pub use self::solver::{
     Constraints, ContactModel, FrictionLaw, Method, Order, Scaling, Solver, WarmStart,
 };
-pub use self::state::{Contact, Grain, History, Hold, Partner, State, Touch};
+pub use self::state::State;
+pub use self::surface::{Roam, Surface, SurfaceShape, Wall};
 pub use self::units::{Point, QUANTA_PER_UNIT, Units, round_step, tidied};
 pub use self::vector::V3;
 pub use self::zone::{Extent, Period, Sink, Zone};
@@ -220,80 +230,4 @@ pub struct Tempo {
     pub driven: f64,
     /// Of those, and of whatever starts or is fed in motion.
     pub top: f64,
-}
-
-/// A material of the scene. Each group of grains has its own entry, so a grain needs no other tag.
-#[derive(Clone, Debug)]
-pub struct Material {
-    pub name: String,
-    pub group: Option<usize>,
-    /// In kg/m³, if any grain is made of it or will be.
-    pub grain_density: Option<f64>,
-    /// The volume of a unit of mass.
-    pub bulk: f64,
-}
-
-/// What acts between two materials besides friction.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Law {
-    pub restitution: f64,
-    /// The greatest torques, over the normal force times the reduced radius.
-    pub rolling: f64,
-    pub spinning: f64,
-    /// The force that pulls a pair together, over the reduced radius.
-    pub cohesion: f64,
-    /// Hertz's reduced modulus, or zero if neither material has one; and the damping that goes with it.
-    pub modulus: f64,
-    pub damping: f64,
-}
-
-/// A part of a wall, or a body, that a grain can touch at one point.
-#[derive(Clone, Debug)]
-pub struct Surface {
-    /// The point that `shape` is measured from.
-    pub anchor: Point,
-    pub shape: SurfaceShape<f64>,
-    pub material: u16,
-    /// Its place in [`Model::wall_names`], unless it is a body's.
-    pub wall: Option<usize>,
-    /// The time from which it is gone.
-    pub until: f64,
-    pub drives: Vec<Drive>,
-    /// The point that the torque on it is taken about.
-    pub pivot: Point,
-}
-
-/// The geometry of a [`Surface`].
-#[derive(Clone, Copy, Debug)]
-pub enum SurfaceShape<N> {
-    Plane {
-        normal: V3<N>,
-    },
-    Block {
-        min: V3<N>,
-        max: V3<N>,
-    },
-    Ball {
-        radius: N,
-    },
-    /// A segment turned about `axis`: a tube, a cone or a disc. Its ends are (radius, height).
-    Revolved {
-        axis: V3<N>,
-        from: [N; 2],
-        to: [N; 2],
-    },
-    /// A tree of the forest. Among spheres a mesh is [`FACETS`] surfaces, one for each `facet`.
-    /// What stands out from a plane by less than `flat` radii counts as part of it.
-    Mesh {
-        root: u32,
-        facet: u32,
-        flat: N,
-    },
-}
-
-impl<N> SurfaceShape<N> {
-    /// Whether it can curve round a grain that moves along it, so that no tangent plane is safe.
-    pub fn can_be_hollow(&self) -> bool {
-        matches!(self, Self::Revolved { .. } | Self::Mesh { .. })
-    }
 }

@@ -3,6 +3,7 @@
 use serde::Serialize;
 
 use super::Simulation;
+use super::observed::Passage;
 use crate::backend::Status;
 use crate::model::Sink;
 use crate::{Error, Result};
@@ -20,16 +21,6 @@ pub struct MassBalance {
 impl MassBalance {
     /// What single precision may lose of the mass, as a fraction of it.
     pub const ROUNDING: f64 = 1e-5;
-}
-
-/// One grain's stay, from when it entered to when a sink took it.
-pub struct Passage {
-    pub id: u32,
-    pub sink: usize,
-    pub group: Option<usize>,
-    pub times: [f64; 2],
-    pub radius: f64,
-    pub mass: f64,
 }
 
 impl Simulation {

@@ -6,6 +6,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::scales::Scales;
+use crate::backend::Census;
 use crate::model::Model;
 use crate::physics::contact::Step;
 use crate::physics::contact::spring::sinking;
@@ -122,6 +123,17 @@ pub struct Burden {
 }
 
 impl Burden {
+    /// As far as unlike masses explain the loads of a step.
+    pub fn of(scales: &Scales, census: &Census, step: f64) -> Self {
+        let acceleration = census.weighted_load / census.load.max(f64::MIN_POSITIVE);
+        let typical =
+            (acceleration * scales.diameter / scales.gentle_speed.powi(2)).min(scales.mass_ratio);
+        // A light grain that strikes something heavy has only its own momentum to lose.
+        let is_borne = acceleration * step > 5.0 * scales.diameter * census.top_pace;
+        let shared = if census.grains > 0 { scales.mass_of_bodies / census.mass } else { f64::MAX };
+        Self { typical, overload: if is_borne { typical.min(shared) } else { 0.0 } }
+    }
+
     pub fn follow(&mut self, now: Self, fading: f64) {
         self.typical = now.typical.max(fading * self.typical);
         self.overload = now.overload.max(fading * self.overload);

@@ -1,43 +1,38 @@
-//! Feeds the sources' grains in batches, between epochs.
+//! How far each source has got, and the grains that wait to be recycled.
 
 use std::collections::VecDeque;
 
 use serde::{Deserialize, Serialize};
 
-use super::Simulation;
 use super::observed::SourceTotal;
 use crate::backend::Census;
-use crate::model::{Grain, Model, Partner, State};
+use crate::insertion::feed::Source;
+use crate::model::{Grain, Model};
 use crate::physics::collision::grid::Bounds;
-use crate::scene::{Rate, Source};
-use crate::{Error, Result};
-
-/// A source that has fallen behind catches up at no more than so many times its rate.
-const HASTE: f64 = 2.0;
 
 /// How far a source has got.
 #[derive(Clone, Default, Deserialize, Serialize)]
 pub struct Feed {
-    batches: u64,
+    pub batches: u64,
     /// The time between those. Release 1 chose it by the duration, and did not keep it.
     #[serde(default)]
     every: Option<f64>,
     pub count: u64,
     /// In kilograms: what it has fed, and what its last batch found no room for.
     pub mass: f64,
-    shortfall: f64,
-    waiting: VecDeque<Returning>,
-    has_warned: bool,
+    pub shortfall: f64,
+    pub waiting: VecDeque<Returning>,
+    pub has_warned: bool,
 }
 
 /// A grain that a sink has taken, and a source will put back.
 #[derive(Clone, Copy, Deserialize, Serialize)]
-struct Returning {
-    id: u32,
-    form: u32,
-    material: u16,
-    radius: f64,
-    inverse_mass: f64,
+pub struct Returning {
+    pub id: u32,
+    pub form: u32,
+    pub material: u16,
+    pub radius: f64,
+    pub inverse_mass: f64,
 }
 
 impl Feed {
@@ -74,124 +69,6 @@ impl Feed {
             count: self.count,
             mass: self.mass,
             shortfall: self.shortfall,
-        }
-    }
-}
-
-impl Simulation {
-    /// Feeds every batch that is due by `now`.
-    pub(super) fn feed(&mut self, now: f64) -> Result<()> {
-        let mut state = None;
-        for index in 0..self.feeds.len() {
-            while let Some(time) =
-                self.feeds[index].next(&self.feeder.sources[index]).filter(|&time| time <= now)
-            {
-                self.feeds[index].batches += 1;
-                let (due, radii): (Vec<_>, Vec<_>) = self.due(index, time).into_iter().unzip();
-                if due.is_empty() {
-                    self.feeds[index].shortfall = 0.0;
-                    continue;
-                }
-                let state = match &mut state {
-                    Some(state) => state,
-                    none => none.insert(self.backend.state()?),
-                };
-                let placed = self.feeder.place(
-                    &self.model,
-                    state,
-                    (index, self.feeds[index].batches, now),
-                    &due,
-                );
-                let is_blocked = placed.len() < due.len();
-                self.admit(index, placed, &radii, state)?;
-                self.note_shortfall(index, time, is_blocked);
-            }
-        }
-        state.map_or(Ok(()), |state| self.backend.load(&state.sorted()))
-    }
-
-    /// The grains of a batch, each with its radius in metres if it is new.
-    fn due(&self, index: usize, time: f64) -> Vec<(Grain<f64>, f64)> {
-        let (source, feed) = (&self.feeder.sources[index], &self.feeds[index]);
-        let (rate, mut done) = match source.rate {
-            Rate::Count(rate) => (rate, feed.count as f64),
-            Rate::Mass(rate) => (rate, feed.mass),
-            Rate::Any => (f64::INFINITY, 0.0),
-        };
-        let (owed, hurried) =
-            (rate * (time - source.window[0]), done + HASTE * rate * source.every);
-        let new = (feed.count..).map_while(|number| self.feeder.make(&self.model, index, number));
-        let returning =
-            feed.waiting.iter().map(|&Returning { id, form, material, radius, inverse_mass }| {
-                (Grain { id, form, material, radius, inverse_mass, ..Grain::default() }, 0.0)
-            });
-        let is_due = |(grain, _): &(Grain<f64>, f64)| {
-            let amount = if let Rate::Mass(_) = source.rate {
-                self.model.units.kilograms / grain.inverse_mass
-            } else {
-                1.0
-            };
-            let is_due = done + 0.5 * amount <= owed && done < hurried;
-            done += amount;
-            is_due
-        };
-        new.chain(returning).take_while(is_due).collect()
-    }
-
-    fn admit(
-        &mut self,
-        index: usize,
-        placed: Vec<Grain<f64>>,
-        radii: &[f64],
-        state: &mut State,
-    ) -> Result<()> {
-        let (feed, first) = (&mut self.feeds[index], self.controller.next_id());
-        let new = if self.feeder.sources[index].recycles.is_some() { 0 } else { placed.len() };
-        if first as usize + new >= Partner::MARKER as usize {
-            let problem = "a billion grains have been fed, and no id is left; start a new run from a checkpoint";
-            return Err(Error::simulation(format!("at t = {} s {problem}", self.time)));
-        }
-        let census = census_of(&self.model, &placed);
-        self.controller.admit(&census, new as u32);
-        self.energy.feed(&census);
-        feed.waiting.drain(..placed.len() - new);
-        (feed.count, feed.mass) =
-            (feed.count + census.grains, feed.mass + census.mass * self.model.units.kilograms);
-        self.radii.resize(first as usize, 0.0);
-        self.radii.extend(&radii[..new]);
-        self.births.resize(self.radii.len(), 0.0);
-        for (id, mut grain) in (first..).zip(placed) {
-            grain.id = if new > 0 { id } else { grain.id };
-            self.births[grain.id as usize] = self.time;
-            state.grains.push(grain);
-        }
-        Ok(())
-    }
-
-    fn note_shortfall(&mut self, index: usize, time: f64, is_blocked: bool) {
-        let (source, feed) = (&self.feeder.sources[index], &mut self.feeds[index]);
-        let seconds = time - source.window[0];
-        let behind = match source.rate {
-            _ if source.recycles.is_some() => {
-                feed.waiting.iter().map(|it| self.model.units.kilograms / it.inverse_mass).sum()
-            }
-            Rate::Count(rate) => ((rate * seconds).round() - feed.count as f64) * source.mean_mass,
-            Rate::Mass(rate) => rate * seconds - feed.mass,
-            Rate::Any => 0.0,
-        };
-        // One crowded batch is soon made up for.
-        let is_buried = is_blocked && feed.shortfall > 0.0;
-        feed.shortfall = if is_blocked || feed.shortfall > 0.0 && behind > source.mean_mass {
-            behind.max(0.0)
-        } else {
-            0.0
-        };
-        if is_buried && !std::mem::replace(&mut feed.has_warned, true) {
-            self.warnings.push(format!(
-                "at t = {time:.4} s the source `{0}` finds no room, and falls behind; raise or enlarge its region, or give \
-                 its grains a velocity. The column {0}_shortfall has the mass that it owes",
-                source.name
-            ));
         }
     }
 }

@@ -7,6 +7,7 @@ mod diagnosis;
 mod effort;
 mod energy;
 mod epoch;
+mod feeding;
 mod feeds;
 mod joints;
 mod ledger;
@@ -22,7 +23,7 @@ mod watchdog;
 
 use std::sync::Arc;
 
-pub use self::balance::{MassBalance, Passage};
+pub use self::balance::MassBalance;
 pub use self::choice::{BackendKind, Options, Placement};
 use self::controller::Controller;
 use self::energy::Accounts;
@@ -32,13 +33,15 @@ pub use self::joints::{Joint, Motor};
 use self::ledger::{Ledger, Totals};
 pub use self::meters::{CELL, Field};
 pub use self::observed::{
-    Body, End, Grain, Iteration, Link, Reading, Sample, SinkTotal, SourceTotal, WallLoad, links,
+    Body, End, Grain, Iteration, Link, Passage, Reading, Sample, SinkTotal, SourceTotal, WallLoad,
+    links,
 };
 use self::watchdog::Watchdog;
 pub use self::watchdog::{Checks, IN_FLOW, IN_IMPACT};
 use crate::backend::{Backend, Cost, Interrupt, Plan, Stage};
+use crate::insertion::feed::Feeder;
 use crate::model::{Model, State};
-use crate::scene::{Checked, Feeder, Provenance, Scene, Settings, Setup};
+use crate::scene::{Checked, Provenance, Scene, Settings, Setup};
 use crate::{Error, Result};
 
 /// A scene in motion.

@@ -247,3 +247,13 @@ pub fn links(state: &State, model: &Model) -> Vec<Link> {
     };
     state.contacts.iter().filter(|contact| contact.history.load > 0.0).map(link).collect()
 }
+
+/// One grain's stay, from when it entered to when a sink took it.
+pub struct Passage {
+    pub id: u32,
+    pub sink: usize,
+    pub group: Option<usize>,
+    pub times: [f64; 2],
+    pub radius: f64,
+    pub mass: f64,
+}

@@ -1,6 +1,5 @@
 //! The times, speeds and depths that a bed sets for itself, from its grains and their census.
 
-use super::effort::Burden;
 use crate::backend::Census;
 use crate::model::{Law, Model, QUANTA_PER_UNIT};
 use crate::physics::TINY;
@@ -38,8 +37,8 @@ pub struct Scales {
     /// In diameters: how deep Hertz's law lets the softest two grains sink in, if they meet at a unit of speed.
     depth_of_unit_blow: f64,
     /// The most that could bear on the lightest grain or body, over its own mass.
-    mass_ratio: f64,
-    mass_of_bodies: f64,
+    pub mass_ratio: f64,
+    pub mass_of_bodies: f64,
     /// The highest acceleration, or none under drag.
     pub gravity: f64,
     /// The force that goes with the gentle speed.
@@ -135,17 +134,6 @@ impl Scales {
     /// More than a step takes to stop something at this speed.
     pub fn braking(&self, speed: f64) -> f64 {
         speed * (2.0 / self.natural_step).max(40.0 * speed / self.diameter)
-    }
-
-    /// As far as unlike masses explain the loads of a step.
-    pub fn burden(&self, census: &Census, step: f64) -> Burden {
-        let acceleration = census.weighted_load / census.load.max(f64::MIN_POSITIVE);
-        let typical =
-            (acceleration * self.diameter / self.gentle_speed.powi(2)).min(self.mass_ratio);
-        // A light grain that strikes something heavy has only its own momentum to lose.
-        let is_borne = acceleration * step > 5.0 * self.diameter * census.top_pace;
-        let shared = if census.grains > 0 { self.mass_of_bodies / census.mass } else { f64::MAX };
-        Burden { typical, overload: if is_borne { typical.min(shared) } else { 0.0 } }
     }
 
     /// From one for a lone solid, towards zero for a crowd.

@@ -8,9 +8,9 @@ use crate::backend::{Culprit, Plan};
 use crate::model::{Body, Marker, Partner, V3};
 use crate::physics::Real;
 use crate::physics::collision::lookahead::along_path;
-use crate::physics::contact::{Motion, Probe};
+use crate::physics::contact::Probe;
 use crate::physics::dynamics::body::{self, advanced, top_speed};
-use crate::physics::dynamics::motion::{moved, offset};
+use crate::physics::dynamics::motion::{Motion, moved, offset};
 use crate::physics::joints::island::Since;
 
 /// A body in an epoch.

@@ -10,8 +10,8 @@ use super::tiles::Tile;
 use crate::backend::{Extremes, Plan};
 use crate::model::{FACETS, Grain, Point, SurfaceShape, V3, Wall};
 use crate::physics::collision::lookahead;
-use crate::physics::contact::{self, Motion, Probe, Step, spring};
-use crate::physics::dynamics::motion::{moved, offset};
+use crate::physics::contact::{self, Probe, Step, spring};
+use crate::physics::dynamics::motion::{Motion, moved, offset};
 use crate::physics::{Number, Real};
 
 /// The bias of a spare lane.

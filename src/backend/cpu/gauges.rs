@@ -9,7 +9,7 @@ use super::{GRAINS_PER_TASK, Host};
 use crate::backend::Plan;
 use crate::model::{Gauge, Partner, Point};
 use crate::physics::Real;
-use crate::physics::collision::wall::FAR;
+use crate::physics::collision::surface::FAR;
 use crate::physics::dynamics::body::beside;
 use crate::physics::dynamics::motion::offset;
 

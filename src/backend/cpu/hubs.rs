@@ -3,7 +3,7 @@
 use super::lanes::Record;
 use super::records::Fields;
 use crate::physics::Real;
-use crate::physics::contact::Motion;
+use crate::physics::dynamics::motion::Motion;
 
 /// Adds the momentum that the copies gained to the hub, which comes first, and renews them.
 pub fn merge<R: Real>(slots: &mut [Record<R>]) {

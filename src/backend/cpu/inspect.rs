@@ -12,9 +12,9 @@ use crate::backend::{Plan, Solves, Stage, Watch};
 use crate::model::{Body, Grain, V3};
 use crate::physics::Real;
 use crate::physics::collision::surface::perpendicular;
-use crate::physics::contact::Motion;
 use crate::physics::contact::jacobian::Lever;
 use crate::physics::contact::laws::Terms;
+use crate::physics::dynamics::motion::Motion;
 
 impl<R: Real> Host<R> {
     fn key(&self, tile: &Tile<R>, pair: usize) -> Key {

@@ -11,8 +11,8 @@ use super::tiles::Tile;
 use crate::backend::{Culprit, Plan};
 use crate::model::Grain;
 use crate::physics::Real;
-use crate::physics::contact::{self, Motion, Step};
-use crate::physics::dynamics::motion::{Reach, moved, offset};
+use crate::physics::contact::{self, Step};
+use crate::physics::dynamics::motion::{Motion, Reach, moved, offset};
 use crate::physics::dynamics::rotation::turned;
 
 /// How close the grains came to what the plan had not foreseen, in radii.

@@ -10,10 +10,12 @@ use super::tiles::Tile;
 use super::{Host, listed};
 use crate::backend::Plan;
 use crate::model::{Contact, Hold, Kind, Partner, Shapes, V3};
+use crate::physics::contact::bounce::Bounce;
 use crate::physics::contact::jacobian::Turning;
-use crate::physics::contact::laws::{self, Axles, Bounce, CLING, Extra, Terms};
+use crate::physics::contact::laws::{self, Axles, CLING, Extra, Terms};
 use crate::physics::contact::spring::Hertz;
-use crate::physics::contact::{Motion, Probe, Step};
+use crate::physics::contact::{Probe, Step};
+use crate::physics::dynamics::motion::Motion;
 use crate::physics::{Number, Real};
 
 #[derive(Clone, Copy, Default)]

@@ -7,10 +7,9 @@ use super::records::{Fields, Memory, load_vector};
 use super::tiles::Tile;
 use crate::backend::Plan;
 use crate::model::{Partner, Point, V3};
-use crate::physics::Real;
-use crate::physics::contact::{self, Motion};
 use crate::physics::dynamics::body;
-use crate::physics::dynamics::motion::offset;
+use crate::physics::dynamics::motion::{Motion, offset};
+use crate::physics::{Real, contact};
 
 impl<R: Real> Host<R> {
     /// The centre of a row's first end, and the way from there to where it touches.

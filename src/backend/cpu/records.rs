@@ -5,7 +5,8 @@ use crate::model::{History, Hold, V3};
 use crate::physics::contact::jacobian::Turning;
 use crate::physics::contact::laws::Terms;
 use crate::physics::contact::spring::{Hertz, Stuff};
-use crate::physics::contact::{Motion, Probe, Rates, Row, Step};
+use crate::physics::contact::{Probe, Rates, Row, Step};
+use crate::physics::dynamics::motion::Motion;
 use crate::physics::solver::monitor::Iterate;
 use crate::physics::{Number, Real};
 

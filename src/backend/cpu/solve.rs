@@ -11,7 +11,8 @@ use super::shaped::rows::gather;
 use super::tiles::Tile;
 use crate::backend::{Plan, Solves, Watch};
 use crate::model::{FrictionLaw, Method, Solver};
-use crate::physics::contact::{Motion, REFRESH_EVERY};
+use crate::physics::dynamics::motion::Motion;
+use crate::physics::solver::momentum::REFRESH_EVERY;
 use crate::physics::solver::monitor::{self, Iterate, Referee, Rules, Tally};
 use crate::physics::{Number, Real};
 

@@ -9,7 +9,8 @@ use super::records::{Fields, load_vector, splat_rates, store_vector};
 use super::tiles::Tile;
 use crate::backend::Interrupt;
 use crate::model::{FrictionLaw, V3};
-use crate::physics::contact::{self, Motion, Rates};
+use crate::physics::contact::{self, Rates};
+use crate::physics::dynamics::motion::Motion;
 use crate::physics::joints::island::Since;
 use crate::physics::{Number, Real};
 

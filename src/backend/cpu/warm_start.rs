@@ -12,9 +12,9 @@ use super::storage::{each, fit};
 use super::tiles::Tile;
 use super::{GRAINS_PER_TASK, Host};
 use crate::backend::{Plan, Watch};
-use crate::physics::contact::{self, Motion};
+use crate::physics::dynamics::motion::Motion;
 use crate::physics::joints::island::Since;
-use crate::physics::{Number, Real};
+use crate::physics::{Number, Real, contact};
 
 impl<R: Real> Host<R> {
     pub(super) fn warm_start(&mut self, plan: &Plan, watch: Watch) {

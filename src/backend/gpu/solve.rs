@@ -7,8 +7,8 @@ use super::layout::launch::{EACH_BLOCK, EACH_ROW, EACH_SLOT, EVERY_ROW, SPARSE_C
 use super::recorder::Threads::{Count, Scheduled};
 use crate::backend::{Plan, Watch};
 use crate::model::Method;
-use crate::physics::contact::REFRESH_EVERY;
 use crate::physics::joints::island::Since;
+use crate::physics::solver::momentum::REFRESH_EVERY;
 use crate::physics::solver::monitor::most_trials;
 use crate::{Error, Result};
 

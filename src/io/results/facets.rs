@@ -5,29 +5,12 @@ use std::f64::consts::TAU;
 use glam::{DQuat, DVec3};
 
 use super::bounds::Bounds;
-use super::snapshot::Snapshot;
+use super::snapshot::{Facet, Snapshot};
 use crate::model::{Model, State, SurfaceShape};
 use crate::physics::dynamics::rotation::quaternion;
 
 /// The facets round a cylinder, a cone or a disc.
 const SEGMENTS: u32 = 96;
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Facet {
-    pub corners: [DVec3; 3],
-    /// The number of its wall's name, unless a body carries it.
-    pub wall: Option<u32>,
-    /// Whether it is a piece of a plane that has no end. It then faces the grains.
-    pub is_plane: bool,
-}
-
-impl Facet {
-    /// Zero, if it has no area.
-    pub fn normal(&self) -> DVec3 {
-        let [a, b, c] = self.corners;
-        (b - a).cross(c - a).normalize_or_zero()
-    }
-}
 
 #[derive(Clone, Copy)]
 pub struct Plane {

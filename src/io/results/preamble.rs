@@ -6,8 +6,8 @@ use std::path::Path;
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
-use super::FORMAT;
 use super::mixture::GrainMaterial;
+use super::summary::FORMAT;
 use crate::Result;
 use crate::io::files::write_whole;
 use crate::model::{Gauge, GaugeKind};

@@ -2,7 +2,6 @@
 
 use glam::{DQuat, DVec3};
 
-use super::facets::Facet;
 use crate::model::{self, Kind, Model, Partner, Rigid, Shape, State, SurfaceShape};
 use crate::physics::dynamics::rotation::quaternion;
 use crate::simulation::Grain;
@@ -206,4 +205,21 @@ fn add_form(solids: &mut Vec<Solid>, whole: &Solid, like: &model::Grain<f64>, mo
         }
     };
     solids.push(whole.at(DVec3::ZERO, figure, half));
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Facet {
+    pub corners: [DVec3; 3],
+    /// The number of its wall's name, unless a body carries it.
+    pub wall: Option<u32>,
+    /// Whether it is a piece of a plane that has no end. It then faces the grains.
+    pub is_plane: bool,
+}
+
+impl Facet {
+    /// Zero, if it has no area.
+    pub fn normal(&self) -> DVec3 {
+        let [a, b, c] = self.corners;
+        (b - a).cross(c - a).normalize_or_zero()
+    }
 }

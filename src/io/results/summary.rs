@@ -6,7 +6,6 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use super::FORMAT;
 use crate::Result;
 use crate::io::files::write_whole;
 use crate::simulation::{Checks, EnergyBalance, MassBalance};
@@ -75,3 +74,6 @@ impl Summary {
         })
     }
 }
+
+/// The version of the result files, written in the summary.
+pub const FORMAT: u32 = 1;

@@ -2,8 +2,7 @@
 
 use std::io::{Result, Write};
 
-use super::facets::Facet;
-use super::snapshot::Solid;
+use super::snapshot::{Facet, Solid};
 use super::vtk::{self, Array};
 
 /// What has no number is written as -1.

@@ -1,7 +1,7 @@
 //! A box against a box: the corners of the patch in which two faces meet, or where two edges cross.
 
 use super::query::{Found, Meeting, Obstacle};
-use crate::model::{Ball, Kind, SurfaceShape, V3};
+use crate::model::{Ball, SurfaceShape, V3};
 use crate::physics::number::Real;
 
 /// Boxes that share less, in inner radii, only graze each other. One can then slide onto the next.
@@ -52,16 +52,6 @@ fn sign<R: Real>(value: R) -> R {
 }
 
 impl<R: Real> Meeting<'_, R> {
-    /// Whether a box meets more than a plane, so that its points of contact are not its corners alone.
-    #[inline]
-    pub fn is_patch(&self) -> bool {
-        self.searched.kind == Kind::Box
-            && match self.other {
-                Obstacle::Solid(_) => true,
-                Obstacle::Wall(wall, _) => !matches!(wall.shape, SurfaceShape::Plane { .. }),
-            }
-    }
-
     /// A wall is cut down to what lies near, so that its size costs no precision.
     fn other_brick(&self, limit: R) -> Option<Brick<R>> {
         let (wall, min, max) = match self.other {

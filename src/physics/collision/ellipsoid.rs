@@ -1,8 +1,7 @@
 //! The separation of an ellipsoid from a point and from another ellipsoid.
 
-use super::solid::Solid;
 use super::surface::{DIRECTIONLESS, perpendicular};
-use crate::model::{Ball, V3};
+use crate::model::V3;
 use crate::physics::number::{Number, Real};
 
 /// Of any one search. Each keeps the best that it has seen.
@@ -35,15 +34,6 @@ pub fn distance<R: Real>(size: V3<R>, inner: R, point: V3<R>) -> (R, V3<R>) {
     }
     let normal = point.times(spread.map(|x| shift / (x + shift))).unit();
     (normal.dot(point) - normal.times(size).length(), normal)
-}
-
-/// The ball that touches its surface where the inward normal is `normal`.
-#[inline]
-pub fn ball_facing<R: Real>(solid: &Solid<R>, normal: V3<R>) -> Ball<R> {
-    let (local, square) = (normal.along(&solid.axes), solid.inner * solid.inner);
-    let per_support = R::of(1.0) / local.times(solid.size).length();
-    let at = solid.size.map(|x| square / x - x).times(local) * per_support;
-    Ball { at, radius: square * per_support, feature: 0 }
 }
 
 /// The x for which x₀ a + x₁ b + x₂ c is `target` times the determinant, and the determinant.
@@ -145,14 +135,6 @@ impl<N: Number> Couple<N> {
 }
 
 impl<R: Real> Couple<R> {
-    pub fn of([a, b]: [&Solid<R>; 2], apart: V3<R>) -> Self {
-        Self {
-            spars: [spars(&a.axes, a.size), spars(&b.axes, b.size)],
-            inners: [a.inner, b.inner],
-            apart,
-        }
-    }
-
     /// The separation and its normal, from `seed`, or afresh if that is zero. It stops at any
     /// normal that parts them by `limit`.
     pub fn separation(&self, seed: V3<R>, limit: R) -> (R, V3<R>) {

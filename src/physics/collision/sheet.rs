@@ -4,11 +4,10 @@
 //! the box's core, which lies a little inside it, and the gap is then measured to the true corner or
 //! edge. Corners meet the sheet's faces, edges its ridges, and faces its vertices and rims.
 
-use super::facets::with_normal;
+use super::feature::with_normal;
 use super::mesh::{DEEPEST, Facet};
 use super::query::{Found, Meeting, Obstacle};
-use super::surface::{self, DIRECTIONLESS, perpendicular};
-use super::wall::FAR;
+use super::surface::{self, DIRECTIONLESS, FAR, perpendicular};
 use crate::model::{Ball, Forest, SurfaceShape, V3, Wall};
 use crate::physics::number::Real;
 

@@ -124,3 +124,12 @@ fn from_ball<R: Real>(away: V3<R>, radius: R) -> (R, V3<R>) {
     };
     (apart - radius, normal)
 }
+
+/// The ball that touches its surface where the inward normal is `normal`.
+#[inline]
+pub fn ball_facing<R: Real>(solid: &Solid<R>, normal: V3<R>) -> Ball<R> {
+    let (local, square) = (normal.along(&solid.axes), solid.inner * solid.inner);
+    let per_support = R::of(1.0) / local.times(solid.size).length();
+    let at = solid.size.map(|x| square / x - x).times(local) * per_support;
+    Ball { at, radius: square * per_support, feature: 0 }
+}

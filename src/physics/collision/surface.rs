@@ -1,6 +1,5 @@
 //! The distance from a point to a wall's surface.
 
-use super::wall::FAR;
 use crate::model::{SurfaceShape, V3};
 use crate::physics::number::{Number, Real};
 
@@ -181,3 +180,6 @@ mod tests {
         check(disc, [0.0, -3.0, 0.0], 1.0, [0.0, -1.0, 0.0]);
     }
 }
+
+/// Further than any mesh lies, and small enough to square.
+pub const FAR: f64 = 1e15;

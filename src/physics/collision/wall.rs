@@ -2,15 +2,11 @@
 
 use super::lookahead::along_path;
 use super::mesh::{Facet, Shields, precedence};
-use super::surface::{self, DIRECTIONLESS};
+use super::surface::{self, DIRECTIONLESS, FAR};
 use crate::model::{FACETS, Forest, Point, Roam, SurfaceShape, V3, Wall};
-use crate::physics::contact::Motion;
-use crate::physics::dynamics::motion::offset;
+use crate::physics::dynamics::motion::{Motion, offset};
 use crate::physics::dynamics::rotation::{rotated, unrotated};
 use crate::physics::number::Real;
-
-/// Further than any mesh lies, and small enough to square.
-pub const FAR: f64 = 1e15;
 
 impl Wall<f64> {
     pub fn rounded<R: Real>(&self) -> Wall<R> {

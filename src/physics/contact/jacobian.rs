@@ -3,11 +3,12 @@
 //! The sweeps hold a solid's spin in its principal axes, each part times its radius of gyration.
 //! One inverse mass then serves all six parts, so copies and momentum work as they do for spheres.
 
+use super::bounce::Bounce;
 use super::cone::project;
-use super::laws::Bounce;
-use super::{Motion, Rates, Row};
+use super::row::{Rates, Row};
 use crate::model::{FrictionLaw, Scaling, Solver, V3};
 use crate::physics::collision::surface::perpendicular;
+use crate::physics::dynamics::motion::Motion;
 use crate::physics::dynamics::rotation::{axes, rotated};
 use crate::physics::number::Number;
 

@@ -5,9 +5,13 @@
 //! then bear. Resistance is a twist: an angular impulse on the first end, within limits that the
 //! normal impulse sets.
 
+use super::bounce::Bounce;
 use super::jacobian::Turning;
-use super::{Motion, Row, SPIN_YIELD, Step};
+use super::row::Row;
+use super::spheres::SPIN_YIELD;
+use super::step::Step;
 use crate::model::{Hold, Law, V3};
+use crate::physics::dynamics::motion::Motion;
 use crate::physics::dynamics::rotation::unrotated;
 use crate::physics::number::{Number, TINY};
 
@@ -25,13 +29,6 @@ pub struct Terms<N> {
     /// The greatest twist across and along the normal, for each unit of normal impulse.
     pub arms: [N; 2],
     pub cohesion: N,
-}
-
-/// What a row's bias has been lowered by so that it bounces, and the most impulse that may take.
-#[derive(Clone, Copy)]
-pub struct Bounce<N> {
-    pub lift: N,
-    pub most: N,
 }
 
 /// What a row has for these laws through a step.
@@ -56,30 +53,6 @@ impl Terms<f64> {
             arms: [law.rolling * reduced, law.spinning * reduced],
             cohesion: law.cohesion * reduced,
         }
-    }
-}
-
-impl<N: Number> Bounce<N> {
-    /// `aim` is the normal impulse that the row asks for, and `rate` its change with the bias.
-    #[inline(always)]
-    pub fn limit(self, aim: N, rate: N) -> N {
-        rate.times_plus(self.lift, aim).at_least(aim.at_most(self.most))
-    }
-
-    /// Friction that turns an off-centre blow round would add energy to a bounce at Newton's speed.
-    /// Returns the speed that must come off that. `slips` is the sum of the velocities before and now.
-    #[inline(always)]
-    pub fn backlash(self, row: &Row<N>, impulse: V3<N>, slips: V3<N>) -> N {
-        let (zero, pressure) = (self.lift.like(0.0), impulse.dot(row.normal));
-        let speed = impulse.across(row.normal).dot(slips) / pressure.at_least(zero.like(TINY));
-        zero.if_below(self.lift, speed.at_most(-row.bias).at_least(zero), zero)
-    }
-
-    /// What the next step should start from: nothing, if the pair has bounced apart.
-    #[inline(always)]
-    pub fn lasting(self, impulse: V3<N>) -> V3<N> {
-        let zero = self.lift.like(0.0);
-        impulse * zero.if_below(self.lift, zero, zero.like(1.0))
     }
 }
 

@@ -4,7 +4,7 @@
 //! The default spring stiffens with its load, so that no load takes its overlap past a limit and no
 //! load need be known beforehand. A pair with a Young's modulus follows Hertz's law.
 
-use super::Step;
+use super::step::Step;
 use crate::model::History;
 use crate::physics::number::{Number, TINY};
 

@@ -1,12 +1,11 @@
 //! How a shape moves: under forces and inertia or drag, freely or in a plane.
 
 use super::body::beside;
-use super::growth::{birth_turn, grown};
-use super::motion::{LONGEST_REACH, Reach, moved, offset};
+use super::growth::{birth_turn, grain_of_radius, grown};
+use super::motion::{LONGEST_REACH, Motion, Reach, moved, offset};
 use super::rotation::{composed, rotated, tumbled, turned, unrotated};
 use crate::model::{Form, Grain, Medium, Part, Shapes, V3, Wall};
 use crate::physics::collision::solid::Solid;
-use crate::physics::contact::Motion;
 use crate::physics::contact::jacobian::Turning;
 use crate::physics::number::{Real, TINY};
 
@@ -225,13 +224,6 @@ impl<R: Real> Shapes<R> {
         let turning = rate.times(self.gyration(grain));
         grain.velocity.dot(grain.velocity) + turning.dot(turning)
     }
-}
-
-/// A capsule that has grown or divided, at the same density.
-#[inline]
-pub fn grain_of_radius<R: Real>(grain: &Grain<R>, form: &Form<R>, radius: R) -> Grain<R> {
-    let bulk = |radius: R| radius - form.inner * R::of(1.0 / 3.0);
-    Grain { radius, inverse_mass: grain.inverse_mass * bulk(grain.radius) / bulk(radius), ..*grain }
 }
 
 impl<R: Real> Mover<R> {

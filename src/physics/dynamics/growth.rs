@@ -1,6 +1,5 @@
 //! Capsules that grow and divide.
 
-use super::collider::grain_of_radius;
 use super::motion::moved;
 use super::rotation::axes;
 use crate::model::{Form, Grain, Medium, V3};
@@ -51,4 +50,11 @@ pub fn birth_turn<R: Real>(grain: &Grain<R>, form: &Form<R>, medium: &Medium<R>)
     let [x, y] = [bits & 0xffff, bits >> 16].map(|draw| R::of(f64::from(draw) / 32767.5 - 1.0));
     let [first, second, _] = axes(grain.orientation);
     (first * x).plus(second, y).times(medium.pivots()) * form.growth.turn
+}
+
+/// A capsule that has grown or divided, at the same density.
+#[inline]
+pub fn grain_of_radius<R: Real>(grain: &Grain<R>, form: &Form<R>, radius: R) -> Grain<R> {
+    let bulk = |radius: R| radius - form.inner * R::of(1.0 / 3.0);
+    Grain { radius, inverse_mass: grain.inverse_mass * bulk(grain.radius) / bulk(radius), ..*grain }
 }

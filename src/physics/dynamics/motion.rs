@@ -44,3 +44,13 @@ pub fn offset<R: Real>(to: Point, from: Point) -> V3<R> {
     V3::new(to[0] - from[0], to[1] - from[1], to[2] - from[2])
         .map(|quanta| R::of(quanta as f64 * (1.0 / QUANTA_PER_UNIT)))
 }
+
+/// A body as the sweeps see it.
+#[derive(Clone, Copy)]
+pub struct Motion<N> {
+    pub velocity: V3<N>,
+    pub inverse_mass: N,
+    pub spin: V3<N>,
+    /// For a copy of a hub, its claim on the hub's mass.
+    pub share: N,
+}

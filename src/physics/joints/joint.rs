@@ -8,8 +8,7 @@ use glam::{DQuat, DVec3};
 
 use super::block::{Both, Eight};
 use crate::model::{Aim, Body, Joint, JointKind, Point, Rigid, Shapes, Spring};
-use crate::physics::contact::Motion;
-use crate::physics::dynamics::motion::offset;
+use crate::physics::dynamics::motion::{Motion, offset};
 use crate::physics::dynamics::rotation::quaternion;
 use crate::physics::number::Real;
 

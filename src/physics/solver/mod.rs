@@ -1,3 +1,4 @@
 //! TODO
 
+pub mod momentum;
 pub mod monitor;

@@ -5,10 +5,11 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::momentum::next_momentum;
 use crate::model::{FrictionLaw, Method, Solver, V3, WarmStart};
 use crate::physics::collision::surface;
+use crate::physics::contact::Row;
 use crate::physics::contact::cone::project;
-use crate::physics::contact::{Row, next_momentum};
 use crate::physics::number::Number;
 
 /// The safeguard gives up when ω is this fraction of what it was: only rounding is left.

@@ -1,6 +1,7 @@
 //! The pictures of a page, and its animation.
 
-use base64::prelude::{BASE64_STANDARD, Engine};
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
 use maud::{Markup, html};
 
 use super::Gaps;

@@ -2,10 +2,10 @@
 
 mod reel;
 mod series;
+mod text;
 mod vtp;
 
 use std::collections::BTreeMap;
-use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
@@ -13,6 +13,7 @@ use serde::de::DeserializeOwned;
 
 pub use self::reel::Reel;
 pub use self::series::Series;
+pub use self::text::{damaged, text_of};
 use crate::io::results::{self, Outcome, Preamble, Summary};
 use crate::simulation::Checks;
 use crate::{Error, Result};
@@ -78,23 +79,6 @@ impl Run {
     pub fn time(&self) -> f64 {
         let sampled = self.series.column("time").last().copied().unwrap_or(0.0);
         self.ending.as_ref().map_or(sampled, |ending| ending.time)
-    }
-}
-
-fn damaged(path: &Path, problem: impl Display) -> Error {
-    Error::input(format!(
-        "cannot read {}: {problem}; restore it, or run the scene again with --overwrite",
-        path.display()
-    ))
-}
-
-/// None, if there is no such file.
-fn text_of(path: &Path) -> Result<Option<String>> {
-    use std::io::ErrorKind::{NotADirectory, NotFound};
-    match std::fs::read_to_string(path) {
-        Ok(text) => Ok(Some(text.trim_start_matches('\u{feff}').into())),
-        Err(cause) if matches!(cause.kind(), NotFound | NotADirectory) => Ok(None),
-        Err(cause) => Err(damaged(path, cause)),
     }
 }
 

@@ -2,7 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{damaged, text_of, vtp};
+use super::text::{damaged, text_of};
+use super::vtp;
 use crate::Result;
 use crate::io::results::{Layer, Snapshot};
 

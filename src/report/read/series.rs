@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::path::Path;
 
-use super::{damaged, text_of};
+use super::text::{damaged, text_of};
 use crate::Result;
 use crate::io::results::{Preamble, text_cell};
 

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use glam::DVec3;
 
-use super::damaged;
+use super::text::damaged;
 use crate::Result;
 use crate::io::results::{Facet, Figure, Solid};
 

@@ -2,7 +2,8 @@
 
 use serde::Deserialize;
 
-use super::{Numbers, Shape, Vector};
+use super::geometry::Shape;
+use super::numbers::{Numbers, Vector};
 
 #[derive(Debug, Deserialize)]
 #[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]

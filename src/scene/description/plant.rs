@@ -2,7 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Numbers, Region, Shape, Vector};
+use super::geometry::{Region, Shape, WallShape};
+use super::numbers::{Numbers, Vector};
 
 #[derive(Debug, Deserialize)]
 #[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
@@ -111,4 +112,40 @@ pub enum Gauge {
     Bands { name: String, wall: String, from: Vector, to: Vector, count: u32, width: Option<f64> },
     /// Pressure and shear on each triangle of a mesh wall.
     Triangles { name: String, wall: String },
+}
+
+#[derive(Debug, Deserialize)]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields)]
+pub struct Wall {
+    /// Walls that share a name share their force columns.
+    #[serde(default = "unnamed_wall")]
+    pub name: String,
+    /// The name of a material.
+    pub material: String,
+    /// In the world's axes.
+    pub shape: WallShape,
+    /// A gate: the wall is gone from this time on.
+    pub until: Option<f64>,
+    /// Each moves what the earlier ones have made of the wall.
+    #[serde(default)]
+    pub motions: Vec<Motion>,
+    /// The point that the torque on it is taken about.
+    pub pivot: Option<Vector>,
+}
+
+pub fn unnamed_wall() -> String {
+    "walls".into()
+}
+
+#[derive(Debug, Deserialize)]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields)]
+pub struct Sink {
+    /// Heads its columns in the results.
+    pub name: String,
+    /// Takes each grain whose centre passes below this z.
+    pub below: Option<f64>,
+    /// Takes each grain whose centre is in here.
+    pub region: Option<Region>,
 }

@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use super::Vector;
+use super::numbers::Vector;
 use crate::model::{Constraints, ContactModel, FrictionLaw, Method, Order, Scaling, WarmStart};
 
 #[derive(Debug, Deserialize)]

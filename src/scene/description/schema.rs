@@ -7,7 +7,8 @@ use schemars::transform::RecursiveTransform;
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde_json::Value;
 
-use super::{Keys, Numbers};
+use super::Keys;
+use super::numbers::Numbers;
 
 /// In draft 7, which editors of TOML know best.
 pub fn schema() -> Value {

@@ -3,6 +3,7 @@
 use super::{Brink, Controller, LEAST_MARGIN, LEAST_SKIN, LONGEST_SKIM, NIPPED, Verdict};
 use crate::backend::{MOST_STEPS_IN_EPOCH, Plan, Status};
 use crate::physics::contact::BREACH;
+use crate::simulation::effort::Burden;
 use crate::simulation::energy::Audit;
 use crate::simulation::rebounds::Loss;
 
@@ -46,7 +47,9 @@ impl Controller {
         self.course.skim = skim.max(0.9 * self.course.skim);
         // An attempt that is undone shows what the next will meet.
         let fading = MEMORY.powi(status.steps as i32);
-        self.course.burden.follow(self.scales.burden(&status.census, plan.step.seconds), fading);
+        self.course
+            .burden
+            .follow(Burden::of(&self.scales, &status.census, plan.step.seconds), fading);
         if worst.excess > BREACH {
             self.course.brink =
                 Brink { breaches: self.course.brink.breaches + 1.0, step: plan.step.seconds };

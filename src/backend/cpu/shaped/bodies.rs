@@ -6,8 +6,7 @@ use crate::backend::cpu::{Host, hubs};
 use crate::model::{Grain, Marker, Partner, Point, Wall};
 use crate::physics::Real;
 use crate::physics::collision::solid::Solid;
-use crate::physics::contact::Motion;
-use crate::physics::dynamics::motion::offset;
+use crate::physics::dynamics::motion::{Motion, offset};
 use crate::physics::joints::island::Since;
 
 impl<R: Real> Host<R> {

@@ -11,8 +11,9 @@ use crate::backend::cpu::{GRAINS_PER_TASK, Host};
 use crate::backend::{Plan, Solves};
 use crate::model::{Grain, Touch, V3};
 use crate::physics::Real;
+use crate::physics::contact::Row;
 use crate::physics::contact::jacobian::Turning;
-use crate::physics::contact::{Motion, Row};
+use crate::physics::dynamics::motion::Motion;
 
 impl<R: Real> Host<R> {
     /// Returns whether another solve must follow that of `round`, and readies it.

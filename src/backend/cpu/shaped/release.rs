@@ -9,9 +9,8 @@ use crate::backend::cpu::records::Fields;
 use crate::backend::cpu::storage::{fit, split};
 use crate::model::{Grain, Shapes, V3};
 use crate::physics::Real;
-use crate::physics::contact::Motion;
 use crate::physics::contact::jacobian::Turning;
-use crate::physics::dynamics::motion::offset;
+use crate::physics::dynamics::motion::{Motion, offset};
 
 /// The motion and the turning of each of an owner's slots.
 #[inline]

@@ -11,7 +11,8 @@ use crate::backend::cpu::sweep::Sweep;
 use crate::backend::cpu::tiles::Tile;
 use crate::model::{FrictionLaw, Solver, V3};
 use crate::physics::contact::jacobian::{Lever, Turning};
-use crate::physics::contact::{Motion, Row, hub_share};
+use crate::physics::contact::{Row, hub_share};
+use crate::physics::dynamics::motion::Motion;
 use crate::physics::{Number, Real};
 
 type Vectors<R> = [[R; BLOCK]; 3];

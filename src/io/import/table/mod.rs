@@ -20,9 +20,9 @@ use self::columns::{Columns, Values};
 use self::species::Tally;
 pub use self::species::{MOST_SPECIES, Species};
 use super::lines::{self, Lines, quoted};
+use crate::insertion::seed::Seed;
+use crate::insertion::template::Former;
 use crate::scene::description::{Shape, UnitStyle};
-use crate::scene::grains::Former;
-use crate::scene::seed::Seed;
 use crate::{Error, Result};
 
 const MOST_GIB: u64 = 16;

@@ -1,7 +1,7 @@
 //! Numbers with a decimal point or a decimal comma.
 
 use crate::io::import::lines::quoted;
-use crate::scene::check::HUGE;
+use crate::scene::description::numbers::HUGE;
 
 /// Also with a typeset minus, or with Fortran's `D` for the exponent.
 pub fn parse(text: &str) -> Option<f64> {

@@ -3,10 +3,10 @@
 use glam::{DVec3, DVec4};
 
 use super::columns::{Columns, QUATERNION, RADIUS, SCALE, SPIN, VELOCITY, Values};
-use crate::scene::check::HUGE;
+use crate::insertion::seed::Seed;
+use crate::insertion::template::Former;
+use crate::scene::description::numbers::HUGE;
 use crate::scene::description::{Numbers, Shape};
-use crate::scene::grains::Former;
-use crate::scene::seed::Seed;
 
 /// `shape` serves if the row gives none.
 pub fn seed(

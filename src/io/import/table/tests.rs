@@ -5,7 +5,7 @@ use tempfile::NamedTempFile;
 
 use super::*;
 use crate::ErrorKind;
-use crate::scene::shapes::{Catalogue, Traits};
+use crate::scene::geometry::catalogue::{Catalogue, Traits};
 
 /// A centre and a radius.
 type Ball = [f64; 4];

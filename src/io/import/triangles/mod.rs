@@ -11,7 +11,7 @@ mod tests;
 use std::path::Path;
 
 use super::lines::{quoted, unreadable};
-use crate::scene::check::HUGE;
+use crate::scene::description::numbers::HUGE;
 use crate::{Error, Result};
 
 const MOST_TRIANGLES: usize = 4_000_000;

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use super::{MOST_GIB, MOST_TRIANGLES, Point, Triangle, point, polygon, too_many};
 use crate::io::import::lines::{self, Lines, quoted, unreadable};
-use crate::scene::check::HUGE;
+use crate::scene::description::numbers::HUGE;
 use crate::{Error, Result};
 
 /// The bytes of a binary file's title and count, and of each of its triangles.

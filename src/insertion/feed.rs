@@ -1,0 +1,155 @@
+//! Makes the grains of a source as the run goes, and finds them room.
+
+use glam::DVec3;
+
+use super::fill::{Fill, bounds_of};
+use super::occupancy::Occupancy;
+use super::seed::Seed;
+use super::template::Kindred;
+use crate::model::{Grain, Model, State};
+use crate::physics::dynamics::rotation::quaternion;
+use crate::scene::build::bodies::Build;
+use crate::scene::description::{Plane, Region};
+use crate::scene::geometry::catalogue::Catalogue;
+use crate::scene::geometry::walls::Placed;
+
+/// Steps by this fraction cover the sizes evenly, however few grains there have been.
+const GOLDEN: f64 = 0.618_033_988_749_894_9;
+const DARTS: usize = 200;
+
+#[derive(Clone, Copy, Debug)]
+pub enum Rate {
+    /// In grains a second, and in kilograms.
+    Count(f64),
+    Mass(f64),
+    /// Whatever has come back.
+    Any,
+}
+
+pub struct Source {
+    pub name: String,
+    pub rate: Rate,
+    pub window: [f64; 2],
+    /// The time between batches.
+    pub every: f64,
+    /// The sink whose grains it puts back.
+    pub recycles: Option<usize>,
+    /// Of a new grain, in kilograms.
+    pub mean_mass: f64,
+    pub region: Region,
+    pub velocity: DVec3,
+    pub orientation: Option<[f64; 4]>,
+    pub kindred: Option<Kindred>,
+}
+
+pub struct Feeder {
+    pub sources: Vec<Source>,
+    pub catalogue: Catalogue,
+    /// Each wall at the start, with its first surface; and the planes where space repeats.
+    pub walls: Vec<(Placed, usize)>,
+    pub seams: Vec<Placed>,
+    pub bodies: Vec<Build>,
+    pub plane: Option<Plane>,
+    pub seed: u64,
+}
+
+impl Feeder {
+    /// A source's grain of this number, and its radius in metres. It has no place and no id yet.
+    pub fn make(&self, model: &Model, source: usize, number: u64) -> Option<(Grain<f64>, f64)> {
+        let share = ((number as f64 + (self.seed % 4096) as f64) * GOLDEN).fract();
+        let seed = self.sources[source].kindred.as_ref()?.at(&self.catalogue, share);
+        let volume = self.catalogue.volume(seed.form, seed.radius) / model.units.metres.powi(3);
+        let mass =
+            volume / model.materials[usize::from(seed.material)].bulk * model.units.kilograms;
+        Some((seed.grain(model.units, mass), seed.radius))
+    }
+
+    /// Gives `grains` places in turn, clear of all that `state` has at `time`, until one finds none.
+    pub fn place(
+        &self,
+        model: &Model,
+        state: &State,
+        (source, batch, time): (usize, u64, f64),
+        grains: &[Grain<f64>],
+    ) -> Vec<Grain<f64>> {
+        let (Source { region, velocity, orientation, .. }, units) =
+            (&self.sources[source], model.units);
+        let (mut taken, [min, max]) = (Occupancy::default(), bounds_of(*region));
+        // A shape's centre lies in the region, and the rest of it may stand out.
+        let near = |centre: &DVec3| centre.distance(centre.clamp(min, max)) < 2.0 * units.metres;
+        let middle = units.point((0.5 * (min + max)).to_array());
+        for grain in &state.grains {
+            let images = model.period.iter().flat_map(|period| {
+                let away = period.towards(grain.position, middle).map(i64::signum);
+                let side = [0, 1, 2].map(|axis| {
+                    if away[axis] == 0 {
+                        (middle[axis] - grain.position[axis]).signum()
+                    } else {
+                        away[axis]
+                    }
+                });
+                (1..8).map(move |way| {
+                    period.shifted(
+                        grain.position,
+                        [0, 1, 2].map(|axis| side[axis] * (way >> axis & 1)),
+                    )
+                })
+            });
+            for centre in images
+                .chain([grain.position])
+                .map(|it| units.point_in_metres(it).into())
+                .filter(near)
+            {
+                taken.insert_shape(Seed { centre, ..Seed::of(grain, units) });
+            }
+        }
+        let obstacles = self.obstacles(model, state, time);
+        let stream = (batch << 16 | source as u64) ^ 1 << 63;
+        let mut fill = Fill::new(*region, &obstacles, self.seed, stream);
+        let place = |grain: &Grain<f64>| {
+            let like = Seed {
+                velocity: *velocity,
+                angular_velocity: DVec3::ZERO,
+                ..Seed::of(grain, units)
+            };
+            let given =
+                orientation.map(|given| self.catalogue.looks[like.form as usize].principal(given));
+            let like = Seed { orientation: given.unwrap_or(like.orientation), ..like };
+            let seed = fill.dart(
+                &self.catalogue,
+                &like,
+                (given.is_some(), self.plane),
+                &mut taken,
+                DARTS,
+            )?;
+            let Grain { position, velocity, orientation, spin, .. } = seed.grain(units, 1.0);
+            let velocity = model
+                .shapes
+                .as_ref()
+                .map_or(velocity, |shapes| velocity.times(shapes.medium.freedom));
+            Some(Grain { position, velocity, orientation, spin, sink: None, ..*grain })
+        };
+        grains.iter().map_while(place).collect()
+    }
+
+    fn obstacles(&self, model: &Model, state: &State, time: f64) -> Vec<Placed> {
+        let metres = |point| DVec3::from(model.units.point_in_metres(point));
+        let walls = self.walls.iter().map(|(wall, surface)| (wall, &model.surfaces[*surface]));
+        let walls = walls.filter(|(_, surface)| time < surface.until).map(|(wall, surface)| {
+            let pose = surface.at(time, 1.0);
+            let turn = if pose.moves { quaternion(pose.turn) } else { wall.turn };
+            Placed {
+                anchor: metres(pose.anchor) + turn * (wall.anchor - metres(surface.anchor)),
+                turn,
+                ..wall.clone()
+            }
+        });
+        let bodies = model.bodies.iter().zip(&state.bodies).zip(&self.bodies);
+        let bodies = bodies.filter(|((rigid, _), _)| !rigid.ignores_grains).flat_map(
+            |((rigid, body), build)| {
+                build.placed_at(&self.catalogue, &Seed::of(&body.as_grain(rigid), model.units))
+            },
+        );
+        walls.chain(bodies).chain(self.seams.iter().cloned()).collect()
+    }
+}

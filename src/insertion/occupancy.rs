@@ -1,0 +1,117 @@
+//! Tells whether a new grain would overlap one that has been placed.
+
+use std::collections::HashMap;
+
+use glam::DVec3;
+
+use super::seed::Seed;
+use crate::scene::description::numbers::UPRIGHT;
+
+/// The first form is a sphere.
+const PLAIN: ([f64; 4], u32) = (UPRIGHT, 0);
+
+/// A hash grid for each power of two in diameter.
+#[derive(Default)]
+pub struct Occupancy {
+    levels: Vec<Level>,
+    spheres: Vec<Placed>,
+    /// The orientation and the form of each, up to the last that stands for another shape.
+    shapes: Vec<([f64; 4], u32)>,
+}
+
+struct Level {
+    /// Between one and two times the diameter of each sphere in it.
+    cell: f64,
+    largest_radius: f64,
+    /// The latest sphere in each cell.
+    heads: HashMap<[i32; 3], u32>,
+}
+
+struct Placed {
+    centre: DVec3,
+    radius: f64,
+    earlier_in_cell: Option<u32>,
+}
+
+impl Occupancy {
+    pub fn insert(&mut self, centre: DVec3, radius: f64) {
+        let cell = (2.0 * radius).log2().ceil().exp2();
+        let index = self.levels.iter().position(|level| level.cell == cell).unwrap_or_else(|| {
+            self.levels.push(Level { cell, largest_radius: 0.0, heads: HashMap::new() });
+            self.levels.len() - 1
+        });
+        let level = &mut self.levels[index];
+        level.largest_radius = level.largest_radius.max(radius);
+        let key = (centre / cell).floor().as_i64vec3().as_ivec3().to_array();
+        let earlier_in_cell = level.heads.insert(key, self.spheres.len() as u32);
+        self.spheres.push(Placed { centre, radius, earlier_in_cell });
+    }
+
+    pub fn insert_shape(&mut self, seed: Seed) {
+        self.shapes.resize(self.count(), PLAIN);
+        self.shapes.push((seed.orientation, seed.form));
+        self.insert(seed.centre, seed.radius);
+    }
+
+    /// Takes out all but the first `count`.
+    pub fn truncate(&mut self, count: usize) {
+        if count < self.spheres.len() {
+            let Self { spheres, mut shapes, .. } = std::mem::take(self);
+            spheres
+                .into_iter()
+                .take(count)
+                .for_each(|sphere| self.insert(sphere.centre, sphere.radius));
+            shapes.truncate(count);
+            self.shapes = shapes;
+        }
+    }
+
+    pub fn has_shapes(&self) -> bool {
+        !self.shapes.is_empty()
+    }
+
+    pub fn count(&self) -> usize {
+        self.spheres.len()
+    }
+
+    /// Some grain whose outer sphere comes closer to `centre` than `radius`, and that `counts`, by
+    /// its order of insertion.
+    pub fn overlapping(
+        &self,
+        centre: DVec3,
+        radius: f64,
+        counts: impl Fn(&Seed) -> bool,
+    ) -> Option<usize> {
+        let seed = |index: usize| {
+            let Placed { centre, radius, .. } = self.spheres[index];
+            let (orientation, form) = self.shapes.get(index).copied().unwrap_or(PLAIN);
+            Seed { centre, radius, orientation, form, ..Seed::default() }
+        };
+        for level in &self.levels {
+            let corner = |sign: f64| {
+                ((centre + sign * (radius + level.largest_radius)) / level.cell)
+                    .floor()
+                    .as_i64vec3()
+            };
+            let (low, high) = (corner(-1.0), corner(1.0));
+            for z in low.z..=high.z {
+                for y in low.y..=high.y {
+                    for x in low.x..=high.x {
+                        let mut next = level.heads.get(&[x as i32, y as i32, z as i32]).copied();
+                        while let Some(index) = next {
+                            let other = &self.spheres[index as usize];
+                            if other.centre.distance_squared(centre)
+                                < (radius + other.radius).powi(2)
+                                && counts(&seed(index as usize))
+                            {
+                                return Some(index as usize);
+                            }
+                            next = other.earlier_in_cell;
+                        }
+                    }
+                }
+            }
+        }
+        None
+    }
+}

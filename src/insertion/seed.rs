@@ -1,0 +1,110 @@
+//! A grain or a body as the scene gives it, and what it would overlap there.
+
+use glam::{DQuat, DVec3};
+
+use crate::model::{Forest, Grain, Kind, Units, V3, Wall};
+use crate::physics::collision::query::{Meeting, Obstacle};
+use crate::physics::collision::solid::Solid;
+pub use crate::physics::dynamics::rotation::quaternion;
+use crate::scene::geometry::catalogue::{Catalogue, plain};
+use crate::scene::geometry::walls::Placed;
+
+/// In SI units.
+#[derive(Clone, Copy, Default)]
+pub struct Seed {
+    pub centre: DVec3,
+    pub velocity: DVec3,
+    pub angular_velocity: DVec3,
+    /// Of its principal axes.
+    pub orientation: [f64; 4],
+    /// The distance to its furthest point.
+    pub radius: f64,
+    pub form: u32,
+    pub material: u16,
+}
+
+pub fn parts(turn: DQuat) -> [f64; 4] {
+    [turn.w, turn.x, turn.y, turn.z]
+}
+
+impl Seed {
+    pub fn of(grain: &Grain<f64>, units: Units) -> Self {
+        Self {
+            centre: units.point_in_metres(grain.position).into(),
+            velocity: (grain.velocity * units.metres).to_array().into(),
+            angular_velocity: (grain.spin * grain.radius.recip()).to_array().into(),
+            orientation: grain.orientation,
+            radius: grain.radius * units.metres,
+            form: grain.form,
+            material: grain.material,
+        }
+    }
+
+    pub fn grain(&self, units: Units, mass: f64) -> Grain<f64> {
+        Grain {
+            position: units.point(self.centre.to_array()),
+            velocity: units.vector(self.velocity.to_array()),
+            spin: units.vector((self.angular_velocity * self.radius).to_array()),
+            orientation: self.orientation,
+            radius: self.radius / units.metres,
+            inverse_mass: units.kilograms / mass,
+            form: self.form,
+            material: self.material,
+            ..Grain::default()
+        }
+    }
+}
+
+impl Catalogue {
+    pub fn kind(&self, seed: &Seed) -> Kind {
+        self.forms[seed.form as usize].kind
+    }
+
+    /// Half of its least width.
+    pub fn inner(&self, seed: &Seed) -> f64 {
+        let form = &self.forms[seed.form as usize];
+        if form.kind == Kind::Sphere { seed.radius } else { form.inner * form.scale(seed.radius) }
+    }
+
+    /// Only then does its centre surely lie in it.
+    pub fn is_convex(&self, seed: &Seed) -> bool {
+        self.kind(seed) <= Kind::Capsule
+    }
+
+    /// As seen from `origin`, in lengths of `metres`.
+    pub fn solid(&self, seed: &Seed, origin: DVec3, metres: f64) -> Solid<f64> {
+        let grain = Seed { centre: seed.centre - origin, ..*seed }
+            .grain(Units { metres, kilograms: 1.0 }, 1.0);
+        Solid::of(&grain, &self.forms[seed.form as usize].in_lengths_of(metres))
+    }
+
+    pub fn overlap(&self, a: &Seed, b: &Seed) -> bool {
+        let [a, b] = [a, b].map(|seed| self.solid(seed, a.centre, a.radius));
+        self.meets(&a, Obstacle::Solid(&b))
+    }
+
+    pub fn crosses(&self, seed: &Seed, wall: &Placed) -> bool {
+        if wall.distance(seed.centre, seed.radius) >= seed.radius {
+            return false;
+        }
+        let back = wall.turn.inverse();
+        let orientation = parts(back * quaternion(seed.orientation));
+        let seen = Seed { centre: back * (seed.centre - wall.anchor), orientation, ..*seed };
+        let (none, sheet) = (Forest::default(), wall.sheet.as_deref());
+        let (forest, metres) =
+            sheet.map_or((&none, seed.radius), |sheet| (&sheet.tree, sheet.metres));
+        let wall = Wall::still([0; 3], wall.shape_in(metres));
+        self.meets(&self.solid(&seen, DVec3::ZERO, metres), Obstacle::Wall(&wall, forest))
+    }
+
+    fn meets(&self, solid: &Solid<f64>, other: Obstacle<f64>) -> bool {
+        Meeting::new(solid, other, &self.members).deepest(&mut V3::default(), -1e-6).is_some()
+    }
+
+    /// Whether `point` lies inside a seed that is convex.
+    pub fn holds(&self, seed: &Seed, point: DVec3) -> bool {
+        let (solid, point) =
+            (self.solid(seed, seed.centre, seed.radius), (point - seed.centre) / seed.radius);
+        self.is_convex(seed) && solid.distance(&self.members, 0, plain(point)).0 < 0.0
+    }
+}

@@ -1,0 +1,83 @@
+//! Makes grains of one kind, at any of their sizes.
+
+use std::f64::consts::FRAC_PI_6;
+
+use super::seed::Seed;
+use super::sizes::Sizes;
+use crate::scene::description::Shape;
+use crate::scene::geometry::catalogue::{Catalogue, Traits, UNIT_SPHERE};
+
+/// Gives seeds their forms. A run of shapes that differ only in scale shares one.
+pub struct Former<'a> {
+    pub catalogue: &'a mut Catalogue,
+    pub traits: Traits,
+    pub last: Option<(Shape, u32)>,
+}
+
+impl Former<'_> {
+    /// `orientation` is of the shape's own axes.
+    pub fn seed(&mut self, shape: &Shape, orientation: [f64; 4]) -> Seed {
+        let (shape, radius) = match *shape {
+            Shape::Sphere { radius } => (&UNIT_SPHERE, Some(radius)),
+            _ => (shape, None),
+        };
+        // Plain spheres all have the first form, which a GPU then need not store.
+        let is_plain = radius.is_some() && self.traits.force.is_none();
+        let known =
+            self.last.as_ref().and_then(|(last, form)| Some((*form, shape.scale_from(last)?)));
+        let (form, scale) = is_plain
+            .then_some((0, 1.0))
+            .or(known)
+            .filter(|known| known.1 == 1.0 || self.traits.growth.is_none())
+            .unwrap_or_else(|| {
+                (self.last.insert((shape.clone(), self.catalogue.add(shape, &self.traits))).1, 1.0)
+            });
+        Seed {
+            orientation: self.catalogue.looks[form as usize].principal(orientation),
+            radius: radius.unwrap_or(self.catalogue.forms[form as usize].outer * scale),
+            form,
+            ..Seed::default()
+        }
+    }
+}
+
+/// Grains that differ only in size.
+pub struct Kindred {
+    pub like: Seed,
+    /// Without these, radii lie evenly within `spread` times that of `like`.
+    pub sizes: Option<Sizes>,
+    pub spread: f64,
+}
+
+impl Kindred {
+    /// The one that `share` of them are smaller than.
+    pub fn at(&self, catalogue: &Catalogue, share: f64) -> Seed {
+        let Self { like, sizes, spread } = self;
+        let scale = sizes.as_ref().map_or(1.0 + spread * (2.0 * share - 1.0), |sizes| {
+            sizes.quantile(share) / (catalogue.volume(like.form, like.radius) / FRAC_PI_6).cbrt()
+        });
+        resized(catalogue, like, like.radius * scale)
+    }
+
+    pub fn extremes(&self, catalogue: &Catalogue) -> [Seed; 2] {
+        [0.0, 1.0].map(|share| self.at(catalogue, share))
+    }
+
+    pub fn mean_volume(&self, catalogue: &Catalogue) -> f64 {
+        let even =
+            || catalogue.volume(self.like.form, self.like.radius) * (1.0 + self.spread.powi(2));
+        self.sizes.as_ref().map_or_else(even, Sizes::mean_volume)
+    }
+}
+
+/// Scaled as if to `radius`; but of a capsule that grows, only the length between the caps.
+fn resized(catalogue: &Catalogue, like: &Seed, radius: f64) -> Seed {
+    let form = &catalogue.forms[like.form as usize];
+    let stretched = form.inner + form.size.z * radius / like.radius;
+    Seed { radius: if form.grows() { stretched } else { radius }, ..*like }
+}
+
+/// The largest outer radius that it will have.
+pub fn full_grown(catalogue: &Catalogue, seed: &Seed) -> f64 {
+    seed.radius.max(catalogue.forms[seed.form as usize].growth.ripe)
+}

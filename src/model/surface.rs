@@ -1,0 +1,106 @@
+//! The surfaces of walls and bodies, and a wall in its pose.
+
+use super::drive::{Drive, Pose};
+use super::units::{Point, QUANTA_PER_UNIT};
+use super::vector::V3;
+
+/// A part of a wall, or a body, that a grain can touch at one point.
+#[derive(Clone, Debug)]
+pub struct Surface {
+    /// The point that `shape` is measured from.
+    pub anchor: Point,
+    pub shape: SurfaceShape<f64>,
+    pub material: u16,
+    /// Its place in [`Model::wall_names`], unless it is a body's.
+    pub wall: Option<usize>,
+    /// The time from which it is gone.
+    pub until: f64,
+    pub drives: Vec<Drive>,
+    /// The point that the torque on it is taken about.
+    pub pivot: Point,
+}
+
+/// The geometry of a [`Surface`].
+#[derive(Clone, Copy, Debug)]
+pub enum SurfaceShape<N> {
+    Plane {
+        normal: V3<N>,
+    },
+    Block {
+        min: V3<N>,
+        max: V3<N>,
+    },
+    Ball {
+        radius: N,
+    },
+    /// A segment turned about `axis`: a tube, a cone or a disc. Its ends are (radius, height).
+    Revolved {
+        axis: V3<N>,
+        from: [N; 2],
+        to: [N; 2],
+    },
+    /// A tree of the forest. Among spheres a mesh is [`FACETS`] surfaces, one for each `facet`.
+    /// What stands out from a plane by less than `flat` radii counts as part of it.
+    Mesh {
+        root: u32,
+        facet: u32,
+        flat: N,
+    },
+}
+
+impl<N> SurfaceShape<N> {
+    /// Whether it can curve round a grain that moves along it, so that no tangent plane is safe.
+    pub fn can_be_hollow(&self) -> bool {
+        matches!(self, Self::Revolved { .. } | Self::Mesh { .. })
+    }
+}
+
+/// A surface as it stands at the start of a step, with its motion through that step.
+#[derive(Clone, Copy, Debug)]
+pub struct Wall<R> {
+    pub shape: SurfaceShape<R>,
+    pub anchor: Point,
+    /// Whether any of the rest can differ from standing still.
+    pub moves: bool,
+    pub turn: [R; 4],
+    /// Of the anchor.
+    pub velocity: V3<R>,
+    pub spin: V3<R>,
+    /// Its surface runs at the part of this that lies along it.
+    pub belt: V3<R>,
+}
+
+/// The most that a wall's anchor moves in an epoch, and the most that it turns.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Roam {
+    pub path: f64,
+    pub angle: f64,
+}
+
+impl<R: Copy + Default> Wall<R> {
+    pub fn still(anchor: Point, shape: SurfaceShape<R>) -> Self {
+        let zero = V3::default();
+        let turn = [R::default(); 4];
+        Self { shape, anchor, moves: false, turn, velocity: zero, spin: zero, belt: zero }
+    }
+}
+
+impl Surface {
+    pub fn at(&self, time: f64, seconds: f64) -> Wall<f64> {
+        if self.drives.is_empty() {
+            return Wall::still(self.anchor, self.shape);
+        }
+        let Pose { shift, turn, velocity, spin, belt } = Pose::of(&self.drives, time, seconds);
+        let quanta = (shift * QUANTA_PER_UNIT).round().as_i64vec3();
+        let [velocity, spin, belt] = [velocity, spin, belt].map(|it| V3::from(it.to_array()));
+        Wall {
+            shape: self.shape,
+            anchor: std::array::from_fn(|axis| self.anchor[axis].saturating_add(quanta[axis])),
+            moves: true,
+            turn: [turn.w, turn.x, turn.y, turn.z],
+            velocity,
+            spin,
+            belt,
+        }
+    }
+}

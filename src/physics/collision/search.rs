@@ -1,0 +1,122 @@
+//! Searches a pair for its contact points, by the method that suits its two shapes.
+
+use super::query::{Found, Meeting, Obstacle, SAME_PLACE};
+use super::solid::Solid;
+use crate::model::{Ball, Kind, Shapes, V3};
+use crate::physics::number::{Real, TINY};
+
+impl<R: Real> Meeting<'_, R> {
+    /// False only if the separation is at least `limit`.
+    pub fn could_be_within(&self, limit: R) -> bool {
+        match self.couple() {
+            Some(couple) => couple.gap(couple.first_normal()) < limit,
+            None => self.deepest(&mut V3::default(), limit).is_some(),
+        }
+    }
+
+    /// The least separation, if it is below `limit`.
+    #[inline]
+    pub fn deepest(&self, seed: &mut V3<R>, limit: R) -> Option<Found<R>> {
+        let mut deepest: Option<Found<R>> = None;
+        self.search(seed, limit, |found| {
+            if deepest.is_none_or(|known| found.gap < known.gap) {
+                deepest = Some(found);
+            }
+        });
+        deepest
+    }
+
+    /// Offers each place where the separation is least and below `limit`, and the ends of any line
+    /// of contact; some more than once. `seed` carries a normal from one search to the next.
+    #[inline]
+    pub fn search(&self, seed: &mut V3<R>, limit: R, mut offer: impl FnMut(Found<R>)) {
+        if let Some(couple) = self.couple() {
+            let (gap, normal) = couple.separation(*seed, limit);
+            *seed = normal;
+            if gap < limit {
+                offer(self.facing(normal, gap));
+            }
+            return;
+        }
+        if self.is_patch() && self.can_be_hollow() {
+            return self.search_sheet(limit, &mut offer);
+        }
+        if self.is_patch() {
+            return self.search_patch(limit, &mut offer);
+        }
+        self.search_balls(seed, limit, &mut |found| {
+            if found.gap < limit && self.is_mesh() {
+                self.offer_facets(found.ball, limit, &mut offer);
+            } else if found.gap < limit {
+                offer(found);
+            }
+        });
+    }
+
+    fn search_balls(&self, seed: &mut V3<R>, limit: R, offer: &mut dyn FnMut(Found<R>)) {
+        let own = self.searched;
+        match (own.kind, self.other) {
+            (Kind::Box, _) => {
+                for feature in 0..8 {
+                    let end = |axis: u32| R::of(if feature >> axis & 1 == 1 { 1.0 } else { -1.0 });
+                    let at = V3::new(0, 1, 2).map(end);
+                    offer(self.measure(Ball { at, radius: R::ZERO, feature }));
+                }
+            }
+            (Kind::Ellipsoid, _) => self.search_ellipsoid(seed, limit, offer),
+            (Kind::Sphere, _) => offer(self.measure_core(V3::default())),
+            (Kind::Capsule, Obstacle::Solid(other)) if other.kind == Kind::Capsule => {
+                self.search_capsules(other, limit, offer);
+            }
+            (Kind::Capsule | Kind::Torus, _) => self.search_curve(limit, offer),
+            (Kind::Clump, _) => self.search_members(limit, offer),
+        }
+    }
+
+    /// The nearest point of the axis, and those beside the other's ends.
+    fn search_capsules(&self, other: &Solid<R>, limit: R, offer: &mut dyn FnMut(Found<R>)) {
+        let (own, theirs) = (self.searched.axes[2], other.axes[2]);
+        let (half, their_half) = (self.searched.size.z.at_least(R::of(TINY)), other.size.z);
+        let (cosine, ahead, across) = (own.dot(theirs), -self.apart.dot(own), theirs.across(own));
+        let nearest = self.apart.dot(across) / across.dot(across).at_least(R::of(TINY));
+        let beside = |z: R| cosine.times_plus(z, ahead).at_least(-half).at_most(half);
+        let first = beside(nearest.at_least(-their_half).at_most(their_half));
+        let back = cosine.times_plus(first, self.apart.dot(theirs));
+        let first = if back.size() > their_half {
+            beside(back.at_least(-their_half).at_most(their_half))
+        } else {
+            first
+        };
+        let measure = |z: R| self.measure_core(V3::new(R::ZERO, R::ZERO, z / half));
+        let nearest = measure(first);
+        offer(nearest);
+        for z in [beside(-their_half), beside(their_half)] {
+            if nearest.gap < limit && (z - first).size() > R::of(SAME_PLACE) * self.inner() {
+                offer(measure(z));
+            }
+        }
+    }
+
+    fn search_members(&self, limit: R, offer: &mut dyn FnMut(Found<R>)) {
+        for index in 0..self.searched.members[1] {
+            let ball = self.searched.member(self.members, index);
+            let Obstacle::Solid(other @ Solid { kind: Kind::Clump, .. }) = self.other else {
+                offer(self.measure(ball));
+                continue;
+            };
+            let centre = (self.apart + self.searched.arm_to(ball.at)).along(&other.axes);
+            let outside = (centre.map(R::size) - other.size).map(|x| x.at_least(R::ZERO));
+            if outside.length() - other.inner - ball.radius >= limit {
+                continue;
+            }
+            for theirs in (0..other.members[1]).map(|index| other.member(self.members, index)) {
+                let away = centre - theirs.at.times(other.size);
+                let reach = limit + ball.radius + theirs.radius;
+                if away.dot(away) < reach * reach.size() {
+                    let feature = index + Shapes::MOST_MEMBERS * theirs.feature;
+                    offer(self.measure(Ball { feature, ..ball }));
+                }
+            }
+        }
+    }
+}

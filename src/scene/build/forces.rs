@@ -1,0 +1,85 @@
+//! What moves things besides their contacts: gravity, drag, fields and growth, and the plane
+//! that may hold them.
+
+use glam::{DMat3, DVec3};
+
+use crate::model::{Grain, Medium, STANDARD_GRAVITY, Shapes, Units};
+use crate::scene::description::{Field, Keys};
+use crate::scene::geometry::catalogue::plain;
+use crate::scene::geometry::clump::outer_product;
+
+const EARTH: [f64; 3] = [0.0, 0.0, -STANDARD_GRAVITY];
+/// In radians. A daughter takes her turn in one step.
+pub const WIDEST_TURN: f64 = 0.2;
+
+impl Keys {
+    /// Whether anything but gravity and inertia is at work.
+    pub fn is_driven(&self) -> bool {
+        let mut forces =
+            self.grains.iter().map(|it| it.force).chain(self.bodies.iter().map(|it| it.force));
+        self.run.drag.is_some()
+            || self.run.plane.is_some()
+            || !self.fields.is_empty()
+            || forces.any(|it| it.is_some())
+    }
+
+    /// The fields are measured from `middle`.
+    pub fn medium(&self, units: Units, middle: DVec3) -> Medium<f64> {
+        let (mut gradient, mut pull) = (DMat3::ZERO, DVec3::ZERO);
+        for field in &self.fields {
+            let (center, part) = match *field {
+                Field::Radial { center, strength } => (center, DMat3::IDENTITY * strength),
+                Field::Extensile { center, axis, strength } => {
+                    (center, outer_product(DVec3::from(axis.0).normalize()) * strength)
+                }
+            };
+            gradient += part;
+            pull += part * (middle - center.map_or(DVec3::ZERO, |center| center.0.into()));
+        }
+        let seed = self.run.seed.unwrap_or(1);
+        Medium {
+            gravity: units.vector(self.run.gravity.map_or(EARTH, |gravity| gravity.0)),
+            drag: self.run.drag.unwrap_or(0.0) * units.metres / units.kilograms,
+            freedom: plain(
+                1.0 - self.run.plane.map_or(DVec3::ZERO, |plane| DVec3::AXES[plane as usize]),
+            ),
+            anchor: units.point(middle.to_array()),
+            pull: units.vector((pull / units.kilograms).to_array()),
+            gradient: [0, 1, 2].map(|axis| plain(gradient.row(axis) / units.kilograms)),
+            seed: (seed ^ seed >> 32) as u32,
+        }
+    }
+}
+
+/// What the forces do at the start, as the [`Model`](crate::model::Model) has it.
+pub struct Vigour {
+    pub acceleration: f64,
+    pub drift: f64,
+    pub field_time: f64,
+}
+
+impl Vigour {
+    pub const NONE: Self = Self { acceleration: 0.0, drift: 0.0, field_time: f64::INFINITY };
+}
+
+/// Holds the starting motion to the plane, or under drag to the forces.
+pub fn set_going<'a>(
+    shapes: &Shapes<f64>,
+    all: impl Iterator<Item = &'a mut Grain<f64>>,
+) -> Vigour {
+    let (medium, mut most) = (&shapes.medium, Vigour::NONE);
+    let stiffness = medium.gradient.iter().map(|row| row.length()).fold(0.0, f64::max);
+    for grain in all {
+        if medium.has_drag() {
+            (grain.velocity, grain.spin) = (shapes.drift(grain), Default::default());
+            most.drift = most.drift.max(grain.velocity.length());
+            most.field_time = most.field_time.min((stiffness * shapes.mobility(grain)).recip());
+        } else {
+            (grain.velocity, grain.spin) =
+                (grain.velocity.times(medium.freedom), grain.spin.times(medium.pivots()));
+            most.acceleration = most.acceleration.max(shapes.acceleration(grain).length());
+            most.field_time = most.field_time.min((stiffness * grain.inverse_mass).sqrt().recip());
+        }
+    }
+    most
+}

@@ -1,0 +1,368 @@
+//! Makes the grains of every `[[grains]]` table, and checks that they can start where they are.
+
+use std::collections::HashMap;
+use std::path::Path;
+
+use glam::DVec3;
+
+use super::materials::Materials;
+use super::provenance::Provenance;
+use super::start::Start;
+use crate::insertion::fill::Fill;
+use crate::insertion::occupancy::Occupancy;
+use crate::insertion::seed::Seed;
+use crate::insertion::template::{Former, Kindred, full_grown};
+use crate::io::import::table::Table;
+use crate::model::{Kind, Units};
+use crate::scene::description::numbers::normalised;
+use crate::scene::description::{self, Domain, Grains, Keys, Region, UnitStyle};
+use crate::scene::geometry::catalogue::{Catalogue, Traits, UNIT_SPHERE};
+use crate::scene::geometry::walls::Placed;
+use crate::scene::parse::document::Document;
+use crate::{Error, Result};
+
+/// The packing fraction that a fill to a level expects its bed to settle at.
+const SETTLED: f64 = 0.6;
+/// Beyond this the largest grain has too many neighbours for one step to list.
+const WIDEST_SIZE_RATIO: f64 = 50.0;
+/// In metres. Grains so large, in a file that names no units, are more likely a hundredth of that.
+const BOULDER: f64 = 0.1;
+
+impl Grains {
+    pub fn traits(&self) -> Traits {
+        Traits { beads: self.beads, force: self.force, growth: self.growth }
+    }
+}
+
+impl Grains {
+    /// Of a fill.
+    pub fn kindred(&self, catalogue: &mut Catalogue, materials: &mut Materials) -> Option<Kindred> {
+        let material = materials.number(
+            self.material.as_ref().filter(|_| self.region.is_some())?,
+            self.group.as_deref(),
+        );
+        let mut former = Former { catalogue, traits: self.traits(), last: None };
+        let like =
+            former.seed(self.shape.as_ref().unwrap_or(&UNIT_SPHERE), normalised(self.orientation));
+        let velocity = self.velocity.map_or(DVec3::ZERO, |velocity| velocity.0.into());
+        let sizes = self.sizes.as_ref().map(description::Sizes::resolved);
+        Some(Kindred {
+            like: Seed { velocity, material, ..like },
+            sizes,
+            spread: self.spread.unwrap_or(0.0),
+        })
+    }
+
+    /// The key that says how many a fill has, and how many that is among these walls.
+    pub fn amount(&self, (volume, density): (f64, f64), walls: &[Placed]) -> (&'static str, u64) {
+        let solid = |(level, region)| {
+            self.packing.unwrap_or(SETTLED) * Fill::new(region, walls, 0, 0).volume_below(level)
+        };
+        match (self.mass, self.level.zip(self.region)) {
+            (Some(mass), _) => ("mass", (mass / density / volume).round() as u64),
+            (_, Some(below)) => ("level", (solid(below) / volume).round() as u64),
+            _ => ("count", self.count.unwrap_or(0)),
+        }
+    }
+}
+
+/// What the grains of a scene are made in.
+pub struct Workshop<'a> {
+    pub document: &'a Document<'a>,
+    pub keys: &'a Keys,
+    pub catalogue: Catalogue,
+    pub materials: Materials<'a>,
+    pub files: Vec<GrainFile>,
+    pub warnings: Vec<String>,
+}
+
+/// What was read from a file of grains.
+pub struct GrainFile {
+    pub name: String,
+    pub grains: usize,
+    /// The least and the greatest length of a grain, in metres.
+    pub sizes: [f64; 2],
+    pub units: Option<&'static str>,
+}
+
+/// Where given grains came from, to say which is at fault.
+enum Origin {
+    Table(Table),
+    Checkpoint(String),
+}
+
+impl Origin {
+    fn place(&self, row: usize) -> String {
+        match self {
+            Self::Table(table) => table.place(row),
+            Self::Checkpoint(name) => format!("{name}, grain {row}"),
+        }
+    }
+
+    fn error(&self, row: usize, problem: String) -> Error {
+        match self {
+            Self::Table(table) => table.error(row, problem),
+            Self::Checkpoint(_) => Error::input(format!("{}: {problem}", self.place(row))),
+        }
+    }
+}
+
+impl Workshop<'_> {
+    /// The seeds of each `[[grains]]` table, in order. `obstacles` are what to call each, and where
+    /// it is. `fed` are the least and the largest grains of each source.
+    pub fn make(
+        &mut self,
+        obstacles: &(Vec<String>, Vec<Placed>),
+        start: Option<&Start>,
+        fed: &[Seed],
+    ) -> Result<Vec<Vec<Seed>>> {
+        let mut groups = vec![Vec::new(); self.keys.grains.len()];
+        let (mut tables, mut fills) = (Vec::new(), Vec::new());
+        for (index, grains) in self.keys.grains.iter().enumerate() {
+            if let Some(start) = start.filter(|start| start.table == index) {
+                groups[index] = self.carried(start)?;
+                tables.push((index, Origin::Checkpoint(start.name.clone())));
+            } else if let Some(file) = &grains.file {
+                let (table, seeds) = self.read(index, file)?;
+                tables.push((index, Origin::Table(table)));
+                groups[index] = seeds;
+            } else {
+                fills.extend(
+                    grains
+                        .kindred(&mut self.catalogue, &mut self.materials)
+                        .map(|kindred| (index, kindred)),
+                );
+            }
+        }
+        let catalogue = &self.catalogue;
+        let extremes: Vec<_> = fills.iter().flat_map(|fill| fill.1.extremes(catalogue)).collect();
+        let all = groups.iter().flatten().chain(&extremes).chain(fed);
+        let (smallest, largest) = all.fold((f64::MAX, 0.0_f64), |(low, high), seed| {
+            (low.min(catalogue.inner(seed)), high.max(full_grown(catalogue, seed)))
+        });
+        if largest > WIDEST_SIZE_RATIO * smallest * (1.0 + 1e-9) {
+            let problem = format!(
+                "has radii from {smallest} to {largest} m, counting half the least width and half the full-grown \
+                 length of a shape; keep their ratio to {WIDEST_SIZE_RATIO}"
+            );
+            return Err(self
+                .document
+                .error(if self.keys.grains.is_empty() { "sources" } else { "grains" }, problem));
+        }
+        if let Some(domain) = self.keys.domain.as_ref().filter(|_| largest > 0.0) {
+            self.document.check_periods(domain, largest)?;
+        }
+
+        let mut taken = check_tables(&tables, &groups, catalogue, obstacles, largest)?;
+        let walls: Vec<_> = obstacles
+            .1
+            .iter()
+            .cloned()
+            .chain(self.keys.domain.iter().flat_map(Domain::seams))
+            .collect();
+        // The largest first, since small grains fit between large ones and not the other way round.
+        fills.sort_by(|a, b| {
+            b.1.at(catalogue, 1.0).radius.total_cmp(&a.1.at(catalogue, 1.0).radius)
+        });
+        while let Some(region) = fills.first().and_then(|fill| self.keys.grains[fill.0].region) {
+            let mixture: Vec<_> = fills
+                .extract_if(.., |fill| self.keys.grains[fill.0].region == Some(region))
+                .collect();
+            // One by one, small grains find the gaps between large ones. Together, like ones share a lattice.
+            let before = taken.count();
+            let apart: Result<Vec<_>> =
+                mixture.chunks(1).map(|part| self.mix(region, part, &walls, &mut taken)).collect();
+            let placed = match apart {
+                Err(_) if mixture.len() > 1 => {
+                    taken.truncate(before);
+                    self.mix(region, &mixture, &walls, &mut taken)?
+                }
+                apart => apart?.concat(),
+            };
+            for (index, seed) in placed {
+                if too_far(seed.centre, largest) {
+                    return Err(self.document.error(&format!("grains.{index}.region"), TOO_FAR));
+                }
+                groups[index].push(seed);
+            }
+        }
+        Ok(groups)
+    }
+
+    /// The grains of a checkpoint, of the scene's materials of the same names, unless the table names one for all.
+    fn carried(&mut self, start: &Start) -> Result<Vec<Seed>> {
+        let (Provenance { units, recipes, materials, .. }, table) =
+            (&start.provenance, &self.keys.grains[start.table]);
+        let (mut forms, mut numbers) = (HashMap::from([(0, 0)]), HashMap::new());
+        let mut seeds = Vec::new();
+        for grain in &start.checkpoint.state.grains {
+            let unknown = || {
+                Error::input(format!(
+                    "{} names a shape or a material that it does not hold; write it again",
+                    start.name
+                ))
+            };
+            let ((shape, traits), (material, group)) = recipes
+                .get(grain.form as usize)
+                .zip(materials.get(usize::from(grain.material)))
+                .ok_or_else(unknown)?;
+            if !forms.contains_key(&grain.form) {
+                self.document.check_traits(
+                    self.keys,
+                    &format!("grains.{}", start.table),
+                    traits,
+                )?;
+            }
+            let form =
+                *forms.entry(grain.form).or_insert_with(|| self.catalogue.add(shape, traits));
+            let name = table.material.as_ref().unwrap_or(material);
+            if !numbers.contains_key(&grain.material) {
+                self.document.grain_material(
+                    self.keys,
+                    &format!("grains.{}.checkpoint", start.table),
+                    Some(name),
+                )?;
+            }
+            let material = *numbers.entry(grain.material).or_insert_with(|| {
+                self.materials.number(name, table.group.as_deref().or(group.as_deref()))
+            });
+            let (seed, given) =
+                (Seed::of(grain, *units), start.checkpoint.radii.get(grain.id as usize));
+            let radius = given
+                .filter(|&&given| given > 0.0 && traits.growth.is_none())
+                .map_or(seed.radius, |&given| given);
+            seeds.push(Seed { form, material, radius, ..seed });
+        }
+        Ok(seeds)
+    }
+
+    /// The grains in the file of a `[[grains]]` table.
+    fn read(&mut self, index: usize, file: &Path) -> Result<(Table, Vec<Seed>)> {
+        let (grains, path) = (&self.keys.grains[index], self.document.scene.folder.join(file));
+        let mut former =
+            Former { catalogue: &mut self.catalogue, traits: grains.traits(), last: None };
+        let given = (grains.shape.as_ref(), grains.units);
+        let (table, mut seeds) = Table::read(&path, given, &mut former, &mut self.warnings)?;
+        let numbers = self.materials_for(index, &table)?;
+        seeds.iter_mut().for_each(|seed| seed.material = numbers[usize::from(seed.material)]);
+        let sizes = seeds.iter().map(|seed| 2.0 * seed.radius);
+        let (least, most) = (sizes.clone().fold(f64::MAX, f64::min), sizes.fold(0.0, f64::max));
+        if table.is_lammps && table.units.is_none() && grains.shape.is_none() && most >= BOULDER {
+            self.warnings.push(format!(
+                "{} names no units, and in SI its grains are up to {most} m across; add `units = \"cgs\"` to its \
+                 [[grains]] table if that is too large, or else `units = \"si\"`",
+                path.display()
+            ));
+        }
+        self.files.push(GrainFile {
+            name: file.display().to_string(),
+            grains: seeds.len(),
+            sizes: [least, most],
+            units: table.units.map(UnitStyle::name),
+        });
+        Ok((table, seeds))
+    }
+
+    /// Places the fills of one region together, and gives each seed with its table.
+    fn mix(
+        &self,
+        region: Region,
+        mixture: &[(usize, Kindred)],
+        walls: &[Placed],
+        taken: &mut Occupancy,
+    ) -> Result<Vec<(usize, Seed)>> {
+        let (catalogue, plane, mut drawn) = (&self.catalogue, self.keys.run.plane, Vec::new());
+        let mut fill =
+            Fill::new(region, walls, self.keys.run.seed.unwrap_or(1), mixture[0].0 as u64);
+        let amount = |(index, kindred): &(usize, Kindred)| {
+            let each =
+                (kindred.mean_volume(catalogue), self.materials.density(kindred.like.material));
+            let (key, count) = self.keys.grains[*index].amount(each, walls);
+            (format!("grains.{index}.{key}"), count)
+        };
+        for part @ (index, kindred) in mixture {
+            let (path, count) = amount(part);
+            self.document.require(count > 0, &path, "makes less than one grain; raise it")?;
+            for rank in 0..count {
+                // One from each slice of a distribution, which follows its curve closely.
+                let share = if kindred.sizes.is_some() {
+                    (rank as f64 + 0.5) / count as f64
+                } else {
+                    fill.uniform()
+                };
+                drawn.push((*index, kindred.at(catalogue, share)));
+            }
+        }
+        drawn.sort_by(|a, b| b.1.radius.total_cmp(&a.1.radius));
+        let (tables, mut seeds): (Vec<_>, Vec<_>) = drawn.into_iter().unzip();
+        let is_round = mixture.iter().all(|part| catalogue.kind(&part.1.like) == Kind::Sphere);
+        let placed = if is_round && !taken.has_shapes() && plane.is_none() {
+            let centres =
+                fill.place(&seeds.iter().map(|seed| seed.radius).collect::<Vec<_>>(), taken);
+            centres.map(|centres| {
+                seeds.iter_mut().zip(centres).for_each(|(seed, centre)| seed.centre = centre)
+            })
+        } else {
+            let keeps: Vec<_> =
+                tables.iter().map(|&index| self.keys.grains[index].orientation.is_some()).collect();
+            fill.scatter(catalogue, &mut seeds, (&keeps, plane), taken)
+        };
+        placed.map_err(|room| {
+            let (path, count) = (amount(&mixture[0]).0, seeds.len());
+            let problem = format!("makes {count} grains in all, but the region has room for about {room}; lower it, or enlarge the region");
+            self.document.error(&path, problem)
+        })?;
+        Ok(tables.into_iter().zip(seeds).collect())
+    }
+}
+
+pub const TOO_FAR: &str =
+    "lies over 250 million grain radii from the origin; move it closer, or check its units";
+
+pub fn too_far(point: DVec3, largest_radius: f64) -> bool {
+    point.abs().max_element() > Units::FARTHEST * largest_radius
+}
+
+/// Some overlap is eased out as the run goes. A centre inside another body is a mistake.
+fn check_tables(
+    tables: &[(usize, Origin)],
+    groups: &[Vec<Seed>],
+    catalogue: &Catalogue,
+    (names, walls): &(Vec<String>, Vec<Placed>),
+    largest: f64,
+) -> Result<Occupancy> {
+    let rows = tables.iter().flat_map(|(index, table)| {
+        groups[*index].iter().enumerate().map(move |(row, seed)| (table, row, seed))
+    });
+    let mut rows: Vec<_> = rows.collect();
+    rows.sort_by(|a, b| b.2.radius.total_cmp(&a.2.radius));
+    let mut taken = Occupancy::default();
+    for &(table, row, seed @ &Seed { centre, radius, .. }) in &rows {
+        if too_far(centre, largest) {
+            return Err(table.error(row, format!("this grain {TOO_FAR}")));
+        }
+        let convex = catalogue.is_convex(seed);
+        if let Some(wall) = walls.iter().position(|wall| wall.holds(centre, radius, convex)) {
+            let name = &names[wall];
+            let problem = format!(
+                "this grain's centre is inside the {name}; move it, or check a plane's normal"
+            );
+            return Err(table.error(row, problem));
+        }
+        if let Some(other) =
+            taken.overlapping(centre, 0.0, |other| convex && catalogue.holds(other, centre))
+        {
+            let other = rows[other].0.place(rows[other].1);
+            let problem = format!(
+                "this grain's centre is inside the grain at {other}; check the radii and their units"
+            );
+            return Err(table.error(row, problem));
+        }
+        if catalogue.kind(seed) == Kind::Sphere {
+            taken.insert(centre, radius);
+        } else {
+            taken.insert_shape(*seed);
+        }
+    }
+    Ok(taken)
+}

@@ -1,0 +1,155 @@
+//! The materials of a scene, and the law of each pair of them.
+
+use std::collections::HashMap;
+use std::f64::consts::TAU;
+
+use crate::insertion::seed::Seed;
+use crate::model::{Law, Material, Units};
+use crate::physics::contact::spring::damping_for;
+use crate::scene::description::{self, Keys};
+
+pub const MOST_MATERIALS: usize = 1024;
+const DEFAULT_POISSON_RATIO: f64 = 0.3;
+/// In Pa: from a soft gel to beyond diamond. A smaller number is most likely in MPa or GPa.
+pub const MODULI: std::ops::RangeInclusive<f64> = 1e3..=1e13;
+/// Each key that a material and a pair share, with its greatest value.
+pub const PROPERTIES: [(&str, f64); 5] = [
+    ("friction", 100.0),
+    ("restitution", 1.0),
+    ("rolling_resistance", 100.0),
+    ("spinning_resistance", 100.0),
+    ("cohesion", 1e9),
+];
+
+impl description::Material {
+    pub fn values(&self) -> [f64; 5] {
+        [
+            self.friction,
+            self.restitution,
+            self.rolling_resistance,
+            self.spinning_resistance,
+            self.cohesion,
+        ]
+    }
+}
+
+impl description::Pair {
+    pub fn values(&self) -> [Option<f64>; 5] {
+        [
+            self.friction,
+            self.restitution,
+            self.rolling_resistance,
+            self.spinning_resistance,
+            self.cohesion,
+        ]
+    }
+}
+
+impl Keys {
+    /// The smaller of two materials' values, unless a `[[pairs]]` table says otherwise.
+    fn between(&self, a: &str, b: &str) -> [f64; 5] {
+        let pair = self.pairs.iter().find(|pair| pair.between == [a, b] || pair.between == [b, a]);
+        let [a, b] = [a, b].map(|name| self.materials[name].values());
+        std::array::from_fn(|at| {
+            pair.and_then(|pair| pair.values()[at]).unwrap_or(a[at].min(b[at]))
+        })
+    }
+
+    pub fn restitution(&self, a: &str, b: &str) -> f64 {
+        self.between(a, b)[1]
+    }
+
+    /// Hertz's reduced modulus of two materials, or zero if neither has a modulus.
+    fn modulus_between(&self, a: &str, b: &str) -> f64 {
+        let compliance = |name: &str| {
+            let material = &self.materials[name];
+            let ratio = material.poisson_ratio.unwrap_or(DEFAULT_POISSON_RATIO);
+            material.youngs_modulus.map_or(0.0, |modulus| (1.0 - ratio * ratio) / modulus)
+        };
+        let sum = compliance(a) + compliance(b);
+        if sum > 0.0 { sum.recip() } else { 0.0 }
+    }
+
+    pub fn has_moduli(&self) -> bool {
+        self.materials.values().any(|material| material.youngs_modulus.is_some())
+    }
+
+    pub fn has_resistance(&self) -> bool {
+        let own = self.materials.values().map(description::Material::values);
+        let paired = self.pairs.iter().map(|pair| pair.values().map(Option::unwrap_or_default));
+        own.chain(paired).any(|values| values[2] + values[3] > 0.0)
+    }
+}
+
+/// Numbers each material, and each material that a group uses once more.
+pub struct Materials<'a> {
+    keys: &'a Keys,
+    entries: Vec<(String, Option<usize>)>,
+    pub groups: Vec<String>,
+}
+
+impl<'a> Materials<'a> {
+    pub fn new(keys: &'a Keys) -> Self {
+        let entries = keys.materials.keys().map(|name| (name.clone(), None)).collect();
+        Self { keys, entries, groups: Vec::new() }
+    }
+
+    /// The scene must have a material of this name.
+    pub fn number(&mut self, name: &str, group: Option<&str>) -> u16 {
+        let group = group.map(|group| place_of(&mut self.groups, group.to_owned()));
+        place_of(&mut self.entries, (name.to_owned(), group)) as u16
+    }
+
+    pub fn name(&self, number: u16) -> &str {
+        &self.entries[usize::from(number)].0
+    }
+
+    pub fn density(&self, number: u16) -> f64 {
+        self.keys.materials[self.name(number)].density.unwrap_or_default()
+    }
+
+    /// The materials, and the square tables of friction and of the other laws.
+    pub fn in_units<'s>(
+        &self,
+        units: Units,
+        grains: impl Iterator<Item = &'s Seed>,
+    ) -> (Vec<Material>, Vec<f64>, Vec<Law>) {
+        let mut is_of_grains = vec![false; self.entries.len()];
+        grains.for_each(|seed| is_of_grains[usize::from(seed.material)] = true);
+        let names = || self.entries.iter().map(|entry| entry.0.as_str());
+        let pairs = names().flat_map(|a| names().map(move |b| (a, b)));
+        let mut dampings = HashMap::new();
+        let law = |(a, b)| {
+            let [friction, restitution, rolling, spinning, work] = self.keys.between(a, b);
+            // The pull-off force of two spheres, after Derjaguin, Muller and Toporov.
+            let cohesion = TAU * work / units.kilograms;
+            let modulus = self.keys.modulus_between(a, b) * units.metres / units.kilograms;
+            let damping = if modulus > 0.0 {
+                *dampings.entry(restitution.to_bits()).or_insert_with(|| damping_for(restitution))
+            } else {
+                0.0
+            };
+            (friction, Law { restitution, rolling, spinning, cohesion, modulus, damping })
+        };
+        let (friction, mut laws): (_, Vec<Law>) = pairs.map(law).unzip();
+        if laws.iter().all(|law| *law == Law::default()) {
+            laws.clear();
+        }
+        let material = |((name, group), number): (&(String, Option<usize>), u16)| Material {
+            name: name.clone(),
+            group: *group,
+            grain_density: is_of_grains[usize::from(number)].then(|| self.density(number)),
+            bulk: (units.kilograms / units.metres.powi(3) / self.density(number))
+                .min(f32::MAX.into()),
+        };
+        (self.entries.iter().zip(0..).map(material).collect(), friction, laws)
+    }
+}
+
+/// Adds it if it is new.
+pub fn place_of<T: PartialEq>(list: &mut Vec<T>, item: T) -> usize {
+    list.iter().position(|known| *known == item).unwrap_or_else(|| {
+        list.push(item);
+        list.len() - 1
+    })
+}

@@ -1,0 +1,475 @@
+//! From checked keys to a model and a starting state.
+
+pub mod bodies;
+pub mod collisions;
+pub mod domain;
+pub mod forces;
+pub mod gauges;
+pub mod grains;
+mod islands;
+pub mod joints;
+pub mod materials;
+mod mechanism;
+mod motions;
+mod poses;
+pub mod provenance;
+pub mod solver;
+pub mod sources;
+mod species;
+mod speeds;
+mod start;
+mod surfaces;
+mod warnings;
+
+use std::sync::Arc;
+
+use glam::DVec3;
+
+use self::bodies::Build;
+use self::forces::{Vigour, set_going};
+use self::gauges::gauges;
+use self::grains::{GrainFile, TOO_FAR, Workshop, too_far};
+use self::materials::Materials;
+use self::provenance::Provenance;
+use self::speeds::tempo;
+use self::start::Start;
+use self::surfaces::{Setting, Surfaces};
+use self::warnings::doubts;
+use super::description::{self, Domain, Keys, WallShape};
+use super::geometry::catalogue::Catalogue;
+use super::geometry::walls::{Placed, obstacles};
+use super::parse::document::Document;
+use super::settings::Settings;
+use super::source::Scene;
+use crate::insertion::feed::{Feeder, Rate};
+use crate::insertion::fill::bounds_of;
+use crate::insertion::seed::Seed;
+use crate::insertion::template::full_grown;
+use crate::io::import::table;
+use crate::model::{Body, Drive, Grain, Kind, Method, Model, Order, Solver, State, Units};
+use crate::{Error, Result};
+
+/// Steps resolve a wall's motion, a motor or a spring as they would a field that takes so many
+/// times as long.
+pub const DRIVE_SLACK: f64 = 5.0;
+const DEFAULT_OVERLAP: f64 = 0.002;
+/// The iterations that a solve to a tolerance may take.
+const DEFAULT_CAP: u32 = 2000;
+const DEFAULT_SAMPLES: f64 = 100.0;
+/// In seconds. It only chooses a unit, which may be wrong by a factor of a million.
+const NOMINAL_STEP: f64 = 0.01;
+/// Beyond this the lightest grain's impulses would vanish when squared in `f32`.
+const WIDEST_MASS_RATIO: f64 = 1e9;
+
+/// A scene whose keys are sound. No grain has been made, so its size can still be refused.
+pub struct Checked<'a> {
+    document: Document<'a>,
+    keys: Keys,
+    start: Option<Start>,
+    /// The most that it will have at once, as far as that is known.
+    pub grains: u64,
+}
+
+/// All that a simulation starts from.
+pub struct Setup {
+    pub model: Model,
+    pub state: State,
+    pub settings: Settings,
+    pub warnings: Vec<String>,
+    pub files: Vec<GrainFile>,
+    pub feeder: Feeder,
+    pub provenance: Provenance,
+}
+
+impl<'a> Checked<'a> {
+    pub fn new(scene: &'a Scene) -> Result<Self> {
+        let document = Document::parse(scene)?;
+        let keys = document.keys()?;
+        document.check(&keys)?;
+        let given = keys
+            .grains
+            .iter()
+            .enumerate()
+            .find_map(|(index, it)| Some((index, it.checkpoint.as_ref()?)));
+        let start = given.map(|(index, path)| Start::read(&document, index, path)).transpose()?;
+        let mut checked = Self { document, keys, start, grains: 0 };
+        checked.grains = checked.most_grains()? as u64;
+        Ok(checked)
+    }
+
+    fn most_grains(&self) -> Result<f64> {
+        let (keys, mut catalogue, mut materials) =
+            (&self.keys, Catalogue::new(), Materials::new(&self.keys));
+        let mut total =
+            self.start.as_ref().map_or(0.0, |start| start.checkpoint.state.grains.len() as f64);
+        for (index, grains) in keys.grains.iter().enumerate() {
+            let count = if let Some(file) = &grains.file {
+                let path = self.document.scene.folder.join(file);
+                self.document.readable(
+                    &format!("grains.{index}.file"),
+                    &path,
+                    table::count_rows(&path),
+                )?
+            } else if let Some(kindred) = grains.kindred(&mut catalogue, &mut materials) {
+                grains
+                    .amount(
+                        (kindred.mean_volume(&catalogue), materials.density(kindred.like.material)),
+                        &[],
+                    )
+                    .1
+            } else {
+                0
+            };
+            let growth = grains.growth.filter(|_| keys.sinks.is_empty());
+            let doublings = growth.map_or(0.0, |growth| keys.run.duration / growth.doubling_time);
+            total += count as f64 * doublings.ceil().exp2();
+        }
+        for source in keys.sources.iter().filter(|source| source.recycle.is_none()) {
+            let source = source.resolved(keys, &mut catalogue, &mut materials);
+            let seconds = (source.window[1].min(keys.run.duration) - source.window[0]).max(0.0);
+            // Where grains leave too, a second's worth stands for those that are present.
+            let seconds = if keys.sinks.is_empty() && keys.domain.is_none() {
+                seconds
+            } else {
+                seconds.min(1.0)
+            };
+            total += seconds
+                * match source.rate {
+                    Rate::Count(rate) => rate,
+                    Rate::Mass(rate) => rate / source.mean_mass,
+                    Rate::Any => 0.0,
+                };
+        }
+        Ok(total)
+    }
+
+    /// Refuses the options that only the reference has, on any other back end.
+    pub fn require_colours(&self) -> Result<()> {
+        let problem =
+            "can be \"list\" only on the reference back end; choose that, or remove the key";
+        if self.keys.solver.order == Order::List {
+            Err(self.document.error("solver.order", problem))
+        } else {
+            Ok(())
+        }
+    }
+
+    pub fn gauge_cells(&self) -> u64 {
+        let cells = |gauge: &description::Gauge| match gauge {
+            description::Gauge::Grid { cells, .. } => cells.0.iter().product::<f64>() as u64,
+            _ => 0,
+        };
+        self.keys.gauges.iter().map(cells).sum()
+    }
+
+    pub fn name(&self) -> &str {
+        self.document.scene.name()
+    }
+
+    pub fn solver(&self) -> Solver {
+        self.keys.resolved_solver()
+    }
+
+    /// Whether it may need rows with lever arms. A table's rows are not yet known.
+    pub fn may_have_shapes(&self) -> bool {
+        let is_round = |shape: &description::Shape| {
+            matches!(shape, description::Shape::Sphere { .. } | description::Shape::Box { .. })
+        };
+        let shapes = self.keys.grains.iter().filter_map(|grains| grains.shape.as_ref());
+        let shapes =
+            shapes.chain(self.keys.sources.iter().filter_map(|source| source.shape.as_ref()));
+        self.needs_levers()
+            || !shapes
+                .chain(self.keys.bodies.iter().filter_map(|body| body.shape.as_ref()))
+                .all(is_round)
+    }
+
+    /// Whatever its shapes. Among spheres, a body is held off by points alone.
+    fn needs_levers(&self) -> bool {
+        let keys = &self.keys;
+        let is_fancy = |wall: &description::Wall| {
+            !wall.motions.is_empty() || matches!(wall.shape, WallShape::Mesh { .. })
+        };
+        keys.is_driven()
+            || !keys.joints.is_empty()
+            || keys.bodies.iter().any(|body| body.plain_shape().is_none())
+            || keys.has_patches()
+            || keys.has_bouncing_boxes()
+            || (!keys.bodies.is_empty()
+                && (keys.has_resistance() || keys.walls.iter().any(is_fancy)))
+    }
+
+    /// As [`Self::build`], for going on from a checkpoint of the same scene.
+    pub fn rebuild(mut self, earlier: &Provenance, checkpoint: &str) -> Result<Setup> {
+        if let Some(key) = earlier.difference(&self.document.fingerprint(&self.keys)) {
+            return Err(Error::input(format!(
+                "{checkpoint} is of another scene: `{key}` has changed in {}. Change it back, or start a new run from \
+                 the old one, with `checkpoint` in a [[grains]] table",
+                self.name()
+            )));
+        }
+        for (index, wall) in self.keys.walls.iter_mut().enumerate() {
+            wall.motions = earlier.motions_of(index);
+        }
+        self.build_in(self.walls()?, Some(earlier.units))
+    }
+
+    pub fn build(mut self) -> Result<Setup> {
+        let walls = self.walls()?;
+        if let Some(start) = &mut self.start {
+            let values = self.document.fingerprint(&self.keys);
+            start.carry_walls(&mut self.keys.walls, &walls, &values);
+        }
+        self.build_in(walls, None)
+    }
+
+    /// Each where its `shape` puts it.
+    fn walls(&self) -> Result<Vec<Placed>> {
+        let walls = self.keys.walls.iter().enumerate();
+        walls.map(|(index, wall)| Placed::read(&self.document, index, &wall.shape)).collect()
+    }
+
+    fn build_in(&self, walls: Vec<Placed>, units: Option<Units>) -> Result<Setup> {
+        let (document, keys, start) = (&self.document, &self.keys, self.start.as_ref());
+        let warnings = start.map(|start| start.warnings.clone()).unwrap_or_default();
+        let mut shop = Workshop {
+            document,
+            keys,
+            catalogue: Catalogue::new(),
+            materials: Materials::new(keys),
+            files: Vec::new(),
+            warnings,
+        };
+        let built = (0..keys.bodies.len())
+            .map(|index| Build::new(document, keys, index, &mut shop.catalogue));
+        let given = built.collect::<Result<Vec<_>>>()?;
+        let moved = |(body, build): (&description::Body, &Build)| Build {
+            seed: start.map_or(build.seed, |start| start.move_body(&body.name, build.seed)),
+            ..build.clone()
+        };
+        let bodies: Vec<_> = keys.bodies.iter().zip(&given).map(moved).collect();
+        let posed: Vec<_> =
+            walls.iter().zip(&keys.walls).map(|(it, wall)| it.posed(&wall.motions)).collect();
+        let placed = bodies.iter().map(|build| build.placed_at(&shop.catalogue, &build.seed));
+        let obstacles = obstacles(keys, &posed, placed);
+        document.check_places(keys, &shop.catalogue, &bodies, &posed)?;
+        let mut sources: Vec<_> = keys
+            .sources
+            .iter()
+            .map(|it| it.resolved(keys, &mut shop.catalogue, &mut shop.materials))
+            .collect();
+        let mut fed = Vec::new();
+        for (source, kindred) in sources.iter().filter_map(|it| Some((it, it.kindred.as_ref()?))) {
+            let centre = bounds_of(source.region).into_iter().sum::<DVec3>() / 2.0;
+            fed.extend(kindred.extremes(&shop.catalogue).map(|seed| Seed { centre, ..seed }));
+        }
+        let groups = shop.make(&obstacles, start, &fed)?;
+        let cast = Cast { groups, fed, bodies };
+        let (mut model, mut state, firsts) = self.assemble(&mut shop, &cast, &walls, units)?;
+        shop.warnings.extend(document.assemble_joints(keys, &given, &state.bodies, &mut model)?);
+        model.tempo = tempo(keys, &model, &state, cast.all());
+        for (source, given) in sources.iter_mut().zip(&keys.sources) {
+            source.every = given.every.unwrap_or_else(|| source.interval(&model, &shop.catalogue));
+        }
+        // Swept one way round, the corners of each patch would set a tower whirling.
+        let is_in_sequence = model.solver.method == Method::GaussSeidel;
+        model.solver.symmetric =
+            keys.solver.symmetric.unwrap_or(is_in_sequence && model.could_tower());
+        if let Some(start) = start {
+            let first = cast.groups[..start.table].iter().map(Vec::len).sum::<usize>();
+            start.carry_forces(&model, first as u32, &mut state);
+        }
+        for (index, source) in sources.iter().enumerate() {
+            let is_near =
+                !bounds_of(source.region).iter().any(|&it| too_far(it, model.units.metres));
+            document.require(is_near, &format!("sources.{index}.region"), TOO_FAR)?;
+        }
+        let (Workshop { catalogue, files, mut warnings, .. }, settings) = (shop, self.settings());
+        warnings.extend(keys.doubts_about_contact());
+        let centres = cast.all().map(|seed| seed.centre / model.units.metres);
+        warnings.extend(doubts(&model, &state.grains, centres, settings.overlap));
+        let provenance = Provenance::new(document.fingerprint(keys), keys, &model, &catalogue);
+        let feeder = Feeder {
+            sources,
+            catalogue,
+            walls: walls.into_iter().zip(firsts).filter(|_| !keys.sources.is_empty()).collect(),
+            seams: keys.domain.iter().flat_map(Domain::seams).collect(),
+            bodies: given,
+            plane: keys.run.plane,
+            seed: keys.run.seed.unwrap_or(1),
+        };
+        Ok(Setup { model, state: state.sorted(), settings, warnings, files, feeder, provenance })
+    }
+
+    /// Also gives the first surface of each wall.
+    fn assemble(
+        &self,
+        shop: &mut Workshop,
+        cast: &Cast,
+        walls: &[Placed],
+        units: Option<Units>,
+    ) -> Result<(Model, State, Vec<usize>)> {
+        let (keys, Workshop { catalogue, materials, .. }) = (&self.keys, shop);
+        let catalogue = &*catalogue;
+        let weigh = |seed: &Seed| {
+            materials.density(seed.material) * catalogue.volume(seed.form, seed.radius)
+        };
+        let least = |seeds: &mut dyn Iterator<Item = &Seed>| {
+            seeds.map(|seed| catalogue.inner(seed)).fold(f64::MAX, f64::min)
+        };
+        let thinnest = least(&mut cast.bodies.iter().map(|build| &build.seed));
+        let largest = cast
+            .grains()
+            .map(|seed| full_grown(catalogue, seed))
+            .reduce(f64::max)
+            .unwrap_or(thinnest);
+        let smallest = cast.grains().map(|seed| seed.radius).reduce(f64::min).unwrap_or(thinnest);
+        self.document.require(
+            largest < f64::MAX,
+            "grains",
+            "holds no grain; add some, or a [[sources]] table",
+        )?;
+        let own = self.units(
+            largest,
+            cast.grains().map(weigh),
+            cast.bodies.iter().map(|build| build.mass),
+        )?;
+        let units = units.unwrap_or(
+            own.repeating(keys.domain.as_ref().map_or([0.0; 3], |it| it.periods().to_array())),
+        );
+
+        let period = keys.domain.as_ref().and_then(|domain| domain.period(units));
+        let grain = |(id, seed): (u32, &Seed)| {
+            let grain = seed.grain(units, weigh(seed));
+            Grain {
+                id,
+                position: period.map_or(grain.position, |it| it.wrapped(grain.position)),
+                ..grain
+            }
+        };
+        let mut grains = Vec::with_capacity(cast.groups.iter().map(Vec::len).sum());
+        grains.extend((0..).zip(cast.groups.iter().flatten()).map(grain));
+        let mut free: Vec<_> =
+            cast.bodies.iter().map(|build| build.seed.grain(units, build.mass)).collect();
+        let mut fed: Vec<_> = cast.fed.iter().map(|seed| seed.grain(units, weigh(seed))).collect();
+        let rigid = |(build, body): (&Build, _)| build.rigid(body, catalogue, units);
+        let rigids: Vec<_> = cast.bodies.iter().zip(&keys.bodies).map(rigid).collect();
+        let middle = cast.all().map(|seed| seed.centre).sum::<DVec3>() / cast.all().count() as f64;
+
+        let medium = keys.medium(units, middle);
+        let is_plain =
+            cast.all().all(|seed| matches!(catalogue.kind(seed), Kind::Sphere | Kind::Box));
+        let is_pushed = catalogue.forms.iter().any(|form| form.force != Default::default());
+        let shapes = (self.needs_levers() || is_pushed || !is_plain)
+            .then(|| catalogue.in_units(units, medium));
+        let Vigour { acceleration, drift, field_time } = match &shapes {
+            Some(shapes) => set_going(shapes, grains.iter_mut().chain(&mut free).chain(&mut fed)),
+            None => Vigour { acceleration: medium.gravity.length(), ..Vigour::NONE },
+        };
+        let (document, has_shapes, overlap) =
+            (&self.document, shapes.is_some(), self.settings().overlap);
+        let setting = Setting { document, keys, units, middle, largest, has_shapes, overlap };
+        let surfaces = Surfaces::new(&setting, walls, (&cast.bodies, &rigids), materials)?;
+        let drives =
+            surfaces.all.iter().flat_map(|surface| &surface.drives).map(Drive::turning_time);
+        let (stuffs, friction, laws) = materials.in_units(units, cast.grains());
+        let mut model = Model {
+            units,
+            gravity: medium.gravity,
+            acceleration,
+            drift,
+            field_time: drives.map(|time| DRIVE_SLACK * time).fold(field_time, f64::min),
+            tempo: Default::default(),
+            solver: keys.resolved_solver(),
+            shapes,
+            looks: catalogue.looks.clone(),
+            bodies: rigids,
+            marker_pairs: Vec::new(),
+            joints: Vec::new(),
+            islands: Default::default(),
+            materials: stuffs,
+            friction,
+            laws,
+            surfaces: surfaces.all,
+            wall_names: surfaces.names,
+            sinks: keys.sinks(units, middle),
+            lists_catch: keys.output.residence
+                || keys.sources.iter().any(|it| it.recycle.is_some()),
+            period,
+            forest: Arc::new(surfaces.forest),
+            meshes: surfaces.meshes,
+            gauges: Vec::new(),
+            groups: materials.groups.clone(),
+            smallest_radius: smallest / units.metres,
+            largest_radius: largest / units.metres,
+            least_radius: least(&mut cast.all()) / units.metres,
+        };
+        model.marker_pairs = keys.marker_pairs(&model);
+        model.gauges = gauges(keys, &model, walls, middle);
+        let state = State {
+            bodies: free.iter().map(Body::from_grain).collect(),
+            grains,
+            ..State::default()
+        };
+        Ok((model, state, surfaces.firsts))
+    }
+
+    fn units(
+        &self,
+        largest: f64,
+        grains: impl Iterator<Item = f64> + Clone,
+        bodies: impl Iterator<Item = f64> + Clone,
+    ) -> Result<Units> {
+        let (keys, mut masses) = (&self.keys, grains.clone().chain(bodies));
+        let heaviest = masses.clone().fold(0.0, f64::max);
+        if masses.any(|mass| mass * WIDEST_MASS_RATIO < heaviest) {
+            let problem = "has masses over a billion times apart; check the densities, the radii and their units";
+            return Err(self
+                .document
+                .error(if keys.grains.is_empty() { "bodies" } else { "grains" }, problem));
+        }
+        // To the solver, drag over a step is a mass.
+        let step = keys.run.time_step.unwrap_or(NOMINAL_STEP);
+        let by_drag = keys.run.drag.map(|drag| drag * largest * step);
+        Ok(Units::for_grains(largest, by_drag.or(grains.reduce(f64::max)).unwrap_or(heaviest)))
+    }
+
+    fn settings(&self) -> Settings {
+        let Keys { run, solver, output, .. } = &self.keys;
+        // Samples are hit exactly, so by default they fall on whole steps of a fixed length.
+        let even = run.duration / DEFAULT_SAMPLES;
+        let on_steps = run.time_step.map_or(even, |step| step * (even / step).round().max(1.0));
+        Settings {
+            duration: run.duration,
+            time_step: run.time_step,
+            overlap: solver.overlap.unwrap_or(DEFAULT_OVERLAP),
+            iterations: solver.iterations.or(solver.tolerance.map(|_| DEFAULT_CAP)),
+            sample_every: output.sample_every.unwrap_or(on_steps),
+            frame_every: output.frame_every,
+            convergence_at: output.convergence_at,
+            checkpoint_every: output.checkpoint_every,
+            most_grains: self.grains,
+            writes_dumps: output.dumps,
+            writes_contacts: output.contacts,
+            writes_residence: output.residence,
+            domain: self.keys.domain.as_ref().map(|it| ([it.min.0, it.max.0], it.repeats())),
+        }
+    }
+}
+
+/// The seeds of each `[[grains]]` table, the least and the largest of each source, and the bodies.
+struct Cast {
+    groups: Vec<Vec<Seed>>,
+    fed: Vec<Seed>,
+    bodies: Vec<Build>,
+}
+
+impl Cast {
+    fn grains(&self) -> impl Iterator<Item = &Seed> + Clone {
+        self.groups.iter().flatten().chain(&self.fed)
+    }
+
+    fn all(&self) -> impl Iterator<Item = &Seed> {
+        self.grains().chain(self.bodies.iter().map(|build| &build.seed))
+    }
+}

@@ -1,0 +1,45 @@
+//! Checks the motions of a wall, and turns them into drives.
+
+use glam::DVec3;
+
+use crate::model::{Drive, Units, Way};
+use crate::scene::description::{Motion, Vector, Wall};
+
+impl Motion {
+    pub fn window(&self) -> (Option<f64>, Option<f64>) {
+        let (Self::Translate { from, until, .. }
+        | Self::Rotate { from, until, .. }
+        | Self::Vibrate { from, until, .. }
+        | Self::Belt { from, until, .. }) = *self;
+        (from, until)
+    }
+
+    /// For a surface with this anchor.
+    pub fn drive(&self, anchor: DVec3, units: Units) -> Drive {
+        let scaled = |vector: Vector| DVec3::from(vector.0) / units.metres;
+        let way = match *self {
+            Self::Translate { velocity, .. } => Way::Translate(scaled(velocity)),
+            Self::Rotate { point, axis, speed, .. } => Way::Rotate {
+                pivot: (DVec3::from(point.0) - anchor) / units.metres,
+                spin: DVec3::from(axis.0).normalize() * speed,
+            },
+            Self::Vibrate { amplitude, frequency, .. } => {
+                Way::Vibrate { amplitude: scaled(amplitude), frequency }
+            }
+            Self::Belt { velocity, .. } => Way::Belt(scaled(velocity)),
+        };
+        let (from, until) = self.window();
+        Drive { way, window: [from.unwrap_or(0.0), until.unwrap_or(f64::INFINITY)] }
+    }
+}
+
+impl Wall {
+    /// The point that its torque is taken about, if it says or turns about one.
+    pub fn pivot(&self) -> Option<Vector> {
+        let point = |motion: &Motion| match *motion {
+            Motion::Rotate { point, from, .. } if from.is_none_or(|it| it >= 0.0) => Some(point),
+            _ => None,
+        };
+        self.pivot.or_else(|| self.motions.iter().find_map(point))
+    }
+}

@@ -1,0 +1,189 @@
+//! Starts the walls of a changed scene where the run of its checkpoint had left them.
+//!
+//! What a motion had done becomes a motion of its own, which ends as the new run starts.
+
+use std::collections::BTreeMap;
+use std::f64::consts::TAU;
+
+use glam::DVec3;
+
+use super::provenance::{Values, within};
+use super::start::Start;
+use crate::insertion::seed::Seed;
+use crate::scene::description::{self, Motion, Numbers, Vector};
+use crate::scene::geometry::walls::Placed;
+
+/// The window of a motion that only sets a pose. Its speed is then its travel.
+const FROM: Option<f64> = Some(-1.0);
+const UNTIL: Option<f64> = Some(0.0);
+
+/// What a grain that a wall cuts to its centre takes from that wall's fit.
+const CUT: f64 = 10.0;
+
+/// What one motion had done by the time of the checkpoint.
+#[derive(Clone, Copy)]
+enum Travel {
+    Shift(DVec3),
+    Turn { point: Vector, axis: DVec3, angle: f64 },
+    Swing { shift: DVec3, phase: f64 },
+}
+
+impl Travel {
+    fn of(motion: &Motion, time: f64) -> Option<Self> {
+        let (from, until) = motion.window();
+        let seconds = (time.min(until.unwrap_or(time)) - from.unwrap_or(0.0)).max(0.0);
+        let travel = match *motion {
+            Motion::Translate { velocity, .. } => Self::Shift(DVec3::from(velocity.0) * seconds),
+            Motion::Rotate { point, axis, speed, .. } => {
+                Self::Turn { point, axis: DVec3::from(axis.0).normalize(), angle: speed * seconds }
+            }
+            Motion::Vibrate { amplitude, frequency, .. } => {
+                let phase = TAU * (frequency * seconds).fract();
+                Self::Swing { shift: DVec3::from(amplitude.0) * phase.sin(), phase }
+            }
+            Motion::Belt { .. } => return None,
+        };
+        (seconds > 0.0).then_some(travel)
+    }
+
+    /// Adds the next travel, if one can stand for both. A chain of restarts then stays short.
+    fn absorb(&mut self, next: Self) -> bool {
+        match (self, next) {
+            (Self::Shift(shift), Self::Shift(more)) => *shift += more,
+            (
+                Self::Turn { point, axis, angle },
+                Self::Turn { point: other, axis: along, angle: more },
+            ) if *point == other && are_parallel(*axis, along) => {
+                *angle += more * axis.dot(along).signum()
+            }
+            _ => return false,
+        }
+        true
+    }
+
+    fn is_continued_by(self, motion: &Motion) -> bool {
+        match (self, *motion) {
+            (Self::Shift(_), Motion::Translate { .. }) => true,
+            (Self::Swing { .. }, Motion::Vibrate { .. }) => true,
+            (Self::Turn { point, axis, .. }, Motion::Rotate { point: other, axis: along, .. }) => {
+                point == other && are_parallel(axis, DVec3::from(along.0).normalize())
+            }
+            _ => false,
+        }
+    }
+
+    fn held(self) -> Motion {
+        match self {
+            Self::Shift(shift) | Self::Swing { shift, .. } => {
+                Motion::Translate { velocity: Numbers(shift.into()), from: FROM, until: UNTIL }
+            }
+            Self::Turn { point, axis, angle } => {
+                let (axis, speed) = (Numbers(axis.into()), angle % TAU);
+                Motion::Rotate { point, axis, speed, from: FROM, until: UNTIL }
+            }
+        }
+    }
+
+    /// A vibration keeps its phase, or else it would swing about a new centre.
+    fn and_then(self, motion: Motion) -> Vec<Motion> {
+        let (Self::Swing { shift, phase }, Motion::Vibrate { amplitude, frequency, from, until }) =
+            (self, motion)
+        else {
+            return vec![self.held(), motion];
+        };
+        let (start, swing) = (from.unwrap_or(0.0), DVec3::from(amplitude.0));
+        let from = Some(start - phase / (TAU * frequency));
+        let early = Motion::Vibrate { amplitude, frequency, from, until };
+        if start == 0.0 {
+            return vec![Self::Shift(shift - swing * phase.sin()).held(), early];
+        }
+        // It begins early to have its phase, and its opposite holds the wall still until it is due.
+        let amplitude = Numbers((-swing).into());
+        vec![self.held(), early, Motion::Vibrate { amplitude, frequency, from, until: Some(start) }]
+    }
+}
+
+fn are_parallel(a: DVec3, b: DVec3) -> bool {
+    a.cross(b).length() < 1e-9
+}
+
+/// The `new` motions, each after the travel that it continues, so that a later one still carries
+/// the axes of an earlier one along. The other travels come as early as their order allows.
+fn continued(old: &[Motion], time: f64, new: &[Motion]) -> Vec<Motion> {
+    let mut travels: Vec<_> = old.iter().filter_map(|motion| Travel::of(motion, time)).collect();
+    travels.dedup_by(|next, earlier| earlier.absorb(*next));
+    let (mut motions, mut left, mut end_of_held) = (Vec::new(), &travels[..], 0);
+    for &motion in new {
+        let Some(at) = left.iter().position(|travel| travel.is_continued_by(&motion)) else {
+            motions.push(motion);
+            continue;
+        };
+        motions.extend(left[..at].iter().map(|it| it.held()).chain(left[at].and_then(motion)));
+        (left, end_of_held) = (&left[at + 1..], motions.len());
+    }
+    motions.splice(end_of_held..end_of_held, left.iter().map(|travel| travel.held()));
+    motions
+}
+
+impl Start {
+    /// Adds to the motions of each wall what its namesake had done. `values` are the new scene's.
+    pub fn carry_walls(
+        &mut self,
+        walls: &mut [description::Wall],
+        placed: &[Placed],
+        values: &Values,
+    ) {
+        let (old, mut ranks) = (&self.provenance.values, BTreeMap::<String, usize>::new());
+        let mut namesakes = BTreeMap::<String, Vec<usize>>::new();
+        for wall in (0..).take_while(|wall| old.contains_key(&format!("walls.{wall}.material"))) {
+            let name = old.get(&format!("walls.{wall}.name")).cloned();
+            namesakes.entry(name.unwrap_or_else(description::unnamed_wall)).or_default().push(wall);
+        }
+        let shape = |values, wall: usize| within(values, &format!("walls.{wall}.shape"));
+        for (index, (wall, placed)) in walls.iter_mut().zip(placed).enumerate() {
+            let rank = *ranks.entry(wall.name.clone()).and_modify(|rank| *rank += 1).or_default();
+            let Some(namesakes) = namesakes.get(&wall.name) else { continue };
+            let of_rank = namesakes.get(rank).or(namesakes.last()).copied();
+            let mut candidates = of_rank.into_iter().chain(namesakes.iter().copied());
+            let twin = candidates.find(|&it| shape(old, it) == shape(values, index));
+            let Some(earlier) = twin.or(of_rank) else { continue };
+            let motions = continued(&self.provenance.motions_of(earlier), self.time, &wall.motions);
+            if motions.len() == wall.motions.len() {
+                continue;
+            }
+            let goes_on = twin.is_some()
+                || {
+                    // A scene may give the wall its new place by hand, and it must not then move twice.
+                    let [moved, stated] =
+                        [&placed.posed(&motions), placed].map(|it| self.fit_of(it));
+                    let doubt = if stated > moved {
+                        Some("fits the grains better unmoved, so it starts where the scene puts it")
+                    } else {
+                        (moved <= 0.0).then_some(
+                            "is moved as far; rename it to start it where the scene puts it",
+                        )
+                    };
+                    self.warnings.extend(doubt.map(|doubt| {
+                    format!(
+                        "the wall `{}` had moved by the time of {}, and now has another `shape`, which {doubt}",
+                        wall.name, self.name
+                    )
+                }));
+                    moved >= stated
+                };
+            if goes_on {
+                wall.motions = motions;
+            }
+        }
+    }
+
+    /// Up to one for each grain that lies against a wall, less much more for each that it cuts.
+    fn fit_of(&self, wall: &Placed) -> f64 {
+        let fit = |grain| {
+            let Seed { centre, radius, .. } = Seed::of(grain, self.provenance.units);
+            let gap = wall.distance(centre, radius) / radius - 1.0;
+            if gap < 0.0 { 1.0 + CUT * gap.max(-1.0) } else { (1.0 - gap).max(0.0) }
+        };
+        self.checkpoint.state.grains.iter().map(fit).sum()
+    }
+}

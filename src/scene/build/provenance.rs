@@ -1,0 +1,135 @@
+//! What a checkpoint says of its scene: enough to know it again, and to start another from it.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use crate::model::{Model, Units};
+use crate::scene::description::{Keys, Motion, Shape, WallShape};
+use crate::scene::geometry::catalogue::{Catalogue, Traits};
+use crate::scene::parse::document::Document;
+
+/// The keys that a resumed run may change.
+const FREE: [&str; 2] = ["run.duration", "output.checkpoint_every"];
+
+#[derive(Clone, Deserialize, Serialize)]
+pub struct Provenance {
+    /// Every value of the scene by its path, and a digest of each file that it names.
+    pub values: BTreeMap<String, String>,
+    pub units: Units,
+    pub recipes: Vec<(Shape, Traits)>,
+    /// The name and the group of each.
+    pub materials: Vec<(String, Option<String>)>,
+    pub surfaces: Vec<String>,
+    pub bodies: Vec<String>,
+    /// Those of each wall, with the pose that it took over from a checkpoint. Release 1 kept none.
+    #[serde(default)]
+    motions: Option<Vec<Vec<Motion>>>,
+}
+
+impl Provenance {
+    pub const NOTE: &str = "scene";
+
+    pub fn new(
+        values: BTreeMap<String, String>,
+        keys: &Keys,
+        model: &Model,
+        catalogue: &Catalogue,
+    ) -> Self {
+        let material = |it: &crate::model::Material| {
+            (it.name.clone(), it.group.map(|group| model.groups[group].clone()))
+        };
+        Self {
+            values,
+            units: model.units,
+            recipes: catalogue.recipes.clone(),
+            materials: model.materials.iter().map(material).collect(),
+            surfaces: labels(model),
+            bodies: model.bodies.iter().map(|body| body.name.clone()).collect(),
+            motions: Some(keys.walls.iter().map(|wall| wall.motions.clone()).collect()),
+        }
+    }
+
+    pub fn motions_of(&self, wall: usize) -> Vec<Motion> {
+        let kept = self.motions.as_ref().and_then(|all| all.get(wall));
+        kept.cloned().unwrap_or_else(|| motions_in(&self.values, wall))
+    }
+
+    /// The first key in which another scene differs.
+    pub fn difference<'a>(&'a self, other: &'a BTreeMap<String, String>) -> Option<&'a String> {
+        self.values.keys().chain(other.keys()).find(|&key| self.values.get(key) != other.get(key))
+    }
+}
+
+/// What to know each surface by: its wall's or its body's name, and its rank there.
+pub fn labels(model: &Model) -> Vec<String> {
+    let mut ranks = vec![0; model.wall_names.len()];
+    let label = |(index, surface): (usize, &crate::model::Surface)| match surface.wall {
+        Some(wall) => {
+            ranks[wall] += 1;
+            format!("wall {} {}", ranks[wall], model.wall_names[wall])
+        }
+        None => format!("body {}", model.bodies[index - model.surface_of(0)].name),
+    };
+    model.surfaces.iter().enumerate().map(label).collect()
+}
+
+impl Document<'_> {
+    /// All that must stay as it is for a run to resume.
+    pub fn fingerprint(&self, keys: &Keys) -> BTreeMap<String, String> {
+        let mut values = self.values();
+        values.retain(|key, _| !FREE.contains(&key.as_str()));
+        let tables =
+            keys.grains.iter().enumerate().filter_map(|(index, it)| {
+                Some((format!("grains.{index}.file"), it.file.as_ref()?))
+            });
+        let meshes = keys.walls.iter().enumerate().filter_map(|(index, wall)| match &wall.shape {
+            WallShape::Mesh { file, .. } => Some((format!("walls.{index}.shape.file"), file)),
+            _ => None,
+        });
+        let carried = keys.bodies.iter().enumerate().filter_map(|(index, body)| {
+            body.mesh_file()
+                .map(|(within, file)| (format!("bodies.{index}{within}.shape.file"), file))
+        });
+        for (key, file) in
+            tables.chain(meshes).map(|(key, file)| (key, file.clone())).chain(carried)
+        {
+            let mut digest = xxhash_rust::xxh3::Xxh3::new();
+            // A file that cannot be read is reported where it is needed.
+            std::fs::File::open(self.scene.folder.join(file))
+                .and_then(|mut it| std::io::copy(&mut it, &mut digest))
+                .ok();
+            values.insert(key, format!("{:016x}", digest.digest()));
+        }
+        values
+    }
+}
+
+pub type Values = BTreeMap<String, String>;
+
+/// The values within a table, by the rest of their paths.
+pub fn within<'a>(values: &'a Values, table: &str) -> Vec<(&'a str, &'a str)> {
+    let start = format!("{table}.");
+    let inner =
+        |(key, value): (&'a String, &'a String)| Some((key.strip_prefix(&start)?, &**value));
+    values.range(start.clone()..).map_while(inner).collect()
+}
+
+/// The motions that a scene gave a wall, from its values.
+pub fn motions_in(values: &Values, wall: usize) -> Vec<Motion> {
+    let motion = |index: usize| {
+        let mut table = toml::Table::new();
+        for (key, text) in within(values, &format!("walls.{wall}.motions.{index}")) {
+            let value = text.parse::<f64>().map_or_else(|_| text.into(), toml::Value::from);
+            match key.split_once('.') {
+                Some((list, _)) => {
+                    let empty = toml::Value::Array(Vec::new());
+                    table.entry(list).or_insert(empty).as_array_mut()?.push(value);
+                }
+                None => drop(table.insert(key.into(), value)),
+            }
+        }
+        table.try_into().ok()
+    };
+    (0..).map_while(motion).collect()
+}

@@ -1,0 +1,40 @@
+//! The speeds that a scene sets for itself. Where no gravity does, they give the solver its scale of time.
+
+use glam::DVec3;
+
+use crate::insertion::seed::Seed;
+use crate::model::{Model, State, Tempo};
+use crate::physics::dynamics::body::top_speed;
+use crate::scene::description::Keys;
+
+/// `seeds` are where the grains and the bodies start or are fed.
+pub fn tempo<'a>(
+    keys: &Keys,
+    model: &Model,
+    state: &State,
+    seeds: impl Iterator<Item = &'a Seed>,
+) -> Tempo {
+    let metres = model.units.metres;
+    let (low, high) = seeds.fold((DVec3::MAX, DVec3::MIN), |(low, high), seed| {
+        (low.min(seed.centre - seed.radius), high.max(seed.centre + seed.radius))
+    });
+    let (middle, spread) = (0.5 * (low + high) / metres, 0.5 * (high - low).max_element() / metres);
+    let walls = model.surfaces.iter().flat_map(|surface| {
+        let way = middle - DVec3::from(model.units.point_in_metres(surface.anchor)) / metres;
+        let arm = move |pivot, axis: DVec3| axis.cross(way - pivot).length() + spread;
+        surface.drives.iter().filter(|drive| drive.runs()).map(move |drive| drive.top_speed(arm))
+    });
+    let motors = model.joints.iter().filter(|joint| joint.is_driven).filter_map(|joint| {
+        Some(
+            joint.motor.as_ref()?.top_speed()
+                * if joint.kind.is_angular() { joint.length } else { 1.0 },
+        )
+    });
+    let grains = state.grains.iter().map(|grain| grain.velocity.length() + grain.spin.length());
+    let bodies = model.bodies.iter().zip(&state.bodies);
+    let bodies = bodies.map(|(rigid, body)| top_speed(rigid, body.velocity, body.angular_velocity));
+    let fed =
+        keys.sources.iter().filter_map(|it| Some(model.units.vector(it.velocity?.0).length()));
+    let driven = walls.chain(motors).fold(0.0, f64::max);
+    Tempo { driven, top: grains.chain(bodies).chain(fed).fold(driven, f64::max) }
+}

@@ -1,0 +1,112 @@
+//! Starts a changed scene from another run's checkpoint.
+
+use std::path::Path;
+
+use serde::Deserialize;
+
+use super::provenance::{Provenance, labels};
+use crate::Result;
+use crate::insertion::seed::Seed;
+use crate::io::checkpoint::{self, Checkpoint};
+use crate::model::{Contact, Hold, Model, Partner, State, Touch};
+use crate::scene::parse::document::Document;
+
+/// The checkpoint that a `[[grains]]` table takes its grains from.
+pub struct Start {
+    pub table: usize,
+    pub name: String,
+    pub checkpoint: Checkpoint,
+    pub warnings: Vec<String>,
+    /// That which its run had reached.
+    pub time: f64,
+    pub provenance: Provenance,
+}
+
+/// What a changed scene needs of the simulation's own note.
+#[derive(Deserialize)]
+struct Reached {
+    time: f64,
+}
+
+impl Start {
+    /// `path` is a checkpoint, or a folder of results.
+    pub fn read(document: &Document, table: usize, path: &Path) -> Result<Self> {
+        let (path, key, mut warnings) =
+            (document.scene.folder.join(path), format!("grains.{table}.checkpoint"), Vec::new());
+        document.readable(&key, &path, path.metadata())?;
+        let (file, checkpoint) = checkpoint::open(&path, &mut warnings)?.ok_or_else(|| {
+            document.error(
+                &key,
+                "names a folder without a checkpoint; run that scene with output.checkpoint_every",
+            )
+        })?;
+        let provenance = checkpoint.note(Provenance::NOTE, &file)?;
+        let Reached { time } = checkpoint.note(checkpoint::PROGRESS, &file)?;
+        Ok(Self { table, name: file.display().to_string(), checkpoint, warnings, time, provenance })
+    }
+
+    /// A body of the same name goes on from where it was.
+    pub fn move_body(&self, name: &str, seed: Seed) -> Seed {
+        let index = self.provenance.bodies.iter().position(|known| known == name);
+        let Some(body) = index.and_then(|index| self.checkpoint.state.bodies.get(index)) else {
+            return seed;
+        };
+        let units = self.provenance.units;
+        Seed {
+            centre: units.point_in_metres(body.position).into(),
+            velocity: (body.velocity * units.metres).to_array().into(),
+            angular_velocity: body.angular_velocity.to_array().into(),
+            orientation: body.orientation,
+            ..seed
+        }
+    }
+
+    /// Gives the grains, whose ids now begin at `first`, the forces that they had between them and
+    /// on walls of the same names, so that the bed does not sag.
+    pub fn carry_forces(&self, model: &Model, first: u32, state: &mut State) {
+        let (old, units, labels) = (&self.checkpoint.state, self.provenance.units, labels(model));
+        let length = units.metres / model.units.metres;
+        let force = length * units.kilograms / model.units.kilograms;
+        let surfaces: Vec<_> = self
+            .provenance
+            .surfaces
+            .iter()
+            .map(|label| labels.iter().position(|it| it == label))
+            .collect();
+        let end = |end: Partner| match end.surface() {
+            Some(surface) => {
+                Some(Partner::from_surface((*surfaces.get(surface)?)?).with_part(end.part()))
+            }
+            None => Some(Partner(
+                first + old.grains.binary_search_by_key(&end.0, |grain| grain.id).ok()? as u32,
+            )),
+        };
+        fn moved<H: Copy>(
+            all: &[Contact<H>],
+            end: impl Fn(Partner) -> Option<Partner>,
+            scale: impl Fn(H) -> H,
+        ) -> Vec<Contact<H>> {
+            let moved = |it: &Contact<H>| {
+                Some(Contact {
+                    grain: end(Partner(it.grain))?.0,
+                    partner: end(it.partner)?,
+                    history: scale(it.history),
+                })
+            };
+            all.iter().filter_map(moved).collect()
+        }
+        state.contacts = moved(&old.contacts, end, |it| it.map(|x| x * force));
+        if model.shapes.is_some() {
+            state.touches = moved(&old.touches, end, |it| {
+                let ball = crate::model::Ball { radius: it.ball.radius * length, ..it.ball };
+                Touch { ball, approach: it.approach * length, ..it.map(|x| x * force) }
+            });
+        }
+        if !model.laws.is_empty() {
+            state.holds = moved(&old.holds, end, |it| Hold {
+                torque: it.torque * (force * length),
+                approach: it.approach * length,
+            });
+        }
+    }
+}

@@ -1,0 +1,142 @@
+//! Turns walls and bodies into the surfaces that grains touch.
+
+use std::path::Path;
+
+use glam::DVec3;
+
+use super::bodies::Build;
+use super::grains::{TOO_FAR, too_far};
+use super::materials::{Materials, place_of};
+use crate::Result;
+use crate::model::{FACETS, Forest, Mesh, Rigid, Surface, SurfaceShape, Units};
+use crate::scene::description::{Keys, WallShape};
+use crate::scene::geometry::catalogue::plain;
+use crate::scene::geometry::meshes::{MOST_TRIANGLES, Sheet};
+use crate::scene::geometry::walls::Placed;
+use crate::scene::parse::document::Document;
+
+/// What stands out from a mesh's plane by less than this much of the tolerance is part of it.
+const FLAT: f64 = 0.5;
+
+#[derive(Default)]
+pub struct Surfaces {
+    pub all: Vec<Surface>,
+    pub names: Vec<String>,
+    /// The first surface of each wall.
+    pub firsts: Vec<usize>,
+    pub forest: Forest<f64>,
+    pub meshes: Vec<Mesh>,
+}
+
+/// What the surfaces must suit.
+pub struct Setting<'a> {
+    pub document: &'a Document<'a>,
+    pub keys: &'a Keys,
+    pub units: Units,
+    /// A point amid the grains, and their largest radius.
+    pub middle: DVec3,
+    pub largest: f64,
+    pub has_shapes: bool,
+    pub overlap: f64,
+}
+
+impl Surfaces {
+    pub fn new(
+        setting: &Setting,
+        walls: &[Placed],
+        (builds, rigids): (&[Build], &[Rigid]),
+        materials: &mut Materials,
+    ) -> Result<Self> {
+        let (Setting { document, keys, units, largest, .. }, mut it) = (setting, Self::default());
+        for (index, (wall, given)) in keys.walls.iter().zip(walls).enumerate() {
+            let (path, placed) =
+                (format!("walls.{index}.shape"), given.clone().anchored_near(setting.middle));
+            let pivot = keys
+                .walls
+                .iter()
+                .filter(|other| other.name == wall.name)
+                .find_map(|other| other.pivot());
+            let pivot = pivot.map_or(DVec3::ZERO, |pivot| pivot.0.into());
+            document.require(
+                !too_far(placed.anchor, *largest) && !too_far(pivot, *largest),
+                &path,
+                TOO_FAR,
+            )?;
+            let surface = Surface {
+                anchor: units.point(placed.anchor.to_array()),
+                shape: placed.shape_in(units.metres),
+                material: materials.number(&wall.material, None),
+                wall: Some(place_of(&mut it.names, wall.name.clone())),
+                until: wall.until.unwrap_or(f64::INFINITY),
+                drives: wall
+                    .motions
+                    .iter()
+                    .map(|motion| motion.drive(placed.anchor, *units))
+                    .collect(),
+                pivot: units.point(pivot.to_array()),
+            };
+            it.firsts.push(it.all.len());
+            let shapes: Vec<_> = if let (Some(sheet), WallShape::Mesh { file, .. }) =
+                (&placed.sheet, &wall.shape)
+            {
+                let facets = if setting.has_shapes { 1 } else { FACETS as u32 };
+                let root = it.plant(setting, (&path, file), sheet, placed.anchor - given.anchor)?;
+                (0..facets).map(|facet| setting.mesh(root, facet)).collect()
+            } else {
+                [surface.shape]
+                    .into_iter()
+                    .chain(placed.far_side(*largest).map(|it| it.shape_in(units.metres)))
+                    .collect()
+            };
+            it.all.extend(shapes.into_iter().map(|shape| Surface { shape, ..surface.clone() }));
+        }
+        for (index, (body, build)) in keys.bodies.iter().zip(builds).enumerate() {
+            let (path, mut shape) = (format!("bodies.{index}"), rigids[index].shape);
+            document.require(
+                !too_far(build.seed.centre, *largest),
+                &format!("{path}.position"),
+                TOO_FAR,
+            )?;
+            if let (Some(Placed { sheet: Some(sheet), anchor, turn, .. }), Some((_, file))) =
+                (&build.mesh, body.mesh_file())
+            {
+                shape = setting
+                    .mesh(it.plant(setting, (&path, &file), sheet, turn.inverse() * -*anchor)?, 0);
+            }
+            it.all.push(Surface {
+                anchor: [0; 3],
+                shape,
+                material: materials.number(&body.material, None),
+                wall: None,
+                until: f64::INFINITY,
+                drives: Vec::new(),
+                pivot: [0; 3],
+            });
+        }
+        Ok(it)
+    }
+
+    /// Adds the mesh of the next surface, measured from `origin`. Returns its root.
+    fn plant(
+        &mut self,
+        setting: &Setting,
+        (path, file): (&str, &Path),
+        sheet: &Sheet,
+        origin: DVec3,
+    ) -> Result<u32> {
+        let (first, metres) = (self.forest.triangles.len(), setting.units.metres);
+        let triangles = first..first + sheet.tree.triangles.len();
+        let problem =
+            format!("brings the scene to over {MOST_TRIANGLES} triangles; export coarser meshes");
+        setting.document.require(triangles.end <= MOST_TRIANGLES, path, problem)?;
+        let (file, size) = (file.display().to_string(), plain(sheet.size / metres));
+        self.meshes.push(Mesh { file, surface: self.all.len(), triangles, size });
+        Ok(self.forest.plant(&sheet.tree, origin / sheet.metres, sheet.metres / metres))
+    }
+}
+
+impl Setting<'_> {
+    fn mesh(&self, root: u32, facet: u32) -> SurfaceShape<f64> {
+        SurfaceShape::Mesh { root, facet, flat: 2.0 * FLAT * self.overlap }
+    }
+}

@@ -1,0 +1,71 @@
+//! Checks what bodies ignore, and that none starts inside another.
+
+use crate::Result;
+use crate::scene::build::bodies::Build;
+use crate::scene::build::collisions::GRAINS;
+use crate::scene::description::{self, Keys};
+use crate::scene::geometry::catalogue::Catalogue;
+use crate::scene::geometry::walls::Placed;
+use crate::scene::parse::document::Document;
+use crate::scene::parse::spelling::suggestion;
+
+impl Document<'_> {
+    pub fn check_ignores(&self, keys: &Keys, path: &str, body: &description::Body) -> Result<()> {
+        let bodies = keys
+            .bodies
+            .iter()
+            .flat_map(|it| [Some(&it.name), it.collision_group.as_ref()])
+            .flatten();
+        let names = bodies.chain(keys.walls.iter().map(|wall| &wall.name));
+        let known: Vec<_> = names.map(String::as_str).chain([GRAINS]).collect();
+        let Some(at) = body.ignores.iter().position(|name| !known.contains(&name.as_str())) else {
+            return Ok(());
+        };
+        let cure = suggestion(&body.ignores[at], &known);
+        Err(self.error(
+            &format!("{path}.{at}"),
+            format!("names no body, collision group or wall; {cure}"),
+        ))
+    }
+
+    /// Some overlap is eased out as the run goes. A centre inside something else is a mistake.
+    pub fn check_places(
+        &self,
+        keys: &Keys,
+        catalogue: &Catalogue,
+        builds: &[Build],
+        walls: &[Placed],
+    ) -> Result<()> {
+        let placed: Vec<_> =
+            builds.iter().map(|build| build.placed_at(catalogue, &build.seed)).collect();
+        for (index, (body, build)) in keys.bodies.iter().zip(builds).enumerate() {
+            let holds = |it: &Placed| {
+                build.solids_at(&build.seed).any(|own| {
+                    it.holds(own.centre, catalogue.inner(&own), catalogue.is_convex(&own))
+                })
+            };
+            let is_met =
+                |wall: &description::Wall| wall.until != Some(0.0) && !body.ignores(&wall.name);
+            let wall =
+                keys.walls.iter().zip(walls).find(|(wall, placed)| is_met(wall) && holds(placed));
+            let other = keys
+                .bodies
+                .iter()
+                .zip(&placed)
+                .find(|(other, placed)| placed.iter().any(holds) && keys.collide(body, other));
+            let problem = match (wall, other) {
+                (Some((wall, _)), _) => format!(
+                    "is inside the wall `{}`; move it, or check a plane's normal",
+                    wall.name
+                ),
+                (_, Some((other, _))) => format!(
+                    "is inside the body `{}`; move it, or give both one `collision_group`",
+                    other.name
+                ),
+                _ => continue,
+            };
+            return Err(self.error(&format!("bodies.{index}.position"), problem));
+        }
+        Ok(())
+    }
+}

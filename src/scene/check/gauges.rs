@@ -1,0 +1,88 @@
+//! Checks the `[[gauges]]` tables.
+
+use crate::Result;
+use crate::io::files::LONGEST_NAME;
+use crate::scene::build::gauges::{MOST_BANDS, MOST_CELLS, MOST_GAUGES};
+use crate::scene::description::{self, Keys, WallShape};
+use crate::scene::parse::document::Document;
+use crate::scene::parse::spelling::suggestion;
+
+impl Document<'_> {
+    pub fn check_gauges(&self, keys: &Keys) -> Result<()> {
+        self.at_most("gauges", keys.gauges.len(), MOST_GAUGES)?;
+        for (index, gauge) in keys.gauges.iter().enumerate() {
+            let path = format!("gauges.{index}");
+            let at = |key: &str| format!("{path}.{key}");
+            let is_plain = gauge.name().chars().all(|it| it.is_alphanumeric() || "-_".contains(it));
+            self.require(
+                is_plain,
+                &at("name"),
+                "may name a file; keep to letters, digits, - and _",
+            )?;
+            let names_files = matches!(
+                gauge,
+                description::Gauge::Grid { .. } | description::Gauge::Triangles { .. }
+            );
+            let most = LONGEST_NAME - "_000000.vti".len();
+            let problem = format!("is too long for the name of a file; keep it to {most} bytes");
+            self.require(!names_files || gauge.name().len() <= most, &at("name"), problem)?;
+            match *gauge {
+                description::Gauge::Region { region, .. } => {
+                    self.shape(&at("region"), &region.into())?
+                }
+                description::Gauge::Grid { min, max, cells, .. } => {
+                    self.shape(&path, &WallShape::Box { min, max })?;
+                    let sound = cells.0.iter().all(|&count| count >= 1.0 && count.fract() == 0.0);
+                    let few = cells.0.iter().product::<f64>() <= MOST_CELLS;
+                    self.require(
+                        sound && few,
+                        &at("cells"),
+                        "must be three whole numbers from 1, for a million cells at most",
+                    )?;
+                }
+                description::Gauge::Flow { point, normal, region, .. } => {
+                    self.shape(&path, &WallShape::Plane { point, normal })?;
+                    region.map_or(Ok(()), |region| self.shape(&at("region"), &region.into()))?;
+                }
+                description::Gauge::Bands { ref wall, from, to, count, width, .. } => {
+                    let shapes = self.shapes_of(keys, &at("wall"), wall)?;
+                    self.shape(&path, &WallShape::Cylinder { from, to, radius: 1.0 })?;
+                    self.require(
+                        (1..=MOST_BANDS).contains(&count),
+                        &at("count"),
+                        format!("must be from 1 to {MOST_BANDS}"),
+                    )?;
+                    let is_open = shapes
+                        .iter()
+                        .any(|it| matches!(it, WallShape::Plane { .. } | WallShape::Box { .. }));
+                    let problem = "is missing; give the length round the wall that grains touch, as a plane or a box does not tell";
+                    self.require(width.is_some() || !is_open, &at("width"), problem)?;
+                    width.map_or(Ok(()), |width| self.positive(&at("width"), width))?;
+                }
+                description::Gauge::Triangles { ref wall, .. } => {
+                    let shapes = self.shapes_of(keys, &at("wall"), wall)?;
+                    let is_mesh = matches!(shapes[..], [WallShape::Mesh { .. }]);
+                    self.require(
+                        is_mesh,
+                        &at("wall"),
+                        "must name one mesh; give that wall a name of its own",
+                    )?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn shapes_of<'a>(&self, keys: &'a Keys, path: &str, name: &str) -> Result<Vec<&'a WallShape>> {
+        let shapes: Vec<_> =
+            keys.walls.iter().filter(|wall| wall.name == name).map(|wall| &wall.shape).collect();
+        let cure =
+            suggestion(name, &keys.walls.iter().map(|wall| wall.name.as_str()).collect::<Vec<_>>());
+        self.require(
+            !shapes.is_empty(),
+            path,
+            format!("names `{name}`, but no wall has that name; {cure}"),
+        )?;
+        Ok(shapes)
+    }
+}

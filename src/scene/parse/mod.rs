@@ -1,0 +1,5 @@
+//! TODO
+
+pub mod document;
+mod overrides;
+pub mod spelling;

@@ -1,0 +1,73 @@
+//! A scene as its user gave it.
+
+use std::path::{Path, PathBuf};
+
+use crate::{Error, Result};
+
+/// The TOML text of a scene, with any values set over it. It is checked when a simulation is made.
+#[derive(Clone, Debug)]
+pub struct Scene {
+    /// What messages call it.
+    pub(super) name: String,
+    /// Where its relative paths start.
+    pub(super) folder: PathBuf,
+    pub(super) text: String,
+    pub(super) overrides: Vec<(String, String)>,
+    /// The triangles of a built-in scene's mesh, which has no file.
+    pub(super) triangles: Option<Vec<[[f64; 3]; 3]>>,
+}
+
+impl Scene {
+    /// Reads a scene file. Paths in it are relative to the file.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self> {
+        let path = path.as_ref();
+        let name = path.display().to_string();
+        let bytes = std::fs::read(path).map_err(|cause| {
+            Error::input(format!(
+                "cannot read the scene {name}: {cause}; check the path, or start one with `coulee init`"
+            ))
+        })?;
+        let text = String::from_utf8(bytes).ok().filter(|text| !text.contains('\0'));
+        let text = text
+            .ok_or_else(|| Error::input(format!("{name} is not UTF-8 text; save it as UTF-8")))?;
+        let folder = path.parent().unwrap_or(Path::new("")).to_owned();
+        Ok(Self { name, folder, ..Self::from_toml(&text) })
+    }
+
+    /// A scene from its text. Paths in it are relative to the working directory.
+    pub fn from_toml(text: &str) -> Self {
+        let text = text.trim_start_matches('\u{feff}').to_owned();
+        Self {
+            name: "scene".into(),
+            folder: PathBuf::new(),
+            text,
+            overrides: Vec::new(),
+            triangles: None,
+        }
+    }
+
+    /// Overrides one value, as `--set KEY=VALUE` does: `scene.with("solver.overlap", 0.001)`.
+    ///
+    /// An entry of a list is named by its number from 0, or by its `name`: `walls.gate.until`.
+    #[must_use]
+    pub fn with(mut self, key: &str, value: impl std::fmt::Display) -> Self {
+        self.overrides.push((key.trim().to_owned(), value.to_string().trim().to_owned()));
+        self
+    }
+
+    pub(crate) fn with_triangles(self, triangles: Vec<[[f64; 3]; 3]>) -> Self {
+        Self { triangles: Some(triangles), ..self }
+    }
+
+    pub(crate) fn name(&self) -> &str {
+        &self.name
+    }
+
+    pub(crate) fn text(&self) -> &str {
+        &self.text
+    }
+
+    pub(crate) fn overrides(&self) -> &[(String, String)] {
+        &self.overrides
+    }
+}
