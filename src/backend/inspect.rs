@@ -2,7 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use super::{Backend, Census, Plan, Stage};
+use super::Backend;
+use super::plan::Plan;
+use super::stage::Stage;
+use super::statistics::Census;
 use crate::Result;
 use crate::model::{Body, Grain, History, Hold, Partner, V3};
 

@@ -5,7 +5,11 @@ use std::sync::Arc;
 use serde::Serialize;
 
 use crate::Result;
+use crate::model::Method;
 use crate::scene::Scene;
+use crate::scene::description::{
+    Grains, Keys, Material, Numbers, Region, Run, Shape, Sink, Solver, Wall, WallShape,
+};
 use crate::simulation::{BackendKind, Options, Simulation};
 use crate::verify::Trial;
 
@@ -59,45 +63,49 @@ impl Silo {
     /// Runs it on the processor until it flows.
     pub fn in_flow(&self) -> Result<Trial> {
         let options = Options::default().backend(BackendKind::Cpu);
-        let mut simulation = Simulation::new(&self.build(), &options)?;
+        let mut simulation = Simulation::new(&self.build()?, &options)?;
         simulation.advance_to(self.settling())?;
         let (model, plan) = (Arc::clone(simulation.model()), simulation.next_plan());
         Ok(Trial { model, state: simulation.state()?, plan })
     }
 
-    pub fn build(&self) -> Scene {
-        let (grains, short) = (self.grains, RADIUS / 2_f64.cbrt());
-        let radius = 0.25 * RADIUS * (grains as f64 / self.storeys()).sqrt() + 2.0 * RADIUS;
-        let (hole, top) = (0.35 * radius, 2.0 * RADIUS * f64::from(self.depth) * self.looseness());
-        let (rim, duration) = (top + 0.8, 2.0 * self.settling());
-        let scene = Scene::from_toml(&format!(
-            r#"
-            run = {{ duration = {duration} }}
-            materials.graphite = {{ density = 1800, friction = 0.6 }}
-            materials.wall = {{ friction = 0.6 }}
-            sinks = [{{ name = "outlet", below = -0.3 }}]
-            [[grains]]
-            material = "graphite"
-            count = {grains}
-            shape = {{ type = "sphere", radius = {RADIUS} }}
-            spread = 0.04
-            region = {{ type = "cylinder", from = [0, 0, 0], to = [0, 0, {top}], radius = {radius} }}
-            [[walls]]
-            material = "wall"
-            shape = {{ type = "cylinder", from = [0, 0, 0], to = [0, 0, {rim}], radius = {radius} }}
-            [[walls]]
-            material = "graphite"
-            shape = {{ type = "cone", from = [0, 0, -1e-6], to = [0, 0, 0], radii = [{hole}, {radius}] }}
-            "#
-        ));
-        match self.scene {
-            Case::Spheres => scene,
-            Case::BlockJacobi => scene.with("solver.method", "block-jacobi"),
-            Case::Ellipsoids => scene.with(
-                "grains.0.shape",
-                format!("{{ type = 'ellipsoid', radii = [{}, {short}, {short}] }}", 2.0 * short),
-            ),
-            Case::SmoothWall => scene.with("materials.wall.friction", 0),
-        }
+    pub fn build(&self) -> Result<Scene> {
+        let radius = 0.25 * RADIUS * (self.grains as f64 / self.storeys()).sqrt() + 2.0 * RADIUS;
+        let top = 2.0 * RADIUS * f64::from(self.depth) * self.looseness();
+        let at = |z| Numbers([0.0, 0.0, z]);
+        let short = RADIUS / 2_f64.cbrt();
+        let grains = Grains {
+            material: Some("graphite".into()),
+            count: Some(self.grains),
+            shape: Some(match self.scene {
+                Case::Ellipsoids => {
+                    Shape::Ellipsoid { radii: Numbers([2.0 * short, short, short]) }
+                }
+                _ => Shape::Sphere { radius: RADIUS },
+            }),
+            spread: Some(0.04),
+            region: Some(Region::Cylinder { from: at(0.0), to: at(top), radius }),
+            ..Grains::default()
+        };
+        let graphite = Material { density: Some(1800.0), friction: 0.6, ..Material::default() };
+        let friction = if self.scene == Case::SmoothWall { 0.0 } else { 0.6 };
+        let lining = Material { friction, ..Material::default() };
+        let method =
+            if self.scene == Case::BlockJacobi { Method::BlockJacobi } else { Method::default() };
+        let bin = WallShape::Cylinder { from: at(0.0), to: at(top + 0.8), radius };
+        let floor = WallShape::Cone {
+            from: at(-1e-6),
+            to: at(0.0),
+            radii: Numbers([0.35 * radius, radius]),
+        };
+        Scene::from_description(Keys {
+            run: Run { duration: 2.0 * self.settling(), ..Run::default() },
+            solver: Solver { method, ..Solver::default() },
+            materials: [("graphite".into(), graphite), ("wall".into(), lining)].into(),
+            grains: vec![grains],
+            walls: vec![Wall::new("wall", bin), Wall::new("graphite", floor)],
+            sinks: vec![Sink { name: "outlet".into(), below: Some(-0.3), region: None }],
+            ..Keys::default()
+        })
     }
 }

@@ -67,7 +67,7 @@ impl StageCost {
 
 impl Timing {
     pub fn of(silo: Silo, options: &Options) -> Result<Self> {
-        let mut simulation = Simulation::new(&silo.build(), options)?;
+        let mut simulation = Simulation::new(&silo.build()?, options)?;
         simulation.advance_to(silo.settling())?;
         simulation.sample();
         let (then, first, start) = (simulation.costs(), simulation.totals(), Instant::now());

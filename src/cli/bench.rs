@@ -67,7 +67,7 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
         (None, asked) => asked,
     };
     let options = arguments.machine.options().backend(backend);
-    let mut probe = Simulation::new(&Silo::of_spheres(500).build(), &options)?;
+    let mut probe = Simulation::new(&Silo::of_spheres(500).build()?, &options)?;
     let mut report = Report {
         format: FORMAT,
         coulee: env!("CARGO_PKG_VERSION"),

@@ -9,7 +9,6 @@ mod init;
 mod progress;
 mod render;
 mod report;
-mod results;
 mod run;
 mod verify;
 

@@ -3,8 +3,9 @@
 use std::collections::HashSet;
 
 use super::{Exit, print};
-use crate::backend::gpu::{Adapter, Examination};
+use crate::backend::gpu::Adapter;
 use crate::verify::Trial;
+use crate::verify::examine::Examination;
 use crate::{Error, Result};
 
 pub fn run(adapter: &str) -> Result<Exit> {

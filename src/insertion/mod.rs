@@ -1,4 +1,4 @@
-//! TODO
+//! Places new grains: the fills at the start, and the batches of the sources.
 
 pub mod feed;
 pub mod fill;

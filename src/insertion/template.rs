@@ -2,9 +2,12 @@
 
 use std::f64::consts::FRAC_PI_6;
 
+use glam::{DVec3, DVec4};
+
 use super::seed::Seed;
 use super::sizes::Sizes;
-use crate::scene::description::Shape;
+use crate::scene::description::numbers::{HUGE, UPRIGHT};
+use crate::scene::description::{ListedGrain, Shape};
 use crate::scene::geometry::catalogue::{Catalogue, Traits, UNIT_SPHERE};
 
 /// Gives seeds their forms. A run of shapes that differ only in scale shares one.
@@ -15,6 +18,33 @@ pub struct Former<'a> {
 }
 
 impl Former<'_> {
+    /// `usual` serves if the grain has no shape of its own. The error says what is wrong with the grain.
+    pub fn listed(&mut self, grain: &ListedGrain, usual: Option<&Shape>) -> Result<Seed, String> {
+        let shape = grain
+            .shape
+            .as_ref()
+            .or(usual)
+            .ok_or("it has no size; give it or its table a `shape`")?;
+        if matches!(shape, Shape::Box { .. } | Shape::Mesh { .. }) {
+            return Err("a box or a mesh cannot be a grain; make it a body".into());
+        }
+        if let Some((key, problem)) = shape.fault() {
+            return Err(format!("its `{key}` {problem}"));
+        }
+        if let Some((key, problem)) = shape.misfit(&self.traits) {
+            return Err(format!("it does not suit the scene, whose `{key}` {problem}"));
+        }
+        let motion = [grain.position, grain.velocity, grain.angular_velocity];
+        if !motion.as_flattened().iter().all(|number| number.abs() < HUGE) {
+            return Err(format!("its position and velocities must be numbers below {HUGE:e}"));
+        }
+        let turn = DVec4::from(grain.orientation.unwrap_or(UPRIGHT)).try_normalize();
+        let turn =
+            turn.ok_or("its orientation is no turn; give a quaternion such as [1, 0, 0, 0]")?;
+        let [centre, velocity, angular_velocity] = motion.map(DVec3::from);
+        Ok(Seed { centre, velocity, angular_velocity, ..self.seed(shape, turn.to_array()) })
+    }
+
     /// `orientation` is of the shape's own axes.
     pub fn seed(&mut self, shape: &Shape, orientation: [f64; 4]) -> Seed {
         let (shape, radius) = match *shape {

@@ -1,7 +1,6 @@
-//! TODO
+//! The files that coulee reads and writes.
 
 pub mod checkpoint;
 pub mod files;
 pub mod import;
-#[cfg(feature = "cli")]
 pub mod results;

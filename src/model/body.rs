@@ -1,9 +1,12 @@
 //! Free bodies: few, named, and of any size.
 
+use std::fmt::Debug;
+
 use serde::{Deserialize, Serialize};
 
 use super::form::Kind;
 use super::grain::Grain;
+use super::record::words;
 use super::surface::SurfaceShape;
 use super::units::Point;
 use super::vector::V3;
@@ -60,6 +63,8 @@ pub struct Body {
     pub velocity: V3<f64>,
     pub angular_velocity: V3<f64>,
 }
+
+words!(Body { position, orientation, velocity, angular_velocity });
 
 impl Body {
     /// Among shapes, a body moves as a grain does.

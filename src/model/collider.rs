@@ -1,5 +1,7 @@
 //! How a pair names its two ends: grains, surfaces and parts of bodies.
 
+use std::fmt::Debug;
+
 /// The other side of a contact: a grain or a surface. A marker can be named in the same way.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Partner(pub u32);

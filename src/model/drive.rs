@@ -1,6 +1,7 @@
 //! The prescribed motion of walls.
 
 use std::f64::consts::TAU;
+use std::fmt::Debug;
 
 use glam::{DQuat, DVec3};
 

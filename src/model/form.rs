@@ -1,5 +1,8 @@
 //! The shapes of grains and bodies, and what drives them.
 
+use std::fmt::Debug;
+
+use super::record::record;
 use super::units::Point;
 use super::vector::V3;
 
@@ -69,16 +72,6 @@ pub struct Medium<R> {
     pub seed: u32,
 }
 
-/// A ball inside a solid. Every solid is the union of its balls, and a constraint holds one off.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Ball<R> {
-    /// Its centre, in the solid's axes and sizes.
-    pub at: V3<R>,
-    pub radius: R,
-    /// Tells corners and members apart; for two clumps, it numbers the members of both.
-    pub feature: u32,
-}
-
 impl Shapes<f64> {
     pub const MOST_MEMBERS: u32 = 64;
 
@@ -116,5 +109,16 @@ impl Shapes<f64> {
 
     pub fn fastest_growth(&self) -> f64 {
         self.forms.iter().map(|form| form.growth.rate).fold(0.0, f64::max)
+    }
+}
+
+record! {
+    /// A ball inside a solid. Every solid is the union of its balls, and a constraint holds one off.
+    pub struct Ball<R> {
+        /// Its centre, in the solid's axes and sizes.
+        pub at: V3<R>,
+        pub radius: R,
+        /// Tells corners and members apart; for two clumps, it numbers the members of both.
+        pub feature: u32,
     }
 }

@@ -1,5 +1,7 @@
 //! What a scene measures. Every gauge adds to its own run of the epoch's readings.
 
+use std::fmt::Debug;
+
 use super::vector::V3;
 use super::zone::Zone;
 

@@ -1,6 +1,7 @@
 //! Joints, their motors, and the order in which each island of them is factored.
 
 use std::f64::consts::TAU;
+use std::fmt::Debug;
 use std::ops::Range;
 
 use glam::{DQuat, DVec3};
@@ -173,7 +174,7 @@ impl Joint {
 #[derive(Clone, Debug, Default)]
 pub struct Islands {
     pub all: Vec<Island>,
-    pub columns: Vec<Column>,
+    pub columns: Vec<FactorColumn>,
     pub blocks: Vec<Entry>,
     /// Two blocks of an earlier column, whose product is taken from a later block.
     pub terms: Vec<[usize; 2]>,
@@ -189,7 +190,7 @@ pub struct Island {
 }
 
 #[derive(Clone, Debug)]
-pub struct Column {
+pub struct FactorColumn {
     pub joint: usize,
     pub island: usize,
     /// That on the diagonal comes first.

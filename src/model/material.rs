@@ -1,5 +1,7 @@
 //! Materials, and the contact law between two of them.
 
+use std::fmt::Debug;
+
 /// A material of the scene. Each group of grains has its own entry, so a grain needs no other tag.
 #[derive(Clone, Debug)]
 pub struct Material {

@@ -1,5 +1,6 @@
 //! The triangles of all mesh walls, in trees of oriented boxes.
 
+use std::fmt::Debug;
 use std::ops::Range;
 
 use super::vector::V3;

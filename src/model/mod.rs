@@ -2,6 +2,7 @@
 
 mod body;
 mod collider;
+mod columns;
 mod contact;
 mod drive;
 mod form;
@@ -10,6 +11,7 @@ mod grain;
 mod joint;
 mod material;
 mod mesh;
+mod record;
 mod shape;
 mod solver;
 mod state;
@@ -19,20 +21,23 @@ mod vector;
 mod zone;
 
 use std::collections::BTreeSet;
+use std::fmt::Debug;
 use std::sync::Arc;
 
 pub use self::body::{Body, Part, Rigid};
 pub use self::collider::{Marker, Partner};
+pub use self::columns::{Column, Columns};
 pub use self::contact::{Contact, History, Hold, Touch};
 pub use self::drive::{Drive, Pose, Way};
 pub use self::form::{Ball, Form, Growth, Kind, Medium, Shapes};
 pub use self::gauge::{Gauge, GaugeKind};
 pub use self::grain::Grain;
 pub use self::joint::{
-    Aim, Column, Course, Entry, Island, Islands, Joint, JointEnd, JointKind, Motor, Spring,
+    Aim, Course, Entry, FactorColumn, Island, Islands, Joint, JointEnd, JointKind, Motor, Spring,
 };
 pub use self::material::{Law, Material};
 pub use self::mesh::{FACETS, Forest, Mesh, Node, Triangle};
+pub use self::record::Words;
 pub use self::shape::{Look, Shape};
 pub use self::solver::{
     Constraints, ContactModel, FrictionLaw, Method, Order, Scaling, Solver, WarmStart,
@@ -102,6 +107,12 @@ impl Model {
         surface.checked_sub(self.surface_of(0))
     }
 
+    /// Whether its rows need Jacobians, which those of a scene of plain spheres do not.
+    #[inline]
+    pub fn has_shapes(&self) -> bool {
+        self.shapes.is_some()
+    }
+
     pub fn is_overdamped(&self) -> bool {
         self.shapes.as_ref().is_some_and(|shapes| shapes.medium.drag > 0.0)
     }
@@ -122,7 +133,7 @@ impl Model {
 
     /// Whether steps go by ReLCP.
     pub fn refines(&self) -> bool {
-        self.shapes.is_some() && self.solver.constraints == Constraints::Relcp
+        self.has_shapes() && self.solver.constraints == Constraints::Relcp
     }
 
     /// The body of a marker or of a surface.

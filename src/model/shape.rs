@@ -1,5 +1,7 @@
 //! The shape of a grain as users see it.
 
+use std::fmt::Debug;
+
 /// A grain's shape in its own axes, with lengths in metres.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]

@@ -1,6 +1,8 @@
 //! Which solver a scene asks for, and with what options.
 
-use serde::Deserialize;
+use std::fmt::Debug;
+
+use serde::{Deserialize, Serialize};
 
 /// So many sweeps are meant to converge, and have time to damp what more momentum stirs up.
 const LONG_SOLVE: f64 = 1000.0;
@@ -31,7 +33,7 @@ pub struct Solver {
 }
 
 /// What a contact does along its normal.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
 #[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
 pub enum ContactModel {
@@ -42,7 +44,7 @@ pub enum ContactModel {
 }
 
 /// Where shapes that are not spheres get their constraints.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize)]
 #[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
 pub enum Constraints {
@@ -80,7 +82,7 @@ impl Solver {
     }
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize)]
 #[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
 pub enum Method {
@@ -101,13 +103,18 @@ impl Method {
         }
     }
 
+    /// Jacobi and APGD give every end of every pair a sub-body, so no two pairs share a slot.
+    pub fn has_one_colour(self) -> bool {
+        matches!(self, Self::Jacobi | Self::Apgd)
+    }
+
     pub fn name(self) -> &'static str {
         ["gauss-seidel", "jacobi", "block-jacobi", "apgd"][self as usize]
     }
 }
 
 /// How sliding enters the complementarity problem.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize)]
 #[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
 pub enum FrictionLaw {
@@ -119,7 +126,7 @@ pub enum FrictionLaw {
 }
 
 /// What turns a contact's velocity into an impulse.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize)]
 #[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
 pub enum Scaling {
@@ -130,7 +137,7 @@ pub enum Scaling {
     Trace,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
 #[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
 pub enum WarmStart {
@@ -140,7 +147,7 @@ pub enum WarmStart {
 }
 
 /// The order in which a sweep takes the contacts.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize)]
 #[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
 pub enum Order {

@@ -1,9 +1,13 @@
 //! What changes as a scene runs: the grains, and what their contacts remember.
 
+use std::fmt::Debug;
+
 use xxhash_rust::xxh3::Xxh3;
 
+use super::Model;
 use super::body::Body;
 use super::collider::Partner;
+use super::columns::Columns;
 use super::contact::{Contact, History, Hold, Touch};
 use super::grain::Grain;
 use super::vector::V3;
@@ -13,6 +17,7 @@ use super::vector::V3;
 pub struct State {
     pub bodies: Vec<Body>,
     pub grains: Vec<Grain<f64>>,
+    pub columns: Columns<f64>,
     /// Only the contacts that remember something. They name grains by id.
     pub contacts: Vec<Contact<History<f64>>>,
     /// Among shapes, the loaded constraints of those contacts, in their order within each.
@@ -22,8 +27,20 @@ pub struct State {
 }
 
 impl State {
+    /// Gives it the columns that `model` uses. Those that it lacked take their initial values.
+    pub fn with_columns_of(self, model: &Model) -> Self {
+        let mut columns = Columns::new(model, &self.grains);
+        self.columns.used.iter().for_each(|&column| columns.take_over(&self.columns, column, 0));
+        Self { columns, ..self }
+    }
+
     /// Puts grains and contacts in the order of their ids.
     pub fn sorted(mut self) -> Self {
+        if !self.columns.used.is_empty() {
+            let mut places: Vec<_> = (0..self.grains.len()).collect();
+            places.sort_unstable_by_key(|&place| self.grains[place].id);
+            self.columns = self.columns.picked(places.into_iter());
+        }
         self.grains.sort_unstable_by_key(|grain| grain.id);
         self.contacts.sort_unstable_by_key(|contact| (contact.grain, contact.partner));
         self.touches.sort_by_key(|touch| (touch.grain, touch.partner));
@@ -45,14 +62,17 @@ impl State {
     pub fn from_places(
         bodies: Vec<Body>,
         mut grains: Vec<Grain<f64>>,
+        columns: Columns<f64>,
         contacts: impl Iterator<Item = Contact<History<f64>>>,
         touches: impl Iterator<Item = Contact<Touch<f64>>>,
         holds: impl Iterator<Item = Contact<Hold<f64>>>,
     ) -> Self {
         let (contacts, touches) = (by_id(&grains, contacts), by_id(&grains, touches));
         let holds = by_id(&grains, holds);
+        let columns =
+            columns.picked((0..grains.len()).filter(|&place| grains[place].sink.is_none()));
         grains.retain(|grain| grain.sink.is_none());
-        Self { bodies, grains, contacts, touches, holds }.sorted()
+        Self { bodies, grains, columns, contacts, touches, holds }.sorted()
     }
 
     /// A digest of every bit that changes.
@@ -90,6 +110,9 @@ impl State {
         }
         for Hold { torque: V3 { x, y, z }, approach } in self.holds.iter().map(|it| it.history) {
             [x, y, z, approach].iter().for_each(|x| add(x.to_bits()));
+        }
+        for column in self.columns.results() {
+            self.columns.of(column).for_each(|value| add(value.to_bits()));
         }
         digest.digest()
     }

@@ -1,5 +1,7 @@
 //! The surfaces of walls and bodies, and a wall in its pose.
 
+use std::fmt::Debug;
+
 use super::drive::{Drive, Pose};
 use super::units::{Point, QUANTA_PER_UNIT};
 use super::vector::V3;

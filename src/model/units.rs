@@ -1,5 +1,7 @@
 //! The solver's units, and the lattice that positions lie on.
 
+use std::fmt::Debug;
+
 use serde::{Deserialize, Serialize};
 
 use super::vector::V3;

@@ -1,5 +1,6 @@
 //! A three-vector over any number type, vector lanes included.
 
+use std::fmt::Debug;
 use std::ops::{Add, Mul, Sub};
 
 use serde::{Deserialize, Serialize};

@@ -1,5 +1,7 @@
 //! Parts of space: what sinks empty and gauges watch, and the box that repeats.
 
+use std::fmt::Debug;
+
 use super::units::Point;
 use super::vector::V3;
 

@@ -1,12 +1,16 @@
-//! Reads a scene, checks it, and turns it into a model and a starting state.
+//! From a scene to a model and a starting state.
+//!
+//! `parse` reads TOML into a `description`, `check` refuses what makes no sense, and `build` does the rest.
 
 pub mod build;
 pub mod check;
 pub mod description;
 pub mod geometry;
 pub mod parse;
-mod settings;
+pub mod settings;
 mod source;
+#[cfg(test)]
+mod tests;
 
 #[cfg(feature = "cli")]
 pub use self::build::grains::GrainFile;

@@ -1,5 +1,7 @@
 //! How long a model runs, how accurately, and what it writes.
 
+use serde::{Deserialize, Serialize};
+
 /// How to run a model.
 #[derive(Clone, Copy, Debug)]
 pub struct Settings {
@@ -16,6 +18,31 @@ pub struct Settings {
     pub writes_dumps: bool,
     pub writes_contacts: bool,
     pub writes_residence: bool,
-    /// The corners of the domain, and the axes along which it repeats.
-    pub domain: Option<([[f64; 3]; 2], [bool; 3])>,
+    pub domain: Option<Domain>,
+}
+
+/// A side that lies at infinity is None.
+#[derive(Clone, Copy, Debug, Deserialize, Serialize)]
+pub struct Domain {
+    pub min: [Option<f64>; 3],
+    pub max: [Option<f64>; 3],
+    pub periodic: [bool; 3],
+}
+
+impl Domain {
+    pub fn new(corners: [[f64; 3]; 2], periodic: [bool; 3]) -> Self {
+        let [min, max] = corners.map(|corner| corner.map(|side| side.is_finite().then_some(side)));
+        Self { min, max, periodic }
+    }
+
+    /// Other programs need a finite box, so a side at infinity is that of the box `round` the grains.
+    pub fn corners(&self, [low, high]: [[f64; 3]; 2]) -> [[f64; 3]; 2] {
+        let side = |axis: usize| match (self.min[axis], self.max[axis]) {
+            (Some(min), Some(max)) => [min, max],
+            (Some(min), None) => [min, high[axis].max(min + high[axis] - low[axis])],
+            (None, Some(max)) => [low[axis].min(max + low[axis] - high[axis]), max],
+            (None, None) => [low[axis], high[axis]],
+        };
+        [0, 1].map(|end| [0, 1, 2].map(|axis| side(axis)[end]))
+    }
 }

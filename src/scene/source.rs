@@ -1,7 +1,9 @@
 //! A scene as its user gave it.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
+use super::description::{Attachments, Keys};
 use crate::{Error, Result};
 
 /// The TOML text of a scene, with any values set over it. It is checked when a simulation is made.
@@ -13,8 +15,9 @@ pub struct Scene {
     pub(super) folder: PathBuf,
     pub(super) text: String,
     pub(super) overrides: Vec<(String, String)>,
-    /// The triangles of a built-in scene's mesh, which has no file.
-    pub(super) triangles: Option<Vec<[[f64; 3]; 3]>>,
+    /// A scene that was described in code is not read back from `text`, which only records it.
+    pub(super) description: Option<Arc<Keys>>,
+    pub(super) attachments: Arc<Attachments>,
 }
 
 impl Scene {
@@ -42,7 +45,8 @@ impl Scene {
             folder: PathBuf::new(),
             text,
             overrides: Vec::new(),
-            triangles: None,
+            description: None,
+            attachments: Arc::default(),
         }
     }
 
@@ -51,12 +55,22 @@ impl Scene {
     /// An entry of a list is named by its number from 0, or by its `name`: `walls.gate.until`.
     #[must_use]
     pub fn with(mut self, key: &str, value: impl std::fmt::Display) -> Self {
+        // Overrides are written into the text.
+        self.description = None;
         self.overrides.push((key.trim().to_owned(), value.to_string().trim().to_owned()));
         self
     }
 
-    pub(crate) fn with_triangles(self, triangles: Vec<[[f64; 3]; 3]>) -> Self {
-        Self { triangles: Some(triangles), ..self }
+    /// A scene from its typed description. Paths in it are relative to the working directory.
+    pub(crate) fn from_description(description: Keys) -> Result<Self> {
+        let text = toml::to_string(&description).map_err(|cause| {
+            Error::input(format!("the scene cannot be recorded as TOML: {cause}"))
+        })?;
+        Ok(Self { description: Some(Arc::new(description)), ..Self::from_toml(&text) })
+    }
+
+    pub(crate) fn with_attachments(self, attachments: Attachments) -> Self {
+        Self { attachments: Arc::new(attachments), ..self }
     }
 
     pub(crate) fn name(&self) -> &str {

@@ -1,10 +1,12 @@
 //! Accounts for every grain: where each left, after how long, and that none is lost.
 
+use std::fmt::Debug;
+
 use serde::Serialize;
 
 use super::Simulation;
 use super::observed::Passage;
-use crate::backend::Status;
+use crate::backend::{Caught, Status};
 use crate::model::Sink;
 use crate::{Error, Result};
 
@@ -38,13 +40,13 @@ impl Simulation {
     pub(super) fn account_for(&mut self, status: &Status) -> Result<()> {
         self.births.resize(self.controller.next_id() as usize, self.time);
         let mut caught = status.caught.clone();
-        caught.sort_unstable_by_key(|grain| grain.id);
-        for grain in &caught {
+        caught.sort_unstable_by_key(|it| it.grain.id);
+        for caught @ Caught { grain, .. } in &caught {
             let (sink, units) = (usize::from(grain.sink.unwrap_or_default()), self.model.units);
             if let Some(source) =
                 self.feeder.sources.iter().position(|it| it.recycles == Some(sink))
             {
-                self.feeds[source].take_back(grain);
+                self.feeds[source].take_back(caught);
             }
             let times = [self.births[grain.id as usize], self.time];
             self.ledger.add_stay(sink, times[1] - times[0]);

@@ -52,10 +52,11 @@ impl Simulation {
         let (owed, hurried) =
             (rate * (time - source.window[0]), done + HASTE * rate * source.every);
         let new = (feed.count..).map_while(|number| self.feeder.make(&self.model, index, number));
-        let returning =
-            feed.waiting.iter().map(|&Returning { id, form, material, radius, inverse_mass }| {
+        let returning = feed.waiting.iter().map(
+            |&Returning { id, form, material, radius, inverse_mass, .. }| {
                 (Grain { id, form, material, radius, inverse_mass, ..Grain::default() }, 0.0)
-            });
+            },
+        );
         let is_due = |(grain, _): &(Grain<f64>, f64)| {
             let amount = if let Rate::Mass(_) = source.rate {
                 self.model.units.kilograms / grain.inverse_mass
@@ -85,7 +86,7 @@ impl Simulation {
         let census = census_of(&self.model, &placed);
         self.controller.admit(&census, new as u32);
         self.energy.feed(&census);
-        feed.waiting.drain(..placed.len() - new);
+        let mut returned = feed.waiting.drain(..placed.len() - new).map(|it| it.columns);
         (feed.count, feed.mass) =
             (feed.count + census.grains, feed.mass + census.mass * self.model.units.kilograms);
         self.radii.resize(first as usize, 0.0);
@@ -94,6 +95,10 @@ impl Simulation {
         for (id, mut grain) in (first..).zip(placed) {
             grain.id = if new > 0 { id } else { grain.id };
             self.births[grain.id as usize] = self.time;
+            match returned.next().filter(|row| row.len() == state.columns.used.len()) {
+                Some(row) => state.columns.values.extend(row),
+                None => state.columns.push_initial(&self.model, &grain),
+            }
             state.grains.push(grain);
         }
         Ok(())

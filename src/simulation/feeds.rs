@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use serde::{Deserialize, Serialize};
 
 use super::observed::SourceTotal;
-use crate::backend::Census;
+use crate::backend::{Caught, Census};
 use crate::insertion::feed::Source;
 use crate::model::{Grain, Model};
 use crate::physics::collision::grid::Bounds;
@@ -26,13 +26,16 @@ pub struct Feed {
 }
 
 /// A grain that a sink has taken, and a source will put back.
-#[derive(Clone, Copy, Deserialize, Serialize)]
+#[derive(Clone, Deserialize, Serialize)]
 pub struct Returning {
     pub id: u32,
     pub form: u32,
     pub material: u16,
     pub radius: f64,
     pub inverse_mass: f64,
+    /// Its row of the columns. Checkpoints of format 1 have none.
+    #[serde(default)]
+    pub columns: Vec<f64>,
 }
 
 impl Feed {
@@ -56,11 +59,10 @@ impl Feed {
         (last < until - 1e-9 * every).then_some((last + every).min(*until))
     }
 
-    pub fn take_back(
-        &mut self,
-        &Grain { id, form, material, radius, inverse_mass, .. }: &Grain<f64>,
-    ) {
-        self.waiting.push_back(Returning { id, form, material, radius, inverse_mass });
+    pub fn take_back(&mut self, caught: &Caught) {
+        let Grain { id, form, material, radius, inverse_mass, .. } = caught.grain;
+        let columns = caught.columns.clone();
+        self.waiting.push_back(Returning { id, form, material, radius, inverse_mass, columns });
     }
 
     pub fn total(&self, source: &Source) -> SourceTotal {

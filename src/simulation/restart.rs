@@ -88,7 +88,8 @@ impl Simulation {
             setup.settings.sample_every = progress.sample_every;
         }
         let bodies = checkpoint.state.bodies.clone();
-        let fresh = Self::start(Setup { state: checkpoint.state, warnings, ..setup }, placement)?;
+        let state = checkpoint.state.with_columns_of(&setup.model);
+        let fresh = Self::start(Setup { state, warnings, ..setup }, placement)?;
         let controller = Controller::new(&fresh.model, fresh.settings, progress.census)
             .with_course(progress.course);
         let anew =

@@ -90,7 +90,7 @@ impl Scales {
             census,
             diameter,
             grain_diameter: 2.0 * model.smallest_radius,
-            layer: if model.shapes.is_some() {
+            layer: if model.has_shapes() {
                 diameter.max(model.smallest_radius)
             } else {
                 2.0 * model.smallest_radius

@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashSet};
 
 use crate::backend::inspect::{Listed, Snapshot, Solved};
-use crate::backend::{Census, Plan, Solves, Stage, Status};
+use crate::backend::{Caught, Census, Plan, Solves, Stage, Status};
 use crate::model::{Body, Grain, Partner, Point, State, V3};
 use crate::physics::collision::surface::perpendicular;
 use crate::physics::dynamics::motion::offset;
@@ -155,7 +155,7 @@ pub fn epoch(
             .map(|&count| count as f64)
             .collect::<Vec<_>>()
     };
-    let caught = |grain: &Grain<f64>| {
+    let caught = |Caught { grain, .. }: &Caught| {
         (grain.id, grain.sink, grain.form, grain.material, grain.radius.to_bits())
     };
     let measured = vec![
@@ -177,6 +177,7 @@ pub fn epoch(
         ("motors", of_any(&want.joints, &got.joints, |it| vec![it.effort, it.work]), EPOCH),
         ("quality of the solve", each(&quality(want), &quality(got)), EPOCH),
         ("velocities", relative(want_state.grains.iter(), got_state.grains.iter(), motion), EPOCH),
+        ("columns", each(&want_state.columns.values, &got_state.columns.values), EPOCH),
         ("work", relative([want].into_iter(), [got].into_iter(), energies), EPOCH),
         ("overlaps and impacts", each(&extremes(want), &extremes(got)), EPOCH),
         ("wall loads", vectors(&want.wall_impulses, &got.wall_impulses), EPOCH),

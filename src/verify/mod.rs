@@ -1,6 +1,7 @@
 //! Holds a back end against the reference, stage by stage and then over a whole epoch.
 
 mod compare;
+pub mod examine;
 #[cfg(test)]
 pub mod oracle;
 #[cfg(test)]
@@ -18,9 +19,10 @@ use crate::Result;
 use crate::backend::cpu::Host;
 use crate::backend::inspect::{Inspect, Snapshot};
 use crate::backend::{Backend, Plan, Stage, Watch};
-use crate::model::{Grain, Method, Model, State, V3, WarmStart};
+use crate::model::{Column, Grain, Method, Model, State, V3, WarmStart};
 use crate::physics::dynamics::motion::offset;
 use crate::physics::dynamics::rotation::turned;
+use crate::scene::description::Attachments;
 use crate::scene::{Checked, Scene};
 use crate::simulation::{BackendKind, Options, Simulation};
 
@@ -93,14 +95,20 @@ impl Trial {
     fn machine() -> Result<Self> {
         let [top, bottom] = [[0.0, 0.0, 0.02], [0.0, 0.0, -0.02]];
         let wings = vec![[top, bottom, [0.03, 0.005, 0.0]], [top, bottom, [-0.03, 0.005, 0.0]]];
-        Self::at_end_of(&Scene::from_toml(include_str!("machine.toml")).with_triangles(wings))
+        Self::at_end_of(
+            &Scene::from_toml(include_str!("machine.toml"))
+                .with_attachments(Attachments::of_mesh("paddle", wings)),
+        )
     }
 
     /// Its mesh is a ridge.
     fn sheets() -> Result<Self> {
         let [near, far] = [[0.0, -0.04, 0.0], [0.0, 0.04, 0.0]];
         let slopes = vec![[near, far, [0.05, 0.0, -0.01]], [near, far, [-0.05, 0.0, -0.02]]];
-        Self::at_end_of(&Scene::from_toml(include_str!("sheets.toml")).with_triangles(slopes))
+        Self::at_end_of(
+            &Scene::from_toml(include_str!("sheets.toml"))
+                .with_attachments(Attachments::of_mesh("ridge", slopes)),
+        )
     }
 
     /// Its mesh is a trough with a ridge and a gap, in strips of unequal width.
@@ -123,8 +131,8 @@ impl Trial {
                 ]
             })
         });
-        let mut scene =
-            Scene::from_toml(include_str!("plant.toml")).with_triangles(strips.collect());
+        let mut scene = Scene::from_toml(include_str!("plant.toml"))
+            .with_attachments(Attachments::of_mesh("trough", strips.collect()));
         if has_shapes {
             scene = scene
                 .with("grains.0.shape", "{ type = 'ellipsoid', radii = [3, 2, 2.5] }")
@@ -152,7 +160,9 @@ impl Trial {
         let forms = Arc::make_mut(&mut trial.model).shapes.iter_mut().flat_map(|it| &mut it.forms);
         forms.for_each(|form| form.growth.ripe = radii[5]);
         trial.plan.steps = 1;
-        trial.state.grains.iter_mut().step_by(7).for_each(|grain| grain.newborn = true);
+        for place in (0..trial.state.grains.len()).step_by(7) {
+            trial.state.columns.set(Column::Newborn, place, 1.0);
+        }
         // Of two parallel cells, rounding would choose which end comes first.
         for grain in &mut trial.state.grains {
             let angle = V3::new(0.0, 2e-3 * (0.618 * f64::from(grain.id)).fract(), 0.0);
@@ -199,6 +209,7 @@ impl Trial {
         let state = State {
             bodies: state.bodies.iter().map(|body| body.map(round)).collect(),
             grains: state.grains.iter().map(|grain| grain.map(round)).collect(),
+            columns: state.columns.map(round),
             contacts: state
                 .contacts
                 .iter()

@@ -178,7 +178,7 @@ pub fn assert_state_is_all_there_is(trial: &Trial, backend: &mut dyn Backend) {
 #[test]
 fn the_heap_exercises_every_feature() {
     for trial in &heaps()[..2] {
-        assert!(trial.model.shapes.is_none(), "the kernels for spheres are not tried");
+        assert!(!trial.model.has_shapes(), "the kernels for spheres are not tried");
         let mut reference = Host::reference(Arc::clone(&trial.model)).unwrap();
         let end = trial.run_until(&mut reference, Stage::Measure, &trial.plan).unwrap();
         let on_largest = end.pairs.iter().filter(|pair| pair.0.1 == Partner(700)).count();

@@ -5,8 +5,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use rayon::prelude::*;
 
-use super::GRAINS_PER_TASK;
-use super::storage::{each, split};
+use super::storage::{GRAINS_PER_TASK, each, split};
 
 const BUCKETS_PER_TASK: usize = 4096;
 

@@ -2,13 +2,17 @@
 
 use std::sync::Arc;
 
+use super::data::records::Fields;
+use super::data::tile::Tile;
+use super::host::Host;
 use super::lanes::{BLOCK, OneLane, Record};
-use super::records::Fields;
-use super::tiles::Tile;
-use super::{Host, listed};
+use super::measure::statistics;
+use super::solver::{self, warm_start};
 use crate::Result;
 use crate::backend::inspect::{Inspect, Key, Listed, Snapshot, Solved};
-use crate::backend::{Plan, Solves, Stage, Watch};
+use crate::backend::plan::{Plan, Watch};
+use crate::backend::stage::Stage;
+use crate::backend::status::Solves;
 use crate::model::{Body, Grain, V3};
 use crate::physics::Real;
 use crate::physics::collision::surface::perpendicular;
@@ -18,8 +22,9 @@ use crate::physics::dynamics::motion::Motion;
 
 impl<R: Real> Host<R> {
     fn key(&self, tile: &Tile<R>, pair: usize) -> Key {
-        let id =
-            |side: usize| self.end_of(tile, pair, side).renumbered(|place| self.grains[place].id);
+        let id = |side: usize| {
+            self.layout.end_of(tile, pair, side).renumbered(|place| self.world.grains[place].id)
+        };
         (id(0).0, id(1))
     }
 
@@ -52,32 +57,37 @@ impl<R: Real> Inspect for Host<R> {
         Arc::clone(&self.pools)[1].install(|| match stage {
             Stage::Neighbours => {
                 self.tiles.clear();
-                self.neighbours(plan);
-                [&mut self.spare, &mut self.motions]
+                self.broadphase(plan);
+                [&mut self.slots.spare, &mut self.slots.motions]
                     .into_iter()
                     .for_each(|records| records.fill(poison));
             }
-            Stage::Contacts => drop(self.contacts(plan)),
-            Stage::WarmStart => self.warm_start(plan, Watch::Nothing),
-            Stage::Sweeps => self.solve(plan, Watch::Nothing, &mut Solves::default()),
+            Stage::Contacts => drop(self.narrowphase(plan)),
+            Stage::WarmStart => warm_start::apply(&mut self.system(), plan, Watch::Nothing),
+            Stage::Sweeps => {
+                solver::solve(&mut self.system(), plan, Watch::Nothing, &mut Solves::default())
+            }
+            Stage::Refine if !self.context.model.refines() => {}
             Stage::Refine => drop(self.refine(plan, 1, &mut Solves::default())),
             Stage::Integrate => drop(self.integrate(plan)),
-            Stage::Measure => self.close(plan),
+            Stage::Measure => drop(self.measure(plan)),
         });
         Ok(())
     }
 
     fn snapshot(&mut self, stage: Stage, plan: &Plan) -> Result<Snapshot> {
-        let mut snapshot = Snapshot { wall_impulses: self.wall_impulses(), ..Snapshot::default() };
-        for (grain, &slot) in self.grains.iter().zip(&self.first_slots) {
-            let Motion { velocity, spin, .. } = Motion::from_fields(self.motions[slot as usize].0);
+        let wall_impulses = statistics::wall_impulses(&self.context.model, &self.tiles);
+        let mut snapshot = Snapshot { wall_impulses, ..Snapshot::default() };
+        for (grain, &slot) in self.world.grains.iter().zip(&self.layout.first_slots) {
+            let Motion { velocity, spin, .. } =
+                Motion::from_fields(self.slots.motions[slot as usize].0);
             let solving = stage.is_solving();
             let grain = if solving { Grain { velocity, spin, ..*grain } } else { *grain };
             snapshot.grains.insert(grain.id, grain.map(R::get));
         }
-        for free in &self.bodies {
+        for (free, own) in self.world.bodies.iter().zip(&self.layout.bodies) {
             let Motion { velocity, spin, .. } =
-                Motion::from_fields(self.motions[free.slot].0.map(R::get));
+                Motion::from_fields(self.slots.motions[own.slot].0.map(R::get));
             let solving = stage.is_solving();
             snapshot.bodies.push(if solving {
                 Body { velocity, angular_velocity: spin, ..free.state }
@@ -86,26 +96,30 @@ impl<R: Real> Inspect for Host<R> {
             });
         }
         for (index, tile) in self.tiles.iter().enumerate() {
-            let phase = match self.slabs.get(index) {
+            let phase = match self.layout.slabs.get(index) {
                 None => 2,
                 Some(slab) if slab.grains.is_empty() => 0,
                 Some(_) => index % 2,
             };
-            snapshot.pairs.extend(listed(tile, &self.owners).enumerate().map(|(pair, contact)| {
-                let colour =
-                    (64 * phase + tile.colours.partition_point(|&end| end as usize <= pair)) as u32;
-                let hold = tile.terms.get(pair).map(|it| Terms::from_fields(it.0).hold.map(R::get));
-                let slots = [0, 1].map(|side| tile.slots.start as u32 + tile.ends[side][pair]);
-                (
-                    self.key(tile, pair),
-                    Listed {
-                        colour,
-                        slots,
-                        history: contact.history.map(R::get),
-                        hold: hold.unwrap_or_default(),
-                    },
-                )
-            }));
+            snapshot.pairs.extend(tile.listed(&self.layout.owners).enumerate().map(
+                |(pair, contact)| {
+                    let colour = (64 * phase
+                        + tile.colours.partition_point(|&end| end as usize <= pair))
+                        as u32;
+                    let hold =
+                        tile.terms.get(pair).map(|it| Terms::from_fields(it.0).hold.map(R::get));
+                    let slots = [0, 1].map(|side| tile.slots.start as u32 + tile.ends[side][pair]);
+                    (
+                        self.key(tile, pair),
+                        Listed {
+                            colour,
+                            slots,
+                            history: contact.history.map(R::get),
+                            hold: hold.unwrap_or_default(),
+                        },
+                    )
+                },
+            ));
         }
         snapshot.pairs.sort_by_key(|pair| pair.0);
         for (key, tile, block, lane) in self.row_places() {
@@ -149,11 +163,15 @@ impl<R: Real> Inspect for Host<R> {
             }
         }
         // Until the warm start, the snapshot has the grains' velocities and not the solver's.
-        for (owner, record) in
-            self.owners.iter().zip(&mut self.motions).filter(|_| stage >= Stage::WarmStart)
+        for (owner, record) in self
+            .layout
+            .owners
+            .iter()
+            .zip(&mut self.slots.motions)
+            .filter(|_| stage >= Stage::WarmStart)
         {
             if let Some(grain) =
-                owner.grain().and_then(|place| snapshot.grains.get(&self.grains[place].id))
+                owner.grain().and_then(|place| snapshot.grains.get(&self.world.grains[place].id))
             {
                 let Grain { velocity, spin, .. } = grain.map(R::of);
                 *record = Motion { velocity, spin, ..Motion::from_fields(record.0) }.record();

@@ -4,7 +4,6 @@ use std::time::Instant;
 
 use rayon::prelude::*;
 
-use super::GRAINS_PER_TASK;
 use crate::backend::COPIED_BYTES;
 
 /// From so many grains on, memory counts for more than the time to ask for it again.
@@ -85,3 +84,6 @@ pub fn copy_bandwidth() -> f64 {
     };
     2.0 * COPIED_BYTES as f64 / (0..4).map(time).fold(f64::MAX, f64::min)
 }
+
+/// Fewer grains than this are not worth a thread.
+pub const GRAINS_PER_TASK: usize = 1024;

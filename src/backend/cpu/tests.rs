@@ -2,11 +2,14 @@ use std::sync::Arc;
 
 use fearless_simd::{Level, dispatch};
 
-use super::kernels::Kernels;
+use super::host::{Host, SLAB_SIZE};
+use super::kernels::{Kernels, fastest};
 use super::lanes::OneLane;
-use super::simd::EightLanes;
-use super::{Host, SLAB_SIZE};
-use crate::backend::{Backend, Plan, Stage};
+use super::lanes::simd::EightLanes;
+use super::solver;
+use crate::backend::Backend;
+use crate::backend::plan::Plan;
+use crate::backend::stage::Stage;
 use crate::bench::Silo;
 use crate::model::FrictionLaw;
 use crate::verify::Trial;
@@ -78,10 +81,26 @@ fn threads_change_no_bit() {
         let mut host = cpu(crowd(), threads);
         host.load(&crowd().state).unwrap();
         let state = after_epochs(crowd(), &mut host, |_| ());
-        assert!(host.slabs.len() >= 3, "the scene is too small to share out");
+        assert!(host.layout.slabs.len() >= 3, "the scene is too small to share out");
         state.hash()
     });
     assert_eq!(hashes, [hashes[0]; 3]);
+}
+
+/// Bodies, ReLCP, joints, the laws and dividing cells each join the slabs in a way of their own.
+#[test]
+fn threads_change_no_bit_among_shapes() {
+    for trial in [shapes(), machine(), plants()[1], colony()] {
+        let hashes = [1, 3].map(|threads| {
+            let mut host = Host::new(Arc::clone(&trial.model), fastest(), threads, 16).unwrap();
+            host.load(&trial.state).unwrap();
+            let state = after_epochs(trial, &mut host, |_| ());
+            let slabs = host.layout.slabs.iter().filter(|slab| !slab.grains.is_empty()).count();
+            assert!(slabs >= 2, "the scene is too small to share out");
+            state.hash()
+        });
+        assert_eq!(hashes[0], hashes[1]);
+    }
 }
 
 /// One thread takes the slabs through many sweeps at once, a few through some, and many through one.
@@ -93,7 +112,7 @@ fn taking_sweeps_together_changes_no_bit() {
         let mut host = Host::new(Arc::clone(&trial.model), lanes, threads, 16).unwrap();
         host.load(&trial.state).unwrap();
         let hash = after_epochs(&trial, &mut host, |_| ()).hash();
-        (host.on_threads(|host| host.most_passes()), hash)
+        (host.on_threads(|host| solver::most_passes(&host.system())), hash)
     });
     assert!(runs[0].0 > runs[1].0 && runs[1].0 > 1 && runs[2].0 == 1, "{runs:?}");
     assert_eq!(runs.map(|run| run.1), [runs[0].1; 3]);
@@ -108,7 +127,7 @@ fn many_tiles_reach_the_answer_of_one() {
     let mut tiled =
         Host::new(Arc::clone(&trial.model), Box::new(OneLane::<f64>::default()), 2, 40).unwrap();
     let got = trial.run_until(&mut tiled, Stage::Sweeps, &plan).unwrap();
-    assert!(tiled.slabs.len() >= 4 && !tiled.tiles.last().unwrap().rows.is_empty());
+    assert!(tiled.layout.slabs.len() >= 4 && !tiled.tiles.last().unwrap().rows.is_empty());
     let want = trial.run_until(&mut reference(trial), Stage::Sweeps, &plan).unwrap();
     let top = want.grains.values().map(|grain| grain.velocity.length()).fold(0.0, f64::max);
     let errors = want

@@ -2,38 +2,53 @@
 
 use std::time::Instant;
 
-use super::Gpu;
-use super::layout::Call;
-use super::recorder::Threads;
-use crate::backend::{COPIED_BYTES, Stage};
+use super::device::recorder::{Recorder, Threads};
+use super::shaders::buffer::Buffer;
+use super::shaders::kernel::Kernel;
+use super::shaders::layout::Call;
+use crate::backend::COPIED_BYTES;
+use crate::backend::stage::Stage;
 use crate::{Error, Result};
 
 const COPIES: u32 = 4;
+
 /// What one thread copies.
 const ITEM_BYTES: u64 = 16;
 
-impl Gpu {
-    pub(super) fn provide_for_copy(&mut self, size: u64) -> Result<()> {
-        if ["source", "copy"].iter().all(|name| self.buffers.provide(&self.device, name, size)) {
-            return Ok(());
-        }
-        Err(Error::device("the GPU has no room for a trial copy; close other programs"))
+/// The bytes that a copy reads and writes in a second.
+pub fn time_copies(gpu: &mut Recorder) -> Result<f64> {
+    let size = COPIED_BYTES.min(gpu.device().largest_buffer);
+    let mut least = f64::MAX;
+    provide(gpu, size)?;
+    // The first copy also pays for touching the memory.
+    for _ in 0..COPIES {
+        let start = Instant::now();
+        let before = gpu.costs[Stage::Measure as usize].seconds;
+        copy(gpu.stage(Stage::Measure), (size / ITEM_BYTES) as u32)?;
+        gpu.read_back()?;
+        let timed = gpu.costs[Stage::Measure as usize].seconds - before;
+        least = least.min(if timed > 0.0 { timed } else { start.elapsed().as_secs_f64() });
     }
+    Ok(2.0 * size as f64 / least)
+}
 
-    pub(super) fn time_copies(&mut self) -> Result<f64> {
-        let size = COPIED_BYTES.min(self.device.largest_buffer);
-        self.provide_for_copy(size)?;
-        let (items, mut least) = ((size / ITEM_BYTES) as u32, f64::MAX);
-        // The first copy also pays for touching the memory.
-        for _ in 0..COPIES {
-            let (start, before) = (Instant::now(), self.costs[Stage::Measure as usize].seconds);
-            self.record(Stage::Measure, |gpu| {
-                gpu.dispatch_with("stream", Threads::Count(items), Call::index(items), &[])
-            })?;
-            self.read_report()?;
-            let timed = self.costs[Stage::Measure as usize].seconds - before;
-            least = least.min(if timed > 0.0 { timed } else { start.elapsed().as_secs_f64() });
-        }
-        Ok(2.0 * size as f64 / least)
+/// Whether the kernel that is timed makes a true copy.
+pub fn is_faithful(gpu: &mut Recorder) -> Result<bool> {
+    let items: Vec<[u32; 4]> = (0..1000).map(|item| [item, 1, 2, !item]).collect();
+    provide(gpu, size_of_val(&items[..]) as u64)?;
+    gpu.write(Buffer::CopySource, &items);
+    copy(gpu, items.len() as u32)?;
+    gpu.submit()?;
+    Ok(gpu.download::<[u32; 4]>(Buffer::CopyTarget, items.len() as u32)? == items)
+}
+
+fn provide(gpu: &mut Recorder, size: u64) -> Result<()> {
+    if gpu.provide(Buffer::CopySource, size) && gpu.provide(Buffer::CopyTarget, size) {
+        return Ok(());
     }
+    Err(Error::device("the GPU has no room for a trial copy; close other programs"))
+}
+
+fn copy(gpu: &mut Recorder, items: u32) -> Result<()> {
+    gpu.dispatch_with(Kernel::CopyWords, Threads::Count(items), Call::index(items), &[])
 }

@@ -1,6 +1,9 @@
 //! How much the buffers and the dispatches have room for, and how that follows the need.
 
-use super::layout::{self, COLOURS, SPARE_ROWS, WORKGROUP, highest};
+use std::fmt::Debug;
+
+use super::shaders::layout::{self, COLOURS, SPARE_ROWS, WORKGROUP, highest};
+use crate::backend::plan::{Plan, Watch};
 use crate::model::{Method, Model};
 
 /// A dense bed lists about five.
@@ -8,8 +11,8 @@ const MOST_PAIRS_PER_GRAIN: u64 = 7;
 /// In a dense bed of spheres, and of other shapes.
 const ROWS_PER_GRAIN: [u64; 2] = [4, 7];
 /// Room to begin each colour at a whole workgroup.
-pub const PAIR_PADDING: u64 = COLOURS as u64 * WORKGROUP as u64;
-pub const ROW_PADDING: u64 = PAIR_PADDING + COLOURS as u64 * SPARE_ROWS as u64;
+const PAIR_PADDING: u64 = COLOURS as u64 * WORKGROUP as u64;
+const ROW_PADDING: u64 = PAIR_PADDING + COLOURS as u64 * SPARE_ROWS as u64;
 /// The widest field of a pair, or of a row of spheres.
 const PAIR_FIELD: u64 = 16;
 /// Colouring takes about a hundred. A faulty device that never finishes must fail, and not crawl.
@@ -17,7 +20,7 @@ const MOST_ROUNDS: u32 = 2048;
 /// Added to each list, which spares a small scene growing it again and again.
 const LEEWAY: u64 = 2048;
 
-/// No result depends on any of these.
+/// No result depends on any of these numbers.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Capacity {
     pub grains: u64,
@@ -29,7 +32,7 @@ pub struct Capacity {
     pub copies: u64,
     /// The colours for which a dispatch is recorded. Those of them that are not crowded get no work in it.
     pub colours: u32,
-    /// Of colouring.
+    /// The rounds of colouring that are recorded.
     pub rounds: u32,
     /// The iterations whose quality can be noted.
     pub noted: u64,
@@ -56,7 +59,7 @@ impl Capacity {
 
     /// What a dense bed of this scene's grains needs.
     pub fn for_bed(grains: u64, model: &Model) -> Self {
-        let has_shapes = model.shapes.is_some();
+        let has_shapes = model.has_shapes();
         let pairs = MOST_PAIRS_PER_GRAIN * grains + LEEWAY;
         let copies = match model.solver.method {
             Method::GaussSeidel => grains / 4,
@@ -73,12 +76,53 @@ impl Capacity {
         }
     }
 
+    /// The places in the list of pairs, which begins each colour at a whole workgroup.
+    pub fn padded_pairs(&self) -> u64 {
+        self.pairs + PAIR_PADDING
+    }
+
+    pub fn padded_rows(&self, model: &Model) -> u64 {
+        if model.has_shapes() { self.rows.max(1) } else { self.rows + ROW_PADDING }
+    }
+
+    /// Among shapes each row has a manifold point, and among spheres none has.
+    pub fn touches(&self, model: &Model) -> u64 {
+        self.padded_rows(model) * u64::from(model.has_shapes())
+    }
+
+    /// The grains and the bodies.
+    pub fn owners(&self, model: &Model) -> u64 {
+        self.grains + model.bodies.len() as u64
+    }
+
+    pub fn slots(&self, model: &Model) -> u64 {
+        self.owners(model) + self.copies
+    }
+
     pub fn most_pairs(largest_buffer: u64) -> u64 {
         (largest_buffer / PAIR_FIELD).saturating_sub(ROW_PADDING)
     }
 
     pub fn most_grains(largest_buffer: u64) -> u64 {
         Self::most_pairs(largest_buffer) / MOST_PAIRS_PER_GRAIN
+    }
+
+    /// Follows a plan, and the grains that may be born in it.
+    pub fn make_room_for(&mut self, model: &Model, plan: &Plan, survivors: u32) {
+        self.keeps_unforced |= plan.needs_unforced(model, plan.watch);
+        if plan.watch == Watch::History {
+            self.noted = u64::from(plan.sweeps) + 1;
+        }
+        if model.solver.method.has_one_colour() {
+            self.colours = self.colours.min(1);
+            self.rounds = 1;
+        }
+        self.solves = self.solves.min(model.most_rounds());
+        if model.fastest_growth() > 0.0 {
+            // Every grain may divide.
+            self.grains = self.grains.max((2 * u64::from(survivors)).next_power_of_two());
+            self.ids = (u64::from(plan.next_id) + 1).next_power_of_two();
+        }
     }
 
     pub fn remember(&mut self, known: u64, largest_buffer: u64) {
@@ -99,7 +143,7 @@ impl Capacity {
         follow(&mut self.copies, needed.copies.into(), most_copies);
         let refinement = needed.refinement;
         let most_rows =
-            if model.shapes.is_some() { largest_buffer / layout::LEVER_BYTES } else { most_pairs };
+            if model.has_shapes() { largest_buffer / layout::LEVER_BYTES } else { most_pairs };
         follow(&mut self.rows, refinement.most_rows.into(), most_rows);
         if refinement.ran_short != 0 {
             self.solves *= 2;

@@ -1,14 +1,25 @@
 //! The `gpu` back end, one stage at a time.
 
-use super::buffers::{Role, catalogue};
-use super::layout::{COLOURS, Coupling, DETOUR, LEVER_BYTES, Motion, Span};
-use super::solve::IMPULSES;
-use super::transfer::{history, narrow, widen};
-use super::{Extent, Gpu};
+use std::collections::HashSet;
+
+use super::bandwidth;
+use super::catalogue::all_buffers;
+use super::device::buffers::Role;
+use super::engine::Gpu;
+use super::epoch::Extent;
+use super::shaders::buffer::Buffer;
+use super::shaders::kernel::Kernel;
+use super::shaders::layout::{COLOURS, Coupling, DETOUR, LEVER_BYTES, Motion, Span};
+use super::stages::{broadphase, integrate, measure, narrowphase, solver};
+use super::transfer::convert::{narrow, widen};
+use super::transfer::report;
+use super::transfer::state::{download_grains, manifolds};
 use crate::Result;
+use crate::backend::Backend;
 use crate::backend::inspect::{Inspect, Key, Listed, Snapshot, Solved};
-use crate::backend::{Backend, Plan, Stage, Watch};
-use crate::model::{Body, Grain, Partner, V3};
+use crate::backend::plan::{Plan, Watch};
+use crate::backend::stage::Stage;
+use crate::model::{Body, Grain, History, Hold, Partner, V3};
 
 /// Three columns for each end, and then the yields.
 type Lever = [[f32; 4]; LEVER_BYTES as usize / 16];
@@ -45,25 +56,47 @@ impl Listing {
 }
 
 impl Gpu {
+    /// Makes a small scene's fuller colours count as crowded, so that it runs the kernels of a large one too.
+    pub fn crowded_beyond(mut self, pairs: usize) -> Self {
+        self.sparse_pairs = pairs as u32;
+        self
+    }
+
+    /// Checks the kernel that measures the bandwidth.
+    pub fn copies_faithfully(&mut self) -> Result<bool> {
+        bandwidth::is_faithful(&mut self.recorder)
+    }
+
+    pub fn take_dispatched(&mut self) -> HashSet<Kernel> {
+        std::mem::take(&mut self.recorder.dispatched)
+    }
+
+    /// The buffer that holds the latest impulses after a stage.
+    fn impulses(&mut self, stage: Stage, plan: &Plan) -> Buffer {
+        let answer = solver::answer(&self.epoch(plan).1, Watch::Nothing);
+        let [(_, latest), _] = if stage >= Stage::Sweeps { answer } else { solver::after(0) };
+        latest.buffer
+    }
+
     /// Among spheres there are none.
     fn levers(&self, listing: &Listing) -> Result<Vec<Lever>> {
-        if self.model.shapes.is_some() {
-            self.download("levers", listing.span)
+        if self.model.has_shapes() {
+            self.recorder.download(Buffer::Levers, listing.span)
         } else {
             Ok(Vec::new())
         }
     }
 
-    fn poison(&self, name: &str) {
+    fn poison(&self, buffer: Buffer) {
         if !self.is_faulty {
-            let words = self.buffers.get(name).size() as usize / 4;
-            self.buffers.write(&self.device, name, &vec![f32::NAN; words]);
+            let words = self.recorder.buffers.get(buffer).size() as usize / 4;
+            self.recorder.write(buffer, &vec![f32::NAN; words]);
         }
     }
 
     fn download_pairs(&self, count: u32) -> Result<Vec<Pair>> {
-        let places = self.pair_capacity() + self.capacity.copies as u32;
-        let words: Vec<[u32; 2]> = self.download("pairs", places)?;
+        let places = self.capacity.padded_pairs() as u32 + self.capacity.copies as u32;
+        let words: Vec<[u32; 2]> = self.recorder.download(Buffer::Pairs, places)?;
         let end_and_slot = |word| match word {
             DETOUR..Partner::MARKER => words[(word - DETOUR) as usize],
             _ => [word; 2],
@@ -73,81 +106,97 @@ impl Gpu {
     }
 
     fn listing(&mut self) -> Result<Listing> {
-        let (grains, block) = (self.accepted.survivors, self.read_report()?.block);
+        let (grains, block) = (self.accepted.survivors, report::read(&mut self.recorder)?.block);
         let (pairs, touches) = (block.padded_pairs, block.refinement.rows);
         let extent = Extent { grains, survivors: grains, pairs, known: 0, touches };
-        let spans: Vec<Span> = self.download("spans", COLOURS as u32)?;
-        let (span, rows) = if self.model.shapes.is_some() {
-            let chains = self.download_chains([("firsts", pairs), ("touches", touches)])?;
-            let ranked = chains.chunk_by(|a, b| a.1 == b.1).flat_map(|chain| chain.iter().zip(0..));
-            (touches, ranked.map(|(&(row, pair, _), rank)| (row, pair, rank)).collect())
+        let spans: Vec<Span> = self.recorder.download(Buffer::Spans, COLOURS as u32)?;
+        let (span, rows) = if self.model.has_shapes() {
+            let firsts: Vec<u32> = self.recorder.download(Buffer::Firsts, pairs)?;
+            let points = self.recorder.download(Buffer::Touches, touches)?;
+            let points: Vec<_> = manifolds(firsts.into_iter(), &points).collect();
+            let ranked = points.chunk_by(|a, b| a.0 == b.0).flat_map(|chain| chain.iter().zip(0..));
+            (touches, ranked.map(|(&(pair, row), rank)| (row, pair, rank)).collect())
         } else {
             let end = spans[COLOURS - 1].start;
-            let sources: Vec<u32> = self.download("row_pairs", end)?;
+            let sources: Vec<u32> = self.recorder.download(Buffer::RowPairs, end)?;
             let rows = spans.iter().flat_map(|span| span.start..span.start + span.rows);
             (end, rows.map(|row| (row as usize, sources[row as usize] as usize, 0)).collect())
         };
         Ok(Listing {
             extent,
-            grains: self.download_grains("", extent)?,
+            grains: download_grains(&self.recorder, &self.model, Buffer::current, grains)?,
             pairs: self.download_pairs(pairs)?,
             spans,
             rows,
             span,
         })
     }
-
-    /// The buffer that holds the latest impulses after a stage.
-    fn impulses(&self, stage: Stage, plan: &Plan) -> &'static str {
-        let names =
-            if stage >= Stage::Sweeps { self.answer(plan, Watch::Nothing) } else { IMPULSES[0] };
-        names[0].1
-    }
 }
 
 impl Inspect for Gpu {
     fn run_poisoned(&mut self, stage: Stage, plan: &Plan) -> Result<()> {
+        if stage == Stage::Neighbours {
+            // A whole epoch comes first, which makes the buffers large enough.
+            self.attempt(plan)?;
+            self.prepare(plan)?;
+            // These writes land before the counters are cleared.
+            for (buffer, role, _) in all_buffers(&self.model, &self.capacity) {
+                if ![Role::Input, Role::Known].contains(&role) {
+                    self.poison(buffer);
+                }
+            }
+        }
+        let (gpu, epoch) = self.epoch(plan);
+        let epoch = &epoch;
         match stage {
-            Stage::Neighbours => {
-                // A whole epoch first, which makes the buffers large enough.
-                self.attempt(plan)?;
-                self.prepare(plan)?;
-                let written = catalogue(&self.capacity, &self.model)
-                    .into_iter()
-                    .filter(|entry| ![Role::Input, Role::Known].contains(&entry.1));
-                written.for_each(|(name, ..)| self.poison(name));
-                self.neighbours(plan)
-            }
-            Stage::Contacts => self.contacts(false),
-            Stage::WarmStart => self.warm_start(plan, Watch::Nothing),
-            Stage::Sweeps => self.solve(plan, Watch::Nothing),
-            Stage::Refine if self.model.shapes.is_none() => Ok(()),
+            Stage::Neighbours => broadphase::record(gpu, epoch),
+            Stage::Contacts => narrowphase::record(gpu, epoch, 0),
+            Stage::WarmStart => solver::warm_start(gpu, epoch, Watch::Nothing),
+            Stage::Sweeps => solver::solve(gpu, epoch, Watch::Nothing),
+            Stage::Refine if !epoch.model.has_shapes() => Ok(()),
             Stage::Refine => {
-                self.refine(plan, Watch::Nothing).and_then(|()| self.refresh(IMPULSES[0]))
+                if epoch.model.refines() {
+                    narrowphase::refine(gpu, epoch, 0)?;
+                }
+                solver::end_round(gpu, epoch, Watch::Nothing)?;
+                solver::refresh(gpu, epoch, solver::after(0))
             }
-            Stage::Integrate => self.integrate(plan, Watch::Nothing),
-            Stage::Measure => self.measure(),
+            Stage::Integrate => {
+                let impulses = solver::answer(epoch, Watch::Nothing);
+                measure::read_contacts(gpu, epoch.model, impulses)?;
+                integrate::record(gpu, epoch, impulses)
+            }
+            Stage::Measure => measure::record(gpu, epoch),
         }
     }
 
     fn snapshot(&mut self, stage: Stage, plan: &Plan) -> Result<Snapshot> {
         let listing = self.listing()?;
         let count = listing.extent.pairs;
-        let holds = self.download_holds("holds", count)?;
-        let histories: Vec<[f32; 4]> = self.download("histories", count)?;
-        let terms: Vec<[f32; 2]> = self.download("terms", count)?;
+        let with_laws = if self.model.laws.is_empty() { 0 } else { count };
+        let holds: Vec<[f32; 4]> = self.recorder.download(Buffer::Holds, with_laws)?;
+        let answer = self.impulses(stage, plan);
+        let histories: Vec<[f32; 4]> = self.recorder.download(Buffer::Histories, count)?;
+        let terms: Vec<[f32; 2]> = self.recorder.download(Buffer::Terms, count)?;
         let places = listing.pairs.iter().enumerate().filter(|(_, it)| it.grain != it.partner);
         let listed = places.map(|(pair, &Pair { slots, .. })| {
             let colour = listing.spans.partition_point(|span| span.first_pair as usize <= pair) - 1;
-            let history = history(histories[pair], terms[pair][0]).map(f64::from);
-            let hold = holds.get(pair).copied().unwrap_or_default();
+            let history = History {
+                friction_force: widen(&histories[pair]),
+                load: histories[pair][3].into(),
+                allowance: terms[pair][0].into(),
+            };
+            let hold = holds
+                .get(pair)
+                .map(|it| Hold { torque: widen(it), approach: it[3].into() })
+                .unwrap_or_default();
             (listing.key(pair), Listed { colour: colour as u32, slots, history, hold })
         });
         let mut pairs: Vec<_> = listed.collect();
         pairs.sort_by_key(|pair| pair.0);
-        let normals: Vec<[f32; 4]> = self.download("row_normals", listing.span)?;
-        let impulses: Vec<[f32; 4]> = self.download(self.impulses(stage, plan), listing.span)?;
-        let couplings: Vec<Coupling> = self.download("couplings", listing.span)?;
+        let normals: Vec<[f32; 4]> = self.recorder.download(Buffer::RowNormals, listing.span)?;
+        let impulses: Vec<[f32; 4]> = self.recorder.download(answer, listing.span)?;
+        let couplings: Vec<Coupling> = self.recorder.download(Buffer::Couplings, listing.span)?;
         let levers = self.levers(&listing)?;
         let rows = listing.rows.iter().map(|&(row, pair, rank)| {
             let (normal, impulse) = (normals[row], impulses[row]);
@@ -161,10 +210,11 @@ impl Inspect for Gpu {
             };
             ((listing.key(pair), rank), solved)
         });
-        let status = self.read_report()?.status(&self.model, plan);
+        let status = report::read(&mut self.recorder)?.status(&self.model, plan);
         let (first, mut bodies) = (listing.grains.len(), status.bodies);
         if stage.is_solving() {
-            let motions: Vec<Motion> = self.download("motions", (first + bodies.len()) as u32)?;
+            let motions: Vec<Motion> =
+                self.recorder.download(Buffer::Motions, (first + bodies.len()) as u32)?;
             for (body, motion) in bodies.iter_mut().zip(&motions[first..]) {
                 *body = Body {
                     velocity: widen(&motion.velocity),
@@ -186,13 +236,16 @@ impl Inspect for Gpu {
 
     fn impose(&mut self, stage: Stage, plan: &Plan, snapshot: &Snapshot) -> Result<()> {
         let listing = self.listing()?;
-        let mut normals: Vec<[f32; 4]> = self.download("row_normals", listing.span)?;
-        let mut latest: Vec<[f32; 4]> = self.download(self.impulses(stage, plan), listing.span)?;
-        let mut motions: Vec<Motion> = self.download(
-            "motions",
+        let answer = self.impulses(stage, plan);
+        let mut normals: Vec<[f32; 4]> =
+            self.recorder.download(Buffer::RowNormals, listing.span)?;
+        let mut latest: Vec<[f32; 4]> = self.recorder.download(answer, listing.span)?;
+        let mut motions: Vec<Motion> = self.recorder.download(
+            Buffer::Motions,
             listing.extent.grains + self.model.bodies.len() as u32 + self.capacity.copies as u32,
         )?;
-        let mut couplings: Vec<Coupling> = self.download("couplings", listing.span)?;
+        let mut couplings: Vec<Coupling> =
+            self.recorder.download(Buffer::Couplings, listing.span)?;
         let mut levers = self.levers(&listing)?;
         let mut set_motion = |slot: u32, id: u32| {
             if let Some(grain) = snapshot.grains.get(&id) {
@@ -217,12 +270,12 @@ impl Inspect for Gpu {
             }
         }
         if !levers.is_empty() {
-            self.buffers.write(&self.device, "levers", &levers);
+            self.recorder.write(Buffer::Levers, &levers);
         }
-        self.buffers.write(&self.device, "couplings", &couplings);
-        self.buffers.write(&self.device, "row_normals", &normals);
-        self.buffers.write(&self.device, self.impulses(stage, plan), &latest);
-        self.buffers.write(&self.device, "motions", &motions);
+        self.recorder.write(Buffer::Couplings, &couplings);
+        self.recorder.write(Buffer::RowNormals, &normals);
+        self.recorder.write(answer, &latest);
+        self.recorder.write(Buffer::Motions, &motions);
         Ok(())
     }
 }

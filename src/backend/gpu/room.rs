@@ -1,10 +1,11 @@
 //! How many of a scene's grains an adapter has room for.
 
-use super::adapter::Adapter;
-use super::buffers::{catalogue, total_bytes};
 use super::capacity::Capacity;
-use super::device::Device;
-use super::variant::Variant;
+use super::catalogue::all_buffers;
+use super::device::adapter::Adapter;
+use super::device::buffers::total_bytes;
+use super::device::open::Device;
+use super::shaders::variant::Variant;
 use crate::model::Model;
 
 /// Any card has so much to spare, so a smaller scene is not worth opening it for.
@@ -61,7 +62,7 @@ impl Room {
 
 /// The bytes of all buffers, and of the largest.
 fn needs(capacity: &Capacity, model: &Model) -> (u64, u64) {
-    let catalogue = catalogue(capacity, model);
+    let catalogue = all_buffers(model, capacity);
     let largest = catalogue.iter().map(|entry| entry.2).max().unwrap_or(0);
     (total_bytes(&catalogue, Variant::of(model)), largest)
 }

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::Checkpoint;
+use super::file::Checkpoint;
 use crate::{Error, Result};
 
 pub const FOLDER: &str = "checkpoints";

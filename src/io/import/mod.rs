@@ -1,4 +1,4 @@
-//! TODO
+//! Reads tables of grains and meshes, as other programs and people save them.
 
 pub mod lines;
 pub mod table;

@@ -5,8 +5,8 @@ use std::io::{Result, Write};
 use glam::DVec3;
 
 use super::mixture::Tag;
-use super::preamble::Domain;
 use crate::model::Shape;
+use crate::scene::settings::Domain;
 use crate::simulation::Grain;
 
 const SPHERES: &str = "id type x y z radius vx vy vz omegax omegay omegaz";
@@ -14,23 +14,23 @@ const SPHERES: &str = "id type x y z radius vx vy vz omegax omegay omegaz";
 const SHAPES: &str =
     " shapex shapey shapez quatw quati quatj quatk length major_radius minor_radius scale";
 
-/// `bounds` are the domain's corners and which axes are periodic. Without them the box is the
+/// Without `bounds`, the box is the
 /// least that holds the grains.
 pub fn write(
     file: &mut impl Write,
     number: usize,
     time: f64,
     (grains, tags): (&[Grain], Option<&[Tag]>),
-    bounds: Option<([[f64; 3]; 2], [bool; 3])>,
+    bounds: Option<Domain>,
 ) -> Result<()> {
     writeln!(file, "ITEM: TIME\n{time:?}\nITEM: TIMESTEP\n{number}")?;
     writeln!(file, "ITEM: NUMBER OF ATOMS\n{}", grains.len())?;
-    let [x, y, z] = bounds.map_or(["ss"; 3], |(_, periodic)| {
+    let [x, y, z] = bounds.map_or(["ss"; 3], |Domain { periodic, .. }| {
         periodic.map(|is_periodic| if is_periodic { "pp" } else { "ff" })
     });
     writeln!(file, "ITEM: BOX BOUNDS {x} {y} {z}")?;
     let round = box_round(grains);
-    let [low, high] = bounds.map_or(round, |bounds| Domain::new(bounds).corners(round));
+    let [low, high] = bounds.map_or(round, |bounds| bounds.corners(round));
     for (low, high) in low.iter().zip(high) {
         writeln!(file, "{low:?} {high:?}")?;
     }
@@ -119,7 +119,7 @@ mod tests {
         Simulation::new(&scene, &options).unwrap().grains().unwrap()
     }
 
-    fn dump(grains: &[Grain], bounds: Option<([[f64; 3]; 2], [bool; 3])>) -> String {
+    fn dump(grains: &[Grain], bounds: Option<Domain>) -> String {
         let mut file = Vec::new();
         write(&mut file, 7, 0.25, (grains, None), bounds).unwrap();
         String::from_utf8(file).unwrap()
@@ -144,9 +144,10 @@ mod tests {
              0 1 1.0 2.0 3.0 0.5 0.0 4.0 0.0 0.0 0.0 8.0\n\
              1 1 -1.0 0.0 0.0 0.25 0.0 0.0 0.0 0.0 0.0 0.0\n"
         );
-        let domain = Some(([[0.0; 3], [1.0, 2.0, 3.0]], [true, false, true]));
+        let domain = Some(Domain::new([[0.0; 3], [1.0, 2.0, 3.0]], [true, false, true]));
         assert!(dump(&[], domain).contains("BOUNDS pp ff pp\n0.0 1.0\n0.0 2.0\n0.0 3.0\n"));
-        let slab = Some(([[-f64::INFINITY, 0.0, 0.0], [f64::INFINITY, 9.0, 9.0]], [false; 3]));
+        let slab =
+            Some(Domain::new([[-f64::INFINITY, 0.0, 0.0], [f64::INFINITY, 9.0, 9.0]], [false; 3]));
         assert!(dump(&[first], slab).contains("BOUNDS ff ff ff\n0.5 1.5\n0.0 9.0\n0.0 9.0\n"));
         assert!(dump(&[], None).contains("ATOMS\n0\nITEM: BOX BOUNDS ss ss ss\n0.0 1.0\n"));
     }

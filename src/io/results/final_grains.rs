@@ -29,7 +29,9 @@ pub fn write_final(folder: &Path, grains: &[Grain], state: &State, model: &Model
     write_whole(&folder.join(FILE), |file| {
         let names: Vec<_> = columns.iter().map(|&column| SIZES[column]).collect();
         let mixture = if tags.is_some() { ",material,group" } else { "" };
-        writeln!(file, "id,x,y,z,vx,vy,vz,wx,wy,wz,qw,qx,qy,qz,{}{mixture}", names.join(","))?;
+        write!(file, "id,x,y,z,vx,vy,vz,wx,wy,wz,qw,qx,qy,qz,{}{mixture}", names.join(","))?;
+        state.columns.results().try_for_each(|it| write!(file, ",{}", it.declaration().name))?;
+        writeln!(file)?;
         for (place, grain) in grains.iter().enumerate() {
             write!(file, "{}", grain.id)?;
             let motion = [grain.position, grain.velocity, grain.angular_velocity];
@@ -46,6 +48,9 @@ pub fn write_final(folder: &Path, grains: &[Grain], state: &State, model: &Model
             if let Some([material, group]) = tags.as_ref().map(|tags| tags[place].map(usize::from))
             {
                 write!(file, ",{},{}", materials[material], groups[group])?;
+            }
+            for value in state.columns.results().filter_map(|it| state.columns.get(it, place)) {
+                write!(file, ",{value:?}")?;
             }
             writeln!(file)?;
         }

@@ -11,7 +11,7 @@ use super::network::{self, Line};
 use super::snapshot::Snapshot;
 use super::{dump, vtp};
 use crate::io::files::write_whole;
-use crate::model::State;
+use crate::model::{Columns, State};
 use crate::scene::Settings;
 use crate::simulation::{Grain, Simulation};
 use crate::{Error, Result};
@@ -105,10 +105,14 @@ impl Frame {
             self.write_index(folder, Layer::Walls, walls.iter().copied())?;
         }
         if !snapshot.parts.is_empty() {
-            write_whole(&path(Layer::Bodies), |file| vtp::write_solids(file, &snapshot.parts))?;
+            write_whole(&path(Layer::Bodies), |file| {
+                vtp::write_solids(file, &snapshot.parts, &Columns::default())
+            })?;
             self.write_index(folder, Layer::Bodies, 0..)?;
         }
-        write_whole(&path(Layer::Grains), |file| vtp::write_solids(file, &snapshot.grains))?;
+        write_whole(&path(Layer::Grains), |file| {
+            vtp::write_solids(file, &snapshot.grains, &snapshot.columns)
+        })?;
         self.write_index(folder, Layer::Grains, 0..)
     }
 

@@ -9,34 +9,32 @@ mod facets;
 mod fields;
 mod final_grains;
 mod folder;
-mod frames;
+pub mod frames;
 mod log;
 mod mixture;
 mod network;
 mod preamble;
+pub mod reading;
+mod recording;
 mod residence;
+pub mod schedule;
 mod series;
 pub mod snapshot;
 mod summary;
+#[cfg(test)]
+mod tests;
 mod vtk;
 mod vtp;
 
 pub use self::bounds::Bounds;
 pub use self::claim::Claim;
-pub use self::convergence::write_convergence;
 pub use self::data_file::Bed;
-pub use self::facets::{Plane, block, cut_planes, facets_of, have_motion};
-pub use self::fields::write_field;
-pub use self::final_grains::write_final;
-pub use self::folder::{
-    ANIMATION, PICTURES, REPORT, check_folder, clear_folder, picture_name, prepare_pictures,
-    reopen_folder,
-};
-pub use self::frames::{Frame, Frames, Layer};
+pub use self::facets::{Plane, block, cut_planes, facets_of};
+pub use self::folder::{ANIMATION, PICTURES, REPORT, picture_name, prepare_pictures};
+pub use self::frames::Layer;
 pub use self::log::text_cell;
-pub use self::network::write_contacts;
-pub use self::preamble::{Preamble, write_warnings};
-pub use self::residence::Residence;
+pub use self::preamble::Preamble;
+pub use self::recording::{Destination, Existing, Observer, Recording};
 pub use self::series::Series;
 pub use self::snapshot::{Facet, Figure, Snapshot, Solid};
-pub use self::summary::{FORMAT, Outcome, Summary};
+pub use self::summary::{Outcome, Summary};

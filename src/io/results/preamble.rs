@@ -7,12 +7,14 @@ use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
 use super::mixture::GrainMaterial;
+use super::reading::versioned;
 use super::summary::FORMAT;
-use crate::Result;
 use crate::io::files::write_whole;
 use crate::model::{Gauge, GaugeKind};
 use crate::scene::Scene;
+use crate::scene::settings::Domain;
 use crate::simulation::Simulation;
+use crate::{Error, Result};
 
 #[derive(Debug, Deserialize, Serialize)]
 pub struct Preamble {
@@ -37,32 +39,6 @@ pub struct Preamble {
     #[serde(default)]
     pub materials: Vec<GrainMaterial>,
     pub domain: Option<Domain>,
-}
-
-/// A side that lies at infinity is None.
-#[derive(Debug, Deserialize, Serialize)]
-pub struct Domain {
-    pub min: [Option<f64>; 3],
-    pub max: [Option<f64>; 3],
-    pub periodic: [bool; 3],
-}
-
-impl Domain {
-    pub fn new((corners, periodic): ([[f64; 3]; 2], [bool; 3])) -> Self {
-        let [min, max] = corners.map(|corner| corner.map(|side| side.is_finite().then_some(side)));
-        Self { min, max, periodic }
-    }
-
-    /// Other programs need a finite box, so a side at infinity is that of the box `round` the grains.
-    pub fn corners(&self, [low, high]: [[f64; 3]; 2]) -> [[f64; 3]; 2] {
-        let side = |axis: usize| match (self.min[axis], self.max[axis]) {
-            (Some(min), Some(max)) => [min, max],
-            (Some(min), None) => [min, high[axis].max(min + high[axis] - low[axis])],
-            (None, Some(max)) => [low[axis].min(max + low[axis] - high[axis]), max],
-            (None, None) => [low[axis], high[axis]],
-        };
-        [0, 1].map(|end| [0, 1, 2].map(|axis| side(axis)[end]))
-    }
 }
 
 #[derive(Debug, Deserialize, Serialize)]
@@ -103,8 +79,18 @@ impl Preamble {
             groups: model.groups.clone(),
             bands: gauges(GaugeKind::Bands).map(bands).collect(),
             materials: GrainMaterial::all(model),
-            domain: settings.domain.map(Domain::new),
+            domain: settings.domain,
         }
+    }
+
+    pub fn read(folder: &Path) -> Result<Self> {
+        versioned(&folder.join(Self::FILE))?.ok_or_else(|| {
+            Error::input(format!(
+                "{} holds no results, as it has no {}; name the folder that `coulee run` wrote",
+                folder.display(),
+                Self::FILE
+            ))
+        })
     }
 
     pub fn write(&self, folder: &Path) -> Result<()> {

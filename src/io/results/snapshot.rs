@@ -1,8 +1,10 @@
 //! One moment of a scene as plain figures in SI units: what frames hold, and pictures show.
 
+use std::fmt::Debug;
+
 use glam::{DQuat, DVec3};
 
-use crate::model::{self, Kind, Model, Partner, Rigid, Shape, State, SurfaceShape};
+use crate::model::{self, Columns, Kind, Model, Partner, Rigid, Shape, State, SurfaceShape};
 use crate::physics::dynamics::rotation::quaternion;
 use crate::simulation::Grain;
 
@@ -11,6 +13,8 @@ pub struct Snapshot {
     pub time: f64,
     /// A clump gives way to its spheres, which keep its id.
     pub grains: Vec<Solid>,
+    /// It has a row for each of `grains`.
+    pub columns: Columns<f64>,
     /// Those of the bodies, with the body's number for an id.
     pub parts: Vec<Solid>,
     /// The walls, and the meshes that bodies carry.
@@ -86,6 +90,8 @@ impl Snapshot {
         for ((grain, inner), load) in grains.iter().zip(&state.grains).zip(loads(state)) {
             add_grain(&mut snapshot.grains, (grain, inner), load, model);
         }
+        let place = |solid: &Solid| state.grains.partition_point(|grain| grain.id < solid.id);
+        snapshot.columns = state.columns.picked(snapshot.grains.iter().map(place));
         for (number, (rigid, body)) in (0..).zip(model.bodies.iter().zip(&state.bodies)) {
             add_body(&mut snapshot.parts, number, (rigid, body), model);
         }
@@ -164,7 +170,7 @@ fn add_body(
         angular_velocity: singles(body.angular_velocity.to_array()),
         ..Solid::default()
     };
-    if model.shapes.is_none() {
+    if !model.has_shapes() {
         let (figure, half) = match rigid.shape {
             SurfaceShape::Block { max, .. } => (Figure::Box, max.into()),
             _ => (Figure::Sphere, DVec3::splat(rigid.outer_radius)),

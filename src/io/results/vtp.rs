@@ -4,6 +4,7 @@ use std::io::{Result, Write};
 
 use super::snapshot::{Facet, Solid};
 use super::vtk::{self, Array};
+use crate::model::Columns;
 
 /// What has no number is written as -1.
 fn numbered(number: Option<u32>) -> u64 {
@@ -18,9 +19,10 @@ fn singles<'a, const N: usize>(
     Array::singles(name, (solids.len(), N), solids.iter().flat_map(values).map(f64::from))
 }
 
-pub fn write_solids(file: &mut impl Write, solids: &[Solid]) -> Result<()> {
+/// `columns` has a row for each solid.
+pub fn write_solids(file: &mut impl Write, solids: &[Solid], columns: &Columns<f64>) -> Result<()> {
     let (count, each) = (solids.len(), || solids.iter());
-    let data = vec![
+    let mut data = vec![
         Array::whole("id", count, each().map(|it| it.id.into())),
         singles("radius", solids, |it| [it.radius()]),
         Array::whole("shape", count, each().map(|it| it.figure as u64)),
@@ -32,6 +34,11 @@ pub fn write_solids(file: &mut impl Write, solids: &[Solid]) -> Result<()> {
         singles("contact_force", solids, |it| [it.contact_force]),
         singles("pressure", solids, |it| [it.pressure]),
     ];
+    data.extend(
+        columns
+            .results()
+            .map(|it| Array::singles(it.declaration().name, (count, 1), columns.of(it))),
+    );
     // A vertex for each point, without which viewers draw nothing.
     let [points, vertices] =
         vtk::separate_cells("Verts", (count, 1), each().map(|it| it.position.into()));

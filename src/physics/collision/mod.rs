@@ -1,4 +1,4 @@
-//! TODO
+//! Collision detection: distances to surfaces, and the contact points of two shapes.
 
 pub mod boxes;
 pub mod curve;

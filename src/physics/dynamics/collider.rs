@@ -4,7 +4,7 @@ use super::body::beside;
 use super::growth::{birth_turn, grain_of_radius, grown};
 use super::motion::{LONGEST_REACH, Motion, Reach, moved, offset};
 use super::rotation::{composed, rotated, tumbled, turned, unrotated};
-use crate::model::{Form, Grain, Medium, Part, Shapes, V3, Wall};
+use crate::model::{Form, Grain, Part, Shapes, V3, Wall};
 use crate::physics::collision::solid::Solid;
 use crate::physics::contact::jacobian::Turning;
 use crate::physics::number::{Real, TINY};
@@ -26,24 +26,6 @@ pub struct Mover<R> {
     pub turn: V3<R>,
     /// For a part of a body, the way from the body's centre to its own.
     pub lead: V3<R>,
-}
-
-impl<R: Real> Medium<R> {
-    #[inline]
-    fn is_confined(&self) -> bool {
-        self.freedom.dot(self.freedom) < R::of(2.5)
-    }
-
-    #[inline]
-    pub fn has_drag(&self) -> bool {
-        self.drag > R::ZERO
-    }
-
-    /// One for each axis about which things turn.
-    #[inline]
-    pub fn pivots(&self) -> V3<R> {
-        if self.is_confined() { self.freedom.map(|x| R::of(1.0) - x) } else { self.freedom }
-    }
 }
 
 impl<R: Real> Shapes<R> {
@@ -108,10 +90,20 @@ impl<R: Real> Shapes<R> {
 
     /// How it would move through a step if nothing touched it.
     #[inline]
-    pub fn unforced(&self, grain: &Grain<R>, turning: &Turning<R>, seconds: R) -> Motion<R> {
+    pub fn unforced(
+        &self,
+        grain: &Grain<R>,
+        is_newborn: bool,
+        turning: &Turning<R>,
+        seconds: R,
+    ) -> Motion<R> {
         let one = R::of(1.0);
         let (velocity, inverse_mass, angular_velocity) = if self.medium.has_drag() {
-            let turn = birth_turn(grain, self.form_of(grain), &self.medium);
+            let turn = if is_newborn {
+                birth_turn(grain, self.form_of(grain), &self.medium)
+            } else {
+                V3::default()
+            };
             (self.drift(grain), self.mobility(grain) / seconds, turn * (one / seconds))
         } else {
             let velocity = grain.velocity.plus(self.acceleration(grain), seconds);
@@ -183,7 +175,7 @@ impl<R: Real> Shapes<R> {
             let (orientation, rate) = tumbled(grain.orientation, inverse, momentum, seconds);
             (orientation, rotated(orientation, rate))
         };
-        let mut next = Grain { orientation, velocity: motion.velocity, newborn: false, ..*grain };
+        let mut next = Grain { orientation, velocity: motion.velocity, ..*grain };
         next.position = moved(grain.position, motion.velocity * seconds);
         if form.grows() {
             next = grain_of_radius(&next, form, grain.radius + grown(form, grain.radius, seconds));

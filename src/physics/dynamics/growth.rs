@@ -27,11 +27,7 @@ pub fn is_ripe<R: Real>(grain: &Grain<R>, form: &Form<R>) -> bool {
 /// Two halves, tip to tip, with `id` and the one after it.
 pub fn daughters<R: Real>(mother: &Grain<R>, form: &Form<R>, id: u32) -> [Grain<R>; 2] {
     let radius = R::of(0.5) * mother.radius;
-    let half = Grain {
-        spin: mother.spin * R::of(0.5),
-        newborn: true,
-        ..grain_of_radius(mother, form, radius)
-    };
+    let half = Grain { spin: mother.spin * R::of(0.5), ..grain_of_radius(mother, form, radius) };
     let way = axes(mother.orientation)[2] * radius;
     [(id, way * R::of(-1.0)), (id + 1, way)].map(|(id, way)| Grain {
         id,
@@ -43,9 +39,6 @@ pub fn daughters<R: Real>(mother: &Grain<R>, form: &Form<R>, id: u32) -> [Grain<
 /// The turn that a daughter tries in her first step. Contacts resist it, so it overlaps nothing.
 #[inline]
 pub fn birth_turn<R: Real>(grain: &Grain<R>, form: &Form<R>, medium: &Medium<R>) -> V3<R> {
-    if !grain.newborn {
-        return V3::default();
-    }
     let bits = scrambled(scrambled(medium.seed) ^ grain.id);
     let [x, y] = [bits & 0xffff, bits >> 16].map(|draw| R::of(f64::from(draw) / 32767.5 - 1.0));
     let [first, second, _] = axes(grain.orientation);

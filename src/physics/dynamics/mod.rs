@@ -1,7 +1,8 @@
-//! TODO
+//! How grains and bodies move.
 
 pub mod body;
 pub mod collider;
 pub mod growth;
+mod medium;
 pub mod motion;
 pub mod rotation;

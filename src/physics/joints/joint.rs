@@ -40,7 +40,7 @@ impl Member {
         let grain = body.as_grain(rigid);
         let turning = shapes.turning(&grain);
         let motion =
-            Motion { velocity: body.velocity, ..shapes.unforced(&grain, &turning, seconds) };
+            Motion { velocity: body.velocity, ..shapes.unforced(&grain, false, &turning, seconds) };
         let Motion { velocity: v, spin: s, inverse_mass, .. } = motion;
         Self {
             position: body.position,

@@ -1,4 +1,4 @@
-//! TODO
+//! The rows of joints, and the direct solution of each island of them.
 
 pub mod block;
 pub mod island;

@@ -1,4 +1,4 @@
-//! TODO
+//! The parts of the iterative solver that are not those of a single contact.
 
 pub mod momentum;
 pub mod monitor;

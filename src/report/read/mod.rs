@@ -2,21 +2,19 @@
 
 mod reel;
 mod series;
-mod text;
 mod vtp;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
-use serde::de::DeserializeOwned;
 
 pub use self::reel::Reel;
 pub use self::series::Series;
-pub use self::text::{damaged, text_of};
+use crate::Result;
+use crate::io::results::reading::{text_of, versioned};
 use crate::io::results::{self, Outcome, Preamble, Summary};
 use crate::simulation::Checks;
-use crate::{Error, Result};
 
 pub struct Run {
     pub folder: PathBuf,
@@ -47,13 +45,7 @@ pub struct Ending {
 
 impl Run {
     pub fn open(folder: &Path) -> Result<Self> {
-        let setup: Preamble = versioned(&folder.join(Preamble::FILE))?.ok_or_else(|| {
-            Error::input(format!(
-                "{} holds no results, as it has no {}; name the folder that `coulee run` wrote",
-                folder.display(),
-                Preamble::FILE
-            ))
-        })?;
+        let setup = Preamble::read(folder)?;
         let ending: Option<Ending> = versioned(&folder.join(Summary::FILE))?;
         let warnings = match &ending {
             Some(ending) => ending.warnings.clone(),
@@ -80,21 +72,4 @@ impl Run {
         let sampled = self.series.column("time").last().copied().unwrap_or(0.0);
         self.ending.as_ref().map_or(sampled, |ending| ending.time)
     }
-}
-
-fn versioned<T: DeserializeOwned>(path: &Path) -> Result<Option<T>> {
-    #[derive(Deserialize)]
-    struct Version {
-        format: u32,
-    }
-    let Some(text) = text_of(path)? else { return Ok(None) };
-    let Version { format } = serde_json::from_str(&text).map_err(|cause| damaged(path, cause))?;
-    if format > results::FORMAT {
-        return Err(Error::input(format!(
-            "{} has format {format}, and this release reads up to {}; update coulee",
-            path.display(),
-            results::FORMAT
-        )));
-    }
-    serde_json::from_str(&text).map_err(|cause| damaged(path, cause))
 }

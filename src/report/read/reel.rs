@@ -2,9 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use super::text::{damaged, text_of};
 use super::vtp;
 use crate::Result;
+use crate::io::results::reading::{damaged, text_of};
 use crate::io::results::{Layer, Snapshot};
 
 /// The time and the file of each frame.
@@ -46,6 +46,7 @@ impl Reel {
     pub fn frame(&self, number: usize) -> Result<Snapshot> {
         let (time, grains) = &self.grains[number];
         Ok(Snapshot {
+            columns: Default::default(),
             time: *time,
             grains: vtp::solids(grains)?,
             parts: self.bodies.get(number).map_or(Ok(Vec::new()), |it| vtp::solids(&it.1))?,

@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 use std::path::Path;
 
-use super::text::{damaged, text_of};
 use crate::Result;
+use crate::io::results::reading::{damaged, text_of};
 use crate::io::results::{Preamble, text_cell};
 
 pub struct Series {

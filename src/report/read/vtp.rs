@@ -4,8 +4,8 @@ use std::path::Path;
 
 use glam::DVec3;
 
-use super::text::damaged;
 use crate::Result;
+use crate::io::results::reading::damaged;
 use crate::io::results::{Facet, Figure, Solid};
 
 const APPENDED: &[u8] = b"<AppendedData encoding=\"raw\">\n_";

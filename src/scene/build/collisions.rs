@@ -67,7 +67,7 @@ impl Keys {
     pub fn marker_pairs(&self, model: &Model) -> Vec<(Marker, Partner)> {
         let mut pairs = Vec::new();
         for (body, (own, rigid)) in self.bodies.iter().zip(&model.bodies).enumerate() {
-            let by_corner = model.shapes.is_none() && rigid.kind == Kind::Box;
+            let by_corner = !model.has_shapes() && rigid.kind == Kind::Box;
             let solids = (0..rigid.parts.len()).filter(|&part| !rigid.parts[part].is_mesh());
             let markers: Vec<_> = if by_corner { (0..8).collect() } else { solids.collect() };
             let mut meet = |other: Partner| {

@@ -15,7 +15,7 @@ use crate::insertion::template::{Former, Kindred, full_grown};
 use crate::io::import::table::Table;
 use crate::model::{Kind, Units};
 use crate::scene::description::numbers::normalised;
-use crate::scene::description::{self, Domain, Grains, Keys, Region, UnitStyle};
+use crate::scene::description::{self, Domain, Grains, Keys, ListedGrain, Region, UnitStyle};
 use crate::scene::geometry::catalogue::{Catalogue, Traits, UNIT_SPHERE};
 use crate::scene::geometry::walls::Placed;
 use crate::scene::parse::document::Document;
@@ -88,21 +88,22 @@ pub struct GrainFile {
 /// Where given grains came from, to say which is at fault.
 enum Origin {
     Table(Table),
-    Checkpoint(String),
+    /// A checkpoint or a list, by its name.
+    Named(String),
 }
 
 impl Origin {
     fn place(&self, row: usize) -> String {
         match self {
             Self::Table(table) => table.place(row),
-            Self::Checkpoint(name) => format!("{name}, grain {row}"),
+            Self::Named(name) => format!("{name}, grain {row}"),
         }
     }
 
     fn error(&self, row: usize, problem: String) -> Error {
         match self {
             Self::Table(table) => table.error(row, problem),
-            Self::Checkpoint(_) => Error::input(format!("{}: {problem}", self.place(row))),
+            Self::Named(_) => Error::input(format!("{}: {problem}", self.place(row))),
         }
     }
 }
@@ -121,7 +122,11 @@ impl Workshop<'_> {
         for (index, grains) in self.keys.grains.iter().enumerate() {
             if let Some(start) = start.filter(|start| start.table == index) {
                 groups[index] = self.carried(start)?;
-                tables.push((index, Origin::Checkpoint(start.name.clone())));
+                tables.push((index, Origin::Named(start.name.clone())));
+            } else if let Some(listed) = self.document.listed(grains) {
+                let origin = Origin::Named(format!("`grains.{index}`"));
+                groups[index] = self.place_listed(index, listed, &origin)?;
+                tables.push((index, origin));
             } else if let Some(file) = &grains.file {
                 let (table, seeds) = self.read(index, file)?;
                 tables.push((index, Origin::Table(table)));
@@ -234,6 +239,31 @@ impl Workshop<'_> {
             seeds.push(Seed { form, material, radius, ..seed });
         }
         Ok(seeds)
+    }
+
+    /// The grains that a scene holds in memory for a `[[grains]]` table.
+    fn place_listed(
+        &mut self,
+        index: usize,
+        listed: &[ListedGrain],
+        origin: &Origin,
+    ) -> Result<Vec<Seed>> {
+        let grains = &self.keys.grains[index];
+        self.document.grain_material(
+            self.keys,
+            &format!("grains.{index}.material"),
+            grains.material.as_deref(),
+        )?;
+        let material = self
+            .materials
+            .number(grains.material.as_deref().unwrap_or_default(), grains.group.as_deref());
+        let mut former =
+            Former { catalogue: &mut self.catalogue, traits: grains.traits(), last: None };
+        let seed = |(row, grain)| match former.listed(grain, grains.shape.as_ref()) {
+            Ok(seed) => Ok(Seed { material, ..seed }),
+            Err(problem) => Err(origin.error(row, problem)),
+        };
+        listed.iter().enumerate().map(seed).collect()
     }
 
     /// The grains in the file of a `[[grains]]` table.

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::model::{Column, Entry, Island, Islands, Joint, JointKind, Rigid};
+use crate::model::{Entry, FactorColumn, Island, Islands, Joint, JointKind, Rigid};
 
 /// The products of blocks in one island's factor: what 48 joints on one body need.
 const MOST_TERMS: usize = 20_000;
@@ -107,7 +107,7 @@ fn add(islands: &mut Islands, order: &[(usize, BTreeSet<usize>)], is_redundant: 
             made[row - first].insert(column, islands.blocks.len());
             islands.blocks.push(Entry { row, terms: first_term..islands.terms.len() });
         }
-        islands.columns.push(Column {
+        islands.columns.push(FactorColumn {
             joint: *joint,
             island: islands.all.len(),
             blocks: start..islands.blocks.len(),

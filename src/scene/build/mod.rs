@@ -39,14 +39,14 @@ use super::description::{self, Domain, Keys, WallShape};
 use super::geometry::catalogue::Catalogue;
 use super::geometry::walls::{Placed, obstacles};
 use super::parse::document::Document;
-use super::settings::Settings;
+use super::settings::{self, Settings};
 use super::source::Scene;
 use crate::insertion::feed::{Feeder, Rate};
 use crate::insertion::fill::bounds_of;
 use crate::insertion::seed::Seed;
 use crate::insertion::template::full_grown;
 use crate::io::import::table;
-use crate::model::{Body, Drive, Grain, Kind, Method, Model, Order, Solver, State, Units};
+use crate::model::{Body, Columns, Drive, Grain, Kind, Method, Model, Order, Solver, State, Units};
 use crate::{Error, Result};
 
 /// Steps resolve a wall's motion, a motor or a spring as they would a field that takes so many
@@ -103,7 +103,9 @@ impl<'a> Checked<'a> {
         let mut total =
             self.start.as_ref().map_or(0.0, |start| start.checkpoint.state.grains.len() as f64);
         for (index, grains) in keys.grains.iter().enumerate() {
-            let count = if let Some(file) = &grains.file {
+            let count = if let Some(listed) = self.document.listed(grains) {
+                listed.len() as u64
+            } else if let Some(file) = &grains.file {
                 let path = self.document.scene.folder.join(file);
                 self.document.readable(
                     &format!("grains.{index}.file"),
@@ -277,6 +279,7 @@ impl<'a> Checked<'a> {
             keys.solver.symmetric.unwrap_or(is_in_sequence && model.could_tower());
         if let Some(start) = start {
             let first = cast.groups[..start.table].iter().map(Vec::len).sum::<usize>();
+            start.carry_columns(first, &mut state);
             start.carry_forces(&model, first as u32, &mut state);
         }
         for (index, source) in sources.iter().enumerate() {
@@ -408,6 +411,7 @@ impl<'a> Checked<'a> {
         model.gauges = gauges(keys, &model, walls, middle);
         let state = State {
             bodies: free.iter().map(Body::from_grain).collect(),
+            columns: Columns::new(&model, &grains),
             grains,
             ..State::default()
         };
@@ -452,7 +456,11 @@ impl<'a> Checked<'a> {
             writes_dumps: output.dumps,
             writes_contacts: output.contacts,
             writes_residence: output.residence,
-            domain: self.keys.domain.as_ref().map(|it| ([it.min.0, it.max.0], it.repeats())),
+            domain: self
+                .keys
+                .domain
+                .as_ref()
+                .map(|it| settings::Domain::new([it.min.0, it.max.0], it.repeats())),
         }
     }
 }

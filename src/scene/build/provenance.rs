@@ -1,6 +1,7 @@
 //! What a checkpoint says of its scene: enough to know it again, and to start another from it.
 
 use std::collections::BTreeMap;
+use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
@@ -94,12 +95,12 @@ impl Document<'_> {
         for (key, file) in
             tables.chain(meshes).map(|(key, file)| (key, file.clone())).chain(carried)
         {
-            let mut digest = xxhash_rust::xxh3::Xxh3::new();
-            // A file that cannot be read is reported where it is needed.
-            std::fs::File::open(self.scene.folder.join(file))
-                .and_then(|mut it| std::io::copy(&mut it, &mut digest))
-                .ok();
-            values.insert(key, format!("{:016x}", digest.digest()));
+            let digest = self
+                .scene
+                .attachments
+                .digest(&file)
+                .unwrap_or_else(|| digest_of(&self.scene.folder.join(&file)));
+            values.insert(key, format!("{digest:016x}"));
         }
         values
     }
@@ -132,4 +133,11 @@ pub fn motions_in(values: &Values, wall: usize) -> Vec<Motion> {
         table.try_into().ok()
     };
     (0..).map_while(motion).collect()
+}
+
+fn digest_of(file: &Path) -> u64 {
+    let mut digest = xxhash_rust::xxh3::Xxh3::new();
+    // A file that cannot be read is reported where it is needed.
+    std::fs::File::open(file).and_then(|mut it| std::io::copy(&mut it, &mut digest)).ok();
+    digest.digest()
 }

@@ -61,6 +61,12 @@ impl Start {
         }
     }
 
+    /// Gives the grains, whose places now begin at `first`, the values that users could see of them.
+    pub fn carry_columns(&self, first: usize, state: &mut State) {
+        let old = &self.checkpoint.state.columns;
+        old.results().for_each(|column| state.columns.take_over(old, column, first));
+    }
+
     /// Gives the grains, whose ids now begin at `first`, the forces that they had between them and
     /// on walls of the same names, so that the bed does not sag.
     pub fn carry_forces(&self, model: &Model, first: u32, state: &mut State) {
@@ -96,7 +102,7 @@ impl Start {
             all.iter().filter_map(moved).collect()
         }
         state.contacts = moved(&old.contacts, end, |it| it.map(|x| x * force));
-        if model.shapes.is_some() {
+        if model.has_shapes() {
             state.touches = moved(&old.touches, end, |it| {
                 let ball = crate::model::Ball { radius: it.ball.radius * length, ..it.ball };
                 Touch { ball, approach: it.approach * length, ..it.map(|x| x * force) }

@@ -6,10 +6,10 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use super::geometry::{Region, Shape};
-use super::numbers::{Numbers, Vector};
+use super::numbers::{Numbers, Vector, is_default};
 use super::plant::Sizes;
 
-#[derive(Debug, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
 #[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct Grains {
@@ -22,7 +22,7 @@ pub struct Grains {
     /// The LAMMPS unit style of a `file` that names no units; by default "si".
     pub units: Option<UnitStyle>,
     /// The material and the group of each atom type of the `file`.
-    #[serde(default)]
+    #[serde(default, skip_serializing_if = "is_default")]
     pub types: BTreeMap<String, AtomType>,
     /// A checkpoint, or a folder of results, whose grains to take.
     pub checkpoint: Option<PathBuf>,
@@ -54,7 +54,7 @@ pub struct Grains {
     pub growth: Option<Growth>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, Serialize)]
 #[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
 pub enum UnitStyle {
@@ -69,7 +69,7 @@ pub enum UnitStyle {
     Nano,
 }
 
-#[derive(Debug, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
 #[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct AtomType {
@@ -79,7 +79,7 @@ pub struct AtomType {
     pub group: Option<String>,
 }
 
-#[derive(Clone, Copy, Debug, Deserialize, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
 #[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct Growth {

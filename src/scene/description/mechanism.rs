@@ -1,11 +1,11 @@
 //! The keys of bodies and joints.
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::geometry::Shape;
-use super::numbers::{Numbers, Vector};
+use super::numbers::{Numbers, Vector, is_default};
 
-#[derive(Debug, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
 #[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct Body {
@@ -16,7 +16,7 @@ pub struct Body {
     /// In its own axes.
     pub shape: Option<Shape>,
     /// Up to 64 solids, in place of `shape`.
-    #[serde(default)]
+    #[serde(default, skip_serializing_if = "is_default")]
     pub parts: Vec<Part>,
     /// Of the centre of mass.
     pub position: Option<Vector>,
@@ -43,7 +43,7 @@ pub struct Body {
     pub ignores: Vec<String>,
 }
 
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
 #[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct Part {
@@ -55,7 +55,7 @@ pub struct Part {
     pub orientation: Option<Numbers<4>>,
 }
 
-#[derive(Debug, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
 #[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct Joint {
@@ -89,7 +89,7 @@ pub struct Joint {
     pub collide: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
 #[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
 pub enum JointType {
@@ -102,7 +102,7 @@ pub enum JointType {
     Spring,
 }
 
-#[derive(Debug, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
 #[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct Motor {
@@ -125,7 +125,7 @@ pub struct Motor {
     pub until: Option<f64>,
 }
 
-#[derive(Clone, Copy, Debug, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
 #[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct Sine {

@@ -33,3 +33,8 @@ pub const UPRIGHT: [f64; 4] = [1.0, 0.0, 0.0, 0.0];
 pub fn normalised(orientation: Option<Numbers<4>>) -> [f64; 4] {
     orientation.map_or(UPRIGHT, |parts| DVec4::from(parts.0).normalize().to_array())
 }
+
+/// A value that is left at its default is not written out.
+pub fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}

@@ -3,9 +3,9 @@
 use serde::{Deserialize, Serialize};
 
 use super::geometry::{Region, Shape, WallShape};
-use super::numbers::{Numbers, Vector};
+use super::numbers::{Numbers, Vector, is_default};
 
-#[derive(Debug, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
 #[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct Domain {
@@ -14,11 +14,11 @@ pub struct Domain {
     /// The opposite corner.
     pub max: Vector,
     /// The axes along which space repeats.
-    #[serde(default)]
+    #[serde(default, skip_serializing_if = "is_default")]
     pub periodic: Vec<Axis>,
 }
 
-#[derive(Clone, Copy, Debug, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
 #[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum Axis {
@@ -27,7 +27,7 @@ pub enum Axis {
     Z,
 }
 
-#[derive(Clone, Copy, Debug, Deserialize, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
 #[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[serde(tag = "type", rename_all = "kebab-case", deny_unknown_fields)]
 pub enum Motion {
@@ -42,7 +42,7 @@ pub enum Motion {
 }
 
 /// Of diameters.
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
 #[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[serde(tag = "type", rename_all = "kebab-case", deny_unknown_fields)]
 pub enum Sizes {
@@ -56,7 +56,7 @@ pub enum Sizes {
     Sieve { openings: Vec<f64>, passing: Vec<f64>, by: Option<Basis> },
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
 #[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum Basis {
@@ -64,7 +64,7 @@ pub enum Basis {
     Mass,
 }
 
-#[derive(Debug, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
 #[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct Source {
@@ -98,7 +98,7 @@ pub struct Source {
     pub every: Option<f64>,
 }
 
-#[derive(Debug, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
 #[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[serde(tag = "type", rename_all = "kebab-case", deny_unknown_fields)]
 pub enum Gauge {
@@ -114,7 +114,7 @@ pub enum Gauge {
     Triangles { name: String, wall: String },
 }
 
-#[derive(Debug, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
 #[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct Wall {
@@ -138,7 +138,7 @@ pub fn unnamed_wall() -> String {
     "walls".into()
 }
 
-#[derive(Debug, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
 #[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct Sink {
@@ -148,4 +148,18 @@ pub struct Sink {
     pub below: Option<f64>,
     /// Takes each grain whose centre is in here.
     pub region: Option<Region>,
+}
+
+impl Wall {
+    /// A wall without a name, which stands still.
+    pub fn new(material: &str, shape: WallShape) -> Self {
+        Self {
+            name: unnamed_wall(),
+            material: material.into(),
+            shape,
+            until: None,
+            motions: Vec::new(),
+            pivot: None,
+        }
+    }
 }

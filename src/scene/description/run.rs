@@ -1,11 +1,11 @@
 //! The keys of how a scene is driven, solved and written.
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
-use super::numbers::Vector;
+use super::numbers::{Vector, is_default};
 use crate::model::{Constraints, ContactModel, FrictionLaw, Method, Order, Scaling, WarmStart};
 
-#[derive(Debug, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
 #[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct Run {
@@ -18,7 +18,7 @@ pub struct Run {
     /// For all that is random; by default 1.
     pub seed: Option<u64>,
     /// Whether inertia or drag balances the forces.
-    #[serde(default)]
+    #[serde(default, skip_serializing_if = "is_default")]
     pub dynamics: Dynamics,
     /// If overdamped: N for each m/s of speed and each m of a shape's length.
     pub drag: Option<f64>,
@@ -26,7 +26,7 @@ pub struct Run {
     pub plane: Option<Plane>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, Serialize)]
 #[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
 pub enum Dynamics {
@@ -36,7 +36,7 @@ pub enum Dynamics {
 }
 
 // Numbered by the axis of its normal.
-#[derive(Clone, Copy, Debug, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
 #[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum Plane {
@@ -45,7 +45,7 @@ pub enum Plane {
     Xy,
 }
 
-#[derive(Clone, Copy, Debug, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
 #[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[serde(tag = "type", rename_all = "kebab-case", deny_unknown_fields)]
 pub enum Field {
@@ -55,7 +55,7 @@ pub enum Field {
     Extensile { center: Option<Vector>, axis: Vector, strength: f64 },
 }
 
-#[derive(Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
 #[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct Solver {
@@ -64,10 +64,10 @@ pub struct Solver {
     /// By default elastic, unless another key asks for one of the papers' rigid problems.
     pub contact: Option<ContactModel>,
     /// How each step is solved.
-    #[serde(default)]
+    #[serde(default, skip_serializing_if = "is_default")]
     pub method: Method,
     /// The law of sliding.
-    #[serde(default)]
+    #[serde(default, skip_serializing_if = "is_default")]
     pub friction: FrictionLaw,
     /// The iterations in each step, or their cap. By default they adapt.
     pub iterations: Option<u32>,
@@ -91,16 +91,16 @@ pub struct Solver {
     #[serde(default)]
     pub safeguard: bool,
     /// The order in which a sweep takes the contacts.
-    #[serde(default)]
+    #[serde(default, skip_serializing_if = "is_default")]
     pub order: Order,
     /// Where shapes that are not spheres get their constraints.
-    #[serde(default)]
+    #[serde(default, skip_serializing_if = "is_default")]
     pub constraints: Constraints,
     /// The most solves that ReLCP may take in a step; by default 32.
     pub rounds: Option<u32>,
 }
 
-#[derive(Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
 #[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct Output {

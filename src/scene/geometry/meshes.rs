@@ -44,8 +44,9 @@ impl Sheet {
         (file, scale): (&Path, Option<f64>),
         (position, orientation): (Option<Vector>, Option<Numbers<4>>),
     ) -> Result<Vec<[DVec3; 3]>> {
+        let attached = document.scene.attachments.meshes.get(file).cloned();
         let file = document.scene.folder.join(file);
-        let given = document.scene.triangles.clone().map_or_else(
+        let given = attached.map_or_else(
             || {
                 document.readable(&format!("{path}.file"), &file, std::fs::File::open(&file))?;
                 triangles::read(&file)

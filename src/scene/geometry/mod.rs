@@ -1,4 +1,4 @@
-//! TODO
+//! The shapes of grains, walls and bodies in metres, before the solver has its units.
 
 mod bvh;
 pub mod catalogue;

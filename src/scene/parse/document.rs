@@ -12,7 +12,7 @@ use toml::de::{DeTable, DeValue, Deserializer, ValueDeserializer};
 
 use super::overrides;
 use super::spelling::suggestion;
-use crate::scene::description::{FORMAT, Keys};
+use crate::scene::description::{FORMAT, Grains, Keys, ListedGrain};
 use crate::scene::source::Scene;
 use crate::{Error, Result};
 
@@ -36,6 +36,9 @@ impl<'a> Document<'a> {
     }
 
     pub fn keys(&self) -> Result<Keys> {
+        if let Some(description) = &self.scene.description {
+            return Ok(Keys::clone(description));
+        }
         // First, because a newer format has keys that this release would call mistakes.
         let format =
             self.root.get_ref().get("format").and_then(|value| value.get_ref().as_integer());
@@ -99,6 +102,11 @@ impl<'a> Document<'a> {
             };
             self.error(path, format!("cannot be read at {}: {cause}{cure}", file.display()))
         })
+    }
+
+    /// The grains in memory that stand in for the `file` of a `[[grains]]` table.
+    pub fn listed(&self, grains: &Grains) -> Option<&'a [ListedGrain]> {
+        Some(self.scene.attachments.grains.get(grains.file.as_ref()?)?)
     }
 
     pub fn comes_from_override(&self, table: &str, key: &str) -> bool {
@@ -175,7 +183,7 @@ fn in_plain_words(message: &str) -> String {
 
 fn error_at(scene: &Scene, span: Option<Range<usize>>, problem: impl Display) -> Error {
     let (name, text) = (&scene.name, &scene.text);
-    let Some(span) = span.filter(|span| *span != (0..0)) else {
+    let Some(span) = span.filter(|span| *span != (0..0) && scene.description.is_none()) else {
         return Error::input(format!("{name}: {problem}"));
     };
     if let Some((key, value)) = overrides::at(scene, &span) {

@@ -1,4 +1,4 @@
-//! TODO
+//! Reads TOML into a description, and remembers where each value was written.
 
 pub mod document;
 mod overrides;

@@ -1,8 +1,11 @@
 //! What an epoch of spheres may ask of the device.
 
 use super::gpu;
-use crate::backend::gpu::Gpu;
-use crate::backend::{Backend, Cost, Plan, Stage, Status};
+use crate::backend::Backend;
+use crate::backend::gpu::engine::Gpu;
+use crate::backend::plan::Plan;
+use crate::backend::stage::{Cost, Stage};
+use crate::backend::status::Status;
 use crate::bench::Silo;
 
 /// The costs of one epoch, once the buffers have found their size.
@@ -12,10 +15,10 @@ fn epoch_of(grains: u64) -> Option<(Gpu, Plan, Status, [Cost; Stage::ALL.len()])
     gpu.load(&trial.state).unwrap();
     gpu.attempt(&plan).unwrap();
     gpu.attempt(&plan).unwrap();
-    gpu.costs = Default::default();
+    gpu.recorder.costs = Default::default();
     let status = gpu.attempt(&plan).unwrap();
     assert_eq!(status.steps, plan.steps);
-    let costs = gpu.costs;
+    let costs = gpu.recorder.costs;
     Some((gpu, plan, status, costs))
 }
 

@@ -1,14 +1,13 @@
 //! What `coulee verify` finds on a sound device, and on one with a kernel that does nothing.
 
-use std::collections::BTreeSet;
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
-use super::{ALL, adapter};
-use crate::backend::gpu::examine::Examination;
-use crate::backend::gpu::variant::Variant;
-use crate::backend::gpu::{Gpu, shaders};
+use super::adapter;
+use crate::backend::gpu::engine::Gpu;
+use crate::backend::gpu::shaders::kernel::Kernel;
 use crate::verify::Trial;
+use crate::verify::examine::Examination;
 use crate::verify::tests::{MACHINES, PLANTS, SHAPES, heaps};
 
 /// The places among the heaps of those that share their shaders.
@@ -31,25 +30,13 @@ pub fn assert_family_holds(number: usize) {
     }
 }
 
-fn entry_points(has_shapes: bool) -> BTreeSet<String> {
-    let variant = Variant { kinds: if has_shapes { ALL.kinds } else { 0 }, ..ALL };
-    let modules = shaders::modules(variant)
-        .map(|(name, text)| shaders::parse(name, &text, variant).unwrap().1);
-    modules.flat_map(|module| module.entry_points).map(|entry| entry.name).collect()
-}
-
 /// The trials of spheres, or of shapes, that dispatch a kernel.
-fn users(entry: &str, has_shapes: bool) -> impl Iterator<Item = &'static Trial> {
+fn users(kernel: Kernel, has_shapes: bool) -> impl Iterator<Item = &'static Trial> {
     let all = heaps().iter().zip((0..4).flat_map(examined));
     all.filter(move |(trial, it)| {
-        trial.model.shapes.is_some() == has_shapes && it.kernels.contains(entry)
+        trial.model.has_shapes() == has_shapes && it.kernels.contains(&kernel)
     })
     .map(|it| it.0)
-}
-
-/// Spheres share modules with shapes, and so have a few kernels that only shapes call.
-fn is_idle(entry: &str, has_shapes: bool) -> bool {
-    !has_shapes && ["after_refining", "hand_over", "renew_bodies"].contains(&entry)
 }
 
 #[test]
@@ -58,21 +45,24 @@ fn verify_dispatches_every_kernel_of_spheres_and_of_shapes() {
         return;
     }
     let unused = |has_shapes| {
-        let is_missed = move |entry: &String| {
-            users(entry, has_shapes).next().is_none() != is_idle(entry, has_shapes)
-        };
-        entry_points(has_shapes).into_iter().filter(is_missed).collect::<Vec<_>>()
+        Kernel::family(has_shapes)
+            .filter(|&kernel| users(kernel, has_shapes).next().is_none())
+            .collect::<Vec<_>>()
     };
-    assert_eq!([false, true].map(unused), [[""; 0]; 2]);
+    assert_eq!([false, true].map(unused), [[], []]);
+    for (trial, examination) in heaps().iter().zip((0..4).flat_map(examined)) {
+        let needed = Kernel::needed_by(&trial.model).collect();
+        assert_eq!(examination.kernels.difference(&needed).next(), None, "it was not foreseen");
+    }
 }
 
-fn is_noticed(entry: &str, has_shapes: bool) -> bool {
+fn is_noticed(kernel: Kernel, has_shapes: bool) -> bool {
     let Some(adapter) = adapter() else { return true };
-    println!("without {entry}, among {}", if has_shapes { "shapes" } else { "spheres" });
-    users(entry, has_shapes).any(|trial| {
+    println!("without {kernel:?}, among {}", if has_shapes { "shapes" } else { "spheres" });
+    users(kernel, has_shapes).any(|trial| {
         let open = || {
             let mut gpu = Gpu::new(&adapter, Arc::clone(&trial.model))?;
-            gpu.sabotaged = Some(entry.into());
+            gpu.recorder.sabotaged = Some(kernel);
             Ok(gpu)
         };
         !Examination::with(trial, &open)
@@ -82,22 +72,20 @@ fn is_noticed(entry: &str, has_shapes: bool) -> bool {
 
 #[test]
 fn verify_notices_a_sweep_or_a_colouring_that_does_nothing() {
-    for entry in ["sweep", "sweep_sparse", "after_counting", "colour_round"] {
-        assert!(is_noticed(entry, false), "{entry}");
+    for kernel in [Kernel::Sweep, Kernel::SweepSparse, Kernel::AfterCounting, Kernel::ColourRound] {
+        assert!(is_noticed(kernel, false), "{kernel:?}");
     }
-    assert!(is_noticed("apply_impulses", true));
+    assert!(is_noticed(Kernel::ApplyImpulses, true));
 }
 
 #[test]
 #[ignore = "it takes several minutes"]
 fn verify_notices_any_kernel_that_does_nothing() {
+    // Without these, a pair's list of rows is a loop, which only a driver's watchdog would end.
+    let hanging = [Kernel::MakeShapeRows, Kernel::RememberShapes];
     let missed = |has_shapes| {
-        // Without these, a pair's list of rows is a loop, which only a driver's watchdog would end.
-        let hangs = move |entry: &str| has_shapes && ["make_rows", "remember"].contains(&entry);
-        let is_missed = move |entry: &String| {
-            !is_idle(entry, has_shapes) && !hangs(entry) && !is_noticed(entry, has_shapes)
-        };
-        entry_points(has_shapes).into_iter().filter(is_missed).collect::<Vec<_>>()
+        let tried = Kernel::family(has_shapes).filter(|&kernel| !hanging.contains(&kernel));
+        tried.filter(|&kernel| !is_noticed(kernel, has_shapes)).collect::<Vec<_>>()
     };
-    assert_eq!([false, true].map(missed), [[""; 0]; 2]);
+    assert_eq!([false, true].map(missed), [[], []]);
 }

@@ -6,21 +6,18 @@ use encase::ShaderType;
 use glam::{IVec3, Mat3, UVec2, UVec3, Vec3, Vec4};
 use wgpu::naga::TypeInner;
 
-use super::ALL;
-use crate::backend::gpu::layout::{
+use crate::backend::gpu::shaders::kernel::Kernel;
+use crate::backend::gpu::shaders::layout::{
     Body, Call, Coupling, EXTRA_BYTES, FACTOR_BYTES, Form, Gauge, JOINT_ROWS_BYTES, Joint,
     JointStatus, LEVER_BYTES, Level, MOVER_BYTES, Medium, Motion, Params, Part, Quality, Referee,
     Refinement, Rules, Span, Status, Surface, Touch, Zone,
 };
-use crate::backend::gpu::shaders;
+use crate::backend::gpu::shaders::linker::link;
 
 /// The size of a struct in the shaders, and the name and offset of each member.
 fn shader_layout(name: &str) -> (usize, Vec<(String, usize)>) {
-    let wanted =
-        shaders::modules(ALL).filter(|it| ["gauges", "integrate", "joints"].contains(&it.0));
-    let modules: Vec<_> =
-        wanted.map(|(name, text)| shaders::parse(name, &text, ALL).unwrap().1).collect();
-    let mut types = modules.iter().flat_map(|module| module.types.iter());
+    let linked: Vec<_> = Kernel::family(true).map(|kernel| link(kernel, true).unwrap()).collect();
+    let mut types = linked.iter().flat_map(|it| it.module.types.iter());
     let found = types.find(|(_, it)| it.name.as_deref() == Some(name)).unwrap();
     let TypeInner::Struct { members, span } = &found.1.inner else { panic!("{name} is no struct") };
     (

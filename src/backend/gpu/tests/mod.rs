@@ -1,18 +1,24 @@
 mod counts;
 mod examined;
 mod layout;
+mod linking;
 mod portable;
 
 use std::io::Write;
 use std::sync::Arc;
 
 use self::examined::assert_family_holds;
-use super::Gpu;
-use super::adapter::Adapter;
 use super::capacity::Capacity;
-use super::layout::{SCAN_BLOCK, WORKGROUP};
+use super::device::adapter::Adapter;
+use super::device::recorder::Threads;
+use super::engine::Gpu;
 use super::room::Room;
-use super::variant::Variant;
+use super::shaders::buffer::Buffer;
+use super::shaders::kernel::Kernel;
+use super::shaders::layout::{SCAN_BLOCK, WORKGROUP, launch};
+use super::shaders::variant::Variant;
+use super::stages::prefix_sum::scan;
+use super::transfer::{plan, report};
 use crate::ErrorKind;
 use crate::backend::Backend;
 use crate::verify::Trial;
@@ -37,6 +43,7 @@ const ALL: Variant = Variant {
     has_moduli: true,
     is_periodic: true,
     kinds: 63,
+    columns: 1,
 };
 
 /// Says that the test lacks something, past the harness's capture, or fails if `variable` is set.
@@ -46,7 +53,7 @@ fn skip(lack: &str, variable: &str) {
     writeln!(std::io::stderr(), "SKIPPED, as there is no {lack}: {test}").unwrap();
 }
 
-fn adapter() -> Option<Adapter> {
+pub fn adapter() -> Option<Adapter> {
     Adapter::choose("").inspect_err(|_| skip("GPU adapter", "COULEE_REQUIRE_GPU")).ok()
 }
 
@@ -133,15 +140,19 @@ fn a_scan_of_more_than_65535_workgroups_reaches_every_item() {
     let count = 66_000 * WORKGROUP + 7;
     assert!(count / SCAN_BLOCK > WORKGROUP);
     gpu.load(&heaps()[0].state).unwrap();
-    for (name, items) in [("buckets", count), ("block_totals", count.div_ceil(SCAN_BLOCK))] {
-        assert!(gpu.buffers.provide(&gpu.device, name, 4 * u64::from(items)));
+    for (buffer, items) in
+        [(Buffer::Buckets, count), (Buffer::BlockTotals, count.div_ceil(SCAN_BLOCK))]
+    {
+        assert!(gpu.recorder.provide(buffer, 4 * u64::from(items)));
     }
     let values: Vec<u32> = (0..count).map(|index| index % 7).collect();
-    gpu.buffers.write(&gpu.device, "buckets", &values);
-    gpu.scan(count, &[("values", "buckets")]).unwrap();
-    gpu.submit().unwrap();
+    gpu.recorder.write(Buffer::Buckets, &values);
+    scan(&mut gpu.recorder, Buffer::Buckets, count).unwrap();
+    gpu.recorder.submit().unwrap();
     let mut total = 0;
-    for (value, before) in values.iter().zip(gpu.download::<u32>("buckets", count).unwrap()) {
+    for (value, before) in
+        values.iter().zip(gpu.recorder.download::<u32>(Buffer::Buckets, count).unwrap())
+    {
         assert_eq!(before, total);
         total += value;
     }
@@ -155,21 +166,17 @@ fn a_scheduled_dispatch_of_more_than_65535_workgroups_reaches_every_item() {
     let count = 66_000 * WORKGROUP + 7;
     gpu.load(&trial.state).unwrap();
     gpu.prepare(&trial.plan).unwrap();
-    for name in ["pair_starts", "degrees", "hubs", "copy_spans"] {
-        assert!(gpu.buffers.provide(&gpu.device, name, 8 * u64::from(count + 1)));
+    gpu.recorder.submit().unwrap();
+    for buffer in [Buffer::PairStarts, Buffer::Degrees, Buffer::Hubs, Buffer::CopySpans] {
+        assert!(gpu.recorder.provide(buffer, 8 * u64::from(count + 1)));
     }
     gpu.accepted.survivors = count;
-    gpu.upload_plan(&trial.plan);
-    gpu.buffers.write(&gpu.device, "degrees", &vec![100_u32; count as usize]);
-    gpu.dispatch("after_counting", crate::backend::gpu::recorder::Threads::Count(1)).unwrap();
-    gpu.dispatch(
-        "count_copies",
-        crate::backend::gpu::recorder::Threads::Scheduled(
-            crate::backend::gpu::layout::launch::EACH_GRAIN,
-        ),
-    )
-    .unwrap();
-    assert_eq!(gpu.read_report().unwrap().block.hubs, count);
+    let (recorder, epoch) = gpu.epoch(&trial.plan);
+    plan::upload(recorder, &epoch, &trial.state.bodies);
+    recorder.write(Buffer::Degrees, &vec![100_u32; count as usize]);
+    recorder.dispatch(Kernel::AfterCounting, Threads::Count(1)).unwrap();
+    recorder.dispatch(Kernel::CountCopies, Threads::Scheduled(launch::EACH_GRAIN)).unwrap();
+    assert_eq!(report::read(recorder).unwrap().block.hubs, count);
 }
 
 #[test]
@@ -178,7 +185,7 @@ fn a_lost_device_is_an_error_and_is_not_handed_on() {
     let Some(mut gpu) = gpu(trial) else { return };
     gpu.load(&trial.state).unwrap();
     gpu.attempt(&trial.plan).unwrap();
-    gpu.device.raw.destroy();
+    gpu.recorder.device().raw.destroy();
     for error in [gpu.attempt(&trial.plan).unwrap_err(), gpu.state().unwrap_err()] {
         assert_eq!(error.kind(), ErrorKind::Device);
         assert!(error.to_string().contains("was lost"), "{error}");
@@ -193,7 +200,7 @@ fn a_lost_device_is_an_error_and_is_not_handed_on() {
 fn buffers_that_cannot_grow_are_an_error_with_the_size_that_fits() {
     let trial = crowd();
     let Some(mut gpu) = gpu(trial) else { return };
-    gpu.device.largest_buffer = 200_000;
+    gpu.recorder.lease.device.largest_buffer = 200_000;
     let error = gpu.load(&trial.state).unwrap_err();
     assert_eq!(error.kind(), ErrorKind::Device);
     assert!(error.to_string().contains("grains would fit"), "{error}");
@@ -209,10 +216,7 @@ fn a_device_that_runs_out_of_room_still_gives_its_state_and_can_go_on() {
         gpu.load(&trial.state).unwrap();
         let squeezed = after_epochs(trial, &mut gpu, |gpu| {
             let (capacity, bytes) = (gpu.capacity, gpu.bytes());
-            gpu.buffers.shed(
-                &crate::backend::gpu::buffers::catalogue(&capacity, &gpu.model),
-                &gpu.kernels["memorise"],
-            );
+            gpu.shed().unwrap();
             assert!(gpu.bytes() < bytes);
             let accepted = gpu.state().unwrap();
             gpu.capacity.rows = 1 << 30;
@@ -241,25 +245,4 @@ fn the_room_follows_the_shapes_the_laws_and_the_method() {
 fn every_pair_of_shapes_has_the_gap_that_a_slow_search_finds() {
     let Some(mut gpu) = gpu(all_pairs_of_shapes()) else { return };
     assert_gaps_match_the_slow_search(&mut gpu);
-}
-
-#[test]
-fn variants_share_a_kernel_only_if_it_reads_none_of_what_differs() {
-    let code = |module: &str, entry: &str, variant: Variant| {
-        let (name, text) =
-            crate::backend::gpu::shaders::modules(variant).find(|it| it.0 == module).unwrap();
-        crate::backend::gpu::kernels::fingerprint(
-            &crate::backend::gpu::shaders::parse(name, &text, variant).unwrap().1,
-            entry,
-        )
-    };
-    let bare = Variant::default();
-    let [periodic, hertzian] =
-        [Variant { is_periodic: true, ..bare }, Variant { has_moduli: true, ..bare }];
-    assert_eq!(
-        code("stream", "stream", bare),
-        code("stream", "stream", Variant { kinds: 0, ..ALL })
-    );
-    assert_eq!(code("neighbours", "search", bare), code("neighbours", "search", hertzian));
-    assert_ne!(code("neighbours", "search", bare), code("neighbours", "search", periodic));
 }

@@ -1,7 +1,9 @@
 //! The shaders, in the languages of the drivers that cannot be run here.
 
+use std::collections::HashSet;
 use std::process::Command;
 
+use naga::back::pipeline_constants::process_overrides;
 use naga::back::{hlsl, msl, spv};
 use naga::valid::{FunctionInfo, GlobalUse, ModuleInfo};
 use naga::{
@@ -10,25 +12,32 @@ use naga::{
 };
 
 use super::{ALL, gpu, skip};
-use crate::backend::gpu::adapter::STORAGE_BUFFERS;
-use crate::backend::gpu::device::OPTIONAL;
-use crate::backend::gpu::shaders;
-use crate::backend::gpu::variant::Variant;
+use crate::backend::gpu::device::adapter::STORAGE_BUFFERS;
+use crate::backend::gpu::device::open::OPTIONAL;
+use crate::backend::gpu::shaders::kernel::Kernel;
+use crate::backend::gpu::shaders::linker::{link, validate};
+use crate::backend::gpu::shaders::variant::Variant;
 use crate::verify::tests::heaps;
 
 const COMPILER: &str = "glslangValidator";
 
-/// Variants differ only in constants, beyond being for spheres or for shapes. So each of those two
-/// texts is taken with everything on and with everything off.
+/// Variants differ only in overrides, beyond being for spheres or for shapes. So each kernel is taken
+/// with everything on and with everything off, where that makes a difference.
 fn for_each_module(check: impl Fn(&str, &Module, &ModuleInfo)) {
     let none = Variant::default();
-    let variants = [none, Variant { kinds: 0, ..ALL }, Variant { kinds: 2, ..none }, ALL];
-    for variant in variants {
-        for (name, text) in shaders::modules(variant) {
-            let (_, module, info) =
-                shaders::parse(name, &text, variant).unwrap_or_else(|error| panic!("{error}"));
-            if !module.entry_points.is_empty() {
-                check(&format!("{name} of {variant:?}"), &module, &info);
+    let mut seen = HashSet::new();
+    for variant in [none, Variant { kinds: 0, ..ALL }, Variant { kinds: 2, ..none }, ALL] {
+        for kernel in Kernel::family(variant.has_shapes()) {
+            let linked =
+                link(kernel, variant.has_shapes()).unwrap_or_else(|error| panic!("{error}"));
+            let overrides = linked.overrides(variant);
+            if seen.insert((linked.digest, overrides.clone())) {
+                let values =
+                    overrides.into_iter().map(|(name, value)| (name, value.into())).collect();
+                let info = validate(&linked.module).unwrap();
+                let (module, info) =
+                    process_overrides(&linked.module, &info, None, &values).unwrap();
+                check(&format!("{kernel:?} of {variant:?}"), &module, &info);
             }
         }
     }
@@ -123,7 +132,8 @@ fn a_store_that_fxc_refuses_is_found() {
     let text = "fn column(i: u32) { var m = mat2x2<f32>(); for (;;) { m[i].x += 1.0; } }\n\
                 fn part(i: u32) { var all = array<vec2<f32>, 2>(); all[0][i] = 1.0; }\n\
                 fn element(i: u32) { var all = array<vec2<f32>, 2>(); all[i].x = all[0][i]; }";
-    let (_, module, info) = shaders::parse("trial", text, Variant::default()).unwrap();
+    let module = naga::front::wgsl::parse_str(text).unwrap();
+    let info = validate(&module).unwrap();
     assert_eq!(stores_that_fxc_refuses(&module, &info), ["column", "part"]);
 }
 
@@ -193,7 +203,8 @@ fn assert_compiles(name: &str, text: &str, entry: &str) {
 #[test]
 fn the_device_is_held_to_what_every_api_has() {
     let Some(gpu) = gpu(&heaps()[0]) else { return };
-    let (limits, features) = (gpu.device.raw.limits(), gpu.device.raw.features());
+    let (limits, features) =
+        (gpu.recorder.device().raw.limits(), gpu.recorder.device().raw.features());
     assert_eq!(limits.max_storage_buffers_per_shader_stage, 16);
     assert!(limits.max_immediate_size <= 128);
     let optional = features - wgpu::Features::CORE_FEATURES_AND_LIMITS;

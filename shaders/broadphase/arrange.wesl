@@ -1,0 +1,108 @@
+// Stores the found pairs by colour, each with its slots and with what it remembers.
+
+import package::base::ids::{is_grain, is_marker};
+import package::base::params::params;
+import package::base::status::status;
+import package::base::threads::{Thread, item_of};
+import package::broadphase::candidates::{found, found_colours};
+import package::broadphase::order::origins;
+import package::broadphase::pairs::{
+    ends_of, firsts, histories, holds, moduli_of, pairs, seeds, terms,
+};
+import package::broadphase::spans::spans;
+import package::host::buffers::{HEADS_BUFFER, LINKS_BUFFER};
+import package::host::constants::{MARKER, NO_ROW, WORKGROUP};
+import package::host::variant::{HAS_MODULI, HAS_WALL_SLOTS};
+import package::state::histories::{
+    known_allowances, known_firsts, known_histories, known_holds, known_pairs,
+};
+import package::state::materials::{frictions, pairing};
+
+// A list through each old grain's contacts: its first, and each one's next, plus one.
+@group(0) @binding(HEADS_BUFFER) var<storage, read_write> heads: array<atomic<u32>>;
+@group(0) @binding(LINKS_BUFFER) var<storage, read_write> links: array<u32>;
+
+// Markers come after the grains.
+fn head_of(old_end: u32) -> u32 {
+    return select(old_end, params.old_grains + old_end - MARKER, is_marker(old_end));
+}
+
+fn origin_of(end: u32) -> u32 {
+    if is_grain(end) {
+        return origins[end];
+    }
+    return end;
+}
+
+@compute @workgroup_size(WORKGROUP)
+fn link_histories(thread: Thread) {
+    let known = item_of(thread);
+    if known < params.known {
+        links[known] = atomicExchange(&heads[head_of(known_pairs[known].x)], known + 1u);
+    }
+}
+
+// One more than a pair's place among the known, or zero if it remembers nothing.
+fn old_pair_of(ends: vec2<u32>) -> u32 {
+    let partner = origin_of(ends.y);
+    var next = atomicLoad(&heads[head_of(origin_of(ends.x))]);
+    while next != 0u && known_pairs[next - 1u].y != partner {
+        next = links[next - 1u];
+    }
+    return next;
+}
+
+@compute @workgroup_size(WORKGROUP)
+fn arrange_pairs(thread: Thread) {
+    let item = item_of(thread);
+    if item >= status.pairs {
+        return;
+    }
+    let ends = found[item];
+    let old = old_pair_of(ends);
+    var history = vec4(0.0);
+    var allowance = 0.0;
+    if old != 0u {
+        history = known_histories[old - 1u];
+        allowance = known_allowances[old - 1u];
+    }
+    let colour = found_colours[item] - 1u;
+    let pair = spans[colour].first_pair + atomicAdd(&status.by_colour[colour], 1u);
+    pairs[pair] = ends;
+    histories[pair] = history;
+    let friction = frictions[pairing(ends)];
+    terms[pair] = vec2(max(allowance, params.first_allowance), friction.x);
+    if HAS_MODULI {
+        terms[moduli_of(pair)] = friction.yz;
+    }
+    if HAS_WALL_SLOTS {
+        found_colours[item] = pair;
+    }
+}
+
+@compute @workgroup_size(WORKGROUP)
+fn recall_holds(thread: Thread) {
+    let item = item_of(thread);
+    if item >= status.padded_pairs {
+        return;
+    }
+    let ends = ends_of(item);
+    holds[item] = vec4(0.0);
+    if ends.x != ends.y && old_pair_of(ends) != 0u {
+        holds[item] = known_holds[old_pair_of(ends) - 1u];
+    }
+}
+
+@compute @workgroup_size(WORKGROUP)
+fn recall_chains(thread: Thread) {
+    let item = item_of(thread);
+    if item >= status.padded_pairs {
+        return;
+    }
+    let ends = ends_of(item);
+    firsts[item] = NO_ROW;
+    seeds[item] = vec4(0.0);
+    if ends.x != ends.y && old_pair_of(ends) != 0u {
+        firsts[item] = known_firsts[old_pair_of(ends) - 1u];
+    }
+}

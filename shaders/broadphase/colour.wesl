@@ -1,0 +1,65 @@
+// Colours the pairs so that no two of a colour share a slot.
+//
+// In each round, a pair that outbid all others at both its grains takes the lowest colour free at
+// both, and the rest bid again. That is the greedy colouring in the order of priority. Three lists
+// of bids take turns: last round's is read, this round's is written, and the next is cleared.
+
+import package::base::params::params;
+import package::base::status::{raise_word, status};
+import package::base::threads::{Thread, call, item_of};
+import package::broadphase::candidates::{found, found_colours};
+import package::broadphase::sharing::{id_of, shared_ends};
+import package::host::buffers::{BIDS_BUFFER, TAKEN_BUFFER};
+import package::host::constants::{ROUNDS, WORKGROUP};
+import package::physics::dynamics::growth::scrambled;
+
+@group(0) @binding(BIDS_BUFFER) var<storage, read_write> bids: array<atomic<u32>>;
+// A bit for each colour in use at a grain.
+@group(0) @binding(TAKEN_BUFFER) var<storage, read_write> taken: array<vec2<u32>>;
+
+fn bid_at(grain: u32, turn: u32) -> u32 {
+    return turn % 3u * params.grains + grain;
+}
+
+// `call.index` is the round, from 1.
+@compute @workgroup_size(WORKGROUP)
+fn colour_round(thread: Thread) {
+    let pair = item_of(thread);
+    if pair >= status.pairs || found_colours[pair] != 0u {
+        return;
+    }
+    let ends = found[pair];
+    let bid = scrambled(id_of(ends.x) ^ id_of(ends.y));
+    let contested = shared_ends(ends);
+    let won_a = !contested.x || atomicLoad(&bids[bid_at(ends.x, call.index - 1u)]) == bid;
+    let won_b = !contested.y || atomicLoad(&bids[bid_at(ends.y, call.index - 1u)]) == bid;
+    if won_a && won_b {
+        take_colour(pair, ends, contested);
+        return;
+    }
+    for (var side = 0u; side < 2u; side++) {
+        if contested[side] {
+            atomicMax(&bids[bid_at(ends[side], call.index)], bid);
+            atomicStore(&bids[bid_at(ends[side], call.index + 1u)], 0u);
+        }
+    }
+}
+
+fn take_colour(pair: u32, ends: vec2<u32>, contested: vec2<bool>) {
+    var used = vec2(0u);
+    for (var side = 0u; side < 2u; side++) {
+        if contested[side] {
+            used |= taken[ends[side]];
+        }
+    }
+    let colour = select(32u + firstTrailingBit(~used.y), firstTrailingBit(~used.x), ~used.x != 0u);
+    let bit = select(vec2(0u), vec2(1u << (colour & 31u)), vec2(0u, 1u) == vec2(colour / 32u));
+    for (var side = 0u; side < 2u; side++) {
+        if contested[side] {
+            taken[ends[side]] |= bit;
+        }
+    }
+    found_colours[pair] = colour + 1u;
+    atomicAdd(&status.by_colour[colour], 1u);
+    raise_word(ROUNDS, call.index);
+}

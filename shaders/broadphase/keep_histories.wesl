@@ -1,0 +1,42 @@
+// Keeps of an accepted epoch's pairs only those that remember something, in any order. The lists
+// that the next epoch makes can then take the place of its own.
+
+import package::base::status::status;
+import package::base::threads::{Thread, item_of};
+import package::broadphase::pairs::{ends_of, firsts, histories, holds, matters, pair_at, terms};
+import package::host::constants::WORKGROUP;
+import package::host::variant::{HAS_LAWS, HAS_SHAPES};
+import package::state::histories::{
+    known_allowances, known_firsts, known_histories, known_holds, known_pairs,
+};
+
+var<workgroup> kept_pairs: atomic<u32>;
+var<workgroup> known_end: u32;
+
+// It counts down from the number that `count_contacts` found.
+@compute @workgroup_size(WORKGROUP)
+fn keep_histories(thread: Thread) {
+    let item = item_of(thread);
+    var rank = 0u;
+    if item < status.padded_pairs && matters(pair_at(item), histories[item], terms[item]) {
+        rank = atomicAdd(&kept_pairs, 1u) + 1u;
+    }
+    workgroupBarrier();
+    if thread.lane == 0u && atomicLoad(&kept_pairs) > 0u {
+        known_end = atomicSub(&status.known, atomicLoad(&kept_pairs));
+    }
+    workgroupBarrier();
+    if rank == 0u {
+        return;
+    }
+    let known = known_end - rank;
+    known_pairs[known] = ends_of(item);
+    known_histories[known] = histories[item];
+    known_allowances[known] = terms[item].x;
+    if HAS_LAWS {
+        known_holds[known] = holds[item];
+    }
+    if HAS_SHAPES {
+        known_firsts[known] = firsts[item];
+    }
+}

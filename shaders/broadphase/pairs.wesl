@@ -1,0 +1,72 @@
+// The listed pairs, stored by colour.
+
+import package::base::ids::first_copy;
+import package::base::params::params;
+import package::base::status::status;
+import package::host::buffers::{
+    FIRSTS_BUFFER, HISTORIES_BUFFER, HOLDS_BUFFER, PAIRS_BUFFER, SEEDS_BUFFER, TERMS_BUFFER,
+};
+import package::host::constants::{DETOUR, MARKER};
+import package::host::variant::HAS_MODULI;
+
+// Nearly every end is its own slot, and is stored as one word. That of a copy is `DETOUR` plus a
+// place beyond the pairs, which holds the end and its slot.
+@group(0) @binding(PAIRS_BUFFER) var<storage, read_write> pairs: array<vec2<u32>>;
+@group(0) @binding(HISTORIES_BUFFER) var<storage, read_write> histories: array<vec4<f32>>;
+// Each pair's allowance and friction coefficient.
+@group(0) @binding(TERMS_BUFFER) var<storage, read_write> terms: array<vec2<f32>>;
+@group(0) @binding(HOLDS_BUFFER) var<storage, read_write> holds: array<vec4<f32>>;
+@group(0) @binding(FIRSTS_BUFFER) var<storage, read_write> firsts: array<u32>;
+// The normal that each pair's last search ended with, and its gap at the start of the step, or less.
+@group(0) @binding(SEEDS_BUFFER) var<storage, read_write> seeds: array<vec4<f32>>;
+
+// Whether a place in the list holds a pair with anything to carry over.
+fn matters(pair: Pair, history: vec4<f32>, terms: vec2<f32>) -> bool {
+    return pair.grain != pair.partner && history.w + terms.x > 0.0;
+}
+
+// A grain or marker, its partner, and the slots that the solver uses for them.
+struct Pair {
+    grain: u32,
+    partner: u32,
+    slots: vec2<u32>,
+}
+
+fn end_and_slot(word: u32) -> vec2<u32> {
+    if word >= DETOUR && word < MARKER {
+        return pairs[word - DETOUR];
+    }
+    return vec2(word);
+}
+
+fn pair_at(place: u32) -> Pair {
+    let words = pairs[place];
+    let first = end_and_slot(words.x);
+    let second = end_and_slot(words.y);
+    return Pair(first.x, second.x, vec2(first.y, second.y));
+}
+
+fn ends_of(place: u32) -> vec2<u32> {
+    let pair = pair_at(place);
+    return vec2(pair.grain, pair.partner);
+}
+
+// The places between colours stay zero.
+fn is_listed(place: u32) -> bool {
+    return place < status.padded_pairs && pairs[place].x != pairs[place].y;
+}
+
+// The word to store for an end. All that share a slot write the same.
+fn word_for(end: u32, slot: u32) -> u32 {
+    if slot == end {
+        return end;
+    }
+    let place = params.pair_capacity + slot - first_copy();
+    pairs[place] = vec2(end, slot);
+    return DETOUR + place;
+}
+
+// Where `terms` has a pair's modulus and damping, if the scene has moduli.
+fn moduli_of(place: u32) -> u32 {
+    return select(0u, params.pair_capacity, HAS_MODULI) + place;
+}

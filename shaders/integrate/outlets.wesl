@@ -1,0 +1,68 @@
+// What leaves the grains in a step: impulses on the walls, and the catch of the sinks.
+
+import package::base::params::params;
+import package::base::point::{Point, offset};
+import package::base::sums::{add_term, term, wall_sums};
+import package::broadphase::pairs::Pair;
+import package::host::buffers::SINKS_BUFFER;
+import package::host::constants::{BOUNCED, COHESION_WORK, MISSED, SURFACE, TOUCHING, WALL_WORK};
+import package::host::variant::HAS_MOVING_WALLS;
+import package::physics::collision::wall::anchor_of;
+import package::physics::collision::zone::{Zone, holds_point};
+import package::physics::dynamics::motion::{Ends, Motion};
+import package::rows::laws::{extras, net_impulse, twist_of};
+import package::rows::slots::{latest_impulses, row_normals};
+import package::state::grains::{is_sunk, tags};
+import package::state::solids::surfaces;
+@if(shapes) import package::rows::ends_of_shapes::contact_point;
+@else import package::rows::ends_of_spheres::contact_point;
+@if(shapes) import package::rows::shapes::row_velocity;
+@else import package::rows::spheres::row_velocity;
+
+// In the order in which they take their catch.
+@group(0) @binding(SINKS_BUFFER) var<storage, read_write> sinks: array<Zone>;
+
+// `motion` is that of the wall's slot.
+fn load_wall(pair: Pair, row: u32, motion: Motion) {
+    let wall = surfaces[pair.partner - SURFACE];
+    let contact = contact_point(pair, row);
+    let impulse = net_impulse(row, latest_impulses[row].xyz);
+    let twist = cross(offset(contact.centre, anchor_of(wall)) + wall.from_pivot + contact.arm, impulse) + twist_of(row);
+    if HAS_MOVING_WALLS {
+        add_term(term(WALL_WORK, dot(twist_of(row), wall.spin) - dot(impulse, row_velocity(row, Ends(Motion(), motion)))));
+    }
+    for (var axis = 0u; axis < 3u; axis++) {
+        add_term(term(wall_sums(wall.wall) + axis, -impulse[axis]));
+        add_term(term(wall_sums(wall.wall) + 3u + axis, -twist[axis]));
+    }
+}
+
+fn mark_sunk(grain: u32, position: Point) {
+    for (var sink = 0u; sink < params.sinks; sink++) {
+        if holds_point(sinks[sink], position) && !is_sunk(tags[grain]) {
+            tags[grain] |= (sinks[sink].number + 1u) << 16u;
+        }
+    }
+}
+
+// Adds a solved row's energies to the sums. `load` is its own before the step.
+fn exchange(row: u32, impulse: vec3<f32>, ends: Ends, load: f32) {
+    let it = extras[row];
+    let normal = row_normals[row];
+    let push = max(dot(impulse, normal.xyz) - it.pull, 0.0);
+    let stopped = push * it.mobility;
+    let opening = dot(row_velocity(row, ends), normal.xyz);
+    if it.pull > 0.0 {
+        // A closed contact opens only to follow a curved wall, and no pull works against that.
+        let unbalanced = max(it.pull - dot(impulse, normal.xyz), 0.0);
+        add_term(term(COHESION_WORK, -select(unbalanced, it.pull, opening < 0.0) * opening));
+    }
+    if it.lift > 0.0 {
+        add_term(term(BOUNCED, 0.5 * push * stopped / ((1.0 + it.restitution) * (1.0 + it.restitution))));
+        // A row that bounces has its speed of parting for a bias, and falls short of it if its impulse is capped.
+        let withheld = 0.5 * (normal.w * normal.w - max(opening, 0.0) * opening) / it.mobility;
+        add_term(term(MISSED, select(0.0, max(withheld, 0.0), push >= 0.999 * it.most)));
+    } else if it.approach + load <= 0.0 && min(normal.w + TOUCHING * params.bounce_speed, stopped - params.bounce_speed) > 0.0 {
+        add_term(term(MISSED, push * (0.5 * stopped + normal.w) * it.restitution * it.restitution));
+    }
+}

@@ -1,0 +1,110 @@
+// Poses the walls, the shapes and the parts of bodies for the narrowphase.
+
+import package::base::ids::{first_copy, is_wall};
+import package::base::params::params;
+import package::base::point::{beside, offset};
+import package::base::status::status;
+import package::base::threads::{Thread, call, item_of};
+import package::broadphase::pairs::pair_at;
+import package::host::buffers::{PARTS_BUFFER, WALL_POSES_BUFFER};
+import package::host::constants::{FAR, SURFACE, WORKGROUP};
+import package::physics::collision::solid::{is_carried_mesh, solid_of};
+import package::physics::collision::surface::Surface;
+import package::physics::collision::wall::{anchor_of, velocity_at, wall_distance};
+import package::physics::dynamics::collider::{body_as_grain, mover_of, sway_of};
+import package::physics::dynamics::motion::Motion;
+import package::physics::dynamics::rotation::{product, rotated};
+import package::state::grains::motions;
+import package::state::shapes::{after_step, grain_at, mover_at, movers};
+import package::state::solids::{bodies, surfaces};
+
+// Each wall in its pose after each step, and another name for `surfaces`, to write them by.
+@group(0) @binding(WALL_POSES_BUFFER) var<storage, read_write> wall_poses: array<Surface>;
+// `most_parts` for each body.
+@group(0) @binding(PARTS_BUFFER) var<storage, read_write> parts: array<Part>;
+
+// After `call.index` steps.
+@compute @workgroup_size(WORKGROUP)
+fn pose_walls(thread: Thread) {
+    let wall = item_of(thread);
+    if wall < params.walls {
+        surfaces[wall] = wall_poses[call.index * params.walls + wall];
+    }
+}
+
+struct Part {
+    offset: vec3<f32>,
+    form: u32,
+    turn: vec4<f32>,
+    radius: f32,
+    inner: f32,
+    padding: vec2<u32>,
+}
+
+// With `call.flag`, in the trial pose.
+@compute @workgroup_size(WORKGROUP)
+fn pose_parts(thread: Thread) {
+    let item = item_of(thread);
+    let body = item / params.most_parts;
+    if status.stopped != 0u || body >= params.bodies || item % params.most_parts >= bodies[body].parts {
+        return;
+    }
+    var own = body_as_grain(bodies[body]);
+    if call.flag != 0u {
+        own = after_step(params.grains + body);
+    }
+    let part = parts[item];
+    var mover = movers[params.grains + body];
+    mover.inverse_mass = bodies[body].inverse_backing;
+    mover.lead = rotated(own.orientation, part.offset);
+    own.position = beside(own.position, mover.lead);
+    own.orientation = product(own.orientation, part.turn);
+    own.radius = part.radius;
+    own.form = part.form;
+    mover.solid = solid_of(own);
+    mover.solid.inner = part.inner;
+    movers[first_copy() + item] = mover;
+    if is_carried_mesh(mover.solid) {
+        surfaces[params.walls + body].anchor_low = own.position.low;
+        surfaces[params.walls + body].anchor_high = own.position.high;
+        surfaces[params.walls + body].turn = own.orientation;
+    }
+}
+
+@compute @workgroup_size(WORKGROUP)
+fn face_shapes(thread: Thread) {
+    let item = item_of(thread);
+    if status.stopped != 0u || item >= status.padded_pairs || !is_wall(pair_at(item).partner) {
+        return;
+    }
+    let wall = surfaces[pair_at(item).partner - SURFACE];
+    let point = offset(movers[mover_at(pair_at(item).grain)].solid.position, anchor_of(wall));
+    var normal = vec3(0.0);
+    if any(wall.belt != vec3(0.0)) {
+        normal = wall_distance(wall, point, FAR).xyz;
+    }
+    motions[pair_at(item).slots.y] = Motion(velocity_at(wall, point, normal), 0.0, wall.spin, 0.0);
+}
+
+// Readies the narrowphase.
+@compute @workgroup_size(WORKGROUP)
+fn pose_shapes(thread: Thread) {
+    let owner = item_of(thread);
+    if owner == 0u {
+        atomicStore(&status.touches, 0u);
+    }
+    if owner < first_copy() {
+        movers[owner] = mover_of(grain_at(owner));
+    }
+}
+
+@compute @workgroup_size(WORKGROUP)
+fn try_poses(thread: Thread) {
+    let owner = item_of(thread);
+    if owner < first_copy() {
+        let next = after_step(owner);
+        movers[owner].solid = solid_of(next);
+        movers[owner].path = next.velocity * params.seconds;
+        movers[owner].sway = sway_of(next, params.seconds);
+    }
+}

@@ -1,0 +1,156 @@
+// The narrowphase: measure each listed pair, and make a row for those that the step could close.
+// Rows of one colour share no body, so their order among themselves cannot change a result.
+
+import package::base::ids::{body_of, first_copy, is_body, is_grain, is_marker};
+import package::base::params::params;
+import package::base::point::{Point, beside, offset, point_of, radius_of};
+import package::base::status::{raise, status};
+import package::base::threads::{Thread, item_of};
+import package::broadphase::pairs::{Pair, histories, is_listed, moduli_of, pair_at, terms};
+import package::broadphase::spans::{colour_of_pair, spans};
+import package::host::constants::{
+    ALLOWANCE, EXCESS, IMPACT, MARKERS_PER_BODY, NIP, OVERLAP, PLANE, SURFACE, WORKGROUP,
+};
+import package::host::variant::HAS_WALL_SLOTS;
+import package::physics::collision::lookahead::{along_path, between_spheres, look};
+import package::physics::contact::row::first_guess;
+import package::physics::contact::spheres::{clearance, gap};
+import package::physics::contact::spring::{ease, remaining_allowance, spring};
+import package::physics::dynamics::body::{Body, marker, position_of, yield_at};
+import package::physics::dynamics::motion::probe;
+import package::physics::number::across;
+import package::rows::ends::stuff_of;
+import package::rows::ends_of_spheres::inner_at;
+import package::rows::slots::{Coupling, couplings, even_impulses, grips, probes, row_normals};
+import package::rows::spheres::row_pairs;
+import package::state::grains::{motions, places, regions};
+import package::state::solids::{bodies, distance_from, surfaces};
+
+struct Row {
+    needed: bool,
+    softness: f32,
+    normal: vec4<f32>,
+    impulse: vec4<f32>,
+}
+
+var<workgroup> kept_rows: atomic<u32>;
+// Its first row, and the end of its colour's room.
+var<workgroup> group_first_row: u32;
+var<workgroup> room_end: u32;
+
+@compute @workgroup_size(WORKGROUP)
+fn make_sphere_rows(thread: Thread) {
+    let item = item_of(thread);
+    var row = Row();
+    if is_listed(item) {
+        row = measure_pair(item);
+    }
+    var rank = 0u;
+    if row.needed {
+        rank = atomicAdd(&kept_rows, 1u);
+    }
+    workgroupBarrier();
+    if thread.lane == 0u && atomicLoad(&kept_rows) > 0u {
+        let colour = colour_of_pair(item);
+        group_first_row = spans[colour].start + atomicAdd(&status.by_colour[colour], atomicLoad(&kept_rows));
+        room_end = spans[colour + 1u].start;
+    }
+    workgroupBarrier();
+    if row.needed && group_first_row + rank < room_end {
+        row_pairs[group_first_row + rank] = item;
+        couplings[group_first_row + rank] = Coupling(pair_at(item).slots.x, pair_at(item).slots.y, row.softness);
+        row_normals[group_first_row + rank] = row.normal;
+        even_impulses[group_first_row + rank] = row.impulse;
+    }
+}
+
+// The two sides of a pair. `a` and `b` are probes.
+struct Approach {
+    // The normal, and the width of the gap.
+    between: vec4<f32>,
+    a: vec4<f32>,
+    b: vec4<f32>,
+}
+
+fn approach_of(pair: Pair) -> Approach {
+    var it = Approach();
+    var centre: Point;
+    var ball: vec4<f32>;
+    var velocity: vec3<f32>;
+    if is_marker(pair.grain) {
+        let body = bodies[body_of(pair.grain)];
+        ball = marker(body, surfaces[params.walls + body_of(pair.grain)], pair.grain % MARKERS_PER_BODY);
+        centre = beside(position_of(body), ball.xyz);
+        velocity = body.velocity + params.gravity * params.seconds;
+    } else {
+        let place = places[pair.grain];
+        if is_grain(pair.partner) {
+            return Approach(gap(place, places[pair.partner]), probes[pair.grain], probes[pair.partner]);
+        }
+        if HAS_WALL_SLOTS {
+            let between = grips[pair.slots.y - first_copy()] - vec4(0.0, 0.0, 0.0, radius_of(place));
+            return Approach(between, probes[pair.grain], vec4(motions[pair.slots.y].velocity, 0.0));
+        }
+        centre = point_of(place, regions[pair.grain]);
+        ball = vec4(vec3(0.0), radius_of(place));
+        it.a = probes[pair.grain];
+        velocity = it.a.xyz;
+    }
+    if is_body(pair.partner) {
+        velocity -= bodies[body_of(pair.partner)].velocity + params.gravity * params.seconds;
+    }
+    let is_curved = ball.w > 0.0 && surfaces[pair.partner - SURFACE].kind != PLANE;
+    var lookout = along_path(distance_from(pair.partner, centre), ball.w, velocity * select(0.0, params.foresight, is_curved));
+    while lookout.looks > 0u {
+        lookout = look(lookout, distance_from(pair.partner, beside(centre, lookout.path * lookout.ahead)));
+    }
+    let away = lookout.plane;
+    it.between = vec4(away.xyz, away.w - ball.w);
+    if is_marker(pair.grain) {
+        it.a = grip(bodies[body_of(pair.grain)], pair.slots.x, ball.xyz - away.xyz * ball.w, away.xyz);
+    }
+    if is_body(pair.partner) {
+        let body = bodies[body_of(pair.partner)];
+        let to_touch = across(lookout.path * lookout.found_ahead, away.xyz) - away.xyz * away.w;
+        it.b = grip(body, pair.slots.y, offset(centre, position_of(body)) + to_touch, away.xyz);
+    }
+    return it;
+}
+
+// Notes where a copy of a body is touched, and returns its probe.
+fn grip(body: Body, slot: u32, arm: vec3<f32>, normal: vec3<f32>) -> vec4<f32> {
+    grips[slot - first_copy()] = vec4(arm, yield_at(body, arm, normal));
+    return probe(body.velocity + cross(body.angular_velocity, arm), params.least_radius);
+}
+
+fn measure_pair(item: u32) -> Row {
+    let pair = pair_at(item);
+    let it = approach_of(pair);
+    let velocity = it.a.xyz - it.b.xyz;
+    let history = histories[item];
+    let old = terms[item];
+    if clearance(it.a, it.b, it.between.w, dot(velocity, it.between.xyz)) >= 0.0 && history.w + old.x <= 0.0 {
+        return Row();
+    }
+    let stuff = stuff_of(pair, terms[moduli_of(item)]);
+    var allowance = old.x;
+    var easy = 0.0;
+    if allowance > 0.0 {
+        easy = ease(history.w, inner_at(pair.grain));
+        allowance = remaining_allowance(history.w, allowance, it.between.w, stuff);
+        terms[item] = vec2(allowance, old.y);
+        raise(ALLOWANCE, allowance / stuff.width);
+    }
+    // A surface has its plane already.
+    var between = it.between;
+    if is_grain(pair.partner) {
+        between = between_spheres(between, inner_at(pair.grain) + inner_at(pair.partner), velocity * params.foresight);
+    }
+    let opening = dot(velocity, between.xyz);
+    let law = spring(between.w, opening, history.w, allowance, easy, stuff);
+    raise(OVERLAP, -between.w / stuff.width);
+    raise(EXCESS, law.excess);
+    raise(NIP, law.nip);
+    raise(IMPACT, select(0.0, -opening / stuff.width, between.w + opening * params.seconds < 0.0));
+    return Row(true, law.softness, vec4(between.xyz, law.bias), vec4(first_guess(history, between.xyz), old.y));
+}

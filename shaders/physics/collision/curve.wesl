@@ -1,0 +1,90 @@
+// The search of a capsule or a torus, whose balls lie along a curve.
+
+import package::host::constants::{
+    ARCS, FLAT, LENGTHS, LEVEL, LONGEST_STRIDE, MOST_TRIES, REVOLVED, TORUS,
+};
+import package::physics::collision::facets::offer_within;
+import package::physics::collision::query::{Found, measure, meeting};
+import package::physics::collision::solid::{Ball, is};
+import package::physics::collision::wall::is_mesh;
+import package::physics::dynamics::rotation::TAU;
+
+// A ball, and the slope of the gap there.
+struct Station {
+    found: Found,
+    slope: f32,
+}
+
+fn station(given: vec3<f32>) -> Station {
+    var at = given;
+    var ahead = vec3(0.0, 0.0, 1.0);
+    if is(meeting.searched, TORUS) {
+        at = normalize(given);
+        ahead = vec3(-at.y, at.x, 0.0);
+    }
+    let found = measure(Ball(at, meeting.searched.inner, 0u));
+    return Station(found, dot(found.normal, meeting.searched.axes * ahead));
+}
+
+fn tangent_of(angle: f32) -> f32 {
+    let square = angle * angle;
+    return angle * (1.0 + square * (1.0 / 3.0 + square * (2.0 / 15.0 + square * 17.0 / 315.0)));
+}
+
+fn search_curve(limit: f32) {
+    let is_ring = is(meeting.searched, TORUS);
+    let pieces = select(select(1u, LENGTHS, meeting.wall.kind == REVOLVED || is_mesh(meeting.wall)), ARCS, is_ring);
+    let longest = select(1u, LONGEST_STRIDE, is_ring);
+    var last = Station();
+    last.found.ball.at = select(vec3(0.0, 0.0, -1.0), vec3(1.0, 0.0, 0.0), is_ring);
+    // A first stride of nothing measures the start.
+    var stride = 0u;
+    for (var done = 0u; done < pieces;) {
+        let start = last.found.ball.at;
+        let part = f32(stride) / f32(pieces);
+        let angle = TAU * part;
+        let next = station(start + select(vec3(0.0, 0.0, 2.0 * part), vec3(-start.y, start.x, 0.0) * tangent_of(angle), is_ring));
+        let span = length((next.found.ball.at - start) * meeting.searched.size);
+        let could_close = last.found.gap + next.found.gap - 1.01 * span < 2.0 * limit;
+        if could_close && stride > 1u && last.slope < angle && next.slope > -angle {
+            stride /= 2u;
+            continue;
+        }
+        if could_close && last.slope < 0.0 && next.slope >= 0.0 {
+            offer_within(level_out(last, next), limit);
+        }
+        last = next;
+        done += stride;
+        stride = 1u << firstTrailingBit(done | longest);
+        if select(done == 0u || done == pieces, stride == longest && done < pieces && abs(last.slope) < FLAT, is_ring) {
+            offer_within(last.found, limit);
+        }
+    }
+}
+
+// The level point between one that slopes down and one that slopes up, by the Illinois method.
+fn level_out(down: Station, up: Station) -> Found {
+    var low = down;
+    var high = up;
+    var side = 0.0;
+    for (var tries = 0u; tries < MOST_TRIES; tries++) {
+        let start = low.found.ball.at;
+        let middle = station(start + (high.found.ball.at - start) * (low.slope / (low.slope - high.slope)));
+        if abs(middle.slope) < LEVEL {
+            return middle.found;
+        }
+        let kept = select(1.0, 0.5, side == sign(middle.slope));
+        side = sign(middle.slope);
+        if side > 0.0 {
+            high = middle;
+            low.slope *= kept;
+        } else {
+            low = middle;
+            high.slope *= kept;
+        }
+    }
+    if high.found.gap < low.found.gap {
+        return high.found;
+    }
+    return low.found;
+}

@@ -1,0 +1,95 @@
+// Searches a pair for its contact points, and gives each to `offer`. Each kind of search measures in
+// few places, since every call is inlined.
+
+import package::host::constants::{
+    BOX, CAPSULE, CLUMP, ELLIPSOID, MOST_MEMBERS, SAME_PLACE, TINY, TORUS,
+};
+import package::host::variant::HAS_SHEETS;
+import package::narrowphase::deepest::deepest;
+import package::physics::collision::boxes::search_patch;
+import package::physics::collision::curve::search_curve;
+import package::physics::collision::descent::search_ellipsoid;
+import package::physics::collision::ellipsoid::separation;
+import package::physics::collision::facets::offer_within;
+import package::physics::collision::query::{
+    Found, couple, is_couple, is_patch, least_inner, measure, meeting,
+};
+import package::physics::collision::sheet::search_sheet;
+import package::physics::collision::solid::{Ball, arm_to, ball_facing, is, member_of};
+import package::physics::collision::surface::can_be_hollow;
+import package::physics::number::across;
+
+// Whether the separation is below `limit`; then `deepest` has it.
+fn find_deepest(seed: vec3<f32>, limit: f32) -> bool {
+    deepest.gap = limit;
+    _ = search_meeting(seed, limit);
+    return deepest.gap < limit;
+}
+
+// Returns the seed of the next search.
+fn search_meeting(seed: vec3<f32>, limit: f32) -> vec3<f32> {
+    let own = meeting.searched;
+    if is_couple() {
+        let away = separation(couple(), seed, limit);
+        offer_within(Found(ball_facing(own, away.xyz), away.xyz, away.w), limit);
+        return away.xyz;
+    }
+    if is(own, ELLIPSOID) {
+        return search_ellipsoid(seed, limit);
+    }
+    if HAS_SHEETS && is_patch() && can_be_hollow(meeting.wall) {
+        search_sheet(limit);
+    } else if is_patch() {
+        search_patch(limit);
+    } else if is(own, TORUS) || (is(own, CAPSULE) && !is(meeting.other, CAPSULE)) {
+        search_curve(limit);
+    } else {
+        search_balls(limit);
+    }
+    return seed;
+}
+
+// Along its axis: the point nearest to another capsule, and those beside the other's ends.
+fn capsule_places() -> vec3<f32> {
+    let own = meeting.searched.axes[2];
+    let theirs = meeting.other.axes[2];
+    let half = meeting.searched.size.z;
+    let their_half = meeting.other.size.z;
+    let cosine = dot(own, theirs);
+    let ahead = -dot(meeting.apart, own);
+    let sideways = across(theirs, own);
+    let nearest = clamp(dot(meeting.apart, sideways) / max(dot(sideways, sideways), TINY), -their_half, their_half);
+    let back = cosine * clamp(cosine * nearest + ahead, -half, half) + dot(meeting.apart, theirs);
+    let first = select(nearest, clamp(back, -their_half, their_half), abs(back) > their_half);
+    return clamp(cosine * vec3(first, -their_half, their_half) + ahead, vec3(-half), vec3(half));
+}
+
+// A sphere, the corners of a box, the members of a clump, or a capsule beside another.
+fn search_balls(limit: f32) {
+    let own = meeting.searched;
+    let other = meeting.other;
+    let count = select(select(select(1u, 3u, is(own, CAPSULE)), 8u, is(own, BOX)), own.members.y, is(own, CLUMP));
+    var places = vec3(0.0);
+    if is(own, CAPSULE) {
+        places = capsule_places();
+    }
+    for (var index = 0u; index < count; index++) {
+        var ball = Ball(vec3(0.0), own.inner, 0u);
+        var partners = 1u;
+        if is(own, BOX) {
+            ball = Ball(select(vec3(-1.0), vec3(1.0), (vec3(index) & vec3(1u, 2u, 4u)) != vec3(0u)), 0.0, index);
+        } else if is(own, CAPSULE) {
+            ball.at.z = places[index] / max(own.size.z, TINY);
+            partners = u32(index == 0u || abs(places[index] - places.x) > SAME_PLACE * least_inner());
+        } else if is(own, CLUMP) {
+            ball = member_of(own, index);
+            if is(other, CLUMP) {
+                let outside = max(abs((meeting.apart + arm_to(own, ball.at)) * other.axes) - other.size, vec3(0.0));
+                partners = select(0u, other.members.y, length(outside) - other.inner - ball.radius < limit);
+            }
+        }
+        for (var partner = 0u; partner < partners; partner++) {
+            offer_within(measure(Ball(ball.at, ball.radius, ball.feature + MOST_MEMBERS * partner)), limit);
+        }
+    }
+}

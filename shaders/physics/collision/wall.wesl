@@ -1,0 +1,93 @@
+// A wall in its pose. Points are measured from its anchor, in the axes of the world.
+
+import package::base::params::params;
+import package::base::point::{Point, offset};
+import package::host::constants::{FAR, GONE, MESH, PLANE};
+import package::host::variant::{HAS_MESHES, HAS_MOVING_WALLS, HAS_TURNED_WALLS};
+import package::physics::collision::lookahead::{along_path, look};
+import package::physics::collision::mesh::{Facet, Shields, nearest_facet};
+import package::physics::collision::surface::{DIRECTIONLESS, Surface, surface_distance, swerve};
+import package::physics::dynamics::rotation::{rotated, unrotated};
+import package::physics::number::across;
+
+fn anchor_of(wall: Surface) -> Point {
+    return Point(wall.anchor_low, wall.anchor_high);
+}
+
+fn is_mesh(wall: Surface) -> bool {
+    return HAS_MESHES && wall.kind == MESH;
+}
+
+fn in_own_axes(wall: Surface, vector: vec3<f32>) -> vec3<f32> {
+    if HAS_TURNED_WALLS {
+        return unrotated(wall.turn, vector);
+    }
+    return vector;
+}
+
+fn in_world_axes(wall: Surface, vector: vec3<f32>) -> vec3<f32> {
+    if HAS_TURNED_WALLS {
+        return rotated(wall.turn, vector);
+    }
+    return vector;
+}
+
+// In the mesh's own axes.
+fn nearest_on(mesh: Surface, point: vec3<f32>, limit: f32) -> Facet {
+    return nearest_facet(u32(mesh.segment.x), in_own_axes(mesh, point), limit, Shields());
+}
+
+// The direction in which the signed distance grows, and that distance; of a mesh, up to `limit`.
+fn wall_distance(wall: Surface, point: vec3<f32>, limit: f32) -> vec4<f32> {
+    if is_mesh(wall) {
+        let facet = nearest_on(wall, point, limit);
+        return vec4(in_world_axes(wall, facet.normal), facet.distance);
+    }
+    return plain_distance(wall, point);
+}
+
+// The same for a wall that is no mesh.
+fn plain_distance(wall: Surface, point: vec3<f32>) -> vec4<f32> {
+    let away = surface_distance(wall, in_own_axes(wall, point));
+    return vec4(in_world_axes(wall, away.xyz), away.w);
+}
+
+// The plane that a sphere at `point` should be held off, if it is free to move at `velocity`.
+fn foreseen_wall(wall: Surface, point: vec3<f32>, radius: f32, velocity: vec3<f32>) -> vec4<f32> {
+    let path = (velocity - wall.velocity - cross(wall.spin, point)) * select(params.foresight, 0.0, wall.kind == PLANE);
+    var it = along_path(plain_distance(wall, point), radius, path);
+    while it.looks > 0u {
+        it = look(it, plain_distance(wall, point + path * it.ahead));
+    }
+    return it.plane;
+}
+
+fn wall_swerve(wall: Surface, point: vec3<f32>, away: vec4<f32>, given: vec3<f32>) -> vec3<f32> {
+    let normal = in_own_axes(wall, away.xyz);
+    let shift = in_own_axes(wall, given);
+    if is_mesh(wall) {
+        let facet = nearest_on(wall, point, FAR);
+        let bent = across(across(shift, normal), facet.edge) / max(away.w, DIRECTIONLESS);
+        return in_world_axes(wall, select(bent, vec3(0.0), facet.is_face));
+    }
+    return in_world_axes(wall, swerve(wall, in_own_axes(wall, point), vec4(normal, away.w), shift));
+}
+
+// The most that its points move in the epoch, within `radius` of one that lies `apart` from its anchor.
+fn roam_near(wall: Surface, apart: vec3<f32>, radius: f32) -> f32 {
+    if HAS_MOVING_WALLS {
+        return wall.path + wall.angle * (length(apart) + radius + wall.path);
+    }
+    return 0.0;
+}
+
+// Whether it could come within `radius` of `point` in the epoch.
+fn is_wall_near(wall: Surface, point: Point, radius: f32) -> bool {
+    let apart = offset(point, anchor_of(wall));
+    let limit = radius + roam_near(wall, apart, radius);
+    return wall.kind != GONE && wall_distance(wall, apart, limit).w < limit;
+}
+
+fn velocity_at(wall: Surface, point: vec3<f32>, normal: vec3<f32>) -> vec3<f32> {
+    return wall.velocity + cross(wall.spin, point) + across(wall.belt, normal);
+}

@@ -1,0 +1,77 @@
+// The geometry and the motion of a free body.
+
+import package::base::params::params;
+import package::base::point::{Point, moved, quanta};
+import package::host::constants::{BALL, TANGENTIAL_YIELD};
+import package::physics::collision::surface::{Surface, perpendicular};
+import package::physics::dynamics::rotation::{Tumble, rotated, scaled, tumbled, unrotated};
+
+struct Body {
+    low: vec3<u32>,
+    // How much further its points may travel before a grain that was not listed could be hit.
+    room: f32,
+    high: vec3<i32>,
+    inverse_mass: f32,
+    orientation: vec4<f32>,
+    velocity: vec3<f32>,
+    inner_radius: f32,
+    angular_velocity: vec3<f32>,
+    // How far from the centre a turn can move its surface: not at all, for a ball.
+    swing: f32,
+    inverse_inertia: vec3<f32>,
+    form: u32,
+    outer_radius: f32,
+    parts: u32,
+    ignores_grains: u32,
+    // What its contacts' laws take for its inverse mass.
+    inverse_backing: f32,
+}
+
+fn position_of(body: Body) -> Point {
+    return Point(body.low, body.high);
+}
+
+// The way from a body's centre to one of its markers, and the marker's radius.
+fn marker(body: Body, shape: Surface, corner: u32) -> vec4<f32> {
+    if shape.kind == BALL {
+        return vec4(vec3(0.0), body.inner_radius);
+    }
+    let ends = select(vec3(-1.0), vec3(1.0), (vec3(corner) & vec3(1u, 2u, 4u)) != vec3(0u));
+    return vec4(rotated(body.orientation, shape.segment.xyz * ends), 0.0);
+}
+
+fn spun_by(body: Body, twist: vec3<f32>) -> vec3<f32> {
+    return scaled(body.orientation, body.inverse_inertia, twist);
+}
+
+fn turning(body: Body, twist: vec3<f32>) -> f32 {
+    return dot(twist, spun_by(body, twist));
+}
+
+// The inverse mass of a sphere that yields at least as much as the body does at `arm`.
+fn yield_at(body: Body, arm: vec3<f32>, normal: vec3<f32>) -> f32 {
+    let tangent = perpendicular(normal);
+    let sideways = turning(body, cross(arm, tangent)) + turning(body, cross(arm, cross(normal, tangent)));
+    return body.inverse_mass + turning(body, cross(arm, normal)) + sideways / TANGENTIAL_YIELD;
+}
+
+fn top_speed(body: Body, velocity: vec3<f32>, angular_velocity: vec3<f32>) -> f32 {
+    return length(velocity) + length(angular_velocity) * body.swing;
+}
+
+// A step of free flight.
+fn advanced(start: Body, velocity: vec3<f32>, angular_velocity: vec3<f32>) -> Body {
+    let momentum = unrotated(start.orientation, angular_velocity) / start.inverse_inertia;
+    let tumble = tumbled(start.orientation, start.inverse_inertia, momentum);
+    return posed(start, moved(position_of(start), quanta(velocity * params.seconds)), velocity, tumble);
+}
+
+fn posed(start: Body, position: Point, velocity: vec3<f32>, tumble: Tumble) -> Body {
+    var body = start;
+    body.low = position.low;
+    body.high = position.high;
+    body.orientation = tumble.orientation;
+    body.velocity = velocity;
+    body.angular_velocity = tumble.angular_velocity;
+    return body;
+}

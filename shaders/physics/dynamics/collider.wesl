@@ -1,0 +1,154 @@
+// How a shape moves: under forces and inertia or drag, freely or in a plane.
+
+import package::base::params::params;
+import package::base::point::{Point, moved, offset, quanta};
+import package::host::constants::{LONGEST_REACH, TINY};
+import package::physics::collision::solid::{
+    Grain, Solid, form_of, grows, scale_of, solid_of, swing_of,
+};
+import package::physics::collision::surface::Surface;
+import package::physics::collision::wall::anchor_of;
+import package::physics::contact::jacobian::{Turning, wall_turning};
+import package::physics::dynamics::body::{Body, position_of};
+import package::physics::dynamics::growth::{birth_turn, grain_of_radius, grown};
+import package::physics::dynamics::medium::{has_drag, is_confined, pivots};
+import package::physics::dynamics::motion::Motion;
+import package::physics::dynamics::rotation::{Tumble, tumbled, turned, unrotated};
+
+struct Mover {
+    // At the start of a step, and then in its trial pose.
+    solid: Solid,
+    turning: Turning,
+    // A guess at its velocity, and how far its surface may end from the middle of that path.
+    velocity: vec3<f32>,
+    stray: f32,
+    // The way of its centre, and how far turning and growing move its surface: first by the guess,
+    // and then to the trial pose.
+    path: vec3<f32>,
+    sway: f32,
+    // A guess at its turn in the step; none under drag.
+    turn: vec3<f32>,
+    // How far each end grows in the step.
+    stretch: f32,
+    // For a part of a body, the way from the body's centre to its own.
+    lead: vec3<f32>,
+    // Its true one, since under drag the solver's is its mobility. A part has its body's inverse backing.
+    inverse_mass: f32,
+}
+
+fn body_as_grain(body: Body) -> Grain {
+    let spin = body.angular_velocity * body.outer_radius;
+    return Grain(position_of(body), body.orientation, body.velocity, body.outer_radius, spin, body.inverse_mass, 0u, body.form);
+}
+
+fn inner_of(grain: Grain) -> f32 {
+    return form_of(grain).inner * scale_of(form_of(grain), grain.radius);
+}
+
+fn gyration_of(grain: Grain) -> vec3<f32> {
+    return form_of(grain).gyration * (grain.radius / form_of(grain).outer);
+}
+
+fn acceleration_of(grain: Grain) -> vec3<f32> {
+    let medium = params.medium;
+    let field = offset(grain.position, Point(medium.anchor_low, medium.anchor_high)) * medium.gradient + medium.pull;
+    return (params.gravity + (form_of(grain).force + field) * grain.inverse_mass) * medium.freedom;
+}
+
+fn turning_of(grain: Grain) -> Turning {
+    let upright = vec4(1.0, 0.0, 0.0, 0.0);
+    if has_drag() {
+        return Turning(upright, pivots() * (sqrt(3.0) / grain.radius));
+    }
+    if is_confined() {
+        return Turning(upright, pivots() / length(unrotated(grain.orientation, pivots()) * gyration_of(grain)));
+    }
+    return Turning(grain.orientation, 1.0 / gyration_of(grain));
+}
+
+fn unforced_motion(grain: Grain, is_newborn: bool, turning: Turning) -> Motion {
+    var it = Motion(grain.velocity + acceleration_of(grain) * params.seconds, grain.inverse_mass, grain.spin / grain.radius, 0.0);
+    if has_drag() {
+        let mobility = 0.5 / (params.medium.drag * grain.radius);
+        let drift = acceleration_of(grain) * (mobility / grain.inverse_mass);
+        it = Motion(drift, mobility / params.seconds, birth_turn(grain, is_newborn) / params.seconds, 0.0);
+    }
+    it.spin = select(vec3(0.0), unrotated(turning.frame, it.spin) / max(turning.inverse, vec3(TINY)), turning.inverse > vec3(0.0));
+    return it;
+}
+
+// How far its surface moves in `seconds` by turning and growing alone.
+fn sway_of(grain: Grain, seconds: f32) -> f32 {
+    let form = form_of(grain);
+    return length(grain.spin) * seconds / grain.radius * swing_of(form, grain.radius) + grown(form, grain.radius, seconds);
+}
+
+fn mover_of(grain: Grain) -> Mover {
+    let solid = solid_of(grain);
+    let velocity = select(grain.velocity + acceleration_of(grain) * params.seconds, grain.velocity, has_drag());
+    let sway = sway_of(grain, params.seconds);
+    let stray = length(velocity) * 0.5 * params.seconds + params.margin * solid.inner + sway;
+    let turn = grain.spin * select(params.seconds / grain.radius, 0.0, has_drag());
+    let stretch = grown(form_of(grain), grain.radius, params.seconds);
+    return Mover(solid, turning_of(grain), velocity, stray, velocity * params.seconds, sway, turn, stretch, vec3(0.0), grain.inverse_mass);
+}
+
+// The motion of a wall round the solid that meets it.
+fn mover_of_wall(wall: Surface, met: Solid) -> Mover {
+    let velocity = wall.velocity + cross(wall.spin, offset(met.position, anchor_of(wall)));
+    let sway = length(wall.spin) * params.seconds * (length(met.size) + met.inner);
+    return Mover(Solid(), wall_turning(), velocity, sway, velocity * params.seconds, sway, vec3(0.0), 0.0, vec3(0.0), 0.0);
+}
+
+// The ball that it stays inside during an epoch: the way to its centre, and its radius.
+fn shaped_reach(grain: Grain) -> vec4<f32> {
+    let fall = select(acceleration_of(grain) * params.fall_per_gravity, vec3(0.0), has_drag());
+    let half_path = 0.5 * (fall + grain.velocity * params.epoch_seconds);
+    let room = params.skin * inner_of(grain) + length(half_path) + sway_of(grain, params.epoch_seconds);
+    return vec4(half_path, min(grain.radius + room, LONGEST_REACH));
+}
+
+// The grain after a step with this motion.
+fn advanced_grain(grain: Grain, turning: Turning, motion: Motion) -> Grain {
+    var tumble = Tumble(grain.orientation, motion.spin * turning.inverse);
+    if has_drag() || is_confined() {
+        tumble.orientation = turned(grain.orientation, tumble.angular_velocity * params.seconds);
+    } else {
+        tumble = tumbled(grain.orientation, turning.inverse * turning.inverse, motion.spin * gyration_of(grain));
+    }
+    var next = grain;
+    if grows(form_of(grain)) {
+        next = grain_of_radius(grain, grain.radius + grown(form_of(grain), grain.radius, params.seconds));
+    }
+    next.position = moved(grain.position, quanta(motion.velocity * params.seconds));
+    next.orientation = tumble.orientation;
+    next.velocity = motion.velocity;
+    next.spin = tumble.angular_velocity * next.radius;
+    return next;
+}
+
+// What its growth in the step takes from a gap, at an `arm` where it faces `outward`.
+fn swell_of(mover: Mover, arm: vec3<f32>, outward: vec3<f32>) -> f32 {
+    if mover.stretch == 0.0 {
+        return 0.0;
+    }
+    let axis = mover.solid.axes[2];
+    return mover.stretch * dot(arm - outward * mover.solid.inner, axis) / max(mover.solid.size.z, TINY) * dot(outward, axis);
+}
+
+// A guess at the velocity of the point at `arm` from its centre of mass.
+fn velocity_of(mover: Mover, arm: vec3<f32>) -> vec3<f32> {
+    return mover.velocity + cross(mover.turn, arm) / params.seconds;
+}
+
+// For a ball at `centre`: how far its turn takes it outward in a straight line, and how far the true
+// arc falls short of that.
+fn arc_of(mover: Mover, centre: vec3<f32>, outward: vec3<f32>) -> vec2<f32> {
+    let chord = cross(mover.turn, centre);
+    return vec2(dot(chord, outward), -0.5 * dot(cross(mover.turn, chord), outward));
+}
+
+// What to add to the gap of a row without load, so that a ball that swings past does not strike.
+fn leeway(width: f32, arcs: vec2<f32>) -> f32 {
+    return max(min(2.0 * (arcs.x - width), arcs.y), 0.0);
+}

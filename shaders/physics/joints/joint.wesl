@@ -1,0 +1,211 @@
+// The eight rows of a joint in one step. Five may lock it. The last three act along what is left
+// free: a motor, a limit and a spring.
+
+import package::base::params::params;
+import package::base::point::Point;
+import package::base::threads::call;
+import package::host::buffers::{JOINTS_BUFFER, JOINT_ROWS_BUFFER, JOINT_STATUSES_BUFFER};
+import package::host::constants::{
+    LEAST_FORESIGHT, LIMIT, MOTOR, NO_ROW, POSES, PRISMATIC, REVOLUTE, SPAN, SPHERICAL, SPRING,
+    TINY, UNLIMITED,
+};
+import package::physics::contact::jacobian::Turning;
+import package::physics::dynamics::collider::{
+    advanced_grain, body_as_grain, turning_of, unforced_motion,
+};
+import package::physics::dynamics::motion::Motion;
+import package::physics::dynamics::rotation::{TAU, axes_of, product, rotated, unrotated};
+import package::physics::joints::block::Eight;
+import package::state::solids::bodies;
+
+// A hinge's angles are measured from where the epoch began, so that no number of turns rounds them.
+struct Joint {
+    // Where an end on the world lies.
+    anchor_low: vec3<u32>,
+    kind: u32,
+    anchor_high: vec3<i32>,
+    has_motor: u32,
+    arms: array<vec4<f32>, 2>,
+    turns: array<vec4<f32>, 2>,
+    // The stiffness, the damping and the position at rest.
+    spring: vec3<f32>,
+    softness: f32,
+    // The world is `NO_ROW`.
+    ends: vec2<u32>,
+    // Those of its column of the factor.
+    blocks: vec2<u32>,
+    limits: vec2<f32>,
+    width: f32,
+    length: f32,
+    strength: f32,
+    catch_up: f32,
+    // The position and the speed that its motor wants after each step.
+    aims: array<vec2<f32>, POSES>,
+}
+
+struct JointStatus {
+    impulse: vec3<f32>,
+    position: f32,
+    twist: vec3<f32>,
+    error: f32,
+    effort: f32,
+    work: f32,
+    padding: vec2<u32>,
+}
+
+struct JointRows {
+    // For each end, the quarters of its Jacobian's transpose.
+    jacobians: array<mat4x4<f32>, 8>,
+    bias: Eight,
+    give: Eight,
+    most: Eight,
+    // One for each row that is solved for, and zero for each whose impulse is `held` at a bound.
+    on: Eight,
+    held: Eight,
+    impulse: Eight,
+    older: Eight,
+    work: Eight,
+    // For each row, the force and the torque on the first end.
+    wrenches: array<mat2x4<f32>, 8>,
+    // In the first column of an island.
+    is_factored: u32,
+}
+
+// A body, or the world, as its joints see it in a step.
+struct Member {
+    position: Point,
+    turn: vec4<f32>,
+    // Its turn at the end of the step, by the speeds that it has; and those, as the sweeps hold them.
+    next_turn: vec4<f32>,
+    guess: Motion,
+    turning: Turning,
+}
+
+// All by column.
+@group(0) @binding(JOINTS_BUFFER) var<storage, read_write> joints: array<Joint>;
+@group(0) @binding(JOINT_ROWS_BUFFER) var<storage, read_write> joint_rows: array<JointRows>;
+@group(0) @binding(JOINT_STATUSES_BUFFER) var<storage, read_write> joint_statuses: array<JointStatus>;
+
+fn member_at(column: u32, side: u32) -> Member {
+    let upright = vec4(1.0, 0.0, 0.0, 0.0);
+    let end = joints[column].ends[side];
+    if end == NO_ROW {
+        return Member(Point(joints[column].anchor_low, joints[column].anchor_high), upright, upright, Motion(), Turning(upright, vec3(0.0)));
+    }
+    var grain = body_as_grain(bodies[end]);
+    grain.orientation = normalize(grain.orientation);
+    let turning = turning_of(grain);
+    var guess = unforced_motion(grain, false, turning);
+    guess.velocity = grain.velocity;
+    return Member(grain.position, grain.orientation, advanced_grain(grain, turning, guess).orientation, guess, turning);
+}
+
+struct Geometry {
+    kind: u32,
+    // Those of the second end, the first end's own axis, and its turn against the second.
+    axes: mat3x3<f32>,
+    axis: vec3<f32>,
+    relative: vec4<f32>,
+    // From the second end's point to the first's, and from the first centre to that.
+    between: vec3<f32>,
+    arm: vec3<f32>,
+}
+
+// `apart` leads from the second centre to the first.
+fn geometry_of(column: u32, apart: vec3<f32>, first_turn: vec4<f32>, second_turn: vec4<f32>) -> Geometry {
+    let first = product(first_turn, joints[column].turns[0]);
+    let second = product(second_turn, joints[column].turns[1]);
+    let arm = rotated(first_turn, joints[column].arms[0].xyz);
+    let between = apart + arm - rotated(second_turn, joints[column].arms[1].xyz);
+    return Geometry(joints[column].kind, axes_of(second), axes_of(first)[2], product(vec4(second.x, -second.yzw), first), between, arm);
+}
+
+// From the sine and the cosine of its half. A device's own arc tangent may be far too coarse.
+fn angle_of(sine: f32, cosine: f32) -> f32 {
+    var slope = select(sine, -sine, cosine < 0.0) / max(length(vec2(sine, cosine)) + abs(cosine), TINY);
+    slope /= 1.0 + sqrt(1.0 + slope * slope);
+    slope /= 1.0 + sqrt(1.0 + slope * slope);
+    let square = slope * slope;
+    return 16.0 * slope * (1.0 - square * (1.0 / 3.0 - square * (0.2 - square * (1.0 / 7.0 - square / 9.0))));
+}
+
+// A value, and the force and the torque on the first end that make it grow.
+struct Gauged {
+    value: f32,
+    push: vec3<f32>,
+    twist: vec3<f32>,
+}
+
+// Of one of the five locks, or of the free axis. A hinge's angle is the one nearest `near`.
+fn gauged(it: Geometry, row: u32, near: f32) -> Gauged {
+    let none = vec3(0.0);
+    if it.kind == SPAN {
+        let way = select(it.axes[2], normalize(it.between), dot(it.between, it.between) > TINY) * f32(row == MOTOR);
+        return Gauged(dot(it.between, way), way, none);
+    }
+    // A slider swaps the shift along its axis with the turn about it.
+    let at = select(row, 2u + MOTOR - row, it.kind == PRISMATIC && (row == 2u || row == MOTOR));
+    let way = it.axes[at % 3u];
+    if at < 3u {
+        return Gauged(dot(it.between, way), way, none);
+    }
+    if it.kind == SPHERICAL {
+        return Gauged(abs(angle_of(length(it.relative.yzw), it.relative.x)), none, none);
+    }
+    if at < MOTOR {
+        return Gauged(dot(it.axis, way), none, cross(it.axis, way));
+    }
+    let angle = angle_of(it.relative.w, it.relative.x);
+    return Gauged(angle + select(0.0, TAU * round((near - angle) / TAU), it.kind == REVOLUTE), none, way);
+}
+
+// What a row asks of its value.
+struct Demand {
+    // Minus one for an upper limit, so that every limit only pushes; zero, if it asks nothing.
+    sign: f32,
+    // The room that it may use up in the step, and the rate that it must keep besides.
+    room: f32,
+    speed: f32,
+    strength: f32,
+    error: f32,
+}
+
+fn demand_of(column: u32, row: u32, now: f32, next: f32) -> Demand {
+    let firmness = params.weight / params.seconds;
+    if row == MOTOR {
+        let aim = joints[column].aims[call.index];
+        let strength = joints[column].strength;
+        let can_stall = strength < UNLIMITED;
+        let speed = aim.y + (aim.x - now) * select(firmness, min(joints[column].catch_up, firmness), can_stall);
+        return Demand(f32(joints[column].has_motor), 0.0, speed, strength, select(aim.x - now, 0.0, can_stall));
+    }
+    if row == LIMIT {
+        let limits = joints[column].limits;
+        let side = select(vec2(-1.0, limits.y - now), vec2(1.0, now - limits.x), next - limits.x < limits.y - next);
+        let error = min(side.y, 0.0);
+        return Demand(side.x * f32(side.y < 0.5 * UNLIMITED), max(side.y, 0.0), -error * firmness, UNLIMITED, error);
+    }
+    if row == SPRING {
+        return Demand(f32(joints[column].spring.x + joints[column].spring.y > 0.0), 0.0, 0.0, UNLIMITED, 0.0);
+    }
+    return Demand(1.0, 0.0, -now * firmness, UNLIMITED, now);
+}
+
+// The bias and the give. A spring that the step resolves acts from where it is, and so keeps its
+// energy; a stiffer one looks ahead to the end of the step, and so stays stable.
+fn sprung(spring: vec3<f32>, position: f32, yields: f32) -> vec2<f32> {
+    let stiffness = spring.x * params.seconds;
+    let swing = stiffness * params.seconds * yields;
+    let give = 1.0 / (params.seconds * (spring.y + max(swing / (1.0 + swing), LEAST_FORESIGHT) * stiffness));
+    return vec2(stiffness * (position - spring.z) * give, give);
+}
+
+// Stores one end's part of a row. Returns the speed that it adds by the guess, and what it yields.
+fn store_jacobian(column: u32, row: u32, side: u32, member: Member, push: vec3<f32>, twist: vec3<f32>, size: f32) -> vec2<f32> {
+    let moving = push * params.medium.freedom;
+    let turning = unrotated(member.turning.frame, twist) * member.turning.inverse;
+    joint_rows[column].jacobians[4u * side + row / 4u][row % 4u] = vec4(moving, 0.0);
+    joint_rows[column].jacobians[4u * side + 2u + row / 4u][row % 4u] = vec4(turning, 0.0);
+    let guessed = dot(moving, member.guess.velocity) + dot(turning, member.guess.spin);
+    return vec2(guessed, member.guess.inverse_mass * max(size, dot(moving, moving) + dot(turning, turning)));
+}

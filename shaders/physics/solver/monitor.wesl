@@ -1,0 +1,134 @@
+// Measures each iteration of a solve, and decides what comes next. A `row` is a normal and a bias.
+
+import package::base::params::params;
+import package::base::status::{Quality, Referee, status};
+import package::host::constants::{BOUNDLESS, LEAST_DAMPING, TINY};
+import package::physics::collision::surface::perpendicular;
+import package::physics::contact::cone::project;
+import package::physics::number::across;
+
+// An impulse, and the velocity that the contact has when all impulses are at theirs.
+struct Iterate {
+    impulse: vec3<f32>,
+    velocity: vec3<f32>,
+}
+
+struct Tally {
+    residual: f32,
+    change: f32,
+    objective: f32,
+    leap: f32,
+    curvature: f32,
+    response: f32,
+    uphill: f32,
+    violation: f32,
+    complementarity: f32,
+}
+
+fn beyond(now: Iterate, earlier: Iterate, beta: f32) -> Iterate {
+    return Iterate(now.impulse + (now.impulse - earlier.impulse) * beta, now.velocity + (now.velocity - earlier.velocity) * beta);
+}
+
+// The objective's gradient at `at`. Coulomb's law adds the anti-relaxation term of `sliding`.
+fn gradient(row: vec4<f32>, mu: f32, at: vec3<f32>, sliding: vec3<f32>) -> vec3<f32> {
+    let lift = select(mu * length(across(sliding, row.xyz)), 0.0, params.rules.relaxed != 0u);
+    return at + row.xyz * (row.w + lift);
+}
+
+fn descend(normal: vec3<f32>, mu: f32, start: vec3<f32>, slope: vec3<f32>, stride: f32) -> vec3<f32> {
+    let aim = start - slope * stride;
+    let parts = project(dot(aim, normal), across(aim, normal), mu, true, 1.0);
+    return parts.xyz + normal * parts.w;
+}
+
+fn ones(normal: vec3<f32>) -> vec3<f32> {
+    let tangent = perpendicular(normal);
+    return normal + tangent + cross(normal, tangent);
+}
+
+fn tally_of(row: vec4<f32>, mu: f32, inverse_mass: f32, trial: Iterate, kept: Iterate, lead: Iterate) -> Tally {
+    let slope = gradient(row, mu, trial.velocity, trial.velocity);
+    let residual = (trial.impulse - descend(row.xyz, mu, trial.impulse, slope, 1.0 / inverse_mass)) * inverse_mass;
+    let change = trial.impulse - kept.impulse;
+    let leap = trial.impulse - lead.impulse;
+    let response = trial.velocity - lead.velocity;
+    let opening = dot(trial.velocity, row.xyz) + row.w;
+    return Tally(
+        dot(residual, residual),
+        dot(change, change),
+        dot(change, 0.5 * (trial.velocity + kept.velocity) + row.xyz * row.w),
+        dot(leap, leap),
+        dot(leap, response),
+        dot(response, response),
+        dot(change, gradient(row, mu, lead.velocity, kept.velocity)),
+        -opening,
+        abs(opening * dot(trial.impulse, row.xyz)),
+    );
+}
+
+fn quality(tally: Tally) -> Quality {
+    return Quality(0u, sqrt(tally.residual) * params.rules.per_speed, tally.violation, tally.complementarity, 0.0, 0.0, 1.0);
+}
+
+fn started(tally: Tally) -> Referee {
+    let first = quality(tally);
+    let done = u32(first.residual <= params.rules.tolerance);
+    return Referee(1u, 1u, params.rules.apgd, done, 0.0, 1.0, 1.0, 0u, first.residual, first, first);
+}
+
+fn judged(before: Referee, tally: Tally) -> Referee {
+    let rules = params.rules;
+    let later = min(status.refinement.round, 1u);
+    var it = before;
+    it.accepted = 0u;
+    it.improved = 0u;
+    it.trials++;
+    it.done = u32(it.trials >= rules.most_trials[later]);
+    if rules.apgd != 0u && !search_line(&it, tally) {
+        return it;
+    }
+    let last = before.latest;
+    let comparable = last.iteration > 0u || rules.cold != 0u;
+    if rules.safeguard != 0u && comparable && tally.objective > 0.0 {
+        it.latest.change = 0.0;
+        it.latest.damping *= 0.5;
+    } else {
+        it.accepted = 1u;
+        it.latest = quality(tally);
+        it.latest.objective = last.objective + tally.objective;
+        it.latest.change = sqrt(tally.change);
+        it.latest.damping = last.damping;
+    }
+    it.latest.iteration = last.iteration + 1u;
+    if it.accepted != 0u && (rules.apgd == 0u || last.iteration == 0u || it.latest.residual < it.best.residual) {
+        it.improved = 1u;
+        it.best = it.latest;
+    }
+    let ended = it.latest.residual <= rules.tolerance || it.latest.iteration >= rules.most_iterations[later];
+    it.done |= u32(ended || it.latest.damping < LEAST_DAMPING || tally.residual >= BOUNDLESS);
+    return it;
+}
+
+// Returns whether APGD's step was short enough.
+fn search_line(it: ptr<function, Referee>, tally: Tally) -> bool {
+    if (*it).probing != 0u {
+        (*it).probing = 0u;
+        (*it).lipschitz = max(sqrt(tally.response / tally.leap), sqrt(TINY));
+        return false;
+    }
+    if tally.curvature > (*it).lipschitz * tally.leap {
+        (*it).lipschitz *= 2.0;
+        return false;
+    }
+    let theta = (*it).theta;
+    let next = 0.5 * theta * (sqrt(theta * theta + 4.0) - theta);
+    let restarts = tally.uphill > 0.0;
+    (*it).beta = select(theta * (1.0 - theta) / (theta * theta + next), 0.0, restarts);
+    (*it).theta = select(next, 1.0, restarts);
+    (*it).lipschitz *= 0.9;
+    return true;
+}
+
+fn has_diverged(it: Referee) -> bool {
+    return it.best.residual > max(2.0 * it.first_residual, params.rules.harmless);
+}

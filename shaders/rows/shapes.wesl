@@ -1,0 +1,90 @@
+// Among shapes, a pair has a chain of touches, and each touch has the row of its number. Touches are
+// stored as they come; only the order within a chain has a say in a result.
+
+import package::base::status::status;
+import package::broadphase::pairs::firsts;
+import package::broadphase::spans::Span;
+import package::host::buffers::{EARLIER_BUFFER, LEVERS_BUFFER, TOUCHES_BUFFER};
+import package::host::constants::NO_ROW;
+import package::physics::collision::solid::Ball;
+import package::physics::contact::bounce::backlash;
+import package::physics::contact::jacobian::{Lever, push, row_frame, speeds_of, update_levered};
+import package::physics::dynamics::motion::Ends;
+import package::rows::laws::{bounce_of, extras};
+import package::rows::slots::{couplings, row_normals};
+
+struct Touch {
+    at: vec3<f32>,
+    radius: f32,
+    // The friction force and the load.
+    history: vec4<f32>,
+    feature: u32,
+    next: u32,
+    // While the pair is searched, the gap; then the one that the row foresees without motion.
+    gap: f32,
+    // The speed of a blow in the last step that has yet to bounce.
+    approach: f32,
+}
+
+@group(0) @binding(TOUCHES_BUFFER) var<storage, read_write> touches: array<Touch>;
+@group(0) @binding(LEVERS_BUFFER) var<storage, read_write> levers: array<Lever>;
+// The touches as the last step left them.
+@group(0) @binding(EARLIER_BUFFER) var<storage, read_write> earlier: array<Touch>;
+
+fn is_row(row: u32) -> bool {
+    return row < status.refinement.rows;
+}
+
+fn first_row(pair: u32) -> u32 {
+    return firsts[pair];
+}
+
+fn next_row(row: u32) -> u32 {
+    return touches[row].next;
+}
+
+fn ball_of(touch: Touch) -> Ball {
+    return Ball(touch.at, touch.radius, touch.feature);
+}
+
+// How fast the solve has a row's gap grow.
+fn opening_of(row: u32, ends: Ends) -> f32 {
+    return speeds_of(levers[row], row_frame(row_normals[row].xyz), ends).x;
+}
+
+fn row_velocity(row: u32, ends: Ends) -> vec3<f32> {
+    let frame = row_frame(row_normals[row].xyz);
+    return frame * speeds_of(levers[row], frame, ends);
+}
+
+fn apply_row(row: u32, impulse: vec3<f32>, ends: ptr<function, Ends>) {
+    let frame = row_frame(row_normals[row].xyz);
+    push(levers[row], frame, impulse * frame, ends);
+}
+
+fn update_row(row: u32, mu: f32, impulse: vec3<f32>, damping: f32, ends: ptr<function, Ends>) -> vec3<f32> {
+    var normal = row_normals[row];
+    var bounce = bounce_of(row);
+    if bounce.x > 0.0 {
+        let speed = backlash(normal, impulse, extras[row].axles.slip + row_velocity(row, *ends));
+        normal.w += speed;
+        bounce.x -= speed;
+    }
+    return update_levered(levers[row], normal, couplings[row].softness, mu, bounce, impulse, damping, ends);
+}
+
+fn listed_row(pair: u32, span: Span) -> u32 {
+    return first_row(pair);
+}
+
+fn mobility_of(row: u32, ends: Ends, inverse_mass: f32) -> f32 {
+    return dot(levers[row].yields.xz, vec2(ends.a.inverse_mass, ends.b.inverse_mass));
+}
+
+// The pair and the first row of one item of a dispatch over the pairs.
+fn source_of(item: u32) -> vec2<u32> {
+    if item < status.padded_pairs {
+        return vec2(item, firsts[item]);
+    }
+    return vec2(0u, NO_ROW);
+}

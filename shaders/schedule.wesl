@@ -1,0 +1,172 @@
+// Sizes the dispatches that depend on counts which only the device knows. A fault sizes them all to
+// nothing, which turns the rest of the epoch into no work.
+
+import package::base::ids::first_copy;
+import package::base::params::params;
+import package::base::status::status;
+import package::base::threads::call;
+import package::broadphase::candidates::pair_starts;
+import package::broadphase::spans::{Span, spans};
+import package::host::buffers::LAUNCHES_BUFFER;
+import package::host::constants::{
+    COLOURS, EACH_BLOCK, EACH_FOUND, EACH_GRAIN, EACH_HUB, EACH_OPEN_PAIR, EACH_PAIR,
+    EACH_PAIR_IF_COPIES, EACH_ROW, EACH_SLOT, EVERY_ROW, EXCESS, GRID_WIDTH, NON_FINITE, OUTRUN,
+    SPARE_ROWS, SPARSE_COLOURS, WORKGROUP,
+};
+import package::host::variant::HAS_SHAPES;
+
+@group(0) @binding(LAUNCHES_BUFFER) var<storage, read_write> launches: array<vec4<u32>>;
+
+fn launch(which: u32, items: u32) {
+    let groups = select((items + WORKGROUP - 1u) / WORKGROUP, 0u, status.stopped != 0u);
+    launches[which] = vec4(min(groups, GRID_WIDTH), (groups + GRID_WIDTH - 1u) / GRID_WIDTH, 1u, 0u);
+}
+
+fn overflow_if(exceeded: bool) {
+    if exceeded {
+        status.overflowed = 1u;
+        status.stopped = 1u;
+    }
+}
+
+@compute @workgroup_size(1)
+fn after_counting() {
+    status.pairs = pair_starts[params.grains] + atomicLoad(&status.markers);
+    overflow_if(status.pairs > params.pair_capacity - COLOURS * WORKGROUP);
+    launch(EACH_GRAIN, first_copy());
+    launch(EACH_FOUND, status.pairs);
+}
+
+fn padded(items: u32) -> u32 {
+    return (items + WORKGROUP - 1u) / WORKGROUP * WORKGROUP;
+}
+
+// Each colour begins at a whole workgroup, so that no workgroup spans two. Among spheres, the
+// colours share out the room for rows as they do the pairs.
+@compute @workgroup_size(1)
+fn after_colouring() {
+    let share = select(min(f32(params.row_capacity) / f32(max(status.pairs, 1u)), 1.0), 1.0, HAS_SHAPES);
+    var first_row = 0u;
+    var start = 0u;
+    status.uncoloured = status.pairs;
+    for (var colour = 0u; colour < COLOURS; colour++) {
+        let count = atomicExchange(&status.by_colour[colour], 0u);
+        spans[colour] = Span(first_row, select(0u, count, HAS_SHAPES), start, count);
+        first_row += padded(min(count, u32(share * f32(count)) + SPARE_ROWS));
+        start += padded(count);
+        status.uncoloured -= count;
+        if count > 0u {
+            status.colours = colour + 1u;
+        }
+        if count > params.sparse_pairs {
+            status.crowded_colours = colour + 1u;
+        }
+        if count > params.sparse_pairs - params.sparse_pairs / 8u {
+            status.nearly_crowded_colours = colour + 1u;
+        }
+    }
+    status.padded_pairs = start;
+    // Two kernels may round differently, so the budget must never decide which one takes a colour.
+    overflow_if(status.uncoloured > 0u || status.crowded_colours > params.colour_budget);
+    overflow_if(atomicLoad(&status.copies) > params.copy_capacity);
+    launch(EACH_FOUND, status.pairs);
+    launch(EACH_PAIR, start);
+    launch(EACH_PAIR_IF_COPIES, select(0u, start, atomicLoad(&status.copies) > 0u));
+}
+
+// Among spheres, the narrowphase goes on to count rows where the broadphase counted pairs.
+@compute @workgroup_size(1)
+fn after_arranging() {
+    for (var colour = 0u; colour < COLOURS; colour++) {
+        atomicStore(&status.by_colour[colour], 0u);
+    }
+}
+
+// `call.flag` is set once a step has been taken.
+@compute @workgroup_size(1)
+fn after_narrowphase() {
+    if status.stopped == 0u {
+        status.final_excess = bitcast<f32>(atomicExchange(&status.highest[EXCESS], 0u));
+        if call.flag != 0u {
+            judge_step();
+        }
+    }
+    if HAS_SHAPES {
+        count_touches();
+        status.refinement.round = 0u;
+        status.refinement.is_over = 0u;
+    } else {
+        count_rows();
+    }
+    launch(EACH_GRAIN, first_copy());
+    launch(EACH_PAIR, status.padded_pairs);
+    launch_solve(1u);
+}
+
+fn count_rows() {
+    for (var colour = 0u; colour < status.colours; colour++) {
+        let rows = atomicExchange(&status.by_colour[colour], 0u);
+        let room = spans[colour + 1u].start - spans[colour].start;
+        let share = f32(max(rows, SPARE_ROWS) - SPARE_ROWS) / f32(spans[colour].pairs);
+        status.refinement.most_rows = max(status.refinement.most_rows, u32(share * f32(status.pairs)));
+        spans[colour].rows = min(rows, room);
+        overflow_if(rows > room);
+    }
+}
+
+fn count_touches() {
+    status.refinement.rows = atomicLoad(&status.touches);
+    status.refinement.most_rows = max(status.refinement.most_rows, status.refinement.rows);
+    overflow_if(status.refinement.rows > params.row_capacity);
+}
+
+// Ends a round. Its solve had a referee if `call.flag` is set, and else `call.index` sweeps.
+@compute @workgroup_size(1)
+fn after_refining() {
+    var it = status.refinement;
+    if (status.stopped | it.is_over) != 0u {
+        return;
+    }
+    let iterations = select(call.index, status.referee.latest.iteration, call.flag != 0u);
+    it.step_iterations = select(0u, it.step_iterations, it.round > 0u) + iterations;
+    it.iterations += iterations;
+    it.round++;
+    it.rounds++;
+    it.most_rounds = max(it.most_rounds, it.round);
+    let overlaps = atomicExchange(&status.overlaps, 0u) != 0u;
+    let goes_on = overlaps && it.round < params.most_rounds;
+    it.capped += u32(overlaps && !goes_on);
+    it.is_over = u32(!goes_on);
+    it.ran_short = u32(goes_on && it.round >= params.round_budget);
+    status.refinement = it;
+    overflow_if(it.ran_short != 0u);
+    count_touches();
+    launch_solve(u32(goes_on));
+}
+
+// `open` is one, or zero to turn the rest of a solve into no work.
+fn launch_solve(open: u32) {
+    for (var colour = 0u; colour < params.colour_budget; colour++) {
+        launch(EACH_ROW + colour, open * u32(colour < status.crowded_colours) * spans[colour].rows);
+    }
+    launch(SPARSE_COLOURS, open * u32(status.colours > status.crowded_colours));
+    launch(EVERY_ROW, open * select(spans[COLOURS - 1u].start, status.refinement.rows, HAS_SHAPES));
+    launch(EACH_OPEN_PAIR, open * status.padded_pairs);
+    launch(EACH_BLOCK, open * params.rules.blocks * WORKGROUP);
+    launch(EACH_HUB, open * (params.bodies + params.rules.split_groups + atomicLoad(&status.hubs)) * WORKGROUP);
+    launch(EACH_SLOT, open * (first_copy() + atomicLoad(&status.copies)));
+}
+
+fn judge_step() {
+    status.steps++;
+    status.excess = max(status.excess, status.final_excess);
+    var rows = status.refinement.rows;
+    for (var colour = 0u; colour < status.colours && !HAS_SHAPES; colour++) {
+        rows += spans[colour].rows;
+    }
+    status.constraints = rows;
+    status.rows[1] += u32(status.rows[0] > ~rows);
+    status.rows[0] += rows;
+    let faults = atomicLoad(&status.highest[OUTRUN]) | atomicLoad(&status.highest[NON_FINITE]);
+    status.stopped = faults | atomicLoad(&status.spent) | u32(status.final_excess > params.excess_limit);
+}

@@ -1,0 +1,18 @@
+// Among spheres, a row has all that its pair has.
+
+import package::base::threads::{Thread, item_of};
+import package::broadphase::pairs::pair_at;
+import package::host::constants::{FAR, WORKGROUP};
+import package::physics::contact::laws::Axles;
+import package::rows::ends::radii_of_pair;
+import package::rows::spheres::{is_row, row_pairs};
+import package::solver::laws::{enrich_row, terms_at};
+
+@compute @workgroup_size(WORKGROUP)
+fn prepare_sphere_laws(thread: Thread) {
+    let row = item_of(thread);
+    if is_row(row) {
+        let radii = radii_of_pair(pair_at(row_pairs[row]));
+        enrich_row(row, row_pairs[row], terms_at(row_pairs[row]), Axles(1.0 / select(radii, radii.xx, radii.y == FAR)));
+    }
+}

@@ -1,0 +1,214 @@
+// Lends out copies of grains and bodies, each with a share of the mass, and merges them again.
+//
+// One dispatch serves all: a workgroup for each body, then a thread for each grain with few copies
+// if the method makes such, and then a workgroup for each hub.
+
+import package::base::ids::first_copy;
+import package::base::params::params;
+import package::base::status::status;
+import package::base::sums::{gather, gathered_total};
+import package::base::threads::{Thread, group_of};
+import package::broadphase::candidates::degrees;
+import package::broadphase::sharing::{copy_spans, hubs};
+import package::host::constants::{GRID_WIDTH, HUB_DEGREE, WORKGROUP};
+import package::host::variant::{HAS_BODIES, HAS_SHAPES};
+import package::physics::dynamics::body::{Body, spun_by};
+import package::physics::dynamics::motion::Motion;
+import package::rows::slots::grips;
+import package::state::grains::motions;
+import package::state::solids::bodies;
+
+// The copies that a thread works on: every `stride`th from `first` to `end`.
+struct Task {
+    owner: u32,
+    first: u32,
+    end: u32,
+    stride: u32,
+}
+
+fn serves_body(group: u32) -> bool {
+    return HAS_BODIES && group < params.bodies;
+}
+
+fn serves_hub(group: u32) -> bool {
+    return group >= params.bodies + params.rules.split_groups;
+}
+
+fn task_of(group: u32, lane: u32) -> Task {
+    var task = Task(params.grains + group, lane, 0u, WORKGROUP);
+    if serves_hub(group) {
+        let hub = group - params.bodies - params.rules.split_groups;
+        if hub >= atomicLoad(&status.hubs) {
+            return Task();
+        }
+        task.owner = hubs[hub];
+    } else if !serves_body(group) {
+        task = Task((group - params.bodies) * WORKGROUP + lane, 0u, 0u, 1u);
+        if task.owner >= params.grains || degrees[task.owner] > HUB_DEGREE {
+            return Task();
+        }
+    }
+    let span = copy_spans[task.owner];
+    return Task(task.owner, span.x + task.first, span.x + span.y, task.stride);
+}
+
+// In a body's own slot, the spin is its angular velocity.
+fn moving_at(body: Motion, arm: vec3<f32>) -> vec3<f32> {
+    return body.velocity + cross(body.spin, arm);
+}
+
+@compute @workgroup_size(WORKGROUP)
+fn split_masses(thread: Thread) {
+    let group = group_of(thread);
+    let task = task_of(group, thread.lane);
+    if HAS_SHAPES || !serves_body(group) {
+        for (var slot = task.first; slot < task.end; slot += task.stride) {
+            motions[slot] = motions[task.owner];
+        }
+        return;
+    }
+    let body = bodies[group];
+    let own = Motion(body.velocity + params.gravity * params.seconds, body.inverse_mass, body.angular_velocity, 0.0);
+    if thread.lane == 0u {
+        motions[task.owner] = own;
+    }
+    for (var slot = task.first; slot < task.end; slot += task.stride) {
+        let grip = grips[slot - first_copy()];
+        motions[slot] = Motion(moving_at(own, grip.xyz), grip.w, vec3(0.0), 0.0);
+    }
+}
+
+// Gives each owner the momentum that its copies gained, and renews them.
+@compute @workgroup_size(WORKGROUP)
+fn merge_sub_bodies(@builtin(workgroup_id) place: vec3<u32>, @builtin(local_invocation_index) lane: u32) {
+    // Not by way of a `Thread`, so that the compiler can see that a workgroup branches as one.
+    let group = place.y * GRID_WIDTH + place.x;
+    let task = task_of(group, lane);
+    let old = motions[task.owner];
+    if HAS_SHAPES && serves_body(group) {
+        renew(task, old, exact_gain(task, old, lane), lane == 0u);
+    } else if serves_body(group) {
+        merge_body(task, old, bodies[group], lane);
+    } else if serves_hub(group) {
+        renew(task, old, over_workgroup(gain_of(task, old), lane), lane == 0u);
+    } else {
+        renew(task, old, gain_of(task, old), true);
+    }
+}
+
+// Once the joints have answered.
+@compute @workgroup_size(WORKGROUP)
+fn renew_bodies(thread: Thread) {
+    if !serves_body(group_of(thread)) {
+        return;
+    }
+    let task = task_of(group_of(thread), thread.lane);
+    let own = motions[task.owner];
+    for (var slot = task.first; slot < task.end; slot += task.stride) {
+        let copy = motions[slot];
+        if copy.share > 0.0 {
+            motions[slot] = Motion(own.velocity, copy.inverse_mass, own.spin, copy.share);
+        }
+    }
+}
+
+fn gain_of(task: Task, old: Motion) -> Motion {
+    var gain = Motion();
+    for (var slot = task.first; slot < task.end; slot += task.stride) {
+        let copy = motions[slot];
+        if copy.share > 0.0 {
+            let weight = old.inverse_mass / copy.inverse_mass;
+            gain.velocity += (copy.velocity - old.velocity) * weight;
+            gain.spin += (copy.spin - old.spin) * weight;
+            gain.share += copy.share;
+        }
+    }
+    return gain;
+}
+
+var<workgroup> gains: array<Motion, WORKGROUP>;
+
+fn over_workgroup(own: Motion, lane: u32) -> Motion {
+    var gain = own;
+    gains[lane] = gain;
+    // Every lane has read the hub before the first rewrites it.
+    storageBarrier();
+    for (var stride = WORKGROUP / 2u; stride > 0u; stride /= 2u) {
+        workgroupBarrier();
+        if lane < stride {
+            let other = gains[lane + stride];
+            gain = Motion(gain.velocity + other.velocity, 0.0, gain.spin + other.spin, gain.share + other.share);
+            gains[lane] = gain;
+        }
+    }
+    workgroupBarrier();
+    return gains[0];
+}
+
+fn renew(task: Task, old: Motion, gain: Motion, leads: bool) {
+    let velocity = old.velocity + gain.velocity;
+    let spin = old.spin + gain.spin;
+    if leads && task.first < task.end {
+        motions[task.owner] = Motion(velocity, old.inverse_mass, spin, 0.0);
+    }
+    for (var slot = task.first; slot < task.end; slot += task.stride) {
+        let share = motions[slot].share;
+        if share > 0.0 {
+            motions[slot] = Motion(velocity, old.inverse_mass * gain.share / share, spin, share);
+        }
+    }
+}
+
+var<workgroup> totals: array<f32, 7>;
+
+// A body's copies lie in no fixed order, so their gains are summed exactly.
+fn gather_gain(gain: Motion) {
+    for (var axis = 0u; axis < 3u; axis++) {
+        gather(axis, gain.velocity[axis]);
+        gather(3u + axis, gain.spin[axis]);
+    }
+    gather(6u, gain.share);
+}
+
+fn gathered_gain(lane: u32) -> Motion {
+    storageBarrier();
+    workgroupBarrier();
+    if lane < 7u {
+        totals[lane] = gathered_total(lane);
+    }
+    workgroupBarrier();
+    return Motion(vec3(totals[0], totals[1], totals[2]), 0.0, vec3(totals[3], totals[4], totals[5]), totals[6]);
+}
+
+// Among shapes, a body's copies are like those of a hub.
+fn exact_gain(task: Task, old: Motion, lane: u32) -> Motion {
+    for (var slot = task.first; slot < task.end; slot += task.stride) {
+        gather_gain(gain_of(Task(task.owner, slot, slot + 1u, 1u), old));
+    }
+    return gathered_gain(lane);
+}
+
+fn merge_body(task: Task, old: Motion, body: Body, lane: u32) {
+    for (var slot = task.first; slot < task.end; slot += task.stride) {
+        let copy = motions[slot];
+        if copy.share > 0.0 {
+            let grip = grips[slot - first_copy()];
+            let push = (copy.velocity - moving_at(old, grip.xyz)) / copy.inverse_mass;
+            gather_gain(Motion(push, 0.0, cross(grip.xyz, push), copy.share / grip.w));
+        }
+    }
+    let impulses = gathered_gain(lane);
+    var own = old;
+    own.velocity += impulses.velocity * body.inverse_mass;
+    own.spin += spun_by(body, impulses.spin);
+    if lane == 0u {
+        motions[task.owner] = own;
+    }
+    for (var slot = task.first; slot < task.end; slot += task.stride) {
+        let share = motions[slot].share;
+        if share > 0.0 {
+            let grip = grips[slot - first_copy()];
+            motions[slot] = Motion(moving_at(own, grip.xyz), grip.w * impulses.share / (share / grip.w), vec3(0.0), share);
+        }
+    }
+}

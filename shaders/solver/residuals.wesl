@@ -1,0 +1,98 @@
+// What each row does for the referee: it is measured, and then does what was decided.
+
+import package::base::ids::is_surface;
+import package::base::params::params;
+import package::base::status::{raise, status};
+import package::base::sums::{gather, hand_in};
+import package::base::threads::{Thread, call, item_of};
+import package::host::buffers::{ANSWERS_BUFFER, ITERATES_BUFFER, LEADS_BUFFER, TRIALS_BUFFER};
+import package::host::constants::{CENSUS_SUMS, COMPLEMENTARITY, TALLY_SUMS, VIOLATION, WORKGROUP};
+import package::physics::solver::monitor::{Iterate, beyond, descend, gradient, ones, tally_of};
+import package::rows::slots::{couplings, ends_at, latest_impulses, row_normals, slots_of};
+import package::solver::warm_start::whole_masses;
+@if(shapes) import package::rows::shapes::{is_row, row_velocity};
+@else import package::rows::spheres::{is_row, row_velocity};
+
+// The latest trial, the last iterate, the point to step from, and the answer so far.
+@group(0) @binding(TRIALS_BUFFER) var<storage, read_write> trials: array<Iterate>;
+@group(0) @binding(ITERATES_BUFFER) var<storage, read_write> iterates: array<Iterate>;
+@group(0) @binding(LEADS_BUFFER) var<storage, read_write> leads: array<Iterate>;
+@group(0) @binding(ANSWERS_BUFFER) var<storage, read_write> answers: array<vec4<f32>>;
+
+// With `call.flag` it notes the trial, and with `call.index` compares it with those before.
+@compute @workgroup_size(WORKGROUP)
+fn measure_residuals(thread: Thread) {
+    if is_row(item_of(thread)) {
+        assess_row(item_of(thread));
+    }
+    workgroupBarrier();
+    hand_in(thread.lane, CENSUS_SUMS, TALLY_SUMS);
+}
+
+fn assess_row(row: u32) {
+    let slots = slots_of(row);
+    let normal = row_normals[row];
+    let latest = latest_impulses[row];
+    let softness = couplings[row].softness;
+    let trial = Iterate(latest.xyz, row_velocity(row, ends_at(slots)) + normal.xyz * (softness * dot(latest.xyz, normal.xyz)));
+    if call.flag != 0u {
+        trials[row] = trial;
+    }
+    var last = trial;
+    var lead = trial;
+    if call.index != 0u {
+        last = iterates[row];
+        lead = leads[row];
+    }
+    var inverse_mass = whole_masses[slots.x] + softness;
+    if !is_surface(slots.y) {
+        inverse_mass += whole_masses[slots.y];
+    }
+    let tally = tally_of(normal, latest.w, inverse_mass, trial, last, lead);
+    gather(0u, tally.residual);
+    gather(1u, tally.change);
+    gather(2u, tally.objective);
+    if params.rules.apgd != 0u {
+        gather(3u, tally.leap);
+        gather(4u, tally.curvature);
+        gather(5u, tally.response);
+        gather(6u, tally.uphill);
+    }
+    raise(VIOLATION, tally.violation);
+    raise(COMPLEMENTARITY, tally.complementarity);
+}
+
+// Sets the impulses to go on from, or those of the answer.
+@compute @workgroup_size(WORKGROUP)
+fn obey_monitor(thread: Thread) {
+    let row = item_of(thread);
+    if !is_row(row) {
+        return;
+    }
+    let referee = status.referee;
+    let mu = latest_impulses[row].w;
+    if referee.accepted != 0u {
+        let trial = trials[row];
+        var lead = trial;
+        if referee.beta != 0.0 {
+            lead = beyond(trial, iterates[row], referee.beta);
+        }
+        leads[row] = lead;
+        iterates[row] = trial;
+        if referee.improved != 0u {
+            answers[row] = vec4(trial.impulse, mu);
+        }
+    }
+    if referee.done != 0u || params.rules.apgd == 0u {
+        latest_impulses[row] = answers[row];
+        return;
+    }
+    let normal = row_normals[row];
+    let lead = leads[row];
+    var next = lead.impulse + ones(normal.xyz) * params.rules.probe;
+    if referee.probing == 0u {
+        let slope = gradient(normal, mu, lead.velocity, iterates[row].velocity);
+        next = descend(normal.xyz, mu, lead.impulse, slope, 1.0 / referee.lipschitz);
+    }
+    latest_impulses[row] = vec4(next, mu);
+}

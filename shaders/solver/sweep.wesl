@@ -1,0 +1,119 @@
+// Sweeps with momentum, colour by colour.
+
+import package::base::ids::first_copy;
+import package::base::params::params;
+import package::base::status::status;
+import package::base::threads::{Thread, call, item_of};
+import package::broadphase::spans::spans;
+import package::host::buffers::BEFORE_BUFFER;
+import package::host::constants::{NO_ROW, WIDE_WORKGROUP, WORKGROUP};
+import package::host::variant::{HAS_RESISTANCE, HAS_SHAPES};
+import package::physics::dynamics::motion::{Ends, Motion};
+import package::rows::colours::row_for;
+import package::rows::laws::resist;
+import package::rows::slots::{ends_at, latest_impulses, older_impulses, slots_of, store_ends};
+import package::solver::sparse::sparse_colours;
+import package::state::grains::motions;
+@if(shapes) import package::rows::shapes::{is_row, next_row, update_row};
+@else import package::rows::spheres::{is_row, next_row, update_row};
+
+// The motions that the sweep before left.
+@group(0) @binding(BEFORE_BUFFER) var<storage, read_write> before: array<Motion>;
+
+// Velocities are extrapolated after a sweep, and impulses to match as the next reads them. With
+// `call.flag`, it goes on from this sweep's result.
+fn solve_row(row: u32, ends: ptr<function, Ends>) {
+    var latest: vec4<f32>;
+    if call.flag == 0u {
+        latest = latest_impulses[row];
+    } else {
+        latest = older_impulses[row];
+    }
+    var impulse = latest.xyz;
+    if call.beta != 0.0 {
+        impulse += (impulse - older_impulses[row].xyz) * call.beta;
+    }
+    var damping = 1.0;
+    if params.rules.safeguard != 0u {
+        damping = status.referee.latest.damping;
+    }
+    let solved = update_row(row, latest.w, impulse, damping, ends);
+    older_impulses[row] = vec4(solved, latest.w);
+    if HAS_RESISTANCE {
+        resist(row, solved, ends);
+    }
+}
+
+// The rows of one pair; with `call.flag`, backwards.
+fn solve_rows(first: u32, ends: ptr<function, Ends>) {
+    if !HAS_SHAPES {
+        solve_row(first, ends);
+        return;
+    }
+    var row = select(first, row_before(first, NO_ROW), call.flag != 0u);
+    while row != NO_ROW {
+        solve_row(row, ends);
+        if call.flag == 0u {
+            row = next_row(row);
+        } else {
+            row = row_before(first, row);
+        }
+    }
+}
+
+fn row_before(first: u32, later: u32) -> u32 {
+    var found = NO_ROW;
+    for (var row = first; row != later && call.flag != 0u; row = next_row(row)) {
+        found = row;
+    }
+    return found;
+}
+
+// For the colour `call.index`.
+@compute @workgroup_size(WORKGROUP)
+fn sweep(thread: Thread) {
+    sweep_pair(row_for(call.index, item_of(thread)));
+}
+
+@compute @workgroup_size(WIDE_WORKGROUP)
+fn sweep_sparse(@builtin(local_invocation_index) lane: u32) {
+    let colours = sparse_colours();
+    for (var turn = colours.x; turn < colours.y; turn++) {
+        let colour = select(turn, colours.x + colours.y - 1u - turn, call.flag != 0u);
+        for (var item = lane; item < spans[colour].rows; item += WIDE_WORKGROUP) {
+            sweep_pair(row_for(colour, item));
+        }
+        storageBarrier();
+    }
+}
+
+fn sweep_pair(row: u32) {
+    if row != NO_ROW {
+        var ends = ends_at(slots_of(row));
+        solve_rows(row, &ends);
+        store_ends(slots_of(row), ends);
+    }
+}
+
+// Leaves the answer where the next solve of the step looks for its first guess.
+@compute @workgroup_size(WORKGROUP)
+fn hand_over(thread: Thread) {
+    if is_row(item_of(thread)) {
+        older_impulses[item_of(thread)] = latest_impulses[item_of(thread)];
+    }
+}
+
+@compute @workgroup_size(WORKGROUP)
+fn extrapolate(thread: Thread) {
+    let slot = item_of(thread);
+    if slot >= first_copy() + atomicLoad(&status.copies) {
+        return;
+    }
+    let now = motions[slot];
+    if call.beta != 0.0 {
+        let then = before[slot];
+        let velocity = now.velocity + (now.velocity - then.velocity) * call.beta;
+        motions[slot] = Motion(velocity, now.inverse_mass, now.spin + (now.spin - then.spin) * call.beta, now.share);
+    }
+    before[slot] = now;
+}

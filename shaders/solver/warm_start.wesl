@@ -1,0 +1,85 @@
+// Gives the bodies the impulses that their contacts start from.
+
+import package::base::ids::first_copy;
+import package::base::status::status;
+import package::base::threads::{Thread, call, item_of};
+import package::broadphase::spans::spans;
+import package::host::buffers::{UNFORCED_BUFFER, WHOLE_MASSES_BUFFER};
+import package::host::constants::{NO_ROW, WIDE_WORKGROUP, WORKGROUP};
+import package::host::variant::HAS_RESISTANCE;
+import package::physics::contact::laws::apply_twist;
+import package::physics::contact::row::hub_share;
+import package::physics::dynamics::motion::{Ends, Motion};
+import package::rows::colours::row_for;
+import package::rows::laws::{extras, net_impulse};
+import package::rows::slots::{ends_at, latest_impulses, slots_of, store_ends};
+import package::solver::sparse::sparse_colours;
+import package::state::grains::motions;
+@if(shapes) import package::rows::shapes::{apply_row, next_row};
+@else import package::rows::spheres::{apply_row, next_row};
+
+// The motions without any impulse.
+@group(0) @binding(UNFORCED_BUFFER) var<storage, read_write> unforced: array<Motion>;
+// The inverse masses before any is shared out.
+@group(0) @binding(WHOLE_MASSES_BUFFER) var<storage, read_write> whole_masses: array<f32>;
+
+// Keeps the motions, or with `call.flag` goes back to them.
+@compute @workgroup_size(WORKGROUP)
+fn keep_unforced(thread: Thread) {
+    let slot = item_of(thread);
+    if slot >= first_copy() + atomicLoad(&status.copies) {
+        return;
+    }
+    if call.flag == 0u {
+        unforced[slot] = motions[slot];
+    } else {
+        motions[slot] = unforced[slot];
+    }
+}
+
+@compute @workgroup_size(WORKGROUP)
+fn keep_masses(thread: Thread) {
+    let slot = item_of(thread);
+    if slot < first_copy() + atomicLoad(&status.copies) {
+        whole_masses[slot] = motions[slot].inverse_mass;
+    }
+}
+
+// For the colour `call.index`.
+@compute @workgroup_size(WORKGROUP)
+fn apply_impulses(thread: Thread) {
+    apply_pair(row_for(call.index, item_of(thread)));
+}
+
+@compute @workgroup_size(WIDE_WORKGROUP)
+fn apply_sparse(@builtin(local_invocation_index) lane: u32) {
+    let colours = sparse_colours();
+    for (var colour = colours.x; colour < colours.y; colour++) {
+        for (var item = lane; item < spans[colour].rows; item += WIDE_WORKGROUP) {
+            apply_pair(row_for(colour, item));
+        }
+        storageBarrier();
+    }
+}
+
+// Copies still have the whole mass here; the shares that they are left with divide it.
+fn apply_pair(first: u32) {
+    if first == NO_ROW {
+        return;
+    }
+    var ends = ends_at(slots_of(first));
+    let share = hub_share(ends.a.inverse_mass + ends.b.inverse_mass);
+    for (var row = first; row != NO_ROW; row = next_row(row)) {
+        apply_guess(row, share, &ends);
+    }
+    store_ends(slots_of(first), ends);
+}
+
+fn apply_guess(row: u32, share: f32, ends: ptr<function, Ends>) {
+    apply_row(row, net_impulse(row, latest_impulses[row].xyz), ends);
+    if HAS_RESISTANCE {
+        apply_twist(extras[row].axles, extras[row].twist, ends);
+    }
+    (*ends).a.share += share * (*ends).a.inverse_mass;
+    (*ends).b.share += share * (*ends).b.inverse_mass;
+}

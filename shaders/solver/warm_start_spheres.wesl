@@ -1,0 +1,72 @@
+// The same in two dispatches, however many colours there are: each slot collects from its rows.
+//
+// A slot's list holds ends: twice the row, plus the side. A link to an end is that plus one.
+
+import package::base::ids::{first_copy, is_surface};
+import package::base::status::status;
+import package::base::threads::{Thread, item_of};
+import package::host::buffers::{LAST_ENDS_BUFFER, ODD_IMPULSES_BUFFER};
+import package::host::constants::{HUB_DEGREE, WORKGROUP};
+import package::physics::contact::row::hub_share;
+import package::physics::dynamics::motion::Ends;
+import package::rows::slots::slots_of;
+import package::rows::spheres::is_row;
+import package::solver::warm_start::apply_guess;
+import package::state::grains::motions;
+
+struct RowLinks {
+    next: vec2<u32>,
+    share: f32,
+}
+
+// By slot. The lists are left empty for the next step.
+@group(0) @binding(LAST_ENDS_BUFFER) var<storage, read_write> last_ends: array<atomic<u32>>;
+// Free until the first sweep writes them.
+@group(0) @binding(ODD_IMPULSES_BUFFER) var<storage, read_write> row_links: array<RowLinks>;
+
+@compute @workgroup_size(WORKGROUP)
+fn link_rows(thread: Thread) {
+    let row = item_of(thread);
+    if !is_row(row) {
+        return;
+    }
+    let slots = slots_of(row);
+    var next = vec2(atomicExchange(&last_ends[slots.x], 2u * row + 1u), 0u);
+    var inverse_mass = motions[slots.x].inverse_mass;
+    if !is_surface(slots.y) {
+        next.y = atomicExchange(&last_ends[slots.y], 2u * row + 2u);
+        inverse_mass += motions[slots.y].inverse_mass;
+    }
+    row_links[row] = RowLinks(next, hub_share(inverse_mass));
+}
+
+@compute @workgroup_size(WORKGROUP)
+fn collect_impulses(thread: Thread) {
+    let slot = item_of(thread);
+    if slot >= first_copy() + atomicLoad(&status.copies) {
+        return;
+    }
+    // Atomics chose the list's order. Sorted, it is that of the colours.
+    var sorted: array<u32, HUB_DEGREE>;
+    var count = 0u;
+    for (var link = atomicExchange(&last_ends[slot], 0u); link != 0u; count++) {
+        let end = link - 1u;
+        var at = count;
+        for (; at > 0u && sorted[at - 1u] > end; at--) {
+            sorted[at] = sorted[at - 1u];
+        }
+        sorted[at] = end;
+        let next = row_links[end / 2u].next;
+        link = select(next.x, next.y, end % 2u == 1u);
+    }
+    var own = motions[slot];
+    for (var at = 0u; at < count; at++) {
+        var ends = Ends(own, own);
+        apply_guess(sorted[at] / 2u, row_links[sorted[at] / 2u].share, &ends);
+        own = ends.a;
+        if sorted[at] % 2u == 1u {
+            own = ends.b;
+        }
+    }
+    motions[slot] = own;
+}

@@ -1,0 +1,27 @@
+// The quantities that grains carry only in some scenes, as `src/model/columns.rs` declares them.
+
+import package::host::buffers::COLUMNS_BUFFER;
+import package::host::variant::COLUMN_COUNT;
+
+// Each grain has a row of `COLUMN_COUNT` values.
+@group(0) @binding(COLUMNS_BUFFER) var<storage, read_write> columns: array<f32>;
+
+// `column` is one of the host's `NAME_COLUMN`. One that the scene does not use reads as zero.
+fn column_at(column: u32, grain: u32) -> f32 {
+    if column >= COLUMN_COUNT {
+        return 0.0;
+    }
+    return columns[grain * COLUMN_COUNT + column];
+}
+
+fn set_column(column: u32, grain: u32, value: f32) {
+    if column < COLUMN_COUNT {
+        columns[grain * COLUMN_COUNT + column] = value;
+    }
+}
+
+fn copy_columns(original: u32, grain: u32) {
+    for (var column = 0u; column < COLUMN_COUNT; column++) {
+        set_column(column, grain, column_at(column, original));
+    }
+}

@@ -1,0 +1,25 @@
+// The materials, and the contact law of each pair of them.
+
+import package::base::ids::{body_of, is_grain, is_marker, surface_of};
+import package::base::params::params;
+import package::host::buffers::{FRICTIONS_BUFFER, LAWS_BUFFER, STUFFS_BUFFER};
+import package::state::grains::{material_of, tags};
+import package::state::solids::surfaces;
+
+// For each pair of materials: the friction coefficient, the modulus and the damping.
+@group(0) @binding(FRICTIONS_BUFFER) var<storage, read_write> frictions: array<vec4<f32>>;
+@group(0) @binding(LAWS_BUFFER) var<storage, read_write> laws: array<vec4<f32>>;
+// By material: the volume of a unit of mass, and the group or -1.
+@group(0) @binding(STUFFS_BUFFER) var<storage, read_write> stuffs: array<vec2<f32>>;
+
+fn material_at(end: u32) -> u32 {
+    if is_grain(end) {
+        return material_of(tags[end]);
+    }
+    return surfaces[select(surface_of(end), params.walls + body_of(end), is_marker(end))].material;
+}
+
+// Where a pair stands in the square tables.
+fn pairing(ends: vec2<u32>) -> u32 {
+    return material_at(ends.x) * params.materials + material_at(ends.y);
+}

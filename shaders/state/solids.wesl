@@ -1,0 +1,38 @@
+// The walls and the free bodies, which many stages measure against.
+
+import package::base::ids::{body_of, is_body};
+import package::base::params::params;
+import package::base::point::{Point, offset};
+import package::base::status::{raise, status};
+import package::host::buffers::{BODIES_BUFFER, SURFACES_BUFFER};
+import package::host::constants::{OUTRUN, SURFACE};
+import package::physics::collision::surface::{Surface, surface_distance};
+import package::physics::collision::wall::anchor_of;
+import package::physics::dynamics::body::{Body, position_of};
+import package::physics::dynamics::rotation::{rotated, unrotated};
+
+@group(0) @binding(SURFACES_BUFFER) var<storage, read_write> surfaces: array<Surface>;
+@group(0) @binding(BODIES_BUFFER) var<storage, read_write> bodies: array<Body>;
+
+// The direction in which the signed distance from a partner's surface grows, and that distance.
+// A wall must stand still, and be no mesh.
+fn distance_from(partner: u32, point: Point) -> vec4<f32> {
+    let surface = surfaces[partner - SURFACE];
+    if !is_body(partner) {
+        return surface_distance(surface, offset(point, anchor_of(surface)));
+    }
+    let body = bodies[body_of(partner)];
+    let local = surface_distance(surface, unrotated(body.orientation, offset(point, position_of(body))));
+    return vec4(rotated(body.orientation, local.xyz), local.w);
+}
+
+// Stores a body whose points have travelled by `path`, and takes that from its room.
+fn store_body(index: u32, moved_body: Body, path: f32) {
+    var body = moved_body;
+    body.room -= path;
+    bodies[index] = body;
+    raise(OUTRUN, -body.room / params.least_radius);
+    if body.room < path + params.margin * params.least_radius {
+        atomicStore(&status.spent, 1u);
+    }
+}

@@ -1,0 +1,244 @@
+//! Gives every end of every pair a slot.
+//!
+//! The solver works on slots. Each grain has one; after it come its copies, and one slot for each
+//! surface that it could touch. Which ends get copies is all that tells Gauss-Seidel (those on
+//! hubs) from block Jacobi (also those from another block) and Jacobi (all). A last slab holds the
+//! bodies, and their markers' pairs.
+
+use rayon::prelude::*;
+
+use crate::backend::HUB_DEGREE;
+use crate::backend::cpu::data::layout::{BodySlots, Grip, Layout, Slab};
+use crate::backend::cpu::data::tile::Tile;
+use crate::backend::cpu::storage::{each, fit, split};
+use crate::model::{Grain, Marker, Method, Model, Order, Partner};
+use crate::physics::Real;
+use crate::physics::collision::grid::Grid;
+
+/// How the listed pairs use a grain.
+#[derive(Clone, Copy, Default)]
+struct Usage {
+    pairs: u32,
+    surfaces: u32,
+    /// The pairs that reach it from another block.
+    foreign: u32,
+    block: u32,
+}
+
+impl Usage {
+    fn copies(&self, hub_degree: u32) -> u32 {
+        // A grain that lends copies to other blocks needs one for its own block too.
+        if self.pairs > hub_degree { self.pairs } else { self.foreign + self.foreign.min(1) }
+    }
+}
+
+/// The slots that a grain has left to give.
+#[derive(Clone, Copy, Default)]
+struct Seats {
+    /// That of the pairs without a copy of their own, or `HUB`.
+    shared: u32,
+    next_copy: u32,
+    next_surface: u32,
+    block: u32,
+}
+
+const HUB: u32 = u32::MAX;
+
+impl Seats {
+    /// The slot for one more pair of `block`.
+    #[inline]
+    fn take(&mut self, block: u32) -> u32 {
+        if self.shared != HUB && block == self.block {
+            return self.shared;
+        }
+        self.next_copy += 1;
+        self.next_copy - 1
+    }
+}
+
+/// A slot on a surface, with the two ends of its pair.
+type Face = (u32, Partner, Partner);
+
+/// Turns the grains and partners in each tile's `ends` into their slots.
+pub fn assign_slots<R: Real>(
+    model: &Model,
+    grid: &Grid,
+    grains: &[Grain<R>],
+    body_pairs: &[(Marker, Partner)],
+    layout: &mut Layout,
+    tiles: &mut [Tile<R>],
+) {
+    let usage = count_usage(model, grid, grains, &layout.slabs, tiles);
+    let mut seats = lay_out_slots(model, &usage, layout);
+    let body_pairs = add_body_slots(model, body_pairs, layout);
+    for (index, tile) in tiles.iter_mut().enumerate() {
+        let start = layout.slabs.get(index).map_or(0, |slab| slab.slots.start);
+        let end = layout.slabs.get(index + 1).map_or(layout.owners.len(), |slab| slab.slots.end);
+        tile.slots = start..end;
+    }
+    let faces = by_turns(tiles, &layout.slabs, &mut seats, take_seats);
+    name_faces(model, &faces, layout);
+    if !layout.bodies.is_empty() {
+        tiles[layout.slabs.len() - 1].set_ends(body_pairs.into_iter());
+    }
+}
+
+fn count_usage<R: Real>(
+    model: &Model,
+    grid: &Grid,
+    grains: &[Grain<R>],
+    slabs: &[Slab],
+    tiles: &mut [Tile<R>],
+) -> Vec<Usage> {
+    let by_block = model.solver.method == Method::BlockJacobi;
+    let block = |at: usize| if by_block { grid.block(grains[at].position) } else { 0 };
+    let mut usage: Vec<_> =
+        each(grains.len()).map(|at| Usage { block: block(at), ..Usage::default() }).collect();
+    by_turns(tiles, slabs, &mut usage, |tile, first, usage| {
+        for (&grain, &partner) in tile.ends[0].iter().zip(&tile.ends[1]) {
+            let own = &mut usage[grain as usize - first];
+            own.pairs += 1;
+            let Some(other) = Partner(partner).grain() else {
+                own.surfaces += 1;
+                continue;
+            };
+            let (block, other) = (own.block, &mut usage[other - first]);
+            other.pairs += 1;
+            other.foreign += u32::from(other.block != block);
+        }
+    });
+    usage
+}
+
+fn lay_out_slots(model: &Model, usage: &[Usage], layout: &mut Layout) -> Vec<Seats> {
+    let hub_degree = match (model.solver.method, model.solver.order) {
+        (Method::Jacobi, _) => 0,
+        (_, Order::List) => u32::MAX,
+        _ => HUB_DEGREE,
+    };
+    let slots = |usage: &Usage| (1 + usage.copies(hub_degree) + usage.surfaces) as usize;
+    let sizes = layout.slabs.par_iter().map(|slab| usage[slab.grains.clone()].iter().map(slots));
+    let (sizes, mut end): (Vec<usize>, _) = (sizes.map(Iterator::sum).collect(), 0);
+    for (slab, size) in layout.slabs.iter_mut().zip(&sizes) {
+        (slab.slots, end) = (end..end + size, end + size);
+    }
+    let mut seats = Vec::new();
+    fit(&mut seats, usage.len());
+    fit(&mut layout.first_slots, usage.len());
+    fit(&mut layout.owners, end);
+    let grains: Vec<_> = layout.slabs.iter().map(|slab| slab.grains.len()).collect();
+    let by_grain = split(&mut seats, grains.iter().copied())
+        .zip(split(&mut layout.first_slots, grains.iter().copied()));
+    let parts = by_grain.zip(split(&mut layout.owners, sizes.into_iter()));
+    let tasks: Vec<_> = layout.slabs.iter_mut().zip(parts).collect();
+    tasks.into_par_iter().for_each(|(slab, ((seats, first_slots), owners))| {
+        let mut at = 0;
+        for ((grain, seats), first_slot) in slab.grains.clone().zip(seats).zip(first_slots) {
+            let (usage, slot) = (&usage[grain], (slab.slots.start + at) as u32);
+            let copies = usage.copies(hub_degree);
+            if copies > 0 {
+                slab.hubs.push(at..at + 1 + copies as usize);
+            }
+            owners[at..at + slots(usage)].fill(Partner(grain as u32));
+            (*first_slot, at) = (slot, at + slots(usage));
+            *seats = Seats {
+                shared: if usage.pairs > hub_degree { HUB } else { slot + copies },
+                next_copy: slot + 1,
+                next_surface: slot + 1 + copies,
+                block: usage.block,
+            };
+        }
+    });
+    seats
+}
+
+/// `faces` has a list for each tile, which all lie in its first slab.
+fn name_faces(model: &Model, faces: &[Vec<Face>], layout: &mut Layout) {
+    let owners = split(&mut layout.owners, layout.slabs.iter().map(|slab| slab.slots.len()));
+    let tasks: Vec<_> = layout.slabs.iter().zip(owners).zip(faces).collect();
+    tasks.into_par_iter().for_each(|((slab, owners), faces)| {
+        for &(slot, _, surface) in faces {
+            owners[slot as usize - slab.slots.start] = surface;
+        }
+    });
+    let lists = if layout.bodies.is_empty() { &[] } else { faces };
+    for &(slot, grain, partner) in lists.iter().flatten() {
+        let surface = partner.surface().unwrap_or_default();
+        if let Some(body) = model.body_of(surface) {
+            layout.bodies[body].grips.push(Grip { slot: slot as usize, first: grain, surface });
+        }
+    }
+}
+
+/// Returns the slots of the bodies' own pairs, counted from the first of their slab.
+fn add_body_slots(
+    model: &Model,
+    pairs: &[(Marker, Partner)],
+    layout: &mut Layout,
+) -> Vec<[u32; 2]> {
+    let Layout { slabs, owners, bodies, .. } = layout;
+    let start = owners.len();
+    bodies.clear();
+    for index in 0..model.bodies.len() {
+        bodies.push(BodySlots { slot: owners.len(), grips: Vec::new() });
+        owners.push(Partner::from_surface(model.surface_of(index)));
+    }
+    let mut ends = Vec::new();
+    for &(marker, other) in pairs {
+        let grip = Grip {
+            slot: owners.len(),
+            first: marker.partner(),
+            surface: other.surface().unwrap_or_default(),
+        };
+        owners.extend([grip.first, other]);
+        ends.push([grip.slot, grip.slot + 1].map(|slot| (slot - start) as u32));
+        bodies[marker.body].grips.push(grip);
+        if let Some(other) = model.body_of(grip.surface) {
+            bodies[other].grips.push(Grip { slot: grip.slot + 1, ..grip });
+        }
+    }
+    if let Some(slab) = slabs.last_mut().filter(|_| !bodies.is_empty()) {
+        slab.slots.end = owners.len();
+    }
+    ends
+}
+
+/// `seats` begin at the grain `first`.
+fn take_seats<R>(tile: &mut Tile<R>, first: usize, seats: &mut [Seats]) -> Vec<Face> {
+    let ([grains, partners], start, mut faces) = (&mut tile.ends, tile.slots.start, Vec::new());
+    for (grain, partner) in grains.iter_mut().zip(partners) {
+        let own = &mut seats[*grain as usize - first];
+        let (block, slot) = (own.block, own.take(own.block));
+        let other = match Partner(*partner).grain() {
+            Some(other) => seats[other - first].take(block),
+            None => {
+                faces.push((own.next_surface, Partner(*grain), Partner(*partner)));
+                own.next_surface += 1;
+                own.next_surface - 1
+            }
+        };
+        (*grain, *partner) = (slot - start as u32, other - start as u32);
+    }
+    faces
+}
+
+/// Gives each tile the number of its first grain, and the items of all those that it may touch.
+fn by_turns<R: Real, Item: Send, T: Send + Default>(
+    tiles: &mut [Tile<R>],
+    slabs: &[Slab],
+    by_grain: &mut [Item],
+    work: impl Fn(&mut Tile<R>, usize, &mut [Item]) -> T + Sync,
+) -> Vec<T> {
+    let mut results: Vec<_> = tiles.iter().map(|_| T::default()).collect();
+    for first in 0..slabs.len().min(2) {
+        let lengths =
+            slabs[first..].chunks(2).map(|two| two.iter().map(|it| it.grains.len()).sum());
+        let parts = split(&mut by_grain[slabs[first].grains.start..], lengths);
+        let own = tiles.iter_mut().zip(slabs).zip(&mut results).skip(first).step_by(2);
+        own.zip(parts).collect::<Vec<_>>().into_par_iter().for_each(
+            |(((tile, slab), result), items)| *result = work(tile, slab.grains.start, items),
+        );
+    }
+    results[slabs.len()] = work(&mut tiles[slabs.len()], 0, by_grain);
+    results
+}

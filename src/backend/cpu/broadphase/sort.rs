@@ -1,0 +1,70 @@
+//! Copies the accepted state into the order of space, and bounds the path of each grain.
+
+use rayon::prelude::*;
+
+use crate::backend::cpu::buckets::Buckets;
+use crate::backend::cpu::colliders::Colliders;
+use crate::backend::cpu::context::Context;
+use crate::backend::cpu::data::accepted::Accepted;
+use crate::backend::cpu::data::world::{FreeBody, World};
+use crate::backend::cpu::storage::{GRAINS_PER_TASK, each, renew};
+use crate::backend::plan::Plan;
+use crate::model::{Body, Grain};
+use crate::physics::Real;
+use crate::physics::dynamics::motion::{Reach, reach};
+
+/// The order depends on positions and ids alone, so an exported state goes on the same way.
+pub fn sort<R: Real>(
+    context: &Context<R>,
+    plan: &Plan,
+    accepted: &Accepted<R>,
+    world: &mut World<R>,
+) {
+    let old = &accepted.grains;
+    let grid = &plan.grid;
+    let key =
+        |at: usize| old[at].sink.is_none().then(|| grid.bucket(grid.finest, old[at].position));
+    let id = |at: u32| old[at as usize].id;
+    world.origins = Buckets::new([old.len(), grid.buckets as usize], key, id).members;
+    let origins = &world.origins;
+    renew(&mut world.grains, origins.len());
+    world.grains.par_extend(each(origins.len()).map(|at| old[origins[at] as usize]));
+    world.columns = accepted.columns.picked(origins.iter().map(|&old| old as usize));
+    let free = |(index, &state): (usize, &Body)| FreeBody {
+        state,
+        room: plan.room(&context.model, index, &state),
+    };
+    world.bodies = accepted.bodies.iter().enumerate().map(free).collect();
+    world.steps_done = 0;
+    bound_paths(context, plan, &world.grains, &mut world.reaches);
+}
+
+fn bound_paths<R: Real>(
+    context: &Context<R>,
+    plan: &Plan,
+    grains: &[Grain<R>],
+    reaches: &mut Vec<Reach<R>>,
+) {
+    let seconds = R::of(plan.seconds());
+    let skin = R::of(plan.skin);
+    let fall = (context.model.gravity * plan.fall()).map(R::of);
+    let bound = |grain| match context.model.has_shapes() {
+        true => context.shapes.reach(grain, seconds, R::of(plan.fall()), skin),
+        false => reach(grain, seconds, fall, skin),
+    };
+    grains.par_iter().with_min_len(GRAINS_PER_TASK).map(bound).collect_into_vec(reaches);
+}
+
+/// Puts each shape in the middle of its swept sphere, with the rest of that sphere for its margin.
+pub fn pose_midway<R: Real>(context: &Context<R>, world: &World<R>, colliders: &mut Colliders<R>) {
+    colliders.pose_grains(&context.model, world.grains.len(), |place, mover| {
+        let grain = &world.grains[place];
+        let reach = &world.reaches[place];
+        mover.solid = context.shapes.solid(&Grain { position: reach.centre, ..*grain });
+        mover.stray = reach.radius - grain.radius;
+        (grain.orientation, mover.stray)
+    });
+    for index in 0..world.bodies.len() {
+        colliders.pose_parts(context, index, &world.body_as_grain(&context.model, index));
+    }
+}

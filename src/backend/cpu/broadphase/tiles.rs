@@ -1,0 +1,179 @@
+//! Orders the pairs of each tile by colour, and gives each pair its law and its history.
+
+use super::colour;
+use crate::backend::cpu::context::Context;
+use crate::backend::cpu::data::accepted::Accepted;
+use crate::backend::cpu::data::layout::Layout;
+use crate::backend::cpu::data::manifolds::NONE;
+use crate::backend::cpu::data::records::{Fields, Memory};
+use crate::backend::cpu::data::tile::Tile;
+use crate::backend::cpu::data::world::World;
+use crate::backend::cpu::lanes::{BLOCK, Record};
+use crate::backend::cpu::storage::renew;
+use crate::backend::plan::Plan;
+use crate::backend::status::Work;
+use crate::model::{History, Kind, Order, Partner, Shapes, V3};
+use crate::physics::Real;
+use crate::physics::contact::laws::Terms;
+use crate::physics::contact::spring::{Hertz, INHERITED};
+
+pub struct TileFiller<'a, R> {
+    pub context: &'a Context<R>,
+    pub plan: &'a Plan,
+    pub accepted: &'a Accepted<R>,
+    pub world: &'a World<R>,
+    pub layout: &'a Layout,
+}
+
+impl<R: Real> TileFiller<'_, R> {
+    pub fn fill(&self, tile: &mut Tile<R>) {
+        let owners = &self.layout.owners[tile.slots.clone()];
+        let id =
+            |slot: u32| owners[slot as usize].renumbered(|grain| self.world.grains[grain].id).0;
+        let mut pairs: Vec<_> =
+            tile.ends[0].iter().zip(&tile.ends[1]).map(|(&a, &b)| [a, b]).collect();
+        if self.context.model.solver.order == Order::List {
+            pairs.sort_by_key(|&[a, b]| (id(a), id(b)));
+            tile.colours = (1..=pairs.len() as u32).collect();
+        } else {
+            if self
+                .layout
+                .slabs
+                .first()
+                .is_some_and(|slab| slab.grains.len() == self.world.grains.len())
+            {
+                // The GPU's order, so that the back ends can be compared sweep by sweep.
+                pairs.sort_by_cached_key(|&[a, b]| !colour::priority(id(a), id(b)));
+            }
+            pairs = colour::greedily(&pairs, owners.len(), &mut tile.colours);
+        }
+        tile.set_ends(pairs.iter().copied());
+        tile.ends.iter_mut().for_each(|ends| ends.extend([0; BLOCK]));
+        let recall = |&[a, b]: &[u32; 2]| self.recall(owners[a as usize], owners[b as usize]);
+        renew(&mut tile.memories, pairs.len());
+        tile.memories.extend(pairs.iter().map(|pair| recall(pair).record()));
+        // The last epoch's rows are the best guess at how many there will be.
+        let blocks = tile.rows.len();
+        renew(&mut tile.rows, blocks);
+        renew(&mut tile.sources, blocks);
+        self.recall_terms(tile);
+        tile.period = self.context.model.period.map(|period| period.words());
+        if self.context.model.has_shapes() {
+            self.recall_chains(tile);
+        }
+        tile.work = Work::default();
+        tile.wall_impulses.clear();
+        tile.wall_impulses.resize(2 * self.context.model.wall_names.len(), V3::default());
+    }
+
+    /// The material and the inner radius of an end. A wall's is infinite.
+    #[inline(always)]
+    fn stuff_of(&self, end: Partner) -> (u16, f64) {
+        let model = &self.context.model;
+        if let Some(grain) = end.grain().map(|place| &self.world.grains[place]) {
+            let inner = if self.context.model.has_shapes() {
+                self.context.shapes.inner(grain)
+            } else {
+                grain.radius
+            };
+            return (grain.material, inner.get());
+        }
+        let Some(body) = model.body_at(end) else {
+            return (model.surfaces[end.surface().unwrap_or_default()].material, f64::INFINITY);
+        };
+        let part = if self.context.model.has_shapes() { end.part() } else { 0 };
+        (model.surfaces[model.surface_of(body)].material, model.bodies[body].parts[part].inner)
+    }
+
+    #[inline(always)]
+    fn inverse_backing(&self, end: Partner) -> R {
+        match end.grain() {
+            Some(place) => self.world.grains[place].inverse_mass,
+            None => R::of(
+                self.context
+                    .model
+                    .body_at(end)
+                    .map_or(0.0, |it| self.context.model.bodies[it].inverse_backing),
+            ),
+        }
+    }
+
+    #[inline]
+    fn recall(&self, first: Partner, partner: Partner) -> Memory<R> {
+        let (model, own, other) =
+            (&self.context.model, self.stuff_of(first), self.stuff_of(partner));
+        let inverse_mass = self.inverse_backing(first) + self.inverse_backing(partner);
+        let signed_inverse_mass =
+            if partner.grain().is_some() { inverse_mass } else { -inverse_mass };
+        let [first, partner] =
+            [first, partner].map(|end| end.renumbered(|place| self.world.origins[place]));
+        let mut history: History<R> =
+            self.accepted.contacts.of(first, partner).next().unwrap_or_default();
+        if self.plan.inherit {
+            history.allowance = R::of(INHERITED);
+        }
+        Memory {
+            history,
+            friction: R::of(model.friction[model.pairing(own.0, other.0)]),
+            signed_inverse_mass,
+            width: R::of(2.0 * own.1.min(other.1)),
+        }
+    }
+
+    fn recall_terms(&self, tile: &mut Tile<R>) {
+        tile.terms.clear();
+        tile.moduli.clear();
+        let has_moduli = self.context.model.has_moduli();
+        for pair in (0..tile.memories.len()).take_while(|_| !self.context.model.laws.is_empty()) {
+            let ends = [0, 1].map(|side| self.layout.end_of(tile, pair, side));
+            let [own, other] = ends.map(|end| self.stuff_of(end));
+            let [first, partner] =
+                ends.map(|end| end.renumbered(|place| self.world.origins[place]));
+            let hold = self.accepted.holds.of(first, partner).next().unwrap_or_default();
+            let law = &self.context.model.laws[self.context.model.pairing(own.0, other.0)];
+            let terms = Terms::of(law, [own.1, other.1], hold.map(R::get));
+            tile.terms.push(Record(terms.fields().map(R::of)));
+            if has_moduli {
+                let hertz =
+                    Hertz::of(law.modulus, law.damping, ends.map(|end| self.curvature_radius(end)));
+                tile.moduli.push([hertz.stiffness, hertz.damping].map(R::of));
+            }
+        }
+    }
+
+    /// A box is as flat as a wall.
+    fn curvature_radius(&self, end: Partner) -> f64 {
+        let is_box =
+            self.context.model.body_at(end).map(|it| &self.context.model.bodies[it]).is_some_and(
+                |rigid| {
+                    let of_part = |shapes: &Shapes<f64>| {
+                        shapes.forms[rigid.parts[end.part()].form as usize].kind
+                    };
+                    self.context.model.shapes.as_ref().map_or(rigid.kind, of_part) == Kind::Box
+                },
+            );
+        if is_box { f64::INFINITY } else { self.stuff_of(end).1 }
+    }
+
+    /// Gives each pair of a tile the constraints that it remembers from the last epoch.
+    fn recall_chains(&self, tile: &mut Tile<R>) {
+        let chains = &mut tile.chains;
+        chains.freedom = self.context.shapes.medium.freedom.map(R::get);
+        chains.firsts = vec![NONE; tile.memories.len()];
+        chains.screened = vec![Default::default(); tile.memories.len().div_ceil(BLOCK)];
+        for pair in 0..tile.memories.len() {
+            let [first, partner] = [0, 1].map(|side| {
+                let end = self.layout.owners[tile.slots.start + tile.ends[side][pair] as usize];
+                end.renumbered(|place| self.world.origins[place])
+            });
+            for touch in self.accepted.touches.of(first, partner) {
+                chains.append(pair, touch, R::ZERO);
+            }
+        }
+        // About a quarter of the rows carry no load, and each colour ends in a block that is not full.
+        let (loaded, spare) = (chains.constraints.len(), chains.constraints.len() / 4);
+        chains.constraints.reserve_exact(spare);
+        chains.levers.reserve_exact((loaded + spare) / BLOCK + tile.colours.len());
+        tile.rows.reserve_exact(chains.levers.capacity());
+    }
+}

@@ -1,0 +1,159 @@
+//! The accepted state, in the form that the next epoch reads.
+
+use std::sync::atomic::Ordering::Relaxed;
+
+use rayon::prelude::*;
+
+use super::layout::Layout;
+use super::tile::Tile;
+use super::world::World;
+use crate::backend::cpu::buckets::{counters, settled};
+use crate::backend::cpu::storage::{bytes, each, fit, split};
+use crate::model::{
+    Body, Columns, Contact, Grain, History, Hold, Marker, Model, Partner, State, Touch,
+};
+use crate::physics::Real;
+
+#[derive(Default)]
+pub struct Accepted<R> {
+    pub bodies: Vec<Body>,
+    pub grains: Vec<Grain<R>>,
+    pub columns: Columns<R>,
+    pub contacts: ByGrain<History<R>>,
+    pub touches: ByGrain<Touch<R>>,
+    pub holds: ByGrain<Hold<R>>,
+}
+
+/// Contacts that name grains by place, to be looked up by their first. Those of one pair are
+/// together.
+#[derive(Default)]
+pub struct ByGrain<H> {
+    contacts: Vec<Contact<H>>,
+    /// A list through each grain's pairs: its first, and each one's next, plus one.
+    heads: Vec<u32>,
+    links: Vec<u32>,
+    grains: usize,
+}
+
+impl<R: Real> Accepted<R> {
+    pub fn load(&mut self, state: &State) {
+        self.bodies.clone_from(&state.bodies);
+        self.grains = state.grains.iter().map(|grain| grain.map(R::of)).collect();
+        self.columns = state.columns.map(R::of);
+        let ends = self.ends();
+        self.contacts.load(ends, state.by_place(&state.contacts), |it| it.map(R::of));
+        self.touches.load(ends, state.by_place(&state.touches), |it| it.map(R::of));
+        self.holds.load(ends, state.by_place(&state.holds), |it| it.map(R::of));
+    }
+
+    /// Takes over the outcome of an epoch, and leaves `world` the old lists to reuse.
+    pub fn replace(
+        &mut self,
+        model: &Model,
+        world: &mut World<R>,
+        layout: &Layout,
+        tiles: &[Tile<R>],
+    ) {
+        self.bodies = world.body_states();
+        std::mem::swap(&mut self.grains, &mut world.grains);
+        std::mem::swap(&mut self.columns, &mut world.columns);
+        let ends = self.ends();
+        let owners = &layout.owners;
+        self.contacts
+            .fill(ends, tiles, |tile| tile.listed(owners).filter(|it| it.history.matters()));
+        if model.has_shapes() {
+            self.touches.fill(ends, tiles, |tile| tile.touches(owners));
+        }
+        if !model.laws.is_empty() {
+            self.holds.fill(ends, tiles, |tile| tile.holds(owners));
+        }
+    }
+
+    pub fn state(&self) -> State {
+        State::from_places(
+            self.bodies.clone(),
+            self.grains.iter().map(|grain| grain.map(R::get)).collect(),
+            self.columns.map(R::get),
+            self.contacts.contacts.iter().map(|contact| contact.map(|it| it.map(R::get))),
+            self.touches.contacts.iter().map(|touch| touch.map(|it| it.map(R::get))),
+            self.holds.contacts.iter().map(|hold| hold.map(|it| it.map(R::get))),
+        )
+    }
+
+    pub fn bytes(&self) -> u64 {
+        let grains = bytes(&self.grains) + self.columns.bytes();
+        grains + self.contacts.bytes() + self.touches.bytes() + self.holds.bytes()
+    }
+
+    /// The grains and the markers.
+    pub fn ends(&self) -> [usize; 2] {
+        [self.grains.len(), Marker::PER_BODY * self.bodies.len()]
+    }
+}
+
+impl<H: Copy + Default + Send + Sync> ByGrain<H> {
+    fn bytes(&self) -> u64 {
+        bytes(&self.contacts) + bytes(&self.heads) + bytes(&self.links)
+    }
+
+    fn load<G>(
+        &mut self,
+        ends: [usize; 2],
+        contacts: impl Iterator<Item = Contact<G>>,
+        convert: impl Fn(G) -> H,
+    ) {
+        self.contacts = contacts.map(|contact| contact.map(&convert)).collect();
+        self.link(ends);
+    }
+
+    /// Takes the contacts that `list` gives for each of `parts`.
+    pub fn fill<'a, Part: Sync, I: Iterator<Item = Contact<H>>>(
+        &mut self,
+        ends: [usize; 2],
+        parts: &'a [Part],
+        list: impl Fn(&'a Part) -> I + Sync,
+    ) {
+        let counts: Vec<_> = parts.par_iter().map(|part| list(part).count()).collect();
+        fit(&mut self.contacts, counts.iter().sum());
+        let tasks: Vec<_> =
+            parts.iter().zip(split(&mut self.contacts, counts.into_iter())).collect();
+        tasks.into_par_iter().for_each(|(part, places)| {
+            list(part).enumerate().for_each(|(at, contact)| places[at] = contact);
+        });
+        self.link(ends);
+    }
+
+    /// Threads choose the order of a list, and no search of it depends on that.
+    fn link(&mut self, [grains, markers]: [usize; 2]) {
+        (self.grains, self.heads, self.links) = (grains, Vec::new(), Vec::new());
+        if self.contacts.is_empty() {
+            return;
+        }
+        let (contacts, heads) = (&self.contacts, counters(grains + markers));
+        let pair = |at: usize| (contacts[at].grain, contacts[at].partner);
+        let link = |at: usize| match at > 0 && pair(at - 1) == pair(at) {
+            true => 0,
+            false => heads[key(Partner(pair(at).0), grains)].swap(at as u32 + 1, Relaxed),
+        };
+        self.links = each(contacts.len()).map(link).collect();
+        self.heads = settled(heads);
+    }
+
+    /// What a pair remembers: nothing, if it is new.
+    #[inline]
+    pub fn of(&self, first: Partner, partner: Partner) -> impl Iterator<Item = H> {
+        let mut next = self.heads.get(key(first, self.grains)).map_or(0, |&head| head as usize);
+        while next > 0 && self.contacts[next - 1].partner != partner {
+            next = self.links[next - 1] as usize;
+        }
+        let onwards = next.checked_sub(1).map_or(&[][..], |at| &self.contacts[at..]);
+        let own = onwards.iter().take_while(move |it| (it.grain, it.partner) == (first.0, partner));
+        own.map(|found| found.history)
+    }
+}
+
+/// Markers come after the grains.
+#[inline]
+fn key(first: Partner, grains: usize) -> usize {
+    first.grain().unwrap_or_else(|| grains + (first.0 - Partner::MARKER) as usize)
+}

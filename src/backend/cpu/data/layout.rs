@@ -1,0 +1,67 @@
+//! Where each grain, body and end of a pair has its slot in the solver's lists.
+
+use std::ops::Range;
+
+use super::tile::Tile;
+use crate::backend::cpu::storage::bytes;
+use crate::model::Partner;
+
+/// A grain and a partner that could touch it, by their places in the sorted order.
+pub type Pair = (u32, Partner);
+
+/// The broadphase makes it, and it stays as it is through the epoch.
+#[derive(Default)]
+pub struct Layout {
+    pub slabs: Vec<Slab>,
+    /// The slot of each grain's own motion.
+    pub first_slots: Vec<u32>,
+    /// The grain, body or surface that each slot belongs to.
+    pub owners: Vec<Partner>,
+    pub bodies: Vec<BodySlots>,
+}
+
+/// A run of the sorted grains, which one thread works on at a time.
+#[derive(Default)]
+pub struct Slab {
+    pub grains: Range<usize>,
+    pub slots: Range<usize>,
+    /// For each grain with copies, its own slot and then theirs, counted from the slab's first.
+    pub hubs: Vec<Range<usize>>,
+}
+
+#[derive(Default)]
+pub struct BodySlots {
+    /// The slot of the body's own motion. Among spheres, the spin there is its angular velocity.
+    pub slot: usize,
+    pub grips: Vec<Grip>,
+}
+
+/// A listed pair that has a body at one end, and that end's slot.
+#[derive(Clone, Copy)]
+pub struct Grip {
+    pub slot: usize,
+    /// The pair's first end, which is a grain or a part of a body.
+    pub first: Partner,
+    /// The pair's second end.
+    pub surface: usize,
+}
+
+impl Layout {
+    #[inline]
+    pub fn end_of<R>(&self, tile: &Tile<R>, pair: usize, side: usize) -> Partner {
+        self.owners[tile.slots.start + tile.ends[side][pair] as usize]
+    }
+
+    /// The slot of an owner's own motion. The owners are the grains, and then the bodies.
+    #[inline]
+    pub fn own_slot(&self, owner: usize) -> usize {
+        match self.first_slots.get(owner) {
+            Some(&slot) => slot as usize,
+            None => self.bodies[owner - self.first_slots.len()].slot,
+        }
+    }
+
+    pub fn bytes(&self) -> u64 {
+        bytes(&self.first_slots) + bytes(&self.owners)
+    }
+}

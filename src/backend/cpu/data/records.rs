@@ -1,0 +1,272 @@
+//! The layouts of the host's working data.
+
+use crate::backend::cpu::lanes::{BLOCK, Lanes, Record};
+use crate::model::{History, Hold, Point, V3};
+use crate::physics::contact::jacobian::Turning;
+use crate::physics::contact::laws::Terms;
+use crate::physics::contact::spring::{Hertz, Stuff};
+use crate::physics::contact::{Probe, Rates, Row, Step};
+use crate::physics::dynamics::motion::Motion;
+use crate::physics::solver::monitor::Iterate;
+use crate::physics::{Number, Real};
+
+/// What a listed pair keeps through an epoch.
+#[derive(Clone, Copy)]
+pub struct Memory<N> {
+    pub history: History<N>,
+    pub friction: N,
+    /// The sum of its inverse masses, negated if its partner is a wall or a body.
+    pub signed_inverse_mass: N,
+    /// The width that its overlap is measured in.
+    pub width: N,
+}
+
+impl<N: Number> Memory<N> {
+    #[inline(always)]
+    pub fn stuff(&self, hertz: Option<Hertz<N>>) -> Stuff<N> {
+        let (signed, zero) = (self.signed_inverse_mass, self.width.like(0.0));
+        Stuff {
+            inverse_mass: signed.at_least(-signed),
+            width: self.width,
+            on_surface: signed.if_below(zero, zero.like(1.0), zero),
+            hertz,
+        }
+    }
+}
+
+/// The rows of up to [`BLOCK`] contacts of one colour. Spare lanes repeat the first pair, with a
+/// gap so wide that they never push.
+#[derive(Clone, Copy, Default)]
+#[repr(C, align(32))]
+pub struct RowBlock<R> {
+    pub slots: [[u32; BLOCK]; 2],
+    pub normal: [[R; BLOCK]; 3],
+    pub bias: [R; BLOCK],
+    pub softness: [R; BLOCK],
+    pub friction: [R; BLOCK],
+    /// The results of the last two sweeps; each sweep overwrites the older.
+    pub impulses: [[[R; BLOCK]; 3]; 2],
+}
+
+/// What a referee keeps of the rows of a [`RowBlock`].
+#[derive(Clone, Copy, Default)]
+pub struct Track<R> {
+    pub trial: Iterates<R>,
+    pub kept: Iterates<R>,
+    pub lead: Iterates<R>,
+    pub best: [[R; BLOCK]; 3],
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Iterates<R> {
+    pub impulse: [[R; BLOCK]; 3],
+    velocity: [[R; BLOCK]; 3],
+}
+
+impl<R: Real> Iterates<R> {
+    #[inline(always)]
+    pub fn load<L: Lanes<Real = R>>(&self, lanes: L, at: usize) -> Iterate<L::Value> {
+        Iterate {
+            impulse: load_vector(lanes, &self.impulse, at),
+            velocity: load_vector(lanes, &self.velocity, at),
+        }
+    }
+
+    #[inline(always)]
+    pub fn store<L: Lanes<Real = R>>(&mut self, lanes: L, iterate: Iterate<L::Value>, at: usize) {
+        store_vector(lanes, iterate.impulse, &mut self.impulse, at);
+        store_vector(lanes, iterate.velocity, &mut self.velocity, at);
+    }
+}
+
+/// The pairs that a [`RowBlock`] was made from.
+#[derive(Clone, Copy)]
+pub struct RowSource {
+    pub pairs: [u32; BLOCK],
+    pub count: u32,
+}
+
+/// Converts between a struct and the eight fields of its [`Record`].
+pub trait Fields<N>: Sized {
+    fn from_fields(fields: [N; 8]) -> Self;
+    fn fields(self) -> [N; 8];
+
+    #[inline(always)]
+    fn record(self) -> Record<N> {
+        Record(self.fields())
+    }
+}
+
+impl<N: Number> Fields<N> for Motion<N> {
+    #[inline(always)]
+    fn from_fields([x, y, z, inverse_mass, sx, sy, sz, share]: [N; 8]) -> Self {
+        Self { velocity: V3::new(x, y, z), inverse_mass, spin: V3::new(sx, sy, sz), share }
+    }
+    #[inline(always)]
+    fn fields(self) -> [N; 8] {
+        let Self { velocity: v, inverse_mass, spin: s, share } = self;
+        [v.x, v.y, v.z, inverse_mass, s.x, s.y, s.z, share]
+    }
+}
+
+impl<N: Number> Fields<N> for Probe<N> {
+    #[inline(always)]
+    fn from_fields([x, y, z, radius, vx, vy, vz, stray]: [N; 8]) -> Self {
+        Self { place: V3::new(x, y, z), radius, velocity: V3::new(vx, vy, vz), stray }
+    }
+    #[inline(always)]
+    fn fields(self) -> [N; 8] {
+        let Self { place: p, radius, velocity: v, stray } = self;
+        [p.x, p.y, p.z, radius, v.x, v.y, v.z, stray]
+    }
+}
+
+impl<N: Number> Fields<N> for Turning<N> {
+    #[inline(always)]
+    fn from_fields([w, x, y, z, a, b, c, _]: [N; 8]) -> Self {
+        Self { frame: [w, x, y, z], inverse: V3::new(a, b, c) }
+    }
+    #[inline(always)]
+    fn fields(self) -> [N; 8] {
+        let Self { frame: [w, x, y, z], inverse } = self;
+        [w, x, y, z, inverse.x, inverse.y, inverse.z, w]
+    }
+}
+
+impl<N: Number> Fields<N> for Memory<N> {
+    #[inline(always)]
+    fn from_fields(
+        [x, y, z, load, allowance, friction, signed_inverse_mass, width]: [N; 8],
+    ) -> Self {
+        let history = History { friction_force: V3::new(x, y, z), load, allowance };
+        Self { history, friction, signed_inverse_mass, width }
+    }
+    #[inline(always)]
+    fn fields(self) -> [N; 8] {
+        let History { friction_force: f, load, allowance } = self.history;
+        [f.x, f.y, f.z, load, allowance, self.friction, self.signed_inverse_mass, self.width]
+    }
+}
+
+impl<N: Number> Fields<N> for Terms<N> {
+    #[inline(always)]
+    fn from_fields([x, y, z, approach, restitution, rolling, spinning, cohesion]: [N; 8]) -> Self {
+        let hold = Hold { torque: V3::new(x, y, z), approach };
+        Self { hold, restitution, arms: [rolling, spinning], cohesion }
+    }
+    #[inline(always)]
+    fn fields(self) -> [N; 8] {
+        let Self { hold: Hold { torque: t, approach }, restitution, arms, cohesion } = self;
+        [t.x, t.y, t.z, approach, restitution, arms[0], arms[1], cohesion]
+    }
+}
+
+impl<R: Real> RowBlock<R> {
+    #[inline(always)]
+    pub fn ends(&self, at: usize) -> [&[u32]; 2] {
+        [&self.slots[0][at..], &self.slots[1][at..]]
+    }
+
+    #[inline(always)]
+    pub fn row<L: Lanes<Real = R>>(&self, lanes: L, at: usize) -> Row<L::Value> {
+        Row {
+            normal: load_vector(lanes, &self.normal, at),
+            bias: lanes.load(&self.bias[at..]),
+            softness: lanes.load(&self.softness[at..]),
+            friction: lanes.load(&self.friction[at..]),
+        }
+    }
+}
+
+#[inline(always)]
+pub fn load_vector<L: Lanes>(lanes: L, from: &[[L::Real; BLOCK]; 3], at: usize) -> V3<L::Value> {
+    V3::new(lanes.load(&from[0][at..]), lanes.load(&from[1][at..]), lanes.load(&from[2][at..]))
+}
+
+#[inline(always)]
+pub fn store_vector<L: Lanes>(
+    lanes: L,
+    v: V3<L::Value>,
+    to: &mut [[L::Real; BLOCK]; 3],
+    at: usize,
+) {
+    lanes.store(v.x, &mut to[0][at..]);
+    lanes.store(v.y, &mut to[1][at..]);
+    lanes.store(v.z, &mut to[2][at..]);
+}
+
+#[inline(always)]
+pub fn splat_step<L: Lanes>(lanes: L, step: &Step<f64>) -> Step<L::Value> {
+    Step {
+        seconds: lanes.splat(step.seconds),
+        warm_rate: lanes.splat(step.warm_rate),
+        warmth: lanes.splat(step.warmth),
+        easing: lanes.splat(step.easing),
+        easing_stress: lanes.splat(step.easing_stress),
+        give: lanes.splat(step.give),
+        compliance: lanes.splat(step.compliance),
+        relaxation: lanes.splat(step.relaxation),
+        yields: lanes.splat(step.yields),
+        yield_force: lanes.splat(step.yield_force),
+        nipped: lanes.splat(step.nipped),
+        leeway: lanes.splat(step.leeway),
+        foresight: lanes.splat(step.foresight),
+        bounce_speed: lanes.splat(step.bounce_speed),
+        firmness: lanes.splat(step.firmness),
+        recovery: lanes.splat(step.recovery),
+        weight: lanes.splat(step.weight),
+    }
+}
+
+#[inline(always)]
+pub fn splat_period<L: Lanes>(lanes: L, words: Option<[u32; 3]>) -> Option<V3<L::Value>> {
+    let [x, y, z] = words?;
+    let words =
+        [[Real::from_word(x); BLOCK], [Real::from_word(y); BLOCK], [Real::from_word(z); BLOCK]];
+    Some(load_vector(lanes, &words, 0))
+}
+
+#[inline(always)]
+pub fn splat_rates<L: Lanes>(lanes: L, rates: &Rates<f64>) -> Rates<L::Value> {
+    Rates {
+        normal: lanes.splat(rates.normal),
+        tangential: lanes.splat(rates.tangential),
+        lean: lanes.splat(rates.lean),
+        blend: lanes.splat(rates.blend),
+    }
+}
+
+impl RowSource {
+    /// The lanes to work on. Scalar code must skip the spare ones; vectors take them for free.
+    #[inline(always)]
+    pub fn lanes<L: Lanes>(&self) -> usize {
+        if L::WIDTH == BLOCK { BLOCK } else { (self.count as usize).min(BLOCK) }
+    }
+}
+
+/// The bias of a spare lane.
+pub const NEVER_CLOSES: f64 = 1e20;
+
+pub fn low_words<R: Real>(point: Point) -> V3<R> {
+    V3::from(point).map(|quanta| R::from_word(quanta as u32))
+}
+
+#[inline(always)]
+pub fn gather<L: Lanes>(
+    lanes: L,
+    motions: &[Record<L::Real>],
+    [a, b]: [&[u32]; 2],
+) -> [Motion<L::Value>; 2] {
+    [Motion::from_fields(lanes.gather(motions, a)), Motion::from_fields(lanes.gather(motions, b))]
+}
+
+#[inline(always)]
+pub fn scatter<L: Lanes>(
+    lanes: L,
+    ends: [Motion<L::Value>; 2],
+    motions: &mut [Record<L::Real>],
+    [a, b]: [&[u32]; 2],
+) {
+    lanes.scatter(ends[0].fields(), motions, a);
+    lanes.scatter(ends[1].fields(), motions, b);
+}

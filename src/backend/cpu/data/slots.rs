@@ -1,0 +1,91 @@
+//! The velocities that the solver works on.
+
+use super::layout::{BodySlots, Layout};
+use super::records::Fields;
+use crate::backend::cpu::lanes::Record;
+use crate::backend::cpu::storage::{bytes, fit};
+use crate::model::{Grain, Shapes, V3};
+use crate::physics::Real;
+use crate::physics::contact::jacobian::Turning;
+use crate::physics::dynamics::motion::Motion;
+
+/// The narrowphase sets each slot to its free motion, and the solver adds the contacts' impulses.
+#[derive(Default)]
+pub struct Slots<R> {
+    pub motions: Vec<Record<R>>,
+    /// The probes of spheres until the sweeps begin, and then the motions that the sweep before left.
+    pub spare: Vec<Record<R>>,
+    /// Among shapes, what turns each slot's spin into an angular velocity.
+    pub turnings: Vec<Record<R>>,
+    /// The inverse masses before mass splitting, if the solve will be measured.
+    pub whole: Vec<R>,
+    /// The motions without any impulse, if the solve will need them.
+    pub unforced: Vec<Record<R>>,
+    pub bodies: Vec<SplitBody>,
+}
+
+/// How a body's mass is split among its contacts.
+#[derive(Default)]
+pub struct SplitBody {
+    /// Among spheres, there is one for each of the body's grips.
+    pub arms: Vec<ContactArm>,
+    /// Among shapes, the sum of the shares of its mass, and what their last merge added to its motion.
+    pub shares: f64,
+    pub gain: [f64; 8],
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct ContactArm {
+    /// The way from the body's centre to the contact.
+    pub arm: V3<f64>,
+    pub yielding: f64,
+}
+
+impl<R: Real> Slots<R> {
+    pub fn fit(&mut self, layout: &Layout) {
+        fit(&mut self.motions, layout.owners.len());
+        fit(&mut self.spare, layout.owners.len());
+        let split = |body: &BodySlots| SplitBody {
+            arms: vec![ContactArm::default(); body.grips.len()],
+            ..SplitBody::default()
+        };
+        self.bodies = layout.bodies.iter().map(split).collect();
+    }
+
+    #[inline]
+    pub fn motion(&self, slot: usize) -> Motion<R> {
+        Motion::from_fields(self.motions[slot].0)
+    }
+
+    #[inline]
+    pub fn turning(&self, slot: usize) -> Turning<R> {
+        Turning::from_fields(self.turnings[slot].0)
+    }
+
+    /// A shape after a step with the motion that its slot has.
+    #[inline]
+    pub fn advanced(
+        &self,
+        shapes: &Shapes<R>,
+        grain: &Grain<R>,
+        slot: usize,
+        seconds: R,
+    ) -> Grain<R> {
+        shapes.advanced(grain, &self.turning(slot), &self.motion(slot), seconds)
+    }
+
+    pub fn bytes(&self) -> u64 {
+        let motions = bytes(&self.motions) + bytes(&self.spare) + bytes(&self.unforced);
+        motions + bytes(&self.turnings) + bytes(&self.whole)
+    }
+}
+
+/// A body's motion, which is worked out in double precision.
+pub fn body_record<R: Real>(
+    velocity: V3<f64>,
+    inverse_mass: f64,
+    spin: V3<f64>,
+    share: f64,
+) -> Record<R> {
+    Record(Motion { velocity, inverse_mass, spin, share }.fields().map(R::of))
+}

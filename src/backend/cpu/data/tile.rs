@@ -1,0 +1,181 @@
+//! A tile is a group of pairs that stays in cache, with their histories and their rows.
+//!
+//! Tile k holds the pairs that begin in slab k and end in slab k or k + 1, so the even tiles can
+//! run at once, and then the odd ones. A last tile takes the few pairs that reach further.
+
+use std::ops::Range;
+
+use super::laws::{ExtraBlock, TwistBlock};
+use super::manifolds::{Chains, Constraint};
+use super::records::{Fields, Memory, RowBlock, RowSource, Track, load_vector};
+use crate::backend::cpu::lanes::{BLOCK, Lanes, OneLane, Record};
+use crate::backend::cpu::storage::{bytes, renew};
+use crate::backend::status::{Extremes, Work};
+use crate::model::{Contact, History, Hold, Partner, Touch, V3};
+use crate::physics::Real;
+use crate::physics::contact::laws::{Extra, Terms};
+use crate::physics::contact::spring::Hertz;
+
+#[derive(Default)]
+pub struct Tile<R> {
+    /// The slots that it may touch. Those in `ends` and `rows` count from the first.
+    pub slots: Range<usize>,
+
+    /// The two slots of each pair, by colour, with a spare block at the end.
+    pub ends: [Vec<u32>; 2],
+    pub memories: Vec<Record<R>>,
+    /// Beside each memory and each block of rows, if the scene has laws beyond friction.
+    pub terms: Vec<Record<R>>,
+    pub extras: Vec<ExtraBlock<R>>,
+    /// Beside each memory, if the scene has moduli: the pair's stiffness and damping.
+    pub moduli: Vec<[R; 2]>,
+    /// Beside each block, if it has resistance.
+    pub twists: Vec<TwistBlock<R>>,
+    /// The low words of the period.
+    pub period: Option<[u32; 3]>,
+    /// Where each colour's pairs end.
+    pub colours: Vec<u32>,
+    pub rows: Vec<RowBlock<R>>,
+    /// Where each colour's blocks of rows end.
+    pub row_colours: Vec<u32>,
+    pub sources: Vec<RowSource>,
+    /// Empty, unless a referee watches the solve.
+    pub tracks: Vec<Track<R>>,
+    /// Which of a row's two impulses is the latest.
+    pub latest: usize,
+    pub kept: Vec<u32>,
+    /// Each block with rows on walls or bodies, and a bit for each of those.
+    pub wall_rows: Vec<(u32, u32)>,
+    pub extremes: Extremes,
+    pub wall_impulses: Vec<V3<f64>>,
+    pub work: Work,
+    pub chains: Chains<R>,
+}
+
+impl<R> Tile<R> {
+    pub fn bytes(&self) -> u64 {
+        let by_pair = 2 * bytes(&self.ends[0]) + bytes(&self.memories) + bytes(&self.terms);
+        let by_row = bytes(&self.rows) + bytes(&self.sources) + bytes(&self.tracks);
+        let for_laws = bytes(&self.extras) + bytes(&self.twists) + bytes(&self.moduli);
+        by_pair + by_row + for_laws + bytes(&self.kept) + self.chains.bytes()
+    }
+
+    pub fn pairs_of(&self, colour: usize) -> Range<usize> {
+        let start = colour.checked_sub(1).map_or(0, |before| self.colours[before]);
+        start as usize..self.colours[colour] as usize
+    }
+}
+
+impl<R> Tile<R> {
+    pub fn set_ends(&mut self, pairs: impl ExactSizeIterator<Item = [u32; 2]> + Clone) {
+        for (side, ends) in self.ends.iter_mut().enumerate() {
+            renew(ends, pairs.len() + BLOCK);
+            ends.extend(pairs.clone().map(|pair| pair[side]));
+        }
+    }
+}
+
+impl<R: Real> Tile<R> {
+    /// For the lanes of a block whose pairs these are.
+    #[inline(always)]
+    pub fn hertz<L: Lanes<Real = R>>(
+        &self,
+        lanes: L,
+        pairs: &[u32; BLOCK],
+        at: usize,
+    ) -> Option<Hertz<L::Value>> {
+        if self.moduli.is_empty() {
+            return None;
+        }
+        let mut fields = [[R::ZERO; BLOCK]; 2];
+        for lane in at..at + L::WIDTH {
+            [fields[0][lane], fields[1][lane]] = self.moduli[pairs[lane] as usize];
+        }
+        Some(Hertz {
+            stiffness: lanes.load(&fields[0][at..]),
+            damping: lanes.load(&fields[1][at..]),
+        })
+    }
+
+    pub fn hertz_of(&self, pair: usize) -> Option<Hertz<R>> {
+        self.moduli.get(pair).map(|&[stiffness, damping]| Hertz { stiffness, damping })
+    }
+
+    #[inline(always)]
+    pub fn extra<L: Lanes<Real = R>>(&self, lanes: L, block: usize, at: usize) -> Extra<L::Value> {
+        let (extra, zero) = (&self.extras[block], lanes.splat(0.0));
+        Extra {
+            bounce: extra.bounce(lanes, at),
+            pull: lanes.load(&extra.pull[at..]),
+            approach: lanes.load(&extra.approach[at..]),
+            mobility: lanes.load(&extra.mobility[at..]),
+            twist: match self.twists.get(block) {
+                Some(twists) => load_vector(lanes, &twists.latest, at),
+                None => V3::new(zero, zero, zero),
+            },
+        }
+    }
+
+    /// The impulse and the twist that a row gives its first end, cohesion included.
+    #[inline]
+    pub fn net(&self, row: usize) -> [V3<f64>; 2] {
+        let (scalar, block, lane) = (OneLane::default(), &self.rows[row / BLOCK], row % BLOCK);
+        let impulse = load_vector(scalar, &block.impulses[self.latest], lane);
+        if self.extras.is_empty() {
+            return [impulse.map(R::get), V3::default()];
+        }
+        let extra = self.extra(scalar, row / BLOCK, lane);
+        let impulse = impulse.plus(load_vector(scalar, &block.normal, lane), -extra.pull);
+        [impulse.map(R::get), extra.twist.map(R::get)]
+    }
+}
+
+impl<R: Real> Tile<R> {
+    pub fn chain_of(&self, row: usize) -> (usize, impl Iterator<Item = &Constraint<R>>) {
+        let pair = self.sources[row / BLOCK].pairs[row % BLOCK] as usize;
+        (pair, Chains::chain(&self.chains.constraints, self.chains.firsts[pair]))
+    }
+
+    /// Every listed pair with its history. It names grains by place; `owners` are those of all slots.
+    pub fn listed<'a>(
+        &'a self,
+        owners: &'a [Partner],
+    ) -> impl Iterator<Item = Contact<History<R>>> + 'a {
+        let owners = &owners[self.slots.clone()];
+        let ends = self.ends[0].iter().zip(&self.ends[1]);
+        self.memories.iter().zip(ends).map(|(memory, (&a, &b))| Contact {
+            grain: owners[a as usize].0,
+            partner: owners[b as usize],
+            history: Memory::from_fields(memory.0).history,
+        })
+    }
+
+    /// The manifold points that carry a load.
+    pub fn touches<'a>(
+        &'a self,
+        owners: &'a [Partner],
+    ) -> impl Iterator<Item = Contact<Touch<R>>> + 'a {
+        self.listed(owners).zip(&self.chains.firsts).flat_map(|(contact, &first)| {
+            let chain = Chains::chain(&self.chains.constraints, first);
+            chain.filter(|it| it.touch.load > R::ZERO).map(move |it| contact.map(|_| it.touch))
+        })
+    }
+
+    /// The pairs that hold a torque or owe a bounce.
+    pub fn holds<'a>(
+        &'a self,
+        owners: &'a [Partner],
+    ) -> impl Iterator<Item = Contact<Hold<R>>> + 'a {
+        let all = self.terms.iter().zip(self.listed(owners)).filter(|(_, it)| it.history.matters());
+        let all = all.map(|(terms, contact)| contact.map(|_| Terms::from_fields(terms.0).hold));
+        all.filter(|contact| contact.history != Hold::default())
+    }
+}
+
+pub fn count_pairs<R>(tiles: &[Tile<R>]) -> u64 {
+    tiles.iter().map(|tile| tile.memories.len() as u64).sum()
+}
+
+pub fn count_rows<R>(tiles: &[Tile<R>]) -> u64 {
+    tiles.iter().flat_map(|tile| &tile.sources).map(|source| u64::from(source.count)).sum()
+}

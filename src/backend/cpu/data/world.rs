@@ -1,0 +1,39 @@
+//! The grains and bodies as an epoch advances them.
+
+use crate::backend::cpu::storage::bytes;
+use crate::model::{Body, Columns, Grain, Model};
+use crate::physics::Real;
+use crate::physics::dynamics::motion::Reach;
+
+/// The broadphase fills it from the accepted state, and only the integrator changes it after that.
+#[derive(Default)]
+pub struct World<R> {
+    /// The grains, sorted in space.
+    pub grains: Vec<Grain<R>>,
+    pub columns: Columns<R>,
+    /// Each grain's place in the accepted state.
+    pub origins: Vec<u32>,
+    pub reaches: Vec<Reach<R>>,
+    pub bodies: Vec<FreeBody>,
+    pub steps_done: u32,
+}
+
+pub struct FreeBody {
+    pub state: Body,
+    /// How much further its points may travel before a grain that was not listed could be hit.
+    pub room: f64,
+}
+
+impl<R: Real> World<R> {
+    pub fn body_states(&self) -> Vec<Body> {
+        self.bodies.iter().map(|body| body.state).collect()
+    }
+
+    pub fn body_as_grain(&self, model: &Model, body: usize) -> Grain<R> {
+        self.bodies[body].state.as_grain(&model.bodies[body]).map(R::of)
+    }
+
+    pub fn bytes(&self) -> u64 {
+        bytes(&self.grains) + self.columns.bytes() + bytes(&self.reaches) + bytes(&self.origins)
+    }
+}

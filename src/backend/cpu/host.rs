@@ -1,0 +1,320 @@
+//! The order of the stages in an epoch, and what each of them is given.
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use rayon::{ThreadPool, ThreadPoolBuilder};
+
+use super::colliders::Colliders;
+use super::context::Context;
+use super::data::accepted::Accepted;
+use super::data::layout::Layout;
+use super::data::slots::Slots;
+use super::data::tile::{Tile, count_pairs};
+use super::data::world::World;
+use super::integrate::{self, SolvedStep, Travel};
+use super::kernels::joints::{Joints, Task};
+use super::kernels::{self, Kernels};
+use super::lanes::OneLane;
+use super::measure::{gauges, statistics};
+use super::narrowphase::refine::{Refiner, try_poses};
+use super::solver::{self, System, warm_start};
+use super::storage::{self, THRIFTY, give_back};
+use super::traffic::bytes_moved;
+use super::{broadphase, narrowphase};
+use crate::backend::Backend;
+use crate::backend::plan::Plan;
+use crate::backend::stage::{Cost, Stage};
+use crate::backend::statistics::Census;
+use crate::backend::status::{Caught, Extremes, JointStatus, Solves, Status};
+use crate::model::{Model, State};
+use crate::physics::Real;
+use crate::{Error, Result};
+
+/// The least number of grains in a slab: enough to fill the lanes of each colour many times over.
+pub const SLAB_SIZE: usize = 1024;
+
+/// Shapes cost several times as much, so fewer are worth a thread.
+const SHAPED_SLAB_SIZE: usize = 320;
+
+pub struct Host<R> {
+    pub(super) context: Context<R>,
+    accepted: Accepted<R>,
+    pub(super) world: World<R>,
+    colliders: Colliders<R>,
+    pub(super) layout: Layout,
+    pub(super) tiles: Vec<Tile<R>>,
+    pub(super) slots: Slots<R>,
+    joints: Joints<R>,
+    /// What the gauges have added up in this epoch.
+    pub(super) readings: Vec<f64>,
+    /// A pool of one thread, and a pool of all.
+    pub(super) pools: Arc<[ThreadPool; 2]>,
+    costs: [Cost; Stage::ALL.len()],
+}
+
+impl Host<f32> {
+    pub fn cpu(model: Arc<Model>, threads: usize) -> Result<Self> {
+        let slab_size = if model.has_shapes() { SHAPED_SLAB_SIZE } else { SLAB_SIZE };
+        Self::new(model, kernels::fastest(), threads, slab_size)
+    }
+
+    /// The same code on one lane, to measure what the vectors gain.
+    pub fn cpu_on_one_lane(model: Arc<Model>) -> Result<Self> {
+        Self::new(model, Box::new(OneLane::default()), 1, SLAB_SIZE)
+    }
+}
+
+impl Host<f64> {
+    pub fn reference(model: Arc<Model>) -> Result<Self> {
+        Self::new(model, Box::new(OneLane::default()), 1, usize::MAX)
+    }
+}
+
+impl<R: Real> Host<R> {
+    pub(super) fn new(
+        model: Arc<Model>,
+        kernels: Box<dyn Kernels<R>>,
+        threads: usize,
+        slab_size: usize,
+    ) -> Result<Self> {
+        let pool = |threads| {
+            ThreadPoolBuilder::new().num_threads(threads).build().map_err(|cause| {
+                Error::input(format!("cannot start {threads} threads: {cause}; ask for fewer"))
+            })
+        };
+        Ok(Self {
+            colliders: Colliders::new(&model),
+            context: Context::new(model, kernels, slab_size),
+            accepted: Accepted::default(),
+            world: World::default(),
+            layout: Layout::default(),
+            tiles: Vec::new(),
+            slots: Slots::default(),
+            joints: Joints::default(),
+            readings: Vec::new(),
+            pools: Arc::new([pool(1)?, pool(threads)?]),
+            costs: Default::default(),
+        })
+    }
+
+    fn epoch(&mut self, plan: &Plan) -> Status {
+        let mut status = Status::default();
+        self.timed(Stage::Neighbours, |host| host.broadphase(plan));
+        let at_start = self.timed(Stage::Contacts, |host| host.narrowphase(plan));
+        // The overlap at the start is the last epoch's doing, and has been judged.
+        status.extremes = Extremes { excess: 0.0, ..at_start };
+        status.final_excess = at_start.excess;
+        while status.steps < plan.steps && self.step(plan, &mut status) {}
+        let mut divisions = 0;
+        if status.steps > 0 {
+            divisions = self.timed(Stage::Integrate, |host| {
+                integrate::divide(&host.context, plan, &mut host.world)
+            });
+        }
+        let census = self.timed(Stage::Measure, |host| host.measure(plan));
+        self.report(Status { census: Census { divisions, ..census }, ..status })
+    }
+
+    /// Takes one step from rows that are ready, and makes those of the next. Returns whether the
+    /// epoch can go on.
+    fn step(&mut self, plan: &Plan, status: &mut Status) -> bool {
+        let watch = plan.watch_after(status.steps);
+        let solves = &mut status.solves;
+        solves.step_iterations = 0;
+        self.timed(Stage::WarmStart, |host| warm_start::apply(&mut host.system(), plan, watch));
+        self.timed(Stage::Sweeps, |host| solver::solve(&mut host.system(), plan, watch, solves));
+        let mut round = 1;
+        while self.context.model.refines()
+            && !plan.interrupt.is_raised()
+            && self.timed(Stage::Refine, |host| host.refine(plan, round, solves))
+        {
+            let later = plan.later();
+            self.timed(Stage::Sweeps, |host| {
+                solver::solve(&mut host.system(), &later, watch, solves)
+            });
+            round += 1;
+        }
+        solves.most_rounds = solves.most_rounds.max(round);
+        self.count_traffic(Stage::Sweeps, solves.step_iterations);
+        if plan.interrupt.is_raised() {
+            return false;
+        }
+        let travel = self.timed(Stage::Integrate, |host| host.integrate(plan));
+        let seen = self.timed(Stage::Contacts, |host| host.narrowphase(plan));
+        let Travel { kick, outrun, skim, breach, spent, non_finite } = travel;
+        status.steps += 1;
+        status.rows += status.solves.constraints;
+        status.non_finite = non_finite;
+        status.final_excess = seen.excess.max(breach);
+        let moved = Extremes { kick, outrun, skim, excess: status.final_excess, ..seen };
+        status.extremes = status.extremes.max(seen).max(moved);
+        let fault = non_finite.is_some() || outrun > 0.0 || status.final_excess > plan.excess_limit;
+        !fault && !spent
+    }
+
+    pub(super) fn broadphase(&mut self, plan: &Plan) {
+        let Self { context, accepted, world, colliders, layout, tiles, slots, .. } = self;
+        let is_large = accepted.grains.len() >= THRIFTY;
+        if is_large {
+            // The lists of the broadphase take their place.
+            slots.motions = Vec::new();
+            slots.spare = Vec::new();
+            give_back();
+        }
+        broadphase::run(context, plan, accepted, world, colliders, layout, tiles);
+        if is_large {
+            give_back();
+        }
+        slots.fit(layout);
+        self.readings = vec![0.0; context.model.readings()];
+        let status = |&position| JointStatus { position, ..JointStatus::default() };
+        self.joints.statuses = plan.joints.iter().map(status).collect();
+    }
+
+    pub(super) fn narrowphase(&mut self, plan: &Plan) -> Extremes {
+        let Self { context, world, layout, colliders, slots, tiles, joints, .. } = self;
+        let of_contacts = narrowphase::run(context, plan, world, layout, colliders, slots, tiles);
+        narrowphase::joints::make_rows(context, plan, world, joints).max(of_contacts)
+    }
+
+    pub(super) fn system(&mut self) -> System<'_, R> {
+        let Self { context, world, layout, slots, tiles, joints, .. } = self;
+        System { context, world, layout, slots, tiles, joints }
+    }
+
+    /// Returns whether another solve must follow that of `round`, and readies it.
+    pub(super) fn refine(&mut self, plan: &Plan, round: u32, solves: &mut Solves) -> bool {
+        let Self { context, world, layout, colliders, slots, tiles, .. } = self;
+        try_poses(context, plan, world, layout, slots, colliders);
+        let may_add = round < context.model.most_rounds();
+        let overlaps =
+            Refiner { context, plan, layout, colliders, slots }.refine(tiles, may_add) > 0;
+        solves.capped += u32::from(overlaps && !may_add);
+        if overlaps && may_add {
+            colliders.tried.clear();
+            solver::enrich(&mut self.system(), plan, true);
+            warm_start::refresh(&mut self.system());
+        }
+        overlaps && may_add
+    }
+
+    pub(super) fn integrate(&mut self, plan: &Plan) -> Travel {
+        let Self { context, world, layout, colliders, slots, tiles, joints, readings, .. } = self;
+        let step = SolvedStep { context, plan, world, layout, colliders, slots };
+        gauges::read_contacts(&step, tiles, readings);
+        if !context.model.joints.is_empty() {
+            context.kernels.joints(joints, &context.model.islands, Task::Load);
+        }
+        let at_walls = step.remember(tiles);
+        integrate::advance(context, plan, layout, colliders, slots, world).max(at_walls)
+    }
+
+    pub(super) fn measure(&mut self, plan: &Plan) -> Census {
+        gauges::close(
+            &self.context.model,
+            plan,
+            &self.accepted,
+            &mut self.world,
+            &mut self.readings,
+        );
+        self.census(plan)
+    }
+
+    pub(super) fn census(&self, plan: &Plan) -> Census {
+        statistics::census(
+            &self.context,
+            plan,
+            &self.accepted,
+            &self.world,
+            &self.layout,
+            &self.tiles,
+        )
+    }
+
+    /// Adds what the stages have gathered to the status of the steps.
+    fn report(&mut self, status: Status) -> Status {
+        let Self { context, world, tiles, .. } = self;
+        let places = (0..world.grains.len()).take_while(|_| context.model.lists_catch);
+        let caught =
+            places.filter(|&place| world.grains[place].sink.is_some()).map(|place| Caught {
+                grain: world.grains[place].map(R::get),
+                columns: world.columns.row(place).iter().map(|value| value.get()).collect(),
+            });
+        Status {
+            caught: caught.collect(),
+            bodies: world.body_states(),
+            pairs: count_pairs(tiles),
+            wall_impulses: statistics::wall_impulses(&context.model, tiles),
+            work: statistics::work(tiles),
+            readings: std::mem::take(&mut self.readings),
+            joints: std::mem::take(&mut self.joints.statuses),
+            ..status
+        }
+    }
+
+    /// With one slab, waking another thread would cost more than it could take on.
+    pub(super) fn on_threads<T: Send>(&mut self, work: impl FnOnce(&mut Self) -> T + Send) -> T {
+        let is_shared = self.accepted.grains.len() / 2 >= self.context.slab_size;
+        Arc::clone(&self.pools)[usize::from(is_shared)].install(|| work(self))
+    }
+
+    fn timed<T>(&mut self, stage: Stage, work: impl FnOnce(&mut Self) -> T) -> T {
+        let start = Instant::now();
+        let result = work(self);
+        self.costs[stage as usize].seconds += start.elapsed().as_secs_f64();
+        if stage != Stage::Sweeps {
+            self.count_traffic(stage, 1);
+        }
+        result
+    }
+
+    fn count_traffic(&mut self, stage: Stage, times: u32) {
+        let bytes = bytes_moved(stage, &self.context.model, &self.layout, &self.tiles);
+        self.costs[stage as usize].bytes += bytes * u64::from(times);
+    }
+}
+
+impl<R: Real> Backend for Host<R> {
+    fn load(&mut self, state: &State) -> Result<()> {
+        self.on_threads(|host| host.accepted.load(state));
+        Ok(())
+    }
+
+    fn attempt(&mut self, plan: &Plan) -> Result<Status> {
+        Ok(self.on_threads(|host| host.epoch(plan)))
+    }
+
+    fn accept(&mut self) {
+        let start = Instant::now();
+        self.on_threads(|Self { context, accepted, world, layout, tiles, .. }| {
+            accepted.replace(&context.model, world, layout, tiles);
+        });
+        self.costs[Stage::Neighbours as usize].seconds += start.elapsed().as_secs_f64();
+    }
+
+    fn state(&mut self) -> Result<State> {
+        if self.accepted.grains.len() >= THRIFTY {
+            // The next epoch makes all of these anew, and the state takes their place till then.
+            self.tiles = Vec::new();
+            self.world = World::default();
+            self.slots = Slots::default();
+            give_back();
+        }
+        Ok(self.accepted.state())
+    }
+
+    fn bytes(&self) -> u64 {
+        let by_grain = self.accepted.bytes() + self.world.bytes() + self.colliders.bytes();
+        let tiles: u64 = self.tiles.iter().map(Tile::bytes).sum();
+        by_grain + self.layout.bytes() + self.slots.bytes() + tiles
+    }
+
+    fn copy_bandwidth(&mut self) -> Result<f64> {
+        Ok(self.pools[1].install(storage::copy_bandwidth))
+    }
+
+    fn costs(&self) -> [Cost; Stage::ALL.len()] {
+        self.costs
+    }
+}

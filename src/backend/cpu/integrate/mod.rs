@@ -1,0 +1,53 @@
+//! Integration ends a step: contacts remember their forces, grains move, and sinks mark their catch.
+
+mod contacts;
+mod division;
+mod shapes;
+mod spheres;
+mod travel;
+
+use rayon::prelude::*;
+
+pub use self::contacts::SolvedStep;
+pub use self::division::divide;
+use self::shapes::ShapeIntegrator;
+pub use self::travel::Travel;
+use super::colliders::Colliders;
+use super::context::Context;
+use super::data::layout::Layout;
+use super::data::slots::Slots;
+use super::data::world::World;
+use super::storage::split;
+use crate::backend::plan::Plan;
+use crate::model::Column;
+use crate::physics::Real;
+
+/// Moves the grains and the bodies by the velocities in their slots.
+pub fn advance<R: Real>(
+    context: &Context<R>,
+    plan: &Plan,
+    layout: &Layout,
+    colliders: &Colliders<R>,
+    slots: &Slots<R>,
+    world: &mut World<R>,
+) -> Travel {
+    let model = &*context.model;
+    let shapes = ShapeIntegrator { context, plan, layout, colliders, slots };
+    world.steps_done += 1;
+    world.columns.fill(Column::Newborn, R::ZERO);
+    let lengths = || layout.slabs.iter().map(|slab| slab.grains.len());
+    let parts = split(&mut world.grains, lengths()).zip(split(&mut world.reaches, lengths()));
+    let tasks: Vec<_> = layout.slabs.iter().zip(parts).collect();
+    let grains = tasks.into_par_iter().map(|(slab, (grains, reaches))| {
+        if model.has_shapes() {
+            return shapes.move_grains(slab, grains, reaches);
+        }
+        let first_slots = &layout.first_slots[slab.grains.clone()];
+        spheres::move_grains(model, plan, first_slots, slots, grains, reaches)
+    });
+    let grains = grains.reduce(Travel::default, Travel::max);
+    grains.max(match model.has_shapes() {
+        true => shapes.move_bodies(world),
+        false => spheres::move_bodies(model, plan, layout, slots, &mut world.bodies),
+    })
+}

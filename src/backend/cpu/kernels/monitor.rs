@@ -1,0 +1,117 @@
+//! What each row does for the convergence monitor: it is measured, and then does what was decided.
+
+use crate::backend::cpu::data::records::{Fields, NEVER_CLOSES, gather, load_vector, store_vector};
+use crate::backend::cpu::data::tile::Tile;
+use crate::backend::cpu::lanes::{BLOCK, Lanes, Record};
+use crate::model::{FrictionLaw, Method, Solver};
+use crate::physics::Number;
+use crate::physics::dynamics::motion::Motion;
+use crate::physics::solver::monitor::{self, Iterate, Referee, Rules, Tally};
+
+/// Measures the latest impulses, and notes them as the trial if the tile keeps tracks.
+#[inline(always)]
+pub fn assess<L: Lanes>(
+    lanes: L,
+    tile: &mut Tile<L::Real>,
+    (motions, whole): (&[Record<L::Real>], &[L::Real]),
+    law: FrictionLaw,
+) -> Tally<f64> {
+    let (zero, never) = (lanes.splat(0.0), lanes.splat(NEVER_CLOSES));
+    let mut total = Tally {
+        residual: zero,
+        change: zero,
+        objective: zero,
+        leap: zero,
+        curvature: zero,
+        response: zero,
+        uphill: zero,
+        violation: zero,
+        complementarity: zero,
+    };
+    for (index, (block, source)) in tile.rows.iter().zip(&tile.sources).enumerate() {
+        let [a, b] = &block.slots;
+        let inverse_masses: [_; BLOCK] =
+            std::array::from_fn(|lane| whole[a[lane] as usize] + whole[b[lane] as usize]);
+        for at in (0..source.lanes::<L>()).step_by(L::WIDTH) {
+            let (row, impulse) =
+                (block.row(lanes, at), load_vector(lanes, &block.impulses[tile.latest], at));
+            let velocity = match tile.chains.levers.get(index) {
+                Some(levers) => {
+                    let ends = gather(lanes, motions, block.ends(at));
+                    levers.load(lanes, at).velocity(row.normal, &ends)
+                }
+                None => {
+                    let joint = Motion::from_fields(lanes.gather_joint(motions, block.ends(at)));
+                    joint.velocity + row.normal.cross(joint.spin)
+                }
+            };
+            let mut trial = Iterate::of(&row, impulse, velocity);
+            trial.velocity = trial.velocity * row.bias.if_below(never, zero.like(1.0), zero);
+            let mut iterates = [trial; 3];
+            if let Some(track) = tile.tracks.get_mut(index) {
+                track.trial.store(lanes, trial, at);
+                iterates = [trial, track.kept.load(lanes, at), track.lead.load(lanes, at)];
+            }
+            total = total.merged(Tally::of(law, &row, lanes.load(&inverse_masses[at..]), iterates));
+        }
+    }
+    Tally {
+        residual: lanes.total(total.residual),
+        change: lanes.total(total.change),
+        objective: lanes.total(total.objective),
+        leap: lanes.total(total.leap),
+        curvature: lanes.total(total.curvature),
+        response: lanes.total(total.response),
+        uphill: lanes.total(total.uphill),
+        violation: lanes.largest(total.violation),
+        complementarity: lanes.largest(total.complementarity),
+    }
+}
+
+/// Does what the referee decided of the trial, and sets the impulses to go on from.
+#[inline(always)]
+pub fn react<L: Lanes>(
+    lanes: L,
+    tile: &mut Tile<L::Real>,
+    solver: &Solver,
+    referee: &Referee,
+    rules: &Rules,
+) {
+    let (beta, step) = (lanes.splat(referee.beta), lanes.splat(referee.lipschitz.recip()));
+    for (block, track) in tile.rows.iter_mut().zip(&mut tile.tracks) {
+        if referee.improved {
+            track.best = track.trial.impulse;
+        }
+        if referee.accepted {
+            for at in (0..BLOCK).step_by(L::WIDTH) {
+                let lead = track.trial.load(lanes, at).beyond(track.kept.load(lanes, at), beta);
+                track.lead.store(lanes, lead, at);
+            }
+            track.kept = track.trial;
+        }
+        if referee.done || solver.method != Method::Apgd {
+            block.impulses[tile.latest] = track.best;
+            continue;
+        }
+        for at in (0..BLOCK).step_by(L::WIDTH) {
+            let (row, lead) = (block.row(lanes, at), track.lead.load(lanes, at));
+            let next = if referee.probing {
+                let size = row.bias.if_below(
+                    lanes.splat(NEVER_CLOSES),
+                    lanes.splat(rules.probe),
+                    lanes.splat(0.0),
+                );
+                lead.impulse.plus(monitor::ones(row.normal), size)
+            } else {
+                let sliding = track.kept.load(lanes, at).velocity;
+                monitor::descend(
+                    &row,
+                    lead.impulse,
+                    monitor::gradient(solver.law, &row, lead.velocity, sliding),
+                    step,
+                )
+            };
+            store_vector(lanes, next, &mut block.impulses[tile.latest], at);
+        }
+    }
+}

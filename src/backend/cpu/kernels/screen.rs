@@ -1,0 +1,201 @@
+//! Pairs of ellipsoids, and of spheres, on vector lanes. What a few steps of Newton's method do not settle, and every
+//! other pair, is left to the scalar search.
+
+use crate::backend::cpu::data::records::{load_vector, low_words, splat_period, store_vector};
+use crate::backend::cpu::data::tile::Tile;
+use crate::backend::cpu::lanes::{BLOCK, Lanes, Record};
+use crate::model::{Kind, Partner, QUANTA_PER_UNIT, V3};
+use crate::physics::collision::ellipsoid::{Couple, spars};
+use crate::physics::contact::quanta_between;
+use crate::physics::dynamics::collider::Mover;
+use crate::physics::dynamics::rotation::axes;
+use crate::physics::{Number, Real};
+
+const MOST_STEPS: u32 = 3;
+
+/// Two records for each grain, and a last two that stand for whatever is not a grain; and the
+/// low words of the period.
+#[derive(Default)]
+pub struct Outlines<R>(pub Vec<Record<R>>, pub Option<[u32; 3]>);
+
+/// The limit is the strays, with `seconds` of the speed between them, less `slack` inner radii.
+#[derive(Clone, Copy)]
+pub struct Screening {
+    pub seconds: f64,
+    pub slack: f64,
+}
+
+/// A negative inner radius marks a sphere, and one of zero what is no ellipsoid either.
+#[inline]
+pub fn outline<R: Real>(mover: &Mover<R>, [w, x, y, z]: [R; 4], stray: R) -> [Record<R>; 2] {
+    let Mover { solid, velocity: v, .. } = mover;
+    let (place, size) = (low_words(solid.position), solid.size);
+    let inner = match solid.kind {
+        Kind::Ellipsoid => solid.inner,
+        Kind::Sphere => -solid.inner,
+        _ => R::ZERO,
+    };
+    [
+        Record([place.x, place.y, place.z, inner, size.x, size.y, size.z, stray]),
+        Record([w, x, y, z, v.x, v.y, v.z, w]),
+    ]
+}
+
+impl<R: Real> Outlines<R> {
+    #[inline(always)]
+    fn place(&self, end: Partner) -> u32 {
+        2 * end.0.min(self.0.len() as u32 / 2 - 1)
+    }
+
+    /// The pairs at `places`, and their limits.
+    #[inline(always)]
+    fn couple<L: Lanes<Real = R>>(
+        &self,
+        lanes: L,
+        places: &[[u32; BLOCK]; 2],
+        at: usize,
+        how: Screening,
+    ) -> (Couple<L::Value>, L::Value) {
+        let (first, second) = (&places[0][at..], &places[1][at..]);
+        let ([x, y, z, inner, a, b, c, stray], [qw, qx, qy, qz, u, v, w, _]) =
+            (lanes.gather(&self.0, first), lanes.gather(&self.0[1..], first));
+        let (other, turn) = (lanes.gather(&self.0, second), lanes.gather(&self.0[1..], second));
+        let (own, theirs) = (V3::new(x, y, z), V3::new(other[0], other[1], other[2]));
+        let quanta = quanta_between(own, theirs, splat_period(lanes, self.1));
+        let couple = Couple {
+            spars: [
+                spars(&axes([qw, qx, qy, qz]), V3::new(a, b, c)),
+                spars(
+                    &axes([turn[0], turn[1], turn[2], turn[3]]),
+                    V3::new(other[4], other[5], other[6]),
+                ),
+            ],
+            inners: [inner, other[3]],
+            apart: quanta * lanes.splat(1.0 / QUANTA_PER_UNIT),
+        };
+        let speed = V3::new(u - turn[4], v - turn[5], w - turn[6]).length();
+        let slack =
+            lanes.splat(how.slack) * inner.at_least(-inner).at_most(other[3].at_least(-other[3]));
+        (couple, speed.times_plus(lanes.splat(how.seconds), stray + other[7]) - slack)
+    }
+}
+
+/// A bit for each lane that holds two ellipsoids.
+#[inline(always)]
+fn ellipsoids<L: Lanes>(lanes: L, couple: &Couple<L::Value>) -> u32 {
+    lanes.below(lanes.splat(0.0), couple.inners[0].at_most(couple.inners[1]))
+}
+
+/// The same for two spheres, with their gaps.
+#[inline(always)]
+fn spheres<L: Lanes>(lanes: L, couple: &Couple<L::Value>) -> (u32, L::Value) {
+    let [first, second] = couple.inners;
+    (lanes.below(first.at_least(second), lanes.splat(0.0)), couple.apart.length() + first + second)
+}
+
+/// Gives the bits of the pairs, at most a block, that it can judge, and of those out of reach.
+#[inline(always)]
+pub fn sift<L: Lanes>(
+    lanes: L,
+    outlines: &Outlines<L::Real>,
+    pairs: &[(u32, Partner)],
+) -> [u32; 2] {
+    let (mut places, mut bits) = ([[0; BLOCK]; 2], [0; 2]);
+    for (lane, &(first, partner)) in pairs.iter().enumerate() {
+        (places[0][lane], places[1][lane]) = (2 * first, outlines.place(partner));
+    }
+    for at in (0..pairs.len()).step_by(L::WIDTH) {
+        let (couple, limit) =
+            outlines.couple(lanes, &places, at, Screening { seconds: 0.0, slack: 0.0 });
+        let (round, gap) = spheres(lanes, &couple);
+        bits[0] |= round << at;
+        bits[1] |= (round & !lanes.below(gap, limit)) << at;
+        let judged = ellipsoids(lanes, &couple);
+        if judged != 0 {
+            bits[0] |= judged << at;
+            bits[1] |= (judged & !lanes.below(couple.gap(couple.first_normal()), limit)) << at;
+        }
+    }
+    bits
+}
+
+/// A trial pose, which has `slack`, leaves the gaps as they were.
+#[inline(always)]
+pub fn screen<L: Lanes>(
+    lanes: L,
+    tile: &mut Tile<L::Real>,
+    owners: &[Partner],
+    outlines: &Outlines<L::Real>,
+    how: Screening,
+) {
+    let (zero, one) = (lanes.splat(0.0), lanes.splat(1.0));
+    for (index, block) in tile.chains.screened.iter_mut().enumerate() {
+        let mut places = [[0; BLOCK]; 2];
+        for (places, ends) in places.iter_mut().zip(&tile.ends) {
+            for (place, &slot) in places.iter_mut().zip(&ends[index * BLOCK..]) {
+                *place = outlines.place(owners[slot as usize]);
+            }
+        }
+        (block.far, block.settled) = (0, 0);
+        for at in (0..BLOCK).step_by(L::WIDTH) {
+            let (couple, limit) = outlines.couple(lanes, &places, at, how);
+            let (judged, (round, gap)) = (ellipsoids(lanes, &couple), spheres(lanes, &couple));
+            if round != 0 {
+                let (near, is_round) =
+                    (lanes.below(gap, limit), -couple.inners[0].at_least(couple.inners[1]));
+                block.far |= ((round & !near) << at) as u8;
+                // Spheres with one centre have no normal.
+                block.settled |= ((round & near & lanes.below(-is_round, gap)) << at) as u8;
+                let seed =
+                    choose(is_round, couple.apart.unit(), load_vector(lanes, &block.seeds, at));
+                store_vector(lanes, seed, &mut block.seeds, at);
+                if how.slack == 0.0 {
+                    lanes.store(gap.at_most(limit), &mut block.gaps[at..]);
+                }
+            }
+            if judged == 0 {
+                continue;
+            }
+            let seed = load_vector(lanes, &block.seeds, at);
+            let mut normal = seed;
+            if judged & !lanes.below(zero, seed.dot(seed)) != 0 {
+                normal = choose(seed.dot(seed), seed, couple.first_normal());
+            }
+            // `open` is one in each lane that is still being worked on.
+            let mut open = zero.if_below(couple.inners[0].at_most(couple.inners[1]), one, zero);
+            let (mut best, mut least) = (seed, zero.if_below(open, limit, gap.at_most(limit)));
+            for _ in 0..MOST_STEPS {
+                let gap = couple.gap(normal);
+                let is_far = gap.if_below(limit, zero, open);
+                (best, open) = (choose(is_far, normal, best), open - is_far);
+                block.far |= (lanes.below(zero, is_far) << at) as u8;
+                if lanes.below(zero, open) == 0 {
+                    break;
+                }
+                let newton = couple.newton(normal, gap);
+                let is_exact = newton.doubt.if_below(one, open, zero);
+                normal = (normal + newton.step).unit();
+                (best, open) = (choose(is_exact, normal, best), open - is_exact);
+                least = zero.if_below(is_exact, gap + newton.gain, least);
+                block.settled |= (lanes.below(zero, is_exact) << at) as u8;
+                if lanes.below(zero, open) == 0 {
+                    break;
+                }
+            }
+            store_vector(lanes, best, &mut block.seeds, at);
+            if how.slack == 0.0 {
+                lanes.store(least, &mut block.gaps[at..]);
+            }
+        }
+    }
+}
+
+#[inline(always)]
+fn choose<N: Number>(flag: N, yes: V3<N>, no: V3<N>) -> V3<N> {
+    let zero = flag.like(0.0);
+    V3::new(
+        zero.if_below(flag, yes.x, no.x),
+        zero.if_below(flag, yes.y, no.y),
+        zero.if_below(flag, yes.z, no.z),
+    )
+}

@@ -1,0 +1,214 @@
+//! Finds the grains whose reaches meet.
+
+use std::ops::Range;
+
+use rayon::prelude::*;
+
+use crate::backend::cpu::buckets::Buckets;
+use crate::backend::cpu::data::layout::Pair;
+use crate::backend::cpu::lanes::{BLOCK, Lanes};
+use crate::backend::cpu::storage::each;
+use crate::model::{Grain, Partner, Period, Point, QUANTA_PER_UNIT};
+use crate::physics::Real;
+use crate::physics::collision::grid::{FINEST_SHIFT, Grid, LEVELS};
+use crate::physics::contact::quanta_between;
+use crate::physics::dynamics::motion::Reach;
+
+/// Entries that are measured at once. Most runs of three cells hold no more.
+const STRIDE: usize = 2 * BLOCK;
+
+/// The reaches as *entries*, in the order of their buckets.
+pub struct Search<'a, R> {
+    grid: &'a Grid,
+    reaches: &'a [Reach<R>],
+    grains: &'a [Grain<R>],
+    period: Option<&'a Period>,
+    table: Buckets,
+    /// The low word of each coordinate, and the radius in quanta, with a spare stride at the end.
+    balls: [Vec<R>; 4],
+    levels: Vec<u8>,
+    /// A bit for each level that holds a grain.
+    occupied: u32,
+}
+
+/// Entries in reach: one for each bit, counted from the first.
+#[derive(Clone, Copy, Default)]
+struct Hits {
+    first: u32,
+    bits: u16,
+    level: u8,
+}
+
+/// Those of one search round a point.
+#[derive(Default)]
+struct Near {
+    hits: Vec<Hits>,
+    count: usize,
+}
+
+impl<'a, R: Real> Search<'a, R> {
+    pub fn new(
+        grid: &'a Grid,
+        reaches: &'a [Reach<R>],
+        grains: &'a [Grain<R>],
+        period: Option<&'a Period>,
+    ) -> Self {
+        let level = |grain: usize| grid.level(reaches[grain].radius.get());
+        let key = |grain: usize| Some(grid.bucket(level(grain), reaches[grain].centre));
+        let table = Buckets::new([reaches.len(), grid.buckets as usize], key, |grain| grain);
+        let members = &table.members;
+        let balls = [0, 1, 2, 3].map(|field| {
+            let part = |&grain: &u32| match reaches[grain as usize] {
+                Reach { centre, .. } if field < 3 => R::from_word(centre[field] as u32),
+                Reach { radius, .. } => radius * R::of(QUANTA_PER_UNIT),
+            };
+            each(members.len() + STRIDE).map(|at| members.get(at).map_or(R::ZERO, part)).collect()
+        });
+        let levels: Vec<_> =
+            each(members.len()).map(|at| level(members[at] as usize) as u8).collect();
+        let occupied = each(levels.len()).map(|at| 1 << levels[at]).reduce(|| 0, |a, b| a | b);
+        Self { grid, reaches, grains, period, table, balls, levels, occupied }
+    }
+
+    /// The grain of each entry.
+    pub fn members(&self) -> &[u32] {
+        &self.table.members
+    }
+
+    #[inline(always)]
+    pub fn list<L: Lanes<Real = R>>(&self, lanes: L, entries: Range<usize>, pairs: &mut Vec<Pair>) {
+        let (mut near, mut shifts) = (Near::default(), vec![[0; 3]]);
+        for entry in entries {
+            let centre = self.reaches[self.table.members[entry] as usize].centre;
+            if let Some(period) = self.period {
+                self.list_images(entry, period, &mut shifts);
+            }
+            for &shift in &shifts {
+                let centre = self.period.map_or(centre, |period| period.shifted(centre, shift));
+                self.search_round(lanes, entry, (centre, shift), &mut near);
+                self.pair_up(entry, (centre, shift), &mut near, pairs);
+            }
+        }
+    }
+
+    /// The shifts that could bring an entry near another, with none among them.
+    fn list_images(&self, entry: usize, period: &Period, shifts: &mut Vec<[i64; 3]>) {
+        let centre = self.reaches[self.table.members[entry] as usize].centre;
+        // Any other reach, and its centre beyond the box, each take half a cell at most.
+        let cell = 1 << (FINEST_SHIFT + self.occupied.ilog2());
+        let span = self.balls[3][entry].get() as i64 + cell;
+        let ways = |axis: usize| {
+            let (inside, size) = (centre[axis] - period.start[axis], period.size[axis]);
+            -i64::from(size > 0 && size - inside < span)..=i64::from(size > 0 && inside < span)
+        };
+        shifts.clear();
+        for x in ways(0) {
+            shifts.extend(ways(1).flat_map(|y| ways(2).map(move |z| [x, y, z])));
+        }
+    }
+
+    /// Searches all the cells round an image of an entry on each coarser level. On its own level
+    /// it takes half of the cells, or for half of the shifts all, so that each pair is found once.
+    #[inline(always)]
+    fn search_round<L: Lanes<Real = R>>(
+        &self,
+        lanes: L,
+        entry: usize,
+        (centre, shift): (Point, [i64; 3]),
+        near: &mut Near,
+    ) {
+        let words = centre.map(|x| [R::from_word(x as u32); BLOCK]);
+        let own = [
+            lanes.load(&words[0]),
+            lanes.load(&words[1]),
+            lanes.load(&words[2]),
+            lanes.load(&[self.balls[3][entry]; BLOCK]),
+        ];
+        let (own_level, buckets) = (usize::from(self.levels[entry]), self.grid.buckets as usize);
+        let levels = own_level + usize::from(shift < [0; 3])..LEVELS;
+        for level in levels.filter(|level| self.occupied >> level & 1 == 1) {
+            let (bucket, [row, plane]) =
+                (self.grid.bucket(level, centre), self.grid.levels[level].rows);
+            let (below, above) = (plane - row, plane + row);
+            let back = [row, below, plane, above].map(u32::wrapping_neg);
+            let steps = [row, below, plane, above, 0, back[0], back[1], back[2], back[3]];
+            let is_halved = level == own_level && shift == [0; 3];
+            for &step in &steps[..if is_halved { 5 } else { 9 }] {
+                let is_own = is_halved && step == 0;
+                let first = bucket.wrapping_add(step).wrapping_sub(u32::from(!is_own));
+                let first = first as usize & (buckets - 1);
+                let end = first + if is_own { 2 } else { 3 };
+                let start = if is_own { entry + 1 } else { self.table.start(first) };
+                self.scan(lanes, &own, level, start..self.table.start(end.min(buckets)), near);
+                if end > buckets {
+                    self.scan(lanes, &own, level, 0..self.table.start(end - buckets), near);
+                }
+            }
+        }
+    }
+
+    /// Notes the entries of a run that are in reach, without a branch to mispredict for each.
+    #[inline(always)]
+    fn scan<L: Lanes<Real = R>>(
+        &self,
+        lanes: L,
+        own: &[L::Value; 4],
+        level: usize,
+        Range { start: mut first, end }: Range<usize>,
+        near: &mut Near,
+    ) {
+        while first < end {
+            let [x, y, z, radii] = &self.balls;
+            let (span, count) = (first..first + STRIDE, (end - first).min(STRIDE));
+            let (x, y, z, radii) =
+                (&x[span.clone()], &y[span.clone()], &z[span.clone()], &radii[span]);
+            let mut bits = 0;
+            for at in (0..if L::WIDTH == BLOCK { STRIDE } else { count }).step_by(L::WIDTH) {
+                let place = [lanes.load(&x[at..]), lanes.load(&y[at..]), lanes.load(&z[at..])];
+                let apart = quanta_between([own[0], own[1], own[2]].into(), place.into(), None);
+                let reach = own[3] + lanes.load(&radii[at..]);
+                bits |= lanes.below(apart.dot(apart), reach * reach) << at;
+            }
+            let bits = (bits & ((1 << count) - 1)) as u16;
+            if near.hits.len() == near.count {
+                near.hits.push(Hits::default());
+            }
+            near.hits[near.count] = Hits { first: first as u32, bits, level: level as u8 };
+            near.count += usize::from(bits != 0);
+            first += STRIDE;
+        }
+    }
+
+    #[inline(always)]
+    fn pair_up(
+        &self,
+        entry: usize,
+        (centre, shift): (Point, [i64; 3]),
+        near: &mut Near,
+        pairs: &mut Vec<Pair>,
+    ) {
+        let (grain, mut next) = (self.table.members[entry], 0);
+        let (own, hits) = (&self.grains[grain as usize], &mut near.hits[..near.count]);
+        while let Some(hit) = hits.get_mut(next) {
+            let found = (hit.first + hit.bits.trailing_zeros()) as usize;
+            hit.bits &= hit.bits - 1;
+            next += usize::from(hit.bits == 0);
+            let other = self.table.members[found];
+            let far = self.reaches[other as usize].centre;
+            // Low words alone also match grains a whole number of their periods apart.
+            if self.levels[found] == hit.level
+                && (0..3).all(|axis| (far[axis] - centre[axis]).abs() < 1 << 31)
+                && self.period.is_none_or(|period| {
+                    period.towards(self.reaches[grain as usize].centre, far) == shift
+                })
+            {
+                let theirs = &self.grains[other as usize];
+                let leads = (own.radius < theirs.radius)
+                    | (own.radius == theirs.radius) & (own.id < theirs.id);
+                let (a, b) = std::hint::select_unpredictable(leads, (grain, other), (other, grain));
+                pairs.push((a, Partner(b)));
+            }
+        }
+        near.count = 0;
+    }
+}

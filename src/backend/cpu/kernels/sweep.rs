@@ -1,0 +1,98 @@
+//! One sweep over the rows of spheres, colour by colour.
+
+use super::laws;
+use crate::backend::cpu::data::records::{Fields, load_vector, splat_rates, store_vector};
+use crate::backend::cpu::data::sweep::Sweep;
+use crate::backend::cpu::data::tile::Tile;
+use crate::backend::cpu::lanes::access::prefetch;
+use crate::backend::cpu::lanes::{BLOCK, Lanes, Record};
+use crate::model::{FrictionLaw, V3};
+use crate::physics::dynamics::motion::Motion;
+use crate::physics::{Number, contact};
+
+/// Blocks that go through each part of the update together.
+const BATCH: usize = 16;
+
+/// How many blocks before its use a block is asked for.
+const AHEAD: usize = 2 * BATCH;
+
+#[inline(always)]
+pub fn rows<L: Lanes, const HAS_EXTRAS: bool>(
+    lanes: L,
+    tile: &mut Tile<L::Real>,
+    motions: &mut [Record<L::Real>],
+    law: FrictionLaw,
+    sweep: &Sweep,
+) {
+    let [latest, older, target] = sweep.impulses(tile.latest);
+    let rates = splat_rates(lanes, &sweep.rates);
+    let (beta, blends) = (lanes.splat(sweep.beta), sweep.rates.blend != 1.0);
+    let mut work = [[beta; 8]; BATCH];
+    let colours = tile.row_colours.len();
+    for turn in 0..colours {
+        let colour = if sweep.backwards { colours - 1 - turn } else { turn };
+        let start = colour.checked_sub(1).map_or(0, |before| tile.row_colours[before]);
+        let span = start as usize..tile.row_colours[colour] as usize;
+        // One block's update is a long chain of dependent instructions. Short loops over several
+        // blocks of a colour let the processor overlap the chains.
+        let batches =
+            tile.rows[span.clone()].chunks_mut(BATCH).zip(tile.sources[span.clone()].chunks(BATCH));
+        for ((blocks, sources), first) in batches.zip(span.step_by(BATCH)) {
+            for at in (0..BLOCK).step_by(L::WIDTH) {
+                let count =
+                    blocks.len() - usize::from(at >= sources[sources.len() - 1].lanes::<L>());
+                let blocks = &mut blocks[..count];
+                for (index, (block, work)) in blocks.iter().zip(&mut work).enumerate() {
+                    prefetch(blocks, index + AHEAD);
+                    *work = lanes.gather_joint(motions, block.ends(at));
+                }
+                for (index, (block, work)) in (first..).zip(blocks.iter_mut().zip(&mut work)) {
+                    let impulse = load_vector(lanes, &block.impulses[latest], at);
+                    let impulse = impulse
+                        .plus(impulse - load_vector(lanes, &block.impulses[older], at), beta);
+                    let (row, joint) = (block.row(lanes, at), Motion::from_fields(*work));
+                    let bounce =
+                        if HAS_EXTRAS { Some(tile.extras[index].bounce(lanes, at)) } else { None };
+                    let mut solved = contact::update(law, &row, impulse, &joint, (&rates, bounce));
+                    if blends {
+                        solved = impulse.plus(solved - impulse, rates.blend);
+                    }
+                    store_vector(lanes, solved, &mut block.impulses[target], at);
+                    work[..3].copy_from_slice(&(solved - impulse).to_array());
+                }
+                for (block, work) in blocks.iter().zip(&work) {
+                    let change = V3::new(work[0], work[1], work[2]);
+                    let kick = contact::kick(change, load_vector(lanes, &block.normal, at));
+                    lanes.scatter_kick(kick.fields(), motions, block.ends(at));
+                }
+                if HAS_EXTRAS && !tile.twists.is_empty() {
+                    let twists = &mut tile.twists[first..];
+                    laws::resist(lanes, blocks, twists, motions, (at, target, sweep));
+                }
+            }
+        }
+    }
+    tile.latest = target;
+}
+
+/// Masses and shares are the same in both records, so whole records can be extrapolated.
+#[inline(always)]
+pub fn extrapolate<L: Lanes>(
+    lanes: L,
+    motions: &mut [Record<L::Real>],
+    before: &mut [Record<L::Real>],
+    beta: f64,
+) {
+    if beta == 0.0 {
+        return before.copy_from_slice(motions);
+    }
+    let beta = lanes.splat(beta);
+    for (motion, before) in motions.iter_mut().zip(before) {
+        for at in (0..8).step_by(L::WIDTH) {
+            let now = lanes.load(&motion.0[at..]);
+            let ahead = (now - lanes.load(&before.0[at..])).times_plus(beta, now);
+            lanes.store(now, &mut before.0[at..]);
+            lanes.store(ahead, &mut motion.0[at..]);
+        }
+    }
+}

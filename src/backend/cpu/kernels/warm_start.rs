@@ -1,0 +1,35 @@
+//! Applies the impulses that rows of spheres start from.
+
+use crate::backend::cpu::data::records::{Fields, NEVER_CLOSES, gather, load_vector, scatter};
+use crate::backend::cpu::data::tile::Tile;
+use crate::backend::cpu::lanes::{Lanes, Record};
+use crate::physics::dynamics::motion::Motion;
+use crate::physics::{Number, contact};
+
+/// Copies of hubs still have the whole mass here; the shares that they are left with divide it.
+#[inline(always)]
+pub fn apply_impulses<L: Lanes>(lanes: L, tile: &Tile<L::Real>, motions: &mut [Record<L::Real>]) {
+    let never = lanes.splat(NEVER_CLOSES);
+    for (index, (block, source)) in tile.rows.iter().zip(&tile.sources).enumerate() {
+        for at in (0..source.lanes::<L>()).step_by(L::WIDTH) {
+            let joint = Motion::from_fields(lanes.gather_joint(motions, block.ends(at)));
+            let normal = load_vector(lanes, &block.normal, at);
+            let mut impulse = load_vector(lanes, &block.impulses[tile.latest], at);
+            if let Some(extras) = tile.extras.get(index) {
+                impulse = impulse.plus(normal, -lanes.load(&extras.pull[at..]));
+            }
+            let kick = contact::kick(impulse, normal);
+            let real = lanes.load(&block.bias[at..]).if_below(
+                never,
+                contact::hub_share(joint.inverse_mass),
+                kick.share,
+            );
+            lanes.scatter_kick(Motion { share: real, ..kick }.fields(), motions, block.ends(at));
+            if let Some(twists) = tile.twists.get(index) {
+                let mut ends = gather(lanes, motions, block.ends(at));
+                twists.apply(lanes, (at, false), &mut ends);
+                scatter(lanes, ends, motions, block.ends(at));
+            }
+        }
+    }
+}

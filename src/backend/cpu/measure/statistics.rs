@@ -1,0 +1,134 @@
+//! The sums that close an epoch. Each is taken slab by slab, so threads cannot change its rounding.
+
+use std::ops::Range;
+
+use rayon::prelude::*;
+
+use crate::backend::cpu::context::Context;
+use crate::backend::cpu::data::accepted::Accepted;
+use crate::backend::cpu::data::layout::Layout;
+use crate::backend::cpu::data::records::{Fields, Memory};
+use crate::backend::cpu::data::tile::Tile;
+use crate::backend::cpu::data::world::World;
+use crate::backend::plan::Plan;
+use crate::backend::statistics::Census;
+use crate::backend::status::Work;
+use crate::model::{Grain, Kind, Model, V3};
+use crate::physics::Real;
+use crate::physics::collision::grid::Bounds;
+use crate::physics::contact::SPIN_YIELD;
+use crate::physics::contact::spring::{Hertz, stored_energy};
+use crate::physics::dynamics::motion::{field_work, offset};
+
+pub fn census<R: Real>(
+    context: &Context<R>,
+    plan: &Plan,
+    accepted: &Accepted<R>,
+    world: &World<R>,
+    layout: &Layout,
+    tiles: &[Tile<R>],
+) -> Census {
+    let daughters = layout.first_slots.len()..world.grains.len();
+    let parts = layout.slabs.par_iter().map(|slab| slab.grains.clone()).chain([daughters]);
+    let grains = parts.map(|part| count_grains(context, plan, accepted, world, part));
+    let contacts = tiles.par_iter().map(|tile| count_contacts(&context.model, world, layout, tile));
+    let mut total = Census::empty(context.model.sinks.len());
+    grains.chain(contacts).collect::<Vec<_>>().iter().for_each(|part| total.merge(part));
+    total
+}
+
+pub fn wall_impulses<R>(model: &Model, tiles: &[Tile<R>]) -> Vec<V3<f64>> {
+    let on = |wall: usize| tiles.iter().map(move |tile| tile.wall_impulses[wall]);
+    (0..2 * model.wall_names.len()).map(|wall| on(wall).fold(V3::default(), |a, b| a + b)).collect()
+}
+
+pub fn work<R>(tiles: &[Tile<R>]) -> Work {
+    let mut total = Work::default();
+    tiles.iter().for_each(|tile| total.add(&tile.work));
+    total
+}
+
+/// The work of gravity and the fields on each unit of a grain's mass, since the epoch began.
+fn work_on<R: Real>(context: &Context<R>, grain: &Grain<R>, start: &Grain<R>, plan: &Plan) -> R {
+    let end = context
+        .model
+        .period
+        .map_or(grain.position, |it| it.nearest(grain.position, start.position));
+    let acceleration = if context.model.has_shapes() {
+        let (shapes, end) = (&context.shapes, Grain { position: end, ..*grain });
+        (shapes.acceleration(start) + shapes.acceleration(&end)) * R::of(0.5)
+    } else {
+        context.model.gravity.map(R::of)
+    };
+    let (way, gain) = (offset(end, start.position), grain.velocity - start.velocity);
+    field_work(acceleration, way, gain, R::of(plan.step.seconds))
+}
+
+fn count_grains<R: Real>(
+    context: &Context<R>,
+    plan: &Plan,
+    accepted: &Accepted<R>,
+    world: &World<R>,
+    places: Range<usize>,
+) -> Census {
+    let mut census = Census::empty(context.model.sinks.len());
+    for (place, grain) in places.clone().zip(&world.grains[places]) {
+        let mass = 1.0 / grain.inverse_mass.get();
+        // A daughter has no origin.
+        if let Some(&old) = world.origins.get(place).filter(|_| grain.id < plan.next_id) {
+            let start = &accepted.grains[old as usize];
+            census.field_work += mass * work_on(context, grain, start, plan).get();
+        }
+        let (squared_speed, pace) = if context.model.has_shapes() {
+            let shapes = &context.shapes;
+            if shapes.form_of(grain).kind != Kind::Sphere && grain.sink.is_none() {
+                census.top_turn = census.top_turn.max((grain.spin.length() / grain.radius).get());
+            }
+            (shapes.squared_speed(grain).get(), shapes.pace(grain).get().powi(2))
+        } else {
+            let speed = grain.velocity.dot(grain.velocity).get();
+            (
+                speed + grain.spin.dot(grain.spin).get() / SPIN_YIELD,
+                speed / grain.radius.get().powi(2),
+            )
+        };
+        if let Some(sink) = grain.sink {
+            let (count, total) = &mut census.sunk[usize::from(sink)];
+            (*count, *total) = (*count + 1, *total + mass);
+            census.sunk_energy += 0.5 * mass * squared_speed;
+            continue;
+        }
+        census.grains += 1;
+        census.mass += mass;
+        census.bounds = census.bounds.union(Bounds::around(grain.position));
+        census.kinetic_energy += 0.5 * mass * squared_speed;
+        census.pace_squares += pace;
+        census.top_pace = census.top_pace.max(pace);
+    }
+    census.top_pace = census.top_pace.sqrt();
+    census
+}
+
+fn count_contacts<R: Real>(
+    model: &Model,
+    world: &World<R>,
+    layout: &Layout,
+    tile: &Tile<R>,
+) -> Census {
+    let mut census = Census::empty(0);
+    for (pair, (memory, &slot)) in tile.memories.iter().zip(&tile.ends[0]).enumerate() {
+        let load = Memory::from_fields(memory.0).history.load.get();
+        let first = layout.owners[tile.slots.start + slot as usize];
+        let inverse_mass = match first.marker() {
+            Some(marker) => model.bodies[marker.body].inverse_mass,
+            None => world.grains[first.0 as usize].inverse_mass.get(),
+        };
+        census.contacts += u64::from(load > 0.0);
+        if let Some(Hertz { stiffness, .. }) = tile.hertz_of(pair).filter(|_| load > 0.0) {
+            census.elastic_energy += stored_energy(stiffness.get(), load);
+        }
+        census.load += load;
+        census.weighted_load += load * load * inverse_mass;
+    }
+    census
+}

@@ -1,0 +1,111 @@
+//! Sets every shape moving as it would if nothing touched it, and poses it for the step.
+
+use rayon::prelude::*;
+
+use crate::backend::cpu::colliders::Colliders;
+use crate::backend::cpu::context::Context;
+use crate::backend::cpu::data::layout::Layout;
+use crate::backend::cpu::data::records::Fields;
+use crate::backend::cpu::data::slots::Slots;
+use crate::backend::cpu::data::world::World;
+use crate::backend::cpu::lanes::Record;
+use crate::backend::cpu::storage::{fit, split};
+use crate::backend::plan::Plan;
+use crate::model::{Column, Grain, Shapes, V3};
+use crate::physics::Real;
+use crate::physics::contact::jacobian::Turning;
+use crate::physics::dynamics::motion::{Motion, offset};
+
+/// The motion and the turning of each of an owner's slots.
+#[inline]
+fn free_records<R: Real>(
+    shapes: &Shapes<R>,
+    grain: &Grain<R>,
+    is_newborn: bool,
+    seconds: R,
+) -> [Record<R>; 2] {
+    let turning = shapes.turning(grain);
+    [shapes.unforced(grain, is_newborn, &turning, seconds).record(), turning.record()]
+}
+
+pub fn predict<R: Real>(
+    context: &Context<R>,
+    plan: &Plan,
+    world: &World<R>,
+    layout: &Layout,
+    colliders: &mut Colliders<R>,
+    slots: &mut Slots<R>,
+) {
+    let Context { model, shapes, .. } = context;
+    let seconds = R::of(plan.step.seconds);
+    let margin = R::of(plan.margin);
+    predict_grains(shapes, world, layout, seconds, slots);
+    colliders.pose_grains(model, world.grains.len(), |place, mover| {
+        let grain = &world.grains[place];
+        *mover = shapes.mover(grain, &slots.motion(layout.own_slot(place)), seconds, margin);
+        (grain.orientation, mover.stray)
+    });
+    for (index, own) in layout.bodies.iter().enumerate() {
+        let body = world.body_as_grain(model, index);
+        let records = free_records(shapes, &body, false, seconds);
+        let unforced = Motion::from_fields(records[0].0);
+        colliders.movers[world.grains.len() + index] =
+            shapes.mover(&body, &unforced, seconds, margin);
+        for slot in own.grips.iter().map(|grip| grip.slot).chain([own.slot]) {
+            [slots.motions[slot], slots.turnings[slot]] = records;
+        }
+        colliders.pose_parts(context, index, &body);
+    }
+    if model.has_moving_walls() {
+        predict_walls(context, layout, colliders, slots);
+    }
+}
+
+fn predict_grains<R: Real>(
+    shapes: &Shapes<R>,
+    world: &World<R>,
+    layout: &Layout,
+    seconds: R,
+    slots: &mut Slots<R>,
+) {
+    fit(&mut slots.turnings, layout.owners.len());
+    let of_grain = |place: usize| {
+        let is_newborn = world.columns.get(Column::Newborn, place).is_some_and(|it| it > R::ZERO);
+        free_records(shapes, &world.grains[place], is_newborn, seconds)
+    };
+    let lengths = || layout.slabs.iter().map(|slab| slab.slots.len());
+    let records = split(&mut slots.motions, lengths()).zip(split(&mut slots.turnings, lengths()));
+    let tasks: Vec<_> = layout.slabs.iter().zip(records).collect();
+    tasks.into_par_iter().for_each(|(slab, (motions, turnings))| {
+        for ((owner, motion), turning) in
+            layout.owners[slab.slots.clone()].iter().zip(motions).zip(turnings)
+        {
+            [*motion, *turning] = owner.grain().map_or_else(Default::default, of_grain);
+        }
+    });
+}
+
+/// A wall's slot follows one of the grain or the marker that could touch it.
+fn predict_walls<R: Real>(
+    context: &Context<R>,
+    layout: &Layout,
+    colliders: &Colliders<R>,
+    slots: &mut Slots<R>,
+) {
+    let (one, zero, mut met) = (R::of(1.0), R::ZERO, 0);
+    let turning = Turning { frame: [one, zero, zero, zero], inverse: V3::new(one, one, one) };
+    for (slot, &end) in layout.owners.iter().enumerate() {
+        if let Some(mover) = colliders.mover_of(&context.model, end) {
+            met = if end.surface().is_some() { met } else { mover };
+            continue;
+        }
+        let wall = &colliders.walls[end.surface().unwrap_or_default()];
+        let point = offset(colliders.movers[met].solid.position, wall.anchor);
+        let is_belt = wall.belt != V3::default();
+        let normal = if is_belt { wall.distance(&context.forest, point).1 } else { V3::default() };
+        let velocity = wall.velocity_at(point, normal);
+        slots.motions[slot] =
+            Motion { velocity, inverse_mass: zero, spin: wall.spin, share: zero }.record();
+        slots.turnings[slot] = turning.record();
+    }
+}

@@ -1,0 +1,97 @@
+//! Sets every sphere moving as it would if nothing touched it, and faces it with the walls near it.
+
+use rayon::prelude::*;
+
+use crate::backend::cpu::context::Context;
+use crate::backend::cpu::data::layout::Layout;
+use crate::backend::cpu::data::records::{Fields, low_words};
+use crate::backend::cpu::data::slots::Slots;
+use crate::backend::cpu::data::world::World;
+use crate::backend::cpu::lanes::Record;
+use crate::backend::cpu::storage::split;
+use crate::backend::plan::Plan;
+use crate::model::{FACETS, Forest, Grain, Model, SurfaceShape, V3, Wall};
+use crate::physics::Real;
+use crate::physics::contact::Probe;
+use crate::physics::dynamics::motion::{Motion, moved, offset};
+
+/// The velocity of a grain that nothing touches, and how far it may stray from that path.
+pub fn free_flight<R: Real>(
+    model: &Model,
+    plan: &Plan,
+) -> impl Fn(&Grain<R>) -> (V3<R>, R) + use<R> {
+    let fall = (model.gravity * plan.step.seconds).map(R::of);
+    let (half_step, margin) = (R::of(0.5 * plan.step.seconds), R::of(plan.margin));
+    move |grain| {
+        let velocity = grain.velocity + fall;
+        (velocity, velocity.length().times_plus(half_step, margin * grain.radius))
+    }
+}
+
+pub fn predict<R: Real>(
+    context: &Context<R>,
+    plan: &Plan,
+    world: &World<R>,
+    layout: &Layout,
+    walls: &[Wall<R>],
+    slots: &mut Slots<R>,
+) {
+    let flight = free_flight(&context.model, plan);
+    let times = [plan.step.seconds, plan.step.foresight].map(R::of);
+    let lengths = || layout.slabs.iter().map(|slab| slab.slots.len());
+    let parts = split(&mut slots.spare, lengths()).zip(split(&mut slots.motions, lengths()));
+    let tasks: Vec<_> =
+        layout.slabs.iter().zip(parts).filter(|(slab, _)| !slab.grains.is_empty()).collect();
+    tasks.into_par_iter().for_each(|(slab, (probes, motions))| {
+        // A wall's slot follows that of the grain that could touch it.
+        let mut grain = &world.grains[slab.grains.start];
+        let mut free = Default::default();
+        let mut faces = [Default::default(); FACETS];
+        for ((owner, probe), motion) in
+            layout.owners[slab.slots.clone()].iter().zip(probes).zip(motions)
+        {
+            if let Some(index) = owner.surface() {
+                [*probe, *motion] =
+                    wall_records(&context.forest, grain, free, &walls[index], &mut faces);
+                continue;
+            }
+            grain = &world.grains[owner.0 as usize];
+            let Grain { position, radius, spin, inverse_mass, .. } = *grain;
+            let (velocity, stray) = flight(grain);
+            free = (velocity, stray, times);
+            *probe = Probe { place: low_words(position), radius, velocity, stray }.record();
+            *motion = Motion { velocity, inverse_mass, spin, share: R::ZERO }.record();
+        }
+    });
+}
+
+/// A sphere with the wall's gap and normal, so that the lanes need no case for walls.
+/// Returns its probe and its motion. The first surface of a mesh finds the `faces` of all.
+#[inline]
+fn wall_records<R: Real>(
+    forest: &Forest<R>,
+    grain: &Grain<R>,
+    free: (V3<R>, R, [R; 2]),
+    wall: &Wall<R>,
+    faces: &mut [(R, V3<R>); FACETS],
+) -> [Record<R>; 2] {
+    let point = offset(grain.position, wall.anchor);
+    let away @ (distance, normal) = match wall.shape {
+        SurfaceShape::Mesh { facet, .. } => {
+            if facet == 0 {
+                *faces = wall.faces(forest, (grain.position, grain.radius), free);
+            }
+            faces[facet as usize]
+        }
+        _ => wall.foreseen((point, grain.radius), free.0, free.2[1]),
+    };
+    let motion = if wall.moves {
+        wall.motion(point, grain.radius, away).record()
+    } else {
+        Record::default()
+    };
+    // Nearer than half the shortest period, so that no image of it is nearer still.
+    let place = low_words(moved(grain.position, normal * R::of(-2.0)));
+    let (radius, velocity) = (R::of(2.0) - distance, Motion::from_fields(motion.0).velocity);
+    [Probe { place, radius, velocity, stray: R::ZERO }.record(), motion]
+}

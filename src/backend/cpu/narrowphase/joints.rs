@@ -1,0 +1,52 @@
+//! Makes the rows of the joints for a step.
+
+use crate::backend::cpu::context::Context;
+use crate::backend::cpu::data::world::World;
+use crate::backend::cpu::kernels::joints::{Joints, Task};
+use crate::backend::plan::Plan;
+use crate::backend::status::Extremes;
+use crate::physics::Real;
+use crate::physics::joints::island::SOFTNESS;
+use crate::physics::joints::joint::{self, Member, Moment};
+
+/// Returns the joints' errors, as overlaps.
+pub fn make_rows<R: Real>(
+    context: &Context<R>,
+    plan: &Plan,
+    world: &World<R>,
+    joints: &mut Joints<R>,
+) -> Extremes {
+    let model = &*context.model;
+    let seconds = plan.step.seconds;
+    let Some(shapes) = model.shapes.as_ref().filter(|_| !model.joints.is_empty()) else {
+        return Extremes::default();
+    };
+    let bodies = model.bodies.iter().zip(&world.bodies);
+    joints.members.clear();
+    joints
+        .members
+        .extend(bodies.map(|(rigid, free)| Member::new(shapes, rigid, &free.state, seconds)));
+    joints.members.push(Member::default());
+    joints.mechanism.rows.clear();
+    joints.stances.clear();
+    let (time, mut worst) = (plan.start + f64::from(world.steps_done) * seconds, 0.0_f64);
+    for column in &model.islands.columns {
+        let (joint, status) = (&model.joints[column.joint], &mut joints.statuses[column.joint]);
+        let moment = Moment {
+            members: &joints.members,
+            seconds,
+            weight: plan.step.weight,
+            freedom: shapes.medium.freedom.into(),
+            softness: SOFTNESS[usize::from(model.islands.all[column.island].is_redundant)],
+            aim: joint.aim(time, seconds),
+            last_position: status.position,
+        };
+        let (rows, stance) = joint::rows(joint, &moment);
+        (status.position, status.error) = (stance.position, status.error.max(stance.error));
+        worst = worst.max(stance.error);
+        joints.mechanism.rows.push(rows);
+        joints.stances.push(stance);
+    }
+    context.kernels.joints(joints, &model.islands, Task::Begin);
+    Extremes { overlap: worst, excess: worst, ..Extremes::default() }
+}

@@ -1,0 +1,15 @@
+//! The solver finds the impulses of one step: a warm start, and then sweeps over the rows.
+
+mod joints;
+mod laws;
+mod mass_splitting;
+mod passes;
+mod sweeps;
+mod system;
+pub mod warm_start;
+
+pub use self::laws::enrich;
+#[cfg(test)]
+pub use self::passes::most_passes;
+pub use self::sweeps::solve;
+pub use self::system::System;

@@ -1,0 +1,18 @@
+//! What the solver works on.
+
+use crate::backend::cpu::context::Context;
+use crate::backend::cpu::data::layout::Layout;
+use crate::backend::cpu::data::slots::Slots;
+use crate::backend::cpu::data::tile::Tile;
+use crate::backend::cpu::data::world::World;
+use crate::backend::cpu::kernels::joints::Joints;
+
+/// The solver changes the velocities in the slots, and the impulses of the rows and the joints.
+pub struct System<'a, R> {
+    pub context: &'a Context<R>,
+    pub world: &'a World<R>,
+    pub layout: &'a Layout,
+    pub slots: &'a mut Slots<R>,
+    pub tiles: &'a mut [Tile<R>],
+    pub joints: &'a mut Joints<R>,
+}

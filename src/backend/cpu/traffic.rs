@@ -1,0 +1,37 @@
+//! Counts the bytes that each stage reads and writes, for the benchmarks.
+
+use super::data::layout::Layout;
+use super::data::manifolds::LeverBlock;
+use super::data::records::RowBlock;
+use super::data::tile::{Tile, count_pairs};
+use super::lanes::{BLOCK, Record};
+use crate::backend::stage::Stage;
+use crate::model::{Grain, Model};
+use crate::physics::Real;
+
+/// The bytes that a stage, or one plain sweep, reads and writes, in cache or not.
+pub fn bytes_moved<R: Real>(
+    stage: Stage,
+    model: &Model,
+    layout: &Layout,
+    tiles: &[Tile<R>],
+) -> u64 {
+    let (record, grain) = (size_of::<Record<R>>() as u64, size_of::<Grain<R>>() as u64);
+    let lever = usize::from(model.has_shapes()) * size_of::<LeverBlock<R>>();
+    let row = ((size_of::<RowBlock<R>>() + lever) / BLOCK) as u64;
+    let rows: u64 = tiles.iter().map(|tile| (tile.rows.len() * BLOCK) as u64).sum();
+    let (grains, slots, pairs) =
+        (layout.first_slots.len() as u64, layout.owners.len() as u64, count_pairs(tiles));
+    let impulse = 3 * size_of::<R>() as u64;
+    match stage {
+        Stage::Neighbours => 4 * grains * grain + 3 * pairs * record,
+        Stage::Contacts => {
+            slots * (grain + 2 * record) + (pairs + rows) * (8 + 3 * record) + rows * row
+        }
+        Stage::WarmStart => rows * (8 + 2 * impulse + 4 * record),
+        Stage::Sweeps => rows * (row + impulse + 4 * record) + slots * 4 * record,
+        Stage::Refine => 3 * grains * grain + pairs * (2 * grain + record) + rows * row,
+        Stage::Integrate => rows * 2 * (impulse + record) + grains * (2 * grain + 3 * record),
+        Stage::Measure => grains * grain + pairs * record,
+    }
+}

@@ -1,0 +1,139 @@
+//! The adapters of this machine, and the choice among them.
+
+use wgpu::DeviceType;
+
+use crate::backend::gpu::capacity::Capacity;
+use crate::{Error, Result};
+
+/// The most storage buffers that one kernel binds.
+pub const STORAGE_BUFFERS: u32 = 16;
+
+/// The share of a driver's memory budget that a scene may count on.
+const BUDGET_PERCENT: u8 = 95;
+
+#[derive(Clone)]
+pub struct Adapter(pub wgpu::Adapter);
+
+impl Adapter {
+    /// Every Vulkan, Metal and DX12 adapter, the most promising first.
+    pub fn all() -> Vec<Self> {
+        Self::listed(None)
+    }
+
+    /// The same adapter, refusing buffers beyond the driver's budget. A run must not use it, since
+    /// it also refuses uploads that overflow a small window into the card's memory.
+    pub fn within_budget(&self) -> Option<Self> {
+        Self::listed(Some(BUDGET_PERCENT)).into_iter().find(|twin| twin.info() == self.info())
+    }
+
+    fn listed(budget_percent: Option<u8>) -> Vec<Self> {
+        let mut description = wgpu::InstanceDescriptor::new_without_display_handle();
+        description.memory_budget_thresholds.for_resource_creation = budget_percent;
+        // Validating indirect calls would add a dispatch to each; the shaders size them within limits.
+        description.flags = wgpu::InstanceFlags::empty();
+        let instance = wgpu::Instance::new(description);
+        let found = pollster::block_on(instance.enumerate_adapters(wgpu::Backends::PRIMARY));
+        let mut adapters: Vec<Self> = found.into_iter().map(Self).collect();
+        adapters.sort_by_key(|adapter| match adapter.info().device_type {
+            DeviceType::DiscreteGpu => 0,
+            DeviceType::IntegratedGpu => 1,
+            DeviceType::VirtualGpu | DeviceType::Other => 2,
+            DeviceType::Cpu => 3,
+        });
+        adapters
+    }
+
+    /// The most promising of those that are `wanted`, by number or by name. No words fit them all.
+    pub fn choose(wanted: &str) -> Result<Self> {
+        let found = Self::all();
+        let numbered = found.iter().enumerate();
+        let all = numbered.clone().filter(|(number, it)| is_wanted(wanted, *number, &it.name()));
+        let all: Vec<_> = all.map(|(_, adapter)| adapter.clone()).collect();
+        if all.is_empty() && !found.is_empty() {
+            let list: String =
+                numbered.map(|(at, it)| format!("\n  {at}: {}", it.name())).collect();
+            return Err(Error::input(format!(
+                "no GPU adapter matches `{wanted}`; give the number of one of these, or words of its name:{list}"
+            )));
+        }
+        all.iter().find(|adapter| adapter.shortcoming().is_none()).cloned().ok_or_else(|| {
+            let reason = all
+                .iter()
+                .find_map(|adapter| Some(format!("{} {}", adapter.name(), adapter.shortcoming()?)));
+            Error::device(format!(
+                "{}; install a Vulkan, Metal or DX12 driver (on Debian, mesa-vulkan-drivers has a \
+                 software one), or use the cpu back end",
+                reason.unwrap_or_else(|| "there is no GPU adapter".into())
+            ))
+        })
+    }
+
+    /// Why the shaders cannot run on it, if they cannot.
+    pub fn shortcoming(&self) -> Option<String> {
+        let buffers = self.limits().max_storage_buffers_per_shader_stage;
+        if buffers < STORAGE_BUFFERS {
+            return Some(format!(
+                "binds only {buffers} storage buffers, of {STORAGE_BUFFERS} needed"
+            ));
+        }
+        (!self.0.features().contains(wgpu::Features::IMMEDIATES))
+            .then(|| "has no push constants".into())
+    }
+
+    pub fn info(&self) -> wgpu::AdapterInfo {
+        self.0.get_info()
+    }
+
+    pub fn limits(&self) -> wgpu::Limits {
+        self.0.limits()
+    }
+
+    pub fn name(&self) -> String {
+        format!("{}, {:?}", self.info().name, self.info().backend)
+    }
+
+    pub fn driver(&self) -> String {
+        format!("{} {}", self.info().driver, self.info().driver_info).trim().to_owned()
+    }
+
+    pub fn is_hardware(&self) -> bool {
+        self.info().device_type != DeviceType::Cpu
+    }
+
+    pub fn has_own_memory(&self) -> bool {
+        self.info().device_type == DeviceType::DiscreteGpu
+    }
+
+    pub fn largest_buffer(&self) -> u64 {
+        let limits = self.limits();
+        // Shaders address bytes with 32 bits.
+        limits.max_storage_buffer_binding_size.min(limits.max_buffer_size).min(u32::MAX.into())
+    }
+
+    /// Of plain spheres, as far as the size of one buffer limits it.
+    pub fn most_grains(&self) -> u64 {
+        Capacity::most_grains(self.largest_buffer())
+    }
+}
+
+/// Whether `wanted` is an adapter's number, or words of its name. A long number is a word.
+fn is_wanted(wanted: &str, number: usize, name: &str) -> bool {
+    match wanted.trim().parse::<usize>() {
+        Ok(wanted @ ..100) => wanted == number,
+        _ => {
+            wanted.split([' ', ',']).all(|word| name.to_lowercase().contains(&word.to_lowercase()))
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::is_wanted;
+
+    #[test]
+    fn an_adapter_is_known_by_its_number_or_by_words_of_its_name() {
+        let wants = |wanted| is_wanted(wanted, 1, "NVIDIA GeForce RTX 4090, Dx12");
+        assert!(["", "1", "4090", "dx12 RTX", "GeForce RTX 4090, Dx12"].into_iter().all(wants));
+        assert!(!["0", "4", "rtx vulkan", "radeon"].into_iter().any(wants));
+    }
+}

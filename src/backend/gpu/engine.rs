@@ -1,0 +1,275 @@
+//! The order of the stages in an epoch, and the two states between epochs.
+
+use std::sync::Arc;
+
+use super::bandwidth::time_copies;
+use super::capacity::Capacity;
+use super::catalogue::{all_buffers, fit};
+use super::device::adapter::Adapter;
+use super::device::buffers::Role;
+use super::device::recorder::{Recorder, Threads};
+use super::epoch::{Epoch, Extent};
+use super::shaders::buffer::{Binding, Buffer};
+use super::shaders::kernel::Kernel;
+use super::shaders::layout;
+use super::shaders::linker::link;
+use super::shaders::variant::Variant;
+use super::stages::{broadphase, integrate, measure, narrowphase, solver};
+use super::transfer::report::{self, Report};
+use super::transfer::{self, fixed, state};
+use crate::backend::Backend;
+use crate::backend::plan::{Plan, Watch};
+use crate::backend::stage::{Cost, Stage};
+use crate::backend::status::Status;
+use crate::model::{Body, Model, State};
+use crate::{Error, Result};
+
+/// Each attempt learns what one more buffer needs, or doubles some rounds.
+const MOST_GROWTHS: u32 = 30;
+
+pub struct Gpu {
+    pub(super) model: Arc<Model>,
+    pub(super) recorder: Recorder,
+    pub(super) capacity: Capacity,
+    pub(super) accepted: Extent,
+    attempted: Extent,
+    /// Bodies are few. They go up with each plan, and come back with its report.
+    accepted_bodies: Vec<Body>,
+    attempted_bodies: Vec<Body>,
+    /// Whether the accepted state's histories are still in the lists that its epoch made.
+    owes_histories: bool,
+    /// A state that there was no room to load. It can still be saved.
+    stranded: Option<State>,
+    /// The most pairs of a colour that shares its dispatch with others.
+    pub(super) sparse_pairs: u32,
+    /// Whether verifying has found a fault, after which it poisons no buffer.
+    pub is_faulty: bool,
+}
+
+/// Records a whole epoch. The device turns what follows a fault into no work.
+fn record_epoch(gpu: &mut Recorder, epoch: &Epoch) -> Result<()> {
+    broadphase::record(gpu.stage(Stage::Neighbours), epoch)?;
+    narrowphase::record(gpu.stage(Stage::Contacts), epoch, 0)?;
+    for done in 0..epoch.plan.steps {
+        let watch = epoch.plan.watch_after(done);
+        solver::warm_start(gpu.stage(Stage::WarmStart), epoch, watch)?;
+        solver::solve(gpu.stage(Stage::Sweeps), epoch, watch)?;
+        if epoch.model.has_shapes() {
+            record_further_rounds(gpu, epoch, watch, done)?;
+        }
+        let impulses = solver::answer(epoch, watch);
+        measure::read_contacts(gpu.stage(Stage::Integrate), epoch.model, impulses)?;
+        integrate::record(gpu, epoch, impulses)?;
+        narrowphase::record(gpu.stage(Stage::Contacts), epoch, done + 1)?;
+    }
+    if epoch.capacity.ids > 0 && epoch.plan.steps > 0 {
+        integrate::divide(gpu.stage(Stage::Integrate), epoch)?;
+    }
+    measure::record(gpu.stage(Stage::Measure), epoch)
+}
+
+/// Records as many rounds of ReLCP as the budget has. The device skips those that the step does not need.
+fn record_further_rounds(gpu: &mut Recorder, epoch: &Epoch, watch: Watch, done: u32) -> Result<()> {
+    let later = &Epoch { plan: &epoch.plan.later(), ..*epoch };
+    for round in 1..=epoch.capacity.solves {
+        gpu.stage(Stage::Refine);
+        if epoch.model.refines() {
+            narrowphase::refine(gpu, epoch, done)?;
+        }
+        solver::end_round(gpu, if round == 1 { epoch } else { later }, watch)?;
+        if round < epoch.capacity.solves {
+            solver::refresh(gpu, later, solver::after(0))?;
+            solver::solve(gpu.stage(Stage::Sweeps), later, watch)?;
+        }
+    }
+    Ok(())
+}
+
+impl Gpu {
+    pub fn new(adapter: &Adapter, model: Arc<Model>) -> Result<Self> {
+        Ok(Self {
+            recorder: Recorder::new(adapter, &model)?,
+            model,
+            capacity: Capacity::for_grains(0),
+            accepted: Extent::default(),
+            attempted: Extent::default(),
+            accepted_bodies: Vec::new(),
+            attempted_bodies: Vec::new(),
+            owes_histories: false,
+            stranded: None,
+            sparse_pairs: layout::SPARSE_PAIRS,
+            is_faulty: false,
+        })
+    }
+
+    /// Parts what the stages record with from what they read.
+    pub(super) fn epoch<'a>(&'a mut self, plan: &'a Plan) -> (&'a mut Recorder, Epoch<'a>) {
+        let Self { model, recorder, capacity, accepted, sparse_pairs, .. } = self;
+        let variant = Variant::of(model);
+        (
+            recorder,
+            Epoch {
+                model,
+                variant,
+                plan,
+                capacity,
+                accepted: *accepted,
+                sparse_pairs: *sparse_pairs,
+            },
+        )
+    }
+
+    /// Makes room for an epoch, uploads its plan, and clears its counters.
+    pub(super) fn prepare(&mut self, plan: &Plan) -> Result<()> {
+        self.keep_histories()?;
+        self.capacity.make_room_for(&self.model, plan, self.accepted.survivors);
+        fit(&mut self.recorder, &self.model, &self.capacity, |_| true)?;
+        let bodies = self.accepted_bodies.clone();
+        let (gpu, epoch) = self.epoch(plan);
+        transfer::plan::upload(gpu, &epoch, &bodies);
+        for (buffer, role, size) in all_buffers(epoch.model, epoch.capacity) {
+            if role == Role::Counter && size > 0 {
+                gpu.clear(buffer, size);
+            }
+        }
+        Ok(())
+    }
+
+    /// Copies the accepted state's histories out of the lists that the next epoch will overwrite.
+    fn keep_histories(&mut self) -> Result<()> {
+        if !self.owes_histories {
+            return Ok(());
+        }
+        self.capacity.remember(self.accepted.known.into(), self.recorder.device().largest_buffer);
+        fit(&mut self.recorder, &self.model, &self.capacity, |role| role == Role::Known)?;
+        self.owes_histories = false;
+        let pairs = Threads::Count(self.accepted.pairs);
+        self.recorder.stage(Stage::Neighbours).dispatch(Kernel::KeepHistories, pairs)
+    }
+
+    fn export(&mut self) -> Result<State> {
+        self.keep_histories()?;
+        self.recorder.submit()?;
+        state::download(&self.recorder, &self.model, self.accepted, self.accepted_bodies.clone())
+    }
+
+    /// Frees the working buffers that an export does not need.
+    pub(super) fn shed(&mut self) -> Result<()> {
+        let linked = link(Kernel::KeepHistories, self.model.has_shapes())?;
+        let kept: Vec<_> = linked.buffers().map(|it| Binding::from_number(it.0).buffer).collect();
+        self.recorder.buffers.shed(&all_buffers(&self.model, &self.capacity), &kept);
+        Ok(())
+    }
+
+    pub(super) fn load_within(&mut self, state: &State, capacity: Capacity) -> Result<()> {
+        self.capacity =
+            Capacity { rows: capacity.rows.max(state.touches.len() as u64), ..capacity };
+        self.capacity.remember(state.contacts.len() as u64, self.recorder.device().largest_buffer);
+        fit(&mut self.recorder, &self.model, &self.capacity, |_| true)?;
+        if !self.recorder.buffers.has_state() {
+            fixed::upload(&self.recorder, &self.model);
+        }
+        self.attempted = state::upload(&self.recorder, &self.model, state);
+        self.attempted_bodies =
+            state.bodies.iter().map(|body| body.map(|x| (x as f32).into())).collect();
+        self.accept();
+        self.owes_histories = false;
+        self.recorder.submit()
+    }
+
+    /// The status of an epoch whose buffers were large enough.
+    fn conclude(&mut self, plan: &Plan, report: &Report) -> Result<Status> {
+        let Self { model, recorder, .. } = self;
+        let mut status = report.status(model, plan);
+        let grains = self.accepted.survivors + report.block.divisions;
+        // Some drivers end work that takes too long, and report success.
+        let counted =
+            status.census.grains + status.census.sunk.iter().map(|sunk| sunk.0).sum::<u64>();
+        if counted != u64::from(grains) || (status.steps < plan.steps && report.block.stopped == 0)
+        {
+            return Err(dropped_work());
+        }
+        if plan.watch == Watch::History && status.steps == plan.steps {
+            let noted = recorder.download(Buffer::Convergence, status.solves.last.iteration + 1)?;
+            status.solves.history = noted.iter().map(layout::Quality::widened).collect();
+        }
+        status.caught = state::download_catch(recorder, model, report.block.caught)?;
+        report.count_traffic(model, plan, grains.into(), &mut recorder.costs);
+        self.attempted_bodies.clone_from(&status.bodies);
+        self.attempted = Extent {
+            grains,
+            survivors: status.census.grains as u32,
+            pairs: report.block.padded_pairs,
+            known: report.block.known,
+            touches: report.block.refinement.rows,
+        };
+        Ok(status)
+    }
+}
+
+fn dropped_work() -> Error {
+    Error::device(
+        "the GPU dropped part of its work; check the driver's log, or use the cpu back end",
+    )
+}
+
+impl Backend for Gpu {
+    fn load(&mut self, state: &State) -> Result<()> {
+        let grains = state.grains.len() as u64;
+        let capacity = match self.capacity {
+            _ if !self.recorder.buffers.has_state() => Capacity::for_grains(grains),
+            // A source loads a slightly larger state again and again.
+            old if grains > old.grains => Capacity { grains: grains + grains / 8, ..old },
+            old => old,
+        };
+        let loaded = self.load_within(state, capacity);
+        self.stranded = loaded.is_err().then(|| state.clone());
+        loaded
+    }
+
+    fn attempt(&mut self, plan: &Plan) -> Result<Status> {
+        for _ in 0..MOST_GROWTHS {
+            self.prepare(plan)?;
+            let (gpu, epoch) = self.epoch(plan);
+            record_epoch(gpu, &epoch)?;
+            let report = report::read(gpu)?;
+            self.capacity.adapt(&report.block, &self.model, self.recorder.device().largest_buffer);
+            if report.block.overflowed == 0 {
+                return self.conclude(plan, &report);
+            }
+        }
+        Err(dropped_work())
+    }
+
+    fn accept(&mut self) {
+        self.recorder.buffers.swap_states(&all_buffers(&self.model, &self.capacity));
+        self.accepted = self.attempted;
+        self.accepted_bodies.clone_from(&self.attempted_bodies);
+        self.owes_histories = true;
+    }
+
+    fn state(&mut self) -> Result<State> {
+        if let Some(state) = &self.stranded {
+            return Ok(state.clone());
+        }
+        self.export().or_else(|_| {
+            // On a full device, the working buffers must make way for those of the export.
+            self.recorder.submit()?;
+            self.shed()?;
+            self.recorder.device().wait(None)?;
+            self.export()
+        })
+    }
+
+    fn bytes(&self) -> u64 {
+        self.recorder.buffers.bytes()
+    }
+
+    fn copy_bandwidth(&mut self) -> Result<f64> {
+        time_copies(&mut self.recorder)
+    }
+
+    fn costs(&self) -> [Cost; Stage::ALL.len()] {
+        self.recorder.costs
+    }
+}

@@ -1,0 +1,38 @@
+//! What every stage may read as it records an epoch.
+
+use super::capacity::Capacity;
+use super::shaders::kernel::Kernel;
+use super::shaders::variant::Variant;
+use crate::backend::plan::Plan;
+use crate::model::Model;
+
+#[derive(Clone, Copy)]
+pub struct Epoch<'a> {
+    pub model: &'a Model,
+    pub variant: Variant,
+    pub plan: &'a Plan,
+    pub capacity: &'a Capacity,
+    /// The size of the state that the epoch starts from.
+    pub accepted: Extent,
+    /// The most pairs of a colour that shares its dispatch with others.
+    pub sparse_pairs: u32,
+}
+
+/// How much of a state's buffers is in use.
+#[derive(Clone, Copy, Default)]
+pub struct Extent {
+    pub grains: u32,
+    /// The grains that no sink has taken.
+    pub survivors: u32,
+    /// The places in the list of pairs, and the pairs there that remember something.
+    pub pairs: u32,
+    pub known: u32,
+    pub touches: u32,
+}
+
+impl Epoch<'_> {
+    /// Chooses between a kernel for spheres and its counterpart for shapes.
+    pub fn kernel(&self, spheres: Kernel, shapes: Kernel) -> Kernel {
+        if self.model.has_shapes() { shapes } else { spheres }
+    }
+}

@@ -1,0 +1,164 @@
+//! The id of each buffer, which is also its binding number in the shaders.
+
+use std::fmt::Debug;
+
+use strum::{IntoStaticStr, VariantArray};
+
+/// The shader that declares a buffer says what it holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "SCREAMING_SNAKE_CASE")]
+pub enum Buffer {
+    // These serve every stage.
+    Params,
+    Status,
+    Sums,
+    Launches,
+    Ticks,
+    Report,
+    ScanValues,
+    BlockTotals,
+    CopySource,
+    CopyTarget,
+
+    // These hold the state.
+    Places,
+    Regions,
+    Motions,
+    Orientations,
+    Tags,
+    FormNumbers,
+    Columns,
+    Touches,
+    KnownPairs,
+    KnownHistories,
+    KnownAllowances,
+    KnownHolds,
+    KnownFirsts,
+
+    // The host fills these from the model and the plan.
+    Surfaces,
+    WallPoses,
+    Bodies,
+    Parts,
+    MarkerPairs,
+    Forest,
+    Forms,
+    Members,
+    Frictions,
+    Laws,
+    Stuffs,
+    Sinks,
+    Gauges,
+    Joints,
+    Islands,
+    Entries,
+    Products,
+
+    // The broadphase owns these.
+    Buckets,
+    Bins,
+    UnsortedReaches,
+    UnsortedWords,
+    SortedWords,
+    Reaches,
+    Origins,
+    PairStarts,
+    Found,
+    FoundColours,
+    Degrees,
+    Bids,
+    Taken,
+    Heads,
+    Links,
+    Spans,
+    Pairs,
+    Histories,
+    Terms,
+    Holds,
+    Firsts,
+    Seeds,
+    Hubs,
+    CopySpans,
+    CopyCounts,
+    CopyPartners,
+    Foreign,
+    Blocks,
+    BlockSizes,
+    BlockSlots,
+    Seats,
+    BlockStarts,
+    BlockPairs,
+
+    // The narrowphase owns these.
+    Probes,
+    Movers,
+    Grips,
+    RowPairs,
+    Couplings,
+    RowNormals,
+    Levers,
+    EvenImpulses,
+    Earlier,
+    JointRows,
+    JointStatuses,
+
+    // The solver owns these.
+    OddImpulses,
+    LatestImpulses,
+    OlderImpulses,
+    Extras,
+    Unforced,
+    WholeMasses,
+    LastEnds,
+    PairRows,
+    Before,
+    Factors,
+    Trials,
+    Iterates,
+    Leads,
+    Answers,
+    Convergence,
+
+    // Integration and measuring own these.
+    RipeRanks,
+    Readings,
+    Caught,
+}
+
+/// There are two of each buffer of the state. This is added to the number of the accepted one.
+pub const ACCEPTED: u32 = 256;
+
+/// A buffer of the epoch under way, or of the accepted state.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Binding {
+    pub buffer: Buffer,
+    pub is_accepted: bool,
+}
+
+/// Binds the second buffer where a kernel declares the first.
+pub type Alias = (Buffer, Binding);
+
+impl Buffer {
+    pub const fn current(self) -> Binding {
+        Binding { buffer: self, is_accepted: false }
+    }
+
+    pub const fn accepted(self) -> Binding {
+        Binding { buffer: self, is_accepted: true }
+    }
+}
+
+impl From<Buffer> for Binding {
+    fn from(buffer: Buffer) -> Self {
+        buffer.current()
+    }
+}
+
+impl Binding {
+    pub fn from_number(number: u32) -> Self {
+        Self {
+            buffer: Buffer::VARIANTS[(number % ACCEPTED) as usize],
+            is_accepted: number >= ACCEPTED,
+        }
+    }
+}

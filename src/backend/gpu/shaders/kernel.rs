@@ -1,0 +1,140 @@
+//! The id of each kernel, and the scenes that need it.
+
+use std::fmt::Debug;
+
+use strum::{IntoStaticStr, VariantArray};
+
+use super::variant::Variant;
+use crate::model::{Method, Model};
+
+/// Each has an entry point of the same name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "snake_case")]
+pub enum Kernel {
+    // These serve every stage, or size its dispatches.
+    ScanBlocks,
+    ScanTotals,
+    AddTotals,
+    CopyWords,
+    AfterCounting,
+    AfterColouring,
+    AfterArranging,
+    AfterNarrowphase,
+    AfterRefining,
+
+    // The broadphase dispatches these.
+    KeepHistories,
+    BinGrains,
+    RankGrains,
+    SortWords,
+    PredictSpheres,
+    PoseMidway,
+    FindPairs,
+    FindBodyPairs,
+    FindBlocks,
+    CountForeign,
+    CountCopies,
+    ColourRound,
+    LinkHistories,
+    ArrangePairs,
+    RecallChains,
+    RecallHolds,
+    ListSubBodies,
+    AssignCopies,
+    TakeSeats,
+    ListByBlock,
+
+    // The narrowphase dispatches these.
+    PoseWalls,
+    PoseShapes,
+    PoseParts,
+    FaceSpheres,
+    FaceShapes,
+    MakeSphereRows,
+    MakeShapeRows,
+    MakeJointRows,
+    TryPoses,
+    Refine,
+
+    // The solver dispatches these.
+    FreeSpheres,
+    FreeShapes,
+    SplitMasses,
+    PrepareSphereLaws,
+    PrepareShapeLaws,
+    KeepUnforced,
+    KeepMasses,
+    LocateRows,
+    LinkRows,
+    CollectImpulses,
+    ApplyImpulses,
+    ApplySparse,
+    Sweep,
+    SweepSparse,
+    SweepBlocks,
+    Extrapolate,
+    HandOver,
+    MergeSubBodies,
+    HoldJoints,
+    RenewBodies,
+    MeasureResiduals,
+    UpdateMonitor,
+    ObeyMonitor,
+    ConcludeSolve,
+
+    // Integration dispatches these.
+    LoadJoints,
+    RememberSpheres,
+    RememberShapes,
+    MoveSpheres,
+    MoveBodies,
+    MoveShapes,
+    MarkRipe,
+    Divide,
+
+    // Measuring dispatches these.
+    GaugeContacts,
+    CloseEpoch,
+    CountGrains,
+    CountContacts,
+}
+
+impl Kernel {
+    pub fn name(self) -> &'static str {
+        self.into()
+    }
+
+    /// The kernels of scenes with shapes, or of scenes of plain spheres.
+    pub fn family(has_shapes: bool) -> impl Iterator<Item = Self> {
+        use Kernel::*;
+        Self::VARIANTS.iter().copied().filter(move |kernel| match kernel {
+            AfterArranging | PredictSpheres | FaceSpheres | MakeSphereRows | FreeSpheres
+            | PrepareSphereLaws | LocateRows | LinkRows | CollectImpulses | RememberSpheres
+            | MoveSpheres | MoveBodies => !has_shapes,
+            AfterRefining | PoseMidway | RecallChains | PoseShapes | PoseParts | FaceShapes
+            | MakeShapeRows | MakeJointRows | TryPoses | Refine | FreeShapes | PrepareShapeLaws
+            | HandOver | HoldJoints | RenewBodies | LoadJoints | RememberShapes | MoveShapes
+            | MarkRipe | Divide => has_shapes,
+            _ => true,
+        })
+    }
+
+    /// The kernels that a scene may dispatch.
+    pub fn needed_by(model: &Model) -> impl Iterator<Item = Self> {
+        use Kernel::*;
+        let variant = Variant::of(model);
+        Self::family(model.has_shapes()).filter(move |kernel| match kernel {
+            FindBodyPairs | PoseParts | MoveBodies => variant.has_bodies,
+            MakeJointRows | HoldJoints | RenewBodies | LoadJoints => !model.joints.is_empty(),
+            PoseWalls | FaceSpheres | FaceShapes => variant.has_wall_slots(),
+            RecallHolds | PrepareSphereLaws | PrepareShapeLaws => variant.has_laws,
+            GaugeContacts | CloseEpoch => model.needs_closing(),
+            TryPoses | Refine => model.refines(),
+            MarkRipe | Divide => model.fastest_growth() > 0.0,
+            FindBlocks | CountForeign | TakeSeats | ListByBlock | LocateRows | SweepBlocks => {
+                model.solver.method == Method::BlockJacobi
+            }
+            _ => true,
+        })
+    }
+}

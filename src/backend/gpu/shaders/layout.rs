@@ -1,0 +1,461 @@
+//! The host's side of the shaders' structs and numbers.
+
+use bytemuck::{Pod, Zeroable};
+use encase::ShaderType;
+use glam::{IVec3, Mat3, UVec2, UVec3, Vec3, Vec4};
+
+use crate::backend::plan::MOST_STEPS_IN_EPOCH;
+use crate::physics::collision::grid::LEVELS;
+
+pub const WORKGROUP: u32 = 64;
+/// The workgroups in a row of a two-dimensional dispatch.
+pub const GRID_WIDTH: u32 = 1 << 15;
+pub const SCAN_BLOCK: u32 = 8 * WORKGROUP;
+pub const COLOURS: usize = 64;
+/// The workgroup that takes the sparse colours in turn, which is the widest that every device has.
+pub const WIDE_WORKGROUP: u32 = 256;
+/// A colour with more pairs is worth a dispatch of its own.
+pub const SPARSE_PAIRS: u32 = 3 * WIDE_WORKGROUP;
+/// What a colour has room for beyond its share of the rows, since a small one's share scatters.
+pub const SPARE_ROWS: u32 = 128;
+pub const SUM_WORDS: usize = 64;
+/// The grains of a block that its workgroup holds: 14 of the 16 kB that every device has.
+pub const BLOCK_SEATS: u32 = 448;
+
+/// Marks an end of a pair that has a copy. No grain's place is as high, and no marker as low.
+pub const DETOUR: u32 = 1 << 29;
+/// The end of a chain.
+pub const NO_ROW: u32 = u32::MAX;
+/// The words that tell of a grain that a sink took, before its columns.
+pub const CAUGHT_WORDS: usize = 5;
+/// Those of an epoch: at its start, and after each step.
+pub const POSES: usize = MOST_STEPS_IN_EPOCH as usize + 1;
+/// Stands for infinity in a limit or a strength.
+pub const UNLIMITED: f64 = 1e30;
+/// The sizes of structs that only the shaders read.
+pub const MOVER_BYTES: u64 = 208;
+pub const LEVER_BYTES: u64 = 112;
+pub const JOINT_ROWS_BYTES: u64 = 1040;
+pub const FACTOR_BYTES: u64 = 256;
+/// Among spheres, and among shapes.
+pub const EXTRA_BYTES: [u64; 2] = [64, 144];
+
+/// Numbers some names, for the host as constants and for the shaders as text.
+macro_rules! numbered {
+    ($(#[$about:meta])* $module:ident { $($name:ident = $number:expr),* $(,)? }) => {
+        $(#[$about])*
+        pub mod $module {
+            $(pub const $name: usize = $number;)*
+            pub const NAMES: &[(&str, usize)] = &[$((stringify!($name), $name)),*];
+        }
+    };
+}
+
+numbered! {
+    /// The entries of [`Status::highest`]. Each bound takes three.
+    highest {
+        OVERLAP = 0, EXCESS = 1, IMPACT = 2, KICK = 3, OUTRUN = 4, TOP_PACE = 5, NON_FINITE = 6,
+        ROUNDS = 7, UPPER_BOUND = 8, LOWER_BOUND = 11, VIOLATION = 14, COMPLEMENTARITY = 15,
+        TOP_TURN = 16, NIP = 17, ALLOWANCE = 18, SKIM = 19, HIGHEST_COUNT = 20,
+    }
+}
+
+numbered! {
+    /// The census comes first, the referee's tally next, and then the work of rows, which are the
+    /// fixed sums. A count and a mass for each sink follow, then six for each wall.
+    sum {
+        GRAINS = 0, KINETIC_ENERGY = 1, PACE_SQUARES = 2, CONTACTS = 3, LOAD = 4, WEIGHTED_LOAD = 5,
+        MASS = 6, ELASTIC_ENERGY = 7, SUNK_ENERGY = 8, FIELD_WORK = 9, CENSUS_SUMS = 10,
+        TALLY_SUMS = 7, GATHERED_SUMS = 10, WALL_WORK = 17, COHESION_WORK = 18, BOUNCED = 19,
+        MISSED = 20, FIXED_SUMS = 21,
+    }
+}
+
+numbered! {
+    /// The dispatches that the device sizes. There is one `EACH_ROW` for each colour.
+    launch {
+        EACH_GRAIN = 0, EACH_FOUND = 1, EACH_PAIR = 2, EACH_PAIR_IF_COPIES = 3, EACH_HUB = 4,
+        EACH_SLOT = 5, EACH_BLOCK = 6, EVERY_ROW = 7, EACH_OPEN_PAIR = 8, SPARSE_COLOURS = 9,
+        EACH_ROW = 10,
+    }
+}
+
+numbered! {
+    /// The values of [`Surface::kind`] and of [`Zone::kind`].
+    kind { GONE = 0, PLANE = 1, BLOCK = 2, REVOLVED = 3, BALL = 4, MESH = 5, OUTSIDE = 6 }
+}
+
+numbered! {
+    /// What has become of the motions since the joints were last solved.
+    since { SINCE_REFRESH = 0, SINCE_SWEEP = 1, SINCE_RETURN = 2 }
+}
+
+#[derive(Clone, Copy, Default, ShaderType)]
+pub struct Level {
+    pub strides: UVec3,
+    pub origin: u32,
+    pub rows: UVec2,
+}
+
+#[derive(Clone, Copy, Default, ShaderType)]
+pub struct Rules {
+    pub rates: Vec4,
+    pub relaxed: u32,
+    pub apgd: u32,
+    pub safeguard: u32,
+    pub cold: u32,
+    pub may_diverge: u32,
+    pub by_trace: u32,
+    pub most_iterations: UVec2,
+    pub most_trials: UVec2,
+    pub tolerance: f32,
+    pub per_speed: f32,
+    pub harmless: f32,
+    pub probe: f32,
+    pub hub_degree: u32,
+    pub blocks: u32,
+    pub split_groups: u32,
+}
+
+#[derive(Clone, Copy, ShaderType)]
+pub struct Medium {
+    pub freedom: Vec3,
+    pub drag: f32,
+    pub anchor_low: UVec3,
+    pub seed: u32,
+    pub anchor_high: IVec3,
+    pub pull: Vec3,
+    pub gradient: Mat3,
+}
+
+#[derive(Clone, Copy, Default, ShaderType)]
+pub struct Point {
+    pub low: UVec3,
+    pub high: IVec3,
+}
+
+#[derive(Clone, Default, ShaderType)]
+pub struct Params {
+    pub gravity: Vec3,
+    pub seconds: f32,
+    pub fall: Vec3,
+    pub epoch_seconds: f32,
+    pub warm_rate: f32,
+    pub warmth: f32,
+    pub easing: f32,
+    pub easing_stress: f32,
+    pub give: f32,
+    pub compliance: f32,
+    pub relaxation: f32,
+    pub yields: f32,
+    pub yield_force: f32,
+    pub nipped: f32,
+    pub leeway: f32,
+    pub foresight: f32,
+    pub firmness: f32,
+    pub recovery: f32,
+    pub weight: f32,
+    pub skin: f32,
+    pub margin: f32,
+    pub excess_limit: f32,
+    pub first_allowance: f32,
+    pub least_radius: f32,
+    pub old_grains: u32,
+    pub known: u32,
+    pub grains: u32,
+    pub pair_capacity: u32,
+    pub copy_capacity: u32,
+    pub colour_budget: u32,
+    pub sparse_pairs: u32,
+    pub walls: u32,
+    pub bodies: u32,
+    pub marker_pairs: u32,
+    pub sinks: u32,
+    pub materials: u32,
+    pub buckets: u32,
+    pub finest: u32,
+    pub fall_per_gravity: f32,
+    pub slack: f32,
+    pub next_id: u32,
+    pub row_capacity: u32,
+    pub most_rounds: u32,
+    pub round_budget: u32,
+    pub bounce_speed: f32,
+    pub gauges: u32,
+    pub lists_catch: u32,
+    pub first_triangle: u32,
+    pub most_parts: u32,
+    pub joints: u32,
+    pub islands: u32,
+    pub period_start: Point,
+    pub period_size: Point,
+    pub medium: Medium,
+    pub rules: Rules,
+    pub levels: [Level; LEVELS],
+}
+
+impl Params {
+    pub fn bytes(&self) -> Vec<u8> {
+        let mut buffer = encase::UniformBuffer::new(Vec::new());
+        buffer.write(self).expect("a vector grows to hold what is written");
+        buffer.into_inner()
+    }
+}
+
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+#[repr(C)]
+pub struct Call {
+    pub index: u32,
+    pub flag: u32,
+    pub beta: f32,
+}
+
+impl Call {
+    pub fn index(index: u32) -> Self {
+        Self { index, ..Self::default() }
+    }
+
+    pub fn flag(flag: bool) -> Self {
+        Self { flag: flag.into(), ..Self::default() }
+    }
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct Quality {
+    pub iteration: u32,
+    pub residual: f32,
+    pub violation: f32,
+    pub complementarity: f32,
+    pub objective: f32,
+    pub change: f32,
+    pub damping: f32,
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct Referee {
+    pub accepted: u32,
+    pub improved: u32,
+    pub probing: u32,
+    pub done: u32,
+    pub beta: f32,
+    pub lipschitz: f32,
+    pub theta: f32,
+    pub trials: u32,
+    pub first_residual: f32,
+    pub latest: Quality,
+    pub best: Quality,
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct Refinement {
+    pub round: u32,
+    pub is_over: u32,
+    pub rows: u32,
+    pub most_rows: u32,
+    pub step_iterations: u32,
+    pub iterations: u32,
+    pub rounds: u32,
+    pub most_rounds: u32,
+    pub capped: u32,
+    pub ran_short: u32,
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct Status {
+    pub pairs: u32,
+    pub padded_pairs: u32,
+    pub colours: u32,
+    pub crowded_colours: u32,
+    pub nearly_crowded_colours: u32,
+    pub overflowed: u32,
+    pub uncoloured: u32,
+    pub stopped: u32,
+    pub steps: u32,
+    pub rows: [u32; 2],
+    pub excess: f32,
+    pub final_excess: f32,
+    pub refereed: u32,
+    pub iterations: u32,
+    pub unconverged: u32,
+    pub diverged: u32,
+    pub referee: Referee,
+    pub constraints: u32,
+    pub divisions: u32,
+    pub refinement: Refinement,
+    pub touches: u32,
+    pub overlaps: u32,
+    pub copies: u32,
+    pub hubs: u32,
+    pub levels: u32,
+    pub spent: u32,
+    pub wall_ends: u32,
+    pub caught: u32,
+    pub markers: u32,
+    pub known: u32,
+    pub highest: [u32; highest::HIGHEST_COUNT],
+    pub by_colour: [u32; COLOURS],
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct Span {
+    pub start: u32,
+    pub rows: u32,
+    pub first_pair: u32,
+    pub pairs: u32,
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct Coupling {
+    pub first: u32,
+    pub second: u32,
+    pub softness: f32,
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct Motion {
+    pub velocity: [f32; 3],
+    pub inverse_mass: f32,
+    pub spin: [f32; 3],
+    pub share: f32,
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct Surface {
+    pub anchor_low: [u32; 3],
+    pub kind: u32,
+    pub anchor_high: [i32; 3],
+    pub material: u32,
+    pub vector: [f32; 3],
+    pub wall: u32,
+    pub segment: [f32; 4],
+    pub turn: [f32; 4],
+    pub velocity: [f32; 3],
+    pub path: f32,
+    pub spin: [f32; 3],
+    pub angle: f32,
+    pub belt: [f32; 4],
+    pub from_pivot: [f32; 4],
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct Zone {
+    pub anchor_low: [u32; 3],
+    pub kind: u32,
+    pub anchor_high: [i32; 3],
+    pub number: u32,
+    pub near: [f32; 4],
+    pub far: [f32; 4],
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct Gauge {
+    pub zone: Zone,
+    pub direction: [f32; 3],
+    pub level: f32,
+    pub counts: [u32; 3],
+    pub kind: u32,
+    pub wall: u32,
+    pub first_triangle: u32,
+    pub first: u32,
+    pub stride: u32,
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct Body {
+    pub low: [u32; 3],
+    pub room: f32,
+    pub high: [i32; 3],
+    pub inverse_mass: f32,
+    pub orientation: [f32; 4],
+    pub velocity: [f32; 3],
+    pub inner_radius: f32,
+    pub angular_velocity: [f32; 3],
+    pub swing: f32,
+    pub inverse_inertia: [f32; 3],
+    pub form: u32,
+    pub outer_radius: f32,
+    pub parts: u32,
+    pub ignores_grains: u32,
+    pub inverse_backing: f32,
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct Form {
+    pub size: [f32; 3],
+    pub kind: u32,
+    pub gyration: [f32; 3],
+    pub inner: f32,
+    pub force: [f32; 3],
+    pub outer: f32,
+    pub growth: [f32; 3],
+    pub core: f32,
+    pub members: [u32; 4],
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct Touch {
+    pub at: [f32; 3],
+    pub radius: f32,
+    pub history: [f32; 4],
+    pub feature: u32,
+    pub next: u32,
+    pub gap: f32,
+    pub approach: f32,
+}
+
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+#[repr(C)]
+pub struct Part {
+    pub offset: [f32; 3],
+    pub form: u32,
+    pub turn: [f32; 4],
+    pub radius: f32,
+    pub inner: f32,
+    pub padding: [u32; 2],
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct Joint {
+    pub anchor_low: [u32; 3],
+    pub kind: u32,
+    pub anchor_high: [i32; 3],
+    pub has_motor: u32,
+    pub arms: [[f32; 4]; 2],
+    pub turns: [[f32; 4]; 2],
+    pub spring: [f32; 3],
+    pub softness: f32,
+    pub ends: [u32; 2],
+    pub blocks: [u32; 2],
+    pub limits: [f32; 2],
+    pub width: f32,
+    pub length: f32,
+    pub strength: f32,
+    pub catch_up: f32,
+    pub aims: [[f32; 2]; POSES],
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct JointStatus {
+    pub impulse: [f32; 3],
+    pub position: f32,
+    pub twist: [f32; 3],
+    pub error: f32,
+    pub effort: f32,
+    pub work: f32,
+    pub padding: [u32; 2],
+}

@@ -1,0 +1,164 @@
+//! The broadphase opens an epoch. It sorts the grains, lists the pairs that could touch, colours
+//! them, and gives each its history and its slots.
+
+use super::narrowphase::pose_parts;
+use super::prefix_sum::scan;
+use crate::Result;
+use crate::backend::gpu::capacity::Capacity;
+use crate::backend::gpu::device::buffers::{Need, Role};
+use crate::backend::gpu::device::recorder::Recorder;
+use crate::backend::gpu::device::recorder::Threads::{Count, Scheduled};
+use crate::backend::gpu::epoch::{Epoch, Extent};
+use crate::backend::gpu::shaders::buffer::Buffer;
+use crate::backend::gpu::shaders::kernel::Kernel;
+use crate::backend::gpu::shaders::layout::launch::{
+    EACH_FOUND, EACH_GRAIN, EACH_PAIR, EACH_PAIR_IF_COPIES,
+};
+use crate::backend::gpu::shaders::layout::{BLOCK_SEATS, COLOURS, Call, SCAN_BLOCK, Span};
+use crate::backend::gpu::transfer::packing::grain_buffers;
+use crate::model::{Marker, Method, Model};
+use crate::physics::collision::grid::{BUCKETS_PER_BLOCK, Grid};
+
+/// The stage writes these buffers besides its own.
+#[cfg_attr(not(test), expect(dead_code))]
+pub const WRITES: &[Buffer] = &[
+    Buffer::SortedWords,
+    Buffer::KnownPairs,
+    Buffer::KnownHistories,
+    Buffer::KnownAllowances,
+    Buffer::KnownHolds,
+    Buffer::KnownFirsts,
+    Buffer::Probes,
+    Buffer::Movers,
+];
+
+pub fn buffers(model: &Model, capacity: &Capacity) -> Vec<Need> {
+    let grains = capacity.grains;
+    let owners = capacity.owners(model);
+    let pairs = capacity.padded_pairs();
+    let buckets = u64::from(Grid::buckets_for(grains as usize)) + 1;
+    let by_block = u64::from(model.solver.method == Method::BlockJacobi);
+    let blocks = by_block * buckets / u64::from(BUCKETS_PER_BLOCK);
+    let shaped = u64::from(model.has_shapes());
+    vec![
+        (Buffer::Buckets, Role::Counter, 4 * buckets),
+        (
+            Buffer::BlockTotals,
+            Role::Work,
+            4 * buckets.max(capacity.ids).div_ceil(SCAN_BLOCK.into()),
+        ),
+        (Buffer::Bins, Role::Work, 8 * grains),
+        (Buffer::UnsortedReaches, Role::Work, 16 * grains),
+        (Buffer::Reaches, Role::Work, 16 * grains),
+        (Buffer::Origins, Role::Work, 4 * grains),
+        (Buffer::PairStarts, Role::Counter, 4 * (grains + 1)),
+        (Buffer::Found, Role::Work, 8 * pairs),
+        (Buffer::Degrees, Role::Counter, 4 * owners),
+        (Buffer::FoundColours, Role::Counter, 4 * pairs),
+        (Buffer::Bids, Role::Counter, 12 * grains),
+        (Buffer::Taken, Role::Counter, 8 * grains),
+        (Buffer::Spans, Role::Work, (size_of::<Span>() * COLOURS) as u64),
+        (
+            Buffer::Heads,
+            Role::Counter,
+            4 * (grains + (Marker::PER_BODY * model.bodies.len()) as u64),
+        ),
+        (Buffer::Links, Role::Work, 4 * capacity.known),
+        // Arranging leaves gaps between the colours, which must read as no pair.
+        (Buffer::Pairs, Role::Counter, 8 * (pairs + capacity.copies)),
+        (Buffer::Histories, Role::Work, 16 * pairs),
+        (Buffer::Terms, Role::Work, 8 * pairs * (1 + u64::from(model.has_moduli()))),
+        (Buffer::Holds, Role::Work, 16 * pairs * u64::from(!model.laws.is_empty())),
+        (Buffer::Firsts, Role::Work, 4 * pairs * shaped),
+        (Buffer::Seeds, Role::Work, 16 * pairs * shaped),
+        (Buffer::Hubs, Role::Work, 4 * grains),
+        (Buffer::CopySpans, Role::Work, 8 * owners),
+        (Buffer::CopyCounts, Role::Counter, 4 * owners),
+        (Buffer::CopyPartners, Role::Work, 4 * capacity.copies),
+        (Buffer::Foreign, Role::Counter, 4 * grains * by_block),
+        (Buffer::Blocks, Role::Work, 4 * grains * by_block),
+        (Buffer::Seats, Role::Work, 4 * grains * by_block),
+        (Buffer::BlockSizes, Role::Counter, 4 * blocks),
+        (Buffer::BlockSlots, Role::Work, 4 * blocks * u64::from(BLOCK_SEATS)),
+        (Buffer::BlockStarts, Role::Counter, 4 * (blocks * COLOURS as u64 + 1)),
+        (Buffer::BlockPairs, Role::Work, 8 * pairs * by_block),
+    ]
+}
+
+pub fn record(gpu: &mut Recorder, epoch: &Epoch) -> Result<()> {
+    sort(gpu, epoch)?;
+    find_pairs(gpu, epoch)?;
+    colour(gpu, epoch)?;
+    arrange(gpu, epoch)?;
+    if epoch.model.solver.method == Method::BlockJacobi { list_blocks(gpu, epoch) } else { Ok(()) }
+}
+
+/// Copies the accepted grains into the order of space, and bounds the path of each.
+fn sort(gpu: &mut Recorder, epoch: &Epoch) -> Result<()> {
+    let Extent { grains, survivors, .. } = epoch.accepted;
+    gpu.dispatch(Kernel::BinGrains, Count(grains))?;
+    scan(gpu, Buffer::Buckets, epoch.plan.grid.buckets + 1)?;
+    gpu.dispatch(Kernel::RankGrains, Count(grains))?;
+    for (buffer, words) in grain_buffers(epoch.model).filter(|it| it.1 > 0) {
+        let aliases =
+            [(Buffer::UnsortedWords, buffer.accepted()), (Buffer::SortedWords, buffer.current())];
+        gpu.dispatch_with(
+            Kernel::SortWords,
+            Count(survivors * words),
+            Call::index(words),
+            &aliases,
+        )?;
+    }
+    gpu.dispatch(epoch.kernel(Kernel::PredictSpheres, Kernel::PoseMidway), Count(survivors))?;
+    pose_parts(gpu, epoch.model, false)
+}
+
+/// The pairs are found twice: once to count them, and once to write them.
+fn find_pairs(gpu: &mut Recorder, epoch: &Epoch) -> Result<()> {
+    let grains = epoch.accepted.survivors;
+    let find_body_pairs = |gpu: &mut Recorder, writes| match epoch.model.marker_pairs.len() as u32 {
+        0 => Ok(()),
+        pairs => gpu.dispatch_with(Kernel::FindBodyPairs, Count(pairs), Call::flag(writes), &[]),
+    };
+    gpu.dispatch(Kernel::FindPairs, Count(grains))?;
+    find_body_pairs(gpu, false)?;
+    scan(gpu, Buffer::PairStarts, grains + 1)?;
+    gpu.dispatch(Kernel::AfterCounting, Count(1))?;
+    gpu.dispatch_with(Kernel::FindPairs, Scheduled(EACH_GRAIN), Call::flag(true), &[])?;
+    find_body_pairs(gpu, true)
+}
+
+fn colour(gpu: &mut Recorder, epoch: &Epoch) -> Result<()> {
+    if epoch.model.solver.method == Method::BlockJacobi {
+        gpu.dispatch(Kernel::FindBlocks, Count(epoch.accepted.survivors))?;
+        gpu.dispatch(Kernel::CountForeign, Scheduled(EACH_FOUND))?;
+    }
+    gpu.dispatch(Kernel::CountCopies, Scheduled(EACH_GRAIN))?;
+    for round in 1..=epoch.capacity.rounds {
+        gpu.dispatch_with(Kernel::ColourRound, Scheduled(EACH_FOUND), Call::index(round), &[])?;
+    }
+    gpu.dispatch(Kernel::AfterColouring, Count(1))
+}
+
+/// Stores the pairs by colour, each with its history and its slots.
+fn arrange(gpu: &mut Recorder, epoch: &Epoch) -> Result<()> {
+    gpu.dispatch(Kernel::LinkHistories, Count(epoch.accepted.known))?;
+    gpu.dispatch(Kernel::ArrangePairs, Scheduled(EACH_FOUND))?;
+    if epoch.model.has_shapes() {
+        gpu.dispatch(Kernel::RecallChains, Scheduled(EACH_PAIR))?;
+    } else {
+        gpu.dispatch(Kernel::AfterArranging, Count(1))?;
+    }
+    if epoch.variant.has_laws {
+        gpu.dispatch(Kernel::RecallHolds, Scheduled(EACH_PAIR))?;
+    }
+    gpu.dispatch(Kernel::ListSubBodies, Scheduled(EACH_PAIR_IF_COPIES))?;
+    gpu.dispatch(Kernel::AssignCopies, Scheduled(EACH_PAIR_IF_COPIES))
+}
+
+fn list_blocks(gpu: &mut Recorder, epoch: &Epoch) -> Result<()> {
+    gpu.dispatch(Kernel::TakeSeats, Scheduled(EACH_GRAIN))?;
+    gpu.dispatch(Kernel::ListByBlock, Scheduled(EACH_PAIR))?;
+    scan(gpu, Buffer::BlockStarts, epoch.plan.grid.blocks() * COLOURS as u32 + 1)?;
+    gpu.dispatch_with(Kernel::ListByBlock, Scheduled(EACH_PAIR), Call::flag(true), &[])
+}

@@ -1,0 +1,43 @@
+//! The gauges, and the statistics that close an epoch.
+
+use crate::Result;
+use crate::backend::gpu::capacity::Capacity;
+use crate::backend::gpu::device::buffers::{Need, Role};
+use crate::backend::gpu::device::recorder::Recorder;
+use crate::backend::gpu::device::recorder::Threads::{Count, Scheduled};
+use crate::backend::gpu::epoch::Epoch;
+use crate::backend::gpu::shaders::buffer::{Alias, Buffer};
+use crate::backend::gpu::shaders::kernel::Kernel;
+use crate::backend::gpu::shaders::layout::launch::EACH_PAIR;
+use crate::backend::gpu::shaders::layout::{CAUGHT_WORDS, Call};
+use crate::model::{Column, Gauge, Model};
+
+/// The stage writes these buffers besides its own.
+#[cfg_attr(not(test), expect(dead_code))]
+pub const WRITES: &[Buffer] = &[Buffer::Places, Buffer::Regions];
+
+pub fn buffers(model: &Model, capacity: &Capacity) -> Vec<Need> {
+    let caught = 4 * (CAUGHT_WORDS + Column::used_by(model).len()) as u64;
+    vec![
+        (Buffer::Readings, Role::Counter, 8 * model.readings().max(4) as u64),
+        (Buffer::Caught, Role::Work, caught * capacity.grains * u64::from(model.lists_catch)),
+    ]
+}
+
+/// Adds the `impulses` of a solved step to the readings, before anything moves.
+pub fn read_contacts(gpu: &mut Recorder, model: &Model, impulses: &[Alias]) -> Result<()> {
+    if !model.gauges.iter().any(Gauge::watches_contacts) {
+        return Ok(());
+    }
+    gpu.dispatch_with(Kernel::GaugeContacts, Scheduled(EACH_PAIR), Call::default(), impulses)
+}
+
+pub fn record(gpu: &mut Recorder, epoch: &Epoch) -> Result<()> {
+    // Where cells divide, there may be twice as many by now.
+    let grains = Count(epoch.accepted.survivors << u32::from(epoch.capacity.ids > 0));
+    if epoch.model.needs_closing() {
+        gpu.dispatch(Kernel::CloseEpoch, grains)?;
+    }
+    gpu.dispatch(Kernel::CountGrains, grains)?;
+    gpu.dispatch(Kernel::CountContacts, Count(epoch.capacity.padded_pairs() as u32))
+}

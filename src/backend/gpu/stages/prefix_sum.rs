@@ -1,0 +1,22 @@
+//! Prefix sums.
+
+use crate::Result;
+use crate::backend::gpu::device::recorder::Recorder;
+use crate::backend::gpu::device::recorder::Threads::Count;
+use crate::backend::gpu::shaders::buffer::Buffer;
+use crate::backend::gpu::shaders::kernel::Kernel;
+use crate::backend::gpu::shaders::layout::{Call, SCAN_BLOCK, WORKGROUP};
+
+/// Turns the first `count` words of a buffer into the sums of those before each.
+pub fn scan(gpu: &mut Recorder, buffer: Buffer, count: u32) -> Result<()> {
+    let values = [(Buffer::ScanValues, buffer.current())];
+    let call = Call::index(count);
+    gpu.dispatch_with(
+        Kernel::ScanBlocks,
+        Count(count.div_ceil(SCAN_BLOCK) * WORKGROUP),
+        call,
+        &values,
+    )?;
+    gpu.dispatch_with(Kernel::ScanTotals, Count(1), call, &values)?;
+    gpu.dispatch_with(Kernel::AddTotals, Count(count), call, &values)
+}

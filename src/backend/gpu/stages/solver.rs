@@ -1,0 +1,272 @@
+//! The solver finds the impulses of one step: a warm start, and then sweeps over the rows.
+
+use crate::backend::gpu::capacity::Capacity;
+use crate::backend::gpu::device::buffers::{Need, Role};
+use crate::backend::gpu::device::recorder::Recorder;
+use crate::backend::gpu::device::recorder::Threads::{Count, Scheduled};
+use crate::backend::gpu::epoch::Epoch;
+use crate::backend::gpu::shaders::buffer::{Alias, Buffer};
+use crate::backend::gpu::shaders::kernel::Kernel;
+use crate::backend::gpu::shaders::layout::launch::{
+    EACH_BLOCK, EACH_GRAIN, EACH_HUB, EACH_OPEN_PAIR, EACH_ROW, EACH_SLOT, EVERY_ROW,
+    SPARSE_COLOURS,
+};
+use crate::backend::gpu::shaders::layout::{Call, EXTRA_BYTES, FACTOR_BYTES, Quality, since};
+use crate::backend::gpu::transfer::report;
+use crate::backend::plan::{Plan, Watch};
+use crate::model::{Method, Model};
+use crate::physics::joints::island::Since;
+use crate::physics::solver::momentum::REFRESH_EVERY;
+use crate::physics::solver::monitor::most_trials;
+use crate::{Error, Result};
+
+/// Where the kernels find the impulses, by the parity of the number of sweeps done.
+const IMPULSES: [Impulses; 2] = [
+    [
+        (Buffer::LatestImpulses, Buffer::EvenImpulses.current()),
+        (Buffer::OlderImpulses, Buffer::OddImpulses.current()),
+    ],
+    [
+        (Buffer::LatestImpulses, Buffer::OddImpulses.current()),
+        (Buffer::OlderImpulses, Buffer::EvenImpulses.current()),
+    ],
+];
+
+/// A solve to a tolerance asks this often whether it is done. No result depends on it.
+const POLL_EVERY: u32 = 24;
+
+/// The buffers of the latest impulses and of those before.
+pub type Impulses = [Alias; 2];
+
+/// The stage writes these buffers besides its own.
+#[cfg_attr(not(test), expect(dead_code))]
+pub const WRITES: &[Buffer] = &[
+    Buffer::Motions,
+    Buffer::RowNormals,
+    Buffer::LatestImpulses,
+    Buffer::OlderImpulses,
+    Buffer::JointRows,
+    Buffer::JointStatuses,
+    Buffer::Launches,
+];
+
+pub fn buffers(model: &Model, capacity: &Capacity) -> Vec<Need> {
+    let rows = capacity.padded_rows(model);
+    let slots = capacity.slots(model);
+    let with_laws = if model.laws.is_empty() { 1 } else { rows };
+    let tracked = if model.solver.needs_referee() || capacity.noted > 0 { rows } else { 0 };
+    let by_block = u64::from(model.solver.method == Method::BlockJacobi);
+    vec![
+        (Buffer::OddImpulses, Role::Work, 16 * rows),
+        (Buffer::Extras, Role::Work, EXTRA_BYTES[usize::from(model.has_shapes())] * with_laws),
+        (Buffer::Unforced, Role::Work, 32 * slots * u64::from(capacity.keeps_unforced)),
+        (Buffer::WholeMasses, Role::Work, 4 * slots),
+        (Buffer::LastEnds, Role::Counter, 4 * slots * u64::from(!model.has_shapes())),
+        (Buffer::PairRows, Role::Work, 4 * capacity.padded_pairs() * by_block),
+        (Buffer::Before, Role::Work, 32 * slots),
+        (Buffer::Factors, Role::Work, FACTOR_BYTES * model.islands.blocks.len() as u64),
+        (Buffer::Trials, Role::Work, 32 * tracked),
+        (Buffer::Iterates, Role::Work, 32 * tracked),
+        (Buffer::Leads, Role::Work, 32 * tracked),
+        (Buffer::Answers, Role::Work, 16 * tracked),
+        (Buffer::Convergence, Role::Work, size_of::<Quality>() as u64 * capacity.noted),
+    ]
+}
+
+pub fn after(sweeps: u32) -> &'static Impulses {
+    &IMPULSES[sweeps as usize % 2]
+}
+
+/// Where the impulses are once the solve is over.
+pub fn answer(epoch: &Epoch, watch: Watch) -> &'static Impulses {
+    let is_handed_over = watch.needs_referee(&epoch.model.solver) || epoch.model.has_shapes();
+    after(if is_handed_over { 0 } else { epoch.plan.sweeps })
+}
+
+/// Sets the free motions, readies the rows for the materials' laws, and applies the first guesses.
+pub fn warm_start(gpu: &mut Recorder, epoch: &Epoch, watch: Watch) -> Result<()> {
+    let model = epoch.model;
+    gpu.dispatch(epoch.kernel(Kernel::FreeSpheres, Kernel::FreeShapes), Scheduled(EACH_GRAIN))?;
+    gpu.dispatch(Kernel::SplitMasses, Scheduled(EACH_HUB))?;
+    if epoch.variant.has_laws {
+        let prepare = epoch.kernel(Kernel::PrepareSphereLaws, Kernel::PrepareShapeLaws);
+        gpu.dispatch(prepare, Scheduled(EACH_OPEN_PAIR))?;
+    }
+    if epoch.plan.needs_unforced(model, watch) {
+        gpu.dispatch(Kernel::KeepUnforced, Scheduled(EACH_SLOT))?;
+    }
+    if watch.measures(&model.solver) {
+        gpu.dispatch(Kernel::KeepMasses, Scheduled(EACH_SLOT))?;
+    }
+    if model.has_shapes() {
+        return pass_over_colours(gpu, epoch, Since::Refresh, after(0));
+    }
+    if model.solver.method == Method::BlockJacobi {
+        gpu.dispatch(Kernel::LocateRows, Scheduled(EVERY_ROW))?;
+    }
+    gpu.dispatch(Kernel::LinkRows, Scheduled(EVERY_ROW))?;
+    gpu.dispatch_with(Kernel::CollectImpulses, Scheduled(EACH_SLOT), Call::default(), after(0))?;
+    merge(gpu, model, Since::Refresh)
+}
+
+pub fn solve(gpu: &mut Recorder, epoch: &Epoch, watch: Watch) -> Result<()> {
+    let Epoch { model, plan, .. } = *epoch;
+    if watch.needs_referee(&model.solver) {
+        return refereed_solve(gpu, epoch, watch);
+    }
+    let mut owed = 0.0;
+    for (done, beta) in (0..).zip(plan.momentum(model.solver.law)) {
+        heed_interrupt(plan)?;
+        sweep(gpu, epoch, done, owed, done > 0)?;
+        owed = beta;
+    }
+    if watch == Watch::Answer {
+        gpu.dispatch_with(
+            Kernel::MeasureResiduals,
+            Scheduled(EVERY_ROW),
+            Call::default(),
+            after(plan.sweeps),
+        )?;
+        gpu.dispatch(Kernel::UpdateMonitor, Count(1))?;
+    }
+    if model.has_shapes() && plan.sweeps % 2 == 1 {
+        gpu.dispatch_with(Kernel::HandOver, Scheduled(EVERY_ROW), Call::default(), after(1))?;
+    }
+    Ok(())
+}
+
+/// Ends a round of a step among shapes, and readies the rows that ReLCP has added in it.
+pub fn end_round(gpu: &mut Recorder, epoch: &Epoch, watch: Watch) -> Result<()> {
+    if epoch.model.refines() && epoch.variant.has_laws {
+        let unforced = [(Buffer::Motions, Buffer::Unforced.current())];
+        gpu.dispatch_with(
+            Kernel::PrepareShapeLaws,
+            Scheduled(EACH_OPEN_PAIR),
+            Call::flag(true),
+            &unforced,
+        )?;
+    }
+    let call =
+        Call { index: epoch.plan.sweeps, ..Call::flag(watch.needs_referee(&epoch.model.solver)) };
+    gpu.dispatch_with(Kernel::AfterRefining, Count(1), call, &[])
+}
+
+/// Works the velocities out anew from the latest impulses.
+pub fn refresh(gpu: &mut Recorder, epoch: &Epoch, impulses: &Impulses) -> Result<()> {
+    gpu.dispatch_with(Kernel::KeepUnforced, Scheduled(EACH_SLOT), Call::flag(true), &[])?;
+    pass_over_colours(gpu, epoch, Since::Refresh, impulses)
+}
+
+/// What has been recorded so far leaves the accepted state alone, so it can run or not.
+fn heed_interrupt(plan: &Plan) -> Result<()> {
+    if plan.interrupt.is_raised() {
+        Err(Error::simulation("the epoch was interrupted"))
+    } else {
+        Ok(())
+    }
+}
+
+/// Queues as many trials as the solve could need. The device skips those that it does not.
+fn refereed_solve(gpu: &mut Recorder, epoch: &Epoch, watch: Watch) -> Result<()> {
+    let Epoch { model: Model { solver, .. }, plan, .. } = *epoch;
+    let sweeps = u32::from(solver.method != Method::Apgd);
+    let mut betas = std::iter::once(0.0).chain(plan.momentum(solver.law));
+    measure_trial(gpu, 0, watch, after(0))?;
+    for done in 0..most_trials(solver.method, plan.sweeps) {
+        heed_interrupt(plan)?;
+        if solver.tolerance.is_some() && done % POLL_EVERY == POLL_EVERY - 1 {
+            let block = report::read(gpu)?.block;
+            if block.stopped | block.referee.done != 0 {
+                break;
+            }
+        }
+        obey_monitor(gpu, epoch, after(sweeps * done))?;
+        if solver.method != Method::Apgd {
+            sweep(gpu, epoch, done, betas.next().unwrap_or_default(), true)?;
+        }
+        measure_trial(gpu, done + 1, watch, after(sweeps * (done + 1)))?;
+    }
+    gpu.dispatch(Kernel::ConcludeSolve, Count(1))?;
+    obey_monitor(gpu, epoch, after(0))
+}
+
+fn measure_trial(gpu: &mut Recorder, trial: u32, watch: Watch, impulses: &Impulses) -> Result<()> {
+    let call = Call { index: trial, ..Call::flag(true) };
+    gpu.dispatch_with(Kernel::MeasureResiduals, Scheduled(EVERY_ROW), call, impulses)?;
+    let call = Call { flag: 1 + u32::from(watch == Watch::History), ..call };
+    gpu.dispatch_with(Kernel::UpdateMonitor, Count(1), call, &[])
+}
+
+fn obey_monitor(gpu: &mut Recorder, epoch: &Epoch, impulses: &Impulses) -> Result<()> {
+    gpu.dispatch_with(Kernel::ObeyMonitor, Scheduled(EVERY_ROW), Call::default(), impulses)?;
+    if epoch.model.solver.rewrites_impulses() { refresh(gpu, epoch, impulses) } else { Ok(()) }
+}
+
+/// The sweep that follows `done` others, from a point that lies `beta` beyond the last.
+fn sweep(
+    gpu: &mut Recorder,
+    epoch: &Epoch,
+    done: u32,
+    beta: f64,
+    extrapolates: bool,
+) -> Result<()> {
+    let solver = &epoch.model.solver;
+    let call = Call { beta: beta as f32, ..Call::default() };
+    if done > 0 && done.is_multiple_of(REFRESH_EVERY) {
+        refresh(gpu, epoch, after(done))?;
+    }
+    if extrapolates && solver.momentum {
+        gpu.dispatch_with(Kernel::Extrapolate, Scheduled(EACH_SLOT), call, &[])?;
+    }
+    if solver.method == Method::BlockJacobi {
+        gpu.dispatch_with(Kernel::SweepBlocks, Scheduled(EACH_BLOCK), call, after(done))?;
+        return merge(gpu, epoch.model, Since::Sweep(beta));
+    }
+    pass_over_colours(gpu, epoch, Since::Sweep(beta), after(done))?;
+    if solver.symmetric {
+        pass_over_colours(gpu, epoch, Since::Return, after(done))
+    } else {
+        Ok(())
+    }
+}
+
+/// Applies the impulses, sweeps, or sweeps backwards.
+fn pass_over_colours(
+    gpu: &mut Recorder,
+    epoch: &Epoch,
+    pass: Since,
+    impulses: &Impulses,
+) -> Result<()> {
+    const SWEEPS: [Kernel; 2] = [Kernel::Sweep, Kernel::SweepSparse];
+    let ([crowded, sparse], call) = match pass {
+        Since::Refresh => ([Kernel::ApplyImpulses, Kernel::ApplySparse], Call::default()),
+        Since::Sweep(beta) => (SWEEPS, Call { beta: beta as f32, ..Call::default() }),
+        Since::Return => (SWEEPS, Call::flag(true)),
+    };
+    let colours = epoch.capacity.colours;
+    for turn in 0..=colours {
+        let index = if call.flag == 0 { turn } else { colours - turn };
+        let (kernel, launch) = match index < colours {
+            true => (crowded, EACH_ROW + index as usize),
+            false => (sparse, SPARSE_COLOURS),
+        };
+        gpu.dispatch_with(kernel, Scheduled(launch), Call { index, ..call }, impulses)?;
+    }
+    merge(gpu, epoch.model, pass)
+}
+
+/// Gives split grains and bodies what their sub-bodies gained, and lets the joints answer.
+fn merge(gpu: &mut Recorder, model: &Model, pass: Since) -> Result<()> {
+    gpu.dispatch(Kernel::MergeSubBodies, Scheduled(EACH_HUB))?;
+    if model.joints.is_empty() {
+        return Ok(());
+    }
+    let (index, beta) = match pass {
+        Since::Refresh => (since::SINCE_REFRESH, 0.0),
+        Since::Sweep(beta) => (since::SINCE_SWEEP, beta as f32),
+        Since::Return => (since::SINCE_RETURN, 0.0),
+    };
+    let call = Call { beta, ..Call::index(index as u32) };
+    gpu.dispatch_with(Kernel::HoldJoints, Scheduled(EACH_HUB), call, &[])?;
+    gpu.dispatch(Kernel::RenewBodies, Scheduled(EACH_HUB))
+}

@@ -1,0 +1,242 @@
+//! The one readback of an epoch: the status block, the sums, the bodies, the timestamps, the
+//! readings of the gauges and what the joints did.
+
+use bytemuck::pod_collect_to_vec;
+
+use super::convert::{joined, widen};
+use super::plan::origin;
+use crate::Result;
+use crate::backend::gpu::device::recorder::Recorder;
+use crate::backend::gpu::shaders::layout::{self, SUM_WORDS, highest, sum};
+use crate::backend::plan::Plan;
+use crate::backend::stage::{Cost, Stage};
+use crate::backend::statistics::Census;
+use crate::backend::status::{Culprit, Extremes, JointStatus, Solves, Status, Work};
+use crate::model::{self, Method, Model, Partner, V3};
+use crate::physics::collision::grid::Bounds;
+use crate::physics::contact::laws::Exchange;
+use crate::physics::solver::monitor::Quality;
+
+pub struct Report {
+    pub block: layout::Status,
+    sums: Vec<f64>,
+    bodies: Vec<layout::Body>,
+    /// In units of 2^-32.
+    readings: Vec<i64>,
+    joints: Vec<layout::JointStatus>,
+}
+
+pub fn read(gpu: &mut Recorder) -> Result<Report> {
+    let [block, sums, bodies, readings, joints, _] = gpu.read_back()?;
+    Ok(Report {
+        block: bytemuck::pod_read_unaligned(&block),
+        sums: pod_collect_to_vec(&sums).chunks(SUM_WORDS).map(total).collect(),
+        bodies: pod_collect_to_vec(&bodies),
+        readings: pod_collect_to_vec(&readings),
+        joints: pod_collect_to_vec(&joints),
+    })
+}
+
+impl layout::Quality {
+    pub fn widened(&self) -> Quality {
+        Quality {
+            iteration: self.iteration,
+            residual: self.residual.into(),
+            violation: self.violation.into(),
+            complementarity: self.complementarity.into(),
+            objective: self.objective.into(),
+            change: self.change.into(),
+            damping: self.damping.into(),
+        }
+    }
+}
+
+/// Adds up the integers of one sum; `sums.wesl` explains them.
+fn total(words: &[u32]) -> f64 {
+    const MANTISSA_AND_BIAS: i32 = 23 + 127;
+    let bins = words.chunks(2).map(|bin| (u64::from(bin[1]) << 32 | u64::from(bin[0])) as i64);
+    (0..).zip(bins).map(|(bin, count)| count as f64 * 2_f64.powi(8 * bin - MANTISSA_AND_BIAS)).sum()
+}
+
+impl Report {
+    pub fn status(&self, model: &Model, plan: &Plan) -> Status {
+        let block = &self.block;
+        let walls = &self.sums[sum::FIXED_SUMS + 2 * model.sinks.len()..];
+        Status {
+            steps: block.steps,
+            extremes: Extremes {
+                overlap: self.highest(highest::OVERLAP),
+                excess: block.excess.into(),
+                nip: self.highest(highest::NIP),
+                allowance: self.highest(highest::ALLOWANCE),
+                skim: self.highest(highest::SKIM),
+                impact: self.highest(highest::IMPACT),
+                kick: self.highest(highest::KICK),
+                outrun: self.highest(highest::OUTRUN),
+            },
+            final_excess: block.final_excess.into(),
+            non_finite: match !block.highest[highest::NON_FINITE] {
+                u32::MAX => None,
+                id @ ..Partner::MARKER => Some(Culprit::Grain(id)),
+                body => Some(Culprit::Body((body - Partner::MARKER) as usize)),
+            },
+            solves: self.solves(model, plan),
+            bodies: self.bodies[..model.bodies.len()].iter().map(layout::Body::widened).collect(),
+            joints: joint_statuses(model, plan, &self.joints),
+            census: self.census(model),
+            pairs: block.pairs.into(),
+            rows: self.rows(),
+            wall_impulses: walls.chunks(3).map(|axes| V3::new(axes[0], axes[1], axes[2])).collect(),
+            work: Work {
+                walls: self.sums[sum::WALL_WORK],
+                laws: Exchange {
+                    cohesion: self.sums[sum::COHESION_WORK],
+                    bounced: self.sums[sum::BOUNCED],
+                    missed: self.sums[sum::MISSED],
+                },
+            },
+            readings: self.readings[..model.readings()]
+                .iter()
+                .map(|&it| it as f64 / 2_f64.powi(32))
+                .collect(),
+            caught: Vec::new(),
+        }
+    }
+
+    /// Either every step had a referee, or at most the last.
+    fn solves(&self, model: &Model, plan: &Plan) -> Solves {
+        let (block, referee) = (&self.block, &self.block.referee);
+        let plain = u64::from(block.steps.saturating_sub(block.refereed)) * u64::from(plan.sweeps);
+        let iteration = if block.refereed > 0 {
+            referee.latest.iteration
+        } else {
+            plan.sweeps * block.steps.min(1)
+        };
+        let solves = Solves {
+            iterations: plain + u64::from(block.iterations),
+            unconverged: block.unconverged,
+            diverged: block.diverged != 0,
+            last: Quality { iteration, ..referee.best.widened() },
+            rounds: block.steps.into(),
+            most_rounds: block.steps.min(1),
+            constraints: block.constraints.into(),
+            step_iterations: iteration,
+            ..Solves::default()
+        };
+        let layout::Refinement { iterations, rounds, most_rounds, capped, step_iterations, .. } =
+            block.refinement;
+        if !model.has_shapes() {
+            return solves;
+        }
+        Solves {
+            iterations: iterations.into(),
+            rounds: rounds.into(),
+            most_rounds,
+            capped,
+            step_iterations,
+            ..solves
+        }
+    }
+
+    fn census(&self, model: &Model) -> Census {
+        let bound = |entry: usize| (self.block.highest[entry] ^ 1 << 31) as i32;
+        let sinks = self.sums[sum::FIXED_SUMS..].chunks(2).take(model.sinks.len());
+        Census {
+            grains: self.sums[sum::GRAINS] as u64,
+            divisions: self.block.divisions.into(),
+            mass: self.sums[sum::MASS],
+            bounds: Bounds {
+                min: std::array::from_fn(|axis| !bound(highest::LOWER_BOUND + axis)),
+                max: std::array::from_fn(|axis| bound(highest::UPPER_BOUND + axis)),
+            },
+            kinetic_energy: self.sums[sum::KINETIC_ENERGY],
+            elastic_energy: self.sums[sum::ELASTIC_ENERGY],
+            sunk_energy: self.sums[sum::SUNK_ENERGY],
+            field_work: self.sums[sum::FIELD_WORK],
+            top_pace: self.highest(highest::TOP_PACE),
+            pace_squares: self.sums[sum::PACE_SQUARES],
+            top_turn: self.highest(highest::TOP_TURN),
+            contacts: self.sums[sum::CONTACTS] as u64,
+            load: self.sums[sum::LOAD],
+            weighted_load: self.sums[sum::WEIGHTED_LOAD],
+            sunk: sinks.map(|sink| (sink[0] as u64, sink[1])).collect(),
+        }
+    }
+
+    fn highest(&self, entry: usize) -> f64 {
+        f32::from_bits(self.block.highest[entry]).into()
+    }
+
+    fn rows(&self) -> u64 {
+        u64::from(self.block.rows[1]) << 32 | u64::from(self.block.rows[0])
+    }
+
+    /// Adds the bytes that each stage's kernels read and wrote, counted from their fields. The
+    /// candidates that the search looks at and rejects are left out.
+    pub fn count_traffic(&self, model: &Model, plan: &Plan, grains: u64, costs: &mut [Cost]) {
+        let (pairs, rows, steps) =
+            (u64::from(self.block.pairs), self.rows(), u64::from(self.block.steps));
+        let (copies, sweeps) =
+            (u64::from(self.block.copies), self.solves(model, plan).iterations / steps.max(1));
+        let (slots, solver) = (grains + copies, &model.solver);
+        let refereed = u64::from(solver.needs_referee()) * 450 * rows * sweeps;
+        let passes = sweeps << u32::from(solver.symmetric);
+        let extrapolations =
+            if solver.method == Method::Apgd { sweeps / 2 } else { sweeps.saturating_sub(1) };
+        let rounds = u64::from(self.block.highest[highest::ROUNDS]);
+        let shaped = u64::from(model.has_shapes());
+        let (movers, levers) = (shaped * layout::MOVER_BYTES, shaped * layout::LEVER_BYTES * rows);
+        let checks = u64::from(self.block.refinement.rounds) * u64::from(model.refines());
+        for stage in Stage::ALL {
+            costs[stage as usize].bytes += match stage {
+                Stage::Neighbours => 500 * grains + (190 + 4 * rounds + 2 * movers) * pairs,
+                Stage::Contacts => {
+                    ((96 + 2 * movers) * pairs + movers * grains) * (steps + 1)
+                        + 56 * rows
+                        + 2 * levers
+                }
+                Stage::WarmStart if shaped == 1 => 80 * grains * steps + 168 * rows + levers,
+                Stage::WarmStart => (80 * grains + 72 * slots) * steps + 144 * rows,
+                Stage::Sweeps => {
+                    (204 * rows + levers + 68 * copies * steps) * passes
+                        + 128 * slots * steps * extrapolations
+                        + refereed
+                }
+                Stage::Refine => ((84 + movers) * grains + (32 + 2 * movers) * pairs) * checks,
+                Stage::Integrate => 76 * rows + levers + (160 + movers) * grains * steps,
+                Stage::Measure => 136 * grains + 32 * pairs,
+            };
+        }
+    }
+}
+
+/// From the order of the columns to that of the scene.
+fn joint_statuses(
+    model: &Model,
+    plan: &Plan,
+    by_column: &[layout::JointStatus],
+) -> Vec<JointStatus> {
+    let mut statuses = vec![JointStatus::default(); model.joints.len()];
+    for (column, it) in model.islands.columns.iter().zip(by_column) {
+        statuses[column.joint] = JointStatus {
+            position: origin(model, plan, column.joint) + f64::from(it.position),
+            error: it.error.into(),
+            impulse: widen(&it.impulse),
+            twist: widen(&it.twist),
+            effort: it.effort.into(),
+            work: it.work.into(),
+        };
+    }
+    statuses
+}
+
+impl layout::Body {
+    pub fn widened(&self) -> model::Body {
+        model::Body {
+            position: joined(&self.high, &self.low),
+            orientation: self.orientation.map(f64::from),
+            velocity: widen(&self.velocity),
+            angular_velocity: widen(&self.angular_velocity),
+        }
+    }
+}

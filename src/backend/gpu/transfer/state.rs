@@ -1,0 +1,149 @@
+//! Uploads a state, and downloads one.
+
+use std::collections::HashMap;
+
+use super::convert::widen;
+use super::packing::{self, CONTACTS, Cursor, GRAINS, KnownPair, Packed, grain_buffers};
+use crate::Result;
+use crate::backend::gpu::capacity::Capacity;
+use crate::backend::gpu::device::buffers::{Need, Role};
+use crate::backend::gpu::device::recorder::Recorder;
+use crate::backend::gpu::epoch::Extent;
+use crate::backend::gpu::shaders::buffer::{Binding, Buffer};
+use crate::backend::gpu::shaders::layout::{self, CAUGHT_WORDS, NO_ROW};
+use crate::backend::status::Caught;
+use crate::model::{
+    Ball, Body, Column, Columns, Contact, Grain, History, Hold, Model, Partner, State, Touch,
+};
+
+pub fn buffers(model: &Model, capacity: &Capacity) -> Vec<Need> {
+    let of_grains = |(buffer, words): (Buffer, u32)| {
+        // The solver's slots follow the grains' own motions.
+        let count = if buffer == Buffer::Motions { capacity.slots(model) } else { capacity.grains };
+        (buffer, Role::State, 4 * u64::from(words) * count)
+    };
+    let of_contacts = |packed: &Packed<_>| {
+        (packed.buffer, Role::Known, 4 * u64::from(packed.words(model)) * capacity.known)
+    };
+    let touches =
+        (Buffer::Touches, Role::State, size_of::<layout::Touch>() as u64 * capacity.touches(model));
+    grain_buffers(model)
+        .map(of_grains)
+        .chain(CONTACTS.iter().map(of_contacts))
+        .chain([touches])
+        .collect()
+}
+
+/// Writes the state in the making.
+pub fn upload(gpu: &Recorder, model: &Model, state: &State) -> Extent {
+    packing::upload(gpu, model, &GRAINS, state.grains.iter().map(|grain| grain.map(|x| x as f32)));
+    gpu.upload(Buffer::Columns, state.columns.values.iter().map(|&value| value as f32));
+    let firsts = upload_touches(gpu, &state.touches);
+    let holds: HashMap<_, _> =
+        state.holds.iter().map(|it| ((it.grain, it.partner), it.history)).collect();
+    let known = |(by_id, by_place): (&Contact<_>, Contact<History<f64>>)| {
+        let key = (by_id.grain, by_id.partner);
+        KnownPair {
+            contact: by_place.map(|history| history.map(|x| x as f32)),
+            hold: holds.get(&key).map(|hold| hold.map(|x| x as f32)).unwrap_or_default(),
+            first: firsts.get(&key).copied().unwrap_or(NO_ROW),
+        }
+    };
+    let known: Vec<_> =
+        state.contacts.iter().zip(state.by_place(&state.contacts)).map(known).collect();
+    packing::upload(gpu, model, &CONTACTS, known.iter().copied());
+    let grains = state.grains.len() as u32;
+    Extent {
+        grains,
+        survivors: grains,
+        pairs: 0,
+        known: known.len() as u32,
+        touches: state.touches.len() as u32,
+    }
+}
+
+/// Returns where the manifold of each pair begins.
+fn upload_touches(gpu: &Recorder, touches: &[Contact<Touch<f64>>]) -> HashMap<(u32, Partner), u32> {
+    // Backwards, each point finds the next of its manifold there already.
+    let mut firsts = HashMap::new();
+    let linked = touches.iter().enumerate().rev().map(|(row, it)| {
+        let Touch { ball, friction_force: force, load, approach } = it.history.map(|x| x as f32);
+        layout::Touch {
+            at: ball.at.to_array(),
+            radius: ball.radius,
+            history: [force.x, force.y, force.z, load],
+            feature: ball.feature,
+            next: firsts.insert((it.grain, it.partner), row as u32).unwrap_or(NO_ROW),
+            gap: 0.0,
+            approach,
+        }
+    });
+    gpu.upload(Buffer::Touches, linked.collect::<Vec<_>>().into_iter().rev());
+    firsts
+}
+
+/// Reads the accepted state, whose histories must have been kept.
+pub fn download(gpu: &Recorder, model: &Model, extent: Extent, bodies: Vec<Body>) -> Result<State> {
+    let known = packing::download(gpu, model, &CONTACTS, Buffer::current, extent.known)?;
+    let used = Column::used_by(model);
+    let values = gpu.download(Buffer::Columns.accepted(), extent.grains * used.len() as u32)?;
+    let touches = gpu.download(Buffer::Touches.accepted(), extent.touches)?;
+    let loaded = manifolds(known.iter().map(|pair| pair.first), &touches)
+        .filter(|&(_, row)| touches[row].history[3] > 0.0);
+    let holds = known.iter().filter(|pair| pair.hold != Hold::default());
+    Ok(State::from_places(
+        bodies,
+        download_grains(gpu, model, Buffer::accepted, extent.grains)?,
+        Columns::<f32> { used, values }.map(f64::from),
+        known.iter().map(|pair| pair.contact.map(|history| history.map(f64::from))),
+        loaded.map(|(pair, row)| known[pair].contact.map(|_| widened(&touches[row]))),
+        holds.map(|pair| pair.contact.map(|_| pair.hold.map(f64::from))),
+    ))
+}
+
+pub fn download_grains(
+    gpu: &Recorder,
+    model: &Model,
+    side: fn(Buffer) -> Binding,
+    count: u32,
+) -> Result<Vec<Grain<f64>>> {
+    let grains = packing::download(gpu, model, &GRAINS, side, count)?;
+    Ok(grains.into_iter().map(|grain| grain.map(f64::from)).collect())
+}
+
+/// The place of the pair and the row of each point, manifold by manifold.
+pub fn manifolds(
+    firsts: impl Iterator<Item = u32>,
+    touches: &[layout::Touch],
+) -> impl Iterator<Item = (usize, usize)> {
+    let within = |row: u32| Some(row as usize).filter(|&row| row < touches.len());
+    firsts.enumerate().flat_map(move |(pair, first)| {
+        std::iter::successors(within(first), move |&row| within(touches[row].next))
+            .map(move |row| (pair, row))
+    })
+}
+
+fn widened(touch: &layout::Touch) -> Touch<f64> {
+    Touch {
+        ball: Ball { at: widen(&touch.at), radius: touch.radius.into(), feature: touch.feature },
+        friction_force: widen(&touch.history),
+        load: touch.history[3].into(),
+        approach: touch.approach.into(),
+    }
+}
+
+/// Reads what `list_caught` wrote of the grains that the sinks took.
+pub fn download_catch(gpu: &Recorder, model: &Model, count: u32) -> Result<Vec<Caught>> {
+    let width = CAUGHT_WORDS + Column::used_by(model).len();
+    let words: Vec<u32> = gpu.download(Buffer::Caught, count * width as u32)?;
+    let caught = |words: &[u32]| {
+        let mut grain = Grain::default();
+        let mut cursor = Cursor::Unpacking(words.iter());
+        cursor.word(&mut grain.id).tag(&mut grain).word(&mut grain.form);
+        cursor.real(&mut grain.radius).real(&mut grain.inverse_mass);
+        let columns =
+            words[CAUGHT_WORDS..].iter().map(|&word| f32::from_bits(word).into()).collect();
+        Caught { grain: grain.map(f64::from), columns }
+    };
+    Ok(words.chunks(width).map(caught).collect())
+}

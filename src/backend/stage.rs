@@ -1,0 +1,51 @@
+//! The stages of an epoch, and what each has cost.
+
+/// The stages of an epoch. The middle five repeat for each step.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Stage {
+    #[default]
+    Neighbours,
+    Contacts,
+    WarmStart,
+    Sweeps,
+    /// Among shapes: adds constraints where the trial pose overlaps, for the sweeps to go on with.
+    Refine,
+    Integrate,
+    Measure,
+}
+
+impl Stage {
+    pub const ALL: [Self; 7] = [
+        Self::Neighbours,
+        Self::Contacts,
+        Self::WarmStart,
+        Self::Sweeps,
+        Self::Refine,
+        Self::Integrate,
+        Self::Measure,
+    ];
+
+    /// Whether it leaves the velocities in the solver's slots, and not yet in the state.
+    pub fn is_solving(self) -> bool {
+        (Self::WarmStart..=Self::Refine).contains(&self)
+    }
+
+    pub fn name(self) -> &'static str {
+        ["neighbours", "contacts", "warm start", "sweeps", "refine", "integrate", "measure"]
+            [self as usize]
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Cost {
+    /// Zero on a GPU that cannot tell the time.
+    pub seconds: f64,
+    /// These five are counted only on a GPU.
+    pub dispatches: u64,
+    pub passes: u64,
+    pub submissions: u64,
+    pub readbacks: u64,
+    pub allocations: u64,
+    /// Bytes read and written, counted from the sizes of the records that the stage touches.
+    pub bytes: u64,
+}

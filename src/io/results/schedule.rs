@@ -1,0 +1,183 @@
+//! What a run writes as it goes, and when.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::facets::have_motion;
+use super::fields::write_field;
+use super::frames::{Frame, Frames};
+use super::preamble::write_warnings;
+use super::residence::Residence;
+use super::series::Series;
+use crate::Result;
+use crate::io::checkpoint::folder::Shelf;
+use crate::simulation::Simulation;
+
+/// Frames that the scene does not ask for divide the run into one of so many spans: the most that
+/// keep all their grains and moving triangles within the budget, or else two.
+const SPANS: [u64; 5] = [25, 20, 10, 5, 4];
+const FRAME_BUDGET: u64 = 1_000_000;
+
+/// How far the results had got. A checkpoint keeps this.
+#[derive(Default, Deserialize, Serialize)]
+pub struct Marks {
+    last_sample: Option<f64>,
+    frames: Vec<f64>,
+    series_bytes: u64,
+    residence_bytes: u64,
+    /// The seconds spent on stepping.
+    pub stepping: f64,
+    pub warnings: Vec<String>,
+}
+
+impl Marks {
+    pub const NOTE: &str = "results";
+}
+
+pub struct Schedule {
+    pub marks: Marks,
+    folder: PathBuf,
+    series: Series,
+    residence: Option<Residence>,
+    frames: Frames,
+    /// The seconds between frames that are written for the report alone. They fall on samples, and
+    /// so change no result.
+    glance_every: Option<f64>,
+    shelf: Shelf,
+    last_checkpoint: f64,
+}
+
+impl Schedule {
+    /// `resumed` is the checkpoint that `marks` come from.
+    pub fn open(
+        folder: &Path,
+        simulation: &Simulation,
+        marks: Marks,
+        resumed: Option<&Path>,
+        has_report: bool,
+    ) -> Result<Self> {
+        let (settings, model) = (*simulation.settings(), simulation.model());
+        let moving = if have_motion(model) { model.forest.triangles.len() } else { 0 };
+        let load = settings.most_grains + moving as u64;
+        let spans = SPANS.into_iter().find(|spans| spans * load <= FRAME_BUDGET).unwrap_or(2);
+        Ok(Self {
+            folder: folder.to_owned(),
+            series: Series::open(folder, marks.series_bytes)?,
+            residence: settings
+                .writes_residence
+                .then(|| Residence::open(folder, marks.residence_bytes))
+                .transpose()?,
+            frames: Frames::new(folder, settings),
+            glance_every: (has_report && settings.frame_every.is_none())
+                .then_some(settings.duration / spans as f64),
+            shelf: Shelf::new(folder, resumed),
+            last_checkpoint: simulation.time(),
+            marks,
+        })
+    }
+
+    /// The times of the next sample and of the next frame.
+    fn ticks(&self, simulation: &Simulation) -> [Option<f64>; 2] {
+        let settings = simulation.settings();
+        [
+            next_tick(self.marks.last_sample, settings.sample_every, settings.duration),
+            settings.frame_every.and_then(|every| {
+                next_tick(self.marks.frames.last().copied(), every, settings.duration)
+            }),
+        ]
+    }
+
+    /// When something must next be written, unless the run is over.
+    pub fn next(&self, simulation: &Simulation) -> Option<f64> {
+        self.ticks(simulation).into_iter().flatten().reduce(f64::min)
+    }
+
+    /// Writes what is due at `time`, which the simulation has reached.
+    pub fn record(&mut self, simulation: &mut Simulation, time: f64) -> Result<()> {
+        let [sample, frame] = self.ticks(simulation).map(|tick| tick == Some(time));
+        if sample {
+            self.series.append(&simulation.sample())?;
+            self.marks.last_sample = Some(time);
+        }
+        let ends = time == simulation.duration();
+        let is_due = |every| {
+            self.marks.frames.last().is_none_or(|&last| ends || passes([last, time], every))
+        };
+        if frame || self.glance_every.is_some_and(is_due) {
+            self.frame(simulation, time)?;
+        }
+        if frame || ends && simulation.settings().frame_every.is_none() {
+            let model = Arc::clone(simulation.model());
+            let number = frame.then(|| self.marks.frames.len() - 1);
+            for field in simulation.fields(&model) {
+                write_field(&self.folder, &field, &model, (number, time))?;
+            }
+        }
+        Ok(())
+    }
+
+    fn frame(&mut self, simulation: &mut Simulation, time: f64) -> Result<()> {
+        let state = simulation.state()?;
+        self.marks.frames.push(time);
+        self.frames.append(Frame::of(simulation, &state, &self.marks.frames))
+    }
+
+    /// The last sound state of a run that has failed, which shows where to look.
+    pub fn last_frame(&mut self, simulation: &mut Simulation) -> Result<()> {
+        let time = simulation.time();
+        let is_new = self.marks.frames.last().is_some_and(|&last| last < time);
+        if is_new { self.frame(simulation, time) } else { Ok(()) }
+    }
+
+    pub fn warn(&mut self, warning: String) -> Result<()> {
+        self.marks.warnings.push(warning);
+        write_warnings(&self.folder, &self.marks.warnings)
+    }
+
+    /// After each epoch. A checkpoint never shortens one, so it changes no result.
+    pub fn follow(&mut self, simulation: &mut Simulation) -> Result<()> {
+        let passages = simulation.take_passages();
+        if let Some(residence) = self.residence.as_mut().filter(|_| !passages.is_empty()) {
+            residence.append(&passages, simulation.model())?;
+        }
+        let (now, every) = (simulation.time(), simulation.settings().checkpoint_every);
+        let is_due = |every| passes([self.last_checkpoint, now], every);
+        // The one at the end of the run follows the last sample.
+        if every.is_some_and(is_due) && now < simulation.duration() {
+            self.checkpoint(simulation)
+        } else {
+            Ok(())
+        }
+    }
+
+    /// All that it marks as written is on the disk before it is.
+    pub fn checkpoint(&mut self, simulation: &mut Simulation) -> Result<()> {
+        self.finish()?;
+        self.marks.series_bytes = self.series.log.secure()?;
+        self.marks.residence_bytes = self.residence.as_ref().map_or(Ok(0), |it| it.0.secure())?;
+        let mut checkpoint = simulation.checkpoint()?;
+        checkpoint.add_note(Marks::NOTE, &self.marks);
+        self.last_checkpoint = simulation.time();
+        self.shelf.add(&checkpoint)
+    }
+
+    /// Waits for the last frame.
+    pub fn finish(&mut self) -> Result<()> {
+        self.frames.finish()
+    }
+}
+
+/// Whether a multiple of `every` lies after one time, and no later than another.
+fn passes([then, now]: [f64; 2], every: f64) -> bool {
+    (now / every + 1e-9).floor() > (then / every + 1e-9).floor()
+}
+
+/// Zero, each multiple of `every`, and `end`. Rounding makes 3 × 0.1 the 0.3 that a user means.
+fn next_tick(last: Option<f64>, every: f64, end: f64) -> Option<f64> {
+    let Some(last) = last else { return Some(0.0) };
+    let exact = ((last / every + 1e-3).floor() + 1.0) * every;
+    let time = format!("{exact:.13e}").parse().unwrap_or(exact);
+    (last < end).then_some(if time < end - 1e-3 * every { time } else { end })
+}

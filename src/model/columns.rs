@@ -1,0 +1,155 @@
+//! The quantities that each grain carries only in the scenes that need them.
+//!
+//! A column that is declared here is sorted with the grains, moved to and from a GPU, handed to
+//! daughters and to recycled grains, and kept in checkpoints. A scene that does not use it stores nothing.
+
+use std::fmt::Debug;
+
+use super::Model;
+use super::grain::Grain;
+
+pub struct Declaration {
+    /// Its name in checkpoints and results. Shaders find it at `NAME_COLUMN`.
+    pub name: &'static str,
+    /// Whether users see it. It is then in SI units, counts in the state hash, is written to
+    /// `final.csv` and the frames, and passes to a changed scene that starts from a checkpoint.
+    pub is_result: bool,
+    pub is_used: fn(&Model) -> bool,
+    /// The value of a grain that has just been made.
+    pub initial: fn(&Model, &Grain<f64>) -> f64,
+}
+
+macro_rules! columns {
+    ($($(#[doc = $about:literal])* $(#[cfg($only:meta)])? $column:ident $fields:tt)*) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub enum Column {
+            $($(#[doc = $about])* $(#[cfg($only)])? $column,)*
+        }
+
+        impl Column {
+            pub const ALL: &[Self] = &[$($(#[cfg($only)])? Self::$column),*];
+
+            pub fn declaration(self) -> Declaration {
+                match self {
+                    $($(#[cfg($only)])? Self::$column => Declaration $fields,)*
+                }
+            }
+        }
+    };
+}
+
+columns! {
+    /// One for a cell that has come from a division and has yet to take its first step, or else zero.
+    Newborn {
+        name: "newborn",
+        is_result: false,
+        is_used: |model| model.fastest_growth() > 0.0,
+        initial: |_, _| 0.0,
+    }
+    /// A label that tells whether a value has stayed with its grain.
+    #[cfg(test)]
+    Tracer {
+        name: "tracer",
+        is_result: true,
+        is_used: |model| model.materials.iter().any(|material| material.name == "traced"),
+        initial: |_, grain| f64::from(grain.id) + 0.5,
+    }
+}
+
+impl Column {
+    pub fn used_by(model: &Model) -> Vec<Self> {
+        Self::ALL.iter().copied().filter(|column| (column.declaration().is_used)(model)).collect()
+    }
+}
+
+/// The values of some columns, with a row for each grain.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Columns<R> {
+    pub used: Vec<Column>,
+    pub values: Vec<R>,
+}
+
+impl<R: Copy> Columns<R> {
+    #[inline]
+    fn index_of(&self, column: Column) -> Option<usize> {
+        self.used.iter().position(|&used| used == column)
+    }
+
+    pub fn row(&self, place: usize) -> &[R] {
+        &self.values[place * self.used.len()..][..self.used.len()]
+    }
+
+    /// The value of the grain at `place`, if the column is in use.
+    #[inline]
+    pub fn get(&self, column: Column, place: usize) -> Option<R> {
+        Some(self.values[self.index_of(column)? + place * self.used.len()])
+    }
+
+    /// A column that is not in use is left out.
+    pub fn set(&mut self, column: Column, place: usize, value: R) {
+        if let Some(index) = self.index_of(column) {
+            self.values[index + place * self.used.len()] = value;
+        }
+    }
+
+    pub fn fill(&mut self, column: Column, value: R) {
+        if let Some(index) = self.index_of(column) {
+            self.values.chunks_mut(self.used.len()).for_each(|row| row[index] = value);
+        }
+    }
+
+    /// Adds a row that repeats the one at `place`.
+    pub fn push_copy(&mut self, place: usize) {
+        let width = self.used.len();
+        self.values.extend_from_within(place * width..(place + 1) * width);
+    }
+
+    /// The rows at `places`, in that order.
+    pub fn picked(&self, places: impl Iterator<Item = usize>) -> Self {
+        let places = places.take_while(|_| !self.used.is_empty());
+        let values = places.flat_map(|place| self.row(place)).copied().collect();
+        Self { used: self.used.clone(), values }
+    }
+
+    pub fn map<M>(&self, convert: impl Fn(R) -> M) -> Columns<M> {
+        Columns {
+            used: self.used.clone(),
+            values: self.values.iter().copied().map(convert).collect(),
+        }
+    }
+
+    /// The columns that users see.
+    pub fn results(&self) -> impl Iterator<Item = Column> {
+        self.used.iter().copied().filter(|column| column.declaration().is_result)
+    }
+
+    /// The values of one column, grain by grain.
+    pub fn of(&self, column: Column) -> impl Iterator<Item = R> + Clone {
+        let values = self
+            .index_of(column)
+            .map_or(&[][..], |index| self.values.get(index..).unwrap_or_default());
+        values.iter().step_by(self.used.len().max(1)).copied()
+    }
+
+    pub fn bytes(&self) -> u64 {
+        (self.values.capacity() * size_of::<R>()) as u64
+    }
+}
+
+impl Columns<f64> {
+    /// The columns that `model` uses, at their initial values.
+    pub fn new(model: &Model, grains: &[Grain<f64>]) -> Self {
+        let mut columns = Self { used: Column::used_by(model), values: Vec::new() };
+        grains.iter().for_each(|grain| columns.push_initial(model, grain));
+        columns
+    }
+
+    pub fn push_initial(&mut self, model: &Model, grain: &Grain<f64>) {
+        self.values.extend(self.used.iter().map(|it| (it.declaration().initial)(model, grain)));
+    }
+
+    /// Takes over the values that `other` has of a column, for the rows from `first` on.
+    pub fn take_over(&mut self, other: &Self, column: Column, first: usize) {
+        (first..).zip(other.of(column)).for_each(|(place, value)| self.set(column, place, value));
+    }
+}
