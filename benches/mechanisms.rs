@@ -12,8 +12,8 @@ fn mechanisms(criterion: &mut Criterion) {
         ("robot", include_str!("../examples/mechanisms/robot.toml")),
         ("shaker", include_str!("../examples/mechanisms/shaker.toml")),
     ] {
-        let (scene, options) =
-            (Scene::from_toml(text), Options::default().backend(BackendKind::Cpu));
+        let scene = Scene::from_toml(text);
+        let options = Options::default().backend(BackendKind::Cpu);
         let fresh = || Simulation::new(&scene, &options).expect("the scene is sound");
         let seconds = fresh().duration().floor();
         let run = |_| {

@@ -47,8 +47,8 @@ fn meshes(criterion: &mut Criterion) {
     let mut group = criterion.benchmark_group("meshes");
     group.sample_size(10);
     for (rings, spokes) in [(10, 25), (250, 1000)] {
-        let (path, name) =
-            (folder.path().join("bowl.obj"), format!("{} triangles", 2 * rings * spokes));
+        let path = folder.path().join("bowl.obj");
+        let name = format!("{} triangles", 2 * rings * spokes);
         std::fs::write(&path, bowl(rings, spokes)).expect("the mesh is written");
         let scene = Scene::from_toml(POUR).with("walls.0.shape.file", path.display());
         let pour = |_| {

@@ -44,8 +44,8 @@ fn settled(count: u32, shape: &str) -> Result<Simulation> {
 
 /// The bytes that this process has in memory.
 fn resident() -> f64 {
-    let (mut system, own) =
-        (System::new().expect("a system"), sysinfo::get_current_pid().expect("a process id"));
+    let mut system = System::new().expect("a system");
+    let own = sysinfo::get_current_pid().expect("a process id");
     system.refresh_processes(ProcessesToUpdate::Some(&[own]), false);
     system.process(own).map_or(f64::NAN, |process| process.memory() as f64)
 }

@@ -1,7 +1,7 @@
 // Sizes the dispatches that depend on counts which only the device knows. A fault sizes them all to
 // nothing, which turns the rest of the epoch into no work.
 
-import package::base::ids::first_copy;
+import package::base::ids::first_sub_body;
 import package::base::params::params;
 import package::base::status::status;
 import package::base::threads::call;
@@ -9,9 +9,9 @@ import package::broadphase::candidates::pair_starts;
 import package::broadphase::spans::{Span, spans};
 import package::host::buffers::LAUNCHES_BUFFER;
 import package::host::constants::{
-    COLOURS, EACH_BLOCK, EACH_FOUND, EACH_GRAIN, EACH_HUB, EACH_OPEN_PAIR, EACH_PAIR,
-    EACH_PAIR_IF_COPIES, EACH_ROW, EACH_SLOT, EVERY_ROW, EXCESS, GRID_WIDTH, NON_FINITE, OUTRUN,
-    SPARE_ROWS, SPARSE_COLOURS, WORKGROUP,
+    COLOURS, EACH_BLOCK, EACH_CANDIDATE, EACH_GRAIN, EACH_OPEN_PAIR, EACH_PAIR, EACH_PAIR_IF_SPLIT,
+    EACH_ROW, EACH_SLOT, EACH_SPLIT, EVERY_ROW, EXCESS, GRID_WIDTH, NON_FINITE, OVERRUN, SPARE_ROWS,
+    SPARSE_COLOURS, WORKGROUP,
 };
 import package::host::variant::HAS_SHAPES;
 
@@ -31,10 +31,10 @@ fn overflow_if(exceeded: bool) {
 
 @compute @workgroup_size(1)
 fn after_counting() {
-    status.pairs = pair_starts[params.grains] + atomicLoad(&status.markers);
+    status.pairs = pair_starts[params.grains] + atomicLoad(&status.body_colliders);
     overflow_if(status.pairs > params.pair_capacity - COLOURS * WORKGROUP);
-    launch(EACH_GRAIN, first_copy());
-    launch(EACH_FOUND, status.pairs);
+    launch(EACH_GRAIN, first_sub_body());
+    launch(EACH_CANDIDATE, status.pairs);
 }
 
 fn padded(items: u32) -> u32 {
@@ -68,10 +68,10 @@ fn after_colouring() {
     status.padded_pairs = start;
     // Two kernels may round differently, so the budget must never decide which one takes a colour.
     overflow_if(status.uncoloured > 0u || status.crowded_colours > params.colour_budget);
-    overflow_if(atomicLoad(&status.copies) > params.copy_capacity);
-    launch(EACH_FOUND, status.pairs);
+    overflow_if(atomicLoad(&status.sub_bodies) > params.sub_body_capacity);
+    launch(EACH_CANDIDATE, status.pairs);
     launch(EACH_PAIR, start);
-    launch(EACH_PAIR_IF_COPIES, select(0u, start, atomicLoad(&status.copies) > 0u));
+    launch(EACH_PAIR_IF_SPLIT, select(0u, start, atomicLoad(&status.sub_bodies) > 0u));
 }
 
 // Among spheres, the narrowphase goes on to count rows where the broadphase counted pairs.
@@ -92,13 +92,13 @@ fn after_narrowphase() {
         }
     }
     if HAS_SHAPES {
-        count_touches();
+        count_manifold_points();
         status.refinement.round = 0u;
         status.refinement.is_over = 0u;
     } else {
         count_rows();
     }
-    launch(EACH_GRAIN, first_copy());
+    launch(EACH_GRAIN, first_sub_body());
     launch(EACH_PAIR, status.padded_pairs);
     launch_solve(1u);
 }
@@ -114,8 +114,8 @@ fn count_rows() {
     }
 }
 
-fn count_touches() {
-    status.refinement.rows = atomicLoad(&status.touches);
+fn count_manifold_points() {
+    status.refinement.rows = atomicLoad(&status.manifold_points);
     status.refinement.most_rows = max(status.refinement.most_rows, status.refinement.rows);
     overflow_if(status.refinement.rows > params.row_capacity);
 }
@@ -127,7 +127,7 @@ fn after_refining() {
     if (status.stopped | it.is_over) != 0u {
         return;
     }
-    let iterations = select(call.index, status.referee.latest.iteration, call.flag != 0u);
+    let iterations = select(call.index, status.monitor.latest.iteration, call.flag != 0u);
     it.step_iterations = select(0u, it.step_iterations, it.round > 0u) + iterations;
     it.iterations += iterations;
     it.round++;
@@ -140,7 +140,7 @@ fn after_refining() {
     it.ran_short = u32(goes_on && it.round >= params.round_budget);
     status.refinement = it;
     overflow_if(it.ran_short != 0u);
-    count_touches();
+    count_manifold_points();
     launch_solve(u32(goes_on));
 }
 
@@ -153,8 +153,8 @@ fn launch_solve(open: u32) {
     launch(EVERY_ROW, open * select(spans[COLOURS - 1u].start, status.refinement.rows, HAS_SHAPES));
     launch(EACH_OPEN_PAIR, open * status.padded_pairs);
     launch(EACH_BLOCK, open * params.rules.blocks * WORKGROUP);
-    launch(EACH_HUB, open * (params.bodies + params.rules.split_groups + atomicLoad(&status.hubs)) * WORKGROUP);
-    launch(EACH_SLOT, open * (first_copy() + atomicLoad(&status.copies)));
+    launch(EACH_SPLIT, open * (params.bodies + params.rules.split_groups + atomicLoad(&status.split_grains)) * WORKGROUP);
+    launch(EACH_SLOT, open * (first_sub_body() + atomicLoad(&status.sub_bodies)));
 }
 
 fn judge_step() {
@@ -167,6 +167,6 @@ fn judge_step() {
     status.constraints = rows;
     status.rows[1] += u32(status.rows[0] > ~rows);
     status.rows[0] += rows;
-    let faults = atomicLoad(&status.highest[OUTRUN]) | atomicLoad(&status.highest[NON_FINITE]);
-    status.stopped = faults | atomicLoad(&status.spent) | u32(status.final_excess > params.excess_limit);
+    let faults = atomicLoad(&status.highest[OVERRUN]) | atomicLoad(&status.highest[NON_FINITE]);
+    status.stopped = faults | atomicLoad(&status.is_exhausted) | u32(status.final_excess > params.excess_limit);
 }

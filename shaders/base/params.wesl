@@ -11,7 +11,7 @@ struct Level {
 }
 
 // How each step is solved.
-struct Rules {
+struct SolverOptions {
     // The impulse for each unit of normal and of tangential velocity, their ratio, and the blend.
     rates: vec4<f32>,
     relaxed: u32,
@@ -28,7 +28,7 @@ struct Rules {
     per_speed: f32,
     harmless: f32,
     probe: f32,
-    hub_degree: u32,
+    split_degree: u32,
     // Zero unless the method is block Jacobi.
     blocks: u32,
     // The workgroups that merge the copies of ordinary grains, which Gauss-Seidel does not make.
@@ -54,18 +54,18 @@ struct Params {
     fall: vec3<f32>,
     epoch_seconds: f32,
     warm_rate: f32,
-    warmth: f32,
+    warm_start_factor: f32,
     easing: f32,
     easing_stress: f32,
-    give: f32,
+    overlap_limit: f32,
     compliance: f32,
     relaxation: f32,
-    yields: f32,
+    can_yield: f32,
     yield_force: f32,
     nipped: f32,
     leeway: f32,
-    foresight: f32,
-    firmness: f32,
+    lookahead: f32,
+    stabilisation_factor: f32,
     recovery: f32,
     weight: f32,
     skin: f32,
@@ -77,14 +77,14 @@ struct Params {
     known: u32,
     grains: u32,
     pair_capacity: u32,
-    copy_capacity: u32,
+    sub_body_capacity: u32,
     // The colours for which a dispatch is recorded, and the pairs beyond which a colour needs one.
     colour_budget: u32,
     sparse_pairs: u32,
     // The surfaces are those of the walls, and then one for each body.
     walls: u32,
     bodies: u32,
-    marker_pairs: u32,
+    body_pairs: u32,
     sinks: u32,
     materials: u32,
     buckets: u32,
@@ -108,7 +108,7 @@ struct Params {
     period_start: Point,
     period_size: Point,
     medium: Medium,
-    rules: Rules,
+    rules: SolverOptions,
     levels: array<Level, LEVELS>,
 }
 

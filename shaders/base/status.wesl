@@ -3,7 +3,7 @@
 import package::host::buffers::STATUS_BUFFER;
 import package::host::constants::{COLOURS, HIGHEST_COUNT};
 
-struct Quality {
+struct Convergence {
     iteration: u32,
     residual: f32,
     violation: f32,
@@ -13,7 +13,7 @@ struct Quality {
     damping: f32,
 }
 
-struct Referee {
+struct ConvergenceMonitor {
     accepted: u32,
     improved: u32,
     probing: u32,
@@ -23,8 +23,8 @@ struct Referee {
     theta: f32,
     trials: u32,
     first_residual: f32,
-    latest: Quality,
-    best: Quality,
+    latest: Convergence,
+    best: Convergence,
 }
 
 // How the rounds of ReLCP are going.
@@ -60,25 +60,25 @@ struct Status {
     excess: f32,
     final_excess: f32,
     // The steps that had a referee, and how they went.
-    refereed: u32,
+    monitored: u32,
     iterations: u32,
     unconverged: u32,
     diverged: u32,
-    referee: Referee,
+    monitor: ConvergenceMonitor,
     // The rows of the latest step that was taken.
     constraints: u32,
     divisions: u32,
     refinement: Refinement,
-    touches: atomic<u32>,
+    manifold_points: atomic<u32>,
     overlaps: atomic<u32>,
-    copies: atomic<u32>,
-    hubs: atomic<u32>,
+    sub_bodies: atomic<u32>,
+    split_grains: atomic<u32>,
     levels: atomic<u32>,
-    spent: atomic<u32>,
+    is_exhausted: atomic<u32>,
     wall_ends: atomic<u32>,
     caught: atomic<u32>,
     // The markers' pairs that have been counted, and not yet listed.
-    markers: atomic<u32>,
+    body_colliders: atomic<u32>,
     // The pairs that remember something as the epoch ends.
     known: atomic<u32>,
     // Each only ever rises, from zero. Floats that are not negative order as their bits do.

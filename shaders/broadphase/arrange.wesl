@@ -1,20 +1,20 @@
 // Stores the found pairs by colour, each with its slots and with what it remembers.
 
-import package::base::ids::{is_grain, is_marker};
+import package::base::ids::{is_body_collider, is_grain};
 import package::base::params::params;
 import package::base::status::status;
 import package::base::threads::{Thread, item_of};
-import package::broadphase::candidates::{found, found_colours};
+import package::broadphase::candidates::{candidate_colours, candidates};
 import package::broadphase::order::origins;
 import package::broadphase::pairs::{
-    ends_of, firsts, histories, holds, moduli_of, pairs, seeds, terms,
+    ends_of, firsts, histories, moduli_of, pair_constants, pairs, rolling_histories, seeds,
 };
 import package::broadphase::spans::spans;
 import package::host::buffers::{HEADS_BUFFER, LINKS_BUFFER};
-import package::host::constants::{MARKER, NO_ROW, WORKGROUP};
+import package::host::constants::{BODY_COLLIDER, NO_ROW, WORKGROUP};
 import package::host::variant::{HAS_MODULI, HAS_WALL_SLOTS};
 import package::state::histories::{
-    known_allowances, known_firsts, known_histories, known_holds, known_pairs,
+    known_allowances, known_firsts, known_histories, known_pairs, known_rolling_histories,
 };
 import package::state::materials::{frictions, pairing};
 
@@ -24,7 +24,7 @@ import package::state::materials::{frictions, pairing};
 
 // Markers come after the grains.
 fn head_of(old_end: u32) -> u32 {
-    return select(old_end, params.old_grains + old_end - MARKER, is_marker(old_end));
+    return select(old_end, params.old_grains + old_end - BODY_COLLIDER, is_body_collider(old_end));
 }
 
 fn origin_of(end: u32) -> u32 {
@@ -58,7 +58,7 @@ fn arrange_pairs(thread: Thread) {
     if item >= status.pairs {
         return;
     }
-    let ends = found[item];
+    let ends = candidates[item];
     let old = old_pair_of(ends);
     var history = vec4(0.0);
     var allowance = 0.0;
@@ -66,35 +66,35 @@ fn arrange_pairs(thread: Thread) {
         history = known_histories[old - 1u];
         allowance = known_allowances[old - 1u];
     }
-    let colour = found_colours[item] - 1u;
+    let colour = candidate_colours[item] - 1u;
     let pair = spans[colour].first_pair + atomicAdd(&status.by_colour[colour], 1u);
     pairs[pair] = ends;
     histories[pair] = history;
     let friction = frictions[pairing(ends)];
-    terms[pair] = vec2(max(allowance, params.first_allowance), friction.x);
+    pair_constants[pair] = vec2(max(allowance, params.first_allowance), friction.x);
     if HAS_MODULI {
-        terms[moduli_of(pair)] = friction.yz;
+        pair_constants[moduli_of(pair)] = friction.yz;
     }
     if HAS_WALL_SLOTS {
-        found_colours[item] = pair;
+        candidate_colours[item] = pair;
     }
 }
 
 @compute @workgroup_size(WORKGROUP)
-fn recall_holds(thread: Thread) {
+fn recall_rolling_histories(thread: Thread) {
     let item = item_of(thread);
     if item >= status.padded_pairs {
         return;
     }
     let ends = ends_of(item);
-    holds[item] = vec4(0.0);
+    rolling_histories[item] = vec4(0.0);
     if ends.x != ends.y && old_pair_of(ends) != 0u {
-        holds[item] = known_holds[old_pair_of(ends) - 1u];
+        rolling_histories[item] = known_rolling_histories[old_pair_of(ends) - 1u];
     }
 }
 
 @compute @workgroup_size(WORKGROUP)
-fn recall_chains(thread: Thread) {
+fn recall_manifolds(thread: Thread) {
     let item = item_of(thread);
     if item >= status.padded_pairs {
         return;

@@ -5,14 +5,16 @@ import package::base::params::params;
 import package::base::point::point_of;
 import package::base::threads::{Thread, call, item_of};
 import package::broadphase::pairs::{ends_of, is_listed};
-import package::broadphase::sharing::{blocks, copy_spans, is_ordinary, shared_ends, shared_slot};
+import package::broadphase::sharing::{
+    blocks, is_ordinary, shared_ends, shared_slot, sub_body_spans,
+};
 import package::broadphase::spans::colour_of_pair;
 import package::host::buffers::{
     BLOCK_PAIRS_BUFFER, BLOCK_SIZES_BUFFER, BLOCK_SLOTS_BUFFER, BLOCK_STARTS_BUFFER, SEATS_BUFFER,
 };
 import package::host::constants::{BLOCK_SEATS, COLOURS, WORKGROUP};
 import package::physics::collision::grid::bucket;
-import package::state::grains::{places, regions};
+import package::state::grains::{positions_high, positions_low};
 
 // How many grains each block has, the slots of the first `BLOCK_SEATS`, and each grain's seat there.
 @group(0) @binding(BLOCK_SIZES_BUFFER) var<storage, read_write> block_size_counters: array<atomic<u32>>;
@@ -29,7 +31,7 @@ import package::state::grains::{places, regions};
 fn find_blocks(thread: Thread) {
     let grain = item_of(thread);
     if grain < params.grains {
-        let point = point_of(places[grain], regions[grain]);
+        let point = point_of(positions_low[grain], positions_high[grain]);
         blocks[grain] = bucket(params.finest + 2u, point) & (params.rules.blocks - 1u);
     }
 }
@@ -43,7 +45,7 @@ fn take_seats(thread: Thread) {
     let seat = atomicAdd(&block_size_counters[blocks[grain]], 1u);
     seats[grain] = min(seat, BLOCK_SEATS);
     if seat < BLOCK_SEATS {
-        block_slots[blocks[grain] * BLOCK_SEATS + seat] = shared_slot(grain, copy_spans[grain]);
+        block_slots[blocks[grain] * BLOCK_SEATS + seat] = shared_slot(grain, sub_body_spans[grain]);
     }
 }
 

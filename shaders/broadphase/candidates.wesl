@@ -4,26 +4,26 @@ import package::base::ids::{is_surface, owner_of};
 import package::base::status::status;
 import package::base::threads::call;
 import package::host::buffers::{
-    DEGREES_BUFFER, FOUND_BUFFER, FOUND_COLOURS_BUFFER, PAIR_STARTS_BUFFER,
+    CANDIDATES_BUFFER, CANDIDATE_COLOURS_BUFFER, DEGREES_BUFFER, PAIR_STARTS_BUFFER,
 };
 import package::host::variant::HAS_WALL_SLOTS;
 
 @group(0) @binding(PAIR_STARTS_BUFFER) var<storage, read_write> pair_starts: array<u32>;
-@group(0) @binding(FOUND_BUFFER) var<storage, read_write> found: array<vec2<u32>>;
+@group(0) @binding(CANDIDATES_BUFFER) var<storage, read_write> candidates: array<vec2<u32>>;
 @group(0) @binding(DEGREES_BUFFER) var<storage, read_write> degree_counters: array<atomic<u32>>;
 @group(0) @binding(DEGREES_BUFFER) var<storage, read_write> degrees: array<u32>;
 // One more than each found pair's colour; zero until it has one.
-@group(0) @binding(FOUND_COLOURS_BUFFER) var<storage, read_write> found_colours: array<u32>;
+@group(0) @binding(CANDIDATE_COLOURS_BUFFER) var<storage, read_write> candidate_colours: array<u32>;
 var<private> next_pair: u32;
 
 fn list(grain: u32, partner: u32) {
     if call.flag != 0u {
-        found[next_pair] = vec2(grain, partner);
+        candidates[next_pair] = vec2(grain, partner);
         atomicAdd(&degree_counters[grain], 1u);
         if !is_surface(owner_of(partner)) {
             atomicAdd(&degree_counters[owner_of(partner)], 1u);
         } else if HAS_WALL_SLOTS {
-            atomicAdd(&status.copies, 1u);
+            atomicAdd(&status.sub_bodies, 1u);
         }
     }
     next_pair++;

@@ -7,7 +7,7 @@
 import package::base::params::params;
 import package::base::status::{raise_word, status};
 import package::base::threads::{Thread, call, item_of};
-import package::broadphase::candidates::{found, found_colours};
+import package::broadphase::candidates::{candidate_colours, candidates};
 import package::broadphase::sharing::{id_of, shared_ends};
 import package::host::buffers::{BIDS_BUFFER, TAKEN_BUFFER};
 import package::host::constants::{ROUNDS, WORKGROUP};
@@ -25,10 +25,10 @@ fn bid_at(grain: u32, turn: u32) -> u32 {
 @compute @workgroup_size(WORKGROUP)
 fn colour_round(thread: Thread) {
     let pair = item_of(thread);
-    if pair >= status.pairs || found_colours[pair] != 0u {
+    if pair >= status.pairs || candidate_colours[pair] != 0u {
         return;
     }
-    let ends = found[pair];
+    let ends = candidates[pair];
     let bid = scrambled(id_of(ends.x) ^ id_of(ends.y));
     let contested = shared_ends(ends);
     let won_a = !contested.x || atomicLoad(&bids[bid_at(ends.x, call.index - 1u)]) == bid;
@@ -59,7 +59,7 @@ fn take_colour(pair: u32, ends: vec2<u32>, contested: vec2<bool>) {
             taken[ends[side]] |= bit;
         }
     }
-    found_colours[pair] = colour + 1u;
+    candidate_colours[pair] = colour + 1u;
     atomicAdd(&status.by_colour[colour], 1u);
     raise_word(ROUNDS, call.index);
 }

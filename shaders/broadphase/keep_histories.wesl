@@ -3,11 +3,13 @@
 
 import package::base::status::status;
 import package::base::threads::{Thread, item_of};
-import package::broadphase::pairs::{ends_of, firsts, histories, holds, matters, pair_at, terms};
+import package::broadphase::pairs::{
+    ends_of, firsts, histories, matters, pair_at, pair_constants, rolling_histories,
+};
 import package::host::constants::WORKGROUP;
 import package::host::variant::{HAS_LAWS, HAS_SHAPES};
 import package::state::histories::{
-    known_allowances, known_firsts, known_histories, known_holds, known_pairs,
+    known_allowances, known_firsts, known_histories, known_pairs, known_rolling_histories,
 };
 
 var<workgroup> kept_pairs: atomic<u32>;
@@ -18,7 +20,7 @@ var<workgroup> known_end: u32;
 fn keep_histories(thread: Thread) {
     let item = item_of(thread);
     var rank = 0u;
-    if item < status.padded_pairs && matters(pair_at(item), histories[item], terms[item]) {
+    if item < status.padded_pairs && matters(pair_at(item), histories[item], pair_constants[item]) {
         rank = atomicAdd(&kept_pairs, 1u) + 1u;
     }
     workgroupBarrier();
@@ -32,9 +34,9 @@ fn keep_histories(thread: Thread) {
     let known = known_end - rank;
     known_pairs[known] = ends_of(item);
     known_histories[known] = histories[item];
-    known_allowances[known] = terms[item].x;
+    known_allowances[known] = pair_constants[item].x;
     if HAS_LAWS {
-        known_holds[known] = holds[item];
+        known_rolling_histories[known] = rolling_histories[item];
     }
     if HAS_SHAPES {
         known_firsts[known] = firsts[item];

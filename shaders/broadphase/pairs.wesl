@@ -1,12 +1,13 @@
 // The listed pairs, stored by colour.
 
-import package::base::ids::first_copy;
+import package::base::ids::first_sub_body;
 import package::base::params::params;
 import package::base::status::status;
 import package::host::buffers::{
-    FIRSTS_BUFFER, HISTORIES_BUFFER, HOLDS_BUFFER, PAIRS_BUFFER, SEEDS_BUFFER, TERMS_BUFFER,
+    FIRSTS_BUFFER, HISTORIES_BUFFER, PAIRS_BUFFER, PAIR_CONSTANTS_BUFFER, ROLLING_HISTORIES_BUFFER,
+    SEEDS_BUFFER,
 };
-import package::host::constants::{DETOUR, MARKER};
+import package::host::constants::{BODY_COLLIDER, DETOUR};
 import package::host::variant::HAS_MODULI;
 
 // Nearly every end is its own slot, and is stored as one word. That of a copy is `DETOUR` plus a
@@ -14,15 +15,15 @@ import package::host::variant::HAS_MODULI;
 @group(0) @binding(PAIRS_BUFFER) var<storage, read_write> pairs: array<vec2<u32>>;
 @group(0) @binding(HISTORIES_BUFFER) var<storage, read_write> histories: array<vec4<f32>>;
 // Each pair's allowance and friction coefficient.
-@group(0) @binding(TERMS_BUFFER) var<storage, read_write> terms: array<vec2<f32>>;
-@group(0) @binding(HOLDS_BUFFER) var<storage, read_write> holds: array<vec4<f32>>;
+@group(0) @binding(PAIR_CONSTANTS_BUFFER) var<storage, read_write> pair_constants: array<vec2<f32>>;
+@group(0) @binding(ROLLING_HISTORIES_BUFFER) var<storage, read_write> rolling_histories: array<vec4<f32>>;
 @group(0) @binding(FIRSTS_BUFFER) var<storage, read_write> firsts: array<u32>;
 // The normal that each pair's last search ended with, and its gap at the start of the step, or less.
 @group(0) @binding(SEEDS_BUFFER) var<storage, read_write> seeds: array<vec4<f32>>;
 
 // Whether a place in the list holds a pair with anything to carry over.
-fn matters(pair: Pair, history: vec4<f32>, terms: vec2<f32>) -> bool {
-    return pair.grain != pair.partner && history.w + terms.x > 0.0;
+fn matters(pair: Pair, history: vec4<f32>, pair_constants: vec2<f32>) -> bool {
+    return pair.grain != pair.partner && history.w + pair_constants.x > 0.0;
 }
 
 // A grain or marker, its partner, and the slots that the solver uses for them.
@@ -33,7 +34,7 @@ struct Pair {
 }
 
 fn end_and_slot(word: u32) -> vec2<u32> {
-    if word >= DETOUR && word < MARKER {
+    if word >= DETOUR && word < BODY_COLLIDER {
         return pairs[word - DETOUR];
     }
     return vec2(word);
@@ -61,12 +62,12 @@ fn word_for(end: u32, slot: u32) -> u32 {
     if slot == end {
         return end;
     }
-    let place = params.pair_capacity + slot - first_copy();
+    let place = params.pair_capacity + slot - first_sub_body();
     pairs[place] = vec2(end, slot);
     return DETOUR + place;
 }
 
-// Where `terms` has a pair's modulus and damping, if the scene has moduli.
+// Where `pair_constants` has a pair's modulus and damping, if the scene has moduli.
 fn moduli_of(place: u32) -> u32 {
     return select(0u, params.pair_capacity, HAS_MODULI) + place;
 }

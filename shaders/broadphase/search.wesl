@@ -9,13 +9,13 @@ import package::base::point::{
 import package::base::status::status;
 import package::base::threads::{Thread, call, item_of};
 import package::broadphase::candidates::{list, next_pair, pair_starts};
-import package::broadphase::order::{buckets, reaches};
+import package::broadphase::order::{buckets, swept_spheres};
 import package::host::constants::{FINEST_SHIFT, LEVELS, QUANTA_PER_UNIT, SURFACE, WORKGROUP};
 import package::host::variant::IS_PERIODIC;
 import package::physics::collision::grid::{bucket, level_for};
 import package::physics::collision::wall::{is_mesh, is_wall_near};
 import package::physics::collision::zone::{period_in_units, repeats, shifted, towards};
-import package::state::grains::{places, regions};
+import package::state::grains::{positions_high, positions_low};
 import package::state::solids::{bodies, surfaces};
 @if(shapes) import package::broadphase::search_shapes::{could_meet, list_solids};
 @else import package::broadphase::search_spheres::{could_meet, list_solids};
@@ -28,7 +28,7 @@ fn find_pairs(thread: Thread) {
     }
     next_pair = select(0u, pair_starts[grain], call.flag != 0u);
     let centre = centre_of(grain);
-    let radius = radius_of(reaches[grain]);
+    let radius = radius_of(swept_spheres[grain]);
     search_round(grain, centre, vec3(0));
     if IS_PERIODIC {
         search_images(grain, centre);
@@ -59,14 +59,14 @@ fn find_pairs(thread: Thread) {
 }
 
 fn centre_of(grain: u32) -> Point {
-    let place = places[grain];
-    return moved(point_of(place, regions[grain]), bitcast<vec3<i32>>(reaches[grain].xyz - place.xyz));
+    let place = positions_low[grain];
+    return moved(point_of(place, positions_high[grain]), bitcast<vec3<i32>>(swept_spheres[grain].xyz - place.xyz));
 }
 
 fn search_images(grain: u32, centre: Point) {
     // Any other reach, and its centre beyond the box, each take half a cell at most.
     let cell = f32(1u << (FINEST_SHIFT + firstLeadingBit(atomicLoad(&status.levels)))) / QUANTA_PER_UNIT;
-    let span = vec3(radius_of(reaches[grain]) + cell);
+    let span = vec3(radius_of(swept_spheres[grain]) + cell);
     let inside = offset(centre, params.period_start);
     let least = -vec3<i32>(repeats() & (period_in_units() - inside < span));
     let most = vec3<i32>(repeats() & (inside < span));
@@ -81,7 +81,7 @@ fn search_images(grain: u32, centre: Point) {
 // So that each pair is found once, a grain looks on its own level only ahead, in 14 of the 27 cells,
 // and there from only half of its images.
 fn search_round(grain: u32, centre: Point, shift: vec3<i32>) {
-    let own_level = level_for(radius_of(reaches[grain]));
+    let own_level = level_for(radius_of(swept_spheres[grain]));
     let way = dot(shift, vec3(9, 3, 1));
     let occupied = atomicLoad(&status.levels);
     for (var level = own_level + u32(way < 0); level < LEVELS; level++) {
@@ -92,14 +92,14 @@ fn search_round(grain: u32, centre: Point, shift: vec3<i32>) {
 }
 
 fn search_level(grain: u32, centre: Point, shift: vec3<i32>, level: u32, ahead_only: bool) {
-    let own = vec4(centre.low, reaches[grain].w);
+    let own = vec4(centre.low, swept_spheres[grain].w);
     let rows = params.levels[level].rows;
     let corner = bucket(level, centre) - 1u - rows.x - rows.y;
     for (var cell = select(0u, 13u, ahead_only); cell < 27u; cell++) {
         let key = (corner + cell % 3u + cell / 3u % 3u * rows.x + cell / 9u * rows.y) & (params.buckets - 1u);
         let end = buckets[key + 1u];
         for (var other = select(buckets[key], grain + 1u, ahead_only && cell == 13u); other < end; other++) {
-            let far = reaches[other];
+            let far = swept_spheres[other];
             let apart = word_difference(own.xyz, far.xyz);
             let span = (radius_of(own) + radius_of(far)) * QUANTA_PER_UNIT;
             if dot(apart, apart) < span * span && level_for(radius_of(far)) == level
@@ -113,8 +113,8 @@ fn search_level(grain: u32, centre: Point, shift: vec3<i32>, level: u32, ahead_o
 
 // The smaller grain leads, or of equals the one with the lower id.
 fn list_grains(a: u32, b: u32) {
-    let sizes = vec2(places[a].w, places[b].w);
-    let leads = sizes.x < sizes.y || (sizes.x == sizes.y && regions[a].w < regions[b].w);
+    let sizes = vec2(positions_low[a].w, positions_low[b].w);
+    let leads = sizes.x < sizes.y || (sizes.x == sizes.y && positions_high[a].w < positions_high[b].w);
     let ends = select(vec2(b, a), vec2(a, b), leads);
     if could_meet(ends.x, ends.y) {
         list(ends.x, ends.y);

@@ -3,24 +3,24 @@
 import package::base::ids::is_grain;
 import package::base::params::params;
 import package::broadphase::candidates::degrees;
-import package::host::buffers::{BLOCKS_BUFFER, COPY_SPANS_BUFFER, HUBS_BUFFER};
-import package::state::grains::regions;
+import package::host::buffers::{BLOCKS_BUFFER, SPLIT_GRAINS_BUFFER, SUB_BODY_SPANS_BUFFER};
+import package::state::grains::positions_high;
 
 // Each grain's block, for block Jacobi. A pair belongs to that of its first grain.
 @group(0) @binding(BLOCKS_BUFFER) var<storage, read_write> blocks: array<u32>;
-@group(0) @binding(HUBS_BUFFER) var<storage, read_write> hubs: array<u32>;
+@group(0) @binding(SPLIT_GRAINS_BUFFER) var<storage, read_write> split_grains: array<u32>;
 // By grain and body: the slot of its first copy and their number, and how many have been claimed.
-@group(0) @binding(COPY_SPANS_BUFFER) var<storage, read_write> copy_spans: array<vec2<u32>>;
+@group(0) @binding(SUB_BODY_SPANS_BUFFER) var<storage, read_write> sub_body_spans: array<vec2<u32>>;
 
 fn id_of(end: u32) -> u32 {
     if is_grain(end) {
-        return u32(regions[end].w);
+        return u32(positions_high[end].w);
     }
     return end;
 }
 
 fn is_ordinary(end: u32) -> bool {
-    return is_grain(end) && degrees[end] <= params.rules.hub_degree;
+    return is_grain(end) && degrees[end] <= params.rules.split_degree;
 }
 
 fn crosses_blocks(ends: vec2<u32>) -> bool {
@@ -31,7 +31,7 @@ fn shared_ends(ends: vec2<u32>) -> vec2<bool> {
     return vec2(is_ordinary(ends.x), is_ordinary(ends.y) && !crosses_blocks(ends));
 }
 
-// `copies` is the slot of the grain's first copy, and their number.
-fn shared_slot(grain: u32, copies: vec2<u32>) -> u32 {
-    return select(copies.x + copies.y - 1u, grain, copies.y == 0u);
+// `sub_bodies` is the slot of the grain's first copy, and their number.
+fn shared_slot(grain: u32, sub_bodies: vec2<u32>) -> u32 {
+    return select(sub_bodies.x + sub_bodies.y - 1u, grain, sub_bodies.y == 0u);
 }

@@ -5,19 +5,19 @@ import package::base::params::params;
 import package::base::point::{moved, point_of, quanta};
 import package::base::status::status;
 import package::base::threads::{Thread, call, item_of};
-import package::broadphase::order::{bucket_counters, origins, reaches};
+import package::broadphase::order::{bucket_counters, origins, swept_spheres};
 import package::host::buffers::{
-    BINS_BUFFER, SORTED_WORDS_BUFFER, UNSORTED_REACHES_BUFFER, UNSORTED_WORDS_BUFFER,
+    BINS_BUFFER, SORTED_WORDS_BUFFER, UNSORTED_SWEPT_SPHERES_BUFFER, UNSORTED_WORDS_BUFFER,
 };
 import package::host::constants::WORKGROUP;
 import package::physics::collision::grid::{bucket, level_for};
-import package::state::grains::{is_sunk, old_places, old_regions, old_tags};
-@if(shapes) import package::broadphase::sort_shapes::reach_of;
-@else import package::broadphase::sort_spheres::reach_of;
+import package::state::grains::{is_removed, old_positions_high, old_positions_low, old_tags};
+@if(shapes) import package::broadphase::sort_shapes::swept_sphere_of;
+@else import package::broadphase::sort_spheres::swept_sphere_of;
 
 // Each old grain's bucket and its rank there.
 @group(0) @binding(BINS_BUFFER) var<storage, read_write> bins: array<vec2<u32>>;
-@group(0) @binding(UNSORTED_REACHES_BUFFER) var<storage, read_write> unsorted_reaches: array<vec4<u32>>;
+@group(0) @binding(UNSORTED_SWEPT_SPHERES_BUFFER) var<storage, read_write> unsorted_swept_spheres: array<vec4<u32>>;
 // The host binds each buffer of the grains to these in turn.
 @group(0) @binding(UNSORTED_WORDS_BUFFER) var<storage, read_write> unsorted_words: array<u32>;
 @group(0) @binding(SORTED_WORDS_BUFFER) var<storage, read_write> sorted_words: array<u32>;
@@ -25,16 +25,16 @@ import package::state::grains::{is_sunk, old_places, old_regions, old_tags};
 @compute @workgroup_size(WORKGROUP)
 fn bin_grains(thread: Thread) {
     let old = item_of(thread);
-    if old >= params.old_grains || is_sunk(old_tags[old]) {
+    if old >= params.old_grains || is_removed(old_tags[old]) {
         return;
     }
-    let place = old_places[old];
-    let ball = reach_of(old);
-    let centre = moved(point_of(place, old_regions[old]), quanta(ball.xyz));
+    let place = old_positions_low[old];
+    let ball = swept_sphere_of(old);
+    let centre = moved(point_of(place, old_positions_high[old]), quanta(ball.xyz));
     let level = level_for(ball.w);
     let key = bucket(level, centre);
     bins[old] = vec2(key, atomicAdd(&bucket_counters[key], 1u));
-    unsorted_reaches[old] = vec4(centre.low, bitcast<u32>(ball.w));
+    unsorted_swept_spheres[old] = vec4(centre.low, bitcast<u32>(ball.w));
     if (atomicLoad(&status.levels) & (1u << level)) == 0u {
         atomicOr(&status.levels, 1u << level);
     }
@@ -43,11 +43,11 @@ fn bin_grains(thread: Thread) {
 @compute @workgroup_size(WORKGROUP)
 fn rank_grains(thread: Thread) {
     let old = item_of(thread);
-    if old >= params.old_grains || is_sunk(old_tags[old]) {
+    if old >= params.old_grains || is_removed(old_tags[old]) {
         return;
     }
     let grain = atomicLoad(&bucket_counters[bins[old].x]) + bins[old].y;
-    reaches[grain] = unsorted_reaches[old];
+    swept_spheres[grain] = unsorted_swept_spheres[old];
     origins[grain] = old;
 }
 

@@ -1,41 +1,41 @@
 // Gives a slot of its own to each end that shares none. A grain's copies are in the order of their
 // partners' ids, which fixes the order of their sum; a body's are summed exactly, in any order.
 
-import package::base::ids::{first_copy, is_grain, is_surface, owner_of};
+import package::base::ids::{first_sub_body, is_grain, is_surface, owner_of};
 import package::base::params::params;
 import package::base::status::status;
 import package::base::threads::{Thread, item_of};
-import package::broadphase::candidates::{degrees, found};
+import package::broadphase::candidates::{candidates, degrees};
 import package::broadphase::pairs::{is_listed, pairs, word_for};
 import package::broadphase::sharing::{
-    copy_spans, crosses_blocks, hubs, id_of, is_ordinary, shared_ends, shared_slot,
+    crosses_blocks, id_of, is_ordinary, shared_ends, shared_slot, split_grains, sub_body_spans,
 };
-import package::host::buffers::{COPY_COUNTS_BUFFER, COPY_PARTNERS_BUFFER, FOREIGN_BUFFER};
-import package::host::constants::{HUB_DEGREE, WORKGROUP};
+import package::host::buffers::{FOREIGN_BUFFER, SUB_BODY_COUNTS_BUFFER, SUB_BODY_PARTNERS_BUFFER};
+import package::host::constants::{SPLIT_DEGREE, WORKGROUP};
 import package::host::variant::HAS_WALL_SLOTS;
 
 // By grain: the pairs that reach it from another block.
 @group(0) @binding(FOREIGN_BUFFER) var<storage, read_write> foreign: array<atomic<u32>>;
-@group(0) @binding(COPY_COUNTS_BUFFER) var<storage, read_write> copy_counts: array<atomic<u32>>;
-@group(0) @binding(COPY_PARTNERS_BUFFER) var<storage, read_write> copy_partners: array<u32>;
+@group(0) @binding(SUB_BODY_COUNTS_BUFFER) var<storage, read_write> sub_body_counts: array<atomic<u32>>;
+@group(0) @binding(SUB_BODY_PARTNERS_BUFFER) var<storage, read_write> sub_body_partners: array<u32>;
 
 @compute @workgroup_size(WORKGROUP)
 fn count_foreign(thread: Thread) {
     let item = item_of(thread);
-    if item < status.pairs && crosses_blocks(found[item]) {
-        atomicAdd(&foreign[found[item].y], 1u);
+    if item < status.pairs && crosses_blocks(candidates[item]) {
+        atomicAdd(&foreign[candidates[item].y], 1u);
     }
 }
 
 @compute @workgroup_size(WORKGROUP)
-fn count_copies(thread: Thread) {
+fn count_sub_bodies(thread: Thread) {
     let owner = item_of(thread);
-    if owner >= first_copy() {
+    if owner >= first_sub_body() {
         return;
     }
     var count = degrees[owner];
-    if owner < params.grains && count > HUB_DEGREE {
-        hubs[atomicAdd(&status.hubs, 1u)] = owner;
+    if owner < params.grains && count > SPLIT_DEGREE {
+        split_grains[atomicAdd(&status.split_grains, 1u)] = owner;
     } else if owner < params.grains && is_ordinary(owner) {
         count = 0u;
         if params.rules.blocks != 0u {
@@ -46,9 +46,9 @@ fn count_copies(thread: Thread) {
     }
     var first = 0u;
     if count > 0u {
-        first = first_copy() + atomicAdd(&status.copies, count);
+        first = first_sub_body() + atomicAdd(&status.sub_bodies, count);
     }
-    copy_spans[owner] = vec2(first, count);
+    sub_body_spans[owner] = vec2(first, count);
 }
 
 @compute @workgroup_size(WORKGROUP)
@@ -62,14 +62,14 @@ fn list_sub_bodies(thread: Thread) {
     for (var side = 0u; side < 2u; side++) {
         let grain = ends[side];
         if is_grain(grain) && !shares[side] {
-            let copy = copy_spans[grain].x - first_copy() + atomicAdd(&copy_counts[grain], 1u);
-            copy_partners[copy] = id_of(ends[1u - side]);
+            let sub_body = sub_body_spans[grain].x - first_sub_body() + atomicAdd(&sub_body_counts[grain], 1u);
+            sub_body_partners[sub_body] = id_of(ends[1u - side]);
         }
     }
 }
 
 @compute @workgroup_size(WORKGROUP)
-fn assign_copies(thread: Thread) {
+fn assign_sub_bodies(thread: Thread) {
     let item = item_of(thread);
     if is_listed(item) {
         let ends = pairs[item];
@@ -83,23 +83,23 @@ fn slot_for(end: u32, partner: u32, shares: bool) -> u32 {
     let owner = owner_of(end);
     if is_surface(owner) {
         if HAS_WALL_SLOTS {
-            return first_copy() + atomicAdd(&status.wall_ends, 1u);
+            return first_sub_body() + atomicAdd(&status.wall_ends, 1u);
         }
         return owner;
     }
-    let span = copy_spans[owner];
+    let span = sub_body_spans[owner];
     if !is_grain(end) {
-        return span.x + atomicAdd(&copy_counts[owner], 1u);
+        return span.x + atomicAdd(&sub_body_counts[owner], 1u);
     }
     if shares {
         return shared_slot(owner, span);
     }
-    let first = span.x - first_copy();
-    let last = first + atomicLoad(&copy_counts[owner]);
+    let first = span.x - first_sub_body();
+    let last = first + atomicLoad(&sub_body_counts[owner]);
     let id = id_of(partner);
     var rank = 0u;
-    for (var copy = first; copy < last; copy++) {
-        rank += u32(copy_partners[copy] < id);
+    for (var sub_body = first; sub_body < last; sub_body++) {
+        rank += u32(sub_body_partners[sub_body] < id);
     }
     return span.x + rank;
 }

@@ -6,22 +6,22 @@ import package::base::threads::{Thread, item_of};
 import package::host::buffers::RIPE_RANKS_BUFFER;
 import package::host::constants::WORKGROUP;
 import package::host::variant::NEWBORN_COLUMN;
-import package::physics::dynamics::growth::{daughter_of, is_ripe};
+import package::physics::dynamics::growth::{daughter, is_ripe};
 import package::state::columns::{copy_columns, set_column};
-import package::state::grains::{is_sunk, regions, tags};
+import package::state::grains::{is_removed, positions_high, tags};
 import package::state::shapes::{grain_at, store_grain};
 
 // By id: whether a grain is ripe, and after a scan how many before it are.
 @group(0) @binding(RIPE_RANKS_BUFFER) var<storage, read_write> ripe_ranks: array<u32>;
 
 fn divides(place: u32) -> bool {
-    return place < params.grains && is_ripe(grain_at(place)) && !is_sunk(tags[place]);
+    return place < params.grains && is_ripe(grain_at(place)) && !is_removed(tags[place]);
 }
 
 @compute @workgroup_size(WORKGROUP)
 fn mark_ripe(thread: Thread) {
     if divides(item_of(thread)) {
-        ripe_ranks[regions[item_of(thread)].w] = 1u;
+        ripe_ranks[positions_high[item_of(thread)].w] = 1u;
     }
 }
 
@@ -35,8 +35,8 @@ fn divide(thread: Thread) {
     if divides(place) {
         let mother = grain_at(place);
         let rank = ripe_ranks[mother.id];
-        store_grain(place, daughter_of(mother, params.next_id + 2u * rank, 0u));
-        store_grain(params.grains + rank, daughter_of(mother, params.next_id + 2u * rank, 1u));
+        store_grain(place, daughter(mother, params.next_id + 2u * rank, 0u));
+        store_grain(params.grains + rank, daughter(mother, params.next_id + 2u * rank, 1u));
         tags[params.grains + rank] = tags[place];
         set_column(NEWBORN_COLUMN, place, 1.0);
         copy_columns(place, params.grains + rank);

@@ -8,14 +8,14 @@ import package::host::buffers::SINKS_BUFFER;
 import package::host::constants::{BOUNCED, COHESION_WORK, MISSED, SURFACE, TOUCHING, WALL_WORK};
 import package::host::variant::HAS_MOVING_WALLS;
 import package::physics::collision::wall::anchor_of;
-import package::physics::collision::zone::{Zone, holds_point};
+import package::physics::collision::zone::{Zone, zone_contains};
 import package::physics::dynamics::motion::{Ends, Motion};
-import package::rows::laws::{extras, net_impulse, twist_of};
+import package::rows::laws::{angular_impulse_of, law_rows, net_impulse};
 import package::rows::slots::{latest_impulses, row_normals};
-import package::state::grains::{is_sunk, tags};
+import package::state::grains::{is_removed, tags};
 import package::state::solids::surfaces;
-@if(shapes) import package::rows::ends_of_shapes::contact_point;
-@else import package::rows::ends_of_spheres::contact_point;
+@if(shapes) import package::rows::ends_of_shapes::contact_arm;
+@else import package::rows::ends_of_spheres::contact_arm;
 @if(shapes) import package::rows::shapes::row_velocity;
 @else import package::rows::spheres::row_velocity;
 
@@ -25,21 +25,21 @@ import package::state::solids::surfaces;
 // `motion` is that of the wall's slot.
 fn load_wall(pair: Pair, row: u32, motion: Motion) {
     let wall = surfaces[pair.partner - SURFACE];
-    let contact = contact_point(pair, row);
+    let contact = contact_arm(pair, row);
     let impulse = net_impulse(row, latest_impulses[row].xyz);
-    let twist = cross(offset(contact.centre, anchor_of(wall)) + wall.from_pivot + contact.arm, impulse) + twist_of(row);
+    let angular_impulse = cross(offset(contact.centre, anchor_of(wall)) + wall.from_pivot + contact.arm, impulse) + angular_impulse_of(row);
     if HAS_MOVING_WALLS {
-        add_term(term(WALL_WORK, dot(twist_of(row), wall.spin) - dot(impulse, row_velocity(row, Ends(Motion(), motion)))));
+        add_term(term(WALL_WORK, dot(angular_impulse_of(row), wall.spin) - dot(impulse, row_velocity(row, Ends(Motion(), motion)))));
     }
     for (var axis = 0u; axis < 3u; axis++) {
         add_term(term(wall_sums(wall.wall) + axis, -impulse[axis]));
-        add_term(term(wall_sums(wall.wall) + 3u + axis, -twist[axis]));
+        add_term(term(wall_sums(wall.wall) + 3u + axis, -angular_impulse[axis]));
     }
 }
 
-fn mark_sunk(grain: u32, position: Point) {
+fn mark_removed(grain: u32, position: Point) {
     for (var sink = 0u; sink < params.sinks; sink++) {
-        if holds_point(sinks[sink], position) && !is_sunk(tags[grain]) {
+        if zone_contains(sinks[sink], position) && !is_removed(tags[grain]) {
             tags[grain] |= (sinks[sink].number + 1u) << 16u;
         }
     }
@@ -47,7 +47,7 @@ fn mark_sunk(grain: u32, position: Point) {
 
 // Adds a solved row's energies to the sums. `load` is its own before the step.
 fn exchange(row: u32, impulse: vec3<f32>, ends: Ends, load: f32) {
-    let it = extras[row];
+    let it = law_rows[row];
     let normal = row_normals[row];
     let push = max(dot(impulse, normal.xyz) - it.pull, 0.0);
     let stopped = push * it.mobility;

@@ -16,12 +16,13 @@ import package::rows::laws::net_impulse;
 import package::rows::slots::{latest_impulses, row_normals};
 import package::state::columns::column_at;
 import package::state::grains::{
-    is_sunk, material_of, motions, old_places, old_regions, places, regions, tags,
+    is_removed, material_of, motions, old_positions_high, old_positions_low, positions_high,
+    positions_low, tags,
 };
-import package::state::materials::stuffs;
+import package::state::materials::material_properties;
 import package::state::solids::surfaces;
-@if(shapes) import package::rows::ends_of_shapes::{contact_point, form_at};
-@else import package::rows::ends_of_spheres::{contact_point, form_at};
+@if(shapes) import package::rows::ends_of_shapes::{contact_arm, form_at};
+@else import package::rows::ends_of_spheres::{contact_arm, form_at};
 @if(shapes) import package::rows::shapes::{next_row, source_of};
 @else import package::rows::spheres::{next_row, source_of};
 
@@ -42,17 +43,17 @@ fn gauge_contacts(thread: Thread) {
 
 fn gauge_row(pair: Pair, row: u32, impulse: vec3<f32>) {
     if is_grain(pair.grain) && is_grain(pair.partner) {
-        let a = point_of(places[pair.grain], regions[pair.grain]);
-        let b = point_of(places[pair.partner], regions[pair.partner]);
+        let a = point_of(positions_low[pair.grain], positions_high[pair.grain]);
+        let b = point_of(positions_low[pair.partner], positions_high[pair.partner]);
         let branch = offset(nearest_image(b, a), a);
-        let share = radius_of(places[pair.grain]) / (radius_of(places[pair.grain]) + radius_of(places[pair.partner]));
+        let share = radius_of(positions_low[pair.grain]) / (radius_of(positions_low[pair.grain]) + radius_of(positions_low[pair.partner]));
         for (var index = 0u; index < params.gauges; index++) {
             read_end(gauges[index], a, branch * share, impulse);
             read_end(gauges[index], b, branch * (share - 1.0), -impulse);
         }
         return;
     }
-    let contact = contact_point(pair, row);
+    let contact = contact_arm(pair, row);
     let wall = surfaces[surface_of(pair.partner)];
     for (var index = 0u; index < params.gauges; index++) {
         if is_grain(pair.grain) {
@@ -71,19 +72,19 @@ fn close_epoch(thread: Thread) {
     if grain >= params.grains + status.divisions {
         return;
     }
-    let place = places[grain];
-    let end = point_of(place, regions[grain]);
+    let place = positions_low[grain];
+    let end = point_of(place, positions_high[grain]);
     var start = end;
     if grain < params.grains {
-        start = point_of(old_places[origins[grain]], old_regions[origins[grain]]);
+        start = point_of(old_positions_low[origins[grain]], old_positions_high[origins[grain]]);
     }
     var position = end;
     var image = start;
     if IS_PERIODIC {
         position = wrapped(end);
         image = shifted(start, towards(end, position));
-        places[grain] = vec4(position.low, place.w);
-        regions[grain] = vec4(position.high, regions[grain].w);
+        positions_low[grain] = vec4(position.low, place.w);
+        positions_high[grain] = vec4(position.high, positions_high[grain].w);
     }
     let motion = motions[grain];
     for (var index = 0u; index < params.gauges; index++) {
@@ -91,21 +92,21 @@ fn close_epoch(thread: Thread) {
         if any(image.low != start.low) {
             read_path(gauges[index], image, position, 1.0 / motion.inverse_mass);
         }
-        if !is_sunk(tags[grain]) {
-            read_grain(gauges[index], position, motion, stuffs[material_of(tags[grain])]);
+        if !is_removed(tags[grain]) {
+            read_grain(gauges[index], position, motion, material_properties[material_of(tags[grain])]);
         }
     }
-    if params.lists_catch != 0u && is_sunk(tags[grain]) {
+    if params.lists_catch != 0u && is_removed(tags[grain]) {
         list_caught(grain);
     }
 }
 
 fn list_caught(grain: u32) {
     let first = atomicAdd(&status.caught, 1u) * (CAUGHT_WORDS + COLUMN_COUNT);
-    caught[first] = u32(regions[grain].w);
+    caught[first] = u32(positions_high[grain].w);
     caught[first + 1u] = tags[grain];
     caught[first + 2u] = form_at(grain);
-    caught[first + 3u] = places[grain].w;
+    caught[first + 3u] = positions_low[grain].w;
     caught[first + 4u] = bitcast<u32>(motions[grain].inverse_mass);
     for (var column = 0u; column < COLUMN_COUNT; column++) {
         caught[first + CAUGHT_WORDS + column] = bitcast<u32>(column_at(column, grain));

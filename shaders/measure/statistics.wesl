@@ -1,16 +1,17 @@
 // The sums that close an epoch.
 
-import package::base::ids::{body_of, is_marker};
+import package::base::ids::{body_of, is_body_collider};
 import package::base::params::params;
 import package::base::point::{offset, point_of};
 import package::base::status::{raise, raise_word, status};
 import package::base::sums::{add_term, gather, hand_in, sink_sums, term};
 import package::base::threads::{Thread, item_of};
 import package::broadphase::order::origins;
-import package::broadphase::pairs::{histories, matters, moduli_of, pair_at, terms};
+import package::broadphase::pairs::{histories, matters, moduli_of, pair_at, pair_constants};
 import package::host::constants::{
-    CENSUS_SUMS, CONTACTS, ELASTIC_ENERGY, FIELD_WORK, GRAINS, KINETIC_ENERGY, LOAD, LOWER_BOUND,
-    MASS, PACE_SQUARES, SUNK_ENERGY, TOP_PACE, UPPER_BOUND, WEIGHTED_LOAD, WORKGROUP,
+    CONTACTS, ELASTIC_ENERGY, FIELD_WORK, GRAINS, KINETIC_ENERGY, LOAD, LOWER_BOUND, MASS,
+    REMOVED_ENERGY, SPEED_OVER_RADIUS_SQUARES, STATISTICS_SUMS, TOP_SPEED_OVER_RADIUS, UPPER_BOUND,
+    WEIGHTED_LOAD, WORKGROUP,
 };
 import package::host::variant::HAS_MODULI;
 import package::physics::collision::zone::nearest_image;
@@ -18,7 +19,8 @@ import package::physics::contact::spring::{hertz_stiffness, stored_energy};
 import package::physics::dynamics::motion::field_work;
 import package::rows::ends::curvature_radii_of;
 import package::state::grains::{
-    is_sunk, motions, old_motions, old_places, old_regions, places, regions, tags,
+    is_removed, motions, old_motions, old_positions_high, old_positions_low, positions_high,
+    positions_low, tags,
 };
 import package::state::solids::bodies;
 @if(shapes) import package::measure::shapes::{acceleration_at, squares_of};
@@ -32,14 +34,14 @@ fn count_grains(thread: Thread) {
         count_grain(item_of(thread));
     }
     workgroupBarrier();
-    hand_in(thread.lane, 0u, CENSUS_SUMS);
+    hand_in(thread.lane, 0u, STATISTICS_SUMS);
 }
 
 // On each unit of its mass, since the epoch began.
 fn work_on(grain: u32) -> f32 {
     let old = origins[grain];
-    let start = point_of(old_places[old], old_regions[old]);
-    let end = nearest_image(point_of(places[grain], regions[grain]), start);
+    let start = point_of(old_positions_low[old], old_positions_high[old]);
+    let end = nearest_image(point_of(positions_low[grain], positions_high[grain]), start);
     let acceleration = 0.5 * (acceleration_at(grain, start) + acceleration_at(grain, end));
     return field_work(acceleration, offset(end, start), motions[grain].velocity - old_motions[old].velocity);
 }
@@ -49,24 +51,24 @@ fn count_grain(grain: u32) {
     let mass = 1.0 / motion.inverse_mass;
     let squares = squares_of(grain);
     // A daughter has no origin.
-    if grain < params.grains && u32(regions[grain].w) < params.next_id {
+    if grain < params.grains && u32(positions_high[grain].w) < params.next_id {
         gather(FIELD_WORK, mass * work_on(grain));
     }
-    if is_sunk(tags[grain]) {
-        gather(SUNK_ENERGY, 0.5 * mass * squares.x);
+    if is_removed(tags[grain]) {
+        gather(REMOVED_ENERGY, 0.5 * mass * squares.x);
         let first = sink_sums((tags[grain] >> 16u) - 1u);
         add_term(term(first, 1.0));
         add_term(term(first + 1u, mass));
         return;
     }
-    let place = places[grain];
+    let place = positions_low[grain];
     gather(GRAINS, 1.0);
     gather(MASS, mass);
     gather(KINETIC_ENERGY, 0.5 * mass * squares.x);
-    gather(PACE_SQUARES, squares.y);
-    raise(TOP_PACE, sqrt(squares.y));
+    gather(SPEED_OVER_RADIUS_SQUARES, squares.y);
+    raise(TOP_SPEED_OVER_RADIUS, sqrt(squares.y));
     // Whole units, with the sign bit turned so that they order as unsigned words do.
-    let units = ((place.xyz >> vec3(24u)) | (bitcast<vec3<u32>>(regions[grain].xyz) << vec3(8u))) ^ vec3(0x80000000u);
+    let units = ((place.xyz >> vec3(24u)) | (bitcast<vec3<u32>>(positions_high[grain].xyz) << vec3(8u))) ^ vec3(0x80000000u);
     for (var axis = 0u; axis < 3u; axis++) {
         raise_word(UPPER_BOUND + axis, units[axis]);
         raise_word(LOWER_BOUND + axis, ~units[axis]);
@@ -76,14 +78,14 @@ fn count_grain(grain: u32) {
 @compute @workgroup_size(WORKGROUP)
 fn count_contacts(thread: Thread) {
     let item = item_of(thread);
-    if status.overflowed == 0u && item < status.padded_pairs && matters(pair_at(item), histories[item], terms[item]) {
+    if status.overflowed == 0u && item < status.padded_pairs && matters(pair_at(item), histories[item], pair_constants[item]) {
         atomicAdd(&known_count, 1u);
         let load = histories[item].w;
         if load > 0.0 {
             gather(CONTACTS, 1.0);
             gather(LOAD, load);
             if HAS_MODULI {
-                gather(ELASTIC_ENERGY, stored_energy(hertz_stiffness(terms[moduli_of(item)].x, curvature_radii_of(pair_at(item))), load));
+                gather(ELASTIC_ENERGY, stored_energy(hertz_stiffness(pair_constants[moduli_of(item)].x, curvature_radii_of(pair_at(item))), load));
             }
             gather(WEIGHTED_LOAD, load * load * inverse_mass_of(pair_at(item).grain));
         }
@@ -92,11 +94,11 @@ fn count_contacts(thread: Thread) {
     if thread.lane == 0u && atomicLoad(&known_count) > 0u {
         atomicAdd(&status.known, atomicLoad(&known_count));
     }
-    hand_in(thread.lane, 0u, CENSUS_SUMS);
+    hand_in(thread.lane, 0u, STATISTICS_SUMS);
 }
 
 fn inverse_mass_of(end: u32) -> f32 {
-    if is_marker(end) {
+    if is_body_collider(end) {
         return bodies[body_of(end)].inverse_mass;
     }
     return motions[end].inverse_mass;

@@ -1,11 +1,11 @@
 // Collects only the deepest contact point of a pair.
 
-import package::physics::collision::query::Found;
+import package::physics::collision::query::ContactPoint;
 
-var<private> deepest: Found;
+var<private> deepest: ContactPoint;
 
-fn offer(found: Found) {
-    if found.gap < deepest.gap {
-        deepest = found;
+fn offer(contact: ContactPoint) {
+    if contact.gap < deepest.gap {
+        deepest = contact;
     }
 }

@@ -4,67 +4,67 @@ import package::base::ids::{is_grain, is_wall, surface_of};
 import package::base::params::params;
 import package::base::point::offset;
 import package::base::status::status;
-import package::broadphase::pairs::{firsts, is_listed, pair_at, terms};
+import package::broadphase::pairs::{firsts, is_listed, pair_at, pair_constants};
 import package::host::constants::{BOUNDLESS, CLUMP, NO_ROW};
 import package::host::variant::{HAS_BODIES, HAS_MOVING_WALLS};
 import package::physics::collision::query::{
-    Found, arms_of, is_same, meet_solid, meet_wall, meeting, normal_of,
+    ContactPoint, arms_of, is_same, normal_of, query, query_solid, query_wall,
 };
 import package::physics::collision::solid::{Ball, is, is_carried_mesh};
-import package::physics::contact::jacobian::lever_of;
+import package::physics::contact::jacobian::jacobian_new;
 import package::physics::contact::row::first_guess;
-import package::physics::dynamics::collider::{Mover, mover_of_wall};
-import package::rows::shapes::{Touch, ball_of, levers, touches};
+import package::physics::dynamics::collider::{Collider, collider_of_wall};
+import package::rows::shapes::{ManifoldPoint, ball_of, jacobians, manifold_points};
 import package::rows::slots::{Coupling, couplings, even_impulses, row_normals};
-import package::state::shapes::{mover_at, movers};
+import package::state::shapes::{collider_at, colliders};
 import package::state::solids::surfaces;
 @if(shapes) import package::rows::shapes::next_row;
 @else import package::rows::spheres::next_row;
 
 // The pair that this thread works on, and its two ends. A wall's holds only its motion.
 var<private> pair: u32;
-var<private> first_end: Mover;
-var<private> second_end: Mover;
+var<private> first_end: Collider;
+var<private> second_end: Collider;
 
 // Returns whether there is a pair at this place.
-fn meet_pair(place: u32) -> bool {
+fn query_pair(place: u32) -> bool {
     if !is_listed(place) {
         return false;
     }
     pair = place;
-    first_end = movers[mover_at(pair_at(pair).grain)];
+    first_end = colliders[collider_at(pair_at(pair).grain)];
     let partner = pair_at(pair).partner;
     if !is_wall(partner) {
-        second_end = movers[mover_at(partner)];
+        second_end = colliders[collider_at(partner)];
         if !is_carried_mesh(second_end.solid) {
-            meet_solid(first_end.solid, second_end.solid, is_grain(partner));
+            query_solid(first_end.solid, second_end.solid, is_grain(partner));
             return true;
         }
         // As for any wall, its arms are measured from the solid that meets it.
         second_end.lead += offset(first_end.solid.position, second_end.solid.position);
     }
-    meet_wall(first_end.solid, surfaces[surface_of(partner)]);
+    query_wall(first_end.solid, surfaces[surface_of(partner)]);
     if HAS_MOVING_WALLS && is_wall(partner) {
-        second_end = mover_of_wall(meeting.wall, first_end.solid);
+        second_end = collider_of_wall(query.wall, first_end.solid);
     }
     return true;
 }
 
 // From the centres of mass. `way` is how far the searched solid had moved when it was found.
-fn lever_arms(found: Found, way: vec3<f32>) -> mat2x3<f32> {
+fn jacobian_arms(contact: ContactPoint, way: vec3<f32>) -> mat2x3<f32> {
     if HAS_BODIES {
-        return arms_of(found, way) + mat2x3(first_end.lead, second_end.lead);
+        return arms_of(contact, way) + mat2x3(first_end.lead, second_end.lead);
     }
-    return arms_of(found, way);
+    return arms_of(contact, way);
 }
 
 // Adds an empty touch to the end of the pair's chain. Past the capacity it only counts.
 fn append() -> u32 {
-    let row = atomicAdd(&status.touches, 1u);
+    let row = atomicAdd(&status.manifold_points, 1u);
     if row >= params.row_capacity {
         return NO_ROW;
     }
-    touches[row] = Touch(vec3(0.0), 0.0, vec4(0.0), 0u, NO_ROW, BOUNDLESS, 0.0);
+    manifold_points[row] = ManifoldPoint(vec3(0.0), 0.0, vec4(0.0), 0u, NO_ROW, BOUNDLESS, 0.0);
     if firsts[pair] == NO_ROW {
         firsts[pair] = row;
         return row;
@@ -73,29 +73,29 @@ fn append() -> u32 {
     while next_row(tail) != NO_ROW {
         tail = next_row(tail);
     }
-    touches[tail].next = row;
+    manifold_points[tail].next = row;
     return row;
 }
 
-fn place_touch(row: u32, found: Found) {
-    let old = touches[row];
-    touches[row] = Touch(found.ball.at, found.ball.radius, old.history, found.ball.feature, old.next, found.gap, old.approach);
-    row_normals[row] = vec4(found.normal, 0.0);
+fn place_point(row: u32, contact: ContactPoint) {
+    let old = manifold_points[row];
+    manifold_points[row] = ManifoldPoint(contact.ball.at, contact.ball.radius, old.history, contact.ball.feature, old.next, contact.gap, old.approach);
+    row_normals[row] = vec4(contact.normal, 0.0);
 }
 
 // `still_gap` is the gap at the end of a step without motion.
 fn finish_row(row: u32, normal: vec3<f32>, arms: mat2x3<f32>, still_gap: f32, allowed: f32, softness: f32) {
-    let mu = terms[pair].y;
-    touches[row].gap = still_gap;
+    let mu = pair_constants[pair].y;
+    manifold_points[row].gap = still_gap;
     couplings[row] = Coupling(pair_at(pair).slots.x, pair_at(pair).slots.y, softness);
     row_normals[row] = vec4(normal, allowed);
-    even_impulses[row] = vec4(first_guess(touches[row].history, normal), mu);
-    levers[row] = lever_of(normal, mu, arms, first_end.turning, second_end.turning);
+    even_impulses[row] = vec4(first_guess(manifold_points[row].history, normal), mu);
+    jacobians[row] = jacobian_new(normal, mu, arms, first_end.inertia_frame, second_end.inertia_frame);
 }
 
 var<private> least_gap: f32;
 // Of a clump's spheres that are not closing as the two move now, only the nearest gets a row.
-var<private> nearest: Found;
+var<private> nearest: ContactPoint;
 
 fn half_path() -> vec3<f32> {
     return (first_end.velocity - second_end.velocity) * (0.5 * params.seconds);
@@ -104,31 +104,31 @@ fn half_path() -> vec3<f32> {
 // The pair's row that is in the same place as `ball`.
 fn known_row(ball: Ball) -> u32 {
     var row = firsts[pair];
-    while row != NO_ROW && params.most_rounds > 0u && !is_same(ball_of(touches[row]), ball) {
+    while row != NO_ROW && params.most_rounds > 0u && !is_same(ball_of(manifold_points[row]), ball) {
         row = next_row(row);
     }
     return row;
 }
 
-fn offer(found: Found) {
-    least_gap = min(least_gap, found.gap);
-    let opening = dot(half_path(), normal_of(found));
-    if found.gap + opening >= first_end.stray + second_end.stray {
+fn offer(contact: ContactPoint) {
+    least_gap = min(least_gap, contact.gap);
+    let opening = dot(half_path(), normal_of(contact));
+    if contact.gap + opening >= first_end.speculative_margin + second_end.speculative_margin {
         return;
     }
-    if !is(meeting.searched, CLUMP) || found.gap + 2.0 * opening < first_end.sway + second_end.sway {
-        keep(found);
-    } else if found.gap < nearest.gap {
-        nearest = found;
+    if !is(query.searched, CLUMP) || contact.gap + 2.0 * opening < first_end.rotation_bound + second_end.rotation_bound {
+        keep(contact);
+    } else if contact.gap < nearest.gap {
+        nearest = contact;
     }
 }
 
-fn keep(found: Found) {
-    var row = known_row(found.ball);
+fn keep(contact: ContactPoint) {
+    var row = known_row(contact.ball);
     if row == NO_ROW {
         row = append();
     }
-    if row != NO_ROW && found.gap < touches[row].gap {
-        place_touch(row, found);
+    if row != NO_ROW && contact.gap < manifold_points[row].gap {
+        place_point(row, contact);
     }
 }

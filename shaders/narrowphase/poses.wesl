@@ -1,6 +1,6 @@
 // Poses the walls, the shapes and the parts of bodies for the narrowphase.
 
-import package::base::ids::{first_copy, is_wall};
+import package::base::ids::{first_sub_body, is_wall};
 import package::base::params::params;
 import package::base::point::{beside, offset};
 import package::base::status::status;
@@ -11,11 +11,11 @@ import package::host::constants::{FAR, SURFACE, WORKGROUP};
 import package::physics::collision::solid::{is_carried_mesh, solid_of};
 import package::physics::collision::surface::Surface;
 import package::physics::collision::wall::{anchor_of, velocity_at, wall_distance};
-import package::physics::dynamics::collider::{body_as_grain, mover_of, sway_of};
+import package::physics::dynamics::collider::{body_as_grain, collider_of, rotation_bound_of};
 import package::physics::dynamics::motion::Motion;
 import package::physics::dynamics::rotation::{product, rotated};
 import package::state::grains::motions;
-import package::state::shapes::{after_step, grain_at, mover_at, movers};
+import package::state::shapes::{after_step, collider_at, colliders, grain_at};
 import package::state::solids::{bodies, surfaces};
 
 // Each wall in its pose after each step, and another name for `surfaces`, to write them by.
@@ -54,17 +54,17 @@ fn pose_parts(thread: Thread) {
         own = after_step(params.grains + body);
     }
     let part = parts[item];
-    var mover = movers[params.grains + body];
-    mover.inverse_mass = bodies[body].inverse_backing;
-    mover.lead = rotated(own.orientation, part.offset);
-    own.position = beside(own.position, mover.lead);
+    var collider = colliders[params.grains + body];
+    collider.inverse_mass = bodies[body].inverse_backing;
+    collider.lead = rotated(own.orientation, part.offset);
+    own.position = beside(own.position, collider.lead);
     own.orientation = product(own.orientation, part.turn);
     own.radius = part.radius;
     own.form = part.form;
-    mover.solid = solid_of(own);
-    mover.solid.inner = part.inner;
-    movers[first_copy() + item] = mover;
-    if is_carried_mesh(mover.solid) {
+    collider.solid = solid_of(own);
+    collider.solid.inner = part.inner;
+    colliders[first_sub_body() + item] = collider;
+    if is_carried_mesh(collider.solid) {
         surfaces[params.walls + body].anchor_low = own.position.low;
         surfaces[params.walls + body].anchor_high = own.position.high;
         surfaces[params.walls + body].turn = own.orientation;
@@ -78,7 +78,7 @@ fn face_shapes(thread: Thread) {
         return;
     }
     let wall = surfaces[pair_at(item).partner - SURFACE];
-    let point = offset(movers[mover_at(pair_at(item).grain)].solid.position, anchor_of(wall));
+    let point = offset(colliders[collider_at(pair_at(item).grain)].solid.position, anchor_of(wall));
     var normal = vec3(0.0);
     if any(wall.belt != vec3(0.0)) {
         normal = wall_distance(wall, point, FAR).xyz;
@@ -91,20 +91,20 @@ fn face_shapes(thread: Thread) {
 fn pose_shapes(thread: Thread) {
     let owner = item_of(thread);
     if owner == 0u {
-        atomicStore(&status.touches, 0u);
+        atomicStore(&status.manifold_points, 0u);
     }
-    if owner < first_copy() {
-        movers[owner] = mover_of(grain_at(owner));
+    if owner < first_sub_body() {
+        colliders[owner] = collider_of(grain_at(owner));
     }
 }
 
 @compute @workgroup_size(WORKGROUP)
 fn try_poses(thread: Thread) {
     let owner = item_of(thread);
-    if owner < first_copy() {
+    if owner < first_sub_body() {
         let next = after_step(owner);
-        movers[owner].solid = solid_of(next);
-        movers[owner].path = next.velocity * params.seconds;
-        movers[owner].sway = sway_of(next, params.seconds);
+        colliders[owner].solid = solid_of(next);
+        colliders[owner].path = next.velocity * params.seconds;
+        colliders[owner].rotation_bound = rotation_bound_of(next, params.seconds);
     }
 }

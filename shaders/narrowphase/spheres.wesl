@@ -1,29 +1,33 @@
 // The narrowphase: measure each listed pair, and make a row for those that the step could close.
 // Rows of one colour share no body, so their order among themselves cannot change a result.
 
-import package::base::ids::{body_of, first_copy, is_body, is_grain, is_marker};
+import package::base::ids::{body_of, first_sub_body, is_body, is_body_collider, is_grain};
 import package::base::params::params;
 import package::base::point::{Point, beside, offset, point_of, radius_of};
 import package::base::status::{raise, status};
 import package::base::threads::{Thread, item_of};
-import package::broadphase::pairs::{Pair, histories, is_listed, moduli_of, pair_at, terms};
+import package::broadphase::pairs::{Pair, histories, is_listed, moduli_of, pair_at, pair_constants};
 import package::broadphase::spans::{colour_of_pair, spans};
 import package::host::constants::{
-    ALLOWANCE, EXCESS, IMPACT, MARKERS_PER_BODY, NIP, OVERLAP, PLANE, SURFACE, WORKGROUP,
+    ALLOWANCE, COLLIDERS_PER_BODY, EXCESS, IMPACT, NIP, OVERLAP, PLANE, SURFACE, WORKGROUP,
 };
 import package::host::variant::HAS_WALL_SLOTS;
 import package::physics::collision::lookahead::{along_path, between_spheres, look};
 import package::physics::contact::row::first_guess;
 import package::physics::contact::spheres::{clearance, gap};
 import package::physics::contact::spring::{ease, remaining_allowance, spring};
-import package::physics::dynamics::body::{Body, marker, position_of, yield_at};
-import package::physics::dynamics::motion::probe;
+import package::physics::dynamics::body::{
+    Body, body_collider, inverse_effective_mass_at, position_of,
+};
+import package::physics::dynamics::motion::predicted_sphere;
 import package::physics::number::across;
-import package::rows::ends::stuff_of;
+import package::rows::ends::properties_of;
 import package::rows::ends_of_spheres::inner_at;
-import package::rows::slots::{Coupling, couplings, even_impulses, grips, probes, row_normals};
+import package::rows::slots::{
+    Coupling, contact_arms, couplings, even_impulses, predictions, row_normals,
+};
 import package::rows::spheres::row_pairs;
-import package::state::grains::{motions, places, regions};
+import package::state::grains::{motions, positions_high, positions_low};
 import package::state::solids::{bodies, distance_from, surfaces};
 
 struct Row {
@@ -77,50 +81,50 @@ fn approach_of(pair: Pair) -> Approach {
     var centre: Point;
     var ball: vec4<f32>;
     var velocity: vec3<f32>;
-    if is_marker(pair.grain) {
+    if is_body_collider(pair.grain) {
         let body = bodies[body_of(pair.grain)];
-        ball = marker(body, surfaces[params.walls + body_of(pair.grain)], pair.grain % MARKERS_PER_BODY);
+        ball = body_collider(body, surfaces[params.walls + body_of(pair.grain)], pair.grain % COLLIDERS_PER_BODY);
         centre = beside(position_of(body), ball.xyz);
         velocity = body.velocity + params.gravity * params.seconds;
     } else {
-        let place = places[pair.grain];
+        let place = positions_low[pair.grain];
         if is_grain(pair.partner) {
-            return Approach(gap(place, places[pair.partner]), probes[pair.grain], probes[pair.partner]);
+            return Approach(gap(place, positions_low[pair.partner]), predictions[pair.grain], predictions[pair.partner]);
         }
         if HAS_WALL_SLOTS {
-            let between = grips[pair.slots.y - first_copy()] - vec4(0.0, 0.0, 0.0, radius_of(place));
-            return Approach(between, probes[pair.grain], vec4(motions[pair.slots.y].velocity, 0.0));
+            let between = contact_arms[pair.slots.y - first_sub_body()] - vec4(0.0, 0.0, 0.0, radius_of(place));
+            return Approach(between, predictions[pair.grain], vec4(motions[pair.slots.y].velocity, 0.0));
         }
-        centre = point_of(place, regions[pair.grain]);
+        centre = point_of(place, positions_high[pair.grain]);
         ball = vec4(vec3(0.0), radius_of(place));
-        it.a = probes[pair.grain];
+        it.a = predictions[pair.grain];
         velocity = it.a.xyz;
     }
     if is_body(pair.partner) {
         velocity -= bodies[body_of(pair.partner)].velocity + params.gravity * params.seconds;
     }
     let is_curved = ball.w > 0.0 && surfaces[pair.partner - SURFACE].kind != PLANE;
-    var lookout = along_path(distance_from(pair.partner, centre), ball.w, velocity * select(0.0, params.foresight, is_curved));
-    while lookout.looks > 0u {
-        lookout = look(lookout, distance_from(pair.partner, beside(centre, lookout.path * lookout.ahead)));
+    var path_search = along_path(distance_from(pair.partner, centre), ball.w, velocity * select(0.0, params.lookahead, is_curved));
+    while path_search.looks > 0u {
+        path_search = look(path_search, distance_from(pair.partner, beside(centre, path_search.path * path_search.ahead)));
     }
-    let away = lookout.plane;
+    let away = path_search.plane;
     it.between = vec4(away.xyz, away.w - ball.w);
-    if is_marker(pair.grain) {
-        it.a = grip(bodies[body_of(pair.grain)], pair.slots.x, ball.xyz - away.xyz * ball.w, away.xyz);
+    if is_body_collider(pair.grain) {
+        it.a = body_contact(bodies[body_of(pair.grain)], pair.slots.x, ball.xyz - away.xyz * ball.w, away.xyz);
     }
     if is_body(pair.partner) {
         let body = bodies[body_of(pair.partner)];
-        let to_touch = across(lookout.path * lookout.found_ahead, away.xyz) - away.xyz * away.w;
-        it.b = grip(body, pair.slots.y, offset(centre, position_of(body)) + to_touch, away.xyz);
+        let to_touch = across(path_search.path * path_search.found_ahead, away.xyz) - away.xyz * away.w;
+        it.b = body_contact(body, pair.slots.y, offset(centre, position_of(body)) + to_touch, away.xyz);
     }
     return it;
 }
 
 // Notes where a copy of a body is touched, and returns its probe.
-fn grip(body: Body, slot: u32, arm: vec3<f32>, normal: vec3<f32>) -> vec4<f32> {
-    grips[slot - first_copy()] = vec4(arm, yield_at(body, arm, normal));
-    return probe(body.velocity + cross(body.angular_velocity, arm), params.least_radius);
+fn body_contact(body: Body, slot: u32, arm: vec3<f32>, normal: vec3<f32>) -> vec4<f32> {
+    contact_arms[slot - first_sub_body()] = vec4(arm, inverse_effective_mass_at(body, arm, normal));
+    return predicted_sphere(body.velocity + cross(body.angular_velocity, arm), params.least_radius);
 }
 
 fn measure_pair(item: u32) -> Row {
@@ -128,29 +132,29 @@ fn measure_pair(item: u32) -> Row {
     let it = approach_of(pair);
     let velocity = it.a.xyz - it.b.xyz;
     let history = histories[item];
-    let old = terms[item];
+    let old = pair_constants[item];
     if clearance(it.a, it.b, it.between.w, dot(velocity, it.between.xyz)) >= 0.0 && history.w + old.x <= 0.0 {
         return Row();
     }
-    let stuff = stuff_of(pair, terms[moduli_of(item)]);
+    let properties = properties_of(pair, pair_constants[moduli_of(item)]);
     var allowance = old.x;
     var easy = 0.0;
     if allowance > 0.0 {
         easy = ease(history.w, inner_at(pair.grain));
-        allowance = remaining_allowance(history.w, allowance, it.between.w, stuff);
-        terms[item] = vec2(allowance, old.y);
-        raise(ALLOWANCE, allowance / stuff.width);
+        allowance = remaining_allowance(history.w, allowance, it.between.w, properties);
+        pair_constants[item] = vec2(allowance, old.y);
+        raise(ALLOWANCE, allowance / properties.width);
     }
     // A surface has its plane already.
     var between = it.between;
     if is_grain(pair.partner) {
-        between = between_spheres(between, inner_at(pair.grain) + inner_at(pair.partner), velocity * params.foresight);
+        between = between_spheres(between, inner_at(pair.grain) + inner_at(pair.partner), velocity * params.lookahead);
     }
     let opening = dot(velocity, between.xyz);
-    let law = spring(between.w, opening, history.w, allowance, easy, stuff);
-    raise(OVERLAP, -between.w / stuff.width);
+    let law = spring(between.w, opening, history.w, allowance, easy, properties);
+    raise(OVERLAP, -between.w / properties.width);
     raise(EXCESS, law.excess);
     raise(NIP, law.nip);
-    raise(IMPACT, select(0.0, -opening / stuff.width, between.w + opening * params.seconds < 0.0));
+    raise(IMPACT, select(0.0, -opening / properties.width, between.w + opening * params.seconds < 0.0));
     return Row(true, law.softness, vec4(between.xyz, law.bias), vec4(first_guess(history, between.xyz), old.y));
 }

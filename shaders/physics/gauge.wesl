@@ -7,8 +7,8 @@ import package::host::constants::{
     BANDS, CELLS, CELL_CONTACTS, FAR, FLOW, GROUPS, NO_ROW, PER_MOMENT, TRIANGLES,
 };
 import package::physics::collision::surface::Surface;
-import package::physics::collision::wall::{anchor_of, is_mesh, nearest_on};
-import package::physics::collision::zone::{Zone, from_anchor, holds_point};
+import package::physics::collision::wall::{anchor_of, is_mesh, wall_nearest};
+import package::physics::collision::zone::{Zone, from_anchor, zone_contains};
 import package::physics::dynamics::motion::Motion;
 import package::physics::number::across;
 
@@ -41,7 +41,7 @@ fn add_reading(index: u32, value: f32) {
     }
 }
 
-fn add_readings(first: u32, values: vec3<f32>) {
+fn gauge_add(first: u32, values: vec3<f32>) {
     for (var axis = 0u; axis < 3u; axis++) {
         add_reading(first + axis, values[axis]);
     }
@@ -49,30 +49,30 @@ fn add_readings(first: u32, values: vec3<f32>) {
 
 // Where the readings of the cell round a point begin, or `NO_ROW`.
 fn cell_of(gauge: Gauge, point: Point) -> u32 {
-    if gauge.kind != CELLS || !holds_point(gauge.zone, point) {
+    if gauge.kind != CELLS || !zone_contains(gauge.zone, point) {
         return NO_ROW;
     }
     let cell = min(vec3<u32>(max(from_anchor(gauge.zone, point) * gauge.direction, vec3(0.0))), gauge.counts - 1u);
     return gauge.first + gauge.stride * (cell.x + gauge.counts.x * (cell.y + gauge.counts.y * cell.z));
 }
 
-// `stuff` is the volume of a unit of its mass, and its group.
-fn read_grain(gauge: Gauge, position: Point, motion: Motion, stuff: vec2<f32>) {
+// `properties` is the volume of a unit of its mass, and its group.
+fn read_grain(gauge: Gauge, position: Point, motion: Motion, properties: vec2<f32>) {
     let mass = 1.0 / motion.inverse_mass;
     let cell = cell_of(gauge, position);
     if cell != NO_ROW {
-        add_readings(cell, vec3(1.0, mass * stuff.x, mass));
-        add_readings(cell + 3u, motion.velocity * (mass * params.rules.per_speed));
-    } else if gauge.kind == GROUPS && stuff.y >= 0.0 {
-        let first = gauge.first + gauge.stride * u32(stuff.y);
+        gauge_add(cell, vec3(1.0, mass * properties.x, mass));
+        gauge_add(cell + 3u, motion.velocity * (mass * params.rules.per_speed));
+    } else if gauge.kind == GROUPS && properties.y >= 0.0 {
+        let first = gauge.first + gauge.stride * u32(properties.y);
         add_reading(first, mass);
-        add_readings(first + 1u, from_anchor(gauge.zone, position) * (mass * PER_MOMENT));
+        gauge_add(first + 1u, from_anchor(gauge.zone, position) * (mass * PER_MOMENT));
     }
 }
 
 fn read_path(gauge: Gauge, start: Point, end: Point, mass: f32) {
     let ahead = vec2(dot(from_anchor(gauge.zone, start), gauge.direction), dot(from_anchor(gauge.zone, end), gauge.direction)) >= vec2(gauge.level);
-    if gauge.kind == FLOW && ahead.x != ahead.y && holds_point(gauge.zone, end) {
+    if gauge.kind == FLOW && ahead.x != ahead.y && zone_contains(gauge.zone, end) {
         add_reading(gauge.first, select(-1.0, 1.0, ahead.y));
         add_reading(gauge.first + 1u, select(-mass, mass, ahead.y));
     }
@@ -82,8 +82,8 @@ fn read_end(gauge: Gauge, centre: Point, arm: vec3<f32>, impulse: vec3<f32>) {
     let cell = cell_of(gauge, centre);
     if cell != NO_ROW {
         add_reading(cell + CELL_CONTACTS, 1.0);
-        add_readings(cell + CELL_CONTACTS + 1u, -arm * impulse);
-        add_readings(cell + CELL_CONTACTS + 4u, -0.5 * (arm.xxy * impulse.yzz + arm.yzz * impulse.xxy));
+        gauge_add(cell + CELL_CONTACTS + 1u, -arm * impulse);
+        gauge_add(cell + CELL_CONTACTS + 4u, -0.5 * (arm.xxy * impulse.yzz + arm.yzz * impulse.xxy));
     }
 }
 
@@ -93,10 +93,10 @@ fn read_wall(gauge: Gauge, wall: Surface, point: Point, normal: vec3<f32>, impul
     if gauge.kind == BANDS && along >= 0.0 {
         index = u32(along);
     } else if gauge.kind == TRIANGLES && is_mesh(wall) {
-        index = nearest_on(wall, offset(point, anchor_of(wall)), FAR).triangle - gauge.first_triangle;
+        index = wall_nearest(wall, offset(point, anchor_of(wall)), FAR).triangle - gauge.first_triangle;
     }
     if index < gauge.counts.x {
         add_reading(gauge.first + gauge.stride * index, dot(impulse, normal));
-        add_readings(gauge.first + gauge.stride * index + 1u, -across(impulse, normal));
+        gauge_add(gauge.first + gauge.stride * index + 1u, -across(impulse, normal));
     }
 }

@@ -3,7 +3,7 @@
 import package::base::ids::{is_surface, is_wall};
 import package::broadphase::pairs::Pair;
 import package::host::constants::FAR;
-import package::physics::contact::spring::{Stuff, hertz_stiffness};
+import package::physics::contact::spring::{PairProperties, hertz_stiffness};
 @if(shapes) import package::rows::ends_of_shapes::{inner_at, inverse_backing_at, is_box_at};
 @else import package::rows::ends_of_spheres::{inner_at, inverse_backing_at, is_box_at};
 
@@ -30,8 +30,8 @@ fn inverse_mass_of_pair(pair: Pair) -> f32 {
 }
 
 // `moduli` is the pair's modulus and damping.
-fn stuff_of(pair: Pair, moduli: vec2<f32>) -> Stuff {
+fn properties_of(pair: Pair, moduli: vec2<f32>) -> PairProperties {
     let radii = radii_of_pair(pair);
     let width = 2.0 * min(radii.x, radii.y);
-    return Stuff(inverse_mass_of_pair(pair), width, is_surface(pair.partner), hertz_stiffness(moduli.x, curvature_radii_of(pair)), moduli.y);
+    return PairProperties(inverse_mass_of_pair(pair), width, is_surface(pair.partner), hertz_stiffness(moduli.x, curvature_radii_of(pair)), moduli.y);
 }

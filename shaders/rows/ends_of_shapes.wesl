@@ -4,33 +4,33 @@ import package::base::ids::is_body;
 import package::broadphase::pairs::Pair;
 import package::host::constants::BOX;
 import package::physics::collision::solid::{Ball, arm_to};
-import package::rows::shapes::{ball_of, touches};
-import package::rows::slots::{ContactPoint, row_normals};
+import package::rows::shapes::{ball_of, manifold_points};
+import package::rows::slots::{ContactArm, row_normals};
 import package::state::grains::form_numbers;
-import package::state::shapes::{mover_at, movers};
+import package::state::shapes::{collider_at, colliders};
 
 fn inner_at(end: u32) -> f32 {
-    return movers[mover_at(end)].solid.inner;
+    return colliders[collider_at(end)].solid.inner;
 }
 
 fn inverse_backing_at(end: u32) -> f32 {
-    return movers[mover_at(end)].inverse_mass;
+    return colliders[collider_at(end)].inverse_mass;
 }
 
 fn is_box_at(end: u32) -> bool {
-    return movers[mover_at(end)].solid.kind == BOX;
+    return colliders[collider_at(end)].solid.kind == BOX;
 }
 
 fn form_at(grain: u32) -> u32 {
     return form_numbers[grain];
 }
 
-fn contact_point(pair: Pair, row: u32) -> ContactPoint {
-    let own = movers[mover_at(pair.grain)].solid;
-    var ball = ball_of(touches[row]);
+fn contact_arm(pair: Pair, row: u32) -> ContactArm {
+    let own = colliders[collider_at(pair.grain)].solid;
+    var ball = ball_of(manifold_points[row]);
     // The ball is the body's if that was searched; the inner sphere must then stand in.
-    if is_body(pair.partner) && movers[mover_at(pair.partner)].solid.kind > own.kind {
+    if is_body(pair.partner) && colliders[collider_at(pair.partner)].solid.kind > own.kind {
         ball = Ball(vec3(0.0), own.inner, 0u);
     }
-    return ContactPoint(own.position, arm_to(own, ball.at) - row_normals[row].xyz * ball.radius);
+    return ContactArm(own.position, arm_to(own, ball.at) - row_normals[row].xyz * ball.radius);
 }

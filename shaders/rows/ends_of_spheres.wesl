@@ -1,18 +1,18 @@
 // The size and the mass of an end, among spheres.
 
-import package::base::ids::{body_of, is_grain, is_marker};
+import package::base::ids::{body_of, is_body_collider, is_grain};
 import package::base::params::params;
 import package::base::point::{point_of, radius_of};
 import package::broadphase::pairs::Pair;
-import package::host::constants::MARKERS_PER_BODY;
-import package::physics::dynamics::body::{marker, position_of};
-import package::rows::slots::{ContactPoint, row_normals};
-import package::state::grains::{motions, places, regions};
+import package::host::constants::COLLIDERS_PER_BODY;
+import package::physics::dynamics::body::{body_collider, position_of};
+import package::rows::slots::{ContactArm, row_normals};
+import package::state::grains::{motions, positions_high, positions_low};
 import package::state::solids::{bodies, surfaces};
 
 fn inner_at(end: u32) -> f32 {
     if is_grain(end) {
-        return radius_of(places[end]);
+        return radius_of(positions_low[end]);
     }
     return bodies[body_of(end)].inner_radius;
 }
@@ -32,12 +32,12 @@ fn form_at(grain: u32) -> u32 {
     return 0u;
 }
 
-fn contact_point(pair: Pair, row: u32) -> ContactPoint {
-    if is_marker(pair.grain) {
+fn contact_arm(pair: Pair, row: u32) -> ContactArm {
+    if is_body_collider(pair.grain) {
         let body = bodies[body_of(pair.grain)];
-        let ball = marker(body, surfaces[params.walls + body_of(pair.grain)], pair.grain % MARKERS_PER_BODY);
-        return ContactPoint(position_of(body), ball.xyz - row_normals[row].xyz * ball.w);
+        let ball = body_collider(body, surfaces[params.walls + body_of(pair.grain)], pair.grain % COLLIDERS_PER_BODY);
+        return ContactArm(position_of(body), ball.xyz - row_normals[row].xyz * ball.w);
     }
-    let place = places[pair.grain];
-    return ContactPoint(point_of(place, regions[pair.grain]), -row_normals[row].xyz * radius_of(place));
+    let place = positions_low[pair.grain];
+    return ContactArm(point_of(place, positions_high[pair.grain]), -row_normals[row].xyz * radius_of(place));
 }

@@ -4,16 +4,18 @@
 import package::base::status::status;
 import package::broadphase::pairs::firsts;
 import package::broadphase::spans::Span;
-import package::host::buffers::{EARLIER_BUFFER, LEVERS_BUFFER, TOUCHES_BUFFER};
+import package::host::buffers::{EARLIER_BUFFER, JACOBIANS_BUFFER, MANIFOLD_POINTS_BUFFER};
 import package::host::constants::NO_ROW;
 import package::physics::collision::solid::Ball;
 import package::physics::contact::bounce::backlash;
-import package::physics::contact::jacobian::{Lever, push, row_frame, speeds_of, update_levered};
+import package::physics::contact::jacobian::{
+    Jacobian, jacobian_frame, jacobian_update, push, speeds_of,
+};
 import package::physics::dynamics::motion::Ends;
-import package::rows::laws::{bounce_of, extras};
+import package::rows::laws::{bounce_of, law_rows};
 import package::rows::slots::{couplings, row_normals};
 
-struct Touch {
+struct ManifoldPoint {
     at: vec3<f32>,
     radius: f32,
     // The friction force and the load.
@@ -26,10 +28,10 @@ struct Touch {
     approach: f32,
 }
 
-@group(0) @binding(TOUCHES_BUFFER) var<storage, read_write> touches: array<Touch>;
-@group(0) @binding(LEVERS_BUFFER) var<storage, read_write> levers: array<Lever>;
+@group(0) @binding(MANIFOLD_POINTS_BUFFER) var<storage, read_write> manifold_points: array<ManifoldPoint>;
+@group(0) @binding(JACOBIANS_BUFFER) var<storage, read_write> jacobians: array<Jacobian>;
 // The touches as the last step left them.
-@group(0) @binding(EARLIER_BUFFER) var<storage, read_write> earlier: array<Touch>;
+@group(0) @binding(EARLIER_BUFFER) var<storage, read_write> earlier: array<ManifoldPoint>;
 
 fn is_row(row: u32) -> bool {
     return row < status.refinement.rows;
@@ -40,37 +42,37 @@ fn first_row(pair: u32) -> u32 {
 }
 
 fn next_row(row: u32) -> u32 {
-    return touches[row].next;
+    return manifold_points[row].next;
 }
 
-fn ball_of(touch: Touch) -> Ball {
-    return Ball(touch.at, touch.radius, touch.feature);
+fn ball_of(manifold_point: ManifoldPoint) -> Ball {
+    return Ball(manifold_point.at, manifold_point.radius, manifold_point.feature);
 }
 
 // How fast the solve has a row's gap grow.
 fn opening_of(row: u32, ends: Ends) -> f32 {
-    return speeds_of(levers[row], row_frame(row_normals[row].xyz), ends).x;
+    return speeds_of(jacobians[row], jacobian_frame(row_normals[row].xyz), ends).x;
 }
 
 fn row_velocity(row: u32, ends: Ends) -> vec3<f32> {
-    let frame = row_frame(row_normals[row].xyz);
-    return frame * speeds_of(levers[row], frame, ends);
+    let frame = jacobian_frame(row_normals[row].xyz);
+    return frame * speeds_of(jacobians[row], frame, ends);
 }
 
 fn apply_row(row: u32, impulse: vec3<f32>, ends: ptr<function, Ends>) {
-    let frame = row_frame(row_normals[row].xyz);
-    push(levers[row], frame, impulse * frame, ends);
+    let frame = jacobian_frame(row_normals[row].xyz);
+    push(jacobians[row], frame, impulse * frame, ends);
 }
 
 fn update_row(row: u32, mu: f32, impulse: vec3<f32>, damping: f32, ends: ptr<function, Ends>) -> vec3<f32> {
     var normal = row_normals[row];
     var bounce = bounce_of(row);
     if bounce.x > 0.0 {
-        let speed = backlash(normal, impulse, extras[row].axles.slip + row_velocity(row, *ends));
+        let speed = backlash(normal, impulse, law_rows[row].angular_mobility.slip + row_velocity(row, *ends));
         normal.w += speed;
         bounce.x -= speed;
     }
-    return update_levered(levers[row], normal, couplings[row].softness, mu, bounce, impulse, damping, ends);
+    return jacobian_update(jacobians[row], normal, couplings[row].softness, mu, bounce, impulse, damping, ends);
 }
 
 fn listed_row(pair: u32, span: Span) -> u32 {
@@ -78,7 +80,7 @@ fn listed_row(pair: u32, span: Span) -> u32 {
 }
 
 fn mobility_of(row: u32, ends: Ends, inverse_mass: f32) -> f32 {
-    return dot(levers[row].yields.xz, vec2(ends.a.inverse_mass, ends.b.inverse_mass));
+    return dot(jacobians[row].inverse_effective_masses.xz, vec2(ends.a.inverse_mass, ends.b.inverse_mass));
 }
 
 // The pair and the first row of one item of a dispatch over the pairs.

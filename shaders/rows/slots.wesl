@@ -3,8 +3,8 @@
 import package::base::ids::is_surface;
 import package::base::point::Point;
 import package::host::buffers::{
-    COUPLINGS_BUFFER, EVEN_IMPULSES_BUFFER, GRIPS_BUFFER, LATEST_IMPULSES_BUFFER,
-    OLDER_IMPULSES_BUFFER, PROBES_BUFFER, ROW_NORMALS_BUFFER,
+    CONTACT_ARMS_BUFFER, COUPLINGS_BUFFER, EVEN_IMPULSES_BUFFER, LATEST_IMPULSES_BUFFER,
+    OLDER_IMPULSES_BUFFER, PREDICTIONS_BUFFER, ROW_NORMALS_BUFFER,
 };
 import package::physics::dynamics::motion::{Ends, Motion};
 import package::state::grains::motions;
@@ -16,12 +16,12 @@ struct Coupling {
     softness: f32,
 }
 
-@group(0) @binding(PROBES_BUFFER) var<storage, read_write> probes: array<vec4<f32>>;
+@group(0) @binding(PREDICTIONS_BUFFER) var<storage, read_write> predictions: array<vec4<f32>>;
 @group(0) @binding(COUPLINGS_BUFFER) var<storage, read_write> couplings: array<Coupling>;
 // The normal and the bias.
 @group(0) @binding(ROW_NORMALS_BUFFER) var<storage, read_write> row_normals: array<vec4<f32>>;
 // By slot of a wall: the normal, and the distance to the sphere's centre.
-@group(0) @binding(GRIPS_BUFFER) var<storage, read_write> grips: array<vec4<f32>>;
+@group(0) @binding(CONTACT_ARMS_BUFFER) var<storage, read_write> contact_arms: array<vec4<f32>>;
 // The impulse and the friction coefficient.
 @group(0) @binding(EVEN_IMPULSES_BUFFER) var<storage, read_write> even_impulses: array<vec4<f32>>;
 // The results of the last two sweeps. Each sweep overwrites the older, and the two swap names.
@@ -51,7 +51,7 @@ fn store_ends(slots: vec2<u32>, ends: Ends) {
 }
 
 // The centre of a row's first end, and the way from there to where it touches.
-struct ContactPoint {
+struct ContactArm {
     centre: Point,
     arm: vec3<f32>,
 }

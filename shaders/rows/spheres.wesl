@@ -4,7 +4,7 @@ import package::base::status::status;
 import package::broadphase::spans::{Span, spans};
 import package::host::buffers::{PAIR_ROWS_BUFFER, ROW_PAIRS_BUFFER};
 import package::host::constants::NO_ROW;
-import package::physics::contact::spheres::{kick, kicked, update};
+import package::physics::contact::spheres::{impulse_response, update, with_response};
 import package::physics::dynamics::motion::Ends;
 import package::rows::laws::bounce_of;
 import package::rows::slots::{couplings, row_normals};
@@ -35,8 +35,8 @@ fn row_velocity(row: u32, ends: Ends) -> vec3<f32> {
 }
 
 fn apply_row(row: u32, impulse: vec3<f32>, ends: ptr<function, Ends>) {
-    let by = kick(impulse, row_normals[row].xyz);
-    *ends = Ends(kicked((*ends).a, by, 1.0), kicked((*ends).b, by, -1.0));
+    let by = impulse_response(impulse, row_normals[row].xyz);
+    *ends = Ends(with_response((*ends).a, by, 1.0), with_response((*ends).b, by, -1.0));
 }
 
 fn update_row(row: u32, mu: f32, impulse: vec3<f32>, damping: f32, ends: ptr<function, Ends>) -> vec3<f32> {

@@ -1,16 +1,16 @@
 // Begins a solve from the motions that the grains would have if nothing touched them.
 
-import package::base::ids::first_copy;
+import package::base::ids::first_sub_body;
 import package::base::params::params;
 import package::base::threads::{Thread, item_of};
 import package::host::constants::WORKGROUP;
 import package::host::variant::NEWBORN_COLUMN;
-import package::physics::dynamics::collider::unforced_motion;
+import package::physics::dynamics::collider::collider_unconstrained;
 import package::physics::dynamics::motion::Motion;
-import package::rows::slots::probes;
+import package::rows::slots::predictions;
 import package::state::columns::column_at;
 import package::state::grains::motions;
-import package::state::shapes::{grain_at, movers};
+import package::state::shapes::{colliders, grain_at};
 
 // Begins a step.
 @compute @workgroup_size(WORKGROUP)
@@ -18,15 +18,15 @@ fn free_spheres(thread: Thread) {
     let grain = item_of(thread);
     if grain < params.grains {
         let old = motions[grain];
-        motions[grain] = Motion(probes[grain].xyz, old.inverse_mass, old.spin, 0.0);
+        motions[grain] = Motion(predictions[grain].xyz, old.inverse_mass, old.spin, 0.0);
     }
 }
 
 @compute @workgroup_size(WORKGROUP)
 fn free_shapes(thread: Thread) {
     let owner = item_of(thread);
-    if owner < first_copy() {
+    if owner < first_sub_body() {
         let is_newborn = owner < params.grains && column_at(NEWBORN_COLUMN, owner) > 0.0;
-        motions[owner] = unforced_motion(grain_at(owner), is_newborn, movers[owner].turning);
+        motions[owner] = collider_unconstrained(grain_at(owner), is_newborn, colliders[owner].inertia_frame);
     }
 }

@@ -6,13 +6,13 @@ import package::base::threads::{Thread, call, group_of, item_of};
 import package::host::constants::{HASTY_PASSES, MOST_PASSES, SINCE_REFRESH, SINCE_SWEEP, WORKGROUP};
 import package::physics::joints::block::Eight;
 import package::physics::joints::island::{
-    correct, factor, find_reactions, islands, joint_speeds, review, seat,
+    correct, factor, find_reactions, islands, review, rows_speeds, seat,
 };
 import package::physics::joints::joint::{joint_rows, joint_statuses};
 
 // A workgroup for each island. `call.index` tells what has become of the motions since the last solve.
 @compute @workgroup_size(1)
-fn hold_joints(thread: Thread) {
+fn solve_joints(thread: Thread) {
     if group_of(thread) >= params.islands {
         return;
     }
@@ -58,8 +58,8 @@ fn load_joints(thread: Thread) {
             wrench += joint_rows[column].wrenches[row] * reaction[row / 4u][row % 4u];
         }
         joint_statuses[column].impulse += wrench[0].xyz;
-        joint_statuses[column].twist += wrench[1].xyz;
+        joint_statuses[column].torque += wrench[1].xyz;
         joint_statuses[column].effort += reaction[1].y;
-        joint_statuses[column].work += reaction[1].y * joint_speeds(column)[1].y;
+        joint_statuses[column].work += reaction[1].y * rows_speeds(column)[1].y;
     }
 }

@@ -3,18 +3,18 @@
 // One dispatch serves all: a workgroup for each body, then a thread for each grain with few copies
 // if the method makes such, and then a workgroup for each hub.
 
-import package::base::ids::first_copy;
+import package::base::ids::first_sub_body;
 import package::base::params::params;
 import package::base::status::status;
 import package::base::sums::{gather, gathered_total};
 import package::base::threads::{Thread, group_of};
 import package::broadphase::candidates::degrees;
-import package::broadphase::sharing::{copy_spans, hubs};
-import package::host::constants::{GRID_WIDTH, HUB_DEGREE, WORKGROUP};
+import package::broadphase::sharing::{split_grains, sub_body_spans};
+import package::host::constants::{GRID_WIDTH, SPLIT_DEGREE, WORKGROUP};
 import package::host::variant::{HAS_BODIES, HAS_SHAPES};
 import package::physics::dynamics::body::{Body, spun_by};
 import package::physics::dynamics::motion::Motion;
-import package::rows::slots::grips;
+import package::rows::slots::contact_arms;
 import package::state::grains::motions;
 import package::state::solids::bodies;
 
@@ -30,25 +30,25 @@ fn serves_body(group: u32) -> bool {
     return HAS_BODIES && group < params.bodies;
 }
 
-fn serves_hub(group: u32) -> bool {
+fn serves_split_grain(group: u32) -> bool {
     return group >= params.bodies + params.rules.split_groups;
 }
 
 fn task_of(group: u32, lane: u32) -> Task {
     var task = Task(params.grains + group, lane, 0u, WORKGROUP);
-    if serves_hub(group) {
-        let hub = group - params.bodies - params.rules.split_groups;
-        if hub >= atomicLoad(&status.hubs) {
+    if serves_split_grain(group) {
+        let split_grain = group - params.bodies - params.rules.split_groups;
+        if split_grain >= atomicLoad(&status.split_grains) {
             return Task();
         }
-        task.owner = hubs[hub];
+        task.owner = split_grains[split_grain];
     } else if !serves_body(group) {
         task = Task((group - params.bodies) * WORKGROUP + lane, 0u, 0u, 1u);
-        if task.owner >= params.grains || degrees[task.owner] > HUB_DEGREE {
+        if task.owner >= params.grains || degrees[task.owner] > SPLIT_DEGREE {
             return Task();
         }
     }
-    let span = copy_spans[task.owner];
+    let span = sub_body_spans[task.owner];
     return Task(task.owner, span.x + task.first, span.x + span.y, task.stride);
 }
 
@@ -73,8 +73,8 @@ fn split_masses(thread: Thread) {
         motions[task.owner] = own;
     }
     for (var slot = task.first; slot < task.end; slot += task.stride) {
-        let grip = grips[slot - first_copy()];
-        motions[slot] = Motion(moving_at(own, grip.xyz), grip.w, vec3(0.0), 0.0);
+        let body_contact = contact_arms[slot - first_sub_body()];
+        motions[slot] = Motion(moving_at(own, body_contact.xyz), body_contact.w, vec3(0.0), 0.0);
     }
 }
 
@@ -89,7 +89,7 @@ fn merge_sub_bodies(@builtin(workgroup_id) place: vec3<u32>, @builtin(local_invo
         renew(task, old, exact_gain(task, old, lane), lane == 0u);
     } else if serves_body(group) {
         merge_body(task, old, bodies[group], lane);
-    } else if serves_hub(group) {
+    } else if serves_split_grain(group) {
         renew(task, old, over_workgroup(gain_of(task, old), lane), lane == 0u);
     } else {
         renew(task, old, gain_of(task, old), true);
@@ -105,9 +105,9 @@ fn renew_bodies(thread: Thread) {
     let task = task_of(group_of(thread), thread.lane);
     let own = motions[task.owner];
     for (var slot = task.first; slot < task.end; slot += task.stride) {
-        let copy = motions[slot];
-        if copy.share > 0.0 {
-            motions[slot] = Motion(own.velocity, copy.inverse_mass, own.spin, copy.share);
+        let sub_body = motions[slot];
+        if sub_body.share > 0.0 {
+            motions[slot] = Motion(own.velocity, sub_body.inverse_mass, own.spin, sub_body.share);
         }
     }
 }
@@ -115,12 +115,12 @@ fn renew_bodies(thread: Thread) {
 fn gain_of(task: Task, old: Motion) -> Motion {
     var gain = Motion();
     for (var slot = task.first; slot < task.end; slot += task.stride) {
-        let copy = motions[slot];
-        if copy.share > 0.0 {
-            let weight = old.inverse_mass / copy.inverse_mass;
-            gain.velocity += (copy.velocity - old.velocity) * weight;
-            gain.spin += (copy.spin - old.spin) * weight;
-            gain.share += copy.share;
+        let sub_body = motions[slot];
+        if sub_body.share > 0.0 {
+            let weight = old.inverse_mass / sub_body.inverse_mass;
+            gain.velocity += (sub_body.velocity - old.velocity) * weight;
+            gain.spin += (sub_body.spin - old.spin) * weight;
+            gain.share += sub_body.share;
         }
     }
     return gain;
@@ -190,11 +190,11 @@ fn exact_gain(task: Task, old: Motion, lane: u32) -> Motion {
 
 fn merge_body(task: Task, old: Motion, body: Body, lane: u32) {
     for (var slot = task.first; slot < task.end; slot += task.stride) {
-        let copy = motions[slot];
-        if copy.share > 0.0 {
-            let grip = grips[slot - first_copy()];
-            let push = (copy.velocity - moving_at(old, grip.xyz)) / copy.inverse_mass;
-            gather_gain(Motion(push, 0.0, cross(grip.xyz, push), copy.share / grip.w));
+        let sub_body = motions[slot];
+        if sub_body.share > 0.0 {
+            let body_contact = contact_arms[slot - first_sub_body()];
+            let push = (sub_body.velocity - moving_at(old, body_contact.xyz)) / sub_body.inverse_mass;
+            gather_gain(Motion(push, 0.0, cross(body_contact.xyz, push), sub_body.share / body_contact.w));
         }
     }
     let impulses = gathered_gain(lane);
@@ -207,8 +207,8 @@ fn merge_body(task: Task, old: Motion, body: Body, lane: u32) {
     for (var slot = task.first; slot < task.end; slot += task.stride) {
         let share = motions[slot].share;
         if share > 0.0 {
-            let grip = grips[slot - first_copy()];
-            motions[slot] = Motion(moving_at(own, grip.xyz), grip.w * impulses.share / (share / grip.w), vec3(0.0), share);
+            let body_contact = contact_arms[slot - first_sub_body()];
+            motions[slot] = Motion(moving_at(own, body_contact.xyz), body_contact.w * impulses.share / (share / body_contact.w), vec3(0.0), share);
         }
     }
 }

@@ -6,8 +6,10 @@ import package::base::status::{raise, status};
 import package::base::sums::{gather, hand_in};
 import package::base::threads::{Thread, call, item_of};
 import package::host::buffers::{ANSWERS_BUFFER, ITERATES_BUFFER, LEADS_BUFFER, TRIALS_BUFFER};
-import package::host::constants::{CENSUS_SUMS, COMPLEMENTARITY, TALLY_SUMS, VIOLATION, WORKGROUP};
-import package::physics::solver::monitor::{Iterate, beyond, descend, gradient, ones, tally_of};
+import package::host::constants::{
+    COMPLEMENTARITY, RESIDUAL_SUMS, STATISTICS_SUMS, VIOLATION, WORKGROUP,
+};
+import package::physics::solver::monitor::{Iterate, beyond, descend, gradient, ones, sums_of};
 import package::rows::slots::{couplings, ends_at, latest_impulses, row_normals, slots_of};
 import package::solver::warm_start::whole_masses;
 @if(shapes) import package::rows::shapes::{is_row, row_velocity};
@@ -26,7 +28,7 @@ fn measure_residuals(thread: Thread) {
         assess_row(item_of(thread));
     }
     workgroupBarrier();
-    hand_in(thread.lane, CENSUS_SUMS, TALLY_SUMS);
+    hand_in(thread.lane, STATISTICS_SUMS, RESIDUAL_SUMS);
 }
 
 fn assess_row(row: u32) {
@@ -48,18 +50,18 @@ fn assess_row(row: u32) {
     if !is_surface(slots.y) {
         inverse_mass += whole_masses[slots.y];
     }
-    let tally = tally_of(normal, latest.w, inverse_mass, trial, last, lead);
-    gather(0u, tally.residual);
-    gather(1u, tally.change);
-    gather(2u, tally.objective);
+    let residuals = sums_of(normal, latest.w, inverse_mass, trial, last, lead);
+    gather(0u, residuals.residual);
+    gather(1u, residuals.change);
+    gather(2u, residuals.objective);
     if params.rules.apgd != 0u {
-        gather(3u, tally.leap);
-        gather(4u, tally.curvature);
-        gather(5u, tally.response);
-        gather(6u, tally.uphill);
+        gather(3u, residuals.leap);
+        gather(4u, residuals.curvature);
+        gather(5u, residuals.response);
+        gather(6u, residuals.uphill);
     }
-    raise(VIOLATION, tally.violation);
-    raise(COMPLEMENTARITY, tally.complementarity);
+    raise(VIOLATION, residuals.violation);
+    raise(COMPLEMENTARITY, residuals.complementarity);
 }
 
 // Sets the impulses to go on from, or those of the answer.
@@ -69,30 +71,30 @@ fn obey_monitor(thread: Thread) {
     if !is_row(row) {
         return;
     }
-    let referee = status.referee;
+    let monitor = status.monitor;
     let mu = latest_impulses[row].w;
-    if referee.accepted != 0u {
+    if monitor.accepted != 0u {
         let trial = trials[row];
         var lead = trial;
-        if referee.beta != 0.0 {
-            lead = beyond(trial, iterates[row], referee.beta);
+        if monitor.beta != 0.0 {
+            lead = beyond(trial, iterates[row], monitor.beta);
         }
         leads[row] = lead;
         iterates[row] = trial;
-        if referee.improved != 0u {
+        if monitor.improved != 0u {
             answers[row] = vec4(trial.impulse, mu);
         }
     }
-    if referee.done != 0u || params.rules.apgd == 0u {
+    if monitor.done != 0u || params.rules.apgd == 0u {
         latest_impulses[row] = answers[row];
         return;
     }
     let normal = row_normals[row];
     let lead = leads[row];
     var next = lead.impulse + ones(normal.xyz) * params.rules.probe;
-    if referee.probing == 0u {
+    if monitor.probing == 0u {
         let slope = gradient(normal, mu, lead.velocity, iterates[row].velocity);
-        next = descend(normal.xyz, mu, lead.impulse, slope, 1.0 / referee.lipschitz);
+        next = descend(normal.xyz, mu, lead.impulse, slope, 1.0 / monitor.lipschitz);
     }
     latest_impulses[row] = vec4(next, mu);
 }

@@ -1,6 +1,6 @@
 // Sweeps with momentum, colour by colour.
 
-import package::base::ids::first_copy;
+import package::base::ids::first_sub_body;
 import package::base::params::params;
 import package::base::status::status;
 import package::base::threads::{Thread, call, item_of};
@@ -35,7 +35,7 @@ fn solve_row(row: u32, ends: ptr<function, Ends>) {
     }
     var damping = 1.0;
     if params.rules.safeguard != 0u {
-        damping = status.referee.latest.damping;
+        damping = status.monitor.latest.damping;
     }
     let solved = update_row(row, latest.w, impulse, damping, ends);
     older_impulses[row] = vec4(solved, latest.w);
@@ -106,7 +106,7 @@ fn hand_over(thread: Thread) {
 @compute @workgroup_size(WORKGROUP)
 fn extrapolate(thread: Thread) {
     let slot = item_of(thread);
-    if slot >= first_copy() + atomicLoad(&status.copies) {
+    if slot >= first_sub_body() + atomicLoad(&status.sub_bodies) {
         return;
     }
     let now = motions[slot];

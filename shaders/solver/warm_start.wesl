@@ -1,17 +1,17 @@
 // Gives the bodies the impulses that their contacts start from.
 
-import package::base::ids::first_copy;
+import package::base::ids::first_sub_body;
 import package::base::status::status;
 import package::base::threads::{Thread, call, item_of};
 import package::broadphase::spans::spans;
-import package::host::buffers::{UNFORCED_BUFFER, WHOLE_MASSES_BUFFER};
+import package::host::buffers::{UNCONSTRAINED_BUFFER, WHOLE_MASSES_BUFFER};
 import package::host::constants::{NO_ROW, WIDE_WORKGROUP, WORKGROUP};
 import package::host::variant::HAS_RESISTANCE;
-import package::physics::contact::laws::apply_twist;
-import package::physics::contact::row::hub_share;
+import package::physics::contact::laws::mobility_apply;
+import package::physics::contact::row::mass_share;
 import package::physics::dynamics::motion::{Ends, Motion};
 import package::rows::colours::row_for;
-import package::rows::laws::{extras, net_impulse};
+import package::rows::laws::{law_rows, net_impulse};
 import package::rows::slots::{ends_at, latest_impulses, slots_of, store_ends};
 import package::solver::sparse::sparse_colours;
 import package::state::grains::motions;
@@ -19,28 +19,28 @@ import package::state::grains::motions;
 @else import package::rows::spheres::{apply_row, next_row};
 
 // The motions without any impulse.
-@group(0) @binding(UNFORCED_BUFFER) var<storage, read_write> unforced: array<Motion>;
+@group(0) @binding(UNCONSTRAINED_BUFFER) var<storage, read_write> unconstrained: array<Motion>;
 // The inverse masses before any is shared out.
 @group(0) @binding(WHOLE_MASSES_BUFFER) var<storage, read_write> whole_masses: array<f32>;
 
 // Keeps the motions, or with `call.flag` goes back to them.
 @compute @workgroup_size(WORKGROUP)
-fn keep_unforced(thread: Thread) {
+fn keep_unconstrained(thread: Thread) {
     let slot = item_of(thread);
-    if slot >= first_copy() + atomicLoad(&status.copies) {
+    if slot >= first_sub_body() + atomicLoad(&status.sub_bodies) {
         return;
     }
     if call.flag == 0u {
-        unforced[slot] = motions[slot];
+        unconstrained[slot] = motions[slot];
     } else {
-        motions[slot] = unforced[slot];
+        motions[slot] = unconstrained[slot];
     }
 }
 
 @compute @workgroup_size(WORKGROUP)
 fn keep_masses(thread: Thread) {
     let slot = item_of(thread);
-    if slot < first_copy() + atomicLoad(&status.copies) {
+    if slot < first_sub_body() + atomicLoad(&status.sub_bodies) {
         whole_masses[slot] = motions[slot].inverse_mass;
     }
 }
@@ -68,7 +68,7 @@ fn apply_pair(first: u32) {
         return;
     }
     var ends = ends_at(slots_of(first));
-    let share = hub_share(ends.a.inverse_mass + ends.b.inverse_mass);
+    let share = mass_share(ends.a.inverse_mass + ends.b.inverse_mass);
     for (var row = first; row != NO_ROW; row = next_row(row)) {
         apply_guess(row, share, &ends);
     }
@@ -78,7 +78,7 @@ fn apply_pair(first: u32) {
 fn apply_guess(row: u32, share: f32, ends: ptr<function, Ends>) {
     apply_row(row, net_impulse(row, latest_impulses[row].xyz), ends);
     if HAS_RESISTANCE {
-        apply_twist(extras[row].axles, extras[row].twist, ends);
+        mobility_apply(law_rows[row].angular_mobility, law_rows[row].angular_impulse, ends);
     }
     (*ends).a.share += share * (*ends).a.inverse_mass;
     (*ends).b.share += share * (*ends).b.inverse_mass;

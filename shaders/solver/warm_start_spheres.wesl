@@ -2,12 +2,12 @@
 //
 // A slot's list holds ends: twice the row, plus the side. A link to an end is that plus one.
 
-import package::base::ids::{first_copy, is_surface};
+import package::base::ids::{first_sub_body, is_surface};
 import package::base::status::status;
 import package::base::threads::{Thread, item_of};
 import package::host::buffers::{LAST_ENDS_BUFFER, ODD_IMPULSES_BUFFER};
-import package::host::constants::{HUB_DEGREE, WORKGROUP};
-import package::physics::contact::row::hub_share;
+import package::host::constants::{SPLIT_DEGREE, WORKGROUP};
+import package::physics::contact::row::mass_share;
 import package::physics::dynamics::motion::Ends;
 import package::rows::slots::slots_of;
 import package::rows::spheres::is_row;
@@ -37,17 +37,17 @@ fn link_rows(thread: Thread) {
         next.y = atomicExchange(&last_ends[slots.y], 2u * row + 2u);
         inverse_mass += motions[slots.y].inverse_mass;
     }
-    row_links[row] = RowLinks(next, hub_share(inverse_mass));
+    row_links[row] = RowLinks(next, mass_share(inverse_mass));
 }
 
 @compute @workgroup_size(WORKGROUP)
 fn collect_impulses(thread: Thread) {
     let slot = item_of(thread);
-    if slot >= first_copy() + atomicLoad(&status.copies) {
+    if slot >= first_sub_body() + atomicLoad(&status.sub_bodies) {
         return;
     }
     // Atomics chose the list's order. Sorted, it is that of the colours.
-    var sorted: array<u32, HUB_DEGREE>;
+    var sorted: array<u32, SPLIT_DEGREE>;
     var count = 0u;
     for (var link = atomicExchange(&last_ends[slot], 0u); link != 0u; count++) {
         let end = link - 1u;

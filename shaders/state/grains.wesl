@@ -1,23 +1,23 @@
 // The grains. An epoch reads the accepted state, whose names begin with `old_`, and writes a second.
 
 import package::host::buffers::{
-    ACCEPTED, FORM_NUMBERS_BUFFER, MOTIONS_BUFFER, ORIENTATIONS_BUFFER, PLACES_BUFFER,
-    REGIONS_BUFFER, TAGS_BUFFER,
+    ACCEPTED, FORM_NUMBERS_BUFFER, MOTIONS_BUFFER, ORIENTATIONS_BUFFER, POSITIONS_HIGH_BUFFER,
+    POSITIONS_LOW_BUFFER, TAGS_BUFFER,
 };
 import package::physics::dynamics::motion::Motion;
 
 // The low words of each position, and the radius.
-@group(0) @binding(PLACES_BUFFER) var<storage, read_write> places: array<vec4<u32>>;
+@group(0) @binding(POSITIONS_LOW_BUFFER) var<storage, read_write> positions_low: array<vec4<u32>>;
 // The high words of each position, and the id.
-@group(0) @binding(REGIONS_BUFFER) var<storage, read_write> regions: array<vec4<i32>>;
+@group(0) @binding(POSITIONS_HIGH_BUFFER) var<storage, read_write> positions_high: array<vec4<i32>>;
 // There is a motion for each slot. Lanes hand motions on to each other across a barrier.
 @group(0) @binding(MOTIONS_BUFFER) @coherent var<storage, read_write> motions: array<Motion>;
 @group(0) @binding(ORIENTATIONS_BUFFER) var<storage, read_write> orientations: array<vec4<f32>>;
 @group(0) @binding(TAGS_BUFFER) var<storage, read_write> tags: array<u32>;
 // Only a scene with shapes has these.
 @group(0) @binding(FORM_NUMBERS_BUFFER) var<storage, read_write> form_numbers: array<u32>;
-@group(0) @binding(ACCEPTED + PLACES_BUFFER) var<storage, read_write> old_places: array<vec4<u32>>;
-@group(0) @binding(ACCEPTED + REGIONS_BUFFER) var<storage, read_write> old_regions: array<vec4<i32>>;
+@group(0) @binding(ACCEPTED + POSITIONS_LOW_BUFFER) var<storage, read_write> old_positions_low: array<vec4<u32>>;
+@group(0) @binding(ACCEPTED + POSITIONS_HIGH_BUFFER) var<storage, read_write> old_positions_high: array<vec4<i32>>;
 @group(0) @binding(ACCEPTED + MOTIONS_BUFFER) var<storage, read_write> old_motions: array<Motion>;
 @group(0) @binding(ACCEPTED + ORIENTATIONS_BUFFER) var<storage, read_write> old_orientations: array<vec4<f32>>;
 @group(0) @binding(ACCEPTED + TAGS_BUFFER) var<storage, read_write> old_tags: array<u32>;
@@ -28,6 +28,6 @@ fn material_of(tag: u32) -> u32 {
     return tag & 0xffffu;
 }
 
-fn is_sunk(tag: u32) -> bool {
+fn is_removed(tag: u32) -> bool {
     return tag > 0xffffu;
 }

@@ -1,8 +1,8 @@
 // The materials, and the contact law of each pair of them.
 
-import package::base::ids::{body_of, is_grain, is_marker, surface_of};
+import package::base::ids::{body_of, is_body_collider, is_grain, surface_of};
 import package::base::params::params;
-import package::host::buffers::{FRICTIONS_BUFFER, LAWS_BUFFER, STUFFS_BUFFER};
+import package::host::buffers::{FRICTIONS_BUFFER, LAWS_BUFFER, MATERIAL_PROPERTIES_BUFFER};
 import package::state::grains::{material_of, tags};
 import package::state::solids::surfaces;
 
@@ -10,13 +10,13 @@ import package::state::solids::surfaces;
 @group(0) @binding(FRICTIONS_BUFFER) var<storage, read_write> frictions: array<vec4<f32>>;
 @group(0) @binding(LAWS_BUFFER) var<storage, read_write> laws: array<vec4<f32>>;
 // By material: the volume of a unit of mass, and the group or -1.
-@group(0) @binding(STUFFS_BUFFER) var<storage, read_write> stuffs: array<vec2<f32>>;
+@group(0) @binding(MATERIAL_PROPERTIES_BUFFER) var<storage, read_write> material_properties: array<vec2<f32>>;
 
 fn material_at(end: u32) -> u32 {
     if is_grain(end) {
         return material_of(tags[end]);
     }
-    return surfaces[select(surface_of(end), params.walls + body_of(end), is_marker(end))].material;
+    return surfaces[select(surface_of(end), params.walls + body_of(end), is_body_collider(end))].material;
 }
 
 // Where a pair stands in the square tables.

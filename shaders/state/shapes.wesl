@@ -1,30 +1,30 @@
 // The grains and bodies of a scene with shapes, and their colliders.
 
-import package::base::ids::{body_of, first_copy, is_grain, is_surface};
+import package::base::ids::{body_of, first_sub_body, is_grain, is_surface};
 import package::base::params::params;
-import package::host::buffers::MOVERS_BUFFER;
-import package::host::constants::{MARKERS_PER_BODY, PART_SHIFT};
+import package::host::buffers::COLLIDERS_BUFFER;
+import package::host::constants::{COLLIDERS_PER_BODY, PART_SHIFT};
 import package::host::variant::HAS_BODIES;
 import package::physics::collision::solid::{Grain, grain_from};
-import package::physics::dynamics::collider::{Mover, advanced_grain, body_as_grain};
+import package::physics::dynamics::collider::{Collider, body_as_grain, collider_advanced};
 import package::physics::dynamics::motion::Motion;
-import package::state::grains::{form_numbers, motions, orientations, places, regions};
+import package::state::grains::{form_numbers, motions, orientations, positions_high, positions_low};
 import package::state::solids::bodies;
 
 // By grain, then by body, and then `most_parts` for each body.
-@group(0) @binding(MOVERS_BUFFER) var<storage, read_write> movers: array<Mover>;
+@group(0) @binding(COLLIDERS_BUFFER) var<storage, read_write> colliders: array<Collider>;
 
 // Its motion is the solver's from `release` until it has moved.
 fn grain_at(owner: u32) -> Grain {
     if HAS_BODIES && owner >= params.grains {
         return body_as_grain(bodies[owner - params.grains]);
     }
-    return grain_from(places[owner], regions[owner], orientations[owner], motions[owner], form_numbers[owner]);
+    return grain_from(positions_low[owner], positions_high[owner], orientations[owner], motions[owner], form_numbers[owner]);
 }
 
 fn store_grain(place: u32, grain: Grain) {
-    places[place] = vec4(grain.position.low, bitcast<u32>(grain.radius));
-    regions[place] = vec4(grain.position.high, i32(grain.id));
+    positions_low[place] = vec4(grain.position.low, bitcast<u32>(grain.radius));
+    positions_high[place] = vec4(grain.position.high, i32(grain.id));
     orientations[place] = grain.orientation;
     motions[place] = Motion(grain.velocity, grain.inverse_mass, grain.spin, 0.0);
     form_numbers[place] = grain.form;
@@ -32,16 +32,16 @@ fn store_grain(place: u32, grain: Grain) {
 
 fn after_step(owner: u32) -> Grain {
     var grain = grain_at(owner);
-    grain.inverse_mass = movers[owner].inverse_mass;
-    return advanced_grain(grain, movers[owner].turning, motions[owner]);
+    grain.inverse_mass = colliders[owner].inverse_mass;
+    return collider_advanced(grain, colliders[owner].inertia_frame, motions[owner]);
 }
 
 fn part_place(body: u32, part: u32) -> u32 {
-    return first_copy() + body * params.most_parts + part;
+    return first_sub_body() + body * params.most_parts + part;
 }
 
 // The place of a grain's mover, or of a part's.
-fn mover_at(end: u32) -> u32 {
-    let part = select(end, end >> PART_SHIFT, is_surface(end)) % MARKERS_PER_BODY;
+fn collider_at(end: u32) -> u32 {
+    let part = select(end, end >> PART_SHIFT, is_surface(end)) % COLLIDERS_PER_BODY;
     return select(end, part_place(body_of(end), part), HAS_BODIES && !is_grain(end));
 }

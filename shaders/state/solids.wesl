@@ -5,7 +5,7 @@ import package::base::params::params;
 import package::base::point::{Point, offset};
 import package::base::status::{raise, status};
 import package::host::buffers::{BODIES_BUFFER, SURFACES_BUFFER};
-import package::host::constants::{OUTRUN, SURFACE};
+import package::host::constants::{OVERRUN, SURFACE};
 import package::physics::collision::surface::{Surface, surface_distance};
 import package::physics::collision::wall::anchor_of;
 import package::physics::dynamics::body::{Body, position_of};
@@ -31,8 +31,8 @@ fn store_body(index: u32, moved_body: Body, path: f32) {
     var body = moved_body;
     body.room -= path;
     bodies[index] = body;
-    raise(OUTRUN, -body.room / params.least_radius);
+    raise(OVERRUN, -body.room / params.least_radius);
     if body.room < path + params.margin * params.least_radius {
-        atomicStore(&status.spent, 1u);
+        atomicStore(&status.is_exhausted, 1u);
     }
 }

@@ -5,12 +5,12 @@ use std::collections::BTreeMap;
 use super::Backend;
 use super::plan::Plan;
 use super::stage::Stage;
-use super::statistics::Census;
+use super::statistics::Statistics;
 use crate::Result;
-use crate::model::{Body, Grain, History, Hold, Partner, V3};
+use crate::model::{Body, ColliderId, Grain, History, RollingHistory, V3};
 
 /// A pair, by ids.
-pub type Key = (u32, Partner);
+pub type Key = (u32, ColliderId);
 
 pub trait Inspect: Backend {
     /// Fills what the stage should write with NaN, and runs it. Stages must come in their order.
@@ -30,7 +30,7 @@ pub struct Snapshot {
     pub pairs: Vec<(Key, Listed)>,
     /// By pair, and by rank within it.
     pub rows: BTreeMap<(Key, u32), Solved>,
-    pub census: Option<Census>,
+    pub statistics: Option<Statistics>,
     pub wall_impulses: Vec<V3<f64>>,
     pub readings: Vec<f64>,
 }
@@ -41,7 +41,7 @@ pub struct Listed {
     pub colour: u32,
     pub slots: [u32; 2],
     pub history: History<f64>,
-    pub hold: Hold<f64>,
+    pub rolling_history: RollingHistory<f64>,
 }
 
 #[derive(Clone, Copy)]
@@ -52,5 +52,5 @@ pub struct Solved {
     pub friction: f64,
     pub impulse: V3<f64>,
     /// Those of its lever, among shapes.
-    pub twists: [[V3<f64>; 3]; 2],
+    pub angular_parts: [[V3<f64>; 3]; 2],
 }

@@ -13,13 +13,13 @@ mod status;
 
 pub use self::plan::{Interrupt, MOST_STEPS_IN_EPOCH, Plan, Watch};
 pub use self::stage::{Cost, Stage};
-pub use self::statistics::Census;
+pub use self::statistics::Statistics;
 pub use self::status::{Caught, Culprit, JointStatus, Solves, Status};
 use crate::Result;
 use crate::model::State;
 
 /// A grain with more neighbours than this is a hub, which keeps the colours below 64.
-pub const HUB_DEGREE: u32 = 31;
+pub const SPLIT_DEGREE: u32 = 31;
 
 /// The size of a copy that measures bandwidth: beyond most caches.
 pub const COPIED_BYTES: u64 = 512 << 20;

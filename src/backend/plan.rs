@@ -3,13 +3,13 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use crate::model::{Body, FrictionLaw, Model, Roam, Solver, Surface, Wall};
+use crate::model::{Body, FrictionLaw, Model, Solver, Surface, Wall, WallMotionBound};
 use crate::physics::collision::grid::Grid;
 use crate::physics::contact::Step;
 use crate::physics::dynamics::body::top_speed;
 use crate::physics::dynamics::motion::offset;
 use crate::physics::solver::momentum::{REFRESH_EVERY, momentum};
-use crate::physics::solver::monitor::Rules;
+use crate::physics::solver::monitor::SolveCriteria;
 
 pub const MOST_STEPS_IN_EPOCH: u32 = 16;
 
@@ -29,7 +29,7 @@ pub struct Plan {
     pub slack: f64,
     /// The id of the next grain to be born.
     pub next_id: u32,
-    pub rules: Rules,
+    pub rules: SolveCriteria,
     /// What to find out about the solve of the last step.
     pub watch: Watch,
     pub momentum_cap: f64,
@@ -71,19 +71,19 @@ pub enum Watch {
 }
 
 impl Watch {
-    pub fn needs_referee(self, solver: &Solver) -> bool {
-        self == Self::History || solver.needs_referee()
+    pub fn needs_monitor(self, solver: &Solver) -> bool {
+        self == Self::History || solver.needs_monitor()
     }
 
     pub fn measures(self, solver: &Solver) -> bool {
-        self != Self::Nothing || solver.needs_referee()
+        self != Self::Nothing || solver.needs_monitor()
     }
 }
 
 impl Plan {
     /// Whether a solve must keep the motions that it would have without any impulse.
-    pub fn needs_unforced(&self, model: &Model, watch: Watch) -> bool {
-        watch.needs_referee(&model.solver) || model.refines() || self.sweeps > REFRESH_EVERY
+    pub fn needs_unconstrained(&self, model: &Model, watch: Watch) -> bool {
+        watch.needs_monitor(&model.solver) || model.refines() || self.sweeps > REFRESH_EVERY
     }
 
     /// As the further rounds of a step see it.
@@ -115,14 +115,16 @@ impl Plan {
     }
 
     /// How far a wall strays from its first pose.
-    pub fn roam(&self, surface: &Surface) -> Roam {
-        let (first, mut roam) = (self.wall(surface, 0), Roam::default());
+    pub fn motion_bound(&self, surface: &Surface) -> WallMotionBound {
+        let first = self.wall(surface, 0);
+        let mut motion_bound = WallMotionBound::default();
         for steps in (0..=self.steps).filter(|_| first.moves) {
             let wall = self.wall(surface, steps);
-            roam.path = roam.path.max(offset::<f64>(wall.anchor, first.anchor).length());
-            roam.angle += wall.spin.length() * self.step.seconds;
+            motion_bound.path =
+                motion_bound.path.max(offset::<f64>(wall.anchor, first.anchor).length());
+            motion_bound.angle += wall.spin.length() * self.step.seconds;
         }
-        roam
+        motion_bound
     }
 
     pub fn seconds(&self) -> f64 {

@@ -4,8 +4,8 @@
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Stage {
     #[default]
-    Neighbours,
-    Contacts,
+    Broadphase,
+    Narrowphase,
     WarmStart,
     Sweeps,
     /// Among shapes: adds constraints where the trial pose overlaps, for the sweeps to go on with.
@@ -16,8 +16,8 @@ pub enum Stage {
 
 impl Stage {
     pub const ALL: [Self; 7] = [
-        Self::Neighbours,
-        Self::Contacts,
+        Self::Broadphase,
+        Self::Narrowphase,
         Self::WarmStart,
         Self::Sweeps,
         Self::Refine,

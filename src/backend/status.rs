@@ -2,10 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::statistics::Census;
+use super::statistics::Statistics;
 use crate::model::{Body, Grain, V3};
 use crate::physics::contact::laws::Exchange;
-use crate::physics::solver::monitor::Quality;
+use crate::physics::solver::monitor::Convergence;
 
 /// What happened in an epoch.
 #[derive(Clone, Debug, Default)]
@@ -20,7 +20,7 @@ pub struct Status {
     pub solves: Solves,
     pub bodies: Vec<Body>,
     pub joints: Vec<JointStatus>,
-    pub census: Census,
+    pub statistics: Statistics,
     pub pairs: u64,
     /// Contacts solved, summed over the steps.
     pub rows: u64,
@@ -74,7 +74,8 @@ pub struct JointStatus {
     pub error: f64,
     /// On its first body, and about its point there.
     pub impulse: V3<f64>,
-    pub twist: V3<f64>,
+    #[serde(rename = "twist")]
+    pub angular_impulse: V3<f64>,
     /// Its motor's part of those, and the work that did.
     pub effort: f64,
     pub work: f64,
@@ -101,8 +102,8 @@ pub struct Solves {
     pub constraints: u64,
     pub step_iterations: u32,
     /// Of the last solve. Beyond its iterations, it holds what the plan asked to watch.
-    pub last: Quality,
-    pub history: Vec<Quality>,
+    pub last: Convergence,
+    pub history: Vec<Convergence>,
 }
 
 /// The worst values of any step.
@@ -116,13 +117,13 @@ pub struct Extremes {
     pub nip: f64,
     pub allowance: f64,
     /// The highest speed along a wall that could be hollow, in diameters a second.
-    pub skim: f64,
+    pub wall_speed: f64,
     /// The fastest approach that ended in touch, in diameters a second.
     pub impact: f64,
     /// The margin that would have covered every blow, in radii.
-    pub kick: f64,
+    pub margin_needed: f64,
     /// How far a grain went beyond its reach, in radii. If it did, contacts may be missing.
-    pub outrun: f64,
+    pub overrun: f64,
 }
 
 impl Extremes {
@@ -132,10 +133,10 @@ impl Extremes {
             excess: self.excess.max(other.excess),
             nip: self.nip.max(other.nip),
             allowance: self.allowance.max(other.allowance),
-            skim: self.skim.max(other.skim),
+            wall_speed: self.wall_speed.max(other.wall_speed),
             impact: self.impact.max(other.impact),
-            kick: self.kick.max(other.kick),
-            outrun: self.outrun.max(other.outrun),
+            margin_needed: self.margin_needed.max(other.margin_needed),
+            overrun: self.overrun.max(other.overrun),
         }
     }
 }

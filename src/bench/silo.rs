@@ -8,7 +8,7 @@ use crate::Result;
 use crate::model::Method;
 use crate::scene::Scene;
 use crate::scene::description::{
-    Grains, Keys, Material, Numbers, Region, Run, Shape, Sink, Solver, Wall, WallShape,
+    Description, Grains, Material, Numbers, Region, Run, Shape, Sink, Solver, Wall, WallShape,
 };
 use crate::simulation::{BackendKind, Options, Simulation};
 use crate::verify::Trial;
@@ -65,7 +65,8 @@ impl Silo {
         let options = Options::default().backend(BackendKind::Cpu);
         let mut simulation = Simulation::new(&self.build()?, &options)?;
         simulation.advance_to(self.settling())?;
-        let (model, plan) = (Arc::clone(simulation.model()), simulation.next_plan());
+        let model = Arc::clone(simulation.model());
+        let plan = simulation.next_plan();
         Ok(Trial { model, state: simulation.state()?, plan })
     }
 
@@ -98,14 +99,14 @@ impl Silo {
             to: at(0.0),
             radii: Numbers([0.35 * radius, radius]),
         };
-        Scene::from_description(Keys {
+        Scene::from_description(Description {
             run: Run { duration: 2.0 * self.settling(), ..Run::default() },
             solver: Solver { method, ..Solver::default() },
             materials: [("graphite".into(), graphite), ("wall".into(), lining)].into(),
             grains: vec![grains],
             walls: vec![Wall::new("wall", bin), Wall::new("graphite", floor)],
             sinks: vec![Sink { name: "outlet".into(), below: Some(-0.3), region: None }],
-            ..Keys::default()
+            ..Description::default()
         })
     }
 }

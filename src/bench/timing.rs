@@ -70,15 +70,21 @@ impl Timing {
         let mut simulation = Simulation::new(&silo.build()?, options)?;
         simulation.advance_to(silo.settling())?;
         simulation.sample();
-        let (then, first, start) = (simulation.costs(), simulation.totals(), Instant::now());
-        let (mut grain_steps, mut counted, mut held) = (0, first.steps, 0);
+        let then = simulation.costs();
+        let first = simulation.totals();
+        let start = Instant::now();
+        let mut grain_steps = 0;
+        let mut counted = first.steps;
+        let mut held = 0;
         while simulation.step_towards(silo.settling() + TIMED)? {
             let steps = simulation.totals().steps;
             grain_steps += simulation.grain_count() * (steps - counted);
-            (counted, held) = (steps, simulation.bytes().max(held));
+            counted = steps;
+            held = simulation.bytes().max(held);
         }
-        let (seconds, now, last) =
-            (start.elapsed().as_secs_f64(), simulation.costs(), simulation.totals());
+        let seconds = start.elapsed().as_secs_f64();
+        let now = simulation.costs();
+        let last = simulation.totals();
 
         let steps = last.steps - first.steps;
         let stages = Stage::ALL.map(|stage| {

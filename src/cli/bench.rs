@@ -7,7 +7,8 @@ use std::time::Instant;
 use clap::ValueEnum;
 use serde::Serialize;
 
-use super::{Exit, MachineArguments, print};
+use super::arguments::{MachineArguments, output_paths};
+use super::terminal::{Exit, print};
 use crate::backend::gpu::Adapter;
 use crate::bench::{Case, Silo, StageCost, Timing};
 use crate::simulation::{BackendKind, Simulation};
@@ -42,7 +43,7 @@ pub struct Arguments {
     depth: u32,
     /// Where to write the timings as JSON
     #[arg(long, value_name = "FILE", default_value = "coulee-bench.json")]
-    #[arg(value_parser = super::output_paths())]
+    #[arg(value_parser = output_paths())]
     out: PathBuf,
 }
 
@@ -86,7 +87,8 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
     let is_open_ended = arguments.grains.is_empty();
     for &scene in &arguments.scenes {
         for &grains in if is_open_ended { &SIZES[..] } else { &arguments.grains } {
-            let (silo, start) = (Silo { scene, grains, depth: arguments.depth }, Instant::now());
+            let silo = Silo { scene, grains, depth: arguments.depth };
+            let start = Instant::now();
             let timing = match Timing::of(silo, &options) {
                 Err(error)
                     if is_open_ended
@@ -146,16 +148,18 @@ fn stages(timing: &Timing, bandwidth: f64, is_gpu: bool) -> String {
         let StageCost { stage, dispatches, passes, submissions, readbacks, allocations, .. } = cost;
         let counts = [dispatches, passes, submissions, readbacks, allocations];
         let counts: String = counts[..shown].iter().map(|it| format!("{it:12.2}")).collect();
-        let (milliseconds, megabytes) = (1e3 * cost.seconds, cost.bytes / 1e6);
+        let milliseconds = 1e3 * cost.seconds;
+        let megabytes = cost.bytes / 1e6;
         writeln!(text, "  {stage:12}{milliseconds:10.3}{megabytes:10.2}{counts}").ok();
     }
-    let pace = timing.sweep_bandwidth().map_or("the device has no timestamps".into(), |rate| {
-        let nanoseconds = timing.nanoseconds_per_contact_update;
-        format!("{nanoseconds:.2} ns, {:.0}% of the copy bandwidth", 100.0 * rate / bandwidth)
-    });
+    let speed_over_radius =
+        timing.sweep_bandwidth().map_or("the device has no timestamps".into(), |rate| {
+            let nanoseconds = timing.nanoseconds_per_contact_update;
+            format!("{nanoseconds:.2} ns, {:.0}% of the copy bandwidth", 100.0 * rate / bandwidth)
+        });
     text + &format!(
         "  {} steps in {} epochs, with {:.1} sweeps over {:.1} contacts a grain\n  \
-         a contact in a sweep: {:.0} bytes, {pace}\n\n",
+         a contact in a sweep: {:.0} bytes, {speed_over_radius}\n\n",
         timing.steps,
         timing.epochs,
         timing.sweeps_per_step,

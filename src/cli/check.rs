@@ -3,13 +3,14 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use super::arguments::{SceneArguments, output_paths};
 use super::progress::Progress;
 use super::render::StyleArguments;
-use super::{Exit, SceneArguments, print};
+use super::terminal::{Exit, print};
 use crate::Result;
 use crate::insertion::feed::{Rate, Source};
 use crate::io::results::{Snapshot, facets_of};
-use crate::model::{FrictionLaw, Kind, Mesh, Rigid};
+use crate::model::{BodyProperties, FrictionLaw, Kind, Mesh};
 use crate::report::{Colouring, Stage, Style, short, write_png};
 use crate::scene::{Checked, GrainFile, Setup};
 use crate::simulation::{Grain, Placement};
@@ -24,7 +25,7 @@ pub struct Arguments {
     #[command(flatten)]
     scene: SceneArguments,
     /// Draw the scene as it starts, into a PNG file
-    #[arg(long, value_name = "FILE", value_parser = super::output_paths())]
+    #[arg(long, value_name = "FILE", value_parser = output_paths())]
     picture: Option<PathBuf>,
     #[command(flatten)]
     style: StyleArguments,
@@ -58,7 +59,8 @@ fn describe(
     Setup { model, state, settings, files, feeder, .. }: &Setup,
     placement: &Placement,
 ) -> Vec<(&'static str, String)> {
-    let (units, count) = (model.units, state.grains.len());
+    let units = model.units;
+    let count = state.grains.len();
     let range = |value: &dyn Fn(usize) -> f64| {
         let (low, high) = (0..count)
             .map(value)
@@ -95,8 +97,9 @@ fn describe(
         .frame_every
         .map_or("a few frames for the report".into(), |every| format!("a frame every {every} s"));
     let megabytes = placement.bytes_for(settings.most_grains).div_ceil(1_000_000);
-    let weighed =
-        |body: &Rigid| format!("{} ({} kg)", body.name, short(units.kilograms / body.inverse_mass));
+    let weighed = |body: &BodyProperties| {
+        format!("{} ({} kg)", body.name, short(units.kilograms / body.inverse_mass))
+    };
     let mut bodies: Vec<String> = model.bodies.iter().map(weighed).collect();
     if bodies.len() > 1 {
         let kilograms = model.bodies.iter().map(|body| units.kilograms / body.inverse_mass).sum();
@@ -134,7 +137,8 @@ fn describe(
         let [x, y, z] = mesh.size.to_array().map(|side| short(side * units.metres));
         let [dx, dy, dz] =
             mesh.size.to_array().map(|side| short(0.5 * side / model.largest_radius));
-        let (file, count) = (&mesh.file, mesh.triangles.len());
+        let file = &mesh.file;
+        let count = mesh.triangles.len();
         (
             "mesh",
             format!(
@@ -156,8 +160,8 @@ fn describe(
         ("source", format!("{}: {rate}, in a batch every {} s", source.name, short(source.every)))
     };
     let joints = (!model.joints.is_empty()).then(|| {
-        let (motors, islands) =
-            (model.joints.iter().filter(|joint| joint.is_driven).count(), &model.islands.all);
+        let motors = model.joints.iter().filter(|joint| joint.is_driven).count();
+        let islands = &model.islands.all;
         let loops = islands.iter().filter(|island| island.is_redundant).count();
         (
             "joints",

@@ -1,6 +1,6 @@
 //! `coulee devices`.
 
-use super::{Exit, print};
+use super::terminal::{Exit, print};
 use crate::Result;
 use crate::backend::gpu::Adapter;
 use crate::simulation::Placement;

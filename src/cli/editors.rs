@@ -1,9 +1,9 @@
 //! `coulee schema` and `coulee completions`: what editors and shells need.
 
-use clap::CommandFactory;
 use clap_complete::Shell;
 
-use super::{Command, Exit, init, print};
+use super::init;
+use super::terminal::{Exit, print};
 use crate::Result;
 
 pub const SCHEMA_EXAMPLES: &str = "\
@@ -23,9 +23,9 @@ pub fn schema() -> Result<Exit> {
     Ok(Exit::Done)
 }
 
-pub fn completions(shell: Shell) -> Result<Exit> {
+pub fn completions(shell: Shell, command: clap::Command) -> Result<Exit> {
     // Only here, since `init` has its own way to answer a wrong name.
-    let mut command = Command::command().mut_subcommand("init", |command| {
+    let mut command = command.mut_subcommand("init", |command| {
         command.mut_arg("name", |name| name.value_parser(init::names()))
     });
     let mut script = Vec::new();

@@ -2,7 +2,8 @@
 
 use std::path::PathBuf;
 
-use super::{Exit, print};
+use super::arguments::output_paths;
+use super::terminal::{Exit, print};
 use crate::Result;
 use crate::io::results::Bed;
 use crate::report::Run;
@@ -23,7 +24,7 @@ pub struct Arguments {
     #[arg(value_name = "DIR", value_hint = clap::ValueHint::DirPath)]
     folder: PathBuf,
     /// The data file [default: DIR/final.data]
-    #[arg(long, value_name = "FILE", value_parser = super::output_paths())]
+    #[arg(long, value_name = "FILE", value_parser = output_paths())]
     out: Option<PathBuf>,
 }
 

@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::Write;
 use std::path::Path;
 
-use super::{Exit, print};
+use super::terminal::{Exit, print};
 use crate::scene::suggestion;
 use crate::{Error, Result};
 

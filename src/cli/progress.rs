@@ -40,7 +40,8 @@ impl Progress {
     }
 
     pub fn update(&mut self, time: f64, grains: u64) {
-        let (elapsed, done) = (self.start.elapsed(), time / self.duration);
+        let elapsed = self.start.elapsed();
+        let done = time / self.duration;
         if self.quiet || time <= self.first || (self.bar.is_none() && elapsed < self.next_line) {
             return;
         }

@@ -2,8 +2,9 @@
 
 use std::path::PathBuf;
 
+use super::arguments::output_paths;
 use super::progress::Progress;
-use super::{Exit, print};
+use super::terminal::{Exit, print};
 use crate::io::results::{self, PICTURES};
 use crate::report::{Colouring, Cut, Film, Run, Stage, Style, View, write_png};
 use crate::simulation::memory::free_memory;
@@ -25,7 +26,7 @@ pub struct Arguments {
     folder: PathBuf,
     /// The folder for the pictures [default: DIR/pictures]
     #[arg(long, value_name = "DIR", value_hint = clap::ValueHint::DirPath)]
-    #[arg(value_parser = super::output_paths())]
+    #[arg(value_parser = output_paths())]
     out: Option<PathBuf>,
     #[command(flatten)]
     style: StyleArguments,
@@ -55,8 +56,8 @@ pub struct StyleArguments {
 impl StyleArguments {
     pub fn style(&self, usual: Colouring) -> Result<Style> {
         let Self { colour, range, cut, view, size: size @ [width, height] } = *self;
-        let (bytes, (free, limit)) =
-            (PIXEL_BYTES * u64::from(width) * u64::from(height), free_memory(0));
+        let bytes = PIXEL_BYTES * u64::from(width) * u64::from(height);
+        let (free, limit) = free_memory(0);
         if bytes > free {
             return Err(Error::input(format!(
                 "a picture of {width}x{height} takes {} MB, more than the {} MB of {limit}; give a smaller --size",
@@ -86,8 +87,10 @@ fn size(text: &str) -> std::result::Result<[u16; 2], String> {
 }
 
 pub fn run(Arguments { folder, out, style }: &Arguments) -> Result<Exit> {
-    let (run, style) = (Run::open(folder)?, style.style(Colouring::Speed)?);
-    let (count, name) = (run.reel.count(), folder.display());
+    let run = Run::open(folder)?;
+    let style = style.style(Colouring::Speed)?;
+    let count = run.frames.count();
+    let name = folder.display();
     if count == 0 {
         return Err(Error::input(format!(
             "{name} holds no frame; run the scene without --no-report, or with output.frame_every"
@@ -101,10 +104,12 @@ pub fn run(Arguments { folder, out, style }: &Arguments) -> Result<Exit> {
     let mut stage = Stage::new(&Stage::glimpses(&run)?, &run.setup.groups, style);
     let out = out.clone().unwrap_or_else(|| folder.join(PICTURES));
     results::prepare_pictures(&out)?;
-    let (mut film, mut progress) = (Film::default(), Progress::new(run.time(), false));
+    let mut film = Film::default();
+    let mut progress = Progress::new(run.time(), false);
     for number in 0..count {
-        let snapshot = run.reel.frame(number)?;
-        let (image, path) = (stage.draw(&snapshot), out.join(results::picture_name(number)));
+        let snapshot = run.frames.frame(number)?;
+        let image = stage.draw(&snapshot);
+        let path = out.join(results::picture_name(number));
         rayon::join(|| write_png(&path, &image), || film.add(&image)).0?;
         progress.update(snapshot.time, snapshot.grains.len() as u64);
     }

@@ -2,8 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
+use super::arguments::output_paths;
 use super::progress::Progress;
-use super::{Exit, print};
+use super::terminal::{Exit, print};
 use crate::Result;
 use crate::io::results::REPORT;
 use crate::report::{Run, write_page};
@@ -19,7 +20,7 @@ pub struct Arguments {
     #[arg(value_name = "DIR", required = true, value_hint = clap::ValueHint::DirPath)]
     folders: Vec<PathBuf>,
     /// The page to write [default: report.html, in DIR or, for several, here]
-    #[arg(long, value_name = "FILE", value_parser = super::output_paths())]
+    #[arg(long, value_name = "FILE", value_parser = output_paths())]
     out: Option<PathBuf>,
 }
 

@@ -4,8 +4,10 @@ use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 use std::time::{Duration, Instant};
 
+use super::arguments::{SceneArguments, output_path, output_paths};
 use super::progress::Progress;
-use super::{Exit, SceneArguments, report};
+use super::report;
+use super::terminal::Exit;
 use crate::backend::Interrupt;
 use crate::io::results::{Destination, Existing, Observer, Outcome, Recording, Summary};
 use crate::simulation::Simulation;
@@ -22,7 +24,7 @@ pub struct Arguments {
     #[command(flatten)]
     scene: SceneArguments,
     /// The folder for the results [default: the scene's name with "-out", here]
-    #[arg(long, value_name = "DIR", value_parser = super::output_paths())]
+    #[arg(long, value_name = "DIR", value_parser = output_paths())]
     out: Option<PathBuf>,
     /// Replace the results that DIR holds
     #[arg(long)]
@@ -46,7 +48,7 @@ const ECHO: Duration = Duration::from_secs(1);
 pub fn run(arguments: &Arguments) -> Result<Exit> {
     let stem = arguments.scene.path.file_stem().unwrap_or_default().to_string_lossy();
     let usual = || {
-        super::output_path(format!("{stem}-out").into()).map_err(|problem| {
+        output_path(format!("{stem}-out").into()).map_err(|problem| {
             Error::input(format!("{stem}-out cannot be a folder: {problem}, or pass --out"))
         })
     };

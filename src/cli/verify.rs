@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::{Exit, print};
+use super::terminal::{Exit, print};
 use crate::backend::gpu::Adapter;
 use crate::verify::Trial;
 use crate::verify::examine::Examination;
@@ -11,7 +11,8 @@ use crate::{Error, Result};
 pub fn run(adapter: &str) -> Result<Exit> {
     let adapter = Adapter::choose(adapter)?;
     print(&format!("{} against the reference\n", adapter.name()))?;
-    let (mut failures, mut kernels) = (0, HashSet::new());
+    let mut failures = 0;
+    let mut kernels = HashSet::new();
     for (title, trial) in Trial::all()? {
         print(&format!("\n{title}\n{:>49}{:>9}\n", "error", "limit"))?;
         let examination = Examination::of(&adapter, &trial)?;
@@ -19,7 +20,8 @@ pub fn run(adapter: &str) -> Result<Exit> {
         for finding in examination.findings {
             failures += usize::from(!finding.holds());
             let verdict = if finding.holds() { "ok" } else { "FAILED" };
-            let (stage, quantity) = (finding.stage, finding.quantity);
+            let stage = finding.stage;
+            let quantity = finding.quantity;
             print(&format!(
                 "  {stage:13}{quantity:25}{:9.1e}{:9.0e}  {verdict}\n",
                 finding.error, finding.limit

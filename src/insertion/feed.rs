@@ -5,10 +5,10 @@ use glam::DVec3;
 use super::fill::{Fill, bounds_of};
 use super::occupancy::Occupancy;
 use super::seed::Seed;
-use super::template::Kindred;
+use super::template::GrainTemplate;
 use crate::model::{Grain, Model, State};
 use crate::physics::dynamics::rotation::quaternion;
-use crate::scene::build::bodies::Build;
+use crate::scene::build::bodies::GivenBody;
 use crate::scene::description::{Plane, Region};
 use crate::scene::geometry::catalogue::Catalogue;
 use crate::scene::geometry::walls::Placed;
@@ -39,7 +39,7 @@ pub struct Source {
     pub region: Region,
     pub velocity: DVec3,
     pub orientation: Option<[f64; 4]>,
-    pub kindred: Option<Kindred>,
+    pub template: Option<GrainTemplate>,
 }
 
 pub struct Feeder {
@@ -48,7 +48,7 @@ pub struct Feeder {
     /// Each wall at the start, with its first surface; and the planes where space repeats.
     pub walls: Vec<(Placed, usize)>,
     pub seams: Vec<Placed>,
-    pub bodies: Vec<Build>,
+    pub bodies: Vec<GivenBody>,
     pub plane: Option<Plane>,
     pub seed: u64,
 }
@@ -57,7 +57,7 @@ impl Feeder {
     /// A source's grain of this number, and its radius in metres. It has no place and no id yet.
     pub fn make(&self, model: &Model, source: usize, number: u64) -> Option<(Grain<f64>, f64)> {
         let share = ((number as f64 + (self.seed % 4096) as f64) * GOLDEN).fract();
-        let seed = self.sources[source].kindred.as_ref()?.at(&self.catalogue, share);
+        let seed = self.sources[source].template.as_ref()?.at(&self.catalogue, share);
         let volume = self.catalogue.volume(seed.form, seed.radius) / model.units.metres.powi(3);
         let mass =
             volume / model.materials[usize::from(seed.material)].bulk * model.units.kilograms;
@@ -69,12 +69,15 @@ impl Feeder {
         &self,
         model: &Model,
         state: &State,
-        (source, batch, time): (usize, u64, f64),
+        source: usize,
+        batch: u64,
+        time: f64,
         grains: &[Grain<f64>],
     ) -> Vec<Grain<f64>> {
-        let (Source { region, velocity, orientation, .. }, units) =
-            (&self.sources[source], model.units);
-        let (mut taken, [min, max]) = (Occupancy::default(), bounds_of(*region));
+        let Source { region, velocity, orientation, .. } = &self.sources[source];
+        let units = model.units;
+        let mut taken = Occupancy::default();
+        let [min, max] = bounds_of(*region);
         // A shape's centre lies in the region, and the rest of it may stand out.
         let near = |centre: &DVec3| centre.distance(centre.clamp(min, max)) < 2.0 * units.metres;
         let middle = units.point((0.5 * (min + max)).to_array());
@@ -115,13 +118,8 @@ impl Feeder {
             let given =
                 orientation.map(|given| self.catalogue.looks[like.form as usize].principal(given));
             let like = Seed { orientation: given.unwrap_or(like.orientation), ..like };
-            let seed = fill.dart(
-                &self.catalogue,
-                &like,
-                (given.is_some(), self.plane),
-                &mut taken,
-                DARTS,
-            )?;
+            let seed =
+                fill.dart(&self.catalogue, &like, given.is_some(), self.plane, &mut taken, DARTS)?;
             let Grain { position, velocity, orientation, spin, .. } = seed.grain(units, 1.0);
             let velocity = model
                 .shapes

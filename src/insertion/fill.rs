@@ -54,8 +54,8 @@ impl<'a> Fill<'a> {
         const STEPS: DVec3 =
             DVec3::new(0.819_172_513_396_164_5, 0.671_043_606_703_789_3, 0.549_700_477_901_970_3);
         let Space { min, size, walls, .. } = self.space;
-        let (size, grain) =
-            (size.with_z((level - min.z).clamp(0.0, size.z)), size.length() / 1000.0);
+        let grain = size.length() / 1000.0;
+        let size = size.with_z((level - min.z).clamp(0.0, size.z));
         let points =
             (0..SAMPLES).map(|index| min + size * (STEPS * f64::from(index) + 0.5).fract());
         let is_free = |point: &DVec3| {
@@ -72,7 +72,8 @@ impl<'a> Fill<'a> {
         let solid: f64 = radii.iter().map(|&radius| sphere_volume(radius)).sum();
         // No lattice suits a wide range of sizes, but then the small grains find room in the gaps.
         let uneven = solid < 0.6 * radii.len() as f64 * sphere_volume(radii[0]);
-        let (before, mut by_darts) = (taken.count(), 0);
+        let before = taken.count();
+        let mut by_darts = 0;
         if solid < LOOSE * self.space.volume || uneven {
             let centres = self.throw_darts(radii, taken);
             if centres.len() == radii.len() {
@@ -92,12 +93,13 @@ impl<'a> Fill<'a> {
         &mut self,
         catalogue: &Catalogue,
         like: &Seed,
-        (keep, plane): (bool, Option<Plane>),
+        keep: bool,
+        plane: Option<Plane>,
         taken: &mut Occupancy,
         tries: usize,
     ) -> Option<Seed> {
-        let (inner, normal) =
-            (catalogue.inner(like), plane.map_or(DVec3::ZERO, |plane| DVec3::AXES[plane as usize]));
+        let inner = catalogue.inner(like);
+        let normal = plane.map_or(DVec3::ZERO, |plane| DVec3::AXES[plane as usize]);
         let room = (self.space.size - 2.0 * inner).max(DVec3::ZERO) * (1.0 - normal);
         let seed = (0..tries).find_map(|_| {
             let centre = self.space.min + self.space.size / 2.0 + room * (self.in_cube() - 0.5);
@@ -121,13 +123,14 @@ impl<'a> Fill<'a> {
         &mut self,
         catalogue: &Catalogue,
         seeds: &mut [Seed],
-        (keeps, plane): (&[bool], Option<Plane>),
+        keeps: &[bool],
+        plane: Option<Plane>,
         taken: &mut Occupancy,
     ) -> Result<(), usize> {
         let before = taken.count();
         for index in 0..seeds.len() {
             if let Some(seed) =
-                self.dart(catalogue, &seeds[index], (keeps[index], plane), taken, DARTS_PER_GRAIN)
+                self.dart(catalogue, &seeds[index], keeps[index], plane, taken, DARTS_PER_GRAIN)
             {
                 seeds[index] = seed;
                 continue;
@@ -152,11 +155,12 @@ impl<'a> Fill<'a> {
         let DVec3 { x: mix, y: first, z: second } = self.in_cube();
         let Some(plane) = plane else {
             let ((a, b), (c, d)) = ((TAU * first).sin_cos(), (TAU * second).sin_cos());
-            let (near, far) = (mix.sqrt(), (1.0 - mix).sqrt());
+            let near = mix.sqrt();
+            let far = (1.0 - mix).sqrt();
             return [near * a, near * b, far * c, far * d];
         };
-        let (size, normal) =
-            (catalogue.forms[seed.form as usize].size, DVec3::AXES[plane as usize]);
+        let size = catalogue.forms[seed.form as usize].size;
+        let normal = DVec3::AXES[plane as usize];
         let flat = DQuat::from_rotation_arc(
             DVec3::AXES[DVec3::from(size.to_array()).min_position()],
             normal,
@@ -256,7 +260,8 @@ impl<'a> Space<'a> {
         else {
             return -self.region.distance(point, grain);
         };
-        let (axis, offset) = (DVec3::from(axis.to_array()), point - self.region.anchor);
+        let axis = DVec3::from(axis.to_array());
+        let offset = point - self.region.anchor;
         let height = offset.dot(axis);
         let spare = near + (far - near) * height / length - (offset - axis * height).length();
         (spare * length / length.hypot(far - near)).min(height).min(length - height)

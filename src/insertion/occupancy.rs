@@ -93,7 +93,8 @@ impl Occupancy {
                     .floor()
                     .as_i64vec3()
             };
-            let (low, high) = (corner(-1.0), corner(1.0));
+            let low = corner(-1.0);
+            let high = corner(1.0);
             for z in low.z..=high.z {
                 for y in low.y..=high.y {
                     for x in low.x..=high.x {

@@ -2,8 +2,8 @@
 
 use glam::{DQuat, DVec3};
 
-use crate::model::{Forest, Grain, Kind, Units, V3, Wall};
-use crate::physics::collision::query::{Meeting, Obstacle};
+use crate::model::{Bvh, Grain, Kind, Units, V3, Wall};
+use crate::physics::collision::query::{Obstacle, PairQuery};
 use crate::physics::collision::solid::Solid;
 pub use crate::physics::dynamics::rotation::quaternion;
 use crate::scene::geometry::catalogue::{Catalogue, plain};
@@ -90,21 +90,21 @@ impl Catalogue {
         let back = wall.turn.inverse();
         let orientation = parts(back * quaternion(seed.orientation));
         let seen = Seed { centre: back * (seed.centre - wall.anchor), orientation, ..*seed };
-        let (none, sheet) = (Forest::default(), wall.sheet.as_deref());
-        let (forest, metres) =
-            sheet.map_or((&none, seed.radius), |sheet| (&sheet.tree, sheet.metres));
+        let none = Bvh::default();
+        let sheet = wall.sheet.as_deref();
+        let (bvh, metres) = sheet.map_or((&none, seed.radius), |sheet| (&sheet.tree, sheet.metres));
         let wall = Wall::still([0; 3], wall.shape_in(metres));
-        self.meets(&self.solid(&seen, DVec3::ZERO, metres), Obstacle::Wall(&wall, forest))
+        self.meets(&self.solid(&seen, DVec3::ZERO, metres), Obstacle::Wall(&wall, bvh))
     }
 
     fn meets(&self, solid: &Solid<f64>, other: Obstacle<f64>) -> bool {
-        Meeting::new(solid, other, &self.members).deepest(&mut V3::default(), -1e-6).is_some()
+        PairQuery::new(solid, other, &self.members).deepest(&mut V3::default(), -1e-6).is_some()
     }
 
     /// Whether `point` lies inside a seed that is convex.
-    pub fn holds(&self, seed: &Seed, point: DVec3) -> bool {
-        let (solid, point) =
-            (self.solid(seed, seed.centre, seed.radius), (point - seed.centre) / seed.radius);
+    pub fn contains(&self, seed: &Seed, point: DVec3) -> bool {
+        let solid = self.solid(seed, seed.centre, seed.radius);
+        let point = (point - seed.centre) / seed.radius;
         self.is_convex(seed) && solid.distance(&self.members, 0, plain(point)).0 < 0.0
     }
 }

@@ -68,7 +68,8 @@ impl description::Sizes {
                 (self.classes().into_iter().flat_map(split).collect(), by.or(Some(Basis::Mass)))
             }
         };
-        let (mut table, mut total) = (Vec::new(), 0.0);
+        let mut table = Vec::new();
+        let mut total = 0.0;
         for [low, high, share] in shares {
             table.push((low, total));
             total += if by == Some(Basis::Mass) { share / (low + high).powi(3) } else { share };
@@ -88,7 +89,8 @@ impl Sizes {
     /// The diameter that `share` of the grains are smaller than.
     pub fn quantile(&self, share: f64) -> f64 {
         let above = self.table.partition_point(|row| row.1 <= share).clamp(1, self.table.len() - 1);
-        let (low, high) = (self.table[above - 1], self.table[above]);
+        let low = self.table[above - 1];
+        let high = self.table[above];
         low.0 + (high.0 - low.0) * ((share - low.1) / (high.1 - low.1)).min(1.0)
     }
 

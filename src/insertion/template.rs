@@ -11,13 +11,13 @@ use crate::scene::description::{ListedGrain, Shape};
 use crate::scene::geometry::catalogue::{Catalogue, Traits, UNIT_SPHERE};
 
 /// Gives seeds their forms. A run of shapes that differ only in scale shares one.
-pub struct Former<'a> {
+pub struct FormAssigner<'a> {
     pub catalogue: &'a mut Catalogue,
     pub traits: Traits,
     pub last: Option<(Shape, u32)>,
 }
 
-impl Former<'_> {
+impl FormAssigner<'_> {
     /// `usual` serves if the grain has no shape of its own. The error says what is wrong with the grain.
     pub fn listed(&mut self, grain: &ListedGrain, usual: Option<&Shape>) -> Result<Seed, String> {
         let shape = grain
@@ -72,14 +72,14 @@ impl Former<'_> {
 }
 
 /// Grains that differ only in size.
-pub struct Kindred {
+pub struct GrainTemplate {
     pub like: Seed,
     /// Without these, radii lie evenly within `spread` times that of `like`.
     pub sizes: Option<Sizes>,
     pub spread: f64,
 }
 
-impl Kindred {
+impl GrainTemplate {
     /// The one that `share` of them are smaller than.
     pub fn at(&self, catalogue: &Catalogue, share: f64) -> Seed {
         let Self { like, sizes, spread } = self;

@@ -13,7 +13,7 @@ use super::vector::V3;
 
 /// What does not change about a body.
 #[derive(Clone, Debug)]
-pub struct Rigid {
+pub struct BodyProperties {
     pub name: String,
     pub kind: Kind,
     /// Among spheres, it is a ball or a block about the centre of mass.
@@ -68,7 +68,7 @@ words!(Body { position, orientation, velocity, angular_velocity });
 
 impl Body {
     /// Among shapes, a body moves as a grain does.
-    pub fn as_grain(&self, rigid: &Rigid) -> Grain<f64> {
+    pub fn as_grain(&self, rigid: &BodyProperties) -> Grain<f64> {
         Grain {
             position: self.position,
             velocity: self.velocity,

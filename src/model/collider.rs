@@ -4,18 +4,22 @@ use std::fmt::Debug;
 
 /// The other side of a contact: a grain or a surface. A marker can be named in the same way.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Partner(pub u32);
+pub struct ColliderId(pub u32);
 
-impl Partner {
+impl ColliderId {
     /// Set in a partner that is a surface.
     pub const SURFACE: u32 = 1 << 31;
-    pub const MARKER: u32 = 1 << 30;
+    pub const BODY_COLLIDER: u32 = 1 << 30;
     /// A body's surface has the number of a part above this many bits.
     pub const PART_SHIFT: u32 = 16;
 
-    pub fn marker(self) -> Option<Marker> {
-        let number = self.0.checked_sub(Self::MARKER).filter(|_| self.0 < Self::SURFACE)? as usize;
-        Some(Marker { body: number / Marker::PER_BODY, part: number % Marker::PER_BODY })
+    pub fn body_collider(self) -> Option<BodyCollider> {
+        let number =
+            self.0.checked_sub(Self::BODY_COLLIDER).filter(|_| self.0 < Self::SURFACE)? as usize;
+        Some(BodyCollider {
+            body: number / BodyCollider::PER_BODY,
+            part: number % BodyCollider::PER_BODY,
+        })
     }
 
     pub fn from_surface(index: usize) -> Self {
@@ -33,11 +37,11 @@ impl Partner {
     /// Of a marker, or of a body's surface.
     pub fn part(self) -> usize {
         let shift = if self.0 < Self::SURFACE { 0 } else { Self::PART_SHIFT };
-        (self.0 >> shift) as usize % Marker::PER_BODY
+        (self.0 >> shift) as usize % BodyCollider::PER_BODY
     }
 
     pub fn grain(self) -> Option<usize> {
-        (self.0 < Self::MARKER).then_some(self.0 as usize)
+        (self.0 < Self::BODY_COLLIDER).then_some(self.0 as usize)
     }
 
     /// The same partner, where grains are numbered differently.
@@ -48,20 +52,20 @@ impl Partner {
 
 /// What a body touches a surface with: one of its parts or, among spheres, a block's corner.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Marker {
+pub struct BodyCollider {
     pub body: usize,
     /// A corner has a bit for each axis on which it lies at the upper end.
     pub part: usize,
 }
 
-impl Marker {
+impl BodyCollider {
     pub const PER_BODY: usize = 64;
 
     pub fn number(self) -> usize {
         Self::PER_BODY * self.body + self.part
     }
 
-    pub fn partner(self) -> Partner {
-        Partner(Partner::MARKER | self.number() as u32)
+    pub fn id(self) -> ColliderId {
+        ColliderId(ColliderId::BODY_COLLIDER | self.number() as u32)
     }
 }

@@ -2,17 +2,17 @@
 
 use std::fmt::Debug;
 
-use super::collider::Partner;
+use super::collider::ColliderId;
 use super::form::Ball;
 use super::record::{record, words};
 use super::vector::V3;
 
 /// A pair's history. `grain` is the smaller of the two, or of equals the one with the lower id; or
-/// it is a marker, numbered as a [`Partner`] is.
+/// it is a marker, numbered as a [`ColliderId`] is.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Contact<H> {
     pub grain: u32,
-    pub partner: Partner,
+    pub partner: ColliderId,
     pub history: H,
 }
 
@@ -22,7 +22,7 @@ impl<H> Contact<H> {
     }
 
     pub fn renumbered(self, number: impl Fn(usize) -> u32) -> Self {
-        let grain = Partner(self.grain).renumbered(&number).0;
+        let grain = ColliderId(self.grain).renumbered(&number).0;
         Self { grain, partner: self.partner.renumbered(number), ..self }
     }
 }
@@ -40,7 +40,7 @@ record! {
 
 record! {
     /// What one of a pair's constraints carries from step to step. The pair's own load is their sum.
-    pub struct Touch<R> {
+    pub struct ManifoldPoint<R> {
         pub ball: Ball<R>,
         pub friction_force: V3<R>,
         pub load: R,
@@ -50,7 +50,7 @@ record! {
 
 record! {
     /// What a contact carries for the laws beyond friction.
-    pub struct Hold<R> {
+    pub struct RollingHistory<R> {
         pub torque: V3<R>,
         /// The speed of a blow in the last step that has yet to bounce. Among shapes, each touch has
         /// its own.
@@ -59,5 +59,5 @@ record! {
 }
 
 words!(Contact<History<f64>> { grain, partner, history });
-words!(Contact<Touch<f64>> { grain, partner, history });
-words!(Contact<Hold<f64>> { grain, partner, history });
+words!(Contact<ManifoldPoint<f64>> { grain, partner, history });
+words!(Contact<RollingHistory<f64>> { grain, partner, history });

@@ -7,13 +7,13 @@ use glam::{DQuat, DVec3};
 
 /// One motion of a wall. Outside its window it holds the wall where it has it.
 #[derive(Clone, Copy, Debug)]
-pub struct Drive {
-    pub way: Way,
+pub struct WallMotion {
+    pub way: MotionKind,
     pub window: [f64; 2],
 }
 
 #[derive(Clone, Copy, Debug)]
-pub enum Way {
+pub enum MotionKind {
     Translate(DVec3),
     /// `pivot` is measured from the wall's anchor at the start.
     Rotate {
@@ -27,7 +27,7 @@ pub enum Way {
     Belt(DVec3),
 }
 
-impl Drive {
+impl WallMotion {
     /// One that ended before the start only sets the wall's pose.
     pub fn runs(&self) -> bool {
         self.window[1] > 0.0
@@ -36,9 +36,11 @@ impl Drive {
     /// `arm` gives the distance that matters from the axis through a pivot.
     pub fn top_speed(&self, arm: impl Fn(DVec3, DVec3) -> f64) -> f64 {
         match self.way {
-            Way::Translate(velocity) | Way::Belt(velocity) => velocity.length(),
-            Way::Vibrate { amplitude, frequency } => TAU * frequency * amplitude.length(),
-            Way::Rotate { pivot, spin } => spin.length() * arm(pivot, spin.normalize_or_zero()),
+            MotionKind::Translate(velocity) | MotionKind::Belt(velocity) => velocity.length(),
+            MotionKind::Vibrate { amplitude, frequency } => TAU * frequency * amplitude.length(),
+            MotionKind::Rotate { pivot, spin } => {
+                spin.length() * arm(pivot, spin.normalize_or_zero())
+            }
         }
     }
 
@@ -46,9 +48,9 @@ impl Drive {
     pub fn turning_time(&self) -> f64 {
         match self.way {
             _ if !self.runs() => f64::INFINITY,
-            Way::Rotate { spin, .. } => spin.length().recip(),
-            Way::Vibrate { frequency, .. } => (TAU * frequency).recip(),
-            Way::Translate(_) | Way::Belt(_) => f64::INFINITY,
+            MotionKind::Rotate { spin, .. } => spin.length().recip(),
+            MotionKind::Vibrate { frequency, .. } => (TAU * frequency).recip(),
+            MotionKind::Translate(_) | MotionKind::Belt(_) => f64::INFINITY,
         }
     }
 }
@@ -64,25 +66,29 @@ pub struct Pose {
 
 impl Pose {
     /// Each drive moves what the earlier ones have made of the wall.
-    pub fn of(drives: &[Drive], time: f64, seconds: f64) -> Self {
+    pub fn of(drives: &[WallMotion], time: f64, seconds: f64) -> Self {
         let [mut shift, mut velocity, mut spin, mut belt] = [DVec3::ZERO; 4];
         let mut turn = DQuat::IDENTITY;
-        for &Drive { way, window: [from, until] } in drives {
+        for &WallMotion { way, window: [from, until] } in drives {
             let [now, next] = [time, time + seconds].map(|time| time.clamp(from, until) - from);
             let running = (next - now) / seconds;
             match way {
-                Way::Translate(speed) => {
-                    (shift, velocity) = (shift + speed * now, velocity + speed * running);
+                MotionKind::Translate(speed) => {
+                    shift = shift + speed * now;
+                    velocity = velocity + speed * running;
                 }
-                Way::Vibrate { amplitude, frequency } => {
+                MotionKind::Vibrate { amplitude, frequency } => {
                     let [now, next] =
                         [now, next].map(|time| amplitude * (TAU * frequency * time).sin());
-                    (shift, velocity) = (shift + now, velocity + (next - now) / seconds);
+                    shift = shift + now;
+                    velocity = velocity + (next - now) / seconds;
                 }
-                Way::Belt(speed) => belt += speed * running,
-                Way::Rotate { pivot, spin: rate } => {
+                MotionKind::Belt(speed) => belt += speed * running,
+                MotionKind::Rotate { pivot, spin: rate } => {
                     let by = DQuat::from_scaled_axis(rate * now);
-                    (shift, turn, belt) = (pivot + by * (shift - pivot), by * turn, by * belt);
+                    shift = pivot + by * (shift - pivot);
+                    turn = by * turn;
+                    belt = by * belt;
                     velocity = by * velocity + (rate * running).cross(shift - pivot);
                     spin = by * spin + rate * running;
                 }

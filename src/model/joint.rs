@@ -57,7 +57,7 @@ pub struct Spring {
 
 #[derive(Clone, Debug)]
 pub struct Motor {
-    pub course: Course,
+    pub course: Trajectory,
     /// Outside it, the motor holds the joint where it has it.
     pub window: [f64; 2],
     /// The greatest force or torque; infinite, if nothing can stall it.
@@ -66,7 +66,7 @@ pub struct Motor {
 
 /// Where a motor wants its joint, from where that started.
 #[derive(Clone, Debug)]
-pub enum Course {
+pub enum Trajectory {
     Speed(f64),
     Sine {
         amplitude: f64,
@@ -97,21 +97,22 @@ impl JointKind {
 
 impl Motor {
     pub const STILL: Self =
-        Self { course: Course::Speed(0.0), window: [0.0; 2], strength: f64::INFINITY };
+        Self { course: Trajectory::Speed(0.0), window: [0.0; 2], strength: f64::INFINITY };
 
     pub fn position(&self, time: f64) -> f64 {
         let time = time.clamp(self.window[0], self.window[1]) - self.window[0];
         match self.course {
-            Course::Speed(speed) => speed * time,
-            Course::Sine { amplitude, frequency, phase } => {
+            Trajectory::Speed(speed) => speed * time,
+            Trajectory::Sine { amplitude, frequency, phase } => {
                 amplitude * ((TAU * frequency * time + phase).sin() - phase.sin())
             }
-            Course::Table { ref points, repeats } => {
+            Trajectory::Table { ref points, repeats } => {
                 let [period, gain] = points[points.len() - 1];
                 let rounds = if repeats { (time / period).floor() } else { 0.0 };
                 let time = (time - rounds * period).clamp(0.0, period);
                 let next = points.partition_point(|it| it[0] < time).max(1);
-                let ([early, from], [late, to]) = (points[next - 1], points[next]);
+                let [early, from] = points[next - 1];
+                let [late, to] = points[next];
                 rounds * gain + from + (to - from) * (time - early) / (late - early)
             }
         }
@@ -120,9 +121,9 @@ impl Motor {
     /// In units of the joint's position.
     pub fn top_speed(&self) -> f64 {
         match self.course {
-            Course::Speed(speed) => speed.abs(),
-            Course::Sine { amplitude, frequency, .. } => TAU * frequency * amplitude.abs(),
-            Course::Table { ref points, .. } => {
+            Trajectory::Speed(speed) => speed.abs(),
+            Trajectory::Sine { amplitude, frequency, .. } => TAU * frequency * amplitude.abs(),
+            Trajectory::Table { ref points, .. } => {
                 let slope = |it: &[[f64; 2]]| ((it[1][1] - it[0][1]) / (it[1][0] - it[0][0])).abs();
                 points.windows(2).map(slope).fold(0.0, f64::max)
             }
@@ -132,9 +133,9 @@ impl Motor {
     /// The time in which it changes the velocities that it drives by their own size.
     pub fn turning_time(&self, kind: JointKind) -> f64 {
         let cycling = match self.course {
-            Course::Speed(_) => 0.0,
-            Course::Sine { frequency, .. } => TAU * frequency,
-            Course::Table { ref points, .. } => TAU / points[points.len() - 1][0],
+            Trajectory::Speed(_) => 0.0,
+            Trajectory::Sine { frequency, .. } => TAU * frequency,
+            Trajectory::Table { ref points, .. } => TAU / points[points.len() - 1][0],
         };
         cycling.max(if kind.is_angular() { self.top_speed() } else { 0.0 }).recip()
     }
@@ -143,9 +144,9 @@ impl Motor {
     /// would overshoot; and one that is given a speed makes up none.
     pub fn catch_up(&self) -> f64 {
         match self.course {
-            Course::Speed(_) => 0.0,
-            Course::Sine { frequency, .. } => 2.0 * TAU * frequency,
-            Course::Table { ref points, .. } => 20.0 / points[points.len() - 1][0],
+            Trajectory::Speed(_) => 0.0,
+            Trajectory::Sine { frequency, .. } => 2.0 * TAU * frequency,
+            Trajectory::Table { ref points, .. } => 20.0 / points[points.len() - 1][0],
         }
     }
 }

@@ -10,7 +10,7 @@ pub const FACETS: usize = 6;
 
 /// Each mesh is measured from its own anchor.
 #[derive(Clone, Debug, Default)]
-pub struct Forest<R> {
+pub struct Bvh<R> {
     pub nodes: Vec<Node<R>>,
     pub triangles: Vec<Triangle<R>>,
 }
@@ -47,8 +47,8 @@ pub struct Mesh {
     pub size: V3<f64>,
 }
 
-impl Forest<f64> {
-    pub fn map<R>(&self, convert: impl Fn(f64) -> R + Copy) -> Forest<R> {
+impl Bvh<f64> {
+    pub fn map<R>(&self, convert: impl Fn(f64) -> R + Copy) -> Bvh<R> {
         let node = |it: &Node<f64>| Node {
             centre: it.centre.map(convert),
             half: it.half.map(convert),
@@ -62,7 +62,7 @@ impl Forest<f64> {
             level: convert(it.level),
             number: it.number,
         };
-        Forest {
+        Bvh {
             nodes: self.nodes.iter().map(node).collect(),
             triangles: self.triangles.iter().map(triangle).collect(),
         }

@@ -24,26 +24,27 @@ use std::collections::BTreeSet;
 use std::fmt::Debug;
 use std::sync::Arc;
 
-pub use self::body::{Body, Part, Rigid};
-pub use self::collider::{Marker, Partner};
+pub use self::body::{Body, BodyProperties, Part};
+pub use self::collider::{BodyCollider, ColliderId};
 pub use self::columns::{Column, Columns};
-pub use self::contact::{Contact, History, Hold, Touch};
-pub use self::drive::{Drive, Pose, Way};
+pub use self::contact::{Contact, History, ManifoldPoint, RollingHistory};
+pub use self::drive::{MotionKind, Pose, WallMotion};
 pub use self::form::{Ball, Form, Growth, Kind, Medium, Shapes};
 pub use self::gauge::{Gauge, GaugeKind};
 pub use self::grain::Grain;
 pub use self::joint::{
-    Aim, Course, Entry, FactorColumn, Island, Islands, Joint, JointEnd, JointKind, Motor, Spring,
+    Aim, Entry, FactorColumn, Island, Islands, Joint, JointEnd, JointKind, Motor, Spring,
+    Trajectory,
 };
 pub use self::material::{Law, Material};
-pub use self::mesh::{FACETS, Forest, Mesh, Node, Triangle};
+pub use self::mesh::{Bvh, FACETS, Mesh, Node, Triangle};
 pub use self::record::Words;
-pub use self::shape::{Look, Shape};
+pub use self::shape::{Appearance, Shape};
 pub use self::solver::{
     Constraints, ContactModel, FrictionLaw, Method, Order, Scaling, Solver, WarmStart,
 };
 pub use self::state::State;
-pub use self::surface::{Roam, Surface, SurfaceShape, Wall};
+pub use self::surface::{Surface, SurfaceShape, Wall, WallMotionBound};
 pub use self::units::{Point, QUANTA_PER_UNIT, Units, round_step, tidied};
 pub use self::vector::V3;
 pub use self::zone::{Extent, Period, Sink, Zone};
@@ -63,11 +64,11 @@ pub struct Model {
     pub drift: f64,
     /// The shortest time in which the fields alone would change a motion by its own size.
     pub field_time: f64,
-    pub tempo: Tempo,
+    pub stated_speeds: StatedSpeeds,
     pub solver: Solver,
     pub shapes: Option<Shapes<f64>>,
     /// One for each form, with or without `shapes`.
-    pub looks: Vec<Look>,
+    pub looks: Vec<Appearance>,
     pub materials: Vec<Material>,
     /// The coefficient of each pair of materials, as a square table.
     pub friction: Vec<f64>,
@@ -75,9 +76,9 @@ pub struct Model {
     pub laws: Vec<Law>,
     /// Those of the walls, and then one for each body.
     pub surfaces: Vec<Surface>,
-    pub bodies: Vec<Rigid>,
+    pub bodies: Vec<BodyProperties>,
     /// Each marker with each surface that it may touch.
-    pub marker_pairs: Vec<(Marker, Partner)>,
+    pub body_pairs: Vec<(BodyCollider, ColliderId)>,
     pub joints: Vec<Joint>,
     pub islands: Islands,
     /// The distinct wall names, in the order of their force columns.
@@ -86,7 +87,7 @@ pub struct Model {
     /// Whether an epoch names each grain that the sinks took.
     pub lists_catch: bool,
     pub period: Option<Period>,
-    pub forest: Arc<Forest<f64>>,
+    pub bvh: Arc<Bvh<f64>>,
     pub meshes: Vec<Mesh>,
     pub gauges: Vec<Gauge>,
     /// The names of the groups of grains.
@@ -138,8 +139,10 @@ impl Model {
 
     /// The body of a marker or of a surface.
     #[inline]
-    pub fn body_at(&self, end: Partner) -> Option<usize> {
-        end.marker().map(|marker| marker.body).or_else(|| self.body_of(end.surface()?))
+    pub fn body_at(&self, end: ColliderId) -> Option<usize> {
+        end.body_collider()
+            .map(|body_collider| body_collider.body)
+            .or_else(|| self.body_of(end.surface()?))
     }
 
     pub fn most_parts(&self) -> usize {
@@ -160,13 +163,13 @@ impl Model {
     pub fn could_tower(&self) -> bool {
         let ends = self
             .patch_pairs()
-            .filter_map(|(marker, other)| Some([marker.body, self.body_at(other)?]));
+            .filter_map(|(body_collider, other)| Some([body_collider.body, self.body_at(other)?]));
         ends.flatten().collect::<BTreeSet<_>>().len() >= LEAST_TOWER
     }
 
     /// Each box with each other box, mesh, or wall other than a plane, that it could meet.
-    pub fn patch_pairs(&self) -> impl Iterator<Item = (Marker, Partner)> {
-        let is_angular = |shapes: &Shapes<f64>, end: Partner| match self.body_at(end) {
+    pub fn patch_pairs(&self) -> impl Iterator<Item = (BodyCollider, ColliderId)> {
+        let is_angular = |shapes: &Shapes<f64>, end: ColliderId| match self.body_at(end) {
             Some(body) => {
                 let part = &self.bodies[body].parts[end.part()];
                 part.is_mesh() || shapes.forms[part.form as usize].kind == Kind::Box
@@ -176,10 +179,10 @@ impl Model {
                 SurfaceShape::Plane { .. }
             ),
         };
-        self.marker_pairs.iter().copied().filter(move |&(marker, other)| {
+        self.body_pairs.iter().copied().filter(move |&(body_collider, other)| {
             self.shapes
                 .as_ref()
-                .is_some_and(|it| is_angular(it, marker.partner()) && is_angular(it, other))
+                .is_some_and(|it| is_angular(it, body_collider.id()) && is_angular(it, other))
         })
     }
 
@@ -214,7 +217,7 @@ impl Model {
 
     /// Whether anything moves by force of the scene alone, so that it could nip a grain.
     pub fn can_nip(&self) -> bool {
-        self.surfaces.iter().flat_map(|surface| &surface.drives).any(Drive::runs)
+        self.surfaces.iter().flat_map(|surface| &surface.drives).any(WallMotion::runs)
             || self.fastest_growth() > 0.0
             || self.joints.iter().any(Joint::cannot_stall)
     }
@@ -236,7 +239,7 @@ impl Model {
 
 /// The highest speeds that a scene states.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Tempo {
+pub struct StatedSpeeds {
     /// Of walls and motors.
     pub driven: f64,
     /// Of those, and of whatever starts or is fed in motion.

@@ -59,7 +59,7 @@ macro_rules! words {
 
 pub(super) use {record, words};
 
-use super::collider::Partner;
+use super::collider::ColliderId;
 use super::vector::V3;
 
 /// The accessor serves only to tell the field's type.
@@ -96,7 +96,7 @@ one_word! {
     u16, u64::from, |word| u16::try_from(word).ok();
     Option<u8>, |it: Option<u8>| it.map_or(0, |number| u64::from(number) + 1),
         |word: u64| word.checked_sub(1).map(u8::try_from).transpose().ok();
-    Partner, |it: Partner| u64::from(it.0), |word| u32::try_from(word).ok().map(Partner);
+    ColliderId, |it: ColliderId| u64::from(it.0), |word| u32::try_from(word).ok().map(ColliderId);
 }
 
 impl<T: Words + Copy + Default, const N: usize> Words for [T; N] {

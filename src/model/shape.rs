@@ -39,7 +39,7 @@ pub enum Shape {
 
 /// How to report a grain or a body of some form.
 #[derive(Clone, Copy, Debug)]
-pub struct Look {
+pub struct Appearance {
     /// At the form's own size. A row of beads has that of the smooth shape, and a box has none.
     pub shape: Option<Shape>,
     /// The turn from its principal axes to those that the scene gave it in.
@@ -63,7 +63,7 @@ impl Shape {
     }
 }
 
-impl Look {
+impl Appearance {
     /// The orientation of the principal axes, from that of the scene's.
     pub fn principal(&self, orientation: [f64; 4]) -> [f64; 4] {
         followed_by(orientation, self.frame)

@@ -57,7 +57,7 @@ pub enum Constraints {
 
 impl Solver {
     /// Whether each iteration must be measured: to steer it, to stop, or because it could diverge.
-    pub fn needs_referee(&self) -> bool {
+    pub fn needs_monitor(&self) -> bool {
         // Three over the trace oversteps friction by 21/16, which is safe without momentum.
         let may_diverge = self.omega > 1.0 || (self.scaling == Scaling::Trace && self.momentum);
         self.method == Method::Apgd || self.tolerance.is_some() || self.safeguard || may_diverge

@@ -6,9 +6,9 @@ use xxhash_rust::xxh3::Xxh3;
 
 use super::Model;
 use super::body::Body;
-use super::collider::Partner;
+use super::collider::ColliderId;
 use super::columns::Columns;
-use super::contact::{Contact, History, Hold, Touch};
+use super::contact::{Contact, History, ManifoldPoint, RollingHistory};
 use super::grain::Grain;
 use super::vector::V3;
 
@@ -21,9 +21,9 @@ pub struct State {
     /// Only the contacts that remember something. They name grains by id.
     pub contacts: Vec<Contact<History<f64>>>,
     /// Among shapes, the loaded constraints of those contacts, in their order within each.
-    pub touches: Vec<Contact<Touch<f64>>>,
+    pub manifold_points: Vec<Contact<ManifoldPoint<f64>>>,
     /// Of those contacts, the ones that hold a torque or owe a bounce.
-    pub holds: Vec<Contact<Hold<f64>>>,
+    pub rolling_histories: Vec<Contact<RollingHistory<f64>>>,
 }
 
 impl State {
@@ -43,8 +43,11 @@ impl State {
         }
         self.grains.sort_unstable_by_key(|grain| grain.id);
         self.contacts.sort_unstable_by_key(|contact| (contact.grain, contact.partner));
-        self.touches.sort_by_key(|touch| (touch.grain, touch.partner));
-        self.holds.sort_unstable_by_key(|hold| (hold.grain, hold.partner));
+        self.manifold_points
+            .sort_by_key(|manifold_point| (manifold_point.grain, manifold_point.partner));
+        self.rolling_histories.sort_unstable_by_key(|rolling_history| {
+            (rolling_history.grain, rolling_history.partner)
+        });
         self
     }
 
@@ -64,15 +67,16 @@ impl State {
         mut grains: Vec<Grain<f64>>,
         columns: Columns<f64>,
         contacts: impl Iterator<Item = Contact<History<f64>>>,
-        touches: impl Iterator<Item = Contact<Touch<f64>>>,
-        holds: impl Iterator<Item = Contact<Hold<f64>>>,
+        manifold_points: impl Iterator<Item = Contact<ManifoldPoint<f64>>>,
+        rolling_histories: impl Iterator<Item = Contact<RollingHistory<f64>>>,
     ) -> Self {
-        let (contacts, touches) = (by_id(&grains, contacts), by_id(&grains, touches));
-        let holds = by_id(&grains, holds);
+        let (contacts, manifold_points) =
+            (by_id(&grains, contacts), by_id(&grains, manifold_points));
+        let rolling_histories = by_id(&grains, rolling_histories);
         let columns =
             columns.picked((0..grains.len()).filter(|&place| grains[place].sink.is_none()));
         grains.retain(|grain| grain.sink.is_none());
-        Self { bodies, grains, columns, contacts, touches, holds }.sorted()
+        Self { bodies, grains, columns, contacts, manifold_points, rolling_histories }.sorted()
     }
 
     /// A digest of every bit that changes.
@@ -102,13 +106,15 @@ impl State {
             let V3 { x, y, z } = history.friction_force;
             [x, y, z, history.load, history.allowance].iter().for_each(|x| add(x.to_bits()));
         }
-        for Touch { ball, friction_force, load, approach } in
-            self.touches.iter().map(|it| it.history)
+        for ManifoldPoint { ball, friction_force, load, approach } in
+            self.manifold_points.iter().map(|it| it.history)
         {
             let vectors = [ball.at, friction_force, V3::new(ball.radius, load, approach)];
             vectors.map(V3::to_array).as_flattened().iter().for_each(|x| add(x.to_bits()));
         }
-        for Hold { torque: V3 { x, y, z }, approach } in self.holds.iter().map(|it| it.history) {
+        for RollingHistory { torque: V3 { x, y, z }, approach } in
+            self.rolling_histories.iter().map(|it| it.history)
+        {
             [x, y, z, approach].iter().for_each(|x| add(x.to_bits()));
         }
         for column in self.columns.results() {
@@ -119,9 +125,9 @@ impl State {
 }
 
 fn by_id<H>(grains: &[Grain<f64>], contacts: impl Iterator<Item = Contact<H>>) -> Vec<Contact<H>> {
-    let stays = |end: Partner| end.grain().is_none_or(|place| grains[place].sink.is_none());
+    let stays = |end: ColliderId| end.grain().is_none_or(|place| grains[place].sink.is_none());
     contacts
-        .filter(|contact| stays(Partner(contact.grain)) && stays(contact.partner))
+        .filter(|contact| stays(ColliderId(contact.grain)) && stays(contact.partner))
         .map(|contact| contact.renumbered(|place| grains[place].id))
         .collect()
 }

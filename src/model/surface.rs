@@ -2,7 +2,7 @@
 
 use std::fmt::Debug;
 
-use super::drive::{Drive, Pose};
+use super::drive::{Pose, WallMotion};
 use super::units::{Point, QUANTA_PER_UNIT};
 use super::vector::V3;
 
@@ -17,7 +17,7 @@ pub struct Surface {
     pub wall: Option<usize>,
     /// The time from which it is gone.
     pub until: f64,
-    pub drives: Vec<Drive>,
+    pub drives: Vec<WallMotion>,
     /// The point that the torque on it is taken about.
     pub pivot: Point,
 }
@@ -74,7 +74,7 @@ pub struct Wall<R> {
 
 /// The most that a wall's anchor moves in an epoch, and the most that it turns.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Roam {
+pub struct WallMotionBound {
     pub path: f64,
     pub angle: f64,
 }

@@ -62,12 +62,13 @@ impl Period {
     /// The periods by which `point` must shift to come nearest to `other`.
     pub fn towards(&self, point: Point, other: Point) -> [i64; 3] {
         std::array::from_fn(|axis| {
-            let (apart, size) = (other[axis] - point[axis], self.size[axis]);
+            let apart = other[axis] - point[axis];
+            let size = self.size[axis];
             (apart + apart.signum() * (size / 2)).checked_div(size).unwrap_or(0)
         })
     }
 
-    pub fn nearest(&self, point: Point, other: Point) -> Point {
+    pub fn nearest_image(&self, point: Point, other: Point) -> Point {
         self.shifted(point, self.towards(point, other))
     }
 }

@@ -21,7 +21,7 @@ impl Gauge {
     }
 
     fn cell(&self, point: Point) -> Option<usize> {
-        if self.kind != GaugeKind::Cells || !self.zone.holds(point) {
+        if self.kind != GaugeKind::Cells || !self.zone.contains(point) {
             return None;
         }
         let along = offset::<f64>(point, self.zone.anchor).times(self.direction).to_array();
@@ -37,8 +37,8 @@ impl Gauge {
         per_speed: f64,
         readings: &mut [f64],
     ) {
-        let (material, mass) =
-            (&model.materials[usize::from(grain.material)], grain.inverse_mass.recip());
+        let material = &model.materials[usize::from(grain.material)];
+        let mass = grain.inverse_mass.recip();
         if let Some(cell) = self.cell(grain.position) {
             let V3 { x, y, z } = grain.velocity * (mass * per_speed);
             add(readings, cell, &[1.0, mass * material.bulk, mass, x, y, z]);
@@ -52,7 +52,8 @@ impl Gauge {
     pub fn read_path(&self, [from, to]: [Point; 2], mass: f64, readings: &mut [f64]) {
         let is_ahead =
             |point| offset::<f64>(point, self.zone.anchor).dot(self.direction) >= self.level;
-        if self.kind == GaugeKind::Flow && is_ahead(from) != is_ahead(to) && self.zone.holds(to) {
+        if self.kind == GaugeKind::Flow && is_ahead(from) != is_ahead(to) && self.zone.contains(to)
+        {
             let sign = if is_ahead(to) { 1.0 } else { -1.0 };
             add(readings, self.first, &[sign, sign * mass]);
         }
@@ -61,7 +62,8 @@ impl Gauge {
     /// An impulse on the grain at `centre`, whose line of action ends at `arm`. Pressure is positive.
     pub fn read_end(&self, centre: Point, arm: V3<f64>, impulse: V3<f64>, readings: &mut [f64]) {
         let Some(cell) = self.cell(centre) else { return };
-        let (direct, back) = (arm.times(impulse) * -1.0, impulse * -0.5);
+        let direct = arm.times(impulse) * -1.0;
+        let back = impulse * -0.5;
         let mixed = V3::new(arm.x, arm.x, arm.y).times(V3::new(back.y, back.z, back.z))
             + V3::new(arm.y, arm.z, arm.z).times(V3::new(back.x, back.x, back.y));
         add(
@@ -74,7 +76,9 @@ impl Gauge {
     /// An impulse on a grain from the gauge's wall, at `point`. `triangle` finds the one there.
     pub fn read_wall(
         &self,
-        (point, normal, impulse): (Point, V3<f64>, V3<f64>),
+        point: Point,
+        normal: V3<f64>,
+        impulse: V3<f64>,
         triangle: impl FnOnce() -> Option<u32>,
         readings: &mut [f64],
     ) {

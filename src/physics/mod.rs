@@ -1,6 +1,6 @@
 //! Pure mathematics of one grain or one contact, generic over the number type.
 //!
-//! `shaders/physics/` holds the same functions under the same names.
+//! `shaders/physics/` holds their twins for the GPU, under the same names and in the same files.
 
 pub mod collision;
 pub mod contact;

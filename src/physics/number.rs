@@ -20,10 +20,10 @@ pub trait Number:
     /// `value` as this kind of number. Only an existing vector proves that the processor has them.
     fn like(self, value: f64) -> Self;
     /// `self * factor + term`, fused where that is faster.
-    fn times_plus(self, factor: Self, term: Self) -> Self;
-    fn at_least(self, floor: Self) -> Self;
-    fn at_most(self, ceiling: Self) -> Self;
-    fn root(self) -> Self;
+    fn mul_add(self, factor: Self, term: Self) -> Self;
+    fn max(self, floor: Self) -> Self;
+    fn min(self, ceiling: Self) -> Self;
+    fn sqrt(self) -> Self;
     /// `yes` where `self < limit`, and `no` elsewhere.
     fn if_below(self, limit: Self, yes: Self, no: Self) -> Self;
     /// The signed, wrapping difference of two words stored by [`Real::from_word`].
@@ -41,8 +41,8 @@ pub trait Real: Number + PartialOrd + Default + Debug + Send + Sync + 'static {
     fn from_word(word: u32) -> Self;
 
     #[inline(always)]
-    fn size(self) -> Self {
-        self.at_least(-self)
+    fn abs(self) -> Self {
+        self.max(-self)
     }
 }
 
@@ -54,19 +54,19 @@ macro_rules! scalar {
                 value as $float
             }
             #[inline(always)]
-            fn times_plus(self, factor: Self, term: Self) -> Self {
+            fn mul_add(self, factor: Self, term: Self) -> Self {
                 self * factor + term
             }
             #[inline(always)]
-            fn at_least(self, floor: Self) -> Self {
+            fn max(self, floor: Self) -> Self {
                 if self > floor { self } else { floor }
             }
             #[inline(always)]
-            fn at_most(self, ceiling: Self) -> Self {
+            fn min(self, ceiling: Self) -> Self {
                 if self < ceiling { self } else { ceiling }
             }
             #[inline(always)]
-            fn root(self) -> Self {
+            fn sqrt(self) -> Self {
                 self.sqrt()
             }
             #[inline(always)]
@@ -107,30 +107,30 @@ scalar!(f64, u64);
 impl<N: Number> V3<N> {
     #[inline(always)]
     pub fn dot(self, other: Self) -> N {
-        self.x.times_plus(other.x, self.y.times_plus(other.y, self.z * other.z))
+        self.x.mul_add(other.x, self.y.mul_add(other.y, self.z * other.z))
     }
 
     #[inline(always)]
     pub fn cross(self, other: Self) -> Self {
         Self::new(
-            self.y.times_plus(other.z, -(self.z * other.y)),
-            self.z.times_plus(other.x, -(self.x * other.z)),
-            self.x.times_plus(other.y, -(self.y * other.x)),
+            self.y.mul_add(other.z, -(self.z * other.y)),
+            self.z.mul_add(other.x, -(self.x * other.z)),
+            self.x.mul_add(other.y, -(self.y * other.x)),
         )
     }
 
     #[inline(always)]
     pub fn length(self) -> N {
-        self.dot(self).root()
+        self.dot(self).sqrt()
     }
 
     /// `self + direction * amount`.
     #[inline(always)]
     pub fn plus(self, direction: Self, amount: N) -> Self {
         Self::new(
-            direction.x.times_plus(amount, self.x),
-            direction.y.times_plus(amount, self.y),
-            direction.z.times_plus(amount, self.z),
+            direction.x.mul_add(amount, self.x),
+            direction.y.mul_add(amount, self.y),
+            direction.z.mul_add(amount, self.z),
         )
     }
 
@@ -168,6 +168,6 @@ impl<R: Real> V3<R> {
     /// Whether it is longer than `limit`, without taking a root.
     #[inline(always)]
     pub fn exceeds(self, limit: R) -> bool {
-        self.dot(self) > limit * limit.size()
+        self.dot(self) > limit * limit.abs()
     }
 }

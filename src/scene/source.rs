@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::description::{Attachments, Keys};
+use super::description::{Attachments, Description};
 use crate::{Error, Result};
 
 /// The TOML text of a scene, with any values set over it. It is checked when a simulation is made.
@@ -16,7 +16,7 @@ pub struct Scene {
     pub(super) text: String,
     pub(super) overrides: Vec<(String, String)>,
     /// A scene that was described in code is not read back from `text`, which only records it.
-    pub(super) description: Option<Arc<Keys>>,
+    pub(super) description: Option<Arc<Description>>,
     pub(super) attachments: Arc<Attachments>,
 }
 
@@ -62,7 +62,7 @@ impl Scene {
     }
 
     /// A scene from its typed description. Paths in it are relative to the working directory.
-    pub(crate) fn from_description(description: Keys) -> Result<Self> {
+    pub(crate) fn from_description(description: Description) -> Result<Self> {
         let text = toml::to_string(&description).map_err(|cause| {
             Error::input(format!("the scene cannot be recorded as TOML: {cause}"))
         })?;

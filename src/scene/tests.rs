@@ -1,15 +1,16 @@
 //! A scene that is described in code, against the same in files.
 
-use super::Scene;
 use super::description::{
-    Attachments, Grains, Keys, ListedGrain, Material, Numbers, Run, Shape, Wall, WallShape,
+    Attachments, Description, Grains, ListedGrain, Material, Numbers, Run, Shape, Wall, WallShape,
 };
 use super::parse::document::Document;
-use crate::{BackendKind, Options, Result, Simulation};
+use super::source::Scene;
+use crate::Result;
+use crate::simulation::{BackendKind, Options, Simulation};
 
 const FLOOR: [[f64; 3]; 3] = [[-1.0, -1.0, 0.0], [1.0, -1.0, 0.0], [0.0, 1.0, 0.1]];
 
-fn description() -> Keys {
+fn description() -> Description {
     let grains = Grains {
         material: Some("glass".into()),
         file: Some("grains.csv".into()),
@@ -23,12 +24,12 @@ fn description() -> Keys {
         orientation: None,
     };
     let glass = Material { density: Some(2500.0), friction: 0.4, ..Material::default() };
-    Keys {
+    Description {
         run: Run { duration: 0.1, ..Run::default() },
         materials: [("glass".into(), glass)].into(),
         grains: vec![grains],
         walls: vec![Wall::new("glass", floor)],
-        ..Keys::default()
+        ..Description::default()
     }
 }
 
@@ -44,7 +45,7 @@ fn listed() -> Vec<ListedGrain> {
     ]
 }
 
-fn described(description: Keys, grains: Vec<ListedGrain>) -> Scene {
+fn described(description: Description, grains: Vec<ListedGrain>) -> Scene {
     let grains = [("grains.csv".into(), grains)].into();
     let attachments = Attachments { grains, ..Attachments::of_mesh("floor.obj", vec![FLOOR]) };
     Scene::from_description(description).unwrap().with_attachments(attachments)
@@ -67,7 +68,8 @@ fn error_of(scene: &Scene) -> String {
 #[test]
 fn a_described_scene_runs_as_its_files_do() {
     // A file gives the sizes of all its grains or of none.
-    let (mut description, mut grains) = (description(), listed());
+    let mut description = description();
+    let mut grains = listed();
     grains[0].shape = description.grains[0].shape.take();
     let scene = described(description, grains);
     let folder = tempfile::TempDir::new().unwrap();

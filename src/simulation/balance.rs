@@ -27,10 +27,10 @@ impl MassBalance {
 
 impl Simulation {
     pub(crate) fn mass_balance(&self) -> MassBalance {
-        let (initial, fed) =
-            (self.ledger.initial_mass, self.feeds.iter().map(|feed| feed.mass).sum::<f64>() + 0.0);
-        let (removed, present) =
-            (self.ledger.removed(), self.controller.census().mass * self.model.units.kilograms);
+        let initial = self.ledger.initial_mass;
+        let fed = self.feeds.iter().map(|feed| feed.mass).sum::<f64>() + 0.0;
+        let removed = self.ledger.removed();
+        let present = self.controller.statistics().mass * self.model.units.kilograms;
         let grown =
             if self.model.fastest_growth() > 0.0 { removed + present - initial - fed } else { 0.0 };
         MassBalance { initial, fed, grown, removed, present }
@@ -42,7 +42,8 @@ impl Simulation {
         let mut caught = status.caught.clone();
         caught.sort_unstable_by_key(|it| it.grain.id);
         for caught @ Caught { grain, .. } in &caught {
-            let (sink, units) = (usize::from(grain.sink.unwrap_or_default()), self.model.units);
+            let sink = usize::from(grain.sink.unwrap_or_default());
+            let units = self.model.units;
             if let Some(source) =
                 self.feeder.sources.iter().position(|it| it.recycles == Some(sink))
             {
@@ -59,8 +60,8 @@ impl Simulation {
                 mass: units.kilograms / grain.inverse_mass,
             }));
         }
-        let mut sunk = self.model.sinks.iter().zip(&status.census.sunk);
-        if sunk.any(|(sink, sunk)| sink.name == Sink::ESCAPED && sunk.0 > 0)
+        let mut sinks = self.model.sinks.iter().zip(&status.statistics.removed);
+        if sinks.any(|(sink, taken)| sink.name == Sink::ESCAPED && taken.0 > 0)
             && self.settings.domain.is_some()
         {
             self.warnings.extend(self.watchdog.watch_escapes(self.time));

@@ -92,13 +92,15 @@ impl Placement {
         checked: Checked,
         build: impl FnOnce(Checked) -> Result<Setup>,
     ) -> Result<(Self, Setup)> {
-        let (mut placement, scene) = (Self::choose(options, &checked)?, checked.name().to_owned());
+        let mut placement = Self::choose(options, &checked)?;
+        let scene = checked.name().to_owned();
         let Self { solver_bytes, gauge_bytes, .. } = placement;
         let on_cpu = Self { solver_bytes, gauge_bytes, ..Self::on_cpu(options.threads) };
         let mut setup = build(checked)?;
         let Some(adapter) = &placement.adapter else { return Ok((placement, setup)) };
         // Only now are the shapes of a file's grains known.
-        let (present, grains) = (setup.state.grains.len() as u64, setup.settings.most_grains);
+        let present = setup.state.grains.len() as u64;
+        let grains = setup.settings.most_grains;
         let Room { bytes, loose, dense, limit } =
             Room::on(adapter, &setup.model, grains.max(present), free_memory(0).0);
         placement.device_bytes = Some(bytes);
@@ -120,7 +122,9 @@ impl Placement {
     }
 
     fn choose(options: &Options, checked: &Checked) -> Result<Self> {
-        let (grains, scene, solver) = (checked.grains, checked.name(), checked.solver());
+        let grains = checked.grains;
+        let scene = checked.name();
+        let solver = checked.solver();
         if options.backend != BackendKind::Reference {
             checked.require_colours()?;
         }
@@ -256,7 +260,7 @@ fn solver_bytes(solver: &Solver) -> u64 {
         Method::BlockJacobi => 500,
         Method::Jacobi | Method::Apgd => 1800,
     };
-    copies + if solver.needs_referee() { 800 } else { 0 }
+    copies + if solver.needs_monitor() { 800 } else { 0 }
 }
 
 fn processor_name(threads: usize) -> String {

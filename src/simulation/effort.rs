@@ -6,10 +6,10 @@
 use serde::{Deserialize, Serialize};
 
 use super::scales::Scales;
-use crate::backend::Census;
+use crate::backend::Statistics;
 use crate::model::Model;
 use crate::physics::contact::Step;
-use crate::physics::contact::spring::sinking;
+use crate::physics::contact::spring::spring_overlap;
 
 /// Of the tolerance. The rest is left for the solver's error.
 const GIVE: f64 = 0.8;
@@ -35,19 +35,19 @@ pub const MOST_OVERLOAD: f64 = 5000.0;
 #[derive(Clone, Copy, Debug)]
 pub struct Springs {
     /// In widths; zero if contact is rigid.
-    pub give: f64,
+    pub overlap_limit: f64,
     /// The step that it is made for.
     pub time: f64,
 }
 
 impl Springs {
     pub fn new(model: &Model, tolerance: f64, time: f64) -> Self {
-        Self { give: if model.is_elastic() { GIVE * tolerance } else { 0.0 }, time }
+        Self { overlap_limit: if model.is_elastic() { GIVE * tolerance } else { 0.0 }, time }
     }
 
     /// Over a pair's inverse mass.
     pub fn compliance(&self) -> f64 {
-        if self.give > 0.0 { SOFTNESS * self.time * self.time } else { 0.0 }
+        if self.overlap_limit > 0.0 { SOFTNESS * self.time * self.time } else { 0.0 }
     }
 
     /// The share of its way to rest that a spring goes in a step. Less damps more, as a solve that
@@ -74,16 +74,21 @@ impl Conditioning {
         springs: Springs,
         [depth, ringing]: [f64; 2],
     ) -> Self {
-        let census = &scales.census;
-        let measured = census.weighted_load / census.load.max(f64::MIN_POSITIVE);
+        let statistics = &scales.statistics;
+        let measured = statistics.weighted_load / statistics.load.max(f64::MIN_POSITIVE);
         // A few wedged grains swell the measured loads, so those count only once the bed vibrates.
         let weights = depth.min(scales.longest_chain() * (2.0 + 50.0 * ringing));
         let acceleration = if scales.gravity > 0.0 { scales.gravity * weights } else { measured };
-        let step = Step { give: springs.give, compliance: springs.compliance(), ..Step::default() };
+        let step = Step {
+            overlap_limit: springs.overlap_limit,
+            compliance: springs.compliance(),
+            ..Step::default()
+        };
         // A pair of like grains has twice the inverse mass of one.
-        let [_, default] = sinking(2.0 * acceleration, 1.0, scales.diameter, &step);
+        let [_, default] = spring_overlap(2.0 * acceleration, 1.0, scales.diameter, &step);
         // Hertz's compliance is two thirds of the overlap over the load, and his energy two fifths of their product.
-        let hertz = census.elastic_energy / census.weighted_load.max(f64::MIN_POSITIVE) / 1.2;
+        let hertz =
+            statistics.elastic_energy / statistics.weighted_load.max(f64::MIN_POSITIVE) / 1.2;
         let compliance =
             if scales.is_all_hertzian && hertz > 0.0 { hertz } else { default + hertz };
         let depth = if model.is_elastic() { depth.min(scales.longest_chain()) } else { depth };
@@ -124,13 +129,15 @@ pub struct Burden {
 
 impl Burden {
     /// As far as unlike masses explain the loads of a step.
-    pub fn of(scales: &Scales, census: &Census, step: f64) -> Self {
-        let acceleration = census.weighted_load / census.load.max(f64::MIN_POSITIVE);
+    pub fn of(scales: &Scales, statistics: &Statistics, step: f64) -> Self {
+        let acceleration = statistics.weighted_load / statistics.load.max(f64::MIN_POSITIVE);
         let typical =
             (acceleration * scales.diameter / scales.gentle_speed.powi(2)).min(scales.mass_ratio);
         // A light grain that strikes something heavy has only its own momentum to lose.
-        let is_borne = acceleration * step > 5.0 * scales.diameter * census.top_pace;
-        let shared = if census.grains > 0 { scales.mass_of_bodies / census.mass } else { f64::MAX };
+        let is_borne =
+            acceleration * step > 5.0 * scales.diameter * statistics.top_speed_over_radius;
+        let shared =
+            if statistics.grains > 0 { scales.mass_of_bodies / statistics.mass } else { f64::MAX };
         Self { typical, overload: if is_borne { typical.min(shared) } else { 0.0 } }
     }
 

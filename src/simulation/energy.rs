@@ -4,7 +4,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::scales::Scales;
-use crate::backend::{Census, Plan, Status};
+use crate::backend::{Plan, Statistics, Status};
 use crate::model::{Body, Grain, Model};
 use crate::physics::dynamics::motion::{field_work, offset};
 
@@ -51,7 +51,7 @@ pub struct EnergyBalance {
 
 /// The balance in solver units, and what is needed to judge the next epoch by it.
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]
-pub struct Accounts {
+pub struct EnergyAccounts {
     balance: EnergyBalance,
     /// Where the bodies stood after the last epoch.
     bodies: Vec<Body>,
@@ -83,11 +83,11 @@ impl Audit {
     }
 }
 
-impl Accounts {
-    pub fn open(model: &Model, census: &Census, bodies: &[Body], joints: &[f64]) -> Self {
-        let elastic = census.elastic_energy + in_springs(model, joints.iter().copied());
-        let (initial, removed) =
-            (census.kinetic_energy + elastic + census.sunk_energy, census.sunk_energy);
+impl EnergyAccounts {
+    pub fn open(model: &Model, statistics: &Statistics, bodies: &[Body], joints: &[f64]) -> Self {
+        let elastic = statistics.elastic_energy + in_springs(model, joints.iter().copied());
+        let initial = statistics.kinetic_energy + elastic + statistics.removed_energy;
+        let removed = statistics.removed_energy;
         Self {
             balance: EnergyBalance { initial, elastic, removed, ..EnergyBalance::default() },
             bodies: bodies.to_vec(),
@@ -96,55 +96,57 @@ impl Accounts {
         }
     }
 
-    pub fn feed(&mut self, fed: &Census) {
+    pub fn feed(&mut self, fed: &Statistics) {
         self.balance.fed += fed.kinetic_energy;
         self.supplied += fed.kinetic_energy;
     }
 
     /// `scales` has the census that the epoch started from.
-    pub fn enter(
-        &mut self,
-        model: &Model,
-        (plan, status): (&Plan, &Status),
-        scales: &Scales,
-    ) -> Audit {
-        let (before, gentle_speed) = (&scales.census, scales.gentle_speed);
-        let (census, it) = (&status.census, &mut self.balance);
+    pub fn enter(&mut self, model: &Model, plan: &Plan, status: &Status, scales: &Scales) -> Audit {
+        let before = &scales.statistics;
+        let gentle_speed = scales.gentle_speed;
+        let statistics = &status.statistics;
+        let it = &mut self.balance;
         let on_bodies = work_on_bodies(model, [&self.bodies, &status.bodies], plan.step.seconds);
         let driven = model.joints.iter().zip(&status.joints).filter(|(joint, _)| joint.is_driven);
         let motors = driven.fold(0.0, |sum, (_, joint)| sum + joint.work);
-        let inputs =
-            [census.field_work + on_bodies, status.work.walls, motors, status.work.laws.cohesion];
+        let inputs = [
+            statistics.field_work + on_bodies,
+            status.work.walls,
+            motors,
+            status.work.laws.cohesion,
+        ];
         for (total, input) in [&mut it.fields, &mut it.walls, &mut it.motors, &mut it.cohesion]
             .into_iter()
             .zip(inputs)
         {
             *total += input;
         }
-        let elastic =
-            census.elastic_energy + in_springs(model, status.joints.iter().map(|it| it.position));
-        let stored = census.kinetic_energy - before.kinetic_energy + elastic - it.elastic;
-        let dissipated = inputs.iter().sum::<f64>() - census.sunk_energy - stored;
+        let elastic = statistics.elastic_energy
+            + in_springs(model, status.joints.iter().map(|it| it.position));
+        let stored = statistics.kinetic_energy - before.kinetic_energy + elastic - it.elastic;
+        let dissipated = inputs.iter().sum::<f64>() - statistics.removed_energy - stored;
 
-        let mass = census.mass + model.bodies.iter().map(|it| it.inverse_mass.recip()).sum::<f64>();
+        let mass =
+            statistics.mass + model.bodies.iter().map(|it| it.inverse_mass.recip()).sum::<f64>();
         let stirred = 0.5 * mass * gentle_speed * gentle_speed;
-        let turnover = census.kinetic_energy.max(before.kinetic_energy)
+        let turnover = statistics.kinetic_energy.max(before.kinetic_energy)
             + elastic.max(it.elastic)
             + motors.abs();
         // Overlap that is eased out or was squeezed in does work that no account holds.
         let is_swelling = status.extremes.allowance.max(status.extremes.nip) > plan.rules.harmless;
         let stir = if is_swelling { 1.0 } else { STIR * STIR };
         let slack =
-            SLACK * turnover + stir * stirred + unsure_in_contacts(model, (plan, status), scales);
+            SLACK * turnover + stir * stirred + unsure_in_contacts(model, plan, status, scales);
         let is_judged = !model.is_overdamped() && model.fastest_growth() == 0.0;
         let gain = if is_judged { -dissipated } else { 0.0 };
 
         self.slack = if self.unearned > 0.0 { self.slack.max(slack) } else { slack };
         self.unearned = (self.unearned + gain).max(0.0);
         self.supplied += inputs.iter().map(|input| input.max(0.0)).sum::<f64>();
-        self.peak = self.peak.max(census.kinetic_energy).max(before.kinetic_energy);
+        self.peak = self.peak.max(statistics.kinetic_energy).max(before.kinetic_energy);
         self.bodies.clone_from(&status.bodies);
-        it.removed += census.sunk_energy;
+        it.removed += statistics.removed_energy;
         it.elastic = elastic;
         it.dissipated += dissipated;
         it.gained = it.gained.max(self.unearned);
@@ -165,7 +167,8 @@ impl Accounts {
     }
 
     pub fn in_joules(&self, model: &Model) -> EnergyBalance {
-        let (it, joules) = (&self.balance, model.units.joules());
+        let it = &self.balance;
+        let joules = model.units.joules();
         EnergyBalance {
             initial: it.initial * joules,
             fed: it.fed * joules,
@@ -182,21 +185,22 @@ impl Accounts {
 }
 
 /// The energy that the springs of contacts may have given back in an epoch, unknown to the accounts.
-fn unsure_in_contacts(model: &Model, (plan, status): (&Plan, &Status), scales: &Scales) -> f64 {
-    let (before, after) = (&scales.census, &status.census);
+fn unsure_in_contacts(model: &Model, plan: &Plan, status: &Status, scales: &Scales) -> f64 {
+    let before = &scales.statistics;
+    let after = &status.statistics;
     let misread = MISREAD[usize::from(scales.is_clamped(model))];
-    let held = |census: &Census| {
+    let held = |statistics: &Statistics| {
         // The default springs are in no account, and may hold this much.
-        let widths = census.load * 2.0 * plan.rules.harmless;
+        let widths = statistics.load * 2.0 * plan.rules.harmless;
         let sprung =
-            (plan.step.compliance * census.weighted_load).min(widths * model.largest_radius);
-        let nipped = 2.0 * model.largest_radius * status.extremes.nip * census.load;
+            (plan.step.compliance * statistics.weighted_load).min(widths * model.largest_radius);
+        let nipped = 2.0 * model.largest_radius * status.extremes.nip * statistics.load;
         let unread = if scales.is_all_hertzian {
             0.0
         } else {
             sprung.max(widths * model.least_radius) + nipped
         };
-        unread + misread * census.elastic_energy
+        unread + misread * statistics.elastic_energy
     };
     // A step's work is that of the force at its end.
     let of_a_step =
@@ -215,7 +219,8 @@ fn work_on_bodies(model: &Model, [before, after]: [&[Body]; 2], seconds: f64) ->
     };
     model.bodies.iter().zip(before.iter().zip(after)).fold(0.0, |sum, (rigid, (start, end))| {
         let mean = (acceleration(start.as_grain(rigid)) + acceleration(end.as_grain(rigid))) * 0.5;
-        let (way, gain) = (offset(end.position, start.position), end.velocity - start.velocity);
+        let way = offset(end.position, start.position);
+        let gain = end.velocity - start.velocity;
         sum + field_work(mean, way, gain, seconds) / rigid.inverse_mass
     })
 }

@@ -5,8 +5,8 @@ use super::nip::Nip;
 use super::rebounds::Loss;
 use super::{Simulation, diagnosis, watchdog};
 use crate::backend::{Culprit, Plan, Status, Watch};
-use crate::model::Partner;
-use crate::physics::contact::BREACH;
+use crate::model::ColliderId;
+use crate::physics::contact::TUNNELLING;
 use crate::{Error, Result};
 
 /// Each attempt at an epoch is more careful than the last; so many mean that care does not help.
@@ -40,9 +40,9 @@ impl Simulation {
             let ends_run = arrives && (end - self.settings.duration).abs() <= self.sliver();
             let (mut controller, mut energy) = (self.controller.clone(), self.energy.clone());
             let scales = self.controller.scales();
-            let audit = energy.enter(&self.model, (&plan, &status), scales);
+            let audit = energy.enter(&self.model, &plan, &status, scales);
             let loss = Loss::of(scales, &status, audit.dissipated);
-            let verdict = controller.review((&plan, &status), (&audit, &loss), ends_run);
+            let verdict = controller.review(&plan, &status, &audit, &loss, ends_run);
             if verdict == Verdict::Redo {
                 self.controller = controller;
                 self.ledger.discard(&status);
@@ -59,11 +59,12 @@ impl Simulation {
                 return Err(Error::simulation(diagnosis::runaway(&self.settings, self.time)));
             }
             let missed = energy.miss(loss.missed - 2.0 * loss.allowed);
-            (self.controller, self.energy) = (controller, energy);
+            self.controller = controller;
+            self.energy = energy;
             self.warnings.extend(self.watchdog.watch_energy(&self.settings, &audit, now));
             self.warnings.extend(self.watchdog.watch_rebounds(&self.settings, missed, now));
-            let (whole, seconds) =
-                (status.steps == plan.steps, f64::from(status.steps) * plan.step.seconds);
+            let whole = status.steps == plan.steps;
+            let seconds = f64::from(status.steps) * plan.step.seconds;
             self.time = if arrives && whole { end } else { self.time + seconds };
             self.accept(&plan, &status)?;
             return self.watch(&plan, &status, ends_run && whole).and(Ok(true));
@@ -74,7 +75,9 @@ impl Simulation {
 
     /// Once an epoch has been accepted.
     fn watch(&mut self, plan: &Plan, status: &Status, ends_run: bool) -> Result<()> {
-        let (watchdog, settings, model) = (&mut self.watchdog, &self.settings, &*self.model);
+        let watchdog = &mut self.watchdog;
+        let settings = &self.settings;
+        let model = &*self.model;
         let speed = self.controller.hindering_speed().map(|speed| speed * model.units.metres);
         let warnings = [
             watchdog.watch(settings, model, plan, status, ends_run),
@@ -87,8 +90,8 @@ impl Simulation {
             watchdog.watch_rounds(&model.solver, plan, status),
         ];
         self.warnings.extend(warnings.into_iter().flatten());
-        let (is_news, depth) =
-            (watchdog.sees_a_nip(settings, model, status, ends_run), status.extremes.nip);
+        let is_news = watchdog.sees_a_nip(settings, model, status, ends_run);
+        let depth = status.extremes.nip;
         if depth > watchdog::CRUSHED || is_news {
             let nip = Nip::find(model, &self.backend.state()?);
             if depth > watchdog::CRUSHED {
@@ -101,8 +104,8 @@ impl Simulation {
 
     pub(super) fn attempt(&mut self, plan: &Plan) -> Result<Status> {
         let mut status = self.backend.attempt(plan)?;
-        status.census.count_bodies(&self.model, &status.bodies);
-        if status.extremes.excess <= BREACH {
+        status.statistics.count_bodies(&self.model, &status.bodies);
+        if status.extremes.excess <= TUNNELLING {
             let excused = self.controller.excused_overlap();
             status.extremes.excess = (status.extremes.excess - excused).max(0.0);
             status.final_excess = (status.final_excess - excused).max(0.0);
@@ -120,7 +123,9 @@ impl Simulation {
         if status.solves.diverged {
             return Err(Error::simulation(diagnosis::divergence(&self.model.solver, self.time)));
         }
-        if u64::from(plan.next_id) + 2 * status.census.divisions >= Partner::MARKER.into() {
+        if u64::from(plan.next_id) + 2 * status.statistics.divisions
+            >= ColliderId::BODY_COLLIDER.into()
+        {
             let problem = "a billion cells have been born, and no id is left; go on from final.csv";
             return Err(Error::simulation(format!("at t = {} s {problem}", self.time)));
         }

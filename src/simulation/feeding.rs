@@ -1,9 +1,9 @@
 //! Feeds the sources' grains in batches, between epochs.
 
 use super::Simulation;
-use super::feeds::{Returning, census_of};
+use super::feeds::{Returning, statistics_of};
 use crate::insertion::feed::Rate;
-use crate::model::{Grain, Partner, State};
+use crate::model::{ColliderId, Grain, State};
 use crate::{Error, Result};
 
 /// A source that has fallen behind catches up at no more than so many times its rate.
@@ -30,7 +30,9 @@ impl Simulation {
                 let placed = self.feeder.place(
                     &self.model,
                     state,
-                    (index, self.feeds[index].batches, now),
+                    index,
+                    self.feeds[index].batches,
+                    now,
                     &due,
                 );
                 let is_blocked = placed.len() < due.len();
@@ -43,14 +45,15 @@ impl Simulation {
 
     /// The grains of a batch, each with its radius in metres if it is new.
     fn due(&self, index: usize, time: f64) -> Vec<(Grain<f64>, f64)> {
-        let (source, feed) = (&self.feeder.sources[index], &self.feeds[index]);
+        let source = &self.feeder.sources[index];
+        let feed = &self.feeds[index];
         let (rate, mut done) = match source.rate {
             Rate::Count(rate) => (rate, feed.count as f64),
             Rate::Mass(rate) => (rate, feed.mass),
             Rate::Any => (f64::INFINITY, 0.0),
         };
-        let (owed, hurried) =
-            (rate * (time - source.window[0]), done + HASTE * rate * source.every);
+        let owed = rate * (time - source.window[0]);
+        let hurried = done + HASTE * rate * source.every;
         let new = (feed.count..).map_while(|number| self.feeder.make(&self.model, index, number));
         let returning = feed.waiting.iter().map(
             |&Returning { id, form, material, radius, inverse_mass, .. }| {
@@ -77,18 +80,19 @@ impl Simulation {
         radii: &[f64],
         state: &mut State,
     ) -> Result<()> {
-        let (feed, first) = (&mut self.feeds[index], self.controller.next_id());
+        let feed = &mut self.feeds[index];
+        let first = self.controller.next_id();
         let new = if self.feeder.sources[index].recycles.is_some() { 0 } else { placed.len() };
-        if first as usize + new >= Partner::MARKER as usize {
+        if first as usize + new >= ColliderId::BODY_COLLIDER as usize {
             let problem = "a billion grains have been fed, and no id is left; start a new run from a checkpoint";
             return Err(Error::simulation(format!("at t = {} s {problem}", self.time)));
         }
-        let census = census_of(&self.model, &placed);
-        self.controller.admit(&census, new as u32);
-        self.energy.feed(&census);
+        let statistics = statistics_of(&self.model, &placed);
+        self.controller.admit(&statistics, new as u32);
+        self.energy.feed(&statistics);
         let mut returned = feed.waiting.drain(..placed.len() - new).map(|it| it.columns);
-        (feed.count, feed.mass) =
-            (feed.count + census.grains, feed.mass + census.mass * self.model.units.kilograms);
+        feed.count = feed.count + statistics.grains;
+        feed.mass = feed.mass + statistics.mass * self.model.units.kilograms;
         self.radii.resize(first as usize, 0.0);
         self.radii.extend(&radii[..new]);
         self.births.resize(self.radii.len(), 0.0);
@@ -105,7 +109,8 @@ impl Simulation {
     }
 
     fn note_shortfall(&mut self, index: usize, time: f64, is_blocked: bool) {
-        let (source, feed) = (&self.feeder.sources[index], &mut self.feeds[index]);
+        let source = &self.feeder.sources[index];
+        let feed = &mut self.feeds[index];
         let seconds = time - source.window[0];
         let behind = match source.rate {
             _ if source.recycles.is_some() => {

@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use serde::{Deserialize, Serialize};
 
 use super::observed::SourceTotal;
-use crate::backend::{Caught, Census};
+use crate::backend::{Caught, Statistics};
 use crate::insertion::feed::Source;
 use crate::model::{Grain, Model};
 use crate::physics::collision::grid::Bounds;
@@ -76,20 +76,22 @@ impl Feed {
 }
 
 /// Of grains that do not spin.
-pub fn census_of(model: &Model, grains: &[Grain<f64>]) -> Census {
-    let mut census = Census::empty(0);
+pub fn statistics_of(model: &Model, grains: &[Grain<f64>]) -> Statistics {
+    let mut statistics = Statistics::empty(0);
     for grain in grains {
-        let (mass, speed) = (grain.inverse_mass.recip(), grain.velocity.length());
-        let pace = speed / model.shapes.as_ref().map_or(grain.radius, |shapes| shapes.inner(grain));
-        census.merge(&Census {
+        let mass = grain.inverse_mass.recip();
+        let speed = grain.velocity.length();
+        let speed_over_radius =
+            speed / model.shapes.as_ref().map_or(grain.radius, |shapes| shapes.inner(grain));
+        statistics.merge(&Statistics {
             grains: 1,
             mass,
             bounds: Bounds::around(grain.position),
             kinetic_energy: 0.5 * mass * speed * speed,
-            top_pace: pace,
-            pace_squares: pace * pace,
-            ..Census::empty(0)
+            top_speed_over_radius: speed_over_radius,
+            speed_over_radius_squares: speed_over_radius * speed_over_radius,
+            ..Statistics::empty(0)
         });
     }
-    census
+    statistics
 }

@@ -46,7 +46,8 @@ impl JointLedger {
         self.sums.resize(statuses.len(), JointStatus::default());
         self.means.resize(statuses.len(), JointStatus::default());
         for ((sum, mean), status) in self.sums.iter_mut().zip(&mut self.means).zip(statuses) {
-            (*sum, mean.position) = (plus(sum, status, 1.0), status.position);
+            *sum = plus(sum, status, 1.0);
+            mean.position = status.position;
         }
     }
 
@@ -54,14 +55,15 @@ impl JointLedger {
         for (sum, mean) in self.sums.iter_mut().zip(&mut self.means).filter(|_| seconds > 0.0) {
             *mean = plus(&JointStatus::default(), &std::mem::take(sum), seconds.recip());
         }
-        let (units, joules) = (model.units, model.units.joules());
+        let units = model.units;
+        let joules = model.units.joules();
         let joint = |(joint, mean): (&model::Joint, &JointStatus)| {
             let [length, force] = joint.kind.units(units);
             Joint {
                 name: joint.name.clone(),
                 position: mean.position * length,
                 force: (mean.impulse * (joules / units.metres)).to_array(),
-                torque: (mean.twist * joules).to_array(),
+                torque: (mean.angular_impulse * joules).to_array(),
                 motor: joint.is_driven.then_some(Motor {
                     effort: mean.effort * force,
                     slides: joint.kind == JointKind::Prismatic,
@@ -76,7 +78,7 @@ impl JointLedger {
 fn plus(sum: &JointStatus, more: &JointStatus, factor: f64) -> JointStatus {
     JointStatus {
         impulse: sum.impulse.plus(more.impulse, factor),
-        twist: sum.twist.plus(more.twist, factor),
+        angular_impulse: sum.angular_impulse.plus(more.angular_impulse, factor),
         effort: sum.effort + more.effort * factor,
         work: sum.work + more.work * factor,
         ..*more

@@ -2,12 +2,12 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::gauge_means::GaugeMeans;
 use super::joints::JointLedger;
-use super::meters::Meters;
 use super::observed::{Body, Iteration, Sample, SinkTotal, WallLoad};
-use crate::backend::{Census, Plan, Status};
+use crate::backend::{Plan, Statistics, Status};
 use crate::model::{self, Model, V3};
-use crate::physics::solver::monitor::Quality;
+use crate::physics::solver::monitor::Convergence;
 
 /// Counts over the whole run.
 #[derive(Clone, Copy, Debug, Default, Deserialize, Serialize)]
@@ -38,11 +38,11 @@ pub struct Ledger {
     pub initial_mass: f64,
     /// The length and the solve of the latest step.
     pub step: f64,
-    solve: Quality,
+    solve: Convergence,
     constraints: u64,
     /// Of the step that the scene asked to watch, once it has been taken.
     pub convergence: Vec<Iteration>,
-    pub meters: Meters,
+    pub meters: GaugeMeans,
     bodies: Vec<model::Body>,
     #[serde(default)]
     joints: JointLedger,
@@ -82,10 +82,10 @@ impl Interval {
 impl Ledger {
     /// From the survey of the starting state, which it has yet to accept.
     pub fn new(model: &Model, plan: &Plan, status: &Status) -> Self {
-        let sunk: f64 = status.census.sunk.iter().map(|sunk| sunk.1).sum();
+        let removed: f64 = status.statistics.removed.iter().map(|removed| removed.1).sum();
         Self {
-            initial_mass: (status.census.mass + sunk) * model.units.kilograms,
-            meters: Meters::new(model, plan, status),
+            initial_mass: (status.statistics.mass + removed) * model.units.kilograms,
+            meters: GaugeMeans::new(model, plan, status),
             sinks: vec![Catch::default(); model.sinks.len()],
             since_sample: Interval::new(0.0, model),
             wall_loads: vec![V3::default(); 2 * model.wall_names.len()],
@@ -109,7 +109,8 @@ impl Ledger {
 
     pub fn accept(&mut self, model: &Model, plan: &Plan, status: &Status) {
         self.count_work(status);
-        let (totals, solves) = (&mut self.totals, &status.solves);
+        let totals = &mut self.totals;
+        let solves = &status.solves;
         totals.steps += u64::from(status.steps);
         totals.iterations += solves.iterations;
         totals.unconverged_steps += u64::from(solves.unconverged);
@@ -119,8 +120,9 @@ impl Ledger {
         totals.capped_steps += u64::from(solves.capped);
         totals.constraints += status.rows;
         self.since_sample.rounds = self.since_sample.rounds.max(solves.most_rounds);
-        self.solve = Quality { iteration: solves.step_iterations, ..solves.last };
-        (self.step, self.constraints) = (plan.step.seconds, solves.constraints);
+        self.solve = Convergence { iteration: solves.step_iterations, ..solves.last };
+        self.step = plan.step.seconds;
+        self.constraints = solves.constraints;
         if !solves.history.is_empty() {
             self.convergence =
                 solves.history.iter().map(|quality| Iteration::new(quality, model)).collect();
@@ -132,7 +134,7 @@ impl Ledger {
         {
             *total = *total + impulse;
         }
-        for (total, (count, mass)) in self.sinks.iter_mut().zip(&status.census.sunk) {
+        for (total, (count, mass)) in self.sinks.iter_mut().zip(&status.statistics.removed) {
             total.count += count;
             total.mass += mass * model.units.kilograms;
         }
@@ -146,7 +148,12 @@ impl Ledger {
     }
 
     /// `time` is that of the state, and `clock` the one that was asked for.
-    pub fn sample(&mut self, model: &Model, [time, clock]: [f64; 2], census: &Census) -> Sample {
+    pub fn sample(
+        &mut self,
+        model: &Model,
+        [time, clock]: [f64; 2],
+        statistics: &Statistics,
+    ) -> Sample {
         let interval = std::mem::replace(&mut self.since_sample, Interval::new(time, model));
         // With no step since the last sample, the state and its forces are still the same.
         if time > interval.start {
@@ -166,14 +173,14 @@ impl Ledger {
             mass,
             residence: model.lists_catch.then(|| stay / count.max(1) as f64),
         };
-        let body = |(rigid, body): (&model::Rigid, _)| Body::new(rigid, body, model);
+        let body = |(rigid, body): (&model::BodyProperties, _)| Body::new(rigid, body, model);
         let solve = Iteration::new(&self.solve, model);
         Sample {
             time: clock,
-            grains: census.grains,
-            mass: census.mass * model.units.kilograms,
-            contacts: census.contacts,
-            kinetic_energy: census.kinetic_energy * model.units.joules(),
+            grains: statistics.grains,
+            mass: statistics.mass * model.units.kilograms,
+            contacts: statistics.contacts,
+            kinetic_energy: statistics.kinetic_energy * model.units.joules(),
             energy: Default::default(),
             max_overlap: interval.max_overlap,
             time_step: self.step,

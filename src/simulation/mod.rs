@@ -9,10 +9,10 @@ mod energy;
 mod epoch;
 mod feeding;
 mod feeds;
+mod gauge_means;
 mod joints;
 mod ledger;
 pub(crate) mod memory;
-mod meters;
 mod nip;
 mod observed;
 mod rebounds;
@@ -26,15 +26,15 @@ use std::sync::Arc;
 pub use self::balance::MassBalance;
 pub use self::choice::{BackendKind, Options, Placement};
 use self::controller::Controller;
-use self::energy::Accounts;
+use self::energy::EnergyAccounts;
 pub use self::energy::EnergyBalance;
-use self::feeds::{Feed, census_of};
+use self::feeds::{Feed, statistics_of};
+pub use self::gauge_means::{CELL, Field};
 pub use self::joints::{Joint, Motor};
 use self::ledger::{Ledger, Totals};
-pub use self::meters::{CELL, Field};
 pub use self::observed::{
-    Body, End, Grain, Iteration, Link, Passage, Reading, Sample, SinkTotal, SourceTotal, WallLoad,
-    links,
+    Body, End, Grain, Iteration, LoadedContact, Passage, Reading, Sample, SinkTotal, SourceTotal,
+    WallLoad, links,
 };
 use self::watchdog::Watchdog;
 pub use self::watchdog::{Checks, IN_FLOW, IN_IMPACT};
@@ -52,7 +52,7 @@ pub struct Simulation {
     placement: Placement,
     controller: Controller,
     watchdog: Watchdog,
-    energy: Accounts,
+    energy: EnergyAccounts,
     feeder: Feeder,
     feeds: Vec<Feed>,
     provenance: Provenance,
@@ -84,9 +84,9 @@ impl Simulation {
         let model = Arc::new(model);
         let mut backend = placement.start(Arc::clone(&model))?;
         backend.load(&state)?;
-        let controller = Controller::new(&model, settings, census_of(&model, &state.grains));
+        let controller = Controller::new(&model, settings, statistics_of(&model, &state.grains));
         Ok(Self {
-            energy: Accounts::default(),
+            energy: EnergyAccounts::default(),
             settings,
             backend,
             placement,
@@ -114,10 +114,14 @@ impl Simulation {
     fn survey(&mut self) -> Result<()> {
         let plan = self.controller.survey(self.instant());
         let status = self.attempt(&plan)?;
-        self.controller = Controller::new(&self.model, self.settings, status.census.clone());
+        self.controller = Controller::new(&self.model, self.settings, status.statistics.clone());
         self.controller.size_up(&status);
-        self.energy =
-            Accounts::open(&self.model, &status.census, &status.bodies, self.controller.joints());
+        self.energy = EnergyAccounts::open(
+            &self.model,
+            &status.statistics,
+            &status.bodies,
+            self.controller.joints(),
+        );
         self.ledger = Ledger::new(&self.model, &plan, &status);
         self.accept(&plan, &status)?;
         if status.extremes.allowance > IN_FLOW * self.settings.overlap {
@@ -156,7 +160,11 @@ impl Simulation {
         Sample {
             sources,
             energy: self.energy_balance(),
-            ..self.ledger.sample(&self.model, [self.time, self.time()], self.controller.census())
+            ..self.ledger.sample(
+                &self.model,
+                [self.time, self.time()],
+                self.controller.statistics(),
+            )
         }
     }
 
@@ -222,7 +230,7 @@ impl Simulation {
     }
 
     pub(crate) fn grain_count(&self) -> u64 {
-        self.controller.census().grains
+        self.controller.statistics().grains
     }
 
     pub(crate) fn settings(&self) -> &Settings {

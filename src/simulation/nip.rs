@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::model::{Drive, Model, Partner, State};
+use crate::model::{ColliderId, Model, State, WallMotion};
 
 /// A wall or a body is named if one of its contacts bears this share of the most that any of theirs does.
 const CULPABLE: f64 = 0.2;
@@ -21,10 +21,10 @@ impl Nip {
     pub fn find(model: &Model, state: &State) -> Option<Self> {
         let loaded = || state.contacts.iter().filter(|contact| contact.history.load > 0.0);
         let worst = loaded().max_by(|a, b| a.history.load.total_cmp(&b.history.load))?;
-        let (victim, position) = match Partner(worst.grain).marker() {
-            Some(marker) => (
-                format!("the body `{}`", model.bodies[marker.body].name),
-                state.bodies[marker.body].position,
+        let (victim, position) = match ColliderId(worst.grain).body_collider() {
+            Some(body_collider) => (
+                format!("the body `{}`", model.bodies[body_collider.body].name),
+                state.bodies[body_collider.body].position,
             ),
             None => {
                 let at = state.grains.binary_search_by_key(&worst.grain, |grain| grain.id).ok()?;
@@ -42,7 +42,7 @@ impl Nip {
             };
             let (load, moves) = loads.entry(name).or_default();
             *load = load.max(contact.history.load);
-            *moves |= surface.wall.is_none() || surface.drives.iter().any(Drive::runs);
+            *moves |= surface.wall.is_none() || surface.drives.iter().any(WallMotion::runs);
         }
         let mut ranked: Vec<_> = loads.into_iter().collect();
         ranked.sort_by(|a, b| b.1.0.total_cmp(&a.1.0));

@@ -4,8 +4,8 @@ use serde::{Deserialize, Serialize};
 
 use super::energy::EnergyBalance;
 use super::joints::Joint;
-use crate::model::{self, Contact, History, Model, Partner, Shape, State, tidied};
-use crate::physics::solver::monitor::Quality;
+use crate::model::{self, ColliderId, Contact, History, Model, Shape, State, tidied};
+use crate::physics::solver::monitor::Convergence;
 
 /// The measurements of one moment, and of the time since the last sample.
 #[derive(Clone, Debug, PartialEq)]
@@ -126,7 +126,8 @@ pub struct Grain {
 impl Grain {
     /// `given` is the radius that it started with, unless it grows.
     pub(crate) fn new(grain: &model::Grain<f64>, given: Option<f64>, model: &Model) -> Self {
-        let (units, look) = (model.units, &model.looks[grain.form as usize]);
+        let units = model.units;
+        let look = &model.looks[grain.form as usize];
         let form = model.shapes.as_ref().map(|shapes| shapes.form_of(grain));
         let grows = form.is_some_and(model::Form::grows);
         let radius = given.unwrap_or(grain.radius * units.metres);
@@ -169,7 +170,7 @@ pub struct Body {
 }
 
 impl Body {
-    pub(super) fn new(rigid: &model::Rigid, body: &model::Body, model: &Model) -> Self {
+    pub(super) fn new(rigid: &model::BodyProperties, body: &model::Body, model: &Model) -> Self {
         let units = model.units;
         Self {
             name: rigid.name.clone(),
@@ -181,7 +182,7 @@ impl Body {
     }
 }
 
-/// A [`Quality`] in SI units.
+/// A [`Convergence`] in SI units.
 #[derive(Clone, Copy, Debug, Deserialize, Serialize)]
 pub struct Iteration {
     pub number: u32,
@@ -194,7 +195,7 @@ pub struct Iteration {
 }
 
 impl Iteration {
-    pub(super) fn new(quality: &Quality, Model { units, solver, .. }: &Model) -> Self {
+    pub(super) fn new(quality: &Convergence, Model { units, solver, .. }: &Model) -> Self {
         Self {
             number: quality.iteration,
             residual: quality.residual,
@@ -208,7 +209,7 @@ impl Iteration {
 }
 
 /// A contact that carries a load, with its forces in newtons.
-pub struct Link {
+pub struct LoadedContact {
     pub first: End,
     pub second: End,
     /// The latest push between them, and the friction on the first.
@@ -226,24 +227,31 @@ pub enum End {
 }
 
 /// Of `state`, in the order of ids.
-pub fn links(state: &State, model: &Model) -> Vec<Link> {
-    let end = |end: Partner| match (end.marker(), end.surface()) {
-        (Some(marker), _) => End::Body(marker.body),
+pub fn links(state: &State, model: &Model) -> Vec<LoadedContact> {
+    let end = |end: ColliderId| match (end.body_collider(), end.surface()) {
+        (Some(body_collider), _) => End::Body(body_collider.body),
         (_, Some(index)) => model.surfaces[index]
             .wall
             .map_or_else(|| End::Body(index - model.surface_of(0)), End::Wall),
         _ => End::Grain(end.0),
     };
-    let (newtons, mut touches) =
-        (model.units.kilograms * model.units.metres, state.touches.iter().peekable());
+    let newtons = model.units.kilograms * model.units.metres;
+    let mut manifold_points = state.manifold_points.iter().peekable();
     let link = |contact: &Contact<History<f64>>| {
-        let (key, mut friction) =
-            ((contact.grain, contact.partner), contact.history.friction_force);
-        while let Some(touch) = touches.next_if(|touch| (touch.grain, touch.partner) <= key) {
-            friction = friction + touch.history.friction_force;
+        let key = (contact.grain, contact.partner);
+        let mut friction = contact.history.friction_force;
+        while let Some(point) = manifold_points.next_if(|point| (point.grain, point.partner) <= key)
+        {
+            friction = friction + point.history.friction_force;
         }
-        let (load, friction) = (contact.history.load * newtons, (friction * newtons).to_array());
-        Link { first: end(Partner(contact.grain)), second: end(contact.partner), load, friction }
+        let load = contact.history.load * newtons;
+        let friction = (friction * newtons).to_array();
+        LoadedContact {
+            first: end(ColliderId(contact.grain)),
+            second: end(contact.partner),
+            load,
+            friction,
+        }
     };
     state.contacts.iter().filter(|contact| contact.history.load > 0.0).map(link).collect()
 }

@@ -34,10 +34,11 @@ pub struct Loss {
 impl Loss {
     /// `scales` has the census that the epoch started from.
     pub fn of(scales: &Scales, status: &Status, dissipated: f64) -> Self {
-        let (laws, contacts) = (status.work.laws, scales.lasting_contacts());
+        let laws = status.work.laws;
+        let contacts = scales.lasting_contacts();
         let allowed = (OF_DISSIPATED + PER_CONTACT * contacts) * dissipated.max(laws.missed)
             + OF_BOUNCED * laws.bounced;
-        let limit = 2.0 * allowed + OF_KINETIC * scales.census.kinetic_energy;
+        let limit = 2.0 * allowed + OF_KINETIC * scales.statistics.kinetic_energy;
         let error = laws.missed / limit.max(f64::MIN_POSITIVE);
         Self { missed: laws.missed, allowed, error, is_flying: contacts < FLYING }
     }
@@ -62,7 +63,7 @@ impl Rebounds {
         self.allowed = MEMORY * self.allowed + loss.allowed;
         let is_losing = self.missed > self.allowed;
         // Leeway that outlasted the blows would let resting grains sink into each other.
-        let is_lively = self.allowed > 1e-6 * status.census.kinetic_energy;
+        let is_lively = self.allowed > 1e-6 * status.statistics.kinetic_energy;
         self.has_leeway = loss.is_flying && (is_losing || self.has_leeway && is_lively);
         if self.missed <= 0.0 {
             return f64::MAX;

@@ -6,12 +6,12 @@ use serde::{Deserialize, Serialize};
 
 use super::Simulation;
 use super::choice::{Options, Placement};
-use super::controller::{Controller, Course};
-use super::energy::Accounts;
+use super::controller::{Controller, ControllerState};
+use super::energy::EnergyAccounts;
 use super::feeds::Feed;
 use super::ledger::Ledger;
 use super::watchdog::Watchdog;
-use crate::backend::Census;
+use crate::backend::Statistics;
 use crate::io::checkpoint::{self, Checkpoint, PROGRESS};
 use crate::scene::{Checked, Provenance, Scene, Setup};
 use crate::{Error, Result};
@@ -26,12 +26,13 @@ struct Progress {
     clock: f64,
     /// A somewhat longer duration must not change its default.
     sample_every: f64,
-    course: Course,
-    census: Census,
+    course: ControllerState,
+    #[serde(rename = "census")]
+    statistics: Statistics,
     watchdog: Watchdog,
     /// Release 1 kept none, so its runs begin theirs where they resume.
     #[serde(default)]
-    accounts: Option<Accounts>,
+    accounts: Option<EnergyAccounts>,
     ledger: Ledger,
     feeds: Vec<Feed>,
 }
@@ -48,11 +49,12 @@ impl Simulation {
     ///
     /// `path` may also be a folder of results, whose newest sound checkpoint is then taken.
     pub fn resume(scene: &Scene, options: &Options, path: impl AsRef<Path>) -> Result<Self> {
-        let (path, mut warnings) = (path.as_ref(), Vec::new());
+        let path = path.as_ref();
+        let mut warnings = Vec::new();
         let (file, checkpoint) = checkpoint::open(path, &mut warnings)?.ok_or_else(|| {
             Error::input(format!("there is no checkpoint at {}; check the path", path.display()))
         })?;
-        Self::from_checkpoint(scene, options, (&file, checkpoint), warnings)
+        Self::from_checkpoint(scene, options, &file, checkpoint, warnings)
     }
 
     pub(crate) fn checkpoint(&mut self) -> Result<Checkpoint> {
@@ -63,7 +65,7 @@ impl Simulation {
             clock: self.clock,
             sample_every: self.settings.sample_every,
             course: self.controller.course().clone(),
-            census: self.controller.census().clone(),
+            statistics: self.controller.statistics().clone(),
             watchdog: self.watchdog.clone(),
             accounts: Some(self.energy.clone()),
             ledger: self.ledger.clone(),
@@ -77,7 +79,8 @@ impl Simulation {
     pub(crate) fn from_checkpoint(
         scene: &Scene,
         options: &Options,
-        (path, checkpoint): (&Path, Checkpoint),
+        path: &Path,
+        checkpoint: Checkpoint,
         warnings: Vec<String>,
     ) -> Result<Self> {
         let (earlier, progress): (_, Progress) =
@@ -90,10 +93,16 @@ impl Simulation {
         let bodies = checkpoint.state.bodies.clone();
         let state = checkpoint.state.with_columns_of(&setup.model);
         let fresh = Self::start(Setup { state, warnings, ..setup }, placement)?;
-        let controller = Controller::new(&fresh.model, fresh.settings, progress.census)
+        let controller = Controller::new(&fresh.model, fresh.settings, progress.statistics)
             .with_course(progress.course);
-        let anew =
-            || Accounts::open(&fresh.model, controller.census(), &bodies, controller.joints());
+        let anew = || {
+            EnergyAccounts::open(
+                &fresh.model,
+                controller.statistics(),
+                &bodies,
+                controller.joints(),
+            )
+        };
         let feeds = progress.feeds.into_iter().zip(&fresh.feeder.sources);
         Ok(Self {
             energy: progress.accounts.unwrap_or_else(anew),

@@ -1,11 +1,11 @@
 //! The times, speeds and depths that a bed sets for itself, from its grains and their census.
 
-use crate::backend::Census;
+use crate::backend::Statistics;
 use crate::model::{Law, Model, QUANTA_PER_UNIT};
 use crate::physics::TINY;
-use crate::physics::contact::laws::CLING;
+use crate::physics::contact::laws::COHESION_RANGE;
 use crate::physics::contact::spring::Hertz;
-use crate::physics::dynamics::motion::LONGEST_REACH;
+use crate::physics::dynamics::motion::LARGEST_SWEPT_RADIUS;
 use crate::scene::Settings;
 
 /// Among so many solids, one blow no longer decides the outcome, and sweeps begin to cost.
@@ -17,7 +17,7 @@ const CLAMPED: f64 = 100.0;
 
 #[derive(Clone, Debug)]
 pub struct Scales {
-    pub census: Census,
+    pub statistics: Statistics,
     /// The least width of any grain or body.
     pub diameter: f64,
     /// Of the smallest grain's outer sphere.
@@ -54,14 +54,16 @@ pub struct Scales {
 }
 
 impl Scales {
-    pub fn new(model: &Model, settings: &Settings, census: Census) -> Self {
-        let (gravity, diameter) = (model.acceleration, 2.0 * model.least_radius);
+    pub fn new(model: &Model, settings: &Settings, statistics: Statistics) -> Self {
+        let gravity = model.acceleration;
+        let diameter = 2.0 * model.least_radius;
         // Free fall from rest then covers about a third of the tolerance in a step.
         let by_gravity = 0.56 * (settings.overlap * diameter / gravity).sqrt();
         let by_drag = (0.25 * diameter / model.drift).min(0.01 / model.fastest_growth());
         let down = model.gravity.length();
         let upright = |g: f64| if down > 0.0 { g.abs() / down } else { 0.6 };
-        let cling_step = (CLING * model.least_radius / cohesive_acceleration(model)).sqrt();
+        let cling_step =
+            (COHESION_RANGE * model.least_radius / cohesive_acceleration(model)).sqrt();
         let own_speed = own_speed(model, cling_step);
         let (gentle_speed, by_motion) = if gravity > 0.0 {
             ((gravity * diameter).sqrt(), by_gravity)
@@ -74,7 +76,7 @@ impl Scales {
         let slowest_step = if gravity > 0.0 || drag > 0.0 {
             natural_step
         } else {
-            let driven = model.tempo.driven.max(1e-6 * own_speed);
+            let driven = model.stated_speeds.driven.max(1e-6 * own_speed);
             (0.25 * diameter / driven).min(0.02 * model.field_time)
         };
         let bodies = (model.bodies.len() - model.islands.links) as f64;
@@ -87,7 +89,7 @@ impl Scales {
             cling_step,
             is_all_hertzian: model.has_moduli()
                 && laws_among_grains(model).all(|(law, _)| law.modulus > 0.0),
-            census,
+            statistics,
             diameter,
             grain_diameter: 2.0 * model.smallest_radius,
             layer: if model.has_shapes() {
@@ -105,30 +107,31 @@ impl Scales {
             longest_path: (model.period.iter().flat_map(|period| period.size))
                 .filter(|&size| size > 0)
                 .map(|size| 0.25 * size as f64 / QUANTA_PER_UNIT / model.largest_radius)
-                .fold(LONGEST_REACH, f64::min),
+                .fold(LARGEST_SWEPT_RADIUS, f64::min),
         }
     }
 
     /// The longest step that adapting may reach.
     pub fn most_step(&self) -> f64 {
-        1.5 * (2.0 / self.census.top_pace)
+        1.5 * (2.0 / self.statistics.top_speed_over_radius)
             .clamp(self.natural_step.min(self.slowest_step), self.slowest_step)
     }
 
     /// Below this, a shorter step has stopped helping.
     pub fn shortest_step(&self, tolerance: f64) -> f64 {
-        (self.natural_step / 64.0).min(tolerance / self.census.top_pace)
+        (self.natural_step / 64.0).min(tolerance / self.statistics.top_speed_over_radius)
     }
 
     /// The pull of a longer step would hold a pair that a blow or a swing should free, unless
     /// nothing is fast enough to cross the range of the pull in it.
     pub fn cohesive_step(&self) -> f64 {
-        self.cling_step.max(CLING / self.census.top_pace)
+        self.cling_step.max(COHESION_RANGE / self.statistics.top_speed_over_radius)
     }
 
     /// Far above what weight or blows put on one contact. The heaviest grain has the unit of mass.
     pub fn yield_force(&self) -> f64 {
-        5.0 * self.easing_stress() + self.braking(0.5 * self.diameter * self.census.top_pace)
+        5.0 * self.easing_stress()
+            + self.braking(0.5 * self.diameter * self.statistics.top_speed_over_radius)
     }
 
     /// More than a step takes to stop something at this speed.
@@ -138,7 +141,7 @@ impl Scales {
 
     /// From one for a lone solid, towards zero for a crowd.
     pub fn fewness(&self) -> f64 {
-        CROWD / (CROWD + self.census.grains as f64 + self.bodies)
+        CROWD / (CROWD + self.statistics.grains as f64 + self.bodies)
     }
 
     /// The most contacts that a load could pass through on its way down.
@@ -148,30 +151,43 @@ impl Scales {
 
     /// For each grain or body. Those that only hold one up on a floor do not count.
     pub fn lasting_contacts(&self) -> f64 {
-        let census = &self.census;
-        let own_weight = self.gravity * census.load / census.weighted_load.max(f64::MIN_POSITIVE);
-        census.contacts as f64 / (census.grains as f64 + self.bodies).max(1.0)
+        let statistics = &self.statistics;
+        let own_weight =
+            self.gravity * statistics.load / statistics.weighted_load.max(f64::MIN_POSITIVE);
+        statistics.contacts as f64 / (statistics.grains as f64 + self.bodies).max(1.0)
             * (1.0 - own_weight).max(0.0)
     }
 
     /// Keeps one step's reach within the low words, and the pairs that it lists within the memory.
     pub fn longest_step(&self) -> f64 {
-        let crowd = if self.census.grains > 100 { 2.0 / self.typical_pace() } else { f64::MAX };
-        let falling = (LONGEST_REACH / 4.0 / self.gravity).sqrt();
-        (self.longest_path / self.census.top_pace).min(crowd).min(falling).max(TINY)
+        let crowd = if self.statistics.grains > 100 {
+            2.0 / self.typical_speed_over_radius()
+        } else {
+            f64::MAX
+        };
+        let falling = (LARGEST_SWEPT_RADIUS / 4.0 / self.gravity).sqrt();
+        (self.longest_path / self.statistics.top_speed_over_radius)
+            .min(crowd)
+            .min(falling)
+            .max(TINY)
     }
 
     /// Longer epochs give fast grains so many neighbours that they become hubs, which converge
     /// slowly. One stray grain, however fast, still leaves a few steps to each search.
     pub fn longest_epoch(&self, step: f64) -> f64 {
         // This mean nears the top pace as more of the grains share it.
-        let jet_pace = (self.census.top_pace * self.typical_pace()).sqrt();
-        let fastest = (2.5 / self.census.top_pace).min(0.5 / jet_pace).max(4.0 * step);
+        let jet_speed_over_radius =
+            (self.statistics.top_speed_over_radius * self.typical_speed_over_radius()).sqrt();
+        let fastest = (2.5 / self.statistics.top_speed_over_radius)
+            .min(0.5 / jet_speed_over_radius)
+            .max(4.0 * step);
         let falling = (0.5 * self.diameter / self.gravity).sqrt();
-        let typical = 0.7 / self.typical_pace();
+        let typical = 0.7 / self.typical_speed_over_radius();
         // Bodies alone are hubs already, and too few for their pairs to cost as much as an epoch.
-        let leeway = if self.census.grains == 0 { 3.5 } else { 1.0 };
-        typical.min(leeway * fastest.min(falling)).min(self.longest_path / self.census.top_pace)
+        let leeway = if self.statistics.grains == 0 { 3.5 } else { 1.0 };
+        typical
+            .min(leeway * fastest.min(falling))
+            .min(self.longest_path / self.statistics.top_speed_over_radius)
     }
 
     /// For each contact. Summed up a column, it would throw the top grain a twentieth of its size.
@@ -186,7 +202,8 @@ impl Scales {
 
     /// Enough for the overlap that carries a load, and too little to bounce with.
     pub fn recovery_speed(&self, tolerance: f64) -> f64 {
-        self.diameter * (4.0 * tolerance / self.natural_step + 0.01 * self.census.top_pace)
+        self.diameter
+            * (4.0 * tolerance / self.natural_step + 0.01 * self.statistics.top_speed_over_radius)
     }
 
     /// Slower approaches are the solver's own noise, or gravity's work in a step or two. A fast
@@ -196,22 +213,22 @@ impl Scales {
         if self.gravity > 0.0 {
             return noise.max(3.0 * self.gravity * step);
         }
-        (0.01 * self.diameter * self.census.top_pace).clamp(0.001 * noise, noise)
+        (0.01 * self.diameter * self.statistics.top_speed_over_radius).clamp(0.001 * noise, noise)
     }
 
     /// In diameters: how deep Hertz's law takes a blow at the top speed, if every pair follows it.
     pub fn depth_of_blow(&self) -> f64 {
-        let speed = 0.5 * self.diameter * self.census.top_pace;
+        let speed = 0.5 * self.diameter * self.statistics.top_speed_over_radius;
         if self.is_all_hertzian { self.depth_of_unit_blow * speed.powf(0.8) } else { 0.0 }
     }
 
     /// Whether grains with a modulus bear far more than the bed's weight, between things that do not
     /// give way. No sweep then reaches a free end, and only the springs let a solve converge.
     pub fn is_clamped(&self, model: &Model) -> bool {
-        let census = &self.census;
-        let acceleration = census.weighted_load / census.load.max(f64::MIN_POSITIVE);
+        let statistics = &self.statistics;
+        let acceleration = statistics.weighted_load / statistics.load.max(f64::MIN_POSITIVE);
         let by_weight = self.longest_chain() * self.gentle_speed.powi(2) / self.diameter;
-        model.can_nip() && census.elastic_energy > 0.0 && acceleration > CLAMPED * by_weight
+        model.can_nip() && statistics.elastic_energy > 0.0 && acceleration > CLAMPED * by_weight
     }
 
     /// The solver's slowest mode converges as the inverse square of this. It is the number of
@@ -220,8 +237,8 @@ impl Scales {
         if self.gravity == 0.0 {
             return self.layers();
         }
-        let load = self.census.load.max(f64::MIN_POSITIVE);
-        let grain_weights = self.census.weighted_load / load / self.gravity;
+        let load = self.statistics.load.max(f64::MIN_POSITIVE);
+        let grain_weights = self.statistics.weighted_load / load / self.gravity;
         let layers = self.layers() + self.bodies;
         let depth = (grain_weights * grain_weights.min(layers)).sqrt();
         // Where gravity is faint beside the impacts, its weights are no measure. The contacts of
@@ -231,26 +248,26 @@ impl Scales {
 
     /// Among bodies and grains, by count.
     pub fn share_of_bodies(&self) -> f64 {
-        self.bodies / (self.bodies + self.census.grains as f64).max(1.0)
+        self.bodies / (self.bodies + self.statistics.grains as f64).max(1.0)
     }
 
     /// The root mean square speed, in radii a second.
-    fn typical_pace(&self) -> f64 {
-        (self.census.pace_squares / self.census.grains.max(1) as f64).sqrt()
+    fn typical_speed_over_radius(&self) -> f64 {
+        (self.statistics.speed_over_radius_squares / self.statistics.grains.max(1) as f64).sqrt()
     }
 
     fn layers(&self) -> f64 {
-        let size = self.census.bounds.size();
+        let size = self.statistics.bounds.size();
         let height: f64 = size.iter().zip(self.upright).map(|(size, part)| size * part).sum();
-        (height / self.layer).min(self.census.grains as f64).max(1.0)
+        (height / self.layer).min(self.statistics.grains as f64).max(1.0)
     }
 }
 
 /// The speed that sets the scale of time where there is no gravity.
 fn own_speed(model: &Model, cling_step: f64) -> f64 {
     let diameter = 2.0 * model.least_radius;
-    let stated = (model.tempo.top)
-        .max(CLING * model.least_radius / cling_step)
+    let stated = (model.stated_speeds.top)
+        .max(COHESION_RANGE * model.least_radius / cling_step)
         .max(diameter * model.fastest_growth());
     match stated {
         0.0 if model.field_time.is_finite() => diameter / model.field_time,
@@ -263,7 +280,8 @@ fn own_speed(model: &Model, cling_step: f64) -> f64 {
 
 /// The law of each pair of materials that have a density, with the volume of a unit of the first's mass.
 fn laws_among_grains(model: &Model) -> impl Iterator<Item = (&Law, f64)> {
-    let (count, bulk) = (model.materials.len(), |at: usize| model.materials[at].bulk);
+    let count = model.materials.len();
+    let bulk = |at: usize| model.materials[at].bulk;
     let laws = model.laws.iter().enumerate();
     laws.filter(move |(at, _)| bulk(at / count).max(bulk(at % count)) < f32::MAX.into())
         .map(move |(at, law)| (law, bulk(at / count)))

@@ -23,10 +23,10 @@ pub struct Structure {
 impl Structure {
     pub fn new(model: &Arc<Model>) -> Self {
         let mut supports = vec![Vec::new(); model.bodies.len()];
-        for (marker, other) in model.patch_pairs() {
+        for (body_collider, other) in model.patch_pairs() {
             if let Some(other) = model.body_at(other) {
-                supports[marker.body].push(other);
-                supports[other].push(marker.body);
+                supports[body_collider.body].push(other);
+                supports[other].push(body_collider.body);
             }
         }
         for others in &mut supports {
@@ -39,7 +39,8 @@ impl Structure {
     /// The height of the tallest pile of boxes, in their widths. It sways in a mode that converges
     /// as the inverse fourth power of this.
     pub fn storeys(&self, bodies: &[Body]) -> f64 {
-        let (rigids, gravity) = (&self.model.bodies, self.model.gravity);
+        let rigids = &self.model.bodies;
+        let gravity = self.model.gravity;
         let up = -DVec3::from(gravity).normalize_or_zero();
         let apart = |upper: usize, lower: usize| {
             DVec3::from(offset::<f64>(bodies[upper].position, bodies[lower].position))
@@ -49,7 +50,9 @@ impl Structure {
         let mut storeys = vec![1.0; bodies.len()];
         for (_, upper) in rising {
             for &lower in &self.supports[upper] {
-                let (way, a, b) = (apart(upper, lower), &rigids[upper], &rigids[lower]);
+                let way = apart(upper, lower);
+                let a = &rigids[upper];
+                let b = &rigids[lower];
                 let rise = way.dot(up) / (2.0 * a.inner_radius.max(b.inner_radius));
                 if rise > 0.0 && way.length() < a.outer_radius + b.outer_radius {
                     storeys[upper] = f64::max(storeys[upper], storeys[lower] + rise);

@@ -94,7 +94,8 @@ impl Watchdog {
         status: &Status,
         ends_run: bool,
     ) -> bool {
-        let (depth, is_first) = (status.extremes.nip, self.deepest_nip == 0.0);
+        let depth = status.extremes.nip;
+        let is_first = self.deepest_nip == 0.0;
         self.epochs_nipped = if depth > settings.overlap { self.epochs_nipped + 1 } else { 0 };
         let lasts = self.epochs_nipped > if ends_run { 0 } else { PATIENCE };
         if depth > IN_IMPACT * settings.overlap || lasts {
@@ -128,7 +129,8 @@ impl Watchdog {
         status: &Status,
         ends_run: bool,
     ) -> Option<String> {
-        let (tolerance, worst) = (settings.overlap, status.extremes);
+        let tolerance = settings.overlap;
+        let worst = status.extremes;
         self.epochs_above = if status.final_excess > tolerance { self.epochs_above + 1 } else { 0 };
         // A nip has a warning of its own.
         let is_nipping = worst.nip > plan.step.nipped;

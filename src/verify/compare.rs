@@ -3,8 +3,8 @@
 use std::collections::{BTreeSet, HashSet};
 
 use crate::backend::inspect::{Listed, Snapshot, Solved};
-use crate::backend::{Caught, Census, Plan, Solves, Stage, Status};
-use crate::model::{Body, Grain, Partner, Point, State, V3};
+use crate::backend::{Caught, Plan, Solves, Stage, Statistics, Status};
+use crate::model::{Body, ColliderId, Grain, Point, State, V3};
 use crate::physics::collision::surface::perpendicular;
 use crate::physics::dynamics::motion::offset;
 
@@ -47,14 +47,15 @@ pub fn stage(stage: Stage, plan: &Plan, want: &Snapshot, got: &Snapshot) -> Vec<
         relative(want.pairs.iter(), got.pairs.iter(), |pair| read(&pair.1))
     };
     let histories = |limit| ("histories", pairs(history), limit);
-    let torques = |limit| ("torques", pairs(|pair| pair.hold.torque.to_array().into()), limit);
-    let bounces = |limit| ("bounces", pairs(|pair| vec![pair.hold.approach]), limit);
+    let torques =
+        |limit| ("torques", pairs(|pair| pair.rolling_history.torque.to_array().into()), limit);
+    let bounces = |limit| ("bounces", pairs(|pair| vec![pair.rolling_history.approach]), limit);
     let impulses = |limit| ("impulses", rows(&|row| row.impulse.to_array().into()), limit);
     let bodies =
         |limit| ("bodies' velocities", of_any(&want.bodies, &got.bodies, body_motion), limit);
-    let of_normals = if plan.step.foresight > 0.0 { GRAZING } else { ROUNDING };
+    let of_normals = if plan.step.lookahead > 0.0 { GRAZING } else { ROUNDING };
     let measured = match stage {
-        Stage::Neighbours => vec![
+        Stage::Broadphase => vec![
             (
                 "pairs",
                 mismatches(
@@ -69,14 +70,14 @@ pub fn stage(stage: Stage, plan: &Plan, want: &Snapshot, got: &Snapshot) -> Vec<
             torques(EXACT),
             bounces(EXACT),
         ],
-        Stage::Contacts => vec![
+        Stage::Narrowphase => vec![
             ("rows", mismatches(want.rows.keys(), got.rows.keys()), EXACT),
             ("normals", rows(&|row| row.normal.to_array().into()), of_normals),
             // The 1 sets the scale: a unit of length.
             ("gaps", rows(&|row| vec![row.bias * plan.step.seconds, 1.0]), ROUNDING),
             ("softness", rows(&|row| vec![row.softness]), SOLVE),
             ("friction", rows(&|row| vec![row.friction]), ROUNDING),
-            ("lever arms", rows(&lever), SOLVE),
+            ("lever arms", rows(&jacobian), SOLVE),
             impulses(ROUNDING),
         ],
         Stage::WarmStart => vec![("velocities", grains(motion), ROUNDING), bodies(ROUNDING)],
@@ -86,7 +87,7 @@ pub fn stage(stage: Stage, plan: &Plan, want: &Snapshot, got: &Snapshot) -> Vec<
         Stage::Refine => vec![
             ("rows", mismatches(want.rows.keys(), got.rows.keys()), EXACT),
             ("normals", rows(&|row| row.normal.to_array().into()), SOLVE),
-            ("lever arms", rows(&lever), SOLVE),
+            ("lever arms", rows(&jacobian), SOLVE),
             ("gaps", rows(&|row| vec![row.bias * plan.step.seconds, 1.0]), ROUNDING),
             ("velocities", grains(motion), SOLVE),
         ],
@@ -110,7 +111,11 @@ pub fn stage(stage: Stage, plan: &Plan, want: &Snapshot, got: &Snapshot) -> Vec<
             ("wall loads", vectors(&want.wall_impulses, &got.wall_impulses), ROUNDING),
         ],
         Stage::Measure => vec![
-            ("sums", each(&figures(want.census.as_ref()), &figures(got.census.as_ref())), ROUNDING),
+            (
+                "sums",
+                each(&figures(want.statistics.as_ref()), &figures(got.statistics.as_ref())),
+                ROUNDING,
+            ),
             ("gauges", readings(&want.readings, &got.readings), SOLVE),
         ],
     };
@@ -127,14 +132,20 @@ pub fn epoch(
             worst.overlap,
             worst.excess,
             worst.impact,
-            worst.kick,
+            worst.margin_needed,
             worst.nip,
-            worst.skim,
+            worst.wall_speed,
             status.final_excess,
         ]
     };
-    let energies = |Status { work, census, .. }: &Status| {
-        vec![work.walls, work.laws.cohesion, work.laws.bounced, work.laws.missed, census.field_work]
+    let energies = |Status { work, statistics, .. }: &Status| {
+        vec![
+            work.walls,
+            work.laws.cohesion,
+            work.laws.bounced,
+            work.laws.missed,
+            statistics.field_work,
+        ]
     };
     let quality = |status: &Status| {
         let Solves { iterations, unconverged, last, .. } = status.solves;
@@ -147,9 +158,9 @@ pub fn epoch(
             last.damping,
         ]
     };
-    let counts = |Status { steps, census, pairs, solves, .. }: &Status| {
+    let counts = |Status { steps, statistics, pairs, solves, .. }: &Status| {
         let rounds = [solves.rounds, solves.capped.into(), solves.constraints];
-        [[u64::from(*steps), census.grains, *pairs], rounds]
+        [[u64::from(*steps), statistics.grains, *pairs], rounds]
             .as_flattened()
             .iter()
             .map(|&count| count as f64)
@@ -170,7 +181,7 @@ pub fn epoch(
         (
             "joints' reactions",
             of_any(&want.joints, &got.joints, |it| {
-                [it.impulse, it.twist].map(V3::to_array).concat()
+                [it.impulse, it.angular_impulse].map(V3::to_array).concat()
             }),
             EPOCH,
         ),
@@ -199,7 +210,7 @@ pub fn clashes(snapshot: &Snapshot) -> usize {
     let uses =
         snapshot.pairs.iter().flat_map(|(_, pair)| pair.slots.map(|slot| (pair.colour, slot)));
     let mut seen = HashSet::new();
-    uses.filter(|&(_, slot)| slot < Partner::SURFACE).filter(|&used| !seen.insert(used)).count()
+    uses.filter(|&(_, slot)| slot < ColliderId::SURFACE).filter(|&used| !seen.insert(used)).count()
 }
 
 fn motion(grain: &Grain<f64>) -> Vec<f64> {
@@ -207,12 +218,12 @@ fn motion(grain: &Grain<f64>) -> Vec<f64> {
 }
 
 /// The spin that a push along each world axis gives each end, whichever tangents the row has.
-fn lever(row: &Solved) -> Vec<f64> {
+fn jacobian(row: &Solved) -> Vec<f64> {
     let tangent = perpendicular(row.normal);
     let frame = [row.normal, tangent, row.normal.cross(tangent)];
     let pushes = [[1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0]]
         .map(|push| V3::from(push).along(&frame));
-    row.twists
+    row.angular_parts
         .iter()
         .flat_map(|end| pushes.map(|push| push.out_of(end).to_array()))
         .flatten()
@@ -227,21 +238,22 @@ fn history(Listed { history, .. }: &Listed) -> Vec<f64> {
     [&history.friction_force.to_array()[..], &[history.load, history.allowance]].concat()
 }
 
-fn figures(census: Option<&Census>) -> Vec<f64> {
-    let Some(census) = census else { return Vec::new() };
-    let mut figures = vec![census.grains as f64, census.contacts as f64, census.kinetic_energy];
+fn figures(statistics: Option<&Statistics>) -> Vec<f64> {
+    let Some(statistics) = statistics else { return Vec::new() };
+    let mut figures =
+        vec![statistics.grains as f64, statistics.contacts as f64, statistics.kinetic_energy];
     figures.extend([
-        census.mass,
-        census.top_pace,
-        census.top_turn,
-        census.pace_squares,
-        census.load,
-        census.weighted_load,
-        census.elastic_energy,
-        census.sunk_energy,
+        statistics.mass,
+        statistics.top_speed_over_radius,
+        statistics.top_turn,
+        statistics.speed_over_radius_squares,
+        statistics.load,
+        statistics.weighted_load,
+        statistics.elastic_energy,
+        statistics.removed_energy,
     ]);
-    figures.extend(census.bounds.min.into_iter().chain(census.bounds.max).map(f64::from));
-    figures.extend(census.sunk.iter().flat_map(|&(count, mass)| [count as f64, mass]));
+    figures.extend(statistics.bounds.min.into_iter().chain(statistics.bounds.max).map(f64::from));
+    figures.extend(statistics.removed.iter().flat_map(|&(count, mass)| [count as f64, mass]));
     figures
 }
 

@@ -68,7 +68,8 @@ impl Trial {
     /// Each with its title: spheres under every solver, then shapes and a machine under some,
     /// then a plant with each, a press, boxes on sheets, and a colony.
     pub fn all() -> Result<Vec<(String, Self)>> {
-        let (spheres, shapes) = (Self::heap(HEAP)?, Self::heap(include_str!("shapes.toml"))?);
+        let spheres = Self::heap(HEAP)?;
+        let shapes = Self::heap(include_str!("shapes.toml"))?;
         let spheres = SOLVERS.map(|solver| Ok((solver.to_owned(), spheres.under(solver)?)));
         let shapes =
             SHAPED_SOLVERS.map(|solver| Ok((format!("shapes, {solver}"), shapes.under(solver)?)));
@@ -142,7 +143,8 @@ impl Trial {
         // A sink and the flow's plane move to where they are sure to catch something.
         let model = Arc::make_mut(&mut trial.model);
         model.sinks[0].zone.anchor[2] = 0;
-        let (flow, grains) = (&mut model.gauges[2], trial.state.grains.iter());
+        let flow = &mut model.gauges[2];
+        let grains = trial.state.grains.iter();
         let speed = |grain: &Grain<f64>| grain.velocity.dot(flow.direction);
         if let Some(fastest) = grains.max_by(|a, b| speed(a).total_cmp(&speed(b))) {
             let ahead = 0.5 * speed(fastest) * trial.plan.step.seconds;
@@ -185,17 +187,22 @@ impl Trial {
         let scene = keys.fold(Scene::from_toml(HEAP), |scene, (key, value)| {
             scene.with(&format!("solver.{key}"), value)
         });
-        let (solver, mut trial) = (Checked::new(&scene)?.solver(), self.clone());
+        let solver = Checked::new(&scene)?.solver();
+        let mut trial = self.clone();
         Arc::make_mut(&mut trial.model).solver = solver;
         if !trial.model.is_elastic() && !trial.model.has_moduli() {
             let step = &mut trial.plan.step;
-            (step.give, step.compliance, step.foresight, step.yields) = (0.0, 0.0, 0.0, 0.0);
+            step.overlap_limit = 0.0;
+            step.compliance = 0.0;
+            step.lookahead = 0.0;
+            step.can_yield = 0.0;
         }
-        trial.plan.step.warmth = f64::from(solver.warm_start != WarmStart::Cold);
+        trial.plan.step.warm_start_factor = f64::from(solver.warm_start != WarmStart::Cold);
         trial.plan.momentum_cap *= f64::from(solver.momentum);
         if solver.method == Method::Apgd {
             // Its step grows until it is unstable, and from there on it magnifies rounding.
-            (trial.plan.sweeps, trial.plan.later_sweeps) = (10, 3);
+            trial.plan.sweeps = 10;
+            trial.plan.later_sweeps = 3;
         }
         Ok(trial)
     }
@@ -205,7 +212,8 @@ impl Trial {
             Simulation::new(scene, &Options::default().backend(BackendKind::Reference))?;
         simulation.advance_to(simulation.duration())?;
         // Rounded, so that every back end starts from the very same numbers.
-        let (state, round) = (simulation.state()?, |x: f64| f64::from(x as f32));
+        let state = simulation.state()?;
+        let round = |x: f64| f64::from(x as f32);
         let state = State {
             bodies: state.bodies.iter().map(|body| body.map(round)).collect(),
             grains: state.grains.iter().map(|grain| grain.map(round)).collect(),
@@ -215,8 +223,16 @@ impl Trial {
                 .iter()
                 .map(|contact| contact.map(|it| it.map(round)))
                 .collect(),
-            touches: state.touches.iter().map(|touch| touch.map(|it| it.map(round))).collect(),
-            holds: state.holds.iter().map(|hold| hold.map(|it| it.map(round))).collect(),
+            manifold_points: state
+                .manifold_points
+                .iter()
+                .map(|manifold_point| manifold_point.map(|it| it.map(round)))
+                .collect(),
+            rolling_histories: state
+                .rolling_histories
+                .iter()
+                .map(|rolling_history| rolling_history.map(|it| it.map(round)))
+                .collect(),
         };
         let plan = simulation.next_plan();
         let plan = Plan { steps: 2, excess_limit: 1.0, watch: Watch::Answer, ..plan };
@@ -248,8 +264,11 @@ impl Trial {
             margin: self.plan.margin * scale,
             ..self.plan.clone()
         };
-        let listed =
-            self.run_until(&mut Host::reference(Arc::clone(&self.model))?, Stage::Contacts, &plan)?;
+        let listed = self.run_until(
+            &mut Host::reference(Arc::clone(&self.model))?,
+            Stage::Narrowphase,
+            &plan,
+        )?;
         Ok((listed.pairs.len(), listed.rows.len()))
     }
 
@@ -269,7 +288,8 @@ impl Trial {
 
     /// Each stage of `subject` starts from what the reference made of the stage before.
     pub fn judge_stages(&self, subject: &mut dyn Inspect) -> Result<Vec<Finding>> {
-        let (plan, mut findings) = (&self.plan, Vec::new());
+        let plan = &self.plan;
+        let mut findings = Vec::new();
         let mut reference = Host::reference(Arc::clone(&self.model))?;
         reference.load(&self.state)?;
         subject.load(&self.state)?;
@@ -282,7 +302,7 @@ impl Trial {
             findings.retain(|finding| {
                 self.model.solver.method != Method::Apgd || finding.quantity != "colours"
             });
-            if (Stage::Contacts..=Stage::Refine).contains(&stage) {
+            if (Stage::Narrowphase..=Stage::Refine).contains(&stage) {
                 subject.impose(stage, plan, &want)?;
             }
         }

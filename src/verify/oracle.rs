@@ -13,7 +13,7 @@ use super::Trial;
 use crate::backend::cpu::Host;
 use crate::backend::inspect::{Inspect, Key, Snapshot};
 use crate::backend::{Plan, Stage};
-use crate::model::{Partner, Point, SurfaceShape, V3};
+use crate::model::{ColliderId, Point, SurfaceShape, V3};
 use crate::physics::dynamics::motion::offset;
 use crate::scene::Scene;
 
@@ -45,7 +45,7 @@ type Contact = (Key, [DVec3; 3], [Vec<(usize, f64)>; 3]);
 /// One step.
 struct Problem {
     solids: Vec<Solid>,
-    unforced: Vec<f64>,
+    unconstrained: Vec<f64>,
     contacts: Vec<Contact>,
     start: Snapshot,
 }
@@ -53,23 +53,25 @@ struct Problem {
 impl Problem {
     fn of(trial: &Trial) -> Self {
         let mut reference = Host::reference(Arc::clone(&trial.model)).unwrap();
-        let start = trial.run_until(&mut reference, Stage::Contacts, &trial.plan).unwrap();
+        let start = trial.run_until(&mut reference, Stage::Narrowphase, &trial.plan).unwrap();
         let grains = start.grains.values().map(|grain| {
-            let (mass, inertia) = (1.0 / grain.inverse_mass, 0.4 * grain.radius.powi(2));
+            let mass = 1.0 / grain.inverse_mass;
+            let inertia = 0.4 * grain.radius.powi(2);
             let masses = [1.0, 1.0, 1.0, inertia, inertia, inertia].map(|each| mass * each);
             Solid { position: grain.position, turn: DQuat::IDENTITY, masses }
         });
         let bodies = start.bodies.iter().zip(&trial.model.bodies).map(|(body, rigid)| {
-            let ([w, x, y, z], m, i) =
-                (body.orientation, rigid.inverse_mass, rigid.inverse_inertia);
+            let [w, x, y, z] = body.orientation;
+            let m = rigid.inverse_mass;
+            let i = rigid.inverse_inertia;
             let masses = [m, m, m, i.x, i.y, i.z].map(f64::recip);
             Solid { position: body.position, turn: DQuat::from_xyzw(x, y, z, w), masses }
         });
         let solids = grains.chain(bodies).collect();
-        let mut problem = Self { solids, unforced: Vec::new(), contacts: Vec::new(), start };
+        let mut problem = Self { solids, unconstrained: Vec::new(), contacts: Vec::new(), start };
         let fall = glam(trial.model.gravity) * trial.plan.step.seconds;
-        problem.unforced = problem.velocities(&problem.start);
-        problem.unforced.iter_mut().skip(2).step_by(6).for_each(|rising| *rising += fall.z);
+        problem.unconstrained = problem.velocities(&problem.start);
+        problem.unconstrained.iter_mut().skip(2).step_by(6).for_each(|rising| *rising += fall.z);
         problem.contacts =
             problem.start.rows.keys().map(|&(key, _)| problem.rows(trial, key)).collect();
         problem
@@ -78,26 +80,30 @@ impl Problem {
     fn velocities(&self, snapshot: &Snapshot) -> Vec<f64> {
         let grains = snapshot.grains.values().map(|it| (it.velocity, it.spin * it.radius.recip()));
         let bodies = snapshot.bodies.iter().map(|it| (it.velocity, it.angular_velocity));
-        let both = |((velocity, turning), solid): ((V3<f64>, _), &Solid)| {
-            [velocity.to_array(), (solid.turn.inverse() * glam(turning)).to_array()].concat()
+        let both = |((velocity, inertia_frame), solid): ((V3<f64>, _), &Solid)| {
+            [velocity.to_array(), (solid.turn.inverse() * glam(inertia_frame)).to_array()].concat()
         };
         grains.chain(bodies).zip(&self.solids).flat_map(both).collect()
     }
 
     fn rows(&self, trial: &Trial, key: Key) -> Contact {
-        let (model, grains) = (&trial.model, &self.start.grains);
+        let model = &trial.model;
+        let grains = &self.start.grains;
         let row = self.start.rows[&(key, 0)];
         let normal = glam(row.normal);
         let mut ends = BTreeMap::new();
-        let (first, arm) = match Partner(key.0).marker() {
+        let (first, arm) = match ColliderId(key.0).body_collider() {
             None => (key.0 as usize, -normal * grains[&key.0].radius),
-            Some(marker) => {
-                let SurfaceShape::Block { max, .. } = model.bodies[marker.body].shape else {
+            Some(body_collider) => {
+                let SurfaceShape::Block { max, .. } = model.bodies[body_collider.body].shape else {
                     panic!("the piles have only boxes");
                 };
-                let sign = |bit: usize| if marker.part & bit == 0 { -1.0 } else { 1.0 };
+                let sign = |bit: usize| if body_collider.part & bit == 0 { -1.0 } else { 1.0 };
                 let corner = glam(max) * DVec3::new(sign(1), sign(2), sign(4));
-                (grains.len() + marker.body, self.solids[grains.len() + marker.body].turn * corner)
+                (
+                    grains.len() + body_collider.body,
+                    self.solids[grains.len() + body_collider.body].turn * corner,
+                )
             }
         };
         ends.insert(first, (1.0, arm));
@@ -118,8 +124,9 @@ impl Problem {
         let (across, along) = normal.any_orthonormal_pair();
         let entries = |axis: DVec3| {
             let of_end = |(&solid, &(side, arm)): (&usize, &(f64, DVec3))| {
-                let twist = self.solids[solid].turn.inverse() * arm.cross(axis);
-                (6 * solid..).zip([(axis * side).to_array(), (twist * side).to_array()].concat())
+                let angular_impulse = self.solids[solid].turn.inverse() * arm.cross(axis);
+                (6 * solid..)
+                    .zip([(axis * side).to_array(), (angular_impulse * side).to_array()].concat())
             };
             ends.iter().flat_map(of_end).collect()
         };
@@ -137,12 +144,15 @@ impl Problem {
 
     /// The velocities nearest to the unforced ones at which each contact opens by μ times its slip.
     fn relaxed_optimum(&self) -> Vec<f64> {
-        let count = self.unforced.len();
+        let count = self.unconstrained.len();
         let diagonal: Vec<usize> = (0..count).collect();
         let masses = self.masses().collect();
         let cost = CscMatrix::new_from_triplets(count, count, diagonal.clone(), diagonal, masses);
-        let slope: Vec<f64> = self.masses().zip(&self.unforced).map(|(m, v)| -m * v).collect();
-        let (mut rows, mut columns, mut values, mut bounds) = (vec![], vec![], vec![], vec![]);
+        let slope: Vec<f64> = self.masses().zip(&self.unconstrained).map(|(m, v)| -m * v).collect();
+        let mut rows = vec![];
+        let mut columns = vec![];
+        let mut values = vec![];
+        let mut bounds = vec![];
         for (key, _, entries) in &self.contacts {
             let row = self.start.rows[&(*key, 0)];
             let scales = [(1.0, row.bias), (row.friction, 0.0), (row.friction, 0.0)];
@@ -175,15 +185,15 @@ impl Problem {
 
     /// The velocities that some impulses give.
     fn response(&self, answer: &Snapshot) -> Vec<f64> {
-        let mut momenta = vec![0.0; self.unforced.len()];
+        let mut momenta = vec![0.0; self.unconstrained.len()];
         for (key, axes, entries) in &self.contacts {
             for (axis, entries) in axes.iter().zip(entries) {
                 let impulse = glam(answer.rows[&(*key, 0)].impulse).dot(*axis);
                 entries.iter().for_each(|&(column, value)| momenta[column] += value * impulse);
             }
         }
-        let changed = momenta.iter().zip(self.masses()).zip(&self.unforced);
-        changed.map(|((momentum, mass), unforced)| unforced + momentum / mass).collect()
+        let changed = momenta.iter().zip(self.masses()).zip(&self.unconstrained);
+        changed.map(|((momentum, mass), unconstrained)| unconstrained + momentum / mass).collect()
     }
 }
 
@@ -207,8 +217,8 @@ pub fn assert_relaxed_answers_are_the_optimum(start: Start) {
             // In f32, rounding restarts APGD's momentum near the optimum, which slows its last digits.
             let effort = if method == "apgd" { 5000.0 } else { 1500.0 };
             let got = problem.velocities(&solved(&trial, effort, &mut *subject));
-            let error =
-                problem.distance(&got, &optimum) / problem.distance(&problem.unforced, &optimum);
+            let error = problem.distance(&got, &optimum)
+                / problem.distance(&problem.unconstrained, &optimum);
             assert!(error < 1e-3, "{method}: {error}");
         }
     }
@@ -225,18 +235,22 @@ pub fn assert_coulomb_answers_obey_the_law(start: Start) {
         let Some(mut subject) = start(&trial) else { return };
         let answer = solved(&trial, 20_000.0, &mut *subject);
         let (got, response) = (problem.velocities(&answer), problem.response(&answer));
-        let drift = problem.distance(&got, &response) / problem.distance(&got, &problem.unforced);
+        let drift =
+            problem.distance(&got, &response) / problem.distance(&got, &problem.unconstrained);
         assert!(drift < 1e-3, "{method}: the velocities are not those of the impulses: {drift}");
 
-        let (mut stuck, mut sliding) = (0, 0);
+        let mut stuck = 0;
+        let mut sliding = 0;
         for (key, axes, entries) in &problem.contacts {
             let row = answer.rows[&(*key, 0)];
             let speeds: [f64; 3] =
                 entries.each_ref().map(|row| row.iter().map(|&(at, by)| by * got[at]).sum());
-            let (opening, slip) = (speeds[0] + row.bias, axes[1] * speeds[1] + axes[2] * speeds[2]);
+            let opening = speeds[0] + row.bias;
+            let slip = axes[1] * speeds[1] + axes[2] * speeds[2];
             let pressure = glam(row.impulse).dot(axes[0]);
             let friction = glam(row.impulse) - axes[0] * pressure;
-            let (nudge, limit) = (crawl * problem.solids[0].masses[0], row.friction * pressure);
+            let nudge = crawl * problem.solids[0].masses[0];
+            let limit = row.friction * pressure;
             let case = format!(
                 "{method}, {key:?}: {opening} {slip} {pressure} {friction}, {crawl} {nudge}"
             );
@@ -254,14 +268,14 @@ pub fn assert_coulomb_answers_obey_the_law(start: Start) {
 }
 
 #[test]
-fn the_piles_load_a_hub_and_a_body() {
+fn the_piles_load_a_split_grain_and_a_body() {
     for pile in piles() {
         let rows = Problem::of(pile).start.rows;
         let loaded = |on: &dyn Fn(&Key) -> bool| {
             rows.iter().filter(|((key, _), row)| on(key) && row.impulse.length() > 0.0).count()
         };
-        let plank = Partner::from_surface(pile.model.surface_of(0));
-        let hub = Partner(pile.state.grains.len() as u32 - 1);
-        assert!(loaded(&|key| key.1 == plank) > 0 && loaded(&|key| key.1 == hub) > 2);
+        let plank = ColliderId::from_surface(pile.model.surface_of(0));
+        let split_grain = ColliderId(pile.state.grains.len() as u32 - 1);
+        assert!(loaded(&|key| key.1 == plank) > 0 && loaded(&|key| key.1 == split_grain) > 2);
     }
 }

@@ -11,9 +11,9 @@ use super::Trial;
 use super::slow_search::{Figure, Piece};
 use crate::backend::Stage;
 use crate::backend::inspect::{Inspect, Key};
-use crate::model::{Grain, Kind, Model, Partner, Point, State, Surface, SurfaceShape, V3};
+use crate::model::{ColliderId, Grain, Kind, Model, Point, State, Surface, SurfaceShape, V3};
 use crate::physics::collision::grid::Grid;
-use crate::physics::collision::query::{Meeting, Obstacle};
+use crate::physics::collision::query::{Obstacle, PairQuery};
 use crate::physics::dynamics::body::beside;
 use crate::physics::dynamics::motion::offset;
 use crate::scene::Scene;
@@ -38,8 +38,8 @@ impl Dice {
         self.0.next_u64() as f64 / 2_f64.powi(63) - 1.0
     }
 
-    fn within(&mut self, reach: f64) -> V3<f64> {
-        V3::new(self.signed(), self.signed(), self.signed()) * reach
+    fn within(&mut self, swept_sphere: f64) -> V3<f64> {
+        V3::new(self.signed(), self.signed(), self.signed()) * swept_sphere
     }
 
     fn orientation(&mut self) -> [f64; 4] {
@@ -60,9 +60,11 @@ fn place(point: Point) -> DVec3 {
 
 fn grain_figure(model: &Model, grain: &Grain<f64>) -> Figure {
     let shapes = model.shapes.as_ref().unwrap();
-    let (solid, [w, x, y, z]) = (shapes.solid(grain), grain.orientation);
-    let (centre, turn, size) =
-        (place(grain.position), DQuat::from_xyzw(x, y, z, w).normalize(), wide(solid.size));
+    let solid = shapes.solid(grain);
+    let [w, x, y, z] = grain.orientation;
+    let centre = place(grain.position);
+    let turn = DQuat::from_xyzw(x, y, z, w).normalize();
+    let size = wide(solid.size);
     let rod = |from: DVec3, to: DVec3, radius| Piece::Rod {
         ends: [from, to].map(|end| centre + turn * end),
         radius,
@@ -94,7 +96,8 @@ fn wall_figure(wall: &Surface) -> Figure {
             Figure::Pieces(vec![Piece::HalfSpace { point, normal: wide(normal) }])
         }
         SurfaceShape::Block { min, max } => {
-            let (centre, half) = (point + wide(min + max) / 2.0, wide(max - min) / 2.0);
+            let centre = point + wide(min + max) / 2.0;
+            let half = wide(max - min) / 2.0;
             Figure::Pieces(vec![Piece::Block { centre, turn: DQuat::IDENTITY, half }])
         }
         SurfaceShape::Revolved { axis, from, to } => {
@@ -117,23 +120,23 @@ fn near(
     dice: &mut Dice,
 ) -> Grain<f64> {
     let shapes = model.shapes.as_ref().unwrap();
-    let (origin, reach) = match other {
+    let (origin, swept_sphere) = match other {
         Obstacle::Solid(solid) => (solid.position, 0.8),
         Obstacle::Wall(wall, _) => (wall.anchor, 1.5),
     };
     loop {
-        (grain.position, grain.orientation) =
-            (beside(origin, dice.within(reach)), turn.unwrap_or(dice.orientation()));
+        grain.position = beside(origin, dice.within(swept_sphere));
+        grain.orientation = turn.unwrap_or(dice.orientation());
         let wanted = 0.04 * (dice.signed() + 0.5).powi(3);
         for _ in 0..6 {
             let solid = shapes.solid(&grain);
-            let meeting = Meeting::new(&solid, other, &shapes.members);
-            let found = meeting.deepest(&mut V3::default(), 100.0).unwrap();
-            let shift = wanted * meeting.inner() - found.gap;
-            if shift.abs() < 0.01 * meeting.inner() {
+            let query = PairQuery::new(&solid, other, &shapes.members);
+            let found = query.deepest(&mut V3::default(), 100.0).unwrap();
+            let shift = wanted * query.inner() - found.gap;
+            if shift.abs() < 0.01 * query.inner() {
                 return grain;
             }
-            grain.position = beside(grain.position, meeting.normal(&found) * shift);
+            grain.position = beside(grain.position, query.normal(&found) * shift);
         }
     }
 }
@@ -146,11 +149,14 @@ fn cases() -> &'static (Trial, Vec<Case>) {
         likes.push(trial.state.bodies[0].as_grain(&trial.model.bodies[0]));
         let model = Arc::make_mut(&mut trial.model);
         model.bodies.clear();
-        model.marker_pairs.clear();
+        model.body_pairs.clear();
         model.surfaces.pop();
-        let (model, shapes) = (&*model, model.shapes.as_ref().unwrap());
+        let shapes = model.shapes.as_ref().unwrap();
+        let model = &*model;
         let poses = std::env::var("COULEE_POSES").map_or(POSES, |count| count.parse().unwrap());
-        let (mut dice, mut grains, mut keys) = (Dice(Pcg64::new(1, 1)), Vec::new(), Vec::new());
+        let mut dice = Dice(Pcg64::new(1, 1));
+        let mut grains = Vec::new();
+        let mut keys = Vec::new();
         let mut add = |grain: Grain<f64>| {
             grains.push(Grain { id: grains.len() as u32, ..grain });
             grains.len() as u32 - 1
@@ -167,19 +173,20 @@ fn cases() -> &'static (Trial, Vec<Case>) {
                     _ => near(model, a, Obstacle::Solid(&shapes.solid(&b)), turn, &mut dice),
                 };
                 let [first, second] = if b.radius as f32 >= a.radius as f32 { [a, b] } else { [b, a] };
-                keys.push(((add(first), Partner(add(second))), pose > 0));
+                keys.push(((add(first), ColliderId(add(second))), pose > 0));
             }
             let is_near_side = |wall: &Surface| !matches!(wall.shape, SurfaceShape::Revolved { to, .. } if to[0] < 0.0);
             for (number, wall) in model.surfaces.iter().enumerate().filter(|it| is_near_side(it.1)) {
                 for pose in 0..poses {
                     let turn = (pose % 4 == 0).then_some([1.0, 0.0, 0.0, 0.0]);
-                    let a = near(model, a, Obstacle::Wall(&wall.at(0.0, 1.0), &model.forest), turn, &mut dice);
-                    keys.push(((add(a), Partner::from_surface(number)), true));
+                    let a = near(model, a, Obstacle::Wall(&wall.at(0.0, 1.0), &model.bvh), turn, &mut dice);
+                    keys.push(((add(a), ColliderId::from_surface(number)), true));
                 }
             }
         }
         let case = |&(key @ (first, partner), is_apart): &(Key, bool)| {
-            let (a, b) = (&grains[first as usize], partner.grain().map(|second| &grains[second]));
+            let a = &grains[first as usize];
+            let b = partner.grain().map(|second| &grains[second]);
             let other = b.map_or_else(|| wall_figure(&model.surfaces[partner.surface().unwrap()]), |b| grain_figure(model, b));
             Case {
                 key,
@@ -190,10 +197,14 @@ fn cases() -> &'static (Trial, Vec<Case>) {
         };
         let cases = keys.par_iter().map(case).collect();
         trial.plan.grid = Grid::new(&super::tests::bounds_of(&grains), grains.len(), model.smallest_radius);
-        (trial.plan.margin, trial.plan.step.seconds, trial.plan.step.recovery) = (0.2, 1.0, 1e9);
-        (trial.plan.steps, trial.plan.step.firmness) = (0, 1.0);
+        trial.plan.margin = 0.2;
+        trial.plan.step.seconds = 1.0;
+        trial.plan.step.recovery = 1e9;
+        trial.plan.steps = 0;
+        trial.plan.step.stabilisation_factor = 1.0;
         // A spring would take part of an overlap out of the bias.
-        (trial.plan.step.give, trial.plan.step.compliance) = (0.0, 0.0);
+        trial.plan.step.overlap_limit = 0.0;
+        trial.plan.step.compliance = 0.0;
         trial.state = State { grains, ..State::default() };
         (trial, cases)
     })
@@ -205,7 +216,7 @@ pub fn all_pairs_of_shapes() -> &'static Trial {
 
 pub fn assert_gaps_match_the_slow_search(subject: &mut dyn Inspect) {
     let (trial, cases) = cases();
-    let rows = trial.run_until(subject, Stage::Contacts, &trial.plan).unwrap().rows;
+    let rows = trial.run_until(subject, Stage::Narrowphase, &trial.plan).unwrap().rows;
     let mut wrong = Vec::new();
     for Case { key, gap, width, about } in cases {
         let own = || rows.range((*key, 0)..(*key, u32::MAX)).map(|(_, row)| row);

@@ -44,7 +44,7 @@ impl Trial {
 
 /// Gives the plan of the next.
 fn epoch(backend: &mut dyn Backend, plan: &Plan) -> Result<Plan> {
-    let divisions = backend.attempt(plan)?.census.divisions as u32;
+    let divisions = backend.attempt(plan)?.statistics.divisions as u32;
     backend.accept();
     Ok(Plan { next_id: plan.next_id + 2 * divisions, ..plan.clone() })
 }

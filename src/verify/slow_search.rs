@@ -81,15 +81,18 @@ fn highest(height: impl Fn(DVec3) -> f64) -> f64 {
 /// From -1 to 1, by the golden section.
 fn peak(height: impl Fn(f64) -> f64) -> f64 {
     const PART: f64 = 0.381_966_011_250_105;
-    let (mut near, mut far) = (-1.0, 1.0);
+    let mut near = -1.0;
+    let mut far = 1.0;
     let mut best = (near + 2.0 * PART, height(near + 2.0 * PART));
     for _ in 0..32 {
         let next = best.0 + PART * (far - best.0);
         let next = (next, height(next));
         if next.1 > best.1 {
-            (near, best) = (best.0, next);
+            near = best.0;
+            best = next;
         } else {
-            (near, far) = (next.0, near);
+            far = near;
+            near = next.0;
         }
     }
     best.0

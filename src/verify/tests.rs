@@ -7,11 +7,11 @@ use super::compare::{self, clashes};
 use super::{MACHINE_SOLVERS, PLANT_SOLVERS, SHAPED_SOLVERS, SOLVERS, Trial};
 use crate::backend::cpu::Host;
 use crate::backend::inspect::Inspect;
-use crate::backend::{Backend, HUB_DEGREE, Plan, Stage};
-use crate::model::{Grain, Partner, State};
+use crate::backend::{Backend, Plan, SPLIT_DEGREE, Stage};
+use crate::model::{ColliderId, Grain, State};
 use crate::physics::collision::grid::{Bounds, Grid};
 use crate::physics::collision::surface::distance;
-use crate::physics::dynamics::motion::{offset, reach};
+use crate::physics::dynamics::motion::{offset, swept_sphere};
 use crate::scene::Scene;
 
 /// Where each family begins among the [`heaps`].
@@ -74,8 +74,8 @@ pub fn crowd() -> &'static Trial {
         let count = trial.state.grains.len();
         for index in 100..400 {
             let mut twin = trial.state.grains[index];
-            (twin.id, twin.position[1]) =
-                ((count + index - 100) as u32, twin.position[1] + (1 << 32));
+            twin.id = (count + index - 100) as u32;
+            twin.position[1] = twin.position[1] + (1 << 32);
             trial.state.grains.push(twin);
         }
         trial.plan.step.seconds = 0.001;
@@ -99,12 +99,13 @@ pub fn assert_agrees_with_reference(trial: &Trial, subject: &mut dyn Inspect) {
 /// On a grid that fits the grains, and on one so wrong that every cell shares its bucket.
 pub fn assert_search_matches_all_pairs(subject: &mut dyn Inspect) {
     let trial = crowd();
-    let (surely, possibly) = (all_pairs(trial, -1e-5), all_pairs(trial, 1e-5));
+    let surely = all_pairs(trial, -1e-5);
+    let possibly = all_pairs(trial, 1e-5);
     assert!(surely.len() > 5000);
     let wrong = Grid::new(&Bounds::around([1 << 40; 3]), 1, trial.model.smallest_radius);
     for grid in [trial.plan.grid.clone(), wrong] {
         let listed = trial
-            .run_until(subject, Stage::Neighbours, &Plan { grid, ..trial.plan.clone() })
+            .run_until(subject, Stage::Broadphase, &Plan { grid, ..trial.plan.clone() })
             .unwrap();
         let found: BTreeSet<_> = listed.pairs.iter().map(|pair| pair.0).collect();
         assert_eq!(found.len(), listed.pairs.len(), "a pair was listed twice");
@@ -113,20 +114,20 @@ pub fn assert_search_matches_all_pairs(subject: &mut dyn Inspect) {
     }
 }
 
-fn all_pairs(Trial { model, state, plan }: &Trial, slack: f64) -> BTreeSet<(u32, Partner)> {
-    let ball = |grain| reach(grain, plan.seconds(), model.gravity * plan.fall(), plan.skin);
+fn all_pairs(Trial { model, state, plan }: &Trial, slack: f64) -> BTreeSet<(u32, ColliderId)> {
+    let ball = |grain| swept_sphere(grain, plan.seconds(), model.gravity * plan.fall(), plan.skin);
     let balls: Vec<_> = state.grains.iter().map(|grain| (grain, ball(grain))).collect();
     let mut pairs = BTreeSet::new();
     for (a, own) in &balls {
         for (b, other) in balls.iter().filter(|(b, _)| (a.radius, a.id) < (b.radius, b.id)) {
             if offset::<f64>(own.centre, other.centre).length() < own.radius + other.radius + slack
             {
-                pairs.insert((a.id, Partner(b.id)));
+                pairs.insert((a.id, ColliderId(b.id)));
             }
         }
         for (index, wall) in model.surfaces.iter().enumerate() {
             if distance(&wall.shape, offset(own.centre, wall.anchor)).0 < own.radius + slack {
-                pairs.insert((a.id, Partner::from_surface(index)));
+                pairs.insert((a.id, ColliderId::from_surface(index)));
             }
         }
     }
@@ -143,7 +144,7 @@ pub fn after_epochs<B: Backend + ?Sized>(
     for _ in 0..4 {
         let status = backend.attempt(&plan).unwrap();
         assert!(status.steps > 0);
-        plan.next_id += 2 * status.census.divisions as u32;
+        plan.next_id += 2 * status.statistics.divisions as u32;
         backend.accept();
         between(backend);
     }
@@ -181,30 +182,29 @@ fn the_heap_exercises_every_feature() {
         assert!(!trial.model.has_shapes(), "the kernels for spheres are not tried");
         let mut reference = Host::reference(Arc::clone(&trial.model)).unwrap();
         let end = trial.run_until(&mut reference, Stage::Measure, &trial.plan).unwrap();
-        let on_largest = end.pairs.iter().filter(|pair| pair.0.1 == Partner(700)).count();
-        assert!(on_largest > HUB_DEGREE as usize, "there is no hub");
+        let on_largest = end.pairs.iter().filter(|pair| pair.0.1 == ColliderId(700)).count();
+        assert!(on_largest > SPLIT_DEGREE as usize, "there is no hub");
         for surface in 0..trial.model.surfaces.len() {
             let mut rows =
-                end.rows.iter().filter(|((key, _), _)| key.1 == Partner::from_surface(surface));
+                end.rows.iter().filter(|((key, _), _)| key.1 == ColliderId::from_surface(surface));
             assert!(
                 rows.any(|(_, row)| row.impulse.length() > 0.0),
                 "nothing loads surface {surface}"
             );
         }
         for on_body in [false, true] {
-            let meets = |partner: Partner| {
+            let meets = |partner: ColliderId| {
                 partner.surface().is_some_and(|it| trial.model.body_of(it).is_some() == on_body)
             };
-            let mut rows = end
-                .rows
-                .iter()
-                .filter(|((key, _), _)| Partner(key.0).marker().is_some() && meets(key.1));
+            let mut rows = end.rows.iter().filter(|((key, _), _)| {
+                ColliderId(key.0).body_collider().is_some() && meets(key.1)
+            });
             assert!(
                 rows.any(|(_, row)| row.impulse.length() > 0.0),
                 "no marker is loaded (on a body: {on_body})"
             );
         }
-        assert!(end.census.unwrap().sunk[0].0 > 0, "nothing reaches the sink");
+        assert!(end.statistics.unwrap().removed[0].0 > 0, "nothing reaches the sink");
     }
 }
 
@@ -213,9 +213,10 @@ fn the_shapes_and_the_colony_exercise_every_feature() {
     let Trial { model, plan, .. } = shapes();
     let mut reference = Host::reference(Arc::clone(model)).unwrap();
     let first = shapes().run_until(&mut reference, Stage::Sweeps, plan).unwrap();
-    let kind = |end: Partner| Some(model.shapes.as_ref()?.form_of(first.grains.get(&end.0)?).kind);
+    let kind =
+        |end: ColliderId| Some(model.shapes.as_ref()?.form_of(first.grains.get(&end.0)?).kind);
     let loaded = || first.rows.iter().filter(|(_, row)| row.impulse.length() > 0.0).map(|it| *it.0);
-    let kinds = loaded().filter_map(|((a, b), _)| Some([kind(Partner(a))?, kind(b)?]));
+    let kinds = loaded().filter_map(|((a, b), _)| Some([kind(ColliderId(a))?, kind(b)?]));
     let pairs: BTreeSet<_> = kinds.map(|[a, b]| (a.min(b), a.max(b))).collect();
     assert_eq!(pairs.len(), 15, "only {pairs:?} carry a load");
     let surfaces: BTreeSet<_> =
@@ -229,7 +230,7 @@ fn the_shapes_and_the_colony_exercise_every_feature() {
 
     let mut reference = Host::reference(Arc::clone(&colony().model)).unwrap();
     reference.load(&colony().state).unwrap();
-    assert!(reference.attempt(&colony().plan).unwrap().census.divisions > 1);
+    assert!(reference.attempt(&colony().plan).unwrap().statistics.divisions > 1);
 }
 
 #[test]
@@ -239,23 +240,23 @@ fn the_plants_exercise_every_feature() {
         let end = trial.run_until(&mut reference, Stage::Measure, plan).unwrap();
         let loaded =
             || end.rows.iter().filter(|(_, row)| row.impulse.length() > 0.0).map(|it| *it.0);
-        let on_mesh = |key: &((u32, Partner), u32)| {
+        let on_mesh = |key: &((u32, ColliderId), u32)| {
             key.0.1.surface().is_some_and(|it| model.surfaces[it].wall == Some(0))
         };
         assert!(
             loaded()
                 .filter(on_mesh)
-                .any(|((_, partner), rank)| rank > 0 || partner != Partner::from_surface(0)),
+                .any(|((_, partner), rank)| rank > 0 || partner != ColliderId::from_surface(0)),
             "no grain lies in a crease"
         );
-        let apart = |((a, b), _): ((u32, Partner), u32)| {
+        let apart = |((a, b), _): ((u32, ColliderId), u32)| {
             Some(end.grains[&a].position[0] - end.grains.get(&b.0)?.position[0])
         };
         assert!(
             loaded().filter_map(apart).any(|it| it.abs() > model.period.unwrap().size[0] / 2),
             "no contact crosses the seam"
         );
-        assert!(state.holds.iter().any(|it| it.history.torque.length() > 0.0));
+        assert!(state.rolling_histories.iter().any(|it| it.history.torque.length() > 0.0));
         reference.load(state).unwrap();
         let status = reference.attempt(plan).unwrap();
         assert!(!status.caught.is_empty() && status.steps == 2);
@@ -277,14 +278,14 @@ fn the_press_nips_and_the_boxes_lean_on_every_sheet() {
     reference.load(&press().state).unwrap();
     let status = reference.attempt(&press().plan).unwrap();
     assert!(status.extremes.nip > press().plan.step.nipped, "nothing is nipped");
-    assert!(status.census.elastic_energy > 0.0, "no contact follows Hertz's law");
+    assert!(status.statistics.elastic_energy > 0.0, "no contact follows Hertz's law");
 
     let Trial { model, plan, .. } = sheets();
     let mut reference = Host::reference(Arc::clone(model)).unwrap();
     let solved = sheets().run_until(&mut reference, Stage::Sweeps, plan).unwrap();
     let loaded = solved.rows.iter().filter(|(_, row)| row.impulse.length() > 0.0);
-    let wall = |(first, partner): (u32, Partner)| {
-        Some((Partner(first).marker()?.body, model.surfaces[partner.surface()?].wall?))
+    let wall = |(first, partner): (u32, ColliderId)| {
+        Some((ColliderId(first).body_collider()?.body, model.surfaces[partner.surface()?].wall?))
     };
     let leaning: BTreeSet<_> = loaded.filter_map(|((key, _), _)| wall(*key)).collect();
     assert_eq!(leaning, [(0, 0), (1, 1), (2, 2), (3, 3), (4, 3)].into());

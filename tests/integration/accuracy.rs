@@ -16,8 +16,8 @@ fn a_tighter_tolerance_is_held_and_reported_honestly() {
         let mut simulation = on(BackendKind::Cpu, &pour().with("solver.overlap", tolerance));
         for sample in 1..20 {
             simulation.advance_to(0.02 * f64::from(sample)).unwrap();
-            let (reported, measured) =
-                (simulation.sample().max_overlap, overlap(&simulation.grains().unwrap()));
+            let reported = simulation.sample().max_overlap;
+            let measured = overlap(&simulation.grains().unwrap());
             assert!(
                 measured <= reported + 1e-6 && reported <= 2.0 * tolerance,
                 "{measured} {reported}"

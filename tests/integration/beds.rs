@@ -17,7 +17,8 @@ fn rms_speed(grains: &[Grain]) -> f64 {
 #[test]
 fn a_deep_bed_comes_to_rest_on_its_floor_whatever_its_scale() {
     for diameter in [0.06_f64, 0.0005] {
-        let (width, tick) = (4.0 * diameter, (diameter / 0.06).sqrt());
+        let width = 4.0 * diameter;
+        let tick = (diameter / 0.06).sqrt();
         let parts =
             fill(800, diameter / 2.0, [width, width, 85.0 * diameter]) + FLOOR + &sides(width);
         let scene = scene(3.5 * tick, 0.6, &parts).with("materials.wall.friction", 0);
@@ -84,7 +85,8 @@ fn the_back_ends_drain_a_hopper_alike_and_lose_nothing() {
     let mut discharged = Vec::new();
     for mut simulation in everywhere(&scene(0.35, 0.3, &parts)) {
         let start = weight(&simulation.grains().unwrap());
-        let (left, sink) = (finish(&mut simulation), simulation.sample().sinks.remove(0));
+        let left = finish(&mut simulation);
+        let sink = simulation.sample().sinks.remove(0);
         assert_eq!(left.len() as u64 + sink.count, 600);
         assert_near((weight(&left) + G * sink.mass) / start, 1.0, 1e-6);
         discharged.push(sink.mass / mass(0.005));

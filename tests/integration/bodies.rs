@@ -60,7 +60,8 @@ fn a_dropped_brick_tumbles_onto_a_face_and_the_floor_carries_it() {
 
 #[test]
 fn a_brick_spun_about_its_middle_axis_flips_and_keeps_momentum_and_energy() {
-    let (spin, inertia) = (DVec3::new(0.5, 12.0, 0.5), DVec3::new(0.05, 0.1, 0.13));
+    let spin = DVec3::new(0.5, 12.0, 0.5);
+    let inertia = DVec3::new(0.05, 0.1, 0.13);
     let brick = body("brick", BRICK, [0.0; 3], "angular_velocity = [0.5, 12, 0.5]");
     for mut simulation in everywhere(&scene(1.4, 0.5, &brick).with("run.gravity", "[0, 0, 0]")) {
         let energy = simulation.sample().kinetic_energy;
@@ -75,7 +76,8 @@ fn a_brick_spun_about_its_middle_axis_flips_and_keeps_momentum_and_energy() {
 
 #[test]
 fn a_grain_that_strikes_a_brick_off_centre_turns_it_as_the_closed_form_says() {
-    let (grain, arm) = (mass(0.02), 0.12);
+    let grain = mass(0.02);
+    let arm = 0.12;
     let brick = body("brick", BRICK, [0.0; 3], &format!("mass = {}", 3.0 * grain));
     let table = format!("x,y,z,radius,vz\n{arm},0,0.0701,0.02,-1");
     let (_folder, scene) = with_table(0.001, 0.0, &brick, &table);
@@ -99,7 +101,8 @@ fn a_bed_carries_a_lid_of_five_times_its_weight() {
     for mut simulation in everywhere(&scene) {
         simulation.advance_to(0.5).unwrap();
         assert!(simulation.sample().max_overlap < 0.01);
-        let (grains, sample) = (finish(&mut simulation), simulation.sample());
+        let grains = finish(&mut simulation);
+        let sample = simulation.sample();
         let load: f64 = sample.walls.iter().map(|wall| -wall.force[2]).sum();
         assert_near(load / (weight(&grains) + G * lid_mass), 1.0, 0.02);
         assert!(grains.iter().all(|grain| grain.position[2] < sample.bodies[0].position[2]));

@@ -44,16 +44,14 @@ fn the_duration_changes_no_bit() {
 
 #[test]
 fn a_run_that_is_resumed_for_longer_goes_on_feeding() {
-    let (folder, scene) = (
-        TempDir::new().unwrap(),
-        scene(0.5, 0.5, &(SOURCE.to_owned() + "[[sinks]]\nname = 'out'\nbelow = 0")),
-    );
+    let folder = TempDir::new().unwrap();
+    let scene = scene(0.5, 0.5, &(SOURCE.to_owned() + "[[sinks]]\nname = 'out'\nbelow = 0"));
     let path = folder.path().join("end.checkpoint");
     for mut first in everywhere(&scene) {
         finish(&mut first);
         first.save(&path).unwrap();
-        let (longer, options) =
-            (scene.clone().with("run.duration", 1.0), Options::default().backend(first.backend()));
+        let longer = scene.clone().with("run.duration", 1.0);
+        let options = Options::default().backend(first.backend());
         let mut second = Simulation::resume(&longer, &options, &path).unwrap();
         finish(&mut second);
         assert_near(second.sample().sources[0].count as f64, 100.0, 4.0);
@@ -90,7 +88,8 @@ fn a_wall_of_the_same_name_goes_on_from_its_pose() {
     let turn = "{ type = 'rotate', point = [0, 0, 0], axis = [0, 1, 0], speed = 0.2 }";
     let shake = "{ type = 'vibrate', amplitude = [0, 0, 0.01], frequency = 1 }";
     for motions in [lift, turn, shake, &format!("{turn}, {lift}"), &format!("{lift}, {turn}")] {
-        let (whole, parts) = (chained(&[(0.9, motions)]), chained(&[(0.3, motions); 3]));
+        let whole = chained(&[(0.9, motions)]);
+        let parts = chained(&[(0.3, motions); 3]);
         assert!(
             DVec3::from(whole.position).distance(parts.position.into()) < 2e-4,
             "{motions}\n{whole:?}\n{parts:?}"

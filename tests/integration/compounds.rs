@@ -21,7 +21,8 @@ fn compound(parts: &[(&str, [f64; 3])], rest: &str) -> String {
 /// Each cube is turned and shifted a little against the one below.
 fn stack(count: u32, duration: f64) -> Scene {
     let cube = |level: u32| {
-        let (shift, turn) = (0.002 * f64::from(level % 3), 0.1 * f64::from(level % 4));
+        let shift = 0.002 * f64::from(level % 3);
+        let turn = 0.1 * f64::from(level % 4);
         let position = [shift, 0.0, 0.05 + 0.1 * f64::from(level)];
         body(&format!("cube{level}"), CUBE, position, &format!("orientation = [1, 0, 0, {turn}]"))
     };
@@ -69,7 +70,8 @@ fn a_box_on_a_box_holds_below_the_friction_angle_and_slides_above_it() {
 #[test]
 fn mass_and_inertia_are_worked_out_from_the_parts_or_given() {
     let parts = [("type = 'sphere', radius = 0.1", [0.0; 3]), (CUBE, [0.3, 0.0, 0.0])];
-    let (ball, cube) = (mass(0.1), DENSITY * 1e-3);
+    let ball = mass(0.1);
+    let cube = DENSITY * 1e-3;
     let centre = 0.3 * cube / (ball + cube);
     let inertia = ball * (0.004 + centre * centre) + cube * (0.02 / 12.0 + (0.3 - centre).powi(2));
     let given = "mass = 3\ncenter_of_mass = [0.1, 0, 0]\ninertia = [0.2, 0.3, 0.4]";

@@ -84,7 +84,8 @@ fn a_signal_ends_a_run_in_the_middle_of_a_solve_and_leaves_a_checkpoint() {
 
 #[test]
 fn keys_and_names_that_are_too_long_are_refused_at_once() {
-    let (folder, name) = (bed(), "n".repeat(300));
+    let folder = bed();
+    let name = "n".repeat(300);
     let gauge =
         format!("gauges=[{{name='{name}',type='grid',min=[0,0,0],max=[1,1,1],cells=[1,1,1]}}]");
     for (arguments, words) in [
@@ -114,7 +115,8 @@ fn an_answer_that_cannot_be_printed_is_an_error() {
 #[cfg(target_os = "linux")]
 #[test]
 fn a_scene_that_a_ulimit_has_no_room_for_is_refused() {
-    let (folder, program) = (bed(), env!("CARGO_BIN_EXE_coulee"));
+    let folder = bed();
+    let program = env!("CARGO_BIN_EXE_coulee");
     let run = "run bed.toml --backend cpu --threads 2 --set";
     let grid = "type = \"grid\", min = [0, 0, 0], max = [1, 1, 1], cells = [100, 100, 100]";
     let grids =

@@ -54,7 +54,9 @@ fn under_drag_a_leaning_rod_falls_over_at_the_rate_of_its_mobility() {
         0.25_f64.sin()
     );
     let (_folder, scene) = with_table(0.001, 0.0, &format!("force = [0, 0, -5]\n{FLOOR}"), &table);
-    let (arm, sliding, turning) = (0.9 * sine, 1.0 / (3.0 * 2.0), 12.0 / (3.0 * 8.0));
+    let arm = 0.9 * sine;
+    let sliding = 1.0 / (3.0 * 2.0);
+    let turning = 12.0 / (3.0 * 8.0);
     let load = 5.0 * sliding / (sliding + turning * arm * arm);
     for mut simulation in everywhere(&overdamped(scene, 3.0).with("run.time_step", 0.001)) {
         assert_near(finish(&mut simulation)[0].angular_velocity[1], turning * load * arm, 2e-3);

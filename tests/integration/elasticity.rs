@@ -120,7 +120,8 @@ fn an_oedometer_on_a_column_follows_hertz_and_stores_the_work_of_its_lid() {
 
 #[test]
 fn a_bead_of_real_glass_resists_a_press_as_hertz_says_and_gives_its_work_back() {
-    let (radius, travel) = (0.005, 1e-4);
+    let radius = 0.005;
+    let travel = 1e-4;
     let press = wall("lid", "type = 'plane', point = [0, 0, 0.01], normal = [0, 0, -1]")
         + "motions = [{ type = 'translate', velocity = [0, 0, -0.002], until = 0.05 }, \
            { type = 'translate', velocity = [0, 0, 0.002], from = 0.05 }]\n";
@@ -238,8 +239,8 @@ fn a_bed_that_starts_overlapped_never_gets_worse_and_says_what_is_left() {
             assert!(simulation.take_warnings()[0].contains("start overlapped"));
             simulation.advance_to(1.0).unwrap();
             assert!(simulation.sample().max_overlap < 0.0185);
-            let (left, warnings) =
-                (overlap(&simulation.grains().unwrap()), simulation.take_warnings());
+            let left = overlap(&simulation.grains().unwrap());
+            let warnings = simulation.take_warnings();
             assert!(left < if is_free { 0.002 } else { 0.0175 }, "{left}");
             assert_eq!(
                 warnings.iter().any(|it| it.contains("that it started with")),

@@ -47,8 +47,8 @@ fn bands_add_up_to_the_force_on_their_wall() {
     for mut simulation in
         everywhere(&scene(0.25, 0.4, &(fill(150, R, [0.08, 0.08, 0.35]) + &tube + FLOOR + gauge)))
     {
-        let (sample, area) =
-            (sample_from(&mut simulation, 0.05), std::f64::consts::TAU * 0.057 * 0.05);
+        let sample = sample_from(&mut simulation, 0.05);
+        let area = std::f64::consts::TAU * 0.057 * 0.05;
         let shear: f64 =
             (0..10).map(|band| area * reading(&sample, &format!("side_shear_{band}"))).sum();
         assert_near(shear, -sample.walls[0].force[2], 1e-4 * shear);

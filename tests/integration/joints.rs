@@ -20,7 +20,8 @@ fn ball(name: &str, position: [f64; 3], mass: f64) -> String {
 fn a_pendulum_swings_over_in_half_its_period_on_each_kind_of_joint() {
     let (sine, cosine) = 0.1_f64.sin_cos();
     let start = [0.5 * sine, 0.0, -0.5 * cosine];
-    let (rigid, point) = (0.25 + 0.4 * 0.05 * 0.05, 0.25);
+    let rigid = 0.25 + 0.4 * 0.05 * 0.05;
+    let point = 0.25;
     let span = format!("points = [{start:?}, [0, 0, 0]]");
     let kinds = [
         ("revolute", HINGE, rigid),
@@ -45,7 +46,8 @@ fn a_pendulum_swings_over_in_half_its_period_on_each_kind_of_joint() {
 fn a_light_chain_holds_a_thousandfold_weight_by_every_method() {
     let mut parts = String::new();
     for link in 0..6 {
-        let (name, x) = (format!("link{link}"), 0.2 * f64::from(link));
+        let name = format!("link{link}");
+        let x = 0.2 * f64::from(link);
         let before = if link == 0 { "world".into() } else { format!("link{}", link - 1) };
         parts += &ball(&name, [0.0, 0.0, -x - 0.1], if link == 5 { 1000.0 } else { 1.0 });
         parts += &joint(
@@ -105,7 +107,9 @@ fn a_rope_lets_a_weight_fall_until_it_is_taut() {
 
 #[test]
 fn a_damped_spring_overshoots_as_the_closed_form_says() {
-    let (mass, stiffness, damping) = (2.0, 200.0, 4.0);
+    let mass = 2.0;
+    let stiffness = 200.0;
+    let damping = 4.0;
     let keys =
         format!("points = [[0, 0, -1], [0, 0, 0]]\nstiffness = {stiffness}\ndamping = {damping}");
     let parts =

@@ -36,5 +36,6 @@ mod shape_scenes;
 mod shapes;
 mod sheets;
 mod solvers;
+mod structure;
 mod support;
 mod tables;

@@ -17,7 +17,8 @@ fn ends(scene: &Scene) -> Vec<Vec<Grain>> {
 
 #[test]
 fn a_dropped_ball_rises_to_the_square_of_its_restitution() {
-    let (height, e) = (0.2, 0.8);
+    let height = 0.2;
+    let e = 0.8;
     let apex = (2.0 * height / G).sqrt() * (1.0 + e);
     let (_folder, scene) =
         lone(apex, 0.3, BALL, [0.0, 0.0, R + height, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0], FLOOR);
@@ -29,7 +30,8 @@ fn a_dropped_ball_rises_to_the_square_of_its_restitution() {
 #[test]
 fn a_bounce_comes_in_the_step_of_its_blow_and_does_not_depend_on_where_in_it_the_gap_closes() {
     for phase in [0.05, 0.5, 0.95] {
-        let (step, speed) = (1e-3, 2.0);
+        let step = 1e-3;
+        let speed = 2.0;
         let row = [0.0, 0.0, R + (3.0 + phase) * step * speed, 0.0, 0.0, -speed, 0.0, 0.0, 0.0];
         let (_folder, scene) = lone(0.1, 0.3, BALL, row, FLOOR);
         let scene = with_property(scene, "restitution", 0.5)
@@ -85,7 +87,8 @@ fn a_bouncy_pile_comes_to_rest() {
 
 #[test]
 fn rolling_resistance_slows_a_ball_and_holds_it_on_a_slope() {
-    let (resistance, rolling) = (0.1, [0.0, 0.0, R, 0.5, 0.0, 0.0, 0.0, 0.5 / R, 0.0]);
+    let resistance = 0.1;
+    let rolling = [0.0, 0.0, R, 0.5, 0.0, 0.0, 0.0, 0.5 / R, 0.0];
     let (_folder, scene) = lone(0.3, 0.5, BALL, rolling, FLOOR);
     for grains in ends(&with_property(scene, "rolling_resistance", resistance)) {
         assert_near(grains[0].velocity[0], 0.5 - 5.0 / 7.0 * resistance * G * 0.3, 1e-3);

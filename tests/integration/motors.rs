@@ -37,7 +37,8 @@ fn a_motor_lifts_an_arm_with_the_torque_m_g_l_cos_theta() {
             simulation.sample();
             simulation.advance_to(time + 0.01).unwrap();
             let drive = &simulation.sample().joints[0];
-            let (motor, torque) = (drive.motor.unwrap(), 2.0 * G * 0.3 * (2.0 * time).cos());
+            let motor = drive.motor.unwrap();
+            let torque = 2.0 * G * 0.3 * (2.0 * time).cos();
             assert_near(drive.position, 2.0 * (time + 0.01), 1e-4);
             assert_near(motor.effort, torque, 0.03);
             assert_near(motor.power, 2.0 * torque, 0.06);
@@ -183,7 +184,8 @@ fn a_motor_that_cannot_stall_is_named_in_a_jam_and_a_weaker_one_stalls() {
 
 #[test]
 fn a_paddle_among_grains_resumes_to_the_same_bits_and_counts_its_turns() {
-    let (folder, scene) = (TempDir::new().unwrap(), mixer(0.12));
+    let folder = TempDir::new().unwrap();
+    let scene = mixer(0.12);
     let path = folder.path().join("half.checkpoint");
     for mut unbroken in everywhere(&scene) {
         unbroken.advance_to(0.22).unwrap();

@@ -63,7 +63,8 @@ fn a_shaken_floor_keeps_its_ball_only_below_the_acceleration_of_gravity() {
 #[test]
 fn a_ball_on_a_turntable_circles_at_two_sevenths_of_its_rate() {
     // It rolls without slipping, and stays 0.1 m from the axis.
-    let (rate, speed) = (7.0, 0.2);
+    let rate = 7.0;
+    let speed = 0.2;
     let row = [0.1, 0.0, R, 0.0, speed, 0.0, (rate * 0.1 - speed) / R, 0.0, 0.0];
     let (folder, scene) = lone(0.25 * TAU / 2.0, 0.8, BALL, row, MESH);
     write_obj(folder.path(), &tiles([-0.2, -0.2, 0.0], [[0.4, 0.0, 0.0], [0.0, 0.4, 0.0]], [8, 8]));

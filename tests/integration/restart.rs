@@ -54,7 +54,8 @@ fn assert_same_results(folder: &Path, [a, b]: [&str; 2]) {
 
 #[test]
 fn a_resumed_simulation_has_the_bits_of_an_unbroken_one_and_opens_on_any_back_end() {
-    let (folder, scene) = (TempDir::new().unwrap(), Scene::open(fixture("plant.toml")).unwrap());
+    let folder = TempDir::new().unwrap();
+    let scene = Scene::open(fixture("plant.toml")).unwrap();
     let path = folder.path().join("half.checkpoint");
     for mut unbroken in everywhere(&scene) {
         unbroken.advance_to(0.2).unwrap();
@@ -62,7 +63,8 @@ fn a_resumed_simulation_has_the_bits_of_an_unbroken_one_and_opens_on_any_back_en
         let saved = unbroken.grains().unwrap();
         let resume =
             |kind| Simulation::resume(&scene, &Options::default().backend(kind), &path).unwrap();
-        let (mut resumed, mut moved) = (resume(unbroken.backend()), resume(BackendKind::Reference));
+        let mut resumed = resume(unbroken.backend());
+        let mut moved = resume(BackendKind::Reference);
         assert_eq!(moved.grains().unwrap(), saved);
         assert_eq!(finish(&mut resumed), finish(&mut unbroken));
         assert_eq!(resumed.sample(), unbroken.sample());
@@ -89,7 +91,8 @@ fn a_checkpoint_of_format_1_goes_on() {
 #[cfg(unix)]
 #[test]
 fn a_run_that_a_signal_ends_resumes_to_the_same_files() {
-    let (folder, slow) = (plant(), "run plant.toml --quiet --set solver.iterations=1500");
+    let folder = plant();
+    let slow = "run plant.toml --quiet --set solver.iterations=1500";
     run(folder.path(), &format!("{slow} --out whole"), 0);
     for (signal, status) in [("KILL", None), ("TERM", Some(130)), ("INT", Some(130))] {
         let mut child =
@@ -177,7 +180,8 @@ fn a_full_disk_fails_the_run_and_leaves_earlier_results_whole() {
 
 #[test]
 fn a_settled_bed_starts_a_changed_scene_without_sagging() {
-    let (folder, walls) = (TempDir::new().unwrap(), FLOOR.to_owned() + &sides(0.06));
+    let folder = TempDir::new().unwrap();
+    let walls = FLOOR.to_owned() + &sides(0.06);
     let path = folder.path().join("bed.checkpoint");
     let mut filling = on(
         BackendKind::Cpu,
@@ -226,9 +230,8 @@ fn the_summary_balances_the_mass_and_the_files_agree_with_it() {
     );
     run(folder.path(), "run plant.toml --set output.dumps=true", 0);
     let results = folder.path().join("plant-out");
-    let (summary, total) = (json(&results, "summary.json"), |cells: Vec<String>| {
-        cells.iter().map(|it| it.parse::<f64>().unwrap()).sum()
-    });
+    let summary = json(&results, "summary.json");
+    let total = |cells: Vec<String>| cells.iter().map(|it| it.parse::<f64>().unwrap()).sum();
     let kilograms = |key: &str| summary["mass_balance"][key].as_f64().unwrap();
     assert_near(
         kilograms("initial") + kilograms("fed"),

@@ -139,7 +139,8 @@ fn a_fill_keeps_inside_a_tilted_cone() {
     for Grain { position: [x, y, z], radius, .. } in
         grains(&scene(1.0, 0.3, &fill(2500, 0.01, [1.0; 3])).with("grains.0.region", cone))
     {
-        let (along, across) = (0.6 * x + 0.8 * z, (0.8 * x - 0.6 * z).hypot(y));
+        let along = 0.6 * x + 0.8 * z;
+        let across = (0.8 * x - 0.6 * z).hypot(y);
         assert!(
             along < 0.5 - radius + 1e-8 && (0.5 * along - across) / 1.25_f64.sqrt() > radius - 1e-8
         );
@@ -152,7 +153,8 @@ fn every_scene_in_the_manual_is_sound() {
     // The tutorial has its mesh beside it.
     let folder = tempfile::TempDir::new().unwrap();
     std::fs::copy(root.join("docs/tutorial/hopper.stl"), folder.path().join("hopper.stl")).unwrap();
-    let (path, mut count) = (folder.path().join("scene.toml"), 0);
+    let path = folder.path().join("scene.toml");
+    let mut count = 0;
     let pages = root.join("docs").read_dir().unwrap().map(|entry| entry.unwrap().path());
     for page in
         pages.filter(|it| it.extension() == Some("md".as_ref())).chain([root.join("README.md")])

@@ -67,7 +67,8 @@ fn a_capsule_thrown_along_its_axis_slides_to_a_stop_and_does_not_lift() {
 /// The inertia is in its rate of rolling: a = g sin θ / (1 + I / m r²).
 #[test]
 fn each_shape_rolls_down_a_slope_at_the_rate_of_its_inertia() {
-    let (tube, caps) = (3.0, 4.0 / 3.0);
+    let tube = 3.0;
+    let caps = 4.0 / 3.0;
     let cases = [
         ("type = 'ellipsoid', radii = [0.1, 0.1, 0.3]", 0.1, 0.4),
         (
@@ -109,7 +110,8 @@ fn a_tumbling_clump_keeps_its_angular_momentum() {
     let centre = parts.iter().map(|it| it.0 * it.2).sum::<DVec3>()
         / parts.iter().map(|it| it.2).sum::<f64>();
     let momentum = |grain: &Grain| {
-        let (turn, rate) = (turn_of(grain.orientation), DVec3::from(grain.angular_velocity));
+        let turn = turn_of(grain.orientation);
+        let rate = DVec3::from(grain.angular_velocity);
         let of = |&(place, radius, mass): &(DVec3, f64, f64)| {
             let arm = turn * (place - centre);
             (arm.cross(rate.cross(arm)) + rate * 0.4 * radius * radius) * mass
@@ -119,7 +121,8 @@ fn a_tumbling_clump_keeps_its_angular_momentum() {
     for mut simulation in
         everywhere(&scene.with("run.gravity", "[0, 0, 0]").with("run.time_step", 0.002))
     {
-        let (start, energy) = (simulation.grains().unwrap()[0], simulation.sample().kinetic_energy);
+        let start = simulation.grains().unwrap()[0];
+        let energy = simulation.sample().kinetic_energy;
         assert!(
             turn_of(start.orientation)
                 .abs_diff_eq(DQuat::from_xyzw(2.0, 3.0, 4.0, 1.0).normalize(), 1e-6)

@@ -2,14 +2,14 @@
 
 import package::host::constants::{ASKEW, GONE, GRAZE, PARALLEL};
 import package::narrowphase::collector::offer;
-import package::physics::collision::query::{Found, least_inner, meeting};
+import package::physics::collision::query::{ContactPoint, query, query_inner};
 import package::physics::collision::solid::Ball;
 import package::physics::collision::wall::{in_own_axes, in_world_axes};
 import package::physics::dynamics::rotation::axes_of;
 import package::physics::number::{highest_of, sign_of};
 
 // Measured from the centre of the searched solid.
-struct Brick {
+struct OrientedBox {
     centre: vec3<f32>,
     axes: mat3x3<f32>,
     half: vec3<f32>,
@@ -20,43 +20,43 @@ var<private> corners: array<vec4<f32>, 12>;
 var<private> corner_count: u32;
 
 // The direction along `way` from one brick to another, and how far that lies beyond it.
-fn parting(brick: Brick, other: Brick, way: vec3<f32>) -> vec4<f32> {
-    let ahead = dot(other.centre - brick.centre, way);
-    return vec4(way * sign_of(ahead), abs(ahead) - dot(abs(way * brick.axes), brick.half) - dot(abs(way * other.axes), other.half));
+fn parting(oriented_box: OrientedBox, other: OrientedBox, way: vec3<f32>) -> vec4<f32> {
+    let ahead = dot(other.centre - oriented_box.centre, way);
+    return vec4(way * sign_of(ahead), abs(ahead) - dot(abs(way * oriented_box.axes), oriented_box.half) - dot(abs(way * other.axes), other.half));
 }
 
 // The middle of its edge along `axis` that lies furthest along `way`.
-fn edge_of(brick: Brick, axis: u32, way: vec3<f32>) -> vec3<f32> {
-    let ends = select(brick.half, -brick.half, way * brick.axes < vec3(0.0));
-    return brick.centre + brick.axes * select(ends, vec3(0.0), vec3(axis) == vec3(0u, 1u, 2u));
+fn edge_of(oriented_box: OrientedBox, axis: u32, way: vec3<f32>) -> vec3<f32> {
+    let ends = select(oriented_box.half, -oriented_box.half, way * oriented_box.axes < vec3(0.0));
+    return oriented_box.centre + oriented_box.axes * select(ends, vec3(0.0), vec3(axis) == vec3(0u, 1u, 2u));
 }
 
 // The middle of the face that looks most along `way`, and the ways to its sides.
-fn brick_face(brick: Brick, way: vec3<f32>) -> mat3x3<f32> {
-    let leans = way * brick.axes;
+fn box_face(oriented_box: OrientedBox, way: vec3<f32>) -> mat3x3<f32> {
+    let leans = way * oriented_box.axes;
     let axis = select(u32(abs(leans.y) > abs(leans.x)), 2u, abs(leans.z) > max(abs(leans.x), abs(leans.y)));
-    let spans = mat3x3(brick.axes[0] * brick.half.x, brick.axes[1] * brick.half.y, brick.axes[2] * brick.half.z);
-    return mat3x3(brick.centre + spans[axis] * sign_of(leans[axis]), spans[(axis + 1u) % 3u], spans[(axis + 2u) % 3u]);
+    let spans = mat3x3(oriented_box.axes[0] * oriented_box.half.x, oriented_box.axes[1] * oriented_box.half.y, oriented_box.axes[2] * oriented_box.half.z);
+    return mat3x3(oriented_box.centre + spans[axis] * sign_of(leans[axis]), spans[(axis + 1u) % 3u], spans[(axis + 2u) % 3u]);
 }
 
 // A wall is cut down to what lies near, so that its size costs no precision.
-fn other_brick(limit: f32) -> Brick {
-    let wall = meeting.wall;
+fn other_box(limit: f32) -> OrientedBox {
+    let wall = query.wall;
     if wall.kind == GONE {
-        return Brick(-meeting.apart, meeting.other.axes, meeting.other.size);
+        return OrientedBox(-query.apart, query.other.axes, query.other.size);
     }
-    let own = in_own_axes(wall, meeting.apart);
-    let span = vec3(2.0 * length(meeting.searched.size) + abs(limit));
+    let own = in_own_axes(wall, query.apart);
+    let span = vec3(2.0 * length(query.searched.size) + abs(limit));
     let low = clamp(wall.vector - own, -span, span);
     let high = clamp(wall.segment.xyz - own, -span, span);
-    return Brick(in_world_axes(wall, 0.5 * (low + high)), axes_of(wall.turn), 0.5 * (high - low));
+    return OrientedBox(in_world_axes(wall, 0.5 * (low + high)), axes_of(wall.turn), 0.5 * (high - low));
 }
 
 fn search_patch(limit: f32) {
-    let solid = meeting.searched;
-    let graze = GRAZE * least_inner();
-    let own = Brick(vec3(0.0), solid.axes, solid.size);
-    let other = other_brick(limit);
+    let solid = query.searched;
+    let graze = GRAZE * query_inner();
+    let own = OrientedBox(vec3(0.0), solid.axes, solid.size);
+    let other = other_box(limit);
     // The other's three faces, and then its own. Normals point at the searched box.
     var faces: array<vec4<f32>, 6>;
     var best = 0u;
@@ -74,11 +74,11 @@ fn search_patch(limit: f32) {
     if corner_count > 0u && (corners[0].w >= limit || dot(across, normal) < ASKEW) {
         normal = across;
     } else {
-        var under = brick_face(other, normal);
-        var over = brick_face(own, -normal);
+        var under = box_face(other, normal);
+        var over = box_face(own, -normal);
         if best >= 3u {
             under = over;
-            over = brick_face(other, normal);
+            over = box_face(other, normal);
             lift = 1.0;
         }
         clip(under, over, normal * (1.0 - 2.0 * lift), graze);
@@ -87,14 +87,14 @@ fn search_patch(limit: f32) {
         let corner = corners[index];
         if corner.w < limit {
             let at = (corner.xyz + normal * (lift * corner.w)) * solid.axes / solid.size;
-            offer(Found(Ball(at, 0.0, 0u), normal, corner.w));
+            offer(ContactPoint(Ball(at, 0.0, 0u), normal, corner.w));
         }
     }
 }
 
 // The normal of the two edges that part the boxes best. If that is by more than `least`, the point
 // on that of `own` becomes the only corner.
-fn crossing(own: Brick, other: Brick, least: f32) -> vec3<f32> {
+fn crossing(own: OrientedBox, other: OrientedBox, least: f32) -> vec3<f32> {
     var widest = vec4(0.0, 0.0, 0.0, least);
     var best = 9u;
     for (var edges = 0u; edges < 9u; edges++) {

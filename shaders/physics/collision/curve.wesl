@@ -4,26 +4,26 @@ import package::host::constants::{
     ARCS, FLAT, LENGTHS, LEVEL, LONGEST_STRIDE, MOST_TRIES, REVOLVED, TORUS,
 };
 import package::physics::collision::facets::offer_within;
-import package::physics::collision::query::{Found, measure, meeting};
+import package::physics::collision::query::{ContactPoint, measure, query};
 import package::physics::collision::solid::{Ball, is};
 import package::physics::collision::wall::is_mesh;
 import package::physics::dynamics::rotation::TAU;
 
 // A ball, and the slope of the gap there.
-struct Station {
-    found: Found,
+struct CurveSample {
+    contact: ContactPoint,
     slope: f32,
 }
 
-fn station(given: vec3<f32>) -> Station {
+fn curve_sample_at(given: vec3<f32>) -> CurveSample {
     var at = given;
     var ahead = vec3(0.0, 0.0, 1.0);
-    if is(meeting.searched, TORUS) {
+    if is(query.searched, TORUS) {
         at = normalize(given);
         ahead = vec3(-at.y, at.x, 0.0);
     }
-    let found = measure(Ball(at, meeting.searched.inner, 0u));
-    return Station(found, dot(found.normal, meeting.searched.axes * ahead));
+    let contact = measure(Ball(at, query.searched.inner, 0u));
+    return CurveSample(contact, dot(contact.normal, query.searched.axes * ahead));
 }
 
 fn tangent_of(angle: f32) -> f32 {
@@ -32,20 +32,20 @@ fn tangent_of(angle: f32) -> f32 {
 }
 
 fn search_curve(limit: f32) {
-    let is_ring = is(meeting.searched, TORUS);
-    let pieces = select(select(1u, LENGTHS, meeting.wall.kind == REVOLVED || is_mesh(meeting.wall)), ARCS, is_ring);
+    let is_ring = is(query.searched, TORUS);
+    let pieces = select(select(1u, LENGTHS, query.wall.kind == REVOLVED || is_mesh(query.wall)), ARCS, is_ring);
     let longest = select(1u, LONGEST_STRIDE, is_ring);
-    var last = Station();
-    last.found.ball.at = select(vec3(0.0, 0.0, -1.0), vec3(1.0, 0.0, 0.0), is_ring);
+    var last = CurveSample();
+    last.contact.ball.at = select(vec3(0.0, 0.0, -1.0), vec3(1.0, 0.0, 0.0), is_ring);
     // A first stride of nothing measures the start.
     var stride = 0u;
     for (var done = 0u; done < pieces;) {
-        let start = last.found.ball.at;
+        let start = last.contact.ball.at;
         let part = f32(stride) / f32(pieces);
         let angle = TAU * part;
-        let next = station(start + select(vec3(0.0, 0.0, 2.0 * part), vec3(-start.y, start.x, 0.0) * tangent_of(angle), is_ring));
-        let span = length((next.found.ball.at - start) * meeting.searched.size);
-        let could_close = last.found.gap + next.found.gap - 1.01 * span < 2.0 * limit;
+        let next = curve_sample_at(start + select(vec3(0.0, 0.0, 2.0 * part), vec3(-start.y, start.x, 0.0) * tangent_of(angle), is_ring));
+        let span = length((next.contact.ball.at - start) * query.searched.size);
+        let could_close = last.contact.gap + next.contact.gap - 1.01 * span < 2.0 * limit;
         if could_close && stride > 1u && last.slope < angle && next.slope > -angle {
             stride /= 2u;
             continue;
@@ -57,21 +57,21 @@ fn search_curve(limit: f32) {
         done += stride;
         stride = 1u << firstTrailingBit(done | longest);
         if select(done == 0u || done == pieces, stride == longest && done < pieces && abs(last.slope) < FLAT, is_ring) {
-            offer_within(last.found, limit);
+            offer_within(last.contact, limit);
         }
     }
 }
 
 // The level point between one that slopes down and one that slopes up, by the Illinois method.
-fn level_out(down: Station, up: Station) -> Found {
+fn level_out(down: CurveSample, up: CurveSample) -> ContactPoint {
     var low = down;
     var high = up;
     var side = 0.0;
     for (var tries = 0u; tries < MOST_TRIES; tries++) {
-        let start = low.found.ball.at;
-        let middle = station(start + (high.found.ball.at - start) * (low.slope / (low.slope - high.slope)));
+        let start = low.contact.ball.at;
+        let middle = curve_sample_at(start + (high.contact.ball.at - start) * (low.slope / (low.slope - high.slope)));
         if abs(middle.slope) < LEVEL {
-            return middle.found;
+            return middle.contact;
         }
         let kept = select(1.0, 0.5, side == sign(middle.slope));
         side = sign(middle.slope);
@@ -83,8 +83,8 @@ fn level_out(down: Station, up: Station) -> Found {
             high.slope *= kept;
         }
     }
-    if high.found.gap < low.found.gap {
-        return high.found;
+    if high.contact.gap < low.contact.gap {
+        return high.contact;
     }
-    return low.found;
+    return low.contact;
 }

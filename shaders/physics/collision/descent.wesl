@@ -3,26 +3,26 @@
 import package::host::constants::{
     BOUNDLESS, GAP_NOISE, GONE, LEVEL, MOST_TRIES, NEARLY_LEVEL, REVOLVED, START_COUNT, all_starts,
 };
-import package::physics::collision::curve::Station;
-import package::physics::collision::ellipsoid::solved;
+import package::physics::collision::curve::CurveSample;
+import package::physics::collision::ellipsoid::solve;
 import package::physics::collision::facets::{is_folded, offer_within};
-import package::physics::collision::query::{Found, measure, meeting};
+import package::physics::collision::query::{ContactPoint, measure, query};
 import package::physics::collision::solid::{Ball, arm_to};
-import package::physics::collision::surface::{block_distance, block_swerve};
-import package::physics::collision::wall::{in_own_axes, is_mesh, wall_swerve};
+import package::physics::collision::surface::{block_distance, block_normal_derivative};
+import package::physics::collision::wall::{in_own_axes, is_mesh, wall_normal_derivative};
 import package::physics::number::{across, highest_of};
 
 fn search_ellipsoid(seed: vec3<f32>, limit: f32) -> vec3<f32> {
-    let own = meeting.searched;
+    let own = query.searched;
     let outer = highest_of(own.size);
     let middle = measure(Ball(vec3(0.0), outer, 0u));
     if middle.gap >= limit {
         return seed;
     }
     // A round wall that bends more than the flattest side can touch it more than once.
-    var is_doubtful = meeting.wall.kind == REVOLVED
-        && length(across(in_own_axes(meeting.wall, meeting.apart), meeting.wall.vector)) < outer * outer / own.inner + outer;
-    if is_mesh(meeting.wall) {
+    var is_doubtful = query.wall.kind == REVOLVED
+        && length(across(in_own_axes(query.wall, query.apart), query.wall.vector)) < outer * outer / own.inner + outer;
+    if is_mesh(query.wall) {
         is_doubtful = is_folded(outer + limit);
     }
     var next_seed = seed;
@@ -37,43 +37,43 @@ fn search_ellipsoid(seed: vec3<f32>, limit: f32) -> vec3<f32> {
             }
             let z = starts[(index - 2u) % START_COUNT];
             let tip = sqrt(own.size[axis] * own.size[axis] - own.inner * own.inner) / own.inner;
-            normal = meeting.searched.axes[axis] * (z / max(tip, abs(z)));
+            normal = query.searched.axes[axis] * (z / max(tip, abs(z)));
         }
         let end = descend_to_ball(normal);
-        next_seed = select(next_seed, end.found.normal, index == 0u);
+        next_seed = select(next_seed, end.contact.normal, index == 0u);
         is_doubtful |= end.slope >= NEARLY_LEVEL;
-        offer_within(end.found, limit);
+        offer_within(end.contact, limit);
     }
     return next_seed;
 }
 
 // How the normal from a wall or a box changes as the ball moves by `shift`.
-fn swerve_at(found: Found, shift: vec3<f32>) -> vec3<f32> {
-    let centre = meeting.apart + arm_to(meeting.searched, found.ball.at);
-    if meeting.wall.kind != GONE {
-        return wall_swerve(meeting.wall, centre, vec4(found.normal, found.gap + found.ball.radius), shift);
+fn query_normal_derivative(contact: ContactPoint, shift: vec3<f32>) -> vec3<f32> {
+    let centre = query.apart + arm_to(query.searched, contact.ball.at);
+    if query.wall.kind != GONE {
+        return wall_normal_derivative(query.wall, centre, vec4(contact.normal, contact.gap + contact.ball.radius), shift);
     }
-    let other = meeting.other;
-    return other.axes * block_swerve(block_distance(-other.size, other.size, centre * other.axes), shift * other.axes);
+    let other = query.other;
+    return other.axes * block_normal_derivative(block_distance(-other.size, other.size, centre * other.axes), shift * other.axes);
 }
 
 // The deepest of an ellipsoid's balls near the one that faces `normal`.
-fn descend_to_ball(normal: vec3<f32>) -> Station {
-    let own = meeting.searched;
+fn descend_to_ball(normal: vec3<f32>) -> CurveSample {
+    let own = query.searched;
     let foci = sqrt(max((own.size - own.inner) * (own.size + own.inner), vec3(0.0)));
     let lean = foci / own.inner;
     var next = -(normal * own.axes) * lean;
     var z = next;
-    var best = Found(Ball(), vec3(0.0), BOUNDLESS);
+    var best = ContactPoint(Ball(), vec3(0.0), BOUNDLESS);
     var slope = vec3(0.0);
     var stride = vec3(0.0);
     for (var tries = 0u; tries <= MOST_TRIES; tries++) {
         let shrink = inverseSqrt(1.0 + dot(next, next));
-        let found = measure(Ball(next * foci * shrink / own.size, own.inner * shrink, 0u));
-        let next_slope = next + (found.normal * own.axes) * lean;
-        if found.gap < best.gap + select(0.0, GAP_NOISE * own.inner, length(next_slope) < 0.5 * length(slope)) {
+        let contact = measure(Ball(next * foci * shrink / own.size, own.inner * shrink, 0u));
+        let next_slope = next + (contact.normal * own.axes) * lean;
+        if contact.gap < best.gap + select(0.0, GAP_NOISE * own.inner, length(next_slope) < 0.5 * length(slope)) {
             z = next;
-            best = found;
+            best = contact;
             slope = next_slope;
             if length(slope) * shrink < LEVEL {
                 break;
@@ -89,19 +89,19 @@ fn descend_to_ball(normal: vec3<f32>) -> Station {
         let left = 1.0 - 2.0 * outward - dot(straight, straight);
         next = select(z + stride, (z + straight) * inverseSqrt(max(left, 0.25)), left > 0.25);
     }
-    return Station(best, length(slope));
+    return CurveSample(best, length(slope));
 }
 
-fn newton_stride(found: Found, z: vec3<f32>, slope: vec3<f32>, foci: vec3<f32>) -> vec3<f32> {
-    let own = meeting.searched;
+fn newton_stride(contact: ContactPoint, z: vec3<f32>, slope: vec3<f32>, foci: vec3<f32>) -> vec3<f32> {
+    let own = query.searched;
     let square = 1.0 + dot(z, z);
     // FXC cannot store to a matrix's column by a variable index, as it can to an array's element.
     var columns = array(vec3(1.0, 0.0, 0.0), vec3(0.0, 1.0, 0.0), vec3(0.0, 0.0, 1.0));
     for (var axis = 0u; axis < 3u; axis++) {
         let shift = (columns[axis] - z * (z[axis] / square)) * foci * inverseSqrt(square);
-        columns[axis] += (swerve_at(found, own.axes * shift) * own.axes) * foci / own.inner;
+        columns[axis] += (query_normal_derivative(contact, own.axes * shift) * own.axes) * foci / own.inner;
     }
-    let turn = solved(mat3x3(columns[0], columns[1], columns[2]), slope);
+    let turn = solve(mat3x3(columns[0], columns[1], columns[2]), slope);
     let sound = turn.w > 0.01 && dot(turn.xyz, slope - z * (dot(z, slope) / square)) > 0.0;
     let stride = -select(slope, turn.xyz / max(turn.w, 0.01), sound);
     return stride * min(sqrt(square) / length(stride), 1.0);

@@ -24,31 +24,31 @@ fn ellipsoid_distance(size: vec3<f32>, inner: f32, given: vec3<f32>) -> vec4<f32
 }
 
 // The x for which `matrix * x` is `aim` times the determinant, and the determinant.
-fn solved(matrix: mat3x3<f32>, aim: vec3<f32>) -> vec4<f32> {
+fn solve(matrix: mat3x3<f32>, aim: vec3<f32>) -> vec4<f32> {
     let first = cross(matrix[1], matrix[2]);
     return vec4(aim * mat3x3(first, cross(matrix[2], matrix[0]), cross(matrix[0], matrix[1])), dot(matrix[0], first));
 }
 
 // Two ellipsoids, each as its semi-axes.
-struct Couple {
+struct EllipsoidPair {
     first: mat3x3<f32>,
     second: mat3x3<f32>,
     inners: vec2<f32>,
     apart: vec3<f32>,
 }
 
-fn gap_along(it: Couple, normal: vec3<f32>) -> f32 {
+fn pair_gap(it: EllipsoidPair, normal: vec3<f32>) -> f32 {
     return dot(normal, it.apart) - length(normal * it.first) - length(normal * it.second);
 }
 
-fn first_normal(it: Couple) -> vec3<f32> {
+fn first_normal(it: EllipsoidPair) -> vec3<f32> {
     let way = normalize(it.apart + vec3(0.36, 0.48, 0.8) * f32(length(it.apart) < DIRECTIONLESS));
     let first = it.first * transpose(it.first);
     let second = it.second * transpose(it.second);
     var normal = way;
     for (var turn = 0u; turn < 3u; turn++) {
         let sum = first * (1.0 / length(normal * it.first)) + second * (1.0 / length(normal * it.second));
-        normal = normalize(solved(sum, way).xyz);
+        normal = normalize(solve(sum, way).xyz);
     }
     return normal;
 }
@@ -72,7 +72,7 @@ fn shadow(own: mat3x3<f32>, inner: f32, frame: mat3x3<f32>) -> Shadow {
 
 // The normal and the separation, from `seed`, or afresh if that is zero. It stops at any normal
 // that parts them by `limit`.
-fn separation(it: Couple, seed: vec3<f32>, limit: f32) -> vec4<f32> {
+fn separation(it: EllipsoidPair, seed: vec3<f32>, limit: f32) -> vec4<f32> {
     var normal = seed;
     if dot(seed, seed) == 0.0 {
         normal = first_normal(it);
@@ -80,7 +80,7 @@ fn separation(it: Couple, seed: vec3<f32>, limit: f32) -> vec4<f32> {
     var best = vec4(normal, -BOUNDLESS);
     var stride = vec3(0.0);
     for (var tries = 0u; tries < MOST_TRIES; tries++) {
-        let width = gap_along(it, normal);
+        let width = pair_gap(it, normal);
         if width >= limit {
             return vec4(normal, width);
         }

@@ -3,45 +3,45 @@
 import package::host::constants::{BOUNDLESS, GENTLE, NO_ROW};
 import package::narrowphase::collector::offer;
 import package::physics::collision::feature::{normal_in, with_normal};
-import package::physics::collision::mesh::{Facet, Shields, facets, find_facets, nearest_facet};
-import package::physics::collision::query::{Found, meeting};
+import package::physics::collision::mesh::{Facet, Occluders, facets, mesh_facets, mesh_nearest};
+import package::physics::collision::query::{ContactPoint, query};
 import package::physics::collision::solid::{Ball, arm_to};
 import package::physics::collision::wall::{in_own_axes, in_world_axes, is_mesh};
 
-fn offer_within(found: Found, limit: f32) {
-    var count = u32(found.gap < limit);
-    if is_mesh(meeting.wall) && count > 0u {
-        count = find_facets_of(found.ball, limit);
+fn offer_within(contact: ContactPoint, limit: f32) {
+    var count = u32(contact.gap < limit);
+    if is_mesh(query.wall) && count > 0u {
+        count = ball_facets(contact.ball, limit);
     }
     for (var index = 0u; index < count; index++) {
-        var offered = found;
-        if is_mesh(meeting.wall) {
-            offered = found_on(found.ball, facets[index]);
+        var offered = contact;
+        if is_mesh(query.wall) {
+            offered = found_on(contact.ball, facets[index]);
         }
         offer(offered);
     }
 }
 
-fn find_facets_of(ball: Ball, limit: f32) -> u32 {
-    let centre = in_own_axes(meeting.wall, meeting.apart + arm_to(meeting.searched, ball.at));
-    return find_facets(meeting.wall, centre, in_own_axes(meeting.wall, meeting.path), ball.radius, ball.radius + limit);
+fn ball_facets(ball: Ball, limit: f32) -> u32 {
+    let centre = in_own_axes(query.wall, query.apart + arm_to(query.searched, ball.at));
+    return mesh_facets(query.wall, centre, in_own_axes(query.wall, query.path), ball.radius, ball.radius + limit);
 }
 
-fn found_on(ball: Ball, facet: Facet) -> Found {
+fn found_on(ball: Ball, facet: Facet) -> ContactPoint {
     let feature = with_normal(ball.feature, facet.normal);
-    return Found(Ball(ball.at, ball.radius, feature), in_world_axes(meeting.wall, facet.normal), facet.distance - ball.radius);
+    return ContactPoint(Ball(ball.at, ball.radius, feature), in_world_axes(query.wall, facet.normal), facet.distance - ball.radius);
 }
 
 // What has become of a ball's facet. The gap is `BOUNDLESS` if the mesh is no longer near.
-fn follow(ball: Ball) -> Found {
-    var best = Found(ball, vec3(0.0), BOUNDLESS);
+fn follow(ball: Ball) -> ContactPoint {
+    var best = ContactPoint(ball, vec3(0.0), BOUNDLESS);
     var likest = -2.0;
-    let count = find_facets_of(ball, GENTLE * meeting.searched.inner);
+    let count = ball_facets(ball, GENTLE * query.searched.inner);
     for (var index = 0u; index < count; index++) {
-        let found = found_on(ball, facets[index]);
-        let likeness = dot(normal_in(found.ball.feature), normal_in(ball.feature));
+        let contact = found_on(ball, facets[index]);
+        let likeness = dot(normal_in(contact.ball.feature), normal_in(ball.feature));
         if likeness > likest {
-            best = found;
+            best = contact;
             likest = likeness;
         }
     }
@@ -51,8 +51,8 @@ fn follow(ball: Ball) -> Found {
 // Whether a mesh is far from one plane within `limit` of the searched solid's centre.
 fn is_folded(limit: f32) -> bool {
     for (var count = 0u; count < 2u; count++) {
-        let shields = Shields(count, GENTLE * meeting.searched.inner * f32(count), true, 0.0, 0.0);
-        facets[count] = nearest_facet(u32(meeting.wall.segment.x), in_own_axes(meeting.wall, meeting.apart), limit, shields);
+        let occluders = Occluders(count, GENTLE * query.searched.inner * f32(count), true, 0.0, 0.0);
+        facets[count] = mesh_nearest(u32(query.wall.segment.x), in_own_axes(query.wall, query.apart), limit, occluders);
         if facets[count].triangle == NO_ROW {
             return false;
         }

@@ -9,8 +9,8 @@ fn between_spheres(between: vec4<f32>, radii: f32, path: vec3<f32>) -> vec4<f32>
     let square = max(dot(path, path), TINY);
     let closing = -dot(path, between.xyz) * apart;
     let clear = between.w * (apart + radii);
-    let touch = clear / max(closing + sqrt(max(closing * closing - square * clear, 0.0)), TINY);
-    let turned = normalize(between.xyz * apart + path * clamp(min(touch, closing / square), 0.0, 1.0));
+    let time_of_impact = clear / max(closing + sqrt(max(closing * closing - square * clear, 0.0)), TINY);
+    let turned = normalize(between.xyz * apart + path * clamp(min(time_of_impact, closing / square), 0.0, 1.0));
     // In this form the gap carries no rounding from the distance between the centres.
     let bend = turned - between.xyz;
     return vec4(turned, between.w - min(0.5 * apart * dot(bend, bend), max(between.w, 0.0)));
@@ -18,7 +18,7 @@ fn between_spheres(between: vec4<f32>, radii: f32, path: vec3<f32>) -> vec4<f32>
 
 // The search along a ball's path. While it has `looks` left, the caller measures at `path * ahead`
 // and gives that to `look`.
-struct Lookout {
+struct PathSearch {
     // The best tangent plane so far: its normal, and its distance from the start of the path.
     plane: vec4<f32>,
     first_normal: vec3<f32>,
@@ -30,13 +30,13 @@ struct Lookout {
     looks: u32,
 }
 
-fn along_path(away: vec4<f32>, radius: f32, path: vec3<f32>) -> Lookout {
+fn along_path(away: vec4<f32>, radius: f32, path: vec3<f32>) -> PathSearch {
     let closing = -dot(path, away.xyz);
     let strikes = away.w > radius && closing > away.w - radius;
-    return Lookout(away, away.xyz, radius, path, 0.0, (away.w - radius) / max(closing, TINY), select(0u, MOST_LOOKS, strikes));
+    return PathSearch(away, away.xyz, radius, path, 0.0, (away.w - radius) / max(closing, TINY), select(0u, MOST_LOOKS, strikes));
 }
 
-fn look(before: Lookout, there: vec4<f32>) -> Lookout {
+fn look(before: PathSearch, there: vec4<f32>) -> PathSearch {
     var it = before;
     it.looks--;
     let closing = -dot(it.path, there.xyz);

@@ -1,7 +1,7 @@
 // A ball against a mesh.
 
 import package::base::params::params;
-import package::host::buffers::FOREST_BUFFER;
+import package::host::buffers::BVH_BUFFER;
 import package::host::constants::{BOUNDLESS, DEEPEST, FACETS, NO_ROW, ROUNDING, TINY};
 import package::physics::collision::lookahead::{along_path, look};
 import package::physics::collision::surface::{DIRECTIONLESS, Surface};
@@ -16,7 +16,7 @@ struct Facet {
 }
 
 // The first `count` of `facets` hide what lies behind them, or with `both_sides` only what lies in them.
-struct Shields {
+struct Occluders {
     count: u32,
     slack: f32,
     both_sides: bool,
@@ -26,36 +26,36 @@ struct Shields {
 }
 
 // Three words for each node, and from `params.first_triangle` on four for each triangle.
-@group(0) @binding(FOREST_BUFFER) var<storage, read_write> forest: array<vec4<f32>>;
+@group(0) @binding(BVH_BUFFER) var<storage, read_write> bvh: array<vec4<f32>>;
 var<private> facets: array<Facet, FACETS>;
 
 // `span` is the least and the greatest extent of something along the shield's normal, and `square`
 // is no more than its squared distance.
-fn hides(shields: Shields, index: u32, square: f32, span: vec2<f32>) -> bool {
+fn hides(occluders: Occluders, index: u32, square: f32, span: vec2<f32>) -> bool {
     let apart = facets[index].distance;
     let heights = span + apart;
-    if heights.y <= shields.slack {
-        return !(shields.both_sides && heights.x < -shields.slack);
+    if heights.y <= occluders.slack {
+        return !(occluders.both_sides && heights.x < -occluders.slack);
     }
-    let ways = vec2(sqrt(max(square - apart * apart, 0.0)) - shields.travel, shields.radius - heights.y);
-    let clear = shields.radius - shields.slack;
+    let ways = vec2(sqrt(max(square - apart * apart, 0.0)) - occluders.travel, occluders.radius - heights.y);
+    let clear = occluders.radius - occluders.slack;
     return all(ways > vec2(0.0)) && dot(ways, ways) >= clear * clear;
 }
 
 fn squared_distance(node: u32, point: vec3<f32>) -> f32 {
-    let local = unrotated(forest[3u * node + 2u], point - forest[3u * node].xyz);
-    let beyond = max(abs(local) - forest[3u * node + 1u].xyz, vec3(0.0));
+    let local = unrotated(bvh[3u * node + 2u], point - bvh[3u * node].xyz);
+    let beyond = max(abs(local) - bvh[3u * node + 1u].xyz, vec3(0.0));
     return dot(beyond, beyond);
 }
 
-fn span_of_node(node: u32, point: vec3<f32>, normal: vec3<f32>) -> vec2<f32> {
-    let half = dot(abs(unrotated(forest[3u * node + 2u], normal)), forest[3u * node + 1u].xyz);
-    return dot(forest[3u * node].xyz - point, normal) + vec2(-half, half);
+fn node_span(node: u32, point: vec3<f32>, normal: vec3<f32>) -> vec2<f32> {
+    let half = dot(abs(unrotated(bvh[3u * node + 2u], normal)), bvh[3u * node + 1u].xyz);
+    return dot(bvh[3u * node].xyz - point, normal) + vec2(-half, half);
 }
 
-fn hides_node(shields: Shields, node: u32, point: vec3<f32>, square: f32) -> bool {
-    for (var index = 0u; index < shields.count; index++) {
-        if hides(shields, index, square, span_of_node(node, point, facets[index].normal)) {
+fn hides_node(occluders: Occluders, node: u32, point: vec3<f32>, square: f32) -> bool {
+    for (var index = 0u; index < occluders.count; index++) {
+        if hides(occluders, index, square, node_span(node, point, facets[index].normal)) {
             return true;
         }
     }
@@ -63,19 +63,19 @@ fn hides_node(shields: Shields, node: u32, point: vec3<f32>, square: f32) -> boo
 }
 
 fn corner_of(triangle: u32, corner: u32) -> vec3<f32> {
-    return forest[params.first_triangle + 4u * triangle + 1u + corner % 3u].xyz;
+    return bvh[params.first_triangle + 4u * triangle + 1u + corner % 3u].xyz;
 }
 
-fn hides_triangle(shields: Shields, triangle: u32, point: vec3<f32>, square: f32) -> bool {
-    for (var index = 0u; index < shields.count; index++) {
+fn hides_triangle(occluders: Occluders, triangle: u32, point: vec3<f32>, square: f32) -> bool {
+    for (var index = 0u; index < occluders.count; index++) {
         var span = vec2(BOUNDLESS, -BOUNDLESS);
         for (var corner = 0u; corner < 3u; corner++) {
             let arm = corner_of(triangle, corner) - point;
             let height = dot(arm, facets[index].normal);
-            let doubt = ROUNDING * dot(abs(arm), vec3(1.0));
-            span = vec2(min(span.x, height + doubt), max(span.y, height - doubt));
+            let rounding = ROUNDING * dot(abs(arm), vec3(1.0));
+            span = vec2(min(span.x, height + rounding), max(span.y, height - rounding));
         }
-        if hides(shields, index, square, span) {
+        if hides(occluders, index, square, span) {
             return true;
         }
     }
@@ -83,13 +83,13 @@ fn hides_triangle(shields: Shields, triangle: u32, point: vec3<f32>, square: f32
 }
 
 fn face_of(triangle: u32, point: vec3<f32>) -> Facet {
-    let plane = forest[params.first_triangle + 4u * triangle];
+    let plane = bvh[params.first_triangle + 4u * triangle];
     let height = dot(point, plane.xyz) - plane.w;
     return Facet(select(plane.xyz, -plane.xyz, height < 0.0), abs(height), vec3(0.0), true, triangle);
 }
 
 fn nearest_of(face: Facet, point: vec3<f32>) -> Facet {
-    let normal = forest[params.first_triangle + 4u * face.triangle].xyz;
+    let normal = bvh[params.first_triangle + 4u * face.triangle].xyz;
     var best = face;
     for (var side = 0u; side < 3u; side++) {
         let start = corner_of(face.triangle, side);
@@ -110,10 +110,10 @@ fn nearest_of(face: Facet, point: vec3<f32>) -> Facet {
 }
 
 // The nearest triangle within `limit` that no shield hides; `NO_ROW` stands for none.
-fn nearest_facet(root: u32, point: vec3<f32>, limit: f32, given: Shields) -> Facet {
+fn mesh_nearest(root: u32, point: vec3<f32>, limit: f32, given: Occluders) -> Facet {
     let handicap = ROUNDING * (length(point) + 1.0);
-    var shields = given;
-    shields.slack += handicap;
+    var occluders = given;
+    occluders.slack += handicap;
     var best = Facet(vec3(0.0, 0.0, 1.0), limit, vec3(0.0), true, NO_ROW);
     var least = limit;
     var nodes: array<u32, DEEPEST>;
@@ -123,11 +123,11 @@ fn nearest_facet(root: u32, point: vec3<f32>, limit: f32, given: Shields) -> Fac
     for (var depth = 1u; depth > 0u;) {
         depth--;
         let node = nodes[depth];
-        if bounds[depth] >= least * least || hides_node(shields, node, point, bounds[depth]) {
+        if bounds[depth] >= least * least || hides_node(occluders, node, point, bounds[depth]) {
             continue;
         }
-        let first = u32(forest[3u * node].w);
-        let count = u32(forest[3u * node + 1u].w);
+        let first = u32(bvh[3u * node].w);
+        let count = u32(bvh[3u * node + 1u].w);
         if count == 0u {
             let both = vec2(squared_distance(first, point), squared_distance(first + 1u, point));
             let later = u32(both.x < both.y);
@@ -144,7 +144,7 @@ fn nearest_facet(root: u32, point: vec3<f32>, limit: f32, given: Shields) -> Fac
             }
             let facet = nearest_of(face, point);
             let rank = facet.distance + select(handicap, 0.0, facet.is_face);
-            if rank < least && !hides_triangle(shields, triangle, point, facet.distance * facet.distance) {
+            if rank < least && !hides_triangle(occluders, triangle, point, facet.distance * facet.distance) {
                 best = facet;
                 least = rank;
             }
@@ -155,30 +155,30 @@ fn nearest_facet(root: u32, point: vec3<f32>, limit: f32, given: Shields) -> Fac
 
 // Fills `facets` with the planes that keep a ball off all of a mesh within `limit`, and counts them.
 // An edge's plane is that of where `path` meets it.
-fn find_facets(mesh: Surface, point: vec3<f32>, path: vec3<f32>, radius: f32, limit: f32) -> u32 {
+fn mesh_facets(mesh: Surface, point: vec3<f32>, path: vec3<f32>, radius: f32, limit: f32) -> u32 {
     let slack = mesh.segment.z * max(radius, 0.1);
     for (var count = 0u; count < FACETS; count++) {
-        let shields = Shields(count, slack, false, radius, limit - radius);
-        let facet = nearest_facet(u32(mesh.segment.x), point, limit, shields);
+        let occluders = Occluders(count, slack, false, radius, limit - radius);
+        let facet = mesh_nearest(u32(mesh.segment.x), point, limit, occluders);
         if facet.triangle == NO_ROW {
             return count;
         }
         var rises = false;
         for (var index = 0u; index < count; index++) {
-            rises |= hides(shields, index, 0.0, vec2(-facet.distance * dot(facet.normal, facets[index].normal)));
+            rises |= hides(occluders, index, 0.0, vec2(-facet.distance * dot(facet.normal, facets[index].normal)));
         }
         let face = face_of(facet.triangle, point);
         facets[count] = facet;
         if rises && face.distance >= min(facets[0].distance, radius) - slack {
             facets[count] = face;
         } else if !facet.is_face {
-            facets[count] = foreseen_facet(facet, point, radius, path);
+            facets[count] = mesh_predicted(facet, point, radius, path);
         }
     }
     return FACETS;
 }
 
-fn foreseen_facet(facet: Facet, point: vec3<f32>, radius: f32, path: vec3<f32>) -> Facet {
+fn mesh_predicted(facet: Facet, point: vec3<f32>, radius: f32, path: vec3<f32>) -> Facet {
     var it = along_path(vec4(facet.normal, facet.distance), radius, path);
     while it.looks > 0u {
         let ahead = point + path * it.ahead;

@@ -12,7 +12,7 @@ import package::physics::collision::descent::search_ellipsoid;
 import package::physics::collision::ellipsoid::separation;
 import package::physics::collision::facets::offer_within;
 import package::physics::collision::query::{
-    Found, couple, is_couple, is_patch, least_inner, measure, meeting,
+    ContactPoint, ellipsoid_pair, is_ellipsoid_pair, is_patch, measure, query, query_inner,
 };
 import package::physics::collision::sheet::search_sheet;
 import package::physics::collision::solid::{Ball, arm_to, ball_facing, is, member_of};
@@ -20,28 +20,28 @@ import package::physics::collision::surface::can_be_hollow;
 import package::physics::number::across;
 
 // Whether the separation is below `limit`; then `deepest` has it.
-fn find_deepest(seed: vec3<f32>, limit: f32) -> bool {
+fn query_deepest(seed: vec3<f32>, limit: f32) -> bool {
     deepest.gap = limit;
-    _ = search_meeting(seed, limit);
+    _ = query_search(seed, limit);
     return deepest.gap < limit;
 }
 
 // Returns the seed of the next search.
-fn search_meeting(seed: vec3<f32>, limit: f32) -> vec3<f32> {
-    let own = meeting.searched;
-    if is_couple() {
-        let away = separation(couple(), seed, limit);
-        offer_within(Found(ball_facing(own, away.xyz), away.xyz, away.w), limit);
+fn query_search(seed: vec3<f32>, limit: f32) -> vec3<f32> {
+    let own = query.searched;
+    if is_ellipsoid_pair() {
+        let away = separation(ellipsoid_pair(), seed, limit);
+        offer_within(ContactPoint(ball_facing(own, away.xyz), away.xyz, away.w), limit);
         return away.xyz;
     }
     if is(own, ELLIPSOID) {
         return search_ellipsoid(seed, limit);
     }
-    if HAS_SHEETS && is_patch() && can_be_hollow(meeting.wall) {
+    if HAS_SHEETS && is_patch() && can_be_hollow(query.wall) {
         search_sheet(limit);
     } else if is_patch() {
         search_patch(limit);
-    } else if is(own, TORUS) || (is(own, CAPSULE) && !is(meeting.other, CAPSULE)) {
+    } else if is(own, TORUS) || (is(own, CAPSULE) && !is(query.other, CAPSULE)) {
         search_curve(limit);
     } else {
         search_balls(limit);
@@ -51,23 +51,23 @@ fn search_meeting(seed: vec3<f32>, limit: f32) -> vec3<f32> {
 
 // Along its axis: the point nearest to another capsule, and those beside the other's ends.
 fn capsule_places() -> vec3<f32> {
-    let own = meeting.searched.axes[2];
-    let theirs = meeting.other.axes[2];
-    let half = meeting.searched.size.z;
-    let their_half = meeting.other.size.z;
+    let own = query.searched.axes[2];
+    let theirs = query.other.axes[2];
+    let half = query.searched.size.z;
+    let their_half = query.other.size.z;
     let cosine = dot(own, theirs);
-    let ahead = -dot(meeting.apart, own);
+    let ahead = -dot(query.apart, own);
     let sideways = across(theirs, own);
-    let nearest = clamp(dot(meeting.apart, sideways) / max(dot(sideways, sideways), TINY), -their_half, their_half);
-    let back = cosine * clamp(cosine * nearest + ahead, -half, half) + dot(meeting.apart, theirs);
+    let nearest = clamp(dot(query.apart, sideways) / max(dot(sideways, sideways), TINY), -their_half, their_half);
+    let back = cosine * clamp(cosine * nearest + ahead, -half, half) + dot(query.apart, theirs);
     let first = select(nearest, clamp(back, -their_half, their_half), abs(back) > their_half);
     return clamp(cosine * vec3(first, -their_half, their_half) + ahead, vec3(-half), vec3(half));
 }
 
 // A sphere, the corners of a box, the members of a clump, or a capsule beside another.
 fn search_balls(limit: f32) {
-    let own = meeting.searched;
-    let other = meeting.other;
+    let own = query.searched;
+    let other = query.other;
     let count = select(select(select(1u, 3u, is(own, CAPSULE)), 8u, is(own, BOX)), own.members.y, is(own, CLUMP));
     var places = vec3(0.0);
     if is(own, CAPSULE) {
@@ -80,11 +80,11 @@ fn search_balls(limit: f32) {
             ball = Ball(select(vec3(-1.0), vec3(1.0), (vec3(index) & vec3(1u, 2u, 4u)) != vec3(0u)), 0.0, index);
         } else if is(own, CAPSULE) {
             ball.at.z = places[index] / max(own.size.z, TINY);
-            partners = u32(index == 0u || abs(places[index] - places.x) > SAME_PLACE * least_inner());
+            partners = u32(index == 0u || abs(places[index] - places.x) > SAME_PLACE * query_inner());
         } else if is(own, CLUMP) {
             ball = member_of(own, index);
             if is(other, CLUMP) {
-                let outside = max(abs((meeting.apart + arm_to(own, ball.at)) * other.axes) - other.size, vec3(0.0));
+                let outside = max(abs((query.apart + arm_to(own, ball.at)) * other.axes) - other.size, vec3(0.0));
                 partners = select(0u, other.members.y, length(outside) - other.inner - ball.radius < limit);
             }
         }

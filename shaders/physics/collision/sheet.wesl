@@ -7,12 +7,12 @@ import package::host::constants::{
 import package::narrowphase::collector::offer;
 import package::physics::collision::feature::with_normal;
 import package::physics::collision::mesh::{
-    Facet, Shields, corner_of, facets, find_facets, forest, nearest_facet, span_of_node,
+    Facet, Occluders, bvh, corner_of, facets, mesh_facets, mesh_nearest, node_span,
 };
-import package::physics::collision::query::{Found, meeting};
+import package::physics::collision::query::{ContactPoint, query};
 import package::physics::collision::solid::Ball;
 import package::physics::collision::surface::{
-    DIRECTIONLESS, perpendicular, revolved_feature, surface_distance,
+    DIRECTIONLESS, perpendicular, surface_distance, surface_feature,
 };
 import package::physics::collision::wall::{in_own_axes, is_mesh};
 import package::physics::number::{across, highest_of};
@@ -30,9 +30,9 @@ struct Sheet {
 
 var<private> sheet: Sheet;
 // For each quarter of each face, the best vertex so far and its score.
-var<private> pokes: array<vec4<f32>, 24>;
+var<private> vertices: array<vec4<f32>, 24>;
 
-fn unit_axis(number: u32) -> vec3<f32> {
+fn sheet_axis(number: u32) -> vec3<f32> {
     return vec3<f32>(vec3(number % 3u) == vec3(0u, 1u, 2u));
 }
 
@@ -41,18 +41,18 @@ fn ends_in(bits: u32) -> vec3<f32> {
 }
 
 fn search_sheet(limit: f32) {
-    let solid = meeting.searched;
-    let wall = meeting.wall;
+    let solid = query.searched;
+    let wall = query.wall;
     let inset = INSET * solid.inner;
     let axes = mat3x3(in_own_axes(wall, solid.axes[0]), in_own_axes(wall, solid.axes[1]), in_own_axes(wall, solid.axes[2]));
-    sheet = Sheet(in_own_axes(wall, meeting.apart), axes, solid.size, inset, solid.size - inset, limit);
+    sheet = Sheet(in_own_axes(wall, query.apart), axes, solid.size, inset, solid.size - inset, limit);
     for (var corner = 0u; corner < 8u; corner++) {
         search_corner(ends_in(corner));
     }
     for (var edge = 0u; edge < 12u; edge++) {
         let along = edge / 4u;
         let ends = ends_in(edge);
-        search_edge(unit_axis(along), unit_axis(along + 1u) * ends.x + unit_axis(along + 2u) * ends.y);
+        search_edge(sheet_axis(along), sheet_axis(along + 1u) * ends.x + sheet_axis(along + 2u) * ends.y);
     }
     search_faces();
 }
@@ -60,22 +60,22 @@ fn search_sheet(limit: f32) {
 // A point of the box, the normal that points at the box there, and the gap.
 fn offer_point(point: vec3<f32>, normal: vec3<f32>, width: f32) {
     if width < sheet.limit {
-        let feature = select(0u, with_normal(0u, sheet.axes * normal), is_mesh(meeting.wall));
-        offer(Found(Ball(point / sheet.size, 0.0, feature), meeting.searched.axes * normal, width));
+        let feature = select(0u, with_normal(0u, sheet.axes * normal), is_mesh(query.wall));
+        offer(ContactPoint(Ball(point / sheet.size, 0.0, feature), query.searched.axes * normal, width));
     }
 }
 
 fn nearest_round(own: vec3<f32>) -> Facet {
-    let away = surface_distance(meeting.wall, own);
-    let feature = revolved_feature(meeting.wall, own);
+    let away = surface_distance(query.wall, own);
+    let feature = surface_feature(query.wall, own);
     return Facet(away.xyz, away.w, feature.xyz, feature.w > 0.0, 0u);
 }
 
-fn nearest_on_sheet(point: vec3<f32>) -> Facet {
+fn sheet_nearest(point: vec3<f32>) -> Facet {
     let own = sheet.centre + sheet.axes * point;
     var facet: Facet;
-    if is_mesh(meeting.wall) {
-        facet = nearest_facet(u32(meeting.wall.segment.x), own, FAR, Shields());
+    if is_mesh(query.wall) {
+        facet = mesh_nearest(u32(query.wall.segment.x), own, FAR, Occluders());
     } else {
         facet = nearest_round(own);
     }
@@ -84,7 +84,7 @@ fn nearest_on_sheet(point: vec3<f32>) -> Facet {
 }
 
 // A sheet that has entered the core is behind the point that it was measured from.
-fn signed_away(point: vec3<f32>, normal: vec3<f32>, apart: f32) -> vec4<f32> {
+fn sheet_signed(point: vec3<f32>, normal: vec3<f32>, apart: f32) -> vec4<f32> {
     let is_inside = highest_of(abs(point - normal * apart) - sheet.core) < 1e-3 * sheet.inset;
     return vec4(normal, apart) * select(1.0, -1.0, is_inside && dot(normal, point) > 0.0);
 }
@@ -93,13 +93,13 @@ fn search_corner(ends: vec3<f32>) {
     let point = sheet.core * ends;
     let own = sheet.centre + sheet.axes * point;
     var count = 1u;
-    if is_mesh(meeting.wall) {
-        count = find_facets(meeting.wall, own, vec3(0.0), 1.75 * sheet.inset, 1.75 * sheet.inset + sheet.limit);
+    if is_mesh(query.wall) {
+        count = mesh_facets(query.wall, own, vec3(0.0), 1.75 * sheet.inset, 1.75 * sheet.inset + sheet.limit);
     } else {
         facets[0] = nearest_round(own);
     }
     for (var index = 0u; index < count; index++) {
-        let away = signed_away(point, facets[index].normal * sheet.axes, facets[index].distance);
+        let away = sheet_signed(point, facets[index].normal * sheet.axes, facets[index].distance);
         let way = select(-away.xyz * sheet.inset, sheet.size * ends - point, facets[index].is_face);
         offer_point(point + way, away.xyz, away.w + dot(way, away.xyz));
     }
@@ -113,12 +113,12 @@ fn search_edge(along: vec3<f32>, ends: vec3<f32>) {
     // The slope and the distance at the start of the span. The first span is empty.
     var last = vec2(BOUNDLESS, 0.0);
     while span.x < half {
-        let next = nearest_on_sheet(middle + along * span.y);
+        let next = sheet_nearest(middle + along * span.y);
         let could_close = last.y + next.distance - (span.y - span.x) < 2.0 * near;
         for (var side = 0u; side < 2u; side++) {
             let slope = select(-LYING, LYING, side == 1u);
             if could_close && last.x < slope && slope <= dot(next.normal, along) {
-                hold_edge(middle, along, ends, span, slope);
+                offer_edge(middle, along, ends, span, slope);
             }
         }
         last = vec2(dot(next.normal, along), next.distance);
@@ -127,17 +127,17 @@ fn search_edge(along: vec3<f32>, ends: vec3<f32>) {
 }
 
 // Where the distance from an edge to the sheet comes to grow at `slope`.
-fn hold_edge(middle: vec3<f32>, along: vec3<f32>, ends: vec3<f32>, whole: vec2<f32>, slope: f32) {
+fn offer_edge(middle: vec3<f32>, along: vec3<f32>, ends: vec3<f32>, whole: vec2<f32>, slope: f32) {
     var span = whole;
     var point: vec3<f32>;
     var facet: Facet;
     for (var halving = 0u; halving < HALVINGS; halving++) {
         let at = 0.5 * (span.x + span.y);
         point = middle + along * at;
-        facet = nearest_on_sheet(point);
+        facet = sheet_nearest(point);
         span = select(vec2(at, span.y), vec2(span.x, at), dot(facet.normal, along) >= slope);
     }
-    let away = signed_away(point, facet.normal, facet.distance);
+    let away = sheet_signed(point, facet.normal, facet.distance);
     let sideways = across(away.xyz, along);
     if length(sideways) <= 0.5 || highest_of(away.xyz * ends) > OVERHANG {
         return;
@@ -149,41 +149,41 @@ fn hold_edge(middle: vec3<f32>, along: vec3<f32>, ends: vec3<f32>, whole: vec2<f
 
 fn search_faces() {
     for (var quarter = 0u; quarter < 24u; quarter++) {
-        pokes[quarter] = vec4(BOUNDLESS);
+        vertices[quarter] = vec4(BOUNDLESS);
     }
-    if is_mesh(meeting.wall) {
-        poke_vertices(u32(meeting.wall.segment.x));
+    if is_mesh(query.wall) {
+        search_vertices(u32(query.wall.segment.x));
     } else {
-        poke_rim(meeting.wall.vector, meeting.wall.segment.xy);
-        poke_rim(meeting.wall.vector, meeting.wall.segment.zw);
+        search_rim(query.wall.vector, query.wall.segment.xy);
+        search_rim(query.wall.vector, query.wall.segment.zw);
     }
     for (var quarter = 0u; quarter < 24u; quarter++) {
-        if pokes[quarter].w < BOUNDLESS {
-            let outward = unit_axis(quarter / 8u) * ends_in(quarter);
-            let width = dot(pokes[quarter].xyz, outward) - dot(sheet.size, abs(outward));
-            offer_point(pokes[quarter].xyz - outward * width, -outward, width);
+        if vertices[quarter].w < BOUNDLESS {
+            let outward = sheet_axis(quarter / 8u) * ends_in(quarter);
+            let width = dot(vertices[quarter].xyz, outward) - dot(sheet.size, abs(outward));
+            offer_point(vertices[quarter].xyz - outward * width, -outward, width);
         }
     }
 }
 
 // `own` is a point of the sheet, in the wall's axes.
-fn poke(own: vec3<f32>) {
+fn note_vertex(own: vec3<f32>) {
     let point = (own - sheet.centre) * sheet.axes;
     let beyond = abs(point) - sheet.size;
     let face = select(u32(beyond.y > beyond.x), 2u, beyond.z > max(beyond.x, beyond.y));
-    let aside = max(dot(beyond, unit_axis(face + 1u)), dot(beyond, unit_axis(face + 2u)));
+    let aside = max(dot(beyond, sheet_axis(face + 1u)), dot(beyond, sheet_axis(face + 2u)));
     if highest_of(beyond) >= sheet.limit || aside >= -sheet.inset {
         return;
     }
-    let outness = dot(across(abs(point), unit_axis(face)), 1.0 / sheet.size);
+    let outness = dot(across(abs(point), sheet_axis(face)), 1.0 / sheet.size);
     let score = highest_of(beyond) - outness * sheet.inset * (OUTWARD / INSET);
     let quarter = 8u * face + dot(vec3<u32>(point >= vec3(0.0)), vec3(1u, 2u, 4u));
-    if score < pokes[quarter].w {
-        pokes[quarter] = vec4(point, score);
+    if score < vertices[quarter].w {
+        vertices[quarter] = vec4(point, score);
     }
 }
 
-fn poke_vertices(root: u32) {
+fn search_vertices(root: u32) {
     var nodes: array<u32, DEEPEST>;
     nodes[0] = root;
     for (var depth = 1u; depth > 0u;) {
@@ -191,32 +191,32 @@ fn poke_vertices(root: u32) {
         let node = nodes[depth];
         var is_near = true;
         for (var axis = 0u; axis < 3u; axis++) {
-            let span = span_of_node(node, sheet.centre, sheet.axes * unit_axis(axis));
-            is_near &= max(span.x, -span.y) < dot(sheet.size, unit_axis(axis)) + sheet.limit;
+            let span = node_span(node, sheet.centre, sheet.axes * sheet_axis(axis));
+            is_near &= max(span.x, -span.y) < dot(sheet.size, sheet_axis(axis)) + sheet.limit;
         }
-        let first = u32(forest[3u * node].w);
-        let count = u32(forest[3u * node + 1u].w);
+        let first = u32(bvh[3u * node].w);
+        let count = u32(bvh[3u * node + 1u].w);
         if is_near && count == 0u {
             nodes[depth] = first;
             nodes[depth + 1u] = first + 1u;
             depth += 2u;
         }
         for (var corner = 0u; corner < select(0u, 3u * count, is_near); corner++) {
-            poke(corner_of(first + corner / 3u, corner));
+            note_vertex(corner_of(first + corner / 3u, corner));
         }
     }
 }
 
 // Takes the rim's furthest points along each axis of the box, and some between. `rim` is its radius and height.
-fn poke_rim(axis: vec3<f32>, rim: vec2<f32>) {
+fn search_rim(axis: vec3<f32>, rim: vec2<f32>) {
     for (var side = 0u; side < 3u; side++) {
-        let way = across(sheet.axes * unit_axis(side), axis);
+        let way = across(sheet.axes * sheet_axis(side), axis);
         var spoke = perpendicular(axis);
         if length(way) > 1e3 * DIRECTIONLESS {
             spoke = normalize(way);
         }
         for (var point = 0u; point < RIM_POINTS; point++) {
-            poke(axis * rim.y + spoke * rim.x);
+            note_vertex(axis * rim.y + spoke * rim.x);
             spoke = normalize(spoke + cross(axis, spoke));
         }
     }

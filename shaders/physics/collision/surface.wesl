@@ -48,7 +48,7 @@ fn can_be_hollow(surface: Surface) -> bool {
 }
 
 // If a turned segment is nearest to `point` on a rim, the way along that; and then one if on its face.
-fn revolved_feature(surface: Surface, point: vec3<f32>) -> vec4<f32> {
+fn surface_feature(surface: Surface, point: vec3<f32>) -> vec4<f32> {
     let radial = across(point, surface.vector);
     let edge = surface.segment.zw - surface.segment.xy;
     let progress = dot(vec2(length(radial), dot(point, surface.vector)) - surface.segment.xy, edge);
@@ -96,12 +96,12 @@ fn revolved_distance(axis: vec3<f32>, segment: vec4<f32>, point: vec3<f32>) -> v
 }
 
 // How the direction in `away`, which was measured for `point`, changes as the point moves by `shift`.
-fn swerve(surface: Surface, point: vec3<f32>, away: vec4<f32>, shift: vec3<f32>) -> vec3<f32> {
+fn normal_derivative(surface: Surface, point: vec3<f32>, away: vec4<f32>, shift: vec3<f32>) -> vec3<f32> {
     if surface.kind == PLANE {
         return vec3(0.0);
     }
     if surface.kind == BLOCK {
-        return block_swerve(away, shift);
+        return block_normal_derivative(away, shift);
     }
     let radial = across(point, surface.vector);
     let radius = max(length(radial), DIRECTIONLESS);
@@ -113,7 +113,7 @@ fn swerve(surface: Surface, point: vec3<f32>, away: vec4<f32>, shift: vec3<f32>)
     return select(over_rim, vec3(0.0), on_face) + around * (dot(shift, around) * dot(away.xyz, radial / radius) / radius);
 }
 
-fn block_swerve(away: vec4<f32>, shift: vec3<f32>) -> vec3<f32> {
+fn block_normal_derivative(away: vec4<f32>, shift: vec3<f32>) -> vec3<f32> {
     return across(select(vec3(0.0), shift, away.xyz != vec3(0.0)), away.xyz) / max(away.w, DIRECTIONLESS);
 }
 

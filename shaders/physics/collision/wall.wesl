@@ -5,8 +5,10 @@ import package::base::point::{Point, offset};
 import package::host::constants::{FAR, GONE, MESH, PLANE};
 import package::host::variant::{HAS_MESHES, HAS_MOVING_WALLS, HAS_TURNED_WALLS};
 import package::physics::collision::lookahead::{along_path, look};
-import package::physics::collision::mesh::{Facet, Shields, nearest_facet};
-import package::physics::collision::surface::{DIRECTIONLESS, Surface, surface_distance, swerve};
+import package::physics::collision::mesh::{Facet, Occluders, mesh_nearest};
+import package::physics::collision::surface::{
+    DIRECTIONLESS, Surface, normal_derivative, surface_distance,
+};
 import package::physics::dynamics::rotation::{rotated, unrotated};
 import package::physics::number::across;
 
@@ -33,14 +35,14 @@ fn in_world_axes(wall: Surface, vector: vec3<f32>) -> vec3<f32> {
 }
 
 // In the mesh's own axes.
-fn nearest_on(mesh: Surface, point: vec3<f32>, limit: f32) -> Facet {
-    return nearest_facet(u32(mesh.segment.x), in_own_axes(mesh, point), limit, Shields());
+fn wall_nearest(mesh: Surface, point: vec3<f32>, limit: f32) -> Facet {
+    return mesh_nearest(u32(mesh.segment.x), in_own_axes(mesh, point), limit, Occluders());
 }
 
 // The direction in which the signed distance grows, and that distance; of a mesh, up to `limit`.
 fn wall_distance(wall: Surface, point: vec3<f32>, limit: f32) -> vec4<f32> {
     if is_mesh(wall) {
-        let facet = nearest_on(wall, point, limit);
+        let facet = wall_nearest(wall, point, limit);
         return vec4(in_world_axes(wall, facet.normal), facet.distance);
     }
     return plain_distance(wall, point);
@@ -53,8 +55,8 @@ fn plain_distance(wall: Surface, point: vec3<f32>) -> vec4<f32> {
 }
 
 // The plane that a sphere at `point` should be held off, if it is free to move at `velocity`.
-fn foreseen_wall(wall: Surface, point: vec3<f32>, radius: f32, velocity: vec3<f32>) -> vec4<f32> {
-    let path = (velocity - wall.velocity - cross(wall.spin, point)) * select(params.foresight, 0.0, wall.kind == PLANE);
+fn wall_predicted(wall: Surface, point: vec3<f32>, radius: f32, velocity: vec3<f32>) -> vec4<f32> {
+    let path = (velocity - wall.velocity - cross(wall.spin, point)) * select(params.lookahead, 0.0, wall.kind == PLANE);
     var it = along_path(plain_distance(wall, point), radius, path);
     while it.looks > 0u {
         it = look(it, plain_distance(wall, point + path * it.ahead));
@@ -62,19 +64,19 @@ fn foreseen_wall(wall: Surface, point: vec3<f32>, radius: f32, velocity: vec3<f3
     return it.plane;
 }
 
-fn wall_swerve(wall: Surface, point: vec3<f32>, away: vec4<f32>, given: vec3<f32>) -> vec3<f32> {
+fn wall_normal_derivative(wall: Surface, point: vec3<f32>, away: vec4<f32>, given: vec3<f32>) -> vec3<f32> {
     let normal = in_own_axes(wall, away.xyz);
     let shift = in_own_axes(wall, given);
     if is_mesh(wall) {
-        let facet = nearest_on(wall, point, FAR);
+        let facet = wall_nearest(wall, point, FAR);
         let bent = across(across(shift, normal), facet.edge) / max(away.w, DIRECTIONLESS);
         return in_world_axes(wall, select(bent, vec3(0.0), facet.is_face));
     }
-    return in_world_axes(wall, swerve(wall, in_own_axes(wall, point), vec4(normal, away.w), shift));
+    return in_world_axes(wall, normal_derivative(wall, in_own_axes(wall, point), vec4(normal, away.w), shift));
 }
 
 // The most that its points move in the epoch, within `radius` of one that lies `apart` from its anchor.
-fn roam_near(wall: Surface, apart: vec3<f32>, radius: f32) -> f32 {
+fn bound_near(wall: Surface, apart: vec3<f32>, radius: f32) -> f32 {
     if HAS_MOVING_WALLS {
         return wall.path + wall.angle * (length(apart) + radius + wall.path);
     }
@@ -84,7 +86,7 @@ fn roam_near(wall: Surface, apart: vec3<f32>, radius: f32) -> f32 {
 // Whether it could come within `radius` of `point` in the epoch.
 fn is_wall_near(wall: Surface, point: Point, radius: f32) -> bool {
     let apart = offset(point, anchor_of(wall));
-    let limit = radius + roam_near(wall, apart, radius);
+    let limit = radius + bound_near(wall, apart, radius);
     return wall.kind != GONE && wall_distance(wall, apart, limit).w < limit;
 }
 

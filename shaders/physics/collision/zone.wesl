@@ -22,7 +22,7 @@ fn from_anchor(zone: Zone, point: Point) -> vec3<f32> {
     return offset(point, Point(zone.anchor_low, zone.anchor_high));
 }
 
-fn holds_point(zone: Zone, position: Point) -> bool {
+fn zone_contains(zone: Zone, position: Point) -> bool {
     let point = from_anchor(zone, position);
     if zone.kind == PLANE {
         return point.z < 0.0;

@@ -6,7 +6,7 @@ import package::physics::number::across;
 
 // `bounce` is what the bias has been lowered by, and the most impulse that may take. `rate` is the
 // change of `aim` with the bias.
-fn limit_bounce(aim: f32, rate: f32, bounce: vec2<f32>) -> f32 {
+fn bounce_limit(aim: f32, rate: f32, bounce: vec2<f32>) -> f32 {
     if HAS_LAWS {
         return max(rate * bounce.x + aim, min(aim, bounce.y));
     }

@@ -2,101 +2,101 @@
 // the speed of a blow in the last step that has yet to bounce.
 
 import package::base::params::params;
-import package::host::constants::{CLING, SPIN_YIELD, TINY};
-import package::physics::contact::jacobian::{Turning, angular_velocity_of};
+import package::host::constants::{COHESION_RANGE, SPIN_MOBILITY, TINY};
+import package::physics::contact::jacobian::{InertiaFrame, angular_velocity_of};
 import package::physics::dynamics::motion::Ends;
 import package::physics::dynamics::rotation::unrotated;
 import package::physics::number::highest_of;
 
 // How the spins of a row's ends answer to a twist: one over each radius.
 @if(!shapes)
-struct Axles {
+struct AngularMobility {
     per_radius: vec2<f32>,
 }
 
 // The angular velocity of the first end less that of the second, and how much it yields to a twist.
 @if(!shapes)
-fn turning_between(axles: Axles, ends: Ends) -> vec4<f32> {
-    let by = axles.per_radius;
-    return vec4(ends.a.spin * by.x - ends.b.spin * by.y, SPIN_YIELD * dot(by * by, vec2(ends.a.inverse_mass, ends.b.inverse_mass)));
+fn relative_spin(angular_mobility: AngularMobility, ends: Ends) -> vec4<f32> {
+    let by = angular_mobility.per_radius;
+    return vec4(ends.a.spin * by.x - ends.b.spin * by.y, SPIN_MOBILITY * dot(by * by, vec2(ends.a.inverse_mass, ends.b.inverse_mass)));
 }
 
 @if(!shapes)
-fn apply_twist(axles: Axles, twist: vec3<f32>, ends: ptr<function, Ends>) {
-    (*ends).a.spin += twist * (SPIN_YIELD * axles.per_radius.x * (*ends).a.inverse_mass);
-    (*ends).b.spin -= twist * (SPIN_YIELD * axles.per_radius.y * (*ends).b.inverse_mass);
+fn mobility_apply(angular_mobility: AngularMobility, angular_impulse: vec3<f32>, ends: ptr<function, Ends>) {
+    (*ends).a.spin += angular_impulse * (SPIN_MOBILITY * angular_mobility.per_radius.x * (*ends).a.inverse_mass);
+    (*ends).b.spin -= angular_impulse * (SPIN_MOBILITY * angular_mobility.per_radius.y * (*ends).b.inverse_mass);
 }
 
 @if(shapes)
-struct Axles {
-    first: Turning,
-    second: Turning,
+struct AngularMobility {
+    first: InertiaFrame,
+    second: InertiaFrame,
     // The row's velocity without any impulse.
     slip: vec3<f32>,
 }
 
 @if(shapes)
-fn turning_between(axles: Axles, ends: Ends) -> vec4<f32> {
-    let softest = vec2(highest_of(axles.first.inverse), highest_of(axles.second.inverse));
-    let rate = angular_velocity_of(axles.first, ends.a.spin) - angular_velocity_of(axles.second, ends.b.spin);
+fn relative_spin(angular_mobility: AngularMobility, ends: Ends) -> vec4<f32> {
+    let softest = vec2(highest_of(angular_mobility.first.inverse), highest_of(angular_mobility.second.inverse));
+    let rate = angular_velocity_of(angular_mobility.first, ends.a.spin) - angular_velocity_of(angular_mobility.second, ends.b.spin);
     return vec4(rate, dot(softest * softest, vec2(ends.a.inverse_mass, ends.b.inverse_mass)));
 }
 
 @if(shapes)
-fn apply_twist(axles: Axles, twist: vec3<f32>, ends: ptr<function, Ends>) {
-    (*ends).a.spin += unrotated(axles.first.frame, twist) * axles.first.inverse * (*ends).a.inverse_mass;
-    (*ends).b.spin -= unrotated(axles.second.frame, twist) * axles.second.inverse * (*ends).b.inverse_mass;
+fn mobility_apply(angular_mobility: AngularMobility, angular_impulse: vec3<f32>, ends: ptr<function, Ends>) {
+    (*ends).a.spin += unrotated(angular_mobility.first.frame, angular_impulse) * angular_mobility.first.inverse * (*ends).a.inverse_mass;
+    (*ends).b.spin -= unrotated(angular_mobility.second.frame, angular_impulse) * angular_mobility.second.inverse * (*ends).b.inverse_mass;
 }
 
-struct Terms {
-    hold: vec4<f32>,
+struct LawParameters {
+    rolling_history: vec4<f32>,
     restitution: f32,
     arms: vec2<f32>,
     cohesion: f32,
 }
 
 // What a row has for these laws through a step.
-struct Extra {
+struct LawRow {
     lift: f32,
     most: f32,
     pull: f32,
     approach: f32,
     // The results of the last sweep and of the one before, each with one of the arms.
-    twist: vec3<f32>,
+    angular_impulse: vec3<f32>,
     rolling: f32,
     older: vec3<f32>,
     spinning: f32,
-    axles: Axles,
+    angular_mobility: AngularMobility,
     // The speed along the normal that each unit of its impulse makes.
     mobility: f32,
     restitution: f32,
 }
 
 // `law` holds the restitution, the two resistances and the cohesion.
-fn terms_of(law: vec4<f32>, radii: vec2<f32>, hold: vec4<f32>) -> Terms {
+fn parameters_of(law: vec4<f32>, radii: vec2<f32>, rolling_history: vec4<f32>) -> LawParameters {
     let reduced = 1.0 / (1.0 / radii.x + 1.0 / radii.y);
-    return Terms(hold, law.x, law.yz * reduced, law.w * reduced);
+    return LawParameters(rolling_history, law.x, law.yz * reduced, law.w * reduced);
 }
 
 // `row` is the normal and the bias, `opening` the rate at which the gap would grow without any impulse,
 // and `inverse_mass` the pair's.
-fn extra_of(terms: Terms, row: vec4<f32>, softness: f32, opening: f32, inverse_mass: f32, mobility: f32, ends: Ends, axles: Axles) -> Extra {
-    let owed = terms.hold.w;
+fn law_row_of(law_parameters: LawParameters, row: vec4<f32>, softness: f32, opening: f32, inverse_mass: f32, mobility: f32, ends: Ends, angular_mobility: AngularMobility) -> LawRow {
+    let owed = law_parameters.rolling_history.w;
     let apart = max(row.w, 0.0);
     let width = apart * params.seconds;
-    let cling = CLING * params.least_radius;
-    let attraction = 2.0 * terms.cohesion * mobility;
+    let cohesion_range = COHESION_RANGE * params.least_radius;
+    let attraction = 2.0 * law_parameters.cohesion * mobility;
 
     // A step's velocity is that of its middle, which against a wall gravity tells from its start's.
     let gained = select(-dot(params.gravity * params.seconds, row.xyz), 0.0, ends.b.inverse_mass > 0.0);
     let closing = -(0.5 * gained + opening);
-    let well = attraction * min(width, cling) + 2.0 * gained * apart;
-    let drawing = pull_of(width, opening, cling, terms.cohesion, mobility);
-    let strikes = terms.restitution > 0.0 && softness < TINY && opening < min(drawing * mobility - row.w, -params.bounce_speed);
-    let blow = select(0.0, sqrt(max(closing * closing + well, 0.0)), strikes);
-    let rebound = select(blow, owed, owed > 0.0) * terms.restitution;
+    let well = attraction * min(width, cohesion_range) + 2.0 * gained * apart;
+    let drawing = pull_of(width, opening, cohesion_range, law_parameters.cohesion, mobility);
+    let strikes = law_parameters.restitution > 0.0 && softness < TINY && opening < min(drawing * mobility - row.w, -params.bounce_speed);
+    let impact = select(0.0, sqrt(max(closing * closing + well, 0.0)), strikes);
+    let rebound = select(impact, owed, owed > 0.0) * law_parameters.restitution;
     let square = max(rebound * rebound - well, 0.0);
-    let room = max(cling - width, 0.0);
+    let room = max(cohesion_range - width, 0.0);
     let captive = sqrt(max(square - attraction * min(sqrt(square) * params.seconds, room), 0.0));
     let speed = select(captive, leaving(square, attraction, room), attraction * room < square);
     let parting = select(0.0, speed - 0.5 * gained, min(speed, rebound) > 0.0);
@@ -106,9 +106,9 @@ fn extra_of(terms: Terms, row: vec4<f32>, softness: f32, opening: f32, inverse_m
     let most = (max(-opening, owed) + parting) / lightest;
     let lift = select(0.0, max(parting + row.w, 0.0), parting > 0.0);
     let pull = select(drawing, 0.0, parting > 0.0);
-    let approach = select(blow, 0.0, max(parting, owed) > 0.0);
-    let twist = terms.hold.xyz * (params.seconds * params.warmth);
-    return Extra(lift, most, pull, approach, twist, terms.arms.x, twist, terms.arms.y, axles, mobility, terms.restitution);
+    let approach = select(impact, 0.0, max(parting, owed) > 0.0);
+    let angular_impulse = law_parameters.rolling_history.xyz * (params.seconds * params.warm_start_factor);
+    return LawRow(lift, most, pull, approach, angular_impulse, law_parameters.arms.x, angular_impulse, law_parameters.arms.y, angular_mobility, mobility, law_parameters.restitution);
 }
 
 // The speed for a step of a pair that can climb the `room` left of cohesion's range, such that it
@@ -120,13 +120,13 @@ fn leaving(square: f32, attraction: f32, room: f32) -> f32 {
 
 // A pair that flies into cohesion's range or can escape from it gets the impulse that does the work
 // of its way within the range.
-fn pull_of(width: f32, opening: f32, cling: f32, force: f32, mobility: f32) -> f32 {
+fn pull_of(width: f32, opening: f32, cohesion_range: f32, force: f32, mobility: f32) -> f32 {
     if force <= 0.0 {
         return 0.0;
     }
     let square = opening * opening;
     let attraction = 2.0 * force * mobility;
-    let room = cling - width;
+    let room = cohesion_range - width;
     if min(min(opening, room), square - attraction * room) > 0.0 {
         return max(opening - leaving(square, attraction, room), 0.0) / mobility;
     }
@@ -134,7 +134,7 @@ fn pull_of(width: f32, opening: f32, cling: f32, force: f32, mobility: f32) -> f
     if width > 0.0 && opening < entry {
         let gain = 0.5 * attraction * params.seconds;
         let within = sqrt(max(gain * gain + square + attraction * min(room, 0.0), 0.0)) + gain;
-        return max(min(within, sqrt(attraction * min(width, cling) + square)) + opening, 0.0) / mobility;
+        return max(min(within, sqrt(attraction * min(width, cohesion_range) + square)) + opening, 0.0) / mobility;
     }
     return select(0.0, force * params.seconds, room > 0.0);
 }

@@ -3,9 +3,9 @@
 
 import package::base::params::params;
 import package::base::point::{radius_of, word_difference};
-import package::host::constants::{QUANTA_PER_UNIT, SPIN_YIELD};
+import package::host::constants::{QUANTA_PER_UNIT, SPIN_MOBILITY};
 import package::host::variant::IS_PERIODIC;
-import package::physics::contact::bounce::limit_bounce;
+import package::physics::contact::bounce::bounce_limit;
 import package::physics::contact::cone::project;
 import package::physics::dynamics::motion::Motion;
 
@@ -35,12 +35,12 @@ fn clearance(a: vec4<f32>, b: vec4<f32>, width: f32, opening: f32) -> f32 {
     return width + opening * 0.5 * params.seconds - (a.w + b.w);
 }
 
-fn kick(impulse: vec3<f32>, normal: vec3<f32>) -> Motion {
-    return Motion(impulse, 0.0, cross(impulse, normal) * SPIN_YIELD, 0.0);
+fn impulse_response(impulse: vec3<f32>, normal: vec3<f32>) -> Motion {
+    return Motion(impulse, 0.0, cross(impulse, normal) * SPIN_MOBILITY, 0.0);
 }
 
 // `side` is 1 for `a` and -1 for `b`.
-fn kicked(body: Motion, by: Motion, side: f32) -> Motion {
+fn with_response(body: Motion, by: Motion, side: f32) -> Motion {
     let weight = body.inverse_mass;
     let velocity = body.velocity + by.velocity * (side * weight);
     return Motion(velocity, weight, body.spin + by.spin * weight, body.share);
@@ -57,7 +57,7 @@ fn update(row: vec4<f32>, softness: f32, mu: f32, bounce: vec2<f32>, impulse: ve
     let sliding = approach - normal * closing + cross(normal, a.spin + b.spin);
     let sticking = impulse - normal * pressing + sliding * (mass * rates.y);
     let rate = -damping * rates.x / (a.inverse_mass + b.inverse_mass + softness);
-    let aim = limit_bounce(pressing + rate * (softness * pressing + closing + row.w), rate, bounce);
+    let aim = bounce_limit(pressing + rate * (softness * pressing + closing + row.w), rate, bounce);
     let parts = project(aim, sticking, mu, params.rules.relaxed != 0u, rates.z * rate / (mass * rates.x));
     let solved = parts.xyz + normal * parts.w;
     return select(impulse + (solved - impulse) * rates.w, solved, rates.w == 1.0);

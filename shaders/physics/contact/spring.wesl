@@ -4,12 +4,12 @@
 import package::base::params::params;
 import package::host::constants::{
     FLAT_RADIUS, HARDENING, HERTZ_RANGE, INHERITED, JUST_MET, LEAST_DEPTH, LEAST_IMPLICIT, NIPPING,
-    RESOLVED, STEPS_IN_BLOW, STILL_CLOSING, TINY,
+    RESOLVED, STEPS_IN_IMPACT, STILL_CLOSING, TINY,
 };
 import package::host::variant::HAS_MODULI;
 
 // What the normal law needs to know of a pair.
-struct Stuff {
+struct PairProperties {
     inverse_mass: f32,
     width: f32,
     on_surface: bool,
@@ -36,9 +36,9 @@ fn stored_energy(stiffness: f32, load: f32) -> f32 {
 }
 
 // The default spring's overlap under `load`, and its compliance there.
-fn sinking(load: f32, stuff: Stuff) -> vec2<f32> {
-    let limit = params.give * stuff.width;
-    let unloaded = params.compliance * stuff.inverse_mass;
+fn spring_overlap(load: f32, properties: PairProperties) -> vec2<f32> {
+    let limit = params.overlap_limit * properties.width;
+    let unloaded = params.compliance * properties.inverse_mass;
     let left = inverseSqrt(1.0 + 2.0 * unloaded * load / max(limit, TINY));
     return vec2(limit - limit * left, unloaded * left * left * left);
 }
@@ -48,34 +48,34 @@ fn ease(load: f32, radius: f32) -> f32 {
 }
 
 // An allowance never exceeds the overlap that the load leaves unexplained, so it only ever shrinks.
-fn remaining_allowance(last_load: f32, allowance: f32, width: f32, stuff: Stuff) -> f32 {
+fn remaining_allowance(last_load: f32, allowance: f32, width: f32, properties: PairProperties) -> f32 {
     let overlap = max(-width, 0.0);
     // A locked pair would otherwise keep each passing peak of its load, and wind that up for ever.
-    let bearable = 0.25 * params.easing_stress * stuff.width * stuff.width;
+    let bearable = 0.25 * params.easing_stress * properties.width * properties.width;
     let load = min(last_load, bearable);
-    var sunk = sinking(load, stuff).x;
-    if HAS_MODULI && stuff.stiffness > 0.0 {
-        let secant = stuff.stiffness * sqrt(max(overlap - allowance, LEAST_DEPTH * params.give * stuff.width));
-        sunk = load / max(secant, TINY);
+    var rest_overlap = spring_overlap(load, properties).x;
+    if HAS_MODULI && properties.stiffness > 0.0 {
+        let secant = properties.stiffness * sqrt(max(overlap - allowance, LEAST_DEPTH * params.overlap_limit * properties.width));
+        rest_overlap = load / max(secant, TINY);
         // A bed from a soft-sphere code starts with overlaps that are its loads.
-        if allowance >= INHERITED && stuff.stiffness * overlap * sqrt(overlap) < bearable {
-            sunk = max(sunk, overlap);
+        if allowance >= INHERITED && properties.stiffness * overlap * sqrt(overlap) < bearable {
+            rest_overlap = max(rest_overlap, overlap);
         }
     }
-    return max(min(allowance, overlap - sunk), 0.0);
+    return max(min(allowance, overlap - rest_overlap), 0.0);
 }
 
 // `opening` is the rate at which the gap would grow without any impulse.
-fn spring(width: f32, opening: f32, load: f32, allowance: f32, easy: f32, stuff: Stuff) -> Spring {
+fn spring(width: f32, opening: f32, load: f32, allowance: f32, easy: f32, properties: PairProperties) -> Spring {
     let open = width + allowance;
     var it: Spring;
-    if HAS_MODULI && stuff.stiffness > 0.0 {
-        it = hertzian(open, opening, load, stuff);
+    if HAS_MODULI && properties.stiffness > 0.0 {
+        it = hertzian(open, opening, load, properties);
     } else {
-        it = stiffening(open, opening, load, stuff);
+        it = stiffening(open, opening, load, properties);
     }
     // A grain that a blow sets moving may enter its neighbour a little, and strike it a step later.
-    let room = params.leeway * params.give * stuff.width;
+    let room = params.leeway * params.overlap_limit * properties.width;
     if room > 0.0 && load < TINY && opening * params.seconds + max(open, 0.0) >= 0.0 {
         it.bias = max(it.bias, (open + room) / params.seconds);
     }
@@ -84,62 +84,62 @@ fn spring(width: f32, opening: f32, load: f32, allowance: f32, easy: f32, stuff:
 }
 
 // The default spring, about its last load. It is rigid where the step has no give.
-fn stiffening(width: f32, opening: f32, load: f32, stuff: Stuff) -> Spring {
+fn stiffening(width: f32, opening: f32, load: f32, properties: PairProperties) -> Spring {
     let rate = 1.0 / params.seconds;
-    let limit = params.give * stuff.width;
+    let limit = params.overlap_limit * properties.width;
     let overlap = max(-width, 0.0);
-    let sunk = sinking(load, stuff);
+    let rest_overlap = spring_overlap(load, properties);
 
     // A blow is rigid, so that the spring neither cushions it nor throws it back.
     let is_unloaded = f32(load < TINY);
     let is_fast = f32(opening < -params.bounce_speed);
     let rigid_within = max(is_unloaded * JUST_MET, is_fast * max(is_unloaded, STILL_CLOSING));
     let springs = f32(overlap >= rigid_within * limit);
-    let softness = springs * params.relaxation * sunk.y * rate * rate;
-    let elastic = (min(overlap, limit) - sunk.x) * params.relaxation * rate * springs;
+    let softness = springs * params.relaxation * rest_overlap.y * rate * rate;
+    let elastic = (min(overlap, limit) - rest_overlap.x) * params.relaxation * rate * springs;
 
     // Beyond the limit or the yield force, the push falls to nothing as the load rises to that force.
-    let strain = overlap / stuff.width;
+    let strain = overlap / properties.width;
     let room = max(1.0 - 2.0 * strain, 0.02);
-    let weakness = params.yields * room * room / ((strain * HARDENING + 1.0) * params.yield_force);
+    let weakness = params.can_yield * room * room / ((strain * HARDENING + 1.0) * params.yield_force);
     let overload = clamp(load * weakness - 1.0, 0.0, 1.0);
-    let beyond = min(max(max(overlap - limit, 0.0) * params.firmness * rate, overload * params.recovery), params.recovery);
+    let beyond = min(max(max(overlap - limit, 0.0) * params.stabilisation_factor * rate, overload * params.recovery), params.recovery);
     let push = max(softness * load * params.seconds + elastic, 0.0) + beyond;
-    let was_deep = opening * params.seconds + overlap > params.nipped * stuff.width;
-    let nip = select(0.0, strain * params.yields, was_deep || load > NIPPING * params.yield_force);
+    let was_deep = opening * params.seconds + overlap > params.nipped * properties.width;
+    let nip = select(0.0, strain * params.can_yield, was_deep || load > NIPPING * params.yield_force);
     return Spring(max(width, 0.0) * rate - push, softness + beyond * weakness * rate, strain - nip, nip);
 }
 
 // Hertz's law and a dashpot, about the present overlap. The spring is as implicit as stability needs.
-fn hertzian(width: f32, opening: f32, load: f32, stuff: Stuff) -> Spring {
+fn hertzian(width: f32, opening: f32, load: f32, properties: PairProperties) -> Spring {
     let seconds = params.seconds;
-    let limit = params.give * stuff.width;
+    let limit = params.overlap_limit * properties.width;
     let overlap = max(-width, 0.0);
     let closing = max(-opening, 0.0) * seconds;
-    let slope = 1.5 * stuff.stiffness;
+    let slope = 1.5 * properties.stiffness;
     let least = LEAST_DEPTH * limit;
-    let phase = stuff.inverse_mass * seconds * seconds;
+    let phase = properties.inverse_mass * seconds * seconds;
     let tangent = slope * sqrt(max(overlap + closing, least));
     let implicit_share = max(1.0 - RESOLVED / (tangent * phase), LEAST_IMPLICIT);
     let dashpot = slope * sqrt(max(0.5 * closing + overlap, least));
-    let viscosity = max(implicit_share * tangent * seconds, stuff.damping * sqrt(dashpot / stuff.inverse_mass));
-    let secant = stuff.stiffness * sqrt(max(overlap, least));
-    let force = stuff.stiffness * overlap * sqrt(overlap);
+    let viscosity = max(implicit_share * tangent * seconds, properties.damping * sqrt(dashpot / properties.inverse_mass));
+    let secant = properties.stiffness * sqrt(max(overlap, least));
+    let force = properties.stiffness * overlap * sqrt(overlap);
 
-    let is_brief = slope * sqrt(closing * STEPS_IN_BLOW) * phase >= RESOLVED;
-    let is_blow = is_brief && load < TINY && opening < -params.bounce_speed && overlap < limit;
-    let springs = select(1.0 / viscosity, 0.0, is_blow);
+    let is_brief = slope * sqrt(closing * STEPS_IN_IMPACT) * phase >= RESOLVED;
+    let is_impact = is_brief && load < TINY && opening < -params.bounce_speed && overlap < limit;
+    let springs = select(1.0 / viscosity, 0.0, is_impact);
 
     // The last load lacks what the dashpot took from an opening pair, and what was not implicit.
     let lacking = viscosity * max(opening, 0.0) + (1.0 - implicit_share) * tangent * closing;
     var excess = min((force - lacking - load) / secant, overlap);
     // The planes of a mesh come and go under a deep contact, and its last load with them. So on a
     // surface, overlap is an error only if its force is out of all reason and it is no nip's.
-    let was_nipped = params.yields > 0.0 && overlap - closing > params.nipped * stuff.width;
-    if stuff.on_surface && (force < params.yield_force || was_nipped) {
+    let was_nipped = params.can_yield > 0.0 && overlap - closing > params.nipped * properties.width;
+    if properties.on_surface && (force < params.yield_force || was_nipped) {
         excess = 0.0;
     }
-    let strain = overlap / stuff.width;
+    let strain = overlap / properties.width;
     let bias = max(width, 0.0) / seconds - force * springs;
-    return Spring(bias, springs / seconds, excess / stuff.width, select(strain, 0.0, strain < HERTZ_RANGE));
+    return Spring(bias, springs / seconds, excess / properties.width, select(strain, 0.0, strain < HERTZ_RANGE));
 }

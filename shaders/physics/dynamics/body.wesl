@@ -2,7 +2,7 @@
 
 import package::base::params::params;
 import package::base::point::{Point, moved, quanta};
-import package::host::constants::{BALL, TANGENTIAL_YIELD};
+import package::host::constants::{BALL, TANGENTIAL_MOBILITY};
 import package::physics::collision::surface::{Surface, perpendicular};
 import package::physics::dynamics::rotation::{Tumble, rotated, scaled, tumbled, unrotated};
 
@@ -32,7 +32,7 @@ fn position_of(body: Body) -> Point {
 }
 
 // The way from a body's centre to one of its markers, and the marker's radius.
-fn marker(body: Body, shape: Surface, corner: u32) -> vec4<f32> {
+fn body_collider(body: Body, shape: Surface, corner: u32) -> vec4<f32> {
     if shape.kind == BALL {
         return vec4(vec3(0.0), body.inner_radius);
     }
@@ -40,19 +40,19 @@ fn marker(body: Body, shape: Surface, corner: u32) -> vec4<f32> {
     return vec4(rotated(body.orientation, shape.segment.xyz * ends), 0.0);
 }
 
-fn spun_by(body: Body, twist: vec3<f32>) -> vec3<f32> {
-    return scaled(body.orientation, body.inverse_inertia, twist);
+fn spun_by(body: Body, angular_impulse: vec3<f32>) -> vec3<f32> {
+    return scaled(body.orientation, body.inverse_inertia, angular_impulse);
 }
 
-fn turning(body: Body, twist: vec3<f32>) -> f32 {
-    return dot(twist, spun_by(body, twist));
+fn angular_part(body: Body, angular_impulse: vec3<f32>) -> f32 {
+    return dot(angular_impulse, spun_by(body, angular_impulse));
 }
 
 // The inverse mass of a sphere that yields at least as much as the body does at `arm`.
-fn yield_at(body: Body, arm: vec3<f32>, normal: vec3<f32>) -> f32 {
+fn inverse_effective_mass_at(body: Body, arm: vec3<f32>, normal: vec3<f32>) -> f32 {
     let tangent = perpendicular(normal);
-    let sideways = turning(body, cross(arm, tangent)) + turning(body, cross(arm, cross(normal, tangent)));
-    return body.inverse_mass + turning(body, cross(arm, normal)) + sideways / TANGENTIAL_YIELD;
+    let sideways = angular_part(body, cross(arm, tangent)) + angular_part(body, cross(arm, cross(normal, tangent)));
+    return body.inverse_mass + angular_part(body, cross(arm, normal)) + sideways / TANGENTIAL_MOBILITY;
 }
 
 fn top_speed(body: Body, velocity: vec3<f32>, angular_velocity: vec3<f32>) -> f32 {

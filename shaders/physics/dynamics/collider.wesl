@@ -2,30 +2,30 @@
 
 import package::base::params::params;
 import package::base::point::{Point, moved, offset, quanta};
-import package::host::constants::{LONGEST_REACH, TINY};
+import package::host::constants::{LARGEST_SWEPT_RADIUS, TINY};
 import package::physics::collision::solid::{
     Grain, Solid, form_of, grows, scale_of, solid_of, swing_of,
 };
 import package::physics::collision::surface::Surface;
 import package::physics::collision::wall::anchor_of;
-import package::physics::contact::jacobian::{Turning, wall_turning};
+import package::physics::contact::jacobian::{InertiaFrame, wall_inertia_frame};
 import package::physics::dynamics::body::{Body, position_of};
 import package::physics::dynamics::growth::{birth_turn, grain_of_radius, grown};
 import package::physics::dynamics::medium::{has_drag, is_confined, pivots};
 import package::physics::dynamics::motion::Motion;
 import package::physics::dynamics::rotation::{Tumble, tumbled, turned, unrotated};
 
-struct Mover {
+struct Collider {
     // At the start of a step, and then in its trial pose.
     solid: Solid,
-    turning: Turning,
+    inertia_frame: InertiaFrame,
     // A guess at its velocity, and how far its surface may end from the middle of that path.
     velocity: vec3<f32>,
-    stray: f32,
+    speculative_margin: f32,
     // The way of its centre, and how far turning and growing move its surface: first by the guess,
     // and then to the trial pose.
     path: vec3<f32>,
-    sway: f32,
+    rotation_bound: f32,
     // A guess at its turn in the step; none under drag.
     turn: vec3<f32>,
     // How far each end grows in the step.
@@ -55,66 +55,66 @@ fn acceleration_of(grain: Grain) -> vec3<f32> {
     return (params.gravity + (form_of(grain).force + field) * grain.inverse_mass) * medium.freedom;
 }
 
-fn turning_of(grain: Grain) -> Turning {
+fn inertia_frame_of(grain: Grain) -> InertiaFrame {
     let upright = vec4(1.0, 0.0, 0.0, 0.0);
     if has_drag() {
-        return Turning(upright, pivots() * (sqrt(3.0) / grain.radius));
+        return InertiaFrame(upright, pivots() * (sqrt(3.0) / grain.radius));
     }
     if is_confined() {
-        return Turning(upright, pivots() / length(unrotated(grain.orientation, pivots()) * gyration_of(grain)));
+        return InertiaFrame(upright, pivots() / length(unrotated(grain.orientation, pivots()) * gyration_of(grain)));
     }
-    return Turning(grain.orientation, 1.0 / gyration_of(grain));
+    return InertiaFrame(grain.orientation, 1.0 / gyration_of(grain));
 }
 
-fn unforced_motion(grain: Grain, is_newborn: bool, turning: Turning) -> Motion {
+fn collider_unconstrained(grain: Grain, is_newborn: bool, inertia_frame: InertiaFrame) -> Motion {
     var it = Motion(grain.velocity + acceleration_of(grain) * params.seconds, grain.inverse_mass, grain.spin / grain.radius, 0.0);
     if has_drag() {
         let mobility = 0.5 / (params.medium.drag * grain.radius);
         let drift = acceleration_of(grain) * (mobility / grain.inverse_mass);
         it = Motion(drift, mobility / params.seconds, birth_turn(grain, is_newborn) / params.seconds, 0.0);
     }
-    it.spin = select(vec3(0.0), unrotated(turning.frame, it.spin) / max(turning.inverse, vec3(TINY)), turning.inverse > vec3(0.0));
+    it.spin = select(vec3(0.0), unrotated(inertia_frame.frame, it.spin) / max(inertia_frame.inverse, vec3(TINY)), inertia_frame.inverse > vec3(0.0));
     return it;
 }
 
 // How far its surface moves in `seconds` by turning and growing alone.
-fn sway_of(grain: Grain, seconds: f32) -> f32 {
+fn rotation_bound_of(grain: Grain, seconds: f32) -> f32 {
     let form = form_of(grain);
     return length(grain.spin) * seconds / grain.radius * swing_of(form, grain.radius) + grown(form, grain.radius, seconds);
 }
 
-fn mover_of(grain: Grain) -> Mover {
+fn collider_of(grain: Grain) -> Collider {
     let solid = solid_of(grain);
     let velocity = select(grain.velocity + acceleration_of(grain) * params.seconds, grain.velocity, has_drag());
-    let sway = sway_of(grain, params.seconds);
-    let stray = length(velocity) * 0.5 * params.seconds + params.margin * solid.inner + sway;
+    let rotation_bound = rotation_bound_of(grain, params.seconds);
+    let speculative_margin = length(velocity) * 0.5 * params.seconds + params.margin * solid.inner + rotation_bound;
     let turn = grain.spin * select(params.seconds / grain.radius, 0.0, has_drag());
     let stretch = grown(form_of(grain), grain.radius, params.seconds);
-    return Mover(solid, turning_of(grain), velocity, stray, velocity * params.seconds, sway, turn, stretch, vec3(0.0), grain.inverse_mass);
+    return Collider(solid, inertia_frame_of(grain), velocity, speculative_margin, velocity * params.seconds, rotation_bound, turn, stretch, vec3(0.0), grain.inverse_mass);
 }
 
 // The motion of a wall round the solid that meets it.
-fn mover_of_wall(wall: Surface, met: Solid) -> Mover {
+fn collider_of_wall(wall: Surface, met: Solid) -> Collider {
     let velocity = wall.velocity + cross(wall.spin, offset(met.position, anchor_of(wall)));
-    let sway = length(wall.spin) * params.seconds * (length(met.size) + met.inner);
-    return Mover(Solid(), wall_turning(), velocity, sway, velocity * params.seconds, sway, vec3(0.0), 0.0, vec3(0.0), 0.0);
+    let rotation_bound = length(wall.spin) * params.seconds * (length(met.size) + met.inner);
+    return Collider(Solid(), wall_inertia_frame(), velocity, rotation_bound, velocity * params.seconds, rotation_bound, vec3(0.0), 0.0, vec3(0.0), 0.0);
 }
 
 // The ball that it stays inside during an epoch: the way to its centre, and its radius.
-fn shaped_reach(grain: Grain) -> vec4<f32> {
+fn collider_swept_sphere(grain: Grain) -> vec4<f32> {
     let fall = select(acceleration_of(grain) * params.fall_per_gravity, vec3(0.0), has_drag());
     let half_path = 0.5 * (fall + grain.velocity * params.epoch_seconds);
-    let room = params.skin * inner_of(grain) + length(half_path) + sway_of(grain, params.epoch_seconds);
-    return vec4(half_path, min(grain.radius + room, LONGEST_REACH));
+    let room = params.skin * inner_of(grain) + length(half_path) + rotation_bound_of(grain, params.epoch_seconds);
+    return vec4(half_path, min(grain.radius + room, LARGEST_SWEPT_RADIUS));
 }
 
 // The grain after a step with this motion.
-fn advanced_grain(grain: Grain, turning: Turning, motion: Motion) -> Grain {
-    var tumble = Tumble(grain.orientation, motion.spin * turning.inverse);
+fn collider_advanced(grain: Grain, inertia_frame: InertiaFrame, motion: Motion) -> Grain {
+    var tumble = Tumble(grain.orientation, motion.spin * inertia_frame.inverse);
     if has_drag() || is_confined() {
         tumble.orientation = turned(grain.orientation, tumble.angular_velocity * params.seconds);
     } else {
-        tumble = tumbled(grain.orientation, turning.inverse * turning.inverse, motion.spin * gyration_of(grain));
+        tumble = tumbled(grain.orientation, inertia_frame.inverse * inertia_frame.inverse, motion.spin * gyration_of(grain));
     }
     var next = grain;
     if grows(form_of(grain)) {
@@ -128,24 +128,24 @@ fn advanced_grain(grain: Grain, turning: Turning, motion: Motion) -> Grain {
 }
 
 // What its growth in the step takes from a gap, at an `arm` where it faces `outward`.
-fn swell_of(mover: Mover, arm: vec3<f32>, outward: vec3<f32>) -> f32 {
-    if mover.stretch == 0.0 {
+fn growth_along_of(collider: Collider, arm: vec3<f32>, outward: vec3<f32>) -> f32 {
+    if collider.stretch == 0.0 {
         return 0.0;
     }
-    let axis = mover.solid.axes[2];
-    return mover.stretch * dot(arm - outward * mover.solid.inner, axis) / max(mover.solid.size.z, TINY) * dot(outward, axis);
+    let axis = collider.solid.axes[2];
+    return collider.stretch * dot(arm - outward * collider.solid.inner, axis) / max(collider.solid.size.z, TINY) * dot(outward, axis);
 }
 
 // A guess at the velocity of the point at `arm` from its centre of mass.
-fn velocity_of(mover: Mover, arm: vec3<f32>) -> vec3<f32> {
-    return mover.velocity + cross(mover.turn, arm) / params.seconds;
+fn collider_velocity_at(collider: Collider, arm: vec3<f32>) -> vec3<f32> {
+    return collider.velocity + cross(collider.turn, arm) / params.seconds;
 }
 
 // For a ball at `centre`: how far its turn takes it outward in a straight line, and how far the true
 // arc falls short of that.
-fn arc_of(mover: Mover, centre: vec3<f32>, outward: vec3<f32>) -> vec2<f32> {
-    let chord = cross(mover.turn, centre);
-    return vec2(dot(chord, outward), -0.5 * dot(cross(mover.turn, chord), outward));
+fn arc_of(collider: Collider, centre: vec3<f32>, outward: vec3<f32>) -> vec2<f32> {
+    let chord = cross(collider.turn, centre);
+    return vec2(dot(chord, outward), -0.5 * dot(cross(collider.turn, chord), outward));
 }
 
 // What to add to the gap of a row without load, so that a ball that swings past does not strike.

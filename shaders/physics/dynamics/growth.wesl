@@ -32,7 +32,7 @@ fn grain_of_radius(grain: Grain, radius: f32) -> Grain {
 }
 
 // `side` is 0 or 1.
-fn daughter_of(mother: Grain, first_id: u32, side: u32) -> Grain {
+fn daughter(mother: Grain, first_id: u32, side: u32) -> Grain {
     var it = grain_of_radius(mother, 0.5 * mother.radius);
     it.position = moved(mother.position, quanta(axes_of(mother.orientation)[2] * (it.radius * (2.0 * f32(side) - 1.0))));
     it.spin *= 0.5;

@@ -1,7 +1,7 @@
 // How a grain moves, and how far it could.
 
 import package::base::params::params;
-import package::host::constants::LONGEST_REACH;
+import package::host::constants::LARGEST_SWEPT_RADIUS;
 
 struct Motion {
     velocity: vec3<f32>,
@@ -16,14 +16,14 @@ struct Ends {
 }
 
 // The ball that a grain stays inside during an epoch: the way to its centre, and its radius.
-fn reach(velocity: vec3<f32>, radius: f32) -> vec4<f32> {
+fn swept_sphere(velocity: vec3<f32>, radius: f32) -> vec4<f32> {
     let half_path = 0.5 * (params.fall + velocity * params.epoch_seconds);
-    return vec4(half_path, min(radius * params.skin + radius + length(half_path), LONGEST_REACH));
+    return vec4(half_path, min(radius * params.skin + radius + length(half_path), LARGEST_SWEPT_RADIUS));
 }
 
 // The velocity that a grain would have if nothing touched it, and how far from the middle of that
 // free path it may end the step.
-fn probe(velocity: vec3<f32>, radius: f32) -> vec4<f32> {
+fn predicted_sphere(velocity: vec3<f32>, radius: f32) -> vec4<f32> {
     let free = velocity + params.gravity * params.seconds;
     return vec4(free, length(free) * 0.5 * params.seconds + params.margin * radius);
 }

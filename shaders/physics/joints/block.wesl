@@ -22,7 +22,7 @@ fn transposed(block: Block) -> Block {
     return Block(transpose(block.a), transpose(block.c), transpose(block.b), transpose(block.d));
 }
 
-fn plus_product(sum: Block, left: Block, right: Block, factor: f32) -> Block {
+fn add_product(sum: Block, left: Block, right: Block, factor: f32) -> Block {
     return Block(
         sum.a + (left.a * right.a + left.b * right.c) * factor,
         sum.b + (left.a * right.b + left.b * right.d) * factor,

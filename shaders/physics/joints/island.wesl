@@ -7,7 +7,7 @@ import package::host::buffers::{
 };
 import package::host::constants::{LIMIT, MOTOR, NO_ROW, RELEASE};
 import package::physics::joints::block::{
-    Block, Eight, diagonal, diagonal_block, each_times, inverse_root, plus_product, times,
+    Block, Eight, add_product, diagonal, diagonal_block, each_times, inverse_root, times,
     transposed,
 };
 import package::physics::joints::joint::{joint_rows, joints};
@@ -36,12 +36,12 @@ fn jacobian_at(column: u32, side: u32) -> Block {
     return Block((*quarters)[4u * side], (*quarters)[4u * side + 1u], (*quarters)[4u * side + 2u], (*quarters)[4u * side + 3u]);
 }
 
-fn joint_speeds(column: u32) -> Eight {
+fn rows_speeds(column: u32) -> Eight {
     return times(transposed(jacobian_at(column, 0u)), body_motion_at(column, 0u)) + times(transposed(jacobian_at(column, 1u)), body_motion_at(column, 1u));
 }
 
-fn joint_residual(column: u32) -> Eight {
-    return joint_speeds(column) + (joint_rows[column].bias + each_times(joint_rows[column].give, joint_rows[column].impulse));
+fn rows_residual(column: u32) -> Eight {
+    return rows_speeds(column) + (joint_rows[column].bias + each_times(joint_rows[column].compliance, joint_rows[column].impulse));
 }
 
 fn push_end(column: u32, side: u32, change: Eight) {
@@ -51,7 +51,7 @@ fn push_end(column: u32, side: u32, change: Eight) {
     }
 }
 
-fn push_joint(column: u32, change: Eight) {
+fn rows_push(column: u32, change: Eight) {
     joint_rows[column].impulse += change;
     push_end(column, 0u, change);
     push_end(column, 1u, change);
@@ -64,7 +64,7 @@ fn coupling(own: u32, other: u32) -> Block {
         let end = joints[own].ends[sides / 2u];
         if end != NO_ROW && end == joints[other].ends[sides % 2u] {
             let inverse_mass = joint_motions[params.grains + end][0].w;
-            block = plus_product(block, transposed(jacobian_at(own, sides / 2u)), jacobian_at(other, sides % 2u), inverse_mass);
+            block = add_product(block, transposed(jacobian_at(own, sides / 2u)), jacobian_at(other, sides % 2u), inverse_mass);
         }
     }
     let rows = diagonal_block(joint_rows[own].on);
@@ -79,14 +79,14 @@ fn factor(island: vec4<u32>) {
             let entry = entries[index];
             var block = coupling(entry.x, column);
             for (var term = entry.y; term < entry.z; term++) {
-                block = plus_product(block, factors[products[term].x], transposed(factors[products[term].y]), -1.0);
+                block = add_product(block, factors[products[term].x], transposed(factors[products[term].y]), -1.0);
             }
             if index == blocks.x {
                 let on = joint_rows[column].on;
-                let gives = each_times(joint_rows[column].give, on) + Eight(1.0 - on[0], 1.0 - on[1]);
-                factors[index] = inverse_root(Block(block.a + diagonal(gives[0]), block.b, block.c, block.d + diagonal(gives[1])), gives * 0.5);
+                let compliances = each_times(joint_rows[column].compliance, on) + Eight(1.0 - on[0], 1.0 - on[1]);
+                factors[index] = inverse_root(Block(block.a + diagonal(compliances[0]), block.b, block.c, block.d + diagonal(compliances[1])), compliances * 0.5);
             } else {
-                factors[index] = plus_product(Block(), block, factors[blocks.x], 1.0);
+                factors[index] = add_product(Block(), block, factors[blocks.x], 1.0);
             }
         }
     }
@@ -118,23 +118,23 @@ fn seat(island: vec4<u32>) {
         let away = joint_rows[column].held - joint_rows[column].impulse;
         let change = away - each_times(away, joint_rows[column].on);
         if any(change[1].yz != vec2(0.0)) {
-            push_joint(column, change);
+            rows_push(column, change);
         }
     }
 }
 
 fn correct(island: vec4<u32>) {
     for (var column = island.x; column < island.y; column++) {
-        joint_rows[column].work = each_times(joint_residual(column), joint_rows[column].on) * -1.0;
+        joint_rows[column].work = each_times(rows_residual(column), joint_rows[column].on) * -1.0;
     }
     substitute(island);
     for (var column = island.x; column < island.y; column++) {
-        push_joint(column, joint_rows[column].work);
+        rows_push(column, joint_rows[column].work);
     }
 }
 
 // Returns whether the row changed sides.
-fn review_row(column: u32, row: u32) -> bool {
+fn rows_review(column: u32, row: u32) -> bool {
     let rows = &joint_rows[column];
     let at = row - 4u;
     let most = (*rows).most[1][at];
@@ -144,7 +144,7 @@ fn review_row(column: u32, row: u32) -> bool {
         (*rows).held[1][at] = clamp((*rows).impulse[1][at], least, most);
         changes = (*rows).held[1][at] != (*rows).impulse[1][at];
     } else if most > 0.0 {
-        changes = joint_residual(column)[1][at] * select(-1.0, 1.0, (*rows).held[1][at] > least) > RELEASE * abs((*rows).bias[1][at]);
+        changes = rows_residual(column)[1][at] * select(-1.0, 1.0, (*rows).held[1][at] > least) > RELEASE * abs((*rows).bias[1][at]);
     }
     if changes {
         (*rows).on[1][at] = 1.0 - (*rows).on[1][at];
@@ -156,7 +156,7 @@ fn review_row(column: u32, row: u32) -> bool {
 fn review(island: vec4<u32>, is_careful: bool) -> bool {
     var changed = false;
     for (var both = 2u * island.x; both < 2u * island.y && !(changed && is_careful); both++) {
-        changed |= review_row(both / 2u, MOTOR + both % 2u);
+        changed |= rows_review(both / 2u, MOTOR + both % 2u);
     }
     return changed;
 }
@@ -173,7 +173,7 @@ fn find_reactions(island: vec4<u32>) {
             if turn % 2u == 0u {
                 impulse = joint_rows[column].older;
             }
-            let given = each_times(each_times(impulse, joint_rows[column].give), joint_rows[column].on);
+            let given = each_times(each_times(impulse, joint_rows[column].compliance), joint_rows[column].on);
             joint_rows[column].work = Eight(given[0], vec4(given[1].xyz, 0.0));
         }
         substitute(island);

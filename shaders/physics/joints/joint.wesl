@@ -6,12 +6,12 @@ import package::base::point::Point;
 import package::base::threads::call;
 import package::host::buffers::{JOINTS_BUFFER, JOINT_ROWS_BUFFER, JOINT_STATUSES_BUFFER};
 import package::host::constants::{
-    LEAST_FORESIGHT, LIMIT, MOTOR, NO_ROW, POSES, PRISMATIC, REVOLUTE, SPAN, SPHERICAL, SPRING,
+    LEAST_LOOKAHEAD, LIMIT, MOTOR, NO_ROW, POSES, PRISMATIC, REVOLUTE, SPAN, SPHERICAL, SPRING,
     TINY, UNLIMITED,
 };
-import package::physics::contact::jacobian::Turning;
+import package::physics::contact::jacobian::InertiaFrame;
 import package::physics::dynamics::collider::{
-    advanced_grain, body_as_grain, turning_of, unforced_motion,
+    body_as_grain, collider_advanced, collider_unconstrained, inertia_frame_of,
 };
 import package::physics::dynamics::motion::Motion;
 import package::physics::dynamics::rotation::{TAU, axes_of, product, rotated, unrotated};
@@ -46,7 +46,7 @@ struct Joint {
 struct JointStatus {
     impulse: vec3<f32>,
     position: f32,
-    twist: vec3<f32>,
+    torque: vec3<f32>,
     error: f32,
     effort: f32,
     work: f32,
@@ -57,7 +57,7 @@ struct JointRows {
     // For each end, the quarters of its Jacobian's transpose.
     jacobians: array<mat4x4<f32>, 8>,
     bias: Eight,
-    give: Eight,
+    compliance: Eight,
     most: Eight,
     // One for each row that is solved for, and zero for each whose impulse is `held` at a bound.
     on: Eight,
@@ -72,13 +72,13 @@ struct JointRows {
 }
 
 // A body, or the world, as its joints see it in a step.
-struct Member {
+struct JointBody {
     position: Point,
     turn: vec4<f32>,
     // Its turn at the end of the step, by the speeds that it has; and those, as the sweeps hold them.
     next_turn: vec4<f32>,
     guess: Motion,
-    turning: Turning,
+    inertia_frame: InertiaFrame,
 }
 
 // All by column.
@@ -86,18 +86,18 @@ struct Member {
 @group(0) @binding(JOINT_ROWS_BUFFER) var<storage, read_write> joint_rows: array<JointRows>;
 @group(0) @binding(JOINT_STATUSES_BUFFER) var<storage, read_write> joint_statuses: array<JointStatus>;
 
-fn member_at(column: u32, side: u32) -> Member {
+fn joint_body_at(column: u32, side: u32) -> JointBody {
     let upright = vec4(1.0, 0.0, 0.0, 0.0);
     let end = joints[column].ends[side];
     if end == NO_ROW {
-        return Member(Point(joints[column].anchor_low, joints[column].anchor_high), upright, upright, Motion(), Turning(upright, vec3(0.0)));
+        return JointBody(Point(joints[column].anchor_low, joints[column].anchor_high), upright, upright, Motion(), InertiaFrame(upright, vec3(0.0)));
     }
     var grain = body_as_grain(bodies[end]);
     grain.orientation = normalize(grain.orientation);
-    let turning = turning_of(grain);
-    var guess = unforced_motion(grain, false, turning);
+    let inertia_frame = inertia_frame_of(grain);
+    var guess = collider_unconstrained(grain, false, inertia_frame);
     guess.velocity = grain.velocity;
-    return Member(grain.position, grain.orientation, advanced_grain(grain, turning, guess).orientation, guess, turning);
+    return JointBody(grain.position, grain.orientation, collider_advanced(grain, inertia_frame, guess).orientation, guess, inertia_frame);
 }
 
 struct Geometry {
@@ -130,37 +130,37 @@ fn angle_of(sine: f32, cosine: f32) -> f32 {
 }
 
 // A value, and the force and the torque on the first end that make it grow.
-struct Gauged {
+struct JointCoordinate {
     value: f32,
     push: vec3<f32>,
-    twist: vec3<f32>,
+    torque: vec3<f32>,
 }
 
 // Of one of the five locks, or of the free axis. A hinge's angle is the one nearest `near`.
-fn gauged(it: Geometry, row: u32, near: f32) -> Gauged {
+fn coordinate(it: Geometry, row: u32, near: f32) -> JointCoordinate {
     let none = vec3(0.0);
     if it.kind == SPAN {
         let way = select(it.axes[2], normalize(it.between), dot(it.between, it.between) > TINY) * f32(row == MOTOR);
-        return Gauged(dot(it.between, way), way, none);
+        return JointCoordinate(dot(it.between, way), way, none);
     }
     // A slider swaps the shift along its axis with the turn about it.
     let at = select(row, 2u + MOTOR - row, it.kind == PRISMATIC && (row == 2u || row == MOTOR));
     let way = it.axes[at % 3u];
     if at < 3u {
-        return Gauged(dot(it.between, way), way, none);
+        return JointCoordinate(dot(it.between, way), way, none);
     }
     if it.kind == SPHERICAL {
-        return Gauged(abs(angle_of(length(it.relative.yzw), it.relative.x)), none, none);
+        return JointCoordinate(abs(angle_of(length(it.relative.yzw), it.relative.x)), none, none);
     }
     if at < MOTOR {
-        return Gauged(dot(it.axis, way), none, cross(it.axis, way));
+        return JointCoordinate(dot(it.axis, way), none, cross(it.axis, way));
     }
     let angle = angle_of(it.relative.w, it.relative.x);
-    return Gauged(angle + select(0.0, TAU * round((near - angle) / TAU), it.kind == REVOLUTE), none, way);
+    return JointCoordinate(angle + select(0.0, TAU * round((near - angle) / TAU), it.kind == REVOLUTE), none, way);
 }
 
 // What a row asks of its value.
-struct Demand {
+struct RowTarget {
     // Minus one for an upper limit, so that every limit only pushes; zero, if it asks nothing.
     sign: f32,
     // The room that it may use up in the step, and the rate that it must keep besides.
@@ -170,42 +170,42 @@ struct Demand {
     error: f32,
 }
 
-fn demand_of(column: u32, row: u32, now: f32, next: f32) -> Demand {
-    let firmness = params.weight / params.seconds;
+fn row_target(column: u32, row: u32, now: f32, next: f32) -> RowTarget {
+    let stabilisation_factor = params.weight / params.seconds;
     if row == MOTOR {
         let aim = joints[column].aims[call.index];
         let strength = joints[column].strength;
         let can_stall = strength < UNLIMITED;
-        let speed = aim.y + (aim.x - now) * select(firmness, min(joints[column].catch_up, firmness), can_stall);
-        return Demand(f32(joints[column].has_motor), 0.0, speed, strength, select(aim.x - now, 0.0, can_stall));
+        let speed = aim.y + (aim.x - now) * select(stabilisation_factor, min(joints[column].catch_up, stabilisation_factor), can_stall);
+        return RowTarget(f32(joints[column].has_motor), 0.0, speed, strength, select(aim.x - now, 0.0, can_stall));
     }
     if row == LIMIT {
         let limits = joints[column].limits;
         let side = select(vec2(-1.0, limits.y - now), vec2(1.0, now - limits.x), next - limits.x < limits.y - next);
         let error = min(side.y, 0.0);
-        return Demand(side.x * f32(side.y < 0.5 * UNLIMITED), max(side.y, 0.0), -error * firmness, UNLIMITED, error);
+        return RowTarget(side.x * f32(side.y < 0.5 * UNLIMITED), max(side.y, 0.0), -error * stabilisation_factor, UNLIMITED, error);
     }
     if row == SPRING {
-        return Demand(f32(joints[column].spring.x + joints[column].spring.y > 0.0), 0.0, 0.0, UNLIMITED, 0.0);
+        return RowTarget(f32(joints[column].spring.x + joints[column].spring.y > 0.0), 0.0, 0.0, UNLIMITED, 0.0);
     }
-    return Demand(1.0, 0.0, -now * firmness, UNLIMITED, now);
+    return RowTarget(1.0, 0.0, -now * stabilisation_factor, UNLIMITED, now);
 }
 
 // The bias and the give. A spring that the step resolves acts from where it is, and so keeps its
 // energy; a stiffer one looks ahead to the end of the step, and so stays stable.
-fn sprung(spring: vec3<f32>, position: f32, yields: f32) -> vec2<f32> {
+fn joint_spring(spring: vec3<f32>, position: f32, inverse_effective_mass: f32) -> vec2<f32> {
     let stiffness = spring.x * params.seconds;
-    let swing = stiffness * params.seconds * yields;
-    let give = 1.0 / (params.seconds * (spring.y + max(swing / (1.0 + swing), LEAST_FORESIGHT) * stiffness));
-    return vec2(stiffness * (position - spring.z) * give, give);
+    let swing = stiffness * params.seconds * inverse_effective_mass;
+    let compliance = 1.0 / (params.seconds * (spring.y + max(swing / (1.0 + swing), LEAST_LOOKAHEAD) * stiffness));
+    return vec2(stiffness * (position - spring.z) * compliance, compliance);
 }
 
 // Stores one end's part of a row. Returns the speed that it adds by the guess, and what it yields.
-fn store_jacobian(column: u32, row: u32, side: u32, member: Member, push: vec3<f32>, twist: vec3<f32>, size: f32) -> vec2<f32> {
+fn store_jacobian(column: u32, row: u32, side: u32, member: JointBody, push: vec3<f32>, torque: vec3<f32>, size: f32) -> vec2<f32> {
     let moving = push * params.medium.freedom;
-    let turning = unrotated(member.turning.frame, twist) * member.turning.inverse;
+    let inertia_frame = unrotated(member.inertia_frame.frame, torque) * member.inertia_frame.inverse;
     joint_rows[column].jacobians[4u * side + row / 4u][row % 4u] = vec4(moving, 0.0);
-    joint_rows[column].jacobians[4u * side + 2u + row / 4u][row % 4u] = vec4(turning, 0.0);
-    let guessed = dot(moving, member.guess.velocity) + dot(turning, member.guess.spin);
-    return vec2(guessed, member.guess.inverse_mass * max(size, dot(moving, moving) + dot(turning, turning)));
+    joint_rows[column].jacobians[4u * side + 2u + row / 4u][row % 4u] = vec4(inertia_frame, 0.0);
+    let guessed = dot(moving, member.guess.velocity) + dot(inertia_frame, member.guess.spin);
+    return vec2(guessed, member.guess.inverse_mass * max(size, dot(moving, moving) + dot(inertia_frame, inertia_frame)));
 }

@@ -1,7 +1,7 @@
 // Measures each iteration of a solve, and decides what comes next. A `row` is a normal and a bias.
 
 import package::base::params::params;
-import package::base::status::{Quality, Referee, status};
+import package::base::status::{Convergence, ConvergenceMonitor, status};
 import package::host::constants::{BOUNDLESS, LEAST_DAMPING, TINY};
 import package::physics::collision::surface::perpendicular;
 import package::physics::contact::cone::project;
@@ -13,7 +13,7 @@ struct Iterate {
     velocity: vec3<f32>,
 }
 
-struct Tally {
+struct ResidualSums {
     residual: f32,
     change: f32,
     objective: f32,
@@ -46,14 +46,14 @@ fn ones(normal: vec3<f32>) -> vec3<f32> {
     return normal + tangent + cross(normal, tangent);
 }
 
-fn tally_of(row: vec4<f32>, mu: f32, inverse_mass: f32, trial: Iterate, kept: Iterate, lead: Iterate) -> Tally {
+fn sums_of(row: vec4<f32>, mu: f32, inverse_mass: f32, trial: Iterate, kept: Iterate, lead: Iterate) -> ResidualSums {
     let slope = gradient(row, mu, trial.velocity, trial.velocity);
     let residual = (trial.impulse - descend(row.xyz, mu, trial.impulse, slope, 1.0 / inverse_mass)) * inverse_mass;
     let change = trial.impulse - kept.impulse;
     let leap = trial.impulse - lead.impulse;
     let response = trial.velocity - lead.velocity;
     let opening = dot(trial.velocity, row.xyz) + row.w;
-    return Tally(
+    return ResidualSums(
         dot(residual, residual),
         dot(change, change),
         dot(change, 0.5 * (trial.velocity + kept.velocity) + row.xyz * row.w),
@@ -66,17 +66,17 @@ fn tally_of(row: vec4<f32>, mu: f32, inverse_mass: f32, trial: Iterate, kept: It
     );
 }
 
-fn quality(tally: Tally) -> Quality {
-    return Quality(0u, sqrt(tally.residual) * params.rules.per_speed, tally.violation, tally.complementarity, 0.0, 0.0, 1.0);
+fn quality(residuals: ResidualSums) -> Convergence {
+    return Convergence(0u, sqrt(residuals.residual) * params.rules.per_speed, residuals.violation, residuals.complementarity, 0.0, 0.0, 1.0);
 }
 
-fn started(tally: Tally) -> Referee {
-    let first = quality(tally);
+fn monitor_start(residuals: ResidualSums) -> ConvergenceMonitor {
+    let first = quality(residuals);
     let done = u32(first.residual <= params.rules.tolerance);
-    return Referee(1u, 1u, params.rules.apgd, done, 0.0, 1.0, 1.0, 0u, first.residual, first, first);
+    return ConvergenceMonitor(1u, 1u, params.rules.apgd, done, 0.0, 1.0, 1.0, 0u, first.residual, first, first);
 }
 
-fn judged(before: Referee, tally: Tally) -> Referee {
+fn monitor_judge(before: ConvergenceMonitor, residuals: ResidualSums) -> ConvergenceMonitor {
     let rules = params.rules;
     let later = min(status.refinement.round, 1u);
     var it = before;
@@ -84,19 +84,19 @@ fn judged(before: Referee, tally: Tally) -> Referee {
     it.improved = 0u;
     it.trials++;
     it.done = u32(it.trials >= rules.most_trials[later]);
-    if rules.apgd != 0u && !search_line(&it, tally) {
+    if rules.apgd != 0u && !search_line(&it, residuals) {
         return it;
     }
     let last = before.latest;
     let comparable = last.iteration > 0u || rules.cold != 0u;
-    if rules.safeguard != 0u && comparable && tally.objective > 0.0 {
+    if rules.safeguard != 0u && comparable && residuals.objective > 0.0 {
         it.latest.change = 0.0;
         it.latest.damping *= 0.5;
     } else {
         it.accepted = 1u;
-        it.latest = quality(tally);
-        it.latest.objective = last.objective + tally.objective;
-        it.latest.change = sqrt(tally.change);
+        it.latest = quality(residuals);
+        it.latest.objective = last.objective + residuals.objective;
+        it.latest.change = sqrt(residuals.change);
         it.latest.damping = last.damping;
     }
     it.latest.iteration = last.iteration + 1u;
@@ -105,30 +105,30 @@ fn judged(before: Referee, tally: Tally) -> Referee {
         it.best = it.latest;
     }
     let ended = it.latest.residual <= rules.tolerance || it.latest.iteration >= rules.most_iterations[later];
-    it.done |= u32(ended || it.latest.damping < LEAST_DAMPING || tally.residual >= BOUNDLESS);
+    it.done |= u32(ended || it.latest.damping < LEAST_DAMPING || residuals.residual >= BOUNDLESS);
     return it;
 }
 
 // Returns whether APGD's step was short enough.
-fn search_line(it: ptr<function, Referee>, tally: Tally) -> bool {
+fn search_line(it: ptr<function, ConvergenceMonitor>, residuals: ResidualSums) -> bool {
     if (*it).probing != 0u {
         (*it).probing = 0u;
-        (*it).lipschitz = max(sqrt(tally.response / tally.leap), sqrt(TINY));
+        (*it).lipschitz = max(sqrt(residuals.response / residuals.leap), sqrt(TINY));
         return false;
     }
-    if tally.curvature > (*it).lipschitz * tally.leap {
+    if residuals.curvature > (*it).lipschitz * residuals.leap {
         (*it).lipschitz *= 2.0;
         return false;
     }
     let theta = (*it).theta;
     let next = 0.5 * theta * (sqrt(theta * theta + 4.0) - theta);
-    let restarts = tally.uphill > 0.0;
+    let restarts = residuals.uphill > 0.0;
     (*it).beta = select(theta * (1.0 - theta) / (theta * theta + next), 0.0, restarts);
     (*it).theta = select(next, 1.0, restarts);
     (*it).lipschitz *= 0.9;
     return true;
 }
 
-fn has_diverged(it: Referee) -> bool {
+fn monitor_diverged(it: ConvergenceMonitor) -> bool {
     return it.best.residual > max(2.0 * it.first_residual, params.rules.harmless);
 }

@@ -3,13 +3,13 @@
 use std::sync::Arc;
 
 use super::kernels::Kernels;
-use crate::model::{Forest, Model, Shapes};
+use crate::model::{Bvh, Model, Shapes};
 use crate::physics::Real;
 
 pub struct Context<R> {
     pub model: Arc<Model>,
     /// The model's meshes and shapes, in the back end's precision. A scene of spheres has no shapes.
-    pub forest: Forest<R>,
+    pub bvh: Bvh<R>,
     pub shapes: Shapes<R>,
     pub kernels: Box<dyn Kernels<R>>,
     /// The least number of grains in a slab.
@@ -19,6 +19,6 @@ pub struct Context<R> {
 impl<R: Real> Context<R> {
     pub fn new(model: Arc<Model>, kernels: Box<dyn Kernels<R>>, slab_size: usize) -> Self {
         let shapes = model.shapes.as_ref().map(|shapes| shapes.map(R::of)).unwrap_or_default();
-        Self { forest: model.forest.map(R::of), shapes, model, kernels, slab_size }
+        Self { bvh: model.bvh.map(R::of), shapes, model, kernels, slab_size }
     }
 }

@@ -12,7 +12,7 @@ use super::data::layout::Layout;
 use super::data::slots::Slots;
 use super::data::tile::{Tile, count_pairs};
 use super::data::world::World;
-use super::integrate::{self, SolvedStep, Travel};
+use super::integrate::{self, SolvedStep, StepMargins};
 use super::kernels::joints::{Joints, Task};
 use super::kernels::{self, Kernels};
 use super::lanes::OneLane;
@@ -25,7 +25,7 @@ use super::{broadphase, narrowphase};
 use crate::backend::Backend;
 use crate::backend::plan::Plan;
 use crate::backend::stage::{Cost, Stage};
-use crate::backend::statistics::Census;
+use crate::backend::statistics::Statistics;
 use crate::backend::status::{Caught, Extremes, JointStatus, Solves, Status};
 use crate::model::{Model, State};
 use crate::physics::Real;
@@ -100,8 +100,8 @@ impl<R: Real> Host<R> {
 
     fn epoch(&mut self, plan: &Plan) -> Status {
         let mut status = Status::default();
-        self.timed(Stage::Neighbours, |host| host.broadphase(plan));
-        let at_start = self.timed(Stage::Contacts, |host| host.narrowphase(plan));
+        self.timed(Stage::Broadphase, |host| host.broadphase(plan));
+        let at_start = self.timed(Stage::Narrowphase, |host| host.narrowphase(plan));
         // The overlap at the start is the last epoch's doing, and has been judged.
         status.extremes = Extremes { excess: 0.0, ..at_start };
         status.final_excess = at_start.excess;
@@ -112,8 +112,8 @@ impl<R: Real> Host<R> {
                 integrate::divide(&host.context, plan, &mut host.world)
             });
         }
-        let census = self.timed(Stage::Measure, |host| host.measure(plan));
-        self.report(Status { census: Census { divisions, ..census }, ..status })
+        let statistics = self.timed(Stage::Measure, |host| host.measure(plan));
+        self.report(Status { statistics: Statistics { divisions, ..statistics }, ..status })
     }
 
     /// Takes one step from rows that are ready, and makes those of the next. Returns whether the
@@ -141,16 +141,25 @@ impl<R: Real> Host<R> {
             return false;
         }
         let travel = self.timed(Stage::Integrate, |host| host.integrate(plan));
-        let seen = self.timed(Stage::Contacts, |host| host.narrowphase(plan));
-        let Travel { kick, outrun, skim, breach, spent, non_finite } = travel;
+        let seen = self.timed(Stage::Narrowphase, |host| host.narrowphase(plan));
+        let StepMargins {
+            margin_needed,
+            overrun,
+            wall_speed,
+            tunnelling,
+            is_exhausted,
+            non_finite,
+        } = travel;
         status.steps += 1;
         status.rows += status.solves.constraints;
         status.non_finite = non_finite;
-        status.final_excess = seen.excess.max(breach);
-        let moved = Extremes { kick, outrun, skim, excess: status.final_excess, ..seen };
+        status.final_excess = seen.excess.max(tunnelling);
+        let moved =
+            Extremes { margin_needed, overrun, wall_speed, excess: status.final_excess, ..seen };
         status.extremes = status.extremes.max(seen).max(moved);
-        let fault = non_finite.is_some() || outrun > 0.0 || status.final_excess > plan.excess_limit;
-        !fault && !spent
+        let fault =
+            non_finite.is_some() || overrun > 0.0 || status.final_excess > plan.excess_limit;
+        !fault && !is_exhausted
     }
 
     pub(super) fn broadphase(&mut self, plan: &Plan) {
@@ -193,13 +202,13 @@ impl<R: Real> Host<R> {
         solves.capped += u32::from(overlaps && !may_add);
         if overlaps && may_add {
             colliders.tried.clear();
-            solver::enrich(&mut self.system(), plan, true);
+            solver::prepare_laws(&mut self.system(), plan, true);
             warm_start::refresh(&mut self.system());
         }
         overlaps && may_add
     }
 
-    pub(super) fn integrate(&mut self, plan: &Plan) -> Travel {
+    pub(super) fn integrate(&mut self, plan: &Plan) -> StepMargins {
         let Self { context, world, layout, colliders, slots, tiles, joints, readings, .. } = self;
         let step = SolvedStep { context, plan, world, layout, colliders, slots };
         gauges::read_contacts(&step, tiles, readings);
@@ -210,7 +219,7 @@ impl<R: Real> Host<R> {
         integrate::advance(context, plan, layout, colliders, slots, world).max(at_walls)
     }
 
-    pub(super) fn measure(&mut self, plan: &Plan) -> Census {
+    pub(super) fn measure(&mut self, plan: &Plan) -> Statistics {
         gauges::close(
             &self.context.model,
             plan,
@@ -218,11 +227,11 @@ impl<R: Real> Host<R> {
             &mut self.world,
             &mut self.readings,
         );
-        self.census(plan)
+        self.statistics(plan)
     }
 
-    pub(super) fn census(&self, plan: &Plan) -> Census {
-        statistics::census(
+    pub(super) fn statistics(&self, plan: &Plan) -> Statistics {
+        statistics::sum_up(
             &self.context,
             plan,
             &self.accepted,
@@ -290,7 +299,7 @@ impl<R: Real> Backend for Host<R> {
         self.on_threads(|Self { context, accepted, world, layout, tiles, .. }| {
             accepted.replace(&context.model, world, layout, tiles);
         });
-        self.costs[Stage::Neighbours as usize].seconds += start.elapsed().as_secs_f64();
+        self.costs[Stage::Broadphase as usize].seconds += start.elapsed().as_secs_f64();
     }
 
     fn state(&mut self) -> Result<State> {

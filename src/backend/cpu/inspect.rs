@@ -16,8 +16,8 @@ use crate::backend::status::Solves;
 use crate::model::{Body, Grain, V3};
 use crate::physics::Real;
 use crate::physics::collision::surface::perpendicular;
-use crate::physics::contact::jacobian::Lever;
-use crate::physics::contact::laws::Terms;
+use crate::physics::contact::jacobian::Jacobian;
+use crate::physics::contact::laws::LawParameters;
 use crate::physics::dynamics::motion::Motion;
 
 impl<R: Real> Host<R> {
@@ -35,7 +35,7 @@ impl<R: Real> Host<R> {
             for (block, source) in tile.sources.iter().enumerate() {
                 for (lane, &pair) in source.pairs[..source.count as usize].iter().enumerate() {
                     let rank = tile
-                        .chains
+                        .manifolds
                         .rows_of(pair as usize)
                         .position(|row| row == block * BLOCK + lane);
                     places.push((
@@ -55,14 +55,14 @@ impl<R: Real> Inspect for Host<R> {
     fn run_poisoned(&mut self, stage: Stage, plan: &Plan) -> Result<()> {
         let poison = Record([R::of(f64::NAN); 8]);
         Arc::clone(&self.pools)[1].install(|| match stage {
-            Stage::Neighbours => {
+            Stage::Broadphase => {
                 self.tiles.clear();
                 self.broadphase(plan);
                 [&mut self.slots.spare, &mut self.slots.motions]
                     .into_iter()
                     .for_each(|records| records.fill(poison));
             }
-            Stage::Contacts => drop(self.narrowphase(plan)),
+            Stage::Narrowphase => drop(self.narrowphase(plan)),
             Stage::WarmStart => warm_start::apply(&mut self.system(), plan, Watch::Nothing),
             Stage::Sweeps => {
                 solver::solve(&mut self.system(), plan, Watch::Nothing, &mut Solves::default())
@@ -106,8 +106,10 @@ impl<R: Real> Inspect for Host<R> {
                     let colour = (64 * phase
                         + tile.colours.partition_point(|&end| end as usize <= pair))
                         as u32;
-                    let hold =
-                        tile.terms.get(pair).map(|it| Terms::from_fields(it.0).hold.map(R::get));
+                    let rolling_history = tile
+                        .law_parameters
+                        .get(pair)
+                        .map(|it| LawParameters::from_fields(it.0).rolling_history.map(R::get));
                     let slots = [0, 1].map(|side| tile.slots.start as u32 + tile.ends[side][pair]);
                     (
                         self.key(tile, pair),
@@ -115,7 +117,7 @@ impl<R: Real> Inspect for Host<R> {
                             colour,
                             slots,
                             history: contact.history.map(R::get),
-                            hold: hold.unwrap_or_default(),
+                            rolling_history: rolling_history.unwrap_or_default(),
                         },
                     )
                 },
@@ -123,21 +125,25 @@ impl<R: Real> Inspect for Host<R> {
         }
         snapshot.pairs.sort_by_key(|pair| pair.0);
         for (key, tile, block, lane) in self.row_places() {
-            let (rows, latest) = (&self.tiles[tile].rows[block], self.tiles[tile].latest);
-            let levers = self.tiles[tile].chains.levers.get(block);
-            let lever = levers.map(|levers| levers.load(OneLane::default(), lane).twists);
+            let rows = &self.tiles[tile].rows[block];
+            let latest = self.tiles[tile].latest;
+            let jacobians = self.tiles[tile].manifolds.jacobians.get(block);
+            let jacobian =
+                jacobians.map(|jacobians| jacobians.load(OneLane::default(), lane).angular_parts);
             let solved = Solved {
                 normal: V3::from(rows.normal.map(|axis| axis[lane].get())),
                 bias: rows.bias[lane].get(),
                 softness: rows.softness[lane].get(),
                 friction: rows.friction[lane].get(),
                 impulse: V3::from(rows.impulses[latest].map(|axis| axis[lane].get())),
-                twists: lever.unwrap_or_default().map(|end| end.map(|twist| twist.map(R::get))),
+                angular_parts: jacobian
+                    .unwrap_or_default()
+                    .map(|end| end.map(|angular_impulse| angular_impulse.map(R::get))),
             };
             snapshot.rows.insert(key, solved);
         }
         snapshot.readings.clone_from(&self.readings);
-        snapshot.census = (stage == Stage::Measure).then(|| self.census(plan));
+        snapshot.statistics = (stage == Stage::Measure).then(|| self.statistics(plan));
         Ok(snapshot)
     }
 
@@ -146,13 +152,15 @@ impl<R: Real> Inspect for Host<R> {
             let (Some(solved), tile) = (snapshot.rows.get(&key), &mut self.tiles[tile]) else {
                 continue;
             };
-            if let Some(levers) = tile.chains.levers.get_mut(block) {
-                let lever = Lever {
+            if let Some(jacobians) = tile.manifolds.jacobians.get_mut(block) {
+                let jacobian = Jacobian {
                     tangent: perpendicular(solved.normal).map(R::of),
-                    twists: solved.twists.map(|end| end.map(|twist| twist.map(R::of))),
-                    ..levers.load(OneLane::default(), lane)
+                    angular_parts: solved
+                        .angular_parts
+                        .map(|end| end.map(|angular_impulse| angular_impulse.map(R::of))),
+                    ..jacobians.load(OneLane::default(), lane)
                 };
-                levers.store(OneLane::default(), &lever, lane);
+                jacobians.store(OneLane::default(), &jacobian, lane);
             }
             let rows = &mut tile.rows[block];
             rows.bias[lane] = R::of(solved.bias);

@@ -75,7 +75,8 @@ pub fn bytes<T>(list: &Vec<T>) -> u64 {
 /// Bytes read and written in a second, at the best of a few copies on all threads.
 pub fn copy_bandwidth() -> f64 {
     const PART: usize = 1 << 20;
-    let (source, mut copy) = (vec![1_u8; COPIED_BYTES as usize], vec![0; COPIED_BYTES as usize]);
+    let source = vec![1_u8; COPIED_BYTES as usize];
+    let mut copy = vec![0; COPIED_BYTES as usize];
     let time = |_| {
         let start = Instant::now();
         let parts = source.par_chunks(PART).zip(copy.par_chunks_mut(PART));

@@ -1,7 +1,7 @@
 //! Counts the bytes that each stage reads and writes, for the benchmarks.
 
 use super::data::layout::Layout;
-use super::data::manifolds::LeverBlock;
+use super::data::manifolds::JacobianBlock;
 use super::data::records::RowBlock;
 use super::data::tile::{Tile, count_pairs};
 use super::lanes::{BLOCK, Record};
@@ -17,15 +17,16 @@ pub fn bytes_moved<R: Real>(
     tiles: &[Tile<R>],
 ) -> u64 {
     let (record, grain) = (size_of::<Record<R>>() as u64, size_of::<Grain<R>>() as u64);
-    let lever = usize::from(model.has_shapes()) * size_of::<LeverBlock<R>>();
-    let row = ((size_of::<RowBlock<R>>() + lever) / BLOCK) as u64;
+    let jacobian = usize::from(model.has_shapes()) * size_of::<JacobianBlock<R>>();
+    let row = ((size_of::<RowBlock<R>>() + jacobian) / BLOCK) as u64;
     let rows: u64 = tiles.iter().map(|tile| (tile.rows.len() * BLOCK) as u64).sum();
-    let (grains, slots, pairs) =
-        (layout.first_slots.len() as u64, layout.owners.len() as u64, count_pairs(tiles));
+    let grains = layout.first_slots.len() as u64;
+    let slots = layout.owners.len() as u64;
+    let pairs = count_pairs(tiles);
     let impulse = 3 * size_of::<R>() as u64;
     match stage {
-        Stage::Neighbours => 4 * grains * grain + 3 * pairs * record,
-        Stage::Contacts => {
+        Stage::Broadphase => 4 * grains * grain + 3 * pairs * record,
+        Stage::Narrowphase => {
             slots * (grain + 2 * record) + (pairs + rows) * (8 + 3 * record) + rows * row
         }
         Stage::WarmStart => rows * (8 + 2 * impulse + 4 * record),

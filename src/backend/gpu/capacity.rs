@@ -29,7 +29,7 @@ pub struct Capacity {
     pub rows: u64,
     /// The pairs that the accepted state remembers.
     pub known: u64,
-    pub copies: u64,
+    pub sub_bodies: u64,
     /// The colours for which a dispatch is recorded. Those of them that are not crowded get no work in it.
     pub colours: u32,
     /// The rounds of colouring that are recorded.
@@ -37,7 +37,7 @@ pub struct Capacity {
     /// The iterations whose quality can be noted.
     pub noted: u64,
     /// Whether a solve has needed the motions without any impulse.
-    pub keeps_unforced: bool,
+    pub keeps_unconstrained: bool,
     /// Among shapes: the solves recorded for a step, and the ids of grains that divide.
     pub solves: u32,
     pub ids: u64,
@@ -49,7 +49,7 @@ impl Capacity {
             grains,
             pairs: 4 * grains + LEEWAY,
             rows: 2 * grains + LEEWAY,
-            copies: grains / 64 + LEEWAY,
+            sub_bodies: grains / 64 + LEEWAY,
             colours: 24,
             rounds: 48,
             solves: 2,
@@ -61,7 +61,7 @@ impl Capacity {
     pub fn for_bed(grains: u64, model: &Model) -> Self {
         let has_shapes = model.has_shapes();
         let pairs = MOST_PAIRS_PER_GRAIN * grains + LEEWAY;
-        let copies = match model.solver.method {
+        let sub_bodies = match model.solver.method {
             Method::GaussSeidel => grains / 4,
             Method::BlockJacobi => 3 * grains,
             Method::Jacobi | Method::Apgd => 2 * pairs,
@@ -70,8 +70,8 @@ impl Capacity {
             pairs,
             rows: ROWS_PER_GRAIN[usize::from(has_shapes)] * grains + LEEWAY,
             known: 4 * grains + LEEWAY,
-            copies: copies + LEEWAY,
-            keeps_unforced: has_shapes || model.solver.needs_referee(),
+            sub_bodies: sub_bodies + LEEWAY,
+            keeps_unconstrained: has_shapes || model.solver.needs_monitor(),
             ..Self::for_grains(grains)
         }
     }
@@ -86,7 +86,7 @@ impl Capacity {
     }
 
     /// Among shapes each row has a manifold point, and among spheres none has.
-    pub fn touches(&self, model: &Model) -> u64 {
+    pub fn manifold_points(&self, model: &Model) -> u64 {
         self.padded_rows(model) * u64::from(model.has_shapes())
     }
 
@@ -96,7 +96,7 @@ impl Capacity {
     }
 
     pub fn slots(&self, model: &Model) -> u64 {
-        self.owners(model) + self.copies
+        self.owners(model) + self.sub_bodies
     }
 
     pub fn most_pairs(largest_buffer: u64) -> u64 {
@@ -109,7 +109,7 @@ impl Capacity {
 
     /// Follows a plan, and the grains that may be born in it.
     pub fn make_room_for(&mut self, model: &Model, plan: &Plan, survivors: u32) {
-        self.keeps_unforced |= plan.needs_unforced(model, plan.watch);
+        self.keeps_unconstrained |= plan.needs_unconstrained(model, plan.watch);
         if plan.watch == Watch::History {
             self.noted = u64::from(plan.sweeps) + 1;
         }
@@ -132,18 +132,18 @@ impl Capacity {
     /// Makes room for what an epoch needed. Spare colours and rounds cost dispatches, so those
     /// budgets come down again.
     pub fn adapt(&mut self, needed: &layout::Status, model: &Model, largest_buffer: u64) {
-        let (most_pairs, was_listed) =
-            (Self::most_pairs(largest_buffer), u64::from(needed.pairs) <= self.pairs);
+        let most_pairs = Self::most_pairs(largest_buffer);
+        let was_listed = u64::from(needed.pairs) <= self.pairs;
         follow(&mut self.pairs, needed.pairs.into(), most_pairs);
         if !was_listed {
             return;
         }
         let most_slots = largest_buffer / size_of::<layout::Motion>() as u64;
-        let most_copies = most_slots.saturating_sub(self.grains + model.bodies.len() as u64);
-        follow(&mut self.copies, needed.copies.into(), most_copies);
+        let most_sub_bodies = most_slots.saturating_sub(self.grains + model.bodies.len() as u64);
+        follow(&mut self.sub_bodies, needed.sub_bodies.into(), most_sub_bodies);
         let refinement = needed.refinement;
         let most_rows =
-            if model.has_shapes() { largest_buffer / layout::LEVER_BYTES } else { most_pairs };
+            if model.has_shapes() { largest_buffer / layout::JACOBIAN_BYTES } else { most_pairs };
         follow(&mut self.rows, refinement.most_rows.into(), most_rows);
         if refinement.ran_short != 0 {
             self.solves *= 2;

@@ -48,8 +48,8 @@ pub struct Gpu {
 
 /// Records a whole epoch. The device turns what follows a fault into no work.
 fn record_epoch(gpu: &mut Recorder, epoch: &Epoch) -> Result<()> {
-    broadphase::record(gpu.stage(Stage::Neighbours), epoch)?;
-    narrowphase::record(gpu.stage(Stage::Contacts), epoch, 0)?;
+    broadphase::record(gpu.stage(Stage::Broadphase), epoch)?;
+    narrowphase::record(gpu.stage(Stage::Narrowphase), epoch, 0)?;
     for done in 0..epoch.plan.steps {
         let watch = epoch.plan.watch_after(done);
         solver::warm_start(gpu.stage(Stage::WarmStart), epoch, watch)?;
@@ -60,7 +60,7 @@ fn record_epoch(gpu: &mut Recorder, epoch: &Epoch) -> Result<()> {
         let impulses = solver::answer(epoch, watch);
         measure::read_contacts(gpu.stage(Stage::Integrate), epoch.model, impulses)?;
         integrate::record(gpu, epoch, impulses)?;
-        narrowphase::record(gpu.stage(Stage::Contacts), epoch, done + 1)?;
+        narrowphase::record(gpu.stage(Stage::Narrowphase), epoch, done + 1)?;
     }
     if epoch.capacity.ids > 0 && epoch.plan.steps > 0 {
         integrate::divide(gpu.stage(Stage::Integrate), epoch)?;
@@ -144,7 +144,7 @@ impl Gpu {
         fit(&mut self.recorder, &self.model, &self.capacity, |role| role == Role::Known)?;
         self.owes_histories = false;
         let pairs = Threads::Count(self.accepted.pairs);
-        self.recorder.stage(Stage::Neighbours).dispatch(Kernel::KeepHistories, pairs)
+        self.recorder.stage(Stage::Broadphase).dispatch(Kernel::KeepHistories, pairs)
     }
 
     fn export(&mut self) -> Result<State> {
@@ -163,7 +163,7 @@ impl Gpu {
 
     pub(super) fn load_within(&mut self, state: &State, capacity: Capacity) -> Result<()> {
         self.capacity =
-            Capacity { rows: capacity.rows.max(state.touches.len() as u64), ..capacity };
+            Capacity { rows: capacity.rows.max(state.manifold_points.len() as u64), ..capacity };
         self.capacity.remember(state.contacts.len() as u64, self.recorder.device().largest_buffer);
         fit(&mut self.recorder, &self.model, &self.capacity, |_| true)?;
         if !self.recorder.buffers.has_state() {
@@ -183,25 +183,25 @@ impl Gpu {
         let mut status = report.status(model, plan);
         let grains = self.accepted.survivors + report.block.divisions;
         // Some drivers end work that takes too long, and report success.
-        let counted =
-            status.census.grains + status.census.sunk.iter().map(|sunk| sunk.0).sum::<u64>();
+        let counted = status.statistics.grains
+            + status.statistics.removed.iter().map(|removed| removed.0).sum::<u64>();
         if counted != u64::from(grains) || (status.steps < plan.steps && report.block.stopped == 0)
         {
             return Err(dropped_work());
         }
         if plan.watch == Watch::History && status.steps == plan.steps {
             let noted = recorder.download(Buffer::Convergence, status.solves.last.iteration + 1)?;
-            status.solves.history = noted.iter().map(layout::Quality::widened).collect();
+            status.solves.history = noted.iter().map(layout::Convergence::widened).collect();
         }
         status.caught = state::download_catch(recorder, model, report.block.caught)?;
         report.count_traffic(model, plan, grains.into(), &mut recorder.costs);
         self.attempted_bodies.clone_from(&status.bodies);
         self.attempted = Extent {
             grains,
-            survivors: status.census.grains as u32,
+            survivors: status.statistics.grains as u32,
             pairs: report.block.padded_pairs,
             known: report.block.known,
-            touches: report.block.refinement.rows,
+            manifold_points: report.block.refinement.rows,
         };
         Ok(status)
     }

@@ -27,7 +27,7 @@ pub struct Extent {
     /// The places in the list of pairs, and the pairs there that remember something.
     pub pairs: u32,
     pub known: u32,
-    pub touches: u32,
+    pub manifold_points: u32,
 }
 
 impl Epoch<'_> {

@@ -9,7 +9,7 @@ use super::engine::Gpu;
 use super::epoch::Extent;
 use super::shaders::buffer::Buffer;
 use super::shaders::kernel::Kernel;
-use super::shaders::layout::{COLOURS, Coupling, DETOUR, LEVER_BYTES, Motion, Span};
+use super::shaders::layout::{COLOURS, Coupling, DETOUR, JACOBIAN_BYTES, Motion, Span};
 use super::stages::{broadphase, integrate, measure, narrowphase, solver};
 use super::transfer::convert::{narrow, widen};
 use super::transfer::report;
@@ -19,13 +19,13 @@ use crate::backend::Backend;
 use crate::backend::inspect::{Inspect, Key, Listed, Snapshot, Solved};
 use crate::backend::plan::{Plan, Watch};
 use crate::backend::stage::Stage;
-use crate::model::{Body, Grain, History, Hold, Partner, V3};
+use crate::model::{Body, ColliderId, Grain, History, RollingHistory, V3};
 
 /// Three columns for each end, and then the yields.
-type Lever = [[f32; 4]; LEVER_BYTES as usize / 16];
+type Jacobian = [[f32; 4]; JACOBIAN_BYTES as usize / 16];
 
-fn twists_of(lever: &Lever) -> [[V3<f64>; 3]; 2] {
-    [0, 3].map(|first| [0, 1, 2].map(|column| widen(&lever[first + column])))
+fn angular_parts_of(jacobian: &Jacobian) -> [[V3<f64>; 3]; 2] {
+    [0, 3].map(|first| [0, 1, 2].map(|column| widen(&jacobian[first + column])))
 }
 
 #[derive(Clone, Copy)]
@@ -50,7 +50,7 @@ struct Listing {
 impl Listing {
     fn key(&self, pair: usize) -> Key {
         let Pair { grain, partner, .. } = self.pairs[pair];
-        let id = |end| Partner(end).renumbered(|place| self.grains[place].id);
+        let id = |end| ColliderId(end).renumbered(|place| self.grains[place].id);
         (id(grain).0, id(partner))
     }
 }
@@ -79,9 +79,9 @@ impl Gpu {
     }
 
     /// Among spheres there are none.
-    fn levers(&self, listing: &Listing) -> Result<Vec<Lever>> {
+    fn jacobians(&self, listing: &Listing) -> Result<Vec<Jacobian>> {
         if self.model.has_shapes() {
-            self.recorder.download(Buffer::Levers, listing.span)
+            self.recorder.download(Buffer::Jacobians, listing.span)
         } else {
             Ok(Vec::new())
         }
@@ -95,10 +95,10 @@ impl Gpu {
     }
 
     fn download_pairs(&self, count: u32) -> Result<Vec<Pair>> {
-        let places = self.capacity.padded_pairs() as u32 + self.capacity.copies as u32;
+        let places = self.capacity.padded_pairs() as u32 + self.capacity.sub_bodies as u32;
         let words: Vec<[u32; 2]> = self.recorder.download(Buffer::Pairs, places)?;
         let end_and_slot = |word| match word {
-            DETOUR..Partner::MARKER => words[(word - DETOUR) as usize],
+            DETOUR..ColliderId::BODY_COLLIDER => words[(word - DETOUR) as usize],
             _ => [word; 2],
         };
         let pairs = words[..count as usize].iter().map(|pair| pair.map(end_and_slot));
@@ -106,16 +106,19 @@ impl Gpu {
     }
 
     fn listing(&mut self) -> Result<Listing> {
-        let (grains, block) = (self.accepted.survivors, report::read(&mut self.recorder)?.block);
-        let (pairs, touches) = (block.padded_pairs, block.refinement.rows);
-        let extent = Extent { grains, survivors: grains, pairs, known: 0, touches };
+        let grains = self.accepted.survivors;
+        let block = report::read(&mut self.recorder)?.block;
+        let pairs = block.padded_pairs;
+        let manifold_points = block.refinement.rows;
+        let extent = Extent { grains, survivors: grains, pairs, known: 0, manifold_points };
         let spans: Vec<Span> = self.recorder.download(Buffer::Spans, COLOURS as u32)?;
         let (span, rows) = if self.model.has_shapes() {
             let firsts: Vec<u32> = self.recorder.download(Buffer::Firsts, pairs)?;
-            let points = self.recorder.download(Buffer::Touches, touches)?;
+            let points = self.recorder.download(Buffer::ManifoldPoints, manifold_points)?;
             let points: Vec<_> = manifolds(firsts.into_iter(), &points).collect();
-            let ranked = points.chunk_by(|a, b| a.0 == b.0).flat_map(|chain| chain.iter().zip(0..));
-            (touches, ranked.map(|(&(pair, row), rank)| (row, pair, rank)).collect())
+            let ranked =
+                points.chunk_by(|a, b| a.0 == b.0).flat_map(|manifold| manifold.iter().zip(0..));
+            (manifold_points, ranked.map(|(&(pair, row), rank)| (row, pair, rank)).collect())
         } else {
             let end = spans[COLOURS - 1].start;
             let sources: Vec<u32> = self.recorder.download(Buffer::RowPairs, end)?;
@@ -135,7 +138,7 @@ impl Gpu {
 
 impl Inspect for Gpu {
     fn run_poisoned(&mut self, stage: Stage, plan: &Plan) -> Result<()> {
-        if stage == Stage::Neighbours {
+        if stage == Stage::Broadphase {
             // A whole epoch comes first, which makes the buffers large enough.
             self.attempt(plan)?;
             self.prepare(plan)?;
@@ -149,8 +152,8 @@ impl Inspect for Gpu {
         let (gpu, epoch) = self.epoch(plan);
         let epoch = &epoch;
         match stage {
-            Stage::Neighbours => broadphase::record(gpu, epoch),
-            Stage::Contacts => narrowphase::record(gpu, epoch, 0),
+            Stage::Broadphase => broadphase::record(gpu, epoch),
+            Stage::Narrowphase => narrowphase::record(gpu, epoch, 0),
             Stage::WarmStart => solver::warm_start(gpu, epoch, Watch::Nothing),
             Stage::Sweeps => solver::solve(gpu, epoch, Watch::Nothing),
             Stage::Refine if !epoch.model.has_shapes() => Ok(()),
@@ -174,30 +177,31 @@ impl Inspect for Gpu {
         let listing = self.listing()?;
         let count = listing.extent.pairs;
         let with_laws = if self.model.laws.is_empty() { 0 } else { count };
-        let holds: Vec<[f32; 4]> = self.recorder.download(Buffer::Holds, with_laws)?;
+        let rolling_histories: Vec<[f32; 4]> =
+            self.recorder.download(Buffer::RollingHistories, with_laws)?;
         let answer = self.impulses(stage, plan);
         let histories: Vec<[f32; 4]> = self.recorder.download(Buffer::Histories, count)?;
-        let terms: Vec<[f32; 2]> = self.recorder.download(Buffer::Terms, count)?;
+        let constants: Vec<[f32; 2]> = self.recorder.download(Buffer::PairConstants, count)?;
         let places = listing.pairs.iter().enumerate().filter(|(_, it)| it.grain != it.partner);
         let listed = places.map(|(pair, &Pair { slots, .. })| {
             let colour = listing.spans.partition_point(|span| span.first_pair as usize <= pair) - 1;
             let history = History {
                 friction_force: widen(&histories[pair]),
                 load: histories[pair][3].into(),
-                allowance: terms[pair][0].into(),
+                allowance: constants[pair][0].into(),
             };
-            let hold = holds
+            let rolling_history = rolling_histories
                 .get(pair)
-                .map(|it| Hold { torque: widen(it), approach: it[3].into() })
+                .map(|it| RollingHistory { torque: widen(it), approach: it[3].into() })
                 .unwrap_or_default();
-            (listing.key(pair), Listed { colour: colour as u32, slots, history, hold })
+            (listing.key(pair), Listed { colour: colour as u32, slots, history, rolling_history })
         });
         let mut pairs: Vec<_> = listed.collect();
         pairs.sort_by_key(|pair| pair.0);
         let normals: Vec<[f32; 4]> = self.recorder.download(Buffer::RowNormals, listing.span)?;
         let impulses: Vec<[f32; 4]> = self.recorder.download(answer, listing.span)?;
         let couplings: Vec<Coupling> = self.recorder.download(Buffer::Couplings, listing.span)?;
-        let levers = self.levers(&listing)?;
+        let jacobians = self.jacobians(&listing)?;
         let rows = listing.rows.iter().map(|&(row, pair, rank)| {
             let (normal, impulse) = (normals[row], impulses[row]);
             let solved = Solved {
@@ -206,12 +210,13 @@ impl Inspect for Gpu {
                 softness: couplings[row].softness.into(),
                 friction: impulse[3].into(),
                 impulse: widen(&impulse),
-                twists: levers.get(row).map(twists_of).unwrap_or_default(),
+                angular_parts: jacobians.get(row).map(angular_parts_of).unwrap_or_default(),
             };
             ((listing.key(pair), rank), solved)
         });
         let status = report::read(&mut self.recorder)?.status(&self.model, plan);
-        let (first, mut bodies) = (listing.grains.len(), status.bodies);
+        let first = listing.grains.len();
+        let mut bodies = status.bodies;
         if stage.is_solving() {
             let motions: Vec<Motion> =
                 self.recorder.download(Buffer::Motions, (first + bodies.len()) as u32)?;
@@ -228,7 +233,7 @@ impl Inspect for Gpu {
             grains: listing.grains.iter().map(|grain| (grain.id, *grain)).collect(),
             pairs,
             rows: rows.collect(),
-            census: (stage == Stage::Measure).then_some(status.census),
+            statistics: (stage == Stage::Measure).then_some(status.statistics),
             wall_impulses: status.wall_impulses,
             readings: status.readings,
         })
@@ -242,11 +247,13 @@ impl Inspect for Gpu {
         let mut latest: Vec<[f32; 4]> = self.recorder.download(answer, listing.span)?;
         let mut motions: Vec<Motion> = self.recorder.download(
             Buffer::Motions,
-            listing.extent.grains + self.model.bodies.len() as u32 + self.capacity.copies as u32,
+            listing.extent.grains
+                + self.model.bodies.len() as u32
+                + self.capacity.sub_bodies as u32,
         )?;
         let mut couplings: Vec<Coupling> =
             self.recorder.download(Buffer::Couplings, listing.span)?;
-        let mut levers = self.levers(&listing)?;
+        let mut jacobians = self.jacobians(&listing)?;
         let mut set_motion = |slot: u32, id: u32| {
             if let Some(grain) = snapshot.grains.get(&id) {
                 let motion = &mut motions[slot as usize];
@@ -255,7 +262,8 @@ impl Inspect for Gpu {
         };
         (0..).zip(&listing.grains).for_each(|(slot, grain)| set_motion(slot, grain.id));
         for &(row, pair, rank) in &listing.rows {
-            let (key, slots) = (listing.key(pair), listing.pairs[pair].slots);
+            let key = listing.key(pair);
+            let slots = listing.pairs[pair].slots;
             set_motion(slots[0], key.0);
             set_motion(slots[1], key.1.0);
             if let Some(solved) = snapshot.rows.get(&(key, rank)) {
@@ -263,14 +271,14 @@ impl Inspect for Gpu {
                 normals[row][3] = solved.bias as f32;
                 couplings[row].softness = solved.softness as f32;
                 latest[row][..3].copy_from_slice(&narrow(solved.impulse));
-                let columns = levers.get_mut(row).into_iter().flatten();
-                for (column, &twist) in columns.zip(solved.twists.as_flattened()) {
-                    column[..3].copy_from_slice(&narrow(twist));
+                let columns = jacobians.get_mut(row).into_iter().flatten();
+                for (column, &angular_impulse) in columns.zip(solved.angular_parts.as_flattened()) {
+                    column[..3].copy_from_slice(&narrow(angular_impulse));
                 }
             }
         }
-        if !levers.is_empty() {
-            self.recorder.write(Buffer::Levers, &levers);
+        if !jacobians.is_empty() {
+            self.recorder.write(Buffer::Jacobians, &jacobians);
         }
         self.recorder.write(Buffer::Couplings, &couplings);
         self.recorder.write(Buffer::RowNormals, &normals);

@@ -37,7 +37,8 @@ impl Room {
 
     pub(super) fn within(model: &Model, grains: u64, [free, largest_buffer]: [u64; 2]) -> Self {
         let most = |capacity: &dyn Fn(u64) -> Capacity| {
-            let (mut fitting, mut beyond) = (0, grains + 1);
+            let mut fitting = 0;
+            let mut beyond = grains + 1;
             while fitting + 1 < beyond {
                 let middle = fitting.midpoint(beyond);
                 let (total, largest) = needs(&capacity(middle), model);

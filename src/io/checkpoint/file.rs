@@ -56,7 +56,8 @@ impl Checkpoint {
     }
 
     fn tables(&self) -> [Outgoing<'_>; 8] {
-        let State { bodies, grains, columns, contacts, touches, holds } = &self.state;
+        let State { bodies, grains, columns, contacts, manifold_points, rolling_histories } =
+            &self.state;
         let names = columns.used.iter().map(|column| column.declaration().name.into()).collect();
         let row =
             |place, words: &mut Vec<u64>| columns.row(place).iter().for_each(|it| it.put(words));
@@ -65,8 +66,8 @@ impl Checkpoint {
             Outgoing::of("grains", grains),
             Outgoing::new("columns", names, grains.len(), row),
             Outgoing::of("contacts", contacts),
-            Outgoing::of("manifold_points", touches),
-            Outgoing::of("rolling_histories", holds),
+            Outgoing::of("manifold_points", manifold_points),
+            Outgoing::of("rolling_histories", rolling_histories),
             Outgoing::of("radii", &self.radii),
             Outgoing::of("births", &self.births),
         ]
@@ -121,8 +122,8 @@ impl Checkpoint {
                 _ => optional_columns(tables.get_mut("columns")?),
             },
             contacts: records(tables, "contacts")?,
-            touches: records(tables, "manifold_points")?,
-            holds: records(tables, "rolling_histories")?,
+            manifold_points: records(tables, "manifold_points")?,
+            rolling_histories: records(tables, "rolling_histories")?,
         };
         let is_whole = state.columns.values.len() == state.columns.used.len() * state.grains.len();
         is_whole.then_some(Self {

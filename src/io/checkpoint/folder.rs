@@ -58,13 +58,13 @@ pub fn open(path: &Path, warnings: &mut Vec<String>) -> Result<Option<(PathBuf, 
 }
 
 /// Where a run puts its checkpoints.
-pub struct Shelf {
+pub struct CheckpointFolder {
     folder: PathBuf,
     /// The last one that is known to be sound.
     latest: Option<u64>,
 }
 
-impl Shelf {
+impl CheckpointFolder {
     /// `resumed` is the checkpoint that the run went on from.
     pub fn new(results: &Path, resumed: Option<&Path>) -> Self {
         let latest = resumed.and_then(|path| number_of(path.file_name()?.to_str()?));
@@ -72,7 +72,8 @@ impl Shelf {
     }
 
     pub fn add(&mut self, checkpoint: &Checkpoint) -> Result<()> {
-        let (folder, number) = (&self.folder, self.latest.map_or(0, |latest| latest + 1));
+        let folder = &self.folder;
+        let number = self.latest.map_or(0, |latest| latest + 1);
         fs::create_dir_all(folder).map_err(|cause| Error::output(folder, cause))?;
         checkpoint.write(&folder.join(format!("{number:06}{ENDING}")))?;
         // The new name must last before an old one goes. Not every system can sync a folder.

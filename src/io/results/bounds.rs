@@ -20,8 +20,8 @@ impl Bounds {
 
     pub fn of_solids<'a>(solids: impl IntoIterator<Item = &'a Solid>) -> Self {
         Self::of(solids.into_iter().flat_map(|solid| {
-            let (turn, half) =
-                (glam::DMat3::from_quat(solid.turn()), solid.semi_axes.map(f64::from));
+            let turn = glam::DMat3::from_quat(solid.turn());
+            let half = solid.semi_axes.map(f64::from);
             let reach = (turn.abs() * DVec3::from(half)).min(DVec3::splat(solid.radius().into()));
             [solid.position - reach, solid.position + reach]
         }))

@@ -117,10 +117,8 @@ impl<'a> Bed<'a> {
             // An atom's id is never 0.
             writeln!(file, "\nAtoms\n")?;
             for (Sphere { id, x, y, z, radius, .. }, kind) in &self.spheres {
-                let (number, density) = (
-                    self.types.partition_point(|it| it <= kind),
-                    self.setup.materials[kind.0].density,
-                );
+                let number = self.types.partition_point(|it| it <= kind);
+                let density = self.setup.materials[kind.0].density;
                 writeln!(
                     file,
                     "{} {number} {:?} {density:?} {x:?} {y:?} {z:?}",

@@ -20,7 +20,8 @@ pub fn write(
     file: &mut impl Write,
     number: usize,
     time: f64,
-    (grains, tags): (&[Grain], Option<&[Tag]>),
+    grains: &[Grain],
+    tags: Option<&[Tag]>,
     bounds: Option<Domain>,
 ) -> Result<()> {
     writeln!(file, "ITEM: TIME\n{time:?}\nITEM: TIMESTEP\n{number}")?;
@@ -35,8 +36,8 @@ pub fn write(
         writeln!(file, "{low:?} {high:?}")?;
     }
     let has_shapes = grains.iter().any(|grain| !matches!(grain.shape, Shape::Sphere { .. }));
-    let (shapes, mixture) =
-        (if has_shapes { SHAPES } else { "" }, tags.map_or("", |_| " material group"));
+    let shapes = if has_shapes { SHAPES } else { "" };
+    let mixture = tags.map_or("", |_| " material group");
     writeln!(file, "ITEM: ATOMS {SPHERES}{shapes}{mixture}")?;
     for (place, grain) in grains.iter().enumerate() {
         let Outline { kind, radius, semi_axes, sizes } = Outline::of(grain);
@@ -121,7 +122,7 @@ mod tests {
 
     fn dump(grains: &[Grain], bounds: Option<Domain>) -> String {
         let mut file = Vec::new();
-        write(&mut file, 7, 0.25, (grains, None), bounds).unwrap();
+        write(&mut file, 7, 0.25, grains, None, bounds).unwrap();
         String::from_utf8(file).unwrap()
     }
 

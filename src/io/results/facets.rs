@@ -41,7 +41,9 @@ pub fn are_alike(model: &Model, [then, now]: [f64; 2]) -> bool {
 
 /// Those that stand at the time of `solids`. Planes are cut off round all the rest.
 pub fn facets_of(solids: &Snapshot, state: &State, model: &Model) -> Vec<Facet> {
-    let (mut facets, mut planes, metres) = (Vec::new(), Vec::new(), model.units.metres);
+    let mut facets = Vec::new();
+    let mut planes = Vec::new();
+    let metres = model.units.metres;
     for (index, surface) in model.surfaces.iter().enumerate() {
         let (anchor, turn) = match model.body_of(index) {
             None if stands(surface.until, solids.time) => {
@@ -49,7 +51,8 @@ pub fn facets_of(solids: &Snapshot, state: &State, model: &Model) -> Vec<Facet> 
                 (wall.anchor, if wall.moves { quaternion(wall.turn) } else { DQuat::IDENTITY })
             }
             Some(body) if matches!(surface.shape, SurfaceShape::Mesh { .. }) => {
-                let (part, body) = (model.bodies[body].parts[0], state.bodies[body]);
+                let part = model.bodies[body].parts[0];
+                let body = state.bodies[body];
                 (body.position, quaternion(body.orientation) * quaternion(part.turn))
             }
             _ => continue,
@@ -94,7 +97,7 @@ fn triangles_of(surface: usize, model: &Model) -> Vec<[DVec3; 3]> {
         }
         _ => {
             let own = model.meshes.iter().filter(|mesh| mesh.surface == surface);
-            own.flat_map(|mesh| &model.forest.triangles[mesh.triangles.clone()])
+            own.flat_map(|mesh| &model.bvh.triangles[mesh.triangles.clone()])
                 .map(|triangle| triangle.corners.map(DVec3::from))
                 .collect()
         }
@@ -114,7 +117,8 @@ fn fan(polygon: &[DVec3]) -> Vec<[DVec3; 3]> {
 
 /// What lies of each plane within `bounds`, and in front of the others.
 pub fn cut_planes(planes: &[Plane], bounds: Bounds) -> Vec<Facet> {
-    let (centre, reach) = (bounds.centre(), bounds.size().length());
+    let centre = bounds.centre();
+    let reach = bounds.size().length();
     let sides = DVec3::AXES.into_iter().flat_map(|axis| {
         [(bounds.low, axis), (bounds.high, -axis)].map(|(point, normal)| Plane {
             point,
@@ -125,10 +129,8 @@ pub fn cut_planes(planes: &[Plane], bounds: Bounds) -> Vec<Facet> {
     let cuts: Vec<_> = sides.chain(planes.iter().copied()).collect();
     let mut facets = Vec::new();
     for plane in planes {
-        let (foot, u) = (
-            centre - plane.normal * plane.height_of(centre),
-            plane.normal.any_orthonormal_vector(),
-        );
+        let foot = centre - plane.normal * plane.height_of(centre);
+        let u = plane.normal.any_orthonormal_vector();
         let v = plane.normal.cross(u);
         let square = [u + v, v - u, -u - v, u - v].map(|way| foot + way * reach).to_vec();
         let polygon =

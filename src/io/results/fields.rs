@@ -21,7 +21,8 @@ pub fn write_field(
     folder: &Path,
     field: &Field,
     model: &Model,
-    (frame, time): (Option<usize>, f64),
+    frame: Option<usize>,
+    time: f64,
 ) -> Result<()> {
     let folder = folder.join(FOLDER);
     std::fs::create_dir_all(&folder).map_err(|cause| Error::output(&folder, cause))?;
@@ -41,7 +42,8 @@ pub fn write_field(
 
 /// An array for each quantity, from values that list all quantities part by part.
 fn arrays<'a>(values: &'a [f64], quantities: &[(&'a str, usize)]) -> Vec<Array<'a>> {
-    let (stride, mut first) = (quantities.iter().map(|it| it.1).sum::<usize>(), 0);
+    let stride = quantities.iter().map(|it| it.1).sum::<usize>();
+    let mut first = 0;
     let array = |&(name, components): &(&'a str, usize)| {
         let own = first..first + components;
         first = own.end;
@@ -50,7 +52,7 @@ fn arrays<'a>(values: &'a [f64], quantities: &[(&'a str, usize)]) -> Vec<Array<'
             if components == 6 && at + 2 >= own.end { 2 * own.end - 3 - at } else { at }
         });
         let each = values.chunks(stride).flat_map(move |part| order.clone().map(|at| part[at]));
-        Array::singles(name, (values.len() / stride, components), each)
+        Array::singles(name, values.len() / stride, components, each)
     };
     quantities.iter().map(array).collect()
 }
@@ -60,12 +62,13 @@ fn grid(
     Field { gauge, values }: &Field,
     model: &Model,
 ) -> std::io::Result<()> {
-    let ([x, y, z], [nx, ny, nz]) = (model.units.point_in_metres(gauge.zone.anchor), gauge.counts);
+    let [x, y, z] = model.units.point_in_metres(gauge.zone.anchor);
+    let [nx, ny, nz] = gauge.counts;
     let [dx, dy, dz] = gauge.direction.to_array().map(|cells| model.units.metres / cells);
     let extent = format!(r#"Extent="0 {nx} 0 {ny} 0 {nz}""#);
     let whole = format!(r#" Whole{extent} Origin="{x} {y} {z}" Spacing="{dx} {dy} {dz}""#);
     let data = ("CellData", r#" Scalars="packing" Vectors="velocity""#, arrays(values, &CELL));
-    vtk::write(file, ("ImageData", &whole), &extent, vec![data])
+    vtk::write(file, "ImageData", &whole, &extent, vec![data])
 }
 
 fn triangles(
@@ -75,17 +78,18 @@ fn triangles(
     wall: &Wall<f64>,
 ) -> std::io::Result<()> {
     let count = gauge.counts[0] as usize;
-    let own = &model.forest.triangles[gauge.first_triangle as usize..][..count];
+    let own = &model.bvh.triangles[gauge.first_triangle as usize..][..count];
     let place =
         |corner| model.units.point_in_metres(beside(wall.anchor, wall.in_world_axes(corner)));
     let [points, polygons] =
-        vtk::separate_cells("Polys", (count, 3), own.iter().flat_map(|it| it.corners.map(place)));
+        vtk::separate_cells("Polys", count, 3, own.iter().flat_map(|it| it.corners.map(place)));
     let mut data = arrays(values, &[("pressure", 1), ("shear", 3)]);
     data.push(Array::whole("triangle", count, own.iter().map(|it| it.number.into())));
     let piece = format!(r#"NumberOfPoints="{}" NumberOfPolys="{count}""#, 3 * count);
     vtk::write(
         file,
-        ("PolyData", ""),
+        "PolyData",
+        "",
         &piece,
         vec![("CellData", r#" Scalars="pressure""#, data), points, polygons],
     )

@@ -64,7 +64,9 @@ pub struct Frame {
 
 impl Frame {
     pub fn of(simulation: &Simulation, state: &State, times: &[f64]) -> Self {
-        let (model, settings, last) = (simulation.model(), simulation.settings(), times.len() - 1);
+        let model = simulation.model();
+        let settings = simulation.settings();
+        let last = times.len() - 1;
         let grains = simulation.grains_of(state);
         let mut snapshot = Snapshot::of_solids(times[last], &grains, state, model);
         let mut walls = Vec::new();
@@ -86,7 +88,8 @@ impl Frame {
     /// The grains' index goes last, so that a reader finds all that belongs to a frame in it.
     fn write(&self, folder: &Path, settings: &Settings) -> Result<()> {
         let Self { times, walls, snapshot, dump, lines } = self;
-        let (number, inner) = (times.len() - 1, folder.join(FOLDER));
+        let number = times.len() - 1;
+        let inner = folder.join(FOLDER);
         if let Some(lines) = lines {
             write_whole(&inner.join(format!("contacts_{number:06}.vtp")), |file| {
                 network::write_lines(file, lines)
@@ -94,7 +97,7 @@ impl Frame {
         }
         if let Some((grains, tags)) = dump {
             write_whole(&inner.join(format!("grains_{number:06}.dump")), |file| {
-                dump::write(file, number, snapshot.time, (grains, tags.as_deref()), settings.domain)
+                dump::write(file, number, snapshot.time, grains, tags.as_deref(), settings.domain)
             })?;
         }
         let path = |layer: Layer| folder.join(layer.file(number));
@@ -141,8 +144,9 @@ impl Frames {
     /// Waits only if the frame before is still being written, which bounds the memory in flight.
     pub fn append(&mut self, frame: Frame) -> Result<()> {
         let (sender, _) = self.writer.get_or_insert_with(|| {
-            let ((sender, receiver), folder, settings) =
-                (sync_channel(0), self.folder.clone(), self.settings);
+            let (sender, receiver) = sync_channel(0);
+            let folder = self.folder.clone();
+            let settings = self.settings;
             (sender, std::thread::spawn(move || write_all(&folder, &settings, &receiver)))
         });
         sender.send(frame).or_else(|_| self.finish())

@@ -27,7 +27,6 @@ mod vtk;
 mod vtp;
 
 pub use self::bounds::Bounds;
-pub use self::claim::Claim;
 pub use self::data_file::Bed;
 pub use self::facets::{Plane, block, cut_planes, facets_of};
 pub use self::folder::{ANIMATION, PICTURES, REPORT, picture_name, prepare_pictures};

@@ -8,7 +8,7 @@ use super::vtk::{self, Array};
 use crate::Result;
 use crate::io::files::write_whole;
 use crate::model::{Model, State};
-use crate::simulation::{End, Link, links};
+use crate::simulation::{End, LoadedContact, links};
 
 pub const FILE: &str = "contacts.csv";
 
@@ -28,7 +28,7 @@ pub fn write_contacts(folder: &Path, state: &State, model: &Model) -> Result<()>
             "friction_y",
             "friction_z",
         ])?;
-        for Link { first, second, load, friction: [x, y, z] } in links(state, model) {
+        for LoadedContact { first, second, load, friction: [x, y, z] } in links(state, model) {
             writer.write_record(
                 [name(first), name(second)].into_iter().chain([load, x, y, z].map(number)),
             )?;
@@ -40,7 +40,7 @@ pub fn write_contacts(folder: &Path, state: &State, model: &Model) -> Result<()>
 /// A contact between two grains, from centre to centre.
 pub struct Line {
     ends: [[f64; 3]; 2],
-    link: Link,
+    link: LoadedContact,
 }
 
 pub fn lines(state: &State, model: &Model) -> Vec<Line> {
@@ -48,9 +48,9 @@ pub fn lines(state: &State, model: &Model) -> Vec<Line> {
         let End::Grain(id) = end else { return None };
         Some(state.grains[state.grains.binary_search_by_key(&id, |grain| grain.id).ok()?].position)
     };
-    let line = |link: Link| {
+    let line = |link: LoadedContact| {
         let (from, to) = (centre(link.first)?, centre(link.second)?);
-        let to = model.period.map_or(to, |period| period.nearest(to, from));
+        let to = model.period.map_or(to, |period| period.nearest_image(to, from));
         Some(Line { ends: [from, to].map(|end| model.units.point_in_metres(end)), link })
     };
     links(state, model).into_iter().filter_map(line).collect()
@@ -59,15 +59,16 @@ pub fn lines(state: &State, model: &Model) -> Vec<Line> {
 pub fn write_lines(file: &mut impl Write, lines: &[Line]) -> std::io::Result<()> {
     let count = lines.len();
     let data = vec![
-        Array::singles("normal_force", (count, 1), lines.iter().map(|line| line.link.load)),
-        Array::singles("friction", (count, 3), lines.iter().flat_map(|line| line.link.friction)),
+        Array::singles("normal_force", count, 1, lines.iter().map(|line| line.link.load)),
+        Array::singles("friction", count, 3, lines.iter().flat_map(|line| line.link.friction)),
     ];
     let [points, cells] =
-        vtk::separate_cells("Lines", (count, 2), lines.iter().flat_map(|line| line.ends));
+        vtk::separate_cells("Lines", count, 2, lines.iter().flat_map(|line| line.ends));
     let piece = format!(r#"NumberOfPoints="{}" NumberOfLines="{count}""#, 2 * count);
     vtk::write(
         file,
-        ("PolyData", ""),
+        "PolyData",
+        "",
         &piece,
         vec![("CellData", r#" Scalars="normal_force""#, data), points, cells],
     )

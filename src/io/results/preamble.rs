@@ -55,8 +55,8 @@ impl Preamble {
         let (model, settings) = (simulation.model(), simulation.settings());
         let gauges = |kind| model.gauges.iter().filter(move |gauge| gauge.kind == kind);
         let bands = |gauge: &Gauge| {
-            let (start, per_unit) =
-                (model.units.point_in_metres(gauge.zone.anchor), DVec3::from(gauge.direction));
+            let start = model.units.point_in_metres(gauge.zone.anchor);
+            let per_unit = DVec3::from(gauge.direction);
             let band = per_unit / per_unit.length_squared() * model.units.metres;
             let centre = |at| (DVec3::from(start) + band * (f64::from(at) + 0.5)).to_array();
             Bands { name: gauge.name.clone(), centres: (0..gauge.counts[0]).map(centre).collect() }

@@ -9,7 +9,7 @@ use super::final_grains::write_final;
 use super::folder::{check_folder, clear_folder, reopen_folder};
 use super::network::write_contacts;
 use super::preamble::{Preamble, write_warnings};
-use super::schedule::{Marks, Schedule};
+use super::schedule::{Schedule, Written};
 use super::summary::{Outcome, Summary};
 use crate::backend::Stage;
 use crate::io::checkpoint;
@@ -66,15 +66,15 @@ impl Recording {
         let mut warnings = Vec::new();
         let saved = if resumes { checkpoint::open(folder, &mut warnings)? } else { None };
         let resumed = saved.as_ref().map(|(path, _)| path.clone());
-        let (simulation, marks) = match saved {
+        let (simulation, written) = match saved {
             Some((path, checkpoint)) => {
-                let marks = checkpoint.note(Marks::NOTE, &path)?;
-                (Simulation::from_checkpoint(scene, options, (&path, checkpoint), warnings)?, marks)
+                let written = checkpoint.note(Written::NOTE, &path)?;
+                (Simulation::from_checkpoint(scene, options, &path, checkpoint, warnings)?, written)
             }
             None if resumes && Summary::says_done(folder) => {
                 return require_same_scene(folder, scene).and(Ok(None));
             }
-            None => (Simulation::new(scene, options)?, Marks::default()),
+            None => (Simulation::new(scene, options)?, Written::default()),
         };
         claim.secure()?;
         claim.warning.iter().for_each(|warning| warn(warning));
@@ -88,9 +88,10 @@ impl Recording {
         if resumed.is_none() {
             clear_folder(folder)?;
         }
-        let schedule = Schedule::open(folder, &simulation, marks, resumed.as_deref(), *has_report)?;
+        let schedule =
+            Schedule::open(folder, &simulation, written, resumed.as_deref(), *has_report)?;
         reopen_folder(folder)?;
-        write_warnings(folder, &schedule.marks.warnings)?;
+        write_warnings(folder, &schedule.written.warnings)?;
         Preamble::of(scene, &simulation).write(folder)?;
         let resumed_from = resumed.map(|_| simulation.time());
         Ok(Some(Self { simulation, resumed_from, folder: folder.clone(), schedule, claim }))
@@ -142,7 +143,7 @@ impl Recording {
         while !interrupt.is_raised() {
             let start = Instant::now();
             let stepped = self.simulation.step_towards(time)?;
-            self.schedule.marks.stepping += start.elapsed().as_secs_f64();
+            self.schedule.written.stepping += start.elapsed().as_secs_f64();
             self.pass_on_warnings(observer)?;
             observer.advance(&self.simulation);
             if !stepped {
@@ -227,14 +228,14 @@ impl Recording {
             grains: self.simulation.grain_count(),
             mass_balance: self.simulation.mass_balance(),
             energy_balance: self.simulation.energy_balance(),
-            wall_seconds: self.schedule.marks.stepping,
+            wall_seconds: self.schedule.written.stepping,
             stage_seconds: stages.iter().any(|stage| stage.1 > 0.0).then(|| stages.into()),
             max_overlap: totals.max_overlap,
             tolerance_held: self.simulation.has_held_its_tolerance(),
             checks: self.simulation.checks(),
             state_hash: state_hash.map(|hash| format!("{hash:016x}")),
             resumed_from: self.resumed_from,
-            warnings: self.schedule.marks.warnings.clone(),
+            warnings: self.schedule.written.warnings.clone(),
         }
     }
 }

@@ -12,7 +12,7 @@ use super::preamble::write_warnings;
 use super::residence::Residence;
 use super::series::Series;
 use crate::Result;
-use crate::io::checkpoint::folder::Shelf;
+use crate::io::checkpoint::folder::CheckpointFolder;
 use crate::simulation::Simulation;
 
 /// Frames that the scene does not ask for divide the run into one of so many spans: the most that
@@ -22,7 +22,7 @@ const FRAME_BUDGET: u64 = 1_000_000;
 
 /// How far the results had got. A checkpoint keeps this.
 #[derive(Default, Deserialize, Serialize)]
-pub struct Marks {
+pub struct Written {
     last_sample: Option<f64>,
     frames: Vec<f64>,
     series_bytes: u64,
@@ -32,12 +32,12 @@ pub struct Marks {
     pub warnings: Vec<String>,
 }
 
-impl Marks {
+impl Written {
     pub const NOTE: &str = "results";
 }
 
 pub struct Schedule {
-    pub marks: Marks,
+    pub written: Written,
     folder: PathBuf,
     series: Series,
     residence: Option<Residence>,
@@ -45,36 +45,37 @@ pub struct Schedule {
     /// The seconds between frames that are written for the report alone. They fall on samples, and
     /// so change no result.
     glance_every: Option<f64>,
-    shelf: Shelf,
+    checkpoints: CheckpointFolder,
     last_checkpoint: f64,
 }
 
 impl Schedule {
-    /// `resumed` is the checkpoint that `marks` come from.
+    /// `resumed` is the checkpoint that `written` come from.
     pub fn open(
         folder: &Path,
         simulation: &Simulation,
-        marks: Marks,
+        written: Written,
         resumed: Option<&Path>,
         has_report: bool,
     ) -> Result<Self> {
-        let (settings, model) = (*simulation.settings(), simulation.model());
-        let moving = if have_motion(model) { model.forest.triangles.len() } else { 0 };
+        let settings = *simulation.settings();
+        let model = simulation.model();
+        let moving = if have_motion(model) { model.bvh.triangles.len() } else { 0 };
         let load = settings.most_grains + moving as u64;
         let spans = SPANS.into_iter().find(|spans| spans * load <= FRAME_BUDGET).unwrap_or(2);
         Ok(Self {
             folder: folder.to_owned(),
-            series: Series::open(folder, marks.series_bytes)?,
+            series: Series::open(folder, written.series_bytes)?,
             residence: settings
                 .writes_residence
-                .then(|| Residence::open(folder, marks.residence_bytes))
+                .then(|| Residence::open(folder, written.residence_bytes))
                 .transpose()?,
             frames: Frames::new(folder, settings),
             glance_every: (has_report && settings.frame_every.is_none())
                 .then_some(settings.duration / spans as f64),
-            shelf: Shelf::new(folder, resumed),
+            checkpoints: CheckpointFolder::new(folder, resumed),
             last_checkpoint: simulation.time(),
-            marks,
+            written,
         })
     }
 
@@ -82,9 +83,9 @@ impl Schedule {
     fn ticks(&self, simulation: &Simulation) -> [Option<f64>; 2] {
         let settings = simulation.settings();
         [
-            next_tick(self.marks.last_sample, settings.sample_every, settings.duration),
+            next_tick(self.written.last_sample, settings.sample_every, settings.duration),
             settings.frame_every.and_then(|every| {
-                next_tick(self.marks.frames.last().copied(), every, settings.duration)
+                next_tick(self.written.frames.last().copied(), every, settings.duration)
             }),
         ]
     }
@@ -99,20 +100,20 @@ impl Schedule {
         let [sample, frame] = self.ticks(simulation).map(|tick| tick == Some(time));
         if sample {
             self.series.append(&simulation.sample())?;
-            self.marks.last_sample = Some(time);
+            self.written.last_sample = Some(time);
         }
         let ends = time == simulation.duration();
         let is_due = |every| {
-            self.marks.frames.last().is_none_or(|&last| ends || passes([last, time], every))
+            self.written.frames.last().is_none_or(|&last| ends || passes([last, time], every))
         };
         if frame || self.glance_every.is_some_and(is_due) {
             self.frame(simulation, time)?;
         }
         if frame || ends && simulation.settings().frame_every.is_none() {
             let model = Arc::clone(simulation.model());
-            let number = frame.then(|| self.marks.frames.len() - 1);
+            let number = frame.then(|| self.written.frames.len() - 1);
             for field in simulation.fields(&model) {
-                write_field(&self.folder, &field, &model, (number, time))?;
+                write_field(&self.folder, &field, &model, number, time)?;
             }
         }
         Ok(())
@@ -120,20 +121,20 @@ impl Schedule {
 
     fn frame(&mut self, simulation: &mut Simulation, time: f64) -> Result<()> {
         let state = simulation.state()?;
-        self.marks.frames.push(time);
-        self.frames.append(Frame::of(simulation, &state, &self.marks.frames))
+        self.written.frames.push(time);
+        self.frames.append(Frame::of(simulation, &state, &self.written.frames))
     }
 
     /// The last sound state of a run that has failed, which shows where to look.
     pub fn last_frame(&mut self, simulation: &mut Simulation) -> Result<()> {
         let time = simulation.time();
-        let is_new = self.marks.frames.last().is_some_and(|&last| last < time);
+        let is_new = self.written.frames.last().is_some_and(|&last| last < time);
         if is_new { self.frame(simulation, time) } else { Ok(()) }
     }
 
     pub fn warn(&mut self, warning: String) -> Result<()> {
-        self.marks.warnings.push(warning);
-        write_warnings(&self.folder, &self.marks.warnings)
+        self.written.warnings.push(warning);
+        write_warnings(&self.folder, &self.written.warnings)
     }
 
     /// After each epoch. A checkpoint never shortens one, so it changes no result.
@@ -142,7 +143,8 @@ impl Schedule {
         if let Some(residence) = self.residence.as_mut().filter(|_| !passages.is_empty()) {
             residence.append(&passages, simulation.model())?;
         }
-        let (now, every) = (simulation.time(), simulation.settings().checkpoint_every);
+        let now = simulation.time();
+        let every = simulation.settings().checkpoint_every;
         let is_due = |every| passes([self.last_checkpoint, now], every);
         // The one at the end of the run follows the last sample.
         if every.is_some_and(is_due) && now < simulation.duration() {
@@ -155,12 +157,12 @@ impl Schedule {
     /// All that it marks as written is on the disk before it is.
     pub fn checkpoint(&mut self, simulation: &mut Simulation) -> Result<()> {
         self.finish()?;
-        self.marks.series_bytes = self.series.log.secure()?;
-        self.marks.residence_bytes = self.residence.as_ref().map_or(Ok(0), |it| it.0.secure())?;
+        self.written.series_bytes = self.series.log.secure()?;
+        self.written.residence_bytes = self.residence.as_ref().map_or(Ok(0), |it| it.0.secure())?;
         let mut checkpoint = simulation.checkpoint()?;
-        checkpoint.add_note(Marks::NOTE, &self.marks);
+        checkpoint.add_note(Written::NOTE, &self.written);
         self.last_checkpoint = simulation.time();
-        self.shelf.add(&checkpoint)
+        self.checkpoints.add(&checkpoint)
     }
 
     /// Waits for the last frame.

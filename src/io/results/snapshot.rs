@@ -4,7 +4,9 @@ use std::fmt::Debug;
 
 use glam::{DQuat, DVec3};
 
-use crate::model::{self, Columns, Kind, Model, Partner, Rigid, Shape, State, SurfaceShape};
+use crate::model::{
+    self, BodyProperties, ColliderId, Columns, Kind, Model, Shape, State, SurfaceShape,
+};
 use crate::physics::dynamics::rotation::quaternion;
 use crate::simulation::Grain;
 
@@ -88,12 +90,12 @@ impl Snapshot {
     pub fn of_solids(time: f64, grains: &[Grain], state: &State, model: &Model) -> Self {
         let mut snapshot = Self { time, ..Self::default() };
         for ((grain, inner), load) in grains.iter().zip(&state.grains).zip(loads(state)) {
-            add_grain(&mut snapshot.grains, (grain, inner), load, model);
+            add_grain(&mut snapshot.grains, grain, inner, load, model);
         }
         let place = |solid: &Solid| state.grains.partition_point(|grain| grain.id < solid.id);
         snapshot.columns = state.columns.picked(snapshot.grains.iter().map(place));
         for (number, (rigid, body)) in (0..).zip(model.bodies.iter().zip(&state.bodies)) {
-            add_body(&mut snapshot.parts, number, (rigid, body), model);
+            add_body(&mut snapshot.parts, number, rigid, body, model);
         }
         snapshot
     }
@@ -108,7 +110,7 @@ fn loads(state: &State) -> Vec<f64> {
     let mut sums = vec![0.0; state.grains.len()];
     for contact in state.by_place(&state.contacts) {
         for place in
-            [Partner(contact.grain), contact.partner].into_iter().filter_map(Partner::grain)
+            [ColliderId(contact.grain), contact.partner].into_iter().filter_map(ColliderId::grain)
         {
             sums[place] += contact.history.load;
         }
@@ -118,11 +120,13 @@ fn loads(state: &State) -> Vec<f64> {
 
 fn add_grain(
     solids: &mut Vec<Solid>,
-    (grain, inner): (&Grain, &model::Grain<f64>),
+    grain: &Grain,
+    inner: &model::Grain<f64>,
     load: f64,
     model: &Model,
 ) {
-    let (units, material) = (model.units, &model.materials[usize::from(inner.material)]);
+    let units = model.units;
+    let material = &model.materials[usize::from(inner.material)];
     let force = load * units.kilograms * units.metres;
     // Love and Weber's stress, with the lever arms of the sphere that has the same volume.
     let volume = material.bulk / inner.inverse_mass * units.metres.powi(3);
@@ -158,10 +162,12 @@ fn add_grain(
 fn add_body(
     solids: &mut Vec<Solid>,
     id: u32,
-    (rigid, body): (&Rigid, &model::Body),
+    rigid: &BodyProperties,
+    body: &model::Body,
     model: &Model,
 ) {
-    let (metres, turn) = (model.units.metres, quaternion(body.orientation));
+    let metres = model.units.metres;
+    let turn = quaternion(body.orientation);
     let whole = Solid {
         id,
         position: model.units.point_in_metres(body.position).into(),
@@ -179,7 +185,8 @@ fn add_body(
     }
     for part in rigid.parts.iter().filter(|part| !part.is_mesh()) {
         let [x, y, z, w] = (turn * quaternion(part.turn)).to_array();
-        let (orientation, arm) = ([w, x, y, z], turn * DVec3::from(part.offset) * metres);
+        let orientation = [w, x, y, z];
+        let arm = turn * DVec3::from(part.offset) * metres;
         let centre = whole.at(arm, Figure::Sphere, DVec3::ZERO);
         let like = model::Grain {
             orientation,
@@ -194,8 +201,10 @@ fn add_body(
 /// The figures of the form that `like` has, about the centre of `whole`.
 fn add_form(solids: &mut Vec<Solid>, whole: &Solid, like: &model::Grain<f64>, model: &Model) {
     let Some(shapes) = &model.shapes else { return };
-    let (solid, metres) = (shapes.solid(like), model.units.metres);
-    let (size, skin) = (DVec3::from(solid.size) * metres, solid.inner * metres);
+    let solid = shapes.solid(like);
+    let metres = model.units.metres;
+    let size = DVec3::from(solid.size) * metres;
+    let skin = solid.inner * metres;
     let (figure, half) = match solid.kind {
         Kind::Box => (Figure::Box, size),
         Kind::Ellipsoid => (Figure::Ellipsoid, size),

@@ -5,9 +5,11 @@ use std::path::Path;
 
 use tempfile::TempDir;
 
-use super::{Destination, Existing, Observer, Outcome, Recording, Summary};
+use super::recording::{Destination, Existing, Observer, Recording};
+use super::summary::{Outcome, Summary};
 use crate::backend::gpu::tests::adapter;
-use crate::{BackendKind, Options, Scene, Simulation};
+use crate::scene::Scene;
+use crate::simulation::{BackendKind, Options, Simulation};
 
 /// Grains fall through a funnel. Some are lost, some come back to the top, and new ones are fed.
 const LOOP: &str = r#"

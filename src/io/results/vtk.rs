@@ -15,7 +15,8 @@ impl<'a> Array<'a> {
     /// Of `count` items with so many components each.
     pub fn singles(
         name: &'a str,
-        (count, components): (usize, usize),
+        count: usize,
+        components: usize,
         values: impl Iterator<Item = f64> + 'a,
     ) -> Self {
         let values = values.map(|value| u64::from((value as f32).to_bits()).to_le_bytes());
@@ -50,7 +51,8 @@ pub type Section<'a> = (&'a str, &'a str, Vec<Array<'a>>);
 /// The points and the cells of PolyData, where each of `count` cells has the next `corners` points.
 pub fn separate_cells<'a>(
     element: &'a str,
-    (count, corners): (usize, usize),
+    count: usize,
+    corners: usize,
     points: impl Iterator<Item = [f64; 3]> + 'a,
 ) -> [Section<'a>; 2] {
     let ends = (1..=count as u64).map(move |cell| cell * corners as u64);
@@ -64,7 +66,8 @@ pub fn separate_cells<'a>(
 /// A data set of one piece. Each of the two comes with its attributes.
 pub fn write(
     file: &mut impl Write,
-    (kind, whole): (&str, &str),
+    kind: &str,
+    whole: &str,
     piece: &str,
     sections: Vec<Section>,
 ) -> Result<()> {

@@ -16,12 +16,13 @@ fn singles<'a, const N: usize>(
     solids: &'a [Solid],
     values: fn(&Solid) -> [f32; N],
 ) -> Array<'a> {
-    Array::singles(name, (solids.len(), N), solids.iter().flat_map(values).map(f64::from))
+    Array::singles(name, solids.len(), N, solids.iter().flat_map(values).map(f64::from))
 }
 
 /// `columns` has a row for each solid.
 pub fn write_solids(file: &mut impl Write, solids: &[Solid], columns: &Columns<f64>) -> Result<()> {
-    let (count, each) = (solids.len(), || solids.iter());
+    let count = solids.len();
+    let each = || solids.iter();
     let mut data = vec![
         Array::whole("id", count, each().map(|it| it.id.into())),
         singles("radius", solids, |it| [it.radius()]),
@@ -35,28 +36,27 @@ pub fn write_solids(file: &mut impl Write, solids: &[Solid], columns: &Columns<f
         singles("pressure", solids, |it| [it.pressure]),
     ];
     data.extend(
-        columns
-            .results()
-            .map(|it| Array::singles(it.declaration().name, (count, 1), columns.of(it))),
+        columns.results().map(|it| Array::singles(it.declaration().name, count, 1, columns.of(it))),
     );
     // A vertex for each point, without which viewers draw nothing.
     let [points, vertices] =
-        vtk::separate_cells("Verts", (count, 1), each().map(|it| it.position.into()));
+        vtk::separate_cells("Verts", count, 1, each().map(|it| it.position.into()));
     let sections =
         vec![("PointData", r#" Scalars="radius" Vectors="velocity""#, data), points, vertices];
     let piece = format!(r#"NumberOfPoints="{count}" NumberOfVerts="{count}""#);
-    vtk::write(file, ("PolyData", ""), &piece, sections)
+    vtk::write(file, "PolyData", "", &piece, sections)
 }
 
 pub fn write_facets(file: &mut impl Write, facets: &[Facet]) -> Result<()> {
-    let (count, each) = (facets.len(), || facets.iter());
+    let count = facets.len();
+    let each = || facets.iter();
     let data = vec![
         Array::whole("wall", count, each().map(|it| numbered(it.wall))),
         Array::whole("plane", count, each().map(|it| it.is_plane.into())),
     ];
     let [points, polygons] =
-        vtk::separate_cells("Polys", (count, 3), each().flat_map(|it| it.corners.map(Into::into)));
+        vtk::separate_cells("Polys", count, 3, each().flat_map(|it| it.corners.map(Into::into)));
     let piece = format!(r#"NumberOfPoints="{}" NumberOfPolys="{count}""#, 3 * count);
     let sections = vec![("CellData", r#" Scalars="wall""#, data), points, polygons];
-    vtk::write(file, ("PolyData", ""), &piece, sections)
+    vtk::write(file, "PolyData", "", &piece, sections)
 }

@@ -1,6 +1,6 @@
 //! A box against a box: the corners of the patch in which two faces meet, or where two edges cross.
 
-use super::query::{Found, Meeting, Obstacle};
+use super::query::{ContactPoint, Obstacle, PairQuery};
 use crate::model::{Ball, SurfaceShape, V3};
 use crate::physics::number::Real;
 
@@ -13,21 +13,21 @@ pub const PARALLEL: f64 = 0.02;
 
 /// Measured from the centre of the searched solid.
 #[derive(Clone, Copy)]
-struct Brick<R> {
+struct OrientedBox<R> {
     centre: V3<R>,
     axes: [V3<R>; 3],
     half: [R; 3],
 }
 
-impl<R: Real> Brick<R> {
+impl<R: Real> OrientedBox<R> {
     fn extent(&self, way: V3<R>) -> R {
-        way.along(&self.axes).map(R::size).dot(self.half.into())
+        way.along(&self.axes).map(R::abs).dot(self.half.into())
     }
 
     /// How far `other` lies beyond it along `way`, and that direction, turned towards `other`.
     fn parting(&self, other: &Self, way: V3<R>) -> (R, V3<R>) {
         let ahead = (other.centre - self.centre).dot(way);
-        (ahead.size() - self.extent(way) - other.extent(way), way * sign(ahead))
+        (ahead.abs() - self.extent(way) - other.extent(way), way * sign(ahead))
     }
 
     /// The middle of its edge along `axis` that lies furthest along `way`.
@@ -40,8 +40,8 @@ impl<R: Real> Brick<R> {
     /// The middle of the face that looks most along `way`, and the ways to its sides.
     fn face(&self, way: V3<R>) -> [V3<R>; 3] {
         let leans = way.along(&self.axes).to_array();
-        let axis = (1..3)
-            .fold(0, |best, at| if leans[at].size() > leans[best].size() { at } else { best });
+        let axis =
+            (1..3).fold(0, |best, at| if leans[at].abs() > leans[best].abs() { at } else { best });
         let span = |by: usize| self.axes[(axis + by) % 3] * self.half[(axis + by) % 3];
         [self.centre.plus(span(0), sign(leans[axis])), span(1), span(2)]
     }
@@ -51,35 +51,36 @@ fn sign<R: Real>(value: R) -> R {
     R::of(if value < R::ZERO { -1.0 } else { 1.0 })
 }
 
-impl<R: Real> Meeting<'_, R> {
+impl<R: Real> PairQuery<'_, R> {
     /// A wall is cut down to what lies near, so that its size costs no precision.
-    fn other_brick(&self, limit: R) -> Option<Brick<R>> {
+    fn other_box(&self, limit: R) -> Option<OrientedBox<R>> {
         let (wall, min, max) = match self.other {
             Obstacle::Solid(other) => {
                 let centre = self.apart * R::of(-1.0);
-                return Some(Brick { centre, axes: other.axes, half: other.size.to_array() });
+                return Some(OrientedBox { centre, axes: other.axes, half: other.size.to_array() });
             }
             Obstacle::Wall(wall, _) => match wall.shape {
                 SurfaceShape::Block { min, max } => (wall, min, max),
                 _ => return None,
             },
         };
-        let (own, span) =
-            (wall.in_own_axes(self.apart), R::of(2.0) * self.searched.size.length() + limit.size());
-        let [low, high] =
-            [min, max].map(|corner| (corner - own).map(|x| x.at_least(-span).at_most(span)));
+        let own = wall.in_own_axes(self.apart);
+        let span = R::of(2.0) * self.searched.size.length() + limit.abs();
+        let [low, high] = [min, max].map(|corner| (corner - own).map(|x| x.max(-span).min(span)));
         let axes = [[1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0]];
-        Some(Brick {
+        Some(OrientedBox {
             centre: wall.in_world_axes((low + high) * R::of(0.5)),
             axes: axes.map(|axis| wall.in_world_axes(V3::from(axis).map(R::of))),
             half: ((high - low) * R::of(0.5)).to_array(),
         })
     }
 
-    pub fn search_patch(&self, limit: R, offer: &mut dyn FnMut(Found<R>)) {
-        let (solid, graze) = (self.searched, R::of(GRAZE) * self.inner());
-        let own = Brick { centre: V3::default(), axes: solid.axes, half: solid.size.to_array() };
-        let Some(other) = self.other_brick(limit) else { return };
+    pub fn search_patch(&self, limit: R, offer: &mut dyn FnMut(ContactPoint<R>)) {
+        let solid = self.searched;
+        let graze = R::of(GRAZE) * self.inner();
+        let own =
+            OrientedBox { centre: V3::default(), axes: solid.axes, half: solid.size.to_array() };
+        let Some(other) = self.other_box(limit) else { return };
         // The other's three faces, and then its own. Normals point at the searched box.
         let faces =
             [0, 1, 2, 3, 4, 5].map(|at| other.parting(&own, [&other, &own][at / 3].axes[at % 3]));
@@ -95,19 +96,19 @@ impl<R: Real> Meeting<'_, R> {
         if gap >= limit || grazes {
             return;
         }
-        let mut found = |point: V3<R>, normal: V3<R>, gap: R| {
+        let mut contact = |point: V3<R>, normal: V3<R>, gap: R| {
             let at = point.along(&solid.axes).times(solid.size.map(|half| R::of(1.0) / half));
-            offer(Found { ball: Ball { at, radius: R::ZERO, feature: 0 }, normal, gap });
+            offer(ContactPoint { ball: Ball { at, radius: R::ZERO, feature: 0 }, normal, gap });
         };
         match crossing(&own, &other, gap + graze) {
             Some((point, across, gap)) if gap >= limit || across.dot(normal) < R::of(ASKEW) => {
-                found(point, across, gap)
+                contact(point, across, gap)
             }
             _ if best < 3 => {
-                clip([&other, &own], normal, graze, |point, gap| found(point, normal, gap))
+                clip([&other, &own], normal, graze, |point, gap| contact(point, normal, gap))
             }
             _ => clip([&own, &other], normal * R::of(-1.0), graze, |point, gap| {
-                found(point.plus(normal, gap), normal, gap)
+                contact(point.plus(normal, gap), normal, gap)
             }),
         }
     }
@@ -115,23 +116,28 @@ impl<R: Real> Meeting<'_, R> {
 
 /// The two edges that part the boxes best, if by more than `least`: the point on that of `own`, the
 /// normal and the gap.
-fn crossing<R: Real>(own: &Brick<R>, other: &Brick<R>, mut least: R) -> Option<(V3<R>, V3<R>, R)> {
+fn crossing<R: Real>(
+    own: &OrientedBox<R>,
+    other: &OrientedBox<R>,
+    mut least: R,
+) -> Option<(V3<R>, V3<R>, R)> {
     let mut best = None;
     for (first, second) in (0..9).map(|pair| (pair / 3, pair % 3)) {
         let across = own.axes[first].cross(other.axes[second]);
         if across.exceeds(R::of(PARALLEL)) {
             let (gap, normal) = other.parting(own, across.unit());
             if gap > least {
-                (least, best) = (gap, Some((first, second, normal)));
+                least = gap;
+                best = Some((first, second, normal));
             }
         }
     }
     let (first, second, normal) = best?;
-    let (start, sideways) =
-        (own.edge(first, normal * R::of(-1.0)), other.axes[second].cross(normal));
+    let start = own.edge(first, normal * R::of(-1.0));
+    let sideways = other.axes[second].cross(normal);
     let along = (other.edge(second, normal) - start).dot(sideways) / own.axes[first].dot(sideways);
     Some((
-        start.plus(own.axes[first], along.at_least(-own.half[first]).at_most(own.half[first])),
+        start.plus(own.axes[first], along.max(-own.half[first]).min(own.half[first])),
         normal,
         least,
     ))
@@ -140,29 +146,29 @@ fn crossing<R: Real>(own: &Brick<R>, other: &Brick<R>, mut least: R) -> Option<(
 /// The corners of the part of `top`'s face that lies over `base`'s, each with its height. `up` is
 /// the normal of that. Corners within `graze` of a side count as they are, so flush boxes have four.
 fn clip<R: Real>(
-    [base, top]: [&Brick<R>; 2],
+    [base, top]: [&OrientedBox<R>; 2],
     up: V3<R>,
     graze: R,
     mut offer: impl FnMut(V3<R>, R),
 ) {
-    let (under, over) = (base.face(up), top.face(up * R::of(-1.0)));
+    let under = base.face(up);
+    let over = top.face(up * R::of(-1.0));
     let corner = |[middle, u, v]: [V3<R>; 3], at: usize| {
         let [x, y] = [[1.0, 1.0], [-1.0, 1.0], [-1.0, -1.0], [1.0, -1.0]][at % 4];
         middle.plus(u, R::of(x)).plus(v, R::of(y))
     };
     let mut offer = |point: V3<R>| offer(point, (point - under[0]).dot(up));
     for at in 0..4 {
-        let (start, mut span) = (corner(over, at), [R::ZERO, R::of(1.0)]);
+        let start = corner(over, at);
+        let mut span = [R::ZERO, R::of(1.0)];
         let edge = corner(over, at + 1) - start;
         for side in [under[1], under[1] * R::of(-1.0), under[2], under[2] * R::of(-1.0)] {
-            let (from, rate) = (
-                (start - under[0]).dot(side.unit()) - side.length() - graze,
-                edge.dot(side.unit()),
-            );
+            let from = (start - under[0]).dot(side.unit()) - side.length() - graze;
+            let rate = edge.dot(side.unit());
             match (from > R::ZERO, from + rate > R::ZERO) {
                 (true, true) => span[0] = R::of(2.0),
-                (true, false) => span[0] = span[0].at_least(-from / rate),
-                (false, true) => span[1] = span[1].at_most(-from / rate),
+                (true, false) => span[0] = span[0].max(-from / rate),
+                (false, true) => span[1] = span[1].min(-from / rate),
                 (false, false) => {}
             }
         }
@@ -175,7 +181,7 @@ fn clip<R: Real>(
         let point = foot.plus(up, (over[0] - foot).dot(tilt) / up.dot(tilt));
         if [over[1], over[2]]
             .into_iter()
-            .all(|side| (point - over[0]).dot(side).size() < side.dot(side))
+            .all(|side| (point - over[0]).dot(side).abs() < side.dot(side))
         {
             offer(point);
         }

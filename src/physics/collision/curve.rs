@@ -1,7 +1,7 @@
 //! The search of a capsule or a torus, whose balls lie along a curve.
 
 use super::ellipsoid::{LEVEL, MOST_TRIES};
-use super::query::{Found, Meeting};
+use super::query::{ContactPoint, PairQuery};
 use crate::model::{Kind, V3};
 use crate::physics::number::Real;
 
@@ -13,10 +13,11 @@ pub const FLAT: f64 = 0.01;
 /// A capsule is searched against a round wall or a mesh in so many lengths.
 pub const LENGTHS: u32 = 6;
 
-impl<R: Real> Meeting<'_, R> {
+impl<R: Real> PairQuery<'_, R> {
     /// Walks the axis of a capsule or the ring of a torus, and closes in where the slope turns up.
-    pub fn search_curve(&self, limit: R, offer: &mut dyn FnMut(Found<R>)) {
-        let (own, zero) = (self.searched, R::ZERO);
+    pub fn search_curve(&self, limit: R, offer: &mut dyn FnMut(ContactPoint<R>)) {
+        let own = self.searched;
+        let zero = R::ZERO;
         let is_ring = own.kind == Kind::Torus;
         let (pieces, longest) = match (is_ring, self.can_be_hollow()) {
             (true, _) => (ARCS, LONGEST_STRIDE),
@@ -27,18 +28,20 @@ impl<R: Real> Meeting<'_, R> {
             let at = if is_ring { at.unit() } else { at };
             let ahead =
                 if is_ring { (own.axes[1] * at.x).plus(own.axes[0], -at.y) } else { own.axes[2] };
-            let found = self.measure_core(at);
-            (found, found.normal.dot(ahead))
+            let contact = self.measure_core(at);
+            (contact, contact.normal.dot(ahead))
         };
         let mut last = probe(V3::new(f64::from(is_ring), 0.0, f64::from(is_ring) - 1.0).map(R::of));
         // The ends of a line of contact: a capsule's, and all round a ring that lies flat.
-        let is_end = |slope: R| !is_ring || slope.size() < R::of(FLAT);
+        let is_end = |slope: R| !is_ring || slope.abs() < R::of(FLAT);
         if is_end(last.1) {
             offer(last.0);
         }
-        let (mut done, mut stride) = (0, longest);
+        let mut done = 0;
+        let mut stride = longest;
         while done < pieces {
-            let (from, part) = (last.0.ball.at, f64::from(stride) / f64::from(pieces));
+            let part = f64::from(stride) / f64::from(pieces);
+            let from = last.0.ball.at;
             let angle = std::f64::consts::TAU * part;
             let next = probe(if is_ring {
                 from.plus(V3::new(-from.y, from.x, zero), R::of(tangent(angle)))
@@ -55,7 +58,8 @@ impl<R: Real> Meeting<'_, R> {
             if could_close && last.1 < zero && next.1 >= zero {
                 offer(level_out([last, next], probe));
             }
-            (last, done) = (next, done + stride);
+            last = next;
+            done = done + stride;
             stride = longest.min(1 << done.trailing_zeros());
             let is_post = if is_ring { stride == longest && done < pieces } else { done == pieces };
             if is_post && is_end(last.1) {
@@ -73,14 +77,14 @@ fn tangent(angle: f64) -> f64 {
 
 /// The level point between one that slopes down and one that slopes up, by the Illinois method.
 fn level_out<R: Real>(
-    mut ends: [(Found<R>, R); 2],
-    probe: impl Fn(V3<R>) -> (Found<R>, R),
-) -> Found<R> {
+    mut ends: [(ContactPoint<R>, R); 2],
+    probe: impl Fn(V3<R>) -> (ContactPoint<R>, R),
+) -> ContactPoint<R> {
     let mut moved = 2;
     for _ in 0..MOST_TRIES {
         let [(low, down), (high, up)] = ends;
         let middle = probe(low.ball.at.plus(high.ball.at - low.ball.at, down / (down - up)));
-        if middle.1.size() < R::of(LEVEL) {
+        if middle.1.abs() < R::of(LEVEL) {
             return middle.0;
         }
         let side = usize::from(middle.1 > R::ZERO);

@@ -17,16 +17,17 @@ pub const GAP_NOISE: f64 = 2e-5;
 pub fn distance<R: Real>(size: V3<R>, inner: R, point: V3<R>) -> (R, V3<R>) {
     // Off the planes of symmetry, where the nearest point may not be single.
     let least = inner * R::of(1e-6);
-    let point = point.map(|x| if x.size() < least { least } else { x });
-    let (spread, reach) = (size.map(|x| (x - inner) * (x + inner)), size.times(point));
-    let lowest = reach.map(R::size) - spread;
-    let mut shift = lowest.x.at_least(lowest.y).at_least(lowest.z);
+    let point = point.map(|x| if x.abs() < least { least } else { x });
+    let spread = size.map(|x| (x - inner) * (x + inner));
+    let scaled_point = size.times(point);
+    let lowest = scaled_point.map(R::abs) - spread;
+    let mut shift = lowest.x.max(lowest.y).max(lowest.z);
     // Newton's method on the reciprocal of a length, which rises to its root from below.
     for _ in 0..MOST_TRIES {
         let weights = spread.map(|x| R::of(1.0) / (x + shift));
-        let parts = reach.times(weights);
+        let parts = scaled_point.times(weights);
         let square = parts.dot(parts);
-        let step = (square.root() - R::of(1.0)) * square / parts.dot(parts.times(weights));
+        let step = (square.sqrt() - R::of(1.0)) * square / parts.dot(parts.times(weights));
         shift = shift + step;
         if step < shift * R::of(LEVEL) {
             break;
@@ -45,9 +46,9 @@ pub fn solve<N: Number>([a, b, c]: [V3<N>; 3], target: V3<N>) -> (V3<N>, N) {
 
 /// Two ellipsoids. Their separation is the largest gap between their shadows on any normal.
 #[derive(Clone, Copy)]
-pub struct Couple<N> {
+pub struct EllipsoidPair<N> {
     /// The semi-axes of each, as vectors.
-    pub spars: [[V3<N>; 3]; 2],
+    pub semi_axes: [[V3<N>; 3]; 2],
     pub inners: [N; 2],
     /// From the second to the first.
     pub apart: V3<N>,
@@ -59,20 +60,20 @@ pub struct Newton<N> {
     /// What it should add to the gap.
     pub gain: N,
     /// Below one, it is the last.
-    pub doubt: N,
+    pub error_ratio: N,
 }
 
 #[inline(always)]
-pub fn spars<N: Number>(axes: &[V3<N>; 3], size: V3<N>) -> [V3<N>; 3] {
+pub fn semi_axes<N: Number>(axes: &[V3<N>; 3], size: V3<N>) -> [V3<N>; 3] {
     [axes[0] * size.x, axes[1] * size.y, axes[2] * size.z]
 }
 
-impl<N: Number> Couple<N> {
+impl<N: Number> EllipsoidPair<N> {
     #[inline(always)]
     pub fn gap(&self, normal: V3<N>) -> N {
         normal.dot(self.apart)
-            - normal.along(&self.spars[0]).length()
-            - normal.along(&self.spars[1]).length()
+            - normal.along(&self.semi_axes[0]).length()
+            - normal.along(&self.semi_axes[1]).length()
     }
 
     /// Near the normal at which they would touch if both were scaled alike. That problem is convex,
@@ -87,9 +88,9 @@ impl<N: Number> Couple<N> {
         let mut normal = way;
         for _ in 0..3 {
             let mut sum = [V3::new(zero, zero, zero); 3];
-            for spars in &self.spars {
-                let per_support = one / normal.along(spars).length();
-                for &spar in spars {
+            for semi_axes in &self.semi_axes {
+                let per_support = one / normal.along(semi_axes).length();
+                for &spar in semi_axes {
                     let part = spar * per_support;
                     sum = [
                         sum[0].plus(part, spar.x),
@@ -104,43 +105,51 @@ impl<N: Number> Couple<N> {
     }
 
     #[inline(always)]
-    pub fn newton(&self, normal: V3<N>, gap: N) -> Newton<N> {
-        let (zero, one, first) = (gap.like(0.0), gap.like(1.0), perpendicular(normal));
+    pub fn newton_step(&self, normal: V3<N>, gap: N) -> Newton<N> {
+        let zero = gap.like(0.0);
+        let one = gap.like(1.0);
+        let first = perpendicular(normal);
         let second = normal.cross(first);
         let mut slope = [self.apart.dot(first), self.apart.dot(second)];
-        let (mut bend, mut roundness) = ([zero; 3], zero);
-        for (spars, inner) in self.spars.iter().zip(self.inners) {
-            let (parts, u, v) = (normal.along(spars), first.along(spars), second.along(spars));
+        let mut bend = [zero; 3];
+        let mut roundness = zero;
+        for (semi_axes, inner) in self.semi_axes.iter().zip(self.inners) {
+            let parts = normal.along(semi_axes);
+            let u = first.along(semi_axes);
+            let v = second.along(semi_axes);
             let per_support = one / parts.length();
             let (p, q) = (u.dot(parts) * per_support, v.dot(parts) * per_support);
             slope = [slope[0] - p, slope[1] - q];
-            bend[0] = (u.dot(u) - p * p).times_plus(per_support, bend[0]);
-            bend[1] = (v.dot(v) - q * q).times_plus(per_support, bend[1]);
-            bend[2] = (u.dot(v) - p * q).times_plus(per_support, bend[2]);
-            roundness = (inner * inner).times_plus(per_support, roundness);
+            bend[0] = (u.dot(u) - p * p).mul_add(per_support, bend[0]);
+            bend[1] = (v.dot(v) - q * q).mul_add(per_support, bend[1]);
+            bend[2] = (u.dot(v) - p * q).mul_add(per_support, bend[2]);
+            roundness = (inner * inner).mul_add(per_support, roundness);
         }
         // Deep in overlap, the true curvature could point the step downhill.
-        let lift = gap.at_least(one.like(-0.9) * roundness);
-        let (uu, vv, uv) = (bend[0] + lift, bend[1] + lift, bend[2]);
+        let lift = gap.max(one.like(-0.9) * roundness);
+        let uu = bend[0] + lift;
+        let vv = bend[1] + lift;
+        let uv = bend[2];
         let per_area = one / (uu * vv - uv * uv);
         let x = (vv * slope[0] - uv * slope[1]) * per_area;
         let y = (uu * slope[1] - uv * slope[0]) * per_area;
-        let square = x.times_plus(x, y * y);
+        let square = x.mul_add(x, y * y);
         Newton {
-            step: (first * x).plus(second, y) * (one.like(0.5) / square.root()).at_most(one),
-            gain: one.like(0.5) * x.times_plus(slope[0], y * slope[1]),
-            doubt: square * (uu + vv) / (one.like(LAST_STEP * LAST_STEP) * roundness),
+            step: (first * x).plus(second, y) * (one.like(0.5) / square.sqrt()).min(one),
+            gain: one.like(0.5) * x.mul_add(slope[0], y * slope[1]),
+            error_ratio: square * (uu + vv) / (one.like(LAST_STEP * LAST_STEP) * roundness),
         }
     }
 }
 
-impl<R: Real> Couple<R> {
+impl<R: Real> EllipsoidPair<R> {
     /// The separation and its normal, from `seed`, or afresh if that is zero. It stops at any
     /// normal that parts them by `limit`.
     pub fn separation(&self, seed: V3<R>, limit: R) -> (R, V3<R>) {
         let mut normal = if seed.dot(seed) > R::ZERO { seed } else { self.first_normal() };
-        let (mut best, mut step) = ((R::of(f32::MIN.into()), normal), V3::default());
-        let noise = R::of(GAP_NOISE) * self.inners[0].at_most(self.inners[1]);
+        let mut best = (R::of(f32::MIN.into()), normal);
+        let mut step = V3::default();
+        let noise = R::of(GAP_NOISE) * self.inners[0].min(self.inners[1]);
         for _ in 0..MOST_TRIES {
             let gap = self.gap(normal);
             if gap >= limit {
@@ -149,11 +158,12 @@ impl<R: Real> Couple<R> {
             if gap < best.0 - noise {
                 step = step * R::of(0.3);
             } else {
-                let newton = self.newton(normal, gap);
-                if newton.doubt < R::of(1.0) {
+                let newton = self.newton_step(normal, gap);
+                if newton.error_ratio < R::of(1.0) {
                     return (gap + newton.gain, (normal + newton.step).unit());
                 }
-                (best, step) = ((gap, normal), newton.step);
+                best = (gap, normal);
+                step = newton.step;
             }
             normal = (best.1 + step).unit();
         }

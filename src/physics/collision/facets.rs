@@ -1,22 +1,22 @@
 //! The narrowphase of a shape against a mesh.
 
 use super::feature::{normal_in, with_normal};
-use super::mesh::Shields;
-use super::query::{Found, Meeting};
+use super::mesh::Occluders;
+use super::query::{ContactPoint, PairQuery};
 use crate::model::Ball;
 use crate::physics::number::Real;
 
 /// A mesh that leaves a plane by fewer inner radii touches a convex shape in one place.
 pub const GENTLE: f64 = 0.1;
 
-impl<R: Real> Meeting<'_, R> {
-    pub fn offer_facets(&self, ball: Ball<R>, limit: R, offer: &mut dyn FnMut(Found<R>)) {
-        let Some((wall, forest, tree)) = self.mesh() else { return };
+impl<R: Real> PairQuery<'_, R> {
+    pub fn offer_facets(&self, ball: Ball<R>, limit: R, offer: &mut dyn FnMut(ContactPoint<R>)) {
+        let Some((wall, bvh, tree)) = self.mesh() else { return };
         let centre = wall.in_own_axes(self.apart + self.searched.arm_to(ball.at));
         let course = (centre, wall.in_own_axes(self.path));
-        let (facets, count) = forest.facets(tree, course, ball.radius, ball.radius + limit);
+        let (facets, count) = bvh.facets(tree, course, ball.radius, ball.radius + limit);
         for facet in &facets[..count] {
-            offer(Found {
+            offer(ContactPoint {
                 ball: Ball { feature: with_normal(ball.feature, facet.normal), ..ball },
                 normal: wall.in_world_axes(facet.normal),
                 gap: facet.distance - ball.radius,
@@ -26,13 +26,14 @@ impl<R: Real> Meeting<'_, R> {
 
     /// What has become of a ball's facet. None unless the other is a mesh that is still near.
     #[inline]
-    pub fn follow(&self, ball: Ball<R>) -> Option<Found<R>> {
+    pub fn follow(&self, ball: Ball<R>) -> Option<ContactPoint<R>> {
         self.mesh()?;
-        let (was, mut best) = (normal_in::<R>(ball.feature), None::<Found<R>>);
-        let likeness = |found: &Found<R>| normal_in::<R>(found.ball.feature).dot(was);
-        self.offer_facets(ball, R::of(GENTLE) * self.searched.inner, &mut |found| {
-            if best.is_none_or(|best| likeness(&found) > likeness(&best)) {
-                best = Some(found);
+        let was = normal_in::<R>(ball.feature);
+        let mut best = None::<ContactPoint<R>>;
+        let likeness = |contact: &ContactPoint<R>| normal_in::<R>(contact.ball.feature).dot(was);
+        self.offer_facets(ball, R::of(GENTLE) * self.searched.inner, &mut |contact| {
+            if best.is_none_or(|best| likeness(&contact) > likeness(&best)) {
+                best = Some(contact);
             }
         });
         best
@@ -40,11 +41,12 @@ impl<R: Real> Meeting<'_, R> {
 
     /// Whether a mesh is far from one plane within `limit` of the searched solid's centre.
     pub fn is_folded(&self, limit: R) -> bool {
-        let Some((wall, forest, (root, _))) = self.mesh() else { return false };
-        wall.nearest(forest, self.apart, limit).is_some_and(|facet| {
+        let Some((wall, bvh, (root, _))) = self.mesh() else { return false };
+        wall.nearest(bvh, self.apart, limit).is_some_and(|facet| {
             let slack = R::of(GENTLE) * self.searched.inner;
-            let shields = Shields { facets: &[facet], slack, both_sides: true, ..Shields::NONE };
-            forest.nearest(root, wall.in_own_axes(self.apart), limit, shields).is_some()
+            let occluders =
+                Occluders { facets: &[facet], slack, both_sides: true, ..Occluders::NONE };
+            bvh.nearest(root, wall.in_own_axes(self.apart), limit, occluders).is_some()
         })
     }
 }

@@ -61,10 +61,10 @@ pub struct Level {
 }
 
 impl Grid {
-    /// `least_reach` is the radius that the finest cells should hold.
-    pub fn new(bounds: &Bounds, grains: usize, least_reach: f64) -> Self {
+    /// `least_swept_radius` is the radius that the finest cells should hold.
+    pub fn new(bounds: &Bounds, grains: usize, least_swept_radius: f64) -> Self {
         let buckets = Self::buckets_for(grains);
-        let finest = level_for(least_reach, 0);
+        let finest = level_for(least_swept_radius, 0);
         let size = bounds.size();
         // The longest axis runs slowest, so that a range of buckets is a thin slab.
         let mut axes = [0, 1, 2];
@@ -79,7 +79,8 @@ impl Grid {
             let short = cells[0].min(plane.isqrt());
             let middle = cells[1].min(plane / short);
             level.rows = [short as u32, (short * middle) as u32];
-            (level.strides[axes[0]], level.strides[axes[1]]) = (1, level.rows[0]);
+            level.strides[axes[0]] = 1;
+            level.strides[axes[1]] = level.rows[0];
             level.strides[axes[2]] = level.rows[1];
             let corner = bounds.min.map(|units| (i64::from(units) << 24) - (1 << shift));
             level.origin = first_bucket.wrapping_sub(level.unwrapped_bucket(corner, shift));

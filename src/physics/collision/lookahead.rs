@@ -22,18 +22,21 @@ pub struct Plane<R> {
 /// The normal and the gap of two spheres. `path` is that of the first, as the second sees it.
 #[inline(always)]
 pub fn between_spheres<N: Number>((normal, gap): (V3<N>, N), radii: N, path: V3<N>) -> (V3<N>, N) {
-    let (zero, one, tiny) = (gap.like(0.0), gap.like(1.0), gap.like(TINY));
-    let (apart, square) =
-        ((radii + gap).at_least(gap.like(DIRECTIONLESS)), path.dot(path).at_least(tiny));
-    let (closing, clear) = (-(path.dot(normal) * apart), gap * (apart + radii));
-    let touch = clear
-        / (closing + (closing * closing - square * clear).at_least(zero).root()).at_least(tiny);
-    let ahead = touch.at_most(closing / square).at_most(one).at_least(zero);
+    let zero = gap.like(0.0);
+    let one = gap.like(1.0);
+    let tiny = gap.like(TINY);
+    let apart = (radii + gap).max(gap.like(DIRECTIONLESS));
+    let square = path.dot(path).max(tiny);
+    let closing = -(path.dot(normal) * apart);
+    let clear = gap * (apart + radii);
+    let time_of_impact =
+        clear / (closing + (closing * closing - square * clear).max(zero).sqrt()).max(tiny);
+    let ahead = time_of_impact.min(closing / square).min(one).max(zero);
     let there = (normal * apart).plus(path, ahead);
     let turned = there.unit();
     // In this form the gap carries no rounding from the distance between the centres.
     let bend = turned - normal;
-    let lost = (gap.like(0.5) * apart * bend.dot(bend)).at_most(gap.at_least(zero));
+    let lost = (gap.like(0.5) * apart * bend.dot(bend)).min(gap.max(zero));
     (turned, gap - lost)
 }
 
@@ -45,7 +48,8 @@ pub fn along_path<R: Real>(
     (radius, path): (R, V3<R>),
     measure: impl Fn(V3<R>) -> (R, V3<R>),
 ) -> Plane<R> {
-    let (mut best, closing) = (Plane { normal, distance, ahead: R::ZERO }, -path.dot(normal));
+    let mut best = Plane { normal, distance, ahead: R::ZERO };
+    let closing = -path.dot(normal);
     if distance <= radius || closing <= distance - radius {
         return best;
     }
@@ -53,7 +57,7 @@ pub fn along_path<R: Real>(
     for _ in 0..MOST_LOOKS {
         let (there, turned) = measure(path * ahead);
         let closing = -path.dot(turned);
-        let distance = closing.times_plus(ahead, there);
+        let distance = closing.mul_add(ahead, there);
         if distance < radius || turned.dot(normal) <= R::ZERO {
             ahead = R::of(0.5) * (best.ahead + ahead);
             continue;

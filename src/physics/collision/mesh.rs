@@ -6,7 +6,7 @@
 
 use super::lookahead::along_path;
 use super::surface::DIRECTIONLESS;
-use crate::model::{FACETS, Forest, Node, Triangle, V3};
+use crate::model::{Bvh, FACETS, Node, Triangle, V3};
 use crate::physics::number::{Real, TINY};
 
 /// What single precision may lose of a length, as a fraction of it.
@@ -27,7 +27,7 @@ pub struct Facet<R> {
 
 /// The planes that hide what lies behind them, or with `both_sides` only what lies in them.
 #[derive(Clone, Copy)]
-pub struct Shields<'a, R> {
+pub struct Occluders<'a, R> {
     pub facets: &'a [Facet<R>],
     pub slack: R,
     pub both_sides: bool,
@@ -37,14 +37,14 @@ pub struct Shields<'a, R> {
     pub travel: R,
 }
 
-impl<R: Real> Shields<'_, R> {
+impl<R: Real> Occluders<'_, R> {
     pub const NONE: Self =
         Self { facets: &[], slack: R::ZERO, both_sides: false, radius: R::ZERO, travel: R::ZERO };
 
     /// `span` gives the least and the greatest extent of something along a normal, and `square`
     /// is no more than its squared distance.
     #[inline]
-    fn hide(&self, square: R, span: impl Fn(V3<R>) -> [R; 2]) -> bool {
+    fn hides(&self, square: R, span: impl Fn(V3<R>) -> [R; 2]) -> bool {
         self.facets.iter().any(|facet| {
             let [low, high] = span(facet.normal);
             let (low, high) = (low + facet.distance, high + facet.distance);
@@ -52,9 +52,10 @@ impl<R: Real> Shields<'_, R> {
                 return !(self.both_sides && low < -self.slack);
             }
             let aside =
-                (square - facet.distance * facet.distance).at_least(R::ZERO).root() - self.travel;
-            let (under, clear) = (self.radius - high, self.radius - self.slack);
-            aside.at_most(under) > R::ZERO && aside * aside + under * under >= clear * clear
+                (square - facet.distance * facet.distance).max(R::ZERO).sqrt() - self.travel;
+            let under = self.radius - high;
+            let clear = self.radius - self.slack;
+            aside.min(under) > R::ZERO && aside * aside + under * under >= clear * clear
         })
     }
 }
@@ -62,14 +63,14 @@ impl<R: Real> Shields<'_, R> {
 impl<R: Real> Node<R> {
     #[inline]
     fn squared_distance(&self, point: V3<R>) -> R {
-        let beyond = (point - self.centre).out_of(&self.frame).map(R::size) - self.half;
-        let beyond = beyond.map(|x| x.at_least(R::ZERO));
+        let beyond = (point - self.centre).out_of(&self.frame).map(R::abs) - self.half;
+        let beyond = beyond.map(|x| x.max(R::ZERO));
         beyond.dot(beyond)
     }
 
     #[inline]
     pub fn span(&self, point: V3<R>, normal: V3<R>) -> [R; 2] {
-        let half = normal.out_of(&self.frame).map(R::size).dot(self.half);
+        let half = normal.out_of(&self.frame).map(R::abs).dot(self.half);
         let middle = (self.centre - point).dot(normal);
         [middle - half, middle + half]
     }
@@ -80,9 +81,10 @@ impl<R: Real> Triangle<R> {
     fn span(&self, point: V3<R>, normal: V3<R>) -> [R; 2] {
         let mut span = [R::of(f32::MAX.into()), R::of(f32::MIN.into())];
         for corner in self.corners.iter().map(|&corner| corner - point) {
-            let V3 { x, y, z } = corner.map(R::size);
-            let (height, doubt) = (corner.dot(normal), R::of(ROUNDING) * (x + y + z));
-            span = [span[0].at_most(height + doubt), span[1].at_least(height - doubt)];
+            let V3 { x, y, z } = corner.map(R::abs);
+            let height = corner.dot(normal);
+            let rounding = R::of(ROUNDING) * (x + y + z);
+            span = [span[0].min(height + rounding), span[1].max(height - rounding)];
         }
         span
     }
@@ -91,20 +93,21 @@ impl<R: Real> Triangle<R> {
     fn face(&self, point: V3<R>, triangle: u32) -> Facet<R> {
         let height = point.dot(self.normal) - self.level;
         let normal = if height < R::ZERO { self.normal * R::of(-1.0) } else { self.normal };
-        Facet { normal, distance: height.size(), edge: V3::default(), is_face: true, triangle }
+        Facet { normal, distance: height.abs(), edge: V3::default(), is_face: true, triangle }
     }
 
     #[inline]
     fn nearest(&self, point: V3<R>, face: Facet<R>) -> Facet<R> {
         let mut best = face;
         for side in 0..3 {
-            let (start, end) = (self.corners[side], self.corners[(side + 1) % 3]);
+            let start = self.corners[side];
+            let end = self.corners[(side + 1) % 3];
             let (edge, from_start) = (end - start, point - start);
             if edge.cross(from_start).dot(self.normal) >= R::ZERO {
                 continue;
             }
-            let along = from_start.dot(edge) / edge.dot(edge).at_least(R::of(TINY));
-            let away = from_start.plus(edge, -along.at_least(R::ZERO).at_most(R::of(1.0)));
+            let along = from_start.dot(edge) / edge.dot(edge).max(R::of(TINY));
+            let away = from_start.plus(edge, -along.max(R::ZERO).min(R::of(1.0)));
             let distance = away.length();
             if best.is_face || distance < best.distance {
                 let on_edge = R::ZERO < along && along < R::of(1.0);
@@ -122,7 +125,7 @@ impl<R: Real> Triangle<R> {
     }
 }
 
-impl<R: Real> Forest<R> {
+impl<R: Real> Bvh<R> {
     /// Each with its squared distance.
     #[inline(always)]
     fn children(&self, node: &Node<R>, point: V3<R>) -> [(u32, R); 2] {
@@ -139,10 +142,10 @@ impl<R: Real> Forest<R> {
         root: u32,
         point: V3<R>,
         limit: R,
-        shields: Shields<R>,
+        occluders: Occluders<R>,
     ) -> Option<Facet<R>> {
         let start = [(root, self.nodes[root as usize].squared_distance(point))];
-        self.search(&start, point, (limit, shields), |_| ())
+        self.search(&start, point, limit, occluders, |_| ())
     }
 
     /// The same under each of `starts`, which are nodes with their squared distances. `ends` is
@@ -152,15 +155,18 @@ impl<R: Real> Forest<R> {
         &self,
         starts: &[(u32, R)],
         point: V3<R>,
-        (limit, shields): (R, Shields<R>),
+        limit: R,
+        occluders: Occluders<R>,
         mut ends: impl FnMut((u32, R)),
     ) -> Option<Facet<R>> {
         // An edge must be clearly nearer than a face, or rounding would tilt the normal at a seam.
         let handicap = R::of(ROUNDING) * (point.length() + R::of(1.0));
-        let shields = Shields { slack: shields.slack + handicap, ..shields };
-        let (mut best, mut least) = (None, limit);
-        let (mut stack, mut depth, mut starts) =
-            ([(0, R::ZERO); DEEPEST], 0, starts.iter().copied());
+        let occluders = Occluders { slack: occluders.slack + handicap, ..occluders };
+        let mut best = None;
+        let mut least = limit;
+        let mut stack = [(0, R::ZERO); DEEPEST];
+        let mut depth = 0;
+        let mut starts = starts.iter().copied();
         while let Some(mut next) = if depth > 0 {
             depth -= 1;
             Some(stack[depth])
@@ -168,8 +174,10 @@ impl<R: Real> Forest<R> {
             starts.next()
         } {
             let leaf = loop {
-                let (node, bound) = (&self.nodes[next.0 as usize], next.1);
-                if bound >= least * least || shields.hide(bound, |normal| node.span(point, normal))
+                let node = &self.nodes[next.0 as usize];
+                let bound = next.1;
+                if bound >= least * least
+                    || occluders.hides(bound, |normal| node.span(point, normal))
                 {
                     break 0..0;
                 }
@@ -192,8 +200,9 @@ impl<R: Real> Forest<R> {
                 let facet = triangle.nearest(point, face);
                 let rank = facet.distance + if facet.is_face { R::ZERO } else { handicap };
                 let square = facet.distance * facet.distance;
-                if rank < least && !shields.hide(square, |normal| triangle.span(point, normal)) {
-                    (best, least) = (Some(facet), rank);
+                if rank < least && !occluders.hides(square, |normal| triangle.span(point, normal)) {
+                    best = Some(facet);
+                    least = rank;
                 }
             }
         }
@@ -209,12 +218,14 @@ impl<R: Real> Forest<R> {
         radius: R,
         limit: R,
     ) -> ([Facet<R>; FACETS], usize) {
-        let (mut facets, slack) = ([Facet::default(); FACETS], flat * radius.at_least(R::of(0.1)));
+        let mut facets = [Facet::default(); FACETS];
+        let slack = flat * radius.max(R::of(0.1));
         // The first search leaves the branches that the later ones need, unless they are too many.
-        let (mut branches, mut left) = ([(0, R::ZERO); DEEPEST], 0);
+        let mut branches = [(0, R::ZERO); DEEPEST];
+        let mut left = 0;
         let root = [(root, self.nodes[root as usize].squared_distance(point))];
         for count in 0..FACETS {
-            let shields = Shields {
+            let occluders = Occluders {
                 facets: &facets[..count],
                 slack,
                 both_sides: false,
@@ -222,26 +233,26 @@ impl<R: Real> Forest<R> {
                 travel: limit - radius,
             };
             let nearest = if count == 0 {
-                self.search(&root, point, (limit, Shields::NONE), |branch| {
+                self.search(&root, point, limit, Occluders::NONE, |branch| {
                     branches[left % DEEPEST] = branch;
                     left += 1;
                 })
             } else {
-                self.search(branches.get(..left).unwrap_or(&root), point, (limit, shields), |_| ())
+                self.search(branches.get(..left).unwrap_or(&root), point, limit, occluders, |_| ())
             };
             let Some(facet) = nearest else { return (facets, count) };
             // A triangle that rises from a hidden edge is met at its face, and that edge would trip the ball.
             let face = self.triangles[facet.triangle as usize].face(point, facet.triangle);
-            let rises = shields
-                .hide(R::ZERO, |normal| [-facet.distance * facet.normal.dot(normal); 2])
-                && face.distance >= facets[0].distance.at_most(radius) - slack;
-            facets[count] = if rises { face } else { self.foreseen(facet, point, (radius, path)) };
+            let rises = occluders
+                .hides(R::ZERO, |normal| [-facet.distance * facet.normal.dot(normal); 2])
+                && face.distance >= facets[0].distance.min(radius) - slack;
+            facets[count] = if rises { face } else { self.predicted(facet, point, (radius, path)) };
         }
         (facets, FACETS)
     }
 
     #[inline]
-    fn foreseen(&self, facet: Facet<R>, point: V3<R>, ball: (R, V3<R>)) -> Facet<R> {
+    fn predicted(&self, facet: Facet<R>, point: V3<R>, ball: (R, V3<R>)) -> Facet<R> {
         if facet.is_face {
             return facet;
         }

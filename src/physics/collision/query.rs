@@ -5,11 +5,11 @@
 
 use std::fmt::Debug;
 
-use super::ellipsoid::{Couple, spars};
+use super::ellipsoid::{EllipsoidPair, semi_axes};
 use super::feature::face_alike;
 use super::lookahead::along_path;
 use super::solid::{Solid, ball_facing};
-use crate::model::{Ball, Forest, Kind, Period, Shapes, SurfaceShape, V3, Wall};
+use crate::model::{Ball, Bvh, Kind, Period, Shapes, SurfaceShape, V3, Wall};
 use crate::physics::dynamics::motion::offset;
 use crate::physics::number::Real;
 
@@ -19,11 +19,11 @@ pub const SAME_PLACE: f64 = 0.2;
 #[derive(Clone, Copy)]
 pub enum Obstacle<'a, R> {
     Solid(&'a Solid<R>),
-    Wall(&'a Wall<R>, &'a Forest<R>),
+    Wall(&'a Wall<R>, &'a Bvh<R>),
 }
 
 #[derive(Clone, Copy)]
-pub struct Meeting<'a, R> {
+pub struct PairQuery<'a, R> {
     pub searched: &'a Solid<R>,
     pub other: Obstacle<'a, R>,
     /// Whether the searched solid is the pair's second.
@@ -37,13 +37,13 @@ pub struct Meeting<'a, R> {
 
 /// A ball and its signed separation. The normal points at the searched solid.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Found<R> {
+pub struct ContactPoint<R> {
     pub ball: Ball<R>,
     pub normal: V3<R>,
     pub gap: R,
 }
 
-impl<'a, R: Real> Meeting<'a, R> {
+impl<'a, R: Real> PairQuery<'a, R> {
     #[inline]
     pub fn new(first: &'a Solid<R>, second: Obstacle<'a, R>, members: &'a [[R; 4]]) -> Self {
         let (searched, other, origin, swapped) = match second {
@@ -66,18 +66,20 @@ impl<'a, R: Real> Meeting<'a, R> {
     /// The plane of where a ball's path meets the other, and the arms to there. A mesh's facets have
     /// been foreseen already.
     #[inline]
-    pub fn foreseen(&self, found: Found<R>) -> (Found<R>, [V3<R>; 2]) {
+    pub fn predicted(&self, contact: ContactPoint<R>) -> (ContactPoint<R>, [V3<R>; 2]) {
         if self.is_mesh() || self.is_patch() {
-            return (found, self.arms(&found));
+            return (contact, self.arms(&contact));
         }
-        let (ball, moved) = (found.ball, |way: V3<R>| Self { apart: self.apart + way, ..*self });
-        let plane = along_path((found.gap, found.normal), (R::ZERO, self.path), |way| {
+        let ball = contact.ball;
+        let moved = |way: V3<R>| Self { apart: self.apart + way, ..*self };
+        let plane = along_path((contact.gap, contact.normal), (R::ZERO, self.path), |way| {
             let there = moved(way).measure(ball);
             (there.gap, there.normal)
         });
-        let (way, normal) = (self.path * plane.ahead, plane.normal);
-        let there = Found { ball, normal, gap: plane.distance + way.dot(normal) };
-        (Found { gap: plane.distance, ..there }, moved(way).arms(&there))
+        let way = self.path * plane.ahead;
+        let normal = plane.normal;
+        let there = ContactPoint { ball, normal, gap: plane.distance + way.dot(normal) };
+        (ContactPoint { gap: plane.distance, ..there }, moved(way).arms(&there))
     }
 
     #[inline]
@@ -90,7 +92,7 @@ impl<'a, R: Real> Meeting<'a, R> {
     pub fn wrapped(mut self, period: Option<&Period>) -> Self {
         if let (Some(period), Obstacle::Solid(other)) = (period, self.other) {
             let own = self.searched.position;
-            self.apart = offset(own, period.nearest(other.position, own));
+            self.apart = offset(own, period.nearest_image(other.position, own));
         }
         self
     }
@@ -99,32 +101,32 @@ impl<'a, R: Real> Meeting<'a, R> {
     #[inline]
     pub fn inner(&self) -> R {
         match self.other {
-            Obstacle::Solid(other) => other.inner.at_most(self.searched.inner),
+            Obstacle::Solid(other) => other.inner.min(self.searched.inner),
             Obstacle::Wall(..) => self.searched.inner,
         }
     }
 
     /// The normal from the pair's second to its first.
     #[inline]
-    pub fn normal(&self, found: &Found<R>) -> V3<R> {
-        if self.swapped { found.normal * R::of(-1.0) } else { found.normal }
+    pub fn normal(&self, contact: &ContactPoint<R>) -> V3<R> {
+        if self.swapped { contact.normal * R::of(-1.0) } else { contact.normal }
     }
 
     /// From the centres of the pair's first and second to their points of the contact. A wall's
     /// motion is taken about the centre of the first.
     #[inline]
-    pub fn arms(&self, found: &Found<R>) -> [V3<R>; 2] {
-        let own = self.searched.arm_to(found.ball.at).plus(found.normal, -found.ball.radius);
+    pub fn arms(&self, contact: &ContactPoint<R>) -> [V3<R>; 2] {
+        let own = self.searched.arm_to(contact.ball.at).plus(contact.normal, -contact.ball.radius);
         let from_other = if let Obstacle::Wall(..) = self.other { own } else { self.apart + own };
-        let other = from_other.plus(found.normal, -found.gap);
+        let other = from_other.plus(contact.normal, -contact.gap);
         if self.swapped { [other, own] } else { [own, other] }
     }
 
     /// Of the balls of the pair's first and second that make the contact, as far as they are known.
     #[inline]
-    pub fn radii(&self, found: &Found<R>) -> [R; 2] {
+    pub fn radii(&self, contact: &ContactPoint<R>) -> [R; 2] {
         let other = if let Obstacle::Solid(other) = self.other { other.inner } else { R::ZERO };
-        if self.swapped { [other, found.ball.radius] } else { [found.ball.radius, other] }
+        if self.swapped { [other, contact.ball.radius] } else { [contact.ball.radius, other] }
     }
 
     #[inline]
@@ -139,7 +141,7 @@ impl<'a, R: Real> Meeting<'a, R> {
     pub fn unlikeness(&self, a: &Ball<R>, b: &Ball<R>) -> R {
         let is_turned = self.is_mesh() && !face_alike::<R>(a.feature, b.feature);
         let near = self.inner() * R::of(SAME_PLACE);
-        self.between(a, b).root() + if is_turned { near } else { R::ZERO }
+        self.between(a, b).sqrt() + if is_turned { near } else { R::ZERO }
     }
 
     /// The square of the distance between two balls.
@@ -150,24 +152,24 @@ impl<'a, R: Real> Meeting<'a, R> {
     }
 
     #[inline]
-    pub fn measure(&self, ball: Ball<R>) -> Found<R> {
+    pub fn measure(&self, ball: Ball<R>) -> ContactPoint<R> {
         let centre = self.apart + self.searched.arm_to(ball.at);
         let (distance, normal) = match self.other {
             Obstacle::Solid(other) => {
                 other.distance(self.members, ball.feature / Shapes::MOST_MEMBERS, centre)
             }
-            Obstacle::Wall(wall, forest) => wall.distance(forest, centre),
+            Obstacle::Wall(wall, bvh) => wall.distance(bvh, centre),
         };
-        Found { ball, normal, gap: distance - ball.radius }
+        ContactPoint { ball, normal, gap: distance - ball.radius }
     }
 
     #[inline]
-    pub fn couple(&self) -> Option<Couple<R>> {
+    pub fn ellipsoid_pair(&self) -> Option<EllipsoidPair<R>> {
         let Obstacle::Solid(other) = self.other else { return None };
         let both = (self.searched.kind, other.kind) == (Kind::Ellipsoid, Kind::Ellipsoid);
         let own = self.searched;
-        both.then(|| Couple {
-            spars: [spars(&own.axes, own.size), spars(&other.axes, other.size)],
+        both.then(|| EllipsoidPair {
+            semi_axes: [semi_axes(&own.axes, own.size), semi_axes(&other.axes, other.size)],
             inners: [own.inner, other.inner],
             apart: self.apart,
         })
@@ -175,16 +177,16 @@ impl<'a, R: Real> Meeting<'a, R> {
 
     /// Of two ellipsoids or two spheres, once their separation is known.
     #[inline]
-    pub fn facing(&self, normal: V3<R>, gap: R) -> Found<R> {
+    pub fn facing(&self, normal: V3<R>, gap: R) -> ContactPoint<R> {
         let ball = match self.searched.kind {
             Kind::Sphere => self.core(V3::default()),
             _ => ball_facing(self.searched, normal),
         };
-        Found { ball, normal, gap }
+        ContactPoint { ball, normal, gap }
     }
 
     #[inline]
-    pub fn measure_core(&self, at: V3<R>) -> Found<R> {
+    pub fn measure_core(&self, at: V3<R>) -> ContactPoint<R> {
         self.measure(self.core(at))
     }
 
@@ -194,10 +196,10 @@ impl<'a, R: Real> Meeting<'a, R> {
     }
 
     #[inline]
-    pub fn mesh(&self) -> Option<(&'a Wall<R>, &'a Forest<R>, RootAndFlatness<R>)> {
-        let Obstacle::Wall(wall, forest) = self.other else { return None };
+    pub fn mesh(&self) -> Option<(&'a Wall<R>, &'a Bvh<R>, RootAndFlatness<R>)> {
+        let Obstacle::Wall(wall, bvh) = self.other else { return None };
         let SurfaceShape::Mesh { root, flat, .. } = wall.shape else { return None };
-        Some((wall, forest, (root, flat)))
+        Some((wall, bvh, (root, flat)))
     }
 
     #[inline]

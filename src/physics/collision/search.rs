@@ -1,26 +1,26 @@
 //! Searches a pair for its contact points, by the method that suits its two shapes.
 
-use super::query::{Found, Meeting, Obstacle, SAME_PLACE};
+use super::query::{ContactPoint, Obstacle, PairQuery, SAME_PLACE};
 use super::solid::Solid;
 use crate::model::{Ball, Kind, Shapes, V3};
 use crate::physics::number::{Real, TINY};
 
-impl<R: Real> Meeting<'_, R> {
+impl<R: Real> PairQuery<'_, R> {
     /// False only if the separation is at least `limit`.
     pub fn could_be_within(&self, limit: R) -> bool {
-        match self.couple() {
-            Some(couple) => couple.gap(couple.first_normal()) < limit,
+        match self.ellipsoid_pair() {
+            Some(ellipsoid_pair) => ellipsoid_pair.gap(ellipsoid_pair.first_normal()) < limit,
             None => self.deepest(&mut V3::default(), limit).is_some(),
         }
     }
 
     /// The least separation, if it is below `limit`.
     #[inline]
-    pub fn deepest(&self, seed: &mut V3<R>, limit: R) -> Option<Found<R>> {
-        let mut deepest: Option<Found<R>> = None;
-        self.search(seed, limit, |found| {
-            if deepest.is_none_or(|known| found.gap < known.gap) {
-                deepest = Some(found);
+    pub fn deepest(&self, seed: &mut V3<R>, limit: R) -> Option<ContactPoint<R>> {
+        let mut deepest: Option<ContactPoint<R>> = None;
+        self.search(seed, limit, |contact| {
+            if deepest.is_none_or(|known| contact.gap < known.gap) {
+                deepest = Some(contact);
             }
         });
         deepest
@@ -29,9 +29,9 @@ impl<R: Real> Meeting<'_, R> {
     /// Offers each place where the separation is least and below `limit`, and the ends of any line
     /// of contact; some more than once. `seed` carries a normal from one search to the next.
     #[inline]
-    pub fn search(&self, seed: &mut V3<R>, limit: R, mut offer: impl FnMut(Found<R>)) {
-        if let Some(couple) = self.couple() {
-            let (gap, normal) = couple.separation(*seed, limit);
+    pub fn search(&self, seed: &mut V3<R>, limit: R, mut offer: impl FnMut(ContactPoint<R>)) {
+        if let Some(ellipsoid_pair) = self.ellipsoid_pair() {
+            let (gap, normal) = ellipsoid_pair.separation(*seed, limit);
             *seed = normal;
             if gap < limit {
                 offer(self.facing(normal, gap));
@@ -44,16 +44,16 @@ impl<R: Real> Meeting<'_, R> {
         if self.is_patch() {
             return self.search_patch(limit, &mut offer);
         }
-        self.search_balls(seed, limit, &mut |found| {
-            if found.gap < limit && self.is_mesh() {
-                self.offer_facets(found.ball, limit, &mut offer);
-            } else if found.gap < limit {
-                offer(found);
+        self.search_balls(seed, limit, &mut |contact| {
+            if contact.gap < limit && self.is_mesh() {
+                self.offer_facets(contact.ball, limit, &mut offer);
+            } else if contact.gap < limit {
+                offer(contact);
             }
         });
     }
 
-    fn search_balls(&self, seed: &mut V3<R>, limit: R, offer: &mut dyn FnMut(Found<R>)) {
+    fn search_balls(&self, seed: &mut V3<R>, limit: R, offer: &mut dyn FnMut(ContactPoint<R>)) {
         let own = self.searched;
         match (own.kind, self.other) {
             (Kind::Box, _) => {
@@ -74,16 +74,20 @@ impl<R: Real> Meeting<'_, R> {
     }
 
     /// The nearest point of the axis, and those beside the other's ends.
-    fn search_capsules(&self, other: &Solid<R>, limit: R, offer: &mut dyn FnMut(Found<R>)) {
-        let (own, theirs) = (self.searched.axes[2], other.axes[2]);
-        let (half, their_half) = (self.searched.size.z.at_least(R::of(TINY)), other.size.z);
-        let (cosine, ahead, across) = (own.dot(theirs), -self.apart.dot(own), theirs.across(own));
-        let nearest = self.apart.dot(across) / across.dot(across).at_least(R::of(TINY));
-        let beside = |z: R| cosine.times_plus(z, ahead).at_least(-half).at_most(half);
-        let first = beside(nearest.at_least(-their_half).at_most(their_half));
-        let back = cosine.times_plus(first, self.apart.dot(theirs));
-        let first = if back.size() > their_half {
-            beside(back.at_least(-their_half).at_most(their_half))
+    fn search_capsules(&self, other: &Solid<R>, limit: R, offer: &mut dyn FnMut(ContactPoint<R>)) {
+        let own = self.searched.axes[2];
+        let theirs = other.axes[2];
+        let half = self.searched.size.z.max(R::of(TINY));
+        let their_half = other.size.z;
+        let cosine = own.dot(theirs);
+        let ahead = -self.apart.dot(own);
+        let across = theirs.across(own);
+        let nearest = self.apart.dot(across) / across.dot(across).max(R::of(TINY));
+        let beside = |z: R| cosine.mul_add(z, ahead).max(-half).min(half);
+        let first = beside(nearest.max(-their_half).min(their_half));
+        let back = cosine.mul_add(first, self.apart.dot(theirs));
+        let first = if back.abs() > their_half {
+            beside(back.max(-their_half).min(their_half))
         } else {
             first
         };
@@ -91,13 +95,13 @@ impl<R: Real> Meeting<'_, R> {
         let nearest = measure(first);
         offer(nearest);
         for z in [beside(-their_half), beside(their_half)] {
-            if nearest.gap < limit && (z - first).size() > R::of(SAME_PLACE) * self.inner() {
+            if nearest.gap < limit && (z - first).abs() > R::of(SAME_PLACE) * self.inner() {
                 offer(measure(z));
             }
         }
     }
 
-    fn search_members(&self, limit: R, offer: &mut dyn FnMut(Found<R>)) {
+    fn search_members(&self, limit: R, offer: &mut dyn FnMut(ContactPoint<R>)) {
         for index in 0..self.searched.members[1] {
             let ball = self.searched.member(self.members, index);
             let Obstacle::Solid(other @ Solid { kind: Kind::Clump, .. }) = self.other else {
@@ -105,14 +109,14 @@ impl<R: Real> Meeting<'_, R> {
                 continue;
             };
             let centre = (self.apart + self.searched.arm_to(ball.at)).along(&other.axes);
-            let outside = (centre.map(R::size) - other.size).map(|x| x.at_least(R::ZERO));
+            let outside = (centre.map(R::abs) - other.size).map(|x| x.max(R::ZERO));
             if outside.length() - other.inner - ball.radius >= limit {
                 continue;
             }
             for theirs in (0..other.members[1]).map(|index| other.member(self.members, index)) {
                 let away = centre - theirs.at.times(other.size);
-                let reach = limit + ball.radius + theirs.radius;
-                if away.dot(away) < reach * reach.size() {
+                let range = limit + ball.radius + theirs.radius;
+                if away.dot(away) < range * range.abs() {
                     let feature = index + Shapes::MOST_MEMBERS * theirs.feature;
                     offer(self.measure(Ball { feature, ..ball }));
                 }

@@ -32,7 +32,7 @@ impl<R: Real> Form<R> {
     /// How far a radian of turn can move the surface.
     #[inline]
     pub fn swing(&self, radius: R) -> R {
-        (radius - self.core * self.scale(radius)).at_least(R::ZERO)
+        (radius - self.core * self.scale(radius)).max(R::ZERO)
     }
 }
 
@@ -82,19 +82,20 @@ impl<R: Real> Solid<R> {
     #[inline]
     pub fn clearance(&self, point: Point) -> R {
         let local = offset::<R>(point, self.position).along(&self.axes);
-        (local.map(R::size) - self.size).map(|x| x.at_least(R::ZERO)).length() - self.skin()
+        (local.map(R::abs) - self.size).map(|x| x.max(R::ZERO)).length() - self.skin()
     }
 
     /// The signed distance to `point`, which is measured from its centre, and the direction in
     /// which that grows. For a clump, it is the distance from one `member`.
     #[inline]
     pub fn distance(&self, members: &[[R; 4]], member: u32, point: V3<R>) -> (R, V3<R>) {
-        let (local, zero) = (point.along(&self.axes), R::ZERO);
+        let local = point.along(&self.axes);
+        let zero = R::ZERO;
         let (distance, normal) = match self.kind {
             Kind::Box => block_distance(self.size * R::of(-1.0), self.size, local),
             Kind::Ellipsoid => ellipsoid::distance(self.size, self.inner, local),
             Kind::Sphere | Kind::Capsule => {
-                let z = local.z.at_least(-self.size.z).at_most(self.size.z);
+                let z = local.z.max(-self.size.z).min(self.size.z);
                 from_ball(local - V3::new(zero, zero, z), self.inner)
             }
             Kind::Torus => {
@@ -128,7 +129,8 @@ fn from_ball<R: Real>(away: V3<R>, radius: R) -> (R, V3<R>) {
 /// The ball that touches its surface where the inward normal is `normal`.
 #[inline]
 pub fn ball_facing<R: Real>(solid: &Solid<R>, normal: V3<R>) -> Ball<R> {
-    let (local, square) = (normal.along(&solid.axes), solid.inner * solid.inner);
+    let local = normal.along(&solid.axes);
+    let square = solid.inner * solid.inner;
     let per_support = R::of(1.0) / local.times(solid.size).length();
     let at = solid.size.map(|x| square / x - x).times(local) * per_support;
     Ball { at, radius: square * per_support, feature: 0 }

@@ -23,11 +23,11 @@ pub fn distance<R: Real>(shape: &SurfaceShape<R>, point: V3<R>) -> (R, V3<R>) {
 pub const DIRECTIONLESS: f64 = 1e-6;
 
 pub fn block_distance<R: Real>(min: V3<R>, max: V3<R>, point: V3<R>) -> (R, V3<R>) {
-    let (under, over) = (min - point, point - max);
+    let under = min - point;
+    let over = point - max;
     let side = (over - under).map(|x| R::of(if x < R::ZERO { -1.0 } else { 1.0 }));
-    let beyond =
-        V3::new(under.x.at_least(over.x), under.y.at_least(over.y), under.z.at_least(over.z));
-    let out = beyond.map(|x| x.at_least(R::ZERO));
+    let beyond = V3::new(under.x.max(over.x), under.y.max(over.y), under.z.max(over.z));
+    let out = beyond.map(|x| x.max(R::ZERO));
     let distance = out.length();
     if distance > R::of(DIRECTIONLESS) {
         let normal = V3::new(out.x * side.x, out.y * side.y, out.z * side.z);
@@ -57,10 +57,10 @@ fn revolved_distance<R: Real>(axis: V3<R>, from: [R; 2], to: [R; 2], point: V3<R
     let face = V3::new(-along.y, along.x, R::ZERO);
     // Split by direction, so that the normal of a long face carries no rounding from its length.
     let progress = offset.dot(along);
-    let past_rim = progress - progress.at_least(R::ZERO).at_most(length);
+    let past_rim = progress - progress.max(R::ZERO).min(length);
     let height = offset.dot(face);
-    let (mut distance, mut normal) =
-        (height.size(), if height < R::of(-DIRECTIONLESS) { face * R::of(-1.0) } else { face });
+    let mut distance = height.abs();
+    let mut normal = if height < R::of(-DIRECTIONLESS) { face * R::of(-1.0) } else { face };
     if past_rim != R::ZERO {
         let away = (face * height).plus(along, past_rim);
         distance = away.length();
@@ -72,7 +72,8 @@ fn revolved_distance<R: Real>(axis: V3<R>, from: [R; 2], to: [R; 2], point: V3<R
 /// Whether a turned segment is nearest to `point` on its face, and if on a rim, the way along that.
 pub fn feature<R: Real>(shape: &SurfaceShape<R>, point: V3<R>) -> (bool, V3<R>) {
     let SurfaceShape::Revolved { axis, from, to } = *shape else { return (true, V3::default()) };
-    let (radial, edge) = (point.across(axis), [to[0] - from[0], to[1] - from[1]]);
+    let radial = point.across(axis);
+    let edge = [to[0] - from[0], to[1] - from[1]];
     let progress = (radial.length() - from[0]) * edge[0] + (point.dot(axis) - from[1]) * edge[1];
     let is_face = R::ZERO <= progress && progress <= edge[0] * edge[0] + edge[1] * edge[1];
     let is_rim = !is_face && if progress < R::ZERO { from[0] } else { to[0] } > R::ZERO;
@@ -81,13 +82,13 @@ pub fn feature<R: Real>(shape: &SurfaceShape<R>, point: V3<R>) -> (bool, V3<R>) 
 
 /// How the direction that [`distance`] gave for `point` changes as the point moves by `shift`.
 #[inline(always)]
-pub fn swerve<R: Real>(
+pub fn normal_derivative<R: Real>(
     shape: &SurfaceShape<R>,
     point: V3<R>,
     (apart, normal): (R, V3<R>),
     shift: V3<R>,
 ) -> V3<R> {
-    let over = |length: R| R::of(1.0) / length.at_least(R::of(DIRECTIONLESS));
+    let over = |length: R| R::of(1.0) / length.max(R::of(DIRECTIONLESS));
     match *shape {
         SurfaceShape::Plane { .. } | SurfaceShape::Mesh { .. } => V3::default(),
         SurfaceShape::Ball { radius } => shift.across(normal) * over(apart + radius),
@@ -97,7 +98,8 @@ pub fn swerve<R: Real>(
         }
         SurfaceShape::Revolved { axis, from, to } => {
             let radial = point.across(axis);
-            let (radius, edge) = (radial.length(), [to[0] - from[0], to[1] - from[1]]);
+            let radius = radial.length();
+            let edge = [to[0] - from[0], to[1] - from[1]];
             let outward = radial * over(radius);
             let round = axis.cross(outward);
             let progress = (radius - from[0]) * edge[0] + (point.dot(axis) - from[1]) * edge[1];

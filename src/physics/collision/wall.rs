@@ -1,9 +1,9 @@
 //! A wall in its pose: the distance to it, and how its points move.
 
 use super::lookahead::along_path;
-use super::mesh::{Facet, Shields, precedence};
+use super::mesh::{Facet, Occluders, precedence};
 use super::surface::{self, DIRECTIONLESS, FAR};
-use crate::model::{FACETS, Forest, Point, Roam, SurfaceShape, V3, Wall};
+use crate::model::{Bvh, FACETS, Point, SurfaceShape, V3, Wall, WallMotionBound};
 use crate::physics::dynamics::motion::{Motion, offset};
 use crate::physics::dynamics::rotation::{rotated, unrotated};
 use crate::physics::number::Real;
@@ -24,14 +24,14 @@ impl Wall<f64> {
     }
 }
 
-impl Roam {
+impl WallMotionBound {
     /// The most that a wall's points move, within `radius` of one that lies `apart` from its anchor.
     #[inline]
     pub fn near<R: Real>(self, apart: V3<R>, radius: R) -> R {
         if self.angle == 0.0 {
             return R::of(self.path);
         }
-        R::of(self.angle).times_plus(apart.length() + radius + R::of(self.path), R::of(self.path))
+        R::of(self.angle).mul_add(apart.length() + radius + R::of(self.path), R::of(self.path))
     }
 }
 
@@ -49,15 +49,15 @@ impl<R: Real> Wall<R> {
 
     /// For a mesh, the nearest of it within `limit`, in its own axes.
     #[inline]
-    pub fn nearest(&self, forest: &Forest<R>, point: V3<R>, limit: R) -> Option<Facet<R>> {
+    pub fn nearest(&self, bvh: &Bvh<R>, point: V3<R>, limit: R) -> Option<Facet<R>> {
         let SurfaceShape::Mesh { root, .. } = self.shape else { return None };
-        forest.nearest(root, self.in_own_axes(point), limit, Shields::NONE)
+        bvh.nearest(root, self.in_own_axes(point), limit, Occluders::NONE)
     }
 
     /// The signed distance, and the direction in which it grows.
     #[inline]
-    pub fn distance(&self, forest: &Forest<R>, point: V3<R>) -> (R, V3<R>) {
-        let (distance, normal) = match self.nearest(forest, point, R::of(FAR)) {
+    pub fn distance(&self, bvh: &Bvh<R>, point: V3<R>) -> (R, V3<R>) {
+        let (distance, normal) = match self.nearest(bvh, point, R::of(FAR)) {
             Some(facet) => (facet.distance, facet.normal),
             None => surface::distance(&self.shape, self.in_own_axes(point)),
         };
@@ -65,30 +65,36 @@ impl<R: Real> Wall<R> {
     }
 
     #[inline]
-    pub fn is_within(&self, forest: &Forest<R>, point: V3<R>, limit: R) -> bool {
+    pub fn is_within(&self, bvh: &Bvh<R>, point: V3<R>, limit: R) -> bool {
         match self.shape {
-            SurfaceShape::Mesh { .. } => self.nearest(forest, point, limit).is_some(),
+            SurfaceShape::Mesh { .. } => self.nearest(bvh, point, limit).is_some(),
             _ => surface::distance(&self.shape, self.in_own_axes(point)).0 < limit,
         }
     }
 
     /// How the direction that [`Self::distance`] gave changes as the point moves by `shift`.
     #[inline(always)]
-    pub fn swerve(
+    pub fn normal_derivative(
         &self,
-        forest: &Forest<R>,
+        bvh: &Bvh<R>,
         point: V3<R>,
         away: (R, V3<R>),
         shift: V3<R>,
     ) -> V3<R> {
-        let (normal, shift) = (self.in_own_axes(away.1), self.in_own_axes(shift));
-        self.in_world_axes(match self.nearest(forest, point, R::of(FAR)) {
+        let normal = self.in_own_axes(away.1);
+        let shift = self.in_own_axes(shift);
+        self.in_world_axes(match self.nearest(bvh, point, R::of(FAR)) {
             Some(facet) if facet.is_face => V3::default(),
             Some(facet) => {
                 shift.across(normal).across(facet.edge)
-                    * (R::of(1.0) / away.0.at_least(R::of(DIRECTIONLESS)))
+                    * (R::of(1.0) / away.0.max(R::of(DIRECTIONLESS)))
             }
-            None => surface::swerve(&self.shape, self.in_own_axes(point), (away.0, normal), shift),
+            None => surface::normal_derivative(
+                &self.shape,
+                self.in_own_axes(point),
+                (away.0, normal),
+                shift,
+            ),
         })
     }
 
@@ -110,12 +116,7 @@ impl<R: Real> Wall<R> {
     /// The plane that a sphere at `point` should be held off, if it is free to move at `velocity`.
     /// The wall must be no mesh.
     #[inline]
-    pub fn foreseen(
-        &self,
-        (point, radius): (V3<R>, R),
-        velocity: V3<R>,
-        foresight: R,
-    ) -> (R, V3<R>) {
+    pub fn predicted(&self, point: V3<R>, radius: R, velocity: V3<R>, lookahead: R) -> (R, V3<R>) {
         let measure = |way: V3<R>| {
             let (distance, normal) = surface::distance(&self.shape, self.in_own_axes(point + way));
             (distance, self.in_world_axes(normal))
@@ -124,7 +125,7 @@ impl<R: Real> Wall<R> {
         if let SurfaceShape::Plane { .. } = self.shape {
             return now;
         }
-        let path = (velocity - self.velocity - self.spin.cross(point)) * foresight;
+        let path = (velocity - self.velocity - self.spin.cross(point)) * lookahead;
         let plane = along_path(now, (radius, path), measure);
         (plane.distance, plane.normal)
     }
@@ -133,22 +134,22 @@ impl<R: Real> Wall<R> {
     /// free to move at `velocity`, and to stray from that.
     pub fn faces(
         &self,
-        forest: &Forest<R>,
+        bvh: &Bvh<R>,
         (position, radius): (Point, R),
-        (velocity, stray, [seconds, foresight]): (V3<R>, R, [R; 2]),
+        (velocity, speculative_margin, [seconds, lookahead]): (V3<R>, R, [R; 2]),
     ) -> [(R, V3<R>); FACETS] {
         let point = offset(position, self.anchor);
         let velocity = velocity - self.velocity - self.spin.cross(point);
         let path = velocity.length() + self.spin.length() * radius;
-        let limit = path.times_plus(R::of(0.5) * seconds, radius + stray);
+        let limit = path.mul_add(R::of(0.5) * seconds, radius + speculative_margin);
         let none = (R::of(2.0) * limit, V3::new(R::ZERO, R::ZERO, R::of(1.0)));
         let mut faces = [none; FACETS];
         let SurfaceShape::Mesh { root, flat, .. } = self.shape else { return faces };
-        let course = (self.in_own_axes(point), self.in_own_axes(velocity) * foresight);
-        let (facets, count) = forest.facets((root, flat), course, radius, limit);
+        let course = (self.in_own_axes(point), self.in_own_axes(velocity) * lookahead);
+        let (facets, count) = bvh.facets((root, flat), course, radius, limit);
         let rank = |facet: &Facet<R>| {
-            let closing = self.in_own_axes(velocity).dot(facet.normal).at_most(R::ZERO);
-            let after = closing.times_plus(seconds, facet.distance - radius);
+            let closing = self.in_own_axes(velocity).dot(facet.normal).min(R::ZERO);
+            let after = closing.mul_add(seconds, facet.distance - radius);
             precedence(facet.normal, after, R::of(2.0) * flat * radius)
         };
         for (index, facet) in facets[..count].iter().enumerate() {

@@ -5,10 +5,11 @@ use crate::physics::dynamics::motion::offset;
 
 impl Zone {
     #[inline]
-    pub fn holds(&self, point: Point) -> bool {
+    pub fn contains(&self, point: Point) -> bool {
         let within = |min: V3<f64>, max: V3<f64>| {
             let point = offset::<f64>(point, self.anchor);
-            let (over, under) = ((point - min).to_array(), (max - point).to_array());
+            let over = (point - min).to_array();
+            let under = (max - point).to_array();
             over.iter().all(|&x| x >= 0.0) && under.iter().all(|&x| x > 0.0)
         };
         match self.extent {
@@ -29,9 +30,9 @@ impl Zone {
 impl<R> Grain<R> {
     /// The first of `sinks` that holds it takes it.
     #[inline]
-    pub fn mark_sunk(&mut self, sinks: &[(Zone, u8)]) {
+    pub fn mark_removed(&mut self, sinks: &[(Zone, u8)]) {
         if self.sink.is_none() {
-            self.sink = sinks.iter().find(|sink| sink.0.holds(self.position)).map(|sink| sink.1);
+            self.sink = sinks.iter().find(|sink| sink.0.contains(self.position)).map(|sink| sink.1);
         }
     }
 }

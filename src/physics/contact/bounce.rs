@@ -15,16 +15,17 @@ impl<N: Number> Bounce<N> {
     /// `aim` is the normal impulse that the row asks for, and `rate` its change with the bias.
     #[inline(always)]
     pub fn limit(self, aim: N, rate: N) -> N {
-        rate.times_plus(self.lift, aim).at_least(aim.at_most(self.most))
+        rate.mul_add(self.lift, aim).max(aim.min(self.most))
     }
 
     /// Friction that turns an off-centre blow round would add energy to a bounce at Newton's speed.
     /// Returns the speed that must come off that. `slips` is the sum of the velocities before and now.
     #[inline(always)]
     pub fn backlash(self, row: &Row<N>, impulse: V3<N>, slips: V3<N>) -> N {
-        let (zero, pressure) = (self.lift.like(0.0), impulse.dot(row.normal));
-        let speed = impulse.across(row.normal).dot(slips) / pressure.at_least(zero.like(TINY));
-        zero.if_below(self.lift, speed.at_most(-row.bias).at_least(zero), zero)
+        let zero = self.lift.like(0.0);
+        let pressure = impulse.dot(row.normal);
+        let speed = impulse.across(row.normal).dot(slips) / pressure.max(zero.like(TINY));
+        zero.if_below(self.lift, speed.min(-row.bias).max(zero), zero)
     }
 
     /// What the next step should start from: nothing, if the pair has bounced apart.

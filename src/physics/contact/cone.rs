@@ -4,7 +4,7 @@ use crate::model::{FrictionLaw, V3};
 use crate::physics::number::{Number, TINY};
 
 /// A sphere's surface yields this much more to a tangential impulse than to a normal one.
-pub const TANGENTIAL_YIELD: f64 = 3.5;
+pub const TANGENTIAL_MOBILITY: f64 = 3.5;
 
 /// Brings the impulse that would stop a contact dead into the friction cone.
 ///
@@ -21,12 +21,12 @@ pub fn project<N: Number>(
 ) -> (N, V3<N>) {
     let (zero, one) = (mu.like(0.0), mu.like(1.0));
     let slip = tangential.length();
-    let mut pressure = normal.at_least(zero);
+    let mut pressure = normal.max(zero);
     if law == FrictionLaw::Relaxed {
         let lean = mu * lean;
-        pressure = pressure.at_least(lean.times_plus(slip, normal) / lean.times_plus(mu, one));
+        pressure = pressure.max(lean.mul_add(slip, normal) / lean.mul_add(mu, one));
     }
-    let kept = (mu * pressure / slip.at_least(mu.like(TINY))).at_most(one);
+    let kept = (mu * pressure / slip.max(mu.like(TINY))).min(one);
     (pressure, tangential * kept)
 }
 
@@ -55,17 +55,18 @@ mod tests {
         #[test]
         fn both_laws_land_in_the_cone_and_stay((normal, tangential, mu) in trials()) {
             for law in [FrictionLaw::Coulomb, FrictionLaw::Relaxed] {
-                let (pressure, friction) = project(law, normal, tangential, mu, TANGENTIAL_YIELD);
+                let (pressure, friction) = project(law, normal, tangential, mu, TANGENTIAL_MOBILITY);
                 prop_assert!(pressure >= 0.0 && friction.length() <= mu * pressure + ROUNDING);
-                let again = project(law, pressure, friction, mu, TANGENTIAL_YIELD);
+                let again = project(law, pressure, friction, mu, TANGENTIAL_MOBILITY);
                 prop_assert!((again.0 - pressure).abs() + (again.1 - friction).length() < ROUNDING);
             }
         }
 
         #[test]
         fn coulomb_dissipates_the_most_and_never_lifts((normal, tangential, mu) in trials()) {
-            let (pressure, friction) = project(FrictionLaw::Coulomb, normal, tangential, mu, TANGENTIAL_YIELD);
-            let (opening, sliding) = (pressure - normal, friction - tangential);
+            let (pressure, friction) = project(FrictionLaw::Coulomb, normal, tangential, mu, TANGENTIAL_MOBILITY);
+            let opening = pressure - normal;
+            let sliding = friction - tangential;
             prop_assert!(opening >= 0.0 && (opening * pressure).abs() < ROUNDING);
             let most = -mu * pressure * sliding.length();
             prop_assert!((friction.dot(sliding) - most).abs() < ROUNDING);
@@ -73,8 +74,9 @@ mod tests {
 
         #[test]
         fn relaxed_is_complementary_to_the_dual_cone((normal, tangential, mu) in trials()) {
-            let (pressure, friction) = project(FrictionLaw::Relaxed, normal, tangential, mu, TANGENTIAL_YIELD);
-            let (opening, sliding) = (pressure - normal, (friction - tangential) * TANGENTIAL_YIELD);
+            let (pressure, friction) = project(FrictionLaw::Relaxed, normal, tangential, mu, TANGENTIAL_MOBILITY);
+            let opening = pressure - normal;
+            let sliding = (friction - tangential) * TANGENTIAL_MOBILITY;
             prop_assert!(opening >= mu * sliding.length() - ROUNDING);
             prop_assert!((opening * pressure + friction.dot(sliding)).abs() < ROUNDING);
         }

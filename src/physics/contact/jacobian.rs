@@ -13,17 +13,17 @@ use crate::physics::dynamics::rotation::{axes, rotated};
 use crate::physics::number::Number;
 
 /// A row's bounce, and its velocity without any impulse.
-type Blow<N> = (Bounce<N>, V3<N>);
+type Impact<N> = (Bounce<N>, V3<N>);
 
 /// Turns the sweeps' spin into an angular velocity.
 #[derive(Clone, Copy, Default)]
-pub struct Turning<N> {
+pub struct InertiaFrame<N> {
     pub frame: [N; 4],
     /// Of the radii of gyration; zero about an axis that is held.
     pub inverse: V3<N>,
 }
 
-impl<N: Number> Turning<N> {
+impl<N: Number> InertiaFrame<N> {
     #[inline(always)]
     pub fn angular_velocity(&self, spin: V3<N>) -> V3<N> {
         rotated(self.frame, spin.times(self.inverse))
@@ -31,23 +31,32 @@ impl<N: Number> Turning<N> {
 }
 
 #[derive(Clone, Copy)]
-pub struct Lever<N> {
+pub struct Jacobian<N> {
     pub tangent: V3<N>,
     /// For each end, the spin that an impulse along the normal and along each tangent gives.
-    pub twists: [[V3<N>; 3]; 2],
+    pub angular_parts: [[V3<N>; 3]; 2],
     /// For each end, how much it yields along the normal and across it, in inverse masses.
-    pub yields: [[N; 2]; 2],
+    pub inverse_effective_masses: [[N; 2]; 2],
 }
 
-impl<N: Number> Lever<N> {
+impl<N: Number> Jacobian<N> {
     #[inline(always)]
-    pub fn new(solver: &Solver, row: &Row<N>, arms: [V3<N>; 2], ends: [Turning<N>; 2]) -> Self {
-        let (normal, tangent) = (row.normal, perpendicular(row.normal));
+    pub fn new(
+        solver: &Solver,
+        row: &Row<N>,
+        arms: [V3<N>; 2],
+        ends: [InertiaFrame<N>; 2],
+    ) -> Self {
+        let normal = row.normal;
+        let tangent = perpendicular(row.normal);
         let frame = [normal, tangent, normal.cross(tangent)];
-        let first = twists(&frame, arms[0], &ends[0]);
-        let second = twists(&frame, arms[1] * row.bias.like(-1.0), &ends[1]);
-        let yields = [yields(solver, row, &first), yields(solver, row, &second)];
-        Self { tangent, twists: [first, second], yields }
+        let first = angular_parts(&frame, arms[0], &ends[0]);
+        let second = angular_parts(&frame, arms[1] * row.bias.like(-1.0), &ends[1]);
+        let inverse_effective_masses = [
+            inverse_effective_masses(solver, row, &first),
+            inverse_effective_masses(solver, row, &second),
+        ];
+        Self { tangent, angular_parts: [first, second], inverse_effective_masses }
     }
 
     #[inline(always)]
@@ -58,8 +67,8 @@ impl<N: Number> Lever<N> {
     #[inline(always)]
     fn speeds(&self, frame: &[V3<N>; 3], [a, b]: &[Motion<N>; 2]) -> V3<N> {
         (a.velocity - b.velocity).along(frame)
-            + a.spin.along(&self.twists[0])
-            + b.spin.along(&self.twists[1])
+            + a.spin.along(&self.angular_parts[0])
+            + b.spin.along(&self.angular_parts[1])
     }
 
     /// That of the first end's point, less that of the second's.
@@ -72,11 +81,20 @@ impl<N: Number> Lever<N> {
     /// The speed along the normal that each unit of its impulse makes.
     #[inline(always)]
     pub fn mobility(&self, [a, b]: &[Motion<N>; 2]) -> N {
-        a.inverse_mass.times_plus(self.yields[0][0], b.inverse_mass * self.yields[1][0])
+        a.inverse_mass.mul_add(
+            self.inverse_effective_masses[0][0],
+            b.inverse_mass * self.inverse_effective_masses[1][0],
+        )
     }
 
     #[inline(always)]
-    pub fn kick(&self, normal: V3<N>, impulse: V3<N>, freedom: V3<N>, ends: &mut [Motion<N>; 2]) {
+    pub fn apply_impulse(
+        &self,
+        normal: V3<N>,
+        impulse: V3<N>,
+        freedom: V3<N>,
+        ends: &mut [Motion<N>; 2],
+    ) {
         self.push(impulse.along(&self.frame(normal)), impulse.times(freedom), ends);
     }
 
@@ -84,8 +102,8 @@ impl<N: Number> Lever<N> {
     fn push(&self, parts: V3<N>, impulse: V3<N>, [a, b]: &mut [Motion<N>; 2]) {
         a.velocity = a.velocity.plus(impulse, a.inverse_mass);
         b.velocity = b.velocity.plus(impulse, -b.inverse_mass);
-        a.spin = a.spin.plus(parts.out_of(&self.twists[0]), a.inverse_mass);
-        b.spin = b.spin.plus(parts.out_of(&self.twists[1]), b.inverse_mass);
+        a.spin = a.spin.plus(parts.out_of(&self.angular_parts[0]), a.inverse_mass);
+        b.spin = b.spin.plus(parts.out_of(&self.angular_parts[1]), b.inverse_mass);
     }
 
     /// Improves one row's impulse, all others held, and gives the change to its ends. Under
@@ -95,30 +113,33 @@ impl<N: Number> Lever<N> {
     pub fn update(
         &self,
         law: FrictionLaw,
-        (row, impulse, bounce): (&Row<N>, V3<N>, Option<Blow<N>>),
+        (row, impulse, bounce): (&Row<N>, V3<N>, Option<Impact<N>>),
         (rates, freedom): (&Rates<N>, V3<N>),
         ends: &mut [Motion<N>; 2],
     ) -> V3<N> {
-        let (frame, zero) = (self.frame(row.normal), row.bias.like(0.0));
-        let (weights, [first, second]) =
-            ([ends[0].inverse_mass, ends[1].inverse_mass], &self.twists);
+        let frame = self.frame(row.normal);
+        let zero = row.bias.like(0.0);
+        let weights = [ends[0].inverse_mass, ends[1].inverse_mass];
+        let [first, second] = &self.angular_parts;
         let along = self.mobility(ends) + row.softness;
-        let across = weights[0].times_plus(self.yields[0][1], weights[1] * self.yields[1][1]);
-        let (old, mut speeds) = (impulse.along(&frame), self.speeds(&frame, ends));
-        let opening = row.softness.times_plus(old.x, speeds.x + row.bias);
-        let mut aim = opening.times_plus(-rates.normal / along, old.x);
+        let across = weights[0].mul_add(
+            self.inverse_effective_masses[0][1],
+            weights[1] * self.inverse_effective_masses[1][1],
+        );
+        let old = impulse.along(&frame);
+        let mut speeds = self.speeds(&frame, ends);
+        let opening = row.softness.mul_add(old.x, speeds.x + row.bias);
+        let mut aim = opening.mul_add(-rates.normal / along, old.x);
         if let Some((bounce, slip)) = bounce {
-            let (rate, backlash) = (
-                -rates.normal / along,
-                bounce.backlash(row, impulse, slip + speeds.out_of(&frame)),
-            );
+            let rate = -rates.normal / along;
+            let backlash = bounce.backlash(row, impulse, slip + speeds.out_of(&frame));
             aim = Bounce { lift: bounce.lift - backlash, ..bounce }
-                .limit(rate.times_plus(backlash, aim), rate);
+                .limit(rate.mul_add(backlash, aim), rate);
         }
         if law == FrictionLaw::Coulomb {
             let coupling =
                 (first[0].along(first) * weights[0]).plus(second[0].along(second), weights[1]);
-            speeds = speeds.plus(coupling, aim.at_least(zero) - old.x);
+            speeds = speeds.plus(coupling, aim.max(zero) - old.x);
         }
         let sticking = old.plus(speeds, -rates.normal / across);
         let (pressure, friction) =
@@ -130,7 +151,7 @@ impl<N: Number> Lever<N> {
 }
 
 #[inline(always)]
-fn twists<N: Number>(frame: &[V3<N>; 3], arm: V3<N>, end: &Turning<N>) -> [V3<N>; 3] {
+fn angular_parts<N: Number>(frame: &[V3<N>; 3], arm: V3<N>, end: &InertiaFrame<N>) -> [V3<N>; 3] {
     let [x, y, z] = axes(end.frame);
     let swept =
         [x.cross(arm) * end.inverse.x, y.cross(arm) * end.inverse.y, z.cross(arm) * end.inverse.z];
@@ -138,22 +159,30 @@ fn twists<N: Number>(frame: &[V3<N>; 3], arm: V3<N>, end: &Turning<N>) -> [V3<N>
 }
 
 #[inline(always)]
-fn yields<N: Number>(solver: &Solver, row: &Row<N>, [normal, u, v]: &[V3<N>; 3]) -> [N; 2] {
-    let (one, half) = (row.bias.like(1.0), row.bias.like(0.5));
-    let (along, uu, vv, uv) = (normal.dot(*normal), u.dot(*u), v.dot(*v), u.dot(*v));
+fn inverse_effective_masses<N: Number>(
+    solver: &Solver,
+    row: &Row<N>,
+    [normal, u, v]: &[V3<N>; 3],
+) -> [N; 2] {
+    let one = row.bias.like(1.0);
+    let half = row.bias.like(0.5);
+    let along = normal.dot(*normal);
+    let uu = u.dot(*u);
+    let vv = v.dot(*v);
+    let uv = u.dot(*v);
     if solver.scaling == Scaling::Trace {
-        return [(along + uu + vv).times_plus(one.like(1.0 / 3.0), one); 2];
+        return [(along + uu + vv).mul_add(one.like(1.0 / 3.0), one); 2];
     }
     // Both tangents share one step, so that friction opposes sliding: that of the softer direction.
     let lopsided = half * (uu - vv);
-    let across = half.times_plus(uu + vv, lopsided.times_plus(lopsided, uv * uv).root()) + one;
+    let across = half.mul_add(uu + vv, lopsided.mul_add(lopsided, uv * uv).sqrt()) + one;
     let along = along + one;
     if solver.law == FrictionLaw::Coulomb {
         return [along, across];
     }
     // The relaxed law moves all three parts at once, so its steps leave room for their coupling.
     let (nu, nv) = (normal.dot(*u), normal.dot(*v));
-    let room = one + (nu.times_plus(nu, nv * nv) / (along * across)).root();
+    let room = one + (nu.mul_add(nu, nv * nv) / (along * across)).sqrt();
     let room = one.like(0.0).if_below(row.friction, room, one);
     [along * room, across * room]
 }

@@ -11,6 +11,8 @@ mod spheres;
 pub mod spring;
 mod step;
 
-pub use self::row::{BREACH, Rates, Row, breach, first_guess, hub_share, remember};
-pub use self::spheres::{Probe, SPIN_YIELD, clearance, gap, kick, quanta_between, update};
+pub use self::row::{Rates, Row, TUNNELLING, first_guess, mass_share, remember, tunnelling};
+pub use self::spheres::{
+    PredictedSphere, SPIN_MOBILITY, clearance, gap, impulse_response, quanta_between, update,
+};
 pub use self::step::Step;

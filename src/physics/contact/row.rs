@@ -1,12 +1,12 @@
 //! A contact's row in the solve, the guess that it starts from, and the history that it leaves.
 
-use super::cone::TANGENTIAL_YIELD;
+use super::cone::TANGENTIAL_MOBILITY;
 use super::step::Step;
 use crate::model::{History, Model, Scaling, V3};
 use crate::physics::number::{Number, Real, TINY};
 
 /// The overlap, in diameters, that no step may leave or add: twice this is short of a wall's middle.
-pub const BREACH: f64 = 0.24;
+pub const TUNNELLING: f64 = 0.24;
 
 /// What a sweep needs to know of a contact.
 #[derive(Clone, Copy)]
@@ -21,22 +21,23 @@ pub struct Row<N> {
 
 /// How far a step drives a grain into a wall, in diameters, if that is far enough to matter. The
 /// gap alone cannot tell: past the middle of a thin wall, it opens again.
-pub fn breach(opening: f64, bias: f64, radius: f64, seconds: f64) -> f64 {
+pub fn tunnelling(opening: f64, bias: f64, radius: f64, seconds: f64) -> f64 {
     let depth = -(opening + bias.max(0.0)) * seconds / (2.0 * radius);
-    if depth > BREACH { depth } else { 0.0 }
+    if depth > TUNNELLING { depth } else { 0.0 }
 }
 
 /// The impulse that a solve starts from.
 #[inline(always)]
 pub fn first_guess<N: Number>(history: &History<N>, normal: V3<N>, step: &Step<N>) -> V3<N> {
-    history.friction_force.across(normal).plus(normal, history.load) * (step.seconds * step.warmth)
+    history.friction_force.across(normal).plus(normal, history.load)
+        * (step.seconds * step.warm_start_factor)
 }
 
 /// A contact's claim on the mass of a hub, from the sum of its two inverse masses. Heavy partners
 /// need more of it than light ones, and the root keeps the light ones from starving.
 #[inline(always)]
-pub fn hub_share<N: Number>(inverse_mass: N) -> N {
-    inverse_mass.like(1.0) / inverse_mass.root()
+pub fn mass_share<N: Number>(inverse_mass: N) -> N {
+    inverse_mass.like(1.0) / inverse_mass.sqrt()
 }
 
 /// How far an update goes.
@@ -55,8 +56,8 @@ impl Rates<f64> {
     /// `damping` is what the safeguard has left of ω. Among shapes, the levers hold the scaling.
     pub fn of(Model { solver, shapes, .. }: &Model, damping: f64) -> Self {
         let (normal, lean) = match if shapes.is_some() { Scaling::Exact } else { solver.scaling } {
-            Scaling::Exact => (1.0, TANGENTIAL_YIELD),
-            Scaling::Trace => (3.0 / (1.0 + 2.0 * TANGENTIAL_YIELD), 1.0),
+            Scaling::Exact => (1.0, TANGENTIAL_MOBILITY),
+            Scaling::Trace => (3.0 / (1.0 + 2.0 * TANGENTIAL_MOBILITY), 1.0),
         };
         let normal = normal * solver.omega * damping;
         Self { normal, tangential: normal / lean, lean, blend: solver.lambda }
@@ -76,7 +77,7 @@ pub fn remember<N: Number>(
     let pressure = force.dot(normal);
     // In this form a full warm start keeps a slight pressure, which a difference would round away.
     let rate = step.warm_rate * step.weight;
-    let mean = rate.times_plus(pressure, (zero.like(1.0) - rate) * history.load);
+    let mean = rate.mul_add(pressure, (zero.like(1.0) - rate) * history.load);
     let friction = history
         .friction_force
         .plus(force.plus(normal, -pressure) - history.friction_force, step.weight);

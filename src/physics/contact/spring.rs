@@ -25,7 +25,7 @@ pub const LEAST_DEPTH: f64 = 0.02;
 /// The squared phase of a contact's vibration in a step, below which the step follows it undamped.
 pub const RESOLVED: f64 = 0.36;
 /// A blow is followed through Hertz's law if it takes at least so many steps to stop.
-pub const STEPS_IN_BLOW: f64 = 4.0;
+pub const STEPS_IN_IMPACT: f64 = 4.0;
 /// The least share of the implicit step's damping that a row keeps, which bounds its softness.
 pub const LEAST_IMPLICIT: f64 = 1e-3;
 
@@ -34,7 +34,7 @@ pub const FLAT_RADIUS: f64 = 1e9;
 
 /// What the normal law needs to know of a pair.
 #[derive(Clone, Copy)]
-pub struct Stuff<N> {
+pub struct PairProperties<N> {
     /// The sum of its two inverse masses.
     pub inverse_mass: N,
     /// The least width of the thinner solid.
@@ -81,18 +81,19 @@ pub fn stored_energy(stiffness: f64, load: f64) -> f64 {
 
 /// The default spring's overlap under `load`, and its compliance there.
 #[inline(always)]
-pub fn sinking<N: Number>(load: N, inverse_mass: N, width: N, step: &Step<N>) -> [N; 2] {
-    let (one, limit) = (load.like(1.0), step.give * width);
+pub fn spring_overlap<N: Number>(load: N, inverse_mass: N, width: N, step: &Step<N>) -> [N; 2] {
+    let one = load.like(1.0);
+    let limit = step.overlap_limit * width;
     let unloaded = step.compliance * inverse_mass;
-    let strain = (unloaded + unloaded) * load / limit.at_least(one.like(TINY));
-    let left = one / (one + strain).root();
+    let strain = (unloaded + unloaded) * load / limit.max(one.like(TINY));
+    let left = one / (one + strain).sqrt();
     [limit - limit * left, unloaded * left * left * left]
 }
 
 /// One for a pair without load, and zero from the load at which easing stops.
 #[inline(always)]
 pub fn ease<N: Number>(load: N, radius: N, step: &Step<N>) -> N {
-    (load.like(1.0) - load / (step.easing_stress * radius * radius)).at_least(load.like(0.0))
+    (load.like(1.0) - load / (step.easing_stress * radius * radius)).max(load.like(0.0))
 }
 
 /// An allowance never exceeds the overlap that the load leaves unexplained, so it only ever shrinks.
@@ -100,25 +101,26 @@ pub fn ease<N: Number>(load: N, radius: N, step: &Step<N>) -> N {
 pub fn remaining_allowance<N: Number>(
     history: &History<N>,
     gap: N,
-    stuff: &Stuff<N>,
+    properties: &PairProperties<N>,
     step: &Step<N>,
 ) -> N {
-    let (zero, overlap) = (gap.like(0.0), (-gap).at_least(gap.like(0.0)));
+    let zero = gap.like(0.0);
+    let overlap = (-gap).max(gap.like(0.0));
     // A locked pair would otherwise keep each passing peak of its load, and wind that up for ever.
-    let bearable = step.easing_stress * stuff.width * stuff.width * gap.like(0.25);
-    let load = history.load.at_most(bearable);
-    let [mut sunk, _] = sinking(load, stuff.inverse_mass, stuff.width, step);
-    if let Some(Hertz { stiffness, .. }) = stuff.hertz {
-        let least = gap.like(LEAST_DEPTH) * step.give * stuff.width;
-        let secant = stiffness * (overlap - history.allowance).at_least(least).root();
+    let bearable = step.easing_stress * properties.width * properties.width * gap.like(0.25);
+    let load = history.load.min(bearable);
+    let [mut rest_overlap, _] =
+        spring_overlap(load, properties.inverse_mass, properties.width, step);
+    if let Some(Hertz { stiffness, .. }) = properties.hertz {
+        let least = gap.like(LEAST_DEPTH) * step.overlap_limit * properties.width;
+        let secant = stiffness * (overlap - history.allowance).max(least).sqrt();
         // A bed from a soft-sphere code starts with overlaps that are its loads.
-        let borne = (stiffness * overlap * overlap.root()).if_below(bearable, overlap, zero);
-        let elastic = load / secant.at_least(gap.like(TINY));
-        let elastic =
-            history.allowance.if_below(gap.like(INHERITED), elastic, borne.at_least(elastic));
-        sunk = zero.if_below(stiffness, elastic, sunk);
+        let borne = (stiffness * overlap * overlap.sqrt()).if_below(bearable, overlap, zero);
+        let elastic = load / secant.max(gap.like(TINY));
+        let elastic = history.allowance.if_below(gap.like(INHERITED), elastic, borne.max(elastic));
+        rest_overlap = zero.if_below(stiffness, elastic, rest_overlap);
     }
-    history.allowance.at_most(overlap - sunk).at_least(zero)
+    history.allowance.min(overlap - rest_overlap).max(zero)
 }
 
 /// `opening` is the rate at which the gap would grow without any impulse. The history has the
@@ -126,15 +128,17 @@ pub fn remaining_allowance<N: Number>(
 #[inline(always)]
 pub fn spring<N: Number>(
     [gap, opening]: [N; 2],
-    (history, ease): (&History<N>, N),
-    stuff: &Stuff<N>,
+    history: &History<N>,
+    ease: N,
+    properties: &PairProperties<N>,
     step: &Step<N>,
 ) -> Spring<N> {
-    let (zero, rate) = (gap.like(0.0), gap.like(1.0) / step.seconds);
+    let zero = gap.like(0.0);
+    let rate = gap.like(1.0) / step.seconds;
     let gap = gap + history.allowance;
-    let mut it = stiffening([gap, opening, rate], history.load, stuff, step);
-    if let Some(hertz) = stuff.hertz {
-        let other = hertzian([gap, opening, rate], history.load, (stuff, hertz), step);
+    let mut it = stiffening([gap, opening, rate], history.load, properties, step);
+    if let Some(hertz) = properties.hertz {
+        let other = hertzian([gap, opening, rate], history.load, properties, hertz, step);
         it = Spring {
             bias: zero.if_below(hertz.stiffness, other.bias, it.bias),
             softness: zero.if_below(hertz.stiffness, other.softness, it.softness),
@@ -143,11 +147,11 @@ pub fn spring<N: Number>(
         };
     }
     // A grain that a blow sets moving may enter its neighbour a little, and strike it a step later.
-    let room = step.leeway * step.give * stuff.width;
+    let room = step.leeway * step.overlap_limit * properties.width;
     let is_idle = history.load.if_below(gap.like(TINY), room, zero);
-    let room = opening.times_plus(step.seconds, gap.at_least(zero)).if_below(zero, zero, is_idle);
-    let bias = zero.if_below(room, it.bias.at_least((gap + room) * rate), it.bias);
-    Spring { bias: bias - (history.allowance * rate).at_most(step.easing * ease), ..it }
+    let room = opening.mul_add(step.seconds, gap.max(zero)).if_below(zero, zero, is_idle);
+    let bias = zero.if_below(room, it.bias.max((gap + room) * rate), it.bias);
+    Spring { bias: bias - (history.allowance * rate).min(step.easing * ease), ..it }
 }
 
 /// The default spring, about its last load. It is rigid where the step has no give.
@@ -155,40 +159,44 @@ pub fn spring<N: Number>(
 fn stiffening<N: Number>(
     [gap, opening, rate]: [N; 3],
     load: N,
-    stuff: &Stuff<N>,
+    properties: &PairProperties<N>,
     step: &Step<N>,
 ) -> Spring<N> {
-    let (zero, one, limit) = (gap.like(0.0), gap.like(1.0), step.give * stuff.width);
-    let (overlap, apart) = ((-gap).at_least(zero), gap.at_least(zero) * rate);
-    let [sunk, compliance] = sinking(load, stuff.inverse_mass, stuff.width, step);
+    let zero = gap.like(0.0);
+    let one = gap.like(1.0);
+    let limit = step.overlap_limit * properties.width;
+    let overlap = (-gap).max(zero);
+    let apart = gap.max(zero) * rate;
+    let [rest_overlap, compliance] =
+        spring_overlap(load, properties.inverse_mass, properties.width, step);
 
     // A blow is rigid, so that the spring neither cushions it nor throws it back.
     let is_unloaded = load.if_below(gap.like(TINY), one, zero);
     let is_fast = opening.if_below(-step.bounce_speed, one, zero);
-    let reach = (is_unloaded * gap.like(JUST_MET))
-        .at_least(is_fast * is_unloaded.at_least(gap.like(STILL_CLOSING)));
-    let springs = overlap.if_below(reach * limit, zero, one);
+    let threshold =
+        (is_unloaded * gap.like(JUST_MET)).max(is_fast * is_unloaded.max(gap.like(STILL_CLOSING)));
+    let springs = overlap.if_below(threshold * limit, zero, one);
     let softness = springs * step.relaxation * compliance * rate * rate;
-    let elastic = (overlap.at_most(limit) - sunk) * step.relaxation * rate * springs;
-    let beyond = (overlap - limit).at_least(zero) * step.firmness * rate;
+    let elastic = (overlap.min(limit) - rest_overlap) * step.relaxation * rate * springs;
+    let beyond = (overlap - limit).max(zero) * step.stabilisation_factor * rate;
 
     // Beyond the limit or the yield force, the push falls to nothing as the load rises to that force.
-    let strain = overlap / stuff.width;
-    let room = (one - strain - strain).at_least(gap.like(0.02));
-    let weakness = step.yields * room * room
-        / (strain.times_plus(gap.like(HARDENING), one) * step.yield_force);
-    let overload = load.times_plus(weakness, -one).at_least(zero).at_most(one);
-    let beyond = beyond.at_least(overload * step.recovery).at_most(step.recovery);
-    let push = (softness * load).times_plus(step.seconds, elastic).at_least(zero) + beyond;
-    let was_deep = opening.times_plus(step.seconds, overlap) - step.nipped * stuff.width;
+    let strain = overlap / properties.width;
+    let room = (one - strain - strain).max(gap.like(0.02));
+    let weakness = step.can_yield * room * room
+        / (strain.mul_add(gap.like(HARDENING), one) * step.yield_force);
+    let overload = load.mul_add(weakness, -one).max(zero).min(one);
+    let beyond = beyond.max(overload * step.recovery).min(step.recovery);
+    let push = (softness * load).mul_add(step.seconds, elastic).max(zero) + beyond;
+    let was_deep = opening.mul_add(step.seconds, overlap) - step.nipped * properties.width;
     let nip = zero.if_below(
-        was_deep.at_least(load - gap.like(NIPPING) * step.yield_force),
-        strain * step.yields,
+        was_deep.max(load - gap.like(NIPPING) * step.yield_force),
+        strain * step.can_yield,
         zero,
     );
     Spring {
         bias: apart - push,
-        softness: (beyond * weakness).times_plus(rate, softness),
+        softness: (beyond * weakness).mul_add(rate, softness),
         excess: strain - nip,
         nip,
     }
@@ -199,44 +207,48 @@ fn stiffening<N: Number>(
 fn hertzian<N: Number>(
     [gap, opening, rate]: [N; 3],
     load: N,
-    (stuff, hertz): (&Stuff<N>, Hertz<N>),
+    properties: &PairProperties<N>,
+    hertz: Hertz<N>,
     step: &Step<N>,
 ) -> Spring<N> {
-    let (zero, one, limit) = (gap.like(0.0), gap.like(1.0), step.give * stuff.width);
-    let (overlap, apart) = ((-gap).at_least(zero), gap.at_least(zero) * rate);
-    let (closing, stiffness) =
-        ((-opening).at_least(zero) * step.seconds, hertz.stiffness.at_least(gap.like(TINY)));
-    let (slope, least) = (stiffness * gap.like(1.5), gap.like(LEAST_DEPTH) * limit);
-    let phase = stuff.inverse_mass * step.seconds * step.seconds;
-    let tangent = slope * (overlap + closing).at_least(least).root();
-    let implicit =
-        (one - gap.like(RESOLVED) / (tangent * phase)).at_least(gap.like(LEAST_IMPLICIT));
-    let dashpot = slope * gap.like(0.5).times_plus(closing, overlap).at_least(least).root();
+    let zero = gap.like(0.0);
+    let one = gap.like(1.0);
+    let limit = step.overlap_limit * properties.width;
+    let overlap = (-gap).max(zero);
+    let apart = gap.max(zero) * rate;
+    let closing = (-opening).max(zero) * step.seconds;
+    let stiffness = hertz.stiffness.max(gap.like(TINY));
+    let slope = stiffness * gap.like(1.5);
+    let least = gap.like(LEAST_DEPTH) * limit;
+    let phase = properties.inverse_mass * step.seconds * step.seconds;
+    let tangent = slope * (overlap + closing).max(least).sqrt();
+    let implicit = (one - gap.like(RESOLVED) / (tangent * phase)).max(gap.like(LEAST_IMPLICIT));
+    let dashpot = slope * gap.like(0.5).mul_add(closing, overlap).max(least).sqrt();
     let viscosity = (implicit * tangent * step.seconds)
-        .at_least(hertz.damping * (dashpot / stuff.inverse_mass).root());
-    let secant = stiffness * overlap.at_least(least).root();
-    let force = stiffness * overlap * overlap.root();
+        .max(hertz.damping * (dashpot / properties.inverse_mass).sqrt());
+    let secant = stiffness * overlap.max(least).sqrt();
+    let force = stiffness * overlap * overlap.sqrt();
 
-    let is_brief = slope * (closing * gap.like(STEPS_IN_BLOW)).root() * phase;
-    let is_blow = load.if_below(gap.like(TINY), is_brief, zero);
-    let is_blow = opening.if_below(-step.bounce_speed, is_blow, zero);
-    let is_blow = overlap.if_below(limit, is_blow, zero);
-    let springs = is_blow.if_below(gap.like(RESOLVED), one / viscosity, zero);
+    let is_brief = slope * (closing * gap.like(STEPS_IN_IMPACT)).sqrt() * phase;
+    let is_impact = load.if_below(gap.like(TINY), is_brief, zero);
+    let is_impact = opening.if_below(-step.bounce_speed, is_impact, zero);
+    let is_impact = overlap.if_below(limit, is_impact, zero);
+    let springs = is_impact.if_below(gap.like(RESOLVED), one / viscosity, zero);
 
     // The last load lacks what the dashpot took from an opening pair, and what was not implicit.
-    let lacking =
-        viscosity.times_plus(opening.at_least(zero), (one - implicit) * tangent * closing);
-    let excess = ((force - lacking - load) / secant).at_most(overlap);
+    let lacking = viscosity.mul_add(opening.max(zero), (one - implicit) * tangent * closing);
+    let excess = ((force - lacking - load) / secant).min(overlap);
     // The planes of a mesh come and go under a deep contact, and its last load with them. So on a
     // surface, overlap is an error only if its force is out of all reason and it is no nip's.
-    let was_nipped = (step.nipped * stuff.width).if_below(overlap - closing, step.yields, zero);
-    let is_excused = force.if_below(step.yield_force, one, was_nipped) * stuff.on_surface;
+    let was_nipped =
+        (step.nipped * properties.width).if_below(overlap - closing, step.can_yield, zero);
+    let is_excused = force.if_below(step.yield_force, one, was_nipped) * properties.on_surface;
     let excess = zero.if_below(is_excused, zero, excess);
-    let strain = overlap / stuff.width;
+    let strain = overlap / properties.width;
     Spring {
         bias: apart - force * springs,
         softness: springs * rate,
-        excess: excess / stuff.width,
+        excess: excess / properties.width,
         nip: strain.if_below(gap.like(HERTZ_RANGE), zero, strain),
     }
 }
@@ -247,7 +259,8 @@ pub fn damping_for(restitution: f64) -> f64 {
     const MOST: f64 = 6.0;
     const STEP: f64 = 2e-3;
     let rebound = |damping: f64| {
-        let (mut overlap, mut closing) = (STEP, 1.0_f64);
+        let mut overlap = STEP;
+        let mut closing = 1.0_f64;
         loop {
             let force = overlap.powf(1.5) + damping * (1.5 * overlap.sqrt()).sqrt() * closing;
             closing -= force.max(0.0) * STEP;

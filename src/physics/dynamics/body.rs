@@ -6,9 +6,9 @@
 
 use super::motion::{moved, offset};
 use super::rotation::{rotated, scaled, tumbled, unrotated};
-use crate::model::{Body, Model, Point, Rigid, SurfaceShape, V3};
+use crate::model::{Body, BodyProperties, Model, Point, SurfaceShape, V3};
 use crate::physics::collision::surface;
-use crate::physics::contact::cone::TANGENTIAL_YIELD;
+use crate::physics::contact::cone::TANGENTIAL_MOBILITY;
 
 /// The signed distance from any surface of the model to a point, and the direction it grows in.
 pub fn distance(model: &Model, bodies: &[Body], index: usize, point: Point) -> (f64, V3<f64>) {
@@ -22,7 +22,7 @@ pub fn distance(model: &Model, bodies: &[Body], index: usize, point: Point) -> (
 }
 
 /// The way from a body's centre to one of its markers, and the marker's radius.
-pub fn marker(rigid: &Rigid, body: &Body, corner: usize) -> (V3<f64>, f64) {
+pub fn body_collider(rigid: &BodyProperties, body: &Body, corner: usize) -> (V3<f64>, f64) {
     let SurfaceShape::Block { max, .. } = rigid.shape else {
         return (V3::default(), rigid.inner_radius);
     };
@@ -37,39 +37,44 @@ pub fn beside(point: Point, arm: V3<f64>) -> Point {
 }
 
 /// The change of angular velocity that an angular impulse makes.
-pub fn spun_by(rigid: &Rigid, body: &Body, twist: V3<f64>) -> V3<f64> {
-    scaled(body.orientation, rigid.inverse_inertia, twist)
+pub fn spun_by(rigid: &BodyProperties, body: &Body, angular_impulse: V3<f64>) -> V3<f64> {
+    scaled(body.orientation, rigid.inverse_inertia, angular_impulse)
 }
 
 /// The inverse mass of a sphere that yields at least as much as the body does at `arm`.
-pub fn yield_at(rigid: &Rigid, body: &Body, arm: V3<f64>, normal: V3<f64>) -> f64 {
-    let turning = |direction: V3<f64>| {
-        let twist = arm.cross(direction);
-        twist.dot(spun_by(rigid, body, twist))
+pub fn inverse_effective_mass_at(
+    rigid: &BodyProperties,
+    body: &Body,
+    arm: V3<f64>,
+    normal: V3<f64>,
+) -> f64 {
+    let angular_part = |direction: V3<f64>| {
+        let angular_impulse = arm.cross(direction);
+        angular_impulse.dot(spun_by(rigid, body, angular_impulse))
     };
     let tangent = surface::perpendicular(normal);
-    let across = turning(tangent) + turning(normal.cross(tangent));
-    rigid.inverse_mass + turning(normal) + across / TANGENTIAL_YIELD
+    let across = angular_part(tangent) + angular_part(normal.cross(tangent));
+    rigid.inverse_mass + angular_part(normal) + across / TANGENTIAL_MOBILITY
 }
 
 /// No point of the body moves faster than this.
-pub fn top_speed(rigid: &Rigid, velocity: V3<f64>, angular_velocity: V3<f64>) -> f64 {
+pub fn top_speed(rigid: &BodyProperties, velocity: V3<f64>, angular_velocity: V3<f64>) -> f64 {
     velocity.length() + angular_velocity.length() * rigid.swing
 }
 
-pub fn kinetic_energy(rigid: &Rigid, body: &Body) -> f64 {
+pub fn kinetic_energy(rigid: &BodyProperties, body: &Body) -> f64 {
     let moving = body.velocity.dot(body.velocity) / rigid.inverse_mass;
     0.5 * (moving + body.angular_velocity.dot(angular_momentum(rigid, body)))
 }
 
-fn angular_momentum(rigid: &Rigid, body: &Body) -> V3<f64> {
+fn angular_momentum(rigid: &BodyProperties, body: &Body) -> V3<f64> {
     scaled(body.orientation, rigid.inverse_inertia.map(f64::recip), body.angular_velocity)
 }
 
 /// A step of free flight.
-pub fn advanced(rigid: &Rigid, body: &Body, seconds: f64) -> Body {
-    let (inverse, rate) =
-        (rigid.inverse_inertia, unrotated(body.orientation, body.angular_velocity));
+pub fn advanced(rigid: &BodyProperties, body: &Body, seconds: f64) -> Body {
+    let inverse = rigid.inverse_inertia;
+    let rate = unrotated(body.orientation, body.angular_velocity);
     let (orientation, rate) =
         tumbled(body.orientation, inverse, rate.times(inverse.map(f64::recip)), seconds);
     let angular_velocity = rotated(orientation, rate);

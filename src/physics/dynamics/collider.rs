@@ -2,26 +2,26 @@
 
 use super::body::beside;
 use super::growth::{birth_turn, grain_of_radius, grown};
-use super::motion::{LONGEST_REACH, Motion, Reach, moved, offset};
+use super::motion::{LARGEST_SWEPT_RADIUS, Motion, SweptSphere, moved, offset};
 use super::rotation::{composed, rotated, tumbled, turned, unrotated};
 use crate::model::{Form, Grain, Part, Shapes, V3, Wall};
 use crate::physics::collision::solid::Solid;
-use crate::physics::contact::jacobian::Turning;
+use crate::physics::contact::jacobian::InertiaFrame;
 use crate::physics::number::{Real, TINY};
 
 /// A solid as the narrowphase sees it, at the start of a step or in its trial pose.
 #[derive(Clone, Copy, Default)]
-pub struct Mover<R> {
+pub struct Collider<R> {
     pub solid: Solid<R>,
     /// A guess at its velocity, and how far its surface may end from the middle of that path.
     pub velocity: V3<R>,
-    pub stray: R,
+    pub speculative_margin: R,
     /// How far each end grows in the step.
     pub stretch: R,
     /// The way of its centre, and how far turning and growing move its surface: first by the guess,
     /// and then to the trial pose.
     pub path: V3<R>,
-    pub sway: R,
+    pub rotation_bound: R,
     /// A guess at its turn in the step; none under drag, where no turn carries over.
     pub turn: V3<R>,
     /// For a part of a body, the way from the body's centre to its own.
@@ -74,27 +74,31 @@ impl<R: Real> Shapes<R> {
     }
 
     #[inline]
-    pub fn turning(&self, grain: &Grain<R>) -> Turning<R> {
-        let (one, pivots) = (R::of(1.0), self.medium.pivots());
+    pub fn inertia_frame(&self, grain: &Grain<R>) -> InertiaFrame<R> {
+        let one = R::of(1.0);
+        let pivots = self.medium.pivots();
         let upright = [one, R::ZERO, R::ZERO, R::ZERO];
         if self.medium.has_drag() {
             // Drag resists a turn as it would that of a thin rod of the same length.
-            Turning { frame: upright, inverse: pivots * (R::of(3.0).root() / grain.radius) }
+            InertiaFrame { frame: upright, inverse: pivots * (R::of(3.0).sqrt() / grain.radius) }
         } else if self.medium.is_confined() {
             let radius = unrotated(grain.orientation, pivots).times(self.gyration(grain)).length();
-            Turning { frame: upright, inverse: pivots * (one / radius) }
+            InertiaFrame { frame: upright, inverse: pivots * (one / radius) }
         } else {
-            Turning { frame: grain.orientation, inverse: self.gyration(grain).map(|x| one / x) }
+            InertiaFrame {
+                frame: grain.orientation,
+                inverse: self.gyration(grain).map(|x| one / x),
+            }
         }
     }
 
     /// How it would move through a step if nothing touched it.
     #[inline]
-    pub fn unforced(
+    pub fn unconstrained(
         &self,
         grain: &Grain<R>,
         is_newborn: bool,
-        turning: &Turning<R>,
+        inertia_frame: &InertiaFrame<R>,
         seconds: R,
     ) -> Motion<R> {
         let one = R::of(1.0);
@@ -109,37 +113,43 @@ impl<R: Real> Shapes<R> {
             let velocity = grain.velocity.plus(self.acceleration(grain), seconds);
             (velocity, grain.inverse_mass, grain.spin * (one / grain.radius))
         };
-        let radii = turning.inverse.map(|x| if x > R::ZERO { one / x } else { R::ZERO });
-        let spin = unrotated(turning.frame, angular_velocity).times(radii);
+        let radii = inertia_frame.inverse.map(|x| if x > R::ZERO { one / x } else { R::ZERO });
+        let spin = unrotated(inertia_frame.frame, angular_velocity).times(radii);
         Motion { velocity, inverse_mass, spin, share: R::ZERO }
     }
 
     /// How far its surface moves in `seconds` by turning and growing alone.
     #[inline]
-    pub fn sway(&self, grain: &Grain<R>, seconds: R) -> R {
+    pub fn rotation_bound(&self, grain: &Grain<R>, seconds: R) -> R {
         let form = self.form_of(grain);
         let turn = grain.spin.length() * seconds / grain.radius;
-        turn.times_plus(form.swing(grain.radius), grown(form, grain.radius, seconds))
+        turn.mul_add(form.swing(grain.radius), grown(form, grain.radius, seconds))
     }
 
     /// Under drag, the best guess at a step is the one before.
     #[inline]
-    pub fn mover(&self, grain: &Grain<R>, unforced: &Motion<R>, seconds: R, margin: R) -> Mover<R> {
-        let velocity = if self.medium.has_drag() { grain.velocity } else { unforced.velocity };
+    pub fn collider(
+        &self,
+        grain: &Grain<R>,
+        unconstrained: &Motion<R>,
+        seconds: R,
+        margin: R,
+    ) -> Collider<R> {
+        let velocity = if self.medium.has_drag() { grain.velocity } else { unconstrained.velocity };
         let solid = self.solid(grain);
-        let sway = self.sway(grain, seconds);
-        let astray = margin.times_plus(solid.inner, sway);
-        let stray = velocity.length().times_plus(R::of(0.5) * seconds, astray);
+        let rotation_bound = self.rotation_bound(grain, seconds);
+        let astray = margin.mul_add(solid.inner, rotation_bound);
+        let speculative_margin = velocity.length().mul_add(R::of(0.5) * seconds, astray);
         let turn =
             grain.spin * if self.medium.has_drag() { R::ZERO } else { seconds / grain.radius };
         let stretch = grown(self.form_of(grain), grain.radius, seconds);
-        Mover {
+        Collider {
             solid,
             velocity,
-            stray,
+            speculative_margin,
             stretch,
             path: velocity * seconds,
-            sway,
+            rotation_bound,
             turn,
             lead: V3::default(),
         }
@@ -147,13 +157,13 @@ impl<R: Real> Shapes<R> {
 
     /// The ball that it stays inside during an epoch. What the ball has beyond its radius is the
     /// room that moving, turning and growing share.
-    pub fn reach(&self, grain: &Grain<R>, seconds: R, fall: R, skin: R) -> Reach<R> {
+    pub fn swept_sphere(&self, grain: &Grain<R>, seconds: R, fall: R, skin: R) -> SweptSphere<R> {
         let pull = if self.medium.has_drag() { V3::default() } else { self.acceleration(grain) };
         let half_path = (pull * fall).plus(grain.velocity, seconds) * R::of(0.5);
-        let room =
-            skin.times_plus(self.inner(grain), half_path.length()) + self.sway(grain, seconds);
-        let radius = (grain.radius + room).at_most(R::of(LONGEST_REACH));
-        Reach { centre: moved(grain.position, half_path), radius }
+        let room = skin.mul_add(self.inner(grain), half_path.length())
+            + self.rotation_bound(grain, seconds);
+        let radius = (grain.radius + room).min(R::of(LARGEST_SWEPT_RADIUS));
+        SweptSphere { centre: moved(grain.position, half_path), radius }
     }
 
     /// The grain after a step with this motion.
@@ -161,17 +171,17 @@ impl<R: Real> Shapes<R> {
     pub fn advanced(
         &self,
         grain: &Grain<R>,
-        turning: &Turning<R>,
+        inertia_frame: &InertiaFrame<R>,
         motion: &Motion<R>,
         seconds: R,
     ) -> Grain<R> {
         let form = self.form_of(grain);
         let (orientation, rate) = if self.medium.has_drag() || self.medium.is_confined() {
-            let rate = motion.spin.times(turning.inverse);
+            let rate = motion.spin.times(inertia_frame.inverse);
             (turned(grain.orientation, rate * seconds), rate)
         } else {
-            let (inverse, momentum) =
-                (turning.inverse.times(turning.inverse), motion.spin.times(self.gyration(grain)));
+            let inverse = inertia_frame.inverse.times(inertia_frame.inverse);
+            let momentum = motion.spin.times(self.gyration(grain));
             let (orientation, rate) = tumbled(grain.orientation, inverse, momentum, seconds);
             (orientation, rotated(orientation, rate))
         };
@@ -185,13 +195,14 @@ impl<R: Real> Shapes<R> {
 
     /// Puts a mover in the pose that `next` has after a step.
     #[inline]
-    pub fn try_pose(&self, mover: &mut Mover<R>, next: &Grain<R>, seconds: R) {
-        (mover.solid, mover.path) = (self.solid(next), next.velocity * seconds);
-        mover.sway = self.sway(next, seconds);
+    pub fn try_pose(&self, collider: &mut Collider<R>, next: &Grain<R>, seconds: R) {
+        collider.solid = self.solid(next);
+        collider.path = next.velocity * seconds;
+        collider.rotation_bound = self.rotation_bound(next, seconds);
     }
 
     /// One part of a body that moves as `whole` does, and the part's orientation.
-    pub fn part(&self, body: &Grain<R>, whole: &Mover<R>, part: &Part) -> (Mover<R>, [R; 4]) {
+    pub fn part(&self, body: &Grain<R>, whole: &Collider<R>, part: &Part) -> (Collider<R>, [R; 4]) {
         let lead = rotated(body.orientation, part.offset.map(R::of));
         let own = Grain {
             position: beside(body.position, lead.map(R::get)),
@@ -201,30 +212,36 @@ impl<R: Real> Shapes<R> {
             ..*body
         };
         let solid = Solid { inner: R::of(part.inner), ..self.solid(&own) };
-        (Mover { solid, lead, ..*whole }, own.orientation)
+        (Collider { solid, lead, ..*whole }, own.orientation)
     }
 
     /// The top speed of its surface, in inner radii a second.
-    pub fn pace(&self, grain: &Grain<R>) -> R {
+    pub fn speed_over_radius(&self, grain: &Grain<R>) -> R {
         let swing = self.form_of(grain).swing(grain.radius) / grain.radius;
-        grain.spin.length().times_plus(swing, grain.velocity.length()) / self.inner(grain)
+        grain.spin.length().mul_add(swing, grain.velocity.length()) / self.inner(grain)
     }
 
     /// Twice its kinetic energy, over its mass.
     pub fn squared_speed(&self, grain: &Grain<R>) -> R {
         let rate = unrotated(grain.orientation, grain.spin * (R::of(1.0) / grain.radius));
-        let turning = rate.times(self.gyration(grain));
-        grain.velocity.dot(grain.velocity) + turning.dot(turning)
+        let spin = rate.times(self.gyration(grain));
+        grain.velocity.dot(grain.velocity) + spin.dot(spin)
     }
 }
 
-impl<R: Real> Mover<R> {
+impl<R: Real> Collider<R> {
     /// The motion of a wall round the solid that meets it. Its own solid is empty.
     #[inline]
     pub fn of_wall(wall: &Wall<R>, met: &Solid<R>, seconds: R) -> Self {
         let velocity = wall.velocity + wall.spin.cross(offset(met.position, wall.anchor));
-        let sway = wall.spin.length() * seconds * (met.size.length() + met.inner);
-        Self { velocity, stray: sway, path: velocity * seconds, sway, ..Self::default() }
+        let rotation_bound = wall.spin.length() * seconds * (met.size.length() + met.inner);
+        Self {
+            velocity,
+            speculative_margin: rotation_bound,
+            path: velocity * seconds,
+            rotation_bound,
+            ..Self::default()
+        }
     }
 
     /// A body's mesh as a wall, whose arms are measured from the solid that meets it.
@@ -249,12 +266,12 @@ impl<R: Real> Mover<R> {
 
     /// What its growth in the step takes from a gap, at an `arm` where it faces `outward`.
     #[inline]
-    pub fn swell(&self, arm: V3<R>, outward: V3<R>) -> R {
+    pub fn growth_along(&self, arm: V3<R>, outward: V3<R>) -> R {
         if self.stretch == R::ZERO {
             return R::ZERO;
         }
         let Solid { axes: [.., axis], size, inner, .. } = self.solid;
-        let along = arm.plus(outward, -inner).dot(axis) / size.z.at_least(R::of(TINY));
+        let along = arm.plus(outward, -inner).dot(axis) / size.z.max(R::of(TINY));
         self.stretch * along * outward.dot(axis)
     }
 }
@@ -263,5 +280,5 @@ impl<R: Real> Mover<R> {
 /// would have one that swings past strike. ReLCP can mend a row that is too lax, but not too strict.
 #[inline]
 pub fn leeway<R: Real>(gap: R, [a, b]: [[R; 2]; 2]) -> R {
-    (R::of(2.0) * (a[0] + b[0] - gap)).at_most(a[1] + b[1]).at_least(R::ZERO)
+    (R::of(2.0) * (a[0] + b[0] - gap)).min(a[1] + b[1]).max(R::ZERO)
 }

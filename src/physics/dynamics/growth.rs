@@ -16,7 +16,7 @@ pub fn scrambled(mut bits: u32) -> u32 {
 #[inline]
 pub fn grown<R: Real>(form: &Form<R>, radius: R, seconds: R) -> R {
     let x = form.growth.rate * seconds;
-    radius * x * x.times_plus(x.times_plus(R::of(1.0 / 6.0), R::of(0.5)), R::of(1.0))
+    radius * x * x.mul_add(x.mul_add(R::of(1.0 / 6.0), R::of(0.5)), R::of(1.0))
 }
 
 #[inline]

@@ -8,19 +8,22 @@ use crate::physics::number::Real;
 /// It has the grain's free path for a diameter, plus a skin. Whatever an inelastic blow against
 /// something fixed leaves of that path ends inside it, at half the radius of a ball about the start.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Reach<R> {
+pub struct SweptSphere<R> {
     pub centre: Point,
     pub radius: R,
 }
 
-/// The largest [`Reach`] whose pairs the low words of positions can still measure.
-pub const LONGEST_REACH: f64 = 16.0;
+/// The largest [`SweptSphere`] whose pairs the low words of positions can still measure.
+pub const LARGEST_SWEPT_RADIUS: f64 = 16.0;
 
 /// `fall` is how far gravity alone moves a grain in `seconds`; `skin` is in radii.
-pub fn reach<R: Real>(grain: &Grain<R>, seconds: R, fall: V3<R>, skin: R) -> Reach<R> {
+pub fn swept_sphere<R: Real>(grain: &Grain<R>, seconds: R, fall: V3<R>, skin: R) -> SweptSphere<R> {
     let half_path = fall.plus(grain.velocity, seconds) * R::of(0.5);
-    let radius = grain.radius.times_plus(skin, grain.radius) + half_path.length();
-    Reach { centre: moved(grain.position, half_path), radius: radius.at_most(R::of(LONGEST_REACH)) }
+    let radius = grain.radius.mul_add(skin, grain.radius) + half_path.length();
+    SweptSphere {
+        centre: moved(grain.position, half_path),
+        radius: radius.min(R::of(LARGEST_SWEPT_RADIUS)),
+    }
 }
 
 /// The work of an `acceleration` on each unit of mass over an epoch of equal steps. Each impulse

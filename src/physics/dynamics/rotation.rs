@@ -36,7 +36,8 @@ pub fn scaled<R: Real>(orientation: [R; 4], by: V3<R>, vector: V3<R>) -> V3<R> {
 /// The body's axes, in the world's.
 #[inline(always)]
 pub fn axes<N: Number>([w, x, y, z]: [N; 4]) -> [V3<N>; 3] {
-    let (one, [u, v, s]) = (w.like(1.0), [x + x, y + y, z + z]);
+    let one = w.like(1.0);
+    let [u, v, s] = [x + x, y + y, z + z];
     [
         V3::new(one - y * v - z * s, x * v + w * s, x * s - w * v),
         V3::new(x * v - w * s, one - x * u - z * s, y * s + w * u),
@@ -50,8 +51,8 @@ fn turn_by<R: Real>(angle: V3<R>) -> (R, V3<R>) {
     let square = angle.dot(angle);
     if square < R::of(0.25) {
         // The series of tan(a / 2) / a: normalising supplies the cosine.
-        let series = square.times_plus(R::of(1.0 / 240.0), R::of(1.0 / 24.0));
-        (R::of(1.0), angle * square.times_plus(series, R::of(0.5)))
+        let series = square.mul_add(R::of(1.0 / 240.0), R::of(1.0 / 24.0));
+        (R::of(1.0), angle * square.mul_add(series, R::of(0.5)))
     } else {
         wide_turn_by(angle)
     }
@@ -73,7 +74,7 @@ fn product<R: Real>((keep, turn): (R, V3<R>), (w, vector): (R, V3<R>)) -> (R, V3
 
 #[inline]
 fn normalised<R: Real>((w, vector): (R, V3<R>)) -> [R; 4] {
-    let scale = R::of(1.0) / w.times_plus(w, vector.dot(vector)).root();
+    let scale = R::of(1.0) / w.mul_add(w, vector.dot(vector)).sqrt();
     [w * scale, vector.x * scale, vector.y * scale, vector.z * scale]
 }
 
@@ -95,8 +96,7 @@ pub fn tumbled<R: Real>(
     mut momentum: V3<R>,
     seconds: R,
 ) -> ([R; 4], V3<R>) {
-    let middle =
-        inverse.z.at_least(inverse.x.at_most(inverse.y)).at_most(inverse.x.at_least(inverse.y));
+    let middle = inverse.z.max(inverse.x.min(inverse.y)).min(inverse.x.max(inverse.y));
     let mut orientation = product((w, V3::new(x, y, z)), turn_by(momentum * (middle * seconds)));
     let rates = inverse.map(|inverse| (inverse - middle) * seconds);
     // With two equal moments, one turn is left, and it needs no halving.
@@ -108,7 +108,7 @@ pub fn tumbled<R: Real>(
     };
     for &part in parts {
         let (keep, turn) = turn_by(momentum.times(rates).times(V3::from(part).map(R::of)));
-        let twice = R::of(2.0) / keep.times_plus(keep, turn.dot(turn));
+        let twice = R::of(2.0) / keep.mul_add(keep, turn.dot(turn));
         momentum = momentum.plus(turn.cross(turn.cross(momentum).plus(momentum, -keep)), twice);
         orientation = product(orientation, (keep, turn));
     }

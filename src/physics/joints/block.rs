@@ -65,7 +65,7 @@ pub trait Algebra<R: Real>: Copy {
         let mut inverse = Block::default();
         (0..8).for_each(|at| inverse.0[at][at] = R::of(1.0));
         for (pivot, floor) in floors.into_iter().enumerate() {
-            let scale = R::of(1.0) / block.0[pivot][pivot].at_least(floor).root();
+            let scale = R::of(1.0) / block.0[pivot][pivot].max(floor).sqrt();
             let own = self.scaled(&block.0[pivot], scale);
             let inverted = self.scaled(&inverse.0[pivot], scale);
             inverse.0[pivot] = inverted;

@@ -36,7 +36,8 @@ impl Since {
             Self::Refresh => *latest = Eight::default(),
             Self::Sweep(beta) => {
                 let change = a.plus(latest, older, R::of(-1.0));
-                (*older, *latest) = (*latest, a.plus(latest, &change, R::of(beta)));
+                *older = *latest;
+                *latest = a.plus(latest, &change, R::of(beta));
             }
             Self::Return => {}
         }
@@ -71,10 +72,11 @@ impl<R: Real> Mechanism<R> {
     }
 
     #[inline(always)]
-    pub fn hold(
+    pub fn solve(
         &mut self,
         a: impl Algebra<R>,
-        (islands, index): (&Islands, usize),
+        islands: &Islands,
+        index: usize,
         motions: &mut [Eight<R>],
     ) {
         let island = &islands.all[index];
@@ -106,7 +108,8 @@ impl<R: Real> Mechanism<R> {
     ) {
         let one = R::of(1.0);
         for column in island.columns.clone() {
-            let (own, blocks) = (&self.rows[column], islands.columns[column].blocks.clone());
+            let own = &self.rows[column];
+            let blocks = islands.columns[column].blocks.clone();
             for index in blocks.clone() {
                 let entry = &islands.blocks[index];
                 let mut block = self.rows[entry.row].coupling(a, own, motions);
@@ -116,9 +119,10 @@ impl<R: Real> Mechanism<R> {
                 }
                 let mut factor = Block::default();
                 if index == blocks.start {
-                    let gives = a.plus_each(&a.plus(&[one; 8], &own.on, -one), &own.give, &own.on);
-                    (0..8).for_each(|at| block.0[at][at] = block.0[at][at] + gives[at]);
-                    factor = a.inverse_root(block, a.scaled(&gives, R::of(0.5)));
+                    let compliances =
+                        a.plus_each(&a.plus(&[one; 8], &own.on, -one), &own.compliance, &own.on);
+                    (0..8).for_each(|at| block.0[at][at] = block.0[at][at] + compliances[at]);
+                    factor = a.inverse_root(block, a.scaled(&compliances, R::of(0.5)));
                 } else {
                     a.add_product(&mut factor, &block, &self.factors[blocks.start].plain, one);
                 }
@@ -130,7 +134,9 @@ impl<R: Real> Mechanism<R> {
     /// Turns `work` from velocities into the impulses that would give them.
     #[inline(always)]
     fn substitute(&mut self, a: impl Algebra<R>, islands: &Islands, island: &Island) {
-        let (work, factors, less) = (&mut self.work, &self.factors, R::of(-1.0));
+        let work = &mut self.work;
+        let factors = &self.factors;
+        let less = R::of(-1.0);
         for column in island.columns.clone() {
             let blocks = &islands.columns[column].blocks;
             work[column] = a.times(&factors[blocks.start].turned, &work[column]);
@@ -141,7 +147,8 @@ impl<R: Real> Mechanism<R> {
             }
         }
         for column in island.columns.clone().rev() {
-            let (blocks, mut own) = (&islands.columns[column].blocks, work[column]);
+            let blocks = &islands.columns[column].blocks;
+            let mut own = work[column];
             for index in blocks.start + 1..blocks.end {
                 let later = &work[islands.blocks[index].row];
                 own = a.plus(&own, &a.times(&factors[index].turned, later), less);
@@ -199,7 +206,8 @@ impl<R: Real> Mechanism<R> {
                 for column in island.columns.clone() {
                     let rows = &self.rows[column];
                     let impulse = if round % 2 == 0 { &rows.older } else { &self.work[column] };
-                    self.work[column] = a.each_times(&a.each_times(impulse, &rows.give), &rows.on);
+                    self.work[column] =
+                        a.each_times(&a.each_times(impulse, &rows.compliance), &rows.on);
                     self.work[column][SPRING] = R::ZERO;
                 }
                 self.substitute(a, islands, island);
@@ -221,7 +229,7 @@ impl<R: Real> Rows<R> {
 
     #[inline(always)]
     fn residual(&self, a: impl Algebra<R>, motions: &[Eight<R>]) -> Eight<R> {
-        let wanted = a.plus_each(&self.bias, &self.give, &self.impulse);
+        let wanted = a.plus_each(&self.bias, &self.compliance, &self.impulse);
         a.plus(&self.speeds(a, motions), &wanted, R::of(1.0))
     }
 
@@ -249,12 +257,12 @@ impl<R: Real> Rows<R> {
         let (impulse, most) = (self.impulse[row], self.most[row]);
         let least = if row == LIMIT { R::ZERO } else { -most };
         let changes = if self.on[row] > R::ZERO {
-            self.held[row] = impulse.at_least(least).at_most(most);
+            self.held[row] = impulse.max(least).min(most);
             self.held[row] != impulse
         } else {
             let inward = if self.held[row] > least { R::of(1.0) } else { R::of(-1.0) };
             most > R::ZERO
-                && self.residual(a, motions)[row] * inward > R::of(RELEASE) * self.bias[row].size()
+                && self.residual(a, motions)[row] * inward > R::of(RELEASE) * self.bias[row].abs()
         };
         if changes {
             self.on[row] = R::of(1.0) - self.on[row];

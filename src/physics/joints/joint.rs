@@ -7,7 +7,7 @@ use std::f64::consts::TAU;
 use glam::{DQuat, DVec3};
 
 use super::block::{Both, Eight};
-use crate::model::{Aim, Body, Joint, JointKind, Point, Rigid, Shapes, Spring};
+use crate::model::{Aim, Body, BodyProperties, Joint, JointKind, Point, Shapes, Spring};
 use crate::physics::dynamics::motion::{Motion, offset};
 use crate::physics::dynamics::rotation::quaternion;
 use crate::physics::number::Real;
@@ -17,11 +17,11 @@ pub const LIMIT: usize = 6;
 pub const SPRING: usize = 7;
 
 /// The least part of a step that a spring looks ahead, which keeps a slack one's row finite.
-pub const LEAST_FORESIGHT: f64 = 1e-3;
+pub const LEAST_LOOKAHEAD: f64 = 1e-3;
 
 /// A body, or the world, as its joints see it in a step.
 #[derive(Clone, Copy, Default)]
-pub struct Member {
+pub struct JointBody {
     position: Point,
     turn: DQuat,
     /// Where it would end the step at the speeds that it has.
@@ -33,23 +33,27 @@ pub struct Member {
     inverse_gyration: DVec3,
 }
 
-impl Member {
-    pub fn new(shapes: &Shapes<f64>, rigid: &Rigid, body: &Body, seconds: f64) -> Self {
+impl JointBody {
+    pub fn new(shapes: &Shapes<f64>, rigid: &BodyProperties, body: &Body, seconds: f64) -> Self {
         let turn = quaternion(body.orientation).normalize();
         let body = Body { orientation: [turn.w, turn.x, turn.y, turn.z], ..*body };
         let grain = body.as_grain(rigid);
-        let turning = shapes.turning(&grain);
-        let motion =
-            Motion { velocity: body.velocity, ..shapes.unforced(&grain, false, &turning, seconds) };
+        let inertia_frame = shapes.inertia_frame(&grain);
+        let motion = Motion {
+            velocity: body.velocity,
+            ..shapes.unconstrained(&grain, false, &inertia_frame, seconds)
+        };
         let Motion { velocity: v, spin: s, inverse_mass, .. } = motion;
         Self {
             position: body.position,
             turn,
             path: DVec3::from(v) * seconds,
-            next_turn: quaternion(shapes.advanced(&grain, &turning, &motion, seconds).orientation),
+            next_turn: quaternion(
+                shapes.advanced(&grain, &inertia_frame, &motion, seconds).orientation,
+            ),
             guess: [v.x, v.y, v.z, inverse_mass, s.x, s.y, s.z, 0.0],
-            frame: quaternion(turning.frame),
-            inverse_gyration: turning.inverse.into(),
+            frame: quaternion(inertia_frame.frame),
+            inverse_gyration: inertia_frame.inverse.into(),
         }
     }
 
@@ -64,7 +68,7 @@ impl Member {
 struct Geometry {
     values: [f64; 6],
     pushes: [DVec3; 6],
-    twists: [DVec3; 6],
+    torques: [DVec3; 6],
     /// From each body's centre to the joint's point on the first.
     arms: [DVec3; 2],
 }
@@ -77,7 +81,8 @@ fn geometry(joint: &Joint, apart: DVec3, turns: [DQuat; 2], near: f64) -> Geomet
     let between = apart + arm - turns[1] * joint.ends[1].arm;
     let [x, y, z, axis] =
         [second * DVec3::X, second * DVec3::Y, second * DVec3::Z, first * DVec3::Z];
-    let (relative, none) = (second.inverse() * first, DVec3::ZERO);
+    let relative = second.inverse() * first;
+    let none = DVec3::ZERO;
     let angle = |sine: f64| 2.0 * (sine * relative.w.signum()).atan2(relative.w.abs());
     let shift = |way: DVec3| (between.dot(way), way, none);
     let tilt = |way: DVec3| (axis.dot(way), none, axis.cross(way));
@@ -104,7 +109,7 @@ fn geometry(joint: &Joint, apart: DVec3, turns: [DQuat; 2], near: f64) -> Geomet
     Geometry {
         values: rows.map(|row| row.0),
         pushes: rows.map(|row| row.1),
-        twists: rows.map(|row| row.2),
+        torques: rows.map(|row| row.2),
         arms: [arm, apart + arm],
     }
 }
@@ -117,7 +122,7 @@ pub struct Rows<R> {
     pub jacobians: [Both<R>; 2],
     pub bias: Eight<R>,
     /// The velocity that an impulse leaves unanswered: of a spring, and what keeps the rest solvable.
-    pub give: Eight<R>,
+    pub compliance: Eight<R>,
     pub most: Eight<R>,
     /// One for each row that is solved for, and zero for each whose impulse is `held` at a bound.
     pub on: Eight<R>,
@@ -129,7 +134,7 @@ pub struct Rows<R> {
 
 /// What a joint's rows were made from.
 #[derive(Clone, Copy, Default)]
-pub struct Stance {
+pub struct JointPose {
     pub position: f64,
     /// In widths and in radians.
     pub error: f64,
@@ -138,9 +143,9 @@ pub struct Stance {
 }
 
 /// What else a joint's rows depend on.
-pub struct Moment<'a> {
+pub struct JointStep<'a> {
     /// Each body, and last the world.
-    pub members: &'a [Member],
+    pub members: &'a [JointBody],
     pub seconds: f64,
     /// The fraction of an error that the step mends.
     pub weight: f64,
@@ -153,8 +158,9 @@ pub struct Moment<'a> {
 
 /// Each row aims at the value that it will have as the step ends, arcs included, by the bodies'
 /// present speeds.
-pub fn rows<R: Real>(joint: &Joint, moment: &Moment) -> (Rows<R>, Stance) {
-    let (seconds, world) = (moment.seconds, moment.members.len() - 1);
+pub fn rows<R: Real>(joint: &Joint, moment: &JointStep) -> (Rows<R>, JointPose) {
+    let seconds = moment.seconds;
+    let world = moment.members.len() - 1;
     let ends = joint.ends.map(|end| end.body.unwrap_or(world));
     let [a, b] = ends.map(|end| &moment.members[end]);
     let [from, to] =
@@ -165,52 +171,55 @@ pub fn rows<R: Real>(joint: &Joint, moment: &Moment) -> (Rows<R>, Stance) {
     let next =
         geometry(joint, apart + a.path - b.path, [a.next_turn, b.next_turn], position).values;
 
-    let (mut rows, mut stance) =
-        (Rows { ends, ..Rows::default() }, Stance { position, ..Stance::default() });
+    let mut rows = Rows { ends, ..Rows::default() };
+    let mut pose = JointPose { position, ..JointPose::default() };
 
-    let firmness = moment.weight / seconds;
+    let stabilisation_factor = moment.weight / seconds;
     for row in 0..8 {
         let at = row.min(MOTOR);
-        let Some(demand) = demand(joint, row, [now.values[at], next[at]], moment.aim, firmness)
+        let Some(demand) =
+            row_target(joint, row, [now.values[at], next[at]], moment.aim, stabilisation_factor)
         else {
             continue;
         };
-        let (push, twist) = (now.pushes[at] * demand.sign, now.twists[at] * demand.sign);
-        let size = push.length_squared() + twist.length_squared() / joint.length.powi(2);
+        let (push, torque) = (now.pushes[at] * demand.sign, now.torques[at] * demand.sign);
+        let size = push.length_squared() + torque.length_squared() / joint.length.powi(2);
         if size == 0.0 {
             continue;
         }
-        let (mut guessed, mut yields) = (0.0, 0.0);
+        let mut guessed = 0.0;
+        let mut inverse_effective_mass = 0.0;
         for (side, (member, sign)) in [(a, 1.0), (b, -1.0)].into_iter().enumerate() {
             let moving = push * moment.freedom * sign;
-            let turning = member.frame.inverse()
-                * (now.arms[side].cross(push) + twist)
+            let angular = member.frame.inverse()
+                * (now.arms[side].cross(push) + torque)
                 * (member.inverse_gyration * sign);
             let [vx, vy, vz, inverse_mass, sx, sy, sz, _] = member.guess;
-            guessed += moving.dot(DVec3::new(vx, vy, vz)) + turning.dot(DVec3::new(sx, sy, sz));
-            yields += inverse_mass * size.max(moving.length_squared() + turning.length_squared());
+            guessed += moving.dot(DVec3::new(vx, vy, vz)) + angular.dot(DVec3::new(sx, sy, sz));
+            inverse_effective_mass +=
+                inverse_mass * size.max(moving.length_squared() + angular.length_squared());
             rows.jacobians[side].turned.0[row] =
-                [moving.x, moving.y, moving.z, 0.0, turning.x, turning.y, turning.z, 0.0]
+                [moving.x, moving.y, moving.z, 0.0, angular.x, angular.y, angular.z, 0.0]
                     .map(R::of);
         }
         let arc = demand.sign * (next[at] - now.values[at]) / seconds - guessed;
-        let (bias, give) = match row {
-            SPRING => spring(&joint.spring, position, yields, seconds),
-            _ => (demand.bias(seconds) + arc, moment.softness * yields),
+        let (bias, compliance) = match row {
+            SPRING => spring(&joint.spring, position, inverse_effective_mass, seconds),
+            _ => (demand.bias(seconds) + arc, moment.softness * inverse_effective_mass),
         };
-        (rows.bias[row], rows.give[row]) = (R::of(bias), R::of(give));
+        (rows.bias[row], rows.compliance[row]) = (R::of(bias), R::of(compliance));
         rows.most[row] = R::of((demand.strength * seconds).min(f32::MAX.into()));
         rows.on[row] = R::of(f64::from(row != LIMIT));
-        stance.wrenches[row] = [push, twist];
-        stance.error +=
-            (demand.error / if twist == DVec3::ZERO { joint.width } else { 1.0 }).powi(2);
+        pose.wrenches[row] = [push, torque];
+        pose.error +=
+            (demand.error / if torque == DVec3::ZERO { joint.width } else { 1.0 }).powi(2);
     }
 
-    (rows, Stance { error: stance.error.sqrt(), ..stance })
+    (rows, JointPose { error: pose.error.sqrt(), ..pose })
 }
 
 /// What a row asks of its value.
-struct Demand {
+struct RowTarget {
     /// Minus one for an upper limit, so that every limit only pushes.
     sign: f64,
     /// The room that it may use up in the step, and the rate that it must keep besides.
@@ -220,24 +229,24 @@ struct Demand {
     error: f64,
 }
 
-impl Demand {
+impl RowTarget {
     fn bias(&self, seconds: f64) -> f64 {
         self.room / seconds - self.speed
     }
 }
 
 #[inline(always)]
-fn demand(
+fn row_target(
     joint: &Joint,
     row: usize,
     [now, next]: [f64; 2],
     aim: Aim,
-    firmness: f64,
-) -> Option<Demand> {
-    let rigid = |error: f64| Demand {
+    stabilisation_factor: f64,
+) -> Option<RowTarget> {
+    let rigid = |error: f64| RowTarget {
         sign: 1.0,
         room: 0.0,
-        speed: -error * firmness,
+        speed: -error * stabilisation_factor,
         strength: f64::INFINITY,
         error,
     };
@@ -245,17 +254,17 @@ fn demand(
         MOTOR => joint.motor.as_ref().map(|motor| {
             let lag = aim.position - now;
             if motor.strength.is_finite() {
-                let speed = aim.speed + lag * motor.catch_up().min(firmness);
-                Demand { speed, strength: motor.strength, ..rigid(0.0) }
+                let speed = aim.speed + lag * motor.catch_up().min(stabilisation_factor);
+                RowTarget { speed, strength: motor.strength, ..rigid(0.0) }
             } else {
-                Demand { speed: aim.speed + lag * firmness, ..rigid(lag) }
+                RowTarget { speed: aim.speed + lag * stabilisation_factor, ..rigid(lag) }
             }
         }),
         LIMIT => {
             let [low, high] = joint.limits;
             let (sign, gap) =
                 if next - low < high - next { (1.0, now - low) } else { (-1.0, high - now) };
-            gap.is_finite().then(|| Demand { sign, room: gap.max(0.0), ..rigid(gap.min(0.0)) })
+            gap.is_finite().then(|| RowTarget { sign, room: gap.max(0.0), ..rigid(gap.min(0.0)) })
         }
         SPRING => (joint.spring.stiffness + joint.spring.damping > 0.0).then(|| rigid(0.0)),
         _ => Some(rigid(now)),
@@ -264,10 +273,10 @@ fn demand(
 
 /// The bias and the give. A spring that the step resolves acts from where it is, and so keeps its
 /// energy; a stiffer one looks ahead to the end of the step, and so stays stable.
-fn spring(spring: &Spring, position: f64, yields: f64, seconds: f64) -> (f64, f64) {
+fn spring(spring: &Spring, position: f64, inverse_effective_mass: f64, seconds: f64) -> (f64, f64) {
     let stiffness = spring.stiffness * seconds;
-    let swing = stiffness * seconds * yields;
-    let foresight = (swing / (1.0 + swing)).max(LEAST_FORESIGHT);
-    let give = (seconds * (spring.damping + foresight * stiffness)).recip();
-    (stiffness * (position - spring.rest) * give, give)
+    let swing = stiffness * seconds * inverse_effective_mass;
+    let lookahead = (swing / (1.0 + swing)).max(LEAST_LOOKAHEAD);
+    let compliance = (seconds * (spring.damping + lookahead * stiffness)).recip();
+    (stiffness * (position - spring.rest) * compliance, compliance)
 }

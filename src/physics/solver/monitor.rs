@@ -45,9 +45,7 @@ impl<N: Number> Iterate<N> {
 #[inline(always)]
 pub fn gradient<N: Number>(law: FrictionLaw, row: &Row<N>, at: V3<N>, sliding: V3<N>) -> V3<N> {
     let lift = match law {
-        FrictionLaw::Coulomb => {
-            row.friction.times_plus(sliding.across(row.normal).length(), row.bias)
-        }
+        FrictionLaw::Coulomb => row.friction.mul_add(sliding.across(row.normal).length(), row.bias),
         FrictionLaw::Relaxed => row.bias,
     };
     at.plus(row.normal, lift)
@@ -57,7 +55,8 @@ pub fn gradient<N: Number>(law: FrictionLaw, row: &Row<N>, at: V3<N>, sliding: V
 #[inline(always)]
 pub fn descend<N: Number>(row: &Row<N>, from: V3<N>, gradient: V3<N>, step: N) -> V3<N> {
     let aim = from.plus(gradient, -step);
-    let (normal, one) = (row.normal, step.like(1.0));
+    let normal = row.normal;
+    let one = step.like(1.0);
     let (pressure, friction) =
         project(FrictionLaw::Relaxed, aim.dot(normal), aim.across(normal), row.friction, one);
     friction.plus(normal, pressure)
@@ -72,7 +71,7 @@ pub fn ones<N: Number>(normal: V3<N>) -> V3<N> {
 
 /// What a contact adds to the measure of an iteration. The last two are maxima, the rest sums.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Tally<N> {
+pub struct ResidualSums<N> {
     /// The squared projected gradient.
     pub residual: N,
     /// The squared change of impulse, and the change of the objective, from the last iterate.
@@ -88,7 +87,7 @@ pub struct Tally<N> {
     pub complementarity: N,
 }
 
-impl<N: Number> Tally<N> {
+impl<N: Number> ResidualSums<N> {
     /// `kept` is the last iterate, and `lead` the point that `trial` was stepped from. The inverse
     /// mass is that of the whole bodies, so that every method measures alike.
     #[inline(always)]
@@ -103,7 +102,8 @@ impl<N: Number> Tally<N> {
         let next = descend(row, trial.impulse, slope, inverse_mass.like(1.0) / inverse_mass);
         let residual = (trial.impulse - next) * inverse_mass;
         let change = trial.impulse - kept.impulse;
-        let (leap, response) = (trial.impulse - lead.impulse, trial.velocity - lead.velocity);
+        let leap = trial.impulse - lead.impulse;
+        let response = trial.velocity - lead.velocity;
         let midway = (trial.velocity + kept.velocity) * inverse_mass.like(0.5);
         let opening = trial.velocity.dot(row.normal) + row.bias;
         let product = opening * trial.impulse.dot(row.normal);
@@ -116,7 +116,7 @@ impl<N: Number> Tally<N> {
             response: response.dot(response),
             uphill: change.dot(gradient(law, row, lead.velocity, kept.velocity)),
             violation: -opening,
-            complementarity: product.at_least(-product),
+            complementarity: product.max(-product),
         }
     }
 
@@ -130,15 +130,15 @@ impl<N: Number> Tally<N> {
             curvature: self.curvature + other.curvature,
             response: self.response + other.response,
             uphill: self.uphill + other.uphill,
-            violation: self.violation.at_least(other.violation),
-            complementarity: self.complementarity.at_least(other.complementarity),
+            violation: self.violation.max(other.violation),
+            complementarity: self.complementarity.max(other.complementarity),
         }
     }
 }
 
 /// How good an iterate is, in solver units.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, Serialize)]
-pub struct Quality {
+pub struct Convergence {
     pub iteration: u32,
     /// The norm of the projected gradient, as diameters in a step.
     pub residual: f64,
@@ -156,7 +156,7 @@ pub struct Quality {
 
 /// What a solve is held to.
 #[derive(Clone, Copy, Debug)]
-pub struct Rules {
+pub struct SolveCriteria {
     /// Turns a speed into diameters in a step.
     pub per_speed: f64,
     /// A residual below this is never called divergence.
@@ -172,7 +172,7 @@ pub fn most_trials(method: Method, most_iterations: u32) -> u32 {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub struct Referee {
+pub struct ConvergenceMonitor {
     /// Whether the last trial is the new iterate, and whether it is the answer so far.
     pub accepted: bool,
     pub improved: bool,
@@ -180,17 +180,17 @@ pub struct Referee {
     pub done: bool,
     pub beta: f64,
     pub lipschitz: f64,
-    pub latest: Quality,
-    pub best: Quality,
+    pub latest: Convergence,
+    pub best: Convergence,
     theta: f64,
     trials: u32,
     first_residual: f64,
 }
 
-impl Referee {
+impl ConvergenceMonitor {
     /// From the measure of the first guess.
-    pub fn start(solver: &Solver, rules: &Rules, tally: &Tally<f64>) -> Self {
-        let latest = Quality { damping: 1.0, ..quality(rules, tally) };
+    pub fn start(solver: &Solver, rules: &SolveCriteria, residuals: &ResidualSums<f64>) -> Self {
+        let latest = Convergence { damping: 1.0, ..quality(rules, residuals) };
         Self {
             accepted: true,
             improved: true,
@@ -210,26 +210,28 @@ impl Referee {
     pub fn judge(
         &mut self,
         solver: &Solver,
-        rules: &Rules,
+        rules: &SolveCriteria,
         most_iterations: u32,
-        tally: &Tally<f64>,
+        residuals: &ResidualSums<f64>,
     ) -> bool {
         let apgd = solver.method == Method::Apgd;
-        (self.accepted, self.improved) = (false, false);
+        self.accepted = false;
+        self.improved = false;
         self.trials += 1;
         self.done = self.trials >= most_trials(solver.method, most_iterations);
-        if apgd && !self.search_line(tally) {
+        if apgd && !self.search_line(residuals) {
             return false;
         }
-        let Quality { iteration, objective, damping, .. } = self.latest;
+        let Convergence { iteration, objective, damping, .. } = self.latest;
         // A warm guess may lie outside the cones, where the objective can be lower than inside.
         let comparable = iteration > 0 || solver.warm_start == WarmStart::Cold;
-        self.accepted = !(solver.safeguard && comparable && tally.objective > 0.0);
+        self.accepted = !(solver.safeguard && comparable && residuals.objective > 0.0);
         self.latest = if self.accepted {
-            let (objective, change) = (objective + tally.objective, tally.change.sqrt());
-            Quality { objective, change, damping, ..quality(rules, tally) }
+            let objective = objective + residuals.objective;
+            let change = residuals.change.sqrt();
+            Convergence { objective, change, damping, ..quality(rules, residuals) }
         } else {
-            Quality { change: 0.0, damping: 0.5 * damping, ..self.latest }
+            Convergence { change: 0.0, damping: 0.5 * damping, ..self.latest }
         };
         self.latest.iteration = iteration + 1;
         self.improved =
@@ -245,39 +247,40 @@ impl Referee {
     }
 
     /// Returns whether APGD's step was short enough.
-    fn search_line(&mut self, tally: &Tally<f64>) -> bool {
+    fn search_line(&mut self, residuals: &ResidualSums<f64>) -> bool {
         if std::mem::take(&mut self.probing) {
-            self.lipschitz =
-                (tally.response / tally.leap).sqrt().max(crate::physics::number::TINY.sqrt());
+            self.lipschitz = (residuals.response / residuals.leap)
+                .sqrt()
+                .max(crate::physics::number::TINY.sqrt());
             return false;
         }
-        if tally.curvature > self.lipschitz * tally.leap {
+        if residuals.curvature > self.lipschitz * residuals.leap {
             self.lipschitz *= 2.0;
             return false;
         }
         (self.beta, self.theta) =
-            if tally.uphill > 0.0 { (0.0, 1.0) } else { next_momentum(self.theta) };
+            if residuals.uphill > 0.0 { (0.0, 1.0) } else { next_momentum(self.theta) };
         self.lipschitz *= 0.9;
         true
     }
 
     /// Whether the answer is clearly worse than the first guess.
-    pub fn diverged(&self, rules: &Rules) -> bool {
+    pub fn diverged(&self, rules: &SolveCriteria) -> bool {
         !self.best.residual.is_finite()
             || self.best.residual > (2.0 * self.first_residual).max(rules.harmless)
     }
 
     /// The quality of the answer, and the iterations spent on it.
-    pub fn answer(&self) -> Quality {
-        Quality { iteration: self.latest.iteration, ..self.best }
+    pub fn answer(&self) -> Convergence {
+        Convergence { iteration: self.latest.iteration, ..self.best }
     }
 }
 
-fn quality(rules: &Rules, tally: &Tally<f64>) -> Quality {
-    Quality {
-        residual: tally.residual.sqrt() * rules.per_speed,
-        violation: tally.violation,
-        complementarity: tally.complementarity,
-        ..Quality::default()
+fn quality(rules: &SolveCriteria, residuals: &ResidualSums<f64>) -> Convergence {
+    Convergence {
+        residual: residuals.residual.sqrt() * rules.per_speed,
+        violation: residuals.violation,
+        complementarity: residuals.complementarity,
+        ..Convergence::default()
     }
 }

@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 
-use super::Gaps;
+use super::gaps::Gaps;
 use super::plot::{Chart, Curve, Line};
 use super::steady::{Flow, end_of_flow};
 use crate::io::results::{Bounds, Snapshot, Solid};
@@ -36,7 +36,8 @@ fn discharge(run: &Run, outlet: &str) -> Curve {
 
 /// None, if nothing has left there.
 pub fn flow(run: &Run, outlet: &str) -> Option<String> {
-    let (curve, left) = (discharge(run, outlet), *run.series.column("grains").last()?);
+    let curve = discharge(run, outlet);
+    let left = *run.series.column("grains").last()?;
     // A jam would otherwise show only the rate before it.
     let ending = end_of_flow(&curve).filter(|_| left > 0.0).map(|time| {
         format!("; none after {} s, with {left} grains still in the scene", short(time))
@@ -88,12 +89,12 @@ fn pressure_by_height(Snapshot { grains, .. }: &Snapshot) -> Curve {
 /// At four times of one run, or halfway through each of several.
 fn pressures(runs: &[Run], labels: &[String], gaps: &mut Gaps) -> Chart {
     let mut lines = Vec::new();
-    for (place, run) in runs.iter().enumerate().filter(|it| it.1.reel.count() > 0) {
+    for (place, run) in runs.iter().enumerate().filter(|it| it.1.frames.count() > 0) {
         let mut numbers =
-            if runs.len() == 1 { run.reel.spread(5) } else { vec![run.reel.count() / 2] };
+            if runs.len() == 1 { run.frames.spread(5) } else { vec![run.frames.count() / 2] };
         numbers.retain(|&number| number > 0);
         for (turn, number) in numbers.into_iter().enumerate() {
-            let snapshot = gaps.unless_lost(run.reel.frame(number));
+            let snapshot = gaps.unless_lost(run.frames.frame(number));
             let whose =
                 if runs.len() == 1 { String::new() } else { format!("{}, ", labels[place]) };
             let label = format!("{whose}t = {} s", short(snapshot.time));
@@ -121,7 +122,8 @@ impl Overlay<'_> {
     /// One run has a chart with a line for each name. Several have a chart for each name.
     fn family(
         &self,
-        (title, axes): (&str, [&'static str; 2]),
+        title: &str,
+        axes: [&'static str; 2],
         names: &[String],
         curve: fn(&Run, &str) -> Curve,
     ) -> Vec<Chart> {
@@ -141,8 +143,9 @@ impl Overlay<'_> {
 }
 
 pub fn all(runs: &[Run], labels: &[String], gaps: &mut Gaps) -> Vec<Chart> {
-    let (overlay, outlets) = (Overlay { runs, labels }, names(runs, outlets));
-    let mut charts = overlay.family(("Discharge", [TIME, "mass, kg"]), &outlets, discharge);
+    let overlay = Overlay { runs, labels };
+    let outlets = names(runs, outlets);
+    let mut charts = overlay.family("Discharge", [TIME, "mass, kg"], &outlets, discharge);
     if let ([run], [chart]) = (runs, &mut charts[..]) {
         for line in &mut chart.lines {
             if let Some(flow) = flow(run, &line.label) {
@@ -152,12 +155,12 @@ pub fn all(runs: &[Run], labels: &[String], gaps: &mut Gaps) -> Vec<Chart> {
         }
     }
     let walls = names(runs, |run| run.setup.walls.clone());
-    let loads = overlay.family(("Wall loads", [TIME, "net force, N"]), &walls, wall_load);
+    let loads = overlay.family("Wall loads", [TIME, "net force, N"], &walls, wall_load);
     charts.extend(loads.into_iter().chain([pressures(runs, labels, gaps)]));
 
     let gauges = names(runs, |run| run.setup.bands.iter().map(|it| it.name.clone()).collect());
     let axes = ["pressure, Pa", "place along the gauge, m"];
-    let bands = overlay.family(("Wall pressure", axes), &gauges, band_pressures).into_iter();
+    let bands = overlay.family("Wall pressure", axes, &gauges, band_pressures).into_iter();
     charts.extend(bands.map(|chart| chart.noted("The mean over the middle half of the run.")));
 
     let column = |name| overlay.by_run(|run| run.series.curve(name));

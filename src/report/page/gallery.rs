@@ -4,7 +4,7 @@ use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use maud::{Markup, html};
 
-use super::Gaps;
+use super::gaps::Gaps;
 use crate::Result;
 use crate::io::results::Snapshot;
 use crate::report::picture::{Colouring, Cut, Stage, Style, is_deep, jpeg};
@@ -35,7 +35,7 @@ fn figure(source: &str, caption: &str) -> Markup {
 
 pub fn of_run(run: &Run) -> Result<Markup> {
     let glimpses = Stage::glimpses(run)?;
-    let Some(last) = run.reel.count().checked_sub(1) else {
+    let Some(last) = run.frames.count().checked_sub(1) else {
         return Ok(html! { p { "There are no pictures, since the run has written no frame." } });
     };
     let (colouring, by) = match run.setup.groups.len() {
@@ -46,11 +46,11 @@ pub fn of_run(run: &Run) -> Result<Markup> {
         [Colouring::Speed, colouring, Colouring::Force].map(|it| staged(run, &glimpses, it));
     let mut whole = Stage::new(&glimpses, &run.setup.groups, Style::new(SIZE, colouring));
 
-    let halfway = run.reel.frame(last.div_ceil(2))?;
+    let halfway = run.frames.frame(last.div_ceil(2))?;
     let load = 1 + halfway.grains.len() + TRIANGLE * halfway.facets.len();
     let (mut film, mut stills) = (Vec::new(), Vec::new());
-    for number in run.reel.spread((MOST_GRAINS / load).clamp(3, MOST_FRAMES)) {
-        let snapshot = run.reel.frame(number)?;
+    for number in run.frames.spread((MOST_GRAINS / load).clamp(3, MOST_FRAMES)) {
+        let snapshot = run.frames.frame(number)?;
         film.push(picture(&mut by_speed, &snapshot)?);
         if number == 0 {
             stills.push(figure(&picture(&mut whole, &snapshot)?, "The start"));
@@ -85,10 +85,10 @@ pub fn of_run(run: &Run) -> Result<Markup> {
 pub fn side_by_side(runs: &[Run], labels: &[String], gaps: &mut Gaps) -> Markup {
     let halfway = |(run, label): (&Run, &String)| {
         let (mut stage, cut) = staged(run, &Stage::glimpses(run)?, Colouring::Speed);
-        let snapshot = run.reel.frame(run.reel.count() / 2)?;
+        let snapshot = run.frames.frame(run.frames.count() / 2)?;
         Ok(figure(&picture(&mut stage, &snapshot)?, &format!("{label}{cut}")))
     };
-    let drawn = runs.iter().zip(labels).filter(|it| it.0.reel.count() > 0);
+    let drawn = runs.iter().zip(labels).filter(|it| it.0.frames.count() > 0);
     let figures: Vec<_> = drawn.map(|it| gaps.unless_lost(halfway(it))).collect();
     html! {
         @if !figures.is_empty() {

@@ -2,6 +2,7 @@
 
 mod charts;
 mod gallery;
+mod gaps;
 mod plot;
 mod steady;
 mod verdict;
@@ -11,6 +12,7 @@ use std::path::Path;
 
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
+use self::gaps::Gaps;
 use self::verdict::Verdict;
 use super::numbers::short;
 use super::read::Run;
@@ -21,25 +23,10 @@ use crate::io::files::write_whole;
 const POLICY: &str =
     "default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'unsafe-inline'";
 
-/// What lost frames have kept off the page. The verdict and the series do not depend on them.
-#[derive(Default)]
-struct Gaps(Vec<String>);
-
-impl Gaps {
-    fn unless_lost<T: Default>(&mut self, part: Result<T>) -> T {
-        part.unwrap_or_else(|error| {
-            let gap = format!("the report lacks pictures or pressures: {error}");
-            if !self.0.contains(&gap) {
-                self.0.push(gap);
-            }
-            T::default()
-        })
-    }
-}
-
 /// Several runs are laid over each other. Returns what it had to leave out.
 pub fn write_page(runs: &[Run], path: &Path) -> Result<Vec<String>> {
-    let (labels, mut gaps) = (labels(runs), Gaps::default());
+    let labels = labels(runs);
+    let mut gaps = Gaps::default();
     let (title, top, pictures) = match runs {
         [run] => (run.setup.scene.clone(), one_run(run), gaps.unless_lost(gallery::of_run(run))),
         _ => (

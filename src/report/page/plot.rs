@@ -55,7 +55,8 @@ fn thinned(curve: &[(f64, f64)]) -> Curve {
 
 /// It reaches to zero unless that lies far off, and is never empty.
 fn axis(values: impl Iterator<Item = f64> + Clone, headroom: f64) -> std::ops::Range<f64> {
-    let (low, high) = (values.clone().fold(HUGE, f64::min), values.fold(-HUGE, f64::max));
+    let low = values.clone().fold(HUGE, f64::min);
+    let high = values.fold(-HUGE, f64::max);
     let is_far = high - low < 0.2 * high.abs() && high - low > 1e-2 * high.abs();
     let (low, high) = if is_far { (low, high) } else { (low.min(0.0), high.max(0.0)) };
     if high - low > HUGE.recip() { low..high + headroom * (high - low) } else { 0.0..1.0 }
@@ -102,7 +103,8 @@ impl Chart {
         // Plotters gives a tiny range no ticks, so each axis counts in a power of ten of its own.
         let [wide, tall] =
             [&across, &up].map(|it| 10_f64.powf((it.end - it.start).log10().floor()));
-        let (across, up) = (across.start / wide..across.end / wide, up.start / tall..up.end / tall);
+        let across = across.start / wide..across.end / wide;
+        let up = up.start / tall..up.end / tall;
         let area = SVGBackend::with_string(svg, SIZE).into_drawing_area();
         let mut chart = ChartBuilder::on(&area)
             .margin(8)

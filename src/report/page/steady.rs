@@ -43,7 +43,8 @@ impl Flow {
             return Self::Unsteady("too few samples of the flow");
         };
         let ends @ [first, last] = [window[0], window[window.len() - 1]];
-        let (rate, batches) = (rate_between(&ends), evenly(&window, BATCHES));
+        let rate = rate_between(&ends);
+        let batches = evenly(&window, BATCHES);
         let rates: Vec<f64> =
             batches.windows(2).map(|ends| rate_between(ends) / rate - 1.0).collect();
         let count = BATCHES as f64;
@@ -112,7 +113,8 @@ fn evenly(curve: &[Point], parts: usize) -> Vec<Point> {
 fn calmest(curve: &[Point]) -> Option<Vec<Point>> {
     let (first, last) = (curve.first()?, curve.last()?);
     let is_large = |window: &&[Point]| {
-        let (from, to) = (window[0], window[window.len() - 1]);
+        let from = window[0];
+        let to = window[window.len() - 1];
         let shares = [(to.0 - from.0) / (last.0 - first.0), (to.1 - from.1) / (last.1 - first.1)];
         shares[0].max(shares[1]) >= LEAST_SHARE
     };
@@ -138,8 +140,8 @@ mod tests {
         let mut mass = 0.0;
         let sample = |sample: u32| {
             let hash = xxhash_rust::xxh3::xxh3_64_with_seed(&sample.to_le_bytes(), seed);
-            let (time, noise) =
-                (0.1 * f64::from(sample), 2.0 * hash as f64 / u64::MAX as f64 - 1.0);
+            let time = 0.1 * f64::from(sample);
+            let noise = 2.0 * hash as f64 / u64::MAX as f64 - 1.0;
             mass += 0.1 * rate(time - 0.05) * (1.0 + scatter * noise) * f64::from(sample > 0);
             (time, mass)
         };

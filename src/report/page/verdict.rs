@@ -81,8 +81,10 @@ pub fn worst_overlap(run: &Run) -> f64 {
 }
 
 fn tolerance(run: &Run) -> (Grade, String) {
-    let (allowed, worst) = (run.setup.overlap, worst_overlap(run));
-    let (all, ending) = (short(worst), run.ending.as_ref());
+    let allowed = run.setup.overlap;
+    let worst = worst_overlap(run);
+    let all = short(worst);
+    let ending = run.ending.as_ref();
     let Some(checks) = ending.and_then(|ending| ending.checks) else {
         // A run warns as soon as it breaks its tolerance.
         let so_far = (run.warnings.is_empty() || worst <= allowed).then_some(true);

@@ -20,14 +20,15 @@ impl View {
     pub const TOP: Self = Self { azimuth: 0.0, elevation: 90.0 };
 
     pub fn towards_eye(self) -> DVec3 {
-        let ((sine, cosine), (up, level)) =
-            (self.azimuth.to_radians().sin_cos(), self.elevation.to_radians().sin_cos());
+        let (sine, cosine) = self.azimuth.to_radians().sin_cos();
+        let (up, level) = self.elevation.to_radians().sin_cos();
         DVec3::new(sine * level, -cosine * level, up)
     }
 
     /// From the world's axes to the picture's: right, down, and towards the eye.
     fn axes(self) -> DMat3 {
-        let ((sine, cosine), out) = (self.azimuth.to_radians().sin_cos(), self.towards_eye());
+        let (sine, cosine) = self.azimuth.to_radians().sin_cos();
+        let out = self.towards_eye();
         let right = DVec3::new(cosine, sine, 0.0);
         DMat3::from_cols(right, right.cross(out), out).transpose()
     }
@@ -69,7 +70,8 @@ pub struct Camera {
 
 impl Camera {
     pub fn fitted(view: View, points: &[DVec3], size: [u16; 2], margins: Margins) -> Self {
-        let (axes, [width, height]) = (view.axes(), size.map(f64::from));
+        let axes = view.axes();
+        let [width, height] = size.map(f64::from);
         let seen = Bounds::of(points.iter().map(|&it| axes * it)).some().unwrap_or(Bounds::UNIT);
         let free = width - margins.legend.min(0.4 * width);
         let across = (free - 2.0 * margins.sides) / seen.size().x;

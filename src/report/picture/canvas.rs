@@ -61,7 +61,8 @@ impl Canvas {
         heights: impl Fn(&T) -> [f32; 2],
         paint: impl Fn(&T, &mut Band) + Sync,
     ) {
-        let (width, height) = (self.width, self.height);
+        let width = self.width;
+        let height = self.height;
         let mut bins = vec![Vec::new(); height.div_ceil(BAND_ROWS)];
         for item in items {
             let rows = covered(heights(item), 0..height);
@@ -86,7 +87,8 @@ impl Canvas {
             let away = reach * ((probe as f32 + 0.5) / (PROBES / 2) as f32).sqrt();
             (Vec2::from_angle(2.4 * probe as f32) * away).to_array().map(|by| by.round() as isize)
         });
-        let (width, height) = (self.width, self.height);
+        let width = self.width;
+        let height = self.height;
         let depths: Vec<f32> = self.samples.iter().map(|sample| sample.depth).collect();
         self.samples.par_chunks_mut(width).enumerate().for_each(|(row, samples)| {
             for (column, sample) in

@@ -29,7 +29,8 @@ pub fn write_png(path: &Path, image: &Image) -> Result<()> {
 }
 
 pub fn jpeg(image: &Image) -> Result<Vec<u8>> {
-    let (mut bytes, colours) = (Vec::new(), jpeg_encoder::ColorType::Rgb);
+    let mut bytes = Vec::new();
+    let colours = jpeg_encoder::ColorType::Rgb;
     let mut encoder = jpeg_encoder::Encoder::new(&mut bytes, JPEG_QUALITY);
     encoder.set_sampling_factor(jpeg_encoder::SamplingFactor::F_1_1);
     encoder

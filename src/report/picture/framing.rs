@@ -56,7 +56,8 @@ pub fn bounds(glimpses: &[Snapshot]) -> Bounds {
     let facets = || glimpses.iter().flat_map(|it| &it.facets);
     let walls = Bounds::of(facets().filter(|it| !it.is_plane).flat_map(|it| it.corners));
     let Some(solids) = of_solids(glimpses) else { return walls.some().unwrap_or(Bounds::UNIT) };
-    let (near, centre) = (solids.grown(3.0 * solids.size().max_element()), solids.centre());
+    let near = solids.grown(3.0 * solids.size().max_element());
+    let centre = solids.centre();
     let feet = facets()
         .filter(|it| it.is_plane)
         .map(|it| centre - it.normal() * (centre - it.corners[0]).dot(it.normal()));

@@ -17,7 +17,8 @@ pub struct Image {
 impl Image {
     fn blend(&mut self, [x, y]: [usize; 2], colour: [u8; 3], cover: u8) {
         if x < self.width && y < self.height {
-            let (pixel, cover) = (&mut self.pixels[y * self.width + x], u16::from(cover));
+            let pixel = &mut self.pixels[y * self.width + x];
+            let cover = u16::from(cover);
             for (old, new) in pixel.iter_mut().zip(colour) {
                 *old = ((u16::from(*old) * (255 - cover) + u16::from(new) * cover) / 255) as u8;
             }

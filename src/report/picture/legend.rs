@@ -33,7 +33,8 @@ pub fn draw(image: &mut Image, time: f64, pixels_per_metre: f64, palette: &Palet
     scale_bar(image, pixels_per_metre);
     let legend = palette.legend();
     let left = image.width.saturating_sub(width_of(&legend));
-    let (swatch, words) = (left..left + SWATCH, left + SWATCH + EDGE / 2);
+    let swatch = left..left + SWATCH;
+    let words = left + SWATCH + EDGE / 2;
     match legend {
         Legend::None => {}
         Legend::Scale { title, range: [low, high] } => {
@@ -65,7 +66,8 @@ pub fn draw(image: &mut Image, time: f64, pixels_per_metre: f64, palette: &Palet
 fn scale_bar(image: &mut Image, pixels_per_metre: f64) {
     let metres = round_step(0.15 * image.width as f64 / pixels_per_metre);
     let length = ((metres * pixels_per_metre).round() as usize).min(image.width);
-    let (end, row) = (EDGE + length, image.height - EDGE - LETTER[1] / 2);
+    let end = EDGE + length;
+    let row = image.height - EDGE - LETTER[1] / 2;
     image.fill(EDGE..end, row - 1..row + 1, INK);
     image.write([end + EDGE / 2, row - LETTER[1] / 2], &format!("{} m", short(metres)));
 }

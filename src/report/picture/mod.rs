@@ -59,9 +59,10 @@ pub struct Stage {
 impl Stage {
     /// A few thinned frames, which stand for the whole of a run.
     pub fn glimpses(run: &Run) -> Result<Vec<Snapshot>> {
-        let glimpse = |number| run.reel.frame(number).map(framing::thinned);
-        let take =
-            |count| -> Result<Vec<_>> { run.reel.spread(count).into_iter().map(glimpse).collect() };
+        let glimpse = |number| run.frames.frame(number).map(framing::thinned);
+        let take = |count| -> Result<Vec<_>> {
+            run.frames.spread(count).into_iter().map(glimpse).collect()
+        };
         let [few, many] = GLIMPSES;
         let first = take(few)?;
         let figures = first.iter().map(|it| it.solids().count() + it.facets.len()).max();

@@ -62,9 +62,10 @@ impl Sprite<'_> {
     }
 
     fn paint(&self, band: &mut Band, camera: Mat3) {
-        let (axes, half) =
-            (own_axes(self.solid, camera), Vec3::from(self.solid.semi_axes) * self.scale);
-        let (inwards, front) = (axes.transpose(), self.centre.z + self.reach.z);
+        let axes = own_axes(self.solid, camera);
+        let half = Vec3::from(self.solid.semi_axes) * self.scale;
+        let inwards = axes.transpose();
+        let front = self.centre.z + self.reach.z;
         for row in covered(self.extent(1), band.rows.clone()) {
             for (x, sample) in band.span(row, self.extent(0)).filter(|it| it.1.depth < front) {
                 let across = Vec3::new(x, row as f32 + 0.5, self.centre.z) - self.centre;
@@ -81,7 +82,8 @@ impl Sprite<'_> {
 }
 
 fn lit(colour: Vec3, normal: Vec3) -> [f32; 3] {
-    let (facing, glint) = (normal.dot(LIGHT).max(0.0), normal.dot(GLINT).max(0.0).powi(32));
+    let facing = normal.dot(LIGHT).max(0.0);
+    let glint = normal.dot(GLINT).max(0.0).powi(32);
     (colour * (0.42 + 0.12 * normal.z + 0.54 * facing) + 0.18 * glint).min(Vec3::ONE).into()
 }
 

@@ -43,7 +43,8 @@ fn every_figure_covers_the_area_that_geometry_gives_it() {
     ] {
         let snapshot = of(vec![Solid { orientation, ..solid(figure, semi_axes, [5.0, 6.0, 7.0]) }]);
         let mut stage = stage(&snapshot, View::FRONT, None);
-        let (blank, drawn) = (stage.draw(&of(Vec::new())), stage.draw(&snapshot));
+        let blank = stage.draw(&of(Vec::new()));
+        let drawn = stage.draw(&snapshot);
         let pixels = blank.pixels.iter().zip(&drawn.pixels).filter(|(a, b)| a != b).count();
         let covered = pixels as f64 / stage.camera.pixels_per_metre().powi(2);
         assert!((covered / area - 1.0).abs() < 0.025, "{figure:?}: {covered} for {area}");

@@ -53,7 +53,9 @@ fn lines(facets: &[Facet], out: DVec3) -> Vec<[DVec3; 2]> {
     edges.par_sort_unstable_by_key(|edge| edge.0.map(key));
     let is_drawn = |shared: &&[([DVec3; 2], Vec3)]| {
         let &[([from, to], first), (_, second)] = *shared else { return true };
-        let (first, second, side) = (first.as_dvec3(), second.as_dvec3(), (to - from).cross(out));
+        let first = first.as_dvec3();
+        let second = second.as_dvec3();
+        let side = (to - from).cross(out);
         -first.dot(second) < CREASE
             || first.dot(side) * second.dot(side) > 1e-12 * side.length_squared()
     };

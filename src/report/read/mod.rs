@@ -1,6 +1,6 @@
 //! Reads a folder of results, whether or not its run has ended.
 
-mod reel;
+mod frame_index;
 mod series;
 mod vtp;
 
@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 
-pub use self::reel::Reel;
+pub use self::frame_index::FrameIndex;
 pub use self::series::Series;
 use crate::Result;
 use crate::io::results::reading::{text_of, versioned};
@@ -23,7 +23,7 @@ pub struct Run {
     pub ending: Option<Ending>,
     pub warnings: Vec<String>,
     pub series: Series,
-    pub reel: Reel,
+    pub frames: FrameIndex,
 }
 
 /// What a page needs of the summary.
@@ -53,10 +53,10 @@ impl Run {
                 .map_or(Vec::new(), |text| text.lines().map(String::from).collect()),
         };
         let series = Series::open(&folder.join(results::Series::FILE), &setup)?;
-        let reel = Reel::open(folder)?;
-        let mut run = Self { folder: folder.into(), setup, ending, warnings, series, reel };
+        let frames = FrameIndex::open(folder)?;
+        let mut run = Self { folder: folder.into(), setup, ending, warnings, series, frames };
         if run.ending.as_ref().is_none_or(|ending| ending.outcome != Outcome::Done) {
-            run.reel.end_at(run.time());
+            run.frames.end_at(run.time());
         }
         Ok(run)
     }

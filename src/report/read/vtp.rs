@@ -59,14 +59,17 @@ fn point(bytes: &[u8; 24]) -> DVec3 {
 pub fn solids(path: &Path) -> Result<Vec<Solid>> {
     parsed(path, |file| {
         let count = file.count("NumberOfPoints")?;
-        let (positions, turns) =
-            (file.array("position", count)?, file.array::<16>("orientation", count)?);
-        let (word, vector) =
-            (|name| file.array::<4>(name, count), |name| file.array::<12>(name, count));
-        let (ids, figures, groups) = (word("id")?, word("shape")?, word("group")?);
+        let positions = file.array("position", count)?;
+        let turns = file.array::<16>("orientation", count)?;
+        let word = |name| file.array::<4>(name, count);
+        let vector = |name| file.array::<12>(name, count);
+        let ids = word("id")?;
+        let figures = word("shape")?;
+        let groups = word("group")?;
         let (forces, pressures) = (word("contact_force")?, word("pressure")?);
-        let (halves, velocities, spins) =
-            (vector("semi_axes")?, vector("velocity")?, vector("angular_velocity")?);
+        let halves = vector("semi_axes")?;
+        let velocities = vector("velocity")?;
+        let spins = vector("angular_velocity")?;
         let solid = |at: usize| {
             let figure = Figure::ALL.get(u32::from_le_bytes(figures[at]) as usize);
             let solid = Solid {
@@ -96,7 +99,8 @@ pub fn facets(path: &Path) -> Result<Vec<Facet>> {
     parsed(path, |file| {
         let count = file.count("NumberOfPolys")?;
         let corners = file.array::<72>("position", count)?;
-        let (walls, planes) = (file.array("wall", count)?, file.array::<4>("plane", count)?);
+        let walls = file.array("wall", count)?;
+        let planes = file.array::<4>("plane", count)?;
         let facet = |at: usize| {
             let corners = std::array::from_fn(|corner| point(&corners[at].as_chunks().0[corner]));
             let wall = i32::from_le_bytes(walls[at]).try_into().ok();

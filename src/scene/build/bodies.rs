@@ -7,14 +7,14 @@ use glam::DVec3;
 
 use crate::Result;
 use crate::insertion::seed::{Seed, parts};
-use crate::insertion::template::Former;
-use crate::model::{Kind, Part, Rigid, SurfaceShape, Units};
+use crate::insertion::template::FormAssigner;
+use crate::model::{BodyProperties, Kind, Part, SurfaceShape, Units};
 use crate::physics::dynamics::rotation::quaternion;
 use crate::scene::description::numbers::{UPRIGHT, normalised};
-use crate::scene::description::{self, Keys, Shape, Vector};
+use crate::scene::description::{self, Description, Shape, Vector};
 use crate::scene::geometry::catalogue::{Catalogue, Traits};
 use crate::scene::geometry::compound::{Moments, inertia_of};
-use crate::scene::geometry::meshes::Sheet;
+use crate::scene::geometry::meshes::MeshGeometry;
 use crate::scene::geometry::walls::Placed;
 use crate::scene::parse::document::Document;
 
@@ -26,7 +26,7 @@ const THINNEST_MESH: f64 = 0.05;
 
 /// A body as the scene gives it, in SI units.
 #[derive(Clone)]
-pub struct Build {
+pub struct GivenBody {
     pub seed: Seed,
     pub mass: f64,
     /// In its principal axes.
@@ -70,18 +70,19 @@ impl description::Body {
     }
 }
 
-impl Build {
+impl GivenBody {
     pub fn new(
         document: &Document,
-        keys: &Keys,
+        keys: &Description,
         index: usize,
         catalogue: &mut Catalogue,
     ) -> Result<Self> {
-        let (body, orientation) = (&keys.bodies[index], normalised(keys.bodies[index].orientation));
+        let body = &keys.bodies[index];
+        let orientation = normalised(keys.bodies[index].orientation);
         let mut build = match body.plain_shape() {
             Some(shape) => {
-                let seed =
-                    Former { catalogue, traits: body.traits(), last: None }.seed(shape, UPRIGHT);
+                let seed = FormAssigner { catalogue, traits: body.traits(), last: None }
+                    .seed(shape, UPRIGHT);
                 Self {
                     seed,
                     mass: 0.0,
@@ -113,14 +114,16 @@ impl Build {
         body: &description::Body,
         catalogue: &mut Catalogue,
     ) -> Result<Self> {
-        let (mut solids, mut triangles, mut sheet) = (Vec::new(), Vec::new(), None);
-        let mut former = Former { catalogue, traits: Traits::default(), last: None };
+        let mut solids = Vec::new();
+        let mut triangles = Vec::new();
+        let mut sheet = None;
+        let mut former = FormAssigner { catalogue, traits: Traits::default(), last: None };
         for (within, description::Part { shape, position, orientation }) in body.all_parts() {
             if let Shape::Mesh { file, scale } = &shape {
                 let path = format!("bodies.{index}{within}.shape");
                 triangles =
-                    Sheet::corners(document, &path, (file, *scale), (position, orientation))?;
-                sheet = Some(Sheet::new(document, &path, triangles.clone())?);
+                    MeshGeometry::corners(document, &path, file, *scale, position, orientation)?;
+                sheet = Some(MeshGeometry::new(document, &path, triangles.clone())?);
             } else {
                 solids.push(Seed {
                     centre: vector(position),
@@ -161,7 +164,7 @@ impl Build {
             .reduce(f64::min)
             .unwrap_or(half.min_element());
         let form = catalogue.add_whole(half, [inner, outer], &mass, &body.traits());
-        let placed = |(corner, sheet): (DVec3, Arc<Sheet>)| Placed {
+        let placed = |(corner, sheet): (DVec3, Arc<MeshGeometry>)| Placed {
             anchor: back * (corner - mass.centre),
             turn: back,
             shape: SurfaceShape::Mesh { root: 0, facet: 0, flat: 0.0 },
@@ -174,7 +177,8 @@ impl Build {
 
     /// Its solids, where it stands as `seed` does.
     pub fn solids_at(&self, seed: &Seed) -> impl Iterator<Item = Seed> {
-        let (centre, turn) = (seed.centre, quaternion(seed.orientation));
+        let centre = seed.centre;
+        let turn = quaternion(seed.orientation);
         self.solids.iter().map(move |solid| Seed {
             centre: centre + turn * solid.centre,
             orientation: parts(turn * quaternion(solid.orientation)),
@@ -193,11 +197,18 @@ impl Build {
         self.solids_at(seed).map(|solid| catalogue.placed(&solid)).chain(mesh).collect()
     }
 
-    pub fn rigid(&self, body: &description::Body, catalogue: &Catalogue, units: Units) -> Rigid {
-        let (seed, metres) = (&self.seed, units.metres);
-        let (form, radius) =
-            (catalogue.forms[seed.form as usize].in_lengths_of(metres), seed.radius / metres);
-        let (inverse_mass, scale) = (units.kilograms / self.mass, form.scale(radius));
+    pub fn rigid(
+        &self,
+        body: &description::Body,
+        catalogue: &Catalogue,
+        units: Units,
+    ) -> BodyProperties {
+        let seed = &self.seed;
+        let metres = units.metres;
+        let form = catalogue.forms[seed.form as usize].in_lengths_of(metres);
+        let radius = seed.radius / metres;
+        let inverse_mass = units.kilograms / self.mass;
+        let scale = form.scale(radius);
         let mesh = self.mesh.iter().map(|mesh| Part {
             offset: Default::default(),
             turn: parts(mesh.turn),
@@ -212,7 +223,7 @@ impl Build {
             radius: solid.radius / metres,
             inner: catalogue.inner(solid) / metres,
         });
-        Rigid {
+        BodyProperties {
             name: body.name.clone(),
             kind: form.kind,
             shape: catalogue.placed(seed).shape_in(metres),

@@ -1,7 +1,7 @@
 //! Which bodies may touch each other, the walls and the grains.
 
-use crate::model::{Kind, Marker, Model, Partner};
-use crate::scene::description::{self, Keys, Shape, WallShape};
+use crate::model::{BodyCollider, ColliderId, Kind, Model};
+use crate::scene::description::{self, Description, Shape, WallShape};
 
 pub const GRAINS: &str = "grains";
 
@@ -27,7 +27,7 @@ impl description::Body {
     }
 }
 
-impl Keys {
+impl Description {
     pub fn collide(&self, a: &description::Body, b: &description::Body) -> bool {
         let shuns = |a: &description::Body, b: &description::Body| {
             a.ignores(&b.name) || b.collision_group.as_ref().is_some_and(|group| a.ignores(group))
@@ -64,17 +64,19 @@ impl Keys {
         self.bodies.iter().any(|body| body.has_box() && bounces(body))
     }
 
-    pub fn marker_pairs(&self, model: &Model) -> Vec<(Marker, Partner)> {
+    pub fn body_pairs(&self, model: &Model) -> Vec<(BodyCollider, ColliderId)> {
         let mut pairs = Vec::new();
         for (body, (own, rigid)) in self.bodies.iter().zip(&model.bodies).enumerate() {
             let by_corner = !model.has_shapes() && rigid.kind == Kind::Box;
             let solids = (0..rigid.parts.len()).filter(|&part| !rigid.parts[part].is_mesh());
-            let markers: Vec<_> = if by_corner { (0..8).collect() } else { solids.collect() };
-            let mut meet = |other: Partner| {
-                pairs.extend(markers.iter().map(|&part| (Marker { body, part }, other)))
+            let body_colliders: Vec<_> =
+                if by_corner { (0..8).collect() } else { solids.collect() };
+            let mut meet = |other: ColliderId| {
+                pairs
+                    .extend(body_colliders.iter().map(|&part| (BodyCollider { body, part }, other)))
             };
             for (index, surface) in model.surfaces.iter().enumerate() {
-                let partner = Partner::from_surface(index);
+                let partner = ColliderId::from_surface(index);
                 let Some(other) = model.body_of(index) else {
                     if surface.wall.is_some_and(|wall| !own.ignores(&model.wall_names[wall])) {
                         meet(partner);
@@ -82,8 +84,8 @@ impl Keys {
                     continue;
                 };
                 // Of two parts, a mesh or else a box is the surface.
-                let (theirs, rank) =
-                    (&model.bodies[other], |at: usize| (model.bodies[at].kind == Kind::Box, at));
+                let theirs = &model.bodies[other];
+                let rank = |at: usize| (model.bodies[at].kind == Kind::Box, at);
                 if self.collide(own, &self.bodies[other]) {
                     let met = (0..theirs.parts.len())
                         .filter(|&part| theirs.parts[part].is_mesh() || rank(body) < rank(other));
@@ -95,7 +97,7 @@ impl Keys {
     }
 
     /// What could pass through what, although the scene does not say so.
-    pub fn doubts_about_contact(&self) -> Vec<String> {
+    pub fn warnings_about_contact(&self) -> Vec<String> {
         let meshes = self.bodies.iter().filter(|body| body.has_mesh() && body.parts.len() < 2).find_map(|body| {
             let carrier = self.bodies.iter().find(|other| other.has_mesh() && self.collide(body, other));
             let other = self.walls_of(body).next().map(|wall| &wall.name).or(carrier.map(|it| &it.name))?;

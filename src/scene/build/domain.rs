@@ -3,7 +3,7 @@
 use glam::{BVec3, DVec3};
 
 use crate::model::{Extent, Period, Sink, Units, Zone};
-use crate::scene::description::{Domain, Keys, Numbers, Region, WallShape};
+use crate::scene::description::{Description, Domain, Numbers, Region, WallShape};
 use crate::scene::geometry::catalogue::plain;
 use crate::scene::geometry::walls::Placed;
 
@@ -29,7 +29,8 @@ impl Domain {
 
     pub fn period(&self, units: Units) -> Option<Period> {
         let start = DVec3::select(BVec3::from(self.repeats()), self.min.0.into(), DVec3::ZERO);
-        let (start, size) = (units.point(start.to_array()), units.point(self.periods().to_array()));
+        let start = units.point(start.to_array());
+        let size = units.point(self.periods().to_array());
         (!self.periodic.is_empty()).then_some(Period { start, size })
     }
 
@@ -67,7 +68,7 @@ impl Region {
     }
 }
 
-impl Keys {
+impl Description {
     /// Those of the scene, and last the one for grains that escape. `middle` is amid the grains.
     pub fn sinks(&self, units: Units, middle: DVec3) -> Vec<Sink> {
         let sinks = self.sinks.iter().map(|sink| {

@@ -4,7 +4,7 @@
 use glam::{DMat3, DVec3};
 
 use crate::model::{Grain, Medium, STANDARD_GRAVITY, Shapes, Units};
-use crate::scene::description::{Field, Keys};
+use crate::scene::description::{Description, Field};
 use crate::scene::geometry::catalogue::plain;
 use crate::scene::geometry::clump::outer_product;
 
@@ -12,7 +12,7 @@ const EARTH: [f64; 3] = [0.0, 0.0, -STANDARD_GRAVITY];
 /// In radians. A daughter takes her turn in one step.
 pub const WIDEST_TURN: f64 = 0.2;
 
-impl Keys {
+impl Description {
     /// Whether anything but gravity and inertia is at work.
     pub fn is_driven(&self) -> bool {
         let mut forces =
@@ -52,13 +52,13 @@ impl Keys {
 }
 
 /// What the forces do at the start, as the [`Model`](crate::model::Model) has it.
-pub struct Vigour {
+pub struct InitialForcing {
     pub acceleration: f64,
     pub drift: f64,
     pub field_time: f64,
 }
 
-impl Vigour {
+impl InitialForcing {
     pub const NONE: Self = Self { acceleration: 0.0, drift: 0.0, field_time: f64::INFINITY };
 }
 
@@ -66,17 +66,19 @@ impl Vigour {
 pub fn set_going<'a>(
     shapes: &Shapes<f64>,
     all: impl Iterator<Item = &'a mut Grain<f64>>,
-) -> Vigour {
-    let (medium, mut most) = (&shapes.medium, Vigour::NONE);
+) -> InitialForcing {
+    let medium = &shapes.medium;
+    let mut most = InitialForcing::NONE;
     let stiffness = medium.gradient.iter().map(|row| row.length()).fold(0.0, f64::max);
     for grain in all {
         if medium.has_drag() {
-            (grain.velocity, grain.spin) = (shapes.drift(grain), Default::default());
+            grain.velocity = shapes.drift(grain);
+            grain.spin = Default::default();
             most.drift = most.drift.max(grain.velocity.length());
             most.field_time = most.field_time.min((stiffness * shapes.mobility(grain)).recip());
         } else {
-            (grain.velocity, grain.spin) =
-                (grain.velocity.times(medium.freedom), grain.spin.times(medium.pivots()));
+            grain.velocity = grain.velocity.times(medium.freedom);
+            grain.spin = grain.spin.times(medium.pivots());
             most.acceleration = most.acceleration.max(shapes.acceleration(grain).length());
             most.field_time = most.field_time.min((stiffness * grain.inverse_mass).sqrt().recip());
         }

@@ -6,7 +6,7 @@ use glam::DVec3;
 
 use crate::insertion::fill::volume_of;
 use crate::model::{Extent, Gauge, GaugeKind, Model, SurfaceShape, V3, Zone};
-use crate::scene::description::{self, Keys, Region};
+use crate::scene::description::{self, Description, Region};
 use crate::scene::geometry::catalogue::plain;
 use crate::scene::geometry::walls::Placed;
 
@@ -28,7 +28,7 @@ impl description::Gauge {
 }
 
 /// Those of the scene, and then one for the groups. `walls` go with the scene's.
-pub fn gauges(keys: &Keys, model: &Model, walls: &[Placed], middle: DVec3) -> Vec<Gauge> {
+pub fn gauges(keys: &Description, model: &Model, walls: &[Placed], middle: DVec3) -> Vec<Gauge> {
     let units = model.units;
     let open = |anchor: [f64; 3]| Zone { anchor: units.point(anchor), extent: Extent::Everywhere };
     let blank = |name: &str, kind, zone| Gauge {
@@ -60,10 +60,8 @@ pub fn gauges(keys: &Keys, model: &Model, walls: &[Placed], middle: DVec3) -> Ve
             }
         }
         description::Gauge::Flow { ref name, point, normal, region } => {
-            let (zone, normal) = (
-                region.map_or(open(point.0), |it| it.zone(units)),
-                DVec3::from(normal.0).normalize(),
-            );
+            let zone = region.map_or(open(point.0), |it| it.zone(units));
+            let normal = DVec3::from(normal.0).normalize();
             let level = (DVec3::from(point.0) - DVec3::from(units.point_in_metres(zone.anchor)))
                 .dot(normal)
                 / units.metres;
@@ -71,10 +69,8 @@ pub fn gauges(keys: &Keys, model: &Model, walls: &[Placed], middle: DVec3) -> Ve
         }
         description::Gauge::Bands { ref name, ref wall, from, to, count, width } => {
             let band = (DVec3::from(to.0) - DVec3::from(from.0)) / f64::from(count);
-            let (per_metre, mut sizes) = (
-                band / band.length_squared(),
-                vec![width.unwrap_or(0.0) * band.length(); count as usize],
-            );
+            let per_metre = band / band.length_squared();
+            let mut sizes = vec![width.unwrap_or(0.0) * band.length(); count as usize];
             for (_, placed) in
                 keys.walls.iter().zip(walls).filter(|it| it.0.name == *wall && width.is_none())
             {
@@ -146,7 +142,8 @@ fn surface_of(wall: &Placed) -> Vec<[DVec3; 3]> {
 /// Adds to each band its part of a triangle, whose corners lie so many bands high.
 fn share_out([a, b, c]: [DVec3; 3], mut heights: [f64; 3], areas: &mut [f64]) {
     heights.sort_by(f64::total_cmp);
-    let ([low, middle, high], area) = (heights, 0.5 * (b - a).cross(c - a).length());
+    let [low, middle, high] = heights;
+    let area = 0.5 * (b - a).cross(c - a).length();
     let below = |height: f64| match height {
         _ if height <= low => 0.0,
         _ if height >= high => 1.0,

@@ -11,11 +11,13 @@ use super::start::Start;
 use crate::insertion::fill::Fill;
 use crate::insertion::occupancy::Occupancy;
 use crate::insertion::seed::Seed;
-use crate::insertion::template::{Former, Kindred, full_grown};
+use crate::insertion::template::{FormAssigner, GrainTemplate, full_grown};
 use crate::io::import::table::Table;
 use crate::model::{Kind, Units};
 use crate::scene::description::numbers::normalised;
-use crate::scene::description::{self, Domain, Grains, Keys, ListedGrain, Region, UnitStyle};
+use crate::scene::description::{
+    self, Description, Domain, Grains, ListedGrain, Region, UnitStyle,
+};
 use crate::scene::geometry::catalogue::{Catalogue, Traits, UNIT_SPHERE};
 use crate::scene::geometry::walls::Placed;
 use crate::scene::parse::document::Document;
@@ -36,17 +38,21 @@ impl Grains {
 
 impl Grains {
     /// Of a fill.
-    pub fn kindred(&self, catalogue: &mut Catalogue, materials: &mut Materials) -> Option<Kindred> {
+    pub fn template(
+        &self,
+        catalogue: &mut Catalogue,
+        materials: &mut Materials,
+    ) -> Option<GrainTemplate> {
         let material = materials.number(
             self.material.as_ref().filter(|_| self.region.is_some())?,
             self.group.as_deref(),
         );
-        let mut former = Former { catalogue, traits: self.traits(), last: None };
+        let mut former = FormAssigner { catalogue, traits: self.traits(), last: None };
         let like =
             former.seed(self.shape.as_ref().unwrap_or(&UNIT_SPHERE), normalised(self.orientation));
         let velocity = self.velocity.map_or(DVec3::ZERO, |velocity| velocity.0.into());
         let sizes = self.sizes.as_ref().map(description::Sizes::resolved);
-        Some(Kindred {
+        Some(GrainTemplate {
             like: Seed { velocity, material, ..like },
             sizes,
             spread: self.spread.unwrap_or(0.0),
@@ -67,9 +73,9 @@ impl Grains {
 }
 
 /// What the grains of a scene are made in.
-pub struct Workshop<'a> {
+pub struct GrainBuilder<'a> {
     pub document: &'a Document<'a>,
-    pub keys: &'a Keys,
+    pub keys: &'a Description,
     pub catalogue: Catalogue,
     pub materials: Materials<'a>,
     pub files: Vec<GrainFile>,
@@ -108,7 +114,7 @@ impl Origin {
     }
 }
 
-impl Workshop<'_> {
+impl GrainBuilder<'_> {
     /// The seeds of each `[[grains]]` table, in order. `obstacles` are what to call each, and where
     /// it is. `fed` are the least and the largest grains of each source.
     pub fn make(
@@ -134,8 +140,8 @@ impl Workshop<'_> {
             } else {
                 fills.extend(
                     grains
-                        .kindred(&mut self.catalogue, &mut self.materials)
-                        .map(|kindred| (index, kindred)),
+                        .template(&mut self.catalogue, &mut self.materials)
+                        .map(|template| (index, template)),
                 );
             }
         }
@@ -196,9 +202,10 @@ impl Workshop<'_> {
 
     /// The grains of a checkpoint, of the scene's materials of the same names, unless the table names one for all.
     fn carried(&mut self, start: &Start) -> Result<Vec<Seed>> {
-        let (Provenance { units, recipes, materials, .. }, table) =
-            (&start.provenance, &self.keys.grains[start.table]);
-        let (mut forms, mut numbers) = (HashMap::from([(0, 0)]), HashMap::new());
+        let Provenance { units, recipes, materials, .. } = &start.provenance;
+        let table = &self.keys.grains[start.table];
+        let mut forms = HashMap::from([(0, 0)]);
+        let mut numbers = HashMap::new();
         let mut seeds = Vec::new();
         for grain in &start.checkpoint.state.grains {
             let unknown = || {
@@ -231,8 +238,8 @@ impl Workshop<'_> {
             let material = *numbers.entry(grain.material).or_insert_with(|| {
                 self.materials.number(name, table.group.as_deref().or(group.as_deref()))
             });
-            let (seed, given) =
-                (Seed::of(grain, *units), start.checkpoint.radii.get(grain.id as usize));
+            let seed = Seed::of(grain, *units);
+            let given = start.checkpoint.radii.get(grain.id as usize);
             let radius = given
                 .filter(|&&given| given > 0.0 && traits.growth.is_none())
                 .map_or(seed.radius, |&given| given);
@@ -258,7 +265,7 @@ impl Workshop<'_> {
             .materials
             .number(grains.material.as_deref().unwrap_or_default(), grains.group.as_deref());
         let mut former =
-            Former { catalogue: &mut self.catalogue, traits: grains.traits(), last: None };
+            FormAssigner { catalogue: &mut self.catalogue, traits: grains.traits(), last: None };
         let seed = |(row, grain)| match former.listed(grain, grains.shape.as_ref()) {
             Ok(seed) => Ok(Seed { material, ..seed }),
             Err(problem) => Err(origin.error(row, problem)),
@@ -268,15 +275,22 @@ impl Workshop<'_> {
 
     /// The grains in the file of a `[[grains]]` table.
     fn read(&mut self, index: usize, file: &Path) -> Result<(Table, Vec<Seed>)> {
-        let (grains, path) = (&self.keys.grains[index], self.document.scene.folder.join(file));
+        let grains = &self.keys.grains[index];
+        let path = self.document.scene.folder.join(file);
         let mut former =
-            Former { catalogue: &mut self.catalogue, traits: grains.traits(), last: None };
-        let given = (grains.shape.as_ref(), grains.units);
-        let (table, mut seeds) = Table::read(&path, given, &mut former, &mut self.warnings)?;
+            FormAssigner { catalogue: &mut self.catalogue, traits: grains.traits(), last: None };
+        let (table, mut seeds) = Table::read(
+            &path,
+            grains.shape.as_ref(),
+            grains.units,
+            &mut former,
+            &mut self.warnings,
+        )?;
         let numbers = self.materials_for(index, &table)?;
         seeds.iter_mut().for_each(|seed| seed.material = numbers[usize::from(seed.material)]);
         let sizes = seeds.iter().map(|seed| 2.0 * seed.radius);
-        let (least, most) = (sizes.clone().fold(f64::MAX, f64::min), sizes.fold(0.0, f64::max));
+        let least = sizes.clone().fold(f64::MAX, f64::min);
+        let most = sizes.fold(0.0, f64::max);
         if table.is_lammps && table.units.is_none() && grains.shape.is_none() && most >= BOULDER {
             self.warnings.push(format!(
                 "{} names no units, and in SI its grains are up to {most} m across; add `units = \"cgs\"` to its \
@@ -297,30 +311,32 @@ impl Workshop<'_> {
     fn mix(
         &self,
         region: Region,
-        mixture: &[(usize, Kindred)],
+        mixture: &[(usize, GrainTemplate)],
         walls: &[Placed],
         taken: &mut Occupancy,
     ) -> Result<Vec<(usize, Seed)>> {
-        let (catalogue, plane, mut drawn) = (&self.catalogue, self.keys.run.plane, Vec::new());
+        let catalogue = &self.catalogue;
+        let plane = self.keys.run.plane;
+        let mut drawn = Vec::new();
         let mut fill =
             Fill::new(region, walls, self.keys.run.seed.unwrap_or(1), mixture[0].0 as u64);
-        let amount = |(index, kindred): &(usize, Kindred)| {
+        let amount = |(index, template): &(usize, GrainTemplate)| {
             let each =
-                (kindred.mean_volume(catalogue), self.materials.density(kindred.like.material));
+                (template.mean_volume(catalogue), self.materials.density(template.like.material));
             let (key, count) = self.keys.grains[*index].amount(each, walls);
             (format!("grains.{index}.{key}"), count)
         };
-        for part @ (index, kindred) in mixture {
+        for part @ (index, template) in mixture {
             let (path, count) = amount(part);
             self.document.require(count > 0, &path, "makes less than one grain; raise it")?;
             for rank in 0..count {
                 // One from each slice of a distribution, which follows its curve closely.
-                let share = if kindred.sizes.is_some() {
+                let share = if template.sizes.is_some() {
                     (rank as f64 + 0.5) / count as f64
                 } else {
                     fill.uniform()
                 };
-                drawn.push((*index, kindred.at(catalogue, share)));
+                drawn.push((*index, template.at(catalogue, share)));
             }
         }
         drawn.sort_by(|a, b| b.1.radius.total_cmp(&a.1.radius));
@@ -335,10 +351,11 @@ impl Workshop<'_> {
         } else {
             let keeps: Vec<_> =
                 tables.iter().map(|&index| self.keys.grains[index].orientation.is_some()).collect();
-            fill.scatter(catalogue, &mut seeds, (&keeps, plane), taken)
+            fill.scatter(catalogue, &mut seeds, &keeps, plane, taken)
         };
         placed.map_err(|room| {
-            let (path, count) = (amount(&mixture[0]).0, seeds.len());
+            let path = amount(&mixture[0]).0;
+            let count = seeds.len();
             let problem = format!("makes {count} grains in all, but the region has room for about {room}; lower it, or enlarge the region");
             self.document.error(&path, problem)
         })?;
@@ -372,7 +389,7 @@ fn check_tables(
             return Err(table.error(row, format!("this grain {TOO_FAR}")));
         }
         let convex = catalogue.is_convex(seed);
-        if let Some(wall) = walls.iter().position(|wall| wall.holds(centre, radius, convex)) {
+        if let Some(wall) = walls.iter().position(|wall| wall.contains(centre, radius, convex)) {
             let name = &names[wall];
             let problem = format!(
                 "this grain's centre is inside the {name}; move it, or check a plane's normal"
@@ -380,7 +397,7 @@ fn check_tables(
             return Err(table.error(row, problem));
         }
         if let Some(other) =
-            taken.overlapping(centre, 0.0, |other| convex && catalogue.holds(other, centre))
+            taken.overlapping(centre, 0.0, |other| convex && catalogue.contains(other, centre))
         {
             let other = rows[other].0.place(rows[other].1);
             let problem = format!(

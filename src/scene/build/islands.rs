@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::model::{Entry, FactorColumn, Island, Islands, Joint, JointKind, Rigid};
+use crate::model::{BodyProperties, Entry, FactorColumn, Island, Islands, Joint, JointKind};
 
 /// The products of blocks in one island's factor: what 48 joints on one body need.
 const MOST_TERMS: usize = 20_000;
@@ -26,7 +26,8 @@ impl Sets {
 /// Fails with a joint of an island that is too dense.
 pub fn islands(joints: &[Joint], bodies: usize) -> Result<Islands, usize> {
     let (mut linked, mut held) = (Sets((0..=bodies).collect()), Sets((0..=bodies).collect()));
-    let (mut closes_loop, mut islands) = (Vec::new(), Islands::default());
+    let mut closes_loop = Vec::new();
+    let mut islands = Islands::default();
     for joint in joints {
         let ends = joint.ends.map(|end| end.body.unwrap_or(bodies));
         let is_soft = joint.kind == JointKind::Span
@@ -50,7 +51,7 @@ pub fn islands(joints: &[Joint], bodies: usize) -> Result<Islands, usize> {
 }
 
 /// A blow on a jointed body can meet its whole mechanism, whose turning adds to its mass.
-pub fn back_up(bodies: &mut [Rigid], joints: &[Joint], islands: &Islands) {
+pub fn back_up(bodies: &mut [BodyProperties], joints: &[Joint], islands: &Islands) {
     for island in &islands.all {
         let ends =
             islands.columns[island.columns.clone()].iter().flat_map(|it| joints[it.joint].ends);
@@ -72,7 +73,8 @@ fn eliminate(joints: &[Joint], members: &[usize]) -> Option<Vec<(usize, BTreeSet
         (joint, members.iter().copied().filter(|&other| shares(joint, other)).collect())
     };
     let mut graph: BTreeMap<usize, BTreeSet<usize>> = members.iter().map(coupled).collect();
-    let (mut order, mut terms) = (Vec::new(), 0);
+    let mut order = Vec::new();
+    let mut terms = 0;
     while let Some((&joint, _)) = graph.iter().min_by_key(|(_, others)| others.len()) {
         let others = graph.remove(&joint)?;
         terms += others.len() * (others.len() + 1) / 2;
@@ -95,12 +97,12 @@ fn add(islands: &mut Islands, order: &[(usize, BTreeSet<usize>)], is_redundant: 
     // By row: its block in each earlier column that has one.
     let mut made = vec![BTreeMap::new(); order.len()];
     for (column, (joint, others)) in (first..).zip(order) {
-        let (start, rows) =
-            (islands.blocks.len(), others.iter().map(|other| places[other]).chain([column]));
+        let start = islands.blocks.len();
+        let rows = others.iter().map(|other| places[other]).chain([column]);
         let earlier = std::mem::take(&mut made[column - first]);
         for row in rows.collect::<BTreeSet<usize>>() {
-            let (first_term, own) =
-                (islands.terms.len(), if row == column { &earlier } else { &made[row - first] });
+            let first_term = islands.terms.len();
+            let own = if row == column { &earlier } else { &made[row - first] };
             islands
                 .terms
                 .extend(earlier.iter().filter_map(|(at, &right)| Some([*own.get(at)?, right])));

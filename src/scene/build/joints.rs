@@ -2,15 +2,15 @@
 
 use glam::{DQuat, DVec3};
 
-use super::bodies::Build;
-use crate::model::{Course, Joint, JointEnd, JointKind, Motor, Rigid, Spring, Units};
+use super::bodies::GivenBody;
+use crate::model::{BodyProperties, Joint, JointEnd, JointKind, Motor, Spring, Trajectory, Units};
 use crate::physics::dynamics::rotation::quaternion;
-use crate::scene::description::{self, JointType, Keys};
+use crate::scene::description::{self, Description, JointType};
 
 pub const WORLD: &str = "world";
 pub const MOST_JOINTS: usize = 1024;
 
-impl Keys {
+impl Description {
     pub fn joint_name(&self, index: usize) -> String {
         self.joints[index].name.clone().unwrap_or_else(|| format!("joint_{index}"))
     }
@@ -48,9 +48,15 @@ impl description::Joint {
     }
 }
 
-impl Keys {
+impl Description {
     /// `builds` are in the scene's own pose.
-    pub fn joint(&self, index: usize, builds: &[Build], rigids: &[Rigid], units: Units) -> Joint {
+    pub fn joint(
+        &self,
+        index: usize,
+        builds: &[GivenBody],
+        rigids: &[BodyProperties],
+        units: Units,
+    ) -> Joint {
         let given = &self.joints[index];
         let bodies = [0, 1].map(|side| self.body_named(&given.bodies[side]));
         let own = || bodies.into_iter().flatten();
@@ -77,7 +83,8 @@ impl Keys {
             JointType::Prismatic => JointKind::Prismatic,
             JointType::Distance | JointType::Rope | JointType::Spring => JointKind::Span,
         };
-        let ([length, force], start) = (kind.units(units), given.start());
+        let [length, force] = kind.units(units);
+        let start = given.start();
         let limits = match given.kind {
             JointType::Rope => [f64::NEG_INFINITY, given.length.unwrap_or(start).max(start)],
             _ => given.limits.map_or([f64::NEG_INFINITY, f64::INFINITY], |it| it.0),
@@ -113,16 +120,16 @@ fn frame_along(axis: DVec3) -> DQuat {
 
 pub fn motor(given: &description::Motor, [length, force]: [f64; 2]) -> Motor {
     let course = match (given.sine, &given.table) {
-        (Some(sine), _) => Course::Sine {
+        (Some(sine), _) => Trajectory::Sine {
             amplitude: sine.amplitude / length,
             frequency: sine.frequency,
             phase: sine.phase,
         },
-        (_, Some(table)) => Course::Table {
+        (_, Some(table)) => Trajectory::Table {
             points: table.iter().map(|row| [row.0[0], row.0[1] / length]).collect(),
             repeats: given.repeat,
         },
-        _ => Course::Speed(given.speed.unwrap_or(0.0) / length),
+        _ => Trajectory::Speed(given.speed.unwrap_or(0.0) / length),
     };
     Motor {
         course,

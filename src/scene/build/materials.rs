@@ -6,7 +6,7 @@ use std::f64::consts::TAU;
 use crate::insertion::seed::Seed;
 use crate::model::{Law, Material, Units};
 use crate::physics::contact::spring::damping_for;
-use crate::scene::description::{self, Keys};
+use crate::scene::description::{self, Description};
 
 pub const MOST_MATERIALS: usize = 1024;
 const DEFAULT_POISSON_RATIO: f64 = 0.3;
@@ -45,7 +45,7 @@ impl description::Pair {
     }
 }
 
-impl Keys {
+impl Description {
     /// The smaller of two materials' values, unless a `[[pairs]]` table says otherwise.
     fn between(&self, a: &str, b: &str) -> [f64; 5] {
         let pair = self.pairs.iter().find(|pair| pair.between == [a, b] || pair.between == [b, a]);
@@ -83,13 +83,13 @@ impl Keys {
 
 /// Numbers each material, and each material that a group uses once more.
 pub struct Materials<'a> {
-    keys: &'a Keys,
+    keys: &'a Description,
     entries: Vec<(String, Option<usize>)>,
     pub groups: Vec<String>,
 }
 
 impl<'a> Materials<'a> {
-    pub fn new(keys: &'a Keys) -> Self {
+    pub fn new(keys: &'a Description) -> Self {
         let entries = keys.materials.keys().map(|name| (name.clone(), None)).collect();
         Self { keys, entries, groups: Vec::new() }
     }

@@ -3,15 +3,15 @@
 use std::f64::consts::TAU;
 
 use super::DRIVE_SLACK;
-use super::bodies::Build;
+use super::bodies::GivenBody;
 use super::grains::{TOO_FAR, too_far};
 use super::islands::{back_up, islands};
 use crate::Result;
-use crate::model::{Aim, Body, Island, Joint, Model, Rigid, Shapes, round_step};
+use crate::model::{Aim, Body, BodyProperties, Island, Joint, Model, Shapes, round_step};
 use crate::physics::joints::block::Scalar;
 use crate::physics::joints::island::Mechanism;
-use crate::physics::joints::joint::{self, MOTOR, Member, Moment, SPRING};
-use crate::scene::description::Keys;
+use crate::physics::joints::joint::{self, JointBody, JointStep, MOTOR, SPRING};
+use crate::scene::description::Description;
 use crate::scene::parse::document::Document;
 
 /// Steps follow a spring that turns a radian in this part of the time that the thinnest body takes
@@ -26,8 +26,8 @@ impl Document<'_> {
     /// `builds` are in the scene's own pose, and `bodies` where the run starts. Returns warnings.
     pub fn assemble_joints(
         &self,
-        keys: &Keys,
-        builds: &[Build],
+        keys: &Description,
+        builds: &[GivenBody],
         bodies: &[Body],
         model: &mut Model,
     ) -> Result<Vec<String>> {
@@ -35,7 +35,8 @@ impl Document<'_> {
         let Some(shapes) = model.shapes.as_ref().filter(|_| !keys.joints.is_empty()) else {
             return Ok(warnings);
         };
-        let (duration, units) = (keys.run.duration, model.units);
+        let duration = keys.run.duration;
+        let units = model.units;
         model.joints = (0..keys.joints.len())
             .map(|index| keys.joint(index, builds, &model.bodies, units))
             .collect();
@@ -95,19 +96,19 @@ impl Document<'_> {
 }
 
 /// All of one mass, so that only their geometry counts; and last the world.
-fn at_rest(shapes: &Shapes<f64>, rigids: &[Rigid], bodies: &[Body]) -> Vec<Member> {
-    let member = |(rigid, body): (&Rigid, &Body)| {
+fn at_rest(shapes: &Shapes<f64>, rigids: &[BodyProperties], bodies: &[Body]) -> Vec<JointBody> {
+    let member = |(rigid, body): (&BodyProperties, &Body)| {
         let still =
             Body { position: body.position, orientation: body.orientation, ..Body::default() };
-        Member::new(shapes, rigid, &still, 1.0).of_unit_mass()
+        JointBody::new(shapes, rigid, &still, 1.0).of_unit_mass()
     };
-    rigids.iter().zip(bodies).map(member).chain([Member::default()]).collect()
+    rigids.iter().zip(bodies).map(member).chain([JointBody::default()]).collect()
 }
 
 /// A step that mends no error.
-fn moment<'a>(shapes: &Shapes<f64>, members: &'a [Member], aim: Aim) -> Moment<'a> {
+fn moment<'a>(shapes: &Shapes<f64>, members: &'a [JointBody], aim: Aim) -> JointStep<'a> {
     let freedom = shapes.medium.freedom.into();
-    Moment {
+    JointStep {
         members,
         seconds: 1.0,
         weight: 0.0,
@@ -122,15 +123,16 @@ fn overruns(joint: &Joint, duration: f64) -> bool {
     let Some(motor) = joint.motor.as_ref().filter(|motor| motor.strength.is_infinite()) else {
         return false;
     };
-    let (allowed, slack) = (joint.limits[0]..=joint.limits[1], 1.0 - 1e-6);
+    let allowed = joint.limits[0]..=joint.limits[1];
+    let slack = 1.0 - 1e-6;
     let time = |sample: u32| duration * f64::from(sample) / f64::from(COURSE_SAMPLES);
     (1..=COURSE_SAMPLES)
         .any(|sample| !allowed.contains(&(joint.start + slack * motor.position(time(sample)))))
 }
 
 /// The time in which a joint's spring turns its bodies' vibration by a radian.
-fn swing_time(joint: &Joint, rigids: &[Rigid]) -> f64 {
-    let yields = |rigid: &Rigid| match joint.kind.is_angular() {
+fn swing_time(joint: &Joint, rigids: &[BodyProperties]) -> f64 {
+    let yields = |rigid: &BodyProperties| match joint.kind.is_angular() {
         true => rigid.inverse_inertia.to_array().into_iter().fold(f64::MAX, f64::min),
         false => rigid.inverse_mass,
     };
@@ -140,23 +142,30 @@ fn swing_time(joint: &Joint, rigids: &[Rigid]) -> f64 {
 }
 
 /// The driven joints whose speeds at the start cannot be met, the most strained first.
-fn fighters(model: &Model, shapes: &Shapes<f64>, members: &[Member], instant: f64) -> Vec<usize> {
-    let (islands, mut mechanism) = (&model.islands, Mechanism::<f64>::default());
+fn fighters(
+    model: &Model,
+    shapes: &Shapes<f64>,
+    members: &[JointBody],
+    instant: f64,
+) -> Vec<usize> {
+    let islands = &model.islands;
+    let mut mechanism = Mechanism::<f64>::default();
     for joint in islands.columns.iter().map(|column| &model.joints[column.joint]) {
         let mut rows = joint::rows(joint, &moment(shapes, members, joint.aim(0.0, instant))).0;
         let can_stall = joint.motor.as_ref().is_some_and(|motor| motor.strength.is_finite());
         for row in MOTOR + usize::from(!can_stall)..=SPRING {
-            (rows.on[row], rows.most[row]) = (0.0, 0.0);
+            rows.on[row] = 0.0;
+            rows.most[row] = 0.0;
         }
         mechanism.rows.push(rows);
     }
     let mut motions: Vec<_> = members.iter().map(|member| member.guess).collect();
     mechanism.begin(Scalar::default(), islands);
     for index in 0..islands.all.len() {
-        mechanism.hold(Scalar::default(), (islands, index), &mut motions);
+        mechanism.solve(Scalar::default(), islands, index, &mut motions);
     }
     let strain = |column: usize, row: usize| {
-        mechanism.rows[column].give[row] * mechanism.rows[column].impulse[row].powi(2)
+        mechanism.rows[column].compliance[row] * mechanism.rows[column].impulse[row].powi(2)
     };
     let is_strained = |island: &&Island| {
         let ends = island.columns.clone().flat_map(|column| mechanism.rows[column].ends);

@@ -25,17 +25,17 @@ use std::sync::Arc;
 
 use glam::DVec3;
 
-use self::bodies::Build;
-use self::forces::{Vigour, set_going};
+use self::bodies::GivenBody;
+use self::forces::{InitialForcing, set_going};
 use self::gauges::gauges;
-use self::grains::{GrainFile, TOO_FAR, Workshop, too_far};
+use self::grains::{GrainBuilder, GrainFile, TOO_FAR, too_far};
 use self::materials::Materials;
 use self::provenance::Provenance;
-use self::speeds::tempo;
+use self::speeds::stated_speeds;
 use self::start::Start;
 use self::surfaces::{Setting, Surfaces};
-use self::warnings::doubts;
-use super::description::{self, Domain, Keys, WallShape};
+use self::warnings::scene_warnings;
+use super::description::{self, Description, Domain, WallShape};
 use super::geometry::catalogue::Catalogue;
 use super::geometry::walls::{Placed, obstacles};
 use super::parse::document::Document;
@@ -46,7 +46,9 @@ use crate::insertion::fill::bounds_of;
 use crate::insertion::seed::Seed;
 use crate::insertion::template::full_grown;
 use crate::io::import::table;
-use crate::model::{Body, Columns, Drive, Grain, Kind, Method, Model, Order, Solver, State, Units};
+use crate::model::{
+    Body, Columns, Grain, Kind, Method, Model, Order, Solver, State, Units, WallMotion,
+};
 use crate::{Error, Result};
 
 /// Steps resolve a wall's motion, a motor or a spring as they would a field that takes so many
@@ -64,7 +66,7 @@ const WIDEST_MASS_RATIO: f64 = 1e9;
 /// A scene whose keys are sound. No grain has been made, so its size can still be refused.
 pub struct Checked<'a> {
     document: Document<'a>,
-    keys: Keys,
+    keys: Description,
     start: Option<Start>,
     /// The most that it will have at once, as far as that is known.
     pub grains: u64,
@@ -98,8 +100,9 @@ impl<'a> Checked<'a> {
     }
 
     fn most_grains(&self) -> Result<f64> {
-        let (keys, mut catalogue, mut materials) =
-            (&self.keys, Catalogue::new(), Materials::new(&self.keys));
+        let keys = &self.keys;
+        let mut catalogue = Catalogue::new();
+        let mut materials = Materials::new(&self.keys);
         let mut total =
             self.start.as_ref().map_or(0.0, |start| start.checkpoint.state.grains.len() as f64);
         for (index, grains) in keys.grains.iter().enumerate() {
@@ -112,10 +115,13 @@ impl<'a> Checked<'a> {
                     &path,
                     table::count_rows(&path),
                 )?
-            } else if let Some(kindred) = grains.kindred(&mut catalogue, &mut materials) {
+            } else if let Some(template) = grains.template(&mut catalogue, &mut materials) {
                 grains
                     .amount(
-                        (kindred.mean_volume(&catalogue), materials.density(kindred.like.material)),
+                        (
+                            template.mean_volume(&catalogue),
+                            materials.density(template.like.material),
+                        ),
                         &[],
                     )
                     .1
@@ -180,14 +186,14 @@ impl<'a> Checked<'a> {
         let shapes = self.keys.grains.iter().filter_map(|grains| grains.shape.as_ref());
         let shapes =
             shapes.chain(self.keys.sources.iter().filter_map(|source| source.shape.as_ref()));
-        self.needs_levers()
+        self.needs_jacobians()
             || !shapes
                 .chain(self.keys.bodies.iter().filter_map(|body| body.shape.as_ref()))
                 .all(is_round)
     }
 
     /// Whatever its shapes. Among spheres, a body is held off by points alone.
-    fn needs_levers(&self) -> bool {
+    fn needs_jacobians(&self) -> bool {
         let keys = &self.keys;
         let is_fancy = |wall: &description::Wall| {
             !wall.motions.is_empty() || matches!(wall.shape, WallShape::Mesh { .. })
@@ -232,9 +238,11 @@ impl<'a> Checked<'a> {
     }
 
     fn build_in(&self, walls: Vec<Placed>, units: Option<Units>) -> Result<Setup> {
-        let (document, keys, start) = (&self.document, &self.keys, self.start.as_ref());
+        let document = &self.document;
+        let keys = &self.keys;
+        let start = self.start.as_ref();
         let warnings = start.map(|start| start.warnings.clone()).unwrap_or_default();
-        let mut shop = Workshop {
+        let mut builder = GrainBuilder {
             document,
             keys,
             catalogue: Catalogue::new(),
@@ -243,42 +251,50 @@ impl<'a> Checked<'a> {
             warnings,
         };
         let built = (0..keys.bodies.len())
-            .map(|index| Build::new(document, keys, index, &mut shop.catalogue));
+            .map(|index| GivenBody::new(document, keys, index, &mut builder.catalogue));
         let given = built.collect::<Result<Vec<_>>>()?;
-        let moved = |(body, build): (&description::Body, &Build)| Build {
+        let moved = |(body, build): (&description::Body, &GivenBody)| GivenBody {
             seed: start.map_or(build.seed, |start| start.move_body(&body.name, build.seed)),
             ..build.clone()
         };
         let bodies: Vec<_> = keys.bodies.iter().zip(&given).map(moved).collect();
         let posed: Vec<_> =
             walls.iter().zip(&keys.walls).map(|(it, wall)| it.posed(&wall.motions)).collect();
-        let placed = bodies.iter().map(|build| build.placed_at(&shop.catalogue, &build.seed));
+        let placed = bodies.iter().map(|build| build.placed_at(&builder.catalogue, &build.seed));
         let obstacles = obstacles(keys, &posed, placed);
-        document.check_places(keys, &shop.catalogue, &bodies, &posed)?;
+        document.check_places(keys, &builder.catalogue, &bodies, &posed)?;
         let mut sources: Vec<_> = keys
             .sources
             .iter()
-            .map(|it| it.resolved(keys, &mut shop.catalogue, &mut shop.materials))
+            .map(|it| it.resolved(keys, &mut builder.catalogue, &mut builder.materials))
             .collect();
         let mut fed = Vec::new();
-        for (source, kindred) in sources.iter().filter_map(|it| Some((it, it.kindred.as_ref()?))) {
+        for (source, template) in sources.iter().filter_map(|it| Some((it, it.template.as_ref()?)))
+        {
             let centre = bounds_of(source.region).into_iter().sum::<DVec3>() / 2.0;
-            fed.extend(kindred.extremes(&shop.catalogue).map(|seed| Seed { centre, ..seed }));
+            fed.extend(template.extremes(&builder.catalogue).map(|seed| Seed { centre, ..seed }));
         }
-        let groups = shop.make(&obstacles, start, &fed)?;
-        let cast = Cast { groups, fed, bodies };
-        let (mut model, mut state, firsts) = self.assemble(&mut shop, &cast, &walls, units)?;
-        shop.warnings.extend(document.assemble_joints(keys, &given, &state.bodies, &mut model)?);
-        model.tempo = tempo(keys, &model, &state, cast.all());
+        let groups = builder.make(&obstacles, start, &fed)?;
+        let population = Population { groups, fed, bodies };
+        let (mut model, mut state, firsts) =
+            self.assemble(&mut builder, &population, &walls, units)?;
+        builder.warnings.extend(document.assemble_joints(
+            keys,
+            &given,
+            &state.bodies,
+            &mut model,
+        )?);
+        model.stated_speeds = stated_speeds(keys, &model, &state, population.all());
         for (source, given) in sources.iter_mut().zip(&keys.sources) {
-            source.every = given.every.unwrap_or_else(|| source.interval(&model, &shop.catalogue));
+            source.every =
+                given.every.unwrap_or_else(|| source.interval(&model, &builder.catalogue));
         }
         // Swept one way round, the corners of each patch would set a tower whirling.
         let is_in_sequence = model.solver.method == Method::GaussSeidel;
         model.solver.symmetric =
             keys.solver.symmetric.unwrap_or(is_in_sequence && model.could_tower());
         if let Some(start) = start {
-            let first = cast.groups[..start.table].iter().map(Vec::len).sum::<usize>();
+            let first = population.groups[..start.table].iter().map(Vec::len).sum::<usize>();
             start.carry_columns(first, &mut state);
             start.carry_forces(&model, first as u32, &mut state);
         }
@@ -287,10 +303,11 @@ impl<'a> Checked<'a> {
                 !bounds_of(source.region).iter().any(|&it| too_far(it, model.units.metres));
             document.require(is_near, &format!("sources.{index}.region"), TOO_FAR)?;
         }
-        let (Workshop { catalogue, files, mut warnings, .. }, settings) = (shop, self.settings());
-        warnings.extend(keys.doubts_about_contact());
-        let centres = cast.all().map(|seed| seed.centre / model.units.metres);
-        warnings.extend(doubts(&model, &state.grains, centres, settings.overlap));
+        let GrainBuilder { catalogue, files, mut warnings, .. } = builder;
+        let settings = self.settings();
+        warnings.extend(keys.warnings_about_contact());
+        let centres = population.all().map(|seed| seed.centre / model.units.metres);
+        warnings.extend(scene_warnings(&model, &state.grains, centres, settings.overlap));
         let provenance = Provenance::new(document.fingerprint(keys), keys, &model, &catalogue);
         let feeder = Feeder {
             sources,
@@ -307,12 +324,13 @@ impl<'a> Checked<'a> {
     /// Also gives the first surface of each wall.
     fn assemble(
         &self,
-        shop: &mut Workshop,
-        cast: &Cast,
+        builder: &mut GrainBuilder,
+        population: &Population,
         walls: &[Placed],
         units: Option<Units>,
     ) -> Result<(Model, State, Vec<usize>)> {
-        let (keys, Workshop { catalogue, materials, .. }) = (&self.keys, shop);
+        let keys = &self.keys;
+        let GrainBuilder { catalogue, materials, .. } = builder;
         let catalogue = &*catalogue;
         let weigh = |seed: &Seed| {
             materials.density(seed.material) * catalogue.volume(seed.form, seed.radius)
@@ -320,13 +338,14 @@ impl<'a> Checked<'a> {
         let least = |seeds: &mut dyn Iterator<Item = &Seed>| {
             seeds.map(|seed| catalogue.inner(seed)).fold(f64::MAX, f64::min)
         };
-        let thinnest = least(&mut cast.bodies.iter().map(|build| &build.seed));
-        let largest = cast
+        let thinnest = least(&mut population.bodies.iter().map(|build| &build.seed));
+        let largest = population
             .grains()
             .map(|seed| full_grown(catalogue, seed))
             .reduce(f64::max)
             .unwrap_or(thinnest);
-        let smallest = cast.grains().map(|seed| seed.radius).reduce(f64::min).unwrap_or(thinnest);
+        let smallest =
+            population.grains().map(|seed| seed.radius).reduce(f64::min).unwrap_or(thinnest);
         self.document.require(
             largest < f64::MAX,
             "grains",
@@ -334,8 +353,8 @@ impl<'a> Checked<'a> {
         )?;
         let own = self.units(
             largest,
-            cast.grains().map(weigh),
-            cast.bodies.iter().map(|build| build.mass),
+            population.grains().map(weigh),
+            population.bodies.iter().map(|build| build.mass),
         )?;
         let units = units.unwrap_or(
             own.repeating(keys.domain.as_ref().map_or([0.0; 3], |it| it.periods().to_array())),
@@ -350,47 +369,52 @@ impl<'a> Checked<'a> {
                 ..grain
             }
         };
-        let mut grains = Vec::with_capacity(cast.groups.iter().map(Vec::len).sum());
-        grains.extend((0..).zip(cast.groups.iter().flatten()).map(grain));
+        let mut grains = Vec::with_capacity(population.groups.iter().map(Vec::len).sum());
+        grains.extend((0..).zip(population.groups.iter().flatten()).map(grain));
         let mut free: Vec<_> =
-            cast.bodies.iter().map(|build| build.seed.grain(units, build.mass)).collect();
-        let mut fed: Vec<_> = cast.fed.iter().map(|seed| seed.grain(units, weigh(seed))).collect();
-        let rigid = |(build, body): (&Build, _)| build.rigid(body, catalogue, units);
-        let rigids: Vec<_> = cast.bodies.iter().zip(&keys.bodies).map(rigid).collect();
-        let middle = cast.all().map(|seed| seed.centre).sum::<DVec3>() / cast.all().count() as f64;
+            population.bodies.iter().map(|build| build.seed.grain(units, build.mass)).collect();
+        let mut fed: Vec<_> =
+            population.fed.iter().map(|seed| seed.grain(units, weigh(seed))).collect();
+        let rigid = |(build, body): (&GivenBody, _)| build.rigid(body, catalogue, units);
+        let rigids: Vec<_> = population.bodies.iter().zip(&keys.bodies).map(rigid).collect();
+        let middle = population.all().map(|seed| seed.centre).sum::<DVec3>()
+            / population.all().count() as f64;
 
         let medium = keys.medium(units, middle);
         let is_plain =
-            cast.all().all(|seed| matches!(catalogue.kind(seed), Kind::Sphere | Kind::Box));
+            population.all().all(|seed| matches!(catalogue.kind(seed), Kind::Sphere | Kind::Box));
         let is_pushed = catalogue.forms.iter().any(|form| form.force != Default::default());
-        let shapes = (self.needs_levers() || is_pushed || !is_plain)
+        let shapes = (self.needs_jacobians() || is_pushed || !is_plain)
             .then(|| catalogue.in_units(units, medium));
-        let Vigour { acceleration, drift, field_time } = match &shapes {
+        let InitialForcing { acceleration, drift, field_time } = match &shapes {
             Some(shapes) => set_going(shapes, grains.iter_mut().chain(&mut free).chain(&mut fed)),
-            None => Vigour { acceleration: medium.gravity.length(), ..Vigour::NONE },
+            None => {
+                InitialForcing { acceleration: medium.gravity.length(), ..InitialForcing::NONE }
+            }
         };
-        let (document, has_shapes, overlap) =
-            (&self.document, shapes.is_some(), self.settings().overlap);
+        let document = &self.document;
+        let has_shapes = shapes.is_some();
+        let overlap = self.settings().overlap;
         let setting = Setting { document, keys, units, middle, largest, has_shapes, overlap };
-        let surfaces = Surfaces::new(&setting, walls, (&cast.bodies, &rigids), materials)?;
+        let surfaces = Surfaces::new(&setting, walls, &population.bodies, &rigids, materials)?;
         let drives =
-            surfaces.all.iter().flat_map(|surface| &surface.drives).map(Drive::turning_time);
-        let (stuffs, friction, laws) = materials.in_units(units, cast.grains());
+            surfaces.all.iter().flat_map(|surface| &surface.drives).map(WallMotion::turning_time);
+        let (entries, friction, laws) = materials.in_units(units, population.grains());
         let mut model = Model {
             units,
             gravity: medium.gravity,
             acceleration,
             drift,
             field_time: drives.map(|time| DRIVE_SLACK * time).fold(field_time, f64::min),
-            tempo: Default::default(),
+            stated_speeds: Default::default(),
             solver: keys.resolved_solver(),
             shapes,
             looks: catalogue.looks.clone(),
             bodies: rigids,
-            marker_pairs: Vec::new(),
+            body_pairs: Vec::new(),
             joints: Vec::new(),
             islands: Default::default(),
-            materials: stuffs,
+            materials: entries,
             friction,
             laws,
             surfaces: surfaces.all,
@@ -399,15 +423,15 @@ impl<'a> Checked<'a> {
             lists_catch: keys.output.residence
                 || keys.sources.iter().any(|it| it.recycle.is_some()),
             period,
-            forest: Arc::new(surfaces.forest),
+            bvh: Arc::new(surfaces.bvh),
             meshes: surfaces.meshes,
             gauges: Vec::new(),
             groups: materials.groups.clone(),
             smallest_radius: smallest / units.metres,
             largest_radius: largest / units.metres,
-            least_radius: least(&mut cast.all()) / units.metres,
+            least_radius: least(&mut population.all()) / units.metres,
         };
-        model.marker_pairs = keys.marker_pairs(&model);
+        model.body_pairs = keys.body_pairs(&model);
         model.gauges = gauges(keys, &model, walls, middle);
         let state = State {
             bodies: free.iter().map(Body::from_grain).collect(),
@@ -424,7 +448,8 @@ impl<'a> Checked<'a> {
         grains: impl Iterator<Item = f64> + Clone,
         bodies: impl Iterator<Item = f64> + Clone,
     ) -> Result<Units> {
-        let (keys, mut masses) = (&self.keys, grains.clone().chain(bodies));
+        let keys = &self.keys;
+        let mut masses = grains.clone().chain(bodies);
         let heaviest = masses.clone().fold(0.0, f64::max);
         if masses.any(|mass| mass * WIDEST_MASS_RATIO < heaviest) {
             let problem = "has masses over a billion times apart; check the densities, the radii and their units";
@@ -439,7 +464,7 @@ impl<'a> Checked<'a> {
     }
 
     fn settings(&self) -> Settings {
-        let Keys { run, solver, output, .. } = &self.keys;
+        let Description { run, solver, output, .. } = &self.keys;
         // Samples are hit exactly, so by default they fall on whole steps of a fixed length.
         let even = run.duration / DEFAULT_SAMPLES;
         let on_steps = run.time_step.map_or(even, |step| step * (even / step).round().max(1.0));
@@ -466,13 +491,13 @@ impl<'a> Checked<'a> {
 }
 
 /// The seeds of each `[[grains]]` table, the least and the largest of each source, and the bodies.
-struct Cast {
+struct Population {
     groups: Vec<Vec<Seed>>,
     fed: Vec<Seed>,
-    bodies: Vec<Build>,
+    bodies: Vec<GivenBody>,
 }
 
-impl Cast {
+impl Population {
     fn grains(&self) -> impl Iterator<Item = &Seed> + Clone {
         self.groups.iter().flatten().chain(&self.fed)
     }

@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 
-use crate::model::{Drive, Units, Way};
+use crate::model::{MotionKind, Units, WallMotion};
 use crate::scene::description::{Motion, Vector, Wall};
 
 impl Motion {
@@ -15,21 +15,21 @@ impl Motion {
     }
 
     /// For a surface with this anchor.
-    pub fn drive(&self, anchor: DVec3, units: Units) -> Drive {
+    pub fn drive(&self, anchor: DVec3, units: Units) -> WallMotion {
         let scaled = |vector: Vector| DVec3::from(vector.0) / units.metres;
         let way = match *self {
-            Self::Translate { velocity, .. } => Way::Translate(scaled(velocity)),
-            Self::Rotate { point, axis, speed, .. } => Way::Rotate {
+            Self::Translate { velocity, .. } => MotionKind::Translate(scaled(velocity)),
+            Self::Rotate { point, axis, speed, .. } => MotionKind::Rotate {
                 pivot: (DVec3::from(point.0) - anchor) / units.metres,
                 spin: DVec3::from(axis.0).normalize() * speed,
             },
             Self::Vibrate { amplitude, frequency, .. } => {
-                Way::Vibrate { amplitude: scaled(amplitude), frequency }
+                MotionKind::Vibrate { amplitude: scaled(amplitude), frequency }
             }
-            Self::Belt { velocity, .. } => Way::Belt(scaled(velocity)),
+            Self::Belt { velocity, .. } => MotionKind::Belt(scaled(velocity)),
         };
         let (from, until) = self.window();
-        Drive { way, window: [from.unwrap_or(0.0), until.unwrap_or(f64::INFINITY)] }
+        WallMotion { way, window: [from.unwrap_or(0.0), until.unwrap_or(f64::INFINITY)] }
     }
 }
 

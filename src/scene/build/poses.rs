@@ -22,13 +22,13 @@ const CUT: f64 = 10.0;
 
 /// What one motion had done by the time of the checkpoint.
 #[derive(Clone, Copy)]
-enum Travel {
+enum MotionSoFar {
     Shift(DVec3),
     Turn { point: Vector, axis: DVec3, angle: f64 },
     Swing { shift: DVec3, phase: f64 },
 }
 
-impl Travel {
+impl MotionSoFar {
     fn of(motion: &Motion, time: f64) -> Option<Self> {
         let (from, until) = motion.window();
         let seconds = (time.min(until.unwrap_or(time)) - from.unwrap_or(0.0)).max(0.0);
@@ -78,7 +78,8 @@ impl Travel {
                 Motion::Translate { velocity: Numbers(shift.into()), from: FROM, until: UNTIL }
             }
             Self::Turn { point, axis, angle } => {
-                let (axis, speed) = (Numbers(axis.into()), angle % TAU);
+                let axis = Numbers(axis.into());
+                let speed = angle % TAU;
                 Motion::Rotate { point, axis, speed, from: FROM, until: UNTIL }
             }
         }
@@ -91,7 +92,8 @@ impl Travel {
         else {
             return vec![self.held(), motion];
         };
-        let (start, swing) = (from.unwrap_or(0.0), DVec3::from(amplitude.0));
+        let start = from.unwrap_or(0.0);
+        let swing = DVec3::from(amplitude.0);
         let from = Some(start - phase / (TAU * frequency));
         let early = Motion::Vibrate { amplitude, frequency, from, until };
         if start == 0.0 {
@@ -110,16 +112,20 @@ fn are_parallel(a: DVec3, b: DVec3) -> bool {
 /// The `new` motions, each after the travel that it continues, so that a later one still carries
 /// the axes of an earlier one along. The other travels come as early as their order allows.
 fn continued(old: &[Motion], time: f64, new: &[Motion]) -> Vec<Motion> {
-    let mut travels: Vec<_> = old.iter().filter_map(|motion| Travel::of(motion, time)).collect();
+    let mut travels: Vec<_> =
+        old.iter().filter_map(|motion| MotionSoFar::of(motion, time)).collect();
     travels.dedup_by(|next, earlier| earlier.absorb(*next));
-    let (mut motions, mut left, mut end_of_held) = (Vec::new(), &travels[..], 0);
+    let mut motions = Vec::new();
+    let mut left = &travels[..];
+    let mut end_of_held = 0;
     for &motion in new {
         let Some(at) = left.iter().position(|travel| travel.is_continued_by(&motion)) else {
             motions.push(motion);
             continue;
         };
         motions.extend(left[..at].iter().map(|it| it.held()).chain(left[at].and_then(motion)));
-        (left, end_of_held) = (&left[at + 1..], motions.len());
+        left = &left[at + 1..];
+        end_of_held = motions.len();
     }
     motions.splice(end_of_held..end_of_held, left.iter().map(|travel| travel.held()));
     motions
@@ -133,7 +139,8 @@ impl Start {
         placed: &[Placed],
         values: &Values,
     ) {
-        let (old, mut ranks) = (&self.provenance.values, BTreeMap::<String, usize>::new());
+        let old = &self.provenance.values;
+        let mut ranks = BTreeMap::<String, usize>::new();
         let mut namesakes = BTreeMap::<String, Vec<usize>>::new();
         for wall in (0..).take_while(|wall| old.contains_key(&format!("walls.{wall}.material"))) {
             let name = old.get(&format!("walls.{wall}.name")).cloned();

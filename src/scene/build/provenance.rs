@@ -6,7 +6,7 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 
 use crate::model::{Model, Units};
-use crate::scene::description::{Keys, Motion, Shape, WallShape};
+use crate::scene::description::{Description, Motion, Shape, WallShape};
 use crate::scene::geometry::catalogue::{Catalogue, Traits};
 use crate::scene::parse::document::Document;
 
@@ -33,7 +33,7 @@ impl Provenance {
 
     pub fn new(
         values: BTreeMap<String, String>,
-        keys: &Keys,
+        keys: &Description,
         model: &Model,
         catalogue: &Catalogue,
     ) -> Self {
@@ -77,7 +77,7 @@ pub fn labels(model: &Model) -> Vec<String> {
 
 impl Document<'_> {
     /// All that must stay as it is for a run to resume.
-    pub fn fingerprint(&self, keys: &Keys) -> BTreeMap<String, String> {
+    pub fn fingerprint(&self, keys: &Description) -> BTreeMap<String, String> {
         let mut values = self.values();
         values.retain(|key, _| !FREE.contains(&key.as_str()));
         let tables =

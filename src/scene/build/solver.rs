@@ -1,12 +1,12 @@
 //! Checks the `[solver]` table, whose options do not all go together.
 
 use crate::model::{ContactModel, FrictionLaw, Method, Solver, WarmStart};
-use crate::scene::description::Keys;
+use crate::scene::description::Description;
 
 pub const MOST_ITERATIONS: u32 = 1_000_000;
 const DEFAULT_ROUNDS: u32 = 32;
 
-impl Keys {
+impl Description {
     /// Options that belong to the papers' rigid problems bring rigid contact with them.
     fn contact(&self) -> ContactModel {
         let keys = &self.solver;
@@ -20,7 +20,8 @@ impl Keys {
     }
 
     pub fn resolved_solver(&self) -> Solver {
-        let (keys, contact) = (&self.solver, self.contact());
+        let keys = &self.solver;
+        let contact = self.contact();
         let warm_start = match contact {
             ContactModel::Elastic => WarmStart::Full,
             ContactModel::Rigid => WarmStart::Slow,

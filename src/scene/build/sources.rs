@@ -6,10 +6,10 @@ use super::materials::Materials;
 use crate::insertion::feed::{Rate, Source};
 use crate::insertion::fill::volume_of;
 use crate::insertion::seed::Seed;
-use crate::insertion::template::{Former, Kindred};
+use crate::insertion::template::{FormAssigner, GrainTemplate};
 use crate::model::{Model, round_step};
 use crate::scene::description::numbers::normalised;
-use crate::scene::description::{self, Keys};
+use crate::scene::description::{self, Description};
 use crate::scene::geometry::catalogue::{Catalogue, Traits, UNIT_SPHERE};
 
 pub const MOST_SOURCES: usize = 256;
@@ -22,23 +22,23 @@ impl description::Source {
     /// Its `every` is set once the model is known.
     pub fn resolved(
         &self,
-        keys: &Keys,
+        keys: &Description,
         catalogue: &mut Catalogue,
         materials: &mut Materials,
     ) -> Source {
-        let kindred = self.material.as_ref().map(|material| {
-            let mut former = Former { catalogue, traits: Traits::default(), last: None };
+        let template = self.material.as_ref().map(|material| {
+            let mut former = FormAssigner { catalogue, traits: Traits::default(), last: None };
             let seed = former
                 .seed(self.shape.as_ref().unwrap_or(&UNIT_SPHERE), normalised(self.orientation));
             let like = Seed { material: materials.number(material, self.group.as_deref()), ..seed };
-            Kindred {
+            GrainTemplate {
                 like,
                 sizes: self.sizes.as_ref().map(description::Sizes::resolved),
                 spread: 0.0,
             }
         });
-        let volume = kindred.as_ref().map_or(0.0, |it| it.mean_volume(catalogue));
-        let density = kindred.as_ref().map_or(0.0, |it| materials.density(it.like.material));
+        let volume = template.as_ref().map_or(0.0, |it| it.mean_volume(catalogue));
+        let density = template.as_ref().map_or(0.0, |it| materials.density(it.like.material));
         let rate =
             self.rate.map(Rate::Count).or(self.mass_rate.map(Rate::Mass)).unwrap_or(Rate::Any);
         let window = [self.from.unwrap_or(0.0), self.until.unwrap_or(f64::INFINITY)];
@@ -52,7 +52,7 @@ impl description::Source {
             region: self.region,
             velocity: self.velocity.map_or(DVec3::ZERO, |velocity| velocity.0.into()),
             orientation: self.orientation.map(|_| normalised(self.orientation)),
-            kindred,
+            template,
         }
     }
 }
@@ -60,16 +60,17 @@ impl description::Source {
 impl Source {
     /// The time between batches that keeps the stream even, and leaves each batch room.
     pub fn interval(&self, model: &Model, catalogue: &Catalogue) -> f64 {
-        let (room, metres) = (volume_of(self.region), model.units.metres);
-        let (volume, for_one) = match (&self.kindred, self.rate) {
-            (Some(kindred), Rate::Count(rate)) => (kindred.mean_volume(catalogue), rate.recip()),
-            (Some(kindred), Rate::Mass(rate)) => {
-                (kindred.mean_volume(catalogue), self.mean_mass / rate)
+        let room = volume_of(self.region);
+        let metres = model.units.metres;
+        let (volume, for_one) = match (&self.template, self.rate) {
+            (Some(template), Rate::Count(rate)) => (template.mean_volume(catalogue), rate.recip()),
+            (Some(template), Rate::Mass(rate)) => {
+                (template.mean_volume(catalogue), self.mean_mass / rate)
             }
             _ => (0.0, 0.0),
         };
         let by_room = if volume > 0.0 { BATCH_FILL * room / volume * for_one } else { f64::MAX };
-        let speed = match model.tempo.top {
+        let speed = match model.stated_speeds.top {
             _ if model.acceleration > 0.0 => self.velocity.length() / metres,
             0.0 => 0.1 * model.falling_speed(),
             top => top,

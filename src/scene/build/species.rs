@@ -5,7 +5,7 @@ use std::path::Path;
 
 use serde::Deserialize;
 
-use super::grains::Workshop;
+use super::grains::GrainBuilder;
 use crate::io::import::lines::quoted;
 use crate::io::import::table::{MOST_SPECIES, Species, Table};
 use crate::scene::description::Grains;
@@ -54,10 +54,11 @@ fn type_of(species: &Species) -> (&str, &'static str) {
     }
 }
 
-impl Workshop<'_> {
+impl GrainBuilder<'_> {
     /// The number of the material of each of the species in the file of a `[[grains]]` table.
     pub fn materials_for(&mut self, index: usize, table: &Table) -> Result<Vec<u16>> {
-        let (keys, file) = (self.keys, table.path.display());
+        let keys = self.keys;
+        let file = table.path.display();
         let grains = &keys.grains[index];
         if table.species.len() > MOST_SPECIES
             && (grains.material.is_none() || !grains.types.is_empty())
@@ -100,14 +101,14 @@ impl Workshop<'_> {
             }
             numbers.push(self.materials.number(material, group));
         }
-        let doubts = doubt_about_types(grains, table)
+        let warnings = warning_about_types(grains, table)
             .into_iter()
-            .chain(self.doubt_about_density(table, &numbers));
-        self.warnings.extend(doubts.map(|doubt| format!("{file}: {doubt}")).collect::<Vec<_>>());
+            .chain(self.warning_about_density(table, &numbers));
+        self.warnings.extend(warnings.map(|doubt| format!("{file}: {doubt}")).collect::<Vec<_>>());
         Ok(numbers)
     }
 
-    fn doubt_about_density(&self, table: &Table, numbers: &[u16]) -> Option<String> {
+    fn warning_about_density(&self, table: &Table, numbers: &[u16]) -> Option<String> {
         table.species.iter().zip(numbers).find_map(|(species, &number)| {
             let (name, own) = (self.materials.name(number), self.materials.density(number));
             let differs = |density: &f64| (density / own - 1.0).abs() > DENSITY_TOLERANCE;
@@ -155,10 +156,10 @@ fn names<'a>(
 }
 
 /// Says so if grains that the file tells apart become alike, or if `types` lists what the file has not.
-fn doubt_about_types(grains: &Grains, table: &Table) -> Option<String> {
+fn warning_about_types(grains: &Grains, table: &Table) -> Option<String> {
     let present: BTreeSet<_> = table.species.iter().map(|species| type_of(species).0).collect();
-    let (column, list) =
-        (type_of(&table.species[0]).1, |keys: Vec<&str>| keys[..keys.len().min(8)].join(", "));
+    let column = type_of(&table.species[0]).1;
+    let list = |keys: Vec<&str>| keys[..keys.len().min(8)].join(", ");
     let absent: Vec<_> =
         grains.types.keys().map(String::as_str).filter(|key| !present.contains(key)).collect();
     if !absent.is_empty() {

@@ -3,22 +3,23 @@
 use glam::DVec3;
 
 use crate::insertion::seed::Seed;
-use crate::model::{Model, State, Tempo};
+use crate::model::{Model, State, StatedSpeeds};
 use crate::physics::dynamics::body::top_speed;
-use crate::scene::description::Keys;
+use crate::scene::description::Description;
 
 /// `seeds` are where the grains and the bodies start or are fed.
-pub fn tempo<'a>(
-    keys: &Keys,
+pub fn stated_speeds<'a>(
+    keys: &Description,
     model: &Model,
     state: &State,
     seeds: impl Iterator<Item = &'a Seed>,
-) -> Tempo {
+) -> StatedSpeeds {
     let metres = model.units.metres;
     let (low, high) = seeds.fold((DVec3::MAX, DVec3::MIN), |(low, high), seed| {
         (low.min(seed.centre - seed.radius), high.max(seed.centre + seed.radius))
     });
-    let (middle, spread) = (0.5 * (low + high) / metres, 0.5 * (high - low).max_element() / metres);
+    let middle = 0.5 * (low + high) / metres;
+    let spread = 0.5 * (high - low).max_element() / metres;
     let walls = model.surfaces.iter().flat_map(|surface| {
         let way = middle - DVec3::from(model.units.point_in_metres(surface.anchor)) / metres;
         let arm = move |pivot, axis: DVec3| axis.cross(way - pivot).length() + spread;
@@ -36,5 +37,5 @@ pub fn tempo<'a>(
     let fed =
         keys.sources.iter().filter_map(|it| Some(model.units.vector(it.velocity?.0).length()));
     let driven = walls.chain(motors).fold(0.0, f64::max);
-    Tempo { driven, top: grains.chain(bodies).chain(fed).fold(driven, f64::max) }
+    StatedSpeeds { driven, top: grains.chain(bodies).chain(fed).fold(driven, f64::max) }
 }

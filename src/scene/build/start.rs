@@ -8,7 +8,7 @@ use super::provenance::{Provenance, labels};
 use crate::Result;
 use crate::insertion::seed::Seed;
 use crate::io::checkpoint::{self, Checkpoint};
-use crate::model::{Contact, Hold, Model, Partner, State, Touch};
+use crate::model::{ColliderId, Contact, ManifoldPoint, Model, RollingHistory, State};
 use crate::scene::parse::document::Document;
 
 /// The checkpoint that a `[[grains]]` table takes its grains from.
@@ -31,8 +31,9 @@ struct Reached {
 impl Start {
     /// `path` is a checkpoint, or a folder of results.
     pub fn read(document: &Document, table: usize, path: &Path) -> Result<Self> {
-        let (path, key, mut warnings) =
-            (document.scene.folder.join(path), format!("grains.{table}.checkpoint"), Vec::new());
+        let path = document.scene.folder.join(path);
+        let key = format!("grains.{table}.checkpoint");
+        let mut warnings = Vec::new();
         document.readable(&key, &path, path.metadata())?;
         let (file, checkpoint) = checkpoint::open(&path, &mut warnings)?.ok_or_else(|| {
             document.error(
@@ -70,7 +71,9 @@ impl Start {
     /// Gives the grains, whose ids now begin at `first`, the forces that they had between them and
     /// on walls of the same names, so that the bed does not sag.
     pub fn carry_forces(&self, model: &Model, first: u32, state: &mut State) {
-        let (old, units, labels) = (&self.checkpoint.state, self.provenance.units, labels(model));
+        let old = &self.checkpoint.state;
+        let units = self.provenance.units;
+        let labels = labels(model);
         let length = units.metres / model.units.metres;
         let force = length * units.kilograms / model.units.kilograms;
         let surfaces: Vec<_> = self
@@ -79,22 +82,22 @@ impl Start {
             .iter()
             .map(|label| labels.iter().position(|it| it == label))
             .collect();
-        let end = |end: Partner| match end.surface() {
+        let end = |end: ColliderId| match end.surface() {
             Some(surface) => {
-                Some(Partner::from_surface((*surfaces.get(surface)?)?).with_part(end.part()))
+                Some(ColliderId::from_surface((*surfaces.get(surface)?)?).with_part(end.part()))
             }
-            None => Some(Partner(
+            None => Some(ColliderId(
                 first + old.grains.binary_search_by_key(&end.0, |grain| grain.id).ok()? as u32,
             )),
         };
         fn moved<H: Copy>(
             all: &[Contact<H>],
-            end: impl Fn(Partner) -> Option<Partner>,
+            end: impl Fn(ColliderId) -> Option<ColliderId>,
             scale: impl Fn(H) -> H,
         ) -> Vec<Contact<H>> {
             let moved = |it: &Contact<H>| {
                 Some(Contact {
-                    grain: end(Partner(it.grain))?.0,
+                    grain: end(ColliderId(it.grain))?.0,
                     partner: end(it.partner)?,
                     history: scale(it.history),
                 })
@@ -103,13 +106,13 @@ impl Start {
         }
         state.contacts = moved(&old.contacts, end, |it| it.map(|x| x * force));
         if model.has_shapes() {
-            state.touches = moved(&old.touches, end, |it| {
+            state.manifold_points = moved(&old.manifold_points, end, |it| {
                 let ball = crate::model::Ball { radius: it.ball.radius * length, ..it.ball };
-                Touch { ball, approach: it.approach * length, ..it.map(|x| x * force) }
+                ManifoldPoint { ball, approach: it.approach * length, ..it.map(|x| x * force) }
             });
         }
         if !model.laws.is_empty() {
-            state.holds = moved(&old.holds, end, |it| Hold {
+            state.rolling_histories = moved(&old.rolling_histories, end, |it| RollingHistory {
                 torque: it.torque * (force * length),
                 approach: it.approach * length,
             });

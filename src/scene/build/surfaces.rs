@@ -4,14 +4,14 @@ use std::path::Path;
 
 use glam::DVec3;
 
-use super::bodies::Build;
+use super::bodies::GivenBody;
 use super::grains::{TOO_FAR, too_far};
 use super::materials::{Materials, place_of};
 use crate::Result;
-use crate::model::{FACETS, Forest, Mesh, Rigid, Surface, SurfaceShape, Units};
-use crate::scene::description::{Keys, WallShape};
+use crate::model::{BodyProperties, Bvh, FACETS, Mesh, Surface, SurfaceShape, Units};
+use crate::scene::description::{Description, WallShape};
 use crate::scene::geometry::catalogue::plain;
-use crate::scene::geometry::meshes::{MOST_TRIANGLES, Sheet};
+use crate::scene::geometry::meshes::{MOST_TRIANGLES, MeshGeometry};
 use crate::scene::geometry::walls::Placed;
 use crate::scene::parse::document::Document;
 
@@ -24,14 +24,14 @@ pub struct Surfaces {
     pub names: Vec<String>,
     /// The first surface of each wall.
     pub firsts: Vec<usize>,
-    pub forest: Forest<f64>,
+    pub bvh: Bvh<f64>,
     pub meshes: Vec<Mesh>,
 }
 
 /// What the surfaces must suit.
 pub struct Setting<'a> {
     pub document: &'a Document<'a>,
-    pub keys: &'a Keys,
+    pub keys: &'a Description,
     pub units: Units,
     /// A point amid the grains, and their largest radius.
     pub middle: DVec3,
@@ -44,13 +44,15 @@ impl Surfaces {
     pub fn new(
         setting: &Setting,
         walls: &[Placed],
-        (builds, rigids): (&[Build], &[Rigid]),
+        builds: &[GivenBody],
+        rigids: &[BodyProperties],
         materials: &mut Materials,
     ) -> Result<Self> {
-        let (Setting { document, keys, units, largest, .. }, mut it) = (setting, Self::default());
+        let Setting { document, keys, units, largest, .. } = setting;
+        let mut it = Self::default();
         for (index, (wall, given)) in keys.walls.iter().zip(walls).enumerate() {
-            let (path, placed) =
-                (format!("walls.{index}.shape"), given.clone().anchored_near(setting.middle));
+            let path = format!("walls.{index}.shape");
+            let placed = given.clone().anchored_near(setting.middle);
             let pivot = keys
                 .walls
                 .iter()
@@ -80,7 +82,7 @@ impl Surfaces {
                 (&placed.sheet, &wall.shape)
             {
                 let facets = if setting.has_shapes { 1 } else { FACETS as u32 };
-                let root = it.plant(setting, (&path, file), sheet, placed.anchor - given.anchor)?;
+                let root = it.plant(setting, &path, file, sheet, placed.anchor - given.anchor)?;
                 (0..facets).map(|facet| setting.mesh(root, facet)).collect()
             } else {
                 [surface.shape]
@@ -91,7 +93,8 @@ impl Surfaces {
             it.all.extend(shapes.into_iter().map(|shape| Surface { shape, ..surface.clone() }));
         }
         for (index, (body, build)) in keys.bodies.iter().zip(builds).enumerate() {
-            let (path, mut shape) = (format!("bodies.{index}"), rigids[index].shape);
+            let path = format!("bodies.{index}");
+            let mut shape = rigids[index].shape;
             document.require(
                 !too_far(build.seed.centre, *largest),
                 &format!("{path}.position"),
@@ -101,7 +104,7 @@ impl Surfaces {
                 (&build.mesh, body.mesh_file())
             {
                 shape = setting
-                    .mesh(it.plant(setting, (&path, &file), sheet, turn.inverse() * -*anchor)?, 0);
+                    .mesh(it.plant(setting, &path, &file, sheet, turn.inverse() * -*anchor)?, 0);
             }
             it.all.push(Surface {
                 anchor: [0; 3],
@@ -120,18 +123,21 @@ impl Surfaces {
     fn plant(
         &mut self,
         setting: &Setting,
-        (path, file): (&str, &Path),
-        sheet: &Sheet,
+        path: &str,
+        file: &Path,
+        sheet: &MeshGeometry,
         origin: DVec3,
     ) -> Result<u32> {
-        let (first, metres) = (self.forest.triangles.len(), setting.units.metres);
+        let first = self.bvh.triangles.len();
+        let metres = setting.units.metres;
         let triangles = first..first + sheet.tree.triangles.len();
         let problem =
             format!("brings the scene to over {MOST_TRIANGLES} triangles; export coarser meshes");
         setting.document.require(triangles.end <= MOST_TRIANGLES, path, problem)?;
-        let (file, size) = (file.display().to_string(), plain(sheet.size / metres));
+        let file = file.display().to_string();
+        let size = plain(sheet.size / metres);
         self.meshes.push(Mesh { file, surface: self.all.len(), triangles, size });
-        Ok(self.forest.plant(&sheet.tree, origin / sheet.metres, sheet.metres / metres))
+        Ok(self.bvh.plant(&sheet.tree, origin / sheet.metres, sheet.metres / metres))
     }
 }
 

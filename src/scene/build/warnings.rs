@@ -15,22 +15,22 @@ const MESH_SIZES: [f64; 2] = [2.0, 20_000.0];
 const MESH_ROOM: f64 = 200.0;
 
 /// `centres` are where grains start or are fed, in solver units.
-pub fn doubts(
+pub fn scene_warnings(
     model: &Model,
     grains: &[Grain<f64>],
     centres: impl Iterator<Item = DVec3>,
     tolerance: f64,
 ) -> Vec<String> {
-    let mut doubts = Vec::new();
+    let mut warnings = Vec::new();
     for sink in &model.sinks {
-        let count = grains.iter().filter(|grain| sink.zone.holds(grain.position)).count();
+        let count = grains.iter().filter(|grain| sink.zone.contains(grain.position)).count();
         let place = match sink.zone.extent {
             _ if count == 0 => continue,
             Extent::Outside { .. } => "outside the domain".into(),
             Extent::Below => format!("below the sink `{}`", sink.name),
             _ => format!("in the sink `{}`", sink.name),
         };
-        doubts.push(format!("{count} grains start {place}, which removes them at once"));
+        warnings.push(format!("{count} grains start {place}, which removes them at once"));
     }
     let (min, max) =
         centres.fold((DVec3::MAX, DVec3::MIN), |(min, max), it| (min.min(it), max.max(it)));
@@ -46,16 +46,16 @@ pub fn doubts(
         } else {
             continue;
         };
-        doubts.push(format!(
+        warnings.push(format!(
             "the mesh {} is {across:.1} grain diameters across, so its units may be wrong; {cure}",
             mesh.file
         ));
     }
     if model.period.is_some() && !model.bodies.is_empty() {
-        doubts.push("bodies do not repeat with the domain; keep them a grain's width from its periodic sides".into());
+        warnings.push("bodies do not repeat with the domain; keep them a grain's width from its periodic sides".into());
     }
     if model.has_sheets() && tolerance > INSET / 8.0 {
-        doubts.push(format!(
+        warnings.push(format!(
             "a box's edge can pass through a mesh or a round wall that it overlaps by {} widths; set \
              solver.overlap to {} or less",
             INSET / 2.0,
@@ -67,7 +67,7 @@ pub fn doubts(
         forms.filter(|form| form.kind == Kind::Ellipsoid).map(|form| form.outer / form.inner);
     let slimness = slimness.fold(0.0, f64::max);
     if slimness > 1.001 * SLIMMEST {
-        doubts.push(format!(
+        warnings.push(format!(
             "an ellipsoid's axes differ {slimness:.1} times, and contact is tested only to {SLIMMEST}; \
              check the result on the reference back end"
         ));
@@ -81,12 +81,12 @@ pub fn doubts(
         let rounding =
             grains.iter().map(distance).reduce(f64::min).unwrap_or(0.0) * f64::from(f32::EPSILON);
         if rounding > 0.2 * tolerance * model.least_radius {
-            doubts.push(format!(
+            warnings.push(format!(
                 "the wall `{}` begins too far from the grains for single precision to hold \
                  solver.overlap; cut it down, or use the reference back end",
                 model.wall_names[surface.wall.unwrap_or_default()]
             ));
         }
     }
-    doubts
+    warnings
 }

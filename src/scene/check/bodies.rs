@@ -1,14 +1,14 @@
 //! Checks the `[[bodies]]` tables.
 
 use crate::Result;
-use crate::model::Marker;
+use crate::model::BodyCollider;
 use crate::scene::build::bodies::{MOST_BODIES, MOST_PARTS, vector};
-use crate::scene::description::{self, Keys, Shape};
+use crate::scene::description::{self, Description, Shape};
 use crate::scene::geometry::compound::inertia_of;
 use crate::scene::parse::document::Document;
 
 impl Document<'_> {
-    pub fn check_bodies(&self, keys: &Keys) -> Result<()> {
+    pub fn check_bodies(&self, keys: &Description) -> Result<()> {
         self.at_most("bodies", keys.bodies.len(), MOST_BODIES)?;
         let parts: usize = keys.bodies.iter().map(|body| body.parts.len().max(1)).sum();
         self.require(
@@ -56,7 +56,7 @@ impl Document<'_> {
         Ok(())
     }
 
-    fn check_parts(&self, keys: &Keys, path: &str, body: &description::Body) -> Result<()> {
+    fn check_parts(&self, keys: &Description, path: &str, body: &description::Body) -> Result<()> {
         let at = |key: &str| format!("{path}.{key}");
         let problem = if body.shape.is_some() {
             "does not go with `parts`; make it one of them"
@@ -64,7 +64,7 @@ impl Document<'_> {
             "is missing; give one, or a list of `parts`"
         };
         self.require(body.shape.is_some() == body.parts.is_empty(), &at("shape"), problem)?;
-        self.at_most(&at("parts"), body.parts.len(), Marker::PER_BODY)?;
+        self.at_most(&at("parts"), body.parts.len(), BodyCollider::PER_BODY)?;
         let is_plain = body.plain_shape().is_some();
         self.require(body.position.is_some() || !is_plain, &at("position"), "is missing; add it")?;
         self.require(

@@ -1,16 +1,21 @@
 //! Checks what bodies ignore, and that none starts inside another.
 
 use crate::Result;
-use crate::scene::build::bodies::Build;
+use crate::scene::build::bodies::GivenBody;
 use crate::scene::build::collisions::GRAINS;
-use crate::scene::description::{self, Keys};
+use crate::scene::description::{self, Description};
 use crate::scene::geometry::catalogue::Catalogue;
 use crate::scene::geometry::walls::Placed;
 use crate::scene::parse::document::Document;
 use crate::scene::parse::spelling::suggestion;
 
 impl Document<'_> {
-    pub fn check_ignores(&self, keys: &Keys, path: &str, body: &description::Body) -> Result<()> {
+    pub fn check_ignores(
+        &self,
+        keys: &Description,
+        path: &str,
+        body: &description::Body,
+    ) -> Result<()> {
         let bodies = keys
             .bodies
             .iter()
@@ -31,9 +36,9 @@ impl Document<'_> {
     /// Some overlap is eased out as the run goes. A centre inside something else is a mistake.
     pub fn check_places(
         &self,
-        keys: &Keys,
+        keys: &Description,
         catalogue: &Catalogue,
-        builds: &[Build],
+        builds: &[GivenBody],
         walls: &[Placed],
     ) -> Result<()> {
         let placed: Vec<_> =
@@ -41,7 +46,7 @@ impl Document<'_> {
         for (index, (body, build)) in keys.bodies.iter().zip(builds).enumerate() {
             let holds = |it: &Placed| {
                 build.solids_at(&build.seed).any(|own| {
-                    it.holds(own.centre, catalogue.inner(&own), catalogue.is_convex(&own))
+                    it.contains(own.centre, catalogue.inner(&own), catalogue.is_convex(&own))
                 })
             };
             let is_met =

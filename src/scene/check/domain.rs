@@ -3,11 +3,11 @@
 use crate::Result;
 use crate::model::Units;
 use crate::scene::build::domain::{MOST_SINKS, SHORTEST_PERIOD};
-use crate::scene::description::{Domain, Keys};
+use crate::scene::description::{Description, Domain};
 use crate::scene::parse::document::Document;
 
 impl Document<'_> {
-    pub fn check_domain(&self, keys: &Keys) -> Result<()> {
+    pub fn check_domain(&self, keys: &Description) -> Result<()> {
         self.at_most("sinks", keys.sinks.len(), MOST_SINKS)?;
         for (index, sink) in keys.sinks.iter().enumerate() {
             let at = |key: &str| format!("sinks.{index}.{key}");

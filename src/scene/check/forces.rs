@@ -3,12 +3,12 @@
 use crate::Result;
 use crate::model::Shapes;
 use crate::scene::build::forces::WIDEST_TURN;
-use crate::scene::description::{Dynamics, Field, Keys};
+use crate::scene::description::{Description, Dynamics, Field};
 use crate::scene::geometry::catalogue::Traits;
 use crate::scene::parse::document::Document;
 
 impl Document<'_> {
-    pub fn check_forces(&self, Keys { run, fields, .. }: &Keys) -> Result<()> {
+    pub fn check_forces(&self, Description { run, fields, .. }: &Description) -> Result<()> {
         run.gravity.map_or(Ok(()), |gravity| self.finite("run.gravity", &gravity.0))?;
         let problem = match run.drag {
             Some(_) => "needs `dynamics = \"overdamped\"`; add that, or remove this",
@@ -33,7 +33,7 @@ impl Document<'_> {
         Ok(())
     }
 
-    pub fn check_traits(&self, keys: &Keys, path: &str, traits: &Traits) -> Result<()> {
+    pub fn check_traits(&self, keys: &Description, path: &str, traits: &Traits) -> Result<()> {
         let at = |key: &str| format!("{path}.{key}");
         let few = traits.beads.is_none_or(|count| (2..=Shapes::MOST_MEMBERS).contains(&count));
         self.require(few, &at("beads"), format!("must be from 2 to {}", Shapes::MOST_MEMBERS))?;

@@ -3,12 +3,12 @@
 use crate::Result;
 use crate::io::files::LONGEST_NAME;
 use crate::scene::build::gauges::{MOST_BANDS, MOST_CELLS, MOST_GAUGES};
-use crate::scene::description::{self, Keys, WallShape};
+use crate::scene::description::{self, Description, WallShape};
 use crate::scene::parse::document::Document;
 use crate::scene::parse::spelling::suggestion;
 
 impl Document<'_> {
-    pub fn check_gauges(&self, keys: &Keys) -> Result<()> {
+    pub fn check_gauges(&self, keys: &Description) -> Result<()> {
         self.at_most("gauges", keys.gauges.len(), MOST_GAUGES)?;
         for (index, gauge) in keys.gauges.iter().enumerate() {
             let path = format!("gauges.{index}");
@@ -73,7 +73,12 @@ impl Document<'_> {
         Ok(())
     }
 
-    fn shapes_of<'a>(&self, keys: &'a Keys, path: &str, name: &str) -> Result<Vec<&'a WallShape>> {
+    fn shapes_of<'a>(
+        &self,
+        keys: &'a Description,
+        path: &str,
+        name: &str,
+    ) -> Result<Vec<&'a WallShape>> {
         let shapes: Vec<_> =
             keys.walls.iter().filter(|wall| wall.name == name).map(|wall| &wall.shape).collect();
         let cure =

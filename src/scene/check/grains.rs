@@ -1,11 +1,11 @@
 //! Checks the `[[grains]]` tables.
 
 use crate::Result;
-use crate::scene::description::{AtomType, Grains, Keys};
+use crate::scene::description::{AtomType, Description, Grains};
 use crate::scene::parse::document::Document;
 
 impl Document<'_> {
-    pub fn check_grains(&self, keys: &Keys, index: usize, grains: &Grains) -> Result<()> {
+    pub fn check_grains(&self, keys: &Description, index: usize, grains: &Grains) -> Result<()> {
         let path = &format!("grains.{index}");
         let at = |key: &str| format!("{path}.{key}");
         let may_name_its_own = grains.checkpoint.is_some() || grains.file.is_some();
@@ -59,7 +59,7 @@ impl Document<'_> {
         self.check_fill(path, grains, !amounts.is_empty())
     }
 
-    pub fn check_file_keys(&self, keys: &Keys, path: &str, grains: &Grains) -> Result<()> {
+    pub fn check_file_keys(&self, keys: &Description, path: &str, grains: &Grains) -> Result<()> {
         for (key, is_given) in
             [("units", grains.units.is_some()), ("types", !grains.types.is_empty())]
         {

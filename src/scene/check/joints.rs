@@ -1,13 +1,13 @@
 //! Checks the `[[joints]]` tables.
 
 use crate::scene::build::joints::{MOST_JOINTS, WORLD};
-use crate::scene::description::{self, JointType, Keys, Numbers};
+use crate::scene::description::{self, Description, JointType, Numbers};
 use crate::scene::parse::document::Document;
 use crate::scene::parse::spelling::suggestion;
 use crate::{Error, Result};
 
 impl Document<'_> {
-    pub fn check_joints(&self, keys: &Keys) -> Result<()> {
+    pub fn check_joints(&self, keys: &Description) -> Result<()> {
         self.at_most("joints", keys.joints.len(), MOST_JOINTS)?;
         if let Some(index) = keys.body_named(WORLD).filter(|_| !keys.joints.is_empty()) {
             return Err(self.error(
@@ -16,7 +16,8 @@ impl Document<'_> {
             ));
         }
         for (index, joint) in keys.joints.iter().enumerate() {
-            let (path, name) = (format!("joints.{index}"), keys.joint_name(index));
+            let path = format!("joints.{index}");
+            let name = keys.joint_name(index);
             self.name(&format!("{path}.name"), &name)?;
             let is_taken = keys.walls.iter().any(|wall| wall.name == name)
                 || (0..index).any(|at| keys.joint_name(at) == name);
@@ -40,8 +41,9 @@ impl Document<'_> {
         Ok(())
     }
 
-    fn check_ends(&self, keys: &Keys, path: &str, joint: &description::Joint) -> Result<()> {
-        let (path, names) = (format!("{path}.bodies"), &joint.bodies);
+    fn check_ends(&self, keys: &Description, path: &str, joint: &description::Joint) -> Result<()> {
+        let path = format!("{path}.bodies");
+        let names = &joint.bodies;
         self.require(names.len() == 2, &path, "must name two bodies, or one and \"world\"")?;
         let known: Vec<_> =
             keys.bodies.iter().map(|body| body.name.as_str()).chain([WORLD]).collect();

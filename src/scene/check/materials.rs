@@ -3,12 +3,12 @@
 use crate::Result;
 use crate::model::Method;
 use crate::scene::build::materials::{MODULI, MOST_MATERIALS, PROPERTIES};
-use crate::scene::description::{self, Keys};
+use crate::scene::description::{self, Description};
 use crate::scene::parse::document::Document;
 use crate::scene::parse::spelling::suggestion;
 
 impl Document<'_> {
-    pub fn check_materials(&self, keys: &Keys) -> Result<()> {
+    pub fn check_materials(&self, keys: &Description) -> Result<()> {
         self.at_most("materials", keys.materials.len(), MOST_MATERIALS)?;
         for (name, material) in &keys.materials {
             let users = keys
@@ -45,8 +45,8 @@ impl Document<'_> {
                 |other: &[String]| other == pair.between || other.iter().rev().eq(&pair.between);
             let fresh = !keys.pairs[..index].iter().any(|other| same(&other.between));
             self.require(fresh, &path, "repeats an earlier pair; keep one of them")?;
-            let (path, some) =
-                (format!("pairs.{index}"), pair.values().iter().any(Option::is_some));
+            let path = format!("pairs.{index}");
+            let some = pair.values().iter().any(Option::is_some);
             self.require(
                 some,
                 &path,
@@ -59,11 +59,12 @@ impl Document<'_> {
 
     fn check_elasticity(
         &self,
-        keys: &Keys,
+        keys: &Description,
         path: &str,
         material: &description::Material,
     ) -> Result<()> {
-        let (modulus, ratio) = (format!("{path}.youngs_modulus"), format!("{path}.poisson_ratio"));
+        let modulus = format!("{path}.youngs_modulus");
+        let ratio = format!("{path}.poisson_ratio");
         let Some(value) = material.youngs_modulus else {
             let problem = "does nothing without a `youngs_modulus`; add that, or remove this";
             return self.require(material.poisson_ratio.is_none(), &ratio, problem);
@@ -77,9 +78,15 @@ impl Document<'_> {
         self.require(is_stable, &ratio, "must be above -1, and at most 0.5")
     }
 
-    fn check_properties(&self, keys: &Keys, path: &str, values: [Option<f64>; 5]) -> Result<()> {
+    fn check_properties(
+        &self,
+        keys: &Description,
+        path: &str,
+        values: [Option<f64>; 5],
+    ) -> Result<()> {
         for ((key, most), value) in PROPERTIES.into_iter().zip(values) {
-            let (path, value) = (format!("{path}.{key}"), value.unwrap_or(0.0));
+            let path = format!("{path}.{key}");
+            let value = value.unwrap_or(0.0);
             self.require(
                 (0.0..=most).contains(&value),
                 &path,
@@ -102,7 +109,7 @@ impl Document<'_> {
         Ok(())
     }
 
-    pub fn material(&self, keys: &Keys, path: &str, name: &str) -> Result<()> {
+    pub fn material(&self, keys: &Description, path: &str, name: &str) -> Result<()> {
         if keys.materials.contains_key(name) {
             return Ok(());
         }
@@ -112,11 +119,11 @@ impl Document<'_> {
     }
 
     /// One that grains are made of.
-    pub fn grain_material(&self, keys: &Keys, path: &str, name: Option<&str>) -> Result<()> {
+    pub fn grain_material(&self, keys: &Description, path: &str, name: Option<&str>) -> Result<()> {
         let name = name.ok_or_else(|| self.error(path, "is missing; add it"))?;
         self.material(keys, path, name)?;
-        let (density, weighable) =
-            (format!("materials.{name}.density"), keys.materials[name].density.is_some());
+        let density = format!("materials.{name}.density");
+        let weighable = keys.materials[name].density.is_some();
         self.require(weighable, &density, "is missing; grains need one, in kg/m³")
     }
 }

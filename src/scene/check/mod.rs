@@ -15,7 +15,7 @@ mod solver;
 mod sources;
 mod values;
 
-use super::description::Keys;
+use super::description::Description;
 use super::parse::document::Document;
 use crate::Result;
 use crate::model::Sink;
@@ -23,7 +23,7 @@ use crate::model::Sink;
 const MOST_GROUPS: usize = 1024;
 const MOST_WALLS: usize = 4096;
 
-impl Keys {
+impl Description {
     /// What else has this name, and would share a group's columns.
     pub fn namesake_of_group(&self, name: &str) -> Option<&'static str> {
         let namesakes = [
@@ -41,7 +41,7 @@ impl Keys {
 }
 
 impl Document<'_> {
-    pub fn check(&self, keys: &Keys) -> Result<()> {
+    pub fn check(&self, keys: &Description) -> Result<()> {
         self.require(keys.format != Some(0), "format", "must be 1, or left out")?;
         self.check_run(keys)?;
         self.check_forces(keys)?;
@@ -72,7 +72,7 @@ impl Document<'_> {
     }
 
     /// Those that head columns with the same endings must differ.
-    fn check_names(&self, keys: &Keys) -> Result<()> {
+    fn check_names(&self, keys: &Description) -> Result<()> {
         let mut taken: Vec<(&str, &str)> =
             keys.domain.iter().map(|_| (Sink::ESCAPED, "sink")).collect();
         taken.extend(keys.bodies.iter().map(|body| (body.name.as_str(), "body")));
@@ -113,7 +113,7 @@ impl Document<'_> {
         self.at_most("grains", taken.iter().filter(|it| it.1 == "group").count(), MOST_GROUPS)
     }
 
-    fn check_run(&self, Keys { run, output, .. }: &Keys) -> Result<()> {
+    fn check_run(&self, Description { run, output, .. }: &Description) -> Result<()> {
         self.positive("run.duration", run.duration)?;
         for (path, interval) in [
             ("run.time_step", run.time_step),

@@ -33,7 +33,8 @@ impl Document<'_> {
         path: &str,
         (from, until): (Option<f64>, Option<f64>),
     ) -> Result<()> {
-        let (from, key) = (from.unwrap_or(0.0), format!("{path}.from"));
+        let from = from.unwrap_or(0.0);
+        let key = format!("{path}.from");
         self.finite(&key, &[from]).and(self.require(
             from >= 0.0,
             &key,

@@ -2,14 +2,14 @@
 
 use crate::Result;
 use crate::scene::description::numbers::HUGE;
-use crate::scene::description::{Keys, Numbers, Shape, WallShape};
+use crate::scene::description::{Description, Numbers, Shape, WallShape};
 use crate::scene::geometry::catalogue::Traits;
 use crate::scene::parse::document::Document;
 
 impl Document<'_> {
     pub fn check_solid(
         &self,
-        keys: &Keys,
+        keys: &Description,
         path: &str,
         shape: Option<&Shape>,
         traits: &Traits,

@@ -3,11 +3,11 @@
 use crate::Result;
 use crate::model::{Constraints, ContactModel, FrictionLaw, Method, Order, WarmStart};
 use crate::scene::build::solver::MOST_ITERATIONS;
-use crate::scene::description::Keys;
+use crate::scene::description::Description;
 use crate::scene::parse::document::Document;
 
 impl Document<'_> {
-    pub fn check_solver(&self, scene: &Keys) -> Result<()> {
+    pub fn check_solver(&self, scene: &Description) -> Result<()> {
         let keys = &scene.solver;
         let ranges = [
             ("overlap", keys.overlap, 1e-5, 0.1),
@@ -27,8 +27,8 @@ impl Document<'_> {
         }
         let solver = scene.resolved_solver();
         let is_elastic = solver.contact == ContactModel::Elastic;
-        let (apgd, coloured) =
-            (solver.method == Method::Apgd, solver.method == Method::GaussSeidel);
+        let apgd = solver.method == Method::Apgd;
+        let coloured = solver.method == Method::GaussSeidel;
         let own_step = "does not go with `method = \"apgd\"`, which finds its own step and momentum; remove one";
         let in_sequence =
             "needs `method = \"gauss-seidel\"`, the only one with a single order; remove one";

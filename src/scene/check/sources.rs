@@ -2,13 +2,13 @@
 
 use crate::Result;
 use crate::scene::build::sources::MOST_SOURCES;
-use crate::scene::description::{self, Keys};
+use crate::scene::description::{self, Description};
 use crate::scene::geometry::catalogue::Traits;
 use crate::scene::parse::document::Document;
 use crate::scene::parse::spelling::suggestion;
 
 impl Document<'_> {
-    pub fn check_sources(&self, keys: &Keys) -> Result<()> {
+    pub fn check_sources(&self, keys: &Description) -> Result<()> {
         self.at_most("sources", keys.sources.len(), MOST_SOURCES)?;
         for (index, source) in keys.sources.iter().enumerate() {
             let path = format!("sources.{index}");
@@ -36,7 +36,7 @@ impl Document<'_> {
 
     fn check_new_grains(
         &self,
-        keys: &Keys,
+        keys: &Description,
         path: &str,
         source: &description::Source,
     ) -> Result<()> {
@@ -54,8 +54,9 @@ impl Document<'_> {
         source.sizes.as_ref().map_or(Ok(()), |sizes| self.check_sizes(&at("sizes"), sizes))
     }
 
-    fn check_recycling(&self, keys: &Keys, index: usize, sink: &str) -> Result<()> {
-        let (source, at) = (&keys.sources[index], |key: &str| format!("sources.{index}.{key}"));
+    fn check_recycling(&self, keys: &Description, index: usize, sink: &str) -> Result<()> {
+        let source = &keys.sources[index];
+        let at = |key: &str| format!("sources.{index}.{key}");
         let known: Vec<&str> = keys.sinks.iter().map(|sink| sink.name.as_str()).collect();
         let problem =
             format!("names `{sink}`, but no sink has that name; {}", suggestion(sink, &known));

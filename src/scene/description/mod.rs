@@ -35,7 +35,7 @@ pub const FORMAT: u32 = 1;
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
 #[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
-pub struct Keys {
+pub struct Description {
     /// The version of the scene format; by default 1.
     pub format: Option<u32>,
     /// How long, in what steps and under what gravity.

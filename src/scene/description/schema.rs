@@ -7,13 +7,13 @@ use schemars::transform::RecursiveTransform;
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde_json::Value;
 
-use super::Keys;
+use super::Description;
 use super::numbers::Numbers;
 
 /// In draft 7, which editors of TOML know best.
 pub fn schema() -> Value {
     let settings = SchemaSettings::draft07().with_transform(RecursiveTransform(without_null));
-    let mut schema = settings.into_generator().into_root_schema_for::<Keys>();
+    let mut schema = settings.into_generator().into_root_schema_for::<Description>();
     schema.insert("title".into(), "A coulee scene".into());
     schema.into()
 }

@@ -3,7 +3,7 @@
 use glam::{DMat3, DVec3};
 
 use super::catalogue::plain;
-use crate::model::{Forest, Node, Triangle, V3};
+use crate::model::{Bvh, Node, Triangle, V3};
 use crate::physics::collision::mesh::ROUNDING;
 
 const LEAF: usize = 2;
@@ -13,7 +13,7 @@ fn wide(vector: V3<f64>) -> DVec3 {
 }
 
 /// Triangles without area are dropped: their neighbours have their edges.
-pub fn grow(corners: impl Iterator<Item = [DVec3; 3]>) -> Forest<f64> {
+pub fn grow(corners: impl Iterator<Item = [DVec3; 3]>) -> Bvh<f64> {
     let triangle = |([a, b, c], number): ([DVec3; 3], u32)| {
         let normal = (b - a).cross(c - a);
         let longest =
@@ -31,17 +31,19 @@ pub fn grow(corners: impl Iterator<Item = [DVec3; 3]>) -> Forest<f64> {
     let mut pending = vec![(0, 0..triangles.len()); nodes.len()];
     while let Some((node, range)) = pending.pop() {
         let own = &mut triangles[range.clone()];
-        let (first, count) = (range.start as u32, own.len() as u32);
+        let first = range.start as u32;
+        let count = own.len() as u32;
         nodes[node] = Node { first, count, ..enclose(own) };
         if own.len() > LEAF {
             let middle = range.start + halve(own, nodes[node].frame);
-            (nodes[node].first, nodes[node].count) = (nodes.len() as u32, 0);
+            nodes[node].first = nodes.len() as u32;
+            nodes[node].count = 0;
             pending
                 .extend([(nodes.len(), range.start..middle), (nodes.len() + 1, middle..range.end)]);
             nodes.extend([Node::default(); 2]);
         }
     }
-    Forest { nodes, triangles }
+    Bvh { nodes, triangles }
 }
 
 /// The box lies across the mean normal, and along the widest spread in that plane.
@@ -52,8 +54,8 @@ fn enclose(triangles: &[Triangle<f64>]) -> Node<f64> {
         let area = (b - a).cross(c - a);
         sum + area * area.dot(sum).signum()
     });
-    let (z, mean) =
-        (normal.normalize_or(DVec3::Z), corners().sum::<DVec3>() / (3 * triangles.len()) as f64);
+    let z = normal.normalize_or(DVec3::Z);
+    let mean = corners().sum::<DVec3>() / (3 * triangles.len()) as f64;
     let (u, v) = z.any_orthonormal_pair();
     let (mixed, lopsided) = corners().fold((0.0, 0.0), |(mixed, lopsided), corner| {
         let (x, y) = ((corner - mean).dot(u), (corner - mean).dot(v));
@@ -81,20 +83,22 @@ fn halve(triangles: &mut [Triangle<f64>], frame: [V3<f64>; 3]) -> usize {
         .iter()
         .map(centre)
         .fold((DVec3::MAX, DVec3::MIN), |(min, max), it| (min.min(it), max.max(it)));
-    let (axis, middle) = ((max - min).max_position(), triangles.len() / 2);
+    let axis = (max - min).max_position();
+    let middle = triangles.len() / 2;
     triangles.select_nth_unstable_by(middle, |a, b| {
         centre(a)[axis].total_cmp(&centre(b)[axis]).then(a.number.cmp(&b.number))
     });
     middle
 }
 
-impl Forest<f64> {
+impl Bvh<f64> {
     /// Adds a tree, measured from `origin` and then scaled. Returns its root.
     pub fn plant(&mut self, tree: &Self, origin: DVec3, scale: f64) -> u32 {
         let (root, first) = (self.nodes.len() as u32, self.triangles.len() as u32);
         let place = |point: V3<f64>| (point - plain(origin)) * scale;
         self.nodes.extend(tree.nodes.iter().map(|node| {
-            let (centre, half) = (place(node.centre), node.half * scale);
+            let centre = place(node.centre);
+            let half = node.half * scale;
             // In single precision, the box must still hold its triangles.
             let pad = 0.25 * ROUNDING * (centre.length() + half.length());
             let first = node.first + if node.count == 0 { root } else { first };

@@ -7,7 +7,7 @@ use glam::{DQuat, DVec3, DVec4, Vec4Swizzles};
 use serde::{Deserialize, Serialize};
 
 use super::clump;
-use crate::model::{Form, Growth, Kind, Look, Medium, Shape, Shapes, Units, V3};
+use crate::model::{Appearance, Form, Growth, Kind, Medium, Shape, Shapes, Units, V3};
 use crate::scene::description::numbers::HUGE;
 use crate::scene::description::{self, Numbers, Vector};
 
@@ -19,7 +19,7 @@ const DEFAULT_TURN: f64 = 0.01;
 pub struct Catalogue {
     pub forms: Vec<Form<f64>>,
     pub members: Vec<[f64; 4]>,
-    pub looks: Vec<Look>,
+    pub looks: Vec<Appearance>,
     /// What each form was made from.
     pub recipes: Vec<(description::Shape, Traits)>,
     volumes: Vec<f64>,
@@ -169,8 +169,8 @@ impl Catalogue {
         // `spread` is the mean square of each coordinate.
         let (mut form, volume, spread, shape_seen) = match *shape {
             description::Shape::Sphere { radius } => {
-                let (form, spread) =
-                    (rounded(Kind::Sphere, DVec3::ZERO, radius), radius * radius / 5.0);
+                let form = rounded(Kind::Sphere, DVec3::ZERO, radius);
+                let spread = radius * radius / 5.0;
                 (form, sphere_volume(radius), DVec3::splat(spread), Some(Shape::Sphere { radius }))
             }
             description::Shape::Box { size } => {
@@ -192,8 +192,9 @@ impl Catalogue {
                 (form, volume, size * size / 5.0, Some(Shape::Ellipsoid { radii }))
             }
             description::Shape::Capsule { radius, length } => {
-                let (tube, caps, square) =
-                    (PI * radius * radius * length, sphere_volume(radius), radius * radius);
+                let tube = PI * radius * radius * length;
+                let caps = sphere_volume(radius);
+                let square = radius * radius;
                 let across = tube * square / 4.0 + caps * square / 5.0;
                 let along = tube * length * length / 12.0
                     + caps * (square / 5.0 + length * (length / 4.0 + 3.0 * radius / 8.0));
@@ -237,7 +238,7 @@ impl Catalogue {
         self.forms.push(form);
         self.volumes.push(volume);
         self.recipes.push((shape.clone(), *traits));
-        self.looks.push(Look { shape: shape_seen, frame });
+        self.looks.push(Appearance { shape: shape_seen, frame });
         self.forms.len() as u32 - 1
     }
 
@@ -251,16 +252,18 @@ impl Catalogue {
     ) -> u32 {
         let number =
             self.add(&description::Shape::Box { size: Numbers((2.0 * half).to_array()) }, traits);
-        let (at, gyration) =
-            (number as usize, (mass.spread.element_sum() - mass.spread).map(f64::sqrt));
+        let at = number as usize;
+        let gyration = (mass.spread.element_sum() - mass.spread).map(f64::sqrt);
         self.forms[at] = Form { inner, outer, gyration: gyration.into(), ..self.forms[at] };
-        (self.volumes[at], self.looks[at].frame) = (mass.volume, mass.frame);
+        self.volumes[at] = mass.volume;
+        self.looks[at].frame = mass.frame;
         number
     }
 
     fn clump(&mut self, spheres: &[DVec4]) -> Form<f64> {
         let most = |measure: fn(&DVec4) -> f64| spheres.iter().map(measure).fold(0.0, f64::max);
-        let (inner, outer) = (most(|it| it.w), most(|it| it.xyz().length() + it.w));
+        let inner = most(|it| it.w);
+        let outer = most(|it| it.xyz().length() + it.w);
         let size = spheres.iter().fold(DVec3::ZERO, |size, it| size.max(it.xyz().abs()));
         let unit = size.max(DVec3::splat(f64::MIN_POSITIVE)).extend(inner);
         let members = [self.members.len() as u32, spheres.len() as u32];
@@ -279,7 +282,8 @@ impl Catalogue {
 
     /// Of a grain of this form and outer radius.
     pub fn volume(&self, number: u32, radius: f64) -> f64 {
-        let (form, volume) = (&self.forms[number as usize], self.volumes[number as usize]);
+        let form = &self.forms[number as usize];
+        let volume = self.volumes[number as usize];
         match form.kind {
             Kind::Sphere => sphere_volume(radius),
             _ if form.grows() => volume + 2.0 * (radius - form.outer) * PI * form.inner.powi(2),

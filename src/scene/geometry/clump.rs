@@ -19,7 +19,9 @@ pub fn weigh(spheres: &[DVec4]) -> Mass {
     let mut spheres = spheres.to_vec();
     spheres.sort_by(|a, b| b.w.total_cmp(&a.w));
     let origin = spheres[0].xyz();
-    let (mut volume, mut first, mut second) = (0.0, DVec3::ZERO, DMat3::ZERO);
+    let mut volume = 0.0;
+    let mut first = DVec3::ZERO;
+    let mut second = DMat3::ZERO;
     let mut covered = Vec::new();
     for (index, sphere) in spheres.iter().enumerate() {
         let pitch = 2.0 * sphere.w / COLUMNS as f64;
@@ -41,9 +43,11 @@ pub fn weigh(spheres: &[DVec4]) -> Mass {
             for &[start, end] in &covered {
                 let length = start.min(top) - low;
                 if length > 0.0 {
-                    let (part, middle) = (length * pitch * pitch, foot.with_z(low + 0.5 * length));
+                    let part = length * pitch * pitch;
+                    let middle = foot.with_z(low + 0.5 * length);
                     let own = DMat3::from_diagonal(DVec3::Z * length * length / 12.0);
-                    (volume, first) = (volume + part, first + middle * part);
+                    volume = volume + part;
+                    first = first + middle * part;
                     second += (outer_product(middle) + own) * part;
                 }
                 low = low.max(end);
@@ -66,7 +70,9 @@ pub fn principal_axes(moments: DMat3) -> (DQuat, DVec3) {
         |frame: DQuat| DMat3::from_quat(frame.inverse()) * moments * DMat3::from_quat(frame);
     let mut frame = DQuat::IDENTITY;
     for axis in (0..3).cycle().take(30) {
-        let (i, j, it) = ((axis + 1) % 3, (axis + 2) % 3, within(frame).to_cols_array_2d());
+        let i = (axis + 1) % 3;
+        let j = (axis + 2) % 3;
+        let it = within(frame).to_cols_array_2d();
         if it[i][j].abs() > 1e-5 * (it[i][i] + it[j][j]) {
             let angle = 0.5 * (2.0 * it[i][j] / (it[i][i] - it[j][j])).atan();
             frame *= DQuat::from_axis_angle(DVec3::AXES[axis], angle);
@@ -87,7 +93,9 @@ mod tests {
         let ends = [DVec3::ONE, DVec3::ONE + way];
         let mass = weigh(&[ends[0].extend(1.0), ends[1].extend(1.0), ends[0].extend(0.5)]);
         // Each half is a unit sphere cut at half its radius.
-        let (volume, along, across) = (9.0 * PI / 4.0, 21.0 / 40.0, 17.0 / 80.0);
+        let volume = 9.0 * PI / 4.0;
+        let along = 21.0 / 40.0;
+        let across = 17.0 / 80.0;
         assert!((mass.volume / volume - 1.0).abs() < 2e-4, "{}", mass.volume);
         assert!(mass.centre.distance(DVec3::ONE + 0.5 * way) < 2e-4);
         let longest = mass.spread.max_position();

@@ -70,10 +70,8 @@ impl Moments {
     /// Each solid adds its own exact moments, less what those before it have covered.
     pub fn add_solids(&mut self, catalogue: &Catalogue, solids: &[Seed]) {
         for (index, seed) in solids.iter().enumerate() {
-            let (form, turn) = (
-                &catalogue.forms[seed.form as usize],
-                DMat3::from_quat(quaternion(seed.orientation)),
-            );
+            let form = &catalogue.forms[seed.form as usize];
+            let turn = DMat3::from_quat(quaternion(seed.orientation));
             let squares = (DVec3::from(form.gyration) * form.scale(seed.radius))
                 .map(|radius| radius * radius);
             let spread = DMat3::from_diagonal(0.5 * squares.element_sum() - squares);
@@ -87,11 +85,12 @@ impl Moments {
                 |other: &&Seed| other.centre.distance(seed.centre) < other.radius + seed.radius;
             let earlier: Vec<_> =
                 solids[..index].iter().filter(is_near).map(|it| inside(catalogue, it)).collect();
-            let (is_own, half) = (inside(catalogue, seed), catalogue.half_size(seed));
+            let is_own = inside(catalogue, seed);
+            let half = catalogue.half_size(seed);
             for number in (0..SAMPLES).take_while(|_| !earlier.is_empty()) {
                 let point = seed.centre
                     + turn * (half * (2.0 * (0.5 + STRIDES * f64::from(number)).fract() - 1.0));
-                if earlier.iter().any(|holds| holds(point)) && is_own(point) {
+                if earlier.iter().any(|contains| contains(point)) && is_own(point) {
                     self.add(
                         -8.0 * half.element_product() / f64::from(SAMPLES),
                         point,
@@ -129,8 +128,8 @@ pub fn inertia_of(entries: &[f64]) -> Option<DMat3> {
 }
 
 fn inside(catalogue: &Catalogue, seed: &Seed) -> impl Fn(DVec3) -> bool {
-    let (solid, Seed { centre, radius, .. }) =
-        (catalogue.solid(seed, seed.centre, seed.radius), *seed);
+    let solid = catalogue.solid(seed, seed.centre, seed.radius);
+    let Seed { centre, radius, .. } = *seed;
     let members = if solid.kind == Kind::Clump { solid.members[1] } else { 1 };
     move |point| {
         let point = (point - centre) / radius;

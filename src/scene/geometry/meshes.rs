@@ -8,7 +8,7 @@ use glam::DVec3;
 use super::bvh;
 use crate::Result;
 use crate::io::import::triangles;
-use crate::model::Forest;
+use crate::model::Bvh;
 use crate::physics::dynamics::rotation::quaternion;
 use crate::scene::description::numbers::{HUGE, normalised};
 use crate::scene::description::{Numbers, Vector, WallShape};
@@ -18,14 +18,14 @@ use crate::scene::parse::document::Document;
 pub const MOST_TRIANGLES: usize = 4_000_000;
 
 /// Measured from its lowest corner.
-pub struct Sheet {
-    pub tree: Forest<f64>,
+pub struct MeshGeometry {
+    pub tree: Bvh<f64>,
     /// The tree's unit of length, and the size of the box round it, in metres.
     pub metres: f64,
     pub size: DVec3,
 }
 
-impl Sheet {
+impl MeshGeometry {
     /// With its lowest corner. Any other shape has none.
     pub fn read(
         document: &Document,
@@ -33,7 +33,7 @@ impl Sheet {
         shape: &WallShape,
     ) -> Result<Option<(DVec3, Arc<Self>)>> {
         let WallShape::Mesh { file, scale, position, orientation } = shape else { return Ok(None) };
-        let corners = Self::corners(document, path, (file, *scale), (*position, *orientation))?;
+        let corners = Self::corners(document, path, file, *scale, *position, *orientation)?;
         Self::new(document, path, corners).map(Some)
     }
 
@@ -41,8 +41,10 @@ impl Sheet {
     pub fn corners(
         document: &Document,
         path: &str,
-        (file, scale): (&Path, Option<f64>),
-        (position, orientation): (Option<Vector>, Option<Numbers<4>>),
+        file: &Path,
+        scale: Option<f64>,
+        position: Option<Vector>,
+        orientation: Option<Numbers<4>>,
     ) -> Result<Vec<[DVec3; 3]>> {
         let attached = document.scene.attachments.meshes.get(file).cloned();
         let file = document.scene.folder.join(file);
@@ -53,8 +55,8 @@ impl Sheet {
             },
             Ok,
         )?;
-        let (turn, shift) =
-            (quaternion(normalised(orientation)), position.map_or([0.0; 3], |it| it.0));
+        let turn = quaternion(normalised(orientation));
+        let shift = position.map_or([0.0; 3], |it| it.0);
         let place = |corner: [f64; 3]| {
             turn * (DVec3::from(corner) * scale.unwrap_or(1.0)) + DVec3::from(shift)
         };

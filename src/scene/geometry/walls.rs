@@ -5,12 +5,12 @@ use std::sync::Arc;
 use glam::{DQuat, DVec3};
 
 use super::catalogue::plain;
-use super::meshes::Sheet;
+use super::meshes::MeshGeometry;
 use crate::Result;
 use crate::model::{Pose, SurfaceShape, Units, V3};
-use crate::physics::collision::mesh::Shields;
+use crate::physics::collision::mesh::Occluders;
 use crate::physics::collision::surface::distance;
-use crate::scene::description::{Keys, Motion, Numbers, WallShape};
+use crate::scene::description::{Description, Motion, Numbers, WallShape};
 use crate::scene::parse::document::Document;
 
 /// A surface and its anchor, in metres.
@@ -22,13 +22,13 @@ pub struct Placed {
     pub shape: SurfaceShape<f64>,
     /// Whether it is the thing itself, and not only a block round it.
     pub is_exact: bool,
-    pub sheet: Option<Arc<Sheet>>,
+    pub sheet: Option<Arc<MeshGeometry>>,
 }
 
 impl Placed {
     /// A wall of the scene, with its triangles if it has any.
     pub fn read(document: &Document, index: usize, shape: &WallShape) -> Result<Self> {
-        let sheet = Sheet::read(document, &format!("walls.{index}.shape"), shape)?;
+        let sheet = MeshGeometry::read(document, &format!("walls.{index}.shape"), shape)?;
         let placed = Self::new(shape);
         Ok(Self {
             anchor: sheet.as_ref().map_or(placed.anchor, |it| it.0),
@@ -41,7 +41,8 @@ impl Placed {
         let point = |numbers: Numbers<3>| DVec3::from(numbers.0);
         let unit = |direction: DVec3| V3::from(direction.normalize().to_array());
         let revolved = |from, to, [near, far]: [f64; 2]| {
-            let (from, axis) = (point(from), point(to) - point(from));
+            let axis = point(to) - point(from);
+            let from = point(from);
             (
                 from,
                 SurfaceShape::Revolved {
@@ -97,7 +98,7 @@ impl Placed {
 
     /// Whether the centre of something of this radius is wrongly inside, by more than rounding.
     /// What is not `convex` may lie round anything but a plane.
-    pub fn holds(&self, centre: DVec3, radius: f64, convex: bool) -> bool {
+    pub fn contains(&self, centre: DVec3, radius: f64, convex: bool) -> bool {
         let is_fault =
             self.is_exact && (convex || matches!(self.shape, SurfaceShape::Plane { .. }));
         is_fault && self.distance(centre, radius) < -1e-9 * radius
@@ -106,9 +107,9 @@ impl Placed {
     /// The signed distance to `point`. `grain` is the length below which rounding does not matter,
     /// and beyond twice which a mesh is not searched.
     pub fn distance(&self, point: DVec3, grain: f64) -> f64 {
-        if let Some(Sheet { tree, metres, .. }) = self.sheet.as_deref() {
+        if let Some(MeshGeometry { tree, metres, .. }) = self.sheet.as_deref() {
             let point = plain(self.turn.inverse() * (point - self.anchor) / *metres);
-            let nearest = tree.nearest(0, point, 2.0 * grain / metres, Shields::NONE);
+            let nearest = tree.nearest(0, point, 2.0 * grain / metres, Occluders::NONE);
             return nearest.map_or(2.0 * grain, |facet| facet.distance * metres);
         }
         distance(
@@ -120,7 +121,8 @@ impl Placed {
 
     /// Moves the anchor of a flat wall or a mesh beside the grains, where `f32` offsets from it are most exact.
     pub fn anchored_near(self, grains: DVec3) -> Self {
-        let (wide, offset) = (|v: V3<f64>| DVec3::from(v.to_array()), grains - self.anchor);
+        let wide = |v: V3<f64>| DVec3::from(v.to_array());
+        let offset = grains - self.anchor;
         match self.shape {
             SurfaceShape::Plane { normal } => {
                 Self { anchor: grains - wide(normal) * offset.dot(wide(normal)), ..self }
@@ -153,7 +155,7 @@ impl Placed {
 
 /// What grains meet at the start, the walls and then the bodies' parts, with what to call each.
 pub fn obstacles(
-    keys: &Keys,
+    keys: &Description,
     walls: &[Placed],
     bodies: impl Iterator<Item = Vec<Placed>>,
 ) -> (Vec<String>, Vec<Placed>) {

@@ -12,7 +12,7 @@ use toml::de::{DeTable, DeValue, Deserializer, ValueDeserializer};
 
 use super::overrides;
 use super::spelling::suggestion;
-use crate::scene::description::{FORMAT, Grains, Keys, ListedGrain};
+use crate::scene::description::{Description, FORMAT, Grains, ListedGrain};
 use crate::scene::source::Scene;
 use crate::{Error, Result};
 
@@ -35,9 +35,9 @@ impl<'a> Document<'a> {
         Ok(Self { scene, root })
     }
 
-    pub fn keys(&self) -> Result<Keys> {
+    pub fn keys(&self) -> Result<Description> {
         if let Some(description) = &self.scene.description {
-            return Ok(Keys::clone(description));
+            return Ok(Description::clone(description));
         }
         // First, because a newer format has keys that this release would call mistakes.
         let format =
@@ -49,7 +49,7 @@ impl<'a> Document<'a> {
                 format!("is newer than format {FORMAT}, which this release reads; upgrade coulee");
             return Err(self.error("format", problem));
         }
-        Keys::deserialize(Deserializer::from(self.root.clone())).map_err(|error| {
+        Description::deserialize(Deserializer::from(self.root.clone())).map_err(|error| {
             let (message, span) = (error.message(), error.span());
             // Inside a shape, serde knows only the span of the whole table.
             let key =
@@ -127,7 +127,8 @@ impl<'a> Document<'a> {
                 other => other.get(pending.as_str()),
             });
             if inner.is_some() {
-                (found, pending) = (inner, String::new());
+                found = inner;
+                pending = String::new();
             }
         }
         error_at(self.scene, found.map(Spanned::span), format!("`{path}` {problem}"))
@@ -182,7 +183,8 @@ fn in_plain_words(message: &str) -> String {
 }
 
 fn error_at(scene: &Scene, span: Option<Range<usize>>, problem: impl Display) -> Error {
-    let (name, text) = (&scene.name, &scene.text);
+    let name = &scene.name;
+    let text = &scene.text;
     let Some(span) = span.filter(|span| *span != (0..0) && scene.description.is_none()) else {
         return Error::input(format!("{name}: {problem}"));
     };
@@ -194,8 +196,8 @@ fn error_at(scene: &Scene, span: Option<Range<usize>>, problem: impl Display) ->
     let start = text.floor_char_boundary(span.start);
     let line_start = text[..start].rfind('\n').map_or(0, |newline| newline + 1);
     let line = text[line_start..].lines().next().unwrap_or("").replace('\t', " ");
-    let (number, column) =
-        (text[..start].matches('\n').count() + 1, text[line_start..start].chars().count());
+    let number = text[..start].matches('\n').count() + 1;
+    let column = text[line_start..start].chars().count();
     let marked =
         text[start..text.floor_char_boundary(span.end).max(start)].lines().next().unwrap_or("");
     let marker = " ".repeat(column) + &"^".repeat(marked.chars().count().max(1));

@@ -23,7 +23,8 @@ pub fn at<'a>(scene: &'a Scene, span: &Range<usize>) -> Option<&'a (String, Stri
 }
 
 pub fn apply<'a>(scene: &'a Scene, index: usize, root: &mut DeTable<'a>) -> Result<(), String> {
-    let ((key, text), span) = (&scene.overrides[index], span(scene, index));
+    let (key, text) = &scene.overrides[index];
+    let span = span(scene, index);
     let value = match DeValue::parse(text) {
         Ok(value) => value.into_inner(),
         Err(error) if text.starts_with(['[', '{', '"']) => {

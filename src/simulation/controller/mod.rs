@@ -15,13 +15,13 @@ use super::effort::Burden;
 use super::rebounds::Rebounds;
 use super::scales::Scales;
 use super::structure::Structure;
-use crate::backend::{Census, Status};
+use crate::backend::{Statistics, Status};
 use crate::model::{Body, Model};
-use crate::physics::contact::BREACH;
+use crate::physics::contact::TUNNELLING;
 use crate::scene::Settings;
 
 /// In diameters. A grain that moves further along a hollow wall could end the step beyond it.
-const LONGEST_SKIM: f64 = 0.75;
+const LONGEST_WALL_SPEED: f64 = 0.75;
 /// In tolerances. No step is accepted with so much overlap, unless a nip has made it.
 const NIPPED: f64 = 2.5;
 /// In radians. A step takes the corners of a box to move in straight lines.
@@ -49,12 +49,12 @@ pub struct Controller {
     scales: Scales,
     structure: Structure,
     longest_turn: f64,
-    course: Course,
+    course: ControllerState,
 }
 
 /// What it has learnt so far.
 #[derive(Clone, Debug, Deserialize, Serialize)]
-pub struct Course {
+pub struct ControllerState {
     next_id: u32,
     step: f64,
     /// Multiplies the sweeps: for a while after a failure, or for good where the step is fixed.
@@ -90,7 +90,8 @@ pub struct Course {
     body_speed: f64,
     /// The highest speed along a hollow wall of late, in diameters a second.
     #[serde(default)]
-    skim: f64,
+    #[serde(rename = "skim")]
+    wall_speed: f64,
     /// Above zero while the bed gives energy back, and one or more if that calls for all the effort.
     #[serde(default)]
     ringing: f64,
@@ -119,10 +120,12 @@ struct Brink {
 }
 
 impl Controller {
-    pub fn new(model: &Arc<Model>, settings: Settings, census: Census) -> Self {
-        let next_id = (census.grains + census.sunk.iter().map(|sunk| sunk.0).sum::<u64>()) as u32;
-        let scales = Scales::new(model, &settings, census);
-        let course = Course {
+    pub fn new(model: &Arc<Model>, settings: Settings, statistics: Statistics) -> Self {
+        let next_id = (statistics.grains
+            + statistics.removed.iter().map(|removed| removed.0).sum::<u64>())
+            as u32;
+        let scales = Scales::new(model, &settings, statistics);
+        let course = ControllerState {
             next_id,
             step: settings.time_step.unwrap_or(scales.natural_step),
             boost: 1.0,
@@ -139,7 +142,7 @@ impl Controller {
             rescues: 0,
             spring_time: Some(scales.spring_time),
             body_speed: 0.0,
-            skim: 0.0,
+            wall_speed: 0.0,
             ringing: 0.0,
             burden: Burden::default(),
             is_nipping: false,
@@ -165,13 +168,13 @@ impl Controller {
         self.course.body_speed = status.bodies.iter().map(speed).fold(0.0, f64::max);
     }
 
-    pub fn course(&self) -> &Course {
+    pub fn course(&self) -> &ControllerState {
         &self.course
     }
 
-    pub fn with_course(self, course: Course) -> Self {
+    pub fn with_course(self, course: ControllerState) -> Self {
         let spring_time = course.spring_time.or(self.course.spring_time);
-        Self { course: Course { spring_time, ..course }, ..self }
+        Self { course: ControllerState { spring_time, ..course }, ..self }
     }
 
     /// The position of each joint.
@@ -184,15 +187,15 @@ impl Controller {
     }
 
     /// Counts grains that have been fed, of which so many are `new`.
-    pub fn admit(&mut self, fed: &Census, new: u32) {
-        self.scales.census.merge(fed);
+    pub fn admit(&mut self, fed: &Statistics, new: u32) {
+        self.scales.statistics.merge(fed);
         self.course.next_id += new;
     }
 
     /// The overlap that may be Hertz's, in a blow too brief for a contact's last load to explain it.
     /// Steps that were cut for it would shrink until they followed every blow.
     pub fn excused_overlap(&self) -> f64 {
-        let most = (MOST_EXCUSED * self.settings.overlap).min(0.1 * BREACH);
+        let most = (MOST_EXCUSED * self.settings.overlap).min(0.1 * TUNNELLING);
         if self.course.joints.is_empty() { self.scales.depth_of_blow().min(most) } else { 0.0 }
     }
 
@@ -208,7 +211,7 @@ impl Controller {
         &self.scales
     }
 
-    pub fn census(&self) -> &Census {
-        &self.scales.census
+    pub fn statistics(&self) -> &Statistics {
+        &self.scales.statistics
     }
 }

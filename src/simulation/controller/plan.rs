@@ -1,11 +1,11 @@
 //! Turns what the controller has learnt into the plan of the next epoch.
 
-use super::{Controller, LEAST_SKIN, LONGEST_SKIM, NIPPED};
+use super::{Controller, LEAST_SKIN, LONGEST_WALL_SPEED, NIPPED};
 use crate::backend::{Interrupt, Plan, Watch};
 use crate::model::WarmStart;
 use crate::physics::collision::grid::Grid;
-use crate::physics::contact::{BREACH, Step};
-use crate::physics::solver::monitor::Rules;
+use crate::physics::contact::{Step, TUNNELLING};
+use crate::physics::solver::monitor::SolveCriteria;
 use crate::simulation::effort::{Conditioning, MOST_USEFUL_SWEEPS, Springs, sweeps_for_tower};
 
 /// The least share of an overlap beyond the spring's that a step pushes out.
@@ -43,7 +43,7 @@ impl Controller {
 
     /// Beyond this, something could pass through another thing unseen.
     fn longest_step(&self) -> f64 {
-        self.scales.longest_step().min(0.8 * LONGEST_SKIM / self.course.skim)
+        self.scales.longest_step().min(0.8 * LONGEST_WALL_SPEED / self.course.wall_speed)
     }
 
     /// The step that it wants, even if that is shorter than a fixed one.
@@ -60,7 +60,7 @@ impl Controller {
                 LEAST_STABLE_STEP
             };
             (self.course.taut_step.unwrap_or(f64::MAX))
-                .min(self.longest_turn / self.census().top_turn)
+                .min(self.longest_turn / self.statistics().top_turn)
                 .min(self.scales.cohesive_step())
                 .min(self.scales.most_step())
                 .min(stable.max(least * self.scales.natural_step))
@@ -80,7 +80,7 @@ impl Controller {
             }
         };
         (self.course.step.min(longest) < wanted)
-            .then_some(0.5 * self.scales.diameter * self.census().top_pace)
+            .then_some(0.5 * self.scales.diameter * self.statistics().top_speed_over_radius)
     }
 
     /// An epoch of no steps, which measures the starting state and gives its overlaps an allowance.
@@ -95,7 +95,8 @@ impl Controller {
         let longest = (self.scales.longest_epoch(seconds) / seconds).min(self.course.epoch_steps);
         let steps = (steps_left / (steps_left / longest.floor().max(1.0)).ceil()).ceil();
 
-        let (solver, conditioning) = (&self.model.solver, self.conditioning());
+        let solver = &self.model.solver;
+        let conditioning = self.conditioning();
         let for_towers = sweeps_for_tower(self.course.storeys);
         let for_burden = self.course.burden.sweeps(&self.scales);
         let wanted = conditioning
@@ -110,7 +111,7 @@ impl Controller {
             * 2_f64.powi(self.course.rescues);
         let step =
             self.step(seconds, self.warm_rate(&conditioning, sweeps / solver.method.slowness()));
-        let rules = Rules {
+        let rules = SolveCriteria {
             per_speed: seconds / self.scales.diameter,
             harmless: self.settings.overlap,
             probe: self.scales.diameter / seconds,
@@ -131,7 +132,7 @@ impl Controller {
             skin: self.course.skin,
             margin: self.course.margin,
             excess_limit: (self.error_limit() * self.tolerance() + self.excused_overlap())
-                .min(BREACH),
+                .min(TUNNELLING),
             inherit: false,
             grid: self.grid(),
             joints: self.course.joints.clone(),
@@ -141,7 +142,9 @@ impl Controller {
     }
 
     fn step(&self, seconds: f64, warm_rate: f64) -> Step<f64> {
-        let (model, springs, tolerance) = (&self.model, self.springs(), self.settings.overlap);
+        let model = &self.model;
+        let springs = self.springs();
+        let tolerance = self.settings.overlap;
         // A sliver of a step before a sample must not fling out a whole step's overlap.
         let weight = (2.0 * seconds / self.safe_step()).min(1.0);
         // Easing that only moves overlap to other pairs has met a jam.
@@ -151,26 +154,26 @@ impl Controller {
             (1.0 - self.course.standing_error).max(0.0)
         };
         let relaxation = springs.relaxation(seconds, self.course.burden.overload);
-        let firmness = match model.solver.stabilisation {
+        let stabilisation_factor = match model.solver.stabilisation {
             _ if model.is_elastic() => relaxation.max(LEAST_FIRMNESS),
             share => share.unwrap_or(1.0),
         };
         Step {
             seconds,
             warm_rate,
-            warmth: f64::from(model.solver.warm_start != WarmStart::Cold),
+            warm_start_factor: f64::from(model.solver.warm_start != WarmStart::Cold),
             easing: self.scales.easing_speed() * unhurried,
             easing_stress: self.scales.easing_stress(),
-            give: springs.give,
+            overlap_limit: springs.overlap_limit,
             compliance: springs.compliance(),
             relaxation,
-            yields: f64::from(model.is_elastic() && model.can_nip()),
+            can_yield: f64::from(model.is_elastic() && model.can_nip()),
             yield_force: self.yield_force(),
             nipped: NIPPED * tolerance,
             leeway: f64::from(self.course.rebounds.has_leeway),
-            foresight: if model.is_elastic() { seconds } else { 0.0 },
+            lookahead: if model.is_elastic() { seconds } else { 0.0 },
             bounce_speed: self.scales.bounce_speed(tolerance, seconds),
-            firmness: weight * firmness,
+            stabilisation_factor: weight * stabilisation_factor,
             // Only inertia can turn a push into a bounce.
             recovery: if model.is_overdamped() || model.solver.stabilisation.is_some() {
                 f32::MAX.into()
@@ -183,7 +186,7 @@ impl Controller {
 
     /// One contact must bear the weight of all the bodies, and a blow from those that no joint drives.
     fn yield_force(&self) -> f64 {
-        let borne = |body: &crate::model::Rigid| {
+        let borne = |body: &crate::model::BodyProperties| {
             let is_free = body.inverse_backing == body.inverse_mass;
             let blow = if is_free { self.scales.braking(self.course.body_speed) } else { 0.0 };
             (10.0 * self.scales.gravity + blow) / body.inverse_mass
@@ -192,7 +195,7 @@ impl Controller {
     }
 
     fn least_sweeps(&self) -> f64 {
-        let works_grains = !self.course.joints.is_empty() && self.census().grains > 0;
+        let works_grains = !self.course.joints.is_empty() && self.statistics().grains > 0;
         if works_grains && self.settings.time_step.is_none() {
             LEAST_SWEEPS_IN_MACHINE
         } else {
@@ -210,7 +213,8 @@ impl Controller {
     }
 
     fn grid(&self) -> Grid {
-        let (census, radius) = (self.census(), 0.5 * self.scales.grain_diameter);
-        Grid::new(&census.bounds, census.grains as usize, radius * (1.05 + LEAST_SKIN))
+        let statistics = self.statistics();
+        let radius = 0.5 * self.scales.grain_diameter;
+        Grid::new(&statistics.bounds, statistics.grains as usize, radius * (1.05 + LEAST_SKIN))
     }
 }

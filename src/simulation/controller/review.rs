@@ -1,8 +1,8 @@
 //! Accepts an attempt at an epoch or has it redone, and learns from it either way.
 
-use super::{Brink, Controller, LEAST_MARGIN, LEAST_SKIN, LONGEST_SKIM, NIPPED, Verdict};
+use super::{Brink, Controller, LEAST_MARGIN, LEAST_SKIN, LONGEST_WALL_SPEED, NIPPED, Verdict};
 use crate::backend::{MOST_STEPS_IN_EPOCH, Plan, Status};
-use crate::physics::contact::BREACH;
+use crate::physics::contact::TUNNELLING;
 use crate::simulation::effort::Burden;
 use crate::simulation::energy::Audit;
 use crate::simulation::rebounds::Loss;
@@ -31,40 +31,42 @@ const MOST_RESCUES: i32 = 5;
 /// The most that effort falls in a step. Quicker changes would pump a deep bed's bounce.
 const FASTEST_RELAXING: f64 = 0.05;
 /// A grain that is knocked this many radii beyond its margin could pass through something.
-const UNSEEN_KICK: f64 = 0.5;
+const UNSEEN_MARGIN_NEEDED: f64 = 0.5;
 
 impl Controller {
     /// `ends_run` is whether the plan reaches the end of the run, which must be within tolerance.
     pub fn review(
         &mut self,
-        (plan, status): (&Plan, &Status),
-        (audit, loss): (&Audit, &Loss),
+        plan: &Plan,
+        status: &Status,
+        audit: &Audit,
+        loss: &Loss,
         ends_run: bool,
     ) -> Verdict {
         let worst = status.extremes;
         // The speeds of a solve that has diverged must not cut the next step to nothing.
-        let skim = worst.skim.min(10.0 * LONGEST_SKIM / plan.step.seconds);
-        self.course.skim = skim.max(0.9 * self.course.skim);
+        let wall_speed = worst.wall_speed.min(10.0 * LONGEST_WALL_SPEED / plan.step.seconds);
+        self.course.wall_speed = wall_speed.max(0.9 * self.course.wall_speed);
         // An attempt that is undone shows what the next will meet.
         let fading = MEMORY.powi(status.steps as i32);
         self.course
             .burden
-            .follow(Burden::of(&self.scales, &status.census, plan.step.seconds), fading);
-        if worst.excess > BREACH {
+            .follow(Burden::of(&self.scales, &status.statistics, plan.step.seconds), fading);
+        if worst.excess > TUNNELLING {
             self.course.brink =
                 Brink { breaches: self.course.brink.breaches + 1.0, step: plan.step.seconds };
         }
-        if worst.skim * plan.step.seconds > LONGEST_SKIM {
+        if worst.wall_speed * plan.step.seconds > LONGEST_WALL_SPEED {
             return Verdict::Redo;
         }
-        if worst.outrun > 0.0
-            || worst.kick > plan.margin + UNSEEN_KICK
+        if worst.overrun > 0.0
+            || worst.margin_needed > plan.margin + UNSEEN_MARGIN_NEEDED
             || self.only_margin_helps(plan, status)
         {
             self.widen_reach(plan, status);
             return Verdict::Redo;
         }
-        if worst.excess > BREACH {
+        if worst.excess > TUNNELLING {
             self.back_off(plan);
             return Verdict::Redo;
         }
@@ -103,9 +105,10 @@ impl Controller {
         }
         let for_rebounds =
             if adapts { self.course.rebounds.follow(loss, status) } else { f64::MAX };
-        (self.course.failures, self.course.standing_error) = (0, final_error);
-        self.course.next_id += 2 * status.census.divisions as u32;
-        self.scales.census = status.census.clone();
+        self.course.failures = 0;
+        self.course.standing_error = final_error;
+        self.course.next_id += 2 * status.statistics.divisions as u32;
+        self.scales.statistics = status.statistics.clone();
         self.course.joints = status.joints.iter().map(|joint| joint.position).collect();
         self.size_up(status);
         self.follow_joints(plan, status);
@@ -124,7 +127,7 @@ impl Controller {
     /// If grains became clamped in this epoch, how many times the sweeps that needed, where it is over two.
     fn shortfall_in_clamp(&self, plan: &Plan, status: &Status) -> Option<f64> {
         let mut after = self.clone();
-        after.scales.census = status.census.clone();
+        after.scales.statistics = status.statistics.clone();
         let is_news = after.scales.is_clamped(&self.model) && !self.scales.is_clamped(&self.model);
         let shortfall = after.conditioning().sweeps(plan.step.seconds) / f64::from(plan.sweeps);
         (is_news && shortfall > 2.0).then_some(shortfall)
@@ -146,7 +149,7 @@ impl Controller {
     /// A blow comes up to a step early, when a shape has yet to turn as far. A crowd averages that out.
     fn longest_impact(&self, status: &Status) -> f64 {
         let lone = LONGEST_LONE_IMPACT.max(2.0 * self.settings.overlap);
-        let turns = self.census().top_turn.max(status.census.top_turn) > 0.0;
+        let turns = self.statistics().top_turn.max(status.statistics.top_turn) > 0.0;
         // Without gravity, nothing else keeps a step short beside the time that a blow takes.
         let shows = self.model.is_elastic() && (turns || self.scales.gravity == 0.0);
         LONGEST_IMPACT + (lone - LONGEST_IMPACT) * if shows { self.scales.fewness() } else { 0.0 }
@@ -188,19 +191,19 @@ impl Controller {
         let worst = status.extremes;
         !self.can_work_harder()
             && worst.excess > self.settings.overlap
-            && (plan.margin + worst.excess..1.0).contains(&worst.kick)
+            && (plan.margin + worst.excess..1.0).contains(&worst.margin_needed)
     }
 
     /// Stops the next attempt short of the step that went wrong, or gives that step more room.
     fn widen_reach(&mut self, plan: &Plan, status: &Status) {
         let worst = status.extremes;
-        if worst.kick > 1.0 {
-            self.course.step = plan.step.seconds * (0.8 / worst.kick).max(0.1);
+        if worst.margin_needed > 1.0 {
+            self.course.step = plan.step.seconds * (0.8 / worst.margin_needed).max(0.1);
         }
         if status.steps == 1 {
-            self.course.skin += 1.5 * worst.outrun.clamp(0.01, 0.5);
+            self.course.skin += 1.5 * worst.overrun.clamp(0.01, 0.5);
         }
-        self.course.margin = self.course.margin.max(worst.kick.min(1.0));
+        self.course.margin = self.course.margin.max(worst.margin_needed.min(1.0));
         self.course.skin = self.course.skin.max(2.0 * self.course.margin);
         self.course.epoch_steps = f64::from(status.steps.max(2) - 1);
     }
@@ -208,7 +211,7 @@ impl Controller {
     /// Too few sweeps can hold the overlap at the brink, where ever shorter steps would stop the clock.
     fn back_off(&mut self, plan: &Plan) {
         self.course.step = 0.5 * plan.step.seconds;
-        if self.course.standing_error * self.tolerance() > 0.75 * BREACH {
+        if self.course.standing_error * self.tolerance() > 0.75 * TUNNELLING {
             self.course.rescues = MOST_RESCUES.min(self.course.rescues + 1);
         }
     }
@@ -246,8 +249,9 @@ impl Controller {
         } else {
             (self.course.epoch_steps + 1.0).min(MOST_STEPS_IN_EPOCH.into())
         };
-        self.course.margin =
-            (0.7 * status.extremes.kick).max(0.8 * self.course.margin).clamp(LEAST_MARGIN, 1.0);
+        self.course.margin = (0.7 * status.extremes.margin_needed)
+            .max(0.8 * self.course.margin)
+            .clamp(LEAST_MARGIN, 1.0);
         self.course.skin = (0.9 * self.course.skin).max(LEAST_SKIN).max(2.0 * self.course.margin);
     }
 

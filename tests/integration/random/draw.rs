@@ -34,14 +34,17 @@ impl Dice {
     }
 
     fn direction(&mut self) -> DVec3 {
-        let (z, angle) = (self.between(-1.0, 1.0), self.between(0.0, TAU));
+        let z = self.between(-1.0, 1.0);
+        let angle = self.between(0.0, TAU);
         DVec3::new(angle.cos(), angle.sin(), 0.0) * (1.0 - z * z).sqrt() + DVec3::Z * z
     }
 
     /// Its furthest point lies within `size` of its centre, and it is at least a quarter as thick.
     fn shape(&mut self, size: f64, may_be_box: bool) -> String {
         let mut part = |low: f64, high: f64| size * self.between(low, high);
-        let (a, b, c) = (part(0.3, 0.55), part(0.3, 0.55), part(0.25, 0.45));
+        let a = part(0.3, 0.55);
+        let b = part(0.3, 0.55);
+        let c = part(0.25, 0.45);
         match self.pick(&[0, 0, 1, 2, 3, 4, 5, 5]) {
             1 => format!("type = 'ellipsoid', radii = [{}, {b}, {c}]", 1.8 * a),
             2 => format!("type = 'capsule', radius = {c}, length = {}", 2.0 * a),
@@ -140,8 +143,9 @@ impl Dice {
             world.motion = self.chance(0.4).then(|| self.pick(&motions));
             world.has_spike = self.chance(0.4);
         }
-        let (share, only_spheres, bodies) =
-            (self.between(0.1, 1.0), self.chance(0.3), self.pick(&[0.0, 0.3, 1.0]));
+        let share = self.between(0.1, 1.0);
+        let only_spheres = self.chance(0.3);
+        let bodies = self.pick(&[0.0, 0.3, 1.0]);
         for site in 0..18 {
             let position = DVec3::new(
                 f64::from(site % 3 - 1),
@@ -167,7 +171,8 @@ impl Dice {
     pub fn squeeze(&mut self) -> World {
         let mut world = self.crowd();
         world.vessel = self.pick(&[Vessel::Planes, Vessel::Blocks, Vessel::Mesh, Vessel::Drum]);
-        (world.motion, world.has_spike) = (None, false);
+        world.motion = None;
+        world.has_spike = false;
         world.ram = Some(2.0 * world.half_width / world.duration);
         world.solids.iter_mut().for_each(|solid| solid.is_hinged = false);
         world
@@ -177,7 +182,8 @@ impl Dice {
     pub fn landing(&mut self, is_body: bool) -> World {
         let mut world = self.empty_world();
         world.speed = world.speed.max(2.0 * (G * world.size).sqrt());
-        (world.duration, world.vessel) = (1.3 * world.size / world.speed, Vessel::Planes);
+        world.duration = 1.3 * world.size / world.speed;
+        world.vessel = Vessel::Planes;
         let position = DVec3::Z * (1.05 * world.size - world.half_width);
         let mut solid = self.solid(&world, position, [false, is_body]);
         solid.velocity = solid.velocity.with_z(-world.speed);
@@ -189,8 +195,10 @@ impl Dice {
     /// Two solids that meet in empty space.
     pub fn encounter(&mut self) -> World {
         let mut world = self.empty_world();
-        (world.duration, world.gravity) = (1.2 * world.duration, DVec3::ZERO);
-        let (way, only_spheres) = (self.direction(), self.chance(0.3));
+        world.duration = 1.2 * world.duration;
+        world.gravity = DVec3::ZERO;
+        let way = self.direction();
+        let only_spheres = self.chance(0.3);
         for side in [-1.0, 1.0] {
             let is_body = self.chance(0.5);
             let mut solid =

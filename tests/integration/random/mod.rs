@@ -64,7 +64,9 @@ fn run(world: &World, kind: BackendKind, change: impl Fn(Scene) -> Scene) -> Out
     let (_folder, scene) = world.scene();
     let options = Options::default().backend(kind).threads(1);
     let mut simulation = Simulation::new(&change(scene), &options).map_err(|it| it.to_string())?;
-    let (mut moments, mut steps, span) = (Vec::new(), 0.0, world.duration / f64::from(SAMPLES));
+    let mut moments = Vec::new();
+    let mut steps = 0.0;
+    let span = world.duration / f64::from(SAMPLES);
     for count in 0..=SAMPLES {
         simulation.advance_to(span * f64::from(count)).map_err(|it| it.to_string())?;
         let sample = simulation.sample();
@@ -72,8 +74,8 @@ fn run(world: &World, kind: BackendKind, change: impl Fn(Scene) -> Scene) -> Out
         require(steps < MOST_STEPS, || {
             format!("it crawls, in steps of {:.1e} s", sample.time_step)
         })?;
-        let (mut grains, mut bodies) =
-            (simulation.grains().unwrap().into_iter(), sample.bodies.iter());
+        let mut grains = simulation.grains().unwrap().into_iter();
+        let mut bodies = sample.bodies.iter();
         let solid = |(number, solid): (usize, &world::Solid)| match solid.mass {
             Some(mass) => bodies.next().map(|it| (mass, it.position.into(), it.velocity.into())),
             None => grains.next().map(|it| {
@@ -127,7 +129,8 @@ fn obeys_the_laws(world: &World, kind: BackendKind) -> Outcome {
         && !world.solids.iter().any(|it| it.is_hinged);
     let mut least = f64::MAX;
     for moment in &moments {
-        let (time, energy) = (moment.sample.time, free_energy(world, moment));
+        let time = moment.sample.time;
+        let energy = free_energy(world, moment);
         require(energy <= least + slack, || {
             format!("by t = {time:.3e} it has gained {:.3} of its energy", (energy - least) / peak)
         })?;

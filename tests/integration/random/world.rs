@@ -85,7 +85,8 @@ impl World {
     }
 
     fn wall_shapes(&self) -> Vec<String> {
-        let (half, thick) = (self.half_width, self.half_width + self.size);
+        let half = self.half_width;
+        let thick = self.half_width + self.size;
         let sides = DVec3::AXES.into_iter().flat_map(|axis| [axis, -axis]);
         let block = |out: DVec3| {
             let [near, far] =
@@ -112,7 +113,8 @@ impl World {
             ],
         };
         if self.has_spike {
-            let (top, radius) = (-1.5 * self.size, 1.5 * self.size);
+            let top = -1.5 * self.size;
+            let radius = 1.5 * self.size;
             shapes.push(format!(
                 "type = 'cone', from = [0, 0, {}], to = [0, 0, {top}], radii = [{radius}, {}]",
                 -half,
@@ -133,7 +135,9 @@ impl World {
     }
 
     pub fn text(&self) -> String {
-        let (duration, gravity, laws) = (self.duration, self.gravity, &self.laws);
+        let duration = self.duration;
+        let gravity = self.gravity;
+        let laws = &self.laws;
         let mut text = format!(
             "[run]\nduration = {duration}\ngravity = {gravity}\n[materials.stuff]\ndensity = {DENSITY}\n{laws}"
         );

@@ -22,16 +22,17 @@ fn places_of((grain, partner): Pair) -> [usize; 2] {
     [other.min(grain as usize), other.max(grain as usize)]
 }
 
-/// Leaves each tile's `ends` with its grains and partners. `found` may be cut anyhow.
+/// Leaves each tile's `ends` with its grains and partners. `candidates` may be cut anyhow.
 pub fn deal_pairs<R: Real>(
     context: &Context<R>,
     count: usize,
-    found: Vec<Vec<Pair>>,
+    candidates: Vec<Vec<Pair>>,
     slabs: &mut Vec<Slab>,
     tiles: &mut Vec<Tile<R>>,
 ) {
     let furthest = counters(count.div_ceil(GRANULE));
-    let spans: Vec<_> = found.par_iter().map(|pairs| survey(pairs, count, &furthest)).collect();
+    let spans: Vec<_> =
+        candidates.par_iter().map(|pairs| survey(pairs, count, &furthest)).collect();
     *slabs = cut_slabs(count, context.slab_size, &furthest);
     if !context.model.bodies.is_empty() {
         slabs.push(Slab { grains: count..count, ..Slab::default() });
@@ -40,10 +41,11 @@ pub fn deal_pairs<R: Real>(
 
     let slabs = &*slabs;
     let deal = |(index, (tile, slab)): (usize, (&mut Tile<R>, &Slab))| {
-        let (own, end) = (&slab.grains, slabs.get(index + 1).unwrap_or(slab).grains.end);
+        let own = &slab.grains;
+        let end = slabs.get(index + 1).unwrap_or(slab).grains.end;
         let meets = |span: &Range<usize>| span.start < own.end && own.start < span.end;
         let (mut near, mut far) = (Vec::new(), Vec::new());
-        for (pairs, _) in found.iter().zip(&spans).filter(|(_, span)| meets(span)) {
+        for (pairs, _) in candidates.iter().zip(&spans).filter(|(_, span)| meets(span)) {
             near.reserve(pairs.len());
             for &pair in pairs {
                 let [low, high] = places_of(pair);
@@ -83,7 +85,8 @@ fn survey(pairs: &[Pair], count: usize, furthest: &[AtomicU32]) -> Range<usize> 
     let (first, end) = lows.fold((count, 0), |span, low| (low.min(span.0), span.1.max(low + 1)));
     for [low, high] in pairs.iter().map(|&pair| places_of(pair)) {
         // Rounded up, it seldom rises, and a load is far cheaper than a write.
-        let (last, known) = ((high | (GRANULE - 1)) as u32, &furthest[low / GRANULE]);
+        let last = (high | (GRANULE - 1)) as u32;
+        let known = &furthest[low / GRANULE];
         if known.load(Relaxed) < last && high - low < count / 4 {
             known.fetch_max(last, Relaxed);
         }

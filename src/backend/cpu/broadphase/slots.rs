@@ -7,11 +7,11 @@
 
 use rayon::prelude::*;
 
-use crate::backend::HUB_DEGREE;
-use crate::backend::cpu::data::layout::{BodySlots, Grip, Layout, Slab};
+use crate::backend::SPLIT_DEGREE;
+use crate::backend::cpu::data::layout::{BodyContact, BodySlots, Layout, Slab};
 use crate::backend::cpu::data::tile::Tile;
 use crate::backend::cpu::storage::{each, fit, split};
-use crate::model::{Grain, Marker, Method, Model, Order, Partner};
+use crate::model::{BodyCollider, ColliderId, Grain, Method, Model, Order};
 use crate::physics::Real;
 use crate::physics::collision::grid::Grid;
 
@@ -26,45 +26,45 @@ struct Usage {
 }
 
 impl Usage {
-    fn copies(&self, hub_degree: u32) -> u32 {
+    fn sub_bodies(&self, split_degree: u32) -> u32 {
         // A grain that lends copies to other blocks needs one for its own block too.
-        if self.pairs > hub_degree { self.pairs } else { self.foreign + self.foreign.min(1) }
+        if self.pairs > split_degree { self.pairs } else { self.foreign + self.foreign.min(1) }
     }
 }
 
 /// The slots that a grain has left to give.
 #[derive(Clone, Copy, Default)]
-struct Seats {
-    /// That of the pairs without a copy of their own, or `HUB`.
+struct SlotCursor {
+    /// That of the pairs without a copy of their own, or `NONE_SHARED`.
     shared: u32,
-    next_copy: u32,
+    next_sub_body: u32,
     next_surface: u32,
     block: u32,
 }
 
-const HUB: u32 = u32::MAX;
+const NONE_SHARED: u32 = u32::MAX;
 
-impl Seats {
+impl SlotCursor {
     /// The slot for one more pair of `block`.
     #[inline]
     fn take(&mut self, block: u32) -> u32 {
-        if self.shared != HUB && block == self.block {
+        if self.shared != NONE_SHARED && block == self.block {
             return self.shared;
         }
-        self.next_copy += 1;
-        self.next_copy - 1
+        self.next_sub_body += 1;
+        self.next_sub_body - 1
     }
 }
 
 /// A slot on a surface, with the two ends of its pair.
-type Face = (u32, Partner, Partner);
+type Face = (u32, ColliderId, ColliderId);
 
 /// Turns the grains and partners in each tile's `ends` into their slots.
 pub fn assign_slots<R: Real>(
     model: &Model,
     grid: &Grid,
     grains: &[Grain<R>],
-    body_pairs: &[(Marker, Partner)],
+    body_pairs: &[(BodyCollider, ColliderId)],
     layout: &mut Layout,
     tiles: &mut [Tile<R>],
 ) {
@@ -98,11 +98,12 @@ fn count_usage<R: Real>(
         for (&grain, &partner) in tile.ends[0].iter().zip(&tile.ends[1]) {
             let own = &mut usage[grain as usize - first];
             own.pairs += 1;
-            let Some(other) = Partner(partner).grain() else {
+            let Some(other) = ColliderId(partner).grain() else {
                 own.surfaces += 1;
                 continue;
             };
-            let (block, other) = (own.block, &mut usage[other - first]);
+            let block = own.block;
+            let other = &mut usage[other - first];
             other.pairs += 1;
             other.foreign += u32::from(other.block != block);
         }
@@ -110,17 +111,18 @@ fn count_usage<R: Real>(
     usage
 }
 
-fn lay_out_slots(model: &Model, usage: &[Usage], layout: &mut Layout) -> Vec<Seats> {
-    let hub_degree = match (model.solver.method, model.solver.order) {
+fn lay_out_slots(model: &Model, usage: &[Usage], layout: &mut Layout) -> Vec<SlotCursor> {
+    let split_degree = match (model.solver.method, model.solver.order) {
         (Method::Jacobi, _) => 0,
         (_, Order::List) => u32::MAX,
-        _ => HUB_DEGREE,
+        _ => SPLIT_DEGREE,
     };
-    let slots = |usage: &Usage| (1 + usage.copies(hub_degree) + usage.surfaces) as usize;
+    let slots = |usage: &Usage| (1 + usage.sub_bodies(split_degree) + usage.surfaces) as usize;
     let sizes = layout.slabs.par_iter().map(|slab| usage[slab.grains.clone()].iter().map(slots));
     let (sizes, mut end): (Vec<usize>, _) = (sizes.map(Iterator::sum).collect(), 0);
     for (slab, size) in layout.slabs.iter_mut().zip(&sizes) {
-        (slab.slots, end) = (end..end + size, end + size);
+        slab.slots = end..end + size;
+        end = end + size;
     }
     let mut seats = Vec::new();
     fit(&mut seats, usage.len());
@@ -134,17 +136,19 @@ fn lay_out_slots(model: &Model, usage: &[Usage], layout: &mut Layout) -> Vec<Sea
     tasks.into_par_iter().for_each(|(slab, ((seats, first_slots), owners))| {
         let mut at = 0;
         for ((grain, seats), first_slot) in slab.grains.clone().zip(seats).zip(first_slots) {
-            let (usage, slot) = (&usage[grain], (slab.slots.start + at) as u32);
-            let copies = usage.copies(hub_degree);
-            if copies > 0 {
-                slab.hubs.push(at..at + 1 + copies as usize);
+            let usage = &usage[grain];
+            let slot = (slab.slots.start + at) as u32;
+            let sub_bodies = usage.sub_bodies(split_degree);
+            if sub_bodies > 0 {
+                slab.split_grains.push(at..at + 1 + sub_bodies as usize);
             }
-            owners[at..at + slots(usage)].fill(Partner(grain as u32));
-            (*first_slot, at) = (slot, at + slots(usage));
-            *seats = Seats {
-                shared: if usage.pairs > hub_degree { HUB } else { slot + copies },
-                next_copy: slot + 1,
-                next_surface: slot + 1 + copies,
+            owners[at..at + slots(usage)].fill(ColliderId(grain as u32));
+            *first_slot = slot;
+            at = at + slots(usage);
+            *seats = SlotCursor {
+                shared: if usage.pairs > split_degree { NONE_SHARED } else { slot + sub_bodies },
+                next_sub_body: slot + 1,
+                next_surface: slot + 1 + sub_bodies,
                 block: usage.block,
             };
         }
@@ -165,7 +169,11 @@ fn name_faces(model: &Model, faces: &[Vec<Face>], layout: &mut Layout) {
     for &(slot, grain, partner) in lists.iter().flatten() {
         let surface = partner.surface().unwrap_or_default();
         if let Some(body) = model.body_of(surface) {
-            layout.bodies[body].grips.push(Grip { slot: slot as usize, first: grain, surface });
+            layout.bodies[body].body_contacts.push(BodyContact {
+                slot: slot as usize,
+                first: grain,
+                surface,
+            });
         }
     }
 }
@@ -173,28 +181,30 @@ fn name_faces(model: &Model, faces: &[Vec<Face>], layout: &mut Layout) {
 /// Returns the slots of the bodies' own pairs, counted from the first of their slab.
 fn add_body_slots(
     model: &Model,
-    pairs: &[(Marker, Partner)],
+    pairs: &[(BodyCollider, ColliderId)],
     layout: &mut Layout,
 ) -> Vec<[u32; 2]> {
     let Layout { slabs, owners, bodies, .. } = layout;
     let start = owners.len();
     bodies.clear();
     for index in 0..model.bodies.len() {
-        bodies.push(BodySlots { slot: owners.len(), grips: Vec::new() });
-        owners.push(Partner::from_surface(model.surface_of(index)));
+        bodies.push(BodySlots { slot: owners.len(), body_contacts: Vec::new() });
+        owners.push(ColliderId::from_surface(model.surface_of(index)));
     }
     let mut ends = Vec::new();
-    for &(marker, other) in pairs {
-        let grip = Grip {
+    for &(body_collider, other) in pairs {
+        let body_contact = BodyContact {
             slot: owners.len(),
-            first: marker.partner(),
+            first: body_collider.id(),
             surface: other.surface().unwrap_or_default(),
         };
-        owners.extend([grip.first, other]);
-        ends.push([grip.slot, grip.slot + 1].map(|slot| (slot - start) as u32));
-        bodies[marker.body].grips.push(grip);
-        if let Some(other) = model.body_of(grip.surface) {
-            bodies[other].grips.push(Grip { slot: grip.slot + 1, ..grip });
+        owners.extend([body_contact.first, other]);
+        ends.push([body_contact.slot, body_contact.slot + 1].map(|slot| (slot - start) as u32));
+        bodies[body_collider.body].body_contacts.push(body_contact);
+        if let Some(other) = model.body_of(body_contact.surface) {
+            bodies[other]
+                .body_contacts
+                .push(BodyContact { slot: body_contact.slot + 1, ..body_contact });
         }
     }
     if let Some(slab) = slabs.last_mut().filter(|_| !bodies.is_empty()) {
@@ -204,15 +214,18 @@ fn add_body_slots(
 }
 
 /// `seats` begin at the grain `first`.
-fn take_seats<R>(tile: &mut Tile<R>, first: usize, seats: &mut [Seats]) -> Vec<Face> {
-    let ([grains, partners], start, mut faces) = (&mut tile.ends, tile.slots.start, Vec::new());
+fn take_seats<R>(tile: &mut Tile<R>, first: usize, seats: &mut [SlotCursor]) -> Vec<Face> {
+    let [grains, partners] = &mut tile.ends;
+    let start = tile.slots.start;
+    let mut faces = Vec::new();
     for (grain, partner) in grains.iter_mut().zip(partners) {
         let own = &mut seats[*grain as usize - first];
-        let (block, slot) = (own.block, own.take(own.block));
-        let other = match Partner(*partner).grain() {
+        let block = own.block;
+        let slot = own.take(own.block);
+        let other = match ColliderId(*partner).grain() {
             Some(other) => seats[other - first].take(block),
             None => {
-                faces.push((own.next_surface, Partner(*grain), Partner(*partner)));
+                faces.push((own.next_surface, ColliderId(*grain), ColliderId(*partner)));
                 own.next_surface += 1;
                 own.next_surface - 1
             }

@@ -11,7 +11,7 @@ use crate::backend::cpu::storage::{GRAINS_PER_TASK, each, renew};
 use crate::backend::plan::Plan;
 use crate::model::{Body, Grain};
 use crate::physics::Real;
-use crate::physics::dynamics::motion::{Reach, reach};
+use crate::physics::dynamics::motion::{SweptSphere, swept_sphere};
 
 /// The order depends on positions and ids alone, so an exported state goes on the same way.
 pub fn sort<R: Real>(
@@ -36,33 +36,33 @@ pub fn sort<R: Real>(
     };
     world.bodies = accepted.bodies.iter().enumerate().map(free).collect();
     world.steps_done = 0;
-    bound_paths(context, plan, &world.grains, &mut world.reaches);
+    bound_paths(context, plan, &world.grains, &mut world.swept_spheres);
 }
 
 fn bound_paths<R: Real>(
     context: &Context<R>,
     plan: &Plan,
     grains: &[Grain<R>],
-    reaches: &mut Vec<Reach<R>>,
+    swept_spheres: &mut Vec<SweptSphere<R>>,
 ) {
     let seconds = R::of(plan.seconds());
     let skin = R::of(plan.skin);
     let fall = (context.model.gravity * plan.fall()).map(R::of);
     let bound = |grain| match context.model.has_shapes() {
-        true => context.shapes.reach(grain, seconds, R::of(plan.fall()), skin),
-        false => reach(grain, seconds, fall, skin),
+        true => context.shapes.swept_sphere(grain, seconds, R::of(plan.fall()), skin),
+        false => swept_sphere(grain, seconds, fall, skin),
     };
-    grains.par_iter().with_min_len(GRAINS_PER_TASK).map(bound).collect_into_vec(reaches);
+    grains.par_iter().with_min_len(GRAINS_PER_TASK).map(bound).collect_into_vec(swept_spheres);
 }
 
 /// Puts each shape in the middle of its swept sphere, with the rest of that sphere for its margin.
 pub fn pose_midway<R: Real>(context: &Context<R>, world: &World<R>, colliders: &mut Colliders<R>) {
-    colliders.pose_grains(&context.model, world.grains.len(), |place, mover| {
+    colliders.pose_grains(&context.model, world.grains.len(), |place, collider| {
         let grain = &world.grains[place];
-        let reach = &world.reaches[place];
-        mover.solid = context.shapes.solid(&Grain { position: reach.centre, ..*grain });
-        mover.stray = reach.radius - grain.radius;
-        (grain.orientation, mover.stray)
+        let swept_sphere = &world.swept_spheres[place];
+        collider.solid = context.shapes.solid(&Grain { position: swept_sphere.centre, ..*grain });
+        collider.speculative_margin = swept_sphere.radius - grain.radius;
+        (grain.orientation, collider.speculative_margin)
     });
     for index in 0..world.bodies.len() {
         colliders.pose_parts(context, index, &world.body_as_grain(&context.model, index));

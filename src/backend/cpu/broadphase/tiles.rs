@@ -5,16 +5,16 @@ use crate::backend::cpu::context::Context;
 use crate::backend::cpu::data::accepted::Accepted;
 use crate::backend::cpu::data::layout::Layout;
 use crate::backend::cpu::data::manifolds::NONE;
-use crate::backend::cpu::data::records::{Fields, Memory};
+use crate::backend::cpu::data::records::{Fields, PairRecord};
 use crate::backend::cpu::data::tile::Tile;
 use crate::backend::cpu::data::world::World;
 use crate::backend::cpu::lanes::{BLOCK, Record};
 use crate::backend::cpu::storage::renew;
 use crate::backend::plan::Plan;
 use crate::backend::status::Work;
-use crate::model::{History, Kind, Order, Partner, Shapes, V3};
+use crate::model::{ColliderId, History, Kind, Order, Shapes, V3};
 use crate::physics::Real;
-use crate::physics::contact::laws::Terms;
+use crate::physics::contact::laws::LawParameters;
 use crate::physics::contact::spring::{Hertz, INHERITED};
 
 pub struct TileFiller<'a, R> {
@@ -50,16 +50,16 @@ impl<R: Real> TileFiller<'_, R> {
         tile.set_ends(pairs.iter().copied());
         tile.ends.iter_mut().for_each(|ends| ends.extend([0; BLOCK]));
         let recall = |&[a, b]: &[u32; 2]| self.recall(owners[a as usize], owners[b as usize]);
-        renew(&mut tile.memories, pairs.len());
-        tile.memories.extend(pairs.iter().map(|pair| recall(pair).record()));
+        renew(&mut tile.pair_records, pairs.len());
+        tile.pair_records.extend(pairs.iter().map(|pair| recall(pair).record()));
         // The last epoch's rows are the best guess at how many there will be.
         let blocks = tile.rows.len();
         renew(&mut tile.rows, blocks);
         renew(&mut tile.sources, blocks);
-        self.recall_terms(tile);
+        self.recall_law_parameters(tile);
         tile.period = self.context.model.period.map(|period| period.words());
         if self.context.model.has_shapes() {
-            self.recall_chains(tile);
+            self.recall_manifolds(tile);
         }
         tile.work = Work::default();
         tile.wall_impulses.clear();
@@ -68,7 +68,7 @@ impl<R: Real> TileFiller<'_, R> {
 
     /// The material and the inner radius of an end. A wall's is infinite.
     #[inline(always)]
-    fn stuff_of(&self, end: Partner) -> (u16, f64) {
+    fn material_and_radius(&self, end: ColliderId) -> (u16, f64) {
         let model = &self.context.model;
         if let Some(grain) = end.grain().map(|place| &self.world.grains[place]) {
             let inner = if self.context.model.has_shapes() {
@@ -86,7 +86,7 @@ impl<R: Real> TileFiller<'_, R> {
     }
 
     #[inline(always)]
-    fn inverse_backing(&self, end: Partner) -> R {
+    fn inverse_backing(&self, end: ColliderId) -> R {
         match end.grain() {
             Some(place) => self.world.grains[place].inverse_mass,
             None => R::of(
@@ -99,9 +99,10 @@ impl<R: Real> TileFiller<'_, R> {
     }
 
     #[inline]
-    fn recall(&self, first: Partner, partner: Partner) -> Memory<R> {
-        let (model, own, other) =
-            (&self.context.model, self.stuff_of(first), self.stuff_of(partner));
+    fn recall(&self, first: ColliderId, partner: ColliderId) -> PairRecord<R> {
+        let model = &self.context.model;
+        let own = self.material_and_radius(first);
+        let other = self.material_and_radius(partner);
         let inverse_mass = self.inverse_backing(first) + self.inverse_backing(partner);
         let signed_inverse_mass =
             if partner.grain().is_some() { inverse_mass } else { -inverse_mass };
@@ -112,7 +113,7 @@ impl<R: Real> TileFiller<'_, R> {
         if self.plan.inherit {
             history.allowance = R::of(INHERITED);
         }
-        Memory {
+        PairRecord {
             history,
             friction: R::of(model.friction[model.pairing(own.0, other.0)]),
             signed_inverse_mass,
@@ -120,19 +121,22 @@ impl<R: Real> TileFiller<'_, R> {
         }
     }
 
-    fn recall_terms(&self, tile: &mut Tile<R>) {
-        tile.terms.clear();
+    fn recall_law_parameters(&self, tile: &mut Tile<R>) {
+        tile.law_parameters.clear();
         tile.moduli.clear();
         let has_moduli = self.context.model.has_moduli();
-        for pair in (0..tile.memories.len()).take_while(|_| !self.context.model.laws.is_empty()) {
+        for pair in (0..tile.pair_records.len()).take_while(|_| !self.context.model.laws.is_empty())
+        {
             let ends = [0, 1].map(|side| self.layout.end_of(tile, pair, side));
-            let [own, other] = ends.map(|end| self.stuff_of(end));
+            let [own, other] = ends.map(|end| self.material_and_radius(end));
             let [first, partner] =
                 ends.map(|end| end.renumbered(|place| self.world.origins[place]));
-            let hold = self.accepted.holds.of(first, partner).next().unwrap_or_default();
+            let rolling_history =
+                self.accepted.rolling_histories.of(first, partner).next().unwrap_or_default();
             let law = &self.context.model.laws[self.context.model.pairing(own.0, other.0)];
-            let terms = Terms::of(law, [own.1, other.1], hold.map(R::get));
-            tile.terms.push(Record(terms.fields().map(R::of)));
+            let law_parameters =
+                LawParameters::of(law, [own.1, other.1], rolling_history.map(R::get));
+            tile.law_parameters.push(Record(law_parameters.fields().map(R::of)));
             if has_moduli {
                 let hertz =
                     Hertz::of(law.modulus, law.damping, ends.map(|end| self.curvature_radius(end)));
@@ -142,7 +146,7 @@ impl<R: Real> TileFiller<'_, R> {
     }
 
     /// A box is as flat as a wall.
-    fn curvature_radius(&self, end: Partner) -> f64 {
+    fn curvature_radius(&self, end: ColliderId) -> f64 {
         let is_box =
             self.context.model.body_at(end).map(|it| &self.context.model.bodies[it]).is_some_and(
                 |rigid| {
@@ -152,28 +156,29 @@ impl<R: Real> TileFiller<'_, R> {
                     self.context.model.shapes.as_ref().map_or(rigid.kind, of_part) == Kind::Box
                 },
             );
-        if is_box { f64::INFINITY } else { self.stuff_of(end).1 }
+        if is_box { f64::INFINITY } else { self.material_and_radius(end).1 }
     }
 
     /// Gives each pair of a tile the constraints that it remembers from the last epoch.
-    fn recall_chains(&self, tile: &mut Tile<R>) {
-        let chains = &mut tile.chains;
-        chains.freedom = self.context.shapes.medium.freedom.map(R::get);
-        chains.firsts = vec![NONE; tile.memories.len()];
-        chains.screened = vec![Default::default(); tile.memories.len().div_ceil(BLOCK)];
-        for pair in 0..tile.memories.len() {
+    fn recall_manifolds(&self, tile: &mut Tile<R>) {
+        let manifolds = &mut tile.manifolds;
+        manifolds.freedom = self.context.shapes.medium.freedom.map(R::get);
+        manifolds.firsts = vec![NONE; tile.pair_records.len()];
+        manifolds.screened = vec![Default::default(); tile.pair_records.len().div_ceil(BLOCK)];
+        for pair in 0..tile.pair_records.len() {
             let [first, partner] = [0, 1].map(|side| {
                 let end = self.layout.owners[tile.slots.start + tile.ends[side][pair] as usize];
                 end.renumbered(|place| self.world.origins[place])
             });
-            for touch in self.accepted.touches.of(first, partner) {
-                chains.append(pair, touch, R::ZERO);
+            for manifold_point in self.accepted.manifold_points.of(first, partner) {
+                manifolds.append(pair, manifold_point, R::ZERO);
             }
         }
         // About a quarter of the rows carry no load, and each colour ends in a block that is not full.
-        let (loaded, spare) = (chains.constraints.len(), chains.constraints.len() / 4);
-        chains.constraints.reserve_exact(spare);
-        chains.levers.reserve_exact((loaded + spare) / BLOCK + tile.colours.len());
-        tile.rows.reserve_exact(chains.levers.capacity());
+        let loaded = manifolds.constraints.len();
+        let spare = manifolds.constraints.len() / 4;
+        manifolds.constraints.reserve_exact(spare);
+        manifolds.jacobians.reserve_exact((loaded + spare) / BLOCK + tile.colours.len());
+        tile.rows.reserve_exact(manifolds.jacobians.capacity());
     }
 }

@@ -10,7 +10,8 @@ use super::world::World;
 use crate::backend::cpu::buckets::{counters, settled};
 use crate::backend::cpu::storage::{bytes, each, fit, split};
 use crate::model::{
-    Body, Columns, Contact, Grain, History, Hold, Marker, Model, Partner, State, Touch,
+    Body, BodyCollider, ColliderId, Columns, Contact, Grain, History, ManifoldPoint, Model,
+    RollingHistory, State,
 };
 use crate::physics::Real;
 
@@ -20,8 +21,8 @@ pub struct Accepted<R> {
     pub grains: Vec<Grain<R>>,
     pub columns: Columns<R>,
     pub contacts: ByGrain<History<R>>,
-    pub touches: ByGrain<Touch<R>>,
-    pub holds: ByGrain<Hold<R>>,
+    pub manifold_points: ByGrain<ManifoldPoint<R>>,
+    pub rolling_histories: ByGrain<RollingHistory<R>>,
 }
 
 /// Contacts that name grains by place, to be looked up by their first. Those of one pair are
@@ -42,8 +43,9 @@ impl<R: Real> Accepted<R> {
         self.columns = state.columns.map(R::of);
         let ends = self.ends();
         self.contacts.load(ends, state.by_place(&state.contacts), |it| it.map(R::of));
-        self.touches.load(ends, state.by_place(&state.touches), |it| it.map(R::of));
-        self.holds.load(ends, state.by_place(&state.holds), |it| it.map(R::of));
+        self.manifold_points.load(ends, state.by_place(&state.manifold_points), |it| it.map(R::of));
+        self.rolling_histories
+            .load(ends, state.by_place(&state.rolling_histories), |it| it.map(R::of));
     }
 
     /// Takes over the outcome of an epoch, and leaves `world` the old lists to reuse.
@@ -62,10 +64,10 @@ impl<R: Real> Accepted<R> {
         self.contacts
             .fill(ends, tiles, |tile| tile.listed(owners).filter(|it| it.history.matters()));
         if model.has_shapes() {
-            self.touches.fill(ends, tiles, |tile| tile.touches(owners));
+            self.manifold_points.fill(ends, tiles, |tile| tile.manifold_points(owners));
         }
         if !model.laws.is_empty() {
-            self.holds.fill(ends, tiles, |tile| tile.holds(owners));
+            self.rolling_histories.fill(ends, tiles, |tile| tile.rolling_histories(owners));
         }
     }
 
@@ -75,19 +77,28 @@ impl<R: Real> Accepted<R> {
             self.grains.iter().map(|grain| grain.map(R::get)).collect(),
             self.columns.map(R::get),
             self.contacts.contacts.iter().map(|contact| contact.map(|it| it.map(R::get))),
-            self.touches.contacts.iter().map(|touch| touch.map(|it| it.map(R::get))),
-            self.holds.contacts.iter().map(|hold| hold.map(|it| it.map(R::get))),
+            self.manifold_points
+                .contacts
+                .iter()
+                .map(|manifold_point| manifold_point.map(|it| it.map(R::get))),
+            self.rolling_histories
+                .contacts
+                .iter()
+                .map(|rolling_history| rolling_history.map(|it| it.map(R::get))),
         )
     }
 
     pub fn bytes(&self) -> u64 {
         let grains = bytes(&self.grains) + self.columns.bytes();
-        grains + self.contacts.bytes() + self.touches.bytes() + self.holds.bytes()
+        grains
+            + self.contacts.bytes()
+            + self.manifold_points.bytes()
+            + self.rolling_histories.bytes()
     }
 
     /// The grains and the markers.
     pub fn ends(&self) -> [usize; 2] {
-        [self.grains.len(), Marker::PER_BODY * self.bodies.len()]
+        [self.grains.len(), BodyCollider::PER_BODY * self.bodies.len()]
     }
 }
 
@@ -124,16 +135,19 @@ impl<H: Copy + Default + Send + Sync> ByGrain<H> {
     }
 
     /// Threads choose the order of a list, and no search of it depends on that.
-    fn link(&mut self, [grains, markers]: [usize; 2]) {
-        (self.grains, self.heads, self.links) = (grains, Vec::new(), Vec::new());
+    fn link(&mut self, [grains, body_colliders]: [usize; 2]) {
+        self.grains = grains;
+        self.heads = Vec::new();
+        self.links = Vec::new();
         if self.contacts.is_empty() {
             return;
         }
-        let (contacts, heads) = (&self.contacts, counters(grains + markers));
+        let contacts = &self.contacts;
+        let heads = counters(grains + body_colliders);
         let pair = |at: usize| (contacts[at].grain, contacts[at].partner);
         let link = |at: usize| match at > 0 && pair(at - 1) == pair(at) {
             true => 0,
-            false => heads[key(Partner(pair(at).0), grains)].swap(at as u32 + 1, Relaxed),
+            false => heads[key(ColliderId(pair(at).0), grains)].swap(at as u32 + 1, Relaxed),
         };
         self.links = each(contacts.len()).map(link).collect();
         self.heads = settled(heads);
@@ -141,7 +155,7 @@ impl<H: Copy + Default + Send + Sync> ByGrain<H> {
 
     /// What a pair remembers: nothing, if it is new.
     #[inline]
-    pub fn of(&self, first: Partner, partner: Partner) -> impl Iterator<Item = H> {
+    pub fn of(&self, first: ColliderId, partner: ColliderId) -> impl Iterator<Item = H> {
         let mut next = self.heads.get(key(first, self.grains)).map_or(0, |&head| head as usize);
         while next > 0 && self.contacts[next - 1].partner != partner {
             next = self.links[next - 1] as usize;
@@ -154,6 +168,6 @@ impl<H: Copy + Default + Send + Sync> ByGrain<H> {
 
 /// Markers come after the grains.
 #[inline]
-fn key(first: Partner, grains: usize) -> usize {
-    first.grain().unwrap_or_else(|| grains + (first.0 - Partner::MARKER) as usize)
+fn key(first: ColliderId, grains: usize) -> usize {
+    first.grain().unwrap_or_else(|| grains + (first.0 - ColliderId::BODY_COLLIDER) as usize)
 }

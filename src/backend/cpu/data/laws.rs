@@ -6,13 +6,13 @@ use crate::backend::cpu::lanes::{BLOCK, Lanes};
 use crate::model::V3;
 use crate::physics::Real;
 use crate::physics::contact::bounce::Bounce;
-use crate::physics::contact::jacobian::Turning;
-use crate::physics::contact::laws::Axles;
+use crate::physics::contact::jacobian::InertiaFrame;
+use crate::physics::contact::laws::AngularMobility;
 use crate::physics::dynamics::motion::Motion;
 
 #[derive(Clone, Copy, Default)]
 #[repr(C, align(32))]
-pub struct ExtraBlock<R> {
+pub struct LawBlock<R> {
     pub lift: [R; BLOCK],
     pub most: [R; BLOCK],
     pub pull: [R; BLOCK],
@@ -22,46 +22,57 @@ pub struct ExtraBlock<R> {
 
 #[derive(Clone, Copy, Default)]
 #[repr(C, align(32))]
-pub struct TwistBlock<R> {
+pub struct RollingBlock<R> {
     pub arms: [[R; BLOCK]; 2],
     /// The results of the last sweep and of the one before.
     pub latest: [[R; BLOCK]; 3],
     pub older: [[R; BLOCK]; 3],
     /// For each end, a turning; among spheres, only one over its radius.
-    pub axles: [[[R; BLOCK]; 7]; 2],
+    pub angular_mobility: [[[R; BLOCK]; 7]; 2],
 }
 
-impl<R: Real> ExtraBlock<R> {
+impl<R: Real> LawBlock<R> {
     #[inline(always)]
     pub fn bounce<L: Lanes<Real = R>>(&self, lanes: L, at: usize) -> Bounce<L::Value> {
         Bounce { lift: lanes.load(&self.lift[at..]), most: lanes.load(&self.most[at..]) }
     }
 }
 
-impl<R: Real> TwistBlock<R> {
+impl<R: Real> RollingBlock<R> {
     #[inline(always)]
-    fn axles<L: Lanes<Real = R>>(&self, lanes: L, at: usize, shaped: bool) -> Axles<L::Value> {
-        let mut fields =
-            [[lanes.load(&self.axles[0][0][at..]); 8], [lanes.load(&self.axles[1][0][at..]); 8]];
+    fn angular_mobility<L: Lanes<Real = R>>(
+        &self,
+        lanes: L,
+        at: usize,
+        shaped: bool,
+    ) -> AngularMobility<L::Value> {
+        let mut fields = [
+            [lanes.load(&self.angular_mobility[0][0][at..]); 8],
+            [lanes.load(&self.angular_mobility[1][0][at..]); 8],
+        ];
         if !shaped {
-            return Axles::Spheres([fields[0][0], fields[1][0]]);
+            return AngularMobility::Spheres([fields[0][0], fields[1][0]]);
         }
-        for (fields, stored) in fields.iter_mut().zip(&self.axles) {
+        for (fields, stored) in fields.iter_mut().zip(&self.angular_mobility) {
             for (field, stored) in fields.iter_mut().zip(stored) {
                 *field = lanes.load(&stored[at..]);
             }
         }
-        Axles::Shapes([Turning::from_fields(fields[0]), Turning::from_fields(fields[1])])
+        AngularMobility::Shapes([
+            InertiaFrame::from_fields(fields[0]),
+            InertiaFrame::from_fields(fields[1]),
+        ])
     }
 
     #[inline(always)]
     pub fn apply<L: Lanes<Real = R>>(
         &self,
         lanes: L,
-        (at, shaped): (usize, bool),
+        at: usize,
+        shaped: bool,
         ends: &mut [Motion<L::Value>; 2],
     ) {
-        self.axles(lanes, at, shaped).apply(load_vector(lanes, &self.latest, at), ends);
+        self.angular_mobility(lanes, at, shaped).apply(load_vector(lanes, &self.latest, at), ends);
     }
 
     /// Follows the update that gave its row `impulse`.
@@ -74,14 +85,19 @@ impl<R: Real> TwistBlock<R> {
         ends: &mut [Motion<L::Value>; 2],
     ) {
         let latest = load_vector(lanes, &self.latest, at);
-        let twist =
+        let angular_impulse =
             latest.plus(latest - load_vector(lanes, &self.older, at), lanes.splat(sweep.beta));
         if !sweep.backwards {
             store_vector(lanes, latest, &mut self.older, at);
         }
         let arms = [lanes.load(&self.arms[0][at..]), lanes.load(&self.arms[1][at..])];
-        let solved =
-            self.axles(lanes, at, shaped).resist(twist, (normal, impulse.dot(normal), arms), ends);
+        let solved = self.angular_mobility(lanes, at, shaped).resist(
+            angular_impulse,
+            normal,
+            impulse.dot(normal),
+            arms,
+            ends,
+        );
         store_vector(lanes, solved, &mut self.latest, at);
     }
 }

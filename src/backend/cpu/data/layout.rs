@@ -4,10 +4,10 @@ use std::ops::Range;
 
 use super::tile::Tile;
 use crate::backend::cpu::storage::bytes;
-use crate::model::Partner;
+use crate::model::ColliderId;
 
 /// A grain and a partner that could touch it, by their places in the sorted order.
-pub type Pair = (u32, Partner);
+pub type Pair = (u32, ColliderId);
 
 /// The broadphase makes it, and it stays as it is through the epoch.
 #[derive(Default)]
@@ -16,7 +16,7 @@ pub struct Layout {
     /// The slot of each grain's own motion.
     pub first_slots: Vec<u32>,
     /// The grain, body or surface that each slot belongs to.
-    pub owners: Vec<Partner>,
+    pub owners: Vec<ColliderId>,
     pub bodies: Vec<BodySlots>,
 }
 
@@ -26,29 +26,29 @@ pub struct Slab {
     pub grains: Range<usize>,
     pub slots: Range<usize>,
     /// For each grain with copies, its own slot and then theirs, counted from the slab's first.
-    pub hubs: Vec<Range<usize>>,
+    pub split_grains: Vec<Range<usize>>,
 }
 
 #[derive(Default)]
 pub struct BodySlots {
     /// The slot of the body's own motion. Among spheres, the spin there is its angular velocity.
     pub slot: usize,
-    pub grips: Vec<Grip>,
+    pub body_contacts: Vec<BodyContact>,
 }
 
 /// A listed pair that has a body at one end, and that end's slot.
 #[derive(Clone, Copy)]
-pub struct Grip {
+pub struct BodyContact {
     pub slot: usize,
     /// The pair's first end, which is a grain or a part of a body.
-    pub first: Partner,
+    pub first: ColliderId,
     /// The pair's second end.
     pub surface: usize,
 }
 
 impl Layout {
     #[inline]
-    pub fn end_of<R>(&self, tile: &Tile<R>, pair: usize, side: usize) -> Partner {
+    pub fn end_of<R>(&self, tile: &Tile<R>, pair: usize, side: usize) -> ColliderId {
         self.owners[tile.slots.start + tile.ends[side][pair] as usize]
     }
 

@@ -5,22 +5,22 @@ use std::ops::Range;
 use super::records::{load_vector, store_vector};
 use crate::backend::cpu::lanes::{BLOCK, Lanes, OneLane};
 use crate::backend::cpu::storage::{bytes, push};
-use crate::model::{Touch, V3};
+use crate::model::{ManifoldPoint, V3};
 use crate::physics::Real;
-use crate::physics::contact::jacobian::Lever;
+use crate::physics::contact::jacobian::Jacobian;
 
 /// The end of a chain.
 pub const NONE: u32 = u32::MAX;
 
 /// What a tile holds for its shapes.
 #[derive(Default)]
-pub struct Chains<R> {
+pub struct Manifolds<R> {
     /// Where each pair's chain begins.
     pub firsts: Vec<u32>,
     pub screened: Vec<Screened<R>>,
     pub constraints: Vec<Constraint<R>>,
     /// Beside each block of rows.
-    pub levers: Vec<LeverBlock<R>>,
+    pub jacobians: Vec<JacobianBlock<R>>,
     /// Likewise, if the scene has laws: each row's velocity without any impulse.
     pub slips: Vec<[[R; BLOCK]; 3]>,
     /// The colour and the blocks of each part of a sweep. No part has two rows of one pair.
@@ -30,25 +30,25 @@ pub struct Chains<R> {
 
 #[derive(Clone, Copy)]
 pub struct Constraint<R> {
-    pub touch: Touch<R>,
+    pub manifold_point: ManifoldPoint<R>,
     /// The gap that the row foresees for a step without motion.
     pub gap: R,
     pub next: u32,
     pub row: u32,
 }
 
-impl<R> Chains<R> {
+impl<R> Manifolds<R> {
     pub fn bytes(&self) -> u64 {
         bytes(&self.firsts)
             + bytes(&self.screened)
             + bytes(&self.constraints)
-            + bytes(&self.levers)
+            + bytes(&self.jacobians)
             + bytes(&self.slips)
     }
 }
 
-impl<R: Real> Chains<R> {
-    pub fn chain(
+impl<R: Real> Manifolds<R> {
+    pub fn manifold(
         constraints: &[Constraint<R>],
         first: u32,
     ) -> impl Iterator<Item = &Constraint<R>> {
@@ -57,25 +57,28 @@ impl<R: Real> Chains<R> {
     }
 
     /// Adds a constraint to the end of a pair's chain. Returns its number, and its rank there.
-    pub fn append(&mut self, pair: usize, touch: Touch<R>, gap: R) -> (u32, u32) {
-        let (number, mut rank) = (self.constraints.len() as u32, 0);
+    pub fn append(&mut self, pair: usize, manifold_point: ManifoldPoint<R>, gap: R) -> (u32, u32) {
+        let number = self.constraints.len() as u32;
+        let mut rank = 0;
         let mut tail = None;
         let mut next = self.firsts[pair];
         while let Some(constraint) = self.constraints.get(next as usize) {
-            (tail, next, rank) = (Some(next), constraint.next, rank + 1);
+            tail = Some(next);
+            next = constraint.next;
+            rank = rank + 1;
         }
         match tail {
             Some(tail) => self.constraints[tail as usize].next = number,
             None => self.firsts[pair] = number,
         }
-        push(&mut self.constraints, Constraint { touch, gap, next: NONE, row: NONE });
+        push(&mut self.constraints, Constraint { manifold_point, gap, next: NONE, row: NONE });
         (number, rank)
     }
 
     /// The rows of a pair, in their order.
     pub fn rows_of(&self, pair: usize) -> impl Iterator<Item = usize> {
         let first = self.firsts.get(pair).copied().unwrap_or(NONE);
-        Self::chain(&self.constraints, first).map(|it| it.row as usize)
+        Self::manifold(&self.constraints, first).map(|it| it.row as usize)
     }
 }
 
@@ -107,37 +110,56 @@ type Vectors<R> = [[R; BLOCK]; 3];
 
 #[derive(Clone, Copy, Default)]
 #[repr(C, align(32))]
-pub struct LeverBlock<R> {
+pub struct JacobianBlock<R> {
     pub tangent: Vectors<R>,
     /// Until the block is built, the first of each end holds its arm.
-    pub twists: [[Vectors<R>; 3]; 2],
-    pub yields: [[[R; BLOCK]; 2]; 2],
+    pub angular_parts: [[Vectors<R>; 3]; 2],
+    pub inverse_effective_masses: [[[R; BLOCK]; 2]; 2],
 }
 
-impl<R: Real> LeverBlock<R> {
+impl<R: Real> JacobianBlock<R> {
     #[inline(always)]
-    pub fn load<L: Lanes<Real = R>>(&self, lanes: L, at: usize) -> Lever<L::Value> {
+    pub fn load<L: Lanes<Real = R>>(&self, lanes: L, at: usize) -> Jacobian<L::Value> {
         let tangent = load_vector(lanes, &self.tangent, at);
-        let mut lever = Lever { tangent, twists: [[tangent; 3]; 2], yields: [[tangent.x; 2]; 2] };
+        let mut jacobian = Jacobian {
+            tangent,
+            angular_parts: [[tangent; 3]; 2],
+            inverse_effective_masses: [[tangent.x; 2]; 2],
+        };
         for side in 0..2 {
             for axis in 0..3 {
-                lever.twists[side][axis] = load_vector(lanes, &self.twists[side][axis], at);
+                jacobian.angular_parts[side][axis] =
+                    load_vector(lanes, &self.angular_parts[side][axis], at);
             }
-            let [along, across] = &self.yields[side];
-            lever.yields[side] = [lanes.load(&along[at..]), lanes.load(&across[at..])];
+            let [along, across] = &self.inverse_effective_masses[side];
+            jacobian.inverse_effective_masses[side] =
+                [lanes.load(&along[at..]), lanes.load(&across[at..])];
         }
-        lever
+        jacobian
     }
 
     #[inline(always)]
-    pub fn store<L: Lanes<Real = R>>(&mut self, lanes: L, lever: &Lever<L::Value>, at: usize) {
-        store_vector(lanes, lever.tangent, &mut self.tangent, at);
+    pub fn store<L: Lanes<Real = R>>(
+        &mut self,
+        lanes: L,
+        jacobian: &Jacobian<L::Value>,
+        at: usize,
+    ) {
+        store_vector(lanes, jacobian.tangent, &mut self.tangent, at);
         for side in 0..2 {
             for axis in 0..3 {
-                store_vector(lanes, lever.twists[side][axis], &mut self.twists[side][axis], at);
+                store_vector(
+                    lanes,
+                    jacobian.angular_parts[side][axis],
+                    &mut self.angular_parts[side][axis],
+                    at,
+                );
             }
             for part in 0..2 {
-                lanes.store(lever.yields[side][part], &mut self.yields[side][part][at..]);
+                lanes.store(
+                    jacobian.inverse_effective_masses[side][part],
+                    &mut self.inverse_effective_masses[side][part][at..],
+                );
             }
         }
     }

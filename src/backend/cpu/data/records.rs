@@ -1,18 +1,18 @@
 //! The layouts of the host's working data.
 
 use crate::backend::cpu::lanes::{BLOCK, Lanes, Record};
-use crate::model::{History, Hold, Point, V3};
-use crate::physics::contact::jacobian::Turning;
-use crate::physics::contact::laws::Terms;
-use crate::physics::contact::spring::{Hertz, Stuff};
-use crate::physics::contact::{Probe, Rates, Row, Step};
+use crate::model::{History, Point, RollingHistory, V3};
+use crate::physics::contact::jacobian::InertiaFrame;
+use crate::physics::contact::laws::LawParameters;
+use crate::physics::contact::spring::{Hertz, PairProperties};
+use crate::physics::contact::{PredictedSphere, Rates, Row, Step};
 use crate::physics::dynamics::motion::Motion;
 use crate::physics::solver::monitor::Iterate;
 use crate::physics::{Number, Real};
 
 /// What a listed pair keeps through an epoch.
 #[derive(Clone, Copy)]
-pub struct Memory<N> {
+pub struct PairRecord<N> {
     pub history: History<N>,
     pub friction: N,
     /// The sum of its inverse masses, negated if its partner is a wall or a body.
@@ -21,12 +21,13 @@ pub struct Memory<N> {
     pub width: N,
 }
 
-impl<N: Number> Memory<N> {
+impl<N: Number> PairRecord<N> {
     #[inline(always)]
-    pub fn stuff(&self, hertz: Option<Hertz<N>>) -> Stuff<N> {
-        let (signed, zero) = (self.signed_inverse_mass, self.width.like(0.0));
-        Stuff {
-            inverse_mass: signed.at_least(-signed),
+    pub fn properties(&self, hertz: Option<Hertz<N>>) -> PairProperties<N> {
+        let signed = self.signed_inverse_mass;
+        let zero = self.width.like(0.0);
+        PairProperties {
+            inverse_mass: signed.max(-signed),
             width: self.width,
             on_surface: signed.if_below(zero, zero.like(1.0), zero),
             hertz,
@@ -109,19 +110,19 @@ impl<N: Number> Fields<N> for Motion<N> {
     }
 }
 
-impl<N: Number> Fields<N> for Probe<N> {
+impl<N: Number> Fields<N> for PredictedSphere<N> {
     #[inline(always)]
-    fn from_fields([x, y, z, radius, vx, vy, vz, stray]: [N; 8]) -> Self {
-        Self { place: V3::new(x, y, z), radius, velocity: V3::new(vx, vy, vz), stray }
+    fn from_fields([x, y, z, radius, vx, vy, vz, speculative_margin]: [N; 8]) -> Self {
+        Self { place: V3::new(x, y, z), radius, velocity: V3::new(vx, vy, vz), speculative_margin }
     }
     #[inline(always)]
     fn fields(self) -> [N; 8] {
-        let Self { place: p, radius, velocity: v, stray } = self;
-        [p.x, p.y, p.z, radius, v.x, v.y, v.z, stray]
+        let Self { place: p, radius, velocity: v, speculative_margin } = self;
+        [p.x, p.y, p.z, radius, v.x, v.y, v.z, speculative_margin]
     }
 }
 
-impl<N: Number> Fields<N> for Turning<N> {
+impl<N: Number> Fields<N> for InertiaFrame<N> {
     #[inline(always)]
     fn from_fields([w, x, y, z, a, b, c, _]: [N; 8]) -> Self {
         Self { frame: [w, x, y, z], inverse: V3::new(a, b, c) }
@@ -133,7 +134,7 @@ impl<N: Number> Fields<N> for Turning<N> {
     }
 }
 
-impl<N: Number> Fields<N> for Memory<N> {
+impl<N: Number> Fields<N> for PairRecord<N> {
     #[inline(always)]
     fn from_fields(
         [x, y, z, load, allowance, friction, signed_inverse_mass, width]: [N; 8],
@@ -148,15 +149,20 @@ impl<N: Number> Fields<N> for Memory<N> {
     }
 }
 
-impl<N: Number> Fields<N> for Terms<N> {
+impl<N: Number> Fields<N> for LawParameters<N> {
     #[inline(always)]
     fn from_fields([x, y, z, approach, restitution, rolling, spinning, cohesion]: [N; 8]) -> Self {
-        let hold = Hold { torque: V3::new(x, y, z), approach };
-        Self { hold, restitution, arms: [rolling, spinning], cohesion }
+        let rolling_history = RollingHistory { torque: V3::new(x, y, z), approach };
+        Self { rolling_history, restitution, arms: [rolling, spinning], cohesion }
     }
     #[inline(always)]
     fn fields(self) -> [N; 8] {
-        let Self { hold: Hold { torque: t, approach }, restitution, arms, cohesion } = self;
+        let Self {
+            rolling_history: RollingHistory { torque: t, approach },
+            restitution,
+            arms,
+            cohesion,
+        } = self;
         [t.x, t.y, t.z, approach, restitution, arms[0], arms[1], cohesion]
     }
 }
@@ -200,19 +206,19 @@ pub fn splat_step<L: Lanes>(lanes: L, step: &Step<f64>) -> Step<L::Value> {
     Step {
         seconds: lanes.splat(step.seconds),
         warm_rate: lanes.splat(step.warm_rate),
-        warmth: lanes.splat(step.warmth),
+        warm_start_factor: lanes.splat(step.warm_start_factor),
         easing: lanes.splat(step.easing),
         easing_stress: lanes.splat(step.easing_stress),
-        give: lanes.splat(step.give),
+        overlap_limit: lanes.splat(step.overlap_limit),
         compliance: lanes.splat(step.compliance),
         relaxation: lanes.splat(step.relaxation),
-        yields: lanes.splat(step.yields),
+        can_yield: lanes.splat(step.can_yield),
         yield_force: lanes.splat(step.yield_force),
         nipped: lanes.splat(step.nipped),
         leeway: lanes.splat(step.leeway),
-        foresight: lanes.splat(step.foresight),
+        lookahead: lanes.splat(step.lookahead),
         bounce_speed: lanes.splat(step.bounce_speed),
-        firmness: lanes.splat(step.firmness),
+        stabilisation_factor: lanes.splat(step.stabilisation_factor),
         recovery: lanes.splat(step.recovery),
         weight: lanes.splat(step.weight),
     }

@@ -6,7 +6,7 @@ use crate::backend::cpu::lanes::Record;
 use crate::backend::cpu::storage::{bytes, fit};
 use crate::model::{Grain, Shapes, V3};
 use crate::physics::Real;
-use crate::physics::contact::jacobian::Turning;
+use crate::physics::contact::jacobian::InertiaFrame;
 use crate::physics::dynamics::motion::Motion;
 
 /// The narrowphase sets each slot to its free motion, and the solver adds the contacts' impulses.
@@ -16,11 +16,11 @@ pub struct Slots<R> {
     /// The probes of spheres until the sweeps begin, and then the motions that the sweep before left.
     pub spare: Vec<Record<R>>,
     /// Among shapes, what turns each slot's spin into an angular velocity.
-    pub turnings: Vec<Record<R>>,
+    pub inertia_frames: Vec<Record<R>>,
     /// The inverse masses before mass splitting, if the solve will be measured.
     pub whole: Vec<R>,
     /// The motions without any impulse, if the solve will need them.
-    pub unforced: Vec<Record<R>>,
+    pub unconstrained: Vec<Record<R>>,
     pub bodies: Vec<SplitBody>,
 }
 
@@ -38,7 +38,7 @@ pub struct SplitBody {
 pub struct ContactArm {
     /// The way from the body's centre to the contact.
     pub arm: V3<f64>,
-    pub yielding: f64,
+    pub inverse_effective_mass: f64,
 }
 
 impl<R: Real> Slots<R> {
@@ -46,7 +46,7 @@ impl<R: Real> Slots<R> {
         fit(&mut self.motions, layout.owners.len());
         fit(&mut self.spare, layout.owners.len());
         let split = |body: &BodySlots| SplitBody {
-            arms: vec![ContactArm::default(); body.grips.len()],
+            arms: vec![ContactArm::default(); body.body_contacts.len()],
             ..SplitBody::default()
         };
         self.bodies = layout.bodies.iter().map(split).collect();
@@ -58,8 +58,8 @@ impl<R: Real> Slots<R> {
     }
 
     #[inline]
-    pub fn turning(&self, slot: usize) -> Turning<R> {
-        Turning::from_fields(self.turnings[slot].0)
+    pub fn inertia_frame(&self, slot: usize) -> InertiaFrame<R> {
+        InertiaFrame::from_fields(self.inertia_frames[slot].0)
     }
 
     /// A shape after a step with the motion that its slot has.
@@ -71,12 +71,12 @@ impl<R: Real> Slots<R> {
         slot: usize,
         seconds: R,
     ) -> Grain<R> {
-        shapes.advanced(grain, &self.turning(slot), &self.motion(slot), seconds)
+        shapes.advanced(grain, &self.inertia_frame(slot), &self.motion(slot), seconds)
     }
 
     pub fn bytes(&self) -> u64 {
-        let motions = bytes(&self.motions) + bytes(&self.spare) + bytes(&self.unforced);
-        motions + bytes(&self.turnings) + bytes(&self.whole)
+        let motions = bytes(&self.motions) + bytes(&self.spare) + bytes(&self.unconstrained);
+        motions + bytes(&self.inertia_frames) + bytes(&self.whole)
     }
 }
 

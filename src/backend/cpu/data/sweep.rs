@@ -17,7 +17,8 @@ impl Sweep {
     /// Which of a row's impulses is the latest, which the older, and which it overwrites.
     #[inline(always)]
     pub fn impulses(&self, latest: usize) -> [usize; 3] {
-        let (latest, older) = (latest & 1, !latest & 1);
+        let older = !latest & 1;
+        let latest = latest & 1;
         [latest, older, if self.backwards { latest } else { older }]
     }
 }

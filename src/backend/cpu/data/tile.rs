@@ -5,15 +5,15 @@
 
 use std::ops::Range;
 
-use super::laws::{ExtraBlock, TwistBlock};
-use super::manifolds::{Chains, Constraint};
-use super::records::{Fields, Memory, RowBlock, RowSource, Track, load_vector};
+use super::laws::{LawBlock, RollingBlock};
+use super::manifolds::{Constraint, Manifolds};
+use super::records::{Fields, PairRecord, RowBlock, RowSource, Track, load_vector};
 use crate::backend::cpu::lanes::{BLOCK, Lanes, OneLane, Record};
 use crate::backend::cpu::storage::{bytes, renew};
 use crate::backend::status::{Extremes, Work};
-use crate::model::{Contact, History, Hold, Partner, Touch, V3};
+use crate::model::{ColliderId, Contact, History, ManifoldPoint, RollingHistory, V3};
 use crate::physics::Real;
-use crate::physics::contact::laws::{Extra, Terms};
+use crate::physics::contact::laws::{LawParameters, LawRow};
 use crate::physics::contact::spring::Hertz;
 
 #[derive(Default)]
@@ -23,14 +23,14 @@ pub struct Tile<R> {
 
     /// The two slots of each pair, by colour, with a spare block at the end.
     pub ends: [Vec<u32>; 2],
-    pub memories: Vec<Record<R>>,
+    pub pair_records: Vec<Record<R>>,
     /// Beside each memory and each block of rows, if the scene has laws beyond friction.
-    pub terms: Vec<Record<R>>,
-    pub extras: Vec<ExtraBlock<R>>,
+    pub law_parameters: Vec<Record<R>>,
+    pub law_rows: Vec<LawBlock<R>>,
     /// Beside each memory, if the scene has moduli: the pair's stiffness and damping.
     pub moduli: Vec<[R; 2]>,
     /// Beside each block, if it has resistance.
-    pub twists: Vec<TwistBlock<R>>,
+    pub rolling: Vec<RollingBlock<R>>,
     /// The low words of the period.
     pub period: Option<[u32; 3]>,
     /// Where each colour's pairs end.
@@ -49,15 +49,16 @@ pub struct Tile<R> {
     pub extremes: Extremes,
     pub wall_impulses: Vec<V3<f64>>,
     pub work: Work,
-    pub chains: Chains<R>,
+    pub manifolds: Manifolds<R>,
 }
 
 impl<R> Tile<R> {
     pub fn bytes(&self) -> u64 {
-        let by_pair = 2 * bytes(&self.ends[0]) + bytes(&self.memories) + bytes(&self.terms);
+        let by_pair =
+            2 * bytes(&self.ends[0]) + bytes(&self.pair_records) + bytes(&self.law_parameters);
         let by_row = bytes(&self.rows) + bytes(&self.sources) + bytes(&self.tracks);
-        let for_laws = bytes(&self.extras) + bytes(&self.twists) + bytes(&self.moduli);
-        by_pair + by_row + for_laws + bytes(&self.kept) + self.chains.bytes()
+        let for_laws = bytes(&self.law_rows) + bytes(&self.rolling) + bytes(&self.moduli);
+        by_pair + by_row + for_laws + bytes(&self.kept) + self.manifolds.bytes()
     }
 
     pub fn pairs_of(&self, colour: usize) -> Range<usize> {
@@ -102,15 +103,21 @@ impl<R: Real> Tile<R> {
     }
 
     #[inline(always)]
-    pub fn extra<L: Lanes<Real = R>>(&self, lanes: L, block: usize, at: usize) -> Extra<L::Value> {
-        let (extra, zero) = (&self.extras[block], lanes.splat(0.0));
-        Extra {
-            bounce: extra.bounce(lanes, at),
-            pull: lanes.load(&extra.pull[at..]),
-            approach: lanes.load(&extra.approach[at..]),
-            mobility: lanes.load(&extra.mobility[at..]),
-            twist: match self.twists.get(block) {
-                Some(twists) => load_vector(lanes, &twists.latest, at),
+    pub fn law_row<L: Lanes<Real = R>>(
+        &self,
+        lanes: L,
+        block: usize,
+        at: usize,
+    ) -> LawRow<L::Value> {
+        let law_row = &self.law_rows[block];
+        let zero = lanes.splat(0.0);
+        LawRow {
+            bounce: law_row.bounce(lanes, at),
+            pull: lanes.load(&law_row.pull[at..]),
+            approach: lanes.load(&law_row.approach[at..]),
+            mobility: lanes.load(&law_row.mobility[at..]),
+            angular_impulse: match self.rolling.get(block) {
+                Some(rolling) => load_vector(lanes, &rolling.latest, at),
                 None => V3::new(zero, zero, zero),
             },
         }
@@ -119,61 +126,71 @@ impl<R: Real> Tile<R> {
     /// The impulse and the twist that a row gives its first end, cohesion included.
     #[inline]
     pub fn net(&self, row: usize) -> [V3<f64>; 2] {
-        let (scalar, block, lane) = (OneLane::default(), &self.rows[row / BLOCK], row % BLOCK);
+        let scalar = OneLane::default();
+        let block = &self.rows[row / BLOCK];
+        let lane = row % BLOCK;
         let impulse = load_vector(scalar, &block.impulses[self.latest], lane);
-        if self.extras.is_empty() {
+        if self.law_rows.is_empty() {
             return [impulse.map(R::get), V3::default()];
         }
-        let extra = self.extra(scalar, row / BLOCK, lane);
-        let impulse = impulse.plus(load_vector(scalar, &block.normal, lane), -extra.pull);
-        [impulse.map(R::get), extra.twist.map(R::get)]
+        let law_row = self.law_row(scalar, row / BLOCK, lane);
+        let impulse = impulse.plus(load_vector(scalar, &block.normal, lane), -law_row.pull);
+        [impulse.map(R::get), law_row.angular_impulse.map(R::get)]
     }
 }
 
 impl<R: Real> Tile<R> {
-    pub fn chain_of(&self, row: usize) -> (usize, impl Iterator<Item = &Constraint<R>>) {
+    pub fn manifold_of(&self, row: usize) -> (usize, impl Iterator<Item = &Constraint<R>>) {
         let pair = self.sources[row / BLOCK].pairs[row % BLOCK] as usize;
-        (pair, Chains::chain(&self.chains.constraints, self.chains.firsts[pair]))
+        (pair, Manifolds::manifold(&self.manifolds.constraints, self.manifolds.firsts[pair]))
     }
 
     /// Every listed pair with its history. It names grains by place; `owners` are those of all slots.
     pub fn listed<'a>(
         &'a self,
-        owners: &'a [Partner],
+        owners: &'a [ColliderId],
     ) -> impl Iterator<Item = Contact<History<R>>> + 'a {
         let owners = &owners[self.slots.clone()];
         let ends = self.ends[0].iter().zip(&self.ends[1]);
-        self.memories.iter().zip(ends).map(|(memory, (&a, &b))| Contact {
+        self.pair_records.iter().zip(ends).map(|(pair_record, (&a, &b))| Contact {
             grain: owners[a as usize].0,
             partner: owners[b as usize],
-            history: Memory::from_fields(memory.0).history,
+            history: PairRecord::from_fields(pair_record.0).history,
         })
     }
 
     /// The manifold points that carry a load.
-    pub fn touches<'a>(
+    pub fn manifold_points<'a>(
         &'a self,
-        owners: &'a [Partner],
-    ) -> impl Iterator<Item = Contact<Touch<R>>> + 'a {
-        self.listed(owners).zip(&self.chains.firsts).flat_map(|(contact, &first)| {
-            let chain = Chains::chain(&self.chains.constraints, first);
-            chain.filter(|it| it.touch.load > R::ZERO).map(move |it| contact.map(|_| it.touch))
+        owners: &'a [ColliderId],
+    ) -> impl Iterator<Item = Contact<ManifoldPoint<R>>> + 'a {
+        self.listed(owners).zip(&self.manifolds.firsts).flat_map(|(contact, &first)| {
+            let manifold = Manifolds::manifold(&self.manifolds.constraints, first);
+            manifold
+                .filter(|it| it.manifold_point.load > R::ZERO)
+                .map(move |it| contact.map(|_| it.manifold_point))
         })
     }
 
     /// The pairs that hold a torque or owe a bounce.
-    pub fn holds<'a>(
+    pub fn rolling_histories<'a>(
         &'a self,
-        owners: &'a [Partner],
-    ) -> impl Iterator<Item = Contact<Hold<R>>> + 'a {
-        let all = self.terms.iter().zip(self.listed(owners)).filter(|(_, it)| it.history.matters());
-        let all = all.map(|(terms, contact)| contact.map(|_| Terms::from_fields(terms.0).hold));
-        all.filter(|contact| contact.history != Hold::default())
+        owners: &'a [ColliderId],
+    ) -> impl Iterator<Item = Contact<RollingHistory<R>>> + 'a {
+        let all = self
+            .law_parameters
+            .iter()
+            .zip(self.listed(owners))
+            .filter(|(_, it)| it.history.matters());
+        let all = all.map(|(law_parameters, contact)| {
+            contact.map(|_| LawParameters::from_fields(law_parameters.0).rolling_history)
+        });
+        all.filter(|contact| contact.history != RollingHistory::default())
     }
 }
 
 pub fn count_pairs<R>(tiles: &[Tile<R>]) -> u64 {
-    tiles.iter().map(|tile| tile.memories.len() as u64).sum()
+    tiles.iter().map(|tile| tile.pair_records.len() as u64).sum()
 }
 
 pub fn count_rows<R>(tiles: &[Tile<R>]) -> u64 {

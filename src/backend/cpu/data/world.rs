@@ -3,7 +3,7 @@
 use crate::backend::cpu::storage::bytes;
 use crate::model::{Body, Columns, Grain, Model};
 use crate::physics::Real;
-use crate::physics::dynamics::motion::Reach;
+use crate::physics::dynamics::motion::SweptSphere;
 
 /// The broadphase fills it from the accepted state, and only the integrator changes it after that.
 #[derive(Default)]
@@ -13,7 +13,7 @@ pub struct World<R> {
     pub columns: Columns<R>,
     /// Each grain's place in the accepted state.
     pub origins: Vec<u32>,
-    pub reaches: Vec<Reach<R>>,
+    pub swept_spheres: Vec<SweptSphere<R>>,
     pub bodies: Vec<FreeBody>,
     pub steps_done: u32,
 }
@@ -34,6 +34,9 @@ impl<R: Real> World<R> {
     }
 
     pub fn bytes(&self) -> u64 {
-        bytes(&self.grains) + self.columns.bytes() + bytes(&self.reaches) + bytes(&self.origins)
+        bytes(&self.grains)
+            + self.columns.bytes()
+            + bytes(&self.swept_spheres)
+            + bytes(&self.origins)
     }
 }

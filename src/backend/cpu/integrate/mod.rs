@@ -11,7 +11,7 @@ use rayon::prelude::*;
 pub use self::contacts::SolvedStep;
 pub use self::division::divide;
 use self::shapes::ShapeIntegrator;
-pub use self::travel::Travel;
+pub use self::travel::StepMargins;
 use super::colliders::Colliders;
 use super::context::Context;
 use super::data::layout::Layout;
@@ -30,22 +30,22 @@ pub fn advance<R: Real>(
     colliders: &Colliders<R>,
     slots: &Slots<R>,
     world: &mut World<R>,
-) -> Travel {
+) -> StepMargins {
     let model = &*context.model;
     let shapes = ShapeIntegrator { context, plan, layout, colliders, slots };
     world.steps_done += 1;
     world.columns.fill(Column::Newborn, R::ZERO);
     let lengths = || layout.slabs.iter().map(|slab| slab.grains.len());
-    let parts = split(&mut world.grains, lengths()).zip(split(&mut world.reaches, lengths()));
+    let parts = split(&mut world.grains, lengths()).zip(split(&mut world.swept_spheres, lengths()));
     let tasks: Vec<_> = layout.slabs.iter().zip(parts).collect();
-    let grains = tasks.into_par_iter().map(|(slab, (grains, reaches))| {
+    let grains = tasks.into_par_iter().map(|(slab, (grains, swept_spheres))| {
         if model.has_shapes() {
-            return shapes.move_grains(slab, grains, reaches);
+            return shapes.move_grains(slab, grains, swept_spheres);
         }
         let first_slots = &layout.first_slots[slab.grains.clone()];
-        spheres::move_grains(model, plan, first_slots, slots, grains, reaches)
+        spheres::move_grains(model, plan, first_slots, slots, grains, swept_spheres)
     });
-    let grains = grains.reduce(Travel::default, Travel::max);
+    let grains = grains.reduce(StepMargins::default, StepMargins::max);
     grains.max(match model.has_shapes() {
         true => shapes.move_bodies(world),
         false => spheres::move_bodies(model, plan, layout, slots, &mut world.bodies),

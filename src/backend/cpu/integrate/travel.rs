@@ -6,25 +6,25 @@ use crate::backend::status::Culprit;
 
 /// How close the grains came to what the plan had not foreseen, in radii.
 #[derive(Clone, Copy, Default)]
-pub struct Travel {
-    pub kick: f64,
-    pub outrun: f64,
+pub struct StepMargins {
+    pub margin_needed: f64,
+    pub overrun: f64,
     /// In diameters, and in diameters a second.
-    pub breach: f64,
-    pub skim: f64,
+    pub tunnelling: f64,
+    pub wall_speed: f64,
     /// Whether the next step could take a grain beyond its reach.
-    pub spent: bool,
+    pub is_exhausted: bool,
     pub non_finite: Option<Culprit>,
 }
 
-impl Travel {
+impl StepMargins {
     pub fn max(self, other: Self) -> Self {
         Self {
-            kick: self.kick.max(other.kick),
-            outrun: self.outrun.max(other.outrun),
-            breach: self.breach.max(other.breach),
-            skim: self.skim.max(other.skim),
-            spent: self.spent || other.spent,
+            margin_needed: self.margin_needed.max(other.margin_needed),
+            overrun: self.overrun.max(other.overrun),
+            tunnelling: self.tunnelling.max(other.tunnelling),
+            wall_speed: self.wall_speed.max(other.wall_speed),
+            is_exhausted: self.is_exhausted || other.is_exhausted,
             non_finite: self.non_finite.into_iter().chain(other.non_finite).min(),
         }
     }
@@ -32,9 +32,9 @@ impl Travel {
 
 impl FreeBody {
     /// Takes the `path` of its points in a step from its room.
-    pub fn travel(&mut self, path: f64, plan: &Plan, radius: f64) -> Travel {
+    pub fn travel(&mut self, path: f64, plan: &Plan, radius: f64) -> StepMargins {
         self.room -= path;
-        let spent = self.room < path + plan.margin * radius;
-        Travel { outrun: -self.room / radius, spent, ..Travel::default() }
+        let is_exhausted = self.room < path + plan.margin * radius;
+        StepMargins { overrun: -self.room / radius, is_exhausted, ..StepMargins::default() }
     }
 }

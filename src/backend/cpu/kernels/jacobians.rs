@@ -7,8 +7,8 @@ use crate::backend::cpu::data::sweep::Sweep;
 use crate::backend::cpu::data::tile::Tile;
 use crate::backend::cpu::lanes::{BLOCK, Lanes, OneLane, Record};
 use crate::model::{FrictionLaw, Solver, V3};
-use crate::physics::contact::hub_share;
-use crate::physics::contact::jacobian::{Lever, Turning};
+use crate::physics::contact::jacobian::{InertiaFrame, Jacobian};
+use crate::physics::contact::mass_share;
 use crate::physics::dynamics::motion::Motion;
 use crate::physics::{Number, Real};
 
@@ -18,54 +18,56 @@ pub fn build<L: Lanes>(
     lanes: L,
     tile: &mut Tile<L::Real>,
     first: usize,
-    turnings: &[Record<L::Real>],
+    inertia_frames: &[Record<L::Real>],
     solver: &Solver,
 ) {
-    for (block, levers) in tile.rows.iter().zip(&mut tile.chains.levers).skip(first) {
+    for (block, jacobians) in tile.rows.iter().zip(&mut tile.manifolds.jacobians).skip(first) {
         for at in (0..BLOCK).step_by(L::WIDTH) {
             let [a, b] = block.ends(at);
             let ends = [
-                Turning::from_fields(lanes.gather(turnings, a)),
-                Turning::from_fields(lanes.gather(turnings, b)),
+                InertiaFrame::from_fields(lanes.gather(inertia_frames, a)),
+                InertiaFrame::from_fields(lanes.gather(inertia_frames, b)),
             ];
             let arms = [
-                load_vector(lanes, &levers.twists[0][0], at),
-                load_vector(lanes, &levers.twists[1][0], at),
+                load_vector(lanes, &jacobians.angular_parts[0][0], at),
+                load_vector(lanes, &jacobians.angular_parts[1][0], at),
             ];
-            levers.store(lanes, &Lever::new(solver, &block.row(lanes, at), arms, ends), at);
+            jacobians.store(lanes, &Jacobian::new(solver, &block.row(lanes, at), arms, ends), at);
         }
     }
 }
 
 #[inline(always)]
 fn freedom<L: Lanes>(lanes: L, tile: &Tile<L::Real>) -> V3<L::Value> {
-    let V3 { x, y, z } = tile.chains.freedom;
+    let V3 { x, y, z } = tile.manifolds.freedom;
     V3::new(lanes.splat(x), lanes.splat(y), lanes.splat(z))
 }
 
 #[inline(always)]
 pub fn apply_impulses<L: Lanes>(lanes: L, tile: &Tile<L::Real>, motions: &mut [Record<L::Real>]) {
-    let (freedom, never, zero) =
-        (freedom(lanes, tile), lanes.splat(NEVER_CLOSES), lanes.splat(0.0));
-    for (index, (block, levers)) in tile.rows.iter().zip(&tile.chains.levers).enumerate() {
+    let freedom = freedom(lanes, tile);
+    let never = lanes.splat(NEVER_CLOSES);
+    let zero = lanes.splat(0.0);
+    for (index, (block, jacobians)) in tile.rows.iter().zip(&tile.manifolds.jacobians).enumerate() {
         let source = &tile.sources[index];
         for at in (0..source.lanes::<L>()).step_by(L::WIDTH) {
-            let (row, mut ends) = (block.row(lanes, at), gather(lanes, motions, block.ends(at)));
+            let row = block.row(lanes, at);
+            let mut ends = gather(lanes, motions, block.ends(at));
             let mut impulse = load_vector(lanes, &block.impulses[tile.latest], at);
-            if let Some(extras) = tile.extras.get(index) {
-                impulse = impulse.plus(row.normal, -lanes.load(&extras.pull[at..]));
+            if let Some(law_rows) = tile.law_rows.get(index) {
+                impulse = impulse.plus(row.normal, -lanes.load(&law_rows.pull[at..]));
             }
-            if let Some(twists) = tile.twists.get(index) {
-                twists.apply(lanes, (at, true), &mut ends);
+            if let Some(rolling) = tile.rolling.get(index) {
+                rolling.apply(lanes, at, true, &mut ends);
             }
-            levers.load(lanes, at).kick(row.normal, impulse, freedom, &mut ends);
+            jacobians.load(lanes, at).apply_impulse(row.normal, impulse, freedom, &mut ends);
             let share = row.bias.if_below(
                 never,
-                hub_share(ends[0].inverse_mass + ends[1].inverse_mass),
+                mass_share(ends[0].inverse_mass + ends[1].inverse_mass),
                 zero,
             );
             for end in &mut ends {
-                end.share = share.times_plus(end.inverse_mass, end.share);
+                end.share = share.mul_add(end.inverse_mass, end.share);
             }
             scatter(lanes, ends, motions, block.ends(at));
         }
@@ -81,27 +83,30 @@ pub fn sweep<L: Lanes>(
     sweep: &Sweep,
 ) {
     let [latest, older, target] = sweep.impulses(tile.latest);
-    let (rates, beta, freedom) =
-        (splat_rates(lanes, &sweep.rates), lanes.splat(sweep.beta), freedom(lanes, tile));
-    let parts = &tile.chains.parts;
+    let rates = splat_rates(lanes, &sweep.rates);
+    let beta = lanes.splat(sweep.beta);
+    let freedom = freedom(lanes, tile);
+    let parts = &tile.manifolds.parts;
     for turn in 0..parts.len() {
         for index in parts[if sweep.backwards { parts.len() - 1 - turn } else { turn }].1.clone() {
-            let (block, levers) = (&mut tile.rows[index], &tile.chains.levers[index]);
+            let block = &mut tile.rows[index];
+            let jacobians = &tile.manifolds.jacobians[index];
             for at in (0..tile.sources[index].lanes::<L>()).step_by(L::WIDTH) {
                 let mut ends = gather(lanes, motions, block.ends(at));
                 let impulse = load_vector(lanes, &block.impulses[latest], at);
                 let impulse =
                     impulse.plus(impulse - load_vector(lanes, &block.impulses[older], at), beta);
-                let (row, mut bounce) = (block.row(lanes, at), None);
-                if let Some(extras) = tile.extras.get(index) {
-                    let slip = load_vector(lanes, &tile.chains.slips[index], at);
-                    bounce = Some((extras.bounce(lanes, at), slip));
+                let row = block.row(lanes, at);
+                let mut bounce = None;
+                if let Some(law_rows) = tile.law_rows.get(index) {
+                    let slip = load_vector(lanes, &tile.manifolds.slips[index], at);
+                    bounce = Some((law_rows.bounce(lanes, at), slip));
                 }
-                let lever = levers.load(lanes, at);
+                let jacobian = jacobians.load(lanes, at);
                 let solved =
-                    lever.update(law, (&row, impulse, bounce), (&rates, freedom), &mut ends);
-                if let Some(twists) = tile.twists.get_mut(index) {
-                    twists.update(lanes, (at, true), (row.normal, solved, sweep), &mut ends);
+                    jacobian.update(law, (&row, impulse, bounce), (&rates, freedom), &mut ends);
+                if let Some(rolling) = tile.rolling.get_mut(index) {
+                    rolling.update(lanes, (at, true), (row.normal, solved, sweep), &mut ends);
                 }
                 store_vector(lanes, solved, &mut block.impulses[target], at);
                 scatter(lanes, ends, motions, block.ends(at));
@@ -113,16 +118,22 @@ pub fn sweep<L: Lanes>(
 
 /// The velocity that the solve gives one row's second end where it is touched.
 pub fn velocity_of_partner<R: Real>(tile: &Tile<R>, motions: &[Record<R>], row: usize) -> V3<R> {
-    let (scalar, block, lane) = (OneLane::default(), row / BLOCK, row % BLOCK);
-    let (rows, lever) = (&tile.rows[block], tile.chains.levers[block].load(scalar, lane));
+    let scalar = OneLane::default();
+    let block = row / BLOCK;
+    let lane = row % BLOCK;
+    let rows = &tile.rows[block];
+    let jacobian = tile.manifolds.jacobians[block].load(scalar, lane);
     let ends = [Motion::from_fields([R::ZERO; 8]), gather(scalar, motions, rows.ends(lane))[1]];
-    lever.velocity(load_vector(scalar, &rows.normal, lane), &ends) * R::of(-1.0)
+    jacobian.velocity(load_vector(scalar, &rows.normal, lane), &ends) * R::of(-1.0)
 }
 
 /// How fast the solve has one row's gap grow.
 pub fn opening<R: Real>(tile: &Tile<R>, motions: &[Record<R>], row: usize) -> R {
-    let (scalar, block, lane) = (OneLane::default(), row / BLOCK, row % BLOCK);
-    let (rows, lever) = (&tile.rows[block], tile.chains.levers[block].load(scalar, lane));
+    let scalar = OneLane::default();
+    let block = row / BLOCK;
+    let lane = row % BLOCK;
+    let rows = &tile.rows[block];
+    let jacobian = tile.manifolds.jacobians[block].load(scalar, lane);
     let normal = load_vector(scalar, &rows.normal, lane);
-    lever.velocity(normal, &gather(scalar, motions, rows.ends(lane))).dot(normal)
+    jacobian.velocity(normal, &gather(scalar, motions, rows.ends(lane))).dot(normal)
 }

@@ -8,7 +8,7 @@ use crate::model::Islands;
 use crate::physics::Real;
 use crate::physics::joints::block::Algebra;
 use crate::physics::joints::island::{Mechanism, Since};
-use crate::physics::joints::joint::{MOTOR, Member, Stance};
+use crate::physics::joints::joint::{JointBody, JointPose, MOTOR};
 
 #[derive(Default)]
 pub struct Joints<R> {
@@ -16,9 +16,9 @@ pub struct Joints<R> {
     pub mechanism: Mechanism<R>,
     pub responses: Responses<R>,
     /// By column.
-    pub stances: Vec<Stance>,
+    pub poses: Vec<JointPose>,
     /// By body, and last for the world.
-    pub members: Vec<Member>,
+    pub members: Vec<JointBody>,
     pub motions: Motions<R>,
 }
 
@@ -27,10 +27,11 @@ impl<R: Real> Joints<R> {
     pub fn work(&mut self, algebra: impl Algebra<R>, islands: &Islands, task: Task) {
         match task {
             Task::Begin => self.mechanism.begin(algebra, islands),
-            Task::Hold(since) => {
-                self.responses.hold(
+            Task::Solve(since) => {
+                self.responses.solve(
                     algebra,
-                    (&mut self.mechanism, islands),
+                    &mut self.mechanism,
+                    islands,
                     &mut self.motions,
                     since,
                 );
@@ -42,15 +43,16 @@ impl<R: Real> Joints<R> {
     #[inline(always)]
     fn load(&mut self, algebra: impl Algebra<R>, islands: &Islands) {
         self.mechanism.find_reactions(algebra, islands);
-        for ((column, rows), stance) in
-            islands.columns.iter().zip(&self.mechanism.rows).zip(&self.stances)
+        for ((column, rows), pose) in
+            islands.columns.iter().zip(&self.mechanism.rows).zip(&self.poses)
         {
-            let (status, reaction) = (&mut self.statuses[column.joint], rows.older.map(R::get));
+            let status = &mut self.statuses[column.joint];
+            let reaction = rows.older.map(R::get);
             let total = |part: usize| -> DVec3 {
-                (0..8).map(|row| stance.wrenches[row][part] * reaction[row]).sum()
+                (0..8).map(|row| pose.wrenches[row][part] * reaction[row]).sum()
             };
             status.impulse = status.impulse + total(0).into();
-            status.twist = status.twist + total(1).into();
+            status.angular_impulse = status.angular_impulse + total(1).into();
             status.effort += reaction[MOTOR];
             status.work +=
                 reaction[MOTOR] * rows.speeds(algebra, &self.motions.latest)[MOTOR].get();
@@ -62,6 +64,6 @@ impl<R: Real> Joints<R> {
 #[derive(Clone, Copy)]
 pub enum Task {
     Begin,
-    Hold(Option<Since>),
+    Solve(Option<Since>),
     Load,
 }

@@ -1,88 +1,102 @@
 //! Restitution, cohesion and resistance to rolling, for rows of spheres and of shapes alike.
 
-use crate::backend::cpu::data::laws::TwistBlock;
+use crate::backend::cpu::data::laws::RollingBlock;
 use crate::backend::cpu::data::manifolds::Constraint;
 use crate::backend::cpu::data::records::{
-    Fields, Memory, NEVER_CLOSES, RowBlock, gather, load_vector, scatter, splat_step, store_vector,
+    Fields, NEVER_CLOSES, PairRecord, RowBlock, gather, load_vector, scatter, splat_step,
+    store_vector,
 };
 use crate::backend::cpu::data::sweep::Sweep;
 use crate::backend::cpu::data::tile::Tile;
 use crate::backend::cpu::lanes::{BLOCK, Lanes, Record};
 use crate::backend::plan::Plan;
-use crate::model::{Hold, V3};
-use crate::physics::contact::laws::{self, Terms};
-use crate::physics::contact::{Probe, Step};
+use crate::model::{RollingHistory, V3};
+use crate::physics::contact::laws::{self, LawParameters};
+use crate::physics::contact::{PredictedSphere, Step};
 use crate::physics::dynamics::motion::Motion;
 use crate::physics::{Number, Real, TINY};
 
 /// What a tile's rows from the block `first` on are readied with.
-pub struct Enriching<'a, R> {
+pub struct LawInputs<'a, R> {
     pub first: usize,
-    pub unforced: &'a [Record<R>],
+    pub unconstrained: &'a [Record<R>],
     /// Turnings among shapes, or else probes.
     pub ends: &'a [Record<R>],
     pub plan: &'a Plan,
-    pub cling: f64,
+    pub cohesion_range: f64,
     pub fall: V3<f64>,
 }
 
 #[inline(always)]
-pub fn enrich<L: Lanes>(lanes: L, tile: &mut Tile<L::Real>, how: &Enriching<L::Real>) {
+pub fn prepare_laws<L: Lanes>(lanes: L, tile: &mut Tile<L::Real>, how: &LawInputs<L::Real>) {
     const LANES: [u32; BLOCK] = [0, 1, 2, 3, 4, 5, 6, 7];
     let step = splat_step(lanes, &how.plan.step);
     let fall = V3::new(lanes.splat(how.fall.x), lanes.splat(how.fall.y), lanes.splat(how.fall.z));
-    let limits = (&step, lanes.splat(how.cling), fall);
+    let limits = (&step, lanes.splat(how.cohesion_range), fall);
     for index in how.first..tile.rows.len() {
-        let shares = (!tile.chains.levers.is_empty()).then(|| tile.terms_by_row(index, how));
-        let (block, source) = (&mut tile.rows[index], &tile.sources[index]);
+        let shares =
+            (!tile.manifolds.jacobians.is_empty()).then(|| tile.law_parameters_by_row(index, how));
+        let block = &mut tile.rows[index];
+        let source = &tile.sources[index];
         for at in (0..source.lanes::<L>()).step_by(L::WIDTH) {
-            let (row, ends) = (block.row(lanes, at), gather(lanes, how.unforced, block.ends(at)));
-            let memory = Memory::from_fields(lanes.gather(&tile.memories, &source.pairs[at..]));
-            let inverse_mass = memory.stuff(None).inverse_mass;
-            let (terms, velocity, mobility) = match &shares {
+            let row = block.row(lanes, at);
+            let ends = gather(lanes, how.unconstrained, block.ends(at));
+            let pair_record =
+                PairRecord::from_fields(lanes.gather(&tile.pair_records, &source.pairs[at..]));
+            let inverse_mass = pair_record.properties(None).inverse_mass;
+            let (law_parameters, velocity, mobility) = match &shares {
                 Some(shares) => {
-                    let lever = tile.chains.levers[index].load(lanes, at);
-                    let velocity = lever.velocity(row.normal, &ends);
-                    store_vector(lanes, velocity, &mut tile.chains.slips[index], at);
-                    (lanes.gather(shares, &LANES[at..]), velocity, lever.mobility(&ends))
+                    let jacobian = tile.manifolds.jacobians[index].load(lanes, at);
+                    let velocity = jacobian.velocity(row.normal, &ends);
+                    store_vector(lanes, velocity, &mut tile.manifolds.slips[index], at);
+                    (lanes.gather(shares, &LANES[at..]), velocity, jacobian.mobility(&ends))
                 }
                 None => {
-                    let terms = lanes.gather(&tile.terms, &source.pairs[at..]);
-                    (terms, ends[0].velocity - ends[1].velocity, inverse_mass)
+                    let law_parameters = lanes.gather(&tile.law_parameters, &source.pairs[at..]);
+                    (law_parameters, ends[0].velocity - ends[1].velocity, inverse_mass)
                 }
             };
             // Spare lanes repeat a pair, and must add nothing to it.
-            let (mut terms, zero) = (Terms::from_fields(terms), lanes.splat(0.0));
+            let mut law_parameters = LawParameters::from_fields(law_parameters);
+            let zero = lanes.splat(0.0);
             let real = row.bias.if_below(lanes.splat(NEVER_CLOSES), zero.like(1.0), zero);
-            terms.hold =
-                Hold { torque: terms.hold.torque * real, approach: terms.hold.approach * real };
-            terms.cohesion = terms.cohesion * real;
+            law_parameters.rolling_history = RollingHistory {
+                torque: law_parameters.rolling_history.torque * real,
+                approach: law_parameters.rolling_history.approach * real,
+            };
+            law_parameters.cohesion = law_parameters.cohesion * real;
             let contact = (&row, velocity.dot(row.normal));
-            let extra = laws::extra(&terms, contact, [inverse_mass, mobility], &ends, limits);
-            lanes.store(row.bias - extra.bounce.lift, &mut block.bias[at..]);
-            let stored = &mut tile.extras[index];
-            lanes.store(extra.bounce.lift, &mut stored.lift[at..]);
-            lanes.store(extra.bounce.most, &mut stored.most[at..]);
-            lanes.store(extra.pull, &mut stored.pull[at..]);
-            lanes.store(extra.mobility, &mut stored.mobility[at..]);
-            lanes.store(extra.approach, &mut stored.approach[at..]);
+            let law_row =
+                laws::law_row(&law_parameters, contact, [inverse_mass, mobility], &ends, limits);
+            lanes.store(row.bias - law_row.bounce.lift, &mut block.bias[at..]);
+            let stored = &mut tile.law_rows[index];
+            lanes.store(law_row.bounce.lift, &mut stored.lift[at..]);
+            lanes.store(law_row.bounce.most, &mut stored.most[at..]);
+            lanes.store(law_row.pull, &mut stored.pull[at..]);
+            lanes.store(law_row.mobility, &mut stored.mobility[at..]);
+            lanes.store(law_row.approach, &mut stored.approach[at..]);
 
-            let Some(twists) = tile.twists.get_mut(index) else { continue };
-            store_vector(lanes, extra.twist, &mut twists.latest, at);
-            store_vector(lanes, extra.twist, &mut twists.older, at);
+            let Some(rolling) = tile.rolling.get_mut(index) else { continue };
+            store_vector(lanes, law_row.angular_impulse, &mut rolling.latest, at);
+            store_vector(lanes, law_row.angular_impulse, &mut rolling.older, at);
             let [a, b] = block.ends(at);
             let mut fields = [lanes.gather(how.ends, a), lanes.gather(how.ends, b)];
             if shares.is_none() {
                 // A wall spins as a sphere of the grain's own radius would.
-                let own = Probe::from_fields(fields[0]).radius;
-                let other =
-                    zero.if_below(ends[1].inverse_mass, Probe::from_fields(fields[1]).radius, own);
+                let own = PredictedSphere::from_fields(fields[0]).radius;
+                let other = zero.if_below(
+                    ends[1].inverse_mass,
+                    PredictedSphere::from_fields(fields[1]).radius,
+                    own,
+                );
                 (fields[0][0], fields[1][0]) = (zero.like(1.0) / own, zero.like(1.0) / other);
             }
             for (side, fields) in fields.iter().enumerate() {
-                lanes.store(terms.arms[side], &mut twists.arms[side][at..]);
+                lanes.store(law_parameters.arms[side], &mut rolling.arms[side][at..]);
                 let used = if shares.is_none() { 1 } else { 7 };
-                for (stored, &field) in twists.axles[side].iter_mut().zip(fields).take(used) {
+                for (stored, &field) in
+                    rolling.angular_mobility[side].iter_mut().zip(fields).take(used)
+                {
                     lanes.store(field, &mut stored[at..]);
                 }
             }
@@ -90,22 +104,22 @@ pub fn enrich<L: Lanes>(lanes: L, tile: &mut Tile<L::Real>, how: &Enriching<L::R
     }
 }
 
-/// The twists of some blocks of spheres, which no slot has two of.
+/// The rolling of some blocks of spheres, which no slot has two of.
 #[inline(always)]
 pub fn resist<L: Lanes>(
     lanes: L,
     blocks: &[RowBlock<L::Real>],
-    twists: &mut [TwistBlock<L::Real>],
+    rolling: &mut [RollingBlock<L::Real>],
     motions: &mut [Record<L::Real>],
-    (at, target, sweep): (usize, usize, &Sweep),
+    at: usize,
+    target: usize,
+    sweep: &Sweep,
 ) {
-    for (block, twists) in blocks.iter().zip(twists) {
+    for (block, rolling) in blocks.iter().zip(rolling) {
         let mut ends = gather(lanes, motions, block.ends(at));
-        let (normal, impulse) = (
-            load_vector(lanes, &block.normal, at),
-            load_vector(lanes, &block.impulses[target], at),
-        );
-        twists.update(lanes, (at, false), (normal, impulse, sweep), &mut ends);
+        let normal = load_vector(lanes, &block.normal, at);
+        let impulse = load_vector(lanes, &block.impulses[target], at);
+        rolling.update(lanes, (at, false), (normal, impulse, sweep), &mut ends);
         scatter(lanes, ends, motions, block.ends(at));
     }
 }
@@ -119,23 +133,32 @@ pub fn remember<L: Lanes>(
     step: &Step<L::Value>,
 ) {
     let mut sums = [lanes.splat(0.0); 3];
-    for index in 0..tile.extras.len() {
+    for index in 0..tile.law_rows.len() {
         let (block, source) = (&tile.rows[index], &tile.sources[index]);
         for at in (0..source.lanes::<L>()).step_by(L::WIDTH) {
-            let mut terms = Terms::from_fields(lanes.gather(&tile.terms, &source.pairs[at..]));
-            let (row, extra) = (block.row(lanes, at), tile.extra(lanes, index, at));
+            let mut law_parameters =
+                LawParameters::from_fields(lanes.gather(&tile.law_parameters, &source.pairs[at..]));
+            let row = block.row(lanes, at);
+            let law_row = tile.law_row(lanes, index, at);
             let pressure = load_vector(lanes, &block.impulses[tile.latest], at).dot(row.normal);
-            terms.hold = laws::held(terms.hold.torque, &extra, pressure, step);
-            lanes.scatter(terms.fields(), &mut tile.terms, &source.pairs[at..]);
+            law_parameters.rolling_history = laws::next_rolling_history(
+                law_parameters.rolling_history.torque,
+                &law_row,
+                pressure,
+                step,
+            );
+            lanes.scatter(law_parameters.fields(), &mut tile.law_parameters, &source.pairs[at..]);
 
-            let memory = Memory::from_fields(lanes.gather(&tile.memories, &source.pairs[at..]));
-            let opening = Motion::from_fields(lanes.gather_joint(motions, block.ends(at)))
+            let pair_record =
+                PairRecord::from_fields(lanes.gather(&tile.pair_records, &source.pairs[at..]));
+            let opening = Motion::from_fields(lanes.gather_relative(motions, block.ends(at)))
                 .velocity
                 .dot(row.normal);
             let it = laws::exchange(
-                (&extra, terms.restitution),
+                &law_row,
+                law_parameters.restitution,
                 [row.bias, pressure, opening],
-                memory.history.load,
+                pair_record.history.load,
                 step,
             );
             sums = [sums[0] + it.cohesion, sums[1] + it.bounced, sums[2] + it.missed];
@@ -149,22 +172,26 @@ pub fn remember<L: Lanes>(
 impl<R: Real> Tile<R> {
     /// Rows share their pair's torque by their loads, and its pull evenly. Those that ReLCP adds
     /// have neither.
-    fn terms_by_row(&self, block: usize, how: &Enriching<R>) -> [Record<R>; BLOCK] {
+    fn law_parameters_by_row(&self, block: usize, how: &LawInputs<R>) -> [Record<R>; BLOCK] {
         let mut all = [Record::default(); BLOCK];
         for (lane, record) in all.iter_mut().enumerate().take(self.sources[block].count as usize) {
-            let (pair, chain) = self.chain_of(block * BLOCK + lane);
-            let (mut terms, mut clinging) = (Terms::from_fields(self.terms[pair].0), 0.0_f64);
+            let (pair, manifold) = self.manifold_of(block * BLOCK + lane);
+            let mut law_parameters = LawParameters::from_fields(self.law_parameters[pair].0);
+            let mut cohering = 0.0_f64;
             let load =
-                Memory::from_fields(self.memories[pair].0).history.load.at_least(R::of(TINY));
-            for Constraint { touch, gap, row, .. } in chain {
-                clinging += f64::from(gap.get() < how.cling);
+                PairRecord::from_fields(self.pair_records[pair].0).history.load.max(R::of(TINY));
+            for Constraint { manifold_point, gap, row, .. } in manifold {
+                cohering += f64::from(gap.get() < how.cohesion_range);
                 if *row as usize == block * BLOCK + lane {
-                    let torque = terms.hold.torque * (touch.load / load);
-                    terms.hold = Hold { torque, approach: touch.approach };
+                    let torque =
+                        law_parameters.rolling_history.torque * (manifold_point.load / load);
+                    law_parameters.rolling_history =
+                        RollingHistory { torque, approach: manifold_point.approach };
                 }
             }
-            terms.cohesion = terms.cohesion * R::of(f64::from(how.first == 0) / clinging.max(1.0));
-            *record = terms.record();
+            law_parameters.cohesion =
+                law_parameters.cohesion * R::of(f64::from(how.first == 0) / cohering.max(1.0));
+            *record = law_parameters.record();
         }
         all
     }

@@ -17,38 +17,38 @@ use std::ops::Range;
 use fearless_simd::{Level, dispatch};
 
 use self::joints::{Joints, Task};
-use self::laws::Enriching;
+use self::laws::LawInputs;
 use self::screen::{Outlines, Screening};
-use self::search::Search;
+use self::search::SpatialHash;
 use super::data::layout::Pair;
 use super::data::sweep::Sweep;
 use super::data::tile::Tile;
 use super::lanes::simd::EightLanes;
 use super::lanes::{Lanes, Record};
 use crate::model::FrictionLaw::{self, Coulomb, Relaxed};
-use crate::model::{Islands, Partner, Solver};
+use crate::model::{ColliderId, Islands, Solver};
 use crate::physics::contact::Step;
-use crate::physics::solver::monitor::{Referee, Rules, Tally};
+use crate::physics::solver::monitor::{ConvergenceMonitor, ResidualSums, SolveCriteria};
 
 pub trait Kernels<R>: Send + Sync {
-    fn search(&self, search: &Search<R>, entries: Range<usize>, pairs: &mut Vec<Pair>);
-    fn contacts(&self, tile: &mut Tile<R>, probes: &[Record<R>], step: &Step<f64>);
-    fn sift(&self, outlines: &Outlines<R>, pairs: &[(u32, Partner)]) -> [u32; 2];
+    fn find_pairs(&self, search: &SpatialHash<R>, entries: Range<usize>, pairs: &mut Vec<Pair>);
+    fn make_sphere_rows(&self, tile: &mut Tile<R>, predictions: &[Record<R>], step: &Step<f64>);
+    fn sift(&self, outlines: &Outlines<R>, pairs: &[(u32, ColliderId)]) -> [u32; 2];
     fn screen(
         &self,
         tile: &mut Tile<R>,
-        owners: &[Partner],
+        owners: &[ColliderId],
         outlines: &Outlines<R>,
         how: Screening,
     );
-    fn build_levers(
+    fn build_jacobians(
         &self,
         tile: &mut Tile<R>,
         first: usize,
-        turnings: &[Record<R>],
+        inertia_frames: &[Record<R>],
         solver: &Solver,
     );
-    fn enrich(&self, tile: &mut Tile<R>, how: &Enriching<R>);
+    fn prepare_laws(&self, tile: &mut Tile<R>, how: &LawInputs<R>);
     fn warm_start(&self, tile: &Tile<R>, motions: &mut [Record<R>]);
     fn sweep(&self, tile: &mut Tile<R>, motions: &mut [Record<R>], sweep: &Sweep);
     fn assess(
@@ -56,8 +56,14 @@ pub trait Kernels<R>: Send + Sync {
         tile: &mut Tile<R>,
         slots: (&[Record<R>], &[R]),
         law: FrictionLaw,
-    ) -> Tally<f64>;
-    fn react(&self, tile: &mut Tile<R>, solver: &Solver, referee: &Referee, rules: &Rules);
+    ) -> ResidualSums<f64>;
+    fn react(
+        &self,
+        tile: &mut Tile<R>,
+        solver: &Solver,
+        monitor: &ConvergenceMonitor,
+        rules: &SolveCriteria,
+    );
     fn extrapolate(&self, motions: &mut [Record<R>], before: &mut [Record<R>], beta: f64);
     fn remember(&self, tile: &mut Tile<R>, motions: &[Record<R>], step: &Step<f64>);
     fn joints(&self, joints: &mut Joints<R>, islands: &Islands, task: Task);
@@ -69,21 +75,31 @@ pub fn fastest() -> Box<dyn Kernels<f32>> {
 }
 
 impl<L: Lanes> Kernels<L::Real> for L {
-    fn search(&self, search: &Search<L::Real>, entries: Range<usize>, pairs: &mut Vec<Pair>) {
+    fn find_pairs(
+        &self,
+        search: &SpatialHash<L::Real>,
+        entries: Range<usize>,
+        pairs: &mut Vec<Pair>,
+    ) {
         self.enable(
             #[inline(always)]
             || search.list(*self, entries, pairs),
         );
     }
 
-    fn contacts(&self, tile: &mut Tile<L::Real>, probes: &[Record<L::Real>], step: &Step<f64>) {
+    fn make_sphere_rows(
+        &self,
+        tile: &mut Tile<L::Real>,
+        predictions: &[Record<L::Real>],
+        step: &Step<f64>,
+    ) {
         self.enable(
             #[inline(always)]
-            || sphere_rows::make_rows(*self, tile, probes, step),
+            || sphere_rows::make_rows(*self, tile, predictions, step),
         );
     }
 
-    fn sift(&self, outlines: &Outlines<L::Real>, pairs: &[(u32, Partner)]) -> [u32; 2] {
+    fn sift(&self, outlines: &Outlines<L::Real>, pairs: &[(u32, ColliderId)]) -> [u32; 2] {
         self.enable(
             #[inline(always)]
             || screen::sift(*self, outlines, pairs),
@@ -93,7 +109,7 @@ impl<L: Lanes> Kernels<L::Real> for L {
     fn screen(
         &self,
         tile: &mut Tile<L::Real>,
-        owners: &[Partner],
+        owners: &[ColliderId],
         outlines: &Outlines<L::Real>,
         how: Screening,
     ) {
@@ -103,28 +119,28 @@ impl<L: Lanes> Kernels<L::Real> for L {
         );
     }
 
-    fn build_levers(
+    fn build_jacobians(
         &self,
         tile: &mut Tile<L::Real>,
         first: usize,
-        turnings: &[Record<L::Real>],
+        inertia_frames: &[Record<L::Real>],
         solver: &Solver,
     ) {
         self.enable(
             #[inline(always)]
-            || jacobians::build(*self, tile, first, turnings, solver),
+            || jacobians::build(*self, tile, first, inertia_frames, solver),
         );
     }
 
-    fn enrich(&self, tile: &mut Tile<L::Real>, how: &Enriching<L::Real>) {
+    fn prepare_laws(&self, tile: &mut Tile<L::Real>, how: &LawInputs<L::Real>) {
         self.enable(
             #[inline(always)]
-            || laws::enrich(*self, tile, how),
+            || laws::prepare_laws(*self, tile, how),
         );
     }
 
     fn warm_start(&self, tile: &Tile<L::Real>, motions: &mut [Record<L::Real>]) {
-        if !tile.chains.levers.is_empty() {
+        if !tile.manifolds.jacobians.is_empty() {
             return self.enable(
                 #[inline(always)]
                 || jacobians::apply_impulses(*self, tile, motions),
@@ -137,7 +153,7 @@ impl<L: Lanes> Kernels<L::Real> for L {
     }
 
     fn sweep(&self, tile: &mut Tile<L::Real>, motions: &mut [Record<L::Real>], how: &Sweep) {
-        if !tile.chains.levers.is_empty() {
+        if !tile.manifolds.jacobians.is_empty() {
             return self.enable(
                 #[inline(always)]
                 || match how.law {
@@ -148,7 +164,7 @@ impl<L: Lanes> Kernels<L::Real> for L {
         }
         self.enable(
             #[inline(always)]
-            || match (how.law, tile.extras.is_empty()) {
+            || match (how.law, tile.law_rows.is_empty()) {
                 // Apart, so that each loop is compiled for its laws.
                 (Coulomb, true) => sweep::rows::<L, false>(*self, tile, motions, Coulomb, how),
                 (Relaxed, true) => sweep::rows::<L, false>(*self, tile, motions, Relaxed, how),
@@ -162,17 +178,23 @@ impl<L: Lanes> Kernels<L::Real> for L {
         tile: &mut Tile<L::Real>,
         slots: (&[Record<L::Real>], &[L::Real]),
         law: FrictionLaw,
-    ) -> Tally<f64> {
+    ) -> ResidualSums<f64> {
         self.enable(
             #[inline(always)]
             || monitor::assess(*self, tile, slots, law),
         )
     }
 
-    fn react(&self, tile: &mut Tile<L::Real>, solver: &Solver, referee: &Referee, rules: &Rules) {
+    fn react(
+        &self,
+        tile: &mut Tile<L::Real>,
+        solver: &Solver,
+        monitor: &ConvergenceMonitor,
+        rules: &SolveCriteria,
+    ) {
         self.enable(
             #[inline(always)]
-            || monitor::react(*self, tile, solver, referee, rules),
+            || monitor::react(*self, tile, solver, monitor, rules),
         );
     }
 

@@ -6,7 +6,9 @@ use crate::backend::cpu::lanes::{BLOCK, Lanes, Record};
 use crate::model::{FrictionLaw, Method, Solver};
 use crate::physics::Number;
 use crate::physics::dynamics::motion::Motion;
-use crate::physics::solver::monitor::{self, Iterate, Referee, Rules, Tally};
+use crate::physics::solver::monitor::{
+    self, ConvergenceMonitor, Iterate, ResidualSums, SolveCriteria,
+};
 
 /// Measures the latest impulses, and notes them as the trial if the tile keeps tracks.
 #[inline(always)]
@@ -15,9 +17,10 @@ pub fn assess<L: Lanes>(
     tile: &mut Tile<L::Real>,
     (motions, whole): (&[Record<L::Real>], &[L::Real]),
     law: FrictionLaw,
-) -> Tally<f64> {
-    let (zero, never) = (lanes.splat(0.0), lanes.splat(NEVER_CLOSES));
-    let mut total = Tally {
+) -> ResidualSums<f64> {
+    let zero = lanes.splat(0.0);
+    let never = lanes.splat(NEVER_CLOSES);
+    let mut total = ResidualSums {
         residual: zero,
         change: zero,
         objective: zero,
@@ -33,16 +36,17 @@ pub fn assess<L: Lanes>(
         let inverse_masses: [_; BLOCK] =
             std::array::from_fn(|lane| whole[a[lane] as usize] + whole[b[lane] as usize]);
         for at in (0..source.lanes::<L>()).step_by(L::WIDTH) {
-            let (row, impulse) =
-                (block.row(lanes, at), load_vector(lanes, &block.impulses[tile.latest], at));
-            let velocity = match tile.chains.levers.get(index) {
-                Some(levers) => {
+            let row = block.row(lanes, at);
+            let impulse = load_vector(lanes, &block.impulses[tile.latest], at);
+            let velocity = match tile.manifolds.jacobians.get(index) {
+                Some(jacobians) => {
                     let ends = gather(lanes, motions, block.ends(at));
-                    levers.load(lanes, at).velocity(row.normal, &ends)
+                    jacobians.load(lanes, at).velocity(row.normal, &ends)
                 }
                 None => {
-                    let joint = Motion::from_fields(lanes.gather_joint(motions, block.ends(at)));
-                    joint.velocity + row.normal.cross(joint.spin)
+                    let relative =
+                        Motion::from_fields(lanes.gather_relative(motions, block.ends(at)));
+                    relative.velocity + row.normal.cross(relative.spin)
                 }
             };
             let mut trial = Iterate::of(&row, impulse, velocity);
@@ -52,10 +56,15 @@ pub fn assess<L: Lanes>(
                 track.trial.store(lanes, trial, at);
                 iterates = [trial, track.kept.load(lanes, at), track.lead.load(lanes, at)];
             }
-            total = total.merged(Tally::of(law, &row, lanes.load(&inverse_masses[at..]), iterates));
+            total = total.merged(ResidualSums::of(
+                law,
+                &row,
+                lanes.load(&inverse_masses[at..]),
+                iterates,
+            ));
         }
     }
-    Tally {
+    ResidualSums {
         residual: lanes.total(total.residual),
         change: lanes.total(total.change),
         objective: lanes.total(total.objective),
@@ -74,28 +83,30 @@ pub fn react<L: Lanes>(
     lanes: L,
     tile: &mut Tile<L::Real>,
     solver: &Solver,
-    referee: &Referee,
-    rules: &Rules,
+    monitor: &ConvergenceMonitor,
+    rules: &SolveCriteria,
 ) {
-    let (beta, step) = (lanes.splat(referee.beta), lanes.splat(referee.lipschitz.recip()));
+    let beta = lanes.splat(monitor.beta);
+    let step = lanes.splat(monitor.lipschitz.recip());
     for (block, track) in tile.rows.iter_mut().zip(&mut tile.tracks) {
-        if referee.improved {
+        if monitor.improved {
             track.best = track.trial.impulse;
         }
-        if referee.accepted {
+        if monitor.accepted {
             for at in (0..BLOCK).step_by(L::WIDTH) {
                 let lead = track.trial.load(lanes, at).beyond(track.kept.load(lanes, at), beta);
                 track.lead.store(lanes, lead, at);
             }
             track.kept = track.trial;
         }
-        if referee.done || solver.method != Method::Apgd {
+        if monitor.done || solver.method != Method::Apgd {
             block.impulses[tile.latest] = track.best;
             continue;
         }
         for at in (0..BLOCK).step_by(L::WIDTH) {
-            let (row, lead) = (block.row(lanes, at), track.lead.load(lanes, at));
-            let next = if referee.probing {
+            let row = block.row(lanes, at);
+            let lead = track.lead.load(lanes, at);
+            let next = if monitor.probing {
                 let size = row.bias.if_below(
                     lanes.splat(NEVER_CLOSES),
                     lanes.splat(rules.probe),

@@ -50,10 +50,11 @@ fn is_linear<R: Real>(rows: &Rows<R>) -> bool {
 impl<R: Real> Responses<R> {
     /// Lets the joints answer. Without `since` the solve is over, and what was put off is done.
     #[inline(always)]
-    pub fn hold(
+    pub fn solve(
         &mut self,
         a: impl Algebra<R>,
-        (mechanism, islands): (&mut Mechanism<R>, &Islands),
+        mechanism: &mut Mechanism<R>,
+        islands: &Islands,
         motions: &mut Motions<R>,
         since: Option<Since>,
     ) {
@@ -72,7 +73,7 @@ impl<R: Real> Responses<R> {
         for index in 0..islands.all.len() {
             let is_served = self.served.get(index).is_some_and(Option::is_some);
             if is_served == since.is_none() {
-                mechanism.hold(a, (islands, index), &mut motions.latest);
+                mechanism.solve(a, islands, index, &mut motions.latest);
             } else if is_served {
                 self.answer(a, index, motions);
             }
@@ -85,7 +86,7 @@ impl<R: Real> Responses<R> {
             self.touched.clear();
             self.blocks.clear();
             for island in &islands.all {
-                let served = self.work_out(a, (mechanism, islands, island), motions);
+                let served = self.work_out(a, mechanism, islands, island, motions);
                 self.served.push(served);
             }
         }
@@ -101,7 +102,8 @@ impl<R: Real> Responses<R> {
     #[inline(always)]
     fn answer(&mut self, a: impl Algebra<R>, island: usize, motions: &mut Motions<R>) {
         let Some(served) = &self.served[island] else { return };
-        let (mut blocks, one) = (self.blocks[served.first_block..].iter(), R::of(1.0));
+        let mut blocks = self.blocks[served.first_block..].iter();
+        let one = R::of(1.0);
         for own in served.touched.clone() {
             let mut change = Eight::default();
             for (other, block) in self.touched[served.touched.clone()].iter().zip(&mut blocks) {
@@ -119,7 +121,9 @@ impl<R: Real> Responses<R> {
     fn work_out(
         &mut self,
         a: impl Algebra<R>,
-        (mechanism, islands, island): (&Mechanism<R>, &Islands, &Island),
+        mechanism: &Mechanism<R>,
+        islands: &Islands,
+        island: &Island,
         motions: &Motions<R>,
     ) -> Option<Served> {
         let rows = &mechanism.rows[island.columns.clone()];
@@ -132,7 +136,7 @@ impl<R: Real> Responses<R> {
         }
         self.traces.resize(bodies.len() * rows.len(), None);
         for (&body, trace) in bodies.iter().zip(self.traces.chunks_mut(rows.len())) {
-            follow_through(a, (mechanism, islands, island), body, trace);
+            follow_through(a, mechanism, islands, island, body, trace);
         }
         let (first, first_block) = (self.touched.len(), self.blocks.len());
         for (&body, own) in bodies.iter().zip(self.traces.chunks(rows.len())) {
@@ -156,16 +160,20 @@ impl<R: Real> Responses<R> {
 #[inline(always)]
 fn follow_through<R: Real>(
     a: impl Algebra<R>,
-    (mechanism, islands, island): (&Mechanism<R>, &Islands, &Island),
+    mechanism: &Mechanism<R>,
+    islands: &Islands,
+    island: &Island,
     body: usize,
     trace: &mut [Option<Both<R>>],
 ) {
-    let (first, factors) = (island.columns.start, &mechanism.factors);
+    let first = island.columns.start;
+    let factors = &mechanism.factors;
     for (trace, rows) in trace.iter_mut().zip(&mechanism.rows[first..]) {
         *trace = rows.ends.iter().position(|&end| end == body).map(|side| rows.jacobians[side]);
     }
     for column in island.columns.clone() {
-        let (blocks, mut own) = (&islands.columns[column].blocks, Block::default());
+        let blocks = &islands.columns[column].blocks;
+        let mut own = Block::default();
         let Some(reached) = &mut trace[column - first] else { continue };
         a.add_product(&mut own, &factors[blocks.start].turned, &reached.plain, R::of(1.0));
         *reached = a.both(own);

@@ -8,19 +8,19 @@ use crate::backend::cpu::buckets::Buckets;
 use crate::backend::cpu::data::layout::Pair;
 use crate::backend::cpu::lanes::{BLOCK, Lanes};
 use crate::backend::cpu::storage::each;
-use crate::model::{Grain, Partner, Period, Point, QUANTA_PER_UNIT};
+use crate::model::{ColliderId, Grain, Period, Point, QUANTA_PER_UNIT};
 use crate::physics::Real;
 use crate::physics::collision::grid::{FINEST_SHIFT, Grid, LEVELS};
 use crate::physics::contact::quanta_between;
-use crate::physics::dynamics::motion::Reach;
+use crate::physics::dynamics::motion::SweptSphere;
 
 /// Entries that are measured at once. Most runs of three cells hold no more.
 const STRIDE: usize = 2 * BLOCK;
 
 /// The reaches as *entries*, in the order of their buckets.
-pub struct Search<'a, R> {
+pub struct SpatialHash<'a, R> {
     grid: &'a Grid,
-    reaches: &'a [Reach<R>],
+    swept_spheres: &'a [SweptSphere<R>],
     grains: &'a [Grain<R>],
     period: Option<&'a Period>,
     table: Buckets,
@@ -46,28 +46,28 @@ struct Near {
     count: usize,
 }
 
-impl<'a, R: Real> Search<'a, R> {
+impl<'a, R: Real> SpatialHash<'a, R> {
     pub fn new(
         grid: &'a Grid,
-        reaches: &'a [Reach<R>],
+        swept_spheres: &'a [SweptSphere<R>],
         grains: &'a [Grain<R>],
         period: Option<&'a Period>,
     ) -> Self {
-        let level = |grain: usize| grid.level(reaches[grain].radius.get());
-        let key = |grain: usize| Some(grid.bucket(level(grain), reaches[grain].centre));
-        let table = Buckets::new([reaches.len(), grid.buckets as usize], key, |grain| grain);
+        let level = |grain: usize| grid.level(swept_spheres[grain].radius.get());
+        let key = |grain: usize| Some(grid.bucket(level(grain), swept_spheres[grain].centre));
+        let table = Buckets::new([swept_spheres.len(), grid.buckets as usize], key, |grain| grain);
         let members = &table.members;
         let balls = [0, 1, 2, 3].map(|field| {
-            let part = |&grain: &u32| match reaches[grain as usize] {
-                Reach { centre, .. } if field < 3 => R::from_word(centre[field] as u32),
-                Reach { radius, .. } => radius * R::of(QUANTA_PER_UNIT),
+            let part = |&grain: &u32| match swept_spheres[grain as usize] {
+                SweptSphere { centre, .. } if field < 3 => R::from_word(centre[field] as u32),
+                SweptSphere { radius, .. } => radius * R::of(QUANTA_PER_UNIT),
             };
             each(members.len() + STRIDE).map(|at| members.get(at).map_or(R::ZERO, part)).collect()
         });
         let levels: Vec<_> =
             each(members.len()).map(|at| level(members[at] as usize) as u8).collect();
         let occupied = each(levels.len()).map(|at| 1 << levels[at]).reduce(|| 0, |a, b| a | b);
-        Self { grid, reaches, grains, period, table, balls, levels, occupied }
+        Self { grid, swept_spheres, grains, period, table, balls, levels, occupied }
     }
 
     /// The grain of each entry.
@@ -77,28 +77,30 @@ impl<'a, R: Real> Search<'a, R> {
 
     #[inline(always)]
     pub fn list<L: Lanes<Real = R>>(&self, lanes: L, entries: Range<usize>, pairs: &mut Vec<Pair>) {
-        let (mut near, mut shifts) = (Near::default(), vec![[0; 3]]);
+        let mut near = Near::default();
+        let mut shifts = vec![[0; 3]];
         for entry in entries {
-            let centre = self.reaches[self.table.members[entry] as usize].centre;
+            let centre = self.swept_spheres[self.table.members[entry] as usize].centre;
             if let Some(period) = self.period {
                 self.list_images(entry, period, &mut shifts);
             }
             for &shift in &shifts {
                 let centre = self.period.map_or(centre, |period| period.shifted(centre, shift));
-                self.search_round(lanes, entry, (centre, shift), &mut near);
-                self.pair_up(entry, (centre, shift), &mut near, pairs);
+                self.search_round(lanes, entry, centre, shift, &mut near);
+                self.pair_up(entry, centre, shift, &mut near, pairs);
             }
         }
     }
 
     /// The shifts that could bring an entry near another, with none among them.
     fn list_images(&self, entry: usize, period: &Period, shifts: &mut Vec<[i64; 3]>) {
-        let centre = self.reaches[self.table.members[entry] as usize].centre;
+        let centre = self.swept_spheres[self.table.members[entry] as usize].centre;
         // Any other reach, and its centre beyond the box, each take half a cell at most.
         let cell = 1 << (FINEST_SHIFT + self.occupied.ilog2());
         let span = self.balls[3][entry].get() as i64 + cell;
         let ways = |axis: usize| {
-            let (inside, size) = (centre[axis] - period.start[axis], period.size[axis]);
+            let inside = centre[axis] - period.start[axis];
+            let size = period.size[axis];
             -i64::from(size > 0 && size - inside < span)..=i64::from(size > 0 && inside < span)
         };
         shifts.clear();
@@ -114,7 +116,8 @@ impl<'a, R: Real> Search<'a, R> {
         &self,
         lanes: L,
         entry: usize,
-        (centre, shift): (Point, [i64; 3]),
+        centre: Point,
+        shift: [i64; 3],
         near: &mut Near,
     ) {
         let words = centre.map(|x| [R::from_word(x as u32); BLOCK]);
@@ -124,12 +127,14 @@ impl<'a, R: Real> Search<'a, R> {
             lanes.load(&words[2]),
             lanes.load(&[self.balls[3][entry]; BLOCK]),
         ];
-        let (own_level, buckets) = (usize::from(self.levels[entry]), self.grid.buckets as usize);
+        let own_level = usize::from(self.levels[entry]);
+        let buckets = self.grid.buckets as usize;
         let levels = own_level + usize::from(shift < [0; 3])..LEVELS;
         for level in levels.filter(|level| self.occupied >> level & 1 == 1) {
-            let (bucket, [row, plane]) =
-                (self.grid.bucket(level, centre), self.grid.levels[level].rows);
-            let (below, above) = (plane - row, plane + row);
+            let bucket = self.grid.bucket(level, centre);
+            let [row, plane] = self.grid.levels[level].rows;
+            let below = plane - row;
+            let above = plane + row;
             let back = [row, below, plane, above].map(u32::wrapping_neg);
             let steps = [row, below, plane, above, 0, back[0], back[1], back[2], back[3]];
             let is_halved = level == own_level && shift == [0; 3];
@@ -159,15 +164,18 @@ impl<'a, R: Real> Search<'a, R> {
     ) {
         while first < end {
             let [x, y, z, radii] = &self.balls;
-            let (span, count) = (first..first + STRIDE, (end - first).min(STRIDE));
-            let (x, y, z, radii) =
-                (&x[span.clone()], &y[span.clone()], &z[span.clone()], &radii[span]);
+            let span = first..first + STRIDE;
+            let count = (end - first).min(STRIDE);
+            let x = &x[span.clone()];
+            let y = &y[span.clone()];
+            let z = &z[span.clone()];
+            let radii = &radii[span];
             let mut bits = 0;
             for at in (0..if L::WIDTH == BLOCK { STRIDE } else { count }).step_by(L::WIDTH) {
                 let place = [lanes.load(&x[at..]), lanes.load(&y[at..]), lanes.load(&z[at..])];
                 let apart = quanta_between([own[0], own[1], own[2]].into(), place.into(), None);
-                let reach = own[3] + lanes.load(&radii[at..]);
-                bits |= lanes.below(apart.dot(apart), reach * reach) << at;
+                let range = own[3] + lanes.load(&radii[at..]);
+                bits |= lanes.below(apart.dot(apart), range * range) << at;
             }
             let bits = (bits & ((1 << count) - 1)) as u16;
             if near.hits.len() == near.count {
@@ -183,30 +191,33 @@ impl<'a, R: Real> Search<'a, R> {
     fn pair_up(
         &self,
         entry: usize,
-        (centre, shift): (Point, [i64; 3]),
+        centre: Point,
+        shift: [i64; 3],
         near: &mut Near,
         pairs: &mut Vec<Pair>,
     ) {
-        let (grain, mut next) = (self.table.members[entry], 0);
-        let (own, hits) = (&self.grains[grain as usize], &mut near.hits[..near.count]);
+        let grain = self.table.members[entry];
+        let mut next = 0;
+        let own = &self.grains[grain as usize];
+        let hits = &mut near.hits[..near.count];
         while let Some(hit) = hits.get_mut(next) {
-            let found = (hit.first + hit.bits.trailing_zeros()) as usize;
+            let entry_found = (hit.first + hit.bits.trailing_zeros()) as usize;
             hit.bits &= hit.bits - 1;
             next += usize::from(hit.bits == 0);
-            let other = self.table.members[found];
-            let far = self.reaches[other as usize].centre;
+            let other = self.table.members[entry_found];
+            let far = self.swept_spheres[other as usize].centre;
             // Low words alone also match grains a whole number of their periods apart.
-            if self.levels[found] == hit.level
+            if self.levels[entry_found] == hit.level
                 && (0..3).all(|axis| (far[axis] - centre[axis]).abs() < 1 << 31)
                 && self.period.is_none_or(|period| {
-                    period.towards(self.reaches[grain as usize].centre, far) == shift
+                    period.towards(self.swept_spheres[grain as usize].centre, far) == shift
                 })
             {
                 let theirs = &self.grains[other as usize];
                 let leads = (own.radius < theirs.radius)
                     | (own.radius == theirs.radius) & (own.id < theirs.id);
                 let (a, b) = std::hint::select_unpredictable(leads, (grain, other), (other, grain));
-                pairs.push((a, Partner(b)));
+                pairs.push((a, ColliderId(b)));
             }
         }
         near.count = 0;

@@ -17,7 +17,7 @@ const BATCH: usize = 16;
 const AHEAD: usize = 2 * BATCH;
 
 #[inline(always)]
-pub fn rows<L: Lanes, const HAS_EXTRAS: bool>(
+pub fn rows<L: Lanes, const HAS_LAWS: bool>(
     lanes: L,
     tile: &mut Tile<L::Real>,
     motions: &mut [Record<L::Real>],
@@ -26,7 +26,8 @@ pub fn rows<L: Lanes, const HAS_EXTRAS: bool>(
 ) {
     let [latest, older, target] = sweep.impulses(tile.latest);
     let rates = splat_rates(lanes, &sweep.rates);
-    let (beta, blends) = (lanes.splat(sweep.beta), sweep.rates.blend != 1.0);
+    let beta = lanes.splat(sweep.beta);
+    let blends = sweep.rates.blend != 1.0;
     let mut work = [[beta; 8]; BATCH];
     let colours = tile.row_colours.len();
     for turn in 0..colours {
@@ -44,16 +45,17 @@ pub fn rows<L: Lanes, const HAS_EXTRAS: bool>(
                 let blocks = &mut blocks[..count];
                 for (index, (block, work)) in blocks.iter().zip(&mut work).enumerate() {
                     prefetch(blocks, index + AHEAD);
-                    *work = lanes.gather_joint(motions, block.ends(at));
+                    *work = lanes.gather_relative(motions, block.ends(at));
                 }
                 for (index, (block, work)) in (first..).zip(blocks.iter_mut().zip(&mut work)) {
                     let impulse = load_vector(lanes, &block.impulses[latest], at);
                     let impulse = impulse
                         .plus(impulse - load_vector(lanes, &block.impulses[older], at), beta);
-                    let (row, joint) = (block.row(lanes, at), Motion::from_fields(*work));
+                    let row = block.row(lanes, at);
+                    let relative = Motion::from_fields(*work);
                     let bounce =
-                        if HAS_EXTRAS { Some(tile.extras[index].bounce(lanes, at)) } else { None };
-                    let mut solved = contact::update(law, &row, impulse, &joint, (&rates, bounce));
+                        if HAS_LAWS { Some(tile.law_rows[index].bounce(lanes, at)) } else { None };
+                    let mut solved = contact::update(law, &row, impulse, &relative, &rates, bounce);
                     if blends {
                         solved = impulse.plus(solved - impulse, rates.blend);
                     }
@@ -62,12 +64,13 @@ pub fn rows<L: Lanes, const HAS_EXTRAS: bool>(
                 }
                 for (block, work) in blocks.iter().zip(&work) {
                     let change = V3::new(work[0], work[1], work[2]);
-                    let kick = contact::kick(change, load_vector(lanes, &block.normal, at));
-                    lanes.scatter_kick(kick.fields(), motions, block.ends(at));
+                    let impulse_response =
+                        contact::impulse_response(change, load_vector(lanes, &block.normal, at));
+                    lanes.scatter_response(impulse_response.fields(), motions, block.ends(at));
                 }
-                if HAS_EXTRAS && !tile.twists.is_empty() {
-                    let twists = &mut tile.twists[first..];
-                    laws::resist(lanes, blocks, twists, motions, (at, target, sweep));
+                if HAS_LAWS && !tile.rolling.is_empty() {
+                    let rolling = &mut tile.rolling[first..];
+                    laws::resist(lanes, blocks, rolling, motions, at, target, sweep);
                 }
             }
         }
@@ -90,7 +93,7 @@ pub fn extrapolate<L: Lanes>(
     for (motion, before) in motions.iter_mut().zip(before) {
         for at in (0..8).step_by(L::WIDTH) {
             let now = lanes.load(&motion.0[at..]);
-            let ahead = (now - lanes.load(&before.0[at..])).times_plus(beta, now);
+            let ahead = (now - lanes.load(&before.0[at..])).mul_add(beta, now);
             lanes.store(now, &mut before.0[at..]);
             lanes.store(ahead, &mut motion.0[at..]);
         }

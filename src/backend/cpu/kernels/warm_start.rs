@@ -12,22 +12,26 @@ pub fn apply_impulses<L: Lanes>(lanes: L, tile: &Tile<L::Real>, motions: &mut [R
     let never = lanes.splat(NEVER_CLOSES);
     for (index, (block, source)) in tile.rows.iter().zip(&tile.sources).enumerate() {
         for at in (0..source.lanes::<L>()).step_by(L::WIDTH) {
-            let joint = Motion::from_fields(lanes.gather_joint(motions, block.ends(at)));
+            let relative = Motion::from_fields(lanes.gather_relative(motions, block.ends(at)));
             let normal = load_vector(lanes, &block.normal, at);
             let mut impulse = load_vector(lanes, &block.impulses[tile.latest], at);
-            if let Some(extras) = tile.extras.get(index) {
-                impulse = impulse.plus(normal, -lanes.load(&extras.pull[at..]));
+            if let Some(law_rows) = tile.law_rows.get(index) {
+                impulse = impulse.plus(normal, -lanes.load(&law_rows.pull[at..]));
             }
-            let kick = contact::kick(impulse, normal);
+            let impulse_response = contact::impulse_response(impulse, normal);
             let real = lanes.load(&block.bias[at..]).if_below(
                 never,
-                contact::hub_share(joint.inverse_mass),
-                kick.share,
+                contact::mass_share(relative.inverse_mass),
+                impulse_response.share,
             );
-            lanes.scatter_kick(Motion { share: real, ..kick }.fields(), motions, block.ends(at));
-            if let Some(twists) = tile.twists.get(index) {
+            lanes.scatter_response(
+                Motion { share: real, ..impulse_response }.fields(),
+                motions,
+                block.ends(at),
+            );
+            if let Some(rolling) = tile.rolling.get(index) {
                 let mut ends = gather(lanes, motions, block.ends(at));
-                twists.apply(lanes, (at, false), &mut ends);
+                rolling.apply(lanes, at, false, &mut ends);
                 scatter(lanes, ends, motions, block.ends(at));
             }
         }

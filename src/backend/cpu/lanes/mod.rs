@@ -38,11 +38,15 @@ pub trait Lanes: Copy + Send + Sync + 'static {
     fn scatter(self, fields: [Self::Value; 8], records: &mut [Record<Self::Real>], places: &[u32]);
     /// The fields of `a + b * SIGNS` for each pair of places. Combining whole records first halves
     /// the shuffling between records and lanes.
-    fn gather_joint(self, records: &[Record<Self::Real>], places: [&[u32]; 2]) -> [Self::Value; 8];
-    /// Adds `kick` to `a` and `kick * SIGNS` to `b`, each scaled by its own [`WEIGHT`] field.
-    fn scatter_kick(
+    fn gather_relative(
         self,
-        kick: [Self::Value; 8],
+        records: &[Record<Self::Real>],
+        places: [&[u32]; 2],
+    ) -> [Self::Value; 8];
+    /// Adds `response` to `a` and `response * SIGNS` to `b`, each scaled by its own [`WEIGHT`] field.
+    fn scatter_response(
+        self,
+        response: [Self::Value; 8],
         records: &mut [Record<Self::Real>],
         places: [&[u32]; 2],
     );
@@ -55,9 +59,10 @@ pub trait Lanes: Copy + Send + Sync + 'static {
 impl<L: Lanes> Algebra<L::Real> for L {
     #[inline(always)]
     fn plus(self, a: &Eight<L::Real>, b: &Eight<L::Real>, factor: L::Real) -> Eight<L::Real> {
-        let (mut sum, factor) = (*a, self.splat(factor.get()));
+        let mut sum = *a;
+        let factor = self.splat(factor.get());
         for at in (0..BLOCK).step_by(L::WIDTH) {
-            self.store(self.load(&b[at..]).times_plus(factor, self.load(&a[at..])), &mut sum[at..]);
+            self.store(self.load(&b[at..]).mul_add(factor, self.load(&a[at..])), &mut sum[at..]);
         }
         sum
     }
@@ -71,7 +76,7 @@ impl<L: Lanes> Algebra<L::Real> for L {
     ) -> Eight<L::Real> {
         let mut sum = *a;
         for at in (0..BLOCK).step_by(L::WIDTH) {
-            let value = self.load(&b[at..]).times_plus(self.load(&c[at..]), self.load(&a[at..]));
+            let value = self.load(&b[at..]).mul_add(self.load(&c[at..]), self.load(&a[at..]));
             self.store(value, &mut sum[at..]);
         }
         sum
@@ -79,7 +84,9 @@ impl<L: Lanes> Algebra<L::Real> for L {
 
     #[inline(always)]
     fn transposed(self, block: &Block<L::Real>) -> Block<L::Real> {
-        let (records, places, mut turned) = (block.0.map(Record), [0, 1, 2, 3, 4, 5, 6, 7], *block);
+        let records = block.0.map(Record);
+        let places = [0, 1, 2, 3, 4, 5, 6, 7];
+        let mut turned = *block;
         for at in (0..BLOCK).step_by(L::WIDTH) {
             for (column, value) in turned.0.iter_mut().zip(self.gather(&records, &places[at..])) {
                 self.store(value, &mut column[at..]);
@@ -123,17 +130,17 @@ impl<R: Real> Lanes for OneLane<R> {
         records[places[0] as usize].0 = fields;
     }
     #[inline(always)]
-    fn gather_joint(self, records: &[Record<R>], [a, b]: [&[u32]; 2]) -> [R; 8] {
+    fn gather_relative(self, records: &[Record<R>], [a, b]: [&[u32]; 2]) -> [R; 8] {
         let (a, b) = (self.gather(records, a), self.gather(records, b));
-        std::array::from_fn(|field| b[field].times_plus(R::of(SIGNS[field].into()), a[field]))
+        std::array::from_fn(|field| b[field].mul_add(R::of(SIGNS[field].into()), a[field]))
     }
     #[inline(always)]
-    fn scatter_kick(self, kick: [R; 8], records: &mut [Record<R>], [a, b]: [&[u32]; 2]) {
+    fn scatter_response(self, response: [R; 8], records: &mut [Record<R>], [a, b]: [&[u32]; 2]) {
         let a = &mut records[a[0] as usize].0;
-        *a = std::array::from_fn(|field| kick[field].times_plus(a[WEIGHT], a[field]));
+        *a = std::array::from_fn(|field| response[field].mul_add(a[WEIGHT], a[field]));
         let b = &mut records[b[0] as usize].0;
-        let signed = |field: usize| kick[field] * R::of(SIGNS[field].into());
-        *b = std::array::from_fn(|field| signed(field).times_plus(b[WEIGHT], b[field]));
+        let signed = |field: usize| response[field] * R::of(SIGNS[field].into());
+        *b = std::array::from_fn(|field| signed(field).mul_add(b[WEIGHT], b[field]));
     }
     #[inline(always)]
     fn below(self, value: R, limit: R) -> u32 {

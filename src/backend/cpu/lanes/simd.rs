@@ -16,20 +16,20 @@ impl<S: Simd> Number for f32x8<S> {
         Self::splat(self.simd, value as f32)
     }
     #[inline(always)]
-    fn times_plus(self, factor: Self, term: Self) -> Self {
-        self.mul_add(factor, term)
+    fn mul_add(self, factor: Self, term: Self) -> Self {
+        SimdFloat::mul_add(self, factor, term)
     }
     #[inline(always)]
-    fn at_least(self, floor: Self) -> Self {
-        self.max(floor)
+    fn max(self, floor: Self) -> Self {
+        self.simd.max_f32x8(self, floor)
     }
     #[inline(always)]
-    fn at_most(self, ceiling: Self) -> Self {
-        self.min(ceiling)
+    fn min(self, ceiling: Self) -> Self {
+        self.simd.min_f32x8(self, ceiling)
     }
     #[inline(always)]
-    fn root(self) -> Self {
-        self.sqrt()
+    fn sqrt(self) -> Self {
+        SimdFloat::sqrt(self)
     }
     #[inline(always)]
     fn if_below(self, limit: Self, yes: Self, no: Self) -> Self {
@@ -68,8 +68,8 @@ impl<S: Simd> Lanes for EightLanes<S> {
     }
     #[inline(always)]
     fn gather(self, records: &[Record<f32>], places: &[u32]) -> [f32x8<S>; 8] {
-        let (mut whole, mut picked) =
-            ([self.splat(0.0); BLOCK], Picked::new(self.0, records, places));
+        let mut whole = [self.splat(0.0); BLOCK];
+        let mut picked = Picked::new(self.0, records, places);
         picked.spill();
         for (lane, whole) in whole.iter_mut().enumerate() {
             *whole = self.load(picked.get(lane));
@@ -86,26 +86,34 @@ impl<S: Simd> Lanes for EightLanes<S> {
         }
     }
     #[inline(always)]
-    fn gather_joint(self, records: &[Record<f32>], [a, b]: [&[u32]; 2]) -> [f32x8<S>; 8] {
-        let (mut whole, signs) = ([self.splat(0.0); BLOCK], self.load(&SIGNS));
-        let (mut a, mut b) = (Picked::new(self.0, records, a), Picked::new(self.0, records, b));
+    fn gather_relative(self, records: &[Record<f32>], [a, b]: [&[u32]; 2]) -> [f32x8<S>; 8] {
+        let mut whole = [self.splat(0.0); BLOCK];
+        let signs = self.load(&SIGNS);
+        let mut a = Picked::new(self.0, records, a);
+        let mut b = Picked::new(self.0, records, b);
         a.spill();
         b.spill();
         for (lane, whole) in whole.iter_mut().enumerate() {
-            *whole = self.load(b.get(lane)).mul_add(signs, self.load(a.get(lane)));
+            *whole = Number::mul_add(self.load(b.get(lane)), signs, self.load(a.get(lane)));
         }
         self.transpose(whole)
     }
     #[inline(always)]
-    fn scatter_kick(self, kick: [f32x8<S>; 8], records: &mut [Record<f32>], places: [&[u32]; 2]) {
-        let (signs, kicks) = (self.load(&SIGNS), self.transpose(kick));
+    fn scatter_response(
+        self,
+        response: [f32x8<S>; 8],
+        records: &mut [Record<f32>],
+        places: [&[u32]; 2],
+    ) {
+        let signs = self.load(&SIGNS);
+        let responses = self.transpose(response);
         for (side, places) in places.into_iter().enumerate() {
             let mut picked = Picked::new_mut(self.0, records, places);
             picked.spill();
-            for (lane, &kick) in kicks.iter().enumerate() {
-                let (kick, end) =
-                    (if side == 0 { kick } else { kick * signs }, picked.get_mut(lane));
-                kick.mul_add(end[WEIGHT], self.load(end)).store_array(end);
+            for (lane, &response) in responses.iter().enumerate() {
+                let response = if side == 0 { response } else { response * signs };
+                let end = picked.get_mut(lane);
+                SimdFloat::mul_add(response, end[WEIGHT], self.load(end)).store_array(end);
             }
         }
     }
@@ -128,8 +136,10 @@ impl<S: Simd> EightLanes<S> {
     fn transpose(self, rows: [f32x8<S>; 8]) -> [f32x8<S>; 8] {
         let (mut front, mut back) = ([rows[0]; 4], [rows[0]; 4]);
         for row in 0..4 {
-            let (upper, lower) = (rows[row].split(), rows[row + 4].split());
-            (front[row], back[row]) = (upper.0.combine(lower.0), upper.1.combine(lower.1));
+            let upper = rows[row].split();
+            let lower = rows[row + 4].split();
+            front[row] = upper.0.combine(lower.0);
+            back[row] = upper.1.combine(lower.1);
         }
         let ([a, b, c, d], [e, f, g, h]) =
             (self.transpose_halves(front), self.transpose_halves(back));
@@ -145,17 +155,24 @@ impl<S: Simd> EightLanes<S> {
             let simd = self.0;
             return [a.simd_into(simd), b.simd_into(simd), c.simd_into(simd), d.simd_into(simd)];
         }
-        let (a, b, c, d) = (a.split(), b.split(), c.split(), d.split());
-        let (low, high) = (transpose([a.0, b.0, c.0, d.0]), transpose([a.1, b.1, c.1, d.1]));
-        let ([a, b, c, d], [e, f, g, h]) = (low, high);
+        let a = a.split();
+        let b = b.split();
+        let c = c.split();
+        let d = d.split();
+        let low = transpose([a.0, b.0, c.0, d.0]);
+        let high = transpose([a.1, b.1, c.1, d.1]);
+        let [a, b, c, d] = low;
+        let [e, f, g, h] = high;
         [a.combine(e), b.combine(f), c.combine(g), d.combine(h)]
     }
 }
 
 #[inline(always)]
 fn transpose<S: Simd>([a, b, c, d]: [f32x4<S>; 4]) -> [f32x4<S>; 4] {
-    let (front, back) = ((a.zip_low(c), b.zip_low(d)), (a.zip_high(c), b.zip_high(d)));
-    let (front, back) = (front.0.interleave(front.1), back.0.interleave(back.1));
+    let front = (a.zip_low(c), b.zip_low(d));
+    let back = (a.zip_high(c), b.zip_high(d));
+    let front = front.0.interleave(front.1);
+    let back = back.0.interleave(back.1);
     [front.0, front.1, back.0, back.1]
 }
 

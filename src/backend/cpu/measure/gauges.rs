@@ -10,7 +10,7 @@ use crate::backend::cpu::integrate::SolvedStep;
 use crate::backend::cpu::lanes::{BLOCK, OneLane};
 use crate::backend::cpu::storage::GRAINS_PER_TASK;
 use crate::backend::plan::Plan;
-use crate::model::{Gauge, Model, Partner, Point};
+use crate::model::{ColliderId, Gauge, Model, Point};
 use crate::physics::Real;
 use crate::physics::collision::surface::FAR;
 use crate::physics::dynamics::body::beside;
@@ -36,7 +36,9 @@ pub fn read_contacts<R: Real>(step: &SolvedStep<R>, tiles: &[Tile<R>], readings:
 }
 
 fn read_row<R: Real>(step: &SolvedStep<R>, tile: &Tile<R>, row: usize, readings: &mut [f64]) {
-    let (block, lane, gauges) = (&tile.rows[row / BLOCK], row % BLOCK, &step.context.model.gauges);
+    let block = &tile.rows[row / BLOCK];
+    let lane = row % BLOCK;
+    let gauges = &step.context.model.gauges;
     let normal = load_vector(OneLane::default(), &block.normal, lane).map(R::get);
     let impulse = tile.net(row)[0] * step.plan.rules.per_speed;
     if impulse.dot(impulse) == 0.0 {
@@ -44,31 +46,34 @@ fn read_row<R: Real>(step: &SolvedStep<R>, tile: &Tile<R>, row: usize, readings:
     }
     let [first, partner] =
         [0, 1].map(|side| step.layout.owners[tile.slots.start + block.slots[side][lane] as usize]);
-    let grain = |end: Partner| end.grain().map(|place| &step.world.grains[place]);
+    let grain = |end: ColliderId| end.grain().map(|place| &step.world.grains[place]);
     if let (Some(a), Some(b)) = (grain(first), grain(partner)) {
-        let near =
-            step.context.model.period.map_or(b.position, |it| it.nearest(b.position, a.position));
-        let (branch, share) =
-            (offset::<f64>(near, a.position), (a.radius / (a.radius + b.radius)).get());
+        let near = step
+            .context
+            .model
+            .period
+            .map_or(b.position, |it| it.nearest_image(b.position, a.position));
+        let branch = offset::<f64>(near, a.position);
+        let share = (a.radius / (a.radius + b.radius)).get();
         for gauge in gauges {
             gauge.read_end(a.position, branch * share, impulse, readings);
             gauge.read_end(b.position, branch * (share - 1.0), impulse * -1.0, readings);
         }
         return;
     }
-    let (centre, arm) = step.point_of(tile, row);
+    let (centre, arm) = step.contact_arm(tile, row);
     if first.grain().is_some() {
         gauges.iter().for_each(|gauge| gauge.read_end(centre, arm, impulse, readings));
     }
-    let (index, point) = (partner.surface().unwrap_or_default(), beside(centre, arm));
+    let index = partner.surface().unwrap_or_default();
+    let point = beside(centre, arm);
     let wall = &step.colliders.walls[index];
-    let triangle = || {
-        Some(wall.nearest(&step.context.forest, offset(point, wall.anchor), R::of(FAR))?.triangle)
-    };
+    let triangle =
+        || Some(wall.nearest(&step.context.bvh, offset(point, wall.anchor), R::of(FAR))?.triangle);
     for gauge in
         gauges.iter().filter(|gauge| Some(gauge.wall) == step.context.model.surfaces[index].wall)
     {
-        gauge.read_wall((point, normal, impulse), triangle, readings);
+        gauge.read_wall(point, normal, impulse, triangle, readings);
     }
 }
 

@@ -7,32 +7,32 @@ use rayon::prelude::*;
 use crate::backend::cpu::context::Context;
 use crate::backend::cpu::data::accepted::Accepted;
 use crate::backend::cpu::data::layout::Layout;
-use crate::backend::cpu::data::records::{Fields, Memory};
+use crate::backend::cpu::data::records::{Fields, PairRecord};
 use crate::backend::cpu::data::tile::Tile;
 use crate::backend::cpu::data::world::World;
 use crate::backend::plan::Plan;
-use crate::backend::statistics::Census;
+use crate::backend::statistics::Statistics;
 use crate::backend::status::Work;
 use crate::model::{Grain, Kind, Model, V3};
 use crate::physics::Real;
 use crate::physics::collision::grid::Bounds;
-use crate::physics::contact::SPIN_YIELD;
+use crate::physics::contact::SPIN_MOBILITY;
 use crate::physics::contact::spring::{Hertz, stored_energy};
 use crate::physics::dynamics::motion::{field_work, offset};
 
-pub fn census<R: Real>(
+pub fn sum_up<R: Real>(
     context: &Context<R>,
     plan: &Plan,
     accepted: &Accepted<R>,
     world: &World<R>,
     layout: &Layout,
     tiles: &[Tile<R>],
-) -> Census {
+) -> Statistics {
     let daughters = layout.first_slots.len()..world.grains.len();
     let parts = layout.slabs.par_iter().map(|slab| slab.grains.clone()).chain([daughters]);
     let grains = parts.map(|part| count_grains(context, plan, accepted, world, part));
     let contacts = tiles.par_iter().map(|tile| count_contacts(&context.model, world, layout, tile));
-    let mut total = Census::empty(context.model.sinks.len());
+    let mut total = Statistics::empty(context.model.sinks.len());
     grains.chain(contacts).collect::<Vec<_>>().iter().for_each(|part| total.merge(part));
     total
 }
@@ -53,14 +53,16 @@ fn work_on<R: Real>(context: &Context<R>, grain: &Grain<R>, start: &Grain<R>, pl
     let end = context
         .model
         .period
-        .map_or(grain.position, |it| it.nearest(grain.position, start.position));
+        .map_or(grain.position, |it| it.nearest_image(grain.position, start.position));
     let acceleration = if context.model.has_shapes() {
-        let (shapes, end) = (&context.shapes, Grain { position: end, ..*grain });
+        let shapes = &context.shapes;
+        let end = Grain { position: end, ..*grain };
         (shapes.acceleration(start) + shapes.acceleration(&end)) * R::of(0.5)
     } else {
         context.model.gravity.map(R::of)
     };
-    let (way, gain) = (offset(end, start.position), grain.velocity - start.velocity);
+    let way = offset(end, start.position);
+    let gain = grain.velocity - start.velocity;
     field_work(acceleration, way, gain, R::of(plan.step.seconds))
 }
 
@@ -70,43 +72,45 @@ fn count_grains<R: Real>(
     accepted: &Accepted<R>,
     world: &World<R>,
     places: Range<usize>,
-) -> Census {
-    let mut census = Census::empty(context.model.sinks.len());
+) -> Statistics {
+    let mut statistics = Statistics::empty(context.model.sinks.len());
     for (place, grain) in places.clone().zip(&world.grains[places]) {
         let mass = 1.0 / grain.inverse_mass.get();
         // A daughter has no origin.
         if let Some(&old) = world.origins.get(place).filter(|_| grain.id < plan.next_id) {
             let start = &accepted.grains[old as usize];
-            census.field_work += mass * work_on(context, grain, start, plan).get();
+            statistics.field_work += mass * work_on(context, grain, start, plan).get();
         }
-        let (squared_speed, pace) = if context.model.has_shapes() {
+        let (squared_speed, speed_over_radius) = if context.model.has_shapes() {
             let shapes = &context.shapes;
             if shapes.form_of(grain).kind != Kind::Sphere && grain.sink.is_none() {
-                census.top_turn = census.top_turn.max((grain.spin.length() / grain.radius).get());
+                statistics.top_turn =
+                    statistics.top_turn.max((grain.spin.length() / grain.radius).get());
             }
-            (shapes.squared_speed(grain).get(), shapes.pace(grain).get().powi(2))
+            (shapes.squared_speed(grain).get(), shapes.speed_over_radius(grain).get().powi(2))
         } else {
             let speed = grain.velocity.dot(grain.velocity).get();
             (
-                speed + grain.spin.dot(grain.spin).get() / SPIN_YIELD,
+                speed + grain.spin.dot(grain.spin).get() / SPIN_MOBILITY,
                 speed / grain.radius.get().powi(2),
             )
         };
         if let Some(sink) = grain.sink {
-            let (count, total) = &mut census.sunk[usize::from(sink)];
-            (*count, *total) = (*count + 1, *total + mass);
-            census.sunk_energy += 0.5 * mass * squared_speed;
+            let (count, total) = &mut statistics.removed[usize::from(sink)];
+            *count = *count + 1;
+            *total = *total + mass;
+            statistics.removed_energy += 0.5 * mass * squared_speed;
             continue;
         }
-        census.grains += 1;
-        census.mass += mass;
-        census.bounds = census.bounds.union(Bounds::around(grain.position));
-        census.kinetic_energy += 0.5 * mass * squared_speed;
-        census.pace_squares += pace;
-        census.top_pace = census.top_pace.max(pace);
+        statistics.grains += 1;
+        statistics.mass += mass;
+        statistics.bounds = statistics.bounds.union(Bounds::around(grain.position));
+        statistics.kinetic_energy += 0.5 * mass * squared_speed;
+        statistics.speed_over_radius_squares += speed_over_radius;
+        statistics.top_speed_over_radius = statistics.top_speed_over_radius.max(speed_over_radius);
     }
-    census.top_pace = census.top_pace.sqrt();
-    census
+    statistics.top_speed_over_radius = statistics.top_speed_over_radius.sqrt();
+    statistics
 }
 
 fn count_contacts<R: Real>(
@@ -114,21 +118,21 @@ fn count_contacts<R: Real>(
     world: &World<R>,
     layout: &Layout,
     tile: &Tile<R>,
-) -> Census {
-    let mut census = Census::empty(0);
-    for (pair, (memory, &slot)) in tile.memories.iter().zip(&tile.ends[0]).enumerate() {
-        let load = Memory::from_fields(memory.0).history.load.get();
+) -> Statistics {
+    let mut statistics = Statistics::empty(0);
+    for (pair, (pair_record, &slot)) in tile.pair_records.iter().zip(&tile.ends[0]).enumerate() {
+        let load = PairRecord::from_fields(pair_record.0).history.load.get();
         let first = layout.owners[tile.slots.start + slot as usize];
-        let inverse_mass = match first.marker() {
-            Some(marker) => model.bodies[marker.body].inverse_mass,
+        let inverse_mass = match first.body_collider() {
+            Some(body_collider) => model.bodies[body_collider.body].inverse_mass,
             None => world.grains[first.0 as usize].inverse_mass.get(),
         };
-        census.contacts += u64::from(load > 0.0);
+        statistics.contacts += u64::from(load > 0.0);
         if let Some(Hertz { stiffness, .. }) = tile.hertz_of(pair).filter(|_| load > 0.0) {
-            census.elastic_energy += stored_energy(stiffness.get(), load);
+            statistics.elastic_energy += stored_energy(stiffness.get(), load);
         }
-        census.load += load;
-        census.weighted_load += load * load * inverse_mass;
+        statistics.load += load;
+        statistics.weighted_load += load * load * inverse_mass;
     }
-    census
+    statistics
 }

@@ -1,15 +1,15 @@
 //! Sets the bodies among spheres moving as they would if nothing touched them. They are few, so they
 //! are worked on one thread, in double precision.
 
-use crate::backend::cpu::data::layout::{Grip, Layout};
+use crate::backend::cpu::data::layout::{BodyContact, Layout};
 use crate::backend::cpu::data::records::{Fields, low_words};
 use crate::backend::cpu::data::slots::{Slots, body_record};
 use crate::backend::cpu::data::world::World;
 use crate::backend::plan::Plan;
-use crate::model::{Marker, Model, V3};
+use crate::model::{BodyCollider, Model, V3};
 use crate::physics::Real;
 use crate::physics::collision::lookahead::along_path;
-use crate::physics::contact::Probe;
+use crate::physics::contact::PredictedSphere;
 use crate::physics::dynamics::body;
 use crate::physics::dynamics::motion::{moved, offset};
 
@@ -21,16 +21,21 @@ pub fn predict<R: Real>(
     layout: &Layout,
     slots: &mut Slots<R>,
 ) {
-    let (states, fall) = (world.body_states(), model.gravity * plan.step.seconds);
+    let states = world.body_states();
+    let fall = model.gravity * plan.step.seconds;
     for (index, rigid) in model.bodies.iter().enumerate() {
-        let (state, free) = (&states[index], &layout.bodies[index]);
-        let (velocity, spin) = (state.velocity + fall, state.angular_velocity);
+        let state = &states[index];
+        let free = &layout.bodies[index];
+        let velocity = state.velocity + fall;
+        let spin = state.angular_velocity;
         slots.motions[free.slot] = body_record(velocity, rigid.inverse_mass, spin, 0.0);
-        for (grip, contact) in free.grips.iter().zip(&mut slots.bodies[index].arms) {
-            let Grip { first, surface, .. } = *grip;
-            let (centre, radius) = match first.marker() {
-                Some(Marker { body, part: corner }) => {
-                    let (arm, radius) = body::marker(&model.bodies[body], &states[body], corner);
+        for (body_contact, contact) in free.body_contacts.iter().zip(&mut slots.bodies[index].arms)
+        {
+            let BodyContact { first, surface, .. } = *body_contact;
+            let (centre, radius) = match first.body_collider() {
+                Some(BodyCollider { body, part: corner }) => {
+                    let (arm, radius) =
+                        body::body_collider(&model.bodies[body], &states[body], corner);
                     (body::beside(states[body].position, arm), radius)
                 }
                 None => (
@@ -38,43 +43,52 @@ pub fn predict<R: Real>(
                     world.grains[first.0 as usize].radius.get(),
                 ),
             };
-            let own = match first.marker() {
-                Some(marker) => states[marker.body].velocity,
+            let own = match first.body_collider() {
+                Some(body_collider) => states[body_collider.body].velocity,
                 None => world.grains[first.0 as usize].velocity.map(R::get),
             };
             let theirs = model.body_of(surface).map_or(fall * -1.0, |it| states[it].velocity);
-            let path = (own - theirs) * if radius > 0.0 { plan.step.foresight } else { 0.0 };
+            let path = (own - theirs) * if radius > 0.0 { plan.step.lookahead } else { 0.0 };
             let measure = |way| body::distance(model, &states, surface, body::beside(centre, way));
             let plane = along_path(measure(V3::default()), (radius, path), measure);
-            let (distance, normal) = (plane.distance, plane.normal);
+            let distance = plane.distance;
+            let normal = plane.normal;
             let owns_surface = model.body_of(surface) == Some(index);
             let to_touch = match owns_surface {
                 true => (path * plane.ahead).across(normal).plus(normal, -distance),
                 false => normal * -radius,
             };
             contact.arm = offset(centre, state.position) + to_touch;
-            contact.yielding = body::yield_at(rigid, state, contact.arm, normal);
+            contact.inverse_effective_mass =
+                body::inverse_effective_mass_at(rigid, state, contact.arm, normal);
             let moving = velocity + spin.cross(contact.arm);
-            slots.motions[grip.slot] = body_record(moving, contact.yielding, V3::default(), 0.0);
+            slots.motions[body_contact.slot] =
+                body_record(moving, contact.inverse_effective_mass, V3::default(), 0.0);
 
             // A marker poses as a sphere as wide as its body, and a surface as one that leaves the true gap.
-            let posed =
-                first.marker().map_or(radius, |marker| model.bodies[marker.body].inner_radius);
-            let probe = |centre, radius: f64, velocity: V3<f64>, stray: f64| {
-                let (radius, velocity, stray) = (R::of(radius), velocity.map(R::of), R::of(stray));
-                Probe { place: low_words(centre), radius, velocity, stray }.record()
+            let posed = first
+                .body_collider()
+                .map_or(radius, |body_collider| model.bodies[body_collider.body].inner_radius);
+            let probe = |centre, radius: f64, velocity: V3<f64>, speculative_margin: f64| {
+                let radius = R::of(radius);
+                let velocity = velocity.map(R::of);
+                let speculative_margin = R::of(speculative_margin);
+                PredictedSphere { place: low_words(centre), radius, velocity, speculative_margin }
+                    .record()
             };
             let facing = (moved(centre, normal * -2.0), 2.0 - (distance - radius) - posed);
-            let stray =
+            let speculative_margin =
                 0.5 * plan.step.seconds * moving.length() + plan.margin * model.least_radius;
             if owns_surface {
-                slots.spare[grip.slot] = probe(facing.0, facing.1, moving, stray);
+                slots.spare[body_contact.slot] =
+                    probe(facing.0, facing.1, moving, speculative_margin);
                 continue;
             }
-            slots.spare[grip.slot] = probe(centre, posed, moving, stray);
+            slots.spare[body_contact.slot] = probe(centre, posed, moving, speculative_margin);
             if model.body_of(surface).is_none() {
-                slots.spare[grip.slot + 1] = probe(facing.0, facing.1, V3::default(), 0.0);
-                slots.motions[grip.slot + 1] = body_record(V3::default(), 0.0, V3::default(), 0.0);
+                slots.spare[body_contact.slot + 1] = probe(facing.0, facing.1, V3::default(), 0.0);
+                slots.motions[body_contact.slot + 1] =
+                    body_record(V3::default(), 0.0, V3::default(), 0.0);
             }
         }
     }

@@ -13,7 +13,7 @@ use crate::backend::cpu::storage::{fit, split};
 use crate::backend::plan::Plan;
 use crate::model::{Column, Grain, Shapes, V3};
 use crate::physics::Real;
-use crate::physics::contact::jacobian::Turning;
+use crate::physics::contact::jacobian::InertiaFrame;
 use crate::physics::dynamics::motion::{Motion, offset};
 
 /// The motion and the turning of each of an owner's slots.
@@ -24,8 +24,11 @@ fn free_records<R: Real>(
     is_newborn: bool,
     seconds: R,
 ) -> [Record<R>; 2] {
-    let turning = shapes.turning(grain);
-    [shapes.unforced(grain, is_newborn, &turning, seconds).record(), turning.record()]
+    let inertia_frame = shapes.inertia_frame(grain);
+    [
+        shapes.unconstrained(grain, is_newborn, &inertia_frame, seconds).record(),
+        inertia_frame.record(),
+    ]
 }
 
 pub fn predict<R: Real>(
@@ -40,19 +43,20 @@ pub fn predict<R: Real>(
     let seconds = R::of(plan.step.seconds);
     let margin = R::of(plan.margin);
     predict_grains(shapes, world, layout, seconds, slots);
-    colliders.pose_grains(model, world.grains.len(), |place, mover| {
+    colliders.pose_grains(model, world.grains.len(), |place, collider| {
         let grain = &world.grains[place];
-        *mover = shapes.mover(grain, &slots.motion(layout.own_slot(place)), seconds, margin);
-        (grain.orientation, mover.stray)
+        *collider = shapes.collider(grain, &slots.motion(layout.own_slot(place)), seconds, margin);
+        (grain.orientation, collider.speculative_margin)
     });
     for (index, own) in layout.bodies.iter().enumerate() {
         let body = world.body_as_grain(model, index);
         let records = free_records(shapes, &body, false, seconds);
-        let unforced = Motion::from_fields(records[0].0);
-        colliders.movers[world.grains.len() + index] =
-            shapes.mover(&body, &unforced, seconds, margin);
-        for slot in own.grips.iter().map(|grip| grip.slot).chain([own.slot]) {
-            [slots.motions[slot], slots.turnings[slot]] = records;
+        let unconstrained = Motion::from_fields(records[0].0);
+        colliders.posed[world.grains.len() + index] =
+            shapes.collider(&body, &unconstrained, seconds, margin);
+        for slot in own.body_contacts.iter().map(|body_contact| body_contact.slot).chain([own.slot])
+        {
+            [slots.motions[slot], slots.inertia_frames[slot]] = records;
         }
         colliders.pose_parts(context, index, &body);
     }
@@ -68,19 +72,20 @@ fn predict_grains<R: Real>(
     seconds: R,
     slots: &mut Slots<R>,
 ) {
-    fit(&mut slots.turnings, layout.owners.len());
+    fit(&mut slots.inertia_frames, layout.owners.len());
     let of_grain = |place: usize| {
         let is_newborn = world.columns.get(Column::Newborn, place).is_some_and(|it| it > R::ZERO);
         free_records(shapes, &world.grains[place], is_newborn, seconds)
     };
     let lengths = || layout.slabs.iter().map(|slab| slab.slots.len());
-    let records = split(&mut slots.motions, lengths()).zip(split(&mut slots.turnings, lengths()));
+    let records =
+        split(&mut slots.motions, lengths()).zip(split(&mut slots.inertia_frames, lengths()));
     let tasks: Vec<_> = layout.slabs.iter().zip(records).collect();
-    tasks.into_par_iter().for_each(|(slab, (motions, turnings))| {
-        for ((owner, motion), turning) in
-            layout.owners[slab.slots.clone()].iter().zip(motions).zip(turnings)
+    tasks.into_par_iter().for_each(|(slab, (motions, inertia_frames))| {
+        for ((owner, motion), inertia_frame) in
+            layout.owners[slab.slots.clone()].iter().zip(motions).zip(inertia_frames)
         {
-            [*motion, *turning] = owner.grain().map_or_else(Default::default, of_grain);
+            [*motion, *inertia_frame] = owner.grain().map_or_else(Default::default, of_grain);
         }
     });
 }
@@ -92,20 +97,23 @@ fn predict_walls<R: Real>(
     colliders: &Colliders<R>,
     slots: &mut Slots<R>,
 ) {
-    let (one, zero, mut met) = (R::of(1.0), R::ZERO, 0);
-    let turning = Turning { frame: [one, zero, zero, zero], inverse: V3::new(one, one, one) };
+    let one = R::of(1.0);
+    let zero = R::ZERO;
+    let mut met = 0;
+    let inertia_frame =
+        InertiaFrame { frame: [one, zero, zero, zero], inverse: V3::new(one, one, one) };
     for (slot, &end) in layout.owners.iter().enumerate() {
-        if let Some(mover) = colliders.mover_of(&context.model, end) {
-            met = if end.surface().is_some() { met } else { mover };
+        if let Some(collider) = colliders.collider_of(&context.model, end) {
+            met = if end.surface().is_some() { met } else { collider };
             continue;
         }
         let wall = &colliders.walls[end.surface().unwrap_or_default()];
-        let point = offset(colliders.movers[met].solid.position, wall.anchor);
+        let point = offset(colliders.posed[met].solid.position, wall.anchor);
         let is_belt = wall.belt != V3::default();
-        let normal = if is_belt { wall.distance(&context.forest, point).1 } else { V3::default() };
+        let normal = if is_belt { wall.distance(&context.bvh, point).1 } else { V3::default() };
         let velocity = wall.velocity_at(point, normal);
         slots.motions[slot] =
             Motion { velocity, inverse_mass: zero, spin: wall.spin, share: zero }.record();
-        slots.turnings[slot] = turning.record();
+        slots.inertia_frames[slot] = inertia_frame.record();
     }
 }

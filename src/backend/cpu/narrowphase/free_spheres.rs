@@ -10,9 +10,9 @@ use crate::backend::cpu::data::world::World;
 use crate::backend::cpu::lanes::Record;
 use crate::backend::cpu::storage::split;
 use crate::backend::plan::Plan;
-use crate::model::{FACETS, Forest, Grain, Model, SurfaceShape, V3, Wall};
+use crate::model::{Bvh, FACETS, Grain, Model, SurfaceShape, V3, Wall};
 use crate::physics::Real;
-use crate::physics::contact::Probe;
+use crate::physics::contact::PredictedSphere;
 use crate::physics::dynamics::motion::{Motion, moved, offset};
 
 /// The velocity of a grain that nothing touches, and how far it may stray from that path.
@@ -21,10 +21,11 @@ pub fn free_flight<R: Real>(
     plan: &Plan,
 ) -> impl Fn(&Grain<R>) -> (V3<R>, R) + use<R> {
     let fall = (model.gravity * plan.step.seconds).map(R::of);
-    let (half_step, margin) = (R::of(0.5 * plan.step.seconds), R::of(plan.margin));
+    let half_step = R::of(0.5 * plan.step.seconds);
+    let margin = R::of(plan.margin);
     move |grain| {
         let velocity = grain.velocity + fall;
-        (velocity, velocity.length().times_plus(half_step, margin * grain.radius))
+        (velocity, velocity.length().mul_add(half_step, margin * grain.radius))
     }
 }
 
@@ -37,29 +38,35 @@ pub fn predict<R: Real>(
     slots: &mut Slots<R>,
 ) {
     let flight = free_flight(&context.model, plan);
-    let times = [plan.step.seconds, plan.step.foresight].map(R::of);
+    let times = [plan.step.seconds, plan.step.lookahead].map(R::of);
     let lengths = || layout.slabs.iter().map(|slab| slab.slots.len());
     let parts = split(&mut slots.spare, lengths()).zip(split(&mut slots.motions, lengths()));
     let tasks: Vec<_> =
         layout.slabs.iter().zip(parts).filter(|(slab, _)| !slab.grains.is_empty()).collect();
-    tasks.into_par_iter().for_each(|(slab, (probes, motions))| {
+    tasks.into_par_iter().for_each(|(slab, (predictions, motions))| {
         // A wall's slot follows that of the grain that could touch it.
         let mut grain = &world.grains[slab.grains.start];
         let mut free = Default::default();
         let mut faces = [Default::default(); FACETS];
         for ((owner, probe), motion) in
-            layout.owners[slab.slots.clone()].iter().zip(probes).zip(motions)
+            layout.owners[slab.slots.clone()].iter().zip(predictions).zip(motions)
         {
             if let Some(index) = owner.surface() {
                 [*probe, *motion] =
-                    wall_records(&context.forest, grain, free, &walls[index], &mut faces);
+                    wall_records(&context.bvh, grain, free, &walls[index], &mut faces);
                 continue;
             }
             grain = &world.grains[owner.0 as usize];
             let Grain { position, radius, spin, inverse_mass, .. } = *grain;
-            let (velocity, stray) = flight(grain);
-            free = (velocity, stray, times);
-            *probe = Probe { place: low_words(position), radius, velocity, stray }.record();
+            let (velocity, speculative_margin) = flight(grain);
+            free = (velocity, speculative_margin, times);
+            *probe = PredictedSphere {
+                place: low_words(position),
+                radius,
+                velocity,
+                speculative_margin,
+            }
+            .record();
             *motion = Motion { velocity, inverse_mass, spin, share: R::ZERO }.record();
         }
     });
@@ -69,7 +76,7 @@ pub fn predict<R: Real>(
 /// Returns its probe and its motion. The first surface of a mesh finds the `faces` of all.
 #[inline]
 fn wall_records<R: Real>(
-    forest: &Forest<R>,
+    bvh: &Bvh<R>,
     grain: &Grain<R>,
     free: (V3<R>, R, [R; 2]),
     wall: &Wall<R>,
@@ -79,11 +86,11 @@ fn wall_records<R: Real>(
     let away @ (distance, normal) = match wall.shape {
         SurfaceShape::Mesh { facet, .. } => {
             if facet == 0 {
-                *faces = wall.faces(forest, (grain.position, grain.radius), free);
+                *faces = wall.faces(bvh, (grain.position, grain.radius), free);
             }
             faces[facet as usize]
         }
-        _ => wall.foreseen((point, grain.radius), free.0, free.2[1]),
+        _ => wall.predicted(point, grain.radius, free.0, free.2[1]),
     };
     let motion = if wall.moves {
         wall.motion(point, grain.radius, away).record()
@@ -92,6 +99,7 @@ fn wall_records<R: Real>(
     };
     // Nearer than half the shortest period, so that no image of it is nearer still.
     let place = low_words(moved(grain.position, normal * R::of(-2.0)));
-    let (radius, velocity) = (R::of(2.0) - distance, Motion::from_fields(motion.0).velocity);
-    [Probe { place, radius, velocity, stray: R::ZERO }.record(), motion]
+    let radius = R::of(2.0) - distance;
+    let velocity = Motion::from_fields(motion.0).velocity;
+    [PredictedSphere { place, radius, velocity, speculative_margin: R::ZERO }.record(), motion]
 }

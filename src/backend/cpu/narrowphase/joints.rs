@@ -7,7 +7,7 @@ use crate::backend::plan::Plan;
 use crate::backend::status::Extremes;
 use crate::physics::Real;
 use crate::physics::joints::island::SOFTNESS;
-use crate::physics::joints::joint::{self, Member, Moment};
+use crate::physics::joints::joint::{self, JointBody, JointStep};
 
 /// Returns the joints' errors, as overlaps.
 pub fn make_rows<R: Real>(
@@ -25,14 +25,16 @@ pub fn make_rows<R: Real>(
     joints.members.clear();
     joints
         .members
-        .extend(bodies.map(|(rigid, free)| Member::new(shapes, rigid, &free.state, seconds)));
-    joints.members.push(Member::default());
+        .extend(bodies.map(|(rigid, free)| JointBody::new(shapes, rigid, &free.state, seconds)));
+    joints.members.push(JointBody::default());
     joints.mechanism.rows.clear();
-    joints.stances.clear();
-    let (time, mut worst) = (plan.start + f64::from(world.steps_done) * seconds, 0.0_f64);
+    joints.poses.clear();
+    let time = plan.start + f64::from(world.steps_done) * seconds;
+    let mut worst = 0.0_f64;
     for column in &model.islands.columns {
-        let (joint, status) = (&model.joints[column.joint], &mut joints.statuses[column.joint]);
-        let moment = Moment {
+        let joint = &model.joints[column.joint];
+        let status = &mut joints.statuses[column.joint];
+        let moment = JointStep {
             members: &joints.members,
             seconds,
             weight: plan.step.weight,
@@ -41,11 +43,12 @@ pub fn make_rows<R: Real>(
             aim: joint.aim(time, seconds),
             last_position: status.position,
         };
-        let (rows, stance) = joint::rows(joint, &moment);
-        (status.position, status.error) = (stance.position, status.error.max(stance.error));
-        worst = worst.max(stance.error);
+        let (rows, pose) = joint::rows(joint, &moment);
+        status.position = pose.position;
+        status.error = status.error.max(pose.error);
+        worst = worst.max(pose.error);
         joints.mechanism.rows.push(rows);
-        joints.stances.push(stance);
+        joints.poses.push(pose);
     }
     context.kernels.joints(joints, &model.islands, Task::Begin);
     Extremes { overlap: worst, excess: worst, ..Extremes::default() }

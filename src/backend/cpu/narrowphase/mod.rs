@@ -41,7 +41,7 @@ pub fn run<R: Real>(
         free_spheres::predict(context, plan, world, layout, &colliders.walls, slots);
         free_bodies::predict(&context.model, plan, world, layout, slots);
         tiles.par_iter_mut().for_each(|tile| {
-            context.kernels.contacts(tile, &slots.spare[tile.slots.clone()], &plan.step);
+            context.kernels.make_sphere_rows(tile, &slots.spare[tile.slots.clone()], &plan.step);
         });
     }
     tiles.iter().fold(Extremes::default(), |worst, tile| worst.max(tile.extremes))

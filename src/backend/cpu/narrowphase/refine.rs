@@ -2,12 +2,12 @@
 
 use rayon::prelude::*;
 
-use super::rows::{Draft, add_rows};
+use super::rows::{PendingRow, add_rows};
 use crate::backend::cpu::colliders::Colliders;
 use crate::backend::cpu::context::Context;
 use crate::backend::cpu::data::layout::Layout;
-use crate::backend::cpu::data::manifolds::Chains;
-use crate::backend::cpu::data::records::{Fields, Memory};
+use crate::backend::cpu::data::manifolds::Manifolds;
+use crate::backend::cpu::data::records::{Fields, PairRecord};
 use crate::backend::cpu::data::slots::Slots;
 use crate::backend::cpu::data::tile::Tile;
 use crate::backend::cpu::data::world::World;
@@ -16,7 +16,7 @@ use crate::backend::cpu::kernels::screen::Screening;
 use crate::backend::cpu::lanes::BLOCK;
 use crate::backend::cpu::storage::GRAINS_PER_TASK;
 use crate::backend::plan::Plan;
-use crate::model::{Touch, V3};
+use crate::model::{ManifoldPoint, V3};
 use crate::physics::Real;
 use crate::physics::contact::Row;
 
@@ -36,14 +36,14 @@ pub fn try_poses<R: Real>(
     let grains = world.grains.par_iter().zip(&layout.first_slots).with_min_len(GRAINS_PER_TASK);
     let advanced = |(grain, &slot)| slots.advanced(shapes, grain, slot as usize, seconds);
     grains.map(advanced).collect_into_vec(&mut tried);
-    colliders.pose_grains(model, tried.len(), |place, mover| {
-        shapes.try_pose(mover, &tried[place], seconds);
+    colliders.pose_grains(model, tried.len(), |place, collider| {
+        shapes.try_pose(collider, &tried[place], seconds);
         (tried[place].orientation, R::ZERO)
     });
     colliders.tried = tried;
     for (index, own) in layout.bodies.iter().enumerate() {
         let next = slots.advanced(shapes, &world.body_as_grain(model, index), own.slot, seconds);
-        shapes.try_pose(&mut colliders.movers[world.grains.len() + index], &next, seconds);
+        shapes.try_pose(&mut colliders.posed[world.grains.len() + index], &next, seconds);
         colliders.pose_parts(context, index, &next);
     }
 }
@@ -64,19 +64,23 @@ impl<R: Real> Refiner<'_, R> {
     }
 
     fn refine_tile(&self, tile: &mut Tile<R>, may_add: bool) -> usize {
-        let (mut drafts, mut overlaps) = (Vec::new(), 0);
+        let mut pending_rows = Vec::new();
+        let mut overlaps = 0;
         let owners = &self.layout.owners[tile.slots.clone()];
         let screening = Screening { seconds: 0.0, slack: 2.0 * self.plan.slack };
         self.context.kernels.screen(tile, owners, &self.colliders.outlines, screening);
         for colour in 0..tile.colours.len() {
             for pair in tile.pairs_of(colour) {
-                if tile.chains.screened[pair / BLOCK].far >> (pair % BLOCK) & 1 == 0 {
-                    overlaps +=
-                        usize::from(self.refine_pair(tile, pair, may_add.then_some(&mut drafts)));
+                if tile.manifolds.screened[pair / BLOCK].far >> (pair % BLOCK) & 1 == 0 {
+                    overlaps += usize::from(self.refine_pair(
+                        tile,
+                        pair,
+                        may_add.then_some(&mut pending_rows),
+                    ));
                 }
             }
-            if !drafts.is_empty() {
-                add_rows(self.context, self.slots, tile, colour, &mut drafts);
+            if !pending_rows.is_empty() {
+                add_rows(self.context, self.slots, tile, colour, &mut pending_rows);
             }
         }
         overlaps
@@ -88,48 +92,56 @@ impl<R: Real> Refiner<'_, R> {
         tile: &mut Tile<R>,
         pair: usize,
 
-        drafts: Option<&mut Vec<Draft<R>>>,
+        pending_rows: Option<&mut Vec<PendingRow<R>>>,
     ) -> bool {
         let mut moving = None;
         let ends = [0, 1].map(|side| self.layout.end_of(tile, pair, side));
-        let (meeting, [a, b]) =
-            self.colliders.meet(self.context, ends, &mut moving, R::of(self.plan.step.seconds));
-        let (seconds, slack) =
-            (R::of(self.plan.step.seconds), R::of(2.0 * self.plan.slack) * meeting.inner());
-        let (screened, lane) = (&tile.chains.screened[pair / BLOCK], pair % BLOCK);
-        if (a.path - b.path).length() + a.sway + b.sway < screened.gaps[lane] + slack {
+        let (query, [a, b]) =
+            self.colliders.query(self.context, ends, &mut moving, R::of(self.plan.step.seconds));
+        let seconds = R::of(self.plan.step.seconds);
+        let slack = R::of(2.0 * self.plan.slack) * query.inner();
+        let screened = &tile.manifolds.screened[pair / BLOCK];
+        let lane = pair % BLOCK;
+        if (a.path - b.path).length() + a.rotation_bound + b.rotation_bound
+            < screened.gaps[lane] + slack
+        {
             return false;
         }
-        let Some(found) = meeting.deepest(&mut screened.seed(lane), -slack) else { return false };
+        let Some(contact) = query.deepest(&mut screened.seed(lane), -slack) else { return false };
 
         // What the rows foresee is the solver's error or an inherited overlap, and no new place.
-        let chain = Chains::chain(&tile.chains.constraints, tile.chains.firsts[pair]);
+        let manifold =
+            Manifolds::manifold(&tile.manifolds.constraints, tile.manifolds.firsts[pair]);
         let motions = &self.slots.motions[tile.slots.clone()];
-        let foreseen =
-            chain.map(|it| opening(tile, motions, it.row as usize).times_plus(seconds, it.gap));
-        let foreseen = foreseen.fold(R::ZERO, R::at_most);
-        if found.gap >= foreseen - slack {
+        let predicted =
+            manifold.map(|it| opening(tile, motions, it.row as usize).mul_add(seconds, it.gap));
+        let predicted = predicted.fold(R::ZERO, R::min);
+        if contact.gap >= predicted - slack {
             return false;
         }
-        let Some(drafts) = drafts else { return true };
+        let Some(pending_rows) = pending_rows else { return true };
 
-        let (normal, [first, second]) = (meeting.normal(&found), meeting.arms(&found));
+        let (normal, [first, second]) = (query.normal(&contact), query.arms(&contact));
         let arms = [first + a.lead, second + b.lead];
         let speed = |side: usize| {
             // The owner's own slot: a copy without a row is not kept up.
             let owner = self.colliders.owner_of(&self.context.model, ends[side]);
             let of_wall = tile.slots.start + tile.ends[side][pair] as usize;
             let slot = owner.map_or(of_wall, |owner| self.layout.own_slot(owner));
-            let turning = self.slots.turning(slot);
+            let inertia_frame = self.slots.inertia_frame(slot);
             let motion = self.slots.motion(slot);
-            (motion.velocity + turning.angular_velocity(motion.spin).cross(arms[side])).dot(normal)
+            (motion.velocity + inertia_frame.angular_velocity(motion.spin).cross(arms[side]))
+                .dot(normal)
         };
-        let gap = found.gap - seconds * (speed(0) - speed(1));
-        let (constraint, _) =
-            tile.chains.append(pair, Touch { ball: found.ball, ..Touch::default() }, gap);
-        let friction = Memory::from_fields(tile.memories[pair].0).friction;
-        let row = Row { normal, bias: (gap - foreseen) / seconds, softness: R::ZERO, friction };
-        drafts.push(Draft {
+        let gap = contact.gap - seconds * (speed(0) - speed(1));
+        let (constraint, _) = tile.manifolds.append(
+            pair,
+            ManifoldPoint { ball: contact.ball, ..ManifoldPoint::default() },
+            gap,
+        );
+        let friction = PairRecord::from_fields(tile.pair_records[pair].0).friction;
+        let row = Row { normal, bias: (gap - predicted) / seconds, softness: R::ZERO, friction };
+        pending_rows.push(PendingRow {
             pair: pair as u32,
             constraint,
             rank: 0,

@@ -1,7 +1,7 @@
 //! Stores new rows of shapes in blocks, such that no block has two rows of one pair.
 
 use crate::backend::cpu::context::Context;
-use crate::backend::cpu::data::manifolds::LeverBlock;
+use crate::backend::cpu::data::manifolds::JacobianBlock;
 use crate::backend::cpu::data::records::{NEVER_CLOSES, RowBlock, RowSource, store_vector};
 use crate::backend::cpu::data::slots::Slots;
 use crate::backend::cpu::data::tile::Tile;
@@ -13,7 +13,7 @@ use crate::physics::contact::Row;
 
 /// A row that has no place yet.
 #[derive(Clone, Copy)]
-pub struct Draft<R> {
+pub struct PendingRow<R> {
     pub pair: u32,
     pub constraint: u32,
     pub rank: u32,
@@ -27,61 +27,71 @@ pub fn add_rows<R: Real>(
     slots: &Slots<R>,
     tile: &mut Tile<R>,
     colour: usize,
-    drafts: &mut Vec<Draft<R>>,
+    pending_rows: &mut Vec<PendingRow<R>>,
 ) {
-    let (first, scalar) = (tile.rows.len(), OneLane::default());
+    let first = tile.rows.len();
+    let scalar = OneLane::default();
     let mut rank = 0;
-    while !drafts.is_empty() {
-        let (start, mut lane) = (tile.rows.len(), BLOCK);
-        drafts.retain(|draft| {
-            if draft.rank > rank {
+    while !pending_rows.is_empty() {
+        let start = tile.rows.len();
+        let mut lane = BLOCK;
+        pending_rows.retain(|pending| {
+            if pending.rank > rank {
                 return true;
             }
             if lane == BLOCK {
-                open_block(tile, draft);
+                open_block(tile, pending);
                 lane = 0;
             }
             let block = tile.rows.len() - 1;
-            let (rows, levers) = (&mut tile.rows[block], &mut tile.chains.levers[block]);
+            let rows = &mut tile.rows[block];
+            let jacobians = &mut tile.manifolds.jacobians[block];
             for side in 0..2 {
-                rows.slots[side][lane] = tile.ends[side][draft.pair as usize];
-                store_vector(scalar, draft.arms[side], &mut levers.twists[side][0], lane);
+                rows.slots[side][lane] = tile.ends[side][pending.pair as usize];
+                store_vector(
+                    scalar,
+                    pending.arms[side],
+                    &mut jacobians.angular_parts[side][0],
+                    lane,
+                );
             }
-            store_vector(scalar, draft.row.normal, &mut rows.normal, lane);
-            store_vector(scalar, draft.impulse, &mut rows.impulses[tile.latest], lane);
-            (rows.bias[lane], rows.friction[lane]) = (draft.row.bias, draft.row.friction);
-            rows.softness[lane] = draft.row.softness;
-            tile.sources[block].pairs[lane] = draft.pair;
-            tile.chains.constraints[draft.constraint as usize].row = (block * BLOCK + lane) as u32;
+            store_vector(scalar, pending.row.normal, &mut rows.normal, lane);
+            store_vector(scalar, pending.impulse, &mut rows.impulses[tile.latest], lane);
+            rows.bias[lane] = pending.row.bias;
+            rows.friction[lane] = pending.row.friction;
+            rows.softness[lane] = pending.row.softness;
+            tile.sources[block].pairs[lane] = pending.pair;
+            tile.manifolds.constraints[pending.constraint as usize].row =
+                (block * BLOCK + lane) as u32;
             lane += 1;
             tile.sources[block].count = lane as u32;
             false
         });
-        let parts = &mut tile.chains.parts;
+        let parts = &mut tile.manifolds.parts;
         let place = parts.partition_point(|part| part.0 as usize <= colour);
         parts.insert(place, (colour as u32, start..tile.rows.len()));
         rank += 1;
     }
-    context.kernels.build_levers(
+    context.kernels.build_jacobians(
         tile,
         first,
-        &slots.turnings[tile.slots.clone()],
+        &slots.inertia_frames[tile.slots.clone()],
         &context.model.solver,
     );
 }
 
-/// A block whose lanes are all spare ones of the pair of `draft`.
+/// A block whose lanes are all spare ones of the pair of `pending`.
 #[inline]
-fn open_block<R: Real>(tile: &mut Tile<R>, draft: &Draft<R>) {
+fn open_block<R: Real>(tile: &mut Tile<R>, pending: &PendingRow<R>) {
     push(
         &mut tile.rows,
         RowBlock {
-            slots: [0, 1].map(|side| [tile.ends[side][draft.pair as usize]; BLOCK]),
-            normal: draft.row.normal.to_array().map(|part| [part; BLOCK]),
+            slots: [0, 1].map(|side| [tile.ends[side][pending.pair as usize]; BLOCK]),
+            normal: pending.row.normal.to_array().map(|part| [part; BLOCK]),
             bias: [R::of(NEVER_CLOSES); BLOCK],
             ..RowBlock::default()
         },
     );
-    push(&mut tile.chains.levers, LeverBlock::default());
-    tile.sources.push(RowSource { pairs: [draft.pair; BLOCK], count: 0 });
+    push(&mut tile.manifolds.jacobians, JacobianBlock::default());
+    tile.sources.push(RowSource { pairs: [pending.pair; BLOCK], count: 0 });
 }

@@ -9,7 +9,7 @@ use crate::physics::joints::island::Since;
 
 /// Solves the joints on the bodies' own slots, and leaves their sub-bodies to be renewed. Without
 /// `since`, it ends a solve.
-pub fn hold_joints<R: Real>(system: &mut System<R>, since: Option<Since>) {
+pub fn solve_joints<R: Real>(system: &mut System<R>, since: Option<Since>) {
     let System { context, layout, slots, joints, .. } = system;
     if context.model.joints.is_empty() {
         return;
@@ -21,7 +21,7 @@ pub fn hold_joints<R: Real>(system: &mut System<R>, since: Option<Since>) {
         latest[index] = slots.motions[own.slot].0;
         gains[index] = (split.shares > 0.0).then(|| split.gain.map(R::of));
     }
-    context.kernels.joints(joints, &context.model.islands, Task::Hold(since));
+    context.kernels.joints(joints, &context.model.islands, Task::Solve(since));
     for (own, &motion) in layout.bodies.iter().zip(&joints.motions.latest) {
         slots.motions[own.slot].0 = motion;
     }

@@ -3,34 +3,36 @@
 use rayon::prelude::*;
 
 use super::system::System;
-use crate::backend::cpu::data::laws::{ExtraBlock, TwistBlock};
-use crate::backend::cpu::kernels::laws::Enriching;
+use crate::backend::cpu::data::laws::{LawBlock, RollingBlock};
+use crate::backend::cpu::kernels::laws::LawInputs;
 use crate::backend::plan::Plan;
 use crate::physics::Real;
-use crate::physics::contact::laws::CLING;
+use crate::physics::contact::laws::COHESION_RANGE;
 
 /// Gives extras to all rows, or only to those that a round of ReLCP has `added`.
-pub fn enrich<R: Real>(system: &mut System<R>, plan: &Plan, added: bool) {
+pub fn prepare_laws<R: Real>(system: &mut System<R>, plan: &Plan, added: bool) {
     if system.context.model.laws.is_empty() {
         return;
     }
-    let unforced = if added { &system.slots.unforced } else { &system.slots.motions };
+    let unconstrained = if added { &system.slots.unconstrained } else { &system.slots.motions };
     let ends = if system.context.model.has_shapes() {
-        &system.slots.turnings
+        &system.slots.inertia_frames
     } else {
         &system.slots.spare
     };
-    let (kernels, resists) = (&system.context.kernels, system.context.model.has_resistance());
-    let (cling, fall) = (
-        CLING * system.context.model.least_radius,
-        system.context.model.gravity * plan.step.seconds,
-    );
+    let kernels = &system.context.kernels;
+    let resists = system.context.model.has_resistance();
+    let cohesion_range = COHESION_RANGE * system.context.model.least_radius;
+    let fall = system.context.model.gravity * plan.step.seconds;
     system.tiles.par_iter_mut().for_each(|tile| {
-        let first = if added { tile.extras.len() } else { 0 };
-        tile.extras.resize(tile.rows.len(), ExtraBlock::default());
-        tile.chains.slips.resize(tile.chains.levers.len(), Default::default());
-        tile.twists.resize(if resists { tile.rows.len() } else { 0 }, TwistBlock::default());
-        let (unforced, ends) = (&unforced[tile.slots.clone()], &ends[tile.slots.clone()]);
-        kernels.enrich(tile, &Enriching { first, unforced, ends, plan, cling, fall });
+        let first = if added { tile.law_rows.len() } else { 0 };
+        tile.law_rows.resize(tile.rows.len(), LawBlock::default());
+        tile.manifolds.slips.resize(tile.manifolds.jacobians.len(), Default::default());
+        tile.rolling.resize(if resists { tile.rows.len() } else { 0 }, RollingBlock::default());
+        let (unconstrained, ends) = (&unconstrained[tile.slots.clone()], &ends[tile.slots.clone()]);
+        kernels.prepare_laws(
+            tile,
+            &LawInputs { first, unconstrained, ends, plan, cohesion_range, fall },
+        );
     });
 }

@@ -1,7 +1,7 @@
 //! Mass splitting: a body, or a grain with many neighbours, gives each contact a sub-body with a share
 //! of its mass. After a sweep the sub-bodies are merged.
 
-use super::joints::hold_joints;
+use super::joints::solve_joints;
 use super::system::System;
 use crate::backend::cpu::data::layout::Layout;
 use crate::backend::cpu::data::records::Fields;
@@ -16,36 +16,43 @@ use crate::physics::joints::island::Since;
 
 /// Adds the momentum that the copies gained to the hub, which comes first, and renews them.
 pub fn merge<R: Real>(slots: &mut [Record<R>]) {
-    let Some((own, copies)) = slots.split_first_mut() else { return };
-    let (hub, shares) = gather(own, copies.iter());
-    *own = hub.record();
-    copies.iter_mut().for_each(|copy| renew(&hub, shares, copy));
+    let Some((own, sub_bodies)) = slots.split_first_mut() else { return };
+    let (split_grain, shares) = gather(own, sub_bodies.iter());
+    *own = split_grain.record();
+    sub_bodies.iter_mut().for_each(|sub_body| renew(&split_grain, shares, sub_body));
 }
 
 /// The hub with what its copies gained, and the sum of their shares.
 #[inline(always)]
 fn gather<'a, R: Real>(
     own: &Record<R>,
-    copies: impl Iterator<Item = &'a Record<R>>,
+    sub_bodies: impl Iterator<Item = &'a Record<R>>,
 ) -> (Motion<R>, R) {
     let old = Motion::from_fields(own.0);
-    let (mut hub, mut shares) = (old, R::ZERO);
-    for copy in copies.map(|copy| Motion::from_fields(copy.0)) {
-        if copy.share > R::ZERO {
-            let weight = old.inverse_mass / copy.inverse_mass;
-            hub.velocity = hub.velocity.plus(copy.velocity - old.velocity, weight);
-            hub.spin = hub.spin.plus(copy.spin - old.spin, weight);
-            shares = shares + copy.share;
+    let mut split_grain = old;
+    let mut shares = R::ZERO;
+    for sub_body in sub_bodies.map(|sub_body| Motion::from_fields(sub_body.0)) {
+        if sub_body.share > R::ZERO {
+            let weight = old.inverse_mass / sub_body.inverse_mass;
+            split_grain.velocity =
+                split_grain.velocity.plus(sub_body.velocity - old.velocity, weight);
+            split_grain.spin = split_grain.spin.plus(sub_body.spin - old.spin, weight);
+            shares = shares + sub_body.share;
         }
     }
-    (hub, shares)
+    (split_grain, shares)
 }
 
 #[inline(always)]
-fn renew<R: Real>(hub: &Motion<R>, shares: R, copy: &mut Record<R>) {
-    let share = Motion::from_fields(copy.0).share;
+fn renew<R: Real>(split_grain: &Motion<R>, shares: R, sub_body: &mut Record<R>) {
+    let share = Motion::from_fields(sub_body.0).share;
     if share > R::ZERO {
-        *copy = Motion { inverse_mass: hub.inverse_mass * shares / share, share, ..*hub }.record();
+        *sub_body = Motion {
+            inverse_mass: split_grain.inverse_mass * shares / share,
+            share,
+            ..*split_grain
+        }
+        .record();
     }
 }
 
@@ -66,28 +73,31 @@ fn merge_among_spheres<R: Real>(
 ) {
     let Slots { motions, bodies, .. } = slots;
     for (index, (own, rigid)) in layout.bodies.iter().zip(&model.bodies).enumerate() {
-        let grips = || own.grips.iter().map(|grip| grip.slot).zip(&bodies[index].arms);
+        let body_contacts = || {
+            own.body_contacts.iter().map(|body_contact| body_contact.slot).zip(&bodies[index].arms)
+        };
         let read = |slot: usize| Motion::from_fields(motions[slot].0.map(R::get));
         let old = read(own.slot);
         let mut push = V3::default();
-        let mut twist = V3::default();
+        let mut angular_impulse = V3::default();
         let mut shares = 0.0;
-        for (copy, contact) in grips().map(|(slot, contact)| (read(slot), contact)) {
-            if copy.share > 0.0 {
-                let impulse = (copy.velocity - old.velocity - old.spin.cross(contact.arm))
-                    * copy.inverse_mass.recip();
+        for (sub_body, contact) in body_contacts().map(|(slot, contact)| (read(slot), contact)) {
+            if sub_body.share > 0.0 {
+                let impulse = (sub_body.velocity - old.velocity - old.spin.cross(contact.arm))
+                    * sub_body.inverse_mass.recip();
                 push = push + impulse;
-                twist = twist + contact.arm.cross(impulse);
-                shares += copy.share / contact.yielding;
+                angular_impulse = angular_impulse + contact.arm.cross(impulse);
+                shares += sub_body.share / contact.inverse_effective_mass;
             }
         }
         let velocity = old.velocity.plus(push, rigid.inverse_mass);
-        let spin = old.spin + body::spun_by(rigid, &world.bodies[index].state, twist);
+        let spin = old.spin + body::spun_by(rigid, &world.bodies[index].state, angular_impulse);
         motions[own.slot] = body_record(velocity, rigid.inverse_mass, spin, 0.0);
-        for (slot, contact) in grips() {
+        for (slot, contact) in body_contacts() {
             let share = Motion::from_fields(motions[slot].0).share.get();
             if share > 0.0 {
-                let split = contact.yielding * shares / (share / contact.yielding);
+                let split = contact.inverse_effective_mass * shares
+                    / (share / contact.inverse_effective_mass);
                 motions[slot] =
                     body_record(velocity + spin.cross(contact.arm), split, V3::default(), share);
             }
@@ -98,20 +108,22 @@ fn merge_among_spheres<R: Real>(
 /// A body is split as a grain is, but its sub-bodies lie apart. Its joints answer before they are renewed.
 fn merge_among_shapes<R: Real>(system: &mut System<R>, since: Since) {
     let Slots { motions, bodies, .. } = system.slots;
-    for (own, split) in system.layout.bodies.iter().zip(bodies).filter(|it| !it.0.grips.is_empty())
+    for (own, split) in
+        system.layout.bodies.iter().zip(bodies).filter(|it| !it.0.body_contacts.is_empty())
     {
         let old = motions[own.slot];
-        let (hub, shares) = gather(&old, own.grips.iter().map(|grip| &motions[grip.slot]));
-        motions[own.slot] = hub.record();
+        let (split_grain, shares) =
+            gather(&old, own.body_contacts.iter().map(|body_contact| &motions[body_contact.slot]));
+        motions[own.slot] = split_grain.record();
         split.shares = shares.get();
-        split.gain = std::array::from_fn(|at| (hub.fields()[at] - old.0[at]).get());
+        split.gain = std::array::from_fn(|at| (split_grain.fields()[at] - old.0[at]).get());
     }
-    hold_joints(system, Some(since));
+    solve_joints(system, Some(since));
     let Slots { motions, bodies, .. } = system.slots;
     for (own, split) in system.layout.bodies.iter().zip(bodies) {
-        let hub = Motion::from_fields(motions[own.slot].0);
-        for grip in &own.grips {
-            renew(&hub, R::of(split.shares), &mut motions[grip.slot]);
+        let split_grain = Motion::from_fields(motions[own.slot].0);
+        for body_contact in &own.body_contacts {
+            renew(&split_grain, R::of(split.shares), &mut motions[body_contact.slot]);
         }
     }
 }

@@ -8,7 +8,7 @@ mod sweeps;
 mod system;
 pub mod warm_start;
 
-pub use self::laws::enrich;
+pub use self::laws::prepare_laws;
 #[cfg(test)]
 pub use self::passes::most_passes;
 pub use self::sweeps::solve;

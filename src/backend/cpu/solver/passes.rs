@@ -62,7 +62,9 @@ impl<R: Real> Visit<'_, R> {
     fn merge(&mut self) -> &mut Self {
         for slab in self.slabs {
             let motions = &mut self.motions[slab.slots.start - self.slabs[0].slots.start..];
-            slab.hubs.iter().for_each(|hub| mass_splitting::merge(&mut motions[hub.clone()]));
+            slab.split_grains
+                .iter()
+                .for_each(|split_grain| mass_splitting::merge(&mut motions[split_grain.clone()]));
         }
         self
     }
@@ -144,10 +146,14 @@ fn visit<R: Real>(
     levels: Range<usize>,
     work: &(dyn Fn(usize, &mut Visit<R>) + Sync),
 ) {
-    let (count, stretch, depth) = (system.layout.slabs.len(), stretch(system), levels.end - 1);
-    let (kernels, slabs) = (&*system.context.kernels, &system.layout.slabs[..]);
-    let (tiles, motions, before) =
-        (&mut system.tiles[..count], &mut system.slots.motions[..], &mut system.slots.spare[..]);
+    let count = system.layout.slabs.len();
+    let stretch = stretch(system);
+    let depth = levels.end - 1;
+    let kernels = &*system.context.kernels;
+    let slabs = &system.layout.slabs[..];
+    let tiles = &mut system.tiles[..count];
+    let motions = &mut system.slots.motions[..];
+    let before = &mut system.slots.spare[..];
     // With one slab of grains, even listing the tasks would show in the time of a sweep.
     if stretch >= count {
         let all = Stretch { kernels, first: 0, slabs, tiles, motions, before };
@@ -173,7 +179,8 @@ fn visit<R: Real>(
                 true => (edge + 1).saturating_sub(level)..(edge + level).min(count + 1),
                 false => edge + level + 1..(edge + stretch - level).min(count + 1),
             };
-            let (first, slabs) = (span.start, &slabs[span]);
+            let first = span.start;
+            let slabs = &slabs[span];
             let own = Stretch { kernels, first, slabs, tiles, motions, before };
             own.climb(levels.clone(), seams, work);
         });

@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use super::joints::hold_joints;
+use super::joints::solve_joints;
 use super::passes::{Then, finish_slots, most_passes, pass_backwards, pass_forwards};
 use super::system::System;
 use super::warm_start::refresh;
@@ -18,29 +18,31 @@ use crate::physics::Real;
 use crate::physics::contact::Rates;
 use crate::physics::joints::island::Since;
 use crate::physics::solver::momentum::REFRESH_EVERY;
-use crate::physics::solver::monitor::{self, Referee, Rules, Tally};
+use crate::physics::solver::monitor::{self, ConvergenceMonitor, ResidualSums, SolveCriteria};
 
 pub fn solve<R: Real>(system: &mut System<R>, plan: &Plan, watch: Watch, solves: &mut Solves) {
     let solver = system.context.model.solver;
-    let answer = if watch.needs_referee(&solver) {
-        let referee = refereed_solve(system, plan, watch, solves);
-        solves.diverged |= solver.needs_referee() && referee.diverged(&plan.rules);
+    let answer = if watch.needs_monitor(&solver) {
+        let monitor = monitored_solve(system, plan, watch, solves);
+        solves.diverged |= solver.needs_monitor() && monitor.diverged(&plan.rules);
         solves.unconverged +=
-            u32::from(solver.tolerance.is_some_and(|most| referee.best.residual > most));
-        referee.answer()
+            u32::from(solver.tolerance.is_some_and(|most| monitor.best.residual > most));
+        monitor.answer()
     } else {
         plain_solve(system, plan);
         system.tiles.iter_mut().for_each(|tile| tile.tracks.clear());
-        let tally = if watch == Watch::Answer { assess(system) } else { Tally::default() };
-        monitor::Quality {
+        let residuals =
+            if watch == Watch::Answer { assess(system) } else { ResidualSums::default() };
+        monitor::Convergence {
             iteration: plan.sweeps,
-            ..Referee::start(&solver, &plan.rules, &tally).best
+            ..ConvergenceMonitor::start(&solver, &plan.rules, &residuals).best
         }
     };
-    hold_joints(system, None);
+    solve_joints(system, None);
     solves.iterations += u64::from(answer.iteration);
     solves.step_iterations += answer.iteration;
-    (solves.last, solves.constraints) = (answer, count_rows(system.tiles));
+    solves.last = answer;
+    solves.constraints = count_rows(system.tiles);
     solves.rounds += 1;
 }
 
@@ -63,54 +65,62 @@ fn plain_solve<R: Real>(system: &mut System<R>, plan: &Plan) {
     }
 }
 
-fn refereed_solve<R: Real>(
+fn monitored_solve<R: Real>(
     system: &mut System<R>,
     plan: &Plan,
     watch: Watch,
     solves: &mut Solves,
-) -> Referee {
-    let (solver, rules) = (system.context.model.solver, &plan.rules);
+) -> ConvergenceMonitor {
+    let solver = system.context.model.solver;
+    let rules = &plan.rules;
     for tile in &mut *system.tiles {
         tile.tracks.clear();
         tile.tracks.resize(tile.rows.len(), Track::default());
     }
-    let mut referee = Referee::start(&solver, rules, &assess(system));
+    let mut monitor = ConvergenceMonitor::start(&solver, rules, &assess(system));
     solves.history.clear();
-    let mut record = |referee: &Referee| {
-        solves.history.extend((watch == Watch::History).then_some(referee.latest))
+    let mut record = |monitor: &ConvergenceMonitor| {
+        solves.history.extend((watch == Watch::History).then_some(monitor.latest))
     };
-    record(&referee);
+    record(&monitor);
     let mut betas = std::iter::once(0.0).chain(plan.momentum(system.context.model.solver.law));
-    while !referee.done && !plan.interrupt.is_raised() {
-        let done = referee.latest.iteration;
-        react(system, &referee, rules, done > 0 && done.is_multiple_of(REFRESH_EVERY));
+    while !monitor.done && !plan.interrupt.is_raised() {
+        let done = monitor.latest.iteration;
+        react(system, &monitor, rules, done > 0 && done.is_multiple_of(REFRESH_EVERY));
         if solver.method != Method::Apgd {
             let beta = betas.next().unwrap_or_default();
             finish_slots(system, Then::Extrapolate { beta });
-            sweep(system, &[(beta, Then::Rest)], referee.latest.damping, &plan.interrupt);
+            sweep(system, &[(beta, Then::Rest)], monitor.latest.damping, &plan.interrupt);
         }
-        if referee.judge(&solver, rules, plan.sweeps, &assess(system)) {
-            record(&referee);
+        if monitor.judge(&solver, rules, plan.sweeps, &assess(system)) {
+            record(&monitor);
         }
     }
-    react(system, &referee, rules, false);
-    referee
+    react(system, &monitor, rules, false);
+    monitor
 }
 
 /// Tile by tile, so that threads cannot change the rounding.
-fn assess<R: Real>(system: &mut System<R>) -> Tally<f64> {
-    let (kernels, motions, law) =
-        (&system.context.kernels, &system.slots.motions, system.context.model.solver.law);
+fn assess<R: Real>(system: &mut System<R>) -> ResidualSums<f64> {
+    let kernels = &system.context.kernels;
+    let motions = &system.slots.motions;
+    let law = system.context.model.solver.law;
     let slots =
         |tile: &Tile<R>| (&motions[tile.slots.clone()], &system.slots.whole[tile.slots.clone()]);
     let assess = |tile: &mut Tile<R>| kernels.assess(tile, slots(tile), law);
-    let tallies: Vec<_> = system.tiles.par_iter_mut().map(assess).collect();
-    tallies.into_iter().fold(Tally::default(), Tally::merged)
+    let parts: Vec<_> = system.tiles.par_iter_mut().map(assess).collect();
+    parts.into_iter().fold(ResidualSums::default(), ResidualSums::merged)
 }
 
-fn react<R: Real>(system: &mut System<R>, referee: &Referee, rules: &Rules, refresh_due: bool) {
-    let (kernels, solver) = (&system.context.kernels, &system.context.model.solver);
-    system.tiles.par_iter_mut().for_each(|tile| kernels.react(tile, solver, referee, rules));
+fn react<R: Real>(
+    system: &mut System<R>,
+    monitor: &ConvergenceMonitor,
+    rules: &SolveCriteria,
+    refresh_due: bool,
+) {
+    let kernels = &system.context.kernels;
+    let solver = &system.context.model.solver;
+    system.tiles.par_iter_mut().for_each(|tile| kernels.react(tile, solver, monitor, rules));
     if solver.rewrites_impulses() || refresh_due {
         refresh(system);
     }
@@ -123,7 +133,8 @@ fn sweep<R: Real>(
     damping: f64,
     interrupt: &Interrupt,
 ) {
-    let (solver, rates) = (system.context.model.solver, Rates::of(&system.context.model, damping));
+    let solver = system.context.model.solver;
+    let rates = Rates::of(&system.context.model, damping);
     let pass = |beta: f64, backwards: bool| {
         let sweep = Sweep { law: solver.law, rates, beta, backwards };
         move |kernels: &dyn Kernels<R>, tile: &mut Tile<R>, slots: &mut [Record<R>]| {

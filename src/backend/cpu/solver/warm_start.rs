@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use super::laws::enrich;
+use super::laws::prepare_laws;
 use super::passes::{Then, pass_forwards};
 use super::system::System;
 use crate::backend::cpu::data::records::Fields;
@@ -17,10 +17,10 @@ use crate::physics::dynamics::motion::Motion;
 use crate::physics::joints::island::Since;
 
 pub fn apply<R: Real>(system: &mut System<R>, plan: &Plan, watch: Watch) {
-    enrich(system, plan, false);
-    if plan.needs_unforced(&system.context.model, watch) {
-        fit(&mut system.slots.unforced, system.slots.motions.len());
-        copy(&system.slots.motions, &mut system.slots.unforced);
+    prepare_laws(system, plan, false);
+    if plan.needs_unconstrained(&system.context.model, watch) {
+        fit(&mut system.slots.unconstrained, system.slots.motions.len());
+        copy(&system.slots.motions, &mut system.slots.unconstrained);
     }
     if watch.measures(&system.context.model.solver) {
         let Slots { motions, whole, .. } = system.slots;
@@ -32,7 +32,7 @@ pub fn apply<R: Real>(system: &mut System<R>, plan: &Plan, watch: Watch) {
 
 /// Works the velocities out anew from the latest impulses.
 pub fn refresh<R: Real>(system: &mut System<R>) {
-    copy(&system.slots.unforced, &mut system.slots.motions);
+    copy(&system.slots.unconstrained, &mut system.slots.motions);
     apply_impulses(system);
 }
 

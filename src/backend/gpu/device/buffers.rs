@@ -13,15 +13,15 @@ use crate::backend::gpu::shaders::variant::Variant;
 /// Buffers that only the broadphase uses, each with one that only the steps use. The two share their
 /// memory. The first two are still needed in the steps if walls have slots.
 const SHARING: [(Buffer, Buffer); 9] = [
-    (Buffer::Found, Buffer::RowNormals),
-    (Buffer::FoundColours, Buffer::Couplings),
+    (Buffer::Candidates, Buffer::RowNormals),
+    (Buffer::CandidateColours, Buffer::Couplings),
     (Buffer::Buckets, Buffer::EvenImpulses),
     (Buffer::Bids, Buffer::OddImpulses),
     (Buffer::Taken, Buffer::RowPairs),
     (Buffer::Heads, Buffer::WholeMasses),
     (Buffer::Links, Buffer::Before),
-    (Buffer::UnsortedReaches, Buffer::Histories),
-    (Buffer::Bins, Buffer::Terms),
+    (Buffer::UnsortedSweptSpheres, Buffer::Histories),
+    (Buffer::Bins, Buffer::PairConstants),
 ];
 
 #[derive(Clone, Copy, PartialEq)]
@@ -76,7 +76,7 @@ impl Buffers {
         self.all.values().map(wgpu::Buffer::size).sum()
     }
 
-    pub fn holds(&self, buffer: Buffer, size: u64) -> bool {
+    pub fn has_room(&self, buffer: Buffer, size: u64) -> bool {
         self.all.get(&memory_of(buffer, self.variant).current()).is_some_and(|it| it.size() >= size)
     }
 

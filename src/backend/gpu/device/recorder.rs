@@ -190,8 +190,8 @@ impl Recorder {
 
     /// Makes sure that a buffer has at least `size` bytes. Returns whether the device had room.
     pub fn provide(&mut self, buffer: Buffer, size: u64) -> bool {
-        self.buffers.holds(buffer, size) || {
-            self.costs[Stage::Neighbours as usize].allocations += 1;
+        self.buffers.has_room(buffer, size) || {
+            self.costs[Stage::Broadphase as usize].allocations += 1;
             self.buffers.replace(&self.lease.device, buffer, size)
         }
     }

@@ -8,9 +8,9 @@ use super::layout::{
     SUM_WORDS, UNLIMITED, WIDE_WORKGROUP, WORKGROUP, highest, kind, launch, since, sum,
 };
 use super::variant::Variant;
-use crate::backend::HUB_DEGREE;
+use crate::backend::SPLIT_DEGREE;
 use crate::model::{
-    FACETS, GaugeKind, JointKind, Kind, Marker, Part, Partner, QUANTA_PER_UNIT, Shapes,
+    BodyCollider, ColliderId, FACETS, GaugeKind, JointKind, Kind, Part, QUANTA_PER_UNIT, Shapes,
 };
 use crate::physics::TINY;
 use crate::physics::collision::boxes::{ASKEW, GRAZE, PARALLEL};
@@ -24,13 +24,13 @@ use crate::physics::collision::mesh::{DEEPEST, ROUNDING};
 use crate::physics::collision::query::SAME_PLACE;
 use crate::physics::collision::surface::FAR;
 use crate::physics::collision::{lookahead, sheet};
-use crate::physics::contact::cone::TANGENTIAL_YIELD;
-use crate::physics::contact::laws::{CLING, TOUCHING};
-use crate::physics::contact::{BREACH, SPIN_YIELD, spring};
-use crate::physics::dynamics::motion::LONGEST_REACH;
+use crate::physics::contact::cone::TANGENTIAL_MOBILITY;
+use crate::physics::contact::laws::{COHESION_RANGE, TOUCHING};
+use crate::physics::contact::{SPIN_MOBILITY, TUNNELLING, spring};
+use crate::physics::dynamics::motion::LARGEST_SWEPT_RADIUS;
 use crate::physics::gauge::{CELL_CONTACTS, PER_MOMENT};
 use crate::physics::joints::island::{HASTY_PASSES, MOST_PASSES, RELEASE};
-use crate::physics::joints::joint::{LEAST_FORESIGHT, LIMIT, MOTOR, SPRING};
+use crate::physics::joints::joint::{LEAST_LOOKAHEAD, LIMIT, MOTOR, SPRING};
 use crate::physics::solver::monitor::LEAST_DAMPING;
 
 /// The name and the text of each module of `package::host`.
@@ -64,11 +64,11 @@ fn constants() -> String {
         ("SUM_WORDS", SUM_WORDS),
         ("LEVELS", LEVELS),
         ("FINEST_SHIFT", FINEST_SHIFT as usize),
-        ("HUB_DEGREE", HUB_DEGREE as usize),
-        ("SURFACE", Partner::SURFACE as usize),
-        ("MARKER", Partner::MARKER as usize),
+        ("SPLIT_DEGREE", SPLIT_DEGREE as usize),
+        ("SURFACE", ColliderId::SURFACE as usize),
+        ("BODY_COLLIDER", ColliderId::BODY_COLLIDER as usize),
         ("DETOUR", DETOUR as usize),
-        ("MARKERS_PER_BODY", Marker::PER_BODY),
+        ("COLLIDERS_PER_BODY", BodyCollider::PER_BODY),
         ("BLOCK_SEATS", BLOCK_SEATS as usize),
         ("NO_ROW", NO_ROW as usize),
         ("CAUGHT_WORDS", CAUGHT_WORDS),
@@ -92,7 +92,7 @@ fn constants() -> String {
         ("LONGEST_STRIDE", LONGEST_STRIDE as usize),
         ("LENGTHS", LENGTHS as usize),
         ("START_COUNT", STARTS.len()),
-        ("PART_SHIFT", Partner::PART_SHIFT as usize),
+        ("PART_SHIFT", ColliderId::PART_SHIFT as usize),
         ("POSES", POSES),
         ("MOST_LOOKS", lookahead::MOST_LOOKS as usize),
         ("EDGE_STRIDES", sheet::EDGE_STRIDES as usize),
@@ -110,11 +110,11 @@ fn constants() -> String {
     ];
     let reals = [
         ("QUANTA_PER_UNIT", QUANTA_PER_UNIT),
-        ("LONGEST_REACH", LONGEST_REACH),
-        ("TANGENTIAL_YIELD", TANGENTIAL_YIELD),
-        ("SPIN_YIELD", SPIN_YIELD),
+        ("LARGEST_SWEPT_RADIUS", LARGEST_SWEPT_RADIUS),
+        ("TANGENTIAL_MOBILITY", TANGENTIAL_MOBILITY),
+        ("SPIN_MOBILITY", SPIN_MOBILITY),
         ("TINY", TINY),
-        ("BREACH", BREACH),
+        ("TUNNELLING", TUNNELLING),
         ("LEAST_DAMPING", LEAST_DAMPING),
         ("LAST_STEP", LAST_STEP),
         ("LEVEL", LEVEL),
@@ -125,7 +125,7 @@ fn constants() -> String {
         ("ALIKE", ALIKE),
         ("GENTLE", GENTLE),
         ("PER_MOMENT", PER_MOMENT),
-        ("CLING", CLING),
+        ("COHESION_RANGE", COHESION_RANGE),
         ("TOUCHING", TOUCHING),
         ("INHERITED", spring::INHERITED),
         ("FLAT_RADIUS", spring::FLAT_RADIUS),
@@ -136,7 +136,7 @@ fn constants() -> String {
         ("HERTZ_RANGE", spring::HERTZ_RANGE),
         ("LEAST_DEPTH", spring::LEAST_DEPTH),
         ("RESOLVED", spring::RESOLVED),
-        ("STEPS_IN_BLOW", spring::STEPS_IN_BLOW),
+        ("STEPS_IN_IMPACT", spring::STEPS_IN_IMPACT),
         ("LEAST_IMPLICIT", spring::LEAST_IMPLICIT),
         ("INSET", sheet::INSET),
         ("LYING", sheet::LYING),
@@ -148,7 +148,7 @@ fn constants() -> String {
         ("ASKEW", ASKEW),
         ("PARALLEL", PARALLEL),
         ("RELEASE", RELEASE),
-        ("LEAST_FORESIGHT", LEAST_FORESIGHT),
+        ("LEAST_LOOKAHEAD", LEAST_LOOKAHEAD),
         ("MESH_INNER", Part::BOUNDLESS),
         ("UNLIMITED", UNLIMITED),
         ("BOUNDLESS", 1e38),

@@ -33,14 +33,14 @@ pub enum Kernel {
     FindBodyPairs,
     FindBlocks,
     CountForeign,
-    CountCopies,
+    CountSubBodies,
     ColourRound,
     LinkHistories,
     ArrangePairs,
-    RecallChains,
-    RecallHolds,
+    RecallManifolds,
+    RecallRollingHistories,
     ListSubBodies,
-    AssignCopies,
+    AssignSubBodies,
     TakeSeats,
     ListByBlock,
 
@@ -62,7 +62,7 @@ pub enum Kernel {
     SplitMasses,
     PrepareSphereLaws,
     PrepareShapeLaws,
-    KeepUnforced,
+    KeepUnconstrained,
     KeepMasses,
     LocateRows,
     LinkRows,
@@ -75,7 +75,7 @@ pub enum Kernel {
     Extrapolate,
     HandOver,
     MergeSubBodies,
-    HoldJoints,
+    SolveJoints,
     RenewBodies,
     MeasureResiduals,
     UpdateMonitor,
@@ -111,9 +111,9 @@ impl Kernel {
             AfterArranging | PredictSpheres | FaceSpheres | MakeSphereRows | FreeSpheres
             | PrepareSphereLaws | LocateRows | LinkRows | CollectImpulses | RememberSpheres
             | MoveSpheres | MoveBodies => !has_shapes,
-            AfterRefining | PoseMidway | RecallChains | PoseShapes | PoseParts | FaceShapes
+            AfterRefining | PoseMidway | RecallManifolds | PoseShapes | PoseParts | FaceShapes
             | MakeShapeRows | MakeJointRows | TryPoses | Refine | FreeShapes | PrepareShapeLaws
-            | HandOver | HoldJoints | RenewBodies | LoadJoints | RememberShapes | MoveShapes
+            | HandOver | SolveJoints | RenewBodies | LoadJoints | RememberShapes | MoveShapes
             | MarkRipe | Divide => has_shapes,
             _ => true,
         })
@@ -125,9 +125,9 @@ impl Kernel {
         let variant = Variant::of(model);
         Self::family(model.has_shapes()).filter(move |kernel| match kernel {
             FindBodyPairs | PoseParts | MoveBodies => variant.has_bodies,
-            MakeJointRows | HoldJoints | RenewBodies | LoadJoints => !model.joints.is_empty(),
+            MakeJointRows | SolveJoints | RenewBodies | LoadJoints => !model.joints.is_empty(),
             PoseWalls | FaceSpheres | FaceShapes => variant.has_wall_slots(),
-            RecallHolds | PrepareSphereLaws | PrepareShapeLaws => variant.has_laws,
+            RecallRollingHistories | PrepareSphereLaws | PrepareShapeLaws => variant.has_laws,
             GaugeContacts | CloseEpoch => model.needs_closing(),
             TryPoses | Refine => model.refines(),
             MarkRipe | Divide => model.fastest_growth() > 0.0,

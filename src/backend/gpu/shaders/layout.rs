@@ -33,12 +33,12 @@ pub const POSES: usize = MOST_STEPS_IN_EPOCH as usize + 1;
 /// Stands for infinity in a limit or a strength.
 pub const UNLIMITED: f64 = 1e30;
 /// The sizes of structs that only the shaders read.
-pub const MOVER_BYTES: u64 = 208;
-pub const LEVER_BYTES: u64 = 112;
+pub const COLLIDER_BYTES: u64 = 208;
+pub const JACOBIAN_BYTES: u64 = 112;
 pub const JOINT_ROWS_BYTES: u64 = 1040;
 pub const FACTOR_BYTES: u64 = 256;
 /// Among spheres, and among shapes.
-pub const EXTRA_BYTES: [u64; 2] = [64, 144];
+pub const LAW_ROW_BYTES: [u64; 2] = [64, 144];
 
 /// Numbers some names, for the host as constants and for the shaders as text.
 macro_rules! numbered {
@@ -54,9 +54,9 @@ macro_rules! numbered {
 numbered! {
     /// The entries of [`Status::highest`]. Each bound takes three.
     highest {
-        OVERLAP = 0, EXCESS = 1, IMPACT = 2, KICK = 3, OUTRUN = 4, TOP_PACE = 5, NON_FINITE = 6,
+        OVERLAP = 0, EXCESS = 1, IMPACT = 2, MARGIN_NEEDED = 3, OVERRUN = 4, TOP_SPEED_OVER_RADIUS = 5, NON_FINITE = 6,
         ROUNDS = 7, UPPER_BOUND = 8, LOWER_BOUND = 11, VIOLATION = 14, COMPLEMENTARITY = 15,
-        TOP_TURN = 16, NIP = 17, ALLOWANCE = 18, SKIM = 19, HIGHEST_COUNT = 20,
+        TOP_TURN = 16, NIP = 17, ALLOWANCE = 18, WALL_SPEED = 19, HIGHEST_COUNT = 20,
     }
 }
 
@@ -64,9 +64,9 @@ numbered! {
     /// The census comes first, the referee's tally next, and then the work of rows, which are the
     /// fixed sums. A count and a mass for each sink follow, then six for each wall.
     sum {
-        GRAINS = 0, KINETIC_ENERGY = 1, PACE_SQUARES = 2, CONTACTS = 3, LOAD = 4, WEIGHTED_LOAD = 5,
-        MASS = 6, ELASTIC_ENERGY = 7, SUNK_ENERGY = 8, FIELD_WORK = 9, CENSUS_SUMS = 10,
-        TALLY_SUMS = 7, GATHERED_SUMS = 10, WALL_WORK = 17, COHESION_WORK = 18, BOUNCED = 19,
+        GRAINS = 0, KINETIC_ENERGY = 1, SPEED_OVER_RADIUS_SQUARES = 2, CONTACTS = 3, LOAD = 4, WEIGHTED_LOAD = 5,
+        MASS = 6, ELASTIC_ENERGY = 7, REMOVED_ENERGY = 8, FIELD_WORK = 9, STATISTICS_SUMS = 10,
+        RESIDUAL_SUMS = 7, GATHERED_SUMS = 10, WALL_WORK = 17, COHESION_WORK = 18, BOUNCED = 19,
         MISSED = 20, FIXED_SUMS = 21,
     }
 }
@@ -74,7 +74,7 @@ numbered! {
 numbered! {
     /// The dispatches that the device sizes. There is one `EACH_ROW` for each colour.
     launch {
-        EACH_GRAIN = 0, EACH_FOUND = 1, EACH_PAIR = 2, EACH_PAIR_IF_COPIES = 3, EACH_HUB = 4,
+        EACH_GRAIN = 0, EACH_CANDIDATE = 1, EACH_PAIR = 2, EACH_PAIR_IF_SPLIT = 3, EACH_SPLIT = 4,
         EACH_SLOT = 5, EACH_BLOCK = 6, EVERY_ROW = 7, EACH_OPEN_PAIR = 8, SPARSE_COLOURS = 9,
         EACH_ROW = 10,
     }
@@ -98,7 +98,7 @@ pub struct Level {
 }
 
 #[derive(Clone, Copy, Default, ShaderType)]
-pub struct Rules {
+pub struct SolverOptions {
     pub rates: Vec4,
     pub relaxed: u32,
     pub apgd: u32,
@@ -112,7 +112,7 @@ pub struct Rules {
     pub per_speed: f32,
     pub harmless: f32,
     pub probe: f32,
-    pub hub_degree: u32,
+    pub split_degree: u32,
     pub blocks: u32,
     pub split_groups: u32,
 }
@@ -141,18 +141,18 @@ pub struct Params {
     pub fall: Vec3,
     pub epoch_seconds: f32,
     pub warm_rate: f32,
-    pub warmth: f32,
+    pub warm_start_factor: f32,
     pub easing: f32,
     pub easing_stress: f32,
-    pub give: f32,
+    pub overlap_limit: f32,
     pub compliance: f32,
     pub relaxation: f32,
-    pub yields: f32,
+    pub can_yield: f32,
     pub yield_force: f32,
     pub nipped: f32,
     pub leeway: f32,
-    pub foresight: f32,
-    pub firmness: f32,
+    pub lookahead: f32,
+    pub stabilisation_factor: f32,
     pub recovery: f32,
     pub weight: f32,
     pub skin: f32,
@@ -164,12 +164,12 @@ pub struct Params {
     pub known: u32,
     pub grains: u32,
     pub pair_capacity: u32,
-    pub copy_capacity: u32,
+    pub sub_body_capacity: u32,
     pub colour_budget: u32,
     pub sparse_pairs: u32,
     pub walls: u32,
     pub bodies: u32,
-    pub marker_pairs: u32,
+    pub body_pairs: u32,
     pub sinks: u32,
     pub materials: u32,
     pub buckets: u32,
@@ -190,7 +190,7 @@ pub struct Params {
     pub period_start: Point,
     pub period_size: Point,
     pub medium: Medium,
-    pub rules: Rules,
+    pub rules: SolverOptions,
     pub levels: [Level; LEVELS],
 }
 
@@ -222,7 +222,7 @@ impl Call {
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-pub struct Quality {
+pub struct Convergence {
     pub iteration: u32,
     pub residual: f32,
     pub violation: f32,
@@ -234,7 +234,7 @@ pub struct Quality {
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-pub struct Referee {
+pub struct ConvergenceMonitor {
     pub accepted: u32,
     pub improved: u32,
     pub probing: u32,
@@ -244,8 +244,8 @@ pub struct Referee {
     pub theta: f32,
     pub trials: u32,
     pub first_residual: f32,
-    pub latest: Quality,
-    pub best: Quality,
+    pub latest: Convergence,
+    pub best: Convergence,
 }
 
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -278,23 +278,23 @@ pub struct Status {
     pub rows: [u32; 2],
     pub excess: f32,
     pub final_excess: f32,
-    pub refereed: u32,
+    pub monitored: u32,
     pub iterations: u32,
     pub unconverged: u32,
     pub diverged: u32,
-    pub referee: Referee,
+    pub monitor: ConvergenceMonitor,
     pub constraints: u32,
     pub divisions: u32,
     pub refinement: Refinement,
-    pub touches: u32,
+    pub manifold_points: u32,
     pub overlaps: u32,
-    pub copies: u32,
-    pub hubs: u32,
+    pub sub_bodies: u32,
+    pub split_grains: u32,
     pub levels: u32,
-    pub spent: u32,
+    pub is_exhausted: u32,
     pub wall_ends: u32,
     pub caught: u32,
-    pub markers: u32,
+    pub body_colliders: u32,
     pub known: u32,
     pub highest: [u32; highest::HIGHEST_COUNT],
     pub by_colour: [u32; COLOURS],
@@ -406,7 +406,7 @@ pub struct Form {
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-pub struct Touch {
+pub struct ManifoldPoint {
     pub at: [f32; 3],
     pub radius: f32,
     pub history: [f32; 4],
@@ -453,7 +453,7 @@ pub struct Joint {
 pub struct JointStatus {
     pub impulse: [f32; 3],
     pub position: f32,
-    pub twist: [f32; 3],
+    pub angular_impulse: [f32; 3],
     pub error: f32,
     pub effort: f32,
     pub work: f32,

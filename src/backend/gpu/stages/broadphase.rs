@@ -12,11 +12,11 @@ use crate::backend::gpu::epoch::{Epoch, Extent};
 use crate::backend::gpu::shaders::buffer::Buffer;
 use crate::backend::gpu::shaders::kernel::Kernel;
 use crate::backend::gpu::shaders::layout::launch::{
-    EACH_FOUND, EACH_GRAIN, EACH_PAIR, EACH_PAIR_IF_COPIES,
+    EACH_CANDIDATE, EACH_GRAIN, EACH_PAIR, EACH_PAIR_IF_SPLIT,
 };
 use crate::backend::gpu::shaders::layout::{BLOCK_SEATS, COLOURS, Call, SCAN_BLOCK, Span};
 use crate::backend::gpu::transfer::packing::grain_buffers;
-use crate::model::{Marker, Method, Model};
+use crate::model::{BodyCollider, Method, Model};
 use crate::physics::collision::grid::{BUCKETS_PER_BLOCK, Grid};
 
 /// The stage writes these buffers besides its own.
@@ -26,10 +26,10 @@ pub const WRITES: &[Buffer] = &[
     Buffer::KnownPairs,
     Buffer::KnownHistories,
     Buffer::KnownAllowances,
-    Buffer::KnownHolds,
+    Buffer::KnownRollingHistories,
     Buffer::KnownFirsts,
-    Buffer::Probes,
-    Buffer::Movers,
+    Buffer::Predictions,
+    Buffer::Colliders,
 ];
 
 pub fn buffers(model: &Model, capacity: &Capacity) -> Vec<Need> {
@@ -48,33 +48,33 @@ pub fn buffers(model: &Model, capacity: &Capacity) -> Vec<Need> {
             4 * buckets.max(capacity.ids).div_ceil(SCAN_BLOCK.into()),
         ),
         (Buffer::Bins, Role::Work, 8 * grains),
-        (Buffer::UnsortedReaches, Role::Work, 16 * grains),
-        (Buffer::Reaches, Role::Work, 16 * grains),
+        (Buffer::UnsortedSweptSpheres, Role::Work, 16 * grains),
+        (Buffer::SweptSpheres, Role::Work, 16 * grains),
         (Buffer::Origins, Role::Work, 4 * grains),
         (Buffer::PairStarts, Role::Counter, 4 * (grains + 1)),
-        (Buffer::Found, Role::Work, 8 * pairs),
+        (Buffer::Candidates, Role::Work, 8 * pairs),
         (Buffer::Degrees, Role::Counter, 4 * owners),
-        (Buffer::FoundColours, Role::Counter, 4 * pairs),
+        (Buffer::CandidateColours, Role::Counter, 4 * pairs),
         (Buffer::Bids, Role::Counter, 12 * grains),
         (Buffer::Taken, Role::Counter, 8 * grains),
         (Buffer::Spans, Role::Work, (size_of::<Span>() * COLOURS) as u64),
         (
             Buffer::Heads,
             Role::Counter,
-            4 * (grains + (Marker::PER_BODY * model.bodies.len()) as u64),
+            4 * (grains + (BodyCollider::PER_BODY * model.bodies.len()) as u64),
         ),
         (Buffer::Links, Role::Work, 4 * capacity.known),
         // Arranging leaves gaps between the colours, which must read as no pair.
-        (Buffer::Pairs, Role::Counter, 8 * (pairs + capacity.copies)),
+        (Buffer::Pairs, Role::Counter, 8 * (pairs + capacity.sub_bodies)),
         (Buffer::Histories, Role::Work, 16 * pairs),
-        (Buffer::Terms, Role::Work, 8 * pairs * (1 + u64::from(model.has_moduli()))),
-        (Buffer::Holds, Role::Work, 16 * pairs * u64::from(!model.laws.is_empty())),
+        (Buffer::PairConstants, Role::Work, 8 * pairs * (1 + u64::from(model.has_moduli()))),
+        (Buffer::RollingHistories, Role::Work, 16 * pairs * u64::from(!model.laws.is_empty())),
         (Buffer::Firsts, Role::Work, 4 * pairs * shaped),
         (Buffer::Seeds, Role::Work, 16 * pairs * shaped),
-        (Buffer::Hubs, Role::Work, 4 * grains),
-        (Buffer::CopySpans, Role::Work, 8 * owners),
-        (Buffer::CopyCounts, Role::Counter, 4 * owners),
-        (Buffer::CopyPartners, Role::Work, 4 * capacity.copies),
+        (Buffer::SplitGrains, Role::Work, 4 * grains),
+        (Buffer::SubBodySpans, Role::Work, 8 * owners),
+        (Buffer::SubBodyCounts, Role::Counter, 4 * owners),
+        (Buffer::SubBodyPartners, Role::Work, 4 * capacity.sub_bodies),
         (Buffer::Foreign, Role::Counter, 4 * grains * by_block),
         (Buffer::Blocks, Role::Work, 4 * grains * by_block),
         (Buffer::Seats, Role::Work, 4 * grains * by_block),
@@ -116,7 +116,7 @@ fn sort(gpu: &mut Recorder, epoch: &Epoch) -> Result<()> {
 /// The pairs are found twice: once to count them, and once to write them.
 fn find_pairs(gpu: &mut Recorder, epoch: &Epoch) -> Result<()> {
     let grains = epoch.accepted.survivors;
-    let find_body_pairs = |gpu: &mut Recorder, writes| match epoch.model.marker_pairs.len() as u32 {
+    let find_body_pairs = |gpu: &mut Recorder, writes| match epoch.model.body_pairs.len() as u32 {
         0 => Ok(()),
         pairs => gpu.dispatch_with(Kernel::FindBodyPairs, Count(pairs), Call::flag(writes), &[]),
     };
@@ -131,11 +131,11 @@ fn find_pairs(gpu: &mut Recorder, epoch: &Epoch) -> Result<()> {
 fn colour(gpu: &mut Recorder, epoch: &Epoch) -> Result<()> {
     if epoch.model.solver.method == Method::BlockJacobi {
         gpu.dispatch(Kernel::FindBlocks, Count(epoch.accepted.survivors))?;
-        gpu.dispatch(Kernel::CountForeign, Scheduled(EACH_FOUND))?;
+        gpu.dispatch(Kernel::CountForeign, Scheduled(EACH_CANDIDATE))?;
     }
-    gpu.dispatch(Kernel::CountCopies, Scheduled(EACH_GRAIN))?;
+    gpu.dispatch(Kernel::CountSubBodies, Scheduled(EACH_GRAIN))?;
     for round in 1..=epoch.capacity.rounds {
-        gpu.dispatch_with(Kernel::ColourRound, Scheduled(EACH_FOUND), Call::index(round), &[])?;
+        gpu.dispatch_with(Kernel::ColourRound, Scheduled(EACH_CANDIDATE), Call::index(round), &[])?;
     }
     gpu.dispatch(Kernel::AfterColouring, Count(1))
 }
@@ -143,17 +143,17 @@ fn colour(gpu: &mut Recorder, epoch: &Epoch) -> Result<()> {
 /// Stores the pairs by colour, each with its history and its slots.
 fn arrange(gpu: &mut Recorder, epoch: &Epoch) -> Result<()> {
     gpu.dispatch(Kernel::LinkHistories, Count(epoch.accepted.known))?;
-    gpu.dispatch(Kernel::ArrangePairs, Scheduled(EACH_FOUND))?;
+    gpu.dispatch(Kernel::ArrangePairs, Scheduled(EACH_CANDIDATE))?;
     if epoch.model.has_shapes() {
-        gpu.dispatch(Kernel::RecallChains, Scheduled(EACH_PAIR))?;
+        gpu.dispatch(Kernel::RecallManifolds, Scheduled(EACH_PAIR))?;
     } else {
         gpu.dispatch(Kernel::AfterArranging, Count(1))?;
     }
     if epoch.variant.has_laws {
-        gpu.dispatch(Kernel::RecallHolds, Scheduled(EACH_PAIR))?;
+        gpu.dispatch(Kernel::RecallRollingHistories, Scheduled(EACH_PAIR))?;
     }
-    gpu.dispatch(Kernel::ListSubBodies, Scheduled(EACH_PAIR_IF_COPIES))?;
-    gpu.dispatch(Kernel::AssignCopies, Scheduled(EACH_PAIR_IF_COPIES))
+    gpu.dispatch(Kernel::ListSubBodies, Scheduled(EACH_PAIR_IF_SPLIT))?;
+    gpu.dispatch(Kernel::AssignSubBodies, Scheduled(EACH_PAIR_IF_SPLIT))
 }
 
 fn list_blocks(gpu: &mut Recorder, epoch: &Epoch) -> Result<()> {

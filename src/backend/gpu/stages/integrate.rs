@@ -16,18 +16,18 @@ use crate::model::Model;
 /// The stage writes these buffers besides its own.
 #[cfg_attr(not(test), expect(dead_code))]
 pub const WRITES: &[Buffer] = &[
-    Buffer::Places,
-    Buffer::Regions,
+    Buffer::PositionsLow,
+    Buffer::PositionsHigh,
     Buffer::Motions,
     Buffer::Orientations,
     Buffer::Tags,
     Buffer::FormNumbers,
     Buffer::Columns,
     Buffer::Bodies,
-    Buffer::Reaches,
-    Buffer::Probes,
+    Buffer::SweptSpheres,
+    Buffer::Predictions,
     Buffer::Histories,
-    Buffer::Holds,
+    Buffer::RollingHistories,
     Buffer::Earlier,
 ];
 

@@ -14,7 +14,7 @@ use crate::model::{Column, Gauge, Model};
 
 /// The stage writes these buffers besides its own.
 #[cfg_attr(not(test), expect(dead_code))]
-pub const WRITES: &[Buffer] = &[Buffer::Places, Buffer::Regions];
+pub const WRITES: &[Buffer] = &[Buffer::PositionsLow, Buffer::PositionsHigh];
 
 pub fn buffers(model: &Model, capacity: &Capacity) -> Vec<Need> {
     let caught = 4 * (CAUGHT_WORDS + Column::used_by(model).len()) as u64;

@@ -10,10 +10,10 @@ use crate::backend::gpu::epoch::Epoch;
 use crate::backend::gpu::shaders::buffer::Buffer;
 use crate::backend::gpu::shaders::kernel::Kernel;
 use crate::backend::gpu::shaders::layout::launch::{
-    EACH_FOUND, EACH_GRAIN, EACH_OPEN_PAIR, EACH_PAIR, EACH_SLOT,
+    EACH_CANDIDATE, EACH_GRAIN, EACH_OPEN_PAIR, EACH_PAIR, EACH_SLOT,
 };
 use crate::backend::gpu::shaders::layout::{
-    Call, Coupling, JOINT_ROWS_BYTES, JointStatus, LEVER_BYTES, MOVER_BYTES, Touch,
+    COLLIDER_BYTES, Call, Coupling, JACOBIAN_BYTES, JOINT_ROWS_BYTES, JointStatus, ManifoldPoint,
 };
 use crate::backend::gpu::shaders::variant::Variant;
 use crate::model::Model;
@@ -23,29 +23,29 @@ use crate::model::Model;
 pub const WRITES: &[Buffer] = &[
     Buffer::Surfaces,
     Buffer::Motions,
-    Buffer::Terms,
+    Buffer::PairConstants,
     Buffer::Firsts,
     Buffer::Seeds,
-    Buffer::Touches,
+    Buffer::ManifoldPoints,
 ];
 
 pub fn buffers(model: &Model, capacity: &Capacity) -> Vec<Need> {
     let rows = capacity.padded_rows(model);
-    let touches = capacity.touches(model);
+    let manifold_points = capacity.manifold_points(model);
     let shaped = u64::from(model.has_shapes());
-    let movers = capacity.owners(model) + (model.bodies.len() * model.most_parts()) as u64;
-    let has_grips = !model.bodies.is_empty() || Variant::of(model).has_wall_slots();
+    let colliders = capacity.owners(model) + (model.bodies.len() * model.most_parts()) as u64;
+    let has_arms = !model.bodies.is_empty() || Variant::of(model).has_wall_slots();
     let joints = model.joints.len().max(1) as u64;
     vec![
-        (Buffer::Probes, Role::Work, 16 * capacity.grains * (1 - shaped)),
-        (Buffer::Movers, Role::Work, MOVER_BYTES * movers * shaped),
-        (Buffer::Grips, Role::Work, 16 * capacity.copies * u64::from(has_grips)),
+        (Buffer::Predictions, Role::Work, 16 * capacity.grains * (1 - shaped)),
+        (Buffer::Colliders, Role::Work, COLLIDER_BYTES * colliders * shaped),
+        (Buffer::ContactArms, Role::Work, 16 * capacity.sub_bodies * u64::from(has_arms)),
         (Buffer::RowPairs, Role::Work, 4 * rows * (1 - shaped)),
         (Buffer::Couplings, Role::Work, size_of::<Coupling>() as u64 * rows),
         (Buffer::RowNormals, Role::Work, 16 * rows),
         (Buffer::EvenImpulses, Role::Work, 16 * rows),
-        (Buffer::Levers, Role::Work, LEVER_BYTES * touches),
-        (Buffer::Earlier, Role::Work, size_of::<Touch>() as u64 * touches),
+        (Buffer::Jacobians, Role::Work, JACOBIAN_BYTES * manifold_points),
+        (Buffer::Earlier, Role::Work, size_of::<ManifoldPoint>() as u64 * manifold_points),
         (Buffer::JointRows, Role::Work, JOINT_ROWS_BYTES * joints),
         (Buffer::JointStatuses, Role::Counter, size_of::<JointStatus>() as u64 * joints),
     ]
@@ -67,11 +67,11 @@ pub fn record(gpu: &mut Recorder, epoch: &Epoch, steps_done: u32) -> Result<()> 
     }
     match (epoch.variant.has_wall_slots(), model.has_shapes()) {
         (true, true) => gpu.dispatch(Kernel::FaceShapes, Scheduled(EACH_PAIR))?,
-        (true, false) => gpu.dispatch(Kernel::FaceSpheres, Scheduled(EACH_FOUND))?,
+        (true, false) => gpu.dispatch(Kernel::FaceSpheres, Scheduled(EACH_CANDIDATE))?,
         (false, _) => {}
     }
     // The first step of an epoch finds its manifolds in the accepted state.
-    let accepted = [(Buffer::Earlier, Buffer::Touches.accepted())];
+    let accepted = [(Buffer::Earlier, Buffer::ManifoldPoints.accepted())];
     let earlier = if steps_done == 0 { &accepted[..] } else { &[] };
     let make_rows = epoch.kernel(Kernel::MakeSphereRows, Kernel::MakeShapeRows);
     gpu.dispatch_with(make_rows, Scheduled(EACH_PAIR), Call::default(), earlier)?;

@@ -8,10 +8,10 @@ use crate::backend::gpu::epoch::Epoch;
 use crate::backend::gpu::shaders::buffer::{Alias, Buffer};
 use crate::backend::gpu::shaders::kernel::Kernel;
 use crate::backend::gpu::shaders::layout::launch::{
-    EACH_BLOCK, EACH_GRAIN, EACH_HUB, EACH_OPEN_PAIR, EACH_ROW, EACH_SLOT, EVERY_ROW,
+    EACH_BLOCK, EACH_GRAIN, EACH_OPEN_PAIR, EACH_ROW, EACH_SLOT, EACH_SPLIT, EVERY_ROW,
     SPARSE_COLOURS,
 };
-use crate::backend::gpu::shaders::layout::{Call, EXTRA_BYTES, FACTOR_BYTES, Quality, since};
+use crate::backend::gpu::shaders::layout::{Call, Convergence, FACTOR_BYTES, LAW_ROW_BYTES, since};
 use crate::backend::gpu::transfer::report;
 use crate::backend::plan::{Plan, Watch};
 use crate::model::{Method, Model};
@@ -54,12 +54,12 @@ pub fn buffers(model: &Model, capacity: &Capacity) -> Vec<Need> {
     let rows = capacity.padded_rows(model);
     let slots = capacity.slots(model);
     let with_laws = if model.laws.is_empty() { 1 } else { rows };
-    let tracked = if model.solver.needs_referee() || capacity.noted > 0 { rows } else { 0 };
+    let tracked = if model.solver.needs_monitor() || capacity.noted > 0 { rows } else { 0 };
     let by_block = u64::from(model.solver.method == Method::BlockJacobi);
     vec![
         (Buffer::OddImpulses, Role::Work, 16 * rows),
-        (Buffer::Extras, Role::Work, EXTRA_BYTES[usize::from(model.has_shapes())] * with_laws),
-        (Buffer::Unforced, Role::Work, 32 * slots * u64::from(capacity.keeps_unforced)),
+        (Buffer::LawRows, Role::Work, LAW_ROW_BYTES[usize::from(model.has_shapes())] * with_laws),
+        (Buffer::Unconstrained, Role::Work, 32 * slots * u64::from(capacity.keeps_unconstrained)),
         (Buffer::WholeMasses, Role::Work, 4 * slots),
         (Buffer::LastEnds, Role::Counter, 4 * slots * u64::from(!model.has_shapes())),
         (Buffer::PairRows, Role::Work, 4 * capacity.padded_pairs() * by_block),
@@ -69,7 +69,7 @@ pub fn buffers(model: &Model, capacity: &Capacity) -> Vec<Need> {
         (Buffer::Iterates, Role::Work, 32 * tracked),
         (Buffer::Leads, Role::Work, 32 * tracked),
         (Buffer::Answers, Role::Work, 16 * tracked),
-        (Buffer::Convergence, Role::Work, size_of::<Quality>() as u64 * capacity.noted),
+        (Buffer::Convergence, Role::Work, size_of::<Convergence>() as u64 * capacity.noted),
     ]
 }
 
@@ -79,7 +79,7 @@ pub fn after(sweeps: u32) -> &'static Impulses {
 
 /// Where the impulses are once the solve is over.
 pub fn answer(epoch: &Epoch, watch: Watch) -> &'static Impulses {
-    let is_handed_over = watch.needs_referee(&epoch.model.solver) || epoch.model.has_shapes();
+    let is_handed_over = watch.needs_monitor(&epoch.model.solver) || epoch.model.has_shapes();
     after(if is_handed_over { 0 } else { epoch.plan.sweeps })
 }
 
@@ -87,13 +87,13 @@ pub fn answer(epoch: &Epoch, watch: Watch) -> &'static Impulses {
 pub fn warm_start(gpu: &mut Recorder, epoch: &Epoch, watch: Watch) -> Result<()> {
     let model = epoch.model;
     gpu.dispatch(epoch.kernel(Kernel::FreeSpheres, Kernel::FreeShapes), Scheduled(EACH_GRAIN))?;
-    gpu.dispatch(Kernel::SplitMasses, Scheduled(EACH_HUB))?;
+    gpu.dispatch(Kernel::SplitMasses, Scheduled(EACH_SPLIT))?;
     if epoch.variant.has_laws {
         let prepare = epoch.kernel(Kernel::PrepareSphereLaws, Kernel::PrepareShapeLaws);
         gpu.dispatch(prepare, Scheduled(EACH_OPEN_PAIR))?;
     }
-    if epoch.plan.needs_unforced(model, watch) {
-        gpu.dispatch(Kernel::KeepUnforced, Scheduled(EACH_SLOT))?;
+    if epoch.plan.needs_unconstrained(model, watch) {
+        gpu.dispatch(Kernel::KeepUnconstrained, Scheduled(EACH_SLOT))?;
     }
     if watch.measures(&model.solver) {
         gpu.dispatch(Kernel::KeepMasses, Scheduled(EACH_SLOT))?;
@@ -111,8 +111,8 @@ pub fn warm_start(gpu: &mut Recorder, epoch: &Epoch, watch: Watch) -> Result<()>
 
 pub fn solve(gpu: &mut Recorder, epoch: &Epoch, watch: Watch) -> Result<()> {
     let Epoch { model, plan, .. } = *epoch;
-    if watch.needs_referee(&model.solver) {
-        return refereed_solve(gpu, epoch, watch);
+    if watch.needs_monitor(&model.solver) {
+        return monitored_solve(gpu, epoch, watch);
     }
     let mut owed = 0.0;
     for (done, beta) in (0..).zip(plan.momentum(model.solver.law)) {
@@ -138,22 +138,22 @@ pub fn solve(gpu: &mut Recorder, epoch: &Epoch, watch: Watch) -> Result<()> {
 /// Ends a round of a step among shapes, and readies the rows that ReLCP has added in it.
 pub fn end_round(gpu: &mut Recorder, epoch: &Epoch, watch: Watch) -> Result<()> {
     if epoch.model.refines() && epoch.variant.has_laws {
-        let unforced = [(Buffer::Motions, Buffer::Unforced.current())];
+        let unconstrained = [(Buffer::Motions, Buffer::Unconstrained.current())];
         gpu.dispatch_with(
             Kernel::PrepareShapeLaws,
             Scheduled(EACH_OPEN_PAIR),
             Call::flag(true),
-            &unforced,
+            &unconstrained,
         )?;
     }
     let call =
-        Call { index: epoch.plan.sweeps, ..Call::flag(watch.needs_referee(&epoch.model.solver)) };
+        Call { index: epoch.plan.sweeps, ..Call::flag(watch.needs_monitor(&epoch.model.solver)) };
     gpu.dispatch_with(Kernel::AfterRefining, Count(1), call, &[])
 }
 
 /// Works the velocities out anew from the latest impulses.
 pub fn refresh(gpu: &mut Recorder, epoch: &Epoch, impulses: &Impulses) -> Result<()> {
-    gpu.dispatch_with(Kernel::KeepUnforced, Scheduled(EACH_SLOT), Call::flag(true), &[])?;
+    gpu.dispatch_with(Kernel::KeepUnconstrained, Scheduled(EACH_SLOT), Call::flag(true), &[])?;
     pass_over_colours(gpu, epoch, Since::Refresh, impulses)
 }
 
@@ -167,7 +167,7 @@ fn heed_interrupt(plan: &Plan) -> Result<()> {
 }
 
 /// Queues as many trials as the solve could need. The device skips those that it does not.
-fn refereed_solve(gpu: &mut Recorder, epoch: &Epoch, watch: Watch) -> Result<()> {
+fn monitored_solve(gpu: &mut Recorder, epoch: &Epoch, watch: Watch) -> Result<()> {
     let Epoch { model: Model { solver, .. }, plan, .. } = *epoch;
     let sweeps = u32::from(solver.method != Method::Apgd);
     let mut betas = std::iter::once(0.0).chain(plan.momentum(solver.law));
@@ -176,7 +176,7 @@ fn refereed_solve(gpu: &mut Recorder, epoch: &Epoch, watch: Watch) -> Result<()>
         heed_interrupt(plan)?;
         if solver.tolerance.is_some() && done % POLL_EVERY == POLL_EVERY - 1 {
             let block = report::read(gpu)?.block;
-            if block.stopped | block.referee.done != 0 {
+            if block.stopped | block.monitor.done != 0 {
                 break;
             }
         }
@@ -257,7 +257,7 @@ fn pass_over_colours(
 
 /// Gives split grains and bodies what their sub-bodies gained, and lets the joints answer.
 fn merge(gpu: &mut Recorder, model: &Model, pass: Since) -> Result<()> {
-    gpu.dispatch(Kernel::MergeSubBodies, Scheduled(EACH_HUB))?;
+    gpu.dispatch(Kernel::MergeSubBodies, Scheduled(EACH_SPLIT))?;
     if model.joints.is_empty() {
         return Ok(());
     }
@@ -267,6 +267,6 @@ fn merge(gpu: &mut Recorder, model: &Model, pass: Since) -> Result<()> {
         Since::Return => (since::SINCE_RETURN, 0.0),
     };
     let call = Call { beta, ..Call::index(index as u32) };
-    gpu.dispatch_with(Kernel::HoldJoints, Scheduled(EACH_HUB), call, &[])?;
-    gpu.dispatch(Kernel::RenewBodies, Scheduled(EACH_HUB))
+    gpu.dispatch_with(Kernel::SolveJoints, Scheduled(EACH_SPLIT), call, &[])?;
+    gpu.dispatch(Kernel::RenewBodies, Scheduled(EACH_SPLIT))
 }

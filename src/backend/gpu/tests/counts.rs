@@ -11,7 +11,8 @@ use crate::bench::Silo;
 /// The costs of one epoch, once the buffers have found their size.
 fn epoch_of(grains: u64) -> Option<(Gpu, Plan, Status, [Cost; Stage::ALL.len()])> {
     let trial = Silo::of_spheres(grains).in_flow().unwrap();
-    let (mut gpu, plan) = (gpu(&trial)?, Plan { steps: 2, excess_limit: 1.0, ..trial.plan });
+    let mut gpu = gpu(&trial)?;
+    let plan = Plan { steps: 2, excess_limit: 1.0, ..trial.plan };
     gpu.load(&trial.state).unwrap();
     gpu.attempt(&plan).unwrap();
     gpu.attempt(&plan).unwrap();
@@ -28,7 +29,7 @@ fn an_epoch_keeps_to_its_budgets() {
     let total = |part: fn(&Cost) -> u64| costs.iter().map(part).sum::<u64>();
     assert_eq!((total(|it| it.readbacks), total(|it| it.allocations)), (1, 0));
 
-    let [search, sweeps] = [Stage::Neighbours, Stage::Sweeps].map(|stage| costs[stage as usize]);
+    let [search, sweeps] = [Stage::Broadphase, Stage::Sweeps].map(|stage| costs[stage as usize]);
     let others = total(|it| it.dispatches) - search.dispatches - sweeps.dispatches;
     assert!(others <= 25 * u64::from(plan.steps), "{others}");
     assert!(gpu.capacity.colours > 0, "the scene is too small to have a crowded colour");

@@ -8,9 +8,10 @@ use wgpu::naga::TypeInner;
 
 use crate::backend::gpu::shaders::kernel::Kernel;
 use crate::backend::gpu::shaders::layout::{
-    Body, Call, Coupling, EXTRA_BYTES, FACTOR_BYTES, Form, Gauge, JOINT_ROWS_BYTES, Joint,
-    JointStatus, LEVER_BYTES, Level, MOVER_BYTES, Medium, Motion, Params, Part, Quality, Referee,
-    Refinement, Rules, Span, Status, Surface, Touch, Zone,
+    Body, COLLIDER_BYTES, Call, Convergence, ConvergenceMonitor, Coupling, FACTOR_BYTES, Form,
+    Gauge, JACOBIAN_BYTES, JOINT_ROWS_BYTES, Joint, JointStatus, LAW_ROW_BYTES, Level,
+    ManifoldPoint, Medium, Motion, Params, Part, Refinement, SolverOptions, Span, Status, Surface,
+    Zone,
 };
 use crate::backend::gpu::shaders::linker::link;
 
@@ -92,13 +93,13 @@ fn storage_structs_are_laid_out_as_the_shaders_have_them() {
         catch_up,
         aims
     });
-    check!(JointStatus { impulse, position, twist, error, effort, work, padding });
+    check!(JointStatus { impulse, position, angular_impulse, error, effort, work, padding });
     assert_eq!(
         [JOINT_ROWS_BYTES, FACTOR_BYTES],
         ["JointRows", "Block"].map(|name| shader_layout(name).0 as u64)
     );
     check!(Form { size, kind, gyration, inner, force, outer, growth, core, members });
-    check!(Touch { at, radius, history, feature, next, gap, approach });
+    check!(ManifoldPoint { at, radius, history, feature, next, gap, approach });
     check!(Refinement {
         round,
         is_over,
@@ -112,11 +113,19 @@ fn storage_structs_are_laid_out_as_the_shaders_have_them() {
         ran_short
     });
     assert_eq!(
-        ["Mover", "Lever", "Extra"].map(|name| shader_layout(name).0 as u64),
-        [MOVER_BYTES, LEVER_BYTES, EXTRA_BYTES[1]]
+        ["Collider", "Jacobian", "LawRow"].map(|name| shader_layout(name).0 as u64),
+        [COLLIDER_BYTES, JACOBIAN_BYTES, LAW_ROW_BYTES[1]]
     );
-    check!(Quality { iteration, residual, violation, complementarity, objective, change, damping });
-    check!(Referee {
+    check!(Convergence {
+        iteration,
+        residual,
+        violation,
+        complementarity,
+        objective,
+        change,
+        damping
+    });
+    check!(ConvergenceMonitor {
         accepted,
         improved,
         probing,
@@ -142,23 +151,23 @@ fn storage_structs_are_laid_out_as_the_shaders_have_them() {
         rows,
         excess,
         final_excess,
-        refereed,
+        monitored,
         iterations,
         unconverged,
         diverged,
-        referee,
+        monitor,
         constraints,
         divisions,
         refinement,
-        touches,
+        manifold_points,
         overlaps,
-        copies,
-        hubs,
+        sub_bodies,
+        split_grains,
         levels,
-        spent,
+        is_exhausted,
         wall_ends,
         caught,
-        markers,
+        body_colliders,
         known,
         highest,
         by_colour
@@ -184,18 +193,18 @@ fn the_uniform_is_laid_out_as_the_shaders_have_it() {
         fall = Vec3::X,
         epoch_seconds = 1.0,
         warm_rate = 1.0,
-        warmth = 1.0,
+        warm_start_factor = 1.0,
         easing = 1.0,
         easing_stress = 1.0,
-        give = 1.0,
+        overlap_limit = 1.0,
         compliance = 1.0,
         relaxation = 1.0,
-        yields = 1.0,
+        can_yield = 1.0,
         yield_force = 1.0,
         nipped = 1.0,
         leeway = 1.0,
-        foresight = 1.0,
-        firmness = 1.0,
+        lookahead = 1.0,
+        stabilisation_factor = 1.0,
         recovery = 1.0,
         weight = 1.0,
         skin = 1.0,
@@ -207,12 +216,12 @@ fn the_uniform_is_laid_out_as_the_shaders_have_it() {
         known = 1,
         grains = 1,
         pair_capacity = 1,
-        copy_capacity = 1,
+        sub_body_capacity = 1,
         colour_budget = 1,
         sparse_pairs = 1,
         walls = 1,
         bodies = 1,
-        marker_pairs = 1,
+        body_pairs = 1,
         sinks = 1,
         materials = 1,
         buckets = 1,
@@ -256,7 +265,7 @@ fn the_uniform_is_laid_out_as_the_shaders_have_it() {
         rules.per_speed = 1.0,
         rules.harmless = 1.0,
         rules.probe = 1.0,
-        rules.hub_degree = 1,
+        rules.split_degree = 1,
         rules.blocks = 1,
         rules.split_groups = 1
     );
@@ -264,7 +273,7 @@ fn the_uniform_is_laid_out_as_the_shaders_have_it() {
         offsets!(levels[0].strides = UVec3::X, levels[0].origin = 1, levels[0].rows = UVec2::X);
     for (field, name, size, members) in [
         ("medium", "Medium", Medium::min_size(), medium),
-        ("rules", "Rules", Rules::min_size(), rules),
+        ("rules", "SolverOptions", SolverOptions::min_size(), rules),
         ("levels", "Level", Level::min_size(), level),
     ] {
         let start = members[0].1;

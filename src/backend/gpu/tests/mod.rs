@@ -115,11 +115,12 @@ fn assert_capacity_has_no_say(trial: &Trial) {
     let Some(mut gpu) = gpu(trial) else { return };
     let grains = trial.state.grains.len() as u64;
     let tiny = Capacity { grains, rounds: 1, solves: 1, ..Capacity::default() };
-    let (lists, colours) = (40 * grains, 48);
+    let lists = 40 * grains;
+    let colours = 48;
     let large = Capacity {
         pairs: lists,
         rows: lists,
-        copies: lists,
+        sub_bodies: lists,
         colours,
         rounds: 200,
         solves: 12,
@@ -128,7 +129,9 @@ fn assert_capacity_has_no_say(trial: &Trial) {
     let [from_tiny, from_large] = [tiny, large].map(|capacity| {
         gpu.load_within(&trial.state, capacity).unwrap();
         let state = after_epochs(trial, &mut gpu, |_| ());
-        assert!(gpu.capacity.copies > 0 && gpu.capacity.pairs > trial.state.contacts.len() as u64);
+        assert!(
+            gpu.capacity.sub_bodies > 0 && gpu.capacity.pairs > trial.state.contacts.len() as u64
+        );
         state.hash()
     });
     assert_eq!(from_tiny, from_large);
@@ -167,7 +170,7 @@ fn a_scheduled_dispatch_of_more_than_65535_workgroups_reaches_every_item() {
     gpu.load(&trial.state).unwrap();
     gpu.prepare(&trial.plan).unwrap();
     gpu.recorder.submit().unwrap();
-    for buffer in [Buffer::PairStarts, Buffer::Degrees, Buffer::Hubs, Buffer::CopySpans] {
+    for buffer in [Buffer::PairStarts, Buffer::Degrees, Buffer::SplitGrains, Buffer::SubBodySpans] {
         assert!(gpu.recorder.provide(buffer, 8 * u64::from(count + 1)));
     }
     gpu.accepted.survivors = count;
@@ -175,8 +178,8 @@ fn a_scheduled_dispatch_of_more_than_65535_workgroups_reaches_every_item() {
     plan::upload(recorder, &epoch, &trial.state.bodies);
     recorder.write(Buffer::Degrees, &vec![100_u32; count as usize]);
     recorder.dispatch(Kernel::AfterCounting, Threads::Count(1)).unwrap();
-    recorder.dispatch(Kernel::CountCopies, Threads::Scheduled(launch::EACH_GRAIN)).unwrap();
-    assert_eq!(report::read(recorder).unwrap().block.hubs, count);
+    recorder.dispatch(Kernel::CountSubBodies, Threads::Scheduled(launch::EACH_GRAIN)).unwrap();
+    assert_eq!(report::read(recorder).unwrap().block.split_grains, count);
 }
 
 #[test]
@@ -215,7 +218,8 @@ fn a_device_that_runs_out_of_room_still_gives_its_state_and_can_go_on() {
         let unbroken = after_epochs(trial, &mut gpu, |_| ());
         gpu.load(&trial.state).unwrap();
         let squeezed = after_epochs(trial, &mut gpu, |gpu| {
-            let (capacity, bytes) = (gpu.capacity, gpu.bytes());
+            let capacity = gpu.capacity;
+            let bytes = gpu.bytes();
             gpu.shed().unwrap();
             assert!(gpu.bytes() < bytes);
             let accepted = gpu.state().unwrap();
@@ -230,7 +234,8 @@ fn a_device_that_runs_out_of_room_still_gives_its_state_and_can_go_on() {
 
 #[test]
 fn the_room_follows_the_shapes_the_laws_and_the_method() {
-    let (grains, buffer) = (100_000_000, 128 << 20);
+    let grains = 100_000_000;
+    let buffer = 128 << 20;
     let dense = |trial: &Trial, free| Room::within(&trial.model, grains, [free, buffer]).dense;
     let [spheres, jacobi, lawful, shaped] =
         [&heaps()[0], &heaps()[2], plants()[0], shapes()].map(|it| dense(it, u64::MAX));

@@ -157,10 +157,8 @@ fn assert_shared_buffers_are_coherent(module: &Module, info: &ModuleInfo) {
         .filter(|it| has_storage_barrier(module, &it.1.function))
     {
         for (handle, variable) in module.global_variables.iter() {
-            let (name, is_written) = (
-                variable.name.as_deref().unwrap(),
-                info.get_entry_point(index)[handle].contains(GlobalUse::WRITE),
-            );
+            let name = variable.name.as_deref().unwrap();
+            let is_written = info.get_entry_point(index)[handle].contains(GlobalUse::WRITE);
             let is_shared = is_written
                 && matches!(variable.space, AddressSpace::Storage { .. })
                 && !UNSHARED.contains(&name);
@@ -184,7 +182,9 @@ fn in_hlsl(name: &str, module: &Module, info: &ModuleInfo) -> (String, Vec<Strin
 /// glslang lacks HLSL's cast of zero to an array, and takes an empty list to mean the same.
 fn without_casts_to_arrays(text: &str) -> String {
     let respell = |line: &str| match line.split_once(" = (") {
-        Some((declared, cast)) if cast.ends_with("])0;") => format!("{declared} = {{}};\n"),
+        Some((declared, population)) if population.ends_with("])0;") => {
+            format!("{declared} = {{}};\n")
+        }
         _ => format!("{line}\n"),
     };
     text.lines().map(respell).collect()
@@ -203,8 +203,8 @@ fn assert_compiles(name: &str, text: &str, entry: &str) {
 #[test]
 fn the_device_is_held_to_what_every_api_has() {
     let Some(gpu) = gpu(&heaps()[0]) else { return };
-    let (limits, features) =
-        (gpu.recorder.device().raw.limits(), gpu.recorder.device().raw.features());
+    let limits = gpu.recorder.device().raw.limits();
+    let features = gpu.recorder.device().raw.features();
     assert_eq!(limits.max_storage_buffers_per_shader_stage, 16);
     assert!(limits.max_immediate_size <= 128);
     let optional = features - wgpu::Features::CORE_FEATURES_AND_LIMITS;

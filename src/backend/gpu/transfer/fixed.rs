@@ -10,18 +10,18 @@ use crate::backend::gpu::shaders::layout::{Form, Gauge, Part, Point, Zone, kind}
 use crate::model::{self, Law, Model, V3};
 
 pub fn buffers(model: &Model) -> Vec<Need> {
-    let Model { forest, islands, .. } = model;
+    let Model { bvh, islands, .. } = model;
     let shapes = model.shapes.as_ref();
     let sizes = [
         (Buffer::Frictions, 16 * model.friction.len()),
         (Buffer::Laws, 16 * model.laws.len()),
-        (Buffer::Stuffs, 8 * model.materials.len()),
+        (Buffer::MaterialProperties, 8 * model.materials.len()),
         (Buffer::Sinks, size_of::<Zone>() * model.sinks.len().max(1)),
         (Buffer::Gauges, size_of::<Gauge>() * model.gauges.len().max(1)),
-        (Buffer::Forest, 16 * (3 * forest.nodes.len() + 4 * forest.triangles.len())),
+        (Buffer::Bvh, 16 * (3 * bvh.nodes.len() + 4 * bvh.triangles.len())),
         (Buffer::Forms, size_of::<Form>() * shapes.map_or(0, |it| it.forms.len())),
         (Buffer::Members, 16 * shapes.map_or(0, |it| it.members.len())),
-        (Buffer::MarkerPairs, 8 * model.marker_pairs.len()),
+        (Buffer::BodyPairs, 8 * model.body_pairs.len()),
         (Buffer::Parts, size_of::<Part>() * (model.bodies.len() * model.most_parts()).max(1)),
         (Buffer::Islands, 16 * islands.all.len()),
         (Buffer::Entries, 16 * islands.blocks.len()),
@@ -40,19 +40,19 @@ pub fn upload(gpu: &Recorder, model: &Model) {
     gpu.upload(Buffer::Laws, model.laws.iter().map(law));
     gpu.upload(Buffer::Sinks, model.sinks_in_order().iter().map(|(it, number)| zone(it, *number)));
     gpu.upload(Buffer::Gauges, model.gauges.iter().map(gauge));
-    let stuff =
+    let properties =
         |it: &model::Material| [it.bulk as f32, it.group.map_or(-1.0, |group| group as f32)];
-    gpu.upload(Buffer::Stuffs, model.materials.iter().map(stuff));
-    let nodes = model.forest.nodes.iter().flat_map(|node| {
+    gpu.upload(Buffer::MaterialProperties, model.materials.iter().map(properties));
+    let nodes = model.bvh.nodes.iter().flat_map(|node| {
         let back = DQuat::from_mat3(&DMat3::from_cols_array_2d(&node.frame.map(V3::to_array)));
         let frame = [back.w, -back.x, -back.y, -back.z].map(|part| part as f32);
         [word(node.centre, node.first.into()), word(node.half, node.count.into()), frame]
     });
-    let triangles = model.forest.triangles.iter().flat_map(|triangle| {
+    let triangles = model.bvh.triangles.iter().flat_map(|triangle| {
         let [a, b, c] = triangle.corners.map(|corner| word(corner, 0.0));
         [word(triangle.normal, triangle.level), a, b, c]
     });
-    gpu.upload(Buffer::Forest, nodes.chain(triangles));
+    gpu.upload(Buffer::Bvh, nodes.chain(triangles));
     if let Some(shapes) = &model.shapes {
         let shapes = shapes.map(|x| x as f32);
         gpu.upload(Buffer::Forms, shapes.forms.iter().map(form));
@@ -64,14 +64,15 @@ pub fn upload(gpu: &Recorder, model: &Model) {
 fn upload_mechanisms(gpu: &Recorder, model: &Model) {
     let most = model.most_parts();
     gpu.upload(
-        Buffer::MarkerPairs,
-        model.marker_pairs.iter().map(|(marker, other)| [marker.partner().0, other.0]),
+        Buffer::BodyPairs,
+        model.body_pairs.iter().map(|(body_collider, other)| [body_collider.id().0, other.0]),
     );
-    let padded = |rigid: &model::Rigid| {
+    let padded = |rigid: &model::BodyProperties| {
         (0..most).map(|at| rigid.parts.get(at).map(part).unwrap_or_default()).collect::<Vec<_>>()
     };
     gpu.upload(Buffer::Parts, model.bodies.iter().flat_map(padded));
-    let (islands, words) = (&model.islands, |numbers: [usize; 4]| numbers.map(|it| it as u32));
+    let islands = &model.islands;
+    let words = |numbers: [usize; 4]| numbers.map(|it| it as u32);
     gpu.upload(
         Buffer::Islands,
         islands
@@ -112,7 +113,8 @@ fn form(form: &model::Form<f32>) -> Form {
 }
 
 fn zone(zone: &model::Zone, number: u8) -> Zone {
-    let (none, anchor) = (V3::default(), Point::from(zone.anchor));
+    let none = V3::default();
+    let anchor = Point::from(zone.anchor);
     let (kind, near, far) = match zone.extent {
         model::Extent::Everywhere => (kind::GONE, none, none),
         model::Extent::Below => (kind::PLANE, none, none),

@@ -4,7 +4,7 @@
 use crate::Result;
 use crate::backend::gpu::device::recorder::Recorder;
 use crate::backend::gpu::shaders::buffer::{Binding, Buffer};
-use crate::model::{Column, Contact, Grain, History, Hold, Model, Point, V3};
+use crate::model::{Column, Contact, Grain, History, Model, Point, RollingHistory, V3};
 
 /// One buffer, with a record of words for each grain or contact.
 pub struct Packed<T> {
@@ -16,12 +16,12 @@ pub struct Packed<T> {
 
 pub const GRAINS: [Packed<Grain<f32>>; 6] = [
     Packed {
-        buffer: Buffer::Places,
+        buffer: Buffer::PositionsLow,
         is_used: |_| true,
         fields: |grain, cursor| _ = cursor.halves(&mut grain.position, 0).real(&mut grain.radius),
     },
     Packed {
-        buffer: Buffer::Regions,
+        buffer: Buffer::PositionsHigh,
         is_used: |_| true,
         fields: |grain, cursor| _ = cursor.halves(&mut grain.position, 32).word(&mut grain.id),
     },
@@ -55,7 +55,7 @@ pub const GRAINS: [Packed<Grain<f32>>; 6] = [
 #[derive(Clone, Copy, Default)]
 pub struct KnownPair {
     pub contact: Contact<History<f32>>,
-    pub hold: Hold<f32>,
+    pub rolling_history: RollingHistory<f32>,
     /// Where its manifold begins.
     pub first: u32,
 }
@@ -82,10 +82,10 @@ pub const CONTACTS: [Packed<KnownPair>; 5] = [
         fields: |pair, cursor| _ = cursor.real(&mut pair.contact.history.allowance),
     },
     Packed {
-        buffer: Buffer::KnownHolds,
+        buffer: Buffer::KnownRollingHistories,
         is_used: |model| !model.laws.is_empty(),
-        fields: |KnownPair { hold, .. }, cursor| {
-            _ = cursor.vector(&mut hold.torque).real(&mut hold.approach)
+        fields: |KnownPair { rolling_history, .. }, cursor| {
+            _ = cursor.vector(&mut rolling_history.torque).real(&mut rolling_history.approach)
         },
     },
     Packed {

@@ -4,14 +4,14 @@ use encase::ShaderType;
 use glam::{DQuat, Mat3, Vec3};
 
 use super::convert::{narrow, word};
-use crate::backend::HUB_DEGREE;
+use crate::backend::SPLIT_DEGREE;
 use crate::backend::gpu::device::buffers::{Need, Role};
 use crate::backend::gpu::device::recorder::Recorder;
 use crate::backend::gpu::epoch::Epoch;
 use crate::backend::gpu::shaders::buffer::Buffer;
 use crate::backend::gpu::shaders::layout::{
-    Body, Joint, Level, Medium, NO_ROW, POSES, Params, Point, Rules, Surface, UNLIMITED, WORKGROUP,
-    kind,
+    Body, Joint, Level, Medium, NO_ROW, POSES, Params, Point, SolverOptions, Surface, UNLIMITED,
+    WORKGROUP, kind,
 };
 use crate::backend::plan::Plan;
 use crate::model::{
@@ -57,18 +57,18 @@ fn params(epoch: &Epoch) -> Params {
         fall: Vec3::from(narrow(model.gravity * plan.fall())),
         epoch_seconds: plan.seconds() as f32,
         warm_rate: plan.step.warm_rate as f32,
-        warmth: plan.step.warmth as f32,
+        warm_start_factor: plan.step.warm_start_factor as f32,
         easing: plan.step.easing as f32,
         easing_stress: plan.step.easing_stress as f32,
-        give: plan.step.give as f32,
+        overlap_limit: plan.step.overlap_limit as f32,
         compliance: plan.step.compliance as f32,
         relaxation: plan.step.relaxation as f32,
-        yields: plan.step.yields as f32,
+        can_yield: plan.step.can_yield as f32,
         yield_force: plan.step.yield_force as f32,
         nipped: plan.step.nipped as f32,
         leeway: plan.step.leeway as f32,
-        foresight: plan.step.foresight as f32,
-        firmness: plan.step.firmness as f32,
+        lookahead: plan.step.lookahead as f32,
+        stabilisation_factor: plan.step.stabilisation_factor as f32,
         recovery: plan.step.recovery as f32,
         weight: plan.step.weight as f32,
         skin: plan.skin as f32,
@@ -80,12 +80,12 @@ fn params(epoch: &Epoch) -> Params {
         known: accepted.known,
         grains: accepted.survivors,
         pair_capacity: capacity.padded_pairs() as u32,
-        copy_capacity: capacity.copies as u32,
+        sub_body_capacity: capacity.sub_bodies as u32,
         colour_budget: capacity.colours,
         sparse_pairs: epoch.sparse_pairs,
         walls: model.surface_of(0) as u32,
         bodies: model.bodies.len() as u32,
-        marker_pairs: model.marker_pairs.len() as u32,
+        body_pairs: model.body_pairs.len() as u32,
         sinks: model.sinks.len() as u32,
         materials: model.materials.len() as u32,
         buckets: grid.buckets,
@@ -99,7 +99,7 @@ fn params(epoch: &Epoch) -> Params {
         bounce_speed: plan.step.bounce_speed as f32,
         gauges: model.gauges.len() as u32,
         lists_catch: model.lists_catch.into(),
-        first_triangle: 3 * model.forest.nodes.len() as u32,
+        first_triangle: 3 * model.bvh.nodes.len() as u32,
         most_parts: model.most_parts() as u32,
         joints: model.joints.len() as u32,
         islands: model.islands.all.len() as u32,
@@ -115,16 +115,17 @@ fn params(epoch: &Epoch) -> Params {
     }
 }
 
-fn rules(&Epoch { model, plan, accepted, .. }: &Epoch) -> Rules {
-    let (solver, method) = (&model.solver, model.solver.method);
+fn rules(&Epoch { model, plan, accepted, .. }: &Epoch) -> SolverOptions {
+    let solver = &model.solver;
+    let method = model.solver.method;
     let Rates { normal, tangential, lean, blend } = Rates::of(model, 1.0);
-    Rules {
+    SolverOptions {
         rates: [normal, tangential, lean, blend].map(|rate| rate as f32).into(),
         relaxed: (solver.law == FrictionLaw::Relaxed).into(),
         apgd: (method == Method::Apgd).into(),
         safeguard: solver.safeguard.into(),
         cold: (solver.warm_start == WarmStart::Cold).into(),
-        may_diverge: solver.needs_referee().into(),
+        may_diverge: solver.needs_monitor().into(),
         by_trace: (solver.scaling == Scaling::Trace).into(),
         most_iterations: [plan.sweeps, plan.later_sweeps].into(),
         most_trials: [plan.sweeps, plan.later_sweeps].map(|most| most_trials(method, most)).into(),
@@ -132,7 +133,7 @@ fn rules(&Epoch { model, plan, accepted, .. }: &Epoch) -> Rules {
         per_speed: plan.rules.per_speed as f32,
         harmless: plan.rules.harmless as f32,
         probe: plan.rules.probe as f32,
-        hub_degree: if method.has_one_colour() { 0 } else { HUB_DEGREE },
+        split_degree: if method.has_one_colour() { 0 } else { SPLIT_DEGREE },
         blocks: if method == Method::BlockJacobi { plan.grid.blocks() } else { 0 },
         split_groups: if method == Method::GaussSeidel {
             0
@@ -144,9 +145,12 @@ fn rules(&Epoch { model, plan, accepted, .. }: &Epoch) -> Rules {
 
 fn upload_surfaces(gpu: &Recorder, model: &Model, plan: &Plan) {
     let all = &model.surfaces;
-    let roams: Vec<_> = all.iter().map(|surface| plan.roam(surface)).collect();
-    let posed =
-        |steps: u32| all.iter().zip(&roams).map(move |(it, &roam)| surface(it, plan, steps, roam));
+    let motion_bounds: Vec<_> = all.iter().map(|surface| plan.motion_bound(surface)).collect();
+    let posed = |steps: u32| {
+        all.iter()
+            .zip(&motion_bounds)
+            .map(move |(it, &motion_bound)| surface(it, plan, steps, motion_bound))
+    };
     gpu.upload(Buffer::Surfaces, posed(0));
     if model.has_moving_walls() {
         let walls = |steps| posed(steps).take(model.surface_of(0));
@@ -154,8 +158,14 @@ fn upload_surfaces(gpu: &Recorder, model: &Model, plan: &Plan) {
     }
 }
 
-fn surface(surface: &model::Surface, plan: &Plan, steps: u32, roam: model::Roam) -> Surface {
-    let (wall, none) = (plan.wall(surface, steps), V3::default());
+fn surface(
+    surface: &model::Surface,
+    plan: &Plan,
+    steps: u32,
+    motion_bound: model::WallMotionBound,
+) -> Surface {
+    let wall = plan.wall(surface, steps);
+    let none = V3::default();
     let (kind, vector, segment) = match wall.shape {
         SurfaceShape::Plane { normal } => (kind::PLANE, normal, [0.0; 4]),
         SurfaceShape::Block { min, max } => (kind::BLOCK, min, [max.x, max.y, max.z, 0.0]),
@@ -178,15 +188,15 @@ fn surface(surface: &model::Surface, plan: &Plan, steps: u32, roam: model::Roam)
         segment: segment.map(|x| x as f32),
         turn: if wall.moves { wall.turn.map(|part| part as f32) } else { [1.0, 0.0, 0.0, 0.0] },
         velocity: narrow(wall.velocity),
-        path: roam.path as f32,
+        path: motion_bound.path as f32,
         spin: narrow(wall.spin),
-        angle: roam.angle as f32,
+        angle: motion_bound.angle as f32,
         belt: word(wall.belt, 0.0),
         from_pivot: word(offset(wall.anchor, surface.pivot), 0.0),
     }
 }
 
-fn body(rigid: &model::Rigid, body: &model::Body, room: f64) -> Body {
+fn body(rigid: &model::BodyProperties, body: &model::Body, room: f64) -> Body {
     Body {
         low: body.position.map(|quanta| quanta as u32),
         room: room as f32,
@@ -212,8 +222,10 @@ pub fn origin(model: &Model, plan: &Plan, joint: usize) -> f64 {
 }
 
 fn joint(model: &Model, plan: &Plan, column: &FactorColumn) -> Joint {
-    let (joint, origin) = (&model.joints[column.joint], origin(model, plan, column.joint));
-    let (anchor, seconds) = (Point::from(joint.anchor), plan.step.seconds);
+    let joint = &model.joints[column.joint];
+    let origin = origin(model, plan, column.joint);
+    let anchor = Point::from(joint.anchor);
+    let seconds = plan.step.seconds;
     let bounded = |value: f64| value.clamp(-UNLIMITED, UNLIMITED) as f32;
     let turns = [joint.ends[0].turn * DQuat::from_rotation_z(-origin), joint.ends[1].turn];
     let Spring { stiffness, damping, rest } = joint.spring;

@@ -10,12 +10,12 @@ use crate::backend::gpu::device::recorder::Recorder;
 use crate::backend::gpu::shaders::layout::{self, SUM_WORDS, highest, sum};
 use crate::backend::plan::Plan;
 use crate::backend::stage::{Cost, Stage};
-use crate::backend::statistics::Census;
+use crate::backend::statistics::Statistics;
 use crate::backend::status::{Culprit, Extremes, JointStatus, Solves, Status, Work};
-use crate::model::{self, Method, Model, Partner, V3};
+use crate::model::{self, ColliderId, Method, Model, V3};
 use crate::physics::collision::grid::Bounds;
 use crate::physics::contact::laws::Exchange;
-use crate::physics::solver::monitor::Quality;
+use crate::physics::solver::monitor::Convergence;
 
 pub struct Report {
     pub block: layout::Status,
@@ -37,9 +37,9 @@ pub fn read(gpu: &mut Recorder) -> Result<Report> {
     })
 }
 
-impl layout::Quality {
-    pub fn widened(&self) -> Quality {
-        Quality {
+impl layout::Convergence {
+    pub fn widened(&self) -> Convergence {
+        Convergence {
             iteration: self.iteration,
             residual: self.residual.into(),
             violation: self.violation.into(),
@@ -69,21 +69,21 @@ impl Report {
                 excess: block.excess.into(),
                 nip: self.highest(highest::NIP),
                 allowance: self.highest(highest::ALLOWANCE),
-                skim: self.highest(highest::SKIM),
+                wall_speed: self.highest(highest::WALL_SPEED),
                 impact: self.highest(highest::IMPACT),
-                kick: self.highest(highest::KICK),
-                outrun: self.highest(highest::OUTRUN),
+                margin_needed: self.highest(highest::MARGIN_NEEDED),
+                overrun: self.highest(highest::OVERRUN),
             },
             final_excess: block.final_excess.into(),
             non_finite: match !block.highest[highest::NON_FINITE] {
                 u32::MAX => None,
-                id @ ..Partner::MARKER => Some(Culprit::Grain(id)),
-                body => Some(Culprit::Body((body - Partner::MARKER) as usize)),
+                id @ ..ColliderId::BODY_COLLIDER => Some(Culprit::Grain(id)),
+                body => Some(Culprit::Body((body - ColliderId::BODY_COLLIDER) as usize)),
             },
             solves: self.solves(model, plan),
             bodies: self.bodies[..model.bodies.len()].iter().map(layout::Body::widened).collect(),
             joints: joint_statuses(model, plan, &self.joints),
-            census: self.census(model),
+            statistics: self.statistics(model),
             pairs: block.pairs.into(),
             rows: self.rows(),
             wall_impulses: walls.chunks(3).map(|axes| V3::new(axes[0], axes[1], axes[2])).collect(),
@@ -105,10 +105,11 @@ impl Report {
 
     /// Either every step had a referee, or at most the last.
     fn solves(&self, model: &Model, plan: &Plan) -> Solves {
-        let (block, referee) = (&self.block, &self.block.referee);
-        let plain = u64::from(block.steps.saturating_sub(block.refereed)) * u64::from(plan.sweeps);
-        let iteration = if block.refereed > 0 {
-            referee.latest.iteration
+        let block = &self.block;
+        let monitor = &self.block.monitor;
+        let plain = u64::from(block.steps.saturating_sub(block.monitored)) * u64::from(plan.sweeps);
+        let iteration = if block.monitored > 0 {
+            monitor.latest.iteration
         } else {
             plan.sweeps * block.steps.min(1)
         };
@@ -116,7 +117,7 @@ impl Report {
             iterations: plain + u64::from(block.iterations),
             unconverged: block.unconverged,
             diverged: block.diverged != 0,
-            last: Quality { iteration, ..referee.best.widened() },
+            last: Convergence { iteration, ..monitor.best.widened() },
             rounds: block.steps.into(),
             most_rounds: block.steps.min(1),
             constraints: block.constraints.into(),
@@ -138,10 +139,10 @@ impl Report {
         }
     }
 
-    fn census(&self, model: &Model) -> Census {
+    fn statistics(&self, model: &Model) -> Statistics {
         let bound = |entry: usize| (self.block.highest[entry] ^ 1 << 31) as i32;
         let sinks = self.sums[sum::FIXED_SUMS..].chunks(2).take(model.sinks.len());
-        Census {
+        Statistics {
             grains: self.sums[sum::GRAINS] as u64,
             divisions: self.block.divisions.into(),
             mass: self.sums[sum::MASS],
@@ -151,15 +152,15 @@ impl Report {
             },
             kinetic_energy: self.sums[sum::KINETIC_ENERGY],
             elastic_energy: self.sums[sum::ELASTIC_ENERGY],
-            sunk_energy: self.sums[sum::SUNK_ENERGY],
+            removed_energy: self.sums[sum::REMOVED_ENERGY],
             field_work: self.sums[sum::FIELD_WORK],
-            top_pace: self.highest(highest::TOP_PACE),
-            pace_squares: self.sums[sum::PACE_SQUARES],
+            top_speed_over_radius: self.highest(highest::TOP_SPEED_OVER_RADIUS),
+            speed_over_radius_squares: self.sums[sum::SPEED_OVER_RADIUS_SQUARES],
             top_turn: self.highest(highest::TOP_TURN),
             contacts: self.sums[sum::CONTACTS] as u64,
             load: self.sums[sum::LOAD],
             weighted_load: self.sums[sum::WEIGHTED_LOAD],
-            sunk: sinks.map(|sink| (sink[0] as u64, sink[1])).collect(),
+            removed: sinks.map(|sink| (sink[0] as u64, sink[1])).collect(),
         }
     }
 
@@ -174,36 +175,41 @@ impl Report {
     /// Adds the bytes that each stage's kernels read and wrote, counted from their fields. The
     /// candidates that the search looks at and rejects are left out.
     pub fn count_traffic(&self, model: &Model, plan: &Plan, grains: u64, costs: &mut [Cost]) {
-        let (pairs, rows, steps) =
-            (u64::from(self.block.pairs), self.rows(), u64::from(self.block.steps));
-        let (copies, sweeps) =
-            (u64::from(self.block.copies), self.solves(model, plan).iterations / steps.max(1));
-        let (slots, solver) = (grains + copies, &model.solver);
-        let refereed = u64::from(solver.needs_referee()) * 450 * rows * sweeps;
+        let pairs = u64::from(self.block.pairs);
+        let rows = self.rows();
+        let steps = u64::from(self.block.steps);
+        let sub_bodies = u64::from(self.block.sub_bodies);
+        let sweeps = self.solves(model, plan).iterations / steps.max(1);
+        let slots = grains + sub_bodies;
+        let solver = &model.solver;
+        let monitored = u64::from(solver.needs_monitor()) * 450 * rows * sweeps;
         let passes = sweeps << u32::from(solver.symmetric);
         let extrapolations =
             if solver.method == Method::Apgd { sweeps / 2 } else { sweeps.saturating_sub(1) };
         let rounds = u64::from(self.block.highest[highest::ROUNDS]);
         let shaped = u64::from(model.has_shapes());
-        let (movers, levers) = (shaped * layout::MOVER_BYTES, shaped * layout::LEVER_BYTES * rows);
+        let colliders = shaped * layout::COLLIDER_BYTES;
+        let jacobians = shaped * layout::JACOBIAN_BYTES * rows;
         let checks = u64::from(self.block.refinement.rounds) * u64::from(model.refines());
         for stage in Stage::ALL {
             costs[stage as usize].bytes += match stage {
-                Stage::Neighbours => 500 * grains + (190 + 4 * rounds + 2 * movers) * pairs,
-                Stage::Contacts => {
-                    ((96 + 2 * movers) * pairs + movers * grains) * (steps + 1)
+                Stage::Broadphase => 500 * grains + (190 + 4 * rounds + 2 * colliders) * pairs,
+                Stage::Narrowphase => {
+                    ((96 + 2 * colliders) * pairs + colliders * grains) * (steps + 1)
                         + 56 * rows
-                        + 2 * levers
+                        + 2 * jacobians
                 }
-                Stage::WarmStart if shaped == 1 => 80 * grains * steps + 168 * rows + levers,
+                Stage::WarmStart if shaped == 1 => 80 * grains * steps + 168 * rows + jacobians,
                 Stage::WarmStart => (80 * grains + 72 * slots) * steps + 144 * rows,
                 Stage::Sweeps => {
-                    (204 * rows + levers + 68 * copies * steps) * passes
+                    (204 * rows + jacobians + 68 * sub_bodies * steps) * passes
                         + 128 * slots * steps * extrapolations
-                        + refereed
+                        + monitored
                 }
-                Stage::Refine => ((84 + movers) * grains + (32 + 2 * movers) * pairs) * checks,
-                Stage::Integrate => 76 * rows + levers + (160 + movers) * grains * steps,
+                Stage::Refine => {
+                    ((84 + colliders) * grains + (32 + 2 * colliders) * pairs) * checks
+                }
+                Stage::Integrate => 76 * rows + jacobians + (160 + colliders) * grains * steps,
                 Stage::Measure => 136 * grains + 32 * pairs,
             };
         }
@@ -222,7 +228,7 @@ fn joint_statuses(
             position: origin(model, plan, column.joint) + f64::from(it.position),
             error: it.error.into(),
             impulse: widen(&it.impulse),
-            twist: widen(&it.twist),
+            angular_impulse: widen(&it.angular_impulse),
             effort: it.effort.into(),
             work: it.work.into(),
         };

@@ -13,7 +13,8 @@ use crate::backend::gpu::shaders::buffer::{Binding, Buffer};
 use crate::backend::gpu::shaders::layout::{self, CAUGHT_WORDS, NO_ROW};
 use crate::backend::status::Caught;
 use crate::model::{
-    Ball, Body, Column, Columns, Contact, Grain, History, Hold, Model, Partner, State, Touch,
+    Ball, Body, ColliderId, Column, Columns, Contact, Grain, History, ManifoldPoint, Model,
+    RollingHistory, State,
 };
 
 pub fn buffers(model: &Model, capacity: &Capacity) -> Vec<Need> {
@@ -25,12 +26,15 @@ pub fn buffers(model: &Model, capacity: &Capacity) -> Vec<Need> {
     let of_contacts = |packed: &Packed<_>| {
         (packed.buffer, Role::Known, 4 * u64::from(packed.words(model)) * capacity.known)
     };
-    let touches =
-        (Buffer::Touches, Role::State, size_of::<layout::Touch>() as u64 * capacity.touches(model));
+    let manifold_points = (
+        Buffer::ManifoldPoints,
+        Role::State,
+        size_of::<layout::ManifoldPoint>() as u64 * capacity.manifold_points(model),
+    );
     grain_buffers(model)
         .map(of_grains)
         .chain(CONTACTS.iter().map(of_contacts))
-        .chain([touches])
+        .chain([manifold_points])
         .collect()
 }
 
@@ -38,14 +42,17 @@ pub fn buffers(model: &Model, capacity: &Capacity) -> Vec<Need> {
 pub fn upload(gpu: &Recorder, model: &Model, state: &State) -> Extent {
     packing::upload(gpu, model, &GRAINS, state.grains.iter().map(|grain| grain.map(|x| x as f32)));
     gpu.upload(Buffer::Columns, state.columns.values.iter().map(|&value| value as f32));
-    let firsts = upload_touches(gpu, &state.touches);
-    let holds: HashMap<_, _> =
-        state.holds.iter().map(|it| ((it.grain, it.partner), it.history)).collect();
+    let firsts = upload_manifold_points(gpu, &state.manifold_points);
+    let rolling_histories: HashMap<_, _> =
+        state.rolling_histories.iter().map(|it| ((it.grain, it.partner), it.history)).collect();
     let known = |(by_id, by_place): (&Contact<_>, Contact<History<f64>>)| {
         let key = (by_id.grain, by_id.partner);
         KnownPair {
             contact: by_place.map(|history| history.map(|x| x as f32)),
-            hold: holds.get(&key).map(|hold| hold.map(|x| x as f32)).unwrap_or_default(),
+            rolling_history: rolling_histories
+                .get(&key)
+                .map(|rolling_history| rolling_history.map(|x| x as f32))
+                .unwrap_or_default(),
             first: firsts.get(&key).copied().unwrap_or(NO_ROW),
         }
     };
@@ -58,17 +65,21 @@ pub fn upload(gpu: &Recorder, model: &Model, state: &State) -> Extent {
         survivors: grains,
         pairs: 0,
         known: known.len() as u32,
-        touches: state.touches.len() as u32,
+        manifold_points: state.manifold_points.len() as u32,
     }
 }
 
 /// Returns where the manifold of each pair begins.
-fn upload_touches(gpu: &Recorder, touches: &[Contact<Touch<f64>>]) -> HashMap<(u32, Partner), u32> {
+fn upload_manifold_points(
+    gpu: &Recorder,
+    manifold_points: &[Contact<ManifoldPoint<f64>>],
+) -> HashMap<(u32, ColliderId), u32> {
     // Backwards, each point finds the next of its manifold there already.
     let mut firsts = HashMap::new();
-    let linked = touches.iter().enumerate().rev().map(|(row, it)| {
-        let Touch { ball, friction_force: force, load, approach } = it.history.map(|x| x as f32);
-        layout::Touch {
+    let linked = manifold_points.iter().enumerate().rev().map(|(row, it)| {
+        let ManifoldPoint { ball, friction_force: force, load, approach } =
+            it.history.map(|x| x as f32);
+        layout::ManifoldPoint {
             at: ball.at.to_array(),
             radius: ball.radius,
             history: [force.x, force.y, force.z, load],
@@ -78,7 +89,7 @@ fn upload_touches(gpu: &Recorder, touches: &[Contact<Touch<f64>>]) -> HashMap<(u
             approach,
         }
     });
-    gpu.upload(Buffer::Touches, linked.collect::<Vec<_>>().into_iter().rev());
+    gpu.upload(Buffer::ManifoldPoints, linked.collect::<Vec<_>>().into_iter().rev());
     firsts
 }
 
@@ -87,17 +98,19 @@ pub fn download(gpu: &Recorder, model: &Model, extent: Extent, bodies: Vec<Body>
     let known = packing::download(gpu, model, &CONTACTS, Buffer::current, extent.known)?;
     let used = Column::used_by(model);
     let values = gpu.download(Buffer::Columns.accepted(), extent.grains * used.len() as u32)?;
-    let touches = gpu.download(Buffer::Touches.accepted(), extent.touches)?;
-    let loaded = manifolds(known.iter().map(|pair| pair.first), &touches)
-        .filter(|&(_, row)| touches[row].history[3] > 0.0);
-    let holds = known.iter().filter(|pair| pair.hold != Hold::default());
+    let manifold_points =
+        gpu.download(Buffer::ManifoldPoints.accepted(), extent.manifold_points)?;
+    let loaded = manifolds(known.iter().map(|pair| pair.first), &manifold_points)
+        .filter(|&(_, row)| manifold_points[row].history[3] > 0.0);
+    let rolling_histories =
+        known.iter().filter(|pair| pair.rolling_history != RollingHistory::default());
     Ok(State::from_places(
         bodies,
         download_grains(gpu, model, Buffer::accepted, extent.grains)?,
         Columns::<f32> { used, values }.map(f64::from),
         known.iter().map(|pair| pair.contact.map(|history| history.map(f64::from))),
-        loaded.map(|(pair, row)| known[pair].contact.map(|_| widened(&touches[row]))),
-        holds.map(|pair| pair.contact.map(|_| pair.hold.map(f64::from))),
+        loaded.map(|(pair, row)| known[pair].contact.map(|_| widened(&manifold_points[row]))),
+        rolling_histories.map(|pair| pair.contact.map(|_| pair.rolling_history.map(f64::from))),
     ))
 }
 
@@ -114,21 +127,25 @@ pub fn download_grains(
 /// The place of the pair and the row of each point, manifold by manifold.
 pub fn manifolds(
     firsts: impl Iterator<Item = u32>,
-    touches: &[layout::Touch],
+    manifold_points: &[layout::ManifoldPoint],
 ) -> impl Iterator<Item = (usize, usize)> {
-    let within = |row: u32| Some(row as usize).filter(|&row| row < touches.len());
+    let within = |row: u32| Some(row as usize).filter(|&row| row < manifold_points.len());
     firsts.enumerate().flat_map(move |(pair, first)| {
-        std::iter::successors(within(first), move |&row| within(touches[row].next))
+        std::iter::successors(within(first), move |&row| within(manifold_points[row].next))
             .map(move |row| (pair, row))
     })
 }
 
-fn widened(touch: &layout::Touch) -> Touch<f64> {
-    Touch {
-        ball: Ball { at: widen(&touch.at), radius: touch.radius.into(), feature: touch.feature },
-        friction_force: widen(&touch.history),
-        load: touch.history[3].into(),
-        approach: touch.approach.into(),
+fn widened(manifold_point: &layout::ManifoldPoint) -> ManifoldPoint<f64> {
+    ManifoldPoint {
+        ball: Ball {
+            at: widen(&manifold_point.at),
+            radius: manifold_point.radius.into(),
+            feature: manifold_point.feature,
+        },
+        friction_force: widen(&manifold_point.history),
+        load: manifold_point.history[3].into(),
+        approach: manifold_point.approach.into(),
     }
 }
 

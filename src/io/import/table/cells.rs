@@ -60,7 +60,8 @@ impl Splitter {
                 &mut self.bytes[*bytes..],
                 &mut self.ends[*ends..],
             );
-            (*bytes, *ends) = (*bytes + written, *ends + ended);
+            *bytes = *bytes + written;
+            *ends = *ends + ended;
             result == ReadRecordResult::Record
         })
     }

@@ -196,9 +196,11 @@ impl Columns {
         };
         let is_called = |name| found.iter().flatten().any(|(_, heading)| heading.name() == name);
         let is_superquadric = is_called("quat1") || !columns.blockiness.is_empty();
-        let (mut converted, mut unstated) = (None, None);
+        let mut converted = None;
+        let mut unstated = None;
         for (cell, heading) in found.iter().flatten() {
-            let (column, name) = (heading.column, heading.name());
+            let column = heading.column;
+            let name = heading.name();
             let per_si = match &heading.unit {
                 Some(unit) => per_si(column, unit).ok_or_else(|| unknown_unit(heading, unit))?,
                 None if SCALED.contains(&name) => 1.0,
@@ -238,11 +240,11 @@ impl Columns {
         if !unused.is_empty() {
             notes.push(format!("these columns are not used: {}", unused.join(", ")));
         }
-        notes.extend(columns.doubt_about_shapes(is_superquadric).map(String::from));
+        notes.extend(columns.warning_about_shapes(is_superquadric).map(String::from));
         Ok((columns, notes))
     }
 
-    fn doubt_about_shapes(&self, is_superquadric: bool) -> Option<&'static str> {
+    fn warning_about_shapes(&self, is_superquadric: bool) -> Option<&'static str> {
         self.sources[AXES].filter(|source| SHAPES.contains(&source.name))?;
         match (is_superquadric, self.has(QUATERNION)) {
             (false, false) => Some(

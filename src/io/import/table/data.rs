@@ -3,7 +3,8 @@
 use glam::DVec3;
 
 use super::columns::Columns;
-use super::{MOST_ROWS, Rows, numbers, too_many, whole};
+use super::numbers;
+use super::rows::{MOST_ROWS, Rows, too_many, whole};
 use crate::Result;
 use crate::io::import::lines::{Lines, quoted, uncommented};
 use crate::scene::description::UnitStyle;
@@ -94,7 +95,7 @@ impl Reader<'_, '_, '_> {
             return Err(format!("the fourth value, {}, is no density; {STYLE}", words[3]));
         }
         self.ids.push(whole("`id`", words[0])?);
-        self.rows.add((self.columns.values(words, |_| {})?, words), &self.columns, line)
+        self.rows.add(self.columns.values(words, |_| {})?, words, &self.columns, line)
     }
 
     fn motion(&mut self, words: &[&str], line: u64) -> std::result::Result<(), String> {
@@ -127,7 +128,8 @@ impl Reader<'_, '_, '_> {
         }
         rows.sort_by(&mut ids);
         if let Some(row) = (1..ids.len()).find(|&row| ids[row - 1] == ids[row]) {
-            let (id, other) = (ids[row], rows.lines[row - 1]);
+            let id = ids[row];
+            let other = rows.lines[row - 1];
             let problem = format!("the id {id} is also on line {other}; give each atom its own");
             return Err(lines.error_at(rows.lines[row], problem));
         }

@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use super::cells::{DELIMITERS, Splitter};
 use super::columns::Heading;
 use super::numbers::{self, Marks};
-use super::{MOST_ROWS, Rows};
+use super::rows::{MOST_ROWS, Rows};
 use crate::Result;
 use crate::io::import::lines::{Lines, quoted};
 
@@ -117,7 +117,8 @@ impl Layout {
     /// From the first lines of a file.
     pub fn of(head: &[String]) -> Self {
         let mut splitters = DELIMITERS.map(Splitter::new);
-        let (mut candidates, mut first_row) = (Vec::new(), None);
+        let mut candidates = Vec::new();
+        let mut first_row = None;
         for (index, line) in head.iter().enumerate().filter(|(_, line)| !is_blank(line)) {
             if let Some((delimiter, width, is_pure)) = as_numbers(line, &mut splitters) {
                 first_row.get_or_insert((index, delimiter, width));
@@ -181,7 +182,8 @@ impl Layout {
                     )
                 })?;
                 rows.notes.extend(title.iter().map(|title| {
-                    let (title, names) = (quoted(title), names.join(", "));
+                    let title = quoted(title);
+                    let names = names.join(", ");
                     format!("{title} is taken for a title, and the columns for {names} in metres")
                 }));
                 Ok(names.to_vec())
@@ -197,7 +199,8 @@ impl Layout {
             return Err(refuse("`xs`, `ys` and `zs` need a dump's box; give x, y and z".into()));
         }
         self.skip_header(lines)?;
-        let (mut splitter, mut marks) = (Splitter::new(self.delimiter), Marks::default());
+        let mut splitter = Splitter::new(self.delimiter);
+        let mut marks = Marks::default();
         let mut is_numbered = None;
         while lines.advance()? {
             if !is_row(&lines.text) {
@@ -208,7 +211,7 @@ impl Layout {
             (self.check_width(&cells, &names))
                 .and_then(|()| columns.values(&cells, |number| marks.see(number, line)))
                 .and_then(|values| check_label(&cells, &mut is_numbered).map(|()| values))
-                .and_then(|values| rows.add((values, &cells), &columns, line))
+                .and_then(|values| rows.add(values, &cells, &columns, line))
                 .map_err(|problem| lines.error_at(line, problem))?;
         }
         match marks.ambiguity(self.delimiter == b';') {
@@ -218,7 +221,8 @@ impl Layout {
     }
 
     fn check_width(&self, cells: &[&str], names: &[&str]) -> std::result::Result<(), String> {
-        let (cells, is_over) = (cells.len(), width(cells) > names.len());
+        let is_over = width(cells) > names.len();
+        let cells = cells.len();
         let cure = match self.delimiter {
             b',' if is_over => "give each a column, or with decimal commas use semicolons between",
             _ if is_over => "give each a column",

@@ -3,7 +3,8 @@
 use glam::{DMat3, DVec3};
 
 use super::columns::{AXES, LENGTH, RADIUS, RING, SCALE, Values};
-use super::{MOST_GIB, MOST_ROWS, Rows, numbers, too_many, whole};
+use super::numbers;
+use super::rows::{MOST_GIB, MOST_ROWS, Rows, too_many, whole};
 use crate::Result;
 use crate::io::import::lines::Lines;
 use crate::scene::description::UnitStyle;
@@ -32,15 +33,18 @@ pub fn begins(head: &[String]) -> bool {
 
 /// `units` are those that the scene states.
 pub fn last_snapshot(lines: &mut Lines, units: Option<UnitStyle>) -> Result<Snapshot> {
-    let (mut last, mut name) = (Snapshot { units, ..Snapshot::default() }, String::new());
-    let (mut declared, mut has_atoms) = (None, false);
+    let mut last = Snapshot { units, ..Snapshot::default() };
+    let mut name = String::new();
+    let mut declared = None;
+    let mut has_atoms = false;
     while lines.advance()? {
         let text = lines.text.trim();
         if let Some(item) = item(text) {
             name = item.to_lowercase();
             has_atoms = name.starts_with("atoms");
             if has_atoms {
-                (last.line, last.atoms) = (lines.number, 0);
+                last.line = lines.number;
+                last.atoms = 0;
             } else if name == "timestep" {
                 declared = None;
                 last.bounds.clear();
@@ -96,7 +100,8 @@ impl Snapshot {
         let [[x0, x1, xy], [y0, y1, xz], [z0, z1, yz]] = self.bounds[..] else { return None };
         let low = DVec3::new(x0 - xy.min(0.0) - xz.min(0.0), y0 - yz.min(0.0), z0);
         let high = DVec3::new(x1 - xy.max(0.0) - xz.max(0.0), y1 - yz.max(0.0), z1);
-        let (size, per_metre) = (high - low, self.units.unwrap_or_default().per_metre());
+        let size = high - low;
+        let per_metre = self.units.unwrap_or_default().per_metre();
         let edges = [[size.x, 0.0, 0.0], [xy, size.y, 0.0], [xz, yz, size.z]];
         Some((low / per_metre, DMat3::from_cols_array_2d(&edges) / per_metre))
     }
@@ -143,7 +148,7 @@ pub fn read(lines: &mut Lines, rows: &mut Rows) -> Result<()> {
         }
         keep_one_shape(&mut values);
         ids.extend(id.map(|id| whole("`id`", cells[id])).transpose()?);
-        rows.add((values, cells), &columns, line)
+        rows.add(values, cells, &columns, line)
     };
     while lines.advance()? {
         let cells: Vec<_> = lines.text.split_whitespace().collect();

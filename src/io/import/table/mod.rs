@@ -7,6 +7,7 @@ mod delimited;
 mod dump;
 mod numbers;
 mod row;
+mod rows;
 mod species;
 #[cfg(test)]
 mod tests;
@@ -16,17 +17,15 @@ use std::fmt::Display;
 use std::fs::File;
 use std::path::{Path, PathBuf};
 
-use self::columns::{Columns, Values};
+use self::rows::{MOST_GIB, MOST_ROWS, Rows, too_many};
 use self::species::Tally;
 pub use self::species::{MOST_SPECIES, Species};
-use super::lines::{self, Lines, quoted};
+use super::lines::{self, Lines};
 use crate::insertion::seed::Seed;
-use crate::insertion::template::Former;
+use crate::insertion::template::FormAssigner;
 use crate::scene::description::{Shape, UnitStyle};
 use crate::{Error, Result};
 
-const MOST_GIB: u64 = 16;
-const MOST_ROWS: u64 = 100_000_000;
 /// The lines within which a file must show its format and its header.
 const HEAD: usize = 1000;
 
@@ -51,7 +50,9 @@ enum Format {
 
 impl Format {
     fn of(path: &Path) -> Result<Self> {
-        let (mut lines, mut head, mut bytes) = (Lines::open(path, MOST_GIB)?, Vec::new(), 0);
+        let mut lines = Lines::open(path, MOST_GIB)?;
+        let mut head = Vec::new();
+        let mut bytes = 0;
         while head.len() < HEAD && bytes < lines::LONGEST_LINE && lines.advance()? {
             bytes += lines.text.len();
             head.push(lines.text.clone());
@@ -86,16 +87,13 @@ pub fn count_rows(path: &Path) -> std::io::Result<u64> {
     }
 }
 
-fn too_many() -> String {
-    format!("a file may hold {MOST_ROWS} grains, and this has more; save only a part of them")
-}
-
 impl Table {
     /// `shape` serves the rows that give none, and `units` the columns that name none.
     pub fn read(
         path: &Path,
-        (shape, units): (Option<&Shape>, Option<UnitStyle>),
-        former: &mut Former,
+        shape: Option<&Shape>,
+        units: Option<UnitStyle>,
+        former: &mut FormAssigner,
         warnings: &mut Vec<String>,
     ) -> Result<(Self, Vec<Seed>)> {
         let lines = &mut Lines::open(path, MOST_GIB)?;
@@ -140,52 +138,4 @@ impl Table {
     pub fn error(&self, row: usize, problem: impl Display) -> Error {
         Error::input(format!("{}: {problem}", self.place(row)))
     }
-}
-
-/// What has been read so far.
-struct Rows<'a, 'b> {
-    shape: Option<&'a Shape>,
-    units: Option<UnitStyle>,
-    former: &'a mut Former<'b>,
-    seeds: Vec<Seed>,
-    lines: Vec<u64>,
-    tally: Tally,
-    /// Warnings, which lack the file's name.
-    notes: Vec<String>,
-}
-
-impl Rows<'_, '_> {
-    fn columns(&mut self, header: &[&str]) -> std::result::Result<Columns, String> {
-        let (columns, notes) = Columns::find(header, self.shape.is_some(), self.units)?;
-        self.notes.extend(notes);
-        Ok(columns)
-    }
-
-    fn add(
-        &mut self,
-        (values, cells): (Values, &[&str]),
-        columns: &Columns,
-        line: u64,
-    ) -> std::result::Result<(), String> {
-        let seed = row::seed(values, columns, self.shape, self.former)?;
-        let material = self.tally.add(columns.labels(cells), columns.density(cells), line);
-        self.seeds.push(Seed { material, ..seed });
-        self.lines.push(line);
-        Ok(())
-    }
-
-    /// LAMMPS writes atoms in whatever order its processors hold them.
-    fn sort_by(&mut self, ids: &mut [u64]) {
-        if !ids.is_sorted() {
-            let mut order: Vec<_> = (0..ids.len()).collect();
-            order.sort_by_key(|&row| ids[row]);
-            self.seeds = order.iter().map(|&row| self.seeds[row]).collect();
-            self.lines = order.iter().map(|&row| self.lines[row]).collect();
-            ids.sort_unstable();
-        }
-    }
-}
-
-fn whole(name: &str, text: &str) -> std::result::Result<u64, String> {
-    text.parse().map_err(|_| format!("{name} is {}; write a whole number", quoted(text)))
 }

@@ -51,8 +51,8 @@ impl Marks {
     pub fn see(&mut self, number: &str, line: u64) {
         let Some(at) = number.bytes().position(|byte| byte == b'.' || byte == b',') else { return };
         let uses = if number.as_bytes()[at] == b'.' { &mut self.point } else { &mut self.comma };
-        let (before, after) =
-            (number[..at].trim_start_matches(['+', '-', '\u{2212}']), &number[at + 1..]);
+        let before = number[..at].trim_start_matches(['+', '-', '\u{2212}']);
+        let after = &number[at + 1..];
         let may_group = after.len() == 3
             && after.bytes().all(|byte| byte.is_ascii_digit())
             && (1..=3).contains(&before.len())

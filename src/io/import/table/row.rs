@@ -4,7 +4,7 @@ use glam::{DVec3, DVec4};
 
 use super::columns::{Columns, QUATERNION, RADIUS, SCALE, SPIN, VELOCITY, Values};
 use crate::insertion::seed::Seed;
-use crate::insertion::template::Former;
+use crate::insertion::template::FormAssigner;
 use crate::scene::description::numbers::HUGE;
 use crate::scene::description::{Numbers, Shape};
 
@@ -13,7 +13,7 @@ pub fn seed(
     values: Values,
     columns: &Columns,
     shape: Option<&Shape>,
-    former: &mut Former,
+    former: &mut FormAssigner,
 ) -> Result<Seed, String> {
     let own = shape_of(&values[RADIUS..SCALE])?;
     let (shape, scale) = match (&own, shape, values[SCALE]) {
@@ -51,9 +51,8 @@ pub fn seed(
             "`qw`, `qx`, `qy` and `qz` are all zero; give a quaternion such as 1,0,0,0".into()
         );
     }
-    let (seed, vector) = (former.seed(shape, turn.unwrap_or(DVec4::X).to_array()), |first| {
-        DVec3::from_slice(&values[first..])
-    });
+    let seed = former.seed(shape, turn.unwrap_or(DVec4::X).to_array());
+    let vector = |first| DVec3::from_slice(&values[first..]);
     Ok(Seed {
         centre: vector(0),
         velocity: vector(VELOCITY),

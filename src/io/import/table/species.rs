@@ -40,7 +40,8 @@ impl Tally {
         }
         if let Some(density) = density {
             let [low, high] = self.species[self.latest].densities.get_or_insert([density; 2]);
-            (*low, *high) = (low.min(density), high.max(density));
+            *low = low.min(density);
+            *high = high.max(density);
         }
         self.latest as u16
     }

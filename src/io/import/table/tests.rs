@@ -15,9 +15,9 @@ fn read(bytes: &[u8]) -> Result<Vec<(Ball, u64)>> {
     let file = NamedTempFile::new().unwrap();
     std::fs::write(&file, bytes).unwrap();
     let catalogue = &mut Catalogue::new();
-    let mut former = Former { catalogue, traits: Traits::default(), last: None };
+    let mut former = FormAssigner { catalogue, traits: Traits::default(), last: None };
     let count = count_rows(file.path()).unwrap();
-    let (table, seeds) = Table::read(file.path(), (None, None), &mut former, &mut Vec::new())?;
+    let (table, seeds) = Table::read(file.path(), None, None, &mut former, &mut Vec::new())?;
     assert!(count >= seeds.len() as u64);
     let balls = seeds.iter().map(|seed| seed.centre.extend(seed.radius).to_array());
     Ok(balls.zip(table.lines).collect())
@@ -42,7 +42,8 @@ impl Style {
         let row = |cells: [String; 4]| {
             cells.map(|cell| format!("{0}{cell}{0}", self.quote)).join(self.delimiter) + "\n"
         };
-        let (mut text, mut lines) = (self.title.to_owned(), Vec::new());
+        let mut text = self.title.to_owned();
+        let mut lines = Vec::new();
         text.extend(self.size.map(|size| row(["X", "y", "Z", size].map(String::from))));
         let factor = if self.size.is_some_and(|size| size.starts_with('D')) { 2.0 } else { 1.0 };
         for &[x, y, z, radius] in balls {
@@ -85,7 +86,8 @@ fn balls() -> impl Strategy<Value = Vec<Ball>> {
 
 /// With the atoms in reverse.
 fn lammps(balls: &[Ball], is_dump: bool) -> String {
-    let (count, atoms) = (balls.len(), balls.iter().enumerate().rev());
+    let count = balls.len();
+    let atoms = balls.iter().enumerate().rev();
     let atoms = atoms.map(|(id, [x, y, z, r])| format!("{id} 1 {} 2500 {x} {y} {z}\n", 2.0 * r));
     let start = if is_dump {
         format!(

@@ -2,7 +2,8 @@
 
 use std::path::Path;
 
-use super::{MOST_GIB, MOST_TRIANGLES, Point, Triangle, point, polygon, too_many};
+use super::polygon;
+use super::vertices::{MOST_GIB, MOST_TRIANGLES, Point, Triangle, point, too_many};
 use crate::Result;
 use crate::io::import::lines::{LONGEST_LINE, Lines, quoted, uncommented};
 
@@ -19,7 +20,8 @@ struct Mesh {
 }
 
 pub fn read(path: &Path) -> Result<Vec<Triangle>> {
-    let (mut lines, mut mesh) = (Lines::open(path, MOST_GIB)?, Mesh::default());
+    let mut lines = Lines::open(path, MOST_GIB)?;
+    let mut mesh = Mesh::default();
     let mut statement = String::new();
     while lines.advance()? {
         let line = lines.number;
@@ -37,12 +39,15 @@ pub fn read(path: &Path) -> Result<Vec<Triangle>> {
         mesh.take(&statement, line).map_err(|problem| lines.error_at(line, problem))?;
     }
 
-    let (mut triangles, mut points, mut start) = (Vec::new(), Vec::new(), 0);
+    let mut triangles = Vec::new();
+    let mut points = Vec::new();
+    let mut start = 0;
     for &(end, line) in &mesh.faces {
         points.clear();
         for &index in &mesh.corners[std::mem::replace(&mut start, end)..end] {
             points.push(*mesh.vertices.get(index).ok_or_else(|| {
-                let (index, count) = (index + 1, mesh.vertices.len());
+                let index = index + 1;
+                let count = mesh.vertices.len();
                 let problem = format!(
                     "this face names vertex {index}, and the file has {count}; export the mesh again"
                 );
@@ -96,7 +101,8 @@ impl Mesh {
             _ => number.unsigned_abs().checked_sub(1),
         });
         index.ok_or_else(|| {
-            let (word, count) = (quoted(word), self.vertices.len());
+            let word = quoted(word);
+            let count = self.vertices.len();
             format!("{word} names no vertex; count from 1, or back from -1 over the {count} so far")
         })
     }

@@ -3,7 +3,7 @@
 use earcut::Earcut;
 use glam::DVec3;
 
-use super::{Point, Triangle};
+use super::vertices::{Point, Triangle};
 
 /// Cutting a face that is not convex can take a time that grows with the square of this.
 pub const MOST_CORNERS: usize = 10_000;

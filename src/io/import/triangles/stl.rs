@@ -3,7 +3,8 @@
 use std::io::{BufReader, Read};
 use std::path::Path;
 
-use super::{MOST_GIB, MOST_TRIANGLES, Point, Triangle, point, polygon, too_many};
+use super::polygon;
+use super::vertices::{MOST_GIB, MOST_TRIANGLES, Point, Triangle, point, too_many};
 use crate::io::import::lines::{self, Lines, quoted, unreadable};
 use crate::scene::description::numbers::HUGE;
 use crate::{Error, Result};
@@ -14,7 +15,8 @@ const RECORD: u64 = 50;
 
 pub fn read(path: &Path) -> Result<Vec<Triangle>> {
     let (file, size) = lines::open(path, MOST_GIB)?;
-    let (mut file, mut header) = (BufReader::new(file), Vec::new());
+    let mut file = BufReader::new(file);
+    let mut header = Vec::new();
     (&mut file).take(HEADER).read_to_end(&mut header).map_err(|cause| unreadable(path, cause))?;
     let count = header.get(80..).and_then(|bytes| bytes.try_into().ok()).map(u32::from_le_bytes);
     // A binary title may begin with "solid" too. But any count within the limit has a zero byte.
@@ -42,7 +44,8 @@ fn binary(path: &Path, mut file: impl Read, count: u64, size: u64) -> Result<Vec
     if count > MOST_TRIANGLES as u64 {
         return refuse(80, too_many());
     }
-    let (mut triangles, mut record) = (Vec::with_capacity(count as usize), [0; RECORD as usize]);
+    let mut triangles = Vec::with_capacity(count as usize);
+    let mut record = [0; RECORD as usize];
     for index in 0..count {
         file.read_exact(&mut record).map_err(|cause| unreadable(path, cause))?;
         let numbers = &record.as_chunks().0[3..];
@@ -87,7 +90,9 @@ impl Within {
 }
 
 fn text(lines: &mut Lines) -> Result<Vec<Triangle>> {
-    let (mut within, mut corners, mut triangles) = (Within::File, Vec::new(), Vec::new());
+    let mut within = Within::File;
+    let mut corners = Vec::new();
+    let mut triangles = Vec::new();
     while lines.advance()? {
         within = take(&lines.text, within, &mut corners, &mut triangles)
             .map_err(|problem| lines.error(problem))?;
@@ -111,7 +116,8 @@ fn take(
     let ways = within.ways();
     let &(word, next) =
         ways.iter().find(|way| way.0.eq_ignore_ascii_case(first)).ok_or_else(|| {
-            let (found, due) = (quoted(first), ways[0].0);
+            let found = quoted(first);
+            let due = ways[0].0;
             format!("{found} stands where `{due}` is due; export the mesh as STL again")
         })?;
     if word == "vertex" {

@@ -8,6 +8,7 @@ use proptest::sample::{Index, select};
 use proptest::test_runner::RngSeed;
 use tempfile::TempDir;
 
+use super::vertices::{Point, Triangle};
 use super::*;
 use crate::ErrorKind;
 

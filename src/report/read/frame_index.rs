@@ -10,13 +10,13 @@ use crate::io::results::{Layer, Snapshot};
 /// The time and the file of each frame.
 type Index = Vec<(f64, PathBuf)>;
 
-pub struct Reel {
+pub struct FrameIndex {
     grains: Index,
     bodies: Index,
     walls: Index,
 }
 
-impl Reel {
+impl FrameIndex {
     pub fn open(folder: &Path) -> Result<Self> {
         // The others are written first, and so are never behind this one.
         let grains = index(folder, Layer::Grains)?;
@@ -38,7 +38,8 @@ impl Reel {
 
     /// The numbers of at most so many frames, spread evenly from the first to the last.
     pub fn spread(&self, most: usize) -> Vec<usize> {
-        let (count, chosen) = (self.count(), self.count().min(most));
+        let count = self.count();
+        let chosen = self.count().min(most);
         let gaps = chosen.max(2) - 1;
         (0..chosen).map(|place| (place * (count - 1) + gaps / 2) / gaps).collect()
     }

@@ -26,7 +26,7 @@ const CELL_COLUMNS: [&str; 12] = [
 ];
 
 #[derive(Clone, Default, Deserialize, Serialize)]
-pub struct Meters {
+pub struct GaugeMeans {
     /// Each reading over time, since its gauge was last read; for a flow, since the start; for a
     /// group, only the latest.
     sums: Vec<f64>,
@@ -49,7 +49,7 @@ impl Gauge {
     }
 }
 
-impl Meters {
+impl GaugeMeans {
     /// From the survey of the starting state, which has felt no force yet.
     pub fn new(model: &Model, plan: &Plan, status: &Status) -> Self {
         let count = model.gauges.len();
@@ -68,7 +68,8 @@ impl Meters {
 
     /// The grains at the end of an epoch stand for all of its `seconds`.
     pub fn add(&mut self, model: &Model, plan: &Plan, readings: &[f64], seconds: f64) {
-        let (speed, step) = (plan.rules.per_speed.recip(), plan.step.seconds);
+        let speed = plan.rules.per_speed.recip();
+        let step = plan.step.seconds;
         for gauge in &model.gauges {
             let mut weights =
                 vec![if gauge.watches_contacts() { speed } else { 1.0 }; gauge.kind.stride()];
@@ -77,8 +78,8 @@ impl Meters {
                 weights[..=CELL_CONTACTS]
                     .copy_from_slice(&[seconds, seconds, seconds, moving, moving, moving, step]);
             }
-            let (sums, keeps) =
-                (&mut self.sums[gauge.readings()], f64::from(gauge.kind != GaugeKind::Groups));
+            let sums = &mut self.sums[gauge.readings()];
+            let keeps = f64::from(gauge.kind != GaugeKind::Groups);
             for ((sum, reading), weight) in
                 sums.iter_mut().zip(&readings[gauge.readings()]).zip(weights.iter().cycle())
             {
@@ -89,7 +90,8 @@ impl Meters {
 
     /// The means over the last `seconds`, which then begin anew.
     fn take(&mut self, model: &Model, gauge: &Gauge, seconds: f64) -> Vec<f64> {
-        let (sums, units) = (&mut self.sums[gauge.readings()], model.units);
+        let sums = &mut self.sums[gauge.readings()];
+        let units = model.units;
         let newtons = units.kilograms * units.metres / seconds;
         let mut values = Vec::new();
         for (part, sums) in sums.chunks(gauge.kind.stride()).enumerate() {
@@ -104,13 +106,14 @@ impl Meters {
                     }));
                 }
                 GaugeKind::Bands => {
-                    let (up, area) = (gauge.direction.unit(), gauge.sizes[part]);
+                    let up = gauge.direction.unit();
+                    let area = gauge.sizes[part];
                     let down = -(up.x * sums[1] + up.y * sums[2] + up.z * sums[3]);
                     values.extend([sums[0], down].map(|impulse| ratio(impulse * newtons, area)));
                 }
                 GaugeKind::Triangles => {
                     let [a, b, c] =
-                        model.forest.triangles[gauge.first_triangle as usize + part].corners;
+                        model.bvh.triangles[gauge.first_triangle as usize + part].corners;
                     let area = 0.5 * (b - a).cross(c - a).length() * units.metres.powi(2);
                     values.extend(sums.iter().map(|impulse| impulse * newtons / area));
                 }

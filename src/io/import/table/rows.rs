@@ -1,0 +1,66 @@
+//! Collects the rows of a table, in any format, up to the limit on their number.
+
+use super::columns::{Columns, Values};
+use super::row;
+use super::species::Tally;
+use crate::insertion::seed::Seed;
+use crate::insertion::template::FormAssigner;
+use crate::io::import::lines::quoted;
+use crate::scene::description::{Shape, UnitStyle};
+
+pub const MOST_GIB: u64 = 16;
+
+pub const MOST_ROWS: u64 = 100_000_000;
+
+pub fn too_many() -> String {
+    format!("a file may hold {MOST_ROWS} grains, and this has more; save only a part of them")
+}
+
+/// What has been read so far.
+pub struct Rows<'a, 'b> {
+    pub shape: Option<&'a Shape>,
+    pub units: Option<UnitStyle>,
+    pub former: &'a mut FormAssigner<'b>,
+    pub seeds: Vec<Seed>,
+    pub lines: Vec<u64>,
+    pub tally: Tally,
+    /// Warnings, which lack the file's name.
+    pub notes: Vec<String>,
+}
+
+impl Rows<'_, '_> {
+    pub fn columns(&mut self, header: &[&str]) -> std::result::Result<Columns, String> {
+        let (columns, notes) = Columns::find(header, self.shape.is_some(), self.units)?;
+        self.notes.extend(notes);
+        Ok(columns)
+    }
+
+    pub fn add(
+        &mut self,
+        values: Values,
+        cells: &[&str],
+        columns: &Columns,
+        line: u64,
+    ) -> std::result::Result<(), String> {
+        let seed = row::seed(values, columns, self.shape, self.former)?;
+        let material = self.tally.add(columns.labels(cells), columns.density(cells), line);
+        self.seeds.push(Seed { material, ..seed });
+        self.lines.push(line);
+        Ok(())
+    }
+
+    /// LAMMPS writes atoms in whatever order its processors hold them.
+    pub fn sort_by(&mut self, ids: &mut [u64]) {
+        if !ids.is_sorted() {
+            let mut order: Vec<_> = (0..ids.len()).collect();
+            order.sort_by_key(|&row| ids[row]);
+            self.seeds = order.iter().map(|&row| self.seeds[row]).collect();
+            self.lines = order.iter().map(|&row| self.lines[row]).collect();
+            ids.sort_unstable();
+        }
+    }
+}
+
+pub fn whole(name: &str, text: &str) -> std::result::Result<u64, String> {
+    text.parse().map_err(|_| format!("{name} is {}; write a whole number", quoted(text)))
+}
