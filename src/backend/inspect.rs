@@ -1,4 +1,5 @@
-//! Runs a back end one stage at a time, and shows its insides in a form that all of them share.
+//! Runs a back end one stage at a time, and exposes its working data in a form common to all back
+//! ends, so that they can be compared.
 
 use std::collections::BTreeMap;
 
@@ -9,41 +10,43 @@ use super::statistics::Statistics;
 use crate::Result;
 use crate::model::{Body, ColliderId, Grain, History, RollingHistory, V3};
 
-/// A pair, by ids.
+/// Identifies a pair by the ids of its two colliders.
 pub type Key = (u32, ColliderId);
 
 pub trait Inspect: Backend {
-    /// Fills what the stage should write with NaN, and runs it. Stages must come in their order.
+    /// Fills the stage's outputs with NaN, then runs the stage. Stages must be run in order.
     fn run_poisoned(&mut self, stage: Stage, plan: &Plan) -> Result<()>;
-    /// What there is to see once `stage` has run.
+    /// Returns the working data as it stands once `stage` has run.
     fn snapshot(&mut self, stage: Stage, plan: &Plan) -> Result<Snapshot>;
-    /// Takes over another back end's rows and solver velocities, so that errors do not add up.
+    /// Adopts another back end's rows and solver velocities, so that errors do not accumulate.
     fn impose(&mut self, stage: Stage, plan: &Plan, snapshot: &Snapshot) -> Result<()>;
 }
 
 #[derive(Clone, Default)]
 pub struct Snapshot {
-    /// By id. From the warm start on, they have the solver's velocities.
+    /// The grains by id. From the warm start on, they have the solver's velocities.
     pub grains: BTreeMap<u32, Grain<f64>>,
     pub bodies: Vec<Body>,
-    /// Sorted. A pair that was listed twice is here twice.
+    /// The listed pairs, sorted. A pair that was listed twice appears twice.
     pub pairs: Vec<(Key, Listed)>,
-    /// By pair, and by rank within it.
+    /// The rows, keyed by pair and by rank within the pair's manifold.
     pub rows: BTreeMap<(Key, u32), Solved>,
     pub statistics: Option<Statistics>,
     pub wall_impulses: Vec<V3<f64>>,
     pub readings: Vec<f64>,
 }
 
+/// A pair that the broadphase listed.
 #[derive(Clone, Copy)]
 pub struct Listed {
-    /// Pairs with the same number are updated at the same time.
+    /// Pairs of the same colour are updated at the same time.
     pub colour: u32,
     pub slots: [u32; 2],
     pub history: History<f64>,
     pub rolling_history: RollingHistory<f64>,
 }
 
+/// One row of the solver, with its latest impulse.
 #[derive(Clone, Copy)]
 pub struct Solved {
     pub normal: V3<f64>,
@@ -51,6 +54,6 @@ pub struct Solved {
     pub softness: f64,
     pub friction: f64,
     pub impulse: V3<f64>,
-    /// Those of its lever, among shapes.
+    /// The angular parts of the row's Jacobian. They are zero in a scene of spheres.
     pub angular_parts: [[V3<f64>; 3]; 2],
 }

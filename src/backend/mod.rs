@@ -1,7 +1,7 @@
-//! What the time loop asks of a back end, and what it hears back.
+//! The interface between the time loop and a back end.
 //!
-//! Time advances in epochs: one neighbour search, then a few equal steps. An epoch reads the
-//! accepted state and writes a second one, so that a bad epoch is undone by not accepting it.
+//! Time advances in epochs: one broadphase, then a few equal steps. An epoch reads the accepted
+//! state and writes a second one, so that a bad epoch is undone by not accepting it.
 
 pub mod cpu;
 pub mod gpu;
@@ -18,24 +18,24 @@ pub use self::status::{Caught, Culprit, JointStatus, Solves, Status};
 use crate::Result;
 use crate::model::State;
 
-/// A grain with more neighbours than this is a hub, which keeps the colours below 64.
+/// A grain with more neighbours than this has its mass split, which keeps the colours below 64.
 pub const SPLIT_DEGREE: u32 = 31;
 
-/// The size of a copy that measures bandwidth: beyond most caches.
+/// The size of the copy that measures memory bandwidth. It exceeds most caches.
 pub const COPIED_BYTES: u64 = 512 << 20;
 
 pub trait Backend: Send {
     /// Makes `state` the accepted state.
     fn load(&mut self, state: &State) -> Result<()>;
-    /// Runs an epoch from the accepted state, which it leaves as it is.
+    /// Runs an epoch from the accepted state, and leaves that state unchanged.
     fn attempt(&mut self, plan: &Plan) -> Result<Status>;
     /// Accepts the outcome of the last attempt.
     fn accept(&mut self);
-    /// The accepted state, in the order of ids.
+    /// Returns the accepted state, sorted by id.
     fn state(&mut self) -> Result<State>;
-    /// The memory that its states and its working lists take now.
+    /// The memory that the back end's states and working lists now occupy.
     fn bytes(&self) -> u64;
-    /// Times a plain copy, and returns the bytes that it read and wrote in a second.
+    /// Times a plain memory copy, and returns the bytes read and written per second.
     fn copy_bandwidth(&mut self) -> Result<f64>;
     /// What each stage has cost so far, indexed by [`Stage`].
     fn costs(&self) -> [Cost; Stage::ALL.len()];

@@ -16,38 +16,40 @@ pub const MOST_STEPS_IN_EPOCH: u32 = 16;
 /// Everything that decides the outcome of an epoch, besides the state.
 #[derive(Clone, Debug)]
 pub struct Plan {
-    /// The time at its start, and a sliver later, which tells which walls stand.
+    /// The time at the start of the epoch.
     pub start: f64,
+    /// A time just after `start`, which decides which walls are still present.
     pub time: f64,
     pub steps: u32,
     pub step: Step<f64>,
-    /// The iterations of a solve, or their cap if it has a tolerance.
+    /// The iterations per solve, or the cap on them if the solver has a tolerance.
     pub sweeps: u32,
-    /// The same for each further round of ReLCP.
+    /// The value of `sweeps` for each ReLCP round after the first.
     pub later_sweeps: u32,
-    /// How far a trial pose may overlap beyond what its constraints foresaw, in diameters.
+    /// How far a trial pose may overlap beyond what its constraints predicted, in diameters.
     pub slack: f64,
-    /// The id of the next grain to be born.
+    /// The id that the next new grain will get.
     pub next_id: u32,
     pub rules: SolveCriteria,
-    /// What to find out about the solve of the last step.
+    /// What to measure in the solve of the last step.
     pub watch: Watch,
     pub momentum_cap: f64,
-    /// Room for the unforeseen in a grain's reach over the epoch, in radii.
+    /// The allowance for unpredicted motion in a grain's swept sphere over the epoch, in radii.
     pub skin: f64,
-    /// The same for one step.
+    /// The allowance for unpredicted motion in one step, in radii.
     pub margin: f64,
-    /// The epoch stops once [`Status::excess`] passes this.
+    /// The epoch stops once the excess overlap, [`super::Status::final_excess`], exceeds this.
     pub excess_limit: f64,
     /// Whether pairs that overlap at the start get an allowance for it.
     pub inherit: bool,
     pub grid: Grid,
-    /// The position of each joint at its start, which tells how often a hinge has gone round.
+    /// Each joint's position at the start of the epoch, which includes a hinge's whole turns.
     pub joints: Vec<f64>,
     pub interrupt: Interrupt,
 }
 
-/// Raised from another thread to end an epoch early. What that attempt returns then means nothing.
+/// A flag that another thread raises to end an epoch early. The status that the interrupted attempt
+/// returns is meaningless.
 #[derive(Clone, Debug, Default)]
 pub struct Interrupt(Arc<AtomicBool>);
 
@@ -61,12 +63,13 @@ impl Interrupt {
     }
 }
 
+/// How much of a solve's convergence is measured.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Watch {
     Nothing,
-    /// The quality of its answer.
+    /// Measure the convergence of the final answer.
     Answer,
-    /// That of each iterate.
+    /// Measure the convergence of every iterate.
     History,
 }
 
@@ -81,12 +84,12 @@ impl Watch {
 }
 
 impl Plan {
-    /// Whether a solve must keep the motions that it would have without any impulse.
+    /// Whether a solve must keep the unconstrained motions, which are those before any impulse.
     pub fn needs_unconstrained(&self, model: &Model, watch: Watch) -> bool {
         watch.needs_monitor(&model.solver) || model.refines() || self.sweeps > REFRESH_EVERY
     }
 
-    /// As the further rounds of a step see it.
+    /// The plan for a step's ReLCP rounds after the first.
     pub fn later(&self) -> Self {
         Self { sweeps: self.later_sweeps, ..self.clone() }
     }
@@ -96,12 +99,12 @@ impl Plan {
         momentum(law, self.sweeps, self.momentum_cap)
     }
 
-    /// What to watch in the step that follows `done` others.
+    /// What to measure in the next step, once `done` steps have been taken.
     pub fn watch_after(&self, done: u32) -> Watch {
         if done + 1 == self.steps { self.watch } else { Watch::Nothing }
     }
 
-    /// How far the points of each body may travel in the epoch.
+    /// How far any point of a body may travel in the epoch.
     pub fn room(&self, model: &Model, index: usize, body: &Body) -> f64 {
         let speed = top_speed(&model.bodies[index], body.velocity, body.angular_velocity);
         speed * self.seconds()
@@ -109,12 +112,12 @@ impl Plan {
             + 2.0 * self.skin * model.least_radius
     }
 
-    /// A surface after so many steps.
+    /// The pose and motion of a surface after `steps` steps.
     pub fn wall(&self, surface: &Surface, steps: u32) -> Wall<f64> {
         surface.at(self.start + f64::from(steps) * self.step.seconds, self.step.seconds)
     }
 
-    /// How far a wall strays from its first pose.
+    /// Bounds how far a wall moves and turns from its pose at the start of the epoch.
     pub fn motion_bound(&self, surface: &Surface) -> WallMotionBound {
         let first = self.wall(surface, 0);
         let mut motion_bound = WallMotionBound::default();

@@ -8,7 +8,7 @@ pub enum Stage {
     Narrowphase,
     WarmStart,
     Sweeps,
-    /// Among shapes: adds constraints where the trial pose overlaps, for the sweeps to go on with.
+    /// ReLCP, for shapes: adds constraints where the trial pose overlaps, before further sweeps.
     Refine,
     Integrate,
     Measure,
@@ -25,7 +25,7 @@ impl Stage {
         Self::Measure,
     ];
 
-    /// Whether it leaves the velocities in the solver's slots, and not yet in the state.
+    /// Whether the stage leaves the velocities in the solver's slots, and not yet in the state.
     pub fn is_solving(self) -> bool {
         (Self::WarmStart..=Self::Refine).contains(&self)
     }
@@ -38,9 +38,9 @@ impl Stage {
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Cost {
-    /// Zero on a GPU that cannot tell the time.
+    /// The time taken. It is zero on a GPU without timestamp queries.
     pub seconds: f64,
-    /// These five are counted only on a GPU.
+    /// Dispatches, passes, submissions, readbacks and allocations are counted only on a GPU.
     pub dispatches: u64,
     pub passes: u64,
     pub submissions: u64,

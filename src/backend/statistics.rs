@@ -1,4 +1,4 @@
-//! The sums over grains and contacts that end an epoch.
+//! The statistics of grains and contacts that are summed at the end of an epoch.
 
 use serde::{Deserialize, Serialize};
 
@@ -11,32 +11,35 @@ use crate::physics::dynamics::body::{kinetic_energy, top_speed};
 pub struct Statistics {
     pub grains: u64,
     pub mass: f64,
-    /// The grains that divided as the epoch ended. Their daughters are counted in their place.
+    /// The number of grains that divided as the epoch ended. Other sums count their daughters.
     pub divisions: u64,
     pub bounds: Bounds,
     pub kinetic_energy: f64,
-    /// What Hertz's springs hold.
+    /// The energy stored in the Hertz contact springs.
     #[serde(default)]
     pub elastic_energy: f64,
-    /// In this epoch: the kinetic energy that sinks took, and the work of gravity, forces and fields.
+    /// The kinetic energy that sinks removed in this epoch.
     #[serde(default)]
     #[serde(rename = "sunk_energy")]
     pub removed_energy: f64,
+    /// The work of gravity, forces and fields in this epoch.
     #[serde(default)]
     pub field_work: f64,
-    /// The highest speed of a surface, in inner radii a second, and the sum of the squares of all.
+    /// The highest speed of any solid's surface, in inner radii per second.
     #[serde(rename = "top_pace")]
     pub top_speed_over_radius: f64,
+    /// The sum, over the grains, of the square of speed over radius.
     #[serde(rename = "pace_squares")]
     pub speed_over_radius_squares: f64,
-    /// The highest angular velocity of anything but a sphere.
+    /// The highest angular speed of any solid that is not a sphere.
     pub top_turn: f64,
-    /// Contacts that carry a load.
+    /// The number of contacts that carry a load.
     pub contacts: u64,
-    /// The sum of their loads, and the same with each weighted by the acceleration it would cause.
+    /// The sum of the contact loads.
     pub load: f64,
+    /// The sum of the contact loads, each weighted by the acceleration that it would cause.
     pub weighted_load: f64,
-    /// The count and the mass that each sink took in this epoch.
+    /// The number and the mass of the grains that each sink removed in this epoch.
     #[serde(rename = "sunk")]
     pub removed: Vec<(u64, f64)>,
 }

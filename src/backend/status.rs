@@ -10,12 +10,13 @@ use crate::physics::solver::monitor::Convergence;
 /// What happened in an epoch.
 #[derive(Clone, Debug, Default)]
 pub struct Status {
-    /// The steps taken: fewer than planned if a grain neared the end of its reach, or on a fault.
+    /// The steps taken. They are fewer than planned after a fault, or if a grain neared the edge of
+    /// its swept sphere.
     pub steps: u32,
     pub extremes: Extremes,
-    /// The worst overlap at the end, less allowances.
+    /// The worst overlap at the end of the epoch, less allowances.
     pub final_excess: f64,
-    /// The first whose motion is no longer finite.
+    /// The first grain or body whose motion is no longer finite.
     pub non_finite: Option<Culprit>,
     pub solves: Solves,
     pub bodies: Vec<Body>,
@@ -24,34 +25,34 @@ pub struct Status {
     pub pairs: u64,
     /// Contacts solved, summed over the steps.
     pub rows: u64,
-    /// The impulse on each named wall, and then the angular impulse, in turn.
+    /// Two entries for each named wall: the impulse on it, then the angular impulse.
     pub wall_impulses: Vec<V3<f64>>,
     pub work: Work,
-    /// Of the gauges.
+    /// The readings of the gauges.
     pub readings: Vec<f64>,
-    /// The grains that the sinks took, in any order, if the model lists them.
+    /// The grains that the sinks removed, in any order, if the model asks for the list.
     pub caught: Vec<Caught>,
 }
 
 impl Status {
-    /// Whether the worst excess is the error of a joint, and no overlap.
+    /// Whether the worst excess is a joint's error rather than an overlap.
     pub fn is_worst_in_a_joint(&self) -> bool {
         self.joints.iter().any(|joint| joint.error >= 0.999 * self.extremes.excess)
     }
 }
 
-/// A grain that a sink took. Its pose and its motion mean nothing.
+/// A grain that a sink removed. Its pose and motion are meaningless.
 #[derive(Clone, Debug)]
 pub struct Caught {
     pub grain: Grain<f64>,
-    /// Its row of the state's columns.
+    /// The grain's value in each of the state's columns.
     pub columns: Vec<f64>,
 }
 
-/// The energies that the rows of an epoch's steps account for.
+/// The work done at the contacts over the steps of an epoch.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Work {
-    /// What moving walls did on the grains and bodies.
+    /// The work that moving walls did on the grains and bodies.
     pub walls: f64,
     pub laws: Exchange<f64>,
 }
@@ -68,19 +69,22 @@ impl Work {
 /// What a joint did in an epoch.
 #[derive(Clone, Copy, Debug, Default, Deserialize, Serialize)]
 pub struct JointStatus {
-    /// At the end.
+    /// The joint's position at the end of the epoch.
     pub position: f64,
-    /// The worst of any step, as an overlap.
+    /// The joint's worst error in any step, in the units of overlap.
     pub error: f64,
-    /// On its first body, and about its point there.
+    /// The impulse on the joint's first body.
     pub impulse: V3<f64>,
+    /// The angular impulse on the first body, about the joint's anchor point on that body.
     #[serde(rename = "twist")]
     pub angular_impulse: V3<f64>,
-    /// Its motor's part of those, and the work that did.
+    /// The motor's part of the impulse or angular impulse.
     pub effort: f64,
+    /// The work that the motor did.
     pub work: f64,
 }
 
+/// A grain, by id, or a body, by index, whose motion is no longer finite.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Culprit {
     Grain(u32),
@@ -91,17 +95,20 @@ pub enum Culprit {
 #[derive(Clone, Debug, Default)]
 pub struct Solves {
     pub iterations: u64,
-    /// The steps that stopped at the cap, short of the tolerance.
+    /// The number of solves that reached the iteration cap without meeting the tolerance.
     pub unconverged: u32,
     pub diverged: bool,
-    /// The solves, the most of them in one step, and the steps that would have needed more.
+    /// The number of solves. Under ReLCP a step may take several, called rounds.
     pub rounds: u64,
+    /// The most rounds in any one step.
     pub most_rounds: u32,
+    /// The number of steps that needed more rounds than were allowed.
     pub capped: u32,
-    /// Of the last step, over all its rounds.
+    /// The number of constraints in the last step, including those that its rounds added.
     pub constraints: u64,
+    /// The iterations of the last step, summed over its rounds.
     pub step_iterations: u32,
-    /// Of the last solve. Beyond its iterations, it holds what the plan asked to watch.
+    /// The last solve's iteration count, and whichever measures the plan asked for.
     pub last: Convergence,
     pub history: Vec<Convergence>,
 }
@@ -109,20 +116,21 @@ pub struct Solves {
 /// The worst values of any step.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Extremes {
-    /// In diameters of the smaller grain.
+    /// The overlap, in diameters of the smaller grain.
     pub overlap: f64,
-    /// The same, less allowances, nips, and what Hertz's law explains.
+    /// The overlap less allowances, nips, and what Hertz's law explains, in diameters.
     pub excess: f64,
-    /// The overlap of a nipped contact, and the largest allowance, likewise in diameters.
+    /// The overlap of a nipped contact, in diameters.
     pub nip: f64,
+    /// The allowance for inherited overlap, in diameters.
     pub allowance: f64,
-    /// The highest speed along a wall that could be hollow, in diameters a second.
+    /// The speed of a grain along a wall that could be concave, in diameters per second.
     pub wall_speed: f64,
-    /// The fastest approach that ended in touch, in diameters a second.
+    /// The approach speed of a pair that closed its gap, in diameters per second.
     pub impact: f64,
-    /// The margin that would have covered every blow, in radii.
+    /// The margin that would have covered every impact, in radii.
     pub margin_needed: f64,
-    /// How far a grain went beyond its reach, in radii. If it did, contacts may be missing.
+    /// How far a grain went beyond its swept sphere, in radii. If any did, contacts may be missing.
     pub overrun: f64,
 }
 

@@ -1,4 +1,4 @@
-//! A counting sort, on all threads.
+//! A parallel counting sort.
 
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;
@@ -16,8 +16,8 @@ pub struct Buckets {
 }
 
 impl Buckets {
-    /// An item without a `key` is left out. Within a bucket they are in the order of `rank`, which
-    /// undoes any order that the threads chose.
+    /// Sorts items into buckets by `key`, leaving out those without one. Each bucket is then sorted
+    /// by `rank`, so that the result does not depend on the threads.
     pub fn new(
         [items, buckets]: [usize; 2],
         key: impl Fn(usize) -> Option<u32> + Sync,
@@ -51,7 +51,7 @@ impl Buckets {
         Self { starts, members }
     }
 
-    /// Where the members of a bucket begin, which is where those of the one before end.
+    /// The index in `members` where a bucket begins, and the previous bucket ends.
     #[inline]
     pub fn start(&self, bucket: usize) -> usize {
         self.starts[bucket] as usize
@@ -62,11 +62,12 @@ pub fn counters(count: usize) -> Vec<AtomicU32> {
     (0..count).into_par_iter().with_min_len(BUCKETS_PER_TASK).map(|_| AtomicU32::new(0)).collect()
 }
 
-/// It reuses their memory.
+/// Converts atomic counters to plain integers, reusing their memory.
 pub fn settled(counters: Vec<AtomicU32>) -> Vec<u32> {
     counters.into_iter().map(AtomicU32::into_inner).collect()
 }
 
+/// Replaces the values by their exclusive prefix sums.
 fn sum_those_before(values: &mut [u32]) {
     let accumulate = |values: &mut [u32], first: u32| {
         values.iter_mut().fold(first, |total, value| total + std::mem::replace(value, total));

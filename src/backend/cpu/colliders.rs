@@ -13,15 +13,17 @@ use crate::physics::collision::query::{Obstacle, PairQuery};
 use crate::physics::collision::solid::Solid;
 use crate::physics::dynamics::collider::Collider;
 
-/// The broadphase poses them in the middle of the epoch, the narrowphase at the start of each step,
-/// and ReLCP at the end of it. The *owners* are the grains, and then the bodies.
+/// The posed colliders. The broadphase poses them at the middle of the epoch, the narrowphase at
+/// the start of each step, and ReLCP at the end of the step. The *owners* are the grains, followed
+/// by the bodies.
 #[derive(Default)]
 pub struct Colliders<R> {
     pub walls: Vec<Wall<R>>,
-    /// Among shapes: one for each owner, then `most_parts` for each body, and a last for the walls.
+    /// In a scene with shapes: one collider for each owner, then `most_parts` for each body, and a
+    /// last one that stands for any fixed wall.
     pub posed: Vec<Collider<R>>,
     pub outlines: Outlines<R>,
-    /// The grains in their trial pose, if ReLCP has accepted that; otherwise it is empty.
+    /// The grains in their trial poses if ReLCP has accepted those, and otherwise empty.
     pub tried: Vec<Grain<R>>,
     grains: usize,
     bodies: usize,
@@ -37,13 +39,13 @@ impl<R: Real> Colliders<R> {
         bytes(&self.posed) + bytes(&self.outlines.0) + bytes(&self.tried)
     }
 
-    /// The owner of an end, which a wall has not.
+    /// The owner index of one end of a pair. A wall has none.
     #[inline]
     pub fn owner_of(&self, model: &Model, end: ColliderId) -> Option<usize> {
         end.grain().or_else(|| Some(self.grains + model.body_at(end)?))
     }
 
-    /// The place among the colliders of a grain, or of a body's part.
+    /// The index in `posed` of a grain, or of a body's part.
     #[inline]
     pub fn collider_of(&self, model: &Model, end: ColliderId) -> Option<usize> {
         end.grain().or_else(|| Some(self.part_place(model.body_at(end)?, end.part())))
@@ -58,7 +60,7 @@ impl<R: Real> Colliders<R> {
         &self.posed[self.part_place(body, part)].solid
     }
 
-    /// Puts the walls where they stand after so many steps.
+    /// Puts the walls in their poses after `steps` steps.
     pub fn pose_walls(&mut self, model: &Model, plan: &Plan, steps: u32) {
         if self.walls.is_empty() || model.has_moving_walls() {
             let walls = model.surfaces.iter().map(|surface| plan.wall(surface, steps));
@@ -66,7 +68,8 @@ impl<R: Real> Colliders<R> {
         }
     }
 
-    /// `pose` sets the collider of the grain at a place, and returns its orientation and its margin.
+    /// Poses every grain. Given a grain's index, `pose` sets its collider and returns its
+    /// orientation and speculative margin.
     pub fn pose_grains(
         &mut self,
         model: &Model,
@@ -89,7 +92,8 @@ impl<R: Real> Colliders<R> {
         });
     }
 
-    /// Each part moves as the body's own collider does. A mesh is then a wall in that pose.
+    /// Poses a body's parts, which move with the body's own collider. A mesh part is posed as a
+    /// wall.
     pub fn pose_parts(&mut self, context: &Context<R>, index: usize, body: &Grain<R>) {
         let whole = self.posed[self.grains + index];
         for (number, part) in context.model.bodies[index].parts.iter().enumerate() {
@@ -103,8 +107,8 @@ impl<R: Real> Colliders<R> {
         }
     }
 
-    /// The narrowphase query of a pair, and its two colliders. A wall's collider holds only its
-    /// motion, and is kept in `moving` if the wall has any.
+    /// The narrowphase query of a pair, and its two colliders. A wall's collider holds only the
+    /// wall's motion, and is stored in `moving` if the wall moves.
     #[inline(always)]
     pub fn query<'a>(
         &'a self,

@@ -1,4 +1,4 @@
-//! What every stage may read, and none may change.
+//! The model and kernels, which every stage may read and none may change.
 
 use std::sync::Arc;
 
@@ -8,8 +8,9 @@ use crate::physics::Real;
 
 pub struct Context<R> {
     pub model: Arc<Model>,
-    /// The model's meshes and shapes, in the back end's precision. A scene of spheres has no shapes.
+    /// The BVH of the model's meshes, in the back end's precision.
     pub bvh: Bvh<R>,
+    /// The model's shapes, in the back end's precision. It is empty in a scene of spheres.
     pub shapes: Shapes<R>,
     pub kernels: Box<dyn Kernels<R>>,
     /// The least number of grains in a slab.

@@ -1,4 +1,4 @@
-//! The order of the stages in an epoch, and what each of them is given.
+//! Runs the stages of an epoch in order, and passes each the data that it needs.
 
 use std::sync::Arc;
 use std::time::Instant;
@@ -34,7 +34,7 @@ use crate::{Error, Result};
 /// The least number of grains in a slab: enough to fill the lanes of each colour many times over.
 pub const SLAB_SIZE: usize = 1024;
 
-/// Shapes cost several times as much, so fewer are worth a thread.
+/// Shapes cost several times as much as spheres, so a smaller slab is worth a thread.
 const SHAPED_SLAB_SIZE: usize = 320;
 
 pub struct Host<R> {
@@ -48,7 +48,7 @@ pub struct Host<R> {
     joints: Joints<R>,
     /// What the gauges have added up in this epoch.
     pub(super) readings: Vec<f64>,
-    /// A pool of one thread, and a pool of all.
+    /// Two thread pools: the first has one thread, and the second has all of them.
     pub(super) pools: Arc<[ThreadPool; 2]>,
     costs: [Cost; Stage::ALL.len()],
 }
@@ -59,7 +59,7 @@ impl Host<f32> {
         Self::new(model, kernels::fastest(), threads, slab_size)
     }
 
-    /// The same code on one lane, to measure what the vectors gain.
+    /// The `cpu` back end on one lane, which serves to measure the gain from vector lanes.
     pub fn cpu_on_one_lane(model: Arc<Model>) -> Result<Self> {
         Self::new(model, Box::new(OneLane::default()), 1, SLAB_SIZE)
     }
@@ -102,7 +102,7 @@ impl<R: Real> Host<R> {
         let mut status = Status::default();
         self.timed(Stage::Broadphase, |host| host.broadphase(plan));
         let at_start = self.timed(Stage::Narrowphase, |host| host.narrowphase(plan));
-        // The overlap at the start is the last epoch's doing, and has been judged.
+        // Overlap at the start is due to the previous epoch, and has already been judged.
         status.extremes = Extremes { excess: 0.0, ..at_start };
         status.final_excess = at_start.excess;
         while status.steps < plan.steps && self.step(plan, &mut status) {}
@@ -116,8 +116,8 @@ impl<R: Real> Host<R> {
         self.report(Status { statistics: Statistics { divisions, ..statistics }, ..status })
     }
 
-    /// Takes one step from rows that are ready, and makes those of the next. Returns whether the
-    /// epoch can go on.
+    /// Takes one step with the rows already made, then makes the rows of the next step. Returns
+    /// whether the epoch can go on.
     fn step(&mut self, plan: &Plan, status: &mut Status) -> bool {
         let watch = plan.watch_after(status.steps);
         let solves = &mut status.solves;
@@ -166,7 +166,7 @@ impl<R: Real> Host<R> {
         let Self { context, accepted, world, colliders, layout, tiles, slots, .. } = self;
         let is_large = accepted.grains.len() >= THRIFTY;
         if is_large {
-            // The lists of the broadphase take their place.
+            // Free the slots, so that the broadphase's lists can use their memory.
             slots.motions = Vec::new();
             slots.spare = Vec::new();
             give_back();
@@ -192,7 +192,8 @@ impl<R: Real> Host<R> {
         System { context, world, layout, slots, tiles, joints }
     }
 
-    /// Returns whether another solve must follow that of `round`, and readies it.
+    /// Checks the trial pose after ReLCP round `round`. Returns whether another solve must follow,
+    /// and prepares it if so.
     pub(super) fn refine(&mut self, plan: &Plan, round: u32, solves: &mut Solves) -> bool {
         let Self { context, world, layout, colliders, slots, tiles, .. } = self;
         try_poses(context, plan, world, layout, slots, colliders);
@@ -241,7 +242,7 @@ impl<R: Real> Host<R> {
         )
     }
 
-    /// Adds what the stages have gathered to the status of the steps.
+    /// Completes `status` with the results that the stages have gathered.
     fn report(&mut self, status: Status) -> Status {
         let Self { context, world, tiles, .. } = self;
         let places = (0..world.grains.len()).take_while(|_| context.model.lists_catch);
@@ -262,7 +263,8 @@ impl<R: Real> Host<R> {
         }
     }
 
-    /// With one slab, waking another thread would cost more than it could take on.
+    /// Runs `work` in a thread pool. A single slab gets one thread, since waking another would cost
+    /// more than it saves.
     pub(super) fn on_threads<T: Send>(&mut self, work: impl FnOnce(&mut Self) -> T + Send) -> T {
         let is_shared = self.accepted.grains.len() / 2 >= self.context.slab_size;
         Arc::clone(&self.pools)[usize::from(is_shared)].install(|| work(self))
@@ -304,7 +306,7 @@ impl<R: Real> Backend for Host<R> {
 
     fn state(&mut self) -> Result<State> {
         if self.accepted.grains.len() >= THRIFTY {
-            // The next epoch makes all of these anew, and the state takes their place till then.
+            // The next epoch rebuilds all of these, so free their memory for the exported state.
             self.tiles = Vec::new();
             self.world = World::default();
             self.slots = Slots::default();

@@ -1,4 +1,4 @@
-//! The `cpu` and `reference` back ends, one stage at a time.
+//! Runs the `cpu` and `reference` back ends one stage at a time, for comparison with others.
 
 use std::sync::Arc;
 
@@ -170,7 +170,7 @@ impl<R: Real> Inspect for Host<R> {
                 rows.impulses[tile.latest][axis][lane] = R::of(solved.impulse.to_array()[axis]);
             }
         }
-        // Until the warm start, the snapshot has the grains' velocities and not the solver's.
+        // Before the warm start, the snapshot holds the grains' velocities, not the solver's.
         for (owner, record) in self
             .layout
             .owners

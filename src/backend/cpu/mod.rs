@@ -1,6 +1,6 @@
 //! The `cpu` and `reference` back ends: one engine, on `f32` vector lanes or on scalar `f64`.
 //!
-//! `host.rs` has the order of the stages. Each stage has a folder, and calls the inner loops in
+//! `host.rs` runs the stages in order. Each stage has a folder, and calls the inner loops in
 //! `kernels/` on the types in `data/`.
 
 mod broadphase;

@@ -1,4 +1,4 @@
-//! How the long lists are sized, shared among threads, and given back.
+//! Helpers that size the long lists, share them among threads, and release their memory.
 
 use std::time::Instant;
 
@@ -6,15 +6,15 @@ use rayon::prelude::*;
 
 use crate::backend::COPIED_BYTES;
 
-/// From so many grains on, memory counts for more than the time to ask for it again.
+/// From this many grains on, saving memory matters more than the time to allocate it again.
 pub const THRIFTY: usize = 50_000;
 
-/// The numbers below `count`, in tasks that are worth a thread.
+/// Iterates over `0..count` in parallel, in tasks large enough to be worth a thread.
 pub fn each(count: usize) -> impl IndexedParallelIterator<Item = usize> {
     (0..count).into_par_iter().with_min_len(GRAINS_PER_TASK)
 }
 
-/// Empties a list, and leaves it room for `length` items and few more.
+/// Empties a list, and leaves it with capacity for `length` items and only a few more.
 pub fn renew<T>(list: &mut Vec<T>, length: usize) {
     list.clear();
     if !(length..=length + length / 16 + 16).contains(&list.capacity()) {
@@ -23,7 +23,7 @@ pub fn renew<T>(list: &mut Vec<T>, length: usize) {
     }
 }
 
-/// Gives a list a length, for the caller to overwrite all of it.
+/// Sets the length of a list. The caller must overwrite every item.
 pub fn fit<T: Clone + Default + Send>(list: &mut Vec<T>, length: usize) {
     if list.capacity() < length {
         renew(list, length);
@@ -34,7 +34,8 @@ pub fn fit<T: Clone + Default + Send>(list: &mut Vec<T>, length: usize) {
     }
 }
 
-/// Lists of rows are most of the memory, so they grow by a little and not by doubling.
+/// Pushes an item, growing the list by a sixteenth instead of doubling it, because lists of rows
+/// take most of the memory.
 #[inline(always)]
 pub fn push<T>(list: &mut Vec<T>, item: T) {
     if list.len() == list.capacity() {
@@ -55,7 +56,7 @@ pub fn split<T>(
     })
 }
 
-/// Hands what has been freed back to the system. glibc would keep whatever lies below a live block.
+/// Returns freed memory to the system. glibc would otherwise keep all that lies below a live block.
 #[allow(unsafe_code)]
 pub fn give_back() {
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
@@ -72,7 +73,7 @@ pub fn bytes<T>(list: &Vec<T>) -> u64 {
     (list.capacity() * size_of::<T>()) as u64
 }
 
-/// Bytes read and written in a second, at the best of a few copies on all threads.
+/// The bytes read and written per second, in the fastest of a few copies on all threads.
 pub fn copy_bandwidth() -> f64 {
     const PART: usize = 1 << 20;
     let source = vec![1_u8; COPIED_BYTES as usize];

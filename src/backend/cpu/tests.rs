@@ -1,3 +1,6 @@
+//! Tests the `cpu` and `reference` back ends against each other, against independent solvers and
+//! searches, and for determinism.
+
 use std::sync::Arc;
 
 use fearless_simd::{Level, dispatch};
@@ -87,7 +90,7 @@ fn threads_change_no_bit() {
     assert_eq!(hashes, [hashes[0]; 3]);
 }
 
-/// Bodies, ReLCP, joints, the laws and dividing cells each join the slabs in a way of their own.
+/// Bodies, ReLCP, joints, contact laws and dividing cells each couple the slabs in a different way.
 #[test]
 fn threads_change_no_bit_among_shapes() {
     for trial in [shapes(), machine(), plants()[1], colony()] {
@@ -103,7 +106,8 @@ fn threads_change_no_bit_among_shapes() {
     }
 }
 
-/// One thread takes the slabs through many sweeps at once, a few through some, and many through one.
+/// The slabs go through many sweeps at a time on one thread, several on a few threads, and one on
+/// many threads.
 #[test]
 fn taking_sweeps_together_changes_no_bit() {
     let trial = Silo { depth: 200, ..Silo::of_spheres(2000) }.in_flow().unwrap();
@@ -118,7 +122,8 @@ fn taking_sweeps_together_changes_no_bit() {
     assert_eq!(runs.map(|run| run.1), [runs[0].1; 3]);
 }
 
-/// Tiles sweep in another order than the reference, so only a converged, unique answer can agree.
+/// Tiles sweep in a different order from the reference, so only a converged, unique answer can
+/// agree.
 #[test]
 fn many_tiles_reach_the_answer_of_one() {
     let trial = &heaps()[1];

@@ -9,7 +9,7 @@ use crate::backend::stage::Stage;
 use crate::model::{Grain, Model};
 use crate::physics::Real;
 
-/// The bytes that a stage, or one plain sweep, reads and writes, in cache or not.
+/// The bytes that a stage, or one plain sweep, reads and writes, whether or not they are in cache.
 pub fn bytes_moved<R: Real>(
     stage: Stage,
     model: &Model,

@@ -2,8 +2,8 @@
 
 use crate::physics::dynamics::growth::scrambled;
 
-/// The order in which pairs choose their colour, highest first. It is a bijection of `a ^ b`, so
-/// no two pairs of one grain tie, and it is never zero.
+/// The priority of a pair in choosing its colour; the highest chooses first. It is a bijection of
+/// `a ^ b`, so no two pairs of one grain tie, and it is never zero.
 pub fn priority(a: u32, b: u32) -> u32 {
     scrambled(a ^ b)
 }

@@ -39,7 +39,8 @@ pub fn run<R: Real>(
     let finder = PairFinder { context, plan, world, colliders };
     let pairs = finder.grain_pairs();
     if model.has_shapes() {
-        // Their lists are large. Freed all at once, they leave no holes as the tiles change size.
+        // Tiles of shapes have large lists. Freeing them all at once leaves no holes in the heap as
+        // the tiles change size.
         tiles.clear();
     }
     slabs::deal_pairs(context, world.grains.len(), pairs, &mut layout.slabs, tiles);

@@ -49,7 +49,7 @@ impl<R: Real> PairFinder<'_, R> {
                 let swept_sphere = &self.world.swept_spheres[grain as usize];
                 let mut is_near = false;
                 for &(index, wall, motion_bound) in &standing {
-                    // The later surfaces of a mesh go with its first.
+                    // A mesh's later surfaces reuse the result for its first surface.
                     if !matches!(wall.shape, SurfaceShape::Mesh { facet: 1.., .. }) {
                         let apart = offset(swept_sphere.centre, wall.anchor);
                         let limit =
@@ -139,7 +139,7 @@ impl<R: Real> PairFinder<'_, R> {
                 || own.clearance(theirs.position) < theirs.outer() + room + their_room)
     }
 
-    /// Those of `candidates` whose surfaces could meet, and not only their outer balls.
+    /// Keeps the candidates whose actual surfaces could meet, not just their bounding spheres.
     fn sifted(&self, candidates: &[(u32, ColliderId)]) -> Vec<(u32, ColliderId)> {
         let Colliders { posed, outlines, .. } = self.colliders;
         let shapes = &self.context.shapes;

@@ -12,17 +12,18 @@ use crate::backend::cpu::data::layout::{Pair, Slab};
 use crate::backend::cpu::data::tile::Tile;
 use crate::physics::Real;
 
-/// Slabs begin at multiples of so many grains.
+/// Slabs begin at multiples of this many grains.
 const GRANULE: usize = 16;
 
-/// The places of a pair's grains, the lower first. On a surface, both are the one grain's.
+/// The indices of a pair's grains, the lower first. A grain paired with a surface appears twice.
 #[inline]
 fn places_of((grain, partner): Pair) -> [usize; 2] {
     let other = partner.grain().unwrap_or(grain as usize);
     [other.min(grain as usize), other.max(grain as usize)]
 }
 
-/// Leaves each tile's `ends` with its grains and partners. `candidates` may be cut anyhow.
+/// Cuts the slabs, and fills each tile's `ends` with the grains and partners of its pairs. How
+/// `candidates` is divided into lists does not matter.
 pub fn deal_pairs<R: Real>(
     context: &Context<R>,
     count: usize,
@@ -62,7 +63,7 @@ pub fn deal_pairs<R: Real>(
     tiles[slabs.len()].set_ends(far);
 }
 
-/// Makes each slab thick enough to hold the far ends of the pairs of the one before.
+/// Makes each slab thick enough to hold the far ends of the pairs that begin in the previous slab.
 fn cut_slabs(count: usize, slab_size: usize, furthest: &[AtomicU32]) -> Vec<Slab> {
     let mut slabs = Vec::new();
     let mut start = 0;
@@ -78,13 +79,13 @@ fn cut_slabs(count: usize, slab_size: usize, furthest: &[AtomicU32]) -> Vec<Slab
     slabs
 }
 
-/// Notes each granule's last partner, short of those across the wrap of the hash. Returns the
-/// range that the pairs begin in.
+/// Records in `furthest` the highest partner of each granule, ignoring pairs that span the
+/// wrap-around of the hash. Returns the range of grains in which the pairs begin.
 fn survey(pairs: &[Pair], count: usize, furthest: &[AtomicU32]) -> Range<usize> {
     let lows = pairs.iter().map(|&pair| places_of(pair)[0]);
     let (first, end) = lows.fold((count, 0), |span, low| (low.min(span.0), span.1.max(low + 1)));
     for [low, high] in pairs.iter().map(|&pair| places_of(pair)) {
-        // Rounded up, it seldom rises, and a load is far cheaper than a write.
+        // Rounding up means that the maximum seldom rises, and a load is far cheaper than a write.
         let last = (high | (GRANULE - 1)) as u32;
         let known = &furthest[low / GRANULE];
         if known.load(Relaxed) < last && high - low < count / 4 {

@@ -1,9 +1,10 @@
 //! Gives every end of every pair a slot.
 //!
-//! The solver works on slots. Each grain has one; after it come its copies, and one slot for each
-//! surface that it could touch. Which ends get copies is all that tells Gauss-Seidel (those on
-//! hubs) from block Jacobi (also those from another block) and Jacobi (all). A last slab holds the
-//! bodies, and their markers' pairs.
+//! The solver works on slots. Each grain has one, followed by one for each of its sub-bodies and
+//! one for each surface that it could touch. The methods differ only in which ends get sub-bodies:
+//! under Gauss-Seidel, those on grains with many neighbours; under block Jacobi, also those whose
+//! pair belongs to another block; under Jacobi, all. A last slab holds the bodies, and the pairs of
+//! their body colliders.
 
 use rayon::prelude::*;
 
@@ -20,22 +21,22 @@ use crate::physics::collision::grid::Grid;
 struct Usage {
     pairs: u32,
     surfaces: u32,
-    /// The pairs that reach it from another block.
+    /// The number of the grain's pairs that belong to another block of block Jacobi.
     foreign: u32,
     block: u32,
 }
 
 impl Usage {
     fn sub_bodies(&self, split_degree: u32) -> u32 {
-        // A grain that lends copies to other blocks needs one for its own block too.
+        // A grain that gives sub-bodies to other blocks needs one for its own block too.
         if self.pairs > split_degree { self.pairs } else { self.foreign + self.foreign.min(1) }
     }
 }
 
-/// The slots that a grain has left to give.
+/// The next unassigned slots of a grain.
 #[derive(Clone, Copy, Default)]
 struct SlotCursor {
-    /// That of the pairs without a copy of their own, or `NONE_SHARED`.
+    /// The slot shared by the pairs that have no sub-body of their own, or `NONE_SHARED`.
     shared: u32,
     next_sub_body: u32,
     next_surface: u32,
@@ -45,7 +46,7 @@ struct SlotCursor {
 const NONE_SHARED: u32 = u32::MAX;
 
 impl SlotCursor {
-    /// The slot for one more pair of `block`.
+    /// Assigns a slot to one more pair, which belongs to `block`.
     #[inline]
     fn take(&mut self, block: u32) -> u32 {
         if self.shared != NONE_SHARED && block == self.block {
@@ -156,7 +157,8 @@ fn lay_out_slots(model: &Model, usage: &[Usage], layout: &mut Layout) -> Vec<Slo
     seats
 }
 
-/// `faces` has a list for each tile, which all lie in its first slab.
+/// Makes the surfaces the owners of their slots, and lists the bodies' contacts with grains.
+/// `faces` has a list for each tile, whose slots all lie in that tile's first slab.
 fn name_faces(model: &Model, faces: &[Vec<Face>], layout: &mut Layout) {
     let owners = split(&mut layout.owners, layout.slabs.iter().map(|slab| slab.slots.len()));
     let tasks: Vec<_> = layout.slabs.iter().zip(owners).zip(faces).collect();
@@ -178,7 +180,8 @@ fn name_faces(model: &Model, faces: &[Vec<Face>], layout: &mut Layout) {
     }
 }
 
-/// Returns the slots of the bodies' own pairs, counted from the first of their slab.
+/// Adds the slots of the bodies and of their `pairs`. Returns each pair's two slots, counted from
+/// the start of the bodies' slab.
 fn add_body_slots(
     model: &Model,
     pairs: &[(BodyCollider, ColliderId)],
@@ -213,7 +216,8 @@ fn add_body_slots(
     ends
 }
 
-/// `seats` begin at the grain `first`.
+/// Replaces a tile's `ends` by slots, and returns the slots on surfaces. `seats` begins at the
+/// grain `first`.
 fn take_seats<R>(tile: &mut Tile<R>, first: usize, seats: &mut [SlotCursor]) -> Vec<Face> {
     let [grains, partners] = &mut tile.ends;
     let start = tile.slots.start;
@@ -235,7 +239,8 @@ fn take_seats<R>(tile: &mut Tile<R>, first: usize, seats: &mut [SlotCursor]) -> 
     faces
 }
 
-/// Gives each tile the number of its first grain, and the items of all those that it may touch.
+/// Runs `work` on the even tiles, then the odd ones, then the last. Each tile gets the index of its
+/// first grain, and the items of all the grains that it may touch.
 fn by_turns<R: Real, Item: Send, T: Send + Default>(
     tiles: &mut [Tile<R>],
     slabs: &[Slab],

@@ -1,4 +1,4 @@
-//! Copies the accepted state into the order of space, and bounds the path of each grain.
+//! Copies the accepted state in spatial order, and bounds each grain's path with a swept sphere.
 
 use rayon::prelude::*;
 
@@ -13,7 +13,7 @@ use crate::model::{Body, Grain};
 use crate::physics::Real;
 use crate::physics::dynamics::motion::{SweptSphere, swept_sphere};
 
-/// The order depends on positions and ids alone, so an exported state goes on the same way.
+/// The order depends only on positions and ids, so an exported state continues identically.
 pub fn sort<R: Real>(
     context: &Context<R>,
     plan: &Plan,
@@ -55,7 +55,7 @@ fn bound_paths<R: Real>(
     grains.par_iter().with_min_len(GRAINS_PER_TASK).map(bound).collect_into_vec(swept_spheres);
 }
 
-/// Puts each shape in the middle of its swept sphere, with the rest of that sphere for its margin.
+/// Poses each shape at the centre of its swept sphere, with the rest of that sphere as its margin.
 pub fn pose_midway<R: Real>(context: &Context<R>, world: &World<R>, colliders: &mut Colliders<R>) {
     colliders.pose_grains(&context.model, world.grains.len(), |place, collider| {
         let grain = &world.grains[place];

@@ -42,7 +42,7 @@ impl<R: Real> TileFiller<'_, R> {
                 .first()
                 .is_some_and(|slab| slab.grains.len() == self.world.grains.len())
             {
-                // The GPU's order, so that the back ends can be compared sweep by sweep.
+                // Use the GPU's order, so that the back ends can be compared sweep by sweep.
                 pairs.sort_by_cached_key(|&[a, b]| !colour::priority(id(a), id(b)));
             }
             pairs = colour::greedily(&pairs, owners.len(), &mut tile.colours);
@@ -52,7 +52,7 @@ impl<R: Real> TileFiller<'_, R> {
         let recall = |&[a, b]: &[u32; 2]| self.recall(owners[a as usize], owners[b as usize]);
         renew(&mut tile.pair_records, pairs.len());
         tile.pair_records.extend(pairs.iter().map(|pair| recall(pair).record()));
-        // The last epoch's rows are the best guess at how many there will be.
+        // The previous epoch's row count is the best estimate of this epoch's.
         let blocks = tile.rows.len();
         renew(&mut tile.rows, blocks);
         renew(&mut tile.sources, blocks);
@@ -66,7 +66,7 @@ impl<R: Real> TileFiller<'_, R> {
         tile.wall_impulses.resize(2 * self.context.model.wall_names.len(), V3::default());
     }
 
-    /// The material and the inner radius of an end. A wall's is infinite.
+    /// The material and the inner radius of one end of a pair. A wall's radius is infinite.
     #[inline(always)]
     fn material_and_radius(&self, end: ColliderId) -> (u16, f64) {
         let model = &self.context.model;
@@ -85,6 +85,7 @@ impl<R: Real> TileFiller<'_, R> {
         (model.surfaces[model.surface_of(body)].material, model.bodies[body].parts[part].inner)
     }
 
+    /// The inverse mass that the contact laws use for an end. Joints can lower that of a body.
     #[inline(always)]
     fn inverse_backing(&self, end: ColliderId) -> R {
         match end.grain() {
@@ -98,6 +99,7 @@ impl<R: Real> TileFiller<'_, R> {
         }
     }
 
+    /// Builds a pair's record, with its history from the accepted state.
     #[inline]
     fn recall(&self, first: ColliderId, partner: ColliderId) -> PairRecord<R> {
         let model = &self.context.model;
@@ -145,7 +147,7 @@ impl<R: Real> TileFiller<'_, R> {
         }
     }
 
-    /// A box is as flat as a wall.
+    /// The radius of curvature for Hertz's law. It is infinite for a box body, as for a wall.
     fn curvature_radius(&self, end: ColliderId) -> f64 {
         let is_box =
             self.context.model.body_at(end).map(|it| &self.context.model.bodies[it]).is_some_and(
@@ -159,7 +161,7 @@ impl<R: Real> TileFiller<'_, R> {
         if is_box { f64::INFINITY } else { self.material_and_radius(end).1 }
     }
 
-    /// Gives each pair of a tile the constraints that it remembers from the last epoch.
+    /// Restores the manifold points that each pair of a tile had in the previous epoch.
     fn recall_manifolds(&self, tile: &mut Tile<R>) {
         let manifolds = &mut tile.manifolds;
         manifolds.freedom = self.context.shapes.medium.freedom.map(R::get);
@@ -174,7 +176,7 @@ impl<R: Real> TileFiller<'_, R> {
                 manifolds.append(pair, manifold_point, R::ZERO);
             }
         }
-        // About a quarter of the rows carry no load, and each colour ends in a block that is not full.
+        // Reserve for the rows without load, about a quarter, and for each colour's partial block.
         let loaded = manifolds.constraints.len();
         let spare = manifolds.constraints.len() / 4;
         manifolds.constraints.reserve_exact(spare);

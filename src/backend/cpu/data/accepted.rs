@@ -25,12 +25,13 @@ pub struct Accepted<R> {
     pub rolling_histories: ByGrain<RollingHistory<R>>,
 }
 
-/// Contacts that name grains by place, to be looked up by their first. Those of one pair are
-/// together.
+/// Contact data, looked up by the pair's first end. Grains are named by index, not by id. The
+/// entries of one pair are adjacent.
 #[derive(Default)]
 pub struct ByGrain<H> {
     contacts: Vec<Contact<H>>,
-    /// A list through each grain's pairs: its first, and each one's next, plus one.
+    /// Each first end has a linked list of its pairs, which starts in `heads` and continues in
+    /// `links`. Both hold an index into `contacts` plus one, so that zero ends a list.
     heads: Vec<u32>,
     links: Vec<u32>,
     grains: usize,
@@ -48,7 +49,7 @@ impl<R: Real> Accepted<R> {
             .load(ends, state.by_place(&state.rolling_histories), |it| it.map(R::of));
     }
 
-    /// Takes over the outcome of an epoch, and leaves `world` the old lists to reuse.
+    /// Accepts the outcome of an epoch, and gives `world` the old lists to reuse.
     pub fn replace(
         &mut self,
         model: &Model,
@@ -96,7 +97,7 @@ impl<R: Real> Accepted<R> {
             + self.rolling_histories.bytes()
     }
 
-    /// The grains and the markers.
+    /// The number of grains and the number of body colliders.
     pub fn ends(&self) -> [usize; 2] {
         [self.grains.len(), BodyCollider::PER_BODY * self.bodies.len()]
     }
@@ -117,7 +118,7 @@ impl<H: Copy + Default + Send + Sync> ByGrain<H> {
         self.link(ends);
     }
 
-    /// Takes the contacts that `list` gives for each of `parts`.
+    /// Replaces the contacts with those that `list` gives for each of `parts`.
     pub fn fill<'a, Part: Sync, I: Iterator<Item = Contact<H>>>(
         &mut self,
         ends: [usize; 2],
@@ -134,7 +135,7 @@ impl<H: Copy + Default + Send + Sync> ByGrain<H> {
         self.link(ends);
     }
 
-    /// Threads choose the order of a list, and no search of it depends on that.
+    /// Builds the linked lists. Their order depends on the threads, but no look-up depends on it.
     fn link(&mut self, [grains, body_colliders]: [usize; 2]) {
         self.grains = grains;
         self.heads = Vec::new();
@@ -153,7 +154,7 @@ impl<H: Copy + Default + Send + Sync> ByGrain<H> {
         self.heads = settled(heads);
     }
 
-    /// What a pair remembers: nothing, if it is new.
+    /// The stored entries of a pair. A new pair has none.
     #[inline]
     pub fn of(&self, first: ColliderId, partner: ColliderId) -> impl Iterator<Item = H> {
         let mut next = self.heads.get(key(first, self.grains)).map_or(0, |&head| head as usize);
@@ -166,7 +167,7 @@ impl<H: Copy + Default + Send + Sync> ByGrain<H> {
     }
 }
 
-/// Markers come after the grains.
+/// The index in `heads` of a pair's first end. Body colliders come after the grains.
 #[inline]
 fn key(first: ColliderId, grains: usize) -> usize {
     first.grain().unwrap_or_else(|| grains + (first.0 - ColliderId::BODY_COLLIDER) as usize)

@@ -1,4 +1,5 @@
-//! What blocks of rows hold for restitution, cohesion, and resistance to rolling and spinning.
+//! The data that each block of rows needs for restitution, cohesion, and resistance to rolling and
+//! spinning.
 
 use super::records::{Fields, load_vector, store_vector};
 use super::sweep::Sweep;
@@ -10,6 +11,7 @@ use crate::physics::contact::jacobian::InertiaFrame;
 use crate::physics::contact::laws::AngularMobility;
 use crate::physics::dynamics::motion::Motion;
 
+/// The restitution and cohesion fields of a `LawRow`, for each row of a block.
 #[derive(Clone, Copy, Default)]
 #[repr(C, align(32))]
 pub struct LawBlock<R> {
@@ -20,14 +22,16 @@ pub struct LawBlock<R> {
     pub mobility: [R; BLOCK],
 }
 
+/// The resistance to rolling and spinning of each row of a block.
 #[derive(Clone, Copy, Default)]
 #[repr(C, align(32))]
 pub struct RollingBlock<R> {
+    /// The largest rolling and spinning angular impulses, per unit of normal impulse.
     pub arms: [[R; BLOCK]; 2],
-    /// The results of the last sweep and of the one before.
+    /// The angular impulses from the last sweep and from the one before it.
     pub latest: [[R; BLOCK]; 3],
     pub older: [[R; BLOCK]; 3],
-    /// For each end, a turning; among spheres, only one over its radius.
+    /// The inertia frame of each end. Among spheres only the first field is used, for 1 / radius.
     pub angular_mobility: [[[R; BLOCK]; 7]; 2],
 }
 
@@ -75,7 +79,7 @@ impl<R: Real> RollingBlock<R> {
         self.angular_mobility(lanes, at, shaped).apply(load_vector(lanes, &self.latest, at), ends);
     }
 
-    /// Follows the update that gave its row `impulse`.
+    /// Updates a row's angular impulse, after the contact update that gave the row `impulse`.
     #[inline(always)]
     pub fn update<L: Lanes<Real = R>>(
         &mut self,

@@ -6,10 +6,10 @@ use super::tile::Tile;
 use crate::backend::cpu::storage::bytes;
 use crate::model::ColliderId;
 
-/// A grain and a partner that could touch it, by their places in the sorted order.
+/// A grain and a partner that could touch it. Grains are named by their index in the sorted order.
 pub type Pair = (u32, ColliderId);
 
-/// The broadphase makes it, and it stays as it is through the epoch.
+/// The slabs and slots of an epoch. The broadphase builds it, and no later stage changes it.
 #[derive(Default)]
 pub struct Layout {
     pub slabs: Vec<Slab>,
@@ -25,13 +25,13 @@ pub struct Layout {
 pub struct Slab {
     pub grains: Range<usize>,
     pub slots: Range<usize>,
-    /// For each grain with copies, its own slot and then theirs, counted from the slab's first.
+    /// The slots of each split grain, counted from the slab's first: its own, then its sub-bodies'.
     pub split_grains: Vec<Range<usize>>,
 }
 
 #[derive(Default)]
 pub struct BodySlots {
-    /// The slot of the body's own motion. Among spheres, the spin there is its angular velocity.
+    /// The slot of the body's own motion. Among spheres, its spin field is the angular velocity.
     pub slot: usize,
     pub body_contacts: Vec<BodyContact>,
 }
@@ -42,7 +42,7 @@ pub struct BodyContact {
     pub slot: usize,
     /// The pair's first end, which is a grain or a part of a body.
     pub first: ColliderId,
-    /// The pair's second end.
+    /// The surface at the pair's second end.
     pub surface: usize,
 }
 

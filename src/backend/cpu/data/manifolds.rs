@@ -1,4 +1,5 @@
-//! Among shapes, a pair has a manifold of any number of points, each with a row and a Jacobian.
+//! The contact manifolds of shapes. A pair has any number of points, each with a row and a
+//! Jacobian.
 
 use std::ops::Range;
 
@@ -9,29 +10,31 @@ use crate::model::{ManifoldPoint, V3};
 use crate::physics::Real;
 use crate::physics::contact::jacobian::Jacobian;
 
-/// The end of a chain.
+/// Ends the linked list of a manifold's constraints.
 pub const NONE: u32 = u32::MAX;
 
-/// What a tile holds for its shapes.
+/// The manifolds of a tile's pairs.
 #[derive(Default)]
 pub struct Manifolds<R> {
-    /// Where each pair's chain begins.
+    /// The index in `constraints` of each pair's first constraint, or `NONE`.
     pub firsts: Vec<u32>,
     pub screened: Vec<Screened<R>>,
     pub constraints: Vec<Constraint<R>>,
-    /// Beside each block of rows.
+    /// The Jacobians of each block of rows.
     pub jacobians: Vec<JacobianBlock<R>>,
-    /// Likewise, if the scene has laws: each row's velocity without any impulse.
+    /// The unconstrained relative velocity of each row, by block, if the scene has contact laws.
     pub slips: Vec<[[R; BLOCK]; 3]>,
-    /// The colour and the blocks of each part of a sweep. No part has two rows of one pair.
+    /// The colour and the blocks of each part of a sweep. No part has two rows of the same pair.
     pub parts: Vec<(u32, Range<usize>)>,
+    /// One for each axis along which solids move, and zero for the normal of a planar scene.
     pub freedom: V3<f64>,
 }
 
+/// One point of a manifold, linked to the manifold's `next` point and to its own `row`.
 #[derive(Clone, Copy)]
 pub struct Constraint<R> {
     pub manifold_point: ManifoldPoint<R>,
-    /// The gap that the row foresees for a step without motion.
+    /// The gap that the row predicts for a step without motion.
     pub gap: R,
     pub next: u32,
     pub row: u32,
@@ -56,7 +59,7 @@ impl<R: Real> Manifolds<R> {
         std::iter::successors(at(first), move |constraint| at(constraint.next))
     }
 
-    /// Adds a constraint to the end of a pair's chain. Returns its number, and its rank there.
+    /// Appends a constraint to a pair's manifold. Returns its index, and its rank in the manifold.
     pub fn append(&mut self, pair: usize, manifold_point: ManifoldPoint<R>, gap: R) -> (u32, u32) {
         let number = self.constraints.len() as u32;
         let mut rank = 0;
@@ -75,22 +78,23 @@ impl<R: Real> Manifolds<R> {
         (number, rank)
     }
 
-    /// The rows of a pair, in their order.
+    /// The rows of a pair, in the order of its manifold.
     pub fn rows_of(&self, pair: usize) -> impl Iterator<Item = usize> {
         let first = self.firsts.get(pair).copied().unwrap_or(NONE);
         Self::manifold(&self.constraints, first).map(|it| it.row as usize)
     }
 }
 
-/// What is known of a block of pairs.
+/// The results of screening and searching a block of pairs.
 #[derive(Clone, Copy, Default)]
 pub struct Screened<R> {
-    /// The normals that their last searches ended with.
+    /// The normal that each pair's last search ended with, from which the next search starts.
     pub seeds: [[R; BLOCK]; 3],
-    /// At the start of the step, or less.
+    /// A lower bound on each pair's gap at the start of the step.
     pub gaps: [R; BLOCK],
-    /// A bit for each pair that is surely beyond the limit, and each whose gap and seed are exact.
+    /// A bit for each pair whose gap is certainly beyond the screening limit.
     pub far: u8,
+    /// A bit for each pair whose gap and seed are exact.
     pub settled: u8,
 }
 
@@ -112,7 +116,7 @@ type Vectors<R> = [[R; BLOCK]; 3];
 #[repr(C, align(32))]
 pub struct JacobianBlock<R> {
     pub tangent: Vectors<R>,
-    /// Until the block is built, the first of each end holds its arm.
+    /// Until the Jacobians are built, the first vector of each end holds that end's contact arm.
     pub angular_parts: [[Vectors<R>; 3]; 2],
     pub inverse_effective_masses: [[[R; BLOCK]; 2]; 2],
 }

@@ -1,4 +1,4 @@
-//! The layouts of the host's working data.
+//! The memory layouts of pairs, rows and motions, and their conversion to and from vector lanes.
 
 use crate::backend::cpu::lanes::{BLOCK, Lanes, Record};
 use crate::model::{History, Point, RollingHistory, V3};
@@ -15,9 +15,9 @@ use crate::physics::{Number, Real};
 pub struct PairRecord<N> {
     pub history: History<N>,
     pub friction: N,
-    /// The sum of its inverse masses, negated if its partner is a wall or a body.
+    /// The sum of the pair's inverse masses, negated if the second end is a wall or a body.
     pub signed_inverse_mass: N,
-    /// The width that its overlap is measured in.
+    /// The width that is the unit of the pair's overlap.
     pub width: N,
 }
 
@@ -45,16 +45,20 @@ pub struct RowBlock<R> {
     pub bias: [R; BLOCK],
     pub softness: [R; BLOCK],
     pub friction: [R; BLOCK],
-    /// The results of the last two sweeps; each sweep overwrites the older.
+    /// The impulses from the last two sweeps. Each sweep overwrites the older.
     pub impulses: [[[R; BLOCK]; 3]; 2],
 }
 
-/// What a referee keeps of the rows of a [`RowBlock`].
+/// The iterates that the convergence monitor keeps for the rows of a [`RowBlock`].
 #[derive(Clone, Copy, Default)]
 pub struct Track<R> {
+    /// The iterate being judged.
     pub trial: Iterates<R>,
+    /// The last accepted iterate.
     pub kept: Iterates<R>,
+    /// The last accepted iterate, extrapolated by the momentum.
     pub lead: Iterates<R>,
+    /// The impulses of the best iterate so far.
     pub best: [[R; BLOCK]; 3],
 }
 
@@ -243,16 +247,18 @@ pub fn splat_rates<L: Lanes>(lanes: L, rates: &Rates<f64>) -> Rates<L::Value> {
 }
 
 impl RowSource {
-    /// The lanes to work on. Scalar code must skip the spare ones; vectors take them for free.
+    /// The number of lanes to work on. Scalar code must skip the spare lanes, which cost vector
+    /// code nothing.
     #[inline(always)]
     pub fn lanes<L: Lanes>(&self) -> usize {
         if L::WIDTH == BLOCK { BLOCK } else { (self.count as usize).min(BLOCK) }
     }
 }
 
-/// The bias of a spare lane.
+/// The bias of a spare lane, so large that its row never pushes.
 pub const NEVER_CLOSES: f64 = 1e20;
 
+/// The low 32 bits of each coordinate of a point, stored as the bits of a real number.
 pub fn low_words<R: Real>(point: Point) -> V3<R> {
     V3::from(point).map(|quanta| R::from_word(quanta as u32))
 }

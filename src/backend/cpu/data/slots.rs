@@ -9,13 +9,15 @@ use crate::physics::Real;
 use crate::physics::contact::jacobian::InertiaFrame;
 use crate::physics::dynamics::motion::Motion;
 
-/// The narrowphase sets each slot to its free motion, and the solver adds the contacts' impulses.
+/// The narrowphase sets each slot to its unconstrained motion, and the solver adds the contact
+/// impulses.
 #[derive(Default)]
 pub struct Slots<R> {
     pub motions: Vec<Record<R>>,
-    /// The probes of spheres until the sweeps begin, and then the motions that the sweep before left.
+    /// Holds the predicted spheres until the sweeps begin, then the motions from the previous
+    /// sweep.
     pub spare: Vec<Record<R>>,
-    /// Among shapes, what turns each slot's spin into an angular velocity.
+    /// Among shapes, each slot's inertia frame, which converts its spin to an angular velocity.
     pub inertia_frames: Vec<Record<R>>,
     /// The inverse masses before mass splitting, if the solve will be measured.
     pub whole: Vec<R>,
@@ -27,16 +29,17 @@ pub struct Slots<R> {
 /// How a body's mass is split among its contacts.
 #[derive(Default)]
 pub struct SplitBody {
-    /// Among spheres, there is one for each of the body's grips.
+    /// Among spheres, one arm for each of the body's contacts.
     pub arms: Vec<ContactArm>,
-    /// Among shapes, the sum of the shares of its mass, and what their last merge added to its motion.
+    /// Among shapes, the sum of the sub-bodies' mass shares.
     pub shares: f64,
+    /// Among shapes, what the last merge of the sub-bodies added to the body's motion.
     pub gain: [f64; 8],
 }
 
 #[derive(Clone, Copy, Default)]
 pub struct ContactArm {
-    /// The way from the body's centre to the contact.
+    /// The vector from the body's centre to the contact point.
     pub arm: V3<f64>,
     pub inverse_effective_mass: f64,
 }
@@ -62,7 +65,7 @@ impl<R: Real> Slots<R> {
         InertiaFrame::from_fields(self.inertia_frames[slot].0)
     }
 
-    /// A shape after a step with the motion that its slot has.
+    /// Returns a shape advanced by one step with the motion in its slot.
     #[inline]
     pub fn advanced(
         &self,
@@ -80,7 +83,7 @@ impl<R: Real> Slots<R> {
     }
 }
 
-/// A body's motion, which is worked out in double precision.
+/// Packs a body's motion, which is computed in double precision, into a slot's record.
 pub fn body_record<R: Real>(
     velocity: V3<f64>,
     inverse_mass: f64,

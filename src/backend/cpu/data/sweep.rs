@@ -1,4 +1,4 @@
-//! What a sweep is told to do.
+//! The parameters of one sweep.
 
 use crate::model::FrictionLaw;
 use crate::physics::contact::Rates;
@@ -7,14 +7,15 @@ use crate::physics::contact::Rates;
 pub struct Sweep {
     pub law: FrictionLaw,
     pub rates: Rates<f64>,
-    /// Velocities are extrapolated after a sweep, and impulses to match as the next reads them.
+    /// The momentum. Velocities are extrapolated by it after a sweep, and impulses as the next
+    /// sweep reads them.
     pub beta: f64,
-    /// A backward sweep belongs to the same iteration as the one before, and overwrites its result.
+    /// A backward sweep completes the iteration of the sweep before, and overwrites its result.
     pub backwards: bool,
 }
 
 impl Sweep {
-    /// Which of a row's impulses is the latest, which the older, and which it overwrites.
+    /// The indices in a row's two impulses of the latest, the older, and the one to overwrite.
     #[inline(always)]
     pub fn impulses(&self, latest: usize) -> [usize; 3] {
         let older = !latest & 1;

@@ -18,20 +18,21 @@ use crate::physics::contact::spring::Hertz;
 
 #[derive(Default)]
 pub struct Tile<R> {
-    /// The slots that it may touch. Those in `ends` and `rows` count from the first.
+    /// The slots that the tile may touch. Slot numbers in `ends` and `rows` count from the first.
     pub slots: Range<usize>,
 
-    /// The two slots of each pair, by colour, with a spare block at the end.
+    /// The two slots of each pair, sorted by colour, with a spare block at the end.
     pub ends: [Vec<u32>; 2],
     pub pair_records: Vec<Record<R>>,
-    /// Beside each memory and each block of rows, if the scene has laws beyond friction.
+    /// The law parameters of each pair, if the scene has contact laws beyond friction.
     pub law_parameters: Vec<Record<R>>,
+    /// The law rows of each block of rows, if the scene has contact laws beyond friction.
     pub law_rows: Vec<LawBlock<R>>,
-    /// Beside each memory, if the scene has moduli: the pair's stiffness and damping.
+    /// The Hertz stiffness and damping of each pair, if the scene has moduli.
     pub moduli: Vec<[R; 2]>,
-    /// Beside each block, if it has resistance.
+    /// The rolling data of each block of rows, if the scene has resistance to rolling or spinning.
     pub rolling: Vec<RollingBlock<R>>,
-    /// The low words of the period.
+    /// The low words of the periodic box's size.
     pub period: Option<[u32; 3]>,
     /// Where each colour's pairs end.
     pub colours: Vec<u32>,
@@ -39,12 +40,13 @@ pub struct Tile<R> {
     /// Where each colour's blocks of rows end.
     pub row_colours: Vec<u32>,
     pub sources: Vec<RowSource>,
-    /// Empty, unless a referee watches the solve.
+    /// The iterates of each block. It is empty unless the convergence monitor is running.
     pub tracks: Vec<Track<R>>,
     /// Which of a row's two impulses is the latest.
     pub latest: usize,
+    /// Scratch space for the pairs of one colour that need a row.
     pub kept: Vec<u32>,
-    /// Each block with rows on walls or bodies, and a bit for each of those.
+    /// The index of each block with rows on walls or bodies, and a bit for each such row.
     pub wall_rows: Vec<(u32, u32)>,
     pub extremes: Extremes,
     pub wall_impulses: Vec<V3<f64>>,
@@ -77,7 +79,7 @@ impl<R> Tile<R> {
 }
 
 impl<R: Real> Tile<R> {
-    /// For the lanes of a block whose pairs these are.
+    /// The Hertz parameters of a block's `pairs`, from lane `at` on, if the scene has moduli.
     #[inline(always)]
     pub fn hertz<L: Lanes<Real = R>>(
         &self,
@@ -123,7 +125,7 @@ impl<R: Real> Tile<R> {
         }
     }
 
-    /// The impulse and the twist that a row gives its first end, cohesion included.
+    /// The impulse and the angular impulse that a row gives its first end, cohesion included.
     #[inline]
     pub fn net(&self, row: usize) -> [V3<f64>; 2] {
         let scalar = OneLane::default();
@@ -145,7 +147,7 @@ impl<R: Real> Tile<R> {
         (pair, Manifolds::manifold(&self.manifolds.constraints, self.manifolds.firsts[pair]))
     }
 
-    /// Every listed pair with its history. It names grains by place; `owners` are those of all slots.
+    /// Every listed pair with its history, naming grains by index. `owners` must cover all slots.
     pub fn listed<'a>(
         &'a self,
         owners: &'a [ColliderId],
@@ -172,7 +174,7 @@ impl<R: Real> Tile<R> {
         })
     }
 
-    /// The pairs that hold a torque or owe a bounce.
+    /// The rolling histories of the pairs that hold a torque or have a bounce pending.
     pub fn rolling_histories<'a>(
         &'a self,
         owners: &'a [ColliderId],

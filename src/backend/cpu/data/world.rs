@@ -5,13 +5,14 @@ use crate::model::{Body, Columns, Grain, Model};
 use crate::physics::Real;
 use crate::physics::dynamics::motion::SweptSphere;
 
-/// The broadphase fills it from the accepted state, and only the integrator changes it after that.
+/// The working state. The broadphase fills it from the accepted state, and only the integrator
+/// changes it after that.
 #[derive(Default)]
 pub struct World<R> {
     /// The grains, sorted in space.
     pub grains: Vec<Grain<R>>,
     pub columns: Columns<R>,
-    /// Each grain's place in the accepted state.
+    /// Each grain's index in the accepted state.
     pub origins: Vec<u32>,
     pub swept_spheres: Vec<SweptSphere<R>>,
     pub bodies: Vec<FreeBody>,
@@ -20,7 +21,7 @@ pub struct World<R> {
 
 pub struct FreeBody {
     pub state: Body,
-    /// How much further its points may travel before a grain that was not listed could be hit.
+    /// How much further the body's points may travel before they could hit an unlisted grain.
     pub room: f64,
 }
 

@@ -1,4 +1,4 @@
-//! Stores the solved forces in the histories, and adds up what they do to the walls.
+//! Stores the solved forces in the contact histories, and sums the impulses and work of the walls.
 
 use rayon::prelude::*;
 
@@ -22,7 +22,7 @@ use crate::physics::contact::{self, Step};
 use crate::physics::dynamics::body;
 use crate::physics::dynamics::motion::{Motion, offset};
 
-/// What is known of a step once it has been solved, and before anything moves.
+/// The data of a step after it has been solved, and before anything moves.
 pub struct SolvedStep<'a, R> {
     pub context: &'a Context<R>,
     pub plan: &'a Plan,
@@ -33,7 +33,7 @@ pub struct SolvedStep<'a, R> {
 }
 
 impl<R: Real> SolvedStep<'_, R> {
-    /// Returns how far and how fast the step took grains into and along the walls.
+    /// Stores the histories. Returns the worst tunnelling into a wall and speed along one.
     pub fn remember(&self, tiles: &mut [Tile<R>]) -> StepMargins {
         let remember = |tile: &mut Tile<R>| {
             if self.context.model.has_shapes() {
@@ -46,7 +46,8 @@ impl<R: Real> SolvedStep<'_, R> {
         tiles.par_iter_mut().map(remember).reduce(StepMargins::default, StepMargins::max)
     }
 
-    /// Adds up the impulses on the walls too, and returns the worst breach of one.
+    /// Stores the histories of shapes, sums the impulses on walls, and returns the worst
+    /// tunnelling.
     fn remember_manifolds(&self, tile: &mut Tile<R>) -> StepMargins {
         let scalar = OneLane::default();
         let mut tunnelling = 0.0_f64;
@@ -111,7 +112,8 @@ impl<R: Real> SolvedStep<'_, R> {
         StepMargins { tunnelling, ..StepMargins::default() }
     }
 
-    /// Among spheres, it goes through the rows that `remember` found on walls.
+    /// Sums the impulses on walls among spheres, from the wall rows that the `remember` kernel
+    /// listed.
     fn load_walls(&self, tile: &mut Tile<R>) -> StepMargins {
         let mut worst = StepMargins::default();
         let mut wall_rows = std::mem::take(&mut tile.wall_rows);
@@ -146,7 +148,8 @@ impl<R: Real> SolvedStep<'_, R> {
         worst
     }
 
-    /// `velocity` is that of the wall where it is touched.
+    /// Adds a row's impulse and work to its wall's totals. `velocity` is the wall's velocity at the
+    /// contact point.
     #[inline]
     fn load_wall(&self, tile: &mut Tile<R>, row: usize, wall: usize, velocity: V3<R>) {
         let surface = &self.context.model.surfaces[wall];
@@ -162,13 +165,13 @@ impl<R: Real> SolvedStep<'_, R> {
         (totals[0], totals[1]) = (totals[0] - impulse, totals[1] - moment);
     }
 
-    /// The number of a partner that is a wall.
+    /// The surface index of `partner`, if it is a wall.
     #[inline]
     fn wall_of(&self, partner: ColliderId) -> Option<usize> {
         partner.surface().filter(|&index| index < self.context.model.surface_of(0))
     }
 
-    /// The centre of a row's first end, and the way from there to where it touches.
+    /// The centre of a row's first end, and the vector from there to the contact point.
     #[inline]
     pub fn contact_arm(&self, tile: &Tile<R>, row: usize) -> (Point, V3<f64>) {
         let block = &tile.rows[row / BLOCK];
@@ -191,7 +194,7 @@ impl<R: Real> SolvedStep<'_, R> {
         (state.position, arm.plus(normal, -radius))
     }
 
-    /// For a row whose partner is a wall or a body, as [`Self::contact_arm`].
+    /// [`Self::contact_arm`] among shapes, for a row whose second end is a wall or a body.
     fn shape_contact_arm(&self, tile: &Tile<R>, row: usize, normal: V3<f64>) -> (Point, V3<f64>) {
         let (pair, mut manifold) = tile.manifold_of(row);
         let ball = manifold
@@ -204,7 +207,8 @@ impl<R: Real> SolvedStep<'_, R> {
                 .map(|at| &self.colliders.posed[at].solid)
         });
         let Some(own) = own else { return Default::default() };
-        // The ball is the body's if that was searched; the inner sphere must then stand in.
+        // If the body was the solid searched, the ball belongs to it, so use the first end's inner
+        // sphere instead.
         let (at, radius) = match other {
             Some(other) if other.kind > own.kind => (V3::default(), own.inner),
             _ => (ball.at, ball.radius),
@@ -214,7 +218,8 @@ impl<R: Real> SolvedStep<'_, R> {
 }
 
 impl<R: Real> Tile<R> {
-    /// Before the touches' loads are renewed.
+    /// Stores the rolling history of a pair of shapes, and sums the energy that its laws exchanged.
+    /// It must run before the loads of the manifold points are updated.
     pub fn remember_laws(&mut self, pair: usize, motions: &[Record<R>], step: &Step<R>) {
         let scalar = OneLane::default();
         let mut next = self.manifolds.firsts[pair] as usize;

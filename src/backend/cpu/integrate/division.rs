@@ -7,7 +7,8 @@ use crate::model::{Column, Grain};
 use crate::physics::Real;
 use crate::physics::dynamics::growth::{daughters, is_ripe};
 
-/// The first daughter takes her mother's place and contacts. Returns the number of mothers.
+/// Returns the number of cells that divided. The first daughter takes over the parent's index and
+/// contacts.
 pub fn divide<R: Real>(context: &Context<R>, plan: &Plan, world: &mut World<R>) -> u64 {
     if context.model.fastest_growth() == 0.0 {
         return 0;

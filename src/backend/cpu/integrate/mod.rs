@@ -1,4 +1,5 @@
-//! Integration ends a step: contacts remember their forces, grains move, and sinks mark their catch.
+//! Integration ends a step: contacts store their forces, solids move, and sinks mark the grains
+//! that they remove.
 
 mod contacts;
 mod division;

@@ -22,7 +22,8 @@ pub struct ShapeIntegrator<'a, R> {
 }
 
 impl<R: Real> ShapeIntegrator<'_, R> {
-    /// Moves an owner. Returns how far its surface has turned and grown, and its kick.
+    /// Moves a grain or a body. Returns how far rotation and growth moved its surface, and the
+    /// margin that it needed. Returns `None` if its motion is not finite.
     #[inline]
     fn move_shape(&self, grain: &mut Grain<R>, owner: usize) -> Option<(R, f64)> {
         let shapes = &self.context.shapes;

@@ -56,7 +56,8 @@ pub fn move_grains<R: Real>(
         }
         is_exhausted |= (from_centre + path).exceeds(room - margin * grain.radius);
     }
-    // In a short loop of their own, the long chains of several grains overlap.
+    // A separate short loop lets the processor overlap the long dependency chains of several
+    // grains.
     for grain in grains {
         grain.orientation = turned(grain.orientation, grain.spin * (seconds / grain.radius));
     }

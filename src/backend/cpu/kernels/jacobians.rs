@@ -1,4 +1,4 @@
-//! The rows of shapes, which have Jacobians: how they are built, applied and swept.
+//! Builds the Jacobians of the rows of shapes, applies their warm start, and sweeps them.
 
 use crate::backend::cpu::data::records::{
     Fields, NEVER_CLOSES, gather, load_vector, scatter, splat_rates, store_vector,
@@ -12,7 +12,7 @@ use crate::physics::contact::mass_share;
 use crate::physics::dynamics::motion::Motion;
 use crate::physics::{Number, Real};
 
-/// Turns the arms of the blocks from `first` on into levers.
+/// Builds the Jacobians of the blocks from `first` on, from the contact arms stored in them.
 #[inline(always)]
 pub fn build<L: Lanes>(
     lanes: L,
@@ -116,7 +116,7 @@ pub fn sweep<L: Lanes>(
     tile.latest = target;
 }
 
-/// The velocity that the solve gives one row's second end where it is touched.
+/// The solved velocity of a row's second end at the contact point.
 pub fn velocity_of_partner<R: Real>(tile: &Tile<R>, motions: &[Record<R>], row: usize) -> V3<R> {
     let scalar = OneLane::default();
     let block = row / BLOCK;
@@ -127,7 +127,7 @@ pub fn velocity_of_partner<R: Real>(tile: &Tile<R>, motions: &[Record<R>], row: 
     jacobian.velocity(load_vector(scalar, &rows.normal, lane), &ends) * R::of(-1.0)
 }
 
-/// How fast the solve has one row's gap grow.
+/// The rate at which a row's gap grows under the solved motions.
 pub fn opening<R: Real>(tile: &Tile<R>, motions: &[Record<R>], row: usize) -> R {
     let scalar = OneLane::default();
     let block = row / BLOCK;

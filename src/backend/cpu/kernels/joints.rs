@@ -15,9 +15,9 @@ pub struct Joints<R> {
     pub statuses: Vec<JointStatus>,
     pub mechanism: Mechanism<R>,
     pub responses: Responses<R>,
-    /// By column.
+    /// The pose of each joint, in the order of the islands' columns.
     pub poses: Vec<JointPose>,
-    /// By body, and last for the world.
+    /// One entry for each body, and a last one for the world.
     pub members: Vec<JointBody>,
     pub motions: Motions<R>,
 }
@@ -60,10 +60,13 @@ impl<R: Real> Joints<R> {
     }
 }
 
-/// What the kernels can do with the joints.
+/// An operation on the joints, to be run on vector lanes.
 #[derive(Clone, Copy)]
 pub enum Task {
+    /// Prepares the new rows of a step for solving.
     Begin,
+    /// Solves the joints after a pass over the contacts. `None` ends the solve.
     Solve(Option<Since>),
+    /// Adds the step's reactions and motor work to the joints' statuses.
     Load,
 }

@@ -16,14 +16,15 @@ use crate::physics::contact::{PredictedSphere, Step};
 use crate::physics::dynamics::motion::Motion;
 use crate::physics::{Number, Real, TINY};
 
-/// What a tile's rows from the block `first` on are readied with.
+/// The inputs for preparing the law rows of a tile, from the block `first` on.
 pub struct LawInputs<'a, R> {
     pub first: usize,
     pub unconstrained: &'a [Record<R>],
-    /// Turnings among shapes, or else probes.
+    /// The inertia frame of each slot among shapes, or its predicted sphere among spheres.
     pub ends: &'a [Record<R>],
     pub plan: &'a Plan,
     pub cohesion_range: f64,
+    /// The velocity that gravity adds in one step.
     pub fall: V3<f64>,
 }
 
@@ -82,7 +83,7 @@ pub fn prepare_laws<L: Lanes>(lanes: L, tile: &mut Tile<L::Real>, how: &LawInput
             let [a, b] = block.ends(at);
             let mut fields = [lanes.gather(how.ends, a), lanes.gather(how.ends, b)];
             if shares.is_none() {
-                // A wall spins as a sphere of the grain's own radius would.
+                // A wall's spin is scaled as if the wall were a sphere of the grain's own radius.
                 let own = PredictedSphere::from_fields(fields[0]).radius;
                 let other = zero.if_below(
                     ends[1].inverse_mass,
@@ -104,7 +105,7 @@ pub fn prepare_laws<L: Lanes>(lanes: L, tile: &mut Tile<L::Real>, how: &LawInput
     }
 }
 
-/// The rolling of some blocks of spheres, which no slot has two of.
+/// Updates the rolling resistance of some blocks of sphere rows, no two of which share a slot.
 #[inline(always)]
 pub fn resist<L: Lanes>(
     lanes: L,
@@ -124,7 +125,8 @@ pub fn resist<L: Lanes>(
     }
 }
 
-/// Among spheres, before the histories are renewed.
+/// Stores the rolling histories of spheres, and sums the energy that the laws exchanged. It must
+/// run before the contact histories are updated.
 #[inline(always)]
 pub fn remember<L: Lanes>(
     lanes: L,
@@ -170,8 +172,8 @@ pub fn remember<L: Lanes>(
 }
 
 impl<R: Real> Tile<R> {
-    /// Rows share their pair's torque by their loads, and its pull evenly. Those that ReLCP adds
-    /// have neither.
+    /// The law parameters of each row of a block. A pair's rows share its torque in proportion to
+    /// their loads, and its cohesion equally. Rows that ReLCP adds get neither.
     fn law_parameters_by_row(&self, block: usize, how: &LawInputs<R>) -> [Record<R>; BLOCK] {
         let mut all = [Record::default(); BLOCK];
         for (lane, record) in all.iter_mut().enumerate().take(self.sources[block].count as usize) {

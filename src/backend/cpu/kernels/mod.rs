@@ -1,4 +1,4 @@
-//! The loops that run on vector lanes, behind one pointer chosen at run time.
+//! The inner loops that run on vector lanes. The instruction set is chosen once, at run time.
 
 mod history;
 pub mod jacobians;
@@ -165,7 +165,7 @@ impl<L: Lanes> Kernels<L::Real> for L {
         self.enable(
             #[inline(always)]
             || match (how.law, tile.law_rows.is_empty()) {
-                // Apart, so that each loop is compiled for its laws.
+                // Separate arms let each loop be compiled for its own laws.
                 (Coulomb, true) => sweep::rows::<L, false>(*self, tile, motions, Coulomb, how),
                 (Relaxed, true) => sweep::rows::<L, false>(*self, tile, motions, Relaxed, how),
                 (law, false) => sweep::rows::<L, true>(*self, tile, motions, law, how),

@@ -1,4 +1,4 @@
-//! What each row does for the convergence monitor: it is measured, and then does what was decided.
+//! The convergence monitor's work on the rows: measuring an iterate, and applying the decision.
 
 use crate::backend::cpu::data::records::{Fields, NEVER_CLOSES, gather, load_vector, store_vector};
 use crate::backend::cpu::data::tile::Tile;
@@ -10,7 +10,8 @@ use crate::physics::solver::monitor::{
     self, ConvergenceMonitor, Iterate, ResidualSums, SolveCriteria,
 };
 
-/// Measures the latest impulses, and notes them as the trial if the tile keeps tracks.
+/// Sums the residuals of the latest impulses. If the tile keeps tracks, it also stores those
+/// impulses as the trial iterate.
 #[inline(always)]
 pub fn assess<L: Lanes>(
     lanes: L,
@@ -77,7 +78,7 @@ pub fn assess<L: Lanes>(
     }
 }
 
-/// Does what the referee decided of the trial, and sets the impulses to go on from.
+/// Applies the monitor's decision on the trial iterate, and sets the impulses to continue from.
 #[inline(always)]
 pub fn react<L: Lanes>(
     lanes: L,

@@ -1,7 +1,8 @@
-//! Spares the sweeps a solve of every joint, where contacts touch few of an island's bodies.
+//! Avoids solving every joint in every sweep, when contacts touch few of an island's bodies.
 //!
-//! Until the solve ends, only those bodies' motions matter, and without limits they answer to each
-//! other linearly. The sweeps then take the same course as with whole solves, to rounding.
+//! Until the solve ends, only the touched bodies' motions matter, and without joint limits they
+//! respond to each other linearly. Sweeps that use these precomputed responses give the same
+//! iterates as full joint solves, up to rounding.
 
 use std::ops::Range;
 
@@ -13,15 +14,17 @@ use crate::physics::joints::joint::{LIMIT, MOTOR, Rows};
 
 #[derive(Default)]
 pub struct Responses<R> {
-    /// By island, once they have been worked out. None for one that is solved whole.
+    /// The responses of each island, once computed. An island that is solved in full has `None`.
     served: Vec<Option<Served>>,
     touched: Vec<Touched<R>>,
-    /// What the joints make of one touched body's gain in another.
+    /// For each two touched bodies, the joints' response on one to the other's velocity gain.
     blocks: Vec<Block<R>>,
-    /// By touched body and column: its Jacobian, divided by the factor. Most are zero.
+    /// For each touched body and column, the body's Jacobian after forward substitution through the
+    /// factor. Most are zero.
     traces: Vec<Option<Both<R>>>,
 }
 
+/// Where an island's entries lie in `touched` and `blocks`.
 struct Served {
     touched: Range<usize>,
     first_block: usize,
@@ -29,16 +32,17 @@ struct Served {
 
 struct Touched<R> {
     body: usize,
-    /// The part of its motion that no joint's impulse accounts for yet, and that of the sweep before.
+    /// The part of the body's motion that no joint impulse accounts for yet.
     owed: Eight<R>,
+    /// The value of `owed` in the previous sweep.
     older: Eight<R>,
 }
 
-/// By body, and last for the world.
+/// The motion of each body, and last that of the world.
 #[derive(Default)]
 pub struct Motions<R> {
     pub latest: Vec<Eight<R>>,
-    /// What the contacts have just added, for each body that has some.
+    /// The motion that the contacts have just added, for each body that has contacts.
     pub gains: Vec<Option<Eight<R>>>,
 }
 
@@ -48,7 +52,8 @@ fn is_linear<R: Real>(rows: &Rows<R>) -> bool {
 }
 
 impl<R: Real> Responses<R> {
-    /// Lets the joints answer. Without `since` the solve is over, and what was put off is done.
+    /// Applies the joints' response to the contacts. Without `since` the solve is over, and the
+    /// deferred full solves are done.
     #[inline(always)]
     pub fn solve(
         &mut self,
@@ -81,7 +86,7 @@ impl<R: Real> Responses<R> {
         if since.is_none() {
             self.served.clear();
         }
-        // The first sweep is solved whole, which also mends the rounding of the first solve.
+        // The first sweep gets a full solve, which also corrects the rounding of the first solve.
         if self.served.is_empty() && matches!(since, Some(Since::Sweep(_))) {
             self.touched.clear();
             self.blocks.clear();
@@ -117,6 +122,8 @@ impl<R: Real> Responses<R> {
         }
     }
 
+    /// Computes an island's responses, unless it is non-linear or too many of its bodies are
+    /// touched.
     #[inline(always)]
     fn work_out(
         &mut self,

@@ -1,5 +1,5 @@
-//! Pairs of ellipsoids, and of spheres, on vector lanes. What a few steps of Newton's method do not settle, and every
-//! other pair, is left to the scalar search.
+//! Screens pairs of ellipsoids, and pairs of spheres, on vector lanes. The scalar search handles
+//! all other pairs, and those that a few Newton steps do not settle.
 
 use crate::backend::cpu::data::records::{load_vector, low_words, splat_period, store_vector};
 use crate::backend::cpu::data::tile::Tile;
@@ -13,19 +13,21 @@ use crate::physics::{Number, Real};
 
 const MOST_STEPS: u32 = 3;
 
-/// Two records for each grain, and a last two that stand for whatever is not a grain; and the
-/// low words of the period.
+/// The geometry that screening reads. The first field has two records for each grain, and a last
+/// two that stand for any other collider. The second has the low words of the period.
 #[derive(Default)]
 pub struct Outlines<R>(pub Vec<Record<R>>, pub Option<[u32; 3]>);
 
-/// The limit is the strays, with `seconds` of the speed between them, less `slack` inner radii.
+/// Sets the gap beyond which a pair is far: the sum of its speculative margins, plus `seconds`
+/// times its relative speed, less `slack` inner radii.
 #[derive(Clone, Copy)]
 pub struct Screening {
     pub seconds: f64,
     pub slack: f64,
 }
 
-/// A negative inner radius marks a sphere, and one of zero what is no ellipsoid either.
+/// Packs a collider into two records: position, inner radius, size and margin; then orientation and
+/// velocity. The inner radius is negated for a sphere, and zero for any other non-ellipsoid.
 #[inline]
 pub fn outline<R: Real>(
     collider: &Collider<R>,
@@ -52,7 +54,7 @@ impl<R: Real> Outlines<R> {
         2 * end.0.min(self.0.len() as u32 / 2 - 1)
     }
 
-    /// The pairs at `places`, and their limits.
+    /// Loads the pairs at `places`, and computes their gap limits.
     #[inline(always)]
     fn ellipsoid_pair<L: Lanes<Real = R>>(
         &self,
@@ -95,7 +97,7 @@ fn ellipsoids<L: Lanes>(lanes: L, ellipsoid_pair: &EllipsoidPair<L::Value>) -> u
     lanes.below(lanes.splat(0.0), ellipsoid_pair.inners[0].min(ellipsoid_pair.inners[1]))
 }
 
-/// The same for two spheres, with their gaps.
+/// A bit for each lane that holds two spheres, and the gaps of those pairs.
 #[inline(always)]
 fn spheres<L: Lanes>(lanes: L, ellipsoid_pair: &EllipsoidPair<L::Value>) -> (u32, L::Value) {
     let [first, second] = ellipsoid_pair.inners;
@@ -105,7 +107,8 @@ fn spheres<L: Lanes>(lanes: L, ellipsoid_pair: &EllipsoidPair<L::Value>) -> (u32
     )
 }
 
-/// Gives the bits of the pairs, at most a block, that it can judge, and of those out of reach.
+/// Screens at most one block of broadphase candidates. Returns a bit for each pair that it can
+/// judge, and a bit for each that is too far apart to touch.
 #[inline(always)]
 pub fn sift<L: Lanes>(
     lanes: L,
@@ -135,7 +138,8 @@ pub fn sift<L: Lanes>(
     bits
 }
 
-/// A trial pose, which has `slack`, leaves the gaps as they were.
+/// Marks each pair of a tile as far or settled where it can, and stores its seed and gap. Screening
+/// a trial pose, which has a non-zero `slack`, leaves the stored gaps unchanged.
 #[inline(always)]
 pub fn screen<L: Lanes>(
     lanes: L,
@@ -162,7 +166,7 @@ pub fn screen<L: Lanes>(
                 let near = lanes.below(gap, limit);
                 let is_round = -ellipsoid_pair.inners[0].max(ellipsoid_pair.inners[1]);
                 block.far |= ((round & !near) << at) as u8;
-                // Spheres with one centre have no normal.
+                // Concentric spheres have no normal.
                 block.settled |= ((round & near & lanes.below(-is_round, gap)) << at) as u8;
                 let seed = choose(
                     is_round,

@@ -1,4 +1,4 @@
-//! Finds the grains whose reaches meet.
+//! A multi-level spatial hash that finds the grains whose swept spheres overlap.
 
 use std::ops::Range;
 
@@ -14,24 +14,25 @@ use crate::physics::collision::grid::{FINEST_SHIFT, Grid, LEVELS};
 use crate::physics::contact::quanta_between;
 use crate::physics::dynamics::motion::SweptSphere;
 
-/// Entries that are measured at once. Most runs of three cells hold no more.
+/// The number of entries that are tested at once. Most runs of three cells hold no more.
 const STRIDE: usize = 2 * BLOCK;
 
-/// The reaches as *entries*, in the order of their buckets.
+/// The swept spheres, sorted by bucket. Each is called an *entry*.
 pub struct SpatialHash<'a, R> {
     grid: &'a Grid,
     swept_spheres: &'a [SweptSphere<R>],
     grains: &'a [Grain<R>],
     period: Option<&'a Period>,
     table: Buckets,
-    /// The low word of each coordinate, and the radius in quanta, with a spare stride at the end.
+    /// The low word of each coordinate of the entries, and their radii in quanta. Each list has a
+    /// spare stride at the end.
     balls: [Vec<R>; 4],
     levels: Vec<u8>,
     /// A bit for each level that holds a grain.
     occupied: u32,
 }
 
-/// Entries in reach: one for each bit, counted from the first.
+/// The overlapping entries of one stride: bit k stands for entry `first + k`.
 #[derive(Clone, Copy, Default)]
 struct Hits {
     first: u32,
@@ -39,7 +40,7 @@ struct Hits {
     level: u8,
 }
 
-/// Those of one search round a point.
+/// The hits of one search round a point.
 #[derive(Default)]
 struct Near {
     hits: Vec<Hits>,
@@ -92,10 +93,11 @@ impl<'a, R: Real> SpatialHash<'a, R> {
         }
     }
 
-    /// The shifts that could bring an entry near another, with none among them.
+    /// Lists the periodic shifts that could bring an entry near another, including the zero shift.
     fn list_images(&self, entry: usize, period: &Period, shifts: &mut Vec<[i64; 3]>) {
         let centre = self.swept_spheres[self.table.members[entry] as usize].centre;
-        // Any other reach, and its centre beyond the box, each take half a cell at most.
+        // Another swept sphere's radius, and its centre's distance outside the periodic box, are
+        // each at most half a cell.
         let cell = 1 << (FINEST_SHIFT + self.occupied.ilog2());
         let span = self.balls[3][entry].get() as i64 + cell;
         let ways = |axis: usize| {
@@ -109,8 +111,9 @@ impl<'a, R: Real> SpatialHash<'a, R> {
         }
     }
 
-    /// Searches all the cells round an image of an entry on each coarser level. On its own level
-    /// it takes half of the cells, or for half of the shifts all, so that each pair is found once.
+    /// Searches all the cells round a periodic image of an entry, on each coarser level. So that
+    /// each pair is found once, the entry's own level is searched in half the cells for the zero
+    /// shift, and in all the cells for half of the other shifts.
     #[inline(always)]
     fn search_round<L: Lanes<Real = R>>(
         &self,
@@ -152,7 +155,7 @@ impl<'a, R: Real> SpatialHash<'a, R> {
         }
     }
 
-    /// Notes the entries of a run that are in reach, without a branch to mispredict for each.
+    /// Records the entries of a run that overlap `own`, without a hard-to-predict branch for each.
     #[inline(always)]
     fn scan<L: Lanes<Real = R>>(
         &self,
@@ -187,6 +190,7 @@ impl<'a, R: Real> SpatialHash<'a, R> {
         }
     }
 
+    /// Turns the hits into pairs, each with the smaller grain first.
     #[inline(always)]
     fn pair_up(
         &self,
@@ -206,7 +210,7 @@ impl<'a, R: Real> SpatialHash<'a, R> {
             next += usize::from(hit.bits == 0);
             let other = self.table.members[entry_found];
             let far = self.swept_spheres[other as usize].centre;
-            // Low words alone also match grains a whole number of their periods apart.
+            // Low words alone also match grains that are a multiple of 2³² quanta apart.
             if self.levels[entry_found] == hit.level
                 && (0..3).all(|axis| (far[axis] - centre[axis]).abs() < 1 << 31)
                 && self.period.is_none_or(|period| {

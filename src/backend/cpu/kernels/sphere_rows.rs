@@ -94,7 +94,7 @@ fn keep_closing<L: Lanes>(
     count
 }
 
-/// `worst` gathers the overlap, the excess, the impact, the nip and the allowance.
+/// Makes one block of rows. `worst` gathers the largest overlap, excess, impact, nip and allowance.
 #[inline(always)]
 fn make_block<L: Lanes>(
     lanes: L,
@@ -126,7 +126,7 @@ fn make_block<L: Lanes>(
             lanes.scatter(pair_record.fields(), &mut tile.pair_records, &source.pairs[at..]);
             worst[4] = worst[4].max(pair_record.history.allowance * per_width);
         }
-        // The probe of a surface has its plane already.
+        // A surface's predicted sphere already includes the lookahead.
         let velocity = a.velocity - b.velocity;
         let ahead = step.lookahead - step.lookahead * properties.on_surface;
         let (normal, width) = lookahead::between_spheres(

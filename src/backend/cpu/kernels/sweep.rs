@@ -10,10 +10,10 @@ use crate::model::{FrictionLaw, V3};
 use crate::physics::dynamics::motion::Motion;
 use crate::physics::{Number, contact};
 
-/// Blocks that go through each part of the update together.
+/// The number of blocks that go through each part of the update together.
 const BATCH: usize = 16;
 
-/// How many blocks before its use a block is asked for.
+/// How many blocks ahead of its use a block is prefetched.
 const AHEAD: usize = 2 * BATCH;
 
 #[inline(always)]
@@ -78,7 +78,8 @@ pub fn rows<L: Lanes, const HAS_LAWS: bool>(
     tile.latest = target;
 }
 
-/// Masses and shares are the same in both records, so whole records can be extrapolated.
+/// Extrapolates the motions by the momentum `beta`, and saves their previous values in `before`.
+/// Masses and shares are equal in both lists, so whole records can be extrapolated.
 #[inline(always)]
 pub fn extrapolate<L: Lanes>(
     lanes: L,

@@ -1,4 +1,4 @@
-//! Applies the impulses that rows of spheres start from.
+//! Applies the warm-start impulses of the rows of spheres.
 
 use crate::backend::cpu::data::records::{Fields, NEVER_CLOSES, gather, load_vector, scatter};
 use crate::backend::cpu::data::tile::Tile;
@@ -6,7 +6,8 @@ use crate::backend::cpu::lanes::{Lanes, Record};
 use crate::physics::dynamics::motion::Motion;
 use crate::physics::{Number, contact};
 
-/// Copies of hubs still have the whole mass here; the shares that they are left with divide it.
+/// Applies the impulses, and adds each row's mass share to its slots. Sub-bodies still have their
+/// grain's whole mass here; the merge that follows divides it by these shares.
 #[inline(always)]
 pub fn apply_impulses<L: Lanes>(lanes: L, tile: &Tile<L::Real>, motions: &mut [Record<L::Real>]) {
     let never = lanes.splat(NEVER_CLOSES);

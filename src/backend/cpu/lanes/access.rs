@@ -1,6 +1,6 @@
-//! Reaches eight records at once, and asks for memory ahead of its use.
+//! Accesses eight records with one bounds check, and prefetches memory.
 //!
-//! Checking and scaling each place on its own would be a quarter of a sweep's instructions.
+//! Checking and scaling each index separately would take a quarter of a sweep's instructions.
 
 #![allow(unsafe_code)]
 
@@ -9,18 +9,18 @@ use fearless_simd::u32x8;
 
 use super::{BLOCK, Record};
 
-/// The widest step that an x86 address can scale by.
+/// Offsets count 8-byte words, the largest scale that an x86 address allows.
 type Word = u64;
 const WORDS_PER_RECORD: usize = size_of::<Record<f32>>() / size_of::<Word>();
 
-/// Eight records of a list, whose places have been checked.
+/// Eight records of a list, whose indices have been bounds-checked.
 pub struct Picked<List> {
     list: List,
-    /// From the start of the list to each record.
+    /// The offset of each record from the start of the list.
     words: [u32; BLOCK],
 }
 
-/// Panics unless all of the first eight `places` lie below `count`.
+/// Converts the first eight `places` to offsets in words. Panics unless all are below `count`.
 #[inline(always)]
 fn words_to<S: Simd>(simd: S, places: &[u32], count: usize) -> [u32; BLOCK] {
     let places = u32x8::from_slice(simd, &places[..BLOCK]);
@@ -30,7 +30,7 @@ fn words_to<S: Simd>(simd: S, places: &[u32], count: usize) -> [u32; BLOCK] {
 }
 
 impl<List> Picked<List> {
-    /// Keeps the words in memory, since a load is cheaper than taking a lane from a vector.
+    /// Forces the offsets into memory, since a load is cheaper than extracting a vector lane.
     #[inline(always)]
     pub fn spill(&mut self) {
         std::hint::black_box(&mut self.words);
@@ -46,7 +46,7 @@ impl<'a> Picked<&'a [Record<f32>]> {
     #[inline(always)]
     pub fn get(&self, lane: usize) -> &'a [f32; 8] {
         let start = self.list.as_ptr().cast::<Word>();
-        // SAFETY: `words_to` found the place within the list, and scaled it without overflow.
+        // SAFETY: `words_to` checked that the index is in bounds, and scaled it without overflow.
         unsafe { &(*start.add(self.words[lane] as usize).cast::<Record<f32>>()).0 }
     }
 }
@@ -60,12 +60,13 @@ impl<'a> Picked<&'a mut [Record<f32>]> {
     #[inline(always)]
     pub fn get_mut(&mut self, lane: usize) -> &mut [f32; 8] {
         let start = self.list.as_mut_ptr().cast::<Word>();
-        // SAFETY: as in `get`; and the record borrows all of the list, so no other is in use.
+        // SAFETY: `words_to` checked and scaled the index, as in `get`. The returned record borrows
+        // the whole list, so no other record is in use.
         unsafe { &mut (*start.add(self.words[lane] as usize).cast::<Record<f32>>()).0 }
     }
 }
 
-/// Asks the cache for the item at `index`, which may lie beyond the list.
+/// Prefetches the item at `index`, which may lie beyond the end of the list.
 #[inline(always)]
 pub fn prefetch<T>(list: &[T], index: usize) {
     let item = list.as_ptr().wrapping_add(index).cast::<i8>();

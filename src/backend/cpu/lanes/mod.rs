@@ -1,4 +1,4 @@
-//! How the kernels see a block of contacts: one at a time, or all at once in vector lanes.
+//! Lets the same kernel work on a block of contacts one at a time, or all at once in vector lanes.
 
 pub mod access;
 pub mod simd;
@@ -17,12 +17,12 @@ pub const BLOCK: usize = 8;
 #[repr(C, align(32))]
 pub struct Record<R>(pub [R; 8]);
 
-/// How the fields of a contact's second body enter beside those of its first.
+/// The sign with which each field of a contact's second end combines with that of its first.
 pub const SIGNS: [f32; 8] = [-1.0, -1.0, -1.0, 1.0, 1.0, 1.0, 1.0, 1.0];
-/// The field that holds a body's inverse mass.
+/// The index of the field that holds the inverse mass.
 pub const WEIGHT: usize = 3;
 
-/// A way to work on `WIDTH` neighbouring lanes of a block. Slices begin at the first of them.
+/// Operations on `WIDTH` adjacent lanes of a block. Slice arguments begin at the first such lane.
 pub trait Lanes: Copy + Send + Sync + 'static {
     type Real: Real;
     type Value: Number;
@@ -33,17 +33,18 @@ pub trait Lanes: Copy + Send + Sync + 'static {
     fn splat(self, value: f64) -> Self::Value;
     fn load(self, from: &[Self::Real]) -> Self::Value;
     fn store(self, value: Self::Value, to: &mut [Self::Real]);
-    /// The fields of the records at `places`.
+    /// Loads the records at `places`, and returns them field by field.
     fn gather(self, records: &[Record<Self::Real>], places: &[u32]) -> [Self::Value; 8];
     fn scatter(self, fields: [Self::Value; 8], records: &mut [Record<Self::Real>], places: &[u32]);
-    /// The fields of `a + b * SIGNS` for each pair of places. Combining whole records first halves
-    /// the shuffling between records and lanes.
+    /// Returns the fields of `a + b * SIGNS` for each pair of records `a` and `b` at `places`.
+    /// Combining whole records first halves the shuffling between records and lanes.
     fn gather_relative(
         self,
         records: &[Record<Self::Real>],
         places: [&[u32]; 2],
     ) -> [Self::Value; 8];
-    /// Adds `response` to `a` and `response * SIGNS` to `b`, each scaled by its own [`WEIGHT`] field.
+    /// Adds `response` to the first record of each pair and `response * SIGNS` to the second, each
+    /// scaled by that record's [`WEIGHT`] field.
     fn scatter_response(
         self,
         response: [Self::Value; 8],

@@ -80,7 +80,7 @@ impl<S: Simd> Lanes for EightLanes<S> {
     fn scatter(self, fields: [f32x8<S>; 8], records: &mut [Record<f32>], places: &[u32]) {
         let mut picked = Picked::new_mut(self.0, records, places);
         picked.spill();
-        // Backwards, so that the first lane has the last word over the spare ones that repeat it.
+        // Store in reverse, so that the first lane overwrites the spare lanes that repeat it.
         for (lane, whole) in self.transpose(fields).iter().enumerate().rev() {
             whole.store_array(picked.get_mut(lane));
         }

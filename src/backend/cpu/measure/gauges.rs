@@ -1,4 +1,4 @@
-//! Reads the gauges.
+//! Adds contact impulses and grain motion to the readings of the gauges.
 
 use rayon::prelude::*;
 
@@ -77,7 +77,7 @@ fn read_row<R: Real>(step: &SolvedStep<R>, tile: &Tile<R>, row: usize, readings:
     }
 }
 
-/// Ends an epoch: reads the grains, and brings them back into a box that repeats.
+/// Ends an epoch: adds the grains to the readings, and wraps them back into a periodic box.
 pub fn close<R: Real>(
     model: &Model,
     plan: &Plan,
@@ -94,7 +94,7 @@ pub fn close<R: Real>(
         for (place, grain) in (part * per_part..).zip(grains) {
             let end = grain.position;
             grain.position = model.period.map_or(end, |period| period.wrapped(end));
-            // A daughter has no origin, and no way behind her.
+            // A daughter appended in this epoch has no origin, and so no path.
             let origin = world.origins.get(place).map(|&old| &accepted.grains[old as usize]);
             let start = origin.map_or(end, |old| old.position);
             let image: Point =
@@ -113,12 +113,13 @@ pub fn close<R: Real>(
     });
 }
 
-/// How many parts to read `items` in. Each has sums of its own, which must cost less than it does.
+/// The number of parts to divide `items` into. Each part has its own copy of the readings, which
+/// must cost less than reading its items.
 fn parts(items: usize, readings: &[f64]) -> usize {
     (items / readings.len().max(GRAINS_PER_TASK)).clamp(1, MOST_PARTS)
 }
 
-/// The parts are added up in their order, so threads cannot change the rounding.
+/// Reads the parts in parallel and adds them up in order, so threads cannot change the rounding.
 fn read_in_parts<Part>(
     parts: impl IndexedParallelIterator<Item = Part>,
     readings: &mut [f64],

@@ -1,4 +1,4 @@
-//! The gauges, and the statistics that close an epoch.
+//! Reads the gauges, and sums the statistics at the end of an epoch.
 
 pub mod gauges;
 pub mod statistics;

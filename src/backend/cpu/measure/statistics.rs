@@ -1,4 +1,5 @@
-//! The sums that close an epoch. Each is taken slab by slab, so threads cannot change its rounding.
+//! Sums the statistics at the end of an epoch. Each sum is taken slab by slab, so threads cannot
+//! change its rounding.
 
 use std::ops::Range;
 
@@ -48,7 +49,7 @@ pub fn work<R>(tiles: &[Tile<R>]) -> Work {
     total
 }
 
-/// The work of gravity and the fields on each unit of a grain's mass, since the epoch began.
+/// The work of gravity and the fields on a grain since the epoch began, per unit of mass.
 fn work_on<R: Real>(context: &Context<R>, grain: &Grain<R>, start: &Grain<R>, plan: &Plan) -> R {
     let end = context
         .model
@@ -76,7 +77,7 @@ fn count_grains<R: Real>(
     let mut statistics = Statistics::empty(context.model.sinks.len());
     for (place, grain) in places.clone().zip(&world.grains[places]) {
         let mass = 1.0 / grain.inverse_mass.get();
-        // A daughter has no origin.
+        // A daughter cell has no state at the start of the epoch.
         if let Some(&old) = world.origins.get(place).filter(|_| grain.id < plan.next_id) {
             let start = &accepted.grains[old as usize];
             statistics.field_work += mass * work_on(context, grain, start, plan).get();

@@ -1,5 +1,5 @@
-//! Sets the bodies among spheres moving as they would if nothing touched them. They are few, so they
-//! are worked on one thread, in double precision.
+//! Predicts the unconstrained motion of the bodies in a scene of spheres. They are few, so this
+//! runs on one thread, in double precision.
 
 use crate::backend::cpu::data::layout::{BodyContact, Layout};
 use crate::backend::cpu::data::records::{Fields, low_words};
@@ -13,7 +13,8 @@ use crate::physics::contact::PredictedSphere;
 use crate::physics::dynamics::body;
 use crate::physics::dynamics::motion::{moved, offset};
 
-/// Sets the probes and the motions of every grip, and the probes of the walls that markers touch.
+/// Sets the predicted sphere and the motion of every body contact, and of each wall that a body
+/// collider could touch.
 pub fn predict<R: Real>(
     model: &Model,
     plan: &Plan,
@@ -65,7 +66,8 @@ pub fn predict<R: Real>(
             slots.motions[body_contact.slot] =
                 body_record(moving, contact.inverse_effective_mass, V3::default(), 0.0);
 
-            // A marker poses as a sphere as wide as its body, and a surface as one that leaves the true gap.
+            // A body collider is represented by a sphere as wide as its body, and a surface by a
+            // sphere that leaves the true gap.
             let posed = first
                 .body_collider()
                 .map_or(radius, |body_collider| model.bodies[body_collider.body].inner_radius);

@@ -1,4 +1,4 @@
-//! Sets every shape moving as it would if nothing touched it, and poses it for the step.
+//! Predicts the unconstrained motion of every shape, and poses it for the step.
 
 use rayon::prelude::*;
 
@@ -16,7 +16,7 @@ use crate::physics::Real;
 use crate::physics::contact::jacobian::InertiaFrame;
 use crate::physics::dynamics::motion::{Motion, offset};
 
-/// The motion and the turning of each of an owner's slots.
+/// The unconstrained motion and the inertia frame that all the slots of an owner start with.
 #[inline]
 fn free_records<R: Real>(
     shapes: &Shapes<R>,
@@ -90,7 +90,8 @@ fn predict_grains<R: Real>(
     });
 }
 
-/// A wall's slot follows one of the grain or the marker that could touch it.
+/// Gives each wall slot the wall's motion near the grain or body collider that could touch it,
+/// which owns the nearest earlier slot that is not a surface's.
 fn predict_walls<R: Real>(
     context: &Context<R>,
     layout: &Layout,

@@ -1,4 +1,4 @@
-//! Sets every sphere moving as it would if nothing touched it, and faces it with the walls near it.
+//! Predicts the unconstrained motion of every sphere, and represents the walls near it as spheres.
 
 use rayon::prelude::*;
 
@@ -15,7 +15,7 @@ use crate::physics::Real;
 use crate::physics::contact::PredictedSphere;
 use crate::physics::dynamics::motion::{Motion, moved, offset};
 
-/// The velocity of a grain that nothing touches, and how far it may stray from that path.
+/// Returns a function that gives a grain's unconstrained velocity and its speculative margin.
 pub fn free_flight<R: Real>(
     model: &Model,
     plan: &Plan,
@@ -44,7 +44,7 @@ pub fn predict<R: Real>(
     let tasks: Vec<_> =
         layout.slabs.iter().zip(parts).filter(|(slab, _)| !slab.grains.is_empty()).collect();
     tasks.into_par_iter().for_each(|(slab, (predictions, motions))| {
-        // A wall's slot follows that of the grain that could touch it.
+        // A wall's slot comes after the slot of the grain that could touch it.
         let mut grain = &world.grains[slab.grains.start];
         let mut free = Default::default();
         let mut faces = [Default::default(); FACETS];
@@ -72,8 +72,9 @@ pub fn predict<R: Real>(
     });
 }
 
-/// A sphere with the wall's gap and normal, so that the lanes need no case for walls.
-/// Returns its probe and its motion. The first surface of a mesh finds the `faces` of all.
+/// Represents a wall by a sphere with the same gap and normal, so that the kernels need no special
+/// case for walls. Returns the predicted sphere and its motion. The first surface of a mesh fills
+/// `faces` for all of that mesh's surfaces.
 #[inline]
 fn wall_records<R: Real>(
     bvh: &Bvh<R>,
@@ -97,7 +98,7 @@ fn wall_records<R: Real>(
     } else {
         Record::default()
     };
-    // Nearer than half the shortest period, so that no image of it is nearer still.
+    // The centre is within half the shortest period, so that no periodic image of it is nearer.
     let place = low_words(moved(grain.position, normal * R::of(-2.0)));
     let radius = R::of(2.0) - distance;
     let velocity = Motion::from_fields(motion.0).velocity;

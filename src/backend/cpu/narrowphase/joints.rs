@@ -9,7 +9,7 @@ use crate::physics::Real;
 use crate::physics::joints::island::SOFTNESS;
 use crate::physics::joints::joint::{self, JointBody, JointStep};
 
-/// Returns the joints' errors, as overlaps.
+/// Makes the rows, and returns the worst joint error as an overlap.
 pub fn make_rows<R: Real>(
     context: &Context<R>,
     plan: &Plan,

@@ -1,5 +1,5 @@
-//! The narrowphase among shapes: a constraint wherever the step could close a gap, and wherever
-//! one carried a load.
+//! The narrowphase for shapes. It makes a constraint wherever the step could close a gap, and
+//! wherever a constraint carried a load in the previous step.
 
 use super::rows::{PendingRow, add_rows};
 use crate::backend::cpu::colliders::Colliders;
@@ -19,7 +19,7 @@ use crate::physics::collision::query::{ContactPoint, PairQuery};
 use crate::physics::contact::{self, Row, Step, spring};
 use crate::physics::dynamics::collider::{Collider, leeway};
 
-/// A constraint in the making.
+/// A contact point that will become a constraint, with the history that it inherits.
 struct Place<R> {
     contact: ContactPoint<R>,
     history: History<R>,
@@ -92,6 +92,7 @@ impl<R: Real> ManifoldBuilder<'_, R> {
         }
     }
 
+    /// Finds a pair's contact points, and transfers the loads of its `earlier` manifold to them.
     #[inline]
     fn find_places(
         &self,
@@ -112,12 +113,12 @@ impl<R: Real> ManifoldBuilder<'_, R> {
                 Some(_) => {}
                 None => places.push(Place::new(contact)),
             };
-        // Dozens of a clump's spheres may lie within a blow of closing. Of those that are not closing
-        // as the two move now, only the nearest gets a row.
+        // An impact could close the gaps of dozens of a clump's spheres. Of those that are not
+        // closing at the present velocities, only the nearest gets a row.
         let is_clump = query.searched.kind == Kind::Clump;
         let mut seed = screened.seed(lane);
         let mut nearest = None::<ContactPoint<R>>;
-        // Boxes that only graze each other offer nothing, however near they are.
+        // Boxes that only graze each other give no contact point, however near they are.
         let mut least = if query.is_patch() { R::ZERO } else { limit };
         let mut offer = |contact: ContactPoint<R>| {
             least = least.min(contact.gap);
@@ -150,7 +151,7 @@ impl<R: Real> ManifoldBuilder<'_, R> {
         }
     }
 
-    /// The place that takes over the load of a ball. It is added if need be.
+    /// The index of the contact point that inherits the load on `ball`. One is added if needed.
     #[inline]
     fn place_for(
         &self,
@@ -184,6 +185,8 @@ impl<R: Real> ManifoldBuilder<'_, R> {
     }
 }
 
+/// Turns a pair's contact points into constraints and pending rows, and updates the tile's
+/// extremes.
 #[inline]
 fn prepare_rows<R: Real>(
     tile: &mut Tile<R>,
@@ -197,7 +200,7 @@ fn prepare_rows<R: Real>(
     let mut properties = pair_record.properties(tile.hertz_of(pair));
     let width = tile.manifolds.screened[pair / BLOCK].gaps[pair % BLOCK];
     if let Some(hertz) = &mut properties.hertz {
-        // Rows that land together each stop only their share of the mass.
+        // Points that land together each stop only their share of the mass.
         let level = step.overlap_limit.mul_add(properties.width, width.max(R::ZERO));
         let together = places.iter().filter(|place| place.contact.gap < level).count().max(1);
         hertz.damping = hertz.damping / R::of(together as f64).sqrt();

@@ -1,5 +1,5 @@
-//! The narrowphase begins a step. It sets each slot to its free motion, measures the listed pairs,
-//! and makes a row wherever the step could close a gap.
+//! The narrowphase begins a step. It sets each slot to its unconstrained motion, measures the
+//! listed pairs, and makes a row wherever the step could close a gap.
 
 mod free_bodies;
 mod free_shapes;
@@ -22,7 +22,7 @@ use crate::backend::plan::Plan;
 use crate::backend::status::Extremes;
 use crate::physics::Real;
 
-/// Returns the overlaps and impacts that it saw.
+/// Runs the narrowphase, and returns the worst overlaps and impacts that it found.
 pub fn run<R: Real>(
     context: &Context<R>,
     plan: &Plan,

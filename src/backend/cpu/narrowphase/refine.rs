@@ -1,4 +1,4 @@
-//! ReLCP: adds a constraint wherever the trial pose overlaps more than the rows foresaw.
+//! ReLCP: adds a constraint wherever the trial pose overlaps more than the rows predicted.
 
 use rayon::prelude::*;
 
@@ -58,7 +58,7 @@ pub struct Refiner<'a, R> {
 }
 
 impl<R: Real> Refiner<'_, R> {
-    /// Returns the number of pairs that overlap, and gives each a row if it `may_add` any.
+    /// Returns the number of pairs that overlap more than predicted. If `may_add`, each gets a row.
     pub fn refine(&self, tiles: &mut [Tile<R>], may_add: bool) -> usize {
         tiles.par_iter_mut().map(|tile| self.refine_tile(tile, may_add)).sum()
     }
@@ -109,7 +109,7 @@ impl<R: Real> Refiner<'_, R> {
         }
         let Some(contact) = query.deepest(&mut screened.seed(lane), -slack) else { return false };
 
-        // What the rows foresee is the solver's error or an inherited overlap, and no new place.
+        // Overlap that the rows predict is solver error or inherited, and needs no new constraint.
         let manifold =
             Manifolds::manifold(&tile.manifolds.constraints, tile.manifolds.firsts[pair]);
         let motions = &self.slots.motions[tile.slots.clone()];
@@ -124,7 +124,7 @@ impl<R: Real> Refiner<'_, R> {
         let (normal, [first, second]) = (query.normal(&contact), query.arms(&contact));
         let arms = [first + a.lead, second + b.lead];
         let speed = |side: usize| {
-            // The owner's own slot: a copy without a row is not kept up.
+            // Read the owner's own slot, because a sub-body without a row is not kept up to date.
             let owner = self.colliders.owner_of(&self.context.model, ends[side]);
             let of_wall = tile.slots.start + tile.ends[side][pair] as usize;
             let slot = owner.map_or(of_wall, |owner| self.layout.own_slot(owner));

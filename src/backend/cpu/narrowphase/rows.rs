@@ -11,7 +11,7 @@ use crate::model::V3;
 use crate::physics::Real;
 use crate::physics::contact::Row;
 
-/// A row that has no place yet.
+/// A row that has not yet been stored in a block.
 #[derive(Clone, Copy)]
 pub struct PendingRow<R> {
     pub pair: u32,
@@ -21,7 +21,7 @@ pub struct PendingRow<R> {
     pub arms: [V3<R>; 2],
     pub impulse: V3<R>,
 }
-/// Stores the drafts of one colour, to be swept after the rows that it has.
+/// Stores the pending rows of one colour, to be swept after that colour's existing rows.
 pub fn add_rows<R: Real>(
     context: &Context<R>,
     slots: &Slots<R>,
@@ -80,7 +80,7 @@ pub fn add_rows<R: Real>(
     );
 }
 
-/// A block whose lanes are all spare ones of the pair of `pending`.
+/// Appends a block in which every lane is a spare lane that repeats the pair of `pending`.
 #[inline]
 fn open_block<R: Real>(tile: &mut Tile<R>, pending: &PendingRow<R>) {
     push(

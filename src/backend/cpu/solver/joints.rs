@@ -1,4 +1,4 @@
-//! The place of the joints in a sweep.
+//! Solves the joints within a sweep, passing the bodies' motions to and from the slots.
 
 use super::system::System;
 use crate::backend::cpu::kernels::joints::Task;
@@ -7,8 +7,8 @@ use crate::physics::Real;
 use crate::physics::joints::block::Eight;
 use crate::physics::joints::island::Since;
 
-/// Solves the joints on the bodies' own slots, and leaves their sub-bodies to be renewed. Without
-/// `since`, it ends a solve.
+/// Solves the joints on the bodies' own slots. The caller must then renew the sub-bodies. Without
+/// `since`, this ends a solve.
 pub fn solve_joints<R: Real>(system: &mut System<R>, since: Option<Since>) {
     let System { context, layout, slots, joints, .. } = system;
     if context.model.joints.is_empty() {

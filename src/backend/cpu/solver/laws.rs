@@ -1,4 +1,4 @@
-//! Readies the rows for restitution, cohesion and resistance to rolling.
+//! Prepares the rows for restitution, cohesion and resistance to rolling.
 
 use rayon::prelude::*;
 
@@ -9,7 +9,7 @@ use crate::backend::plan::Plan;
 use crate::physics::Real;
 use crate::physics::contact::laws::COHESION_RANGE;
 
-/// Gives extras to all rows, or only to those that a round of ReLCP has `added`.
+/// Makes the law rows of all rows or, if `added`, only of those that a round of ReLCP has added.
 pub fn prepare_laws<R: Real>(system: &mut System<R>, plan: &Plan, added: bool) {
     if system.context.model.laws.is_empty() {
         return;

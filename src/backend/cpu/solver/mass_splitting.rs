@@ -1,5 +1,5 @@
-//! Mass splitting: a body, or a grain with many neighbours, gives each contact a sub-body with a share
-//! of its mass. After a sweep the sub-bodies are merged.
+//! Mass splitting: a body, or a grain with many neighbours, gives each contact a sub-body with a
+//! share of its mass. After a sweep the sub-bodies are merged.
 
 use super::joints::solve_joints;
 use super::system::System;
@@ -14,7 +14,8 @@ use crate::physics::dynamics::body;
 use crate::physics::dynamics::motion::Motion;
 use crate::physics::joints::island::Since;
 
-/// Adds the momentum that the copies gained to the hub, which comes first, and renews them.
+/// Adds the momentum that the sub-bodies gained to the split grain, which is in the first slot, and
+/// renews the sub-bodies.
 pub fn merge<R: Real>(slots: &mut [Record<R>]) {
     let Some((own, sub_bodies)) = slots.split_first_mut() else { return };
     let (split_grain, shares) = gather(own, sub_bodies.iter());
@@ -22,7 +23,7 @@ pub fn merge<R: Real>(slots: &mut [Record<R>]) {
     sub_bodies.iter_mut().for_each(|sub_body| renew(&split_grain, shares, sub_body));
 }
 
-/// The hub with what its copies gained, and the sum of their shares.
+/// Returns the split grain's motion plus what its sub-bodies gained, and the sum of their shares.
 #[inline(always)]
 fn gather<'a, R: Real>(
     own: &Record<R>,
@@ -43,6 +44,7 @@ fn gather<'a, R: Real>(
     (split_grain, shares)
 }
 
+/// Gives a sub-body the velocity of its split grain, and its share of the mass.
 #[inline(always)]
 fn renew<R: Real>(split_grain: &Motion<R>, shares: R, sub_body: &mut Record<R>) {
     let share = Motion::from_fields(sub_body.0).share;
@@ -105,7 +107,8 @@ fn merge_among_spheres<R: Real>(
     }
 }
 
-/// A body is split as a grain is, but its sub-bodies lie apart. Its joints answer before they are renewed.
+/// Merges bodies as split grains are merged, although their sub-bodies' slots are not adjacent. The
+/// joints are solved before the sub-bodies are renewed.
 fn merge_among_shapes<R: Real>(system: &mut System<R>, since: Since) {
     let Slots { motions, bodies, .. } = system.slots;
     for (own, split) in

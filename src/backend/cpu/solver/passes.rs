@@ -1,4 +1,4 @@
-//! Runs passes over the tiles, on as many threads as cannot touch the same slot.
+//! Runs passes over the tiles in parallel, such that no two threads touch the same slot at once.
 //!
 //! A pass has two *levels*: the even tiles, and then the odd ones. A tile waits only for the two
 //! beside it on the level before, so any order that respects this gives the same bits. Each thread
@@ -19,10 +19,10 @@ use crate::backend::cpu::storage::split;
 use crate::physics::Real;
 use crate::physics::joints::island::Since;
 
-/// Enough that a slow core does not hold up the rest.
+/// Each thread gets several stretches, so that a slow core does not hold up the rest.
 const STRETCHES_PER_THREAD: usize = 4;
 
-/// What the tiles that a thread has under way may take of the cache.
+/// How much cache the tiles that one thread has under way may occupy.
 const CACHE_BYTES: usize = 4 << 20;
 
 const BYTES_PER_SLOT: usize = 220;
@@ -31,7 +31,7 @@ const EVEN: Range<usize> = 0..1;
 
 const ODD: Range<usize> = 1..2;
 
-/// What to do with the slots after a pass, besides merging copies.
+/// What to do with the slots after a pass, besides merging sub-bodies.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Then {
     Rest,
@@ -42,7 +42,7 @@ pub trait Pass<R>: Fn(&dyn Kernels<R>, &mut Tile<R>, &mut [Record<R>]) + Sync {}
 
 impl<R, F: Fn(&dyn Kernels<R>, &mut Tile<R>, &mut [Record<R>]) + Sync> Pass<R> for F {}
 
-/// A tile and the slots of its two slabs. The odd level begins with the first slab alone.
+/// A tile and the slots of its two slabs. The odd level begins with the first slab and no tile.
 struct Visit<'a, R> {
     kernels: &'a dyn Kernels<R>,
     tile: Option<&'a mut Tile<R>>,
@@ -87,7 +87,7 @@ pub fn most_passes<R: Real>(system: &System<R>) -> usize {
     (in_cache / 2).min((stretch(system) + 2) / 4).max(1)
 }
 
-/// No more than [`most_passes`].
+/// Runs `passes` over all the tiles in forward order. There must be at most [`most_passes`].
 pub fn pass_forwards<R: Real>(
     system: &mut System<R>,
     passes: &[(impl Pass<R>, Then)],
@@ -124,13 +124,14 @@ pub fn finish_slots<R: Real>(system: &mut System<R>, then: Then) {
     }
 }
 
+/// Runs a pass over the last tile, whose pairs may span any slabs.
 fn far_tile<R: Real>(system: &mut System<R>, pass: &impl Pass<R>) {
     if let Some(tile) = system.tiles.last_mut() {
         pass(&*system.context.kernels, tile, &mut system.slots.motions);
     }
 }
 
-/// The slabs of a stretch: an even number.
+/// The number of slabs in a stretch, which is even.
 fn stretch<R>(system: &System<R>) -> usize {
     match rayon::current_num_threads() {
         1 => system.layout.slabs.len().next_multiple_of(2),
@@ -154,7 +155,7 @@ fn visit<R: Real>(
     let tiles = &mut system.tiles[..count];
     let motions = &mut system.slots.motions[..];
     let before = &mut system.slots.spare[..];
-    // With one slab of grains, even listing the tasks would show in the time of a sweep.
+    // With one slab of grains, even listing the tasks would noticeably slow a sweep.
     if stretch >= count {
         let all = Stretch { kernels, first: 0, slabs, tiles, motions, before };
         return all.climb(levels, |_| 0..count + 1, work);
@@ -187,7 +188,7 @@ fn visit<R: Real>(
     }
 }
 
-/// The slabs from the `first` on, with their tiles and their slots.
+/// A run of slabs that starts at slab `first`, with their tiles and slots.
 struct Stretch<'a, R> {
     kernels: &'a dyn Kernels<R>,
     first: usize,

@@ -1,4 +1,5 @@
-//! Runs the scene's method for one step: so many sweeps, or under the convergence monitor.
+//! Solves one step by the scene's method, with a fixed number of sweeps or under the convergence
+//! monitor.
 
 use rayon::prelude::*;
 
@@ -100,7 +101,7 @@ fn monitored_solve<R: Real>(
     monitor
 }
 
-/// Tile by tile, so that threads cannot change the rounding.
+/// Sums the residuals tile by tile, so that threads cannot change the rounding.
 fn assess<R: Real>(system: &mut System<R>) -> ResidualSums<f64> {
     let kernels = &system.context.kernels;
     let motions = &system.slots.motions;
@@ -126,7 +127,8 @@ fn react<R: Real>(
     }
 }
 
-/// A sweep for each of `turns`: the momentum that its impulses owe, and what follows it.
+/// Runs one sweep for each of `turns`. A turn holds the momentum still to be applied to the
+/// impulses, and what to do with the slots after the sweep.
 fn sweep<R: Real>(
     system: &mut System<R>,
     turns: &[(f64, Then)],

@@ -1,4 +1,4 @@
-//! What the solver works on.
+//! The data that the solver borrows for a step.
 
 use crate::backend::cpu::context::Context;
 use crate::backend::cpu::data::layout::Layout;

@@ -1,4 +1,4 @@
-//! The warm start gives the slots the impulses that their contacts ended the last step with.
+//! The warm start applies to the slots the impulses that their contacts had in the previous step.
 
 use rayon::prelude::*;
 
@@ -30,7 +30,7 @@ pub fn apply<R: Real>(system: &mut System<R>, plan: &Plan, watch: Watch) {
     apply_impulses(system);
 }
 
-/// Works the velocities out anew from the latest impulses.
+/// Recomputes the velocities from the unconstrained motions and the latest impulses.
 pub fn refresh<R: Real>(system: &mut System<R>) {
     copy(&system.slots.unconstrained, &mut system.slots.motions);
     apply_impulses(system);
