@@ -1,4 +1,4 @@
-//! Makes the grains of a source as the run goes, and finds them room.
+//! Makes the grains of a source during the run, and finds room for them.
 
 use glam::DVec3;
 
@@ -13,16 +13,18 @@ use crate::scene::description::{Plane, Region};
 use crate::scene::geometry::catalogue::Catalogue;
 use crate::scene::geometry::walls::Placed;
 
-/// Steps by this fraction cover the sizes evenly, however few grains there have been.
+/// Quantiles spaced by this fraction cover a size distribution evenly, however few grains are fed.
 const GOLDEN: f64 = 0.618_033_988_749_894_9;
+/// The number of random positions tried for each grain.
 const DARTS: usize = 200;
 
 #[derive(Clone, Copy, Debug)]
 pub enum Rate {
-    /// In grains a second, and in kilograms.
+    /// Grains a second.
     Count(f64),
+    /// Kilograms a second.
     Mass(f64),
-    /// Whatever has come back.
+    /// No limit: every recycled grain that is waiting.
     Any,
 }
 
@@ -32,9 +34,9 @@ pub struct Source {
     pub window: [f64; 2],
     /// The time between batches.
     pub every: f64,
-    /// The sink whose grains it puts back.
+    /// The sink whose grains this source puts back.
     pub recycles: Option<usize>,
-    /// Of a new grain, in kilograms.
+    /// The mean mass of a new grain, in kilograms.
     pub mean_mass: f64,
     pub region: Region,
     pub velocity: DVec3,
@@ -45,8 +47,9 @@ pub struct Source {
 pub struct Feeder {
     pub sources: Vec<Source>,
     pub catalogue: Catalogue,
-    /// Each wall at the start, with its first surface; and the planes where space repeats.
+    /// Each wall in its starting pose, with the index of its first surface.
     pub walls: Vec<(Placed, usize)>,
+    /// The planes of the periodic boundaries.
     pub seams: Vec<Placed>,
     pub bodies: Vec<GivenBody>,
     pub plane: Option<Plane>,
@@ -54,7 +57,8 @@ pub struct Feeder {
 }
 
 impl Feeder {
-    /// A source's grain of this number, and its radius in metres. It has no place and no id yet.
+    /// Makes a source's `number`th grain, without a position or id. Also returns its radius in
+    /// metres.
     pub fn make(&self, model: &Model, source: usize, number: u64) -> Option<(Grain<f64>, f64)> {
         let share = ((number as f64 + (self.seed % 4096) as f64) * GOLDEN).fract();
         let seed = self.sources[source].template.as_ref()?.at(&self.catalogue, share);
@@ -64,7 +68,7 @@ impl Feeder {
         Some((seed.grain(model.units, mass), seed.radius))
     }
 
-    /// Gives `grains` places in turn, clear of all that `state` has at `time`, until one finds none.
+    /// Places `grains` in turn, clear of everything in `state` at `time`, until one finds no room.
     pub fn place(
         &self,
         model: &Model,
@@ -78,7 +82,7 @@ impl Feeder {
         let units = model.units;
         let mut taken = Occupancy::default();
         let [min, max] = bounds_of(*region);
-        // A shape's centre lies in the region, and the rest of it may stand out.
+        // A grain's centre lies in the region, but the rest of its shape may stick out.
         let near = |centre: &DVec3| centre.distance(centre.clamp(min, max)) < 2.0 * units.metres;
         let middle = units.point((0.5 * (min + max)).to_array());
         for grain in &state.grains {

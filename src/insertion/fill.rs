@@ -1,4 +1,4 @@
-//! Spreads grains through a region, clear of the walls and of each other.
+//! Places grains in a region, at random or on a lattice, clear of the walls and of each other.
 
 use std::f64::consts::TAU;
 
@@ -13,7 +13,7 @@ use crate::scene::description::{Plane, Region};
 use crate::scene::geometry::catalogue::{Catalogue, sphere_volume};
 use crate::scene::geometry::walls::Placed;
 
-/// Random darts slow down sharply above this volume fraction, and jam at 0.38.
+/// Random insertion ("darts") slows sharply above this volume fraction, and jams at 0.38.
 const LOOSE: f64 = 0.25;
 const DARTS_PER_GRAIN: usize = 2000;
 
@@ -34,7 +34,7 @@ pub fn volume_of(region: Region) -> f64 {
     Space::new(Placed::new(&region.into()), &[]).volume
 }
 
-/// The corners of the box round a region.
+/// The corners of a region's bounding box.
 pub fn bounds_of(region: Region) -> [DVec3; 2] {
     let Space { min, size, .. } = Space::new(Placed::new(&region.into()), &[]);
     [min, min + size]
@@ -47,10 +47,11 @@ impl<'a> Fill<'a> {
         Self { space: Space::new(Placed::new(&region.into()), walls), random: Pcg64::new(state, 0) }
     }
 
-    /// The volume of the region that lies below a height, and in no solid wall.
+    /// The volume of the region that lies below `level` and outside every solid wall.
     pub fn volume_below(&self, level: f64) -> f64 {
         const SAMPLES: u32 = 1 << 18;
-        // These steps spread points through a cube more evenly than chance does.
+        // These strides give a low-discrepancy sequence, which covers a cube more evenly than
+        // chance.
         const STEPS: DVec3 =
             DVec3::new(0.819_172_513_396_164_5, 0.671_043_606_703_789_3, 0.549_700_477_901_970_3);
         let Space { min, size, walls, .. } = self.space;
@@ -67,7 +68,7 @@ impl<'a> Fill<'a> {
         size.element_product() * points.filter(is_free).count() as f64 / f64::from(SAMPLES)
     }
 
-    /// A centre for each of `radii`, or else the number that would fit.
+    /// Finds a centre for each sphere of `radii`, or else returns the number that would fit.
     pub fn place(&mut self, radii: &[f64], taken: &mut Occupancy) -> Result<Vec<DVec3>, usize> {
         let solid: f64 = radii.iter().map(|&radius| sphere_volume(radius)).sum();
         // No lattice suits a wide range of sizes, but then the small grains find room in the gaps.
@@ -87,8 +88,8 @@ impl<'a> Fill<'a> {
         self.shake_lattice(radii, taken).map_err(|sites| sites.max(by_darts))
     }
 
-    /// Finds a seed a place within so many `tries`, and an orientation unless it must `keep` its own.
-    /// A shape's inner sphere lies in the region, on the middle `plane` if there is one.
+    /// Finds a random free position within `tries`, and a random orientation unless `keep` is set.
+    /// The shape's inner sphere lies in the region, on its middle `plane` if there is one.
     pub fn dart(
         &mut self,
         catalogue: &Catalogue,
@@ -118,7 +119,7 @@ impl<'a> Fill<'a> {
         Some(seed)
     }
 
-    /// Does that for each of `seeds`, or else returns the number that fit.
+    /// Places each of `seeds` as [`Self::dart`] does, or else returns the number that fit.
     pub fn scatter(
         &mut self,
         catalogue: &Catalogue,
@@ -135,7 +136,7 @@ impl<'a> Fill<'a> {
                 seeds[index] = seed;
                 continue;
             }
-            // Nearly round shapes jam sooner at random than their outer spheres do on a lattice.
+            // Nearly round shapes jam sooner at random than their bounding spheres do on a lattice.
             taken.truncate(before);
             let radii: Vec<_> = seeds.iter().map(|seed| seed.radius).collect();
             let sites = if plane.is_some() { Err(0) } else { self.shake_lattice(&radii, taken) };
@@ -150,7 +151,7 @@ impl<'a> Fill<'a> {
         Ok(())
     }
 
-    /// Any orientation alike; in a plane, any that has the shortest axis across it.
+    /// A uniformly random orientation. In a plane, the shortest axis is kept along the normal.
     fn turn(&mut self, catalogue: &Catalogue, seed: &Seed, plane: Option<Plane>) -> [f64; 4] {
         let DVec3 { x: mix, y: first, z: second } = self.in_cube();
         let Some(plane) = plane else {
@@ -183,15 +184,16 @@ impl<'a> Fill<'a> {
         centres
     }
 
-    /// Takes the loosest close-packed lattice that has enough sites, and moves each grain at random
-    /// within its own.
+    /// Takes the loosest close-packed lattice that has enough sites, and displaces each grain at
+    /// random within its site.
     fn shake_lattice(&mut self, radii: &[f64], taken: &mut Occupancy) -> Result<Vec<DVec3>, usize> {
         let tightest = radii[0] * (1.0 + 1e-6);
         let even = (self.space.volume / radii.len() as f64 / 32_f64.sqrt()).cbrt();
         let mut site_radius = even.max(tightest);
         let mut sites = self.space.sites(site_radius, taken);
         while sites.len() < radii.len() {
-            // Walls may leave none of a vast region free; stop before the lattice outgrows the memory.
+            // Walls may leave none of a vast region free; stop before the lattice outgrows the
+            // memory.
             if site_radius == tightest || site_radius < even / 8.0 {
                 return Err(sites.len());
             }

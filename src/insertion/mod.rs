@@ -1,4 +1,4 @@
-//! Places new grains: the fills at the start, and the batches of the sources.
+//! Places new grains: the initial fills, and the batches that sources feed.
 
 pub mod feed;
 pub mod fill;

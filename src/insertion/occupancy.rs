@@ -7,23 +7,23 @@ use glam::DVec3;
 use super::seed::Seed;
 use crate::scene::description::numbers::UPRIGHT;
 
-/// The first form is a sphere.
+/// The orientation and form of a plain sphere, which is always form 0.
 const PLAIN: ([f64; 4], u32) = (UPRIGHT, 0);
 
-/// A hash grid for each power of two in diameter.
+/// The placed grains, in a hash grid for each power of two in diameter.
 #[derive(Default)]
 pub struct Occupancy {
     levels: Vec<Level>,
     spheres: Vec<Placed>,
-    /// The orientation and the form of each, up to the last that stands for another shape.
+    /// The orientation and form of each grain, up to the last one inserted with a shape.
     shapes: Vec<([f64; 4], u32)>,
 }
 
 struct Level {
-    /// Between one and two times the diameter of each sphere in it.
+    /// The cell size: between one and two times the diameter of each sphere in this level.
     cell: f64,
     largest_radius: f64,
-    /// The latest sphere in each cell.
+    /// The latest sphere in each cell, which heads a linked list.
     heads: HashMap<[i32; 3], u32>,
 }
 
@@ -53,7 +53,7 @@ impl Occupancy {
         self.insert(seed.centre, seed.radius);
     }
 
-    /// Takes out all but the first `count`.
+    /// Removes all but the first `count` grains.
     pub fn truncate(&mut self, count: usize) {
         if count < self.spheres.len() {
             let Self { spheres, mut shapes, .. } = std::mem::take(self);
@@ -74,8 +74,8 @@ impl Occupancy {
         self.spheres.len()
     }
 
-    /// Some grain whose outer sphere comes closer to `centre` than `radius`, and that `counts`, by
-    /// its order of insertion.
+    /// The insertion index of some grain whose bounding sphere comes within `radius` of `centre`,
+    /// and for which `counts` is true.
     pub fn overlapping(
         &self,
         centre: DVec3,

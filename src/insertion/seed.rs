@@ -1,4 +1,4 @@
-//! A grain or a body as the scene gives it, and what it would overlap there.
+//! A grain or body before the run starts, and tests of whether it overlaps others or a wall.
 
 use glam::{DQuat, DVec3};
 
@@ -9,20 +9,21 @@ pub use crate::physics::dynamics::rotation::quaternion;
 use crate::scene::geometry::catalogue::{Catalogue, plain};
 use crate::scene::geometry::walls::Placed;
 
-/// In SI units.
+/// The starting state of a grain or body, in SI units.
 #[derive(Clone, Copy, Default)]
 pub struct Seed {
     pub centre: DVec3,
     pub velocity: DVec3,
     pub angular_velocity: DVec3,
-    /// Of its principal axes.
+    /// The orientation of its principal axes.
     pub orientation: [f64; 4],
-    /// The distance to its furthest point.
+    /// The distance from its centre to its furthest point.
     pub radius: f64,
     pub form: u32,
     pub material: u16,
 }
 
+/// The components of a quaternion, in the order w, x, y, z.
 pub fn parts(turn: DQuat) -> [f64; 4] {
     [turn.w, turn.x, turn.y, turn.z]
 }
@@ -60,18 +61,18 @@ impl Catalogue {
         self.forms[seed.form as usize].kind
     }
 
-    /// Half of its least width.
+    /// Half of the seed's least width.
     pub fn inner(&self, seed: &Seed) -> f64 {
         let form = &self.forms[seed.form as usize];
         if form.kind == Kind::Sphere { seed.radius } else { form.inner * form.scale(seed.radius) }
     }
 
-    /// Only then does its centre surely lie in it.
+    /// Only a convex shape is sure to contain its own centre.
     pub fn is_convex(&self, seed: &Seed) -> bool {
         self.kind(seed) <= Kind::Capsule
     }
 
-    /// As seen from `origin`, in lengths of `metres`.
+    /// The seed as a solid, positioned relative to `origin`, with `metres` as the unit of length.
     pub fn solid(&self, seed: &Seed, origin: DVec3, metres: f64) -> Solid<f64> {
         let grain = Seed { centre: seed.centre - origin, ..*seed }
             .grain(Units { metres, kilograms: 1.0 }, 1.0);
@@ -101,7 +102,7 @@ impl Catalogue {
         PairQuery::new(solid, other, &self.members).deepest(&mut V3::default(), -1e-6).is_some()
     }
 
-    /// Whether `point` lies inside a seed that is convex.
+    /// Whether `point` lies inside the seed. It is always false for a shape that is not convex.
     pub fn contains(&self, seed: &Seed, point: DVec3) -> bool {
         let solid = self.solid(seed, seed.centre, seed.radius);
         let point = (point - seed.centre) / seed.radius;

@@ -1,16 +1,16 @@
-//! Distributions of diameters, tabulated by number.
+//! Size distributions, tabulated as the cumulative fraction by number against diameter.
 
 use crate::scene::description::{self, Basis};
 
-/// The bins of a smooth distribution, and of each class of a sieve.
+/// The number of bins in a smooth distribution.
 const BINS: usize = 512;
 const BINS_PER_CLASS: usize = 64;
-/// A bell curve is cut off at so many deviations, unless the scene cuts it elsewhere.
+/// A bell curve is cut off at this many standard deviations, unless the scene gives its own limits.
 pub const TAILS: f64 = 3.0;
 
 #[derive(Clone, Debug)]
 pub struct Sizes {
-    /// Rising, each with the share of grains that are smaller.
+    /// Diameters in rising order, each with the fraction of grains that are smaller.
     table: Vec<(f64, f64)>,
 }
 
@@ -34,7 +34,7 @@ impl description::Sizes {
         }
     }
 
-    /// Of a sieve: the ends and the share of each class that holds anything, the finest first.
+    /// The lower size, upper size and share of each sieve class that is not empty, finest first.
     fn classes(&self) -> Vec<[f64; 3]> {
         let Self::Sieve { openings, passing, .. } = self else { return Vec::new() };
         let rows = sorted_rows(openings, passing);

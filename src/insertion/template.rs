@@ -10,7 +10,7 @@ use crate::scene::description::numbers::{HUGE, UPRIGHT};
 use crate::scene::description::{ListedGrain, Shape};
 use crate::scene::geometry::catalogue::{Catalogue, Traits, UNIT_SPHERE};
 
-/// Gives seeds their forms. A run of shapes that differ only in scale shares one.
+/// Gives seeds their forms. Consecutive shapes that differ only in scale share one form.
 pub struct FormAssigner<'a> {
     pub catalogue: &'a mut Catalogue,
     pub traits: Traits,
@@ -18,7 +18,8 @@ pub struct FormAssigner<'a> {
 }
 
 impl FormAssigner<'_> {
-    /// `usual` serves if the grain has no shape of its own. The error says what is wrong with the grain.
+    /// Makes the seed of a listed grain. `usual` is the shape of a grain that has none of its own.
+    /// The error says what is wrong with the grain.
     pub fn listed(&mut self, grain: &ListedGrain, usual: Option<&Shape>) -> Result<Seed, String> {
         let shape = grain
             .shape
@@ -45,13 +46,13 @@ impl FormAssigner<'_> {
         Ok(Seed { centre, velocity, angular_velocity, ..self.seed(shape, turn.to_array()) })
     }
 
-    /// `orientation` is of the shape's own axes.
+    /// `orientation` refers to the shape's own axes, not its principal axes.
     pub fn seed(&mut self, shape: &Shape, orientation: [f64; 4]) -> Seed {
         let (shape, radius) = match *shape {
             Shape::Sphere { radius } => (&UNIT_SPHERE, Some(radius)),
             _ => (shape, None),
         };
-        // Plain spheres all have the first form, which a GPU then need not store.
+        // Plain spheres all have form 0, so a GPU need not store their forms.
         let is_plain = radius.is_some() && self.traits.force.is_none();
         let known =
             self.last.as_ref().and_then(|(last, form)| Some((*form, shape.scale_from(last)?)));
@@ -71,16 +72,16 @@ impl FormAssigner<'_> {
     }
 }
 
-/// Grains that differ only in size.
+/// A recipe for grains that differ only in size.
 pub struct GrainTemplate {
     pub like: Seed,
-    /// Without these, radii lie evenly within `spread` times that of `like`.
+    /// Without a distribution, radii are uniform within ± `spread` times the radius of `like`.
     pub sizes: Option<Sizes>,
     pub spread: f64,
 }
 
 impl GrainTemplate {
-    /// The one that `share` of them are smaller than.
+    /// The grain at quantile `share` of the size distribution.
     pub fn at(&self, catalogue: &Catalogue, share: f64) -> Seed {
         let Self { like, sizes, spread } = self;
         let scale = sizes.as_ref().map_or(1.0 + spread * (2.0 * share - 1.0), |sizes| {
@@ -100,14 +101,14 @@ impl GrainTemplate {
     }
 }
 
-/// Scaled as if to `radius`; but of a capsule that grows, only the length between the caps.
+/// Scales a seed to `radius`. For a growing capsule, only the length between the caps is scaled.
 fn resized(catalogue: &Catalogue, like: &Seed, radius: f64) -> Seed {
     let form = &catalogue.forms[like.form as usize];
     let stretched = form.inner + form.size.z * radius / like.radius;
     Seed { radius: if form.grows() { stretched } else { radius }, ..*like }
 }
 
-/// The largest outer radius that it will have.
+/// The largest outer radius that the grain will reach.
 pub fn full_grown(catalogue: &Catalogue, seed: &Seed) -> f64 {
     seed.radius.max(catalogue.forms[seed.form as usize].growth.ripe)
 }

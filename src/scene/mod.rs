@@ -1,6 +1,7 @@
-//! From a scene to a model and a starting state.
+//! Turns a scene into a model and a starting state.
 //!
-//! `parse` reads TOML into a `description`, `check` refuses what makes no sense, and `build` does the rest.
+//! `parse` reads TOML into a `description`, `check` refuses invalid values, and `build` does the
+//! rest.
 
 pub mod build;
 pub mod check;

@@ -1,8 +1,8 @@
-//! How long a model runs, how accurately, and what it writes.
+//! The settings of a run: its duration, its accuracy, and what it writes.
 
 use serde::{Deserialize, Serialize};
 
-/// How to run a model.
+/// How to run a model. Times are in seconds.
 #[derive(Clone, Copy, Debug)]
 pub struct Settings {
     pub duration: f64,
@@ -13,7 +13,7 @@ pub struct Settings {
     pub frame_every: Option<f64>,
     pub convergence_at: Option<f64>,
     pub checkpoint_every: Option<f64>,
-    /// The most grains at once, as far as that is known.
+    /// An estimate of the most grains present at once.
     pub most_grains: u64,
     pub writes_dumps: bool,
     pub writes_contacts: bool,
@@ -21,7 +21,7 @@ pub struct Settings {
     pub domain: Option<Domain>,
 }
 
-/// A side that lies at infinity is None.
+/// The box of the domain, in metres. A side at infinity is `None`.
 #[derive(Clone, Copy, Debug, Deserialize, Serialize)]
 pub struct Domain {
     pub min: [Option<f64>; 3],
@@ -35,7 +35,8 @@ impl Domain {
         Self { min, max, periodic }
     }
 
-    /// Other programs need a finite box, so a side at infinity is that of the box `round` the grains.
+    /// The domain as a finite box, which other programs need. A side at infinity is taken from the
+    /// grains' bounding box, `[low, high]`.
     pub fn corners(&self, [low, high]: [[f64; 3]; 2]) -> [[f64; 3]; 2] {
         let side = |axis: usize| match (self.min[axis], self.max[axis]) {
             (Some(min), Some(max)) => [min, max],

@@ -6,16 +6,16 @@ use std::sync::Arc;
 use super::description::{Attachments, Description};
 use crate::{Error, Result};
 
-/// The TOML text of a scene, with any values set over it. It is checked when a simulation is made.
+/// The TOML text of a scene, with any overrides. It is checked when a simulation is made.
 #[derive(Clone, Debug)]
 pub struct Scene {
-    /// What messages call it.
+    /// The name that messages use for the scene.
     pub(super) name: String,
-    /// Where its relative paths start.
+    /// The folder that relative paths start from.
     pub(super) folder: PathBuf,
     pub(super) text: String,
     pub(super) overrides: Vec<(String, String)>,
-    /// A scene that was described in code is not read back from `text`, which only records it.
+    /// The description of a scene made in code. `text` then only records it, and is not read back.
     pub(super) description: Option<Arc<Description>>,
     pub(super) attachments: Arc<Attachments>,
 }
@@ -55,7 +55,7 @@ impl Scene {
     /// An entry of a list is named by its number from 0, or by its `name`: `walls.gate.until`.
     #[must_use]
     pub fn with(mut self, key: &str, value: impl std::fmt::Display) -> Self {
-        // Overrides are written into the text.
+        // Overrides apply to the parsed text, so the scene must be read from that.
         self.description = None;
         self.overrides.push((key.trim().to_owned(), value.to_string().trim().to_owned()));
         self

@@ -1,4 +1,4 @@
-//! A scene that is described in code, against the same in files.
+//! Tests that a scene described in code behaves as the same scene does in files.
 
 use super::description::{
     Attachments, Description, Grains, ListedGrain, Material, Numbers, Run, Shape, Wall, WallShape,

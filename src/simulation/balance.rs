@@ -1,4 +1,4 @@
-//! Accounts for every grain: where each left, after how long, and that none is lost.
+//! The mass balance: where each grain left, how long it stayed, and that none is lost.
 
 use std::fmt::Debug;
 
@@ -10,7 +10,7 @@ use crate::backend::{Caught, Status};
 use crate::model::Sink;
 use crate::{Error, Result};
 
-/// In kilograms. The first three add up to the last two.
+/// The masses of a run, in kilograms: `initial + fed + grown = removed + present`.
 #[derive(Clone, Copy, Debug, Serialize)]
 pub struct MassBalance {
     pub initial: f64,
@@ -21,7 +21,7 @@ pub struct MassBalance {
 }
 
 impl MassBalance {
-    /// What single precision may lose of the mass, as a fraction of it.
+    /// The relative error in mass that single precision may cause.
     pub const ROUNDING: f64 = 1e-5;
 }
 
@@ -36,7 +36,7 @@ impl Simulation {
         MassBalance { initial, fed, grown, removed, present }
     }
 
-    /// Once an epoch has been accepted.
+    /// Records the grains that sinks removed in an accepted epoch, and checks the mass balance.
     pub(super) fn account_for(&mut self, status: &Status) -> Result<()> {
         self.births.resize(self.controller.next_id() as usize, self.time);
         let mut caught = status.caught.clone();
@@ -79,7 +79,7 @@ impl Simulation {
         Ok(())
     }
 
-    /// Those since the last call.
+    /// The residence records of the grains removed since the last call.
     pub(crate) fn take_passages(&mut self) -> Vec<Passage> {
         std::mem::take(&mut self.passages)
     }

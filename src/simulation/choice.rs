@@ -1,4 +1,4 @@
-//! Chooses a back end, and refuses a scene that it cannot hold.
+//! Chooses a back end, and refuses a scene that does not fit in its memory.
 
 use std::sync::Arc;
 
@@ -12,9 +12,9 @@ use crate::model::{Method, Model, Solver};
 use crate::scene::{Checked, Setup};
 use crate::{Error, Result};
 
-/// Below this a GPU spends its time starting dispatches, and the processor is likely faster.
+/// With fewer grains, dispatch overhead dominates on a GPU, and the CPU is probably faster.
 const WORTH_A_GPU: u64 = 20_000;
-/// Ids and the places of pairs are 32-bit numbers.
+/// Grain ids and pair indices are 32-bit numbers.
 const MOST_GRAINS: u64 = 1 << 28;
 
 /// Where a simulation runs.
@@ -24,9 +24,9 @@ pub enum BackendKind {
     /// A hardware GPU if there is one and the scene is large enough to gain from it, or else `cpu`.
     #[default]
     Auto,
-    /// Compute shaders, on a software adapter if need be. It never falls back.
+    /// Compute shaders, on a software adapter if need be. It never falls back to `cpu`.
     Gpu,
-    /// Threads and vector lanes.
+    /// Multithreaded SIMD code.
     Cpu,
     /// Scalar double precision, for verification and small scenes.
     Reference,
@@ -62,8 +62,8 @@ impl Options {
         self
     }
 
-    /// Which GPU to use, if one is used: its number in `coulee devices`, or words of its name and
-    /// its API, such as `"rtx dx12"`. The default, no words, takes the most promising.
+    /// Which GPU to use, if one is used: its number in `coulee devices`, or words from its name and
+    /// its API, such as `"rtx dx12"`. The default, an empty string, takes the most promising.
     #[must_use]
     pub fn adapter(mut self, adapter: &str) -> Self {
         adapter.clone_into(&mut self.adapter);
@@ -71,22 +71,23 @@ impl Options {
     }
 }
 
-/// A back end that can hold a scene.
+/// The back end and device chosen for a scene, with estimates of the memory that it needs.
 #[derive(Clone)]
 pub struct Placement {
     pub kind: BackendKind,
     pub device: String,
     adapter: Option<Adapter>,
     threads: usize,
+    /// The extra memory per grain that the solver options and non-spherical shapes need.
     solver_bytes: u64,
-    /// What the gauges take, however few the grains are.
+    /// The memory of the gauges, which does not depend on the number of grains.
     gauge_bytes: u64,
-    /// What a dense bed of the scene's grains takes on the GPU.
+    /// The GPU memory that a dense bed of the scene's grains needs.
     device_bytes: Option<u64>,
 }
 
 impl Placement {
-    /// Makes a scene's grains by `build`, unless they cannot fit, and finds the back end for them.
+    /// Chooses a back end, and calls `build` to make the scene's grains unless they cannot fit.
     pub fn find(
         options: &Options,
         checked: Checked,
@@ -98,7 +99,7 @@ impl Placement {
         let on_cpu = Self { solver_bytes, gauge_bytes, ..Self::on_cpu(options.threads) };
         let mut setup = build(checked)?;
         let Some(adapter) = &placement.adapter else { return Ok((placement, setup)) };
-        // Only now are the shapes of a file's grains known.
+        // The shapes of grains read from a file are known only after the build.
         let present = setup.state.grains.len() as u64;
         let grains = setup.settings.most_grains;
         let Room { bytes, loose, dense, limit } =
@@ -185,7 +186,7 @@ impl Placement {
         }
     }
 
-    /// No threads stands for one on each core.
+    /// Zero `threads` means one per core.
     pub fn on_cpu(threads: usize) -> Self {
         let cores = || std::thread::available_parallelism().map_or(1, usize::from);
         Self::on_host(BackendKind::Cpu, if threads == 0 { cores() } else { threads })
@@ -203,12 +204,12 @@ impl Placement {
         }
     }
 
-    /// What so many grains take where they are simulated, and the gauges.
+    /// The back end's memory for this many grains, plus that of the gauges.
     pub fn bytes_for(&self, grains: u64) -> u64 {
         self.device_bytes.unwrap_or(grains * self.bytes_per_grain()) + self.gauge_bytes
     }
 
-    /// Room for a dense bed with a law beyond friction, and for the export of its state.
+    /// The estimate allows for a dense bed, a contact law besides friction, and an exported state.
     pub fn bytes_per_grain(&self) -> u64 {
         STATE_BYTES
             + if self.kind == BackendKind::Reference {
@@ -218,12 +219,12 @@ impl Placement {
             }
     }
 
-    /// The most grains that it can hold, and what sets that limit.
+    /// The most grains that fit, and a description of what sets that limit.
     pub fn capacity(&self) -> (u64, String) {
-        // A card with its own memory needs the host's only while a state is passed to or from it.
+        // A GPU with its own memory needs host memory only to upload or download a state.
         let shares_memory = self.adapter.as_ref().is_none_or(|adapter| !adapter.has_own_memory());
         let each = if shares_memory { self.bytes_per_grain() } else { STATE_BYTES };
-        // Besides the pool, one thread steps a small scene and one writes frames.
+        // Besides the thread pool, one thread steps a small scene and one writes frames.
         let (free, limit) = free_memory(self.threads + 2);
         let room = free.saturating_sub(self.gauge_bytes);
         let by_memory =
@@ -244,16 +245,17 @@ impl Placement {
     }
 }
 
-/// What lever arms and chains of constraints add.
+/// The extra memory per grain for Jacobians and contact manifolds.
 const SHAPE_BYTES: u64 = 1500;
 
-/// The sums of a cell of a grid gauge, in each of their copies, and the fields made from them.
+/// The memory per cell of a grid gauge: every copy of its sums, and the fields made from them.
 const CELL_BYTES: u64 = 300;
 
-/// An exported state and the results made from it.
+/// The memory per grain of an exported state and of the results made from it.
 const STATE_BYTES: u64 = 500;
 
-/// What a grain needs beyond the default solver's, in single precision: copies, and earlier iterates.
+/// The memory per grain beyond the default solver's, in single precision: the sub-bodies of mass
+/// splitting, and the earlier iterates that the convergence monitor keeps.
 fn solver_bytes(solver: &Solver) -> u64 {
     let copies = match solver.method {
         Method::GaussSeidel => 0,

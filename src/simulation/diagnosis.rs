@@ -1,21 +1,22 @@
-//! Says what has gone wrong in a run, and what would cure it.
+//! Writes the messages that say what has gone wrong in a run, and what would cure it.
 
 use super::nip::Nip;
 use crate::backend::{Plan, Status};
 use crate::model::{Method, Model, Solver};
 use crate::scene::Settings;
 
-/// In widths or radians: just short of what no step may leave.
+/// The error at which a joint has come apart, in widths or radians. It is just below the tunnelling
+/// limit, which no accepted step exceeds.
 const RUPTURE: f64 = 0.2;
 
-/// The name and the error of the joint that is furthest out.
+/// The name and the error of the joint with the largest error.
 pub fn loosest<'a>(model: &'a Model, status: &Status) -> Option<(&'a str, f64)> {
     let errors =
         model.joints.iter().zip(&status.joints).map(|(joint, it)| (joint.name.as_str(), it.error));
     errors.max_by(|a, b| a.1.total_cmp(&b.1))
 }
 
-/// What to say of a joint that has come apart, if one has.
+/// The message for a joint that has come apart, if one has.
 pub fn rupture(model: &Model, plan: &Plan, status: &Status) -> Option<String> {
     let (name, _) = loosest(model, status).filter(|&(_, error)| error > RUPTURE)?;
     Some(format!(
@@ -25,7 +26,7 @@ pub fn rupture(model: &Model, plan: &Plan, status: &Status) -> Option<String> {
     ))
 }
 
-/// What to add of the motor that works hardest among those that cannot stall.
+/// A hint to append to a message, naming the most loaded of the motors that cannot stall.
 pub fn jam(model: &Model, status: &Status) -> Option<String> {
     let joints = model.joints.iter().zip(&status.joints).filter(|(joint, _)| joint.cannot_stall());
     let (joint, _) = joints.max_by(|a, b| a.1.effort.abs().total_cmp(&b.1.effort.abs()))?;
@@ -35,7 +36,7 @@ pub fn jam(model: &Model, status: &Status) -> Option<String> {
     ))
 }
 
-/// What to say of a solve that ended far worse than it began.
+/// The message for a solve that has diverged.
 pub fn divergence(solver: &Solver, time: f64) -> String {
     let cure = if solver.omega > 1.0 {
         "lower solver.omega"
@@ -60,13 +61,13 @@ pub fn energy_cure(settings: &Settings) -> &'static str {
     }
 }
 
-/// What to say of a run that has gained far more energy than it was given.
+/// The message for a run that has gained far more energy than it was given.
 pub fn runaway(settings: &Settings, time: f64) -> String {
     let cure = energy_cure(settings);
     format!("the solver diverged just after t = {time} s, making energy from nothing; {cure}")
 }
 
-/// What to say of the first nip.
+/// The warning for the first nip.
 pub fn nipping(model: &Model, status: &Status, time: f64, nip: Option<Nip>) -> String {
     let (what, names) =
         nip.map_or(("a grain".into(), "the walls".into()), |it| (it.describe(), it.names()));
@@ -88,7 +89,7 @@ pub fn nipping(model: &Model, status: &Status, time: f64, nip: Option<Nip>) -> S
     )
 }
 
-/// What to say of a nip that has left a grain no room at all.
+/// The message for a nip that has left a grain no room at all.
 pub fn crush(model: &Model, status: &Status, time: f64, nip: Option<Nip>) -> String {
     let what = nip.map_or("a grain".into(), |it| it.describe());
     format!(
@@ -98,7 +99,7 @@ pub fn crush(model: &Model, status: &Status, time: f64, nip: Option<Nip>) -> Str
     )
 }
 
-/// What to add of where grains are squeezed hardest.
+/// A hint to append to a message, saying where grains are squeezed hardest.
 pub fn squeeze(model: &Model, nip: Option<Nip>) -> String {
     let is_rigid = !model.is_elastic() && !model.is_overdamped();
     let cure =
@@ -106,7 +107,7 @@ pub fn squeeze(model: &Model, nip: Option<Nip>) -> String {
     nip.map_or(String::new(), |it| format!(", or for a lack of room round {}{cure}", it.describe()))
 }
 
-/// What to say of an epoch that no attempt could finish.
+/// The message for an epoch that no attempt could finish.
 pub fn standstill(model: &Model, time: f64, nip: Option<Nip>) -> String {
     let squeeze = squeeze(model, nip);
     format!(

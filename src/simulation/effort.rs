@@ -1,7 +1,8 @@
-//! How stiff the contacts are, and what a solve must spend to keep a bed of them at rest.
+//! The stiffness of the default contact spring, and the sweeps needed to keep a bed at rest.
 //!
-//! A solve starts from the last one's forces, so an unfinished one lags. A bed rests only if that lag
-//! is shorter than a step: the sweeps must outrun the springs, or else reach the bottom of the bed.
+//! A solve is warm-started from the previous forces, so an unconverged one lags behind its load. A
+//! bed rests only if that lag is shorter than a time step: the sweeps must carry a load faster than
+//! the springs do, or else carry it to the bottom of the bed.
 
 use serde::{Deserialize, Serialize};
 
@@ -11,32 +12,38 @@ use crate::model::Model;
 use crate::physics::contact::Step;
 use crate::physics::contact::spring::spring_overlap;
 
-/// Of the tolerance. The rest is left for the solver's error.
+/// The default spring's overlap limit, as a share of the tolerance. The rest is left for solver
+/// error.
 const GIVE: f64 = 0.8;
-/// An unloaded contact yields this much by its spring, for each part that it yields by its inertia.
+/// An unloaded spring's compliance, relative to the pair's inertial compliance (inverse mass ×
+/// step²).
 const SOFTNESS: f64 = 0.016;
-/// Sweeps gain as their square up to this many, and from there on a shorter step is cheaper.
+/// Up to this many sweeps, convergence improves as their square. Beyond it a shorter step is
+/// cheaper.
 pub const MOST_USEFUL_SWEEPS: f64 = 40.0;
-/// The sweeps that a bed needs, over the root of its condition number: while friction damps it, and
+/// The sweeps per square root of the bed's condition number: while friction damps the bed, and
 /// while it vibrates.
 const SWEEPS_PER_ROOT: [f64; 2] = [1.1, 1.9];
-/// Rigid contact has no spring to bound that number, and rests only by its slow warm start.
+/// The sweeps per layer under rigid contact, where no spring bounds the condition number and only
+/// the slow warm start brings a bed to rest.
 const SWEEPS_PER_LAYER: f64 = 0.25;
 const FASTEST_WARM_RATE: f64 = 0.05;
 const SWEEPS_PER_STOREY: f64 = 12.0;
-/// In a crowd, and how many more for a lone solid.
+/// The sweeps per square root of the supported mass ratio: among many solids, and the extra for a
+/// lone solid.
 const SWEEPS_PER_ROOT_BURDEN: [f64; 2] = [0.7, 5.0];
-/// Up to this overload the sweeps gain as their square, and from there on only in proportion.
+/// Up to this overload, convergence improves as the square of the sweeps, and beyond it only
+/// linearly.
 const EASY_OVERLOAD: f64 = 200.0;
-/// The sweeps stop rising here, and a run that needs more is warned of.
+/// The sweeps stop rising at this overload, and a run that needs more gets a warning.
 pub const MOST_OVERLOAD: f64 = 5000.0;
 
-/// The default spring of a run.
+/// The parameters of the default contact spring.
 #[derive(Clone, Copy, Debug)]
 pub struct Springs {
-    /// In widths; zero if contact is rigid.
+    /// The most that the spring overlaps, in widths; zero if contact is rigid.
     pub overlap_limit: f64,
-    /// The step that it is made for.
+    /// The time step that the spring is sized for.
     pub time: f64,
 }
 
@@ -45,29 +52,30 @@ impl Springs {
         Self { overlap_limit: if model.is_elastic() { GIVE * tolerance } else { 0.0 }, time }
     }
 
-    /// Over a pair's inverse mass.
+    /// The unloaded compliance, divided by the pair's inverse mass.
     pub fn compliance(&self) -> f64 {
         if self.overlap_limit > 0.0 { SOFTNESS * self.time * self.time } else { 0.0 }
     }
 
-    /// The share of its way to rest that a spring goes in a step. Less damps more, as a solve that
-    /// lags behind a heavy load needs.
+    /// The fraction of the way to its rest overlap that a spring moves in one step. A smaller
+    /// fraction damps more, which a solve that lags behind a heavy load needs.
     pub fn relaxation(&self, step: f64, overload: f64) -> f64 {
         (step / self.time).powi(2).min(1.0) * (EASY_OVERLOAD / overload).clamp(0.05, 1.0)
     }
 }
 
-/// What decides how fast a solve of the present bed converges.
+/// The properties of the bed that decide how fast a solve converges.
 #[derive(Clone, Copy, Debug)]
 pub struct Conditioning {
     depth: f64,
-    /// Of a typical loaded contact, over its inverse mass; none, if contact is rigid.
+    /// A typical loaded contact's compliance, divided by its inverse mass; `None` if contact is
+    /// rigid.
     compliance: Option<f64>,
     sweeps_per_root: f64,
 }
 
 impl Conditioning {
-    /// `ringing` is from zero to one.
+    /// `ringing` runs from zero, for a damped bed, to one, for a vibrating bed.
     pub fn new(
         model: &Model,
         scales: &Scales,
@@ -76,7 +84,8 @@ impl Conditioning {
     ) -> Self {
         let statistics = &scales.statistics;
         let measured = statistics.weighted_load / statistics.load.max(f64::MIN_POSITIVE);
-        // A few wedged grains swell the measured loads, so those count only once the bed vibrates.
+        // A few wedged grains inflate the measured loads, so those count only once the bed
+        // vibrates.
         let weights = depth.min(scales.longest_chain() * (2.0 + 50.0 * ringing));
         let acceleration = if scales.gravity > 0.0 { scales.gravity * weights } else { measured };
         let step = Step {
@@ -84,9 +93,10 @@ impl Conditioning {
             compliance: springs.compliance(),
             ..Step::default()
         };
-        // A pair of like grains has twice the inverse mass of one.
+        // A pair of equal grains has twice the inverse mass of one.
         let [_, default] = spring_overlap(2.0 * acceleration, 1.0, scales.diameter, &step);
-        // Hertz's compliance is two thirds of the overlap over the load, and his energy two fifths of their product.
+        // A Hertz spring's compliance is 2/3 × overlap / load, and its energy is 2/5 × overlap ×
+        // load.
         let hertz =
             statistics.elastic_energy / statistics.weighted_load.max(f64::MIN_POSITIVE) / 1.2;
         let compliance =
@@ -105,35 +115,38 @@ impl Conditioning {
         })
     }
 
-    /// The longest step that so many sweeps can solve.
+    /// The longest time step for which this many sweeps suffice.
     pub fn longest_step(&self, sweeps: f64) -> f64 {
         let lacking = (self.sweeps_per_root / sweeps).powi(2) - self.depth.powi(-2);
         let compliance = self.compliance.filter(|_| lacking > 0.0);
         compliance.map_or(f64::MAX, |compliance| (compliance / lacking).sqrt())
     }
 
-    /// The mean load of a slow warm start must follow more slowly than the bed's slowest mode converges.
+    /// The rate at which a slow warm start's mean load follows the latest forces. It must be below
+    /// the convergence rate of the bed's slowest mode.
     pub fn warm_rate(&self, sweeps: f64) -> f64 {
         (0.15 * sweeps * sweeps.min(25.0) / self.depth.powi(2)).min(FASTEST_WARM_RATE)
     }
 }
 
-/// How many times its own mass something light holds back.
+/// Supported mass ratios: how many times its own mass a light solid holds back.
 #[derive(Clone, Copy, Debug, Default, Deserialize, Serialize)]
 pub struct Burden {
-    /// That of a typical loaded grain.
+    /// The ratio for a typical loaded grain.
     pub typical: f64,
-    /// That of all the grains together, or of the lightest body.
+    /// The ratio for all the grains together, or for the lightest body.
     pub overload: f64,
 }
 
 impl Burden {
-    /// As far as unlike masses explain the loads of a step.
+    /// Estimates the ratios from a step's loads, as far as differences in mass can explain those
+    /// loads.
     pub fn of(scales: &Scales, statistics: &Statistics, step: f64) -> Self {
         let acceleration = statistics.weighted_load / statistics.load.max(f64::MIN_POSITIVE);
         let typical =
             (acceleration * scales.diameter / scales.gentle_speed.powi(2)).min(scales.mass_ratio);
-        // A light grain that strikes something heavy has only its own momentum to lose.
+        // A light grain that strikes a heavy solid supports nothing: it only loses its own
+        // momentum.
         let is_borne =
             acceleration * step > 5.0 * scales.diameter * statistics.top_speed_over_radius;
         let shared =
@@ -146,9 +159,9 @@ impl Burden {
         self.overload = now.overload.max(fading * self.overload);
     }
 
-    /// Something heavy that lands on something light is thrown back unless each solve all but stops
-    /// it, which no spring helps with. A crowd shares out the blow, and a body's copies pass it on
-    /// half as far.
+    /// The sweeps that these ratios need. A heavy solid that lands on a light one is thrown back
+    /// unless each solve nearly stops it, and springs do not help. Many solids share the impact
+    /// out, and a body's mass splitting carries it half as far per sweep.
     pub fn sweeps(&self, scales: &Scales) -> f64 {
         let per_root = SWEEPS_PER_ROOT_BURDEN[0] + SWEEPS_PER_ROOT_BURDEN[1] * scales.fewness();
         let accelerated = per_root * (1.0 + scales.share_of_bodies()) * self.typical.sqrt();
@@ -156,7 +169,7 @@ impl Burden {
     }
 }
 
-/// A tower of boxes sways unless each solve reaches its top and comes back.
+/// A stack of boxes sways unless each solve carries a load to its top and back.
 pub fn sweeps_for_tower(storeys: f64) -> f64 {
     (SWEEPS_PER_STOREY * storeys).max(0.5 * storeys * storeys)
 }

@@ -1,5 +1,5 @@
-//! The energy balance of a run. Whatever the work of walls, motors, fields, feeds and cohesion does
-//! not leave as motion, contacts have dissipated. They may never give any back.
+//! The energy balance of a run. Whatever walls, motors, fields, sources and cohesion supply, and is
+//! not left as kinetic or elastic energy, contacts have dissipated. Contacts must never add energy.
 
 use serde::{Deserialize, Serialize};
 
@@ -8,16 +8,17 @@ use crate::backend::{Plan, Statistics, Status};
 use crate::model::{Body, Grain, Model};
 use crate::physics::dynamics::motion::{field_work, offset};
 
-/// The share of the kinetic energy that contacts may seem to add, by the first order of a step.
+/// The share of the kinetic energy that contacts may appear to add, as time integration is first
+/// order.
 const SLACK: f64 = 0.01;
-/// So may they add that of this share of the gentle speed, as they push overlap out.
+/// Removing overlap may also add the kinetic energy of this fraction of `Scales::gentle_speed`.
 const STIR: f64 = 0.05;
-/// Hertz's energy is read from the last loads, which include the dashpots', and so may be out by this
-/// share: in general, and where grains are clamped.
+/// The relative error of the Hertzian elastic energy: in general, and in a clamped bed. That energy
+/// is computed from the last loads, which include dashpot forces.
 const MISREAD: [f64; 2] = [0.5, 0.05];
-/// A gain of so many slacks is reported.
+/// An energy gain of this many allowances is reported.
 const SUSPECT: f64 = 3.0;
-/// A gain of so many times all that was ever supplied is a solve that has diverged.
+/// A gain of this many times all the energy ever supplied means that the solver has diverged.
 const RUNAWAY: f64 = 4.0;
 
 /// Where the energy of a run has come from and gone since its start, in joules.
@@ -41,11 +42,12 @@ pub struct EnergyBalance {
     pub cohesion: f64,
     /// The kinetic energy that sinks took.
     pub removed: f64,
-    /// What the springs of joints and of contacts with a modulus hold now.
+    /// The energy now stored in joint springs, and in contacts with a modulus.
     pub elastic: f64,
-    /// The rest, which contacts, joints and drag have taken.
+    /// The remainder, which contacts, joints and drag have dissipated.
     pub dissipated: f64,
-    /// The most that contacts have added over any span of the run. It is an error.
+    /// The most energy that contacts have added over any interval of the run. It is numerical
+    /// error.
     pub gained: f64,
 }
 
@@ -53,26 +55,29 @@ pub struct EnergyBalance {
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]
 pub struct EnergyAccounts {
     balance: EnergyBalance,
-    /// Where the bodies stood after the last epoch.
+    /// The state of the bodies after the last epoch.
     bodies: Vec<Body>,
-    /// What contacts have added over the worst span that ends now, and how much of that is of no account.
+    /// The energy that contacts have added over the worst interval that ends now.
     unearned: f64,
+    /// The allowance for numerical error over that interval.
     slack: f64,
-    /// All that was ever put in, without what was taken out again.
+    /// All the energy ever supplied, with nothing subtracted for what was taken out.
     supplied: f64,
-    /// The most kinetic energy so far, and what unforeseen blows among flying grains have lost.
+    /// The highest kinetic energy so far.
     peak: f64,
+    /// The energy lost in unpredicted impacts between grains in flight.
     missed: f64,
 }
 
-/// What an epoch did to the balance.
+/// An epoch's effect on the energy balance.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Audit {
     pub dissipated: f64,
-    /// In slacks: what contacts added in this epoch, and over the worst span that it ends.
+    /// The energy that contacts added in this epoch, in allowances.
     pub gain: f64,
+    /// The energy that they added over the worst interval that ends with this epoch, in allowances.
     pub unearned: f64,
-    /// The former over the kinetic energy, which is far from zero if a bed vibrates on its springs.
+    /// This epoch's gain over the kinetic energy. It is large if a bed vibrates on its springs.
     pub returned: f64,
     pub has_run_away: bool,
 }
@@ -101,7 +106,7 @@ impl EnergyAccounts {
         self.supplied += fed.kinetic_energy;
     }
 
-    /// `scales` has the census that the epoch started from.
+    /// Adds an epoch to the balance. `scales` has the statistics from the start of the epoch.
     pub fn enter(&mut self, model: &Model, plan: &Plan, status: &Status, scales: &Scales) -> Audit {
         let before = &scales.statistics;
         let gentle_speed = scales.gentle_speed;
@@ -133,7 +138,7 @@ impl EnergyAccounts {
         let turnover = statistics.kinetic_energy.max(before.kinetic_energy)
             + elastic.max(it.elastic)
             + motors.abs();
-        // Overlap that is eased out or was squeezed in does work that no account holds.
+        // Overlap that is eased out, or was forced in by a nip, does work that no term measures.
         let is_swelling = status.extremes.allowance.max(status.extremes.nip) > plan.rules.harmless;
         let stir = if is_swelling { 1.0 } else { STIR * STIR };
         let slack =
@@ -159,8 +164,8 @@ impl EnergyAccounts {
         }
     }
 
-    /// Adds what blows have lost beyond the share that the step was steered for. Returns the total,
-    /// as a share of the most kinetic energy so far.
+    /// Adds the energy that impacts lost beyond the share that the step was steered for. Returns
+    /// the total, as a share of the peak kinetic energy.
     pub fn miss(&mut self, energy: f64) -> f64 {
         self.missed = (self.missed + energy).max(0.0);
         self.missed / self.peak.max(f64::MIN_POSITIVE)
@@ -184,13 +189,13 @@ impl EnergyAccounts {
     }
 }
 
-/// The energy that the springs of contacts may have given back in an epoch, unknown to the accounts.
+/// The unmeasured energy that contact springs may have released in an epoch.
 fn unsure_in_contacts(model: &Model, plan: &Plan, status: &Status, scales: &Scales) -> f64 {
     let before = &scales.statistics;
     let after = &status.statistics;
     let misread = MISREAD[usize::from(scales.is_clamped(model))];
     let held = |statistics: &Statistics| {
-        // The default springs are in no account, and may hold this much.
+        // The energy of the default springs is not measured, so it is bounded here.
         let widths = statistics.load * 2.0 * plan.rules.harmless;
         let sprung =
             (plan.step.compliance * statistics.weighted_load).min(widths * model.largest_radius);
@@ -202,7 +207,7 @@ fn unsure_in_contacts(model: &Model, plan: &Plan, status: &Status, scales: &Scal
         };
         unread + misread * statistics.elastic_energy
     };
-    // A step's work is that of the force at its end.
+    // A step's work is taken at the force at its end, which is in error to first order.
     let of_a_step =
         (after.elastic_energy - before.elastic_energy).abs() / f64::from(status.steps.max(1));
     held(before).max(held(after)) + of_a_step

@@ -1,4 +1,4 @@
-//! One epoch: its attempts, their review, and the checks of the one that is accepted.
+//! Runs one epoch: makes attempts until the controller accepts one, and then checks that one.
 
 use super::controller::Verdict;
 use super::nip::Nip;
@@ -9,11 +9,12 @@ use crate::model::ColliderId;
 use crate::physics::contact::TUNNELLING;
 use crate::{Error, Result};
 
-/// Each attempt at an epoch is more careful than the last; so many mean that care does not help.
+/// Each attempt at an epoch is more cautious than the last. After this many, the run fails.
 const MOST_ATTEMPTS: u32 = 60;
 
 impl Simulation {
-    /// Runs one epoch, or as much of it as an interrupt allows. Returns false once `target` is reached.
+    /// Runs one epoch, or as much of it as an interrupt allows. Returns false once `target` is
+    /// reached.
     pub(crate) fn step_towards(&mut self, target: f64) -> Result<bool> {
         self.feed(self.time + self.sliver())?;
         let Some((now, end)) = self.next_span(target) else {
@@ -31,7 +32,8 @@ impl Simulation {
             }
             plan.interrupt = self.interrupt.clone();
             let attempted = self.attempt(&plan);
-            // Nothing is learnt from it, so a resumed run makes the very same attempt again.
+            // The controller never sees an interrupted attempt, so a resumed run repeats it
+            // exactly.
             if self.interrupt.is_raised() {
                 return Ok(true);
             }
@@ -54,7 +56,7 @@ impl Simulation {
             if let Some(problem) = diagnosis::rupture(&self.model, &plan, &status) {
                 return Err(Error::simulation(problem));
             }
-            // Motors that fight add energy too, and their joints will soon tell of it.
+            // Motors that fight also add energy, but are soon reported as a joint coming apart.
             if audit.has_run_away && !status.is_worst_in_a_joint() {
                 return Err(Error::simulation(diagnosis::runaway(&self.settings, self.time)));
             }
@@ -73,7 +75,7 @@ impl Simulation {
         Err(Error::simulation(diagnosis::standstill(&self.model, self.time, nip)))
     }
 
-    /// Once an epoch has been accepted.
+    /// Collects the watchdog's warnings about an accepted epoch, and fails if a grain is crushed.
     fn watch(&mut self, plan: &Plan, status: &Status, ends_run: bool) -> Result<()> {
         let watchdog = &mut self.watchdog;
         let settings = &self.settings;
@@ -113,7 +115,7 @@ impl Simulation {
         Ok(status)
     }
 
-    /// What to find out about the step that ends at `time`, where a sample may be taken.
+    /// What to measure of the solve in the step that ends at `time`, where a sample may be taken.
     fn watch_at(&self, time: f64) -> Watch {
         let due = self.settings.convergence_at.is_some_and(|at| at <= time + self.sliver());
         if due && self.ledger.convergence.is_empty() { Watch::History } else { Watch::Answer }
@@ -149,7 +151,8 @@ impl Simulation {
         )))
     }
 
-    /// The time that tells which walls stand, and that of the next event or of `target`.
+    /// The time that decides which walls are present, and the time of the next event or of
+    /// `target`. `None` once `target` is reached.
     fn next_span(&self, target: f64) -> Option<(f64, f64)> {
         let now = self.time + self.sliver();
         let gates = self.model.surfaces.iter().flat_map(|surface| {
@@ -165,7 +168,7 @@ impl Simulation {
         (now < target).then_some((now, end))
     }
 
-    /// No step is taken for less than this; the next one covers it.
+    /// The shortest interval worth a step. A shorter one is left for the next step to cover.
     pub(super) fn sliver(&self) -> f64 {
         let step = if self.ledger.totals.steps > 0 { self.ledger.step } else { 0.0 };
         self.instant().max(0.01 * step)

@@ -6,7 +6,7 @@ use crate::insertion::feed::Rate;
 use crate::model::{ColliderId, Grain, State};
 use crate::{Error, Result};
 
-/// A source that has fallen behind catches up at no more than so many times its rate.
+/// A source that has fallen behind catches up at no more than this many times its rate.
 const HASTE: f64 = 2.0;
 
 impl Simulation {
@@ -120,7 +120,7 @@ impl Simulation {
             Rate::Mass(rate) => rate * seconds - feed.mass,
             Rate::Any => 0.0,
         };
-        // One crowded batch is soon made up for.
+        // One blocked batch is soon made up for, so only a second one brings a warning.
         let is_buried = is_blocked && feed.shortfall > 0.0;
         feed.shortfall = if is_blocked || feed.shortfall > 0.0 && behind > source.mean_mass {
             behind.max(0.0)

@@ -1,4 +1,4 @@
-//! How far each source has got, and the grains that wait to be recycled.
+//! The progress of each source, and the grains that wait to be recycled.
 
 use std::collections::VecDeque;
 
@@ -10,22 +10,23 @@ use crate::insertion::feed::Source;
 use crate::model::{Grain, Model};
 use crate::physics::collision::grid::Bounds;
 
-/// How far a source has got.
+/// The progress of one source.
 #[derive(Clone, Default, Deserialize, Serialize)]
 pub struct Feed {
     pub batches: u64,
-    /// The time between those. Release 1 chose it by the duration, and did not keep it.
+    /// The time between batches. Release 1 derived it from the duration, and did not store it.
     #[serde(default)]
     every: Option<f64>,
     pub count: u64,
-    /// In kilograms: what it has fed, and what its last batch found no room for.
+    /// The mass fed so far, in kilograms.
     pub mass: f64,
+    /// The mass still owed because batches found no room, in kilograms.
     pub shortfall: f64,
     pub waiting: VecDeque<Returning>,
     pub has_warned: bool,
 }
 
-/// A grain that a sink has taken, and a source will put back.
+/// A grain that a sink has removed, and that a source will put back.
 #[derive(Clone, Deserialize, Serialize)]
 pub struct Returning {
     pub id: u32,
@@ -33,7 +34,7 @@ pub struct Returning {
     pub material: u16,
     pub radius: f64,
     pub inverse_mass: f64,
-    /// Its row of the columns. Checkpoints of format 1 have none.
+    /// The grain's values in the per-grain columns. Checkpoints of format 1 have none.
     #[serde(default)]
     pub columns: Vec<f64>,
 }
@@ -43,7 +44,8 @@ impl Feed {
         Self { every: Some(source.every), ..Self::default() }
     }
 
-    /// Counts the batches up to `time` anew, if they came at another interval than the source's.
+    /// Recounts the batches up to `time`, if the checkpoint's batch interval differs from the
+    /// source's.
     pub fn resumed(self, source: &Source, time: f64) -> Self {
         if self.every == Some(source.every) {
             return self;
@@ -53,7 +55,7 @@ impl Feed {
         Self { batches, every: Some(source.every), ..self }
     }
 
-    /// The time of its next batch, if it has one.
+    /// The time of the source's next batch, if there is one.
     pub fn next(&self, Source { window: [from, until], every, .. }: &Source) -> Option<f64> {
         let last = from + self.batches as f64 * every;
         (last < until - 1e-9 * every).then_some((last + every).min(*until))
@@ -75,7 +77,7 @@ impl Feed {
     }
 }
 
-/// Of grains that do not spin.
+/// The statistics of new grains, ignoring any spin.
 pub fn statistics_of(model: &Model, grains: &[Grain<f64>]) -> Statistics {
     let mut statistics = Statistics::empty(0);
     for grain in grains {

@@ -1,4 +1,5 @@
-//! Gathers the readings of accepted epochs, and turns them into means in SI units.
+//! Accumulates the gauge readings of accepted epochs, and turns them into time averages in SI
+//! units.
 
 use serde::{Deserialize, Serialize};
 
@@ -7,7 +8,7 @@ use crate::backend::{Plan, Status};
 use crate::model::{Gauge, GaugeKind, Model, Units};
 use crate::physics::gauge::{CELL_CONTACTS, PER_MOMENT};
 
-/// The quantities of a cell, and how many numbers each has.
+/// The quantities of a gauge cell, and the number of components of each.
 pub const CELL: [(&str, usize); 5] =
     [("grains", 1), ("packing", 1), ("coordination", 1), ("velocity", 3), ("stress", 6)];
 const CELL_COLUMNS: [&str; 12] = [
@@ -27,22 +28,23 @@ const CELL_COLUMNS: [&str; 12] = [
 
 #[derive(Clone, Default, Deserialize, Serialize)]
 pub struct GaugeMeans {
-    /// Each reading over time, since its gauge was last read; for a flow, since the start; for a
-    /// group, only the latest.
+    /// The time integral of each reading since its gauge was last read. A flow is summed since the
+    /// start instead, and a group keeps only its latest reading.
     sums: Vec<f64>,
-    /// By gauge: when it was last read, and what it then showed in the series.
+    /// When each gauge was last read.
     since: Vec<f64>,
+    /// The values that each gauge then showed in the series.
     shown: Vec<Vec<f64>>,
 }
 
-/// What a gauge on a grid or on triangles has measured: the values of each part in turn.
+/// The measurements of a grid or triangle gauge: the values of each cell or triangle in turn.
 pub struct Field<'a> {
     pub gauge: &'a Gauge,
     pub values: Vec<f64>,
 }
 
 impl Gauge {
-    /// Whether it has too many parts for the series, and is written as a file.
+    /// Whether the gauge has too many parts for the series, and is written to its own files.
     pub fn is_field(&self) -> bool {
         self.kind == GaugeKind::Triangles
             || self.kind == GaugeKind::Cells && self.direction != Default::default()
@@ -50,7 +52,7 @@ impl Gauge {
 }
 
 impl GaugeMeans {
-    /// From the survey of the starting state, which has felt no force yet.
+    /// Starts from the survey of the starting state, on which no force has acted yet.
     pub fn new(model: &Model, plan: &Plan, status: &Status) -> Self {
         let count = model.gauges.len();
         let mut meters =
@@ -66,7 +68,7 @@ impl GaugeMeans {
         meters
     }
 
-    /// The grains at the end of an epoch stand for all of its `seconds`.
+    /// Adds an epoch's readings. The grains at its end stand for all of its `seconds`.
     pub fn add(&mut self, model: &Model, plan: &Plan, readings: &[f64], seconds: f64) {
         let speed = plan.rules.per_speed.recip();
         let step = plan.step.seconds;
@@ -88,7 +90,7 @@ impl GaugeMeans {
         }
     }
 
-    /// The means over the last `seconds`, which then begin anew.
+    /// Returns a gauge's means over the last `seconds`, and restarts its averaging.
     fn take(&mut self, model: &Model, gauge: &Gauge, seconds: f64) -> Vec<f64> {
         let sums = &mut self.sums[gauge.readings()];
         let units = model.units;
@@ -125,7 +127,7 @@ impl GaugeMeans {
         values
     }
 
-    /// The columns of every gauge that is no field, at `time`.
+    /// The series columns at `time` of every gauge that is not a field.
     pub fn sample(&mut self, model: &Model, time: f64) -> Vec<Reading> {
         let mut readings = Vec::new();
         for (index, gauge) in model.gauges.iter().enumerate().filter(|it| !it.1.is_field()) {
@@ -141,7 +143,7 @@ impl GaugeMeans {
         readings
     }
 
-    /// Those that any time has passed for.
+    /// The means of each field gauge since it was last read, if any time has passed.
     pub fn fields<'a>(&mut self, model: &'a Model, time: f64) -> Vec<Field<'a>> {
         let field = |(index, gauge): (usize, &'a Gauge)| {
             let seconds = time - std::mem::replace(&mut self.since[index], time);
@@ -151,7 +153,7 @@ impl GaugeMeans {
     }
 }
 
-/// Zero where there is nothing to divide among.
+/// The quotient, or zero if `whole` is zero.
 fn ratio(total: f64, whole: f64) -> f64 {
     if whole > 0.0 { total / whole } else { 0.0 }
 }

@@ -11,12 +11,12 @@ use crate::model::{self, JointKind, Model};
 pub struct Joint {
     /// The name from the scene, or `joint_` and its number from 0.
     pub name: String,
-    /// The angle in radians or the travel in metres of the first body against the second, from the
-    /// scene's pose; for a joint between two points, their distance.
+    /// The angle in radians or the travel in metres of the first body relative to the second,
+    /// measured from the scene's pose; for a joint between two points, their distance.
     pub position: f64,
-    /// What it does to its first body, its motor and its spring included, in newtons.
+    /// The force on the first body, including that of the motor and the spring, in newtons.
     pub force: [f64; 3],
-    /// The same about the joint's point, in newton metres.
+    /// The torque on the first body about the joint's point, in newton metres.
     pub torque: [f64; 3],
     /// Its motor, if it has one.
     pub motor: Option<Motor>,
@@ -30,11 +30,11 @@ pub struct Motor {
     pub effort: f64,
     /// Whether `effort` is a force.
     pub slides: bool,
-    /// In watts.
+    /// The power that it delivered, in watts.
     pub power: f64,
 }
 
-/// Sums since the last sample, and the means that it reported.
+/// Each joint's sums since the last sample, and the means reported in that sample.
 #[derive(Clone, Default, Deserialize, Serialize)]
 pub struct JointLedger {
     sums: Vec<JointStatus>,

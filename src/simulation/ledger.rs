@@ -15,16 +15,16 @@ pub struct Totals {
     pub steps: u64,
     /// Steps of epochs that were undone.
     pub discarded_steps: u64,
-    /// Undone ones included.
+    /// All epochs, including those that were undone.
     #[serde(default)]
     pub epochs: u64,
     pub iterations: u64,
-    /// Steps whose solve stopped at the cap, short of its tolerance.
+    /// Steps whose solve hit the iteration cap before reaching its tolerance.
     pub unconverged_steps: u64,
     pub rounds: u64,
-    /// Steps that ran out of rounds.
+    /// Steps that ran out of ReLCP rounds.
     pub capped_steps: u64,
-    /// Summed over the steps.
+    /// The number of constraints, summed over the steps.
     pub constraints: u64,
     /// One for each contact in each iteration, undone epochs included.
     pub contact_updates: u64,
@@ -34,13 +34,14 @@ pub struct Totals {
 #[derive(Clone, Default, Deserialize, Serialize)]
 pub struct Ledger {
     pub totals: Totals,
-    /// In kilograms.
+    /// The mass of the grains at the start, in kilograms.
     pub initial_mass: f64,
-    /// The length and the solve of the latest step.
+    /// The length of the latest time step.
     pub step: f64,
+    /// How well the latest step's solve converged.
     solve: Convergence,
     constraints: u64,
-    /// Of the step that the scene asked to watch, once it has been taken.
+    /// The convergence history of the step at `output.convergence_at`, once it has been taken.
     pub convergence: Vec<Iteration>,
     pub meters: GaugeMeans,
     bodies: Vec<model::Body>,
@@ -48,11 +49,12 @@ pub struct Ledger {
     joints: JointLedger,
     sinks: Vec<Catch>,
     since_sample: Interval,
-    /// Of the last sample: each wall's force and then its torque.
+    /// Each wall's force and then its torque, as of the last sample.
     wall_loads: Vec<V3<f64>>,
 }
 
-/// What a sink has taken: the count, the kilograms, and the seconds that they had all stayed.
+/// What a sink has removed: the count, the mass in kilograms, and the total residence time in
+/// seconds.
 #[derive(Clone, Copy, Default, Deserialize, Serialize)]
 struct Catch {
     count: u64,
@@ -60,7 +62,7 @@ struct Catch {
     stay: f64,
 }
 
-/// What has gathered since the last sample.
+/// The sums and maxima since the last sample.
 #[derive(Clone, Default, Deserialize, Serialize)]
 struct Interval {
     start: f64,
@@ -80,7 +82,7 @@ impl Interval {
 }
 
 impl Ledger {
-    /// From the survey of the starting state, which it has yet to accept.
+    /// Starts from the survey of the starting state. The caller must still `accept` that survey.
     pub fn new(model: &Model, plan: &Plan, status: &Status) -> Self {
         let removed: f64 = status.statistics.removed.iter().map(|removed| removed.1).sum();
         Self {
@@ -93,7 +95,7 @@ impl Ledger {
         }
     }
 
-    /// In kilograms.
+    /// The mass that all sinks have removed, in kilograms.
     pub fn removed(&self) -> f64 {
         self.sinks.iter().fold(0.0, |total, sink| total + sink.mass)
     }
@@ -147,7 +149,7 @@ impl Ledger {
             status.rows * status.solves.iterations / u64::from(status.steps.max(1));
     }
 
-    /// `time` is that of the state, and `clock` the one that was asked for.
+    /// Takes a sample. `time` is the time of the state, and `clock` the time that was asked for.
     pub fn sample(
         &mut self,
         model: &Model,

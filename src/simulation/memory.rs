@@ -1,4 +1,4 @@
-//! The memory that this process may still take.
+//! Finds how much more memory this process may use.
 
 use sysinfo::{MemoryRefreshKind, ProcessRefreshKind, ProcessesToUpdate, RefreshKind, System};
 
@@ -6,7 +6,7 @@ use sysinfo::{MemoryRefreshKind, ProcessRefreshKind, ProcessesToUpdate, RefreshK
 #[cfg(unix)]
 const THREAD_BYTES: u64 = 66 << 20;
 
-/// The bytes, and what sets that limit. The process has yet to start so many `threads`.
+/// The free memory in bytes, and what sets that limit. `threads` counts those yet to be started.
 pub fn free_memory(threads: usize) -> (u64, &'static str) {
     let unknown = (u64::MAX, "free memory");
     let ram = RefreshKind::nothing().with_memory(MemoryRefreshKind::nothing().with_ram());
@@ -17,9 +17,9 @@ pub fn free_memory(threads: usize) -> (u64, &'static str) {
     let sizes = ProcessRefreshKind::nothing().with_memory();
     system.refresh_processes_specifics(ProcessesToUpdate::Some(&[id]), false, sizes);
     let process = system.process(id);
-    // A queue limits the job's own control group, and a container the one at the root.
+    // A batch scheduler limits the job's own control group, and a container limits the root one.
     let groups = [process.and_then(sysinfo::Process::cgroup_limits), system.cgroup_limits()];
-    // A control group's own count of free memory includes caches that it would give up.
+    // A control group's own figure for free memory counts reclaimable caches as used.
     let by_group = groups.into_iter().flatten().map(|limits| {
         (limits.total_memory.saturating_sub(limits.rss), "memory left in this job's control group")
     });

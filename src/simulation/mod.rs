@@ -1,4 +1,4 @@
-//! The time loop. It knows [`Backend`], and nothing of how one works.
+//! The time loop. It drives a [`Backend`] without depending on how one works.
 
 mod balance;
 mod choice;
@@ -44,7 +44,7 @@ use crate::model::{Model, State};
 use crate::scene::{Checked, Provenance, Scene, Settings, Setup};
 use crate::{Error, Result};
 
-/// A scene in motion.
+/// A running scene.
 pub struct Simulation {
     model: Arc<Model>,
     settings: Settings,
@@ -56,8 +56,10 @@ pub struct Simulation {
     feeder: Feeder,
     feeds: Vec<Feed>,
     provenance: Provenance,
-    /// By id: the radius that each grain was given, in metres, or zero; and when it last entered.
+    /// The radius that each grain was given, in metres, or zero if it was given none. Indexed by
+    /// id.
     radii: Vec<f64>,
+    /// The time at which each grain last entered, indexed by id.
     births: Vec<f64>,
     passages: Vec<Passage>,
     /// The time of the state.
@@ -78,7 +80,8 @@ impl Simulation {
         Ok(simulation)
     }
 
-    /// It must then be surveyed, or told how far it had got.
+    /// Loads the back end. The caller must then survey the state, or restore a checkpoint's
+    /// progress.
     fn start(setup: Setup, placement: Placement) -> Result<Self> {
         let Setup { model, state, settings, warnings, feeder, provenance, .. } = setup;
         let model = Arc::new(model);
@@ -134,7 +137,8 @@ impl Simulation {
         Ok(())
     }
 
-    /// Simulates up to `time`, in seconds, and stops exactly there. It may lie past the scene's duration.
+    /// Simulates up to `time`, in seconds, and stops exactly there. It may lie past the scene's
+    /// duration.
     pub fn advance_to(&mut self, time: f64) -> Result<()> {
         if !time.is_finite() {
             return Err(Error::input(format!("cannot advance to {time}; give a finite time")));
@@ -168,7 +172,7 @@ impl Simulation {
         }
     }
 
-    /// The means of the grids and the triangles since the last call. `model` is its own.
+    /// The means of the grid and triangle gauges since the last call. `model` is this simulation's.
     pub(crate) fn fields<'a>(&mut self, model: &'a Model) -> Vec<Field<'a>> {
         self.ledger.meters.fields(model, self.time)
     }
@@ -194,7 +198,7 @@ impl Simulation {
         &self.placement.device
     }
 
-    /// Once it is raised, no epoch is accepted.
+    /// A handle that stops the run: once it is raised, no epoch is accepted.
     pub(crate) fn interrupt(&self) -> Interrupt {
         self.interrupt.clone()
     }
@@ -207,7 +211,7 @@ impl Simulation {
         state.grains.iter().map(|it| Grain::new(it, self.given_radius(it), &self.model)).collect()
     }
 
-    /// In metres. A back end holds it only rounded.
+    /// The radius that a grain was given, in metres. A back end stores only a rounded value.
     fn given_radius(&self, grain: &crate::model::Grain<f64>) -> Option<f64> {
         let grows = self.model.shapes.as_ref().is_some_and(|shapes| shapes.form_of(grain).grows());
         self.radii.get(grain.id as usize).copied().filter(|&radius| radius > 0.0 && !grows)
@@ -261,7 +265,7 @@ impl Simulation {
         self.backend.copy_bandwidth()
     }
 
-    /// The epoch that would come next, were there no sample or gate ahead.
+    /// The plan of the next epoch, ignoring any sample or wall event ahead.
     pub(crate) fn next_plan(&self) -> Plan {
         self.controller.plan([self.time, self.time + self.sliver()], self.settings.duration).0
     }

@@ -1,23 +1,24 @@
-//! Finds where grains are squeezed hardest, and by what, for the messages that say so.
+//! Finds where grains are squeezed hardest, and by what, for warnings and errors.
 
 use std::collections::BTreeMap;
 
 use crate::model::{ColliderId, Model, State, WallMotion};
 
-/// A wall or a body is named if one of its contacts bears this share of the most that any of theirs does.
+/// A wall or body is named if its largest contact load is this share of the largest on any of them.
 const CULPABLE: f64 = 0.2;
 const MOST_NAMED: usize = 3;
 
 pub struct Nip {
-    /// The grain or the body that bears the greatest load, and where it is, in metres.
+    /// The grain or body that bears the greatest load.
     pub victim: String,
+    /// Its position, in metres.
     pub place: [f64; 3],
     /// The walls and bodies that press hardest, each in backquotes.
     pub jaws: Vec<String>,
 }
 
 impl Nip {
-    /// None if nothing bears a load.
+    /// Returns `None` if no contact bears a load.
     pub fn find(model: &Model, state: &State) -> Option<Self> {
         let loaded = || state.contacts.iter().filter(|contact| contact.history.load > 0.0);
         let worst = loaded().max_by(|a, b| a.history.load.total_cmp(&b.history.load))?;
@@ -31,7 +32,8 @@ impl Nip {
                 (format!("grain {}", worst.grain), state.grains[at].position)
             }
         };
-        // By name: the greatest load on one contact, and whether it moves.
+        // For each wall or body name: the greatest load on one of its contacts, and whether it
+        // moves.
         let mut loads = BTreeMap::<&str, (f64, bool)>::new();
         for contact in loaded() {
             let Some(index) = contact.partner.surface() else { continue };
@@ -46,7 +48,7 @@ impl Nip {
         }
         let mut ranked: Vec<_> = loads.into_iter().collect();
         ranked.sort_by(|a, b| b.1.0.total_cmp(&a.1.0));
-        // Whatever drives the nip comes first, however its load is spread.
+        // The moving wall or body that drives the nip comes first, however its load is spread.
         if let Some(driver) = ranked.iter().position(|it| it.1.1) {
             ranked[..=driver].rotate_right(1);
         }
@@ -60,7 +62,7 @@ impl Nip {
         })
     }
 
-    /// Such as "grain 7 at (0.1, 0, 0.02) m, between `screw` and `trough`".
+    /// A phrase such as "grain 7 at (0.1, 0, 0.02) m, between `screw` and `trough`".
     pub fn describe(&self) -> String {
         let furthest = self.place.iter().fold(1e-9, |most, metres| metres.abs().max(most));
         let per_metre = 10_f64.powf(3.0 - furthest.log10().floor());

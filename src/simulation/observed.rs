@@ -19,9 +19,9 @@ pub struct Sample {
     pub mass: f64,
     /// The contacts that carry a load.
     pub contacts: u64,
-    /// Of translation and rotation, in joules.
+    /// The kinetic energy of translation and rotation, in joules.
     pub kinetic_energy: f64,
-    /// Where that has come from, and where the rest has gone.
+    /// Where the energy has come from, and where it has gone.
     pub energy: EnergyBalance,
     /// The worst overlap of any step since the last sample, in least widths of the thinner grain.
     pub max_overlap: f64,
@@ -33,11 +33,11 @@ pub struct Sample {
     pub rounds: u32,
     /// The constraints of the latest step, loaded or not.
     pub constraints: u64,
-    /// What its last solve left of the projected gradient, as diameters in a step.
+    /// The norm of the projected gradient after the latest solve, in diameters per time step.
     pub residual: f64,
-    /// The fastest that it lets a contact close beyond its gap, in metres a second.
+    /// The fastest that the latest solve lets a contact close beyond its gap, in metres a second.
     pub speed_violation: f64,
-    /// Its largest product of a normal impulse and that contact's rate of opening, in joules.
+    /// The latest solve's largest product of a normal impulse and its opening speed, in joules.
     pub complementarity_error: f64,
     /// One for each wall name, in the scene's order.
     pub walls: Vec<WallLoad>,
@@ -45,7 +45,7 @@ pub struct Sample {
     pub sinks: Vec<SinkTotal>,
     /// One for each source, in the scene's order.
     pub sources: Vec<SourceTotal>,
-    /// What the gauges show, and then the groups. Grids and triangles are not among them.
+    /// The readings of the gauges, and then of the groups. Grid and triangle gauges are left out.
     pub readings: Vec<Reading>,
     /// One for each free body, in the scene's order.
     pub bodies: Vec<Body>,
@@ -75,7 +75,7 @@ pub struct SinkTotal {
     pub count: u64,
     /// Their mass, in kilograms.
     pub mass: f64,
-    /// The mean time that they had stayed, in seconds, if the scene records that or recycles.
+    /// Their mean residence time, in seconds, if the scene records residence or recycles grains.
     pub residence: Option<f64>,
 }
 
@@ -89,7 +89,7 @@ pub struct SourceTotal {
     pub count: u64,
     /// Their mass, in kilograms.
     pub mass: f64,
-    /// The mass that it owes for want of room, in kilograms.
+    /// The mass still to be fed because there was no room for it, in kilograms.
     pub shortfall: f64,
 }
 
@@ -97,9 +97,9 @@ pub struct SourceTotal {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Reading {
-    /// That of its column in `series.csv`, such as `core_packing`.
+    /// The name of its column in `series.csv`, such as `core_packing`.
     pub name: String,
-    /// In SI units.
+    /// The value, in SI units.
     pub value: f64,
 }
 
@@ -107,24 +107,24 @@ pub struct Reading {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Grain {
-    /// From 0, in the order of creation.
+    /// Ids count from 0, in the order of creation.
     pub id: u64,
-    /// Of the centre, in metres.
+    /// The position of the centre, in metres.
     pub position: [f64; 3],
-    /// In metres a second.
+    /// The velocity, in metres a second.
     pub velocity: [f64; 3],
-    /// In radians a second, about world axes.
+    /// The angular velocity about world axes, in radians a second.
     pub angular_velocity: [f64; 3],
     /// A unit quaternion from body to world axes: w, x, y, z.
     pub orientation: [f64; 4],
     /// The distance from the centre to its furthest point, in metres.
     pub radius: f64,
-    /// In its own axes.
+    /// The shape, in the grain's own axes.
     pub shape: Shape,
 }
 
 impl Grain {
-    /// `given` is the radius that it started with, unless it grows.
+    /// `given` is the radius that the grain started with, in metres, or `None` if it grows.
     pub(crate) fn new(grain: &model::Grain<f64>, given: Option<f64>, model: &Model) -> Self {
         let units = model.units;
         let look = &model.looks[grain.form as usize];
@@ -159,11 +159,11 @@ impl Grain {
 pub struct Body {
     /// The name from the scene.
     pub name: String,
-    /// Of the centre of mass, in metres.
+    /// The position of the centre of mass, in metres.
     pub position: [f64; 3],
-    /// In metres a second.
+    /// The velocity, in metres a second.
     pub velocity: [f64; 3],
-    /// In radians a second, about world axes.
+    /// The angular velocity about world axes, in radians a second.
     pub angular_velocity: [f64; 3],
     /// A unit quaternion from body to world axes: w, x, y, z.
     pub orientation: [f64; 4],
@@ -212,21 +212,23 @@ impl Iteration {
 pub struct LoadedContact {
     pub first: End,
     pub second: End,
-    /// The latest push between them, and the friction on the first.
+    /// The latest normal force.
     pub load: f64,
+    /// The friction force on `first`.
     pub friction: [f64; 3],
 }
 
+/// One side of a contact.
 #[derive(Clone, Copy)]
 pub enum End {
-    /// By id.
+    /// A grain, by its id.
     Grain(u32),
     Body(usize),
-    /// By the number of its name.
+    /// A wall, by the index of its name.
     Wall(usize),
 }
 
-/// Of `state`, in the order of ids.
+/// The loaded contacts of `state`, in the order of ids.
 pub fn links(state: &State, model: &Model) -> Vec<LoadedContact> {
     let end = |end: ColliderId| match (end.body_collider(), end.surface()) {
         (Some(body_collider), _) => End::Body(body_collider.body),
@@ -256,7 +258,7 @@ pub fn links(state: &State, model: &Model) -> Vec<LoadedContact> {
     state.contacts.iter().filter(|contact| contact.history.load > 0.0).map(link).collect()
 }
 
-/// One grain's stay, from when it entered to when a sink took it.
+/// The residence record of one grain, from when it entered to when a sink removed it.
 pub struct Passage {
     pub id: u32,
     pub sink: usize,

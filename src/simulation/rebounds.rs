@@ -1,38 +1,40 @@
 //! Keeps the step short enough for grains that fly and bounce.
 //!
-//! A step foresees only the blows on free paths. One that follows another within the step does not
-//! bounce, and loses energy that it should have kept. In a dense bed the next few blows would have
-//! taken that energy anyway, so the more contacts bear lasting loads, the more is allowed.
+//! A step predicts only the impacts on free paths. An impact that follows another within one step
+//! does not bounce, and loses energy that it should have kept. In a dense bed the next few impacts
+//! would have dissipated that energy anyway, so the more contacts bear lasting loads, the more loss
+//! is allowed.
 
 use serde::{Deserialize, Serialize};
 
 use super::scales::Scales;
 use crate::backend::Status;
 
-/// What such blows may lose, as shares of all that is dissipated and of all that bounces.
+/// Unpredicted impacts may lose this share of all the energy dissipated.
 const OF_DISSIPATED: f64 = 0.03;
+/// They may also lose this share of the energy of the impacts that bounce.
 const OF_BOUNCED: f64 = 0.0005;
-/// What the first share gains for each lasting contact that a grain has.
+/// The addition to `OF_DISSIPATED` for each lasting contact per grain.
 const PER_CONTACT: f64 = 2.0;
-/// An epoch is undone only if it loses this share of the kinetic energy too.
+/// An epoch is undone only if it also loses this share of the kinetic energy.
 const OF_KINETIC: f64 = 0.0003;
-/// With fewer lasting contacts each, grains are in flight.
+/// With fewer lasting contacts per grain than this, the grains are in flight.
 const FLYING: f64 = 0.1;
-/// What the running sums keep from one epoch to the next.
+/// The decay of the running sums from one epoch to the next.
 const MEMORY: f64 = 0.9;
 
-/// What an epoch lost by blows that it did not foresee, and what it might have.
+/// The energy that an epoch lost in unpredicted impacts, and the loss that was allowed.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Loss {
     pub missed: f64,
     pub allowed: f64,
-    /// Above one, the epoch should be taken again.
+    /// The loss over its limit. Above one, the epoch should be repeated.
     pub error: f64,
     is_flying: bool,
 }
 
 impl Loss {
-    /// `scales` has the census that the epoch started from.
+    /// `scales` has the statistics from the start of the epoch.
     pub fn of(scales: &Scales, status: &Status, dissipated: f64) -> Self {
         let laws = status.work.laws;
         let contacts = scales.lasting_contacts();
@@ -48,7 +50,7 @@ impl Loss {
 pub struct Rebounds {
     missed: f64,
     allowed: f64,
-    /// Whether a grain that is struck may enter its neighbour a little, and so strike it a step later.
+    /// Whether a struck grain may overlap its neighbour slightly, and so strike it a step later.
     pub has_leeway: bool,
 }
 
@@ -57,19 +59,20 @@ impl Rebounds {
         self.has_leeway |= loss.is_flying;
     }
 
-    /// Returns the factor by which the step may change.
+    /// Adds an epoch's loss to the running sums. Returns the largest factor to apply to the time
+    /// step.
     pub fn follow(&mut self, loss: &Loss, status: &Status) -> f64 {
         self.missed = MEMORY * self.missed + loss.missed;
         self.allowed = MEMORY * self.allowed + loss.allowed;
         let is_losing = self.missed > self.allowed;
-        // Leeway that outlasted the blows would let resting grains sink into each other.
+        // Leeway that outlasted the impacts would let resting grains sink into each other.
         let is_lively = self.allowed > 1e-6 * status.statistics.kinetic_energy;
         self.has_leeway = loss.is_flying && (is_losing || self.has_leeway && is_lively);
         if self.missed <= 0.0 {
             return f64::MAX;
         }
         let factor = (self.allowed / self.missed).powf(0.1).max(0.7);
-        // What a longer step lost is no reason to shorten this one again.
+        // The loss at a longer time step must not shorten the new step a second time.
         self.missed *= factor.min(1.0).powi(3);
         factor
     }

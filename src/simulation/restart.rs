@@ -1,4 +1,4 @@
-//! Saves a simulation between epochs, and goes on from there.
+//! Saves a checkpoint between epochs, and resumes from one.
 
 use std::path::Path;
 
@@ -16,21 +16,22 @@ use crate::io::checkpoint::{self, Checkpoint, PROGRESS};
 use crate::scene::{Checked, Provenance, Scene, Setup};
 use crate::{Error, Result};
 
-/// A run that is lengthened further would crawl through the samples of its brief beginning.
+/// A resumed run keeps its sample interval unless the new one is this many times longer. Otherwise
+/// a much lengthened run would crawl through closely spaced samples.
 const MOST_LENGTHENING: f64 = 10.5;
 
-/// All that a simulation has besides its scene and its state.
+/// Everything that a checkpoint needs besides the scene and the state.
 #[derive(Deserialize, Serialize)]
 struct Progress {
     time: f64,
     clock: f64,
-    /// A somewhat longer duration must not change its default.
+    /// This is stored so that a somewhat longer duration does not change the default interval.
     sample_every: f64,
     course: ControllerState,
     #[serde(rename = "census")]
     statistics: Statistics,
     watchdog: Watchdog,
-    /// Release 1 kept none, so its runs begin theirs where they resume.
+    /// Release 1 stored no energy balance, so its runs start one where they resume.
     #[serde(default)]
     accounts: Option<EnergyAccounts>,
     ledger: Ledger,
@@ -38,16 +39,16 @@ struct Progress {
 }
 
 impl Simulation {
-    /// Writes a checkpoint, whole or not at all. [`Self::resume`] goes on from it, and a scene's
+    /// Writes a checkpoint, whole or not at all. [`Self::resume`] continues from it, and a scene's
     /// `[[grains]]` table can start from it.
     pub fn save(&mut self, path: impl AsRef<Path>) -> Result<()> {
         self.checkpoint()?.write(path.as_ref())
     }
 
-    /// Goes on from a checkpoint of the same scene, whose duration may have changed. On the back
-    /// end and the device that wrote it, every later bit is that of a run that never stopped.
+    /// Continues from a checkpoint of the same scene, whose duration may have changed. On the back
+    /// end and device that wrote it, the results are bit for bit those of an uninterrupted run.
     ///
-    /// `path` may also be a folder of results, whose newest sound checkpoint is then taken.
+    /// `path` may also be a folder of results, whose newest valid checkpoint is then used.
     pub fn resume(scene: &Scene, options: &Options, path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
         let mut warnings = Vec::new();

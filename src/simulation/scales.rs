@@ -1,4 +1,4 @@
-//! The times, speeds and depths that a bed sets for itself, from its grains and their census.
+//! The characteristic times, speeds and depths of a bed, from the model and the latest statistics.
 
 use crate::backend::Statistics;
 use crate::model::{Law, Model, QUANTA_PER_UNIT};
@@ -8,11 +8,11 @@ use crate::physics::contact::spring::Hertz;
 use crate::physics::dynamics::motion::LARGEST_SWEPT_RADIUS;
 use crate::scene::Settings;
 
-/// Among so many solids, one blow no longer decides the outcome, and sweeps begin to cost.
+/// With this many solids, a single impact no longer decides the outcome, and sweeps become costly.
 const CROWD: f64 = 100.0;
-/// Of the speeds that a scene without gravity states.
+/// Without gravity, the gentle speed is this fraction of the highest speed that the scene states.
 const GENTLE: f64 = 0.4;
-/// In weights of a column of the bed.
+/// A bed is clamped once its contacts bear this many times the weight of a column of grains.
 const CLAMPED: f64 = 100.0;
 
 #[derive(Clone, Debug)]
@@ -20,36 +20,38 @@ pub struct Scales {
     pub statistics: Statistics,
     /// The least width of any grain or body.
     pub diameter: f64,
-    /// Of the smallest grain's outer sphere.
+    /// The diameter of the smallest grain's bounding sphere.
     pub grain_diameter: f64,
     /// The least height of a layer of grains.
     layer: f64,
-    /// The step that suits a bed at rest.
+    /// The time step that suits a bed at rest.
     pub natural_step: f64,
-    /// The same, if there is gravity to set it, however fast walls and motors turn.
+    /// The time step that the default springs are sized for. Under gravity it ignores how fast
+    /// walls and motors move; otherwise it is the natural step.
     pub spring_time: f64,
-    /// Without gravity or drag, the step may lengthen as things slow down, as far as this.
+    /// Without gravity or drag, the time step may lengthen up to this as motion slows.
     slowest_step: f64,
-    /// The step in which cohesion could pull a pair across half its range.
+    /// The time step in which cohesion could pull a pair across half the cohesive range.
     cling_step: f64,
     /// Whether every pair of materials that grains could be made of has a modulus.
     pub is_all_hertzian: bool,
-    /// In diameters: how deep Hertz's law lets the softest two grains sink in, if they meet at a unit of speed.
+    /// The Hertzian overlap of the softest two grains in an impact at unit speed, in diameters.
     depth_of_unit_blow: f64,
-    /// The most that could bear on the lightest grain or body, over its own mass.
+    /// The largest mass that could rest on the lightest grain or body, over that solid's own mass.
     pub mass_ratio: f64,
     pub mass_of_bodies: f64,
-    /// The highest acceleration, or none under drag.
+    /// The highest acceleration from gravity and other forces, or zero under drag.
     pub gravity: f64,
-    /// The force that goes with the gentle speed.
+    /// The characteristic force that corresponds to `gentle_speed`.
     gentle_force: f64,
-    /// A mechanism counts as one, since a sweep solves it whole.
+    /// The number of bodies. A mechanism counts as one, since a sweep solves it whole.
     bodies: f64,
-    /// That of a fall through one radius or, without gravity, a part of the speeds that the scene states.
+    /// The characteristic speed: that of a fall through one radius or, without gravity, a fraction
+    /// of the highest speed that the scene states.
     pub gentle_speed: f64,
     /// How much of the bed's extent along each axis counts as its height.
     upright: [f64; 3],
-    /// In radii: how far a grain may go in an epoch, and still be found by its images.
+    /// How far a grain may move in an epoch, in radii, and still be found by its periodic images.
     longest_path: f64,
 }
 
@@ -111,45 +113,47 @@ impl Scales {
         }
     }
 
-    /// The longest step that adapting may reach.
+    /// The longest time step that adaptation may choose.
     pub fn most_step(&self) -> f64 {
         1.5 * (2.0 / self.statistics.top_speed_over_radius)
             .clamp(self.natural_step.min(self.slowest_step), self.slowest_step)
     }
 
-    /// Below this, a shorter step has stopped helping.
+    /// The time step below which shortening no longer helps.
     pub fn shortest_step(&self, tolerance: f64) -> f64 {
         (self.natural_step / 64.0).min(tolerance / self.statistics.top_speed_over_radius)
     }
 
-    /// The pull of a longer step would hold a pair that a blow or a swing should free, unless
-    /// nothing is fast enough to cross the range of the pull in it.
+    /// The longest time step for cohesion. In a longer one, cohesion would hold a pair that an
+    /// impact or a swing should free, unless nothing is fast enough to cross the cohesive range in
+    /// the step.
     pub fn cohesive_step(&self) -> f64 {
         self.cling_step.max(COHESION_RANGE / self.statistics.top_speed_over_radius)
     }
 
-    /// Far above what weight or blows put on one contact. The heaviest grain has the unit of mass.
+    /// A force far above what weight or impacts put on one contact. The heaviest grain has unit
+    /// mass.
     pub fn yield_force(&self) -> f64 {
         5.0 * self.easing_stress()
             + self.braking(0.5 * self.diameter * self.statistics.top_speed_over_radius)
     }
 
-    /// More than a step takes to stop something at this speed.
+    /// An upper bound on the deceleration with which a step stops a solid at this speed.
     pub fn braking(&self, speed: f64) -> f64 {
         speed * (2.0 / self.natural_step).max(40.0 * speed / self.diameter)
     }
 
-    /// From one for a lone solid, towards zero for a crowd.
+    /// One for a lone solid, falling towards zero as the number of solids grows.
     pub fn fewness(&self) -> f64 {
         CROWD / (CROWD + self.statistics.grains as f64 + self.bodies)
     }
 
-    /// The most contacts that a load could pass through on its way down.
+    /// The length of the longest possible force chain down through the bed, in contacts.
     pub fn longest_chain(&self) -> f64 {
         (self.layers() + self.bodies) * (1.0 + self.share_of_bodies())
     }
 
-    /// For each grain or body. Those that only hold one up on a floor do not count.
+    /// The loaded contacts per grain or body, discounting those that only hold one up on a floor.
     pub fn lasting_contacts(&self) -> f64 {
         let statistics = &self.statistics;
         let own_weight =
@@ -158,7 +162,8 @@ impl Scales {
             * (1.0 - own_weight).max(0.0)
     }
 
-    /// Keeps one step's reach within the low words, and the pairs that it lists within the memory.
+    /// The longest time step whose swept spheres fit the low words of positions, and whose listed
+    /// pairs fit in memory.
     pub fn longest_step(&self) -> f64 {
         let crowd = if self.statistics.grains > 100 {
             2.0 / self.typical_speed_over_radius()
@@ -172,10 +177,11 @@ impl Scales {
             .max(TINY)
     }
 
-    /// Longer epochs give fast grains so many neighbours that they become hubs, which converge
-    /// slowly. One stray grain, however fast, still leaves a few steps to each search.
+    /// The longest duration of an epoch. In a longer one, fast grains list so many neighbours that
+    /// they need mass splitting, which converges slowly. However fast one stray grain is, each
+    /// broadphase still serves a few steps.
     pub fn longest_epoch(&self, step: f64) -> f64 {
-        // This mean nears the top pace as more of the grains share it.
+        // This geometric mean nears the top speed as more of the grains move that fast.
         let jet_speed_over_radius =
             (self.statistics.top_speed_over_radius * self.typical_speed_over_radius()).sqrt();
         let fastest = (2.5 / self.statistics.top_speed_over_radius)
@@ -183,31 +189,35 @@ impl Scales {
             .max(4.0 * step);
         let falling = (0.5 * self.diameter / self.gravity).sqrt();
         let typical = 0.7 / self.typical_speed_over_radius();
-        // Bodies alone are hubs already, and too few for their pairs to cost as much as an epoch.
+        // Bodies use mass splitting anyway, and alone they have too few pairs to cost as much as an
+        // epoch.
         let leeway = if self.statistics.grains == 0 { 3.5 } else { 1.0 };
         typical
             .min(leeway * fastest.min(falling))
             .min(self.longest_path / self.statistics.top_speed_over_radius)
     }
 
-    /// For each contact. Summed up a column, it would throw the top grain a twentieth of its size.
+    /// The speed at which each contact eases out inherited overlap. Summed up a column, it would
+    /// throw the top grain a twentieth of its size.
     pub fn easing_speed(&self) -> f64 {
         0.3 * self.gentle_speed / self.layers().max(10.0)
     }
 
-    /// Ten times what the weight of the bed puts on a contact, over the squared radius.
+    /// The load at which easing stops, over the squared radius: ten times that from the bed's
+    /// weight.
     pub fn easing_stress(&self) -> f64 {
         20.0 * self.layers().max(10.0) * self.gentle_force
     }
 
-    /// Enough for the overlap that carries a load, and too little to bounce with.
+    /// The highest speed of overlap removal: enough for a loaded contact, too slow to cause a
+    /// bounce.
     pub fn recovery_speed(&self, tolerance: f64) -> f64 {
         self.diameter
             * (4.0 * tolerance / self.natural_step + 0.01 * self.statistics.top_speed_over_radius)
     }
 
-    /// Slower approaches are the solver's own noise, or gravity's work in a step or two. A fast
-    /// vibration shortens the natural step, and must not raise it.
+    /// The slowest approach that bounces. Slower ones are solver noise, or come from a step or two
+    /// of gravity. A fast vibration shortens the natural step, but must not raise this speed.
     pub fn bounce_speed(&self, tolerance: f64, step: f64) -> f64 {
         let noise = 2.0 * tolerance * self.diameter / self.spring_time;
         if self.gravity > 0.0 {
@@ -216,14 +226,15 @@ impl Scales {
         (0.01 * self.diameter * self.statistics.top_speed_over_radius).clamp(0.001 * noise, noise)
     }
 
-    /// In diameters: how deep Hertz's law takes a blow at the top speed, if every pair follows it.
+    /// The Hertzian overlap of an impact at top speed, in diameters; zero unless every pair is
+    /// Hertzian.
     pub fn depth_of_blow(&self) -> f64 {
         let speed = 0.5 * self.diameter * self.statistics.top_speed_over_radius;
         if self.is_all_hertzian { self.depth_of_unit_blow * speed.powf(0.8) } else { 0.0 }
     }
 
-    /// Whether grains with a modulus bear far more than the bed's weight, between things that do not
-    /// give way. No sweep then reaches a free end, and only the springs let a solve converge.
+    /// Whether grains with a modulus bear far more than the bed's weight, between unyielding walls
+    /// or bodies. No sweep then reaches a free surface, and only the springs let a solve converge.
     pub fn is_clamped(&self, model: &Model) -> bool {
         let statistics = &self.statistics;
         let acceleration = statistics.weighted_load / statistics.load.max(f64::MIN_POSITIVE);
@@ -231,8 +242,9 @@ impl Scales {
         model.can_nip() && statistics.elastic_energy > 0.0 && acceleration > CLAMPED * by_weight
     }
 
-    /// The solver's slowest mode converges as the inverse square of this. It is the number of
-    /// layers in a bed under its own weight, less where walls carry some, and more under a load.
+    /// The effective depth. The solver's slowest mode converges as its inverse square. It is the
+    /// number of layers in a bed under its own weight, less where walls carry some, and more under
+    /// a load.
     pub fn depth(&self) -> f64 {
         if self.gravity == 0.0 {
             return self.layers();
@@ -241,12 +253,12 @@ impl Scales {
         let grain_weights = self.statistics.weighted_load / load / self.gravity;
         let layers = self.layers() + self.bodies;
         let depth = (grain_weights * grain_weights.min(layers)).sqrt();
-        // Where gravity is faint beside the impacts, its weights are no measure. The contacts of
-        // a body work on copies of it, which pass a load on half as far.
+        // Where gravity is weak beside the impacts, loads in grain weights mean little, so they are
+        // capped. A body's contacts act on sub-bodies, which carry a load half as far per sweep.
         (depth.min(50.0 * layers) * (1.0 + self.share_of_bodies())).max(1.0)
     }
 
-    /// Among bodies and grains, by count.
+    /// The fraction of all solids that are bodies, by count.
     pub fn share_of_bodies(&self) -> f64 {
         self.bodies / (self.bodies + self.statistics.grains as f64).max(1.0)
     }
@@ -272,13 +284,13 @@ fn own_speed(model: &Model, cling_step: f64) -> f64 {
     match stated {
         0.0 if model.field_time.is_finite() => diameter / model.field_time,
         0.0 => model.falling_speed(),
-        // The rounding in a table of grains at rest must not pass for a speed.
+        // Rounding errors in a file of grains at rest must not count as a speed.
         _ if !model.is_overdamped() => stated.max(1e-3 * model.falling_speed()),
         _ => stated,
     }
 }
 
-/// The law of each pair of materials that have a density, with the volume of a unit of the first's mass.
+/// The law of each pair of materials with a density, and the specific volume of the first material.
 fn laws_among_grains(model: &Model) -> impl Iterator<Item = (&Law, f64)> {
     let count = model.materials.len();
     let bulk = |at: usize| model.materials[at].bulk;
@@ -301,11 +313,11 @@ fn mass_ratio(model: &Model) -> f64 {
     let bulks = model.materials.iter().map(|it| it.bulk).filter(|&bulk| bulk < f32::MAX.into());
     let bodies = || model.bodies.iter().map(|body| body.inverse_mass.recip());
     let lightest = bulks.map(|bulk| volume / bulk).chain(bodies()).fold(1.0, f64::min);
-    // The heaviest grain has the unit of mass.
+    // The heaviest grain has unit mass.
     bodies().sum::<f64>().max(1.0) / lightest
 }
 
-/// The most that its pull-off force could give the lightest grain or body.
+/// The highest acceleration that the pull-off force could give the lightest grain or body.
 fn cohesive_acceleration(model: &Model) -> f64 {
     let cohesion = model.laws.iter().map(|law| law.cohesion).fold(0.0, f64::max);
     let volume = 4.0 * std::f64::consts::FRAC_PI_3 * model.least_radius.powi(3);

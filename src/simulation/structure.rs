@@ -1,4 +1,5 @@
-//! What towers and taut linkages ask of a step, beyond what their overlap shows.
+//! The sweeps and time step that stacks of boxes and taut linkages need, which overlap does not
+//! show.
 
 use std::sync::Arc;
 
@@ -8,15 +9,16 @@ use crate::backend::JointStatus;
 use crate::model::{Body, JointKind, Model};
 use crate::physics::dynamics::motion::offset;
 
-/// Beyond this, a tower would need more sweeps than a solve to a tolerance is given.
+/// A taller stack would need more sweeps than the default cap on a solve to a tolerance.
 const MOST_STOREYS: f64 = 32.0;
-/// Of the quickest swing, in a step. At two, the step would make it grow.
+/// The phase that the fastest vibration may advance per step, in radians. At two it becomes
+/// unstable.
 const LONGEST_PHASE: f64 = 1.0;
 
 #[derive(Clone, Debug)]
 pub struct Structure {
     model: Arc<Model>,
-    /// For each body, those that it could rest on face to face.
+    /// For each body, the bodies that it could rest on face to face.
     supports: Arc<[Vec<usize>]>,
 }
 
@@ -36,8 +38,8 @@ impl Structure {
         Self { model: Arc::clone(model), supports: supports.into() }
     }
 
-    /// The height of the tallest pile of boxes, in their widths. It sways in a mode that converges
-    /// as the inverse fourth power of this.
+    /// The height of the tallest stack of boxes, in box widths. Its swaying mode converges as the
+    /// inverse fourth power of this.
     pub fn storeys(&self, bodies: &[Body]) -> f64 {
         let rigids = &self.model.bodies;
         let gravity = self.model.gravity;
@@ -62,8 +64,9 @@ impl Structure {
         storeys.into_iter().fold(0.0, f64::max).min(MOST_STOREYS)
     }
 
-    /// The longest step that follows a light link as it twangs under the joints' pull, whose
-    /// direction a step holds fixed. `joints` are summed over so many `seconds`.
+    /// The longest time step that resolves the sideways vibration of a light link under joint
+    /// tension, whose direction is fixed during a step. The impulses in `joints` are sums over
+    /// `seconds`.
     pub fn taut_step(&self, joints: &[JointStatus], seconds: f64) -> f64 {
         let mut squared_rates = vec![0.0; self.model.bodies.len()];
         for (joint, status) in self.model.joints.iter().zip(joints) {

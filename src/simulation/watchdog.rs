@@ -10,34 +10,37 @@ use crate::model::{Model, Solver};
 use crate::physics::contact::spring::HERTZ_RANGE;
 use crate::scene::Settings;
 
-/// Impacts may overlap by five tolerances, and anything else by two.
+/// The overlap allowed in an impact, in tolerances.
 pub const IN_IMPACT: f64 = 5.0;
+/// The overlap allowed at any other time, in tolerances.
 pub const IN_FLOW: f64 = 2.0;
 /// A bed that ends this many epochs in a row above its tolerance has settled there.
 const PATIENCE: u32 = 50;
-/// In widths. A little deeper, a grain's centre would reach the wall.
+/// The overlap at which a grain is crushed, in widths. A little deeper, its centre would reach the
+/// wall.
 pub const CRUSHED: f64 = 0.475;
-/// The share of the kinetic energy that unforeseen blows may lose.
+/// The share of the kinetic energy that unpredicted impacts may lose without a warning.
 const MOST_MISSED: f64 = 0.05;
 
-/// What a run has found of itself, beyond whether its tolerance held.
+/// The results of a run's self-checks, in more detail than whether its tolerance held.
 #[derive(Clone, Copy, Debug, Default, Deserialize, Serialize)]
 pub struct Checks {
-    /// In diameters: the worst overlap that was the solver's, and no nip, inheritance or Hertz's.
+    /// The worst overlap due to solver error, in diameters. It excludes nips, inherited overlap and
+    /// Hertzian compression.
     pub solver_overlap: f64,
-    /// Whether that broke the tolerance.
+    /// Whether that overlap stayed within the limits of the tolerance.
     pub solver_overlap_held: bool,
     /// The share of the simulated time in epochs whose worst such overlap was above the tolerance.
     pub share_above_tolerance: f64,
-    /// In diameters; zero if nothing was nipped.
+    /// The overlap of the deepest nip, in diameters; zero if nothing was nipped.
     pub deepest_nip: f64,
-    /// Whether contacts added no energy. It is absent under drag or growth, whose work is not measured.
+    /// Whether contacts added no energy; `None` under drag or growth, whose work is not measured.
     pub energy_held: Option<bool>,
 }
 
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]
 pub struct Watchdog {
-    /// The overlap of the last warning. Another needs twice as much.
+    /// The overlap in the last warning. The next warning needs twice as much.
     reported: f64,
     epochs_above: u32,
     step_was_cut: bool,
@@ -55,17 +58,18 @@ pub struct Watchdog {
     ended_overlapped: bool,
     #[serde(default)]
     was_overloaded: bool,
-    /// The epochs in a row that had a nip, and the deepest since one was warned of.
+    /// The number of epochs in a row that had a nip.
     #[serde(default)]
     epochs_nipped: u32,
+    /// The deepest nip since the first warning of one.
     #[serde(default)]
     deepest_nip: f64,
-    /// Whether such a nip was of the default spring, and so counts against the tolerance.
+    /// Whether such a nip compressed the default spring, and so counts against the tolerance.
     #[serde(default)]
     yielded: bool,
     #[serde(default)]
     worst_excess: f64,
-    /// The seconds in epochs above the tolerance, and in all.
+    /// The simulated seconds in epochs above the tolerance, and in all epochs.
     #[serde(default)]
     seconds: [f64; 2],
 }
@@ -86,7 +90,7 @@ impl Watchdog {
         }
     }
 
-    /// Whether this is the first nip that is too deep or too long for an impact.
+    /// Whether this is the first nip that is too deep or lasts too long to be an impact.
     pub fn sees_a_nip(
         &mut self,
         settings: &Settings,
@@ -233,7 +237,7 @@ impl Watchdog {
         })
     }
 
-    /// `missed` is the share of the kinetic energy that unforeseen blows have lost.
+    /// `missed` is the share of the kinetic energy that unpredicted impacts have lost.
     pub fn watch_rebounds(
         &mut self,
         settings: &Settings,
@@ -254,7 +258,7 @@ impl Watchdog {
         })
     }
 
-    /// `longest` is the step that keeps a cohesive pair within the range of its pull.
+    /// `longest` is the longest time step that keeps a cohesive pair within the cohesive range.
     pub fn watch_cohesion(
         &mut self,
         settings: &Settings,
@@ -292,7 +296,7 @@ impl Watchdog {
         })
     }
 
-    /// `speed`, in metres a second, is one that forces shorter steps than were wanted.
+    /// `speed` is the top speed in metres a second, if it forces shorter steps than were wanted.
     pub fn watch_speed(
         &mut self,
         settings: &Settings,

@@ -19,9 +19,9 @@ use crate::scene::geometry::walls::Placed;
 use crate::scene::parse::document::Document;
 
 pub const MOST_BODIES: usize = 256;
-/// Each epoch asks of every two parts whether they could meet.
+/// Each epoch tests every pair of parts, so their number is limited.
 pub const MOST_PARTS: usize = 1024;
-/// A body that is only a mesh counts as at least this thick, for its size.
+/// A body that is only a mesh counts as at least this thick, relative to its size.
 const THINNEST_MESH: f64 = 0.05;
 
 /// A body as the scene gives it, in SI units.
@@ -29,7 +29,7 @@ const THINNEST_MESH: f64 = 0.05;
 pub struct GivenBody {
     pub seed: Seed,
     pub mass: f64,
-    /// In its principal axes.
+    /// The parts other than a mesh, in the body's principal axes.
     pub solids: Vec<Seed>,
     pub mesh: Option<Placed>,
 }
@@ -43,7 +43,7 @@ impl description::Body {
         Traits { beads: self.beads, force: self.force, growth: None }
     }
 
-    /// Each with its path within the body's table.
+    /// Each part, with its key path within the body's table.
     pub fn all_parts(&self) -> impl Iterator<Item = (String, description::Part)> {
         let whole = self.shape.clone().map(|shape| description::Part {
             shape,
@@ -55,7 +55,7 @@ impl description::Body {
         whole.map(|part| (String::new(), part)).into_iter().chain(listed)
     }
 
-    /// With the path of its part.
+    /// The key path and the file of the body's mesh, if it has one.
     pub fn mesh_file(&self) -> Option<(String, PathBuf)> {
         self.all_parts().find_map(|(within, part)| match part.shape {
             Shape::Mesh { file, .. } => Some((within, file)),
@@ -63,7 +63,7 @@ impl description::Body {
         })
     }
 
-    /// Its one solid, if that also tells how its mass lies.
+    /// The body's single shape, if that shape also gives its centre of mass and inertia.
     pub fn plain_shape(&self) -> Option<&Shape> {
         let is_plain = self.center_of_mass.is_none() && self.inertia.is_none();
         self.shape.as_ref().filter(|shape| is_plain && !matches!(shape, Shape::Mesh { .. }))
@@ -107,7 +107,7 @@ impl GivenBody {
         })
     }
 
-    /// Its seed lies where its parts were given.
+    /// Builds a body from its parts. Its seed lies at the centre of mass of the parts as given.
     fn of_parts(
         document: &Document,
         index: usize,
@@ -175,7 +175,7 @@ impl GivenBody {
         Ok(Self { seed, mass: 0.0, solids, mesh: sheet.map(placed) })
     }
 
-    /// Its solids, where it stands as `seed` does.
+    /// The body's solid parts in world axes, with the body posed as `seed`.
     pub fn solids_at(&self, seed: &Seed) -> impl Iterator<Item = Seed> {
         let centre = seed.centre;
         let turn = quaternion(seed.orientation);
@@ -186,7 +186,7 @@ impl GivenBody {
         })
     }
 
-    /// The same with its mesh, as things that are in the way.
+    /// The body's solid parts and mesh as obstacles, with the body posed as `seed`.
     pub fn placed_at(&self, catalogue: &Catalogue, seed: &Seed) -> Vec<Placed> {
         let turn = quaternion(seed.orientation);
         let mesh = self.mesh.clone().map(|it| Placed {
@@ -243,14 +243,14 @@ impl GivenBody {
 }
 
 impl Catalogue {
-    /// Of the block round it.
+    /// The half-extents of the seed's bounding box, in its principal axes.
     pub fn half_size(&self, seed: &Seed) -> DVec3 {
         let form = &self.forms[seed.form as usize];
         let skin = if form.kind >= Kind::Sphere { form.inner } else { 0.0 };
         (DVec3::from(form.size) + skin) * form.scale(seed.radius)
     }
 
-    /// A sphere or a box as it is, and any other solid as the block round it.
+    /// The seed as an obstacle: a sphere or box exactly, and any other solid as its bounding box.
     pub fn placed(&self, seed: &Seed) -> Placed {
         let (kind, corner) = (self.kind(seed), self.half_size(seed));
         let shape = match kind {

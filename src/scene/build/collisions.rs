@@ -1,4 +1,4 @@
-//! Which bodies may touch each other, the walls and the grains.
+//! Collision filtering: which bodies may touch each other, the walls and the grains.
 
 use crate::model::{BodyCollider, ColliderId, Kind, Model};
 use crate::scene::description::{self, Description, Shape, WallShape};
@@ -47,7 +47,7 @@ impl Description {
         self.walls.iter().filter(|wall| !body.ignores(&wall.name))
     }
 
-    /// Whether a box could meet another, or a wall that is not a plane.
+    /// Whether a box could touch another box, or a wall that is not a plane.
     pub fn has_patches(&self) -> bool {
         let boxes = || self.bodies.iter().filter(|body| body.has_box());
         boxes().any(|body| {
@@ -56,7 +56,8 @@ impl Description {
         })
     }
 
-    /// A blow on a box is off its centre, which only a row with lever arms can bounce without gain.
+    /// Whether any box has restitution. An impact on a box is off-centre, and only a row with a
+    /// Jacobian can bounce it without adding energy.
     pub fn has_bouncing_boxes(&self) -> bool {
         let bounces = |body: &description::Body| {
             self.materials.keys().any(|other| self.restitution(&body.material, other) > 0.0)
@@ -83,7 +84,7 @@ impl Description {
                     }
                     continue;
                 };
-                // Of two parts, a mesh or else a box is the surface.
+                // Of two parts in contact, a mesh, or failing that a box, acts as the surface.
                 let theirs = &model.bodies[other];
                 let rank = |at: usize| (model.bodies[at].kind == Kind::Box, at);
                 if self.collide(own, &self.bodies[other]) {
@@ -96,7 +97,7 @@ impl Description {
         pairs
     }
 
-    /// What could pass through what, although the scene does not say so.
+    /// Warns of a body's mesh that would pass through something the scene does not say it ignores.
     pub fn warnings_about_contact(&self) -> Vec<String> {
         let meshes = self.bodies.iter().filter(|body| body.has_mesh() && body.parts.len() < 2).find_map(|body| {
             let carrier = self.bodies.iter().find(|other| other.has_mesh() && self.collide(body, other));

@@ -1,4 +1,4 @@
-//! Where grains leave, and where space repeats.
+//! Builds the sinks and the periodic boundaries.
 
 use glam::{BVec3, DVec3};
 
@@ -8,9 +8,9 @@ use crate::scene::geometry::catalogue::plain;
 use crate::scene::geometry::walls::Placed;
 
 pub const MOST_SINKS: usize = 255;
-/// In a shorter period, a grain could touch two images of another.
+/// The shortest period, in diameters. In a shorter one, a grain could touch two images of another.
 pub const SHORTEST_PERIOD: f64 = 4.0;
-/// In solver units: the side of a domain that has none.
+/// The coordinate of an unbounded side of the domain, in solver units.
 const BOUNDLESS: f64 = 1e30;
 
 impl Domain {
@@ -18,7 +18,7 @@ impl Domain {
         [0, 1, 2].map(|axis| self.periodic.iter().any(|&it| it as usize == axis))
     }
 
-    /// Zero along an axis that does not repeat.
+    /// The period along each axis, or zero if that axis is not periodic.
     pub fn periods(&self) -> DVec3 {
         DVec3::select(
             BVec3::from(self.repeats()),
@@ -34,7 +34,7 @@ impl Domain {
         (!self.periodic.is_empty()).then_some(Period { start, size })
     }
 
-    /// Planes where space repeats, which keep new grains from lying across.
+    /// The planes of the periodic boundaries, as walls that keep new grains from straddling them.
     pub fn seams(&self) -> impl Iterator<Item = Placed> {
         let axes = (0..3).filter(|&axis| self.repeats()[axis]);
         axes.flat_map(|axis| [(axis, self.min, 1.0), (axis, self.max, -1.0)]).map(
@@ -56,7 +56,7 @@ impl Region {
         };
         let (anchor, extent) = match self {
             Self::Box { min, max } => {
-                // No grain lies further off, and an anchor cannot.
+                // No grain lies further from the origin than this, and an anchor must not.
                 let far = Units::FARTHEST * units.metres;
                 let min = Numbers(min.0.map(|x| x.max(-far)));
                 (min, Extent::Block(units.vector(max.0) - units.vector(min.0)))
@@ -69,7 +69,8 @@ impl Region {
 }
 
 impl Description {
-    /// Those of the scene, and last the one for grains that escape. `middle` is amid the grains.
+    /// The scene's sinks, and last the one for grains that escape. `middle` is a point amid the
+    /// grains.
     pub fn sinks(&self, units: Units, middle: DVec3) -> Vec<Sink> {
         let sinks = self.sinks.iter().map(|sink| {
             let below = || Zone {

@@ -1,5 +1,5 @@
-//! What moves things besides their contacts: gravity, drag, fields and growth, and the plane
-//! that may hold them.
+//! Builds what acts on solids besides contacts: gravity, drag, fields, growth, and confinement to a
+//! plane.
 
 use glam::{DMat3, DVec3};
 
@@ -9,7 +9,7 @@ use crate::scene::geometry::catalogue::plain;
 use crate::scene::geometry::clump::outer_product;
 
 const EARTH: [f64; 3] = [0.0, 0.0, -STANDARD_GRAVITY];
-/// In radians. A daughter takes her turn in one step.
+/// The largest `growth.turn`, in radians. A daughter cell makes the whole rotation in one step.
 pub const WIDEST_TURN: f64 = 0.2;
 
 impl Description {
@@ -51,7 +51,7 @@ impl Description {
     }
 }
 
-/// What the forces do at the start, as the [`Model`](crate::model::Model) has it.
+/// The effect of the forces at the start. [`Model`](crate::model::Model) describes the fields.
 pub struct InitialForcing {
     pub acceleration: f64,
     pub drift: f64,
@@ -62,7 +62,8 @@ impl InitialForcing {
     pub const NONE: Self = Self { acceleration: 0.0, drift: 0.0, field_time: f64::INFINITY };
 }
 
-/// Holds the starting motion to the plane, or under drag to the forces.
+/// Confines starting velocities to the plane or, under drag, sets them from the forces. Returns the
+/// strongest forcing on any solid.
 pub fn set_going<'a>(
     shapes: &Shapes<f64>,
     all: impl Iterator<Item = &'a mut Grain<f64>>,

@@ -1,4 +1,4 @@
-//! Checks the `[[gauges]]` tables, and turns them into gauges.
+//! Turns the `[[gauges]]` tables into gauges.
 
 use std::f64::consts::TAU;
 
@@ -13,7 +13,7 @@ use crate::scene::geometry::walls::Placed;
 pub const MOST_GAUGES: usize = 256;
 pub const MOST_BANDS: u32 = 1000;
 pub const MOST_CELLS: f64 = 1e6;
-/// A round wall's area is taken as that of so many facets.
+/// The area of a round wall is measured with this many flat segments.
 const SEGMENTS: u32 = 1440;
 
 impl description::Gauge {
@@ -27,7 +27,7 @@ impl description::Gauge {
     }
 }
 
-/// Those of the scene, and then one for the groups. `walls` go with the scene's.
+/// The scene's gauges, and then one for the groups. `walls` are in the order of the scene's walls.
 pub fn gauges(keys: &Description, model: &Model, walls: &[Placed], middle: DVec3) -> Vec<Gauge> {
     let units = model.units;
     let open = |anchor: [f64; 3]| Zone { anchor: units.point(anchor), extent: Extent::Everywhere };
@@ -117,7 +117,7 @@ pub fn gauges(keys: &Description, model: &Model, walls: &[Placed], middle: DVec3
     gauges
 }
 
-/// A mesh's triangles, or some that make up a round wall.
+/// The triangles of a mesh, or a triangulation of a round wall.
 fn surface_of(wall: &Placed) -> Vec<[DVec3; 3]> {
     if let Some(sheet) = &wall.sheet {
         let place = |corner: V3<f64>| wall.anchor + DVec3::from(corner.to_array()) * sheet.metres;
@@ -139,7 +139,7 @@ fn surface_of(wall: &Placed) -> Vec<[DVec3; 3]> {
     (0..SEGMENTS).flat_map(strip).collect()
 }
 
-/// Adds to each band its part of a triangle, whose corners lie so many bands high.
+/// Adds to each band its share of a triangle's area. `heights` are the corners' heights, in bands.
 fn share_out([a, b, c]: [DVec3; 3], mut heights: [f64; 3], areas: &mut [f64]) {
     heights.sort_by(f64::total_cmp);
     let [low, middle, high] = heights;

@@ -25,9 +25,9 @@ use crate::{Error, Result};
 
 /// The packing fraction that a fill to a level expects its bed to settle at.
 const SETTLED: f64 = 0.6;
-/// Beyond this the largest grain has too many neighbours for one step to list.
+/// Beyond this size ratio, the largest grain has too many neighbours to list.
 const WIDEST_SIZE_RATIO: f64 = 50.0;
-/// In metres. Grains so large, in a file that names no units, are more likely a hundredth of that.
+/// A grain this many metres across, in a file that names no units, is more likely in centimetres.
 const BOULDER: f64 = 0.1;
 
 impl Grains {
@@ -37,7 +37,7 @@ impl Grains {
 }
 
 impl Grains {
-    /// Of a fill.
+    /// The template of a fill's grains, or `None` if this table is not a fill.
     pub fn template(
         &self,
         catalogue: &mut Catalogue,
@@ -59,7 +59,7 @@ impl Grains {
         })
     }
 
-    /// The key that says how many a fill has, and how many that is among these walls.
+    /// The key that sets a fill's amount, and the number of grains that it gives among these walls.
     pub fn amount(&self, (volume, density): (f64, f64), walls: &[Placed]) -> (&'static str, u64) {
         let solid = |(level, region)| {
             self.packing.unwrap_or(SETTLED) * Fill::new(region, walls, 0, 0).volume_below(level)
@@ -72,7 +72,7 @@ impl Grains {
     }
 }
 
-/// What the grains of a scene are made in.
+/// The context in which a scene's grains are made.
 pub struct GrainBuilder<'a> {
     pub document: &'a Document<'a>,
     pub keys: &'a Description,
@@ -82,7 +82,7 @@ pub struct GrainBuilder<'a> {
     pub warnings: Vec<String>,
 }
 
-/// What was read from a file of grains.
+/// A summary of a file of grains.
 pub struct GrainFile {
     pub name: String,
     pub grains: usize,
@@ -91,10 +91,10 @@ pub struct GrainFile {
     pub units: Option<&'static str>,
 }
 
-/// Where given grains came from, to say which is at fault.
+/// Where explicitly given grains came from, so that an error can name the one at fault.
 enum Origin {
     Table(Table),
-    /// A checkpoint or a list, by its name.
+    /// A checkpoint or an in-memory list, by its name.
     Named(String),
 }
 
@@ -115,8 +115,8 @@ impl Origin {
 }
 
 impl GrainBuilder<'_> {
-    /// The seeds of each `[[grains]]` table, in order. `obstacles` are what to call each, and where
-    /// it is. `fed` are the least and the largest grains of each source.
+    /// The seeds of each `[[grains]]` table, in order. `obstacles` holds the name and the placement
+    /// of each obstacle. `fed` holds the smallest and the largest grain of each source.
     pub fn make(
         &mut self,
         obstacles: &(Vec<String>, Vec<Placed>),
@@ -171,7 +171,8 @@ impl GrainBuilder<'_> {
             .cloned()
             .chain(self.keys.domain.iter().flat_map(Domain::seams))
             .collect();
-        // The largest first, since small grains fit between large ones and not the other way round.
+        // The largest go first, since small grains fit between large ones and not the other way
+        // round.
         fills.sort_by(|a, b| {
             b.1.at(catalogue, 1.0).radius.total_cmp(&a.1.at(catalogue, 1.0).radius)
         });
@@ -179,7 +180,8 @@ impl GrainBuilder<'_> {
             let mixture: Vec<_> = fills
                 .extract_if(.., |fill| self.keys.grains[fill.0].region == Some(region))
                 .collect();
-            // One by one, small grains find the gaps between large ones. Together, like ones share a lattice.
+            // Fills are first placed one by one, so that small grains find the gaps between large
+            // ones. Failing that they are placed together, so that similar grains share a lattice.
             let before = taken.count();
             let apart: Result<Vec<_>> =
                 mixture.chunks(1).map(|part| self.mix(region, part, &walls, &mut taken)).collect();
@@ -200,7 +202,8 @@ impl GrainBuilder<'_> {
         Ok(groups)
     }
 
-    /// The grains of a checkpoint, of the scene's materials of the same names, unless the table names one for all.
+    /// The grains of a checkpoint. They take the scene's materials of the same names, unless the
+    /// table names one material for all.
     fn carried(&mut self, start: &Start) -> Result<Vec<Seed>> {
         let Provenance { units, recipes, materials, .. } = &start.provenance;
         let table = &self.keys.grains[start.table];
@@ -307,7 +310,7 @@ impl GrainBuilder<'_> {
         Ok((table, seeds))
     }
 
-    /// Places the fills of one region together, and gives each seed with its table.
+    /// Places the fills of one region together. Returns each seed with the index of its table.
     fn mix(
         &self,
         region: Region,
@@ -330,7 +333,7 @@ impl GrainBuilder<'_> {
             let (path, count) = amount(part);
             self.document.require(count > 0, &path, "makes less than one grain; raise it")?;
             for rank in 0..count {
-                // One from each slice of a distribution, which follows its curve closely.
+                // One grain from each equal slice of a distribution follows its curve closely.
                 let share = if template.sizes.is_some() {
                     (rank as f64 + 0.5) / count as f64
                 } else {
@@ -370,7 +373,8 @@ pub fn too_far(point: DVec3, largest_radius: f64) -> bool {
     point.abs().max_element() > Units::FARTHEST * largest_radius
 }
 
-/// Some overlap is eased out as the run goes. A centre inside another body is a mistake.
+/// Refuses a given grain whose centre is inside a wall, body or grain. Lesser overlap is eased out
+/// during the run. Returns the space that the grains occupy.
 fn check_tables(
     tables: &[(usize, Origin)],
     groups: &[Vec<Seed>],

@@ -1,13 +1,14 @@
-//! Groups joints into islands, and finds an order that keeps the factor of each sparse.
+//! Groups joints into islands, and finds an elimination order that keeps each Cholesky factor
+//! sparse.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::model::{BodyProperties, Entry, FactorColumn, Island, Islands, Joint, JointKind};
 
-/// The products of blocks in one island's factor: what 48 joints on one body need.
+/// The most block products in one island's factorisation: as many as 48 joints on one body need.
 const MOST_TERMS: usize = 20_000;
 
-/// Sets of bodies, and of the world, which comes last.
+/// A union-find over the bodies and the world, which comes last.
 struct Sets(Vec<usize>);
 
 impl Sets {
@@ -15,7 +16,7 @@ impl Sets {
         if self.0[member] == member { member } else { self.root(self.0[member]) }
     }
 
-    /// Returns whether they were apart.
+    /// Merges the sets of both ends. Returns whether they were separate.
     fn join(&mut self, ends: [usize; 2]) -> bool {
         let [a, b] = ends.map(|end| self.root(end));
         self.0[a.max(b)] = a.min(b);
@@ -23,7 +24,7 @@ impl Sets {
     }
 }
 
-/// Fails with a joint of an island that is too dense.
+/// If an island is too dense, the error is the index of one of its joints.
 pub fn islands(joints: &[Joint], bodies: usize) -> Result<Islands, usize> {
     let (mut linked, mut held) = (Sets((0..=bodies).collect()), Sets((0..=bodies).collect()));
     let mut closes_loop = Vec::new();
@@ -50,7 +51,8 @@ pub fn islands(joints: &[Joint], bodies: usize) -> Result<Islands, usize> {
     Ok(islands)
 }
 
-/// A blow on a jointed body can meet its whole mechanism, whose turning adds to its mass.
+/// Sets each jointed body's `inverse_backing`. An impact on such a body can be resisted by its
+/// whole mechanism, whose rotational inertia adds to its mass.
 pub fn back_up(bodies: &mut [BodyProperties], joints: &[Joint], islands: &Islands) {
     for island in &islands.all {
         let ends =
@@ -61,7 +63,7 @@ pub fn back_up(bodies: &mut [BodyProperties], joints: &[Joint], islands: &Island
     }
 }
 
-/// Each joint in turn, with the later ones that it is coupled to by then. That with fewest goes first.
+/// A minimum-degree ordering: each joint in turn, with the later joints that it is then coupled to.
 fn eliminate(joints: &[Joint], members: &[usize]) -> Option<Vec<(usize, BTreeSet<usize>)>> {
     let shares = |a: usize, b: usize| {
         a != b
@@ -94,7 +96,7 @@ fn eliminate(joints: &[Joint], members: &[usize]) -> Option<Vec<(usize, BTreeSet
 fn add(islands: &mut Islands, order: &[(usize, BTreeSet<usize>)], is_redundant: bool) {
     let first = islands.columns.len();
     let places: BTreeMap<usize, usize> = order.iter().map(|it| it.0).zip(first..).collect();
-    // By row: its block in each earlier column that has one.
+    // For each row, the index of its block in each earlier column that has one.
     let mut made = vec![BTreeMap::new(); order.len()];
     for (column, (joint, others)) in (first..).zip(order) {
         let start = islands.blocks.len();

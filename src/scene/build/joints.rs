@@ -1,4 +1,4 @@
-//! Checks `[[joints]]` tables, and turns them into joints.
+//! Turns `[[joints]]` tables into joints.
 
 use glam::{DQuat, DVec3};
 
@@ -21,7 +21,7 @@ impl Description {
 }
 
 impl JointType {
-    /// The keys that it must have, and those that it may.
+    /// The required keys and the optional keys of this type of joint.
     pub fn keys(self) -> [&'static [&'static str]; 2] {
         match self {
             Self::Spherical => [&["point"], &[]],
@@ -40,7 +40,7 @@ impl JointType {
 }
 
 impl description::Joint {
-    /// Its position in the scene's pose.
+    /// The joint's position in the scene's pose.
     pub fn start(&self) -> f64 {
         self.points
             .as_ref()
@@ -49,7 +49,7 @@ impl description::Joint {
 }
 
 impl Description {
-    /// `builds` are in the scene's own pose.
+    /// `builds` are the bodies in the scene's own pose, not a checkpoint's.
     pub fn joint(
         &self,
         index: usize,
@@ -112,7 +112,8 @@ impl Description {
     }
 }
 
-/// Exact however near `axis` lies to z, unlike the shortest turn.
+/// A frame with z along `axis`. Unlike the shortest rotation, it is exact however near `axis` is to
+/// z.
 fn frame_along(axis: DVec3) -> DQuat {
     let across = axis.any_orthonormal_vector();
     DQuat::from_mat3(&glam::DMat3::from_cols(across, axis.cross(across), axis))

@@ -1,4 +1,4 @@
-//! The materials of a scene, and the law of each pair of them.
+//! Builds the materials of a scene, and the contact law of each pair of them.
 
 use std::collections::HashMap;
 use std::f64::consts::TAU;
@@ -10,7 +10,8 @@ use crate::scene::description::{self, Description};
 
 pub const MOST_MATERIALS: usize = 1024;
 const DEFAULT_POISSON_RATIO: f64 = 0.3;
-/// In Pa: from a soft gel to beyond diamond. A smaller number is most likely in MPa or GPa.
+/// Valid moduli in Pa, from a soft gel to beyond diamond. A smaller value is probably in MPa or
+/// GPa.
 pub const MODULI: std::ops::RangeInclusive<f64> = 1e3..=1e13;
 /// Each key that a material and a pair share, with its greatest value.
 pub const PROPERTIES: [(&str, f64); 5] = [
@@ -46,7 +47,8 @@ impl description::Pair {
 }
 
 impl Description {
-    /// The smaller of two materials' values, unless a `[[pairs]]` table says otherwise.
+    /// A pair's `PROPERTIES`: the smaller of the two materials' values, unless `[[pairs]]`
+    /// overrides it.
     fn between(&self, a: &str, b: &str) -> [f64; 5] {
         let pair = self.pairs.iter().find(|pair| pair.between == [a, b] || pair.between == [b, a]);
         let [a, b] = [a, b].map(|name| self.materials[name].values());
@@ -81,7 +83,7 @@ impl Description {
     }
 }
 
-/// Numbers each material, and each material that a group uses once more.
+/// Numbers the materials. A material gets a further number for each group that uses it.
 pub struct Materials<'a> {
     keys: &'a Description,
     entries: Vec<(String, Option<usize>)>,
@@ -94,7 +96,7 @@ impl<'a> Materials<'a> {
         Self { keys, entries, groups: Vec::new() }
     }
 
-    /// The scene must have a material of this name.
+    /// The number of a material in a group. The scene must have a material of this name.
     pub fn number(&mut self, name: &str, group: Option<&str>) -> u16 {
         let group = group.map(|group| place_of(&mut self.groups, group.to_owned()));
         place_of(&mut self.entries, (name.to_owned(), group)) as u16
@@ -146,7 +148,7 @@ impl<'a> Materials<'a> {
     }
 }
 
-/// Adds it if it is new.
+/// The index of `item` in `list`, to which it is appended if it is new.
 pub fn place_of<T: PartialEq>(list: &mut Vec<T>, item: T) -> usize {
     list.iter().position(|known| *known == item).unwrap_or_else(|| {
         list.push(item);

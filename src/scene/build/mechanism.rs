@@ -1,4 +1,4 @@
-//! Puts a scene's joints together in the starting pose, and refuses motors that cannot have their way.
+//! Assembles a scene's joints in the starting pose, and refuses motors whose motion is impossible.
 
 use std::f64::consts::TAU;
 
@@ -14,16 +14,19 @@ use crate::physics::joints::joint::{self, JointBody, JointStep, MOTOR, SPRING};
 use crate::scene::description::Description;
 use crate::scene::parse::document::Document;
 
-/// Steps follow a spring that turns a radian in this part of the time that the thinnest body takes
-/// to fall its own width. A faster one acts as a stiff support.
+/// The time step resolves a joint spring if 1/ω is at least this fraction of the time that the
+/// thinnest body takes to fall its own width. A faster spring acts as a stiff support.
 const FASTEST_SPRING: f64 = 2e-3;
-/// With so little give, motors fight if it takes up this many times the energy that they put in motion.
+/// The small compliance of the trial solve that looks for conflicting motors.
 const TRIAL_SOFTNESS: f64 = 1e-7;
+/// Motors conflict if that compliance stores this many times the kinetic energy that they impart.
 const FIGHT: f64 = 100.0;
+/// The number of times at which a motor's trajectory is tested against the joint's limits.
 const COURSE_SAMPLES: u32 = 4096;
 
 impl Document<'_> {
-    /// `builds` are in the scene's own pose, and `bodies` where the run starts. Returns warnings.
+    /// `builds` are in the scene's own pose, and `bodies` in the run's starting pose. Returns
+    /// warnings.
     pub fn assemble_joints(
         &self,
         keys: &Description,
@@ -95,7 +98,7 @@ impl Document<'_> {
     }
 }
 
-/// All of one mass, so that only their geometry counts; and last the world.
+/// The bodies at rest, and last the world. All have unit mass, so that only their geometry counts.
 fn at_rest(shapes: &Shapes<f64>, rigids: &[BodyProperties], bodies: &[Body]) -> Vec<JointBody> {
     let member = |(rigid, body): (&BodyProperties, &Body)| {
         let still =
@@ -105,7 +108,7 @@ fn at_rest(shapes: &Shapes<f64>, rigids: &[BodyProperties], bodies: &[Body]) -> 
     rigids.iter().zip(bodies).map(member).chain([JointBody::default()]).collect()
 }
 
-/// A step that mends no error.
+/// A trial step that corrects no position error.
 fn moment<'a>(shapes: &Shapes<f64>, members: &'a [JointBody], aim: Aim) -> JointStep<'a> {
     let freedom = shapes.medium.freedom.into();
     JointStep {
@@ -130,7 +133,7 @@ fn overruns(joint: &Joint, duration: f64) -> bool {
         .any(|sample| !allowed.contains(&(joint.start + slack * motor.position(time(sample)))))
 }
 
-/// The time in which a joint's spring turns its bodies' vibration by a radian.
+/// The time 1/ω in which the vibration of the bodies on a joint's spring advances by one radian.
 fn swing_time(joint: &Joint, rigids: &[BodyProperties]) -> f64 {
     let yields = |rigid: &BodyProperties| match joint.kind.is_angular() {
         true => rigid.inverse_inertia.to_array().into_iter().fold(f64::MAX, f64::min),

@@ -1,4 +1,4 @@
-//! From checked keys to a model and a starting state.
+//! Builds the model and the starting state from a checked scene description.
 
 pub mod bodies;
 pub mod collisions;
@@ -51,28 +51,29 @@ use crate::model::{
 };
 use crate::{Error, Result};
 
-/// Steps resolve a wall's motion, a motor or a spring as they would a field that takes so many
-/// times as long.
+/// The time step resolves a wall's motion, a motor or a spring as it would a field whose time scale
+/// is this many times longer.
 pub const DRIVE_SLACK: f64 = 5.0;
 const DEFAULT_OVERLAP: f64 = 0.002;
-/// The iterations that a solve to a tolerance may take.
+/// The default cap on the iterations of a solve to a tolerance.
 const DEFAULT_CAP: u32 = 2000;
 const DEFAULT_SAMPLES: f64 = 100.0;
-/// In seconds. It only chooses a unit, which may be wrong by a factor of a million.
+/// A typical time step, in seconds. It only sets a unit of mass, so it may be out a millionfold.
 const NOMINAL_STEP: f64 = 0.01;
-/// Beyond this the lightest grain's impulses would vanish when squared in `f32`.
+/// Beyond this mass ratio, the lightest grain's impulses would underflow when squared in `f32`.
 const WIDEST_MASS_RATIO: f64 = 1e9;
 
-/// A scene whose keys are sound. No grain has been made, so its size can still be refused.
+/// A scene whose keys are valid. No grain has been made yet, so it can still be refused as too
+/// large.
 pub struct Checked<'a> {
     document: Document<'a>,
     keys: Description,
     start: Option<Start>,
-    /// The most that it will have at once, as far as that is known.
+    /// An estimate of the most grains present at once.
     pub grains: u64,
 }
 
-/// All that a simulation starts from.
+/// Everything that a simulation starts from.
 pub struct Setup {
     pub model: Model,
     pub state: State,
@@ -135,7 +136,7 @@ impl<'a> Checked<'a> {
         for source in keys.sources.iter().filter(|source| source.recycle.is_none()) {
             let source = source.resolved(keys, &mut catalogue, &mut materials);
             let seconds = (source.window[1].min(keys.run.duration) - source.window[0]).max(0.0);
-            // Where grains leave too, a second's worth stands for those that are present.
+            // If grains also leave, one second of feed is the estimate of those present.
             let seconds = if keys.sinks.is_empty() && keys.domain.is_none() {
                 seconds
             } else {
@@ -151,7 +152,8 @@ impl<'a> Checked<'a> {
         Ok(total)
     }
 
-    /// Refuses the options that only the reference has, on any other back end.
+    /// Refuses `solver.order = "list"`. Call it for every back end but the reference, which
+    /// supports it.
     pub fn require_colours(&self) -> Result<()> {
         let problem =
             "can be \"list\" only on the reference back end; choose that, or remove the key";
@@ -178,7 +180,7 @@ impl<'a> Checked<'a> {
         self.keys.resolved_solver()
     }
 
-    /// Whether it may need rows with lever arms. A table's rows are not yet known.
+    /// Whether the scene may need rows with Jacobians. The shapes in a file are not yet known.
     pub fn may_have_shapes(&self) -> bool {
         let is_round = |shape: &description::Shape| {
             matches!(shape, description::Shape::Sphere { .. } | description::Shape::Box { .. })
@@ -192,7 +194,8 @@ impl<'a> Checked<'a> {
                 .all(is_round)
     }
 
-    /// Whatever its shapes. Among spheres, a body is held off by points alone.
+    /// Whether the scene needs Jacobians even if all its grains are spheres. Without them, a body
+    /// touches walls and other bodies only at fixed points, such as its corners.
     fn needs_jacobians(&self) -> bool {
         let keys = &self.keys;
         let is_fancy = |wall: &description::Wall| {
@@ -207,7 +210,7 @@ impl<'a> Checked<'a> {
                 && (keys.has_resistance() || keys.walls.iter().any(is_fancy)))
     }
 
-    /// As [`Self::build`], for going on from a checkpoint of the same scene.
+    /// As [`Self::build`], for resuming from a checkpoint of the same scene.
     pub fn rebuild(mut self, earlier: &Provenance, checkpoint: &str) -> Result<Setup> {
         if let Some(key) = earlier.difference(&self.document.fingerprint(&self.keys)) {
             return Err(Error::input(format!(
@@ -231,7 +234,7 @@ impl<'a> Checked<'a> {
         self.build_in(walls, None)
     }
 
-    /// Each where its `shape` puts it.
+    /// Each wall where its `shape` puts it, before any motion.
     fn walls(&self) -> Result<Vec<Placed>> {
         let walls = self.keys.walls.iter().enumerate();
         walls.map(|(index, wall)| Placed::read(&self.document, index, &wall.shape)).collect()
@@ -289,7 +292,7 @@ impl<'a> Checked<'a> {
             source.every =
                 given.every.unwrap_or_else(|| source.interval(&model, &builder.catalogue));
         }
-        // Swept one way round, the corners of each patch would set a tower whirling.
+        // Always sweeping the corners of a face contact in one order would set a stack whirling.
         let is_in_sequence = model.solver.method == Method::GaussSeidel;
         model.solver.symmetric =
             keys.solver.symmetric.unwrap_or(is_in_sequence && model.could_tower());
@@ -321,7 +324,7 @@ impl<'a> Checked<'a> {
         Ok(Setup { model, state: state.sorted(), settings, warnings, files, feeder, provenance })
     }
 
-    /// Also gives the first surface of each wall.
+    /// Returns the model, the state, and the index of each wall's first surface.
     fn assemble(
         &self,
         builder: &mut GrainBuilder,
@@ -457,7 +460,7 @@ impl<'a> Checked<'a> {
                 .document
                 .error(if keys.grains.is_empty() { "bodies" } else { "grains" }, problem));
         }
-        // To the solver, drag over a step is a mass.
+        // To the solver, drag times the time step acts as a mass.
         let step = keys.run.time_step.unwrap_or(NOMINAL_STEP);
         let by_drag = keys.run.drag.map(|drag| drag * largest * step);
         Ok(Units::for_grains(largest, by_drag.or(grains.reduce(f64::max)).unwrap_or(heaviest)))
@@ -465,7 +468,7 @@ impl<'a> Checked<'a> {
 
     fn settings(&self) -> Settings {
         let Description { run, solver, output, .. } = &self.keys;
-        // Samples are hit exactly, so by default they fall on whole steps of a fixed length.
+        // Steps land exactly on samples, so the default interval is a whole number of fixed steps.
         let even = run.duration / DEFAULT_SAMPLES;
         let on_steps = run.time_step.map_or(even, |step| step * (even / step).round().max(1.0));
         Settings {
@@ -490,7 +493,7 @@ impl<'a> Checked<'a> {
     }
 }
 
-/// The seeds of each `[[grains]]` table, the least and the largest of each source, and the bodies.
+/// The seeds of each `[[grains]]` table, each source's smallest and largest grain, and the bodies.
 struct Population {
     groups: Vec<Vec<Seed>>,
     fed: Vec<Seed>,

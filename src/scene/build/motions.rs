@@ -1,4 +1,4 @@
-//! Checks the motions of a wall, and turns them into drives.
+//! Turns the motions that a scene gives a wall into the model's wall motions.
 
 use glam::DVec3;
 
@@ -14,7 +14,7 @@ impl Motion {
         (from, until)
     }
 
-    /// For a surface with this anchor.
+    /// The motion in solver units, for a surface with this anchor.
     pub fn drive(&self, anchor: DVec3, units: Units) -> WallMotion {
         let scaled = |vector: Vector| DVec3::from(vector.0) / units.metres;
         let way = match *self {
@@ -34,7 +34,8 @@ impl Motion {
 }
 
 impl Wall {
-    /// The point that its torque is taken about, if it says or turns about one.
+    /// The point that the wall's torque is taken about: its `pivot`, or else the point it rotates
+    /// about.
     pub fn pivot(&self) -> Option<Vector> {
         let point = |motion: &Motion| match *motion {
             Motion::Rotate { point, from, .. } if from.is_none_or(|it| it >= 0.0) => Some(point),

@@ -1,6 +1,7 @@
 //! Starts the walls of a changed scene where the run of its checkpoint had left them.
 //!
-//! What a motion had done becomes a motion of its own, which ends as the new run starts.
+//! The displacement that a motion had reached becomes a motion of its own, which ends as the new
+//! run starts.
 
 use std::collections::BTreeMap;
 use std::f64::consts::TAU;
@@ -13,14 +14,15 @@ use crate::insertion::seed::Seed;
 use crate::scene::description::{self, Motion, Numbers, Vector};
 use crate::scene::geometry::walls::Placed;
 
-/// The window of a motion that only sets a pose. Its speed is then its travel.
+/// The time window of a motion that only sets a pose. It lasts a second, so speed equals
+/// displacement.
 const FROM: Option<f64> = Some(-1.0);
 const UNTIL: Option<f64> = Some(0.0);
 
-/// What a grain that a wall cuts to its centre takes from that wall's fit.
+/// The penalty on a wall's fit for a grain that it cuts to the centre.
 const CUT: f64 = 10.0;
 
-/// What one motion had done by the time of the checkpoint.
+/// The displacement that one motion had reached at the time of the checkpoint.
 #[derive(Clone, Copy)]
 enum MotionSoFar {
     Shift(DVec3),
@@ -46,7 +48,8 @@ impl MotionSoFar {
         (seconds > 0.0).then_some(travel)
     }
 
-    /// Adds the next travel, if one can stand for both. A chain of restarts then stays short.
+    /// Merges the next displacement into this one if possible, so that repeated restarts add no
+    /// motions.
     fn absorb(&mut self, next: Self) -> bool {
         match (self, next) {
             (Self::Shift(shift), Self::Shift(more)) => *shift += more,
@@ -85,7 +88,8 @@ impl MotionSoFar {
         }
     }
 
-    /// A vibration keeps its phase, or else it would swing about a new centre.
+    /// This displacement, followed by the `motion` that continues it. A vibration keeps its phase,
+    /// or it would oscillate about a new centre.
     fn and_then(self, motion: Motion) -> Vec<Motion> {
         let (Self::Swing { shift, phase }, Motion::Vibrate { amplitude, frequency, from, until }) =
             (self, motion)
@@ -99,7 +103,8 @@ impl MotionSoFar {
         if start == 0.0 {
             return vec![Self::Shift(shift - swing * phase.sin()).held(), early];
         }
-        // It begins early to have its phase, and its opposite holds the wall still until it is due.
+        // The vibration starts early to get its phase, and an opposite one cancels it until it is
+        // due.
         let amplitude = Numbers((-swing).into());
         vec![self.held(), early, Motion::Vibrate { amplitude, frequency, from, until: Some(start) }]
     }
@@ -109,8 +114,9 @@ fn are_parallel(a: DVec3, b: DVec3) -> bool {
     a.cross(b).length() < 1e-9
 }
 
-/// The `new` motions, each after the travel that it continues, so that a later one still carries
-/// the axes of an earlier one along. The other travels come as early as their order allows.
+/// The `new` motions, each after the displacement that it continues, so that a later motion still
+/// carries the axes of an earlier one along. Other displacements come as early as their order
+/// allows.
 fn continued(old: &[Motion], time: f64, new: &[Motion]) -> Vec<Motion> {
     let mut travels: Vec<_> =
         old.iter().filter_map(|motion| MotionSoFar::of(motion, time)).collect();
@@ -132,7 +138,8 @@ fn continued(old: &[Motion], time: f64, new: &[Motion]) -> Vec<Motion> {
 }
 
 impl Start {
-    /// Adds to the motions of each wall what its namesake had done. `values` are the new scene's.
+    /// Adds to each wall's motions the displacement of the checkpoint's wall of the same name.
+    /// `values` are the new scene's.
     pub fn carry_walls(
         &mut self,
         walls: &mut [description::Wall],
@@ -160,7 +167,8 @@ impl Start {
             }
             let goes_on = twin.is_some()
                 || {
-                    // A scene may give the wall its new place by hand, and it must not then move twice.
+                    // A scene may already give the wall its new position, and it must not then move
+                    // twice.
                     let [moved, stated] =
                         [&placed.posed(&motions), placed].map(|it| self.fit_of(it));
                     let doubt = if stated > moved {
@@ -184,7 +192,8 @@ impl Start {
         }
     }
 
-    /// Up to one for each grain that lies against a wall, less much more for each that it cuts.
+    /// Scores how well a wall's pose fits the checkpoint's grains: up to one for each grain that
+    /// lies against it, less a much larger penalty for each that it cuts.
     fn fit_of(&self, wall: &Placed) -> f64 {
         let fit = |grain| {
             let Seed { centre, radius, .. } = Seed::of(grain, self.provenance.units);

@@ -1,4 +1,5 @@
-//! What a checkpoint says of its scene: enough to know it again, and to start another from it.
+//! What a checkpoint records of its scene: enough to recognise it, and to start another scene from
+//! it.
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -19,11 +20,12 @@ pub struct Provenance {
     pub values: BTreeMap<String, String>,
     pub units: Units,
     pub recipes: Vec<(Shape, Traits)>,
-    /// The name and the group of each.
+    /// The name and the group of each material.
     pub materials: Vec<(String, Option<String>)>,
     pub surfaces: Vec<String>,
     pub bodies: Vec<String>,
-    /// Those of each wall, with the pose that it took over from a checkpoint. Release 1 kept none.
+    /// The motions of each wall, including any pose inherited from a checkpoint. Release 1 stored
+    /// none.
     #[serde(default)]
     motions: Option<Vec<Vec<Motion>>>,
 }
@@ -62,7 +64,7 @@ impl Provenance {
     }
 }
 
-/// What to know each surface by: its wall's or its body's name, and its rank there.
+/// A label that identifies each surface: its wall's or body's name, and its rank under that name.
 pub fn labels(model: &Model) -> Vec<String> {
     let mut ranks = vec![0; model.wall_names.len()];
     let label = |(index, surface): (usize, &crate::model::Surface)| match surface.wall {
@@ -76,7 +78,7 @@ pub fn labels(model: &Model) -> Vec<String> {
 }
 
 impl Document<'_> {
-    /// All that must stay as it is for a run to resume.
+    /// Every value and file digest that must be unchanged for a run to resume.
     pub fn fingerprint(&self, keys: &Description) -> BTreeMap<String, String> {
         let mut values = self.values();
         values.retain(|key, _| !FREE.contains(&key.as_str()));
@@ -108,7 +110,7 @@ impl Document<'_> {
 
 pub type Values = BTreeMap<String, String>;
 
-/// The values within a table, by the rest of their paths.
+/// The values within a table, keyed by the rest of their paths.
 pub fn within<'a>(values: &'a Values, table: &str) -> Vec<(&'a str, &'a str)> {
     let start = format!("{table}.");
     let inner =
@@ -116,7 +118,7 @@ pub fn within<'a>(values: &'a Values, table: &str) -> Vec<(&'a str, &'a str)> {
     values.range(start.clone()..).map_while(inner).collect()
 }
 
-/// The motions that a scene gave a wall, from its values.
+/// The motions that a scene gave a wall, rebuilt from its values.
 pub fn motions_in(values: &Values, wall: usize) -> Vec<Motion> {
     let motion = |index: usize| {
         let mut table = toml::Table::new();

@@ -1,4 +1,4 @@
-//! Checks the `[solver]` table, whose options do not all go together.
+//! Turns the `[solver]` table into solver options, filling in the defaults.
 
 use crate::model::{ContactModel, FrictionLaw, Method, Solver, WarmStart};
 use crate::scene::description::Description;
@@ -7,7 +7,8 @@ pub const MOST_ITERATIONS: u32 = 1_000_000;
 const DEFAULT_ROUNDS: u32 = 32;
 
 impl Description {
-    /// Options that belong to the papers' rigid problems bring rigid contact with them.
+    /// The contact model. Options from published rigid-contact methods make rigid contact the
+    /// default.
     fn contact(&self) -> ContactModel {
         let keys = &self.solver;
         let is_from_a_paper = keys.method == Method::Apgd

@@ -1,4 +1,4 @@
-//! Checks the `[[sources]]` tables, and turns them into sources.
+//! Turns the `[[sources]]` tables into sources.
 
 use glam::DVec3;
 
@@ -13,13 +13,14 @@ use crate::scene::description::{self, Description};
 use crate::scene::geometry::catalogue::{Catalogue, Traits, UNIT_SPHERE};
 
 pub const MOST_SOURCES: usize = 256;
-/// A batch takes about this much of its region, which leaves darts room among the last batch.
+/// A batch fills about this fraction of its region, so random insertion finds room among the last
+/// one.
 const BATCH_FILL: f64 = 0.04;
-/// So many batches at least make up a source's window.
+/// A source's time window is divided into at least this many batches.
 const FEWEST_BATCHES: f64 = 200.0;
 
 impl description::Source {
-    /// Its `every` is set once the model is known.
+    /// The result's `every` is set later, once the model is known.
     pub fn resolved(
         &self,
         keys: &Description,
@@ -78,7 +79,7 @@ impl Source {
         let width = room.cbrt() / metres;
         let by_motion = (0.3 * (width / model.acceleration).sqrt()).min(0.5 * width / speed);
         let by_window = (self.window[1] - self.window[0]) / FEWEST_BATCHES;
-        // A round interval falls on the samples and on the end of the run.
+        // A round interval coincides with the samples and with the end of the run.
         round_step(by_room.min(by_motion)).min(by_window).max(for_one)
     }
 }

@@ -45,7 +45,7 @@ impl Legend {
     }
 }
 
-/// What the keys of `types` are matched with, and what to call that.
+/// The value that the keys of `types` are matched against, and the name of its column.
 fn type_of(species: &Species) -> (&str, &'static str) {
     if species.material.is_empty() {
         (&species.atom_type, "type")
@@ -55,7 +55,7 @@ fn type_of(species: &Species) -> (&str, &'static str) {
 }
 
 impl GrainBuilder<'_> {
-    /// The number of the material of each of the species in the file of a `[[grains]]` table.
+    /// The material number of each species in the file of a `[[grains]]` table.
     pub fn materials_for(&mut self, index: usize, table: &Table) -> Result<Vec<u16>> {
         let keys = self.keys;
         let file = table.path.display();
@@ -126,7 +126,7 @@ impl GrainBuilder<'_> {
     }
 }
 
-/// The names of a species' material and group. An error without words means that nothing gives one.
+/// The names of a species' material and group. `Err(None)` means that nothing names a material.
 fn names<'a>(
     grains: &'a Grains,
     species: &'a Species,
@@ -155,7 +155,8 @@ fn names<'a>(
     Ok((material, group.or(own_group)))
 }
 
-/// Says so if grains that the file tells apart become alike, or if `types` lists what the file has not.
+/// Warns if grains that the file tells apart become alike, or if `types` lists a type not in the
+/// file.
 fn warning_about_types(grains: &Grains, table: &Table) -> Option<String> {
     let present: BTreeSet<_> = table.species.iter().map(|species| type_of(species).0).collect();
     let column = type_of(&table.species[0]).1;

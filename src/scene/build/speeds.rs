@@ -1,4 +1,4 @@
-//! The speeds that a scene sets for itself. Where no gravity does, they give the solver its scale of time.
+//! Finds the highest speeds that a scene states. Without gravity, they set the solver's time scale.
 
 use glam::DVec3;
 

@@ -17,12 +17,12 @@ pub struct Start {
     pub name: String,
     pub checkpoint: Checkpoint,
     pub warnings: Vec<String>,
-    /// That which its run had reached.
+    /// The simulated time of the checkpoint.
     pub time: f64,
     pub provenance: Provenance,
 }
 
-/// What a changed scene needs of the simulation's own note.
+/// The part of the checkpoint's progress note that a changed scene needs.
 #[derive(Deserialize)]
 struct Reached {
     time: f64,
@@ -46,7 +46,8 @@ impl Start {
         Ok(Self { table, name: file.display().to_string(), checkpoint, warnings, time, provenance })
     }
 
-    /// A body of the same name goes on from where it was.
+    /// Gives a body the pose and velocity of the checkpoint's body of the same name, if there is
+    /// one.
     pub fn move_body(&self, name: &str, seed: Seed) -> Seed {
         let index = self.provenance.bodies.iter().position(|known| known == name);
         let Some(body) = index.and_then(|index| self.checkpoint.state.bodies.get(index)) else {
@@ -62,14 +63,15 @@ impl Start {
         }
     }
 
-    /// Gives the grains, whose places now begin at `first`, the values that users could see of them.
+    /// Copies the user-visible columns of the checkpoint's grains, whose indices now begin at
+    /// `first`.
     pub fn carry_columns(&self, first: usize, state: &mut State) {
         let old = &self.checkpoint.state.columns;
         old.results().for_each(|column| state.columns.take_over(old, column, first));
     }
 
-    /// Gives the grains, whose ids now begin at `first`, the forces that they had between them and
-    /// on walls of the same names, so that the bed does not sag.
+    /// Copies the contact forces among the checkpoint's grains and on walls of the same names, so
+    /// that the bed does not sag. The grains' ids now begin at `first`.
     pub fn carry_forces(&self, model: &Model, first: u32, state: &mut State) {
         let old = &self.checkpoint.state;
         let units = self.provenance.units;

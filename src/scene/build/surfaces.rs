@@ -15,26 +15,27 @@ use crate::scene::geometry::meshes::{MOST_TRIANGLES, MeshGeometry};
 use crate::scene::geometry::walls::Placed;
 use crate::scene::parse::document::Document;
 
-/// What stands out from a mesh's plane by less than this much of the tolerance is part of it.
+/// A feature that stands out from a mesh's plane by less than this share of the tolerance is flat.
 const FLAT: f64 = 0.5;
 
 #[derive(Default)]
 pub struct Surfaces {
     pub all: Vec<Surface>,
     pub names: Vec<String>,
-    /// The first surface of each wall.
+    /// The index of each wall's first surface.
     pub firsts: Vec<usize>,
     pub bvh: Bvh<f64>,
     pub meshes: Vec<Mesh>,
 }
 
-/// What the surfaces must suit.
+/// The context in which surfaces are built.
 pub struct Setting<'a> {
     pub document: &'a Document<'a>,
     pub keys: &'a Description,
     pub units: Units,
-    /// A point amid the grains, and their largest radius.
+    /// A point amid the grains.
     pub middle: DVec3,
+    /// The largest radius of a grain.
     pub largest: f64,
     pub has_shapes: bool,
     pub overlap: f64,
@@ -119,7 +120,7 @@ impl Surfaces {
         Ok(it)
     }
 
-    /// Adds the mesh of the next surface, measured from `origin`. Returns its root.
+    /// Adds the mesh of the next surface to the BVH, measured from `origin`. Returns its root node.
     fn plant(
         &mut self,
         setting: &Setting,

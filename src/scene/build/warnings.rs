@@ -1,4 +1,4 @@
-//! What a scene may do, but seldom means to.
+//! Warns of things that a scene may do, but that are probably mistakes.
 
 use glam::DVec3;
 
@@ -9,9 +9,9 @@ use crate::physics::dynamics::motion::offset;
 /// The narrowphase has been tested up to this ratio of an ellipsoid's axes.
 const SLIMMEST: f64 = 10.0;
 
-/// A mesh is seldom narrower than so many of the largest grains, or wider.
+/// The plausible range of a mesh's width, in diameters of the largest grain.
 const MESH_SIZES: [f64; 2] = [2.0, 20_000.0];
-/// Nor so many times as wide as the space that the grains start in.
+/// A mesh is seldom this many times as wide as the space that the grains start in.
 const MESH_ROOM: f64 = 200.0;
 
 /// `centres` are where grains start or are fed, in solver units.

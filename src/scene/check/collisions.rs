@@ -33,7 +33,8 @@ impl Document<'_> {
         ))
     }
 
-    /// Some overlap is eased out as the run goes. A centre inside something else is a mistake.
+    /// Refuses a body whose centre starts inside a wall or another body. Lesser overlap is eased
+    /// out during the run.
     pub fn check_places(
         &self,
         keys: &Description,

@@ -35,7 +35,7 @@ impl Document<'_> {
         )
     }
 
-    /// Once the largest radius is known.
+    /// Checks the periods against the `largest` grain radius, once that is known.
     pub fn check_periods(&self, domain: &Domain, largest: f64) -> Result<()> {
         let least = SHORTEST_PERIOD * 2.0 * largest;
         let is_sound = |&period: &f64| {

@@ -118,7 +118,7 @@ impl Document<'_> {
         Err(self.error(path, format!("names `{name}`, but there is no [materials.{name}]; {cure}")))
     }
 
-    /// One that grains are made of.
+    /// Checks that a material for grains is named, exists, and has a density.
     pub fn grain_material(&self, keys: &Description, path: &str, name: Option<&str>) -> Result<()> {
         let name = name.ok_or_else(|| self.error(path, "is missing; add it"))?;
         self.material(keys, path, name)?;

@@ -24,7 +24,7 @@ const MOST_GROUPS: usize = 1024;
 const MOST_WALLS: usize = 4096;
 
 impl Description {
-    /// What else has this name, and would share a group's columns.
+    /// The kind of any other item with this name, whose result columns would clash with a group's.
     pub fn namesake_of_group(&self, name: &str) -> Option<&'static str> {
         let namesakes = [
             (
@@ -71,7 +71,7 @@ impl Document<'_> {
         self.check_gauges(keys)
     }
 
-    /// Those that head columns with the same endings must differ.
+    /// Names must differ if their result columns have the same suffixes.
     fn check_names(&self, keys: &Description) -> Result<()> {
         let mut taken: Vec<(&str, &str)> =
             keys.domain.iter().map(|_| (Sink::ESCAPED, "sink")).collect();

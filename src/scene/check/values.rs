@@ -1,4 +1,4 @@
-//! Checks single values, and words what is wrong with them.
+//! Checks single values, and says what is wrong with them.
 
 use crate::Result;
 use crate::scene::description::Numbers;

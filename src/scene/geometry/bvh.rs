@@ -1,4 +1,4 @@
-//! Builds the tree of oriented boxes round a mesh's triangles.
+//! Builds the BVH of a mesh: a tree of oriented boxes round its triangles.
 
 use glam::{DMat3, DVec3};
 
@@ -12,7 +12,7 @@ fn wide(vector: V3<f64>) -> DVec3 {
     vector.to_array().into()
 }
 
-/// Triangles without area are dropped: their neighbours have their edges.
+/// Builds a BVH. Triangles without area are dropped, since their neighbours have the same edges.
 pub fn grow(corners: impl Iterator<Item = [DVec3; 3]>) -> Bvh<f64> {
     let triangle = |([a, b, c], number): ([DVec3; 3], u32)| {
         let normal = (b - a).cross(c - a);
@@ -46,7 +46,8 @@ pub fn grow(corners: impl Iterator<Item = [DVec3; 3]>) -> Bvh<f64> {
     Bvh { nodes, triangles }
 }
 
-/// The box lies across the mean normal, and along the widest spread in that plane.
+/// Fits a box with one axis along the mean normal, and one along the widest spread across that
+/// normal.
 fn enclose(triangles: &[Triangle<f64>]) -> Node<f64> {
     let corners = || triangles.iter().flat_map(|it| it.corners.map(wide));
     let normal = triangles.iter().fold(DVec3::ZERO, |sum, it| {
@@ -75,7 +76,8 @@ fn enclose(triangles: &[Triangle<f64>]) -> Node<f64> {
     }
 }
 
-/// Splits at the median along the axis on which the centres spread most, and returns its place.
+/// Splits at the median along the axis on which the centres spread most. Returns the median's
+/// index.
 fn halve(triangles: &mut [Triangle<f64>], frame: [V3<f64>; 3]) -> usize {
     let back = DMat3::from_cols_array_2d(&frame.map(V3::to_array));
     let centre = |it: &Triangle<f64>| back * wide(it.corners[0] + it.corners[1] + it.corners[2]);
@@ -92,14 +94,14 @@ fn halve(triangles: &mut [Triangle<f64>], frame: [V3<f64>; 3]) -> usize {
 }
 
 impl Bvh<f64> {
-    /// Adds a tree, measured from `origin` and then scaled. Returns its root.
+    /// Adds a tree, measured from `origin` and then scaled. Returns its root node.
     pub fn plant(&mut self, tree: &Self, origin: DVec3, scale: f64) -> u32 {
         let (root, first) = (self.nodes.len() as u32, self.triangles.len() as u32);
         let place = |point: V3<f64>| (point - plain(origin)) * scale;
         self.nodes.extend(tree.nodes.iter().map(|node| {
             let centre = place(node.centre);
             let half = node.half * scale;
-            // In single precision, the box must still hold its triangles.
+            // The box must still contain its triangles after rounding to single precision.
             let pad = 0.25 * ROUNDING * (centre.length() + half.length());
             let first = node.first + if node.count == 0 { root } else { first };
             Node { centre, half: half.map(|half| half + pad), first, ..*node }

@@ -1,4 +1,4 @@
-//! Turns the keys of a shape into a form, in metres.
+//! The catalogue of a scene's shapes: turns each shape's keys into a form, in metres.
 
 use std::f64::consts::{FRAC_PI_3, LN_2, PI, TAU};
 use std::mem::discriminant;
@@ -25,7 +25,7 @@ pub struct Catalogue {
     volumes: Vec<f64>,
 }
 
-/// The keys beside a shape that its form takes in.
+/// The keys besides `shape` that become part of a form.
 #[derive(Clone, Copy, Default, Deserialize, Serialize)]
 pub struct Traits {
     pub beads: Option<u32>,
@@ -56,7 +56,7 @@ impl description::Shape {
         }
     }
 
-    /// How many times as large as `other` it is, if the two are alike to within rounding.
+    /// The scale of this shape relative to `other`, if the two are similar to within rounding.
     pub fn scale_from(&self, other: &Self) -> Option<f64> {
         if discriminant(self) != discriminant(other) || matches!(self, Self::Clump { .. }) {
             return (self == other).then_some(1.0);
@@ -97,7 +97,7 @@ impl description::Shape {
         }
     }
 
-    /// The same, for the keys beside it.
+    /// The key of `traits` that does not suit this shape, if any, and what is wrong with it.
     pub fn misfit(&self, traits: &Traits) -> Option<(&'static str, &'static str)> {
         let takes_beads = match self {
             Self::Ellipsoid { radii } => {
@@ -120,7 +120,8 @@ impl description::Shape {
         }
     }
 
-    /// So many of its own balls, evenly spaced.
+    /// Approximates the shape by `count` evenly spaced inscribed spheres, each as x, y, z and
+    /// radius.
     fn beads(&self, count: u32) -> Vec<DVec4> {
         let bead = |index: u32| {
             let along = 2.0 * f64::from(index) / f64::from(count - 1) - 1.0;
@@ -213,7 +214,7 @@ impl Catalogue {
                     Some(seen),
                 )
             }
-            // Only a body may have one, and it touches with the triangles themselves.
+            // Only a body may be a mesh, and it collides by its triangles, so it needs no form.
             description::Shape::Mesh { .. } => return 0,
             description::Shape::Clump { ref spheres } => {
                 let spheres: Vec<_> = spheres.iter().map(|sphere| DVec4::from(sphere.0)).collect();
@@ -242,7 +243,8 @@ impl Catalogue {
         self.forms.len() as u32 - 1
     }
 
-    /// The form of a body of several parts: the block round them, with their own radii and mass.
+    /// Adds the form of a compound body: the parts' bounding box, with their true radii and
+    /// inertia.
     pub fn add_whole(
         &mut self,
         half: DVec3,
@@ -280,7 +282,7 @@ impl Catalogue {
         }
     }
 
-    /// Of a grain of this form and outer radius.
+    /// The volume of a grain with this form and outer radius.
     pub fn volume(&self, number: u32, radius: f64) -> f64 {
         let form = &self.forms[number as usize];
         let volume = self.volumes[number as usize];

@@ -2,19 +2,20 @@
 
 use glam::{DMat3, DQuat, DVec3, DVec4, Vec4Swizzles};
 
-/// Columns along each side of a sphere's outline. The volume is then good to about 1 in 10,000.
+/// The integration columns across a sphere's diameter. The volume is good to about 1 in 10,000.
 const COLUMNS: usize = 160;
 
 pub struct Mass {
     pub volume: f64,
     pub centre: DVec3,
-    /// From the principal axes to those of the spheres.
+    /// The rotation from the principal axes to the axes that the spheres were given in.
     pub frame: DQuat,
     /// The mean square of each principal coordinate.
     pub spread: DVec3,
 }
 
-/// Each sphere adds what those before it have not covered, exactly along each of its columns.
+/// Integrates the mass properties. Each sphere adds what earlier ones have not covered, exactly
+/// along each of its columns.
 pub fn weigh(spheres: &[DVec4]) -> Mass {
     let mut spheres = spheres.to_vec();
     spheres.sort_by(|a, b| b.w.total_cmp(&a.w));
@@ -63,8 +64,8 @@ pub fn outer_product(vector: DVec3) -> DMat3 {
     DMat3::from_cols(vector * vector.x, vector * vector.y, vector * vector.z)
 }
 
-/// By Jacobi's rotations. A coupling within the error of the columns is left alone, so that a
-/// symmetric clump keeps its own axes.
+/// Diagonalises `moments` by Jacobi rotations. An off-diagonal term within the integration error is
+/// left alone, so that a symmetric clump keeps its own axes.
 pub fn principal_axes(moments: DMat3) -> (DQuat, DVec3) {
     let within =
         |frame: DQuat| DMat3::from_quat(frame.inverse()) * moments * DMat3::from_quat(frame);

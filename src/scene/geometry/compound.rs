@@ -1,4 +1,4 @@
-//! The mass of a body of several parts, in which overlap counts once.
+//! The mass properties of a body of several parts, in which overlap counts once.
 
 use std::collections::HashMap;
 
@@ -10,13 +10,13 @@ use crate::insertion::seed::Seed;
 use crate::model::Kind;
 use crate::physics::dynamics::rotation::quaternion;
 
-/// The points that find what a part shares with the others, to about a thousandth of its volume.
+/// The sample points that measure a part's overlap with the others, to about 0.1% of its volume.
 const SAMPLES: u32 = 50_000;
-/// Steps by these fractions cover a cube evenly.
+/// These strides give a low-discrepancy sequence, which covers a cube evenly.
 const STRIDES: DVec3 =
     DVec3::new(0.819_172_513_396_164, 0.671_043_606_703_789, 0.549_700_477_901_97);
 
-/// The integrals of one, of a point, and of its outer product with itself.
+/// The zeroth, first and second moments of a volume about `origin`.
 #[derive(Clone, Copy)]
 pub struct Moments {
     origin: DVec3,
@@ -26,7 +26,7 @@ pub struct Moments {
 }
 
 impl Moments {
-    /// Rounding grows with the distance from `origin`.
+    /// Rounding error grows with the distance from `origin`, so that should lie near the body.
     pub fn about(origin: DVec3) -> Self {
         Self { origin, volume: 0.0, first: DVec3::ZERO, second: DMat3::ZERO }
     }
@@ -39,7 +39,7 @@ impl Moments {
         self.second += (outer_product(arm) + spread) * volume;
     }
 
-    /// Of a triangle or a tetrahedron.
+    /// Adds the moments of a triangle or a tetrahedron.
     fn add_simplex(&mut self, volume: f64, corners: &[DVec3]) {
         let count = corners.len() as f64;
         let centre = corners.iter().sum::<DVec3>() / count;
@@ -47,7 +47,7 @@ impl Moments {
         self.add(volume, centre, squares / (count * (count + 1.0)));
     }
 
-    /// What a mesh encloses, if it is closed.
+    /// Adds the volume that a mesh encloses, if it is closed.
     pub fn add_enclosed(&mut self, triangles: &[[DVec3; 3]]) {
         let origin = self.origin;
         let cone = |corners: &[DVec3; 3]| {
@@ -60,14 +60,14 @@ impl Moments {
         }
     }
 
-    /// A shell of unit thickness.
+    /// Adds a mesh as a shell of unit thickness.
     pub fn add_shell(&mut self, triangles: &[[DVec3; 3]]) {
         for corners @ &[a, b, c] in triangles {
             self.add_simplex(0.5 * (b - a).cross(c - a).length(), corners);
         }
     }
 
-    /// Each solid adds its own exact moments, less what those before it have covered.
+    /// Each solid adds its own exact moments, less the part that earlier solids cover.
     pub fn add_solids(&mut self, catalogue: &Catalogue, solids: &[Seed]) {
         for (index, seed) in solids.iter().enumerate() {
             let form = &catalogue.forms[seed.form as usize];
@@ -101,7 +101,8 @@ impl Moments {
         }
     }
 
-    /// `inertia` is about the centre, for a unit of mass. Each takes the place of what the shape has.
+    /// The mass properties. `centre` and `inertia`, if given, override those of the shape.
+    /// `inertia` is about the centre, per unit mass.
     pub fn mass(&self, centre: Option<DVec3>, inertia: Option<DMat3>) -> Mass {
         let own = self.first / self.volume;
         let spread = inertia.map_or(self.second / self.volume - outer_product(own), spread_of);
@@ -114,7 +115,7 @@ fn spread_of(inertia: DMat3) -> DMat3 {
     DMat3::IDENTITY * (0.5 * inertia.diagonal().element_sum()) - inertia
 }
 
-/// From three moments, or from those and the entries xy, xz and yz. None, if no body could have it.
+/// The inertia tensor from xx, yy, zz and optionally xy, xz, yz. `None` if no body could have it.
 pub fn inertia_of(entries: &[f64]) -> Option<DMat3> {
     let inertia = match *entries {
         [x, y, z] => DMat3::from_diagonal(DVec3::new(x, y, z)),
@@ -122,7 +123,7 @@ pub fn inertia_of(entries: &[f64]) -> Option<DMat3> {
         _ => return None,
     };
     let moments = principal_axes(inertia).1;
-    // Moments that were rounded may overstep those of a flat body a little.
+    // Rounded moments of a flat body may break the triangle inequality slightly.
     let is_possible = moments.max_element() <= 0.505 * moments.element_sum();
     (is_possible && moments.min_element() > 1e-9 * moments.max_element()).then_some(inertia)
 }
@@ -139,7 +140,7 @@ fn inside(catalogue: &Catalogue, seed: &Seed) -> impl Fn(DVec3) -> bool {
     }
 }
 
-/// Whether each edge is run along as often in one direction as in the other.
+/// Whether each edge is traversed equally often in both directions.
 fn is_closed(triangles: &[[DVec3; 3]]) -> bool {
     let mut balance = HashMap::new();
     for corners in

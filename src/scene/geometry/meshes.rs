@@ -1,4 +1,4 @@
-//! Reads a mesh, and puts it in its place.
+//! Reads a mesh file, scales and places its triangles, and builds their BVH.
 
 use std::path::Path;
 use std::sync::Arc;
@@ -14,19 +14,20 @@ use crate::scene::description::numbers::{HUGE, normalised};
 use crate::scene::description::{Numbers, Vector, WallShape};
 use crate::scene::parse::document::Document;
 
-/// A tree's numbers must be exact in single precision.
+/// The BVH's indices must be exact in single precision.
 pub const MOST_TRIANGLES: usize = 4_000_000;
 
-/// Measured from its lowest corner.
+/// A mesh's BVH, measured from the lowest corner of its bounding box.
 pub struct MeshGeometry {
     pub tree: Bvh<f64>,
-    /// The tree's unit of length, and the size of the box round it, in metres.
+    /// The BVH's unit of length, in metres.
     pub metres: f64,
+    /// The size of the mesh's bounding box, in metres.
     pub size: DVec3,
 }
 
 impl MeshGeometry {
-    /// With its lowest corner. Any other shape has none.
+    /// Reads a wall's mesh, and returns it with its lowest corner. Any other shape gives `None`.
     pub fn read(
         document: &Document,
         path: &str,
@@ -37,7 +38,7 @@ impl MeshGeometry {
         Self::new(document, path, corners).map(Some)
     }
 
-    /// Of each triangle in a file, scaled and placed.
+    /// The corners of each triangle in a file, scaled and placed.
     pub fn corners(
         document: &Document,
         path: &str,

@@ -17,10 +17,10 @@ use crate::scene::parse::document::Document;
 #[derive(Clone)]
 pub struct Placed {
     pub anchor: DVec3,
-    /// Only a body or a wall that has moved is ever turned.
+    /// The rotation, which is the identity except for a body or a wall that has moved.
     pub turn: DQuat,
     pub shape: SurfaceShape<f64>,
-    /// Whether it is the thing itself, and not only a block round it.
+    /// Whether `shape` is the true shape, and not only a bounding box.
     pub is_exact: bool,
     pub sheet: Option<Arc<MeshGeometry>>,
 }
@@ -73,7 +73,7 @@ impl Placed {
         Self { anchor, turn: DQuat::IDENTITY, shape, is_exact: true, sheet: None }
     }
 
-    /// Where its motions have it as the run starts.
+    /// The wall as its motions pose it at the start of the run.
     pub fn posed(&self, motions: &[Motion]) -> Self {
         let metres = Units { metres: 1.0, kilograms: 1.0 };
         let drives: Vec<_> = motions.iter().map(|it| it.drive(self.anchor, metres)).collect();
@@ -96,8 +96,8 @@ impl Placed {
         }
     }
 
-    /// Whether the centre of something of this radius is wrongly inside, by more than rounding.
-    /// What is not `convex` may lie round anything but a plane.
+    /// Whether a solid of this radius has its centre inside the surface, by more than rounding. A
+    /// solid that is not `convex` may lie round anything but a plane, so only planes count for it.
     pub fn contains(&self, centre: DVec3, radius: f64, convex: bool) -> bool {
         let is_fault =
             self.is_exact && (convex || matches!(self.shape, SurfaceShape::Plane { .. }));
@@ -119,7 +119,8 @@ impl Placed {
         .0 * grain
     }
 
-    /// Moves the anchor of a flat wall or a mesh beside the grains, where `f32` offsets from it are most exact.
+    /// Moves the anchor of a flat wall or a mesh next to the grains, where `f32` offsets from it
+    /// are most accurate.
     pub fn anchored_near(self, grains: DVec3) -> Self {
         let wide = |v: V3<f64>| DVec3::from(v.to_array());
         let offset = grains - self.anchor;
@@ -144,7 +145,8 @@ impl Placed {
         }
     }
 
-    /// The side across the axis, if the throat is so narrow that one grain can touch both.
+    /// The opposite side of a round wall, if its throat is so narrow that one grain can touch both
+    /// sides.
     pub fn far_side(&self, largest_radius: f64) -> Option<Self> {
         let SurfaceShape::Revolved { axis, from, to } = self.shape else { return None };
         let narrow = from[1] != to[1] && from[0].min(to[0]) < 1.5 * largest_radius;
@@ -153,7 +155,7 @@ impl Placed {
     }
 }
 
-/// What grains meet at the start, the walls and then the bodies' parts, with what to call each.
+/// The names and placements of what grains must avoid at the start: walls, then the bodies' parts.
 pub fn obstacles(
     keys: &Description,
     walls: &[Placed],

@@ -18,7 +18,7 @@ use crate::{Error, Result};
 
 pub struct Document<'a> {
     pub scene: &'a Scene,
-    /// What an override wrote has a span past the end of the text: see [`overrides::span`].
+    /// A value from an override has a span past the end of the text: see [`overrides::span`].
     root: Spanned<DeTable<'a>>,
 }
 
@@ -39,7 +39,7 @@ impl<'a> Document<'a> {
         if let Some(description) = &self.scene.description {
             return Ok(Description::clone(description));
         }
-        // First, because a newer format has keys that this release would call mistakes.
+        // The format is checked first, because a newer one has keys that this release would reject.
         let format =
             self.root.get_ref().get("format").and_then(|value| value.get_ref().as_integer());
         if format
@@ -61,7 +61,7 @@ impl<'a> Document<'a> {
         })
     }
 
-    /// Every value by its dotted path, with numbers in one spelling.
+    /// Every value by its dotted path, with numbers in a canonical spelling.
     pub fn values(&self) -> BTreeMap<String, String> {
         let mut pending: Vec<_> = self
             .root
@@ -92,7 +92,8 @@ impl<'a> Document<'a> {
         values
     }
 
-    /// Passes on what was read of the file that the value at `path` names.
+    /// Turns a failure to read `file` into an error about the value at `path`, which names that
+    /// file.
     pub fn readable<T>(&self, path: &str, file: &Path, read: std::io::Result<T>) -> Result<T> {
         read.map_err(|cause| {
             let cure = if cause.kind() == ErrorKind::FileTooLarge {
@@ -118,7 +119,7 @@ impl<'a> Document<'a> {
     pub fn error(&self, path: &str, problem: impl Display) -> Error {
         let mut parts = path.split('.');
         let mut found = parts.next().and_then(|key| self.root.get_ref().get(key));
-        // A material's name may hold dots itself.
+        // A material's name may itself contain dots.
         let mut pending = String::new();
         for part in parts {
             pending = if pending.is_empty() { part.into() } else { format!("{pending}.{part}") };

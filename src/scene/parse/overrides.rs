@@ -8,7 +8,7 @@ use toml::de::{DeTable, DeValue};
 use super::spelling::suggestion;
 use crate::scene::source::Scene;
 
-/// Each part of a key is a level of recursion. The deepest key of a scene has eight.
+/// Each part of a key costs a level of recursion. The deepest valid key has eight parts.
 const MOST_PARTS: usize = 32;
 
 /// The span that marks what an override wrote.
@@ -30,7 +30,7 @@ pub fn apply<'a>(scene: &'a Scene, index: usize, root: &mut DeTable<'a>) -> Resu
         Err(error) if text.starts_with(['[', '{', '"']) => {
             return Err(format!("the value is not valid TOML: {}", error.message()));
         }
-        // A shell takes the quotes off a word.
+        // A shell strips the quotes from a word, so a bare word is a string.
         Err(_) => DeValue::String(text.as_str().into()),
     };
     let path: Vec<&str> = key.split(['.', '[', ']']).filter(|part| !part.is_empty()).collect();

@@ -1,8 +1,9 @@
-//! Chooses the step, the sweeps and the length of each epoch, and judges how it went.
+//! The adaptive controller: chooses the time step, sweeps and length of each epoch, and accepts or
+//! rejects the result.
 //!
-//! Every choice follows from the statuses alone, never from timing, so that runs repeat exactly.
-//! It answers to three errors: overlap, in units of the scene's tolerance; energy that contacts add;
-//! and energy that unforeseen blows lose.
+//! Every choice depends on the back end's statuses alone, never on wall-clock time, so that runs
+//! repeat exactly. The controller responds to three errors: overlap, in units of the scene's
+//! tolerance; energy added by contacts; and energy lost in unpredicted impacts.
 
 mod plan;
 mod review;
@@ -20,22 +21,26 @@ use crate::model::{Body, Model};
 use crate::physics::contact::TUNNELLING;
 use crate::scene::Settings;
 
-/// In diameters. A grain that moves further along a hollow wall could end the step beyond it.
+/// The furthest a grain may move along a hollow wall in one step, in diameters. Any further, it
+/// could end the step on the other side.
 const LONGEST_WALL_SPEED: f64 = 0.75;
-/// In tolerances. No step is accepted with so much overlap, unless a nip has made it.
+/// An overlap of this many tolerances marks a nip, since no other step with so much is accepted.
 const NIPPED: f64 = 2.5;
-/// In radians. A step takes the corners of a box to move in straight lines.
+/// The largest rotation per step, in radians. A step assumes that box corners move in straight
+/// lines.
 const LONGEST_TURN: f64 = 0.1;
-/// The same where ReLCP follows the turn.
+/// The largest rotation per step under ReLCP, which follows the rotation.
 const LONGEST_REFINED_TURN: f64 = 0.3;
-/// In radii.
+/// The smallest broadphase skin, in radii.
 const LEAST_SKIN: f64 = 0.125;
+/// The smallest speculative margin of a step, in radii.
 const LEAST_MARGIN: f64 = 0.01;
-/// In tolerances.
+/// The cap on [`Controller::excused_overlap`], in tolerances.
 const MOST_EXCUSED: f64 = 3.0;
+/// The run is stuck once `Brink::breaches` exceeds this.
 const MOST_BREACHES: f64 = 100.0;
 
-/// What becomes of an epoch.
+/// Whether an attempt at an epoch is kept or repeated.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Verdict {
     Accept,
@@ -52,70 +57,77 @@ pub struct Controller {
     course: ControllerState,
 }
 
-/// What it has learnt so far.
+/// What the controller has learnt so far. Checkpoints store it.
 #[derive(Clone, Debug, Deserialize, Serialize)]
 pub struct ControllerState {
     next_id: u32,
     step: f64,
-    /// Multiplies the sweeps: for a while after a failure, or for good where the step is fixed.
+    /// A multiplier on the sweeps. It decays after a failure, but persists if the time step is
+    /// fixed.
     boost: f64,
-    /// A slow mean of the depth. Sweeps that followed a bouncing bed's load would pump its bounce.
+    /// A slow running mean of the bed's depth. Sweeps that tracked the load of a bouncing bed would
+    /// amplify the bounce.
     usual_depth: f64,
     epoch_steps: f64,
     skin: f64,
     margin: f64,
-    /// The error that the accepted state has already.
+    /// The overlap error left in the last accepted state, in tolerances.
     standing_error: f64,
-    /// Attempts at this epoch whose error was too large.
+    /// The number of attempts at this epoch whose error was too large.
     failures: u32,
-    /// Whether every solve of the last epoch reached a tolerance well within the overlap's.
+    /// Whether every solve of the last epoch met a `solver.tolerance` well below the overlap
+    /// tolerance.
     converged: bool,
     /// The position of each joint.
     #[serde(default)]
     joints: Vec<f64>,
-    /// Of the tallest pile of boxes.
+    /// The height of the tallest stack of boxes, in box widths.
     #[serde(default)]
     storeys: f64,
-    /// What the joints' pull allows, once they have pulled.
+    /// The longest time step that the tension in the joints allows, once it has been measured.
     #[serde(default)]
     taut_step: Option<f64>,
-    /// How often the sweeps have been doubled, even fixed ones, to keep things from passing through.
+    /// How many times the sweeps, even fixed ones, have been doubled to prevent tunnelling.
     #[serde(default)]
     rescues: i32,
-    /// The step that the springs were made for. Another would change the forces of a resumed bed.
+    /// The time step that the default springs were sized for. Changing it would change the forces
+    /// in a resumed bed.
     #[serde(default)]
     spring_time: Option<f64>,
     /// The highest speed of a body.
     #[serde(default)]
     body_speed: f64,
-    /// The highest speed along a hollow wall of late, in diameters a second.
+    /// The highest recent speed along a hollow wall, in diameters a second.
     #[serde(default)]
     #[serde(rename = "skim")]
     wall_speed: f64,
-    /// Above zero while the bed gives energy back, and one or more if that calls for all the effort.
+    /// How much the bed vibrates: above zero while contacts return energy, and one or more when
+    /// that calls for the full number of sweeps.
     #[serde(default)]
     ringing: f64,
-    /// The most of late.
+    /// The highest recent supported mass ratios.
     #[serde(default)]
     burden: Burden,
     #[serde(default)]
     is_nipping: bool,
     #[serde(default)]
     rebounds: Rebounds,
-    /// The epochs for which the shortest step has not helped, and the error that is put up with.
+    /// The number of epochs in a row in which even the shortest step left too much error.
     #[serde(default)]
     futile_epochs: u32,
+    /// The error, in tolerances, that is accepted because the shortest step could not reduce it.
     #[serde(default)]
     tolerated: f64,
     #[serde(default)]
     brink: Brink,
 }
 
-/// Tells a run that creeps up to a moment that no step can pass from one that is only slow.
+/// Tells a run that is stuck at a moment when every step tunnels from one that is only slow.
 #[derive(Clone, Copy, Debug, Default, Deserialize, Serialize)]
 struct Brink {
-    /// Steps that let something through, less the time gained since, counted in the last of them.
+    /// The number of attempts that tunnelled, less the time gained since, in units of `step`.
     breaches: f64,
+    /// The time step of the latest attempt that tunnelled.
     step: f64,
 }
 
@@ -161,7 +173,7 @@ impl Controller {
         }
     }
 
-    /// Notes how the bodies stand.
+    /// Records the height of the tallest stack of boxes, and the highest speed of a body.
     pub fn size_up(&mut self, status: &Status) {
         self.course.storeys = self.structure.storeys(&status.bodies);
         let speed = |body: &Body| body.velocity.length();
@@ -186,14 +198,15 @@ impl Controller {
         self.course.next_id
     }
 
-    /// Counts grains that have been fed, of which so many are `new`.
+    /// Adds fed grains to the statistics. `new` counts those that need an id, not being recycled.
     pub fn admit(&mut self, fed: &Statistics, new: u32) {
         self.scales.statistics.merge(fed);
         self.course.next_id += new;
     }
 
-    /// The overlap that may be Hertz's, in a blow too brief for a contact's last load to explain it.
-    /// Steps that were cut for it would shrink until they followed every blow.
+    /// The overlap that may be true Hertzian compression, in an impact too brief for the contact's
+    /// last load to explain it. Counting it as error would shrink the step until it resolved every
+    /// impact.
     pub fn excused_overlap(&self) -> f64 {
         let most = (MOST_EXCUSED * self.settings.overlap).min(0.1 * TUNNELLING);
         if self.course.joints.is_empty() { self.scales.depth_of_blow().min(most) } else { 0.0 }

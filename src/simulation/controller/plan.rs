@@ -1,4 +1,4 @@
-//! Turns what the controller has learnt into the plan of the next epoch.
+//! Turns the controller's state into the plan of the next epoch.
 
 use super::{Controller, LEAST_SKIN, LONGEST_WALL_SPEED, NIPPED};
 use crate::backend::{Interrupt, Plan, Watch};
@@ -8,21 +8,26 @@ use crate::physics::contact::{Step, TUNNELLING};
 use crate::physics::solver::monitor::SolveCriteria;
 use crate::simulation::effort::{Conditioning, MOST_USEFUL_SWEEPS, Springs, sweeps_for_tower};
 
-/// The least share of an overlap beyond the spring's that a step pushes out.
+/// The smallest stabilisation factor: the share of any overlap beyond the spring's that a step
+/// removes.
 const LEAST_FIRMNESS: f64 = 0.3;
-/// ReLCP leaves this much of the tolerance to what its constraints did not foresee.
+/// The overlap that ReLCP accepts beyond what its constraints predicted, in tolerances.
 const SLACK: f64 = 0.5;
-/// Its later rounds only add a few rows to a problem that has been solved.
+/// The share of the sweeps given to each later ReLCP round, which only adds a few rows to a solved
+/// problem.
 const LATER_EFFORT: f64 = 0.25;
 const LEAST_SWEEPS: f64 = 16.0;
-/// Where a machine works grains, the rest of a step costs as much as these, and they lengthen it.
+/// The fewest sweeps with both joints and grains. The rest of such a step costs as much as these
+/// sweeps do, and they allow a longer step.
 const LEAST_SWEEPS_IN_MACHINE: f64 = 32.0;
-/// What a sweep allows the warm rate in a tower, times the fourth power of its storeys.
+/// In a stack of boxes, the warm-start rate is at most `SWAY_RATE * sweeps / storeys⁴`.
 const SWAY_RATE: f64 = 1.5;
-/// In natural steps: how far the step shortens to spare sweeps, and the same for clamped grains.
+/// How far the time step may shorten to save sweeps, in natural steps.
 const LEAST_STABLE_STEP: f64 = 1.0 / 16.0;
+/// How far the time step may shorten for a clamped bed, in natural steps.
 const LEAST_CLAMPED_STEP: f64 = 1.0 / 256.0;
-/// A fixed step that would need more is left to the energy balance to warn of.
+/// The cap on the sweeps that contact springs call for. If a fixed step needs more, the energy
+/// balance gives the warning.
 const MOST_SWEEPS_FOR_SPRINGS: f64 = 2000.0;
 
 impl Controller {
@@ -41,12 +46,12 @@ impl Controller {
         )
     }
 
-    /// Beyond this, something could pass through another thing unseen.
+    /// The longest time step that cannot cause undetected tunnelling.
     fn longest_step(&self) -> f64 {
         self.scales.longest_step().min(0.8 * LONGEST_WALL_SPEED / self.course.wall_speed)
     }
 
-    /// The step that it wants, even if that is shorter than a fixed one.
+    /// The time step that the controller wants, which may be shorter than a fixed one.
     fn safe_step(&self) -> f64 {
         let adaptive = || {
             let sweeps = self
@@ -71,7 +76,7 @@ impl Controller {
             .min(self.settings.time_step.unwrap_or_else(adaptive))
     }
 
-    /// The top speed, if it rather than accuracy is what keeps the step short.
+    /// The top speed, if speed rather than accuracy is what limits the time step.
     pub fn hindering_speed(&self) -> Option<f64> {
         let (wanted, longest) = match self.settings.time_step {
             Some(fixed) => (fixed, self.longest_step()),
@@ -88,7 +93,7 @@ impl Controller {
         Plan { steps: 0, inherit: true, ..self.plan([0.0, time], self.course.step).0 }
     }
 
-    /// The next epoch, and whether it covers all of `remaining`.
+    /// The plan of the next epoch, and whether it covers all of the `remaining` time.
     pub fn plan(&self, [start, time]: [f64; 2], remaining: f64) -> (Plan, bool) {
         let steps_left = (remaining / self.safe_step() - 1e-6).ceil().max(1.0);
         let seconds = remaining / steps_left;
@@ -145,9 +150,10 @@ impl Controller {
         let model = &self.model;
         let springs = self.springs();
         let tolerance = self.settings.overlap;
-        // A sliver of a step before a sample must not fling out a whole step's overlap.
+        // A very short step just before a sample must not expel a full step's overlap.
         let weight = (2.0 * seconds / self.safe_step()).min(1.0);
-        // Easing that only moves overlap to other pairs has met a jam.
+        // Easing of inherited overlap stops if it only moves the overlap to other pairs, as in a
+        // jam.
         let unhurried = if self.course.failures > 0 {
             0.0
         } else {
@@ -174,7 +180,7 @@ impl Controller {
             lookahead: if model.is_elastic() { seconds } else { 0.0 },
             bounce_speed: self.scales.bounce_speed(tolerance, seconds),
             stabilisation_factor: weight * stabilisation_factor,
-            // Only inertia can turn a push into a bounce.
+            // Without inertia, removing overlap quickly cannot cause a bounce.
             recovery: if model.is_overdamped() || model.solver.stabilisation.is_some() {
                 f32::MAX.into()
             } else {
@@ -184,7 +190,8 @@ impl Controller {
         }
     }
 
-    /// One contact must bear the weight of all the bodies, and a blow from those that no joint drives.
+    /// The force at which a nipped contact yields. One contact must be able to bear the weight of
+    /// all the bodies, and an impact from those without joints.
     fn yield_force(&self) -> f64 {
         let borne = |body: &crate::model::BodyProperties| {
             let is_free = body.inverse_backing == body.inverse_mass;
@@ -203,7 +210,8 @@ impl Controller {
         }
     }
 
-    /// Drag leaves a bed nothing to bounce with, and nor does a solve that converges.
+    /// How fast the warm start follows the latest forces. It need not be slow under drag or after
+    /// converged solves, since the bed cannot then bounce.
     fn warm_rate(&self, conditioning: &Conditioning, sweeps: f64) -> f64 {
         let start = self.model.solver.warm_start;
         if start != WarmStart::Slow || self.course.converged || self.model.is_overdamped() {

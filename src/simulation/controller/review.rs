@@ -1,4 +1,4 @@
-//! Accepts an attempt at an epoch or has it redone, and learns from it either way.
+//! Accepts or rejects an attempt at an epoch, and updates the controller's state either way.
 
 use super::{Brink, Controller, LEAST_MARGIN, LEAST_SKIN, LONGEST_WALL_SPEED, NIPPED, Verdict};
 use crate::backend::{MOST_STEPS_IN_EPOCH, Plan, Status};
@@ -7,30 +7,32 @@ use crate::simulation::effort::Burden;
 use crate::simulation::energy::Audit;
 use crate::simulation::rebounds::Loss;
 
-/// The step is steered so that an epoch's worst error is one. A first attempt is undone above the
-/// first limit, which leaves the later ones room to stay below two.
+/// The overlap error, in tolerances, above which a first attempt and later attempts are rejected.
+/// The step is steered to an error of one. The first limit leaves later attempts room to stay below
+/// two.
 const ERROR_LIMITS: [f64; 2] = [1.8, 1.95];
 const FINAL_ERROR_LIMIT: f64 = 0.95;
 const MOST_FAILURES: u32 = 6;
-/// Bodies that close by more diameters in a step than this may be stopped by a blow that misses.
+/// The furthest that solids may close in one step, in diameters. Any further, they could be stopped
+/// by an impact that should have missed.
 const LONGEST_IMPACT: f64 = 0.25;
-/// The same for a lone solid whose blows must come on time.
+/// The limit on closing per step for a lone solid, whose impacts must be timed accurately.
 const LONGEST_LONE_IMPACT: f64 = 0.005;
-/// A bed that gives back this share of its kinetic energy in an epoch is vibrating.
+/// A bed whose contacts return this share of its kinetic energy in an epoch is vibrating.
 const RINGING: f64 = 0.1;
-/// What each step keeps of a finding that called for more sweeps.
+/// The decay per step of a measurement that called for more sweeps.
 const MEMORY: f64 = 0.995;
-/// After so many epochs at the shortest step, an error that stands is put up with.
+/// After this many epochs at the shortest step, a persistent error is tolerated.
 const MOST_FUTILE_EPOCHS: u32 = 8;
 const MOST_BOOST: f64 = 32.0;
-/// Springs bound what more sweeps can gain.
+/// The boost is capped lower under elastic contact, where the springs limit what more sweeps gain.
 const MOST_ELASTIC_BOOST: f64 = 4.0;
-/// The most that the step grows from one epoch to the next.
+/// The largest factor by which the time step grows from one epoch to the next.
 const FASTEST_GROWTH: f64 = 1.25;
 const MOST_RESCUES: i32 = 5;
-/// The most that effort falls in a step. Quicker changes would pump a deep bed's bounce.
+/// The largest share by which solver effort falls per step. Quicker changes make a deep bed bounce.
 const FASTEST_RELAXING: f64 = 0.05;
-/// A grain that is knocked this many radii beyond its margin could pass through something.
+/// A grain knocked this many radii beyond its speculative margin could tunnel undetected.
 const UNSEEN_MARGIN_NEEDED: f64 = 0.5;
 
 impl Controller {
@@ -44,10 +46,10 @@ impl Controller {
         ends_run: bool,
     ) -> Verdict {
         let worst = status.extremes;
-        // The speeds of a solve that has diverged must not cut the next step to nothing.
+        // The speeds from a diverged solve must not cut the next time step to nothing.
         let wall_speed = worst.wall_speed.min(10.0 * LONGEST_WALL_SPEED / plan.step.seconds);
         self.course.wall_speed = wall_speed.max(0.9 * self.course.wall_speed);
-        // An attempt that is undone shows what the next will meet.
+        // Even a rejected attempt shows the loads that the next one will meet.
         let fading = MEMORY.powi(status.steps as i32);
         self.course
             .burden
@@ -79,7 +81,8 @@ impl Controller {
                 self.longest_impact(status).min(LONGEST_IMPACT * (1.0 - 2.0 * worst.nip).max(0.1));
             error = error.max((worst.impact * plan.step.seconds / longest).powi(2));
         } else if status.is_worst_in_a_joint() {
-            // Every sweep solves the joints whole. Only a shorter step could mend them.
+            // Every sweep solves the joints exactly, so only a shorter step could reduce their
+            // error.
             error = error.min(1.0);
         }
         let final_error = status.final_excess / tolerance;
@@ -95,7 +98,7 @@ impl Controller {
             self.work_harder(plan, shortfall * shortfall);
             return Verdict::Redo;
         }
-        // The papers' rigid problems are solved as they stand, whatever their blows lose.
+        // Rigid contact reproduces published problems as posed, whatever energy their impacts lose.
         let adapts = self.settings.time_step.is_none() && self.model.is_elastic();
         if adapts && loss.error > 1.0 && self.can_work_harder() {
             self.course.failures += 1;
@@ -124,7 +127,8 @@ impl Controller {
         Verdict::Accept
     }
 
-    /// If grains became clamped in this epoch, how many times the sweeps that needed, where it is over two.
+    /// If the bed became clamped in this epoch and needed over twice the planned sweeps, the ratio
+    /// of the sweeps needed to those planned.
     fn shortfall_in_clamp(&self, plan: &Plan, status: &Status) -> Option<f64> {
         let mut after = self.clone();
         after.scales.statistics = status.statistics.clone();
@@ -133,7 +137,8 @@ impl Controller {
         (is_news && shortfall > 2.0).then_some(shortfall)
     }
 
-    /// An overlap that the shortest step cannot mend has been warned of, and must not stop the clock.
+    /// Tolerates an overlap that even the shortest step cannot remove. The user has been warned of
+    /// it, and the run must keep advancing.
     fn put_up_with(&mut self, error: f64) {
         let is_shortest =
             self.course.step <= 1.01 * self.scales.shortest_step(self.settings.overlap);
@@ -146,11 +151,13 @@ impl Controller {
         self.course.tolerated = self.course.tolerated.min(2.0 * standing);
     }
 
-    /// A blow comes up to a step early, when a shape has yet to turn as far. A crowd averages that out.
+    /// How far solids may close in one step, in diameters. An impact is applied up to a step early,
+    /// before a shape has rotated as far as it should. Among many solids that error averages out.
     fn longest_impact(&self, status: &Status) -> f64 {
         let lone = LONGEST_LONE_IMPACT.max(2.0 * self.settings.overlap);
         let turns = self.statistics().top_turn.max(status.statistics.top_turn) > 0.0;
-        // Without gravity, nothing else keeps a step short beside the time that a blow takes.
+        // Without gravity, nothing else keeps the step short compared with the duration of an
+        // impact.
         let shows = self.model.is_elastic() && (turns || self.scales.gravity == 0.0);
         LONGEST_IMPACT + (lone - LONGEST_IMPACT) * if shows { self.scales.fewness() } else { 0.0 }
     }
@@ -165,7 +172,8 @@ impl Controller {
         self.course.taut_step = Some(allowed.min(eased).max(self.scales.natural_step / 64.0));
     }
 
-    /// The neighbours of a nipped grain are forced together as they come, which no step would mend.
+    /// The overlap tolerance in force. It doubles during a nip, which forces the neighbours of the
+    /// nipped grain together whatever the time step.
     pub(super) fn tolerance(&self) -> f64 {
         self.settings.overlap
             * self.course.tolerated.max(if self.course.is_nipping { 2.0 } else { 1.0 })
@@ -186,7 +194,8 @@ impl Controller {
         has_room && self.course.failures < MOST_FAILURES
     }
 
-    /// Whether the effort is fixed, and a pair left out of a step could explain too much overlap.
+    /// Whether solver effort cannot rise, and a pair outside the speculative margin could explain
+    /// the excess overlap.
     fn only_margin_helps(&self, plan: &Plan, status: &Status) -> bool {
         let worst = status.extremes;
         !self.can_work_harder()
@@ -194,7 +203,8 @@ impl Controller {
             && (plan.margin + worst.excess..1.0).contains(&worst.margin_needed)
     }
 
-    /// Stops the next attempt short of the step that went wrong, or gives that step more room.
+    /// Ends the next attempt before the step that failed, or widens the skin and margin for that
+    /// step.
     fn widen_reach(&mut self, plan: &Plan, status: &Status) {
         let worst = status.extremes;
         if worst.margin_needed > 1.0 {
@@ -208,7 +218,8 @@ impl Controller {
         self.course.epoch_steps = f64::from(status.steps.max(2) - 1);
     }
 
-    /// Too few sweeps can hold the overlap at the brink, where ever shorter steps would stop the clock.
+    /// Halves the time step after tunnelling. If the overlap was already near that limit, the
+    /// sweeps double too, or ever shorter steps would stall the run.
     fn back_off(&mut self, plan: &Plan) {
         self.course.step = 0.5 * plan.step.seconds;
         if self.course.standing_error * self.tolerance() > 0.75 * TUNNELLING {
@@ -216,7 +227,8 @@ impl Controller {
         }
     }
 
-    /// A shorter step alone only throws standing overlap out harder, so the sweeps rise as well.
+    /// Raises solver effort after a failure. A shorter step alone would only expel existing overlap
+    /// faster, so the sweeps rise as well.
     fn work_harder(&mut self, plan: &Plan, error: f64) {
         self.course.failures += 1;
         let cut = error.sqrt().recip().clamp(0.2, 0.7);
@@ -229,6 +241,7 @@ impl Controller {
         }
     }
 
+    /// Adapts the time step, boost, epoch length, margin and skin after an accepted epoch.
     fn steer(&mut self, plan: &Plan, status: &Status, error: f64, most_growth: f64) {
         let taken = f64::from(status.steps);
         let settled = plan.step.warm_rate.min(FASTEST_RELAXING) * taken;
@@ -239,7 +252,8 @@ impl Controller {
             self.course.step = (1.2 * self.course.step).min(fixed);
         } else {
             self.course.boost = (self.course.boost * (1.0 - 4.0 * settled).max(0.8)).max(1.0);
-            // A step that was rounded down to meet a sample was the one that gave this error.
+            // If the step was rounded down to land on a sample, this error belongs to the rounded
+            // step.
             let tried = plan.step.seconds > 0.5 * self.course.step && slack < 1.0;
             self.set_step(slack * if tried { plan.step.seconds } else { self.course.step });
         }
