@@ -1,4 +1,4 @@
-//! The standard scenes, and what they cost.
+//! The standard benchmark scenes, and the measurement of their cost.
 
 mod moment;
 mod silo;

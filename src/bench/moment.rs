@@ -1,4 +1,4 @@
-//! One moment of the standard silo, run again and again for criterion.
+//! Repeats one step of the standard silo, for the criterion benchmarks.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -13,11 +13,11 @@ use crate::verify::Trial;
 /// The silo in flow, with a step to take.
 pub struct Flow(Trial);
 
-/// That step, on a back end.
+/// The step of a [`Flow`], loaded on a back end and ready to repeat.
 pub struct Rerun {
     backend: Box<dyn Backend>,
     plan: Plan,
-    /// The contacts times the iterations.
+    /// The contact updates in the step: the contacts times the iterations.
     pub updates: u64,
 }
 
@@ -33,22 +33,23 @@ impl Flow {
         Stage::ALL.into_iter().filter(|&stage| stage != Stage::Refine).map(Stage::name)
     }
 
-    /// Under settings such as `method=apgd friction=relaxed`, for the default's iterations.
+    /// The same step under solver settings such as `method=apgd friction=relaxed`. It keeps the
+    /// default solver's number of iterations.
     pub fn under(&self, solver: &str) -> Result<Self> {
         Ok(Self(Trial { plan: self.0.plan.clone(), ..self.0.under(solver)? }))
     }
 
-    /// On one thread.
+    /// Loads the step on the CPU back end, with one thread.
     pub fn on_cpu(&self) -> Result<Rerun> {
         self.on(Box::new(Host::cpu(Arc::clone(&self.0.model), 1)?))
     }
 
-    /// The same, without vector instructions.
+    /// Loads the step on the CPU back end, with one thread and no vector instructions.
     pub fn on_one_lane(&self) -> Result<Rerun> {
         self.on(Box::new(Host::cpu_on_one_lane(Arc::clone(&self.0.model))?))
     }
 
-    /// On the adapter that `--adapter` would choose with these words.
+    /// Loads the step on the GPU that `--adapter` would choose with these words.
     pub fn on_gpu(&self, adapter: &str) -> Result<Rerun> {
         self.on(Box::new(Gpu::new(&Adapter::choose(adapter)?, Arc::clone(&self.0.model))?))
     }
@@ -62,8 +63,8 @@ impl Flow {
 }
 
 impl Rerun {
-    /// Takes the step as an epoch of its own, and returns what the named stage was charged. That is
-    /// nothing on a GPU without timestamps. The contacts are made before the step and after it.
+    /// Runs the step as an epoch of its own, and returns the time spent in the named stage. That is
+    /// zero on a GPU without timestamps. The narrowphase runs both before and after the step.
     pub fn time(&mut self, stage: &str) -> Result<Duration> {
         let charged = |backend: &dyn Backend| {
             let costs = Stage::ALL.into_iter().zip(backend.costs());

@@ -36,7 +36,7 @@ pub enum Case {
 pub struct Silo {
     pub scene: Case,
     pub grains: u64,
-    /// In diameters, at the start. The silo is as wide as that needs.
+    /// The bed's initial depth, in diameters. The silo is made as wide as that depth needs.
     pub depth: u32,
 }
 
@@ -47,11 +47,13 @@ impl Silo {
         Self { scene: Case::Spheres, grains, depth: Self::USUAL_DEPTH }
     }
 
+    /// The depth as a multiple of the usual depth.
     fn storeys(&self) -> f64 {
         f64::from(self.depth) / f64::from(Self::USUAL_DEPTH)
     }
 
-    /// When it flows. Ellipsoids start looser, and have further to fall.
+    /// The simulated time by which the silo flows. Ellipsoids start looser, and have further to
+    /// fall.
     pub fn settling(&self) -> f64 {
         SETTLING * (self.storeys() * self.looseness()).sqrt()
     }
@@ -60,7 +62,7 @@ impl Silo {
         if self.scene == Case::Ellipsoids { 2.0 } else { 1.0 }
     }
 
-    /// Runs it on the processor until it flows.
+    /// Runs the silo on the CPU until it flows.
     pub fn in_flow(&self) -> Result<Trial> {
         let options = Options::default().backend(BackendKind::Cpu);
         let mut simulation = Simulation::new(&self.build()?, &options)?;

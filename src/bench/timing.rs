@@ -9,10 +9,10 @@ use crate::Result;
 use crate::backend::{Cost, Stage};
 use crate::simulation::{Options, Simulation};
 
-/// In simulated seconds.
+/// The length of the timed span, in simulated seconds.
 const TIMED: f64 = 0.2;
 
-/// Steps that were undone are counted as work, and not as steps.
+/// The cost of one silo's flow. Steps that were undone count as work, but not as steps.
 #[derive(Serialize)]
 pub struct Timing {
     #[serde(flatten)]
@@ -27,14 +27,14 @@ pub struct Timing {
     pub nanoseconds_per_grain_step: f64,
     pub nanoseconds_per_contact_update: f64,
     pub bytes_per_contact_update: f64,
-    /// The most that the back end held between epochs.
+    /// The most memory that the back end held between epochs, per grain.
     pub bytes_per_grain: f64,
     pub stages: Vec<StageCost>,
-    /// Its seconds are the host's clock, and so include what no stage was charged for.
+    /// These seconds are from the host's clock, and so include time that no stage was charged for.
     pub whole_step: StageCost,
 }
 
-/// Means for one step.
+/// The mean cost of a stage in one step.
 #[derive(Serialize)]
 pub struct StageCost {
     pub stage: &'static str,
@@ -114,7 +114,7 @@ impl Timing {
         })
     }
 
-    /// The bytes that the sweeps move in a second. None, on a GPU that cannot tell the time.
+    /// The bytes that the sweeps move in a second, or `None` on a GPU without timestamps.
     pub fn sweep_bandwidth(&self) -> Option<f64> {
         let sweeps = &self.stages[Stage::Sweeps as usize];
         (sweeps.seconds > 0.0).then(|| sweeps.bytes / sweeps.seconds)

@@ -63,7 +63,7 @@ impl MachineArguments {
     }
 }
 
-/// Not derived, which would make clap a part of the library's interface.
+/// The parser is written out, because deriving it would put clap in the library's interface.
 fn backends() -> impl TypedValueParser<Value = BackendKind> {
     const ALL: [(BackendKind, &str, &str); 4] = [
         (BackendKind::Auto, "auto", "A hardware GPU if the scene is large enough, or else cpu"),
@@ -81,7 +81,7 @@ fn key_and_value(text: &str) -> std::result::Result<(String, String), &'static s
     Ok((key.to_owned(), value.to_owned()))
 }
 
-/// A path that will be written. It is refused now, and not when the work is done.
+/// Checks a path that will be written, so that a bad one is refused before the work is done.
 pub fn output_path(text: OsString) -> std::result::Result<PathBuf, String> {
     let path = PathBuf::from(text);
     match path.iter().map(OsStr::len).max() {

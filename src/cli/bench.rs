@@ -1,4 +1,4 @@
-//! `coulee bench`.
+//! `coulee bench` times the standard scenes by size and by stage.
 
 use std::fmt::Write;
 use std::path::PathBuf;
@@ -16,7 +16,7 @@ use crate::{Error, ErrorKind, Result};
 
 /// The version of the JSON file.
 const FORMAT: u32 = 1;
-/// Each is tried if the one before took less than so many seconds.
+/// The default grain counts. Each is tried if the one before took under `PATIENCE` seconds.
 const SIZES: [u64; 7] = [2000, 8000, 32_000, 128_000, 500_000, 2_000_000, 8_000_000];
 const PATIENCE: f64 = 12.0;
 
@@ -55,7 +55,7 @@ struct Report {
     backend: String,
     device: String,
     driver: Option<String>,
-    /// Read and written, in a copy that no cache holds.
+    /// The bytes read and written per second, in a copy too large for any cache.
     copy_bytes_per_second: f64,
     silos: Vec<Timing>,
 }
@@ -102,7 +102,7 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
             };
             print(&stages(&timing, bandwidth, adapter.is_some()))?;
             report.silos.push(timing);
-            // After each size, so that a larger one that fails takes nothing with it.
+            // The file is rewritten after each size, so that a later failure loses no timings.
             report.write(arguments)?;
             if is_open_ended && start.elapsed().as_secs_f64() > PATIENCE {
                 break;
@@ -113,7 +113,7 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
     Ok(Exit::Done)
 }
 
-/// Here `auto` goes by the machine and not by the size, so that all sizes can be compared.
+/// Here `auto` chooses by the machine and not by the scene's size, so that sizes can be compared.
 fn adapter_to_time(machine: &MachineArguments) -> Result<Option<Adapter>> {
     let wanted = machine.adapter.wanted();
     match machine.backend {

@@ -1,4 +1,4 @@
-//! `coulee check`.
+//! `coulee check` validates a scene, describes it, and can draw its start.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};

@@ -1,4 +1,4 @@
-//! `coulee devices`.
+//! `coulee devices` lists the CPU and the GPU adapters, with the largest scene that each can hold.
 
 use super::terminal::{Exit, print};
 use crate::Result;

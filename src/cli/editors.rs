@@ -24,7 +24,7 @@ pub fn schema() -> Result<Exit> {
 }
 
 pub fn completions(shell: Shell, command: clap::Command) -> Result<Exit> {
-    // Only here, since `init` has its own way to answer a wrong name.
+    // The scene names are added only here, since `init` has its own message for a wrong name.
     let mut command = command.mut_subcommand("init", |command| {
         command.mut_arg("name", |name| name.value_parser(init::names()))
     });

@@ -1,4 +1,4 @@
-//! `coulee export`.
+//! `coulee export` writes the final grains of a run as a LIGGGHTS or LAMMPS data file.
 
 use std::path::PathBuf;
 

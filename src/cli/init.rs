@@ -1,4 +1,4 @@
-//! `coulee init`.
+//! `coulee init` lists the built-in scenes, or writes one into the current folder.
 
 use std::fs::File;
 use std::io::Write;
@@ -8,7 +8,7 @@ use super::terminal::{Exit, print};
 use crate::scene::suggestion;
 use crate::{Error, Result};
 
-/// The name, the description and the text of each.
+/// Lists the name, the description and the TOML text of each built-in scene.
 macro_rules! scenes {
     ($($folder:literal $name:literal: $about:literal,)*) => {
         &[$(($name, $about, include_str!(concat!("../../examples/", $folder, $name, ".toml")))),*]
@@ -48,7 +48,7 @@ const SCENES: &[(&str, &str, &str)] = scenes![
     "papers/" "chainmail": "a sheet of 96 rings is pulled taut",
 ];
 
-/// A scene, and the name and the text of a file that it reads.
+/// The files that built-in scenes read: the scene's name, the file's name and the file's text.
 const COMPANIONS: [(&str, &str, &str); 4] = [
     ("transfer", "chute.obj", include_str!("../../examples/plant/chute.obj")),
     ("screw", "screw.obj", include_str!("../../examples/plant/screw.obj")),

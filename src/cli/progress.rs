@@ -1,4 +1,4 @@
-//! A progress bar on a terminal, and a plain line now and then anywhere else.
+//! Shows a progress bar on a terminal, and an occasional plain line anywhere else.
 
 use std::io::{IsTerminal, Write};
 use std::time::{Duration, Instant};
@@ -12,7 +12,7 @@ pub struct Progress {
     bar: Option<ProgressBar>,
     quiet: bool,
     duration: f64,
-    /// The simulated time that it began at.
+    /// The simulated time at which the run started or resumed.
     first: f64,
     start: Instant,
     next_line: Duration,
@@ -58,7 +58,7 @@ impl Progress {
             bar.set_position((done * BAR_LENGTH as f64) as u64);
             bar.set_message(line);
         } else {
-            // Ever more rarely, so that the log of a long run stays short.
+            // Lines come ever more rarely, so that the log of a long run stays short.
             self.next_line = elapsed + FIRST_LINE_AFTER.max(elapsed / 10);
             self.print(&line);
         }

@@ -1,4 +1,4 @@
-//! `coulee render`, and the options that `coulee check` shares with it.
+//! `coulee render` draws a run's frames. `coulee check` shares its picture options.
 
 use std::path::PathBuf;
 
@@ -16,7 +16,7 @@ Examples:
   coulee render hopper-out --cut=y=0.02 --colour force --view front --size 1920x1080";
 
 const SIDES: std::ops::RangeInclusive<u16> = 200..=4096;
-/// The samples that a pixel is averaged from, and the images made of them.
+/// The memory per pixel, for the samples that it is averaged from and the images made of them.
 const PIXEL_BYTES: u64 = 80;
 
 #[derive(clap::Args)]

@@ -1,4 +1,4 @@
-//! `coulee report`.
+//! `coulee report` writes the HTML report of one run, or of several overlaid.
 
 use std::path::{Path, PathBuf};
 
@@ -33,7 +33,7 @@ pub fn run(Arguments { folders, out }: &Arguments) -> Result<Exit> {
     Ok(Exit::Done)
 }
 
-/// Returns the page's path.
+/// Writes a run's report into its folder, and returns the page's path.
 pub fn write_into(folder: &Path) -> Result<PathBuf> {
     let path = folder.join(REPORT);
     write(&[Run::open(folder)?], &path).and(Ok(path))

@@ -1,4 +1,4 @@
-//! `coulee run`.
+//! `coulee run` simulates a scene, and writes its results and its report.
 
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
@@ -42,7 +42,8 @@ pub struct Arguments {
 
 /// When the first signal came.
 static INTERRUPTED: OnceLock<Instant> = OnceLock::new();
-/// A queue, a shell and a script may each pass on the same signal, within so long.
+/// Signals within this time count as one, since a job queue, a shell and a script may each forward
+/// the same signal.
 const ECHO: Duration = Duration::from_secs(1);
 
 pub fn run(arguments: &Arguments) -> Result<Exit> {
@@ -88,7 +89,7 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
     // The report needs the memory that the simulation held.
     let _claim = recording.into_claim();
     let exit = ended.map(|summary| conclude(&summary, &destination.folder, &log));
-    // Whoever interrupts a run wants it gone, and a queue allows it only seconds.
+    // An interrupted run writes no report, as a job queue allows it only seconds to exit.
     if destination.has_report && INTERRUPTED.get().is_none() {
         match report::write_into(&destination.folder) {
             Ok(page) => log.say(&format!("to see them, open {}", page.display())),
@@ -126,8 +127,8 @@ fn conclude(summary: &Summary, folder: &Path, log: &Progress) -> Exit {
     Exit::Interrupted
 }
 
-/// The first signal ends the run in good order, and a later one at once. Should no handler be
-/// allowed, a signal still ends it, with the series whole.
+/// The first signal ends the run cleanly, and a later one ends it at once. If no handler can be
+/// installed, a signal still ends the run, and the series has only whole rows.
 fn listen_for_signals(interrupt: Interrupt) {
     ctrlc::set_handler(move || {
         if INTERRUPTED.get_or_init(Instant::now).elapsed() > ECHO {

@@ -1,4 +1,4 @@
-//! A command's answer on the standard output, and its exit status.
+//! Prints a command's answer on the standard output, and defines the exit statuses.
 
 use std::io::Write;
 use std::path::Path;
@@ -13,7 +13,7 @@ pub enum Exit {
     Interrupted = 130,
 }
 
-/// Prints a command's answer. A reader that has gone, as `head` does, is no error.
+/// Prints a command's answer. A closed pipe, as after `head`, is not an error.
 pub fn print(text: &str) -> Result<()> {
     let mut out = std::io::stdout().lock();
     delivered(out.write_all(text.as_bytes()).and_then(|()| out.flush()))

@@ -1,4 +1,4 @@
-//! `coulee verify`.
+//! `coulee verify` compares a GPU with the reference back end, stage by stage.
 
 use std::collections::HashSet;
 

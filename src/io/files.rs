@@ -6,12 +6,12 @@ use std::path::Path;
 
 use crate::{Error, Result};
 
-/// File systems allow 255 bytes, and a draft takes five more than its file.
+/// File systems allow 255 bytes, and the temporary file's `.part` suffix takes five of them.
 pub const LONGEST_NAME: usize = 250;
-/// Linux allows 4,095 bytes, and a folder of results has folders and files in it.
+/// Linux allows 4,095 bytes. The rest is room for the folders and files within a results folder.
 pub const LONGEST_PATH: usize = 3800;
 
-/// Writes a file under another name first. A failure leaves any earlier file of its name as it was.
+/// Writes a temporary file and then renames it. A failure leaves any earlier file as it was.
 pub fn write_whole(
     path: &Path,
     write: impl FnOnce(&mut BufWriter<File>) -> std::io::Result<()>,
@@ -23,7 +23,8 @@ pub fn write_whole(
         file.flush()
     });
     written.and_then(|()| fs::rename(&draft, path)).map_err(|cause| {
-        // The draft is of no use, and the error that matters is the first.
+        // The temporary file is useless. The write error is the one to report, even if removal
+        // fails.
         fs::remove_file(&draft).ok();
         Error::output(path, cause)
     })

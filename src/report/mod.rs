@@ -1,4 +1,4 @@
-//! Pictures and the HTML page, made from result files alone.
+//! Makes pictures and the HTML report, from the result files alone.
 
 mod numbers;
 mod page;

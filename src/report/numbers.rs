@@ -1,4 +1,4 @@
-//! Numbers for people to read.
+//! Formats numbers for people to read.
 
 /// Four significant digits, with an exponent only for the very small and the very large.
 pub fn short(value: f64) -> String {

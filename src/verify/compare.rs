@@ -1,4 +1,4 @@
-//! The differences between two back ends' outputs, and how large each may be.
+//! Measures the differences between two back ends' outputs, and sets a limit on each.
 
 use std::collections::{BTreeSet, HashSet};
 
@@ -8,18 +8,19 @@ use crate::model::{Body, ColliderId, Grain, Point, State, V3};
 use crate::physics::collision::surface::perpendicular;
 use crate::physics::dynamics::motion::offset;
 
-/// For what is only counted or copied.
+/// The limit for values that are only counted or copied.
 const EXACT: f64 = 0.0;
-/// For a few operations in single precision.
+/// The limit for a few operations in single precision.
 const ROUNDING: f64 = 1e-5;
-/// For a solve, whose sweeps each add their rounding.
+/// The limit for a solve, whose sweeps each add rounding error.
 const SOLVE: f64 = 1e-4;
-/// For a normal where two paths meet. If they graze, it moves by the root of the rounding of their gap.
+/// The limit for a normal predicted where two paths meet. If the paths graze, its error is the
+/// square root of the rounding error in their gap.
 const GRAZING: f64 = 5e-4;
-/// For several steps, where the rounding of a gap is divided by the step.
+/// The limit for several steps, in which a gap's rounding error is divided by the time step.
 const EPOCH: f64 = 5e-3;
 
-/// One quantity of one stage.
+/// The error in one quantity of one stage, with its limit.
 #[derive(Clone, Debug)]
 pub struct Finding {
     pub stage: &'static str,
@@ -35,6 +36,7 @@ impl Finding {
     }
 }
 
+/// A quantity's name, its error and its limit.
 type Measured = (&'static str, f64, f64);
 
 pub fn stage(stage: Stage, plan: &Plan, want: &Snapshot, got: &Snapshot) -> Vec<Finding> {
@@ -73,7 +75,7 @@ pub fn stage(stage: Stage, plan: &Plan, want: &Snapshot, got: &Snapshot) -> Vec<
         Stage::Narrowphase => vec![
             ("rows", mismatches(want.rows.keys(), got.rows.keys()), EXACT),
             ("normals", rows(&|row| row.normal.to_array().into()), of_normals),
-            // The 1 sets the scale: a unit of length.
+            // The 1 makes the error relative to at least one unit of length.
             ("gaps", rows(&|row| vec![row.bias * plan.step.seconds, 1.0]), ROUNDING),
             ("softness", rows(&|row| vec![row.softness]), SOLVE),
             ("friction", rows(&|row| vec![row.friction]), ROUNDING),
@@ -105,7 +107,7 @@ pub fn stage(stage: Stage, plan: &Plan, want: &Snapshot, got: &Snapshot) -> Vec<
             ("orientations", grains(|grain| grain.orientation.into()), ROUNDING),
             ("sunk grains", grains(|grain| vec![grain.sink.map_or(-1.0, f64::from)]), EXACT),
             histories(ROUNDING),
-            // No back end takes over another's twists, which have the error of a solve.
+            // Rolling impulses are not copied between back ends, so they have a solve's error.
             torques(SOLVE),
             bounces(SOLVE),
             ("wall loads", vectors(&want.wall_impulses, &got.wall_impulses), ROUNDING),
@@ -205,7 +207,7 @@ fn findings(stage: &'static str, measured: Vec<Measured>) -> Vec<Finding> {
         .collect()
 }
 
-/// How often a pair uses a slot that another of its colour uses too.
+/// Counts the times that a pair uses a slot that another pair of its colour also uses.
 pub fn clashes(snapshot: &Snapshot) -> usize {
     let uses =
         snapshot.pairs.iter().flat_map(|(_, pair)| pair.slots.map(|slot| (pair.colour, slot)));
@@ -217,7 +219,8 @@ fn motion(grain: &Grain<f64>) -> Vec<f64> {
     [grain.velocity.to_array(), grain.spin.to_array()].concat()
 }
 
-/// The spin that a push along each world axis gives each end, whichever tangents the row has.
+/// The spin that an impulse along each world axis gives each solid of a contact. Unlike the stored
+/// Jacobian, this does not depend on the row's choice of tangents.
 fn jacobian(row: &Solved) -> Vec<f64> {
     let tangent = perpendicular(row.normal);
     let frame = [row.normal, tangent, row.normal.cross(tangent)];
@@ -266,13 +269,13 @@ fn mismatches<K: Ord>(
     want.symmetric_difference(&got).count().max(repeats) as f64
 }
 
-/// The largest of some errors. NaN, or nothing to compare, is the worst of all.
+/// The largest of the errors. A NaN, unequal lengths or empty lists give an infinite error.
 fn worst(lengths: [usize; 2], errors: impl Iterator<Item = f64>) -> f64 {
     let start = if lengths[0] == lengths[1] && lengths[0] > 0 { 0.0 } else { f64::INFINITY };
     errors.map(|error| if error.is_nan() { f64::INFINITY } else { error }).fold(start, f64::max)
 }
 
-/// The largest difference, over the largest value.
+/// The largest difference, divided by the largest expected value.
 fn relative<'a, T: 'a>(
     want: impl Iterator<Item = &'a T>,
     got: impl Iterator<Item = &'a T>,
@@ -287,14 +290,14 @@ fn relative<'a, T: 'a>(
     )
 }
 
-/// Each difference over its own value, or over a hundredth if that is larger: the gauges' sums are
-/// scaled so that less is of no account.
+/// The largest relative difference in gauge readings. Each is divided by at least 0.01, because the
+/// gauges' sums are scaled so that smaller values do not matter.
 fn readings(want: &[f64], got: &[f64]) -> f64 {
     let error = |(want, got): (&f64, &f64)| (want - got).abs() / want.abs().max(0.01);
     worst([want.len() + 1, got.len() + 1], want.iter().zip(got).map(error))
 }
 
-/// A scene may have none.
+/// Like `relative`, but two empty lists agree, since a scene may have no bodies or joints.
 fn of_any<T>(want: &[T], got: &[T], read: fn(&T) -> Vec<f64>) -> f64 {
     if want.is_empty() && got.is_empty() { 0.0 } else { relative(want.iter(), got.iter(), read) }
 }
@@ -303,7 +306,7 @@ fn vectors(want: &[V3<f64>], got: &[V3<f64>]) -> f64 {
     relative(want.iter(), got.iter(), |vector| vector.to_array().into())
 }
 
-/// The largest difference, each over its own value.
+/// The largest difference, with each divided by its own expected value.
 fn each(want: &[f64], got: &[f64]) -> f64 {
     let error = |(want, got): (&f64, &f64)| (want - got).abs() / want.abs().max(f64::MIN_POSITIVE);
     worst([want.len(), got.len()], want.iter().zip(got).map(error))

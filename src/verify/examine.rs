@@ -1,4 +1,4 @@
-//! All that `coulee verify` asks of an adapter.
+//! Runs all the checks of `coulee verify` for one trial on one GPU adapter.
 
 use std::collections::HashSet;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -9,8 +9,8 @@ use super::compare::Finding;
 use crate::backend::gpu::{Adapter, Gpu, Kernel};
 use crate::{Error, Result};
 
-/// A colour of a trial counts as crowded with more than one in so many of its contacts. The first
-/// colours then take a large scene's kernels, and the last a small one's.
+/// A colour counts as crowded if it has more than one in this many of the trial's contacts. The
+/// first colours then run a large scene's kernels, and the last colours a small scene's.
 const CROWDED_FROM: usize = 8;
 
 pub struct Examination {
@@ -29,7 +29,7 @@ impl Examination {
         let examine = || {
             let mut gpu = open()?;
             let epoch = trial.judge_epoch(&mut gpu)?;
-            // A faulty device may leave poison in a count, and would then never end its loops.
+            // A faulty device may leave the NaN fill in a count, and its loops would never end.
             gpu.is_faulty = !epoch.iter().all(Finding::holds);
             let mut findings = trial.judge_stages(&mut gpu)?;
             findings.extend(epoch);
@@ -43,7 +43,7 @@ impl Examination {
             }
             Ok(Self { findings, kernels })
         };
-        // A faulty device may return any index, and the host follows those to show its lists.
+        // A faulty device may return any index, and the host panics if it follows a bad one.
         catch_unwind(AssertUnwindSafe(examine)).unwrap_or_else(|_| {
             Err(Error::device("the GPU's lists make no sense, so its results cannot be trusted; use the cpu back end"))
         })

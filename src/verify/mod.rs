@@ -1,4 +1,4 @@
-//! Holds a back end against the reference, stage by stage and then over a whole epoch.
+//! Compares a back end with the reference, stage by stage and then over a whole epoch.
 
 mod compare;
 pub mod examine;
@@ -26,7 +26,7 @@ use crate::scene::description::Attachments;
 use crate::scene::{Checked, Scene};
 use crate::simulation::{BackendKind, Options, Simulation};
 
-/// Between them, every method with both laws, and every option that has code of its own.
+/// These settings cover every method with both friction laws, and every option with its own code.
 const SOLVERS: [&str; 9] = [
     "method=gauss-seidel friction=coulomb",
     "method=gauss-seidel friction=relaxed",
@@ -39,7 +39,7 @@ const SOLVERS: [&str; 9] = [
     "friction=relaxed scaling=trace omega=4 lambda=0.8 symmetric=true warm_start=cold momentum=false safeguard=true",
 ];
 
-/// Between them, all that rows with levers have code of their own for.
+/// These settings cover every solver path that has its own code for rows with Jacobians.
 const SHAPED_SOLVERS: [&str; 4] = [
     "method=gauss-seidel friction=coulomb",
     "method=block-jacobi friction=relaxed tolerance=1e-9",
@@ -47,16 +47,16 @@ const SHAPED_SOLVERS: [&str; 4] = [
     "scaling=trace lambda=0.8 symmetric=true momentum=false rounds=2",
 ];
 
-/// The same for the laws beyond friction.
+/// These settings cover the solver paths of the contact laws beyond friction.
 const PLANT_SOLVERS: [&str; 2] = ["method=gauss-seidel", "method=block-jacobi friction=relaxed"];
 
-/// The same for joints.
+/// These settings cover the solver paths of joints.
 const MACHINE_SOLVERS: [&str; 3] =
     ["method=gauss-seidel", "method=apgd", "symmetric=true momentum=false"];
 
 const HEAP: &str = include_str!("scene.toml");
 
-/// A moment of a run, with the epoch that would follow it.
+/// A state taken from a run, with the plan of the epoch that would follow it.
 #[derive(Clone)]
 pub struct Trial {
     pub model: Arc<Model>,
@@ -65,8 +65,8 @@ pub struct Trial {
 }
 
 impl Trial {
-    /// Each with its title: spheres under every solver, then shapes and a machine under some,
-    /// then a plant with each, a press, boxes on sheets, and a colony.
+    /// Every trial, with its title: spheres under every solver, shapes and a machine under some, a
+    /// plant with spheres and one with shapes, a press, boxes on sheets, and a colony.
     pub fn all() -> Result<Vec<(String, Self)>> {
         let spheres = Self::heap(HEAP)?;
         let shapes = Self::heap(include_str!("shapes.toml"))?;
@@ -92,7 +92,7 @@ impl Trial {
             .collect()
     }
 
-    /// Its mesh is a paddle with a fold.
+    /// The trial of `machine.toml`, whose mesh is a folded paddle.
     fn machine() -> Result<Self> {
         let [top, bottom] = [[0.0, 0.0, 0.02], [0.0, 0.0, -0.02]];
         let wings = vec![[top, bottom, [0.03, 0.005, 0.0]], [top, bottom, [-0.03, 0.005, 0.0]]];
@@ -102,7 +102,7 @@ impl Trial {
         )
     }
 
-    /// Its mesh is a ridge.
+    /// The trial of `sheets.toml`, whose mesh is a ridge.
     fn sheets() -> Result<Self> {
         let [near, far] = [[0.0, -0.04, 0.0], [0.0, 0.04, 0.0]];
         let slopes = vec![[near, far, [0.05, 0.0, -0.01]], [near, far, [-0.05, 0.0, -0.02]]];
@@ -112,7 +112,8 @@ impl Trial {
         )
     }
 
-    /// Its mesh is a trough with a ridge and a gap, in strips of unequal width.
+    /// The trial of `plant.toml`, whose mesh is a trough with a ridge and a gap, in strips of
+    /// unequal width.
     fn plant(has_shapes: bool) -> Result<Self> {
         let profile = [
             [-0.04, 0.05],
@@ -140,7 +141,7 @@ impl Trial {
                 .with("grains.1.shape", "{ type = 'capsule', radius = 1, length = 1.5 }");
         }
         let mut trial = Self::at_end_of(&scene)?;
-        // A sink and the flow's plane move to where they are sure to catch something.
+        // A sink and the flow gauge's plane are moved to where they are sure to catch a grain.
         let model = Arc::make_mut(&mut trial.model);
         model.sinks[0].zone.anchor[2] = 0;
         let flow = &mut model.gauges[2];
@@ -154,7 +155,8 @@ impl Trial {
         Ok(trial)
     }
 
-    /// Its longest cells are brought to the brink, so that some are sure to divide.
+    /// The trial of `colony.toml`. The size at which cells divide is lowered to that of the longest
+    /// ones, so that some are sure to divide.
     fn colony() -> Result<Self> {
         let mut trial = Self::at_end_of(&Scene::from_toml(include_str!("colony.toml")))?;
         let mut radii: Vec<_> = trial.state.grains.iter().map(|grain| grain.radius).collect();
@@ -165,7 +167,8 @@ impl Trial {
         for place in (0..trial.state.grains.len()).step_by(7) {
             trial.state.columns.set(Column::Newborn, place, 1.0);
         }
-        // Of two parallel cells, rounding would choose which end comes first.
+        // The cells are turned slightly, or rounding would decide which end of two parallel cells
+        // comes first.
         for grain in &mut trial.state.grains {
             let angle = V3::new(0.0, 2e-3 * (0.618 * f64::from(grain.id)).fract(), 0.0);
             grain.orientation = turned(grain.orientation, angle).map(|x| f64::from(x as f32));
@@ -181,7 +184,7 @@ impl Trial {
         Ok(trial)
     }
 
-    /// The same moment, under a solver given as in `SOLVERS`.
+    /// The same trial, under solver settings written as in `SOLVERS`.
     pub fn under(&self, solver: &str) -> Result<Self> {
         let keys = solver.split(' ').filter_map(|setting| setting.split_once('='));
         let scene = keys.fold(Scene::from_toml(HEAP), |scene, (key, value)| {
@@ -200,7 +203,7 @@ impl Trial {
         trial.plan.step.warm_start_factor = f64::from(solver.warm_start != WarmStart::Cold);
         trial.plan.momentum_cap *= f64::from(solver.momentum);
         if solver.method == Method::Apgd {
-            // Its step grows until it is unstable, and from there on it magnifies rounding.
+            // APGD's step size grows until it is unstable, and from then on it magnifies rounding.
             trial.plan.sweeps = 10;
             trial.plan.later_sweeps = 3;
         }
@@ -211,7 +214,7 @@ impl Trial {
         let mut simulation =
             Simulation::new(scene, &Options::default().backend(BackendKind::Reference))?;
         simulation.advance_to(simulation.duration())?;
-        // Rounded, so that every back end starts from the very same numbers.
+        // The state is rounded to f32, so that every back end starts from identical numbers.
         let state = simulation.state()?;
         let round = |x: f64| f64::from(x as f32);
         let state = State {
@@ -242,7 +245,7 @@ impl Trial {
         while trial.steps_taken()? < 2 && trial.plan.skin < 0.8 {
             trial.plan.skin *= 1.25;
         }
-        // A pair on the very edge of being kept could fall either way in single precision.
+        // A pair on the very edge of being listed could fall either way in single precision.
         while trial.list_sizes(1.0 - 2e-4)? != trial.list_sizes(1.0 + 2e-4)?
             && trial.plan.skin < 1.0
         {
@@ -286,7 +289,8 @@ impl Trial {
         backend.snapshot(last, plan)
     }
 
-    /// Each stage of `subject` starts from what the reference made of the stage before.
+    /// Compares the stages one by one. Each stage of `subject` starts from the reference's output
+    /// of the stage before.
     pub fn judge_stages(&self, subject: &mut dyn Inspect) -> Result<Vec<Finding>> {
         let plan = &self.plan;
         let mut findings = Vec::new();
@@ -298,7 +302,7 @@ impl Trial {
             subject.run_poisoned(stage, plan)?;
             let want = reference.snapshot(stage, plan)?;
             findings.extend(compare::stage(stage, plan, &want, &subject.snapshot(stage, plan)?));
-            // APGD only adds impulses up, so each back end orders them as suits it.
+            // APGD only sums impulses, so each back end may colour the pairs as suits it.
             findings.retain(|finding| {
                 self.model.solver.method != Method::Apgd || finding.quantity != "colours"
             });

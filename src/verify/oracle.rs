@@ -1,4 +1,4 @@
-//! Holds each method's answer to an interior-point solver and to Coulomb's law, on seeded piles.
+//! Checks each method against an interior-point solver and against Coulomb's law, on seeded piles.
 //!
 //! The Jacobian is built here from the geometry, and shares no code with the solvers'.
 
@@ -19,7 +19,7 @@ use crate::scene::Scene;
 
 const METHODS: [&str; 4] = ["gauss-seidel", "jacobi", "block-jacobi", "apgd"];
 
-/// Beads, a hub and a tilted plank, in the middle of their collapse.
+/// Piles of beads, a large split grain and a tilted plank, in the middle of their collapse.
 fn piles() -> &'static [Trial; 2] {
     static PILES: OnceLock<[Trial; 2]> = OnceLock::new();
     let scene = Scene::from_toml(include_str!("pile.toml"));
@@ -39,10 +39,10 @@ struct Solid {
     masses: [f64; 6],
 }
 
-/// Its normal and two tangents, and for each of them a sparse row of the Jacobian.
+/// A contact's key, its normal and two tangents, and a sparse Jacobian row for each of those axes.
 type Contact = (Key, [DVec3; 3], [Vec<(usize, f64)>; 3]);
 
-/// One step.
+/// The contact problem of one step.
 struct Problem {
     solids: Vec<Solid>,
     unconstrained: Vec<f64>,
@@ -137,12 +137,13 @@ impl Problem {
         self.solids.iter().flat_map(|solid| solid.masses)
     }
 
-    /// In the norm of kinetic energy.
+    /// The distance between two velocity vectors, in the kinetic energy norm.
     fn distance(&self, a: &[f64], b: &[f64]) -> f64 {
         self.masses().zip(a).zip(b).map(|((mass, a), b)| mass * (a - b).powi(2)).sum::<f64>().sqrt()
     }
 
-    /// The velocities nearest to the unforced ones at which each contact opens by μ times its slip.
+    /// The velocities nearest to the unconstrained ones at which each contact opens by at least μ
+    /// times its slip.
     fn relaxed_optimum(&self) -> Vec<f64> {
         let count = self.unconstrained.len();
         let diagonal: Vec<usize> = (0..count).collect();
@@ -183,7 +184,7 @@ impl Problem {
         solver.solution.x
     }
 
-    /// The velocities that some impulses give.
+    /// The velocities that result from the impulses in `answer`.
     fn response(&self, answer: &Snapshot) -> Vec<f64> {
         let mut momenta = vec![0.0; self.unconstrained.len()];
         for (key, axes, entries) in &self.contacts {
@@ -197,7 +198,7 @@ impl Problem {
     }
 }
 
-/// `effort` is in sweeps of Gauss-Seidel.
+/// Solves one step. `effort` is in equivalent Gauss-Seidel sweeps.
 fn solved(trial: &Trial, effort: f64, subject: &mut dyn Inspect) -> Snapshot {
     let sweeps = (effort * trial.model.solver.method.slowness()).round();
     let momentum_cap = trial.model.solver.momentum_cap(sweeps, false);
@@ -214,7 +215,8 @@ pub fn assert_relaxed_answers_are_the_optimum(start: Start) {
         for method in METHODS {
             let trial = pile.under(&format!("method={method} friction=relaxed")).unwrap();
             let Some(mut subject) = start(&trial) else { return };
-            // In f32, rounding restarts APGD's momentum near the optimum, which slows its last digits.
+            // In f32, rounding restarts APGD's momentum near the optimum, so the last digits come
+            // slowly.
             let effort = if method == "apgd" { 5000.0 } else { 1500.0 };
             let got = problem.velocities(&solved(&trial, effort, &mut *subject));
             let error = problem.distance(&got, &optimum)
@@ -226,7 +228,7 @@ pub fn assert_relaxed_answers_are_the_optimum(start: Start) {
 
 pub fn assert_coulomb_answers_obey_the_law(start: Start) {
     for (pile, method) in piles().iter().flat_map(|pile| METHODS.map(|method| (pile, method))) {
-        // A hundredth of what gravity adds in a step.
+        // A speed is negligible below a hundredth of what gravity adds in a step.
         let crawl = 0.01 * pile.model.gravity.length() * pile.plan.step.seconds;
         let tolerance = 0.3 * crawl * pile.plan.rules.per_speed;
         let trial =
@@ -256,7 +258,8 @@ pub fn assert_coulomb_answers_obey_the_law(start: Start) {
             );
             assert!(opening > -crawl && friction.length() < limit + nudge, "{case}");
             assert!(opening < crawl || pressure < nudge, "{case}");
-            // Friction is on the edge of its disc, against the slip, unless the slip is a crawl.
+            // Friction lies on the edge of its disc and opposes the slip, unless that is
+            // negligible.
             let aim = friction - slip * (nudge / crawl);
             assert!(friction.distance(aim.clamp_length_max(limit.max(0.0))) < nudge, "{case}");
             if pressure > 10.0 * nudge {

@@ -1,4 +1,5 @@
-//! Seeded poses of every pair of shapes, and of each shape against each wall, with their gaps.
+//! Tests the narrowphase's gaps on seeded poses of every pair of shapes, and of each shape against
+//! each wall.
 
 use std::sync::{Arc, OnceLock};
 
@@ -18,14 +19,14 @@ use crate::physics::dynamics::body::beside;
 use crate::physics::dynamics::motion::offset;
 use crate::scene::Scene;
 
-/// For each pair. `COULEE_POSES` asks for more.
+/// The number of poses of each pair. The environment variable `COULEE_POSES` overrides it.
 const POSES: usize = 12;
-/// In least widths: a twentieth of the default tolerance.
+/// The allowed error of a gap, in least widths. It is a twentieth of the default tolerance.
 const WITHIN: f64 = 1e-4;
 
 struct Case {
     key: Key,
-    /// None where the two coincide, and only a sound answer is asked for.
+    /// The expected gap. It is `None` if the solids coincide, and any valid contact then passes.
     gap: Option<f64>,
     width: f64,
     about: String,
@@ -110,8 +111,8 @@ fn wall_figure(wall: &Surface) -> Figure {
     }
 }
 
-/// A random pose in which the grain overlaps a little or stands a little off. The narrowphase only
-/// steers it there: were that wrong, the gap would not be the one expected.
+/// Finds a random pose in which the grain slightly overlaps or just clears `other`. The narrowphase
+/// only steers it there. The expected gap comes from the brute-force search.
 fn near(
     model: &Model,
     mut grain: Grain<f64>,

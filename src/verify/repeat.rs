@@ -7,7 +7,7 @@ use crate::backend::{Backend, Plan};
 use crate::model::State;
 
 impl Trial {
-    /// Runs two epochs, then the same again, and then only the second on a back end that is new.
+    /// Runs two epochs, repeats both, and then resumes the second on a newly opened back end.
     /// `open` is called only while no other back end is open.
     pub fn repeat(
         &self,
@@ -26,7 +26,7 @@ impl Trial {
         let repeated = backend.state()?;
         drop(backend);
 
-        // The order of a stored state is not the device's.
+        // A stored state may be in another order than the device's.
         saved.grains.reverse();
         saved.contacts.reverse();
         let mut backend = open()?;
@@ -42,7 +42,7 @@ impl Trial {
     }
 }
 
-/// Gives the plan of the next.
+/// Runs and accepts an epoch, and returns the plan of the next one.
 fn epoch(backend: &mut dyn Backend, plan: &Plan) -> Result<Plan> {
     let divisions = backend.attempt(plan)?.statistics.divisions as u32;
     backend.accept();

@@ -1,5 +1,5 @@
-//! The separation of any two shapes by brute force, in double precision. It shares nothing with the
-//! narrowphase: each shape is a family of convex pieces, known by their support functions.
+//! Finds the separation of any two shapes by brute force, in double precision. It shares no code
+//! with the narrowphase: each shape is a family of convex pieces, given by their support functions.
 
 use std::f64::consts::TAU;
 
@@ -57,13 +57,13 @@ impl Piece {
     }
 }
 
-/// Over all directions, as seen on each face of a cube. No ridge can hide the peak of a concave
-/// function from nested searches.
+/// The maximum of `height` over all directions, searched on each face of a cube. Nested line
+/// searches find the peak of a concave function even if it has ridges.
 fn highest(height: impl Fn(DVec3) -> f64) -> f64 {
     let on_face = |face: usize| {
         let [out, u, v] = [0, 1, 2].map(|turn| DVec3::AXES[(face + turn) % 3]);
         let out = if face < 3 { out } else { -out };
-        // This has the sign of the gap less `level`, and is concave where the level is not negative.
+        // This has the sign of the gap minus `level`, and is concave if `level` is not negative.
         let above = |level: f64, x: f64, y: f64| {
             let way = out + u * x + v * y;
             (height(way.normalize()) - level) * way.length()
@@ -78,7 +78,7 @@ fn highest(height: impl Fn(DVec3) -> f64) -> f64 {
     (0..6).map(on_face).fold(f64::MIN, f64::max)
 }
 
-/// From -1 to 1, by the golden section.
+/// The argument in -1 to 1 that maximises `height`, by golden-section search.
 fn peak(height: impl Fn(f64) -> f64) -> f64 {
     const PART: f64 = 0.381_966_011_250_105;
     let mut near = -1.0;
@@ -98,7 +98,8 @@ fn peak(height: impl Fn(f64) -> f64) -> f64 {
     best.0
 }
 
-/// Over a circle, by closing in on each of `samples` that is below its neighbours.
+/// The angle and value of the minimum of `height` over a circle. The lowest local minima among
+/// `samples` even angles are refined.
 fn lowest(samples: usize, height: impl Fn(f64) -> f64) -> (f64, f64) {
     let pitch = TAU / samples as f64;
     let heights: Vec<_> = (0..samples).map(|index| height(pitch * index as f64)).collect();

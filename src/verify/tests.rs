@@ -14,12 +14,12 @@ use crate::physics::collision::surface::distance;
 use crate::physics::dynamics::motion::{offset, swept_sphere};
 use crate::scene::Scene;
 
-/// Where each family begins among the [`heaps`].
+/// The index at which each family of trials begins in [`heaps`].
 pub const SHAPES: usize = SOLVERS.len();
 pub const MACHINES: usize = SHAPES + SHAPED_SOLVERS.len();
 pub const PLANTS: usize = MACHINES + MACHINE_SOLVERS.len();
 
-/// As [`Trial::all`] lists them.
+/// All the trials, in the order of [`Trial::all`].
 pub fn heaps() -> &'static [Trial] {
     static HEAPS: OnceLock<Vec<Trial>> = OnceLock::new();
     HEAPS.get_or_init(|| Trial::all().unwrap().into_iter().map(|it| it.1).collect())
@@ -33,7 +33,7 @@ pub fn machine() -> &'static Trial {
     &heaps()[MACHINES]
 }
 
-/// Of spheres, and of shapes.
+/// The plant with spheres, and the plant with shapes.
 pub fn plants() -> [&'static Trial; 2] {
     [&heaps()[PLANTS], &heaps()[PLANTS + PLANT_SOLVERS.len()]]
 }
@@ -50,7 +50,8 @@ pub fn colony() -> &'static Trial {
     heaps().last().unwrap()
 }
 
-/// Sizes of 10 to 1, a fast jet, and a twin of one cloud a whole period of the low words away.
+/// A broadphase trial with sizes of 10 to 1 and a fast jet. Some grains have a copy 2³² position
+/// units away, whose low position words are the same.
 pub fn crowd() -> &'static Trial {
     static CROWD: OnceLock<Trial> = OnceLock::new();
     let cloud = |count: u32, radius: f64, top: f64, speed: f64| {
@@ -96,7 +97,8 @@ pub fn assert_agrees_with_reference(trial: &Trial, subject: &mut dyn Inspect) {
     assert!(failed.is_empty(), "{:?}: {failed:#?}", trial.model.solver);
 }
 
-/// On a grid that fits the grains, and on one so wrong that every cell shares its bucket.
+/// Checks the broadphase against all pairs, on a grid that fits the grains and on one so wrong that
+/// every cell shares its hash bucket.
 pub fn assert_search_matches_all_pairs(subject: &mut dyn Inspect) {
     let trial = crowd();
     let surely = all_pairs(trial, -1e-5);
@@ -151,7 +153,7 @@ pub fn after_epochs<B: Backend + ?Sized>(
     backend.state().unwrap()
 }
 
-/// Neither an export and import, in another order, nor an epoch that was undone leaves a trace.
+/// Checks that neither reloading the state in another order nor an undone epoch changes a run.
 pub fn assert_state_is_all_there_is(trial: &Trial, backend: &mut dyn Backend) {
     backend.load(&trial.state).unwrap();
     let unbroken = after_epochs(trial, backend, |_| ());

@@ -47,7 +47,8 @@ fn a_bed_carries_a_ball_ten_times_the_size_of_its_grains() {
     }
 }
 
-/// Rounding grows thirtyfold in each 10 ms of this collapse, so grain by grain they agree only briefly.
+/// Rounding grows thirtyfold in each 10 ms of this collapse, so the back ends agree grain by grain
+/// only briefly.
 #[test]
 fn the_back_ends_follow_the_same_paths_through_a_short_collapse() {
     for law in ["coulomb", "relaxed"] {

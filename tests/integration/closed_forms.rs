@@ -11,7 +11,7 @@ fn a_sliding_ball_slows_without_lifting_and_rolls_on_at_five_sevenths() {
     let (_folder, scene) = with_table(0.6, 0.2, FLOOR, &format!("{MOVING}0,0,1,1,2,0,0"));
     let scenes = ["rigid", "elastic"]
         .map(|it| scene.clone().with("run.time_step", 0.01).with("solver.contact", it));
-    // The default spring gives by a hundredth of the tolerance under one weight.
+    // The default spring compresses by a hundredth of the tolerance under one grain's weight.
     let runs = everywhere(&scenes[0])
         .map(|it| (it, 1.0))
         .chain(everywhere(&scenes[1]).map(|it| (it, 1.0 - 2e-5)));

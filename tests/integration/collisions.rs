@@ -1,4 +1,4 @@
-//! Blows between grains, bodies and walls, at the default step.
+//! Impacts between grains, bodies and walls, at the default step.
 
 use std::f64::consts::{FRAC_PI_3, PI, TAU};
 
@@ -58,7 +58,7 @@ fn a_blow_passes_down_a_cradle_whether_or_not_its_balls_touch() {
     }
 }
 
-/// 216 balls at 1 m/s or so, in a box that repeats.
+/// 216 balls at 1 m/s or so, in a periodic box.
 fn gas(fraction: f64, restitution: f64, duration: f64) -> (TempDir, Scene) {
     let pitch = R * (4.0 * FRAC_PI_3 / fraction).cbrt();
     let row = |at: u32| {
@@ -186,7 +186,7 @@ fn a_tumbling_capsule_and_balls_on_hinges_gain_no_energy() {
     }
 }
 
-/// Ten weights, for balls of this size.
+/// The pull-off force is ten times the weight of a ball of this size.
 const PULL_OFF: f64 = 0.8;
 
 #[test]

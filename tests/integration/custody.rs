@@ -10,7 +10,7 @@ use tempfile::TempDir;
 use crate::program::{command, json, read, run};
 use crate::support::{FLOOR, fill, has_gpu, scene_text, sides};
 
-/// Each step of it takes so many sweeps that no test could wait for one.
+/// Each step of this run takes so many sweeps that no test could wait for one.
 const ENDLESS: &str =
     "run bed.toml --quiet --set solver.iterations=1000000 --set grains.0.count=3000";
 

@@ -9,7 +9,8 @@ use crate::support::*;
 const R: f64 = 0.02;
 const BALL: &str = "type = 'sphere', radius = 0.02";
 
-/// The force is this times the overlap to the power of 3/2. Each side has a modulus and Poisson's ratio.
+/// The force is this coefficient times the overlap to the power of 3/2. Each side has a modulus and
+/// Poisson's ratio.
 fn hertz(sides: &[(f64, f64)], reduced_radius: f64) -> f64 {
     let compliance: f64 =
         sides.iter().map(|(modulus, ratio)| (1.0 - ratio * ratio) / modulus).sum();
@@ -33,7 +34,7 @@ fn poured_tube() -> Scene {
     scene(1.8, 0.5, &(tube + FLOOR + feed))
 }
 
-/// Each is a mean of three pours, as one alone scatters by a tenth.
+/// Each share is a mean of three pours, as one pour alone scatters by a tenth.
 #[test]
 fn the_floor_of_a_silo_bears_the_same_share_whatever_the_effort() {
     let share = |key: &str, value: f64| {
@@ -219,7 +220,7 @@ fn moduli_that_cannot_be_meant_are_refused() {
     );
 }
 
-/// A square of grains 1.6% too close, which only a roof could keep so.
+/// A block of grains that start 1.6% too close. `roof` is any walls that confine it.
 fn overlapped_bed(roof: &str) -> (tempfile::TempDir, Scene) {
     let pitch = 2.0 * R * 0.984;
     let site = |at: u32| {

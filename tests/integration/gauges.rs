@@ -43,7 +43,7 @@ fn bands_add_up_to_the_force_on_their_wall() {
         "type = 'cylinder', from = [0.04, 0.04, 0], to = [0.04, 0.04, 0.4], radius = 0.057",
     );
     let gauge = "[[gauges]]\nname = 'side'\ntype = 'bands'\nwall = 'tube'\nfrom = [0, 0, 0]\nto = [0, 0, 0.5]\ncount = 10\n";
-    // During the fall. Once at rest, a bed may be wedged either way.
+    // The shear is measured during the fall. Once at rest, a bed may be wedged either way.
     for mut simulation in
         everywhere(&scene(0.25, 0.4, &(fill(150, R, [0.08, 0.08, 0.35]) + &tube + FLOOR + gauge)))
     {

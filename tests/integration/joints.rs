@@ -36,7 +36,7 @@ fn a_pendulum_swings_over_in_half_its_period_on_each_kind_of_joint() {
             simulation.advance_to(0.5 * period).unwrap();
             assert_near(simulation.sample().bodies[0].position[0] / start[0], -1.0, 0.002);
             finish(&mut simulation);
-            // The step leads the swing by half of itself.
+            // The time stepping leads the exact swing by half a step.
             assert_near(simulation.sample().bodies[0].position[0] / start[0], 0.0, 0.01);
         }
     }

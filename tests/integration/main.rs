@@ -1,5 +1,5 @@
-//! The product from outside: the library's public items, and the program. One binary, because each
-//! links wgpu anew.
+//! Tests of the library's public items and of the program. They form one binary, because each test
+//! binary would link wgpu anew.
 
 mod accuracy;
 mod beds;

@@ -1,4 +1,4 @@
-//! Restitution, resistance and cohesion against closed forms, among spheres and with lever arms.
+//! Restitution, resistance and cohesion against closed forms, on sphere rows and on Jacobian rows.
 
 use std::f64::consts::TAU;
 
@@ -9,7 +9,7 @@ use crate::support::*;
 const R: f64 = 0.01;
 const BALL: &str = "type = 'sphere', radius = 0.01";
 
-/// On every back end, without lever arms and with.
+/// The final grains on every back end, with sphere rows and with Jacobian rows.
 fn ends(scene: &Scene) -> Vec<Vec<Grain>> {
     let both = [scene.clone(), levered(scene)];
     both.iter().flat_map(everywhere).map(|mut simulation| finish(&mut simulation)).collect()
@@ -125,7 +125,8 @@ fn spinning_resistance_slows_a_top_and_twists_the_floor() {
 
 #[test]
 fn cohesion_holds_a_hanging_pair_up_to_the_pull_off_force() {
-    // The upper ball clings to the ceiling twice as hard as to the lower, and bears twice the weight.
+    // The upper ball's cohesion to the ceiling is twice that to the lower ball, and bears twice the
+    // weight.
     let just_enough = mass(R) * G / (TAU * 0.5 * R);
     let (_folder, scene) =
         with_table(0.1, 0.3, FLOOR, "x,y,z,radius\n0,0,0.01,0.01\n0,0,0.03,0.01\n");

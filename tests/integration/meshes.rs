@@ -63,7 +63,7 @@ fn every_shape_slides_over_seams_as_over_a_plane() {
         .map(|shape| lone(0.25, 0.0, shape, [0.0, 0.0, R, 2.0, 0.0, 0.0, 0.0, 0.0, 0.0], MESH));
     for (folder, scene) in others.into_iter().chain([capsule]) {
         write_obj(folder.path(), &patchwork());
-        // The shaders of each shape take long to compile, and `coulee verify` holds them to these two.
+        // Each shape's shaders are slow to compile, and `coulee verify` checks the GPU anyway.
         for kind in [BackendKind::Reference, BackendKind::Cpu] {
             let mut simulation = on(kind, &scene);
             let start = turn_of(simulation.grains().unwrap()[0].orientation);

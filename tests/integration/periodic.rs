@@ -1,4 +1,4 @@
-//! A domain that repeats, and one that grains escape from.
+//! A periodic domain, and one that grains escape from.
 
 use coulee::Grain;
 use glam::DVec3;
@@ -9,7 +9,7 @@ const R: f64 = 0.01;
 
 #[test]
 fn balls_collide_across_each_seam_whatever_the_period() {
-    // The second period is just what the low words of positions cannot tell from none.
+    // The second period is exactly where the low words of the positions wrap round.
     for (axis, period) in [(0, 0.1), (1, 256.0 * 1.4 * R), (2, 0.1), (0, 30.0)] {
         let row = |along: f64, speed: f64| {
             let [at, velocity] = [

@@ -142,7 +142,7 @@ fn a_damaged_result_is_named() {
         fs::write(&path, sound).unwrap();
     }
 
-    // A frame takes only the pictures with it.
+    // A damaged frame costs the report only its pictures.
     let frame = folder.join("o/frames/grains_000001.vtp");
     fs::write(&frame, halved(&fs::read(&frame).unwrap())).unwrap();
     for (command, status) in [("render o", 2), ("report o", 0)] {

@@ -15,7 +15,7 @@ pub fn command(folder: &Path, arguments: &str) -> Command {
     command
 }
 
-/// Standard output and standard error.
+/// Runs the program, and returns its standard output and standard error.
 #[track_caller]
 pub fn run(folder: &Path, arguments: &str, status: i32) -> (String, String) {
     let done = command(folder, arguments).output().unwrap();

@@ -64,7 +64,7 @@ fn a_capsule_thrown_along_its_axis_slides_to_a_stop_and_does_not_lift() {
     }
 }
 
-/// The inertia is in its rate of rolling: a = g sin θ / (1 + I / m r²).
+/// The rate of rolling reveals the inertia: a = g sin θ / (1 + I / m r²).
 #[test]
 fn each_shape_rolls_down_a_slope_at_the_rate_of_its_inertia() {
     let tube = 3.0;
@@ -223,7 +223,8 @@ fn a_heap_of_ellipsoids_comes_to_rest_on_the_floor_by_every_method() {
     }
 }
 
-/// A row that took its ball to move in a straight line would brake the ring, and launch the rod.
+/// A row that assumed its contact sphere moves in a straight line would brake the ring, and launch
+/// the rod.
 #[test]
 fn a_ring_spins_on_and_a_rod_swings_past_a_floor_that_it_does_not_touch() {
     let table = format!(

@@ -7,7 +7,7 @@ use crate::support::*;
 
 const BRICK: &str = "type = 'box', size = [0.2, 0.1, 0.05]";
 
-/// A brick that is dropped from 2 cm above `height` must come to rest there, and be borne.
+/// A box that is dropped from 2 cm above `height` must come to rest there, and be supported.
 fn assert_rests_at(height: f64, walls: &str, triangles: &[[[f64; 3]; 3]]) {
     let folder = TempDir::new().unwrap();
     write_obj(folder.path(), triangles);

@@ -106,7 +106,7 @@ fn a_solve_that_diverges_is_an_error_and_leaves_the_last_sound_state() {
 
 #[test]
 fn stabilisation_removes_its_fraction_of_an_overlap_in_each_step() {
-    // Under-relaxed, the one iteration stops half of the approach, which leaves an overlap to remove.
+    // The one under-relaxed iteration stops half of the approach, leaving an overlap to remove.
     let (_folder, scene) = with_table(0.02, 0.0, FLOOR, "x,y,z,radius,vz\n0,0,1,1,-0.1");
     let scene = scene.with("run.gravity", "[0, 0, 0]").with("run.time_step", 0.01);
     let scene = scene.with("solver.iterations", 1).with("solver.lambda", 0.5);
@@ -116,7 +116,7 @@ fn stabilisation_removes_its_fraction_of_an_overlap_in_each_step() {
     }
 }
 
-/// Taken from the top down, one sweep passes a blow through the whole column.
+/// Ordered from the top down, one sweep passes an impact through the whole column.
 #[test]
 fn list_order_sweeps_the_contacts_by_the_ids_of_their_grains() {
     let rows: String =

@@ -1,3 +1,5 @@
+//! Helpers that build scenes and run them on every back end.
+
 use std::io::Write;
 use std::sync::OnceLock;
 
@@ -12,7 +14,7 @@ pub const METHODS: [&str; 4] = ["gauss-seidel", "jacobi", "block-jacobi", "apgd"
 pub const FLOOR: &str = "[[walls]]\nname = 'floor'\nmaterial = 'wall'\n\
                          shape = { type = 'plane', point = [0, 0, 0], normal = [0, 0, 1] }\n";
 
-/// With no adapter it says so, past the test harness's capture.
+/// Whether there is a GPU adapter. If not, a note is printed past the test harness's capture.
 pub fn has_gpu() -> bool {
     static FOUND: OnceLock<bool> = OnceLock::new();
     let found = *FOUND.get_or_init(|| {
@@ -174,7 +176,7 @@ pub fn with_property(scene: Scene, key: &str, value: f64) -> Scene {
         .with(&format!("materials.wall.{key}"), value)
 }
 
-/// The same scene with lever arms, which a field of no strength brings.
+/// The same scene solved with Jacobian rows, which a field of zero strength forces.
 pub fn levered(scene: &Scene) -> Scene {
     scene.clone().with("fields", "[{ type = 'radial', strength = 0 }]")
 }

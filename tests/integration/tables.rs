@@ -20,7 +20,7 @@ fn snapshot(columns: &str, atoms: &str) -> String {
     )
 }
 
-/// The grains and the warnings.
+/// Reads a table, and returns its grains and the warnings.
 fn read_with(rest: &str, table: &str) -> (Vec<Grain>, String) {
     let (_folder, scene) = with_table(1.0, 0.3, rest, table);
     let mut simulation = on(BackendKind::Reference, &scene);
@@ -231,7 +231,7 @@ fn limits_are_stated() {
     let dump = snapshot("x y z radius", "0 0 0 1").replace("ATOMS\n1", "ATOMS\n100000001");
     refused(&dump, &["grains.csv:4", "100000000 grains"]);
     refused(&"1,".repeat(1 << 20), &["grains.csv:1", "1 MiB"]);
-    // Elsewhere a file this long would take its room on the disk.
+    // Outside Unix, the file would not be sparse, and would take 16 GiB of the disk.
     if cfg!(unix) {
         let (folder, scene) = with_table(1.0, 0.3, "", CLEAN);
         let file = std::fs::File::options().write(true).open(folder.path().join("grains.csv"));

@@ -21,7 +21,7 @@ AGES = np.linspace(0, 30, 11)
 
 
 def collision_time(solids: float) -> float:
-    """Enskog's, with Carnahan and Starling's pair correlation at contact."""
+    """Enskog's mean time between collisions, with the Carnahan-Starling pair correlation."""
     correlation = (1 - solids / 2) / (1 - solids) ** 3
     return float(np.sqrt(np.pi) * DIAMETER / (24 * solids * correlation * THERMAL_SPEED))
 

@@ -15,7 +15,7 @@ class HardSpheres:
     velocities: Column
 
     def offsets(self, ball: int) -> Column:
-        """From one ball to the nearest image of each."""
+        """The vectors from one ball to the nearest periodic image of every ball."""
         offsets: Column = self.positions - self.positions[ball]
         return offsets - self.side * np.round(offsets / self.side)
 

@@ -64,7 +64,7 @@ def silo_at_rest(folder: Path) -> Table:
 
 
 def screw(folder: Path) -> Table:
-    """The columns of coulee's series of the same names."""
+    """Runs the screw feeder, and names the columns as coulee's series does."""
     for name, mesh in MESHES.items():
         (folder / f"{name}.stl").write_text(as_stl(mesh()), "utf-8")
     run("screw", folder, 1, uniform_sizes(0.009, 0.012, 1400))

@@ -24,7 +24,7 @@ class Outcome:
 
 
 def panels(*labels: tuple[str, str]) -> tuple[Figure, list[Axes]]:
-    """Side by side, one for each pair of x and y labels."""
+    """Makes a figure with a row of panels, one for each pair of x and y labels."""
     figure = Figure(figsize=(4.6 * len(labels), 3.4), layout="constrained")
     axes = [figure.add_subplot(1, len(labels), at + 1) for at in range(len(labels))]
     for panel, (x, y) in zip(axes, labels, strict=True):

@@ -87,7 +87,7 @@ def suspension(program: Program) -> Outcome:
 
 
 def draw_cells(plot: Axes, run: Run, half_width: float) -> None:
-    """Within so many micrometres of the middle, coloured by direction."""
+    """Draws the cells within `half_width` micrometres of the middle, coloured by direction."""
     cells = run.table("final")
     centres, axes = 1e6 * centres_of(cells)[:, :2], axes_of(cells)[:, :2, 2]
     halves = 0.5e6 * cells["length"][:, None] * axes

@@ -52,7 +52,7 @@ def ring_pairs(rings: Column) -> list[tuple[int, int]]:
 
 
 def links(rings: Column) -> set[tuple[int, int]]:
-    """The pairs of which one passes once through the other's disc."""
+    """The linked pairs of rings, in which one passes once through the other's disc."""
 
     def is_linked(a: int, b: int) -> bool:
         heights, outside = against(rings[a], rings[b])
@@ -62,13 +62,13 @@ def links(rings: Column) -> set[tuple[int, int]]:
 
 
 def ring_overlap(rings: Column, minor_radius: float) -> float:
-    """The worst, in widths of the tube."""
+    """The worst overlap of any two rings, in tube diameters."""
     nearest = min(np.hypot(*against(rings[a], rings[b])).min() for a, b in ring_pairs(rings))
     return max(1 - float(nearest) / (2 * minor_radius), 0)
 
 
 def core_fraction(grains: Grains, radius: float) -> float:
-    """Of a ball about the middle, by the volume of each grain times its share inside."""
+    """The packing fraction of a central ball, counting each grain by its share inside."""
     centres = centres_of(grains)
     radii = np.column_stack([grains.get(f"r{axis}", grains.get("radius", 0)) for axis in "xyz"])
     points = np.random.default_rng(1).uniform(-1, 1, (1000, 3))

@@ -35,7 +35,7 @@ class Run:
 
     @property
     def series(self) -> dict[str, Column]:
-        """Without the row at t = 0, which follows no step."""
+        """The columns of series.csv, without the row at t = 0, which follows no step."""
         return {name: column[1:] for name, column in self.table("series").items()}
 
     @property
@@ -57,7 +57,7 @@ class Run:
 
     @property
     def solve_seconds(self) -> float:
-        """Of a mean step, whether it was kept or not."""
+        """The mean seconds in the sweeps of one step, counting discarded steps too."""
         steps = self.summary["steps"] + self.summary["discarded_steps"]
         return float(self.summary["stage_seconds"]["sweeps"] / steps)
 

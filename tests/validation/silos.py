@@ -54,7 +54,7 @@ def beverloo(program: Program) -> Outcome:
         table.append([f"{outlet:.0f}", f"{rates[-1]:,.0f}", f"{drifts[-1]:.2f}"])
     power = np.polyfit(np.log(outlets - 1.5), np.log(rates), 1)[0]
     slope, start_of_line = np.polyfit(outlets, np.array(rates) ** 0.4, 1)
-    # With the bulk density of a packing fraction of 0.6.
+    # Beverloo's constant assumes the bulk density of a packing fraction of 0.6.
     constant = slope**2.5 * (np.pi / 6) / (0.6 * np.sqrt(G / diameter))
     axes[1].loglog(outlets - 1.5, rates, "o")
     axes[1].loglog(outlets - 1.5, rates[-1] * ((outlets - 1.5) / 10.5) ** 2.5, "k:")

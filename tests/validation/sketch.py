@@ -42,7 +42,7 @@ def box(centre: Column, halves: Column) -> Iterator[Mark]:
 
 
 def body_marks(body: dict[str, Any], series: dict[str, Column], is_open: bool) -> Iterator[Mark]:
-    """Its parts must start along the world's axes."""
+    """The marks that draw a body, whose parts must start aligned with the world's axes."""
     keys = ["x", "y", "z", "qw", "qx", "qy", "qz"]
     pose = {key: series[f"{body['name']}_{key}"][[0, -1]] for key in keys}
     (start, end), (first, last) = centres_of(pose), axes_of(pose)
@@ -60,7 +60,7 @@ def body_marks(body: dict[str, Any], series: dict[str, Column], is_open: bool) -
 
 
 def sketch(panel: Axes, run: Run, scene: str, open_front: str = "", around: str = "") -> None:
-    """Without the near sides of the body `open_front`, and with only the spheres `around` another."""
+    """Omits the near sides of the body `open_front`, and spheres far from the body `around`."""
     series = run.table("series")
     bodies = tomllib.loads(scene_path(scene).read_text())["bodies"]
     marks = [mark for it in bodies for mark in body_marks(it, series, it["name"] == open_front)]

@@ -22,10 +22,12 @@ const FORMAT: u64 = 2;
 #[derive(Default)]
 pub struct Checkpoint {
     pub state: State,
-    /// By id: the radius that each grain was given, in metres, or zero; and when it last entered.
+    /// The radius that each grain was given, in metres, or zero. It is indexed by grain id.
     pub radii: Vec<f64>,
+    /// The time at which each grain last entered the scene, indexed by grain id.
     pub births: Vec<f64>,
-    /// What each part of the program keeps of its own. Their fields go by name.
+    /// The state that each part of the program saves for itself. A note's fields are stored by
+    /// name.
     notes: BTreeMap<String, Value>,
 }
 
@@ -38,7 +40,7 @@ impl Checkpoint {
         self.notes.extend(Value::serialized(note).ok().map(|note| (name.to_owned(), note)));
     }
 
-    /// It is on the disk before it takes its name.
+    /// The file is synced to disk before it takes its final name.
     pub fn write(&self, path: &Path) -> Result<()> {
         let tables = self.tables();
         let headings: Vec<_> = tables.iter().map(|table| &table.heading).collect();
@@ -93,7 +95,7 @@ impl Checkpoint {
         }
         let mut tables = Tables::new();
         let checkpoint = Self::parse(&mut reader, format, &mut tables).ok_or_else(damaged)?;
-        // To go on without a quantity would lose it in silence.
+        // Resuming despite an unknown column would silently lose that quantity.
         match tables.iter().find_map(|(name, table)| Some((name, table.unknown_column()?))) {
             Some((table, column)) => Err(format!(
                 "has `{column}` in its table `{table}`, which this release does not know; upgrade coulee"
@@ -134,7 +136,7 @@ impl Checkpoint {
         })
     }
 
-    /// `path` is where it was read from.
+    /// Decodes the note called `name`. `path` is the checkpoint's file, for the error message.
     pub fn note<T: DeserializeOwned>(&self, name: &str, path: &Path) -> Result<T> {
         self.notes.get(name).and_then(|note| note.deserialized().ok()).ok_or_else(|| {
             Error::input(format!(
@@ -154,7 +156,7 @@ fn optional_columns(table: &mut Incoming) -> Columns<f64> {
     Columns { used, values: (0..lists.first().map_or(0, Vec::len)).flat_map(row).collect() }
 }
 
-/// Its length comes first.
+/// Writes a value as CBOR, preceded by its length in bytes.
 fn write_cbor(file: &mut impl Write, value: &impl Serialize) -> std::io::Result<()> {
     let mut bytes = Vec::new();
     ciborium::into_writer(value, &mut bytes).map_err(std::io::Error::other)?;
@@ -162,6 +164,7 @@ fn write_cbor(file: &mut impl Write, value: &impl Serialize) -> std::io::Result<
     file.write_all(&bytes)
 }
 
+/// A writer that keeps a checksum of all that passes through it.
 struct Summed<W> {
     file: W,
     digest: Xxh3,

@@ -13,12 +13,12 @@ fn number_of(name: &str) -> Option<u64> {
     name.strip_suffix(ENDING)?.parse().ok()
 }
 
-/// Also one that a kill left unfinished.
+/// Whether a file name is that of a checkpoint, including one that a killed run left unfinished.
 pub fn is_checkpoint(name: &str) -> bool {
     number_of(name.trim_end_matches(".part")).is_some()
 }
 
-/// The newest first.
+/// The checkpoints in a folder, newest first.
 fn listed(folder: &Path) -> Vec<(u64, PathBuf)> {
     let entries = fs::read_dir(folder).into_iter().flatten().flatten();
     let mut all: Vec<_> =
@@ -27,8 +27,8 @@ fn listed(folder: &Path) -> Vec<(u64, PathBuf)> {
     all
 }
 
-/// A checkpoint, or the newest sound one in a folder of results, if that has any. Each that is
-/// passed over gets a warning.
+/// Opens a checkpoint file, or the newest readable checkpoint of a results folder, if it has any.
+/// Each checkpoint that is skipped adds a warning.
 pub fn open(path: &Path, warnings: &mut Vec<String>) -> Result<Option<(PathBuf, Checkpoint)>> {
     let inner = [listed(&path.join(FOLDER)), listed(path)].concat();
     let files = if path.is_file() {
@@ -60,12 +60,12 @@ pub fn open(path: &Path, warnings: &mut Vec<String>) -> Result<Option<(PathBuf, 
 /// Where a run puts its checkpoints.
 pub struct CheckpointFolder {
     folder: PathBuf,
-    /// The last one that is known to be sound.
+    /// The number of the last checkpoint that is known to be intact.
     latest: Option<u64>,
 }
 
 impl CheckpointFolder {
-    /// `resumed` is the checkpoint that the run went on from.
+    /// `resumed` is the checkpoint from which the run was resumed.
     pub fn new(results: &Path, resumed: Option<&Path>) -> Self {
         let latest = resumed.and_then(|path| number_of(path.file_name()?.to_str()?));
         Self { folder: results.join(FOLDER), latest }
@@ -76,7 +76,8 @@ impl CheckpointFolder {
         let number = self.latest.map_or(0, |latest| latest + 1);
         fs::create_dir_all(folder).map_err(|cause| Error::output(folder, cause))?;
         checkpoint.write(&folder.join(format!("{number:06}{ENDING}")))?;
-        // The new name must last before an old one goes. Not every system can sync a folder.
+        // The new name must reach the disk before an old checkpoint is removed. Not every system
+        // can sync a folder, so a failure is ignored.
         fs::File::open(folder).and_then(|folder| folder.sync_all()).ok();
         let before = self.latest.replace(number);
         let mut stale =

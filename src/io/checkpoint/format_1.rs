@@ -1,4 +1,4 @@
-//! Format 1 names neither its tables nor their columns. This is what they were.
+//! The fixed tables and columns of checkpoint format 1, whose files do not name them.
 
 use super::table::{Heading, Incoming};
 use crate::model::{Column, Columns};
@@ -37,7 +37,7 @@ pub fn headings() -> Vec<Heading> {
     tables.map(|(name, columns)| (name.to_owned(), columns.concat())).into()
 }
 
-/// Its one optional column was a whole number among the grains' own.
+/// Format 1's only optional column, `newborn`, was an integer in the table of grains.
 pub fn columns(grains: &mut Incoming) -> Columns<f64> {
     let flags = grains.take_column("newborn").unwrap_or_default();
     Columns {

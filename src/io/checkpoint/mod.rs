@@ -1,4 +1,4 @@
-//! All that a run needs to go on, in one file that any back end can open.
+//! Checkpoints: all that a run needs to resume, in one file that any back end can open.
 
 mod file;
 pub mod folder;
@@ -8,5 +8,5 @@ mod table;
 pub use self::file::Checkpoint;
 pub use self::folder::{FOLDER, is_checkpoint, open};
 
-/// The note on how far the simulation had got.
+/// The name of the note that records the simulation's progress.
 pub const PROGRESS: &str = "simulation";

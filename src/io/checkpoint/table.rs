@@ -1,4 +1,5 @@
-//! A table of a checkpoint: a count, and then rows of little-endian 64-bit words in named columns.
+//! Writes and reads a checkpoint's tables. A table is a row count, followed by rows of
+//! little-endian 64-bit words in named columns.
 
 use std::io::Write;
 
@@ -12,11 +13,12 @@ pub struct Outgoing<'a> {
     pub heading: Heading,
     rows: usize,
     row: Box<Row<'a>>,
-    /// The words of a row that have a column. One that is zero in every row has none.
+    /// The indices of the words of a row that are written. A word that is zero in every row is left
+    /// out.
     kept: Vec<usize>,
 }
 
-/// Puts the words of the row with this number.
+/// Appends the words of the row with the given index.
 type Row<'a> = dyn Fn(usize, &mut Vec<u64>) + 'a;
 
 impl<'a> Outgoing<'a> {
@@ -29,7 +31,7 @@ impl<'a> Outgoing<'a> {
             record.put(&mut words);
             bits.iter_mut().zip(words.drain(..)).for_each(|(all, word)| *all |= word);
         }
-        // With one column at least, the length of the file bounds the count of rows.
+        // The first column is always kept, so that the file's length bounds the row count.
         table.kept.retain(|&word| word == 0 || bits[word] != 0);
         table.heading.1 = table.kept.iter().map(|&word| table.heading.1[word].clone()).collect();
         table
@@ -68,7 +70,8 @@ fn names_of<T: Words>() -> Vec<String> {
     names
 }
 
-/// A table of a file that has been read. Taking a column removes its name, so what is left is unknown.
+/// A table that has been read from a file. Taking a column removes its name, so any name that
+/// remains is unknown to this release.
 #[derive(Default)]
 pub struct Incoming<'a> {
     columns: Vec<Option<String>>,
@@ -90,7 +93,7 @@ impl Incoming<'_> {
         )
     }
 
-    /// A word that has no column is zero.
+    /// Decodes the rows as records. A word whose column is absent is zero.
     pub fn take_records<T: Words>(&mut self) -> Option<Vec<T>> {
         let indices: Vec<_> = names_of::<T>().iter().map(|name| self.take_index(name)).collect();
         let record = |row: &[[u8; 8]]| {
@@ -106,7 +109,7 @@ impl Incoming<'_> {
     }
 }
 
-/// What is left to read.
+/// The bytes that are left to read.
 pub struct Reader<'a>(pub &'a [u8]);
 
 impl<'a> Reader<'a> {
@@ -116,7 +119,7 @@ impl<'a> Reader<'a> {
         Some(u64::from_le_bytes(*word))
     }
 
-    /// A count, and then so many items of `size` bytes.
+    /// Reads a count, and then that many items of `size` bytes.
     pub fn list(&mut self, size: usize) -> Option<&'a [u8]> {
         let count: usize = self.word()?.try_into().ok()?;
         self.0.split_off(..count.checked_mul(size)?)

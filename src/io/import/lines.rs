@@ -1,4 +1,4 @@
-//! A text file a line at a time, however its lines end.
+//! Reads a text file line by line, with any line endings.
 
 use std::fmt::Display;
 use std::fs::File;
@@ -9,22 +9,22 @@ use encoding_rs_io::{DecodeReaderBytes, DecodeReaderBytesBuilder};
 
 use crate::{Error, Result};
 
-/// In bytes. With it, a file of the wrong kind is refused before it fills the memory.
+/// The longest line, in bytes. A file of the wrong kind is refused before it fills the memory.
 pub const LONGEST_LINE: usize = 1 << 20;
 
 pub struct Lines<'a> {
     pub path: &'a Path,
-    /// Of the present line, from 1.
+    /// The number of the current line, from 1.
     pub number: u64,
-    /// The present line, without its ending.
+    /// The current line, without its ending.
     pub text: String,
     reader: BufReader<DecodeReaderBytes<File, Vec<u8>>>,
     after_return: bool,
 }
 
-/// The file and its size, which may be `most_gib` GiB.
+/// Opens a file and returns its size, which may be at most `most_gib` GiB.
 pub fn open(path: &Path, most_gib: u64) -> Result<(File, u64)> {
-    // Asked before opening, which for a pipe would wait.
+    // The kind of file is checked first, because opening a pipe would block.
     let about = path.metadata().map_err(|cause| unreadable(path, cause))?;
     if !about.is_file() {
         return Err(unreadable(path, "it is a folder or a device; name a file"));
@@ -43,19 +43,19 @@ pub fn unreadable(path: &Path, cause: impl Display) -> Error {
     Error::input(format!("cannot read {}: {cause}", path.display()))
 }
 
-/// In quotes, and short enough for a message.
+/// Puts text in quotes, shortened to fit in a message.
 pub fn quoted(text: &str) -> String {
     let end = text.floor_char_boundary(40);
     format!("{:?}{}", &text[..end], if end < text.len() { "..." } else { "" })
 }
 
-/// What comes before any `#`.
+/// The part of a line before any `#`.
 pub fn uncommented(line: &str) -> &str {
     line.split_once('#').map_or(line, |parts| parts.0).trim()
 }
 
 impl<'a> Lines<'a> {
-    /// UTF-8, or UTF-16 where a byte-order mark says so.
+    /// The file is read as UTF-8, or as UTF-16 if a byte-order mark says so.
     pub fn open(path: &'a Path, most_gib: u64) -> Result<Self> {
         let file = open(path, most_gib)?.0;
         let text = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(file);

@@ -1,4 +1,4 @@
-//! An upright box round some points.
+//! An axis-aligned bounding box.
 
 use glam::DVec3;
 
@@ -39,7 +39,7 @@ impl Bounds {
         Self { low: self.low - margin, high: self.high + margin }
     }
 
-    /// Unless it is empty, or a single point.
+    /// Returns `None` if the box is empty or a single point.
     pub fn some(self) -> Option<Self> {
         (self.low.cmple(self.high).all() && self.low != self.high).then_some(self)
     }
@@ -56,7 +56,7 @@ impl Bounds {
         self.high - self.low
     }
 
-    /// Each has a bit for each axis on which it lies at the upper end.
+    /// Bit k of a corner's index is set if the corner lies at the upper end of axis k.
     pub fn corners(self) -> [DVec3; 8] {
         std::array::from_fn(|corner| {
             let upper = glam::BVec3::from([1, 2, 4].map(|bit| corner & bit != 0));

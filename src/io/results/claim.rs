@@ -1,7 +1,7 @@
 //! Keeps a second run out of a folder of results.
 //!
-//! The lock is the operating system's, so it ends with its process. The file that bears it is never
-//! removed: a run that had opened it just before would then hold a lock that no other could see.
+//! The lock is the operating system's, so it ends with its process. The lock file is never removed:
+//! a run that had opened it just before would then hold a lock that no other could see.
 
 use std::fs::{self, File, TryLockError};
 use std::io::ErrorKind;
@@ -20,7 +20,8 @@ pub struct Claim {
 }
 
 impl Claim {
-    /// Claims a folder that a run has written before. It creates nothing, as the scene may yet be refused.
+    /// Locks a folder that a run has written before. Nothing is created here, because the scene may
+    /// still be refused.
     pub fn stake(folder: &Path) -> Result<Self> {
         let mut claim = Self { folder: folder.to_owned(), file: None, warning: None };
         match File::options().write(true).open(folder.join(FILE)) {
@@ -32,7 +33,7 @@ impl Claim {
         Ok(claim)
     }
 
-    /// Makes and claims a new folder, unless another run has done so since [`Self::stake`].
+    /// Creates and locks a new folder. Fails if another run has done so since [`Self::stake`].
     pub fn secure(&mut self) -> Result<()> {
         if self.file.is_some() {
             return Ok(());
@@ -80,7 +81,7 @@ mod tests {
         assert!(!folder.exists());
         first.secure().unwrap();
         assert!(Claim::stake(&folder).is_err());
-        // The second has not seen what the first wrote, so it may not go on even now.
+        // The second run has not seen what the first wrote, so it is refused even now.
         drop(first);
         assert!(second.secure().unwrap_err().to_string().contains("another run"));
     }

@@ -1,4 +1,4 @@
-//! `convergence.csv`, a row for each iteration of one step.
+//! Writes `convergence.csv`, which has a row for each solver iteration of one step.
 
 use std::io::Write;
 use std::path::Path;

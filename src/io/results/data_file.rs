@@ -1,4 +1,4 @@
-//! The last grains of a run as a data file, which `read_data` of LIGGGHTS and LAMMPS takes.
+//! Exports the final grains of a run as a data file for `read_data` of LIGGGHTS and LAMMPS.
 
 use std::collections::BTreeSet;
 use std::io::Write;
@@ -32,9 +32,10 @@ struct Sphere {
     group: Option<String>,
 }
 
-/// The places of a material and of a group in the run's lists.
+/// The indices of a material and of a group in the run's lists.
 type AtomType = (usize, Option<usize>);
 
+/// The final spheres of a run, each with its atom type.
 pub struct Bed<'a> {
     setup: &'a Preamble,
     spheres: Vec<(Sphere, AtomType)>,
@@ -95,7 +96,7 @@ impl<'a> Bed<'a> {
         (1..).zip(&self.types).map(line).collect()
     }
 
-    /// The scene's domain, or else the least box round the grains.
+    /// The scene's domain, or else the bounding box of the grains.
     fn corners(&self) -> [[f64; 3]; 2] {
         let extremes = |(it, _): &(Sphere, _)| {
             [-it.radius, it.radius].map(|by| DVec3::new(it.x, it.y, it.z) + by)
@@ -114,7 +115,7 @@ impl<'a> Bed<'a> {
             for (axis, name) in ["x", "y", "z"].into_iter().enumerate() {
                 writeln!(file, "{:?} {:?} {name}lo {name}hi", low[axis], high[axis])?;
             }
-            // An atom's id is never 0.
+            // Atom ids start at 1, and grain ids at 0.
             writeln!(file, "\nAtoms\n")?;
             for (Sphere { id, x, y, z, radius, .. }, kind) in &self.spheres {
                 let number = self.types.partition_point(|it| it <= kind);

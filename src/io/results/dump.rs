@@ -1,4 +1,4 @@
-//! A snapshot as a LAMMPS text dump, in the columns that OVITO maps by itself.
+//! Writes grains as a LAMMPS text dump, in columns that OVITO recognises without help.
 
 use std::io::{Result, Write};
 
@@ -10,12 +10,12 @@ use crate::scene::settings::Domain;
 use crate::simulation::Grain;
 
 const SPHERES: &str = "id type x y z radius vx vy vz omegax omegay omegaz";
-/// OVITO draws from the first seven. The rest are what a scene needs to read the shapes back.
+/// The extra columns of non-spherical grains. OVITO draws from the first seven, and a scene needs
+/// the rest to read the shapes back.
 const SHAPES: &str =
     " shapex shapey shapez quatw quati quatj quatk length major_radius minor_radius scale";
 
-/// Without `bounds`, the box is the
-/// least that holds the grains.
+/// Writes one snapshot. Without `bounds`, the box is the bounding box of the grains.
 pub fn write(
     file: &mut impl Write,
     number: usize,
@@ -63,13 +63,14 @@ pub fn write(
     Ok(())
 }
 
+/// A grain's shape, as the dump's columns describe it.
 struct Outline {
-    /// A type for each shape, because OVITO chooses what to draw by type.
+    /// Each shape has its own atom type, because OVITO chooses what to draw by type.
     kind: u8,
     radius: f64,
     /// OVITO's aspherical shape, which is half of LAMMPS's `shapex`, `shapey` and `shapez`.
     semi_axes: [f64; 3],
-    /// The last four columns, with zero for those that the shape has not.
+    /// The length, major radius, minor radius and scale. Those that the shape lacks are zero.
     sizes: [f64; 4],
 }
 
@@ -92,7 +93,7 @@ impl Outline {
     }
 }
 
-/// With no grains it is a unit cube, since a box must have a volume.
+/// The bounding box of the grains. With no grains it is a unit cube, since a box needs a volume.
 fn box_round(grains: &[Grain]) -> [[f64; 3]; 2] {
     let corners = grains
         .iter()
@@ -130,7 +131,7 @@ mod tests {
     fn spheres_are_written_in_their_box_and_read_back() {
         let grains = grains_in(b"x,y,z,radius,vy,wz\n1,2,3,0.5,4,8\n-1,0,0,0.25,0,0", "");
         assert_eq!(grains_in(dump(&grains, None).as_bytes(), ""), grains);
-        // A simulation rounds what it is given.
+        // A simulation rounds its input, so the exact values are put back.
         let first = Grain {
             position: [1.0, 2.0, 3.0],
             velocity: [0.0, 4.0, 0.0],

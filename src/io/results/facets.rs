@@ -1,4 +1,4 @@
-//! The walls, and the meshes that bodies carry, as triangles in the world.
+//! Triangulates the walls, and the meshes that bodies carry, in world coordinates.
 
 use std::f64::consts::TAU;
 
@@ -9,7 +9,7 @@ use super::snapshot::{Facet, Snapshot};
 use crate::model::{Model, State, SurfaceShape};
 use crate::physics::dynamics::rotation::quaternion;
 
-/// The facets round a cylinder, a cone or a disc.
+/// The number of segments round a cylinder, a cone or a disc.
 const SEGMENTS: u32 = 96;
 
 #[derive(Clone, Copy)]
@@ -25,6 +25,7 @@ impl Plane {
     }
 }
 
+/// Whether a wall that is removed at `until` is still present at `time`.
 fn stands(until: f64, time: f64) -> bool {
     time < until * (1.0 - 1e-12)
 }
@@ -33,13 +34,14 @@ pub fn have_motion(model: &Model) -> bool {
     model.has_moving_walls() || model.meshes.iter().any(|it| model.body_of(it.surface).is_some())
 }
 
-/// Whether the facets of two times are the same.
+/// Whether the facets are the same at both times.
 pub fn are_alike(model: &Model, [then, now]: [f64; 2]) -> bool {
     !have_motion(model)
         && model.surfaces.iter().all(|it| stands(it.until, then) == stands(it.until, now))
 }
 
-/// Those that stand at the time of `solids`. Planes are cut off round all the rest.
+/// The facets of the surfaces present at the time of `solids`. Infinite planes are clipped to a box
+/// round everything else.
 pub fn facets_of(solids: &Snapshot, state: &State, model: &Model) -> Vec<Facet> {
     let mut facets = Vec::new();
     let mut planes = Vec::new();
@@ -77,8 +79,8 @@ pub fn facets_of(solids: &Snapshot, state: &State, model: &Model) -> Vec<Facet> 
     facets
 }
 
-/// In the surface's own axes and the solver's units. A wall that has several surfaces gives all
-/// its triangles with the first.
+/// A surface's triangles, in its own axes and in solver units. If a wall has several surfaces, the
+/// first returns all of the wall's triangles.
 fn triangles_of(surface: usize, model: &Model) -> Vec<[DVec3; 3]> {
     match model.surfaces[surface].shape {
         SurfaceShape::Block { min, max } => {
@@ -104,6 +106,7 @@ fn triangles_of(surface: usize, model: &Model) -> Vec<[DVec3; 3]> {
     }
 }
 
+/// The twelve triangles of a box.
 pub fn block(bounds: Bounds) -> impl Iterator<Item = [DVec3; 3]> {
     const SIDES: [[usize; 4]; 6] =
         [[0, 4, 6, 2], [1, 3, 7, 5], [0, 1, 5, 4], [2, 6, 7, 3], [0, 2, 3, 1], [4, 5, 7, 6]];
@@ -115,7 +118,7 @@ fn fan(polygon: &[DVec3]) -> Vec<[DVec3; 3]> {
     polygon.windows(2).skip(1).map(|edge| [polygon[0], edge[0], edge[1]]).collect()
 }
 
-/// What lies of each plane within `bounds`, and in front of the others.
+/// Triangulates the part of each plane that lies within `bounds` and in front of the other planes.
 pub fn cut_planes(planes: &[Plane], bounds: Bounds) -> Vec<Facet> {
     let centre = bounds.centre();
     let reach = bounds.size().length();
@@ -141,7 +144,8 @@ pub fn cut_planes(planes: &[Plane], bounds: Bounds) -> Vec<Facet> {
     facets
 }
 
-/// What lies within `slack` of the cut counts as in front, so that a plane does not cut itself.
+/// Clips a polygon to the front of `cut`. Points within `slack` of the cut count as in front, so
+/// that a plane does not cut itself.
 fn in_front(polygon: &[DVec3], cut: &Plane, slack: f64) -> Vec<DVec3> {
     let mut kept = Vec::new();
     for (&from, &to) in polygon.iter().zip(polygon.iter().cycle().skip(1)) {

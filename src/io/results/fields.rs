@@ -1,4 +1,4 @@
-//! What a gauge has measured on a grid or on a wall's triangles, as VTK.
+//! Writes a gauge's measurements on a grid, or on a wall's triangles, as a VTK file.
 
 use std::io::Write;
 use std::path::Path;
@@ -16,7 +16,8 @@ pub fn is_field(name: &str) -> bool {
     name.ends_with(".vti") || name.ends_with(".vtp")
 }
 
-/// It goes with a frame, if the run has any. A wall is drawn where it stands at `time`.
+/// The file is numbered after `frame`, if the run has frames. A wall is drawn in its pose at
+/// `time`.
 pub fn write_field(
     folder: &Path,
     field: &Field,
@@ -40,14 +41,15 @@ pub fn write_field(
     }
 }
 
-/// An array for each quantity, from values that list all quantities part by part.
+/// Makes one array per quantity. `values` lists all the quantities of each cell or triangle in
+/// turn.
 fn arrays<'a>(values: &'a [f64], quantities: &[(&'a str, usize)]) -> Vec<Array<'a>> {
     let stride = quantities.iter().map(|it| it.1).sum::<usize>();
     let mut first = 0;
     let array = |&(name, components): &(&'a str, usize)| {
         let own = first..first + components;
         first = own.end;
-        // VTK has the mixed parts of a tensor as xy, yz, xz.
+        // VTK orders the off-diagonal components of a symmetric tensor as xy, yz, xz.
         let order = own.clone().map(move |at| {
             if components == 6 && at + 2 >= own.end { 2 * own.end - 3 - at } else { at }
         });

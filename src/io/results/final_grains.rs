@@ -1,4 +1,4 @@
-//! `final.csv`, the grains at the end, which a scene can read back.
+//! Writes `final.csv`: the grains at the end of a run, in a form that a scene can read back.
 
 use std::io::Write;
 use std::path::Path;
@@ -15,8 +15,8 @@ pub const FILE: &str = "final.csv";
 const SIZES: [&str; 8] =
     ["radius", "rx", "ry", "rz", "length", "major_radius", "minor_radius", "scale"];
 
-/// It has the columns of sizes that some grain needs, and a grain leaves the others blank.
-/// `grains` are those of `state`.
+/// The file has every size column that some grain needs, and each grain leaves blank those that it
+/// does not. `grains` must be the grains of `state`.
 pub fn write_final(folder: &Path, grains: &[Grain], state: &State, model: &Model) -> Result<()> {
     let tags = tags(state, model);
     let materials = cells(GrainMaterial::all(model).iter().map(|material| &material.name));
@@ -58,7 +58,7 @@ pub fn write_final(folder: &Path, grains: &[Grain], state: &State, model: &Model
     })
 }
 
-/// An empty cell for the number 0, and then one for each name.
+/// The CSV cell for each tag number: an empty one for 0, and then the names, quoted as needed.
 fn cells<'a>(names: impl Iterator<Item = &'a String>) -> Vec<String> {
     let cell = |name: &String| match text_cell(name) {
         text if text.contains([',', '"', '\n', '\r']) => {
@@ -69,7 +69,8 @@ fn cells<'a>(names: impl Iterator<Item = &'a String>) -> Vec<String> {
     std::iter::once(String::new()).chain(names.map(cell)).collect()
 }
 
-/// Beside ellipsoids, a sphere is written as one.
+/// The values of the `SIZES` columns. If the file has ellipsoids (`has_axes`), a sphere is written
+/// as an ellipsoid.
 fn sizes(shape: Shape, has_axes: bool) -> [Option<f64>; SIZES.len()] {
     let mut sizes = [None; SIZES.len()];
     match shape {

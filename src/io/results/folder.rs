@@ -1,4 +1,4 @@
-//! Knows which files of a folder are results, and removes those alone.
+//! Identifies the result files in a folder, and removes them without touching anything else.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -18,9 +18,10 @@ pub const PICTURES: &str = "pictures";
 
 pub const ANIMATION: &str = "animation.gif";
 
-/// What tells of the end of a run, and what is written on the way there.
+/// The files that are written once a run has ended.
 const ENDINGS: [&str; 5] = [Summary::FILE, final_grains::FILE, Bed::FILE, network::FILE, REPORT];
 
+/// The files that are written while a run is in progress.
 const RUNNING: [&str; 8] = [
     Preamble::FILE,
     Preamble::WARNINGS,
@@ -59,7 +60,7 @@ pub fn prepare_pictures(folder: &Path) -> Result<()> {
     remove(files_in(folder, is_picture))
 }
 
-/// Removes what told of the end of a run that now goes on, and its warnings.
+/// Prepares a folder for a resumed run, by removing the end-of-run files and the warnings file.
 pub fn reopen_folder(folder: &Path) -> Result<()> {
     remove(existing(folder, &ENDINGS).chain(existing(folder, &[Preamble::WARNINGS])))
 }
@@ -91,7 +92,7 @@ fn files_in(folder: &Path, is_ours: fn(&str) -> bool) -> Vec<PathBuf> {
 
 fn results_in(folder: &Path) -> Vec<PathBuf> {
     let within = |inner, is_ours| files_in(&folder.join(inner), is_ours);
-    // The checkpoints first, so that none is ever left without the series that it goes with.
+    // Checkpoints are removed first, so that none is ever left without its series.
     within(checkpoint::FOLDER, checkpoint::is_checkpoint)
         .into_iter()
         .chain(existing(folder, &ENDINGS))

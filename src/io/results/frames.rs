@@ -1,4 +1,4 @@
-//! Frames and their indexes, written on a thread of their own while the run steps on.
+//! Writes frames and their `.pvd` indexes on a separate thread, while the run continues.
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -18,7 +18,7 @@ use crate::{Error, Result};
 
 pub const FOLDER: &str = "frames";
 
-/// What has a file in each frame, and an index of those files.
+/// A part of the scene that has its own frame files, and its own index of them.
 #[derive(Clone, Copy)]
 pub enum Layer {
     Grains,
@@ -45,17 +45,19 @@ pub fn is_frame(name: &str) -> bool {
     number.is_some_and(|number| number.parse::<u64>().is_ok())
 }
 
+/// The queue of frames to the writer thread.
 pub struct Frames {
     folder: PathBuf,
     settings: Settings,
-    /// Started by the first frame.
+    /// The writer thread, which the first frame starts.
     writer: Option<(SyncSender<Frame>, JoinHandle<Result<()>>)>,
 }
 
 pub struct Frame {
-    /// Of all frames so far, this one last.
+    /// The times of all frames so far, ending with this one.
     times: Vec<f64>,
-    /// For each of them, the frame that its walls were written with. Empty, if there are no walls.
+    /// For each frame so far, the number of the frame whose wall file it uses. The list is empty if
+    /// there are no walls.
     walls: Vec<usize>,
     snapshot: Snapshot,
     dump: Option<(Vec<Grain>, Option<Vec<Tag>>)>,
@@ -85,7 +87,7 @@ impl Frame {
         Self { times: times.to_vec(), walls, snapshot, dump, lines }
     }
 
-    /// The grains' index goes last, so that a reader finds all that belongs to a frame in it.
+    /// The grains' index is written last, so that every frame it lists has all of its files.
     fn write(&self, folder: &Path, settings: &Settings) -> Result<()> {
         let Self { times, walls, snapshot, dump, lines } = self;
         let number = times.len() - 1;
@@ -141,7 +143,8 @@ impl Frames {
         Self { folder: folder.to_owned(), settings, writer: None }
     }
 
-    /// Waits only if the frame before is still being written, which bounds the memory in flight.
+    /// Queues a frame. This blocks only while the previous frame is still being written, which
+    /// bounds the memory in use.
     pub fn append(&mut self, frame: Frame) -> Result<()> {
         let (sender, _) = self.writer.get_or_insert_with(|| {
             let (sender, receiver) = sync_channel(0);

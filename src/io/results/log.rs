@@ -1,4 +1,4 @@
-//! A CSV file that grows as the run goes, and only ever by whole rows.
+//! A CSV file that grows during a run, and only ever by whole rows.
 
 use std::fs::File;
 use std::io::Write;
@@ -13,7 +13,8 @@ pub struct Log {
 }
 
 impl Log {
-    /// Keeps the first `length` bytes of the file, and drops what a broken run wrote after them.
+    /// Keeps the first `length` bytes of the file, and drops whatever an aborted run wrote after
+    /// them.
     pub fn open(path: PathBuf, length: u64) -> Result<Self> {
         if path.metadata().map_or(0, |it| it.len()) < length {
             return Err(Error::input(format!(
@@ -44,7 +45,8 @@ impl Log {
             .map_err(|cause| Error::output(&self.path, cause))?;
         let bytes = writer.into_inner().map_err(|cause| Error::output(&self.path, cause))?;
         self.file.write_all(&bytes).map_err(|cause| {
-            // The error that matters is the first.
+            // A partial row is cut off. If that fails too, the write error is still the one to
+            // report.
             self.file.set_len(self.length).ok();
             Error::output(&self.path, cause)
         })?;
@@ -52,7 +54,7 @@ impl Log {
         Ok(())
     }
 
-    /// Puts it on the disk, and returns its length.
+    /// Syncs the file to disk, and returns its length.
     pub fn secure(&self) -> Result<u64> {
         self.file
             .sync_data()

@@ -12,7 +12,7 @@ pub struct GrainMaterial {
 }
 
 impl GrainMaterial {
-    /// In the order of their names.
+    /// The materials of the model's grains, sorted by name.
     pub fn all(model: &Model) -> Vec<Self> {
         let of_grains = model.materials.iter().filter_map(|material| {
             Some(Self { name: material.name.clone(), density: material.grain_density? })
@@ -24,10 +24,11 @@ impl GrainMaterial {
     }
 }
 
-/// The numbers of a grain's material and group, from 1 as `setup.json` lists them. 0 is no group.
+/// A grain's material and group numbers, counted from 1 in the order of `setup.json`. Group 0 means
+/// no group.
 pub type Tag = [u16; 2];
 
-/// The tag of each grain, unless the scene's are all of one material and in no group.
+/// The tag of each grain, or `None` if the scene has one grain material and no groups.
 pub fn tags(state: &State, model: &Model) -> Option<Vec<Tag>> {
     let all = GrainMaterial::all(model);
     let tag = |material: &crate::model::Material| {

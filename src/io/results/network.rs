@@ -1,4 +1,4 @@
-//! The contacts that carry a load: as a table at the end, and as lines beside each frame.
+//! Writes the force network: the loaded contacts as a table at the end, and as lines in each frame.
 
 use std::io::Write;
 use std::path::Path;

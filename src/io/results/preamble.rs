@@ -1,4 +1,4 @@
-//! `setup.json` and `warnings.txt`: what a reader needs of a run that has no summary yet.
+//! Writes `setup.json` and `warnings.txt`, which describe a run before it has a summary.
 
 use std::io::Write;
 use std::path::Path;
@@ -16,6 +16,7 @@ use crate::scene::settings::Domain;
 use crate::simulation::Simulation;
 use crate::{Error, Result};
 
+/// The contents of `setup.json`.
 #[derive(Debug, Deserialize, Serialize)]
 pub struct Preamble {
     pub format: u32,
@@ -35,12 +36,13 @@ pub struct Preamble {
     pub flows: Vec<String>,
     pub groups: Vec<String>,
     pub bands: Vec<Bands>,
-    /// Release 1 wrote neither of these.
+    /// Release 1 wrote neither `materials` nor `domain`.
     #[serde(default)]
     pub materials: Vec<GrainMaterial>,
     pub domain: Option<Domain>,
 }
 
+/// A gauge that divides a wall into bands, with the centre of each band in metres.
 #[derive(Debug, Deserialize, Serialize)]
 pub struct Bands {
     pub name: String,
@@ -101,7 +103,7 @@ impl Preamble {
     }
 }
 
-/// A line for each. A run that has had none has no file.
+/// Writes one warning per line. A run without warnings gets no file.
 pub fn write_warnings(folder: &Path, warnings: &[String]) -> Result<()> {
     if warnings.is_empty() {
         return Ok(());

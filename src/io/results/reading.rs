@@ -16,7 +16,7 @@ pub fn damaged(path: &Path, problem: impl Display) -> Error {
     ))
 }
 
-/// None, if there is no such file.
+/// Reads a text file, or returns `None` if it does not exist.
 pub fn text_of(path: &Path) -> Result<Option<String>> {
     use std::io::ErrorKind::{NotADirectory, NotFound};
     match std::fs::read_to_string(path) {
@@ -26,6 +26,7 @@ pub fn text_of(path: &Path) -> Result<Option<String>> {
     }
 }
 
+/// Reads a JSON file, if it exists, and refuses a format that is newer than this release's.
 pub fn versioned<T: DeserializeOwned>(path: &Path) -> Result<Option<T>> {
     #[derive(Deserialize)]
     struct Version {

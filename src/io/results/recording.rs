@@ -1,4 +1,4 @@
-//! A whole run that writes its results into a folder, from its start or its last checkpoint.
+//! Runs a scene from its start or its last checkpoint, and writes the results into a folder.
 
 use std::path::{Path, PathBuf};
 use std::time::Instant;
@@ -25,7 +25,7 @@ pub struct Destination {
     pub has_report: bool,
 }
 
-/// What becomes of the results that the folder holds.
+/// What to do with results that the folder already holds.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Existing {
     Refuse,
@@ -34,16 +34,16 @@ pub enum Existing {
     Resume,
 }
 
-/// Hears of a run as it goes.
+/// Receives the warnings and the progress of a run.
 pub trait Observer {
     fn warn(&mut self, warning: &str);
-    /// It is called after each epoch.
+    /// Called after each epoch.
     fn advance(&mut self, simulation: &Simulation);
 }
 
 pub struct Recording {
     pub simulation: Simulation,
-    /// The time of the checkpoint that it went on from.
+    /// The time of the checkpoint from which the run was resumed.
     pub resumed_from: Option<f64>,
     folder: PathBuf,
     schedule: Schedule,
@@ -51,8 +51,8 @@ pub struct Recording {
 }
 
 impl Recording {
-    /// Readies the folder. There is nothing to record if a finished run without a checkpoint is
-    /// resumed. `warn` hears of doubts about the folder, which are no part of the results.
+    /// Prepares the folder. Returns `None` when asked to resume a finished run that has no
+    /// checkpoint. `warn` receives warnings about the folder, which are not stored in the results.
     pub fn open(
         scene: &Scene,
         options: &Options,
@@ -103,7 +103,7 @@ impl Recording {
         let ended = self.simulate(observer).map_err(|error| self.salvage(error));
         let (state_hash, saved) = self.write_last_state();
         if ended.is_err() {
-            // The error that matters is the first.
+            // The run's own error is the one to report, so a failure here is ignored.
             self.schedule.last_frame(&mut self.simulation).ok();
         }
         let frames = self.schedule.finish();
@@ -130,14 +130,14 @@ impl Recording {
             }
             self.schedule.record(&mut self.simulation, time)?;
         }
-        // An earlier checkpoint must not stay the newest, or the end would be run again.
+        // Without a final checkpoint, a resume would repeat the end from an earlier one.
         if self.simulation.settings().checkpoint_every.is_some() || self.resumed_from.is_some() {
             self.schedule.checkpoint(&mut self.simulation)?;
         }
         Ok(Outcome::Done)
     }
 
-    /// Returns false if it was interrupted.
+    /// Returns false if the run was interrupted.
     fn advance_to(&mut self, time: f64, observer: &mut dyn Observer) -> Result<bool> {
         let interrupt = self.simulation.interrupt();
         while !interrupt.is_raised() {
@@ -154,7 +154,8 @@ impl Recording {
         Ok(false)
     }
 
-    /// A device that has run out of memory still holds the last accepted state.
+    /// Tries to write a checkpoint after a device error. A device that has run out of memory still
+    /// holds the last accepted state.
     fn salvage(&mut self, error: Error) -> Error {
         if error.kind() != ErrorKind::Device
             || self.schedule.checkpoint(&mut self.simulation).is_err()
@@ -180,7 +181,8 @@ impl Recording {
         self.schedule.warn(warning)
     }
 
-    /// Also returns the hash of the state, unless that was lost with the device.
+    /// Writes the final grains and contacts. Also returns the state's hash, unless the state was
+    /// lost with the device.
     fn write_last_state(&mut self) -> (Option<u64>, Result<()>) {
         let state = match self.simulation.state() {
             Ok(state) => state,

@@ -1,4 +1,4 @@
-//! `residence.csv`, a row for each grain that a sink takes.
+//! Writes `residence.csv`, which has a row for each grain that a sink removes.
 
 use std::path::Path;
 
@@ -13,7 +13,7 @@ const HEADER: [&str; 8] = ["id", "sink", "group", "entered", "left", "residence"
 pub struct Residence(pub Log);
 
 impl Residence {
-    /// Keeps so many bytes of an earlier one.
+    /// Opens the file, keeping the first `length` bytes of an existing one.
     pub fn open(folder: &Path, length: u64) -> Result<Self> {
         let mut log = Log::open(folder.join(FILE), length)?;
         log.append(log.is_empty().then(|| HEADER.map(String::from).into()))?;

@@ -1,4 +1,4 @@
-//! What a run writes as it goes, and when.
+//! Decides when a run writes its samples, frames, fields and checkpoints.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -15,19 +15,20 @@ use crate::Result;
 use crate::io::checkpoint::folder::CheckpointFolder;
 use crate::simulation::Simulation;
 
-/// Frames that the scene does not ask for divide the run into one of so many spans: the most that
-/// keep all their grains and moving triangles within the budget, or else two.
+/// If the scene asks for no frames, the report's frames divide the run into one of these numbers of
+/// intervals. The largest that keeps the grains and moving triangles of all frames within
+/// `FRAME_BUDGET` is used, or else two.
 const SPANS: [u64; 5] = [25, 20, 10, 5, 4];
 const FRAME_BUDGET: u64 = 1_000_000;
 
-/// How far the results had got. A checkpoint keeps this.
+/// How much of the results has been written. Each checkpoint stores this.
 #[derive(Default, Deserialize, Serialize)]
 pub struct Written {
     last_sample: Option<f64>,
     frames: Vec<f64>,
     series_bytes: u64,
     residence_bytes: u64,
-    /// The seconds spent on stepping.
+    /// The wall-clock seconds spent on stepping.
     pub stepping: f64,
     pub warnings: Vec<String>,
 }
@@ -42,15 +43,15 @@ pub struct Schedule {
     series: Series,
     residence: Option<Residence>,
     frames: Frames,
-    /// The seconds between frames that are written for the report alone. They fall on samples, and
-    /// so change no result.
+    /// The seconds between frames that are written only for the report. These frames fall on sample
+    /// times, and so change no result.
     glance_every: Option<f64>,
     checkpoints: CheckpointFolder,
     last_checkpoint: f64,
 }
 
 impl Schedule {
-    /// `resumed` is the checkpoint that `written` come from.
+    /// `resumed` is the checkpoint that `written` comes from.
     pub fn open(
         folder: &Path,
         simulation: &Simulation,
@@ -90,7 +91,7 @@ impl Schedule {
         ]
     }
 
-    /// When something must next be written, unless the run is over.
+    /// The time of the next output, or `None` if the run is over.
     pub fn next(&self, simulation: &Simulation) -> Option<f64> {
         self.ticks(simulation).into_iter().flatten().reduce(f64::min)
     }
@@ -125,7 +126,7 @@ impl Schedule {
         self.frames.append(Frame::of(simulation, &state, &self.written.frames))
     }
 
-    /// The last sound state of a run that has failed, which shows where to look.
+    /// Writes a frame of a failed run's last accepted state, to show where it went wrong.
     pub fn last_frame(&mut self, simulation: &mut Simulation) -> Result<()> {
         let time = simulation.time();
         let is_new = self.written.frames.last().is_some_and(|&last| last < time);
@@ -137,7 +138,8 @@ impl Schedule {
         write_warnings(&self.folder, &self.written.warnings)
     }
 
-    /// After each epoch. A checkpoint never shortens one, so it changes no result.
+    /// Logs removed grains after each epoch, and writes a checkpoint if one is due. A checkpoint
+    /// never shortens an epoch, so it changes no result.
     pub fn follow(&mut self, simulation: &mut Simulation) -> Result<()> {
         let passages = simulation.take_passages();
         if let Some(residence) = self.residence.as_mut().filter(|_| !passages.is_empty()) {
@@ -146,7 +148,7 @@ impl Schedule {
         let now = simulation.time();
         let every = simulation.settings().checkpoint_every;
         let is_due = |every| passes([self.last_checkpoint, now], every);
-        // The one at the end of the run follows the last sample.
+        // The run's final checkpoint is written later, after the last sample.
         if every.is_some_and(is_due) && now < simulation.duration() {
             self.checkpoint(simulation)
         } else {
@@ -154,7 +156,7 @@ impl Schedule {
         }
     }
 
-    /// All that it marks as written is on the disk before it is.
+    /// Writes a checkpoint. All the results that it records as written reach the disk first.
     pub fn checkpoint(&mut self, simulation: &mut Simulation) -> Result<()> {
         self.finish()?;
         self.written.series_bytes = self.series.log.secure()?;
@@ -171,12 +173,13 @@ impl Schedule {
     }
 }
 
-/// Whether a multiple of `every` lies after one time, and no later than another.
+/// Whether a multiple of `every` lies after `then`, and no later than `now`.
 fn passes([then, now]: [f64; 2], every: f64) -> bool {
     (now / every + 1e-9).floor() > (then / every + 1e-9).floor()
 }
 
-/// Zero, each multiple of `every`, and `end`. Rounding makes 3 × 0.1 the 0.3 that a user means.
+/// The next output time after `last`. The times are zero, each multiple of `every`, and `end`.
+/// Rounding makes 3 × 0.1 the 0.3 that a user means.
 fn next_tick(last: Option<f64>, every: f64, end: f64) -> Option<f64> {
     let Some(last) = last else { return Some(0.0) };
     let exact = ((last / every + 1e-3).floor() + 1.0) * every;

@@ -1,4 +1,4 @@
-//! `series.csv`, a row for each sample, flushed as the run goes.
+//! Writes `series.csv`, which has a row for each sample and is flushed during the run.
 
 use std::path::Path;
 
@@ -10,14 +10,15 @@ const LOADS: [&str; 6] = ["fx", "fy", "fz", "tx", "ty", "tz"];
 
 pub struct Series {
     pub log: Log,
-    /// The columns of a file that is being continued. An earlier release wrote fewer, and they come first.
+    /// The number of columns in a file that is being continued. An earlier release wrote only the
+    /// leading columns.
     width: Option<usize>,
 }
 
 impl Series {
     pub const FILE: &str = "series.csv";
 
-    /// Keeps so many bytes of an earlier one.
+    /// Opens the file, keeping the first `length` bytes of an existing one.
     pub fn open(folder: &Path, length: u64) -> Result<Self> {
         let path = folder.join(Self::FILE);
         let log = Log::open(path.clone(), length)?;

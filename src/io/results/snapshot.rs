@@ -1,4 +1,4 @@
-//! One moment of a scene as plain figures in SI units: what frames hold, and pictures show.
+//! One instant of a scene as simple shapes in SI units, which frames store and pictures show.
 
 use std::fmt::Debug;
 
@@ -13,17 +13,17 @@ use crate::simulation::Grain;
 #[derive(Clone, Debug, Default)]
 pub struct Snapshot {
     pub time: f64,
-    /// A clump gives way to its spheres, which keep its id.
+    /// A clump is replaced by its spheres, which keep its id.
     pub grains: Vec<Solid>,
-    /// It has a row for each of `grains`.
+    /// The optional per-grain quantities, with a row for each of `grains`.
     pub columns: Columns<f64>,
-    /// Those of the bodies, with the body's number for an id.
+    /// The parts of the bodies. Each has its body's number as its id.
     pub parts: Vec<Solid>,
     /// The walls, and the meshes that bodies carry.
     pub facets: Vec<Facet>,
 }
 
-/// Numbered as in the frames.
+/// The shape of a solid. Frames store the variant's number.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Figure {
     #[default]
@@ -44,21 +44,22 @@ pub struct Solid {
     pub id: u32,
     pub figure: Figure,
     pub position: DVec3,
-    /// From its own axes to the world's: w, x, y, z.
+    /// The quaternion from the solid's own axes to the world's, as w, x, y, z.
     pub orientation: [f32; 4],
-    /// Half of its extent along each of its own axes.
+    /// Half of the solid's extent along each of its own axes.
     pub semi_axes: [f32; 3],
     pub velocity: [f32; 3],
     pub angular_velocity: [f32; 3],
-    /// Its place among the groups of the scene.
+    /// The index of the grain's group in the scene.
     pub group: Option<u16>,
-    /// The sum of the normal forces on the whole grain, and the mean pressure that they put in it.
+    /// The sum of the normal forces on the whole grain.
     pub contact_force: f32,
+    /// The mean pressure that those normal forces cause within the grain.
     pub pressure: f32,
 }
 
 impl Solid {
-    /// The distance to its furthest point.
+    /// The distance from the centre to the solid's furthest point.
     pub fn radius(&self) -> f32 {
         let half = glam::Vec3::from(self.semi_axes);
         if self.figure == Figure::Box { half.length() } else { half.max_element() }
@@ -68,7 +69,7 @@ impl Solid {
         quaternion(self.orientation.map(f64::from))
     }
 
-    /// Another figure of the same rigid whole.
+    /// Makes another solid that is rigidly attached to this one, at the offset `arm`.
     fn at(&self, arm: DVec3, figure: Figure, semi_axes: DVec3) -> Self {
         let sweep = glam::Vec3::from(self.angular_velocity).cross(arm.as_vec3());
         Self {
@@ -86,7 +87,8 @@ fn singles<const N: usize>(values: [f64; N]) -> [f32; N] {
 }
 
 impl Snapshot {
-    /// `grains` are those of `state`. The facets, which seldom change, are left to the caller.
+    /// `grains` must be the grains of `state`. The facets, which seldom change, are left to the
+    /// caller.
     pub fn of_solids(time: f64, grains: &[Grain], state: &State, model: &Model) -> Self {
         let mut snapshot = Self { time, ..Self::default() };
         for ((grain, inner), load) in grains.iter().zip(&state.grains).zip(loads(state)) {
@@ -128,7 +130,7 @@ fn add_grain(
     let units = model.units;
     let material = &model.materials[usize::from(inner.material)];
     let force = load * units.kilograms * units.metres;
-    // Love and Weber's stress, with the lever arms of the sphere that has the same volume.
+    // The pressure is the Love-Weber stress, with the lever arms of a sphere of equal volume.
     let volume = material.bulk / inner.inverse_mass * units.metres.powi(3);
     let arm = (0.75 * volume / std::f64::consts::PI).cbrt();
     let (figure, semi_axes) = match grain.shape {
@@ -198,7 +200,7 @@ fn add_body(
     }
 }
 
-/// The figures of the form that `like` has, about the centre of `whole`.
+/// Adds the solids that make up the form of `like`, placed about the centre of `whole`.
 fn add_form(solids: &mut Vec<Solid>, whole: &Solid, like: &model::Grain<f64>, model: &Model) {
     let Some(shapes) = &model.shapes else { return };
     let solid = shapes.solid(like);
@@ -222,17 +224,18 @@ fn add_form(solids: &mut Vec<Solid>, whole: &Solid, like: &model::Grain<f64>, mo
     solids.push(whole.at(DVec3::ZERO, figure, half));
 }
 
+/// A triangle of a wall, or of a mesh that a body carries.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Facet {
     pub corners: [DVec3; 3],
-    /// The number of its wall's name, unless a body carries it.
+    /// The index of the wall's name, or `None` if a body carries the facet.
     pub wall: Option<u32>,
-    /// Whether it is a piece of a plane that has no end. It then faces the grains.
+    /// Whether the facet is a piece of an infinite plane. If so, it faces the grains.
     pub is_plane: bool,
 }
 
 impl Facet {
-    /// Zero, if it has no area.
+    /// The unit normal, or zero if the facet has no area.
     pub fn normal(&self) -> DVec3 {
         let [a, b, c] = self.corners;
         (b - a).cross(c - a).normalize_or_zero()

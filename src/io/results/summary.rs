@@ -1,4 +1,4 @@
-//! `summary.json`.
+//! Writes `summary.json`, which says how a run ended and gives its totals and checks.
 
 use std::collections::BTreeMap;
 use std::io::Write;
@@ -36,12 +36,12 @@ pub struct Summary {
     pub mass_balance: MassBalance,
     pub energy_balance: EnergyBalance,
     pub wall_seconds: f64,
-    /// Absent on a GPU that cannot tell the time.
+    /// The time spent in each stage. It is absent on a GPU without timestamps.
     pub stage_seconds: Option<BTreeMap<String, f64>>,
     pub max_overlap: f64,
     pub tolerance_held: bool,
     pub checks: Checks,
-    /// Absent only if the device was lost with the state on it.
+    /// The hash is absent only if the state was lost with the device.
     pub state_hash: Option<String>,
     pub resumed_from: Option<f64>,
     pub warnings: Vec<String>,

@@ -1,4 +1,4 @@
-//! Whole runs that the library records, with a column that only tests have.
+//! Tests of whole recorded runs, with a per-grain `tracer` column that exists only in tests.
 
 use std::collections::BTreeSet;
 use std::path::Path;

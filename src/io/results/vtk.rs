@@ -1,8 +1,8 @@
-//! VTK's XML files, with their arrays appended as raw bytes.
+//! Writes VTK XML files, with their arrays appended as raw bytes.
 
 use std::io::{Result, Write};
 
-/// An array, made only as it is written.
+/// A data array whose values are computed only as it is written.
 pub struct Array<'a> {
     name: &'a str,
     kind: &'static str,
@@ -12,7 +12,7 @@ pub struct Array<'a> {
 }
 
 impl<'a> Array<'a> {
-    /// Of `count` items with so many components each.
+    /// A `Float32` array of `count` items, each with `components` values.
     pub fn singles(
         name: &'a str,
         count: usize,
@@ -29,6 +29,7 @@ impl<'a> Array<'a> {
         }
     }
 
+    /// An `Int32` array of `count` values.
     pub fn whole(name: &'a str, count: usize, values: impl Iterator<Item = u64> + 'a) -> Self {
         Self {
             name,
@@ -48,7 +49,8 @@ impl<'a> Array<'a> {
 /// An XML element's name and attributes, and the arrays in it.
 pub type Section<'a> = (&'a str, &'a str, Vec<Array<'a>>);
 
-/// The points and the cells of PolyData, where each of `count` cells has the next `corners` points.
+/// The point and cell sections of PolyData whose cells share no points. Each of the `count` cells
+/// takes the next `corners` points.
 pub fn separate_cells<'a>(
     element: &'a str,
     count: usize,
@@ -63,7 +65,8 @@ pub fn separate_cells<'a>(
     [("Points", "", vec![Array::points(count * corners, points)]), (element, "", cells)]
 }
 
-/// A data set of one piece. Each of the two comes with its attributes.
+/// Writes a data set of one piece. `whole` and `piece` are the XML attributes of the data set and
+/// of the piece.
 pub fn write(
     file: &mut impl Write,
     kind: &str,

@@ -1,4 +1,4 @@
-//! Solids and facets as VTK's PolyData.
+//! Writes solids and facets as VTK PolyData.
 
 use std::io::{Result, Write};
 
@@ -6,7 +6,7 @@ use super::snapshot::{Facet, Solid};
 use super::vtk::{self, Array};
 use crate::model::Columns;
 
-/// What has no number is written as -1.
+/// A missing number is written as -1.
 fn numbered(number: Option<u32>) -> u64 {
     number.unwrap_or(u32::MAX).into()
 }
@@ -38,7 +38,7 @@ pub fn write_solids(file: &mut impl Write, solids: &[Solid], columns: &Columns<f
     data.extend(
         columns.results().map(|it| Array::singles(it.declaration().name, count, 1, columns.of(it))),
     );
-    // A vertex for each point, without which viewers draw nothing.
+    // Each point gets a vertex cell, without which viewers draw nothing.
     let [points, vertices] =
         vtk::separate_cells("Verts", count, 1, each().map(|it| it.position.into()));
     let sections =

@@ -1,4 +1,4 @@
-//! What a page plots.
+//! Chooses the report's charts, and computes their curves.
 
 use glam::DVec3;
 
@@ -13,7 +13,7 @@ use crate::simulation::IN_FLOW;
 const MOST_LAYERS: usize = 30;
 const TIME: &str = "time, s";
 
-/// Those that any run has, in their order.
+/// The distinct names that `of_run` gives for any of the runs, in order of first appearance.
 pub fn names(runs: &[Run], of_run: impl Fn(&Run) -> Vec<String>) -> Vec<String> {
     let mut all = Vec::new();
     for name in runs.iter().flat_map(of_run) {
@@ -24,7 +24,7 @@ pub fn names(runs: &[Run], of_run: impl Fn(&Run) -> Vec<String>) -> Vec<String> 
     all
 }
 
-/// The sinks and the flow gauges that anything has passed.
+/// The sinks and flow gauges through which some mass has passed.
 pub fn outlets(run: &Run) -> Vec<String> {
     let all = run.setup.sinks.iter().chain(&run.setup.flows);
     all.filter(|name| discharge(run, name).iter().any(|point| point.1 != 0.0)).cloned().collect()
@@ -34,7 +34,7 @@ fn discharge(run: &Run, outlet: &str) -> Curve {
     run.series.curve(&format!("{outlet}_mass"))
 }
 
-/// None, if nothing has left there.
+/// Describes the discharge rate at an outlet, or returns `None` if nothing has left there.
 pub fn flow(run: &Run, outlet: &str) -> Option<String> {
     let curve = discharge(run, outlet);
     let left = *run.series.column("grains").last()?;
@@ -52,7 +52,8 @@ fn wall_load(run: &Run, wall: &str) -> Curve {
     run.series.over_time(forces)
 }
 
-/// Each band's mean over the middle half of the run, against its place along the gauge's main axis.
+/// Each band's mean pressure over the middle half of the run, against its position along the
+/// gauge's main axis.
 fn band_pressures(run: &Run, gauge: &str) -> Curve {
     let Some(bands) = run.setup.bands.iter().find(|it| it.name == gauge) else { return Vec::new() };
     let way = Bounds::of(bands.centres.iter().map(|&centre| centre.into())).size();
@@ -65,7 +66,7 @@ fn band_pressures(run: &Run, gauge: &str) -> Curve {
     bands.centres.iter().enumerate().map(mean).collect()
 }
 
-/// The mean pressure within the grains of each layer that has more than a few.
+/// The mean pressure within the grains, for each horizontal layer of at least three grains.
 fn pressure_by_height(Snapshot { grains, .. }: &Snapshot) -> Curve {
     let loaded = Bounds::of(grains.iter().filter(|it| it.pressure > 0.0).map(|it| it.position));
     let Some(Bounds { low, high }) = loaded.some() else { return Vec::new() };
@@ -86,7 +87,7 @@ fn pressure_by_height(Snapshot { grains, .. }: &Snapshot) -> Curve {
     layers.iter().filter(|layer| layer.len() >= 3).map(point).collect()
 }
 
-/// At four times of one run, or halfway through each of several.
+/// Charts pressure by height, at four times of a single run or halfway through each of several.
 fn pressures(runs: &[Run], labels: &[String], gaps: &mut Gaps) -> Chart {
     let mut lines = Vec::new();
     for (place, run) in runs.iter().enumerate().filter(|it| it.1.frames.count() > 0) {
@@ -119,7 +120,8 @@ impl Overlay<'_> {
         self.runs.iter().zip(self.labels).enumerate().map(line).collect()
     }
 
-    /// One run has a chart with a line for each name. Several have a chart for each name.
+    /// A single run gets one chart, with a line for each name. Several runs get a chart for each
+    /// name.
     fn family(
         &self,
         title: &str,

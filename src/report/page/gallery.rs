@@ -1,4 +1,4 @@
-//! The pictures of a page, and its animation.
+//! Draws the report's pictures and its animation.
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
@@ -12,16 +12,16 @@ use crate::report::read::Run;
 
 const SIZE: [u16; 2] = [720, 540];
 const MOST_FRAMES: usize = 41;
-/// An animation draws about so many grains at most, so that a large run's page comes soon.
+/// An animation draws at most about this many grains, so that a large run's report is quick.
 const MOST_GRAINS: usize = 20_000_000;
-/// A triangle takes as long as so many of them.
+/// A triangle takes as long to draw as this many grains.
 const TRIANGLE: usize = 5;
 
 fn picture(stage: &mut Stage, snapshot: &Snapshot) -> Result<String> {
     Ok(format!("data:image/jpeg;base64,{}", BASE64_STANDARD.encode(jpeg(&stage.draw(snapshot))?)))
 }
 
-/// A deep bed is cut in half, and the caption then says so.
+/// Sets up the view, and returns a suffix for its caption. A deep bed is cut in half.
 fn staged(run: &Run, glimpses: &[Snapshot], colouring: Colouring) -> (Stage, &'static str) {
     let cut = is_deep(glimpses).then(Cut::default);
     let stage =

@@ -1,8 +1,9 @@
-//! The parts of a page that are missing because their frames are lost.
+//! Tracks the parts of the report that are missing because their frames cannot be read.
 
 use crate::Result;
 
-/// What lost frames have kept off the page. The verdict and the series do not depend on them.
+/// Warnings about what unreadable frames have kept off the page. The verdict and the series do not
+/// depend on frames.
 #[derive(Default)]
 pub struct Gaps(pub Vec<String>);
 

@@ -1,4 +1,4 @@
-//! One HTML page that needs nothing but itself. Maud escapes all that comes from a scene.
+//! Writes the report as one self-contained HTML page. Maud escapes all text from a scene.
 
 mod charts;
 mod gallery;
@@ -19,11 +19,12 @@ use super::read::Run;
 use crate::Result;
 use crate::io::files::write_whole;
 
-/// The browser is to fetch nothing.
+/// The content security policy forbids the browser to fetch anything.
 const POLICY: &str =
     "default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'unsafe-inline'";
 
-/// Several runs are laid over each other. Returns what it had to leave out.
+/// Writes the report, overlaying the runs if there are several. Returns a warning for each part
+/// that it had to leave out.
 pub fn write_page(runs: &[Run], path: &Path) -> Result<Vec<String>> {
     let labels = labels(runs);
     let mut gaps = Gaps::default();
@@ -64,7 +65,7 @@ pub fn write_page(runs: &[Run], path: &Path) -> Result<Vec<String>> {
     write_whole(path, |file| file.write_all(page.0.as_bytes())).and(Ok(gaps.0))
 }
 
-/// What tells the runs apart: their overrides if those do, or else their folders.
+/// Labels the runs by their overrides if those tell them apart, or else by their folders.
 fn labels(runs: &[Run]) -> Vec<String> {
     let differences = |run: &Run| {
         let own = run.setup.overrides.iter();

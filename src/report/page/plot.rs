@@ -1,4 +1,4 @@
-//! A chart as SVG. Names stay outside it, in the page's own text.
+//! Draws a chart as SVG. Names stay outside the SVG, in the page's own text.
 
 use maud::{Markup, PreEscaped, html};
 use plotters::prelude::*;
@@ -6,9 +6,9 @@ use plotters::prelude::*;
 use crate::report::numbers::short;
 
 const SIZE: (u32, u32) = (560, 340);
-/// A longer curve keeps the lowest and the highest point of each of so many stretches.
+/// A long curve is thinned to the lowest and the highest point of each of this many stretches.
 const STRETCHES: usize = 600;
-/// Past this, the arithmetic of an axis would overflow.
+/// Larger values would overflow the arithmetic of an axis.
 const HUGE: f64 = 1e100;
 const INK: RGBColor = RGBColor(70, 76, 88);
 
@@ -24,7 +24,7 @@ pub struct Chart {
     title: String,
     axes: [&'static str; 2],
     pub lines: Vec<Line>,
-    /// Heights to mark with dashes.
+    /// The y values to mark with dashed lines.
     pub levels: Vec<f64>,
     pub note: &'static str,
 }
@@ -53,7 +53,7 @@ fn thinned(curve: &[(f64, f64)]) -> Curve {
     curve.chunks(curve.len().div_ceil(STRETCHES)).flat_map(extremes).collect()
 }
 
-/// It reaches to zero unless that lies far off, and is never empty.
+/// The range of an axis. It includes zero unless zero is far from the values, and is never empty.
 fn axis(values: impl Iterator<Item = f64> + Clone, headroom: f64) -> std::ops::Range<f64> {
     let low = values.clone().fold(HUGE, f64::min);
     let high = values.fold(-HUGE, f64::max);

@@ -5,17 +5,18 @@
 
 use crate::report::numbers::short;
 
-/// The flow is taken to run between these shares of all that left, which leaves out stragglers.
+/// The flow is taken to run between these shares of the discharged mass, to leave out stragglers.
 const FLOWING: [f64; 2] = [0.005, 0.995];
-/// The most places at which a window may begin or end.
+/// The flow is divided into at most this many blocks, and a window begins and ends on their edges.
 const BLOCKS: usize = 60;
-/// Of the mass or of the time of the flow, that a window must hold.
+/// A window must hold at least this share of either the flow's mass or its duration.
 const LEAST_SHARE: f64 = 1.0 / 3.0;
 const BATCHES: usize = 6;
-/// Student's t: at 95% for the mean of the batches, and at 99% for their trend, which at 95% would
-/// deny one steady flow in twenty its rate.
+/// Student's t, at 95% for the mean of the batches and at 99% for their trend. A trend test at 95%
+/// would reject one steady flow in twenty.
 const STUDENT: [f64; 2] = [2.571, 4.604];
-/// Of the rate: the drift across the window, and the uncertainty, that still pass for steady.
+/// The largest drift across the window, and the largest uncertainty, that still count as steady.
+/// Both are fractions of the rate.
 const MOST_DRIFT: f64 = 0.1;
 const MOST_UNCERTAINTY: f64 = 0.25;
 /// A flow has ended if nothing has left for this share of the run.
@@ -26,9 +27,9 @@ type Point = (f64, f64);
 
 #[derive(Debug, PartialEq)]
 pub enum Flow {
-    /// In kg/s, with half of the rate's 95% interval, and the times between which it holds.
+    /// The rate and the half-width of its 95% interval are in kg/s. The window is a span of time.
     Steady { rate: f64, uncertainty: f64, window: [f64; 2] },
-    /// With the reason.
+    /// There is no steady rate, for the reason given.
     Unsteady(&'static str),
 }
 
@@ -56,7 +57,8 @@ impl Flow {
         let drift_error =
             ((squares - drift * drift * spread).max(0.0) / (count - 2.0) / spread).sqrt();
         let by_batches = STUDENT[0] * (squares / (count - 1.0) / count).sqrt();
-        // Batches of a pulsing flow may all agree, while the window holds a part of a pulse too many.
+        // The batches of a pulsing flow may all agree, while the window holds a fraction of a pulse
+        // too much.
         let uncertainty = by_batches.max(swing(flowing, ends) / (last.1 - first.1).abs());
         if drift.abs() > MOST_DRIFT.max(STUDENT[1] * drift_error) {
             Self::Unsteady(if drift > 0.0 { "it keeps rising" } else { "it keeps falling" })
@@ -88,21 +90,21 @@ fn rate_between(ends: &[Point]) -> f64 {
     (ends[1].1 - ends[0].1) / (ends[1].0 - ends[0].0)
 }
 
-/// The range of the mass by which a curve runs ahead of the straight line between two of its points.
+/// The range of the mass by which a curve leads the straight line between two of its points.
 fn swing(curve: &[Point], ends @ [first, last]: [Point; 2]) -> f64 {
     let within = curve.iter().filter(|point| (first.0..=last.0).contains(&point.0));
     let leads = within.map(|point| point.1 - first.1 - rate_between(&ends) * (point.0 - first.0));
     leads.clone().fold(0.0, f64::max) - leads.fold(0.0, f64::min)
 }
 
-/// The time since which nothing has left, if that is a good part of the run.
+/// The time after which nothing has left, if the standstill is a large enough part of the run.
 pub fn end_of_flow(curve: &[Point]) -> Option<f64> {
     let &(end, total) = curve.last()?;
     let stop = curve.iter().rev().take_while(|point| point.1 == total).last()?.0;
     (end - stop > LEAST_STANDSTILL * end).then_some(stop)
 }
 
-/// The points that divide a curve into so many parts, or all of them if they are fewer.
+/// The points that divide a curve into `parts` parts, or all of its points if it has too few.
 fn evenly(curve: &[Point], parts: usize) -> Vec<Point> {
     match curve.len().saturating_sub(1) {
         spans if spans > parts => (0..=parts).map(|part| curve[part * spans / parts]).collect(),
@@ -110,6 +112,7 @@ fn evenly(curve: &[Point], parts: usize) -> Vec<Point> {
     }
 }
 
+/// The window whose mean rate has the least relative standard error.
 fn calmest(curve: &[Point]) -> Option<Vec<Point>> {
     let (first, last) = (curve.first()?, curve.last()?);
     let is_large = |window: &&[Point]| {
@@ -135,7 +138,7 @@ fn calmest(curve: &[Point]) -> Option<Vec<Point>> {
 mod tests {
     use super::Flow;
 
-    /// A hundred samples over ten seconds of a rate, each with its own even scatter.
+    /// Analyses a hundred samples of a rate over ten seconds, each with independent uniform noise.
     fn flow(seed: u64, scatter: f64, rate: impl Fn(f64) -> f64) -> Flow {
         let mut mass = 0.0;
         let sample = |sample: u32| {

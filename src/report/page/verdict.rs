@@ -1,4 +1,4 @@
-//! Whether a run can be trusted, in plain words.
+//! Judges whether a run can be trusted, and says so in plain words.
 
 use maud::{Markup, html};
 
@@ -148,7 +148,7 @@ fn energy(run: &Run) -> (Grade, String) {
     }
 }
 
-/// From the series, and so apart from the run's own check.
+/// Checks the mass balance from the series, independently of the run's own check.
 fn balance(run: &Run) -> (Grade, String) {
     let ends = |column: &[f64]| [column.first(), column.last()].map(|it| *it.unwrap_or(&0.0));
     let moved = |names: &[String]| {

@@ -1,4 +1,4 @@
-//! A parallel projection, so that one scale bar holds for the whole picture.
+//! The camera is a parallel projection, so that one scale bar holds for the whole picture.
 
 use std::str::FromStr;
 
@@ -7,7 +7,8 @@ use glam::{DMat3, DVec3, Mat3, Vec3};
 use super::canvas::SAMPLES;
 use crate::io::results::Bounds;
 
-/// Where the eye is, in degrees: round z from -y towards x, and above the horizon.
+/// The direction of the eye, in degrees. The azimuth runs round z from -y towards x, and the
+/// elevation is above the horizon.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct View {
     pub azimuth: f64,
@@ -25,7 +26,7 @@ impl View {
         DVec3::new(sine * level, -cosine * level, up)
     }
 
-    /// From the world's axes to the picture's: right, down, and towards the eye.
+    /// The rotation from the world's axes to the picture's: right, down, and towards the eye.
     fn axes(self) -> DMat3 {
         let (sine, cosine) = self.azimuth.to_radians().sin_cos();
         let out = self.towards_eye();
@@ -51,14 +52,14 @@ impl FromStr for View {
     }
 }
 
-/// In pixels, round the part of the picture that the scene may fill.
+/// The margins, in pixels, round the part of the picture that the scene may fill.
 pub struct Margins {
     pub sides: f64,
     pub top_and_bottom: f64,
     pub legend: f64,
 }
 
-/// It measures in samples, of which a pixel has several.
+/// Projects the world onto the canvas. Its unit is the sample, of which a pixel has several.
 pub struct Camera {
     axes: DMat3,
     /// The point of the world that lies at `middle` in the picture.

@@ -1,4 +1,4 @@
-//! The samples of a picture while it is drawn, in bands that threads share out.
+//! The supersampled colour and depth buffer of a picture, painted in parallel by bands of rows.
 
 use std::ops::Range;
 
@@ -7,15 +7,15 @@ use rayon::prelude::*;
 
 use super::image::Image;
 
-/// Along each side of a pixel.
+/// The number of samples along each side of a pixel.
 pub const SAMPLES: usize = 2;
 const BAND_ROWS: usize = 32;
-/// The places round a pixel that are asked whether they stand over it.
+/// The number of nearby points whose depth is probed to shade a sample.
 const PROBES: usize = 16;
 
 #[derive(Clone, Copy)]
 pub struct Sample {
-    /// It grows towards the eye.
+    /// The depth increases towards the eye.
     pub depth: f32,
     pub colour: [f32; 3],
 }
@@ -40,7 +40,7 @@ pub fn covered([low, high]: [f32; 2], within: Range<usize>) -> Range<usize> {
 }
 
 impl Band<'_> {
-    /// Those of a row between two places, each with the place of its centre.
+    /// The samples of a row between two x coordinates, each with the x of its centre.
     pub fn span(&mut self, row: usize, ends: [f32; 2]) -> impl Iterator<Item = (f32, &mut Sample)> {
         let columns = covered(ends, 0..self.width);
         let samples = &mut self.samples[(row - self.rows.start) * self.width..][columns.clone()];
@@ -54,7 +54,7 @@ impl Canvas {
         Self { width, height, samples: vec![blank; width * height] }
     }
 
-    /// Paints each item, in their order, into each band that lies between its top and its bottom.
+    /// Paints the items in order, each into the bands that lie between its top and its bottom.
     pub fn paint<T: Sync>(
         &mut self,
         items: &[T],
@@ -79,8 +79,8 @@ impl Canvas {
         });
     }
 
-    /// Darkens what lies between things, whose usual radius is `grain`. A pair of opposite probes
-    /// cancels a surface's own slope.
+    /// Darkens the hollows between solids (ambient occlusion). `grain` is the typical radius, in
+    /// samples. Each pair of opposite probes cancels the slope of the surface itself.
     pub fn shade_hollows(&mut self, grain: f32) {
         let reach = (1.6 * grain).clamp(6.0, 0.03 * self.height.max(200) as f32);
         let probes: [[isize; 2]; PROBES / 2] = std::array::from_fn(|probe| {
@@ -106,6 +106,7 @@ impl Canvas {
         });
     }
 
+    /// Averages the samples into pixels.
     pub fn resolved(&self) -> Image {
         let (width, height) = (self.width / SAMPLES, self.height / SAMPLES);
         let pixel = |at: usize| {

@@ -1,4 +1,4 @@
-//! The colour of each grain and part.
+//! Chooses the colour of each grain and body part.
 
 use std::collections::HashMap;
 
@@ -33,7 +33,7 @@ pub struct Palette {
     range: [f64; 2],
     groups: Vec<String>,
     has_grains: bool,
-    /// By id.
+    /// The height at which each grain was first seen, by id.
     starts: HashMap<u32, f32>,
 }
 
@@ -68,7 +68,8 @@ impl Palette {
         palette
     }
 
-    /// A pour or a blow is left to run off the scale, so that the steady flow keeps its contrast.
+    /// The default range of the colour scale. A pour or an impact may run off the scale, so that
+    /// the steady flow keeps its contrast.
     fn usual_range(&self, glimpses: &[Snapshot]) -> [f64; 2] {
         let each = |share| {
             let values = |it: &Snapshot| it.grains.iter().map(|it| self.value(it)).collect();
@@ -83,6 +84,7 @@ impl Palette {
         if high > low { [low, high] } else { [low, low + 1.0] }
     }
 
+    /// Records the starting height of each grain that has not been seen before.
     pub fn meet(&mut self, grains: &[Solid]) {
         for grain in grains.iter().filter(|_| self.colouring == Colouring::Height) {
             self.starts.entry(grain.id).or_insert(grain.position.z as f32);
@@ -107,7 +109,7 @@ impl Palette {
         }
     }
 
-    /// Among grains, bodies keep out of the colours that mean something.
+    /// In a scene with grains, bodies are grey, to keep them off the colour scale.
     pub fn of_part(&self, part: &Solid) -> Vec3 {
         if self.has_grains { STEEL } else { of_group(part.id as usize) }
     }

@@ -1,4 +1,4 @@
-//! Pictures as PNG and JPEG, and an animation as GIF.
+//! Encodes pictures as PNG and JPEG, and an animation as GIF.
 
 use std::io::Write;
 use std::path::Path;
@@ -11,9 +11,9 @@ use crate::{Error, Result};
 
 const WHITE: [u8; 3] = [u8::MAX; 3];
 const JPEG_QUALITY: u8 = 85;
-/// The pixels that a frame's 255 colours are learned from.
+/// About this many pixels train the quantiser that chooses a frame's 255 colours.
 const LESSONS: usize = 30_000;
-/// In hundredths of a second, as GIF counts.
+/// These durations are in hundredths of a second, as GIF counts them.
 const LONGEST_FRAME: usize = 25;
 const SHORTEST_FRAME: usize = 4;
 const WHOLE_FILM: usize = 500;
@@ -70,13 +70,13 @@ impl Film {
     }
 }
 
-/// A palette, and each pixel's place in it. The last place is the background's exact white.
+/// Returns a palette, and each pixel's index in it. The last entry is the background's exact white.
 fn quantised(pixels: &[[u8; 3]]) -> (Vec<u8>, Vec<u8>) {
     let opaque = |&[red, green, blue]: &[u8; 3]| [red, green, blue, u8::MAX];
     let drawn = || pixels.iter().filter(|&&pixel| pixel != WHITE);
     let lessons: Vec<_> = drawn().step_by(1 + drawn().count() / LESSONS).flat_map(opaque).collect();
     let network = NeuQuant::new(1, 255, &lessons);
-    // Asking the network is slow, so colours that agree in six bits share an answer.
+    // The quantiser is slow, so colours that agree in six bits per channel share one look-up.
     let mut answers = vec![None; 1 << 18];
     let place = |pixel: &[u8; 3]| {
         let key = pixel.iter().fold(0, |key, part| key << 6 | usize::from(part >> 2));

@@ -1,4 +1,4 @@
-//! What of a scene to show, and from where.
+//! Chooses which part of a scene to show, and from where.
 
 use std::collections::BTreeSet;
 use std::str::FromStr;
@@ -8,7 +8,7 @@ use glam::DVec3;
 use super::camera::View;
 use crate::io::results::{Bounds, Facet, Snapshot, Solid};
 
-/// So many grains or triangles tell where the rest are.
+/// This many grains or triangles are enough to show where the rest are.
 const ENOUGH: usize = 20_000;
 /// The share of the grains that may lie outside the picture on each side, if they lie far out.
 const STRAYS: f64 = 0.01;
@@ -17,7 +17,7 @@ pub fn thinned(mut snapshot: Snapshot) -> Snapshot {
     let stride = snapshot.grains.len().div_ceil(ENOUGH).max(1);
     snapshot.grains = snapshot.grains.iter().step_by(stride).copied().collect();
     if snapshot.facets.len() > ENOUGH {
-        // Triangles that follow each other lie close together, so their bounds can stand for them.
+        // Consecutive triangles lie close together, so their bounding box can stand for them.
         let (mut planes, rest): (Vec<_>, Vec<_>) =
             snapshot.facets.iter().partition(|it| it.is_plane);
         planes.extend(rest.chunks(rest.len().div_ceil(ENOUGH).max(1)).map(|run: &[Facet]| {
@@ -29,12 +29,13 @@ pub fn thinned(mut snapshot: Snapshot) -> Snapshot {
     snapshot
 }
 
-/// The value that a share of the others lie below.
+/// The value below which the given share of the values lies.
 pub fn quantile(mut values: Vec<f64>, share: f64) -> Option<f64> {
     let place = (values.len().checked_sub(1)? as f64 * share).round() as usize;
     Some(*values.select_nth_unstable_by(place, f64::total_cmp).1)
 }
 
+/// The bounding box of the grains, without the few that lie far from the rest.
 fn bulk_of(grains: &[Solid]) -> Bounds {
     let corner = |share| {
         DVec3::from([0, 1, 2].map(|axis| {
@@ -51,7 +52,8 @@ fn of_solids(glimpses: &[Snapshot]) -> Option<Bounds> {
     each.fold(Bounds::EMPTY, Bounds::with).some()
 }
 
-/// All that moves, and the walls about it. A wall far larger than the rest runs out of the picture.
+/// The box to show: the grains, the bodies and the walls near them. A wall far larger than the rest
+/// runs out of the picture.
 pub fn bounds(glimpses: &[Snapshot]) -> Bounds {
     let facets = || glimpses.iter().flat_map(|it| &it.facets);
     let walls = Bounds::of(facets().filter(|it| !it.is_plane).flat_map(|it| it.corners));
@@ -74,8 +76,8 @@ pub fn outline(snapshot: &Snapshot, bounds: Bounds) -> impl Iterator<Item = DVec
     corners.chain(walls.map(move |corner| corner.max(bounds.low).min(bounds.high)))
 }
 
-/// A slice is seen from its broad side, and anything else from a corner. Walls that run on far past
-/// a slice are seen end on.
+/// A thin slice of grains is seen from its broad side, and anything else from a corner. Walls that
+/// extend far beyond a slice are seen end on.
 pub fn best_view(glimpses: &[Snapshot], all: Bounds) -> View {
     let DVec3 { x, y, z } = of_solids(glimpses).unwrap_or(Bounds::UNIT).size();
     let (azimuth, elevation) = match () {
@@ -89,7 +91,7 @@ pub fn best_view(glimpses: &[Snapshot], all: Bounds) -> View {
     View { azimuth, elevation }
 }
 
-/// Whether the bulk of the grains hides more than it shows.
+/// Whether the bed is so thick that its surface hides most of its grains.
 pub fn is_deep(glimpses: &[Snapshot]) -> bool {
     glimpses.iter().any(|snapshot| {
         let widest = snapshot.grains.iter().map(Solid::radius).fold(0.0, f32::max);
@@ -111,14 +113,16 @@ pub fn vessels(glimpses: &[Snapshot]) -> BTreeSet<u32> {
     vessels
 }
 
-/// Takes away the grains on the eye's side of a plane.
+/// A request to hide the grains on the eye's side of a plane.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Cut {
-    /// By default the one that the eye looks most along, and the middle of the grains.
+    /// The default axis is the one nearest the line of sight.
     pub axis: Option<usize>,
+    /// The default level is the middle of the grains.
     pub level: Option<f64>,
 }
 
+/// A cut with its defaults resolved for one scene and view.
 #[derive(Clone, Copy)]
 pub struct Slice {
     axis: usize,

@@ -1,4 +1,4 @@
-//! A finished picture, and writing on it.
+//! A finished picture, and drawing text on it.
 
 use std::ops::Range;
 
@@ -31,7 +31,8 @@ impl Image {
         }
     }
 
-    /// From its upper left corner. A letter that the type lacks is a question mark.
+    /// Writes text from its upper left corner. A letter that the font lacks becomes a question
+    /// mark.
     pub fn write(&mut self, [left, top]: [usize; 2], text: &str) {
         let raster = |letter| get_raster(letter, FontWeight::Regular, TYPE);
         let glyphs = text.chars().filter_map(|letter| raster(letter).or_else(|| raster('?')));

@@ -1,4 +1,4 @@
-//! What is written round a picture: the time, a scale bar, and what the colours mean.
+//! Draws a picture's annotations: the time, a scale bar, and the colour legend.
 
 use super::camera::Margins;
 use super::canvas::bytes_of;

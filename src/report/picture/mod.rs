@@ -1,4 +1,4 @@
-//! Draws snapshots on the processor, with no display and no GPU.
+//! Draws snapshots on the CPU, with no display and no GPU.
 
 mod camera;
 mod canvas;
@@ -25,12 +25,13 @@ use super::read::Run;
 use crate::Result;
 use crate::io::results::{Bounds, Facet, Figure, Plane, Snapshot, Solid, block, cut_planes};
 
-/// The camera and the colours are fitted to as many frames as hold so many figures, within limits.
-/// A machine needs many, or they might all catch it at one place in its cycle.
+/// The camera and colours are fitted to enough frames to hold this many solids and facets. A
+/// machine needs many frames, or they might all catch it at one phase of its cycle.
 const GLIMPSED: usize = 100_000;
+/// The least and the greatest number of frames to fit the camera and colours to.
 const GLIMPSES: [usize; 2] = [7, 200];
 
-/// What is left out is chosen to suit the scene.
+/// The options of a picture. Any that is `None` is chosen to suit the scene.
 #[derive(Clone, Copy, Debug)]
 pub struct Style {
     pub size: [u16; 2],
@@ -46,13 +47,13 @@ impl Style {
     }
 }
 
-/// A camera and colours that hold for a whole run.
+/// A camera and a palette that stay fixed for a whole run.
 pub struct Stage {
     camera: Camera,
     bounds: Bounds,
     slice: Option<Slice>,
     palette: Palette,
-    /// The bodies that hold the grains. Their boxes are drawn as walls are.
+    /// The bodies that contain the grains. Their box parts are drawn translucent, like walls.
     vessels: BTreeSet<u32>,
 }
 
@@ -88,7 +89,7 @@ impl Stage {
         }
     }
 
-    /// A grain's start is where it is first met, so frames must come in their order.
+    /// Records the starting heights of new grains. Frames must therefore come in order.
     pub fn meet(&mut self, snapshot: &Snapshot) {
         self.palette.meet(&snapshot.grains);
     }
@@ -118,7 +119,7 @@ impl Stage {
     }
 }
 
-/// A frame's planes end where its grains then did, so they are cut anew.
+/// Clips the planes to `bounds`, since each frame stores them clipped round its own grains.
 fn planes_within(facets: &[Facet], bounds: Bounds) -> Vec<Facet> {
     let mut pieces: Vec<_> = facets.iter().filter(|facet| facet.is_plane).collect();
     pieces.retain(|facet| facet.normal() != glam::DVec3::ZERO);

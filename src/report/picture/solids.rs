@@ -1,4 +1,4 @@
-//! Grains and parts, each found exactly along the ray through each sample.
+//! Draws grains and body parts, by casting an exact ray through each sample.
 
 use glam::{Mat3, Vec2, Vec3, Vec3Swizzles};
 use rayon::prelude::*;
@@ -8,23 +8,26 @@ use super::canvas::{Band, Canvas, covered};
 use super::framing::quantile;
 use crate::io::results::{Figure, Solid};
 
-/// In samples. Anything smaller is drawn at this radius, or it might fall between them.
+/// The least radius drawn, in samples. A smaller solid might fall between the samples.
 const LEAST_RADIUS: f32 = 0.8;
-/// From the upper left, and halfway from there to the eye.
+/// The direction of the light, which comes from the upper left.
 const LIGHT: Vec3 = Vec3::new(-0.36, -0.56, 0.746);
+/// The direction halfway between the light and the eye, for highlights.
 const GLINT: Vec3 = Vec3::new(-0.193, -0.3, 0.934);
 const MOST_MARCHES: usize = 256;
 
+/// A solid as projected onto the canvas.
 struct Sprite<'a> {
     solid: &'a Solid,
     colour: [f32; 3],
     centre: Vec3,
-    /// Samples for each metre of it, and how far it reaches along the picture's axes.
+    /// The samples per metre at which the solid is drawn.
     scale: f32,
+    /// The solid's half extent along each axis of the picture, in samples.
     reach: Vec3,
 }
 
-/// Returns their usual radius, in samples.
+/// Draws the solids, and returns their median radius in samples.
 pub fn draw<'a>(
     canvas: &mut Canvas,
     camera: &Camera,
@@ -44,14 +47,14 @@ pub fn draw<'a>(
         }
     };
     let mut sprites: Vec<_> = solids.map(sprite).collect();
-    // With the nearest first, most of a bed is found hidden before any ray is followed.
+    // Drawing the nearest first lets the depth test reject most of a bed before any ray is cast.
     sprites.par_sort_by(|a, b| b.centre.z.total_cmp(&a.centre.z));
     canvas.paint(&sprites, |it| it.extent(1), |sprite, band| sprite.paint(band, axes));
     let radii = sprites.iter().step_by(1 + sprites.len() / 1000).map(|it| it.reach.x.into());
     quantile(radii.collect(), 0.5).unwrap_or(0.0) as f32
 }
 
-/// From its axes to the picture's.
+/// The rotation from the solid's axes to the picture's.
 fn own_axes(solid: &Solid, camera: Mat3) -> Mat3 {
     camera * Mat3::from_quat(solid.turn().normalize().as_quat())
 }
@@ -87,7 +90,7 @@ fn lit(colour: Vec3, normal: Vec3) -> [f32; 3] {
     (colour * (0.42 + 0.12 * normal.z + 0.54 * facing) + 0.18 * glint).min(Vec3::ONE).into()
 }
 
-/// In a solid's own axes. It runs towards the eye, and the solid lies within `reach` of its origin.
+/// A ray towards the eye, in a solid's own axes. The solid lies within `reach` of the ray's origin.
 struct Ray {
     origin: Vec3,
     way: Vec3,
@@ -95,7 +98,7 @@ struct Ray {
 }
 
 impl Ray {
-    /// How far along it the surface nearest to the eye lies, and the way out there.
+    /// The distance along the ray to the surface nearest the eye, and the outward normal there.
     fn hit(&self, figure: Figure, half: Vec3) -> Option<(f32, Vec3)> {
         match figure {
             Figure::Sphere | Figure::Ellipsoid => self.hit_ellipsoid(half),
@@ -127,7 +130,8 @@ impl Ray {
             .then(|| (leaves.min_element(), Vec3::AXES[leaves.min_position()] * corner))
     }
 
-    /// Of all within `radius` of a curve, by steps as long as the distance that is left.
+    /// Intersects a tube of `radius` round a curve, in steps as long as the distance to its
+    /// surface.
     fn hit_tube(
         &self,
         radius: f32,

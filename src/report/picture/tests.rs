@@ -1,3 +1,5 @@
+//! Tests of the renderer's geometry, depth order, walls and framing.
+
 use std::f64::consts::PI;
 
 use glam::DVec3;

@@ -1,4 +1,4 @@
-//! Walls as tinted glass, with a line along their rims, creases and outlines.
+//! Draws walls as tinted glass, with a line along their rims, creases and outlines.
 
 use glam::{DVec3, Vec3, Vec3Swizzles};
 use rayon::prelude::*;
@@ -7,17 +7,18 @@ use super::camera::Camera;
 use super::canvas::{Band, Canvas, SAMPLES, covered};
 use crate::io::results::Facet;
 
-/// What a pane takes out of the light, face on and edge on, and what a line takes. Panes only
-/// absorb, so their order does not matter.
+/// The share of the light that a pane absorbs face on and edge on, and that a line absorbs. Panes
+/// only absorb, so their order does not matter.
 const FACE_ON: Vec3 = Vec3::new(0.05, 0.04, 0.025);
 const EDGE_ON: Vec3 = Vec3::new(0.17, 0.14, 0.10);
 const LINE: Vec3 = Vec3::new(0.52, 0.48, 0.42);
-/// Facets meet in a crease if the cosine between them is less.
+/// Two facets meet in a crease if the cosine of the angle between them is below this.
 const CREASE: f64 = 0.85;
 
 struct Pane {
-    /// From the top of the picture down.
+    /// The corners are sorted from the top of the picture down.
     corners: [Vec3; 3],
+    /// The share of each colour channel that the pane transmits.
     passes: Vec3,
 }
 
@@ -44,7 +45,7 @@ fn lines(facets: &[Facet], out: DVec3) -> Vec<[DVec3; 2]> {
         (0..3).map(move |side| {
             let mut ends = [corners[side], corners[(side + 1) % 3]];
             ends.sort_by_key(|&end| key(end));
-            // Across the edge and into the facet, which needs no winding.
+            // This direction points across the edge into the facet, and is independent of winding.
             let inwards = (corners[(side + 2) % 3] - ends[0]).reject_from(ends[1] - ends[0]);
             (ends, inwards.normalize_or_zero().as_vec3())
         })

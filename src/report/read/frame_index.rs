@@ -1,4 +1,4 @@
-//! The frames of a run, read one at a time.
+//! Reads the frames of a run, one at a time.
 
 use std::path::{Path, PathBuf};
 
@@ -18,7 +18,7 @@ pub struct FrameIndex {
 
 impl FrameIndex {
     pub fn open(folder: &Path) -> Result<Self> {
-        // The others are written first, and so are never behind this one.
+        // The other indexes are written before the grains', and so are never behind it.
         let grains = index(folder, Layer::Grains)?;
         Ok(Self {
             grains,
@@ -27,7 +27,7 @@ impl FrameIndex {
         })
     }
 
-    /// A run that went back to a checkpoint may have left later frames.
+    /// Drops the frames after `time`, which a run that went back to a checkpoint may have left.
     pub fn end_at(&mut self, time: f64) {
         self.grains.truncate(self.grains.partition_point(|frame| frame.0 <= time));
     }
@@ -36,7 +36,7 @@ impl FrameIndex {
         self.grains.len()
     }
 
-    /// The numbers of at most so many frames, spread evenly from the first to the last.
+    /// The numbers of at most `most` frames, spread evenly from the first to the last.
     pub fn spread(&self, most: usize) -> Vec<usize> {
         let count = self.count();
         let chosen = self.count().min(most);

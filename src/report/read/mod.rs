@@ -19,14 +19,14 @@ use crate::simulation::Checks;
 pub struct Run {
     pub folder: PathBuf,
     pub setup: Preamble,
-    /// Absent while it runs, and if it was killed.
+    /// The summary is absent while the run is in progress, and if it was killed.
     pub ending: Option<Ending>,
     pub warnings: Vec<String>,
     pub series: Series,
     pub frames: FrameIndex,
 }
 
-/// What a page needs of the summary.
+/// The fields of `summary.json` that the report needs.
 #[derive(Deserialize)]
 pub struct Ending {
     pub outcome: Outcome,
@@ -36,7 +36,7 @@ pub struct Ending {
     pub wall_seconds: f64,
     pub max_overlap: f64,
     pub tolerance_held: bool,
-    /// Release 1 wrote neither.
+    /// Release 1 wrote neither `checks` nor `energy_balance`.
     pub checks: Option<Checks>,
     /// A term that overflowed in a failed run is null.
     pub energy_balance: Option<BTreeMap<String, Option<f64>>>,
@@ -61,13 +61,13 @@ impl Run {
         Ok(run)
     }
 
-    /// The last part of its folder's path.
+    /// The last component of the run's folder path.
     pub fn name(&self) -> String {
         let whole = std::path::absolute(&self.folder).unwrap_or_else(|_| self.folder.clone());
         whole.file_name().unwrap_or(self.folder.as_os_str()).display().to_string()
     }
 
-    /// How far it has got.
+    /// The simulated time that the run has reached.
     pub fn time(&self) -> f64 {
         let sampled = self.series.column("time").last().copied().unwrap_or(0.0);
         self.ending.as_ref().map_or(sampled, |ending| ending.time)

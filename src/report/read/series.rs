@@ -1,4 +1,4 @@
-//! `series.csv`, by column.
+//! Reads `series.csv` into named columns.
 
 use std::collections::HashMap;
 use std::path::Path;
@@ -14,7 +14,7 @@ pub struct Series {
 impl Series {
     pub fn open(path: &Path, setup: &Preamble) -> Result<Self> {
         let text = text_of(path)?.ok_or_else(|| damaged(path, "it is missing"))?;
-        // A run that goes on may be in the middle of a row.
+        // A run in progress may have written only part of the last row.
         let whole = &text[..text.rfind(['\n', '\r']).map_or(0, |end| end + 1)];
         let mut reader = csv::ReaderBuilder::new().from_reader(whole.as_bytes());
         let names = reader.headers().map_err(|cause| damaged(path, cause))?.clone();
@@ -38,7 +38,7 @@ impl Series {
         Ok(Self { columns: names.iter().map(String::from).zip(columns).collect() })
     }
 
-    /// Empty, if there is none of that name.
+    /// The named column, which is empty if the file has no such column.
     pub fn column(&self, name: &str) -> &[f64] {
         self.columns.get(&text_cell(name)).map_or(&[], Vec::as_slice)
     }
@@ -52,7 +52,7 @@ impl Series {
     }
 }
 
-/// Without one of these, the page would leave out a plot or misjudge the run.
+/// The required columns. Without one of them, the report would omit a plot or misjudge the run.
 fn needed(setup: &Preamble) -> impl Iterator<Item = String> {
     let always = ["time", "grains", "mass", "kinetic_energy", "max_overlap"].map(String::from);
     let forces =

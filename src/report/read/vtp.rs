@@ -10,7 +10,7 @@ use crate::io::results::{Facet, Figure, Solid};
 
 const APPENDED: &[u8] = b"<AppendedData encoding=\"raw\">\n_";
 
-/// What is wrong with a file.
+/// A result whose error says what is wrong with the file.
 type Parsed<T> = std::result::Result<T, String>;
 
 struct PolyData<'a> {
@@ -24,7 +24,7 @@ impl<'a> PolyData<'a> {
         text.and_then(|text| text.parse().ok()).ok_or_else(|| format!("it has no {attribute}"))
     }
 
-    /// Of `count` items of `N` bytes.
+    /// The named array, which must have `count` items of `N` bytes.
     fn array<const N: usize>(&self, name: &str, count: usize) -> Parsed<&'a [[u8; N]]> {
         let node = self.header.descendants().find(|node| node.attribute("Name") == Some(name));
         let offset: Option<usize> = node.and_then(|node| node.attribute("offset")?.parse().ok());

@@ -20,7 +20,7 @@ impl Dice {
         low + (high - low) * (self.0.next_u64() >> 11) as f64 / (1_u64 << 53) as f64
     }
 
-    /// Evenly in the logarithm.
+    /// A number whose logarithm is uniformly distributed.
     fn spanning(&mut self, low: f64, high: f64) -> f64 {
         self.between(low.ln(), high.ln()).exp()
     }
@@ -39,7 +39,8 @@ impl Dice {
         DVec3::new(angle.cos(), angle.sin(), 0.0) * (1.0 - z * z).sqrt() + DVec3::Z * z
     }
 
-    /// Its furthest point lies within `size` of its centre, and it is at least a quarter as thick.
+    /// A random shape. Its furthest point lies within `size` of its centre, and it is at least a
+    /// quarter as thick.
     fn shape(&mut self, size: f64, may_be_box: bool) -> String {
         let mut part = |low: f64, high: f64| size * self.between(low, high);
         let a = part(0.3, 0.55);
@@ -87,7 +88,8 @@ impl Dice {
         }
     }
 
-    /// Sizes from powders to boulders, speeds from a creep to a fall of a hundred sizes, and any laws.
+    /// A world without solids. Sizes range from powders to boulders, speeds from a creep to a fall
+    /// of a hundred sizes, and the contact laws are random.
     fn empty_world(&mut self) -> World {
         let size = self.spanning(5e-5, 0.5);
         let speed = (G * size).sqrt() * self.spanning(0.3, 15.0);
@@ -106,7 +108,8 @@ impl Dice {
                 &format!("cohesion = {}\n", DENSITY * G * size * size * self.spanning(0.1, 30.0));
         }
         if self.chance(0.15) {
-            // From a blow that sinks in by a few per cent, to one that no step could follow.
+            // The modulus ranges from one at which an impact indents by a few per cent, to one that
+            // no step could follow.
             let blow = DENSITY * (speed * speed + 10.0 * G * size);
             laws += &format!(
                 "youngs_modulus = {}\n",

@@ -95,7 +95,8 @@ fn run(world: &World, kind: BackendKind, change: impl Fn(Scene) -> Scene) -> Out
             .ok_or("a solid is lost")?;
         moments.push(Moment { sample, solids });
     }
-    // A small scene's mesh is small beside its grains, and a soft grain may sink in far. Both are meant.
+    // These warnings are expected: a small scene's mesh is small beside its grains, and a soft
+    // grain may indent far.
     let is_meant = |warning: &str| {
         ["units may be wrong", "beyond the small strains"].iter().any(|it| warning.contains(it))
     };
@@ -105,7 +106,7 @@ fn run(world: &World, kind: BackendKind, change: impl Fn(Scene) -> Scene) -> Out
     Ok(moments)
 }
 
-/// Kinetic and potential, less the work of walls and of cohesion.
+/// The kinetic and potential energy, less the work of walls and of cohesion.
 fn free_energy(world: &World, Moment { sample, solids }: &Moment) -> f64 {
     let potential = |&(mass, place, velocity): &(f64, DVec3, DVec3)| {
         // A step's velocity is that of its middle.
@@ -152,7 +153,7 @@ fn agree_within(share: f64, world: &World, one: &[Moment], other: &[Moment]) -> 
     let last = SAMPLES as usize - 2;
     for (number, &(_, place, velocity)) in one[last].solids.iter().enumerate() {
         let apart = place.distance(other[last].solids[number].1) / world.size;
-        // A blow may come a little sooner in one run than in the other.
+        // An impact may come a little sooner in one run than in the other.
         let misses =
             other[last - 2..].iter().map(|it| it.solids[number].2.distance(velocity) / world.speed);
         let miss = misses.fold(f64::MAX, f64::min);
@@ -167,7 +168,8 @@ fn on_cpu(world: &World) -> Outcome<Vec<Moment>> {
     run(world, BackendKind::Cpu, |scene| scene)
 }
 
-/// A run of blows can hang on the last digit, and then short steps disagree among themselves.
+/// A sequence of impacts can be chaotic. Short steps then disagree among themselves, and the scene
+/// is not judged.
 fn agrees_with_a_far_shorter_step(world: &World) -> Outcome {
     let in_steps = |count: f64| {
         run(world, BackendKind::Reference, |scene| {

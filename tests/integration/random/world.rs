@@ -11,7 +11,7 @@ use crate::support::{DENSITY, tiles, write_obj};
 #[derive(Clone, Debug)]
 pub struct Solid {
     pub shape: String,
-    /// A grain has none but its density's. A body that should have that too has zero.
+    /// The mass is `None` for a grain. It is zero for a body that takes its mass from its density.
     pub mass: Option<f64>,
     pub position: DVec3,
     pub turn: DQuat,
@@ -20,7 +20,7 @@ pub struct Solid {
     pub is_hinged: bool,
 }
 
-/// Each but the drum is a cube about the origin.
+/// Every vessel but the drum is a cube about the origin.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Vessel {
     #[default]
@@ -32,7 +32,8 @@ pub enum Vessel {
     Drum,
 }
 
-/// Of the whole vessel, so that nothing is nipped: along x, about z, and along z.
+/// The whole vessel moves, so that nothing is nipped. It slides along x, turns about z, or shakes
+/// along z.
 #[derive(Clone, Copy, Debug)]
 pub enum Motion {
     Slide(f64),
@@ -43,12 +44,12 @@ pub enum Motion {
 
 #[derive(Clone, Debug, Default)]
 pub struct World {
-    /// No solid reaches further from its centre, and none starts much faster.
+    /// No solid reaches further than `size` from its centre, or starts much faster than `speed`.
     pub size: f64,
     pub speed: f64,
     pub duration: f64,
     pub gravity: DVec3,
-    /// The acceleration that a field gives a typical solid at the vessel's wall, towards the origin.
+    /// The inward acceleration that a field gives a typical solid at the vessel's wall.
     pub pull: f64,
     pub laws: String,
     pub vessel: Vessel,
@@ -62,7 +63,7 @@ pub struct World {
 }
 
 impl World {
-    /// In newtons for each metre from the origin, inwards.
+    /// The strength of the inward field, in newtons per metre from the origin.
     pub fn field_strength(&self) -> f64 {
         DENSITY * self.size.powi(3) * self.pull / self.half_width
     }

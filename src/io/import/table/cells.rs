@@ -5,16 +5,20 @@ use csv_core::{ReadRecordResult, Reader, ReaderBuilder};
 use crate::Result;
 use crate::io::import::lines::{LONGEST_LINE, Lines};
 
-/// In the order to try them, as a comma may be a decimal mark. A space stands for any run of blanks.
+/// The delimiters in the order to try them. The comma comes late because it may be a decimal mark.
+/// A space stands for any run of blanks.
 pub const DELIMITERS: [u8; 5] = *b";\t|, ";
 
-/// It takes a line at a time, which keeps each row's line known whatever the endings.
+/// Splits rows into cells. It is fed one line at a time, so that each row's line number is known
+/// whatever the line endings.
 pub struct Splitter {
     pub delimiter: u8,
     reader: Reader,
-    /// The present row's cells end to end, and where each ends. `used` says how much of each.
+    /// The current row's cells, end to end.
     bytes: Vec<u8>,
+    /// The offset in `bytes` at which each cell ends.
     ends: Vec<usize>,
+    /// How much of `bytes` and of `ends` is in use.
     used: (usize, usize),
 }
 
@@ -33,7 +37,7 @@ impl Splitter {
         self.cells(line)
     }
 
-    /// The cells of the row that begins on the present line. A cell in quotes may span several.
+    /// The cells of the row that begins on the current line. A quoted cell may span several lines.
     pub fn row<'a>(&'a mut self, lines: &'a mut Lines) -> Result<Vec<&'a str>> {
         let first = lines.number;
         self.used = (0, 0);
@@ -45,7 +49,7 @@ impl Splitter {
         Ok(self.cells(&lines.text))
     }
 
-    /// Whether the row ends with this line.
+    /// Parses one more line, and returns whether the row ends with it.
     fn feed(&mut self, line: &str) -> bool {
         if self.delimiter == b' ' || (line.is_empty() && self.used == (0, 0)) {
             return true;
@@ -53,7 +57,7 @@ impl Splitter {
         let (bytes, ends) = &mut self.used;
         self.bytes.resize(self.bytes.len().max(*bytes + line.len() + 2), 0);
         self.ends.resize(self.ends.len().max(*ends + line.len() + 2), 0);
-        // The reader would take no input for the end of the file.
+        // Empty input is skipped, because the reader would take it for the end of the file.
         [line, "\n"].iter().filter(|part| !part.is_empty()).any(|part| {
             let (result, _, written, ended) = self.reader.read_record(
                 part.as_bytes(),

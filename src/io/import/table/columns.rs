@@ -1,4 +1,4 @@
-//! What a header's names and units mean.
+//! Interprets the column names and units in a table's header.
 
 use std::ops::Range;
 
@@ -6,8 +6,8 @@ use super::numbers;
 use crate::io::import::lines::quoted;
 use crate::scene::description::UnitStyle;
 
-/// The names of each column. A header's are compared without their spaces and punctuation, and
-/// where it has several for one column, the earliest here is used.
+/// The accepted names of each column. A header's names are compared without their spaces and
+/// punctuation. If a header has several names for one column, the earliest in this list is used.
 const NAMES: [&[&str]; 21] = [
     &["x", "positionx", "posx", "xu", "xs", "xsu"],
     &["y", "positiony", "posy", "yu", "ys", "ysu"],
@@ -31,21 +31,22 @@ const NAMES: [&[&str]; 21] = [
     &["minor_radius", "minorradius"],
     &["scale"],
 ];
-/// These give twice the column's value.
+/// These names give a diameter, which is halved to get the radius.
 const WIDTHS: [&str; 3] = ["diameter", "diam", "d"];
-/// An ellipsoid's widths in LAMMPS, but a superquadric's semi-axes in LIGGGHTS.
+/// These names are an ellipsoid's widths in LAMMPS, but a superquadric's semi-axes in LIGGGHTS.
 const SHAPES: [&str; 3] = ["shapex", "shapey", "shapez"];
 /// A superquadric's exponents, by their present and their former names. An ellipsoid's are 2.
 const BLOCKINESS: [&str; 4] = ["blockiness1", "blockiness2", "roundness1", "roundness2"];
 /// The columns that tell what a grain is made of.
 const LABELS: [&str; 3] = ["type", "material", "group"];
-/// These are fractions of a dump's box.
+/// These names give coordinates as fractions of a dump's box.
 const SCALED: [&str; 6] = ["xs", "ys", "zs", "xsu", "ysu", "zsu"];
 
+/// The index in `NAMES` of the first velocity column. The constants below are such indices too.
 pub const VELOCITY: usize = 3;
 pub const SPIN: usize = 6;
 pub const QUATERNION: usize = 9;
-/// The sizes come from here on. A row leaves blank those that its shape has not.
+/// The size columns start here. A row leaves blank the sizes that its shape does not have.
 pub const RADIUS: usize = 13;
 pub const AXES: usize = 14;
 pub const LENGTH: usize = 17;
@@ -114,13 +115,13 @@ fn per_si_in(style: UnitStyle, column: usize) -> f64 {
 /// A cell of a header that names a column.
 pub struct Heading {
     pub column: usize,
-    /// Its place among the column's [`NAMES`].
+    /// The index of the name among the column's [`NAMES`].
     rank: usize,
     unit: Option<String>,
 }
 
 impl Heading {
-    /// Of `x`, `X [mm]`, `x (mm)`, `x/mm`, `x_mm` or `x in mm`.
+    /// Parses a heading such as `x`, `X [mm]`, `x (mm)`, `x/mm`, `x_mm` or `x in mm`.
     pub fn of(cell: &str) -> Option<Self> {
         let named = |name: &str, unit: Option<&str>| {
             let name = name.replace([' ', '\u{a0}', '_', '-', '.'], "");
@@ -129,12 +130,12 @@ impl Heading {
                 Some(Self { column, rank, unit: unit.map(|unit| unit.trim().to_owned()) })
             })
         };
-        // No name with its unit is longer, and the search below is quadratic.
+        // No valid heading is this long, and the search below is quadratic in the length.
         let cell = Some(cell).filter(|cell| cell.len() < 80)?.to_lowercase();
         if let Some((name, unit)) = cell.split_once(['[', '(']) {
             return named(name, Some(unit.trim_end_matches([']', ')'])));
         }
-        // Without brackets, only a known unit is one: `x_old` is another column.
+        // Without brackets, a suffix counts only if it is a known unit: `x_old` is another column.
         named(&cell, None).or_else(|| {
             cell.match_indices([' ', '_', '/']).find_map(|(at, _)| {
                 let unit = cell[at + 1..].trim().trim_start_matches("in ");
@@ -149,11 +150,12 @@ impl Heading {
     }
 }
 
+/// The cell of a row that supplies a column.
 #[derive(Clone, Copy)]
 struct Source {
     cell: usize,
     name: &'static str,
-    /// Divided by, so that 3 mm is the same number as 0.003 m.
+    /// The value is divided, not multiplied, so that 3 mm is exactly the same number as 0.003 m.
     divisor: f64,
 }
 
@@ -161,13 +163,14 @@ struct Source {
 pub struct Columns {
     sources: [Option<Source>; NAMES.len()],
     labels: [Option<usize>; LABELS.len()],
-    /// The cell, and its unit in kg/m³.
+    /// The cell that holds the density, and the density's unit in kg/m³.
     density: Option<(usize, f64)>,
     blockiness: Vec<(usize, &'static str)>,
 }
 
 impl Columns {
-    /// Also gives warnings. Columns that name no unit are in those of `style`, or else in SI.
+    /// Finds the columns in a header, and also returns warnings. A column that names no unit is in
+    /// the units of `style`, or else in SI.
     pub fn find(
         header: &[&str],
         has_shape: bool,
@@ -216,7 +219,7 @@ impl Columns {
             columns.sources[column] = Some(Source { cell: *cell, name, divisor });
         }
         if is_superquadric && columns.has(AXES) {
-            // LIGGGHTS gives that of the sphere round it.
+            // LIGGGHTS gives a superquadric the radius of its bounding sphere, which is ignored.
             columns.sources[RADIUS] = None;
         } else if !columns.blockiness.is_empty() && !has_shape {
             return Err("superquadrics need `shapex shapey shapez`; add them to the dump".into());
@@ -295,18 +298,19 @@ impl Columns {
         [0, 1, 2].map(|axis| self.sources[axis].is_some_and(|source| SCALED.contains(&source.name)))
     }
 
-    /// A row's atom type, material and group. Those that it has not are empty.
+    /// A row's atom type, material and group. Any that the row lacks is empty.
     pub fn labels<'a>(&self, cells: &[&'a str]) -> [&'a str; 3] {
         self.labels.map(|cell| cell.and_then(|cell| cells.get(cell).copied()).unwrap_or_default())
     }
 
-    /// In kg/m³. It only serves to check the material's, so a cell that holds no number is no error.
+    /// A row's density, in kg/m³. It only serves to check the material's density, so a cell that
+    /// holds no number is not an error.
     pub fn density(&self, cells: &[&str]) -> Option<f64> {
         let (cell, unit) = self.density?;
         Some(numbers::parse(cells.get(cell)?)? * unit).filter(|density| density.is_finite())
     }
 
-    /// `see` is shown each number as it was written.
+    /// Converts a row's cells to SI values. `see` is called with the text of each number.
     pub fn values(&self, cells: &[&str], mut see: impl FnMut(&str)) -> Result<Values, String> {
         for &(cell, name) in &self.blockiness {
             let exponent = numbers::finite(name, cells.get(cell).copied().unwrap_or_default())?;

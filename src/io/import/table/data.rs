@@ -1,4 +1,4 @@
-//! A LAMMPS or LIGGGHTS data file of spheres.
+//! Reads a LAMMPS or LIGGGHTS data file of spheres.
 
 use glam::DVec3;
 
@@ -13,7 +13,7 @@ use crate::scene::description::UnitStyle;
 const ATOM: [&str; 7] = ["id", "type", "diameter", "density", "x", "y", "z"];
 const MOTION: [&str; 6] = ["vx", "vy", "vz", "wx", "wy", "wz"];
 const STYLE: &str = "write it with atom_style sphere or granular";
-/// Atoms of other styles can have seven columns too, but their files count some of these.
+/// Other atom styles can have seven columns too, but their files declare a count of one of these.
 const NOT_SPHERES: [&str; 5] = ["bonds", "ellipsoids", "lines", "triangles", "bodies"];
 
 /// The number of atoms, if these are the first lines of a data file.
@@ -29,7 +29,8 @@ struct Reader<'a, 'b, 'c> {
     rows: &'a mut Rows<'b, 'c>,
     columns: Columns,
     ids: Vec<u64>,
-    /// The id, line, velocity and angular velocity of each row of `Velocities`, which may come first.
+    /// The id, line, velocity and angular velocity of each row of `Velocities`. That section may
+    /// come before `Atoms`.
     motions: Vec<(u64, u64, [DVec3; 2])>,
 }
 
@@ -84,7 +85,7 @@ impl Reader<'_, '_, '_> {
     }
 
     fn atom(&mut self, words: &[&str], line: u64) -> std::result::Result<(), String> {
-        // Three more are image flags.
+        // Three extra values are periodic image flags.
         if ![ATOM.len(), ATOM.len() + 3].contains(&words.len()) {
             return Err(format!(
                 "this atom has {} values, not `id type diameter density x y z`; {STYLE}",

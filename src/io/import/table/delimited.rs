@@ -1,4 +1,4 @@
-//! Tables as spreadsheets, scripts and people write them.
+//! Reads delimited tables, as spreadsheets, scripts and people write them.
 
 use std::cmp::Reverse;
 
@@ -9,6 +9,7 @@ use super::rows::{MOST_ROWS, Rows};
 use crate::Result;
 use crate::io::import::lines::{Lines, quoted};
 
+/// The columns of a table that has no header.
 const BARE: [&str; 4] = ["x", "y", "z", "radius"];
 
 pub struct Layout {
@@ -20,7 +21,8 @@ pub struct Layout {
 
 enum Header {
     Names(Vec<String>),
-    /// The rows have `width` cells. Of any text above them, `title` is the last line.
+    /// There is no header, and the rows have `width` cells. `title` is the last line of any text
+    /// above them.
     Absent {
         width: usize,
         title: Option<String>,
@@ -32,14 +34,15 @@ struct Candidate {
     index: usize,
     delimiter: u8,
     names: Vec<String>,
-    /// A bit for each column that it names.
+    /// A bit is set for each column that the line names.
     known: u32,
 }
 
 impl Candidate {
     fn new(index: usize, line: &str, splitter: &mut Splitter) -> Self {
         let delimiter = splitter.delimiter;
-        // NumPy and Octave write the header as a comment. A `#` alone in its cell heads a count.
+        // NumPy and Octave write the header as a comment. But a `#` alone in its cell is the
+        // heading of a column of row numbers.
         let mut line = line.trim_start_matches(' ');
         if delimiter == b' ' || line.as_bytes().get(1) != Some(&delimiter) {
             line = line.trim_start_matches(['#', '%']);
@@ -62,7 +65,7 @@ impl Candidate {
     }
 }
 
-/// A spreadsheet's #VALUE! or ### is no comment, and must not vanish with its row.
+/// A spreadsheet's #VALUE! or ### is not a comment, or its row would be silently dropped.
 fn is_comment(line: &str) -> bool {
     let line = line.trim_start_matches(' ');
     if !line.starts_with('#') {
@@ -88,7 +91,7 @@ fn width(cells: &[impl AsRef<str>]) -> usize {
     cells.iter().rposition(|cell| !cell.as_ref().is_empty()).map_or(0, |last| last + 1)
 }
 
-/// A row of totals has a number in every column that is used, and only its label gives it away.
+/// Refuses a row of totals. It has a number in every column used, so only its label gives it away.
 /// `is_numbered` is whether the first row begins with a number.
 fn check_label(cells: &[&str], is_numbered: &mut Option<bool>) -> std::result::Result<(), String> {
     let label = cells.first().copied().unwrap_or_default();
@@ -101,7 +104,7 @@ fn check_label(cells: &[&str], is_numbered: &mut Option<bool>) -> std::result::R
     Ok(())
 }
 
-/// If the line is mostly numbers: its delimiter, its width, and whether it holds nothing else.
+/// If the line is mostly numbers, returns its delimiter, its width, and whether it is all numbers.
 fn as_numbers(line: &str, splitters: &mut [Splitter]) -> Option<(u8, usize, bool)> {
     let ways = splitters.iter_mut().filter_map(|splitter| {
         let delimiter = splitter.delimiter;
@@ -114,7 +117,7 @@ fn as_numbers(line: &str, splitters: &mut [Splitter]) -> Option<(u8, usize, bool
 }
 
 impl Layout {
-    /// From the first lines of a file.
+    /// Detects the layout from the first lines of a file.
     pub fn of(head: &[String]) -> Self {
         let mut splitters = DELIMITERS.map(Splitter::new);
         let mut candidates = Vec::new();
@@ -130,7 +133,7 @@ impl Layout {
                 candidates.extend(ways.map(|splitter| Candidate::new(index, line, splitter)));
             }
         }
-        // A title may speak of x, y and z too, but it says less of the columns and more besides.
+        // A title may mention x, y and z too, but it names fewer columns and has more other words.
         candidates.sort_by_key(|it| {
             (Reverse(it.known.count_ones()), is_comment(&head[it.index]), width(&it.names))
         });
@@ -142,7 +145,7 @@ impl Layout {
             let nothing = Candidate { index: 0, delimiter: b',', names: Vec::new(), known: 0 };
             return candidates.into_iter().find(|it| it.known != 0).unwrap_or(nothing).layout();
         };
-        // A header that is not understood must not pass for a title: its `dia` is no radius.
+        // An unrecognised header must not pass for a title, or a `dia` column would become radii.
         let last = (0..row).rfind(|&index| !is_blank(&head[index]));
         let fits = |it: &Candidate| {
             let is_as_wide = Some(it.index) == last && width(&it.names) == cells;
@@ -161,7 +164,7 @@ impl Layout {
         lines.skip_to(self.line - u64::from(matches!(self.header, Header::Absent { .. })))
     }
 
-    /// It stops at one past the limit.
+    /// Counts the rows, stopping at one past the limit.
     pub fn count_rows(&self, lines: &mut Lines) -> Result<u64> {
         self.skip_header(lines)?;
         let mut rows = 0;

@@ -1,4 +1,4 @@
-//! The last snapshot of a LAMMPS or LIGGGHTS text dump.
+//! Reads the last snapshot of a LAMMPS or LIGGGHTS text dump.
 
 use glam::{DMat3, DVec3};
 
@@ -9,18 +9,18 @@ use crate::Result;
 use crate::io::import::lines::Lines;
 use crate::scene::description::UnitStyle;
 
-/// What the items above the atoms say.
+/// The header of a snapshot: the items that come before its atoms.
 #[derive(Default)]
 pub struct Snapshot {
     pub atoms: u64,
     /// The line of `ITEM: ATOMS`.
     line: u64,
-    /// The rows of the box, if they are of a kind that is known.
+    /// The rows of `ITEM: BOX BOUNDS`, if the box is of a supported kind.
     bounds: Vec<[f64; 3]>,
     units: Option<UnitStyle>,
 }
 
-/// What follows `ITEM:`.
+/// The text that follows `ITEM:`.
 fn item(line: &str) -> Option<&str> {
     let (start, rest) = line.trim_start().split_at_checked(5)?;
     start.eq_ignore_ascii_case("item:").then(|| rest.trim())
@@ -72,7 +72,7 @@ pub fn last_snapshot(lines: &mut Lines, units: Option<UnitStyle>) -> Result<Snap
 }
 
 impl Snapshot {
-    /// Takes a line under the item called `name`.
+    /// Parses a line under the item called `name`.
     fn take(
         &mut self,
         name: &str,
@@ -95,7 +95,8 @@ impl Snapshot {
         Ok(())
     }
 
-    /// The box's corner and edges, in metres. A tilted one is given by the bounds round it.
+    /// The box's corner and edges, in metres. A dump gives a tilted box by its bounding box and
+    /// tilts.
     fn cell(&self) -> Option<(DVec3, DMat3)> {
         let [[x0, x1, xy], [y0, y1, xz], [z0, z1, yz]] = self.bounds[..] else { return None };
         let low = DVec3::new(x0 - xy.min(0.0) - xz.min(0.0), y0 - yz.min(0.0), z0);
@@ -160,8 +161,8 @@ pub fn read(lines: &mut Lines, rows: &mut Rows) -> Result<()> {
     Ok(())
 }
 
-/// A dump has no blanks, so zero stands for one. Beside the sizes that define a shape, it may give
-/// a radius and axes for a viewer to draw.
+/// Clears all sizes but those that define the grain's shape. A dump has no blank cells, so zero
+/// stands for a blank. It may also give a radius and axes that are only for a viewer to draw.
 fn keep_one_shape(values: &mut Values) {
     let given = |column: usize| values[column].is_some_and(|size| size != 0.0);
     let kept: &[usize] = if given(SCALE) {

@@ -26,25 +26,25 @@ use crate::insertion::template::FormAssigner;
 use crate::scene::description::{Shape, UnitStyle};
 use crate::{Error, Result};
 
-/// The lines within which a file must show its format and its header.
+/// A file must show its format and its header within this many lines.
 const HEAD: usize = 1000;
 
 pub struct Table {
     pub path: PathBuf,
     /// The line of each row.
     lines: Vec<u64>,
-    /// A seed's `material` is its place here.
+    /// A seed's `material` is an index into this list.
     pub species: Vec<Species>,
-    /// Those that the file or the scene names, if either does.
+    /// The units that the file or the scene names, if either does.
     pub units: Option<UnitStyle>,
-    /// Whether it is a dump or a data file, whose columns name no units.
+    /// Whether the file is a dump or a data file, whose columns name no units.
     pub is_lammps: bool,
 }
 
 enum Format {
     Delimited(delimited::Layout),
     Dump,
-    /// With the number of atoms that it declares.
+    /// A data file, with the number of atoms that it declares.
     Data(u64),
 }
 
@@ -67,8 +67,8 @@ impl Format {
     }
 }
 
-/// At least the number of rows, without holding them. Of a file that [`Table::read`] will refuse
-/// and explain, it may be 0.
+/// An upper bound on the number of rows, found without storing them. It may be 0 for a file that
+/// [`Table::read`] will refuse with an explanation.
 pub fn count_rows(path: &Path) -> std::io::Result<u64> {
     if path.metadata()?.is_file() {
         File::open(path)?;
@@ -88,7 +88,7 @@ pub fn count_rows(path: &Path) -> std::io::Result<u64> {
 }
 
 impl Table {
-    /// `shape` serves the rows that give none, and `units` the columns that name none.
+    /// `shape` applies to rows that give no shape, and `units` to columns that name no unit.
     pub fn read(
         path: &Path,
         shape: Option<&Shape>,
@@ -130,7 +130,7 @@ impl Table {
         Ok((Self { path: path.to_owned(), lines, species, units, is_lammps }, seeds))
     }
 
-    /// The file and line of a row, counted from 0.
+    /// The file and line of a row, as `file:line`. Rows are counted from 0.
     pub fn place(&self, row: usize) -> String {
         format!("{}:{}", self.path.display(), self.lines[row])
     }

@@ -1,9 +1,9 @@
-//! Numbers with a decimal point or a decimal comma.
+//! Parses numbers with a decimal point or a decimal comma.
 
 use crate::io::import::lines::quoted;
 use crate::scene::description::numbers::HUGE;
 
-/// Also with a typeset minus, or with Fortran's `D` for the exponent.
+/// Also accepts a typeset minus sign, and Fortran's `D` for the exponent.
 pub fn parse(text: &str) -> Option<f64> {
     let respell = |letter| match letter {
         ',' => '.',
@@ -11,12 +11,12 @@ pub fn parse(text: &str) -> Option<f64> {
         'd' | 'D' => 'e',
         other => other,
     };
-    // A comma at the end divides cells.
+    // A trailing comma is a delimiter, not a decimal mark.
     let respelt = || text.chars().map(respell).collect::<String>().parse().ok();
     text.parse().ok().or_else(|| respelt().filter(|_| !text.ends_with(',')))
 }
 
-/// `name` is the column's.
+/// Parses a finite number. `name` is the column's name, for the error message.
 pub fn finite(name: &str, text: &str) -> Result<f64, String> {
     parse(text).filter(|number| number.abs() < HUGE).ok_or_else(|| {
         let is_grouped = !text.contains(char::is_alphabetic)
@@ -26,18 +26,19 @@ pub fn finite(name: &str, text: &str) -> Result<f64, String> {
     })
 }
 
-/// What a file's numbers show of its decimal mark, since `1,234` alone may be a thousand and more.
+/// The evidence for a file's decimal mark, since `1,234` alone may mean 1.234 or 1234.
 #[derive(Default)]
 pub struct Marks {
     point: Uses,
     comma: Uses,
 }
 
+/// How a file uses one mark, either the point or the comma.
 #[derive(Default)]
 struct Uses {
-    /// Whether some number has it where it cannot separate thousands.
+    /// Whether some number has the mark where it cannot separate thousands.
     is_decimal: bool,
-    /// The line and text of the first where it can.
+    /// The line and text of the first number in which the mark could separate thousands.
     doubt: Option<(u64, String)>,
 }
 
@@ -64,8 +65,8 @@ impl Marks {
         }
     }
 
-    /// The line of a number that could be read two ways, and what to say of it. Semicolons between
-    /// cells are themselves a sign of decimal commas.
+    /// The line of a number that could be read two ways, and the error message for it. Semicolons
+    /// between cells are themselves a sign of decimal commas.
     pub fn ambiguity(&self, has_semicolons: bool) -> Option<(u64, String)> {
         let Self { point, comma } = self;
         let commas_unsure = point.is_seen() || !(comma.is_decimal || has_semicolons);

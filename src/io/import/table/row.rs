@@ -1,4 +1,4 @@
-//! Makes a grain of a row's numbers.
+//! Makes a grain from a row's numbers.
 
 use glam::{DVec3, DVec4};
 
@@ -8,7 +8,7 @@ use crate::insertion::template::FormAssigner;
 use crate::scene::description::numbers::HUGE;
 use crate::scene::description::{Numbers, Shape};
 
-/// `shape` serves if the row gives none.
+/// `shape` applies if the row gives no shape of its own.
 pub fn seed(
     values: Values,
     columns: &Columns,

@@ -16,7 +16,7 @@ pub fn too_many() -> String {
     format!("a file may hold {MOST_ROWS} grains, and this has more; save only a part of them")
 }
 
-/// What has been read so far.
+/// The rows that have been read so far.
 pub struct Rows<'a, 'b> {
     pub shape: Option<&'a Shape>,
     pub units: Option<UnitStyle>,
@@ -24,7 +24,7 @@ pub struct Rows<'a, 'b> {
     pub seeds: Vec<Seed>,
     pub lines: Vec<u64>,
     pub tally: Tally,
-    /// Warnings, which lack the file's name.
+    /// Warnings, not yet prefixed with the file's name.
     pub notes: Vec<String>,
 }
 
@@ -49,7 +49,8 @@ impl Rows<'_, '_> {
         Ok(())
     }
 
-    /// LAMMPS writes atoms in whatever order its processors hold them.
+    /// Sorts the rows by id, because LAMMPS writes atoms in whatever order its processors hold
+    /// them.
     pub fn sort_by(&mut self, ids: &mut [u64]) {
         if !ids.is_sorted() {
             let mut order: Vec<_> = (0..ids.len()).collect();

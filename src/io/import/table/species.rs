@@ -1,19 +1,19 @@
-//! What a file says that its grains are made of.
+//! Groups a file's grains into species, by atom type, material and group.
 
 use std::collections::HashMap;
 
-/// Rows of further species all count as the last.
+/// Rows of any further species all count as the last species.
 pub const MOST_SPECIES: usize = 1024;
 
 /// The rows that share an atom type, a material and a group.
 pub struct Species {
-    /// Each as it is written, or empty.
+    /// The atom type, material and group are each as the file writes them, or empty.
     pub atom_type: String,
     pub material: String,
     pub group: String,
-    /// That of its first row.
+    /// The line of the species' first row.
     pub line: u64,
-    /// The least and the greatest that its rows give, in kg/m³.
+    /// The least and the greatest density that its rows give, in kg/m³.
     pub densities: Option<[f64; 2]>,
 }
 
@@ -21,12 +21,13 @@ pub struct Species {
 pub struct Tally {
     pub species: Vec<Species>,
     numbers: HashMap<[String; 3], usize>,
-    /// Most rows are like the one before, and then need no look-up.
+    /// The species of the previous row. Most rows share it, and then need no look-up.
     latest: usize,
 }
 
 impl Tally {
-    /// The number of a row's species. `labels` are its atom type, its material and its group.
+    /// Adds a row, and returns the index of its species. `labels` are the row's atom type, material
+    /// and group.
     pub fn add(&mut self, labels: [&str; 3], density: Option<f64>, line: u64) -> u16 {
         let is_alike = |it: &Species| [&*it.atom_type, &*it.material, &*it.group] == labels;
         if !self.species.get(self.latest).is_some_and(is_alike)

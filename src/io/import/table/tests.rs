@@ -1,3 +1,5 @@
+//! Tests of the table reader, on generated files in many styles and on damaged ones.
+
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use proptest::test_runner::RngSeed;
@@ -10,7 +12,7 @@ use crate::scene::geometry::catalogue::{Catalogue, Traits};
 /// A centre and a radius.
 type Ball = [f64; 4];
 
-/// Each ball, with its line.
+/// Reads a file, and returns each ball with its line number.
 fn read(bytes: &[u8]) -> Result<Vec<(Ball, u64)>> {
     let file = NamedTempFile::new().unwrap();
     std::fs::write(&file, bytes).unwrap();
@@ -30,9 +32,9 @@ struct Style {
     quote: &'static str,
     ending: &'static str,
     title: &'static str,
-    /// What the fourth column is called. Without it there is no header.
+    /// The name of the fourth column. `None` means that there is no header.
     size: Option<&'static str>,
-    /// Between rows.
+    /// The text between rows.
     filler: &'static str,
     encoding: &'static str,
 }
@@ -84,7 +86,7 @@ fn balls() -> impl Strategy<Value = Vec<Ball>> {
     proptest::collection::vec(ball.prop_map(|([x, y, z], radius)| [x, y, z, radius]), 1..8)
 }
 
-/// With the atoms in reverse.
+/// Writes a dump or a data file, with the atoms in reverse order.
 fn lammps(balls: &[Ball], is_dump: bool) -> String {
     let count = balls.len();
     let atoms = balls.iter().enumerate().rev();

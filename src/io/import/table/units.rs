@@ -10,22 +10,23 @@ impl UnitStyle {
         ["si", "cgs", "micro", "nano"][self as usize]
     }
 
-    /// How many of its lengths make a metre.
+    /// The number of the style's length units in a metre.
     pub(super) fn per_metre(self) -> f64 {
         [1.0, 1e2, 1e6, 1e9][self as usize]
     }
 
-    /// How many of its times make a second.
+    /// The number of the style's time units in a second.
     pub(super) fn per_second(self) -> f64 {
         [1.0, 1.0, 1e6, 1e9][self as usize]
     }
 
-    /// Its unit of density, in kg/m³.
+    /// The style's unit of density, in kg/m³.
     pub(super) fn density(self) -> f64 {
         [1.0, 1e3, 1e3, 1e6][self as usize]
     }
 
-    /// The style of a file that calls its own `name`, where the scene has `stated` one or not.
+    /// Reconciles the unit style that a file names with the one that the scene has `stated`, if
+    /// any.
     pub(super) fn agreed(name: &str, stated: Option<Self>) -> Result<Option<Self>, String> {
         let named = Self::ALL.into_iter().find(|style| name.eq_ignore_ascii_case(style.name()));
         match (named, stated) {

@@ -14,7 +14,7 @@ use std::path::Path;
 use super::lines::unreadable;
 use crate::{Error, Result};
 
-/// In the file's order and units, with any that have no area.
+/// Returns the triangles in the file's order and units, including any that have no area.
 pub fn read(path: &Path) -> Result<Vec<[[f64; 3]; 3]>> {
     let triangles = match path.extension().unwrap_or_default() {
         kind if kind.eq_ignore_ascii_case("stl") => stl::read(path)?,

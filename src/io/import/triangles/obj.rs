@@ -1,4 +1,4 @@
-//! Wavefront OBJ. Only vertices and faces are read, so a missing material file does no harm.
+//! Reads Wavefront OBJ. Only vertices and faces are read, so a missing material file does no harm.
 
 use std::path::Path;
 
@@ -9,11 +9,11 @@ use crate::io::import::lines::{LONGEST_LINE, Lines, quoted, uncommented};
 
 const MOST_VERTICES: usize = 3 * MOST_TRIANGLES;
 
-/// Faces wait for the end of the file, since one may name a vertex that follows it.
+/// Faces are resolved at the end of the file, since a face may name a vertex that follows it.
 #[derive(Default)]
 struct Mesh {
     vertices: Vec<Point>,
-    /// The vertices of all faces, from 0.
+    /// The vertex indices of all faces, counted from 0.
     corners: Vec<usize>,
     /// Where each face ends in `corners`, and its line.
     faces: Vec<(usize, u64)>,
@@ -84,7 +84,7 @@ impl Mesh {
             "surf" => return Err("this is a free-form surface; export it as a mesh".into()),
             "curv2" => {}
             word if word.bytes().all(|byte| byte.is_ascii_alphabetic() || byte == b'_') => {}
-            // To pass over a damaged vertex would renumber all that follow.
+            // Skipping a damaged vertex would renumber all the vertices that follow.
             word => {
                 let word = quoted(word);
                 return Err(format!("{word} begins no line of an OBJ file; export the mesh again"));
@@ -93,7 +93,8 @@ impl Mesh {
         Ok(())
     }
 
-    /// Of `v`, `v/vt`, `v//vn` or `v/vt/vn`. Below zero it counts back from the latest vertex.
+    /// Parses the vertex index of `v`, `v/vt`, `v//vn` or `v/vt/vn`. A negative index counts back
+    /// from the latest vertex.
     fn index(&self, word: &str) -> std::result::Result<usize, String> {
         let number = word.split('/').next().and_then(|number| number.parse::<isize>().ok());
         let index = number.and_then(|number| match number {

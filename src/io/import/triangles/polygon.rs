@@ -5,7 +5,7 @@ use glam::DVec3;
 
 use super::vertices::{Point, Triangle};
 
-/// Cutting a face that is not convex can take a time that grows with the square of this.
+/// The time to cut a non-convex face can grow with the square of its number of corners.
 pub const MOST_CORNERS: usize = 10_000;
 
 pub fn check(corners: usize) -> Result<(), String> {
@@ -28,7 +28,7 @@ pub fn cut(corners: &[Point], triangles: &mut Vec<Triangle>) {
         triangles.extend(fan().map(|triangle| triangle.map(|index| corners[index])));
         return;
     }
-    // Dropping a coordinate rounds nothing, so corners that are in line stay so.
+    // Projecting by dropping a coordinate rounds nothing, so collinear corners stay collinear.
     let across = normal.abs().max_position();
     let flat = corners.iter().map(|point| [point[(across + 1) % 3], point[(across + 2) % 3]]);
     let mut indices = Vec::<usize>::new();

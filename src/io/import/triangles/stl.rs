@@ -1,4 +1,4 @@
-//! STL, as text or binary. Normals are passed over: exporters often leave them wrong.
+//! Reads text or binary STL. Normals are ignored, because exporters often leave them wrong.
 
 use std::io::{BufReader, Read};
 use std::path::Path;

@@ -1,3 +1,5 @@
+//! Tests of the STL and OBJ readers, on generated meshes and on damaged files.
+
 use std::f64::consts::TAU;
 
 use glam::{DQuat, DVec3};
@@ -15,7 +17,7 @@ use crate::ErrorKind;
 const ONE: Triangle = [[0.0, 0.0, 0.0], [1.0, 0.0, 0.0], [0.0, 1.0, 0.0]];
 const VERTICES: &str = "v 0 0 0\nv 1 0 0\nv 0 1 0\n";
 
-/// Of a file that is padded with zeros to `size`.
+/// Reads a file that is padded with zeros to `size` bytes.
 fn read_padded(name: &str, bytes: &[u8], size: u64) -> Result<Vec<Triangle>> {
     let folder = TempDir::new().unwrap();
     let path = folder.path().join(name);

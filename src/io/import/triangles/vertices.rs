@@ -5,7 +5,7 @@ use crate::scene::description::numbers::HUGE;
 
 pub const MOST_TRIANGLES: usize = 4_000_000;
 
-/// Room for that many as text STL, at 17 digits a number.
+/// The file size limit leaves room for `MOST_TRIANGLES` as text STL, at 17 digits a number.
 pub const MOST_GIB: u64 = 2;
 
 pub type Point = [f64; 3];
@@ -16,7 +16,7 @@ pub fn too_many() -> String {
     format!("a mesh may have {MOST_TRIANGLES} triangles, and this has more; export a coarser one")
 }
 
-/// Of the next three words.
+/// Parses the next three words as a point.
 pub fn point<'a>(words: &mut impl Iterator<Item = &'a str>) -> std::result::Result<Point, String> {
     let mut coordinate = || {
         let word = words.next().ok_or(
