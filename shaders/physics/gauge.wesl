@@ -25,7 +25,8 @@ struct Gauge {
 }
 
 @group(0) @binding(GAUGES_BUFFER) var<storage, read_write> gauges: array<Gauge>;
-// Each is a whole number of 2^-32, in two words, so that the order of its terms has no say.
+// Each reading is a fixed-point number of two words, in units of 2^-32, so that the order of
+// summation does not matter.
 @group(0) @binding(READINGS_BUFFER) var<storage, read_write> readings: array<atomic<u32>>;
 
 fn add_reading(index: u32, value: f32) {
@@ -47,7 +48,7 @@ fn gauge_add(first: u32, values: vec3<f32>) {
     }
 }
 
-// Where the readings of the cell round a point begin, or `NO_ROW`.
+// The index of the first reading of the cell that contains a point, or `NO_ROW`.
 fn cell_of(gauge: Gauge, point: Point) -> u32 {
     if gauge.kind != CELLS || !zone_contains(gauge.zone, point) {
         return NO_ROW;
@@ -56,7 +57,8 @@ fn cell_of(gauge: Gauge, point: Point) -> u32 {
     return gauge.first + gauge.stride * (cell.x + gauge.counts.x * (cell.y + gauge.counts.y * cell.z));
 }
 
-// `properties` is the volume of a unit of its mass, and its group.
+// Adds a grain's state at the end of an epoch. `properties` is its volume per unit mass, and its
+// group or -1.
 fn read_grain(gauge: Gauge, position: Point, motion: Motion, properties: vec2<f32>) {
     let mass = 1.0 / motion.inverse_mass;
     let cell = cell_of(gauge, position);
@@ -70,6 +72,7 @@ fn read_grain(gauge: Gauge, position: Point, motion: Motion, properties: vec2<f3
     }
 }
 
+// Counts a grain if its path through an epoch crossed a flow gauge's plane.
 fn read_path(gauge: Gauge, start: Point, end: Point, mass: f32) {
     let ahead = vec2(dot(from_anchor(gauge.zone, start), gauge.direction), dot(from_anchor(gauge.zone, end), gauge.direction)) >= vec2(gauge.level);
     if gauge.kind == FLOW && ahead.x != ahead.y && zone_contains(gauge.zone, end) {
@@ -78,6 +81,8 @@ fn read_path(gauge: Gauge, start: Point, end: Point, mass: f32) {
     }
 }
 
+// Adds the stress from an impulse that acts at `arm` on the grain at `centre`. Pressure is
+// positive.
 fn read_end(gauge: Gauge, centre: Point, arm: vec3<f32>, impulse: vec3<f32>) {
     let cell = cell_of(gauge, centre);
     if cell != NO_ROW {

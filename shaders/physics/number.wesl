@@ -1,4 +1,4 @@
-// Small sums that WGSL lacks.
+// Small arithmetic helpers that WGSL lacks.
 
 fn highest_of(parts: vec3<f32>) -> f32 {
     return max(parts.x, max(parts.y, parts.z));

@@ -1,4 +1,4 @@
-//! Free bodies: few, named, and of any size.
+//! Free bodies: single, named rigid solids of any size. A scene has few of them.
 
 use std::fmt::Debug;
 
@@ -11,37 +11,38 @@ use super::surface::SurfaceShape;
 use super::units::Point;
 use super::vector::V3;
 
-/// What does not change about a body.
+/// The properties of a body that do not change during a run.
 #[derive(Clone, Debug)]
 pub struct BodyProperties {
     pub name: String,
     pub kind: Kind,
-    /// Among spheres, it is a ball or a block about the centre of mass.
+    /// The body's surface in a scene of plain spheres: a ball or a block about the centre of mass.
     pub shape: SurfaceShape<f64>,
-    /// Its place among the forms, in a scene that has them.
+    /// The index into `Shapes::forms`, in a scene with shapes.
     pub form: u32,
     pub inverse_mass: f64,
-    /// What its contacts' laws take for its inverse mass: less, if joints tie it to more.
+    /// The inverse mass that its contact laws use. If it has joints, this is from the mass of the
+    /// whole mechanism.
     pub inverse_backing: f64,
-    /// About the body's own axes.
+    /// The inverse moments of inertia about the body's principal axes.
     pub inverse_inertia: V3<f64>,
-    /// Half of its least width, and the distance to its furthest point.
+    /// Half of the least width, and the distance from the centre to the furthest point.
     pub inner_radius: f64,
     pub outer_radius: f64,
-    /// How far a radian of turn can move its surface: not at all, for a ball.
+    /// The furthest that one radian of rotation can move the surface. It is zero for a ball.
     pub swing: f64,
-    /// What it touches with, among shapes. A mesh comes first.
+    /// The body's colliders, in a scene with shapes. A mesh comes first.
     pub parts: Vec<Part>,
     pub ignores_grains: bool,
 }
 
-/// A solid that is fixed in a body's principal axes.
+/// One collider of a body: a solid whose pose is fixed in the body's principal axes.
 #[derive(Clone, Copy, Debug)]
 pub struct Part {
     pub offset: V3<f64>,
     pub turn: [f64; 4],
     pub form: u32,
-    /// The distance to its furthest point, and half its least width.
+    /// The distance from the part's centre to its furthest point, and half of its least width.
     pub radius: f64,
     pub inner: f64,
 }
@@ -55,6 +56,7 @@ impl Part {
     }
 }
 
+/// The pose and the velocities of a body.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, Serialize)]
 pub struct Body {
     pub position: Point,
@@ -67,7 +69,7 @@ pub struct Body {
 words!(Body { position, orientation, velocity, angular_velocity });
 
 impl Body {
-    /// Among shapes, a body moves as a grain does.
+    /// The body as a grain. In a scene with shapes, the same code moves both.
     pub fn as_grain(&self, rigid: &BodyProperties) -> Grain<f64> {
         Grain {
             position: self.position,

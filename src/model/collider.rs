@@ -1,16 +1,17 @@
-//! How a pair names its two ends: grains, surfaces and parts of bodies.
+//! Collider ids, by which a pair names its two ends: grains, surfaces and parts of bodies.
 
 use std::fmt::Debug;
 
-/// The other side of a contact: a grain or a surface. A marker can be named in the same way.
+/// Names one end of a contact: a grain, a surface or a body collider.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct ColliderId(pub u32);
 
 impl ColliderId {
-    /// Set in a partner that is a surface.
+    /// The bit that is set in the id of a surface.
     pub const SURFACE: u32 = 1 << 31;
+    /// The bit that is set in the id of a body collider.
     pub const BODY_COLLIDER: u32 = 1 << 30;
-    /// A body's surface has the number of a part above this many bits.
+    /// The id of a body's surface holds a part number above this many bits.
     pub const PART_SHIFT: u32 = 16;
 
     pub fn body_collider(self) -> Option<BodyCollider> {
@@ -34,7 +35,7 @@ impl ColliderId {
         Self(self.0 | (part as u32) << Self::PART_SHIFT)
     }
 
-    /// Of a marker, or of a body's surface.
+    /// The part number in the id of a body collider or of a body's surface.
     pub fn part(self) -> usize {
         let shift = if self.0 < Self::SURFACE { 0 } else { Self::PART_SHIFT };
         (self.0 >> shift) as usize % BodyCollider::PER_BODY
@@ -44,17 +45,19 @@ impl ColliderId {
         (self.0 < Self::BODY_COLLIDER).then_some(self.0 as usize)
     }
 
-    /// The same partner, where grains are numbered differently.
+    /// The id of the same collider after the grains have been renumbered.
     pub fn renumbered(self, number: impl FnOnce(usize) -> u32) -> Self {
         self.grain().map_or(self, |grain| Self(number(grain)))
     }
 }
 
-/// What a body touches a surface with: one of its parts or, among spheres, a block's corner.
+/// The piece of a body that touches a surface: one of its parts or, in a scene of plain spheres, a
+/// corner of a block.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct BodyCollider {
     pub body: usize,
-    /// A corner has a bit for each axis on which it lies at the upper end.
+    /// The number of the part or corner. A corner's has a bit for each axis on which it lies at the
+    /// upper end.
     pub part: usize,
 }
 

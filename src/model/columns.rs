@@ -1,7 +1,7 @@
-//! The quantities that each grain carries only in the scenes that need them.
+//! Optional per-grain quantities, which are stored only in the scenes that need them.
 //!
 //! A column that is declared here is sorted with the grains, moved to and from a GPU, handed to
-//! daughters and to recycled grains, and kept in checkpoints. A scene that does not use it stores nothing.
+//! daughter cells and to recycled grains, and kept in checkpoints.
 
 use std::fmt::Debug;
 
@@ -9,10 +9,10 @@ use super::Model;
 use super::grain::Grain;
 
 pub struct Declaration {
-    /// Its name in checkpoints and results. Shaders find it at `NAME_COLUMN`.
+    /// The column's name in checkpoints and results. Shaders find its index in `NAME_COLUMN`.
     pub name: &'static str,
-    /// Whether users see it. It is then in SI units, counts in the state hash, is written to
-    /// `final.csv` and the frames, and passes to a changed scene that starts from a checkpoint.
+    /// Whether users see the column. It is then in SI units, counts in the state hash, is written
+    /// to `final.csv` and the frames, and passes to a changed scene that starts from a checkpoint.
     pub is_result: bool,
     pub is_used: fn(&Model) -> bool,
     /// The value of a grain that has just been made.
@@ -39,7 +39,7 @@ macro_rules! columns {
 }
 
 columns! {
-    /// One for a cell that has come from a division and has yet to take its first step, or else zero.
+    /// One for a daughter cell that has yet to take its first step, and zero otherwise.
     Newborn {
         name: "newborn",
         is_result: false,
@@ -85,7 +85,7 @@ impl<R: Copy> Columns<R> {
         Some(self.values[self.index_of(column)? + place * self.used.len()])
     }
 
-    /// A column that is not in use is left out.
+    /// Does nothing if the column is not in use.
     pub fn set(&mut self, column: Column, place: usize, value: R) {
         if let Some(index) = self.index_of(column) {
             self.values[index + place * self.used.len()] = value;
@@ -148,7 +148,7 @@ impl Columns<f64> {
         self.values.extend(self.used.iter().map(|it| (it.declaration().initial)(model, grain)));
     }
 
-    /// Takes over the values that `other` has of a column, for the rows from `first` on.
+    /// Copies the values of `column` from `other` into the rows from `first` on.
     pub fn take_over(&mut self, other: &Self, column: Column, first: usize) {
         (first..).zip(other.of(column)).for_each(|(place, value)| self.set(column, place, value));
     }

@@ -1,4 +1,4 @@
-//! What a contact carries from one step to the next.
+//! The history that a contact carries from one step to the next.
 
 use std::fmt::Debug;
 
@@ -7,8 +7,8 @@ use super::form::Ball;
 use super::record::{record, words};
 use super::vector::V3;
 
-/// A pair's history. `grain` is the smaller of the two, or of equals the one with the lower id; or
-/// it is a marker, numbered as a [`ColliderId`] is.
+/// A pair and its history. `grain` is the smaller grain or, of two equal ones, that with the lower
+/// id. It may instead hold the [`ColliderId`] of a body collider.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Contact<H> {
     pub grain: u32,
@@ -28,32 +28,34 @@ impl<H> Contact<H> {
 }
 
 record! {
-    /// What a contact carries from step to step. Forces, unlike impulses, survive a change of step.
+    /// A contact's warm start and inherited overlap. Forces, unlike impulses, survive a change of
+    /// step.
     pub struct History<R> {
         pub friction_force: V3<R>,
         /// The normal force or, under a slow warm start, its running mean.
         pub load: R,
-        /// Overlap that the pair started with and has not yet been eased out of.
+        /// Inherited overlap: what the pair started with and has not yet been eased out of.
         pub allowance: R,
     }
 }
 
 record! {
-    /// What one of a pair's constraints carries from step to step. The pair's own load is their sum.
+    /// The history of one point of a contact manifold. The pair's load is the sum over its points.
     pub struct ManifoldPoint<R> {
         pub ball: Ball<R>,
         pub friction_force: V3<R>,
         pub load: R,
+        /// The approach speed of an impact in the last step that has yet to rebound.
         pub approach: R,
     }
 }
 
 record! {
-    /// What a contact carries for the laws beyond friction.
+    /// A contact's history for rolling resistance, spinning resistance and restitution.
     pub struct RollingHistory<R> {
         pub torque: V3<R>,
-        /// The speed of a blow in the last step that has yet to bounce. Among shapes, each touch has
-        /// its own.
+        /// The approach speed of an impact in the last step that has yet to rebound. In a scene
+        /// with shapes, each manifold point has its own.
         pub approach: R,
     }
 }

@@ -5,10 +5,11 @@ use std::fmt::Debug;
 
 use glam::{DQuat, DVec3};
 
-/// One motion of a wall. Outside its window it holds the wall where it has it.
+/// One prescribed motion of a wall.
 #[derive(Clone, Copy, Debug)]
 pub struct WallMotion {
     pub way: MotionKind,
+    /// The start and end times. Outside them, this motion does not move the wall.
     pub window: [f64; 2],
 }
 
@@ -28,12 +29,13 @@ pub enum MotionKind {
 }
 
 impl WallMotion {
-    /// One that ended before the start only sets the wall's pose.
+    /// Whether the motion acts during the run. One that ended before the start only sets the pose.
     pub fn runs(&self) -> bool {
         self.window[1] > 0.0
     }
 
-    /// `arm` gives the distance that matters from the axis through a pivot.
+    /// The highest speed of the wall's surface. For a rotation, `arm(pivot, axis)` gives the radius
+    /// at which to take it.
     pub fn top_speed(&self, arm: impl Fn(DVec3, DVec3) -> f64) -> f64 {
         match self.way {
             MotionKind::Translate(velocity) | MotionKind::Belt(velocity) => velocity.length(),
@@ -44,7 +46,7 @@ impl WallMotion {
         }
     }
 
-    /// The time in which it changes its velocity by as much as that velocity itself.
+    /// The motion's time scale: the time in which its velocity changes by its own magnitude.
     pub fn turning_time(&self) -> f64 {
         match self.way {
             _ if !self.runs() => f64::INFINITY,
@@ -55,7 +57,7 @@ impl WallMotion {
     }
 }
 
-/// Where some drives have put a wall, and how it moves there.
+/// The displacement and the velocities of a wall under its prescribed motions.
 pub struct Pose {
     pub shift: DVec3,
     pub turn: DQuat,
@@ -65,7 +67,8 @@ pub struct Pose {
 }
 
 impl Pose {
-    /// Each drive moves what the earlier ones have made of the wall.
+    /// The pose at `time`, and the velocities over a step of `seconds`. The motions are composed in
+    /// order, each acting on the result of the earlier ones.
     pub fn of(drives: &[WallMotion], time: f64, seconds: f64) -> Self {
         let [mut shift, mut velocity, mut spin, mut belt] = [DVec3::ZERO; 4];
         let mut turn = DQuat::IDENTITY;

@@ -1,4 +1,4 @@
-//! The shapes of grains and bodies, and what drives them.
+//! The shapes of grains and bodies, and the forces, drag and growth that act on them.
 
 use std::fmt::Debug;
 
@@ -6,16 +6,19 @@ use super::record::record;
 use super::units::Point;
 use super::vector::V3;
 
-/// What a scene has besides spheres under gravity. Its contacts need lever arms.
+/// The extra data of a scene with shapes, meaning any scene that has more than spheres under
+/// gravity. The contacts of such a scene need Jacobians.
 #[derive(Clone, Debug, Default)]
 pub struct Shapes<R> {
     pub forms: Vec<Form<R>>,
-    /// The spheres of all clumps: a centre in sizes, and a radius in inner radii.
+    /// The spheres of all clumps: a centre in units of `Form::size`, and a radius in units of
+    /// `Form::inner`.
     pub members: Vec<[R; 4]>,
     pub medium: Medium<R>,
 }
 
-/// Of two solids that meet, the later kind is searched, and the earlier gives distances.
+/// The type of a shape. The order matters: in a narrowphase query, the solid of the later kind is
+/// searched, and the other supplies distances.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Kind {
     Box,
@@ -27,48 +30,51 @@ pub enum Kind {
     Clump,
 }
 
-/// A shape in its principal axes. A grain's is scaled by its radius over `outer`; if it grows, only
-/// `size.z` follows its radius.
+/// A shape in its principal axes. A grain scales its form by its radius over `outer`. If the grain
+/// grows, only `size.z` follows its radius.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Form<R> {
     pub kind: Kind,
-    /// The semi-axes of an ellipsoid or a box. For the rest, of the centres of their balls.
+    /// The semi-axes of an ellipsoid or a box. For other kinds, the half extents of the centres of
+    /// their balls.
     pub size: V3<R>,
-    /// Half of its least width, and the distance to its furthest point.
+    /// Half of the least width, and the distance from the centre to the furthest point.
     pub inner: R,
     pub outer: R,
-    /// A radian of turn moves its surface by at most `outer - core`.
+    /// One radian of rotation moves the surface by at most `outer - core`.
     pub core: R,
     /// The radii of gyration.
     pub gyration: V3<R>,
-    /// The first of a clump's members, and their number.
+    /// The index of a clump's first sphere in `Shapes::members`, and the number of its spheres.
     pub members: [u32; 2],
+    /// A constant applied force, in world axes.
     pub force: V3<R>,
     pub growth: Growth<R>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Growth<R> {
-    /// Of the outer radius, as a fraction a second.
+    /// The relative growth rate of the outer radius, per second.
     pub rate: R,
-    /// The outer radius at which it divides.
+    /// The outer radius at which a cell divides.
     pub ripe: R,
-    /// The most that a daughter turns about each axis across her, in radians.
+    /// The largest rotation of a daughter cell about each of its transverse axes, in radians.
     pub turn: R,
 }
 
-/// What acts on every grain and body.
+/// The gravity, drag, confinement and force fields that act on every grain and body.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Medium<R> {
     pub gravity: V3<R>,
-    /// For each unit of speed and of length. Zero leaves the motion to inertia.
+    /// The drag force per unit of speed and of length. If it is zero, motion is inertial.
     pub drag: R,
-    /// One for each axis along which things move, and zero for the normal of their plane.
+    /// One for each axis along which solids may move, and zero for the normal of a confining plane.
     pub freedom: V3<R>,
-    /// The fields add up to a force that is linear in the way from `anchor`.
+    /// The fields add up to one force: `pull`, plus `gradient` times the offset from `anchor`.
     pub anchor: Point,
     pub pull: V3<R>,
     pub gradient: [V3<R>; 3],
+    /// Seeds the random rotations of daughter cells.
     pub seed: u32,
 }
 
@@ -113,12 +119,14 @@ impl Shapes<f64> {
 }
 
 record! {
-    /// A ball inside a solid. Every solid is the union of its balls, and a constraint holds one off.
+    /// A ball inscribed in a solid. Every solid is the union of its balls, and each constraint
+    /// keeps one ball out of the other solid.
     pub struct Ball<R> {
-        /// Its centre, in the solid's axes and sizes.
+        /// The centre, in the solid's axes and in units of its `size`.
         pub at: V3<R>,
         pub radius: R,
-        /// Tells corners and members apart; for two clumps, it numbers the members of both.
+        /// Identifies a box's corner or a clump's member. For two clumps, it numbers the members of
+        /// both.
         pub feature: u32,
     }
 }

@@ -1,4 +1,4 @@
-//! What a scene measures. Every gauge adds to its own run of the epoch's readings.
+//! Gauges, which measure a scene. Each adds to its own range of the epoch's readings.
 
 use std::fmt::Debug;
 
@@ -10,17 +10,18 @@ pub struct Gauge {
     pub name: String,
     pub kind: GaugeKind,
     pub zone: Zone,
-    /// For cells, how many lie in a unit along each axis; for bands, along their axis; for a flow,
-    /// the plane's normal.
+    /// For cells, their number per unit length along each axis. For bands, their axis times their
+    /// number per unit length. For a flow, the plane's normal.
     pub direction: V3<f64>,
-    /// How far along that normal the plane lies from the zone's anchor.
+    /// The distance of a flow gauge's plane from the zone's anchor, along its normal.
     pub level: f64,
-    /// Its cells along each axis, or its bands, triangles or groups along the first.
+    /// The number of cells along each axis. Bands, triangles and groups are counted in the first
+    /// element.
     pub counts: [u32; 3],
-    /// The wall that it watches, by name, and the first of that wall's triangles.
+    /// The watched wall, as an index into the wall names, and the index of its first triangle.
     pub wall: usize,
     pub first_triangle: u32,
-    /// Where its readings begin.
+    /// The index of the gauge's first reading.
     pub first: usize,
     /// The volume of a cell, or the area of each band, in SI units.
     pub sizes: Vec<f64>,
@@ -28,19 +29,21 @@ pub struct Gauge {
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum GaugeKind {
-    /// For each: the grains, their volume, mass and momentum; their contacts, and six stresses.
+    /// Each cell reads the count, volume, mass and momentum of its grains, the count of their
+    /// contacts, and six stress components.
     Cells,
-    /// The net count and mass of the grains that crossed.
+    /// Reads the net count and mass of the grains that crossed a plane.
     Flow,
-    /// For each: the mass, and its moment about the anchor.
+    /// Each group reads its mass, and the first moment of that mass about the anchor.
     Groups,
-    /// For each: the impulse along the normal, and the three parts of the rest.
+    /// Each band reads the normal impulse, and the three components of the tangential impulse.
     Bands,
+    /// Each triangle has the same readings as a band.
     Triangles,
 }
 
 impl GaugeKind {
-    /// The readings of each cell, group, band or triangle.
+    /// The number of readings for each cell, group, band or triangle.
     pub const fn stride(self) -> usize {
         match self {
             Self::Cells => 13,

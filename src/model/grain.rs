@@ -1,4 +1,4 @@
-//! What every grain has.
+//! The fields that every grain has.
 
 use super::record::record;
 use super::units::Point;
@@ -8,22 +8,23 @@ use super::vector::V3;
 pub type Quaternion<R> = [R; 4];
 
 record! {
-    /// A quantity that only some scenes need is a [`Column`](super::Column) instead.
+    /// The state of one grain. A quantity that only some scenes need is a [`Column`](super::Column)
+    /// instead.
     pub struct Grain<R> {
         pub position: Point,
         pub velocity: V3<R>,
         /// Angular velocity times radius, which keeps radii out of the sweeps.
         pub spin: V3<R>,
-        /// The turn from its principal axes to those of the world.
+        /// The rotation from the grain's principal axes to world axes.
         pub orientation: Quaternion<R>,
-        /// The distance to its furthest point.
+        /// The outer radius: the distance from the centre to the furthest point.
         pub radius: R,
         pub inverse_mass: R,
         pub id: u32,
-        /// Its place among the forms, in a scene that has them.
+        /// The index into `Shapes::forms`, in a scene with shapes.
         pub form: u32,
         pub material: u16,
-        /// The sink that has taken it. It leaves when the epoch ends.
+        /// The sink that has taken the grain. The grain is removed when the epoch ends.
         pub sink: Option<u8>,
     }
 }

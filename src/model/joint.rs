@@ -8,29 +8,31 @@ use glam::{DQuat, DVec3};
 
 use super::units::{Point, Units};
 
-/// Lengths and forces are in solver units, and angles in radians.
+/// A joint between two bodies, or a body and the world. Lengths and forces are in solver units, and
+/// angles in radians.
 #[derive(Clone, Debug)]
 pub struct Joint {
     pub name: String,
     pub kind: JointKind,
     pub ends: [JointEnd; 2],
-    /// Where an end on the world lies.
+    /// The position of an end that is fixed to the world.
     pub anchor: Point,
-    /// Its position at the start.
+    /// The joint's position (its angle or length) at the start.
     pub start: f64,
-    /// Infinite, where there is none.
+    /// The lower and upper limits of the position. A missing limit is infinite.
     pub limits: [f64; 2],
     pub spring: Spring,
-    /// A fixed joint is a revolute one with a motor that stands still, and a rod likewise a span.
+    /// A fixed joint is a revolute joint with a motor that stands still. A rod is a span with such
+    /// a motor.
     pub motor: Option<Motor>,
-    /// Whether the scene gave it that motor.
+    /// Whether the scene itself gave the joint its motor.
     pub is_driven: bool,
     /// The least width of the thinner body, and the outer radius of the larger.
     pub width: f64,
     pub length: f64,
 }
 
-/// What a joint's position measures.
+/// The type of a joint, which decides what its position measures.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum JointKind {
     Spherical,
@@ -40,7 +42,8 @@ pub enum JointKind {
     Span,
 }
 
-/// A frame whose z is the joint's axis, in the principal axes of a body or else in the world's.
+/// A joint's frame on one body, in that body's principal axes or else in world axes. Its z is the
+/// joint's axis.
 #[derive(Clone, Copy, Debug)]
 pub struct JointEnd {
     pub body: Option<usize>,
@@ -58,13 +61,13 @@ pub struct Spring {
 #[derive(Clone, Debug)]
 pub struct Motor {
     pub course: Trajectory,
-    /// Outside it, the motor holds the joint where it has it.
+    /// The start and end times. Outside them, the motor holds its target still.
     pub window: [f64; 2],
-    /// The greatest force or torque; infinite, if nothing can stall it.
+    /// The greatest force or torque. It is infinite for a motor that cannot stall.
     pub strength: f64,
 }
 
-/// Where a motor wants its joint, from where that started.
+/// A motor's target position over time, relative to the joint's starting position.
 #[derive(Clone, Debug)]
 pub enum Trajectory {
     Speed(f64),
@@ -73,7 +76,8 @@ pub enum Trajectory {
         frequency: f64,
         phase: f64,
     },
-    /// Times and positions, from zero and zero. Each repeat goes on from the end of the last.
+    /// Pairs of time and position, starting at (0, 0). Each repeat continues from the end of the
+    /// last.
     Table {
         points: Vec<[f64; 2]>,
         repeats: bool,
@@ -85,7 +89,7 @@ impl JointKind {
         matches!(self, Self::Spherical | Self::Revolute)
     }
 
-    /// Those of its position and of the force or the torque along that, in SI.
+    /// The factors to SI for the joint's position, and for the force or torque along it.
     pub fn units(self, units: Units) -> [f64; 2] {
         if self.is_angular() {
             [1.0, units.joules()]
@@ -118,7 +122,7 @@ impl Motor {
         }
     }
 
-    /// In units of the joint's position.
+    /// The highest speed of the target, in units of the joint's position per second.
     pub fn top_speed(&self) -> f64 {
         match self.course {
             Trajectory::Speed(speed) => speed.abs(),
@@ -130,7 +134,8 @@ impl Motor {
         }
     }
 
-    /// The time in which it changes the velocities that it drives by their own size.
+    /// The motor's time scale: the time in which the velocities that it drives change by their own
+    /// magnitude.
     pub fn turning_time(&self, kind: JointKind) -> f64 {
         let cycling = match self.course {
             Trajectory::Speed(_) => 0.0,
@@ -140,8 +145,8 @@ impl Motor {
         cycling.max(if kind.is_angular() { self.top_speed() } else { 0.0 }).recip()
     }
 
-    /// The fraction of its lag that a motor of limited strength makes up in a second. Faster, it
-    /// would overshoot; and one that is given a speed makes up none.
+    /// The fraction of its lag that a motor of limited strength makes up per second. A higher rate
+    /// would overshoot. A motor that is given a speed makes up no lag.
     pub fn catch_up(&self) -> f64 {
         match self.course {
             Trajectory::Speed(_) => 0.0,
@@ -151,7 +156,7 @@ impl Motor {
     }
 }
 
-/// Where a motor wants its joint as a step starts, and how fast that moves in the step.
+/// A motor's target position at the start of a step, and the target's speed during the step.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Aim {
     pub position: f64,
@@ -170,37 +175,40 @@ impl Joint {
     }
 }
 
-/// An island is a set of joints that bodies connect. Its matrix has a block for each two joints,
-/// and this lists those of its Cholesky factor that are not zero, column by column.
+/// The sparsity pattern of the joint solver. An island is a set of joints connected through bodies.
+/// Its matrix has a block for each pair of joints, and this lists the non-zero blocks of the
+/// Cholesky factor, column by column.
 #[derive(Clone, Debug, Default)]
 pub struct Islands {
     pub all: Vec<Island>,
     pub columns: Vec<FactorColumn>,
     pub blocks: Vec<Entry>,
-    /// Two blocks of an earlier column, whose product is taken from a later block.
+    /// Pairs of blocks from an earlier column, whose product is subtracted from a later block.
     pub terms: Vec<[usize; 2]>,
-    /// How many fewer bodies there are, if those that joints hold together count as one.
+    /// How many fewer bodies there are if those that joints hold together count as one.
     pub links: usize,
 }
 
 #[derive(Clone, Debug)]
 pub struct Island {
     pub columns: Range<usize>,
-    /// Whether it has a loop, in which some rows may follow from the others.
+    /// Whether the island has a closed loop, in which some rows may be redundant.
     pub is_redundant: bool,
 }
 
+/// One block column of the Cholesky factor, which belongs to one joint.
 #[derive(Clone, Debug)]
 pub struct FactorColumn {
     pub joint: usize,
     pub island: usize,
-    /// That on the diagonal comes first.
+    /// The column's range in `Islands::blocks`. The diagonal block comes first.
     pub blocks: Range<usize>,
 }
 
+/// One non-zero block of the Cholesky factor.
 #[derive(Clone, Debug)]
 pub struct Entry {
-    /// The column whose joint has its rows.
+    /// The block's row, numbered as the columns are.
     pub row: usize,
     pub terms: Range<usize>,
 }

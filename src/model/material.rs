@@ -9,20 +9,22 @@ pub struct Material {
     pub group: Option<usize>,
     /// In kg/m³, if any grain is made of it or will be.
     pub grain_density: Option<f64>,
-    /// The volume of a unit of mass.
+    /// The volume per unit of mass.
     pub bulk: f64,
 }
 
-/// What acts between two materials besides friction.
+/// The contact law between two materials, apart from friction.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Law {
     pub restitution: f64,
-    /// The greatest torques, over the normal force times the reduced radius.
+    /// The limiting rolling and spinning torques, divided by the normal force times the reduced
+    /// radius.
     pub rolling: f64,
     pub spinning: f64,
-    /// The force that pulls a pair together, over the reduced radius.
+    /// The cohesive force, divided by the reduced radius.
     pub cohesion: f64,
-    /// Hertz's reduced modulus, or zero if neither material has one; and the damping that goes with it.
+    /// Hertz's reduced modulus, or zero if neither material has one, and the damping of the Hertz
+    /// contact.
     pub modulus: f64,
     pub damping: f64,
 }

@@ -1,28 +1,30 @@
-//! The triangles of all mesh walls, in trees of oriented boxes.
+//! The triangles of all mesh walls, in BVHs of oriented boxes.
 
 use std::fmt::Debug;
 use std::ops::Range;
 
 use super::vector::V3;
 
-/// The most planes of one mesh that a ball is held against at once.
+/// The most planes of one mesh that can constrain a ball at once.
 pub const FACETS: usize = 6;
 
-/// Each mesh is measured from its own anchor.
+/// The BVHs of all meshes. Each mesh is measured from its own anchor.
 #[derive(Clone, Debug, Default)]
 pub struct Bvh<R> {
     pub nodes: Vec<Node<R>>,
     pub triangles: Vec<Triangle<R>>,
 }
 
-/// A box round some triangles. Unlike an upright box, it stays thin round a tilted sheet.
+/// An oriented box round some triangles. Unlike an axis-aligned box, it stays thin round a tilted
+/// sheet.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Node<R> {
     pub centre: V3<R>,
     pub half: V3<R>,
-    /// The axes of the world, in those of the box.
+    /// The world axes, expressed in the axes of the box.
     pub frame: [V3<R>; 3],
-    /// Its first triangle and their number or, if that is zero, the first of its two nodes.
+    /// A leaf's first triangle and triangle count. If `count` is zero, `first` is the first of two
+    /// child nodes.
     pub first: u32,
     pub count: u32,
 }
@@ -30,10 +32,10 @@ pub struct Node<R> {
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Triangle<R> {
     pub corners: [V3<R>; 3],
-    /// Its plane is stored too, since rounded corners far away would tilt it.
+    /// The plane is stored as well, since the rounding of distant corners would tilt it.
     pub normal: V3<R>,
     pub level: R,
-    /// Its place in its file.
+    /// The triangle's index in its file.
     pub number: u32,
 }
 
@@ -43,7 +45,7 @@ pub struct Mesh {
     pub file: String,
     pub surface: usize,
     pub triangles: Range<usize>,
-    /// Of the box round it.
+    /// The size of the mesh's bounding box.
     pub size: V3<f64>,
 }
 

@@ -49,6 +49,7 @@ pub use self::units::{Point, QUANTA_PER_UNIT, Units, round_step, tidied};
 pub use self::vector::V3;
 pub use self::zone::{Extent, Period, Sink, Zone};
 
+/// The fewest bodies that count as a tower in `Model::could_tower`.
 const LEAST_TOWER: usize = 5;
 /// In m/s².
 pub const STANDARD_GRAVITY: f64 = 9.81;
@@ -58,33 +59,36 @@ pub const STANDARD_GRAVITY: f64 = 9.81;
 pub struct Model {
     pub units: Units,
     pub gravity: V3<f64>,
-    /// The most that gravity and the forces give anything at the start; none, if drag rules.
+    /// The greatest acceleration from gravity and applied forces at the start. It is zero under
+    /// drag.
     pub acceleration: f64,
-    /// Where drag rules, the highest speed that they give anything at the start.
+    /// Under drag, the highest speed that gravity and applied forces give any solid at the start.
     pub drift: f64,
-    /// The shortest time in which the fields alone would change a motion by its own size.
+    /// The shortest time scale of the force fields and drives: the time in which they alone would
+    /// change a velocity by its own magnitude.
     pub field_time: f64,
     pub stated_speeds: StatedSpeeds,
     pub solver: Solver,
     pub shapes: Option<Shapes<f64>>,
-    /// One for each form, with or without `shapes`.
+    /// The appearance of each form. It is filled even if `shapes` is `None`.
     pub looks: Vec<Appearance>,
     pub materials: Vec<Material>,
-    /// The coefficient of each pair of materials, as a square table.
+    /// The friction coefficient of each pair of materials, as a square table.
     pub friction: Vec<f64>,
-    /// The rest of each pair's law, likewise; empty if no pair has any.
+    /// The rest of each pair's contact law, as a square table. It is empty if all pairs have only
+    /// friction.
     pub laws: Vec<Law>,
-    /// Those of the walls, and then one for each body.
+    /// The surfaces of the walls, followed by one for each body.
     pub surfaces: Vec<Surface>,
     pub bodies: Vec<BodyProperties>,
-    /// Each marker with each surface that it may touch.
+    /// Each body collider, paired with each surface that it may touch.
     pub body_pairs: Vec<(BodyCollider, ColliderId)>,
     pub joints: Vec<Joint>,
     pub islands: Islands,
     /// The distinct wall names, in the order of their force columns.
     pub wall_names: Vec<String>,
     pub sinks: Vec<Sink>,
-    /// Whether an epoch names each grain that the sinks took.
+    /// Whether an epoch lists each grain that the sinks removed.
     pub lists_catch: bool,
     pub period: Option<Period>,
     pub bvh: Arc<Bvh<f64>>,
@@ -108,7 +112,7 @@ impl Model {
         surface.checked_sub(self.surface_of(0))
     }
 
-    /// Whether its rows need Jacobians, which those of a scene of plain spheres do not.
+    /// Whether the scene's rows need Jacobians. Those of a scene of plain spheres do not.
     #[inline]
     pub fn has_shapes(&self) -> bool {
         self.shapes.is_some()
@@ -118,7 +122,8 @@ impl Model {
         self.shapes.as_ref().is_some_and(|shapes| shapes.medium.drag > 0.0)
     }
 
-    /// That of a fall through the least width on Earth. It stands in where a scene has no scale of its own.
+    /// The speed after a fall through the least width on Earth. It stands in where a scene has no
+    /// speed scale of its own.
     pub fn falling_speed(&self) -> f64 {
         (STANDARD_GRAVITY / self.units.metres * 2.0 * self.least_radius).sqrt()
     }
@@ -127,17 +132,17 @@ impl Model {
         self.shapes.as_ref().map_or(0.0, Shapes::fastest_growth)
     }
 
-    /// The solves that a step may take.
+    /// The most solves that a step may take.
     pub fn most_rounds(&self) -> u32 {
         if self.refines() { self.solver.rounds } else { 1 }
     }
 
-    /// Whether steps go by ReLCP.
+    /// Whether steps use ReLCP.
     pub fn refines(&self) -> bool {
         self.has_shapes() && self.solver.constraints == Constraints::Relcp
     }
 
-    /// The body of a marker or of a surface.
+    /// The body that a body collider or a surface belongs to.
     #[inline]
     pub fn body_at(&self, end: ColliderId) -> Option<usize> {
         end.body_collider()
@@ -153,13 +158,13 @@ impl Model {
         self.patch_pairs().next().is_some()
     }
 
-    /// Whether a box could meet a mesh or a round wall.
+    /// Whether a box could touch a mesh or a revolved wall.
     pub fn has_sheets(&self) -> bool {
         let is_sheet = |index: usize| self.surfaces[index].shape.can_be_hollow();
         self.patch_pairs().any(|(_, other)| other.surface().is_some_and(is_sheet))
     }
 
-    /// Whether enough bodies could meet face to face for their pile to sway.
+    /// Whether enough bodies could touch face to face for their stack to sway.
     pub fn could_tower(&self) -> bool {
         let ends = self
             .patch_pairs()
@@ -167,7 +172,8 @@ impl Model {
         ends.flatten().collect::<BTreeSet<_>>().len() >= LEAST_TOWER
     }
 
-    /// Each box with each other box, mesh, or wall other than a plane, that it could meet.
+    /// The pairs that can touch in a patch: each box with each other box, mesh or non-planar wall
+    /// that it could meet.
     pub fn patch_pairs(&self) -> impl Iterator<Item = (BodyCollider, ColliderId)> {
         let is_angular = |shapes: &Shapes<f64>, end: ColliderId| match self.body_at(end) {
             Some(body) => {
@@ -186,8 +192,8 @@ impl Model {
         })
     }
 
-    /// The zone and the number of each sink. Of those that remove what lies below them, the
-    /// highest comes first, as a falling grain meets them.
+    /// The zone and the number of each sink. Of the sinks that remove everything below a height,
+    /// the highest comes first, since a falling grain reaches it first.
     pub fn sinks_in_order(&self) -> Vec<(Zone, u8)> {
         let mut sinks: Vec<_> = self.sinks.iter().map(|sink| sink.zone).zip(0..=u8::MAX).collect();
         sinks.sort_by_key(|(zone, _)| match zone.extent {
@@ -198,7 +204,7 @@ impl Model {
         sinks
     }
 
-    /// Where a pair of materials stands in the square tables.
+    /// The index of a pair of materials in `friction` and `laws`.
     pub fn pairing(&self, a: u16, b: u16) -> usize {
         usize::from(a) * self.materials.len() + usize::from(b)
     }
@@ -215,7 +221,7 @@ impl Model {
         self.solver.contact == ContactModel::Elastic
     }
 
-    /// Whether anything moves by force of the scene alone, so that it could nip a grain.
+    /// Whether a moving wall, a growing cell or a motor that cannot stall could nip a grain.
     pub fn can_nip(&self) -> bool {
         self.surfaces.iter().flat_map(|surface| &surface.drives).any(WallMotion::runs)
             || self.fastest_growth() > 0.0
@@ -227,7 +233,7 @@ impl Model {
         self.laws.iter().any(|law| law.rolling + law.spinning > 0.0)
     }
 
-    /// Whether an epoch must go through the grains once more as it ends.
+    /// Whether an epoch needs one more pass over the grains as it ends.
     pub fn needs_closing(&self) -> bool {
         !self.gauges.is_empty() || self.period.is_some() || self.lists_catch
     }
@@ -240,8 +246,8 @@ impl Model {
 /// The highest speeds that a scene states.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct StatedSpeeds {
-    /// Of walls and motors.
+    /// The highest speed of walls and motors.
     pub driven: f64,
-    /// Of those, and of whatever starts or is fed in motion.
+    /// The highest speed of walls, motors, and solids that start or are fed in motion.
     pub top: f64,
 }

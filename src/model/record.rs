@@ -1,6 +1,7 @@
-//! Declares the fields of a grain or a contact once, and derives the rest from that.
+//! Macros that declare the fields of a grain or a contact once, and derive from them the conversion
+//! of precision and the checkpoint format.
 
-/// A value as 64-bit words, each of which has a name. Checkpoints store their tables so.
+/// A value as named 64-bit words, which is how checkpoints store their tables.
 pub trait Words: Sized {
     /// Adds the name of each word, as a dotted path that begins with `path`.
     fn names(path: &str, names: &mut Vec<String>);
@@ -38,7 +39,8 @@ macro_rules! record {
     (@map $value:expr, $convert:ident, $($exact:ident)+) => { $value };
 }
 
-/// Derives [`Words`] from all the fields of a struct. Their names are part of the checkpoint format.
+/// Derives [`Words`] from all the fields of a struct. Their names are part of the checkpoint
+/// format.
 macro_rules! words {
     ($kind:ty { $($field:ident),* }) => {
         impl $crate::model::Words for $kind {
@@ -62,7 +64,7 @@ pub(super) use {record, words};
 use super::collider::ColliderId;
 use super::vector::V3;
 
-/// The accessor serves only to tell the field's type.
+/// Adds the names of one field's words. The accessor serves only to give the field's type.
 pub fn name_field<Whole, Field: Words>(
     _: fn(&Whole) -> &Field,
     path: [&str; 2],

@@ -18,21 +18,21 @@ pub enum Shape {
     },
     /// A cylinder along z, with half a sphere at each end.
     Capsule {
-        /// Of the cylinder and of the caps.
+        /// The radius of the cylinder and of the caps.
         radius: f64,
-        /// Between the centres of the caps.
+        /// The distance between the centres of the caps.
         length: f64,
     },
     /// A ring about z.
     Torus {
-        /// From the axis to the middle of the tube.
+        /// The distance from the axis to the middle of the tube.
         major_radius: f64,
-        /// Of the tube.
+        /// The radius of the tube.
         minor_radius: f64,
     },
-    /// The spheres that its `[[grains]]` table lists.
+    /// A clump of the spheres that its `[[grains]]` table lists.
     Clump {
-        /// Its size, over that in the scene.
+        /// Its size, relative to the size given in the scene.
         scale: f64,
     },
 }
@@ -40,9 +40,10 @@ pub enum Shape {
 /// How to report a grain or a body of some form.
 #[derive(Clone, Copy, Debug)]
 pub struct Appearance {
-    /// At the form's own size. A row of beads has that of the smooth shape, and a box has none.
+    /// The shape at the form's own size. A row of beads reports the smooth shape that it stands
+    /// for, and a box has none.
     pub shape: Option<Shape>,
-    /// The turn from its principal axes to those that the scene gave it in.
+    /// The rotation from the principal axes to the axes in which the scene gave the shape.
     pub frame: glam::DQuat,
 }
 
@@ -64,7 +65,7 @@ impl Shape {
 }
 
 impl Appearance {
-    /// The orientation of the principal axes, from that of the scene's.
+    /// Converts the orientation of the scene's axes for the shape to that of its principal axes.
     pub fn principal(&self, orientation: [f64; 4]) -> [f64; 4] {
         followed_by(orientation, self.frame)
     }

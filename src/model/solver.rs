@@ -4,7 +4,8 @@ use std::fmt::Debug;
 
 use serde::{Deserialize, Serialize};
 
-/// So many sweeps are meant to converge, and have time to damp what more momentum stirs up.
+/// A solve of this many sweeps is meant to converge, and has time to damp the oscillation that more
+/// momentum causes.
 const LONG_SOLVE: f64 = 1000.0;
 
 #[derive(Clone, Copy, Debug)]
@@ -16,11 +17,11 @@ pub struct Solver {
     /// The relaxation factors before and after the projection.
     pub omega: f64,
     pub lambda: f64,
-    /// Whether each sweep is followed by one backwards.
+    /// Whether each sweep is followed by a backward sweep.
     pub symmetric: bool,
     pub warm_start: WarmStart,
     pub momentum: bool,
-    /// The fraction of an overlap that a step removes, at whatever speed that takes.
+    /// The fraction of an overlap that a step removes, with no limit on the speed.
     pub stabilisation: Option<f64>,
     /// Whether an iteration that raises the objective is undone, and `omega` halved.
     pub safeguard: bool,
@@ -58,12 +59,12 @@ pub enum Constraints {
 impl Solver {
     /// Whether each iteration must be measured: to steer it, to stop, or because it could diverge.
     pub fn needs_monitor(&self) -> bool {
-        // Three over the trace oversteps friction by 21/16, which is safe without momentum.
+        // Trace scaling oversteps friction by a factor of 21/16, which is safe without momentum.
         let may_diverge = self.omega > 1.0 || (self.scaling == Scaling::Trace && self.momentum);
         self.method == Method::Apgd || self.tolerance.is_some() || self.safeguard || may_diverge
     }
 
-    /// The most momentum that a solve of so many sweeps may gather.
+    /// The cap on the momentum β for a solve of this many sweeps.
     pub fn momentum_cap(&self, sweeps: f64, long_step: bool) -> f64 {
         if !self.momentum {
             return 0.0;
@@ -72,11 +73,11 @@ impl Solver {
             let drag = if self.law == FrictionLaw::Relaxed { 0.03 } else { 0.07 };
             return 1.0 - drag / self.method.slowness();
         }
-        // In long steps, more leads Coulomb friction astray before a short solve can recover.
+        // In long steps, more momentum upsets Coulomb friction, and a short solve cannot recover.
         (1.0 - 3.0 / sweeps).clamp(0.8, if long_step { 0.8 } else { 0.92 })
     }
 
-    /// Whether the referee may change impulses, so that velocities must be worked out anew.
+    /// Whether the convergence monitor may change impulses, so that velocities must be recomputed.
     pub fn rewrites_impulses(&self) -> bool {
         self.method == Method::Apgd || self.safeguard
     }

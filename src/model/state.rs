@@ -1,4 +1,4 @@
-//! What changes as a scene runs: the grains, and what their contacts remember.
+//! The state that changes as a scene runs: bodies, grains and contact histories.
 
 use std::fmt::Debug;
 
@@ -18,16 +18,17 @@ pub struct State {
     pub bodies: Vec<Body>,
     pub grains: Vec<Grain<f64>>,
     pub columns: Columns<f64>,
-    /// Only the contacts that remember something. They name grains by id.
+    /// The contacts that have a history to keep. They name grains by id.
     pub contacts: Vec<Contact<History<f64>>>,
-    /// Among shapes, the loaded constraints of those contacts, in their order within each.
+    /// In a scene with shapes, the loaded manifold points of those contacts, in order within each
+    /// manifold.
     pub manifold_points: Vec<Contact<ManifoldPoint<f64>>>,
-    /// Of those contacts, the ones that hold a torque or owe a bounce.
+    /// The histories of those contacts that carry a torque or have yet to rebound.
     pub rolling_histories: Vec<Contact<RollingHistory<f64>>>,
 }
 
 impl State {
-    /// Gives it the columns that `model` uses. Those that it lacked take their initial values.
+    /// Gives the state the columns that `model` uses. New columns take their initial values.
     pub fn with_columns_of(self, model: &Model) -> Self {
         let mut columns = Columns::new(model, &self.grains);
         self.columns.used.iter().for_each(|&column| columns.take_over(&self.columns, column, 0));
@@ -51,7 +52,7 @@ impl State {
         self
     }
 
-    /// Its contacts or its touches, naming grains by their place in `grains`.
+    /// Renumbers contacts or manifold points so that they name grains by index in `grains`.
     pub fn by_place<H: Copy>(&self, contacts: &[Contact<H>]) -> impl Iterator<Item = Contact<H>> {
         let ids = self.grains.iter().map(|grain| grain.id as usize + 1).max().unwrap_or(0);
         let mut places = vec![0; ids];
@@ -61,7 +62,8 @@ impl State {
         contacts.iter().map(move |contact| contact.renumbered(|id| places[id]))
     }
 
-    /// The state of `grains` and of contacts that name them by place, less what sinks took.
+    /// Builds a state from contacts that name grains by index, and drops the grains that sinks
+    /// took.
     pub fn from_places(
         bodies: Vec<Body>,
         mut grains: Vec<Grain<f64>>,
@@ -79,7 +81,7 @@ impl State {
         Self { bodies, grains, columns, contacts, manifold_points, rolling_histories }.sorted()
     }
 
-    /// A digest of every bit that changes.
+    /// A bit-exact digest of the poses, velocities, contact histories and result columns.
     pub fn hash(&self) -> u64 {
         let mut digest = Xxh3::new();
         let mut add = |word: u64| digest.update(&word.to_le_bytes());

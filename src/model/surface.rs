@@ -6,19 +6,19 @@ use super::drive::{Pose, WallMotion};
 use super::units::{Point, QUANTA_PER_UNIT};
 use super::vector::V3;
 
-/// A part of a wall, or a body, that a grain can touch at one point.
+/// A body, or a piece of a wall, that a grain can touch at one point.
 #[derive(Clone, Debug)]
 pub struct Surface {
     /// The point that `shape` is measured from.
     pub anchor: Point,
     pub shape: SurfaceShape<f64>,
     pub material: u16,
-    /// Its place in [`Model::wall_names`], unless it is a body's.
+    /// The index into [`Model::wall_names`](super::Model::wall_names), or `None` for a body.
     pub wall: Option<usize>,
-    /// The time from which it is gone.
+    /// The time at which the surface is removed.
     pub until: f64,
     pub drives: Vec<WallMotion>,
-    /// The point that the torque on it is taken about.
+    /// The point about which the torque on the surface is taken.
     pub pivot: Point,
 }
 
@@ -35,14 +35,15 @@ pub enum SurfaceShape<N> {
     Ball {
         radius: N,
     },
-    /// A segment turned about `axis`: a tube, a cone or a disc. Its ends are (radius, height).
+    /// A segment revolved about `axis`: a tube, a cone or a disc. Its ends are (radius, height).
     Revolved {
         axis: V3<N>,
         from: [N; 2],
         to: [N; 2],
     },
-    /// A tree of the forest. Among spheres a mesh is [`FACETS`] surfaces, one for each `facet`.
-    /// What stands out from a plane by less than `flat` radii counts as part of it.
+    /// A mesh, by the root of its BVH. In a scene of plain spheres, a mesh is
+    /// [`FACETS`](super::FACETS) surfaces, one for each `facet`. Whatever stands out from a plane
+    /// by less than `flat` radii counts as part of that plane.
     Mesh {
         root: u32,
         facet: u32,
@@ -51,7 +52,7 @@ pub enum SurfaceShape<N> {
 }
 
 impl<N> SurfaceShape<N> {
-    /// Whether it can curve round a grain that moves along it, so that no tangent plane is safe.
+    /// Whether the surface can be concave along a grain's path, so that no tangent plane is safe.
     pub fn can_be_hollow(&self) -> bool {
         matches!(self, Self::Revolved { .. } | Self::Mesh { .. })
     }
@@ -62,17 +63,18 @@ impl<N> SurfaceShape<N> {
 pub struct Wall<R> {
     pub shape: SurfaceShape<R>,
     pub anchor: Point,
-    /// Whether any of the rest can differ from standing still.
+    /// Whether the wall can move. If not, the fields below are zero.
     pub moves: bool,
     pub turn: [R; 4],
-    /// Of the anchor.
+    /// The velocity of the anchor.
     pub velocity: V3<R>,
     pub spin: V3<R>,
-    /// Its surface runs at the part of this that lies along it.
+    /// The belt velocity. The surface runs at the tangential part of it.
     pub belt: V3<R>,
 }
 
-/// The most that a wall's anchor moves in an epoch, and the most that it turns.
+/// Upper bounds on the distance that a wall's anchor moves in an epoch, and on the angle that the
+/// wall turns.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct WallMotionBound {
     pub path: f64,

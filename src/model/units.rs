@@ -9,14 +9,15 @@ use super::vector::V3;
 /// A position, in whole quanta. Integers resolve a slow grain's step equally well everywhere.
 pub type Point = [i64; 3];
 
-/// Two neighbours lie within 2^31 quanta, so the low words of their positions give their offset.
+/// Two neighbours lie within 2^31 quanta, so the low 32-bit words of their positions give their
+/// offset.
 pub const QUANTA_PER_UNIT: f64 = (1 << 24) as f64;
 
-/// The unit of length over the largest radius: a search cell of two units then holds the largest
-/// grain with its usual reach.
+/// The unit of length, in largest radii. A broadphase cell of two units then holds the largest
+/// grain with its usual swept sphere.
 const ROOM: f64 = 1.4;
 
-/// No listed pair lies so many units apart, or nearly so.
+/// A safe upper bound on the distance between the grains of a listed pair, in units.
 const FURTHEST_PAIR: f64 = 36.0;
 
 /// Lengths and masses are scaled to the grains, so that powders and boulders both suit `f32`.
@@ -35,7 +36,8 @@ impl Units {
         Self { metres: ROOM * largest_radius, kilograms: largest_mass }
     }
 
-    /// With a longer unit if need be, so that the low words of a period tell a grain from its image.
+    /// Lengthens the unit if need be, so that the low words of positions tell a grain from its
+    /// periodic image.
     pub fn repeating(mut self, periods: [f64; 3]) -> Self {
         const WORD: f64 = (1_u64 << 32) as f64 / QUANTA_PER_UNIT;
         let is_clear = |units: f64| {
@@ -67,13 +69,13 @@ impl Units {
         tidied(units * self.metres)
     }
 
-    /// A length, velocity or acceleration, from SI.
+    /// Converts a length, velocity or acceleration from SI.
     pub fn vector(&self, si: [f64; 3]) -> V3<f64> {
         V3::from(si.map(|x| x / self.metres))
     }
 }
 
-/// Rounded to 15 digits, which undoes the rounding of a length that was given in no more.
+/// Rounds to 15 digits, which undoes the conversion error of a length that was given with no more.
 pub fn tidied(length: f64) -> f64 {
     format!("{length:.14e}").parse().unwrap_or(length)
 }

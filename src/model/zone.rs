@@ -1,4 +1,4 @@
-//! Parts of space: what sinks empty and gauges watch, and the box that repeats.
+//! Regions of space: the zones of sinks and gauges, and the periodic box.
 
 use std::fmt::Debug;
 
@@ -11,7 +11,7 @@ pub struct Zone {
     pub extent: Extent,
 }
 
-/// Measured from the anchor.
+/// The shape of a zone, measured from its anchor.
 #[derive(Clone, Copy, Debug)]
 pub enum Extent {
     Everywhere,
@@ -29,20 +29,20 @@ pub struct Sink {
 }
 
 impl Sink {
-    /// The name of the one that takes the grains which leave the domain.
+    /// The name of the sink that takes the grains which leave the domain.
     pub const ESCAPED: &str = "escaped";
 }
 
-/// A box in which space repeats.
+/// The box of the periodic boundaries.
 #[derive(Clone, Copy, Debug)]
 pub struct Period {
     pub start: Point,
-    /// Zero along an axis that does not repeat.
+    /// The period along each axis, or zero along an axis that is not periodic.
     pub size: Point,
 }
 
 impl Period {
-    /// The low words of the size.
+    /// The low 32-bit words of the size.
     pub fn words(&self) -> [u32; 3] {
         self.size.map(|quanta| quanta as u32)
     }
@@ -51,7 +51,7 @@ impl Period {
         std::array::from_fn(|axis| point[axis] + periods[axis] * self.size[axis])
     }
 
-    /// Its image in the box.
+    /// The image of `point` inside the box.
     pub fn wrapped(&self, point: Point) -> Point {
         let back = |axis: usize| {
             -(point[axis] - self.start[axis]).checked_div_euclid(self.size[axis]).unwrap_or(0)
@@ -59,7 +59,7 @@ impl Period {
         self.shifted(point, std::array::from_fn(back))
     }
 
-    /// The periods by which `point` must shift to come nearest to `other`.
+    /// The number of periods by which `point` must shift to come nearest to `other`.
     pub fn towards(&self, point: Point, other: Point) -> [i64; 3] {
         std::array::from_fn(|axis| {
             let apart = other[axis] - point[axis];

@@ -5,9 +5,9 @@
 use super::dynamics::motion::offset;
 use crate::model::{Gauge, GaugeKind, Grain, Model, Point, V3};
 
-/// Scales the moments of the groups into the range of those sums.
+/// Scales the mass moments of groups into the range of the GPU's fixed-point sums.
 pub const PER_MOMENT: f64 = 1.0 / 1024.0;
-/// Where a cell's readings of contacts begin.
+/// The offset of the contact readings within a cell's readings.
 pub const CELL_CONTACTS: usize = 6;
 
 fn add(readings: &mut [f64], first: usize, values: &[f64]) {
@@ -15,7 +15,7 @@ fn add(readings: &mut [f64], first: usize, values: &[f64]) {
 }
 
 impl Gauge {
-    /// Where the readings of one of its parts begin.
+    /// The index of the first reading of one cell, group, band or triangle.
     fn part(&self, index: usize) -> usize {
         self.first + index * self.kind.stride()
     }
@@ -29,7 +29,7 @@ impl Gauge {
         Some(self.part((x + self.counts[0] * (y + self.counts[1] * z)) as usize))
     }
 
-    /// A grain as an epoch leaves it.
+    /// Adds a grain's state at the end of an epoch.
     pub fn read_grain(
         &self,
         model: &Model,
@@ -48,7 +48,7 @@ impl Gauge {
         }
     }
 
-    /// The way of a grain through an epoch.
+    /// Counts a grain if its path through an epoch crossed a flow gauge's plane.
     pub fn read_path(&self, [from, to]: [Point; 2], mass: f64, readings: &mut [f64]) {
         let is_ahead =
             |point| offset::<f64>(point, self.zone.anchor).dot(self.direction) >= self.level;
@@ -59,7 +59,8 @@ impl Gauge {
         }
     }
 
-    /// An impulse on the grain at `centre`, whose line of action ends at `arm`. Pressure is positive.
+    /// Adds the stress from an impulse that acts at `arm` on the grain at `centre`. Pressure is
+    /// positive.
     pub fn read_end(&self, centre: Point, arm: V3<f64>, impulse: V3<f64>, readings: &mut [f64]) {
         let Some(cell) = self.cell(centre) else { return };
         let direct = arm.times(impulse) * -1.0;
@@ -73,7 +74,8 @@ impl Gauge {
         );
     }
 
-    /// An impulse on a grain from the gauge's wall, at `point`. `triangle` finds the one there.
+    /// Adds an impulse on a grain from the gauge's wall, at `point`. `triangle` finds the triangle
+    /// there.
     pub fn read_wall(
         &self,
         point: Point,

@@ -1,6 +1,6 @@
 //! Pure mathematics of one grain or one contact, generic over the number type.
 //!
-//! `shaders/physics/` holds their twins for the GPU, under the same names and in the same files.
+//! `shaders/physics/` holds the GPU twins of these modules, in files of the same names.
 
 pub mod collision;
 pub mod contact;

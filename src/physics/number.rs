@@ -1,4 +1,4 @@
-//! The arithmetic that the physics needs, of `f32`, `f64` or vector lanes.
+//! The arithmetic that the physics needs, over `f32`, `f64` or SIMD lanes.
 
 use std::fmt::Debug;
 use std::ops::{Add, Div, Mul, Neg, Sub};
@@ -17,7 +17,8 @@ pub trait Number:
     + Div<Output = Self>
     + Neg<Output = Self>
 {
-    /// `value` as this kind of number. Only an existing vector proves that the processor has them.
+    /// `value` as this kind of number. It takes `self` because only an existing vector proves that
+    /// the processor supports the lanes.
     fn like(self, value: f64) -> Self;
     /// `self * factor + term`, fused where that is faster.
     fn mul_add(self, factor: Self, term: Self) -> Self;
@@ -28,7 +29,7 @@ pub trait Number:
     fn if_below(self, limit: Self, yes: Self, no: Self) -> Self;
     /// The signed, wrapping difference of two words stored by [`Real::from_word`].
     fn word_difference(self, other: Self) -> Self;
-    /// Their wrapping sum, as such a word.
+    /// The wrapping sum of two such words, stored in the same way.
     fn word_sum(self, other: Self) -> Self;
 }
 
@@ -134,7 +135,7 @@ impl<N: Number> V3<N> {
         )
     }
 
-    /// Axis by axis.
+    /// The component-wise product.
     #[inline(always)]
     pub fn times(self, other: Self) -> Self {
         Self::new(self.x * other.x, self.y * other.y, self.z * other.z)
@@ -145,13 +146,13 @@ impl<N: Number> V3<N> {
         self * (self.x.like(1.0) / self.length())
     }
 
-    /// Its parts along three axes.
+    /// The vector's components along three axes.
     #[inline(always)]
     pub fn along(self, axes: &[Self; 3]) -> Self {
         Self::new(self.dot(axes[0]), self.dot(axes[1]), self.dot(axes[2]))
     }
 
-    /// The vector that has these parts along three axes.
+    /// The vector that has these components along three axes.
     #[inline(always)]
     pub fn out_of(self, axes: &[Self; 3]) -> Self {
         (axes[0] * self.x).plus(axes[1], self.y).plus(axes[2], self.z)
@@ -165,7 +166,7 @@ impl<N: Number> V3<N> {
 }
 
 impl<R: Real> V3<R> {
-    /// Whether it is longer than `limit`, without taking a root.
+    /// Whether the vector is longer than `limit`, without taking a square root.
     #[inline(always)]
     pub fn exceeds(self, limit: R) -> bool {
         self.dot(self) > limit * limit.abs()

@@ -1,4 +1,5 @@
-// A box against a box: the corners of the patch in which two faces meet, or where two edges cross.
+// The narrowphase of two boxes. Its contact points are the corners of the patch in which two faces
+// meet, or the point where two edges cross.
 
 import package::host::constants::{ASKEW, GONE, GRAZE, PARALLEL};
 import package::narrowphase::collector::offer;
@@ -8,30 +9,31 @@ import package::physics::collision::wall::{in_own_axes, in_world_axes};
 import package::physics::dynamics::rotation::axes_of;
 import package::physics::number::{highest_of, sign_of};
 
-// Measured from the centre of the searched solid.
+// A box in world axes, measured from the centre of the searched solid.
 struct OrientedBox {
     centre: vec3<f32>,
     axes: mat3x3<f32>,
     half: vec3<f32>,
 }
 
-// Each with its gap.
+// The corners of the contact patch, each with its gap in `w`.
 var<private> corners: array<vec4<f32>, 12>;
 var<private> corner_count: u32;
 
-// The direction along `way` from one brick to another, and how far that lies beyond it.
+// The separating-axis test: `way`, signed to point towards `other`, with the gap along it in `w`.
 fn parting(oriented_box: OrientedBox, other: OrientedBox, way: vec3<f32>) -> vec4<f32> {
     let ahead = dot(other.centre - oriented_box.centre, way);
     return vec4(way * sign_of(ahead), abs(ahead) - dot(abs(way * oriented_box.axes), oriented_box.half) - dot(abs(way * other.axes), other.half));
 }
 
-// The middle of its edge along `axis` that lies furthest along `way`.
+// The midpoint of the edge that is parallel to `axis` and lies furthest along `way`.
 fn edge_of(oriented_box: OrientedBox, axis: u32, way: vec3<f32>) -> vec3<f32> {
     let ends = select(oriented_box.half, -oriented_box.half, way * oriented_box.axes < vec3(0.0));
     return oriented_box.centre + oriented_box.axes * select(ends, vec3(0.0), vec3(axis) == vec3(0u, 1u, 2u));
 }
 
-// The middle of the face that looks most along `way`, and the ways to its sides.
+// The centre of the face whose normal is nearest to `way`, and the vectors from there to two of its
+// sides.
 fn box_face(oriented_box: OrientedBox, way: vec3<f32>) -> mat3x3<f32> {
     let leans = way * oriented_box.axes;
     let axis = select(u32(abs(leans.y) > abs(leans.x)), 2u, abs(leans.z) > max(abs(leans.x), abs(leans.y)));
@@ -39,7 +41,7 @@ fn box_face(oriented_box: OrientedBox, way: vec3<f32>) -> mat3x3<f32> {
     return mat3x3(oriented_box.centre + spans[axis] * sign_of(leans[axis]), spans[(axis + 1u) % 3u], spans[(axis + 2u) % 3u]);
 }
 
-// A wall is cut down to what lies near, so that its size costs no precision.
+// The obstacle as a box. A wall is cropped to the nearby part, so that its size costs no precision.
 fn other_box(limit: f32) -> OrientedBox {
     let wall = query.wall;
     if wall.kind == GONE {
@@ -57,7 +59,8 @@ fn search_patch(limit: f32) {
     let graze = GRAZE * query_inner();
     let own = OrientedBox(vec3(0.0), solid.axes, solid.size);
     let other = other_box(limit);
-    // The other's three faces, and then its own. Normals point at the searched box.
+    // The other box's three face axes come first, then the searched box's. Normals point at the
+    // searched box.
     var faces: array<vec4<f32>, 6>;
     var best = 0u;
     for (var at = 0u; at < 6u; at++) {
@@ -92,8 +95,8 @@ fn search_patch(limit: f32) {
     }
 }
 
-// The normal of the two edges that part the boxes best. If that is by more than `least`, the point
-// on that of `own` becomes the only corner.
+// The normal of the two edges that best separate the boxes. If their gap exceeds `least`, the point
+// on the edge of `own` becomes the only corner.
 fn crossing(own: OrientedBox, other: OrientedBox, least: f32) -> vec3<f32> {
     var widest = vec4(0.0, 0.0, 0.0, least);
     var best = 9u;
@@ -126,8 +129,8 @@ fn add_corner(point: vec3<f32>, under: mat3x3<f32>, up: vec3<f32>) {
     corner_count++;
 }
 
-// The corners of the part of the face `over` that lies over `under`, whose normal is `up`. Corners
-// within `graze` of a side count as they are, so flush boxes have four.
+// Clips the face `over` against the face `under`, whose normal is `up`, into `corners`. Corners
+// within `graze` of a side are not clipped, so flush boxes have four.
 fn clip(under: mat3x3<f32>, over: mat3x3<f32>, up: vec3<f32>, graze: f32) {
     corner_count = 0u;
     let ways = mat4x3(normalize(under[1]), -normalize(under[1]), normalize(under[2]), -normalize(under[2]));

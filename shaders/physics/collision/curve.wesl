@@ -1,4 +1,4 @@
-// The search of a capsule or a torus, whose balls lie along a curve.
+// The narrowphase search of a capsule or a torus, whose balls lie along a curve.
 
 import package::host::constants::{
     ARCS, FLAT, LENGTHS, LEVEL, LONGEST_STRIDE, MOST_TRIES, REVOLVED, TORUS,
@@ -9,7 +9,7 @@ import package::physics::collision::solid::{Ball, is};
 import package::physics::collision::wall::is_mesh;
 import package::physics::dynamics::rotation::TAU;
 
-// A ball, and the slope of the gap there.
+// A contact point, and the slope of the gap there.
 struct CurveSample {
     contact: ContactPoint,
     slope: f32,
@@ -26,18 +26,20 @@ fn curve_sample_at(given: vec3<f32>) -> CurveSample {
     return CurveSample(contact, dot(contact.normal, query.searched.axes * ahead));
 }
 
+// The tangent of a small angle, by a series that the CPU and the GPU evaluate alike.
 fn tangent_of(angle: f32) -> f32 {
     let square = angle * angle;
     return angle * (1.0 + square * (1.0 / 3.0 + square * (2.0 / 15.0 + square * 17.0 / 315.0)));
 }
 
+// Walks the axis of a capsule or the ring of a torus, and refines each local minimum of the gap.
 fn search_curve(limit: f32) {
     let is_ring = is(query.searched, TORUS);
     let pieces = select(select(1u, LENGTHS, query.wall.kind == REVOLVED || is_mesh(query.wall)), ARCS, is_ring);
     let longest = select(1u, LONGEST_STRIDE, is_ring);
     var last = CurveSample();
     last.contact.ball.at = select(vec3(0.0, 0.0, -1.0), vec3(1.0, 0.0, 0.0), is_ring);
-    // A first stride of nothing measures the start.
+    // The first stride is zero, so that it measures the starting point.
     var stride = 0u;
     for (var done = 0u; done < pieces;) {
         let start = last.contact.ball.at;
@@ -62,7 +64,7 @@ fn search_curve(limit: f32) {
     }
 }
 
-// The level point between one that slopes down and one that slopes up, by the Illinois method.
+// Finds the minimum of the gap between a falling and a rising sample, by the Illinois method.
 fn level_out(down: CurveSample, up: CurveSample) -> ContactPoint {
     var low = down;
     var high = up;

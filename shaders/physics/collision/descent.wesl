@@ -1,4 +1,4 @@
-// The search of an ellipsoid against a wall or a box.
+// The narrowphase search of an ellipsoid against a wall or a box.
 
 import package::host::constants::{
     BOUNDLESS, GAP_NOISE, GONE, LEVEL, MOST_TRIES, NEARLY_LEVEL, REVOLVED, START_COUNT, all_starts,
@@ -19,7 +19,8 @@ fn search_ellipsoid(seed: vec3<f32>, limit: f32) -> vec3<f32> {
     if middle.gap >= limit {
         return seed;
     }
-    // A round wall that bends more than the flattest side can touch it more than once.
+    // A revolved wall can touch the ellipsoid more than once only if it curves more than the
+    // ellipsoid's flattest side.
     var is_doubtful = query.wall.kind == REVOLVED
         && length(across(in_own_axes(query.wall, query.apart), query.wall.vector)) < outer * outer / own.inner + outer;
     if is_mesh(query.wall) {
@@ -27,7 +28,7 @@ fn search_ellipsoid(seed: vec3<f32>, limit: f32) -> vec3<f32> {
     }
     var next_seed = seed;
     var starts = all_starts();
-    // From the seed, from the middle, and then along each axis.
+    // Searches start from the seed, from the centre, and then from points along each axis.
     for (var index = 0u; index < select(1u, 2u + 3u * START_COUNT, is_doubtful); index++) {
         var normal = select(select(middle.normal, seed, dot(seed, seed) > 0.0), vec3(0.0), index > 0u);
         if index >= 2u {
@@ -57,7 +58,7 @@ fn query_normal_derivative(contact: ContactPoint, shift: vec3<f32>) -> vec3<f32>
     return other.axes * block_normal_derivative(block_distance(-other.size, other.size, centre * other.axes), shift * other.axes);
 }
 
-// The deepest of an ellipsoid's balls near the one that faces `normal`.
+// Finds the deepest of an ellipsoid's balls near the one that faces `normal`, by Newton's method.
 fn descend_to_ball(normal: vec3<f32>) -> CurveSample {
     let own = query.searched;
     let foci = sqrt(max((own.size - own.inner) * (own.size + own.inner), vec3(0.0)));

@@ -5,7 +5,7 @@ import package::physics::collision::surface::{DIRECTIONLESS, perpendicular};
 import package::physics::contact::jacobian::frame_of;
 import package::physics::number::highest_of;
 
-// In its own axes: the direction in which the signed distance grows, and that distance.
+// The outward normal, with the signed distance in `w`, of a point given in the ellipsoid's axes.
 fn ellipsoid_distance(size: vec3<f32>, inner: f32, given: vec3<f32>) -> vec4<f32> {
     let point = select(given, vec3(inner * 1e-6), abs(given) < vec3(inner * 1e-6));
     let spread = (size - inner) * (size + inner);
@@ -23,13 +23,15 @@ fn ellipsoid_distance(size: vec3<f32>, inner: f32, given: vec3<f32>) -> vec4<f32
     return vec4(normal, dot(normal, point) - length(normal * size));
 }
 
-// The x for which `matrix * x` is `aim` times the determinant, and the determinant.
+// Cramer's rule for `matrix * x = aim`. Returns x times the determinant, with the determinant in
+// `w`.
 fn solve(matrix: mat3x3<f32>, aim: vec3<f32>) -> vec4<f32> {
     let first = cross(matrix[1], matrix[2]);
     return vec4(aim * mat3x3(first, cross(matrix[2], matrix[0]), cross(matrix[0], matrix[1])), dot(matrix[0], first));
 }
 
-// Two ellipsoids, each as its semi-axes.
+// Two ellipsoids, each as its three semi-axis vectors. `apart` leads from the second centre to the
+// first.
 struct EllipsoidPair {
     first: mat3x3<f32>,
     second: mat3x3<f32>,
@@ -41,6 +43,8 @@ fn pair_gap(it: EllipsoidPair, normal: vec3<f32>) -> f32 {
     return dot(normal, it.apart) - length(normal * it.first) - length(normal * it.second);
 }
 
+// A first guess, near the normal at which the ellipsoids would touch if both were scaled alike.
+// That problem is convex, so the guess cannot be on the wrong side.
 fn first_normal(it: EllipsoidPair) -> vec3<f32> {
     let way = normalize(it.apart + vec3(0.36, 0.48, 0.8) * f32(length(it.apart) < DIRECTIONLESS));
     let first = it.first * transpose(it.first);
@@ -53,7 +57,7 @@ fn first_normal(it: EllipsoidPair) -> vec3<f32> {
     return normal;
 }
 
-// What one ellipsoid adds to a step of Newton's method across `frame[0]`.
+// One ellipsoid's contribution to a Newton step on the normal `frame[0]`.
 struct Shadow {
     slope: vec2<f32>,
     bend: vec3<f32>,
@@ -70,8 +74,8 @@ fn shadow(own: mat3x3<f32>, inner: f32, frame: mat3x3<f32>) -> Shadow {
     return Shadow(slope, bend / support, inner * inner / support);
 }
 
-// The normal and the separation, from `seed`, or afresh if that is zero. It stops at any normal
-// that parts them by `limit`.
+// The normal, with the separation in `w`. The search starts from `seed`, or afresh if that is zero,
+// and stops at any normal with a gap of `limit`.
 fn separation(it: EllipsoidPair, seed: vec3<f32>, limit: f32) -> vec4<f32> {
     var normal = seed;
     if dot(seed, seed) == 0.0 {

@@ -8,6 +8,7 @@ import package::physics::collision::query::{ContactPoint, query};
 import package::physics::collision::solid::{Ball, arm_to};
 import package::physics::collision::wall::{in_own_axes, in_world_axes, is_mesh};
 
+// Offers a contact point if its gap is below `limit`. On a mesh, offers one for each nearby facet.
 fn offer_within(contact: ContactPoint, limit: f32) {
     var count = u32(contact.gap < limit);
     if is_mesh(query.wall) && count > 0u {
@@ -32,7 +33,8 @@ fn found_on(ball: Ball, facet: Facet) -> ContactPoint {
     return ContactPoint(Ball(ball.at, ball.radius, feature), in_world_axes(query.wall, facet.normal), facet.distance - ball.radius);
 }
 
-// What has become of a ball's facet. The gap is `BOUNDLESS` if the mesh is no longer near.
+// Tracks a ball's facet: the present contact point whose normal is most like the stored one. The
+// gap is `BOUNDLESS` if the mesh is no longer near.
 fn follow(ball: Ball) -> ContactPoint {
     var best = ContactPoint(ball, vec3(0.0), BOUNDLESS);
     var likest = -2.0;
@@ -48,7 +50,7 @@ fn follow(ball: Ball) -> ContactPoint {
     return best;
 }
 
-// Whether a mesh is far from one plane within `limit` of the searched solid's centre.
+// Whether the mesh departs from a single plane within `limit` of the searched solid's centre.
 fn is_folded(limit: f32) -> bool {
     for (var count = 0u; count < 2u; count++) {
         let occluders = Occluders(count, GENTLE * query.searched.inner * f32(count), true, 0.0, 0.0);

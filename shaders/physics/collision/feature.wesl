@@ -1,4 +1,5 @@
-// One ball can touch several facets of a mesh, so its feature id holds the facet's normal too.
+// Feature ids on a mesh. One ball can touch several facets, so its id also packs the facet's
+// normal, in eight bits for each axis.
 
 import package::host::constants::{ALIKE, MOST_MEMBERS};
 

@@ -1,4 +1,4 @@
-// The spatial hash, with one level for each doubling of reach.
+// The broadphase's spatial hash, with one level for each doubling of the swept sphere's radius.
 
 import package::base::params::params;
 import package::base::point::Point;

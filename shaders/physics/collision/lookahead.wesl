@@ -1,9 +1,10 @@
-// Chooses the plane that a row holds a pair off: that of the place where their free paths touch.
+// Lookahead: chooses a row's contact plane at the point where the pair's free paths first touch.
 
 import package::host::constants::{MOST_LOOKS, TINY};
 import package::physics::collision::surface::DIRECTIONLESS;
 
-// `between` is the normal and the gap of two spheres, and `path` that of the first as the second sees it.
+// The predicted normal and gap of two spheres. `between` is the present normal and gap, and `path`
+// is that of the first sphere, relative to the second.
 fn between_spheres(between: vec4<f32>, radii: f32, path: vec3<f32>) -> vec4<f32> {
     let apart = max(radii + between.w, DIRECTIONLESS);
     let square = max(dot(path, path), TINY);
@@ -16,15 +17,15 @@ fn between_spheres(between: vec4<f32>, radii: f32, path: vec3<f32>) -> vec4<f32>
     return vec4(turned, between.w - min(0.5 * apart * dot(bend, bend), max(between.w, 0.0)));
 }
 
-// The search along a ball's path. While it has `looks` left, the caller measures at `path * ahead`
-// and gives that to `look`.
+// The state of a search along a ball's path. While `looks` remain, the caller measures at
+// `path * ahead` and passes the result to `look`.
 struct PathSearch {
     // The best tangent plane so far: its normal, and its distance from the start of the path.
     plane: vec4<f32>,
     first_normal: vec3<f32>,
     radius: f32,
     path: vec3<f32>,
-    // The shares of the path at which that plane was found, and at which to measure next.
+    // The fractions of the path at which that plane was found, and at which to measure next.
     found_ahead: f32,
     ahead: f32,
     looks: u32,

@@ -1,4 +1,4 @@
-// A ball against a mesh.
+// The narrowphase of a ball against a mesh. Each contact's plane occludes the triangles behind it.
 
 import package::base::params::params;
 import package::host::buffers::BVH_BUFFER;
@@ -7,6 +7,7 @@ import package::physics::collision::lookahead::{along_path, look};
 import package::physics::collision::surface::{DIRECTIONLESS, Surface};
 import package::physics::dynamics::rotation::unrotated;
 
+// A tangent plane of a mesh, as seen from a point.
 struct Facet {
     normal: vec3<f32>,
     distance: f32,
@@ -15,22 +16,25 @@ struct Facet {
     triangle: u32,
 }
 
-// The first `count` of `facets` hide what lies behind them, or with `both_sides` only what lies in them.
+// Occluding planes: the first `count` of `facets`. They hide what lies behind them or, with
+// `both_sides`, only what lies in them.
 struct Occluders {
     count: u32,
     slack: f32,
     both_sides: bool,
-    // Of a ball that the planes hold off, and how far it can move. What it cannot then reach is hidden too.
+    // The radius of the ball that the planes constrain, and how far it can move. Whatever it cannot
+    // reach is hidden too, which shortens the search of a gently curved mesh.
     radius: f32,
     travel: f32,
 }
 
-// Three words for each node, and from `params.first_triangle` on four for each triangle.
+// A node has three entries: its centre and first index, its half size and triangle count, and its
+// orientation. From `params.first_triangle` on, a triangle has four: its plane and its corners.
 @group(0) @binding(BVH_BUFFER) var<storage, read_write> bvh: array<vec4<f32>>;
 var<private> facets: array<Facet, FACETS>;
 
-// `span` is the least and the greatest extent of something along the shield's normal, and `square`
-// is no more than its squared distance.
+// Whether plane `index` hides a node or a triangle. `span` is its least and greatest extent along
+// the plane's normal, and `square` is a lower bound on its squared distance.
 fn hides(occluders: Occluders, index: u32, square: f32, span: vec2<f32>) -> bool {
     let apart = facets[index].distance;
     let heights = span + apart;
@@ -109,7 +113,7 @@ fn nearest_of(face: Facet, point: vec3<f32>) -> Facet {
     return best;
 }
 
-// The nearest triangle within `limit` that no shield hides; `NO_ROW` stands for none.
+// The nearest triangle within `limit` that no occluding plane hides, or `NO_ROW` if there is none.
 fn mesh_nearest(root: u32, point: vec3<f32>, limit: f32, given: Occluders) -> Facet {
     let handicap = ROUNDING * (length(point) + 1.0);
     var occluders = given;
@@ -153,8 +157,8 @@ fn mesh_nearest(root: u32, point: vec3<f32>, limit: f32, given: Occluders) -> Fa
     return best;
 }
 
-// Fills `facets` with the planes that keep a ball off all of a mesh within `limit`, and counts them.
-// An edge's plane is that of where `path` meets it.
+// Fills `facets` with the planes that keep a ball off all of a mesh within `limit`, and returns
+// their number. An edge's plane is taken where `path` meets the edge.
 fn mesh_facets(mesh: Surface, point: vec3<f32>, path: vec3<f32>, radius: f32, limit: f32) -> u32 {
     let slack = mesh.segment.z * max(radius, 0.1);
     for (var count = 0u; count < FACETS; count++) {
@@ -188,6 +192,8 @@ fn mesh_predicted(facet: Facet, point: vec3<f32>, radius: f32, path: vec3<f32>) 
     return Facet(it.plane.xyz, it.plane.w, facet.edge, false, facet.triangle);
 }
 
+// A sort key that orders a sphere's facets alike from step to step, so that each keeps its history.
+// Facets that it touches or will touch come first, and each group is ordered by direction.
 fn precedence(normal: vec3<f32>, gap_after_step: f32, touching: f32) -> f32 {
     return dot(normal, vec3(0.13, 0.31, 0.94)) + select(0.0, 4.0, gap_after_step < touching);
 }

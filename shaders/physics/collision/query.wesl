@@ -16,14 +16,17 @@ import package::physics::collision::zone::nearest_image;
 struct PairQuery {
     searched: Solid,
     other: Solid,
-    // Its kind is `GONE` if the other is a solid.
+    // The wall's kind is `GONE` if the obstacle is a solid.
     wall: Surface,
     swapped: bool,
+    // The vector from the obstacle's centre or anchor to the centre of the searched solid.
     apart: vec3<f32>,
-    // The free path of the searched solid in the step, as the other sees it; or none.
+    // The free path of the searched solid in the step, relative to the obstacle. It is zero without
+    // lookahead.
     path: vec3<f32>,
 }
 
+// A ball of the searched solid, and its signed gap. The normal points at the searched solid.
 struct ContactPoint {
     ball: Ball,
     normal: vec3<f32>,
@@ -32,7 +35,7 @@ struct ContactPoint {
 
 var<private> query: PairQuery;
 
-// Two grains meet at their nearest images.
+// Starts the query of two solids. Two grains meet at their nearest periodic images.
 fn query_solid(first: Solid, second: Solid, are_grains: bool) {
     var apart = offset(first.position, second.position);
     if IS_PERIODIC && are_grains {
@@ -60,7 +63,8 @@ fn normal_of(contact: ContactPoint) -> vec3<f32> {
     return select(contact.normal, -contact.normal, query.swapped);
 }
 
-// `way` is how far the searched solid had moved when it was found.
+// The lever arms of the pair's first and second. `way` is how far the searched solid had moved when
+// the contact point was found.
 fn arms_of(contact: ContactPoint, way: vec3<f32>) -> mat2x3<f32> {
     let own = arm_to(query.searched, contact.ball.at) - contact.normal * contact.ball.radius;
     // A wall's motion is taken about the centre of the first.
@@ -68,6 +72,8 @@ fn arms_of(contact: ContactPoint, way: vec3<f32>) -> mat2x3<f32> {
     return mat2x3(select(own, other, query.swapped), select(other, own, query.swapped));
 }
 
+// The radii of the two balls that make the contact, in the pair's order. The obstacle's is taken as
+// its inner radius, or as zero for a wall.
 fn radii_of(contact: ContactPoint) -> vec2<f32> {
     let radii = vec2(contact.ball.radius, select(0.0, query.other.inner, query.wall.kind == GONE));
     return select(radii, radii.yx, query.swapped);
@@ -78,13 +84,15 @@ fn is_same(a: Ball, b: Ball) -> bool {
     return is_alike && between(a, b) < query_inner() * SAME_PLACE;
 }
 
-// How badly one ball would serve to take over another's load. On a mesh, it should face alike.
+// The cost of passing one ball's load to another: their distance, plus a penalty on a mesh if their
+// normals differ.
 fn unlikeness(a: Ball, b: Ball) -> f32 {
     let is_turned = is_mesh(query.wall) && !face_alike(a.feature, b.feature);
     return between(a, b) + select(0.0, query_inner() * SAME_PLACE, is_turned);
 }
 
-// The plane of where a ball's path meets the other. A mesh's facets have been foreseen already.
+// The contact plane where a ball's path meets the obstacle. A mesh's facets have been predicted
+// already.
 fn query_predicted(contact: ContactPoint) -> PathSearch {
     var it = along_path(vec4(contact.normal, contact.gap), 0.0, query.path * f32(!is_mesh(query.wall) && !is_patch()));
     while it.looks > 0u {
@@ -123,6 +131,8 @@ fn ellipsoid_pair() -> EllipsoidPair {
     return EllipsoidPair(semi_axes(query.searched), semi_axes(query.other), vec2(query.searched.inner, query.other.inner), query.apart);
 }
 
+// Whether a box meets something other than a plane, so that its corners are not its only contact
+// points.
 fn is_patch() -> bool {
     return HAS_PATCHES && query.searched.kind == BOX && query.wall.kind != PLANE;
 }

@@ -1,5 +1,5 @@
-// Searches a pair for its contact points, and gives each to `offer`. Each kind of search measures in
-// few places, since every call is inlined.
+// Searches a pair for its contact points, and passes each to `offer`. The searches have few call
+// sites for measuring, since every call is inlined.
 
 import package::host::constants::{
     BOX, CAPSULE, CLUMP, ELLIPSOID, MOST_MEMBERS, SAME_PLACE, TINY, TORUS,
@@ -19,14 +19,14 @@ import package::physics::collision::solid::{Ball, arm_to, ball_facing, is, membe
 import package::physics::collision::surface::can_be_hollow;
 import package::physics::number::across;
 
-// Whether the separation is below `limit`; then `deepest` has it.
+// Whether the separation is below `limit`. If so, `deepest` holds the contact point.
 fn query_deepest(seed: vec3<f32>, limit: f32) -> bool {
     deepest.gap = limit;
     _ = query_search(seed, limit);
     return deepest.gap < limit;
 }
 
-// Returns the seed of the next search.
+// Offers the pair's contact points within `limit`, and returns the seed of the next search.
 fn query_search(seed: vec3<f32>, limit: f32) -> vec3<f32> {
     let own = query.searched;
     if is_ellipsoid_pair() {
@@ -49,7 +49,8 @@ fn query_search(seed: vec3<f32>, limit: f32) -> vec3<f32> {
     return seed;
 }
 
-// Along its axis: the point nearest to another capsule, and those beside the other's ends.
+// Three positions along a capsule's axis: the nearest to the other capsule, and those beside the
+// other's ends.
 fn capsule_places() -> vec3<f32> {
     let own = query.searched.axes[2];
     let theirs = query.other.axes[2];
@@ -64,7 +65,7 @@ fn capsule_places() -> vec3<f32> {
     return clamp(cosine * vec3(first, -their_half, their_half) + ahead, vec3(-half), vec3(half));
 }
 
-// A sphere, the corners of a box, the members of a clump, or a capsule beside another.
+// Searches a sphere, the corners of a box, the members of a clump, or a capsule against a capsule.
 fn search_balls(limit: f32) {
     let own = query.searched;
     let other = query.other;

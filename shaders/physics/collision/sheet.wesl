@@ -1,5 +1,6 @@
-// A box against a mesh or a round wall, which are sheets without thickness. Each search is from the
-// box's core, and the gap is then measured to the true corner or edge.
+// The narrowphase of a box against a mesh or a revolved wall, which are sheets without thickness.
+// Each search is from the box's core, a slightly smaller box, and the gap is then measured to the
+// true corner or edge.
 
 import package::host::constants::{
     BOUNDLESS, DEEPEST, EDGE_STRIDES, FAR, HALVINGS, INSET, LYING, OUTWARD, OVERHANG, RIM_POINTS,
@@ -17,7 +18,7 @@ import package::physics::collision::surface::{
 import package::physics::collision::wall::{in_own_axes, is_mesh};
 import package::physics::number::{across, highest_of};
 
-// Points and directions here are in the axes of the box, from its centre.
+// The data of one box-sheet search. Points and directions are in the box's axes, from its centre.
 struct Sheet {
     // The centre and the axes of the box, in the wall's own axes.
     centre: vec3<f32>,
@@ -57,7 +58,7 @@ fn search_sheet(limit: f32) {
     search_faces();
 }
 
-// A point of the box, the normal that points at the box there, and the gap.
+// Offers a point of the box, given the normal that points at the box there and the gap.
 fn offer_point(point: vec3<f32>, normal: vec3<f32>, width: f32) {
     if width < sheet.limit {
         let feature = select(0u, with_normal(0u, sheet.axes * normal), is_mesh(query.wall));
@@ -83,7 +84,8 @@ fn sheet_nearest(point: vec3<f32>) -> Facet {
     return facet;
 }
 
-// A sheet that has entered the core is behind the point that it was measured from.
+// The normal and the signed distance. Both are reversed if the sheet has entered the core, since it
+// is then behind the point that it was measured from.
 fn sheet_signed(point: vec3<f32>, normal: vec3<f32>, apart: f32) -> vec4<f32> {
     let is_inside = highest_of(abs(point - normal * apart) - sheet.core) < 1e-3 * sheet.inset;
     return vec4(normal, apart) * select(1.0, -1.0, is_inside && dot(normal, point) > 0.0);
@@ -126,7 +128,8 @@ fn search_edge(along: vec3<f32>, ends: vec3<f32>) {
     }
 }
 
-// Where the distance from an edge to the sheet comes to grow at `slope`.
+// Bisects for the point of an edge at which the distance to the sheet has the given `slope`, and
+// offers it.
 fn offer_edge(middle: vec3<f32>, along: vec3<f32>, ends: vec3<f32>, whole: vec2<f32>, slope: f32) {
     var span = whole;
     var point: vec3<f32>;
@@ -166,7 +169,8 @@ fn search_faces() {
     }
 }
 
-// `own` is a point of the sheet, in the wall's axes.
+// Keeps a point of the sheet if it is the best so far under its quarter of a face. `own` is in the
+// wall's axes.
 fn note_vertex(own: vec3<f32>) {
     let point = (own - sheet.centre) * sheet.axes;
     let beyond = abs(point) - sheet.size;
@@ -207,7 +211,8 @@ fn search_vertices(root: u32) {
     }
 }
 
-// Takes the rim's furthest points along each axis of the box, and some between. `rim` is its radius and height.
+// Samples a rim at its furthest points along each axis of the box, and at some between. `rim` is
+// its radius and height.
 fn search_rim(axis: vec3<f32>, rim: vec2<f32>) {
     for (var side = 0u; side < 3u; side++) {
         let way = across(sheet.axes * sheet_axis(side), axis);

@@ -9,6 +9,7 @@ import package::physics::collision::surface::{DIRECTIONLESS, block_distance};
 import package::physics::dynamics::motion::Motion;
 import package::physics::dynamics::rotation::axes_of;
 
+// A shape in its principal axes. `src/model/form.rs` describes the fields.
 struct Form {
     size: vec3<f32>,
     kind: u32,
@@ -16,13 +17,13 @@ struct Form {
     inner: f32,
     force: vec3<f32>,
     outer: f32,
-    // The rate, the outer radius at which it divides, and the turn.
+    // The growth rate, the outer radius at which a cell divides, and a daughter's largest rotation.
     growth: vec3<f32>,
     core: f32,
     members: vec4<u32>,
 }
 
-// A grain, or a body as one. Its spin is its angular velocity times its radius.
+// A grain, or a body treated as one. Its spin is its angular velocity times its radius.
 struct Grain {
     position: Point,
     orientation: vec4<f32>,
@@ -43,6 +44,7 @@ struct Solid {
     kind: u32,
 }
 
+// A ball inscribed in a solid. `at` is its centre, in the solid's axes and in units of its `size`.
 struct Ball {
     at: vec3<f32>,
     radius: f32,
@@ -52,7 +54,7 @@ struct Ball {
 @group(0) @binding(FORMS_BUFFER) var<storage, read_write> forms: array<Form>;
 @group(0) @binding(MEMBERS_BUFFER) var<storage, read_write> members: array<vec4<f32>>;
 
-// The code for a kind that the scene has not is compiled away.
+// Whether the solid is of this kind. The code for kinds that the scene lacks is compiled away.
 fn is(solid: Solid, kind: u32) -> bool {
     return (KINDS & (1u << kind)) != 0u && solid.kind == kind;
 }
@@ -69,10 +71,12 @@ fn grows(form: Form) -> bool {
     return form.growth.x > 0.0;
 }
 
+// The factor by which a grain of outer `radius` scales this form.
 fn scale_of(form: Form, radius: f32) -> f32 {
     return select(radius / form.outer, 1.0, grows(form));
 }
 
+// The furthest that one radian of rotation can move the surface.
 fn swing_of(form: Form, radius: f32) -> f32 {
     return max(radius - form.core * scale_of(form, radius), 0.0);
 }
@@ -87,6 +91,7 @@ fn solid_of(grain: Grain) -> Solid {
     return Solid(grain.position, axes_of(grain.orientation), size, form.inner * scale, form.members.xy, form.kind);
 }
 
+// The vector from the solid's centre to the centre of a ball, in world axes.
 fn arm_to(solid: Solid, at: vec3<f32>) -> vec3<f32> {
     return solid.axes * (at * solid.size);
 }
@@ -96,21 +101,22 @@ fn member_of(solid: Solid, index: u32) -> Ball {
     return Ball(it.xyz, it.w * solid.inner, index);
 }
 
-// What its balls add to `size` on every side.
+// The thickness that the solid's balls add to `size` on every side.
 fn skin_of(solid: Solid) -> f32 {
     return select(0.0, solid.inner, solid.kind >= SPHERE);
 }
 
-// No point of it lies further from its centre.
+// An upper bound on the distance from the centre to any point of the solid.
 fn outer_of(solid: Solid) -> f32 {
     return length(solid.size) + skin_of(solid);
 }
 
-// No more than the distance to `point`: that of the rounded block round it.
+// A lower bound on the distance to `point`: the distance from the solid's rounded bounding box.
 fn solid_clearance(solid: Solid, point: Point) -> f32 {
     return length(max(abs(offset(point, solid.position) * solid.axes) - solid.size, vec3(0.0))) - skin_of(solid);
 }
 
+// Whether the solid stands for a body's mesh, which is marked by a huge inner radius.
 fn is_carried_mesh(solid: Solid) -> bool {
     return HAS_MESHES && solid.inner > 0.1 * MESH_INNER;
 }
@@ -120,7 +126,8 @@ fn from_ball(away: vec3<f32>, radius: f32, lost: vec3<f32>) -> vec4<f32> {
     return vec4(select(lost, away / max(apart, DIRECTIONLESS), apart > DIRECTIONLESS), apart - radius);
 }
 
-// The direction in which the signed distance grows, and that distance. For a clump, of one member.
+// The outward normal of `point`, with the signed distance in `w`. For a clump, only one `member` is
+// measured.
 fn solid_distance(solid: Solid, member: u32, point: vec3<f32>) -> vec4<f32> {
     let local = point * solid.axes;
     let any_way = vec3(1.0, 0.0, 0.0);
@@ -141,6 +148,7 @@ fn solid_distance(solid: Solid, member: u32, point: vec3<f32>) -> vec4<f32> {
     return vec4(solid.axes * away.xyz, away.w);
 }
 
+// The inscribed ball that touches an ellipsoid's surface where the inward normal is `normal`.
 fn ball_facing(solid: Solid, normal: vec3<f32>) -> Ball {
     let local = normal * solid.axes;
     let square = solid.inner * solid.inner;

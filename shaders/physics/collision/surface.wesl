@@ -9,26 +9,28 @@ struct Surface {
     kind: u32,
     anchor_high: vec3<i32>,
     material: u32,
-    // A plane's normal, a block's lower corner, or the axis of a turned segment.
+    // A plane's normal, a block's lower corner, or the axis of a revolved segment.
     vector: vec3<f32>,
     wall: u32,
-    // The block's upper corner, or the two ends of the segment, each as (radius, height), or a
-    // ball's radius, or a mesh's root, facet and flatness.
+    // A block's upper corner; a revolved segment's two ends, each as (radius, height); a ball's
+    // radius; or a mesh's root, facet and flatness.
     segment: vec4<f32>,
     turn: vec4<f32>,
-    // Its motion in the step, and the most that its anchor moves and that it turns in the epoch.
+    // `velocity`, `spin` and `belt` are the motion in the step. `path` and `angle` are the wall
+    // motion bound: the most that the anchor moves and that the wall turns in the epoch.
     velocity: vec3<f32>,
     path: f32,
     spin: vec3<f32>,
     angle: f32,
     belt: vec3<f32>,
-    // To its anchor, from the point that its torque is taken about.
+    // The vector to the anchor from the point about which the torque is taken.
     from_pivot: vec3<f32>,
 }
 
 const DIRECTIONLESS = 1e-6;
 
-// The direction in which the signed distance grows, and that distance. `point` is from the anchor.
+// The outward normal of `point`, with the signed distance in `w`. `point` is measured from the
+// anchor.
 fn surface_distance(surface: Surface, point: vec3<f32>) -> vec4<f32> {
     if surface.kind == PLANE {
         return vec4(surface.vector, dot(point, surface.vector));
@@ -42,12 +44,13 @@ fn surface_distance(surface: Surface, point: vec3<f32>) -> vec4<f32> {
     return revolved_distance(surface.vector, surface.segment, point);
 }
 
-// Whether it can curve round a grain that moves along it, so that no tangent plane is safe.
+// Whether the surface can be concave along a grain's path, so that no tangent plane is safe.
 fn can_be_hollow(surface: Surface) -> bool {
     return surface.kind == REVOLVED || surface.kind == MESH;
 }
 
-// If a turned segment is nearest to `point` on a rim, the way along that; and then one if on its face.
+// The rim's tangent, if the nearest point of a revolved segment is on a rim. `w` is one if that
+// point is on the face.
 fn surface_feature(surface: Surface, point: vec3<f32>) -> vec4<f32> {
     let radial = across(point, surface.vector);
     let edge = surface.segment.zw - surface.segment.xy;
@@ -95,7 +98,8 @@ fn revolved_distance(axis: vec3<f32>, segment: vec4<f32>, point: vec3<f32>) -> v
     return vec4(outward * normal.x + axis * normal.y, apart);
 }
 
-// How the direction in `away`, which was measured for `point`, changes as the point moves by `shift`.
+// How the direction in `away`, which was measured for `point`, changes as the point moves by
+// `shift`.
 fn normal_derivative(surface: Surface, point: vec3<f32>, away: vec4<f32>, shift: vec3<f32>) -> vec3<f32> {
     if surface.kind == PLANE {
         return vec3(0.0);

@@ -34,12 +34,13 @@ fn in_world_axes(wall: Surface, vector: vec3<f32>) -> vec3<f32> {
     return vector;
 }
 
-// In the mesh's own axes.
+// The nearest facet within `limit`, in the mesh's own axes.
 fn wall_nearest(mesh: Surface, point: vec3<f32>, limit: f32) -> Facet {
     return mesh_nearest(u32(mesh.segment.x), in_own_axes(mesh, point), limit, Occluders());
 }
 
-// The direction in which the signed distance grows, and that distance; of a mesh, up to `limit`.
+// The outward normal of `point`, with the signed distance in `w`. A mesh is searched only up to
+// `limit`.
 fn wall_distance(wall: Surface, point: vec3<f32>, limit: f32) -> vec4<f32> {
     if is_mesh(wall) {
         let facet = wall_nearest(wall, point, limit);
@@ -48,13 +49,14 @@ fn wall_distance(wall: Surface, point: vec3<f32>, limit: f32) -> vec4<f32> {
     return plain_distance(wall, point);
 }
 
-// The same for a wall that is no mesh.
+// Like `wall_distance`, for a wall that is not a mesh.
 fn plain_distance(wall: Surface, point: vec3<f32>) -> vec4<f32> {
     let away = surface_distance(wall, in_own_axes(wall, point));
     return vec4(in_world_axes(wall, away.xyz), away.w);
 }
 
-// The plane that a sphere at `point` should be held off, if it is free to move at `velocity`.
+// The predicted contact plane, as a normal and a distance, for a sphere at `point` whose
+// unconstrained velocity is `velocity`.
 fn wall_predicted(wall: Surface, point: vec3<f32>, radius: f32, velocity: vec3<f32>) -> vec4<f32> {
     let path = (velocity - wall.velocity - cross(wall.spin, point)) * select(params.lookahead, 0.0, wall.kind == PLANE);
     var it = along_path(plain_distance(wall, point), radius, path);
@@ -75,7 +77,8 @@ fn wall_normal_derivative(wall: Surface, point: vec3<f32>, away: vec4<f32>, give
     return in_world_axes(wall, normal_derivative(wall, in_own_axes(wall, point), vec4(normal, away.w), shift));
 }
 
-// The most that its points move in the epoch, within `radius` of one that lies `apart` from its anchor.
+// The furthest that any point of the wall moves in the epoch, among those within `radius` of the
+// offset `apart` from its anchor.
 fn bound_near(wall: Surface, apart: vec3<f32>, radius: f32) -> f32 {
     if HAS_MOVING_WALLS {
         return wall.path + wall.angle * (length(apart) + radius + wall.path);
@@ -83,7 +86,7 @@ fn bound_near(wall: Surface, apart: vec3<f32>, radius: f32) -> f32 {
     return 0.0;
 }
 
-// Whether it could come within `radius` of `point` in the epoch.
+// Whether the wall could come within `radius` of `point` in the epoch.
 fn is_wall_near(wall: Surface, point: Point, radius: f32) -> bool {
     let apart = offset(point, anchor_of(wall));
     let limit = radius + bound_near(wall, apart, radius);

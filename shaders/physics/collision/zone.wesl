@@ -1,4 +1,4 @@
-// Parts of space, and the box that repeats.
+// Regions of space: the zones of sinks and gauges, and the periodic box.
 
 import package::base::params::params;
 import package::base::point::{Point, offset};
@@ -8,12 +8,14 @@ import package::physics::number::across;
 
 struct Zone {
     anchor_low: vec3<u32>,
-    // `PLANE` stands for all below the anchor, and `GONE` for everywhere.
+    // The kind of a surface, reused. `PLANE` means all below the anchor, and `GONE` means
+    // everywhere.
     kind: u32,
     anchor_high: vec3<i32>,
-    // Of a sink.
+    // The sink's number, if the zone is a sink's.
     number: u32,
-    // A block's two corners, or a cone's axis and then its two radii and its length.
+    // A block's two corners. For a cone, `near` is its axis, and `far` its two radii and its
+    // length.
     near: vec4<f32>,
     far: vec4<f32>,
 }
@@ -34,7 +36,7 @@ fn zone_contains(zone: Zone, position: Point) -> bool {
     return zone.kind == GONE || (zone.kind == BLOCK) == (all(point >= zone.near.xyz) && all(point < zone.far.xyz));
 }
 
-// By one period at most along each axis.
+// Shifts a point by at most one period along each axis, according to the signs of `periods`.
 fn shifted(point: Point, periods: vec3<i32>) -> Point {
     let size = params.period_size;
     let back = Point(vec3(0u) - size.low, -size.high - vec3<i32>(size.low != vec3(0u)));
@@ -57,7 +59,7 @@ fn wrapped(point: Point) -> Point {
     return shifted(point, vec3<i32>(under) - vec3<i32>(over));
 }
 
-// The periods by which `point` must shift to come nearest to `other`.
+// The number of periods by which `point` must shift to come nearest to `other`.
 fn towards(point: Point, other: Point) -> vec3<i32> {
     return vec3<i32>(round(offset(other, point) / select(vec3(FAR), period_in_units(), repeats())));
 }

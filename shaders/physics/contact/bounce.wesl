@@ -1,11 +1,12 @@
-// The part of a row that makes a contact rebound.
+// Restitution: the part of a row that makes a contact rebound.
 
 import package::host::constants::TINY;
 import package::host::variant::HAS_LAWS;
 import package::physics::number::across;
 
-// `bounce` is what the bias has been lowered by, and the most impulse that may take. `rate` is the
-// change of `aim` with the bias.
+// Caps the normal impulse `aim` that a row asks for. `bounce` holds how much the bias has been
+// lowered, and the cap on the rebound's impulse. `rate` is the derivative of `aim` with respect to
+// the bias.
 fn bounce_limit(aim: f32, rate: f32, bounce: vec2<f32>) -> f32 {
     if HAS_LAWS {
         return max(rate * bounce.x + aim, min(aim, bounce.y));
@@ -13,8 +14,9 @@ fn bounce_limit(aim: f32, rate: f32, bounce: vec2<f32>) -> f32 {
     return aim;
 }
 
-// Friction that turns an off-centre blow round would add energy to a bounce at Newton's speed.
-// Returns the speed that must come off that. `slips` is the sum of the velocities before and now.
+// Friction that reverses the slip of an off-centre impact would add energy to a rebound at Newton's
+// speed. Returns the speed to subtract from the rebound. `slips` is the sum of the relative
+// velocities before the impact and now.
 fn backlash(row: vec4<f32>, impulse: vec3<f32>, slips: vec3<f32>) -> f32 {
     return max(min(dot(across(impulse, row.xyz), slips) / max(dot(impulse, row.xyz), TINY), -row.w), 0.0);
 }

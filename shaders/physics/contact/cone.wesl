@@ -1,9 +1,9 @@
-// The exact solution of one contact between spheres.
+// Projection onto the friction cone, which solves one contact between spheres exactly.
 
 import package::host::constants::TINY;
 
-// Brings the impulse that would stop a contact dead into the friction cone. Returns its
-// tangential part and then its normal part. To the relaxed law, tangential impulses have `weight`.
+// Projects the sticking impulse onto the friction cone. Returns the tangential part, with the
+// normal part in `w`. In the relaxed law's metric, tangential impulses have `weight`.
 fn project(normal: f32, tangential: vec3<f32>, mu: f32, relaxed: bool, weight: f32) -> vec4<f32> {
     let slip = length(tangential);
     var pressure = max(normal, 0.0);

@@ -1,4 +1,4 @@
-// A row between shapes: its lever arms, and its update.
+// The Jacobian of a row between shapes, and the row's update in a sweep.
 
 import package::base::params::params;
 import package::host::variant::HAS_MOVING_WALLS;
@@ -8,7 +8,8 @@ import package::physics::contact::cone::project;
 import package::physics::dynamics::motion::Ends;
 import package::physics::dynamics::rotation::{axes_of, rotated};
 
-// Turns the sweeps' spin into an angular velocity.
+// A solid's principal axes and inverse radii of gyration, which convert the sweeps' spin into an
+// angular velocity.
 struct InertiaFrame {
     frame: vec4<f32>,
     inverse: vec3<f32>,
@@ -18,7 +19,8 @@ struct Jacobian {
     // For each end, the spin that an impulse along the normal and along each tangent gives.
     first: mat3x3<f32>,
     second: mat3x3<f32>,
-    // How much the first end yields along the normal and across it, and then the second.
+    // The normal and the tangential inverse effective mass of the first end, and then of the
+    // second, each in units of its inverse mass.
     inverse_effective_masses: vec4<f32>,
 }
 
@@ -67,7 +69,7 @@ fn speeds_of(jacobian: Jacobian, frame: mat3x3<f32>, ends: Ends) -> vec3<f32> {
     return (ends.a.velocity - ends.b.velocity) * frame + ends.a.spin * jacobian.first + ends.b.spin * jacobian.second;
 }
 
-// `parts` are those of the impulse along the axes of `frame`.
+// Applies an impulse to both ends. `parts` are its components along the axes of `frame`.
 fn push(jacobian: Jacobian, frame: mat3x3<f32>, parts: vec3<f32>, ends: ptr<function, Ends>) {
     let impulse = (frame * parts) * params.medium.freedom;
     (*ends).a.velocity += impulse * (*ends).a.inverse_mass;
@@ -76,7 +78,8 @@ fn push(jacobian: Jacobian, frame: mat3x3<f32>, parts: vec3<f32>, ends: ptr<func
     (*ends).b.spin += (jacobian.second * parts) * (*ends).b.inverse_mass;
 }
 
-// `row` is the normal and the bias; `damping` is what the safeguard has left of ω.
+// Updates one row's impulse, and applies the change to its ends. `row` is the normal and the bias,
+// and `damping` is the fraction of ω that the safeguard has left.
 fn jacobian_update(jacobian: Jacobian, row: vec4<f32>, softness: f32, mu: f32, bounce: vec2<f32>, impulse: vec3<f32>, damping: f32, ends: ptr<function, Ends>) -> vec3<f32> {
     let frame = jacobian_frame(row.xyz);
     let weights = vec2((*ends).a.inverse_mass, (*ends).b.inverse_mass);

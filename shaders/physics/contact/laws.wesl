@@ -1,5 +1,5 @@
-// Restitution, cohesion, and resistance to rolling and spinning. A hold is a torque, followed by
-// the speed of a blow in the last step that has yet to bounce.
+// Restitution, cohesion, and resistance to rolling and spinning. A rolling history is a torque,
+// and its `w` is the speed of an impact in the last step that has yet to rebound.
 
 import package::base::params::params;
 import package::host::constants::{COHESION_RANGE, SPIN_MOBILITY, TINY};
@@ -8,13 +8,15 @@ import package::physics::dynamics::motion::Ends;
 import package::physics::dynamics::rotation::unrotated;
 import package::physics::number::highest_of;
 
-// How the spins of a row's ends answer to a twist: one over each radius.
+// How the spins of a row's ends respond to an angular impulse. For spheres, it holds their inverse
+// radii.
 @if(!shapes)
 struct AngularMobility {
     per_radius: vec2<f32>,
 }
 
-// The angular velocity of the first end less that of the second, and how much it yields to a twist.
+// The angular velocity of the first end relative to the second, with its change per unit of angular
+// impulse in `w`.
 @if(!shapes)
 fn relative_spin(angular_mobility: AngularMobility, ends: Ends) -> vec4<f32> {
     let by = angular_mobility.per_radius;
@@ -51,35 +53,40 @@ fn mobility_apply(angular_mobility: AngularMobility, angular_impulse: vec3<f32>,
 struct LawParameters {
     rolling_history: vec4<f32>,
     restitution: f32,
+    // The greatest rolling and spinning angular impulses, per unit of normal impulse.
     arms: vec2<f32>,
     cohesion: f32,
 }
 
-// What a row has for these laws through a step.
+// A row's data for restitution, cohesion and resistance during one step.
 struct LawRow {
+    // How much the bias has been lowered to make the row rebound, and the cap on that impulse.
     lift: f32,
     most: f32,
+    // The impulse of cohesion.
     pull: f32,
+    // The speed of an impact too weak to clear its gap again, which then rebounds in the next step.
     approach: f32,
-    // The results of the last sweep and of the one before, each with one of the arms.
+    // The angular impulses of the last sweep and of the one before. `rolling` and `spinning` are
+    // their limits per unit of normal impulse.
     angular_impulse: vec3<f32>,
     rolling: f32,
     older: vec3<f32>,
     spinning: f32,
     angular_mobility: AngularMobility,
-    // The speed along the normal that each unit of its impulse makes.
+    // The normal speed per unit of normal impulse.
     mobility: f32,
     restitution: f32,
 }
 
-// `law` holds the restitution, the two resistances and the cohesion.
+// `law` holds the restitution, the rolling and spinning resistances, and the cohesion.
 fn parameters_of(law: vec4<f32>, radii: vec2<f32>, rolling_history: vec4<f32>) -> LawParameters {
     let reduced = 1.0 / (1.0 / radii.x + 1.0 / radii.y);
     return LawParameters(rolling_history, law.x, law.yz * reduced, law.w * reduced);
 }
 
-// `row` is the normal and the bias, `opening` the rate at which the gap would grow without any impulse,
-// and `inverse_mass` the pair's.
+// Prepares a row's laws for a step. `row` is the normal and the bias, `opening` is the rate at
+// which the gap would grow without any impulse, and `inverse_mass` is the pair's.
 fn law_row_of(law_parameters: LawParameters, row: vec4<f32>, softness: f32, opening: f32, inverse_mass: f32, mobility: f32, ends: Ends, angular_mobility: AngularMobility) -> LawRow {
     let owed = law_parameters.rolling_history.w;
     let apart = max(row.w, 0.0);
@@ -87,7 +94,8 @@ fn law_row_of(law_parameters: LawParameters, row: vec4<f32>, softness: f32, open
     let cohesion_range = COHESION_RANGE * params.least_radius;
     let attraction = 2.0 * law_parameters.cohesion * mobility;
 
-    // A step's velocity is that of its middle, which against a wall gravity tells from its start's.
+    // A step's velocity is that of mid-step. Against a wall, gravity makes it differ from the
+    // velocity at the start.
     let gained = select(-dot(params.gravity * params.seconds, row.xyz), 0.0, ends.b.inverse_mass > 0.0);
     let closing = -(0.5 * gained + opening);
     let well = attraction * min(width, cohesion_range) + 2.0 * gained * apart;
@@ -101,7 +109,8 @@ fn law_row_of(law_parameters: LawParameters, row: vec4<f32>, softness: f32, open
     let speed = select(captive, leaving(square, attraction, room), attraction * room < square);
     let parting = select(0.0, speed - 0.5 * gained, min(speed, rebound) > 0.0);
 
-    // That of the lighter end off a wall. A light grain could otherwise throw heavy ones apart.
+    // The impulse is capped at that of the lighter end rebounding off a wall. A light grain could
+    // otherwise throw heavy ones apart.
     let lightest = min(max(ends.a.inverse_mass, ends.b.inverse_mass), inverse_mass);
     let most = (max(-opening, owed) + parting) / lightest;
     let lift = select(0.0, max(parting + row.w, 0.0), parting > 0.0);
@@ -111,15 +120,17 @@ fn law_row_of(law_parameters: LawParameters, row: vec4<f32>, softness: f32, open
     return LawRow(lift, most, pull, approach, angular_impulse, law_parameters.arms.x, angular_impulse, law_parameters.arms.y, angular_mobility, mobility, law_parameters.restitution);
 }
 
-// The speed for a step of a pair that can climb the `room` left of cohesion's range, such that it
-// pays for just the way that it goes. `square` is its squared speed, and `attraction` twice the acceleration.
+// The speed for one step of a pair that can escape the remaining `room` of cohesion's range. The
+// pair loses just the work of cohesion over the distance that it moves. `square` is its squared
+// speed, and `attraction` is twice the cohesive acceleration.
 fn leaving(square: f32, attraction: f32, room: f32) -> f32 {
     let slowing = 0.5 * attraction * params.seconds;
     return max(sqrt(max(square - attraction * room, 0.0)), sqrt(slowing * slowing + square) - slowing);
 }
 
-// A pair that flies into cohesion's range or can escape from it gets the impulse that does the work
-// of its way within the range.
+// The impulse of cohesion. If a pair flies into the cohesive range or can escape from it, the
+// impulse does exactly the work over its path within the range, so that no outcome depends on the
+// step.
 fn pull_of(width: f32, opening: f32, cohesion_range: f32, force: f32, mobility: f32) -> f32 {
     if force <= 0.0 {
         return 0.0;

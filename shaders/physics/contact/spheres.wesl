@@ -9,7 +9,8 @@ import package::physics::contact::bounce::bounce_limit;
 import package::physics::contact::cone::project;
 import package::physics::dynamics::motion::Motion;
 
-// From the low words of `b` to those of `a`, or of its nearest image.
+// The offset in quanta from `b` to `a`, or to its nearest periodic image. Both arguments are low
+// words.
 fn quanta_between(a: vec3<u32>, b: vec3<u32>) -> vec3<f32> {
     let own = word_difference(a, b);
     if !IS_PERIODIC {
@@ -21,7 +22,7 @@ fn quanta_between(a: vec3<u32>, b: vec3<u32>) -> vec3<f32> {
     return select(own, image, abs(image) < abs(own));
 }
 
-// The normal, and the width of the gap.
+// The normal of two spheres, with their gap in `w`.
 fn gap(a: vec4<u32>, b: vec4<u32>) -> vec4<f32> {
     var apart = quanta_between(a.xyz, b.xyz);
     if dot(apart, apart) < 1.0 {
@@ -31,22 +32,27 @@ fn gap(a: vec4<u32>, b: vec4<u32>) -> vec4<f32> {
     return vec4(apart / span, span / QUANTA_PER_UNIT - (radius_of(a) + radius_of(b)));
 }
 
+// The gap that is left if both spheres use up their speculative margins, which are in `a.w` and
+// `b.w`.
 fn clearance(a: vec4<f32>, b: vec4<f32>, width: f32, opening: f32) -> f32 {
     return width + opening * 0.5 * params.seconds - (a.w + b.w);
 }
 
+// The change in the motion of `a` from an impulse on it, per unit of its inverse mass. The spin of
+// `b` changes in the same way, and its velocity in the opposite way.
 fn impulse_response(impulse: vec3<f32>, normal: vec3<f32>) -> Motion {
     return Motion(impulse, 0.0, cross(impulse, normal) * SPIN_MOBILITY, 0.0);
 }
 
-// `side` is 1 for `a` and -1 for `b`.
+// Applies an impulse response to one end. `side` is 1 for `a` and -1 for `b`.
 fn with_response(body: Motion, by: Motion, side: f32) -> Motion {
     let weight = body.inverse_mass;
     let velocity = body.velocity + by.velocity * (side * weight);
     return Motion(velocity, weight, body.spin + by.spin * weight, body.share);
 }
 
-// `damping` is what the safeguard has left of ω.
+// One contact's new impulse with all others fixed. `row` is the normal and the bias, and `damping`
+// is the fraction of ω that the safeguard has left.
 fn update(row: vec4<f32>, softness: f32, mu: f32, bounce: vec2<f32>, impulse: vec3<f32>, a: Motion, b: Motion, damping: f32) -> vec3<f32> {
     let normal = row.xyz;
     let rates = params.rules.rates;

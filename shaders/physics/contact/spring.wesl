@@ -1,5 +1,5 @@
-// The normal law of a contact: its spring, linearised for one step. A row holds
-// 0 ≤ γ ⊥ u + bias + softness γ ≥ 0, for the normal impulse γ and the opening speed u.
+// The normal law of a contact: its spring, linearised for one step. For the normal impulse γ and
+// the opening speed u, a row enforces 0 ≤ γ ⊥ u + bias + softness γ ≥ 0.
 
 import package::base::params::params;
 import package::host::constants::{
@@ -10,23 +10,27 @@ import package::host::variant::HAS_MODULI;
 
 // What the normal law needs to know of a pair.
 struct PairProperties {
+    // The sum of the two inverse masses, and the least width of the thinner solid.
     inverse_mass: f32,
     width: f32,
     on_surface: bool,
-    // The factor of Hertz's law, which is zero for a pair without a modulus, and its damping.
+    // The stiffness of Hertz's law, which is zero for a pair without a modulus, and its damping.
     stiffness: f32,
     damping: f32,
 }
 
-// A row's part of the law, and in widths the overlap that counts against the tolerance, or is a nip's.
+// The spring's terms in a row, and how far the contact's overlap departs from the law.
 struct Spring {
     bias: f32,
     softness: f32,
+    // The overlap that counts against the tolerance, and the overlap of a nipped contact, both in
+    // widths.
     excess: f32,
     nip: f32,
 }
 
-// `modulus` is the pair's reduced one, and a flat end's radius is `FAR`. Two flat ends have no such law.
+// `modulus` is the pair's reduced modulus. The radius of a flat end is `FAR`, and two flat ends get
+// no Hertz stiffness.
 fn hertz_stiffness(modulus: f32, radii: vec2<f32>) -> f32 {
     return select(0.0, 4.0 / 3.0 * modulus * inverseSqrt(1.0 / radii.x + 1.0 / radii.y), min(radii.x, radii.y) < FLAT_RADIUS);
 }
@@ -43,21 +47,24 @@ fn spring_overlap(load: f32, properties: PairProperties) -> vec2<f32> {
     return vec2(limit - limit * left, unloaded * left * left * left);
 }
 
+// The factor on the speed at which inherited overlap is eased out. It is one without load, and zero
+// from the load at which easing stops.
 fn ease(load: f32, radius: f32) -> f32 {
     return max(1.0 - load / (params.easing_stress * radius * radius), 0.0);
 }
 
-// An allowance never exceeds the overlap that the load leaves unexplained, so it only ever shrinks.
+// The inherited overlap that is still allowed. It never exceeds the overlap that the load leaves
+// unexplained, so it only ever shrinks.
 fn remaining_allowance(last_load: f32, allowance: f32, width: f32, properties: PairProperties) -> f32 {
     let overlap = max(-width, 0.0);
-    // A locked pair would otherwise keep each passing peak of its load, and wind that up for ever.
+    // A jammed pair would otherwise keep each passing peak of its load, and ratchet up for ever.
     let bearable = 0.25 * params.easing_stress * properties.width * properties.width;
     let load = min(last_load, bearable);
     var rest_overlap = spring_overlap(load, properties).x;
     if HAS_MODULI && properties.stiffness > 0.0 {
         let secant = properties.stiffness * sqrt(max(overlap - allowance, LEAST_DEPTH * params.overlap_limit * properties.width));
         rest_overlap = load / max(secant, TINY);
-        // A bed from a soft-sphere code starts with overlaps that are its loads.
+        // In a bed from a soft-sphere code, the starting overlaps carry the loads.
         if allowance >= INHERITED && properties.stiffness * overlap * sqrt(overlap) < bearable {
             rest_overlap = max(rest_overlap, overlap);
         }
@@ -65,7 +72,8 @@ fn remaining_allowance(last_load: f32, allowance: f32, width: f32, properties: P
     return max(min(allowance, overlap - rest_overlap), 0.0);
 }
 
-// `opening` is the rate at which the gap would grow without any impulse.
+// The spring of a row whose gap is `width`. `opening` is the rate at which the gap would grow
+// without any impulse.
 fn spring(width: f32, opening: f32, load: f32, allowance: f32, easy: f32, properties: PairProperties) -> Spring {
     let open = width + allowance;
     var it: Spring;
@@ -74,7 +82,8 @@ fn spring(width: f32, opening: f32, load: f32, allowance: f32, easy: f32, proper
     } else {
         it = stiffening(open, opening, load, properties);
     }
-    // A grain that a blow sets moving may enter its neighbour a little, and strike it a step later.
+    // A grain that an impact sets moving may enter its neighbour a little, and strike it a step
+    // later.
     let room = params.leeway * params.overlap_limit * properties.width;
     if room > 0.0 && load < TINY && opening * params.seconds + max(open, 0.0) >= 0.0 {
         it.bias = max(it.bias, (open + room) / params.seconds);
@@ -83,14 +92,14 @@ fn spring(width: f32, opening: f32, load: f32, allowance: f32, easy: f32, proper
     return it;
 }
 
-// The default spring, about its last load. It is rigid where the step has no give.
+// The default spring, linearised about its last load. It is rigid if the overlap limit is zero.
 fn stiffening(width: f32, opening: f32, load: f32, properties: PairProperties) -> Spring {
     let rate = 1.0 / params.seconds;
     let limit = params.overlap_limit * properties.width;
     let overlap = max(-width, 0.0);
     let rest_overlap = spring_overlap(load, properties);
 
-    // A blow is rigid, so that the spring neither cushions it nor throws it back.
+    // An impact is rigid, so that the spring neither cushions it nor throws it back.
     let is_unloaded = f32(load < TINY);
     let is_fast = f32(opening < -params.bounce_speed);
     let rigid_within = max(is_unloaded * JUST_MET, is_fast * max(is_unloaded, STILL_CLOSING));
@@ -98,7 +107,8 @@ fn stiffening(width: f32, opening: f32, load: f32, properties: PairProperties) -
     let softness = springs * params.relaxation * rest_overlap.y * rate * rate;
     let elastic = (min(overlap, limit) - rest_overlap.x) * params.relaxation * rate * springs;
 
-    // Beyond the limit or the yield force, the push falls to nothing as the load rises to that force.
+    // Beyond the limit or the yield force, the push falls to nothing as the load rises to that
+    // force.
     let strain = overlap / properties.width;
     let room = max(1.0 - 2.0 * strain, 0.02);
     let weakness = params.can_yield * room * room / ((strain * HARDENING + 1.0) * params.yield_force);
@@ -110,7 +120,8 @@ fn stiffening(width: f32, opening: f32, load: f32, properties: PairProperties) -
     return Spring(max(width, 0.0) * rate - push, softness + beyond * weakness * rate, strain - nip, nip);
 }
 
-// Hertz's law and a dashpot, about the present overlap. The spring is as implicit as stability needs.
+// Hertz's law and a dashpot, linearised about the present overlap. The spring is only as implicit
+// as stability needs.
 fn hertzian(width: f32, opening: f32, load: f32, properties: PairProperties) -> Spring {
     let seconds = params.seconds;
     let limit = params.overlap_limit * properties.width;
@@ -130,11 +141,12 @@ fn hertzian(width: f32, opening: f32, load: f32, properties: PairProperties) -> 
     let is_impact = is_brief && load < TINY && opening < -params.bounce_speed && overlap < limit;
     let springs = select(1.0 / viscosity, 0.0, is_impact);
 
-    // The last load lacks what the dashpot took from an opening pair, and what was not implicit.
+    // The last load lacks the dashpot's force on an opening pair, and the explicit part of the
+    // spring.
     let lacking = viscosity * max(opening, 0.0) + (1.0 - implicit_share) * tangent * closing;
     var excess = min((force - lacking - load) / secant, overlap);
-    // The planes of a mesh come and go under a deep contact, and its last load with them. So on a
-    // surface, overlap is an error only if its force is out of all reason and it is no nip's.
+    // The facets of a mesh come and go under a deep contact, and its last load with them. So on a
+    // surface, overlap is an error only if its force exceeds the yield force and it is not a nip.
     let was_nipped = params.can_yield > 0.0 && overlap - closing > params.nipped * properties.width;
     if properties.on_surface && (force < params.yield_force || was_nipped) {
         excess = 0.0;

@@ -8,7 +8,7 @@ import package::physics::dynamics::rotation::{Tumble, rotated, scaled, tumbled, 
 
 struct Body {
     low: vec3<u32>,
-    // How much further its points may travel before a grain that was not listed could be hit.
+    // How much further the body's points may travel before they could hit an unlisted grain.
     room: f32,
     high: vec3<i32>,
     inverse_mass: f32,
@@ -16,14 +16,14 @@ struct Body {
     velocity: vec3<f32>,
     inner_radius: f32,
     angular_velocity: vec3<f32>,
-    // How far from the centre a turn can move its surface: not at all, for a ball.
+    // The furthest that one radian of rotation can move the surface. It is zero for a ball.
     swing: f32,
     inverse_inertia: vec3<f32>,
     form: u32,
     outer_radius: f32,
     parts: u32,
     ignores_grains: u32,
-    // What its contacts' laws take for its inverse mass.
+    // The inverse mass that the body's contact laws use.
     inverse_backing: f32,
 }
 
@@ -31,7 +31,7 @@ fn position_of(body: Body) -> Point {
     return Point(body.low, body.high);
 }
 
-// The way from a body's centre to one of its markers, and the marker's radius.
+// The vector from a body's centre to one of its colliders, and that collider's radius.
 fn body_collider(body: Body, shape: Surface, corner: u32) -> vec4<f32> {
     if shape.kind == BALL {
         return vec4(vec3(0.0), body.inner_radius);
@@ -48,18 +48,19 @@ fn angular_part(body: Body, angular_impulse: vec3<f32>) -> f32 {
     return dot(angular_impulse, spun_by(body, angular_impulse));
 }
 
-// The inverse mass of a sphere that yields at least as much as the body does at `arm`.
+// The inverse mass of a sphere that is at least as mobile as the body is at `arm`.
 fn inverse_effective_mass_at(body: Body, arm: vec3<f32>, normal: vec3<f32>) -> f32 {
     let tangent = perpendicular(normal);
     let sideways = angular_part(body, cross(arm, tangent)) + angular_part(body, cross(arm, cross(normal, tangent)));
     return body.inverse_mass + angular_part(body, cross(arm, normal)) + sideways / TANGENTIAL_MOBILITY;
 }
 
+// An upper bound on the speed of the body's surface.
 fn top_speed(body: Body, velocity: vec3<f32>, angular_velocity: vec3<f32>) -> f32 {
     return length(velocity) + length(angular_velocity) * body.swing;
 }
 
-// A step of free flight.
+// The body after a step of free flight.
 fn advanced(start: Body, velocity: vec3<f32>, angular_velocity: vec3<f32>) -> Body {
     let momentum = unrotated(start.orientation, angular_velocity) / start.inverse_inertia;
     let tumble = tumbled(start.orientation, start.inverse_inertia, momentum);

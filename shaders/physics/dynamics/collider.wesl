@@ -1,4 +1,4 @@
-// How a shape moves: under forces and inertia or drag, freely or in a plane.
+// How a shape moves in a step: with inertia or under drag, freely or in a plane.
 
 import package::base::params::params;
 import package::base::point::{Point, moved, offset, quanta};
@@ -16,23 +16,25 @@ import package::physics::dynamics::motion::Motion;
 import package::physics::dynamics::rotation::{Tumble, tumbled, turned, unrotated};
 
 struct Collider {
-    // At the start of a step, and then in its trial pose.
+    // The solid at the start of a step, and later in its trial pose.
     solid: Solid,
     inertia_frame: InertiaFrame,
-    // A guess at its velocity, and how far its surface may end from the middle of that path.
+    // The predicted velocity, and how far the surface may end from the middle of that path.
     velocity: vec3<f32>,
     speculative_margin: f32,
-    // The way of its centre, and how far turning and growing move its surface: first by the guess,
-    // and then to the trial pose.
+    // The displacement of the centre, and how far rotation and growth move the surface. Both are
+    // first predicted, and later measured to the trial pose.
     path: vec3<f32>,
     rotation_bound: f32,
-    // A guess at its turn in the step; none under drag.
+    // The predicted rotation vector of the step. It is zero under drag, where no rotation carries
+    // over.
     turn: vec3<f32>,
-    // How far each end grows in the step.
+    // How far each end of a capsule grows in the step.
     stretch: f32,
-    // For a part of a body, the way from the body's centre to its own.
+    // For a part of a body, the vector from the body's centre to the part's.
     lead: vec3<f32>,
-    // Its true one, since under drag the solver's is its mobility. A part has its body's inverse backing.
+    // The true inverse mass, since under drag the solver's is a mobility. A part has its body's
+    // `inverse_backing`.
     inverse_mass: f32,
 }
 
@@ -49,6 +51,7 @@ fn gyration_of(grain: Grain) -> vec3<f32> {
     return form_of(grain).gyration * (grain.radius / form_of(grain).outer);
 }
 
+// The acceleration that gravity, the applied force and the fields would give a grain with inertia.
 fn acceleration_of(grain: Grain) -> vec3<f32> {
     let medium = params.medium;
     let field = offset(grain.position, Point(medium.anchor_low, medium.anchor_high)) * medium.gradient + medium.pull;
@@ -77,7 +80,7 @@ fn collider_unconstrained(grain: Grain, is_newborn: bool, inertia_frame: Inertia
     return it;
 }
 
-// How far its surface moves in `seconds` by turning and growing alone.
+// How far the grain's surface moves in `seconds` by rotation and growth alone.
 fn rotation_bound_of(grain: Grain, seconds: f32) -> f32 {
     let form = form_of(grain);
     return length(grain.spin) * seconds / grain.radius * swing_of(form, grain.radius) + grown(form, grain.radius, seconds);
@@ -93,14 +96,15 @@ fn collider_of(grain: Grain) -> Collider {
     return Collider(solid, inertia_frame_of(grain), velocity, speculative_margin, velocity * params.seconds, rotation_bound, turn, stretch, vec3(0.0), grain.inverse_mass);
 }
 
-// The motion of a wall round the solid that meets it.
+// A wall's motion near the solid `met`, as a collider whose own solid is empty.
 fn collider_of_wall(wall: Surface, met: Solid) -> Collider {
     let velocity = wall.velocity + cross(wall.spin, offset(met.position, anchor_of(wall)));
     let rotation_bound = length(wall.spin) * params.seconds * (length(met.size) + met.inner);
     return Collider(Solid(), wall_inertia_frame(), velocity, rotation_bound, velocity * params.seconds, rotation_bound, vec3(0.0), 0.0, vec3(0.0), 0.0);
 }
 
-// The ball that it stays inside during an epoch: the way to its centre, and its radius.
+// The sphere that the grain stays inside during an epoch: the offset of its centre, with its radius
+// in `w`.
 fn collider_swept_sphere(grain: Grain) -> vec4<f32> {
     let fall = select(acceleration_of(grain) * params.fall_per_gravity, vec3(0.0), has_drag());
     let half_path = 0.5 * (fall + grain.velocity * params.epoch_seconds);
@@ -127,7 +131,7 @@ fn collider_advanced(grain: Grain, inertia_frame: InertiaFrame, motion: Motion) 
     return next;
 }
 
-// What its growth in the step takes from a gap, at an `arm` where it faces `outward`.
+// How much the growth in one step closes a gap, at a contact with this `arm` and `outward` normal.
 fn growth_along_of(collider: Collider, arm: vec3<f32>, outward: vec3<f32>) -> f32 {
     if collider.stretch == 0.0 {
         return 0.0;
@@ -136,19 +140,19 @@ fn growth_along_of(collider: Collider, arm: vec3<f32>, outward: vec3<f32>) -> f3
     return collider.stretch * dot(arm - outward * collider.solid.inner, axis) / max(collider.solid.size.z, TINY) * dot(outward, axis);
 }
 
-// A guess at the velocity of the point at `arm` from its centre of mass.
+// The predicted velocity of the point at `arm` from the centre of mass.
 fn collider_velocity_at(collider: Collider, arm: vec3<f32>) -> vec3<f32> {
     return collider.velocity + cross(collider.turn, arm) / params.seconds;
 }
 
-// For a ball at `centre`: how far its turn takes it outward in a straight line, and how far the true
-// arc falls short of that.
+// How far the rotation, taken as a straight line, moves a ball at `centre` along `outward`, and how
+// far the true arc falls short of that.
 fn arc_of(collider: Collider, centre: vec3<f32>, outward: vec3<f32>) -> vec2<f32> {
     let chord = cross(collider.turn, centre);
     return vec2(dot(chord, outward), -0.5 * dot(cross(collider.turn, chord), outward));
 }
 
-// What to add to the gap of a row without load, so that a ball that swings past does not strike.
+// The extra gap for a row without load, so that a ball that only swings past does not strike.
 fn leeway(width: f32, arcs: vec2<f32>) -> f32 {
     return max(min(2.0 * (arcs.x - width), arcs.y), 0.0);
 }

@@ -10,6 +10,7 @@ fn has_drag() -> bool {
     return params.medium.drag > 0.0;
 }
 
+// One for each axis about which solids may rotate, and zero for the others.
 fn pivots() -> vec3<f32> {
     return select(params.medium.freedom, 1.0 - params.medium.freedom, is_confined());
 }

@@ -1,12 +1,14 @@
-// How a grain moves, and how far it could.
+// How a grain moves, and the bounds on how far it could move.
 
 import package::base::params::params;
 import package::host::constants::LARGEST_SWEPT_RADIUS;
 
+// A solid or a sub-body, as the sweeps see it.
 struct Motion {
     velocity: vec3<f32>,
     inverse_mass: f32,
     spin: vec3<f32>,
+    // For a sub-body, its share of the split solid's mass.
     share: f32,
 }
 
@@ -15,7 +17,8 @@ struct Ends {
     b: Motion,
 }
 
-// The ball that a grain stays inside during an epoch: the way to its centre, and its radius.
+// The sphere that a grain stays inside during an epoch: the offset of its centre, with its radius
+// in `w`.
 fn swept_sphere(velocity: vec3<f32>, radius: f32) -> vec4<f32> {
     let half_path = 0.5 * (params.fall + velocity * params.epoch_seconds);
     return vec4(half_path, min(radius * params.skin + radius + length(half_path), LARGEST_SWEPT_RADIUS));
@@ -28,7 +31,8 @@ fn predicted_sphere(velocity: vec3<f32>, radius: f32) -> vec4<f32> {
     return vec4(free, length(free) * 0.5 * params.seconds + params.margin * radius);
 }
 
-// The work of an `acceleration` on each unit of mass over an epoch of equal steps.
+// The work of an `acceleration` per unit mass over an epoch of equal steps. `way` is the
+// displacement, and `gain` the change of velocity.
 fn field_work(acceleration: vec3<f32>, way: vec3<f32>, gain: vec3<f32>) -> f32 {
     return dot(acceleration, way - gain * (0.5 * params.seconds));
 }

@@ -1,4 +1,4 @@
-// Orientations, as unit quaternions with w first, and how a free body's changes.
+// Orientations, as unit quaternions with w first, and the rotation of a free body.
 
 import package::base::params::params;
 
@@ -31,7 +31,7 @@ fn axes_of(orientation: vec4<f32>) -> mat3x3<f32> {
     );
 }
 
-// A quaternion of any length.
+// The rotation by the vector `angle`, as a quaternion that is not normalised.
 fn turn_by(angle: vec3<f32>) -> vec4<f32> {
     let square = dot(angle, angle);
     if square < 0.25 {
@@ -55,8 +55,8 @@ struct Tumble {
     angular_velocity: vec3<f32>,
 }
 
-// A step of free flight, split into exact turns about the momentum and about the body's axes, in
-// which `start` gives that momentum.
+// A step of free flight, split into exact rotations about the angular momentum and about the body's
+// axes. `start` is that momentum in the body's axes, and `inverse` is the inverse inertia.
 fn tumbled(given: vec4<f32>, inverse: vec3<f32>, start: vec3<f32>) -> Tumble {
     let middle = clamp(inverse.z, min(inverse.x, inverse.y), max(inverse.x, inverse.y));
     var momentum = start;

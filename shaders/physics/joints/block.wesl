@@ -1,8 +1,9 @@
-// Vectors of eight and blocks of eight by eight: the rows of a joint, or a body's motion.
+// Linear algebra on 8-vectors and 8 × 8 blocks. A vector holds the rows of a joint, or a body's
+// motion.
 
 alias Eight = mat2x4<f32>;
 
-// Its quarters: `a` and `b` above, and `c` and `d` below.
+// An 8 × 8 matrix in quarters: `a` and `b` above, and `c` and `d` below.
 struct Block {
     a: mat4x4<f32>,
     b: mat4x4<f32>,
@@ -43,7 +44,7 @@ fn diagonal_block(of_it: Eight) -> Block {
     return Block(diagonal(of_it[0]), mat4x4<f32>(), mat4x4<f32>(), diagonal(of_it[1]));
 }
 
-// What is left of a quarter, and the inverse so far.
+// The state of Cholesky elimination on a quarter: the remaining matrix, and the inverse so far.
 struct Elimination {
     rest: mat4x4<f32>,
     inverse: mat4x4<f32>,
@@ -63,7 +64,7 @@ fn quarter_root(quarter: mat4x4<f32>, floors: vec4<f32>) -> mat4x4<f32> {
     return eliminated(eliminated(half, 2u, floors), 3u, floors).inverse;
 }
 
-// The transpose of the inverse of its Cholesky factor. No pivot is taken below its floor.
+// The transposed inverse of a block's Cholesky factor. Each pivot is clamped to at least its floor.
 fn inverse_root(block: Block, floors: Eight) -> Block {
     let first = quarter_root(block.a, floors[0]);
     let below = block.c * first;

@@ -1,5 +1,6 @@
-// Solves all the joints of an island at once, by a sparse Cholesky factor of their rows. Limits and
-// motors of limited strength are either solved for or held at a bound.
+// Solves all the joints of an island at once, by a sparse Cholesky factorisation of their rows.
+// Limits and motors of limited strength form an active set: each row is either solved for or held
+// at a bound.
 
 import package::base::params::params;
 import package::host::buffers::{
@@ -14,13 +15,13 @@ import package::physics::joints::joint::{joint_rows, joints};
 
 // Each island's first column, the end of its columns, and whether it has a loop.
 @group(0) @binding(ISLANDS_BUFFER) var<storage, read_write> islands: array<vec4<u32>>;
-// For each block of the factor: the column whose joint has its rows, and the span of its products.
+// For each block of the factor: its row, numbered as the columns are, and its range in `products`.
 @group(0) @binding(ENTRIES_BUFFER) var<storage, read_write> entries: array<vec4<u32>>;
-// Two blocks of an earlier column, whose product is taken from a later block.
+// Pairs of blocks from an earlier column, whose product is subtracted from a later block.
 @group(0) @binding(PRODUCTS_BUFFER) var<storage, read_write> products: array<vec2<u32>>;
-// On the diagonal, each is inverted and transposed.
+// The blocks of the Cholesky factor. Each diagonal block is stored inverted and transposed.
 @group(0) @binding(FACTORS_BUFFER) var<storage, read_write> factors: array<Block>;
-// As vectors of eight, with the inverse mass in the fourth place.
+// The motions as 8-vectors. The fourth element is the inverse mass.
 @group(0) @binding(MOTIONS_BUFFER) var<storage, read_write> joint_motions: array<Eight>;
 
 fn body_motion_at(column: u32, side: u32) -> Eight {
@@ -30,7 +31,7 @@ fn body_motion_at(column: u32, side: u32) -> Eight {
     return joint_motions[params.grains + joints[column].ends[side]];
 }
 
-// It turns impulses into a change of momentum.
+// The transposed Jacobian of one end, which turns the rows' impulses into a change of momentum.
 fn jacobian_at(column: u32, side: u32) -> Block {
     let quarters = &joint_rows[column].jacobians;
     return Block((*quarters)[4u * side], (*quarters)[4u * side + 1u], (*quarters)[4u * side + 2u], (*quarters)[4u * side + 3u]);
@@ -57,7 +58,7 @@ fn rows_push(column: u32, change: Eight) {
     push_end(column, 1u, change);
 }
 
-// How the rows of one joint answer to those of another, through the bodies that they share.
+// The matrix block that couples the rows of two joints, through the bodies that they share.
 fn coupling(own: u32, other: u32) -> Block {
     var block = Block();
     for (var sides = 0u; sides < 4u; sides++) {
@@ -92,7 +93,8 @@ fn factor(island: vec4<u32>) {
     }
 }
 
-// Turns `work` from velocities into the impulses that would give them.
+// Forward and back substitution, which turns `work` from velocities into the impulses that would
+// give them.
 fn substitute(island: vec4<u32>) {
     for (var column = island.x; column < island.y; column++) {
         let blocks = joints[column].blocks;
@@ -112,7 +114,7 @@ fn substitute(island: vec4<u32>) {
     }
 }
 
-// Brings the rows that are held to their bounds.
+// Sets the impulses of held rows to their bounds.
 fn seat(island: vec4<u32>) {
     for (var column = island.x; column < island.y; column++) {
         let away = joint_rows[column].held - joint_rows[column].impulse;
@@ -133,7 +135,7 @@ fn correct(island: vec4<u32>) {
     }
 }
 
-// Returns whether the row changed sides.
+// Switches a row between solved and held if it should be, and returns whether it did.
 fn rows_review(column: u32, row: u32) -> bool {
     let rows = &joint_rows[column];
     let at = row - 4u;
@@ -152,7 +154,7 @@ fn rows_review(column: u32, row: u32) -> bool {
     return changes;
 }
 
-// Returns whether a row changed sides; with `is_careful`, only the first that should.
+// Updates the active set, and returns whether a row switched. With `is_careful`, at most one does.
 fn review(island: vec4<u32>, is_careful: bool) -> bool {
     var changed = false;
     for (var both = 2u * island.x; both < 2u * island.y && !(changed && is_careful); both++) {
@@ -161,8 +163,8 @@ fn review(island: vec4<u32>, is_careful: bool) -> bool {
     return changed;
 }
 
-// `older` gets the impulses, less what redundant rows only press on each other. A solve for the give
-// of an impulse keeps that part of it, and little else.
+// `older` gets the reactions: the impulses, less the self-stress of redundant rows. Solving for
+// compliance times impulse keeps the self-stress, and little else.
 fn find_reactions(island: vec4<u32>) {
     for (var column = island.x; column < island.y; column++) {
         joint_rows[column].older = joint_rows[column].impulse;

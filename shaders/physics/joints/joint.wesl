@@ -1,5 +1,5 @@
-// The eight rows of a joint in one step. Five may lock it. The last three act along what is left
-// free: a motor, a limit and a spring.
+// The eight rows of a joint in one step. Up to five rows lock degrees of freedom. The last three
+// act along the free one: a motor, a limit and a spring.
 
 import package::base::params::params;
 import package::base::point::Point;
@@ -18,9 +18,10 @@ import package::physics::dynamics::rotation::{TAU, axes_of, product, rotated, un
 import package::physics::joints::block::Eight;
 import package::state::solids::bodies;
 
-// A hinge's angles are measured from where the epoch began, so that no number of turns rounds them.
+// A joint. A hinge's angles are measured from the start of the epoch, so that many turns cost no
+// precision.
 struct Joint {
-    // Where an end on the world lies.
+    // The position of an end that is fixed to the world.
     anchor_low: vec3<u32>,
     kind: u32,
     anchor_high: vec3<i32>,
@@ -30,16 +31,16 @@ struct Joint {
     // The stiffness, the damping and the position at rest.
     spring: vec3<f32>,
     softness: f32,
-    // The world is `NO_ROW`.
+    // The two bodies. The world is `NO_ROW`.
     ends: vec2<u32>,
-    // Those of its column of the factor.
+    // The range of blocks in the joint's column of the factor.
     blocks: vec2<u32>,
     limits: vec2<f32>,
     width: f32,
     length: f32,
     strength: f32,
     catch_up: f32,
-    // The position and the speed that its motor wants after each step.
+    // The motor's target position and speed for each step.
     aims: array<vec2<f32>, POSES>,
 }
 
@@ -57,17 +58,21 @@ struct JointRows {
     // For each end, the quarters of its Jacobian's transpose.
     jacobians: array<mat4x4<f32>, 8>,
     bias: Eight,
+    // The velocity error allowed per unit of impulse. It is a spring's own, or just enough to keep
+    // rigid rows solvable.
     compliance: Eight,
+    // The greatest impulse of each row.
     most: Eight,
     // One for each row that is solved for, and zero for each whose impulse is `held` at a bound.
     on: Eight,
     held: Eight,
     impulse: Eight,
+    // The impulses that the previous sweep left.
     older: Eight,
     work: Eight,
     // For each row, the force and the torque on the first end.
     wrenches: array<mat2x4<f32>, 8>,
-    // In the first column of an island.
+    // Whether the island's factor is up to date. Only an island's first column uses this.
     is_factored: u32,
 }
 
@@ -75,13 +80,14 @@ struct JointRows {
 struct JointBody {
     position: Point,
     turn: vec4<f32>,
-    // Its turn at the end of the step, by the speeds that it has; and those, as the sweeps hold them.
+    // The orientation at the end of the step, at the present velocities. `guess` is those
+    // velocities, as the sweeps hold them.
     next_turn: vec4<f32>,
     guess: Motion,
     inertia_frame: InertiaFrame,
 }
 
-// All by column.
+// These three buffers are indexed by the joint's column in the factor.
 @group(0) @binding(JOINTS_BUFFER) var<storage, read_write> joints: array<Joint>;
 @group(0) @binding(JOINT_ROWS_BUFFER) var<storage, read_write> joint_rows: array<JointRows>;
 @group(0) @binding(JOINT_STATUSES_BUFFER) var<storage, read_write> joint_statuses: array<JointStatus>;
@@ -102,11 +108,13 @@ fn joint_body_at(column: u32, side: u32) -> JointBody {
 
 struct Geometry {
     kind: u32,
-    // Those of the second end, the first end's own axis, and its turn against the second.
+    // The axes of the second end, the joint axis of the first, and the rotation of the first
+    // relative to the second.
     axes: mat3x3<f32>,
     axis: vec3<f32>,
     relative: vec4<f32>,
-    // From the second end's point to the first's, and from the first centre to that.
+    // The vectors to the first end's point: from the second end's point, and from the first body's
+    // centre.
     between: vec3<f32>,
     arm: vec3<f32>,
 }
@@ -120,7 +128,8 @@ fn geometry_of(column: u32, apart: vec3<f32>, first_turn: vec4<f32>, second_turn
     return Geometry(joints[column].kind, axes_of(second), axes_of(first)[2], product(vec4(second.x, -second.yzw), first), between, arm);
 }
 
-// From the sine and the cosine of its half. A device's own arc tangent may be far too coarse.
+// An angle, from the sine and the cosine of its half. A device's own arc tangent may be far too
+// coarse.
 fn angle_of(sine: f32, cosine: f32) -> f32 {
     var slope = select(sine, -sine, cosine < 0.0) / max(length(vec2(sine, cosine)) + abs(cosine), TINY);
     slope /= 1.0 + sqrt(1.0 + slope * slope);
@@ -129,21 +138,22 @@ fn angle_of(sine: f32, cosine: f32) -> f32 {
     return 16.0 * slope * (1.0 - square * (1.0 / 3.0 - square * (0.2 - square * (1.0 / 7.0 - square / 9.0))));
 }
 
-// A value, and the force and the torque on the first end that make it grow.
+// A coordinate's value, and the force and the torque on the first end that increase it.
 struct JointCoordinate {
     value: f32,
     push: vec3<f32>,
     torque: vec3<f32>,
 }
 
-// Of one of the five locks, or of the free axis. A hinge's angle is the one nearest `near`.
+// The coordinate of one of the five locks, or of the free axis. A hinge's angle is the one nearest
+// `near`.
 fn coordinate(it: Geometry, row: u32, near: f32) -> JointCoordinate {
     let none = vec3(0.0);
     if it.kind == SPAN {
         let way = select(it.axes[2], normalize(it.between), dot(it.between, it.between) > TINY) * f32(row == MOTOR);
         return JointCoordinate(dot(it.between, way), way, none);
     }
-    // A slider swaps the shift along its axis with the turn about it.
+    // A prismatic joint swaps the translation along its axis with the rotation about it.
     let at = select(row, 2u + MOTOR - row, it.kind == PRISMATIC && (row == 2u || row == MOTOR));
     let way = it.axes[at % 3u];
     if at < 3u {
@@ -159,11 +169,11 @@ fn coordinate(it: Geometry, row: u32, near: f32) -> JointCoordinate {
     return JointCoordinate(angle + select(0.0, TAU * round((near - angle) / TAU), it.kind == REVOLUTE), none, way);
 }
 
-// What a row asks of its value.
+// What a row requires of its coordinate.
 struct RowTarget {
-    // Minus one for an upper limit, so that every limit only pushes; zero, if it asks nothing.
+    // Minus one for an upper limit, so that every limit only pushes. It is zero for an unused row.
     sign: f32,
-    // The room that it may use up in the step, and the rate that it must keep besides.
+    // The gap that the row may close in the step, and the speed that it must keep besides.
     room: f32,
     speed: f32,
     strength: f32,
@@ -191,8 +201,8 @@ fn row_target(column: u32, row: u32, now: f32, next: f32) -> RowTarget {
     return RowTarget(1.0, 0.0, -now * stabilisation_factor, UNLIMITED, now);
 }
 
-// The bias and the give. A spring that the step resolves acts from where it is, and so keeps its
-// energy; a stiffer one looks ahead to the end of the step, and so stays stable.
+// The bias and the compliance of a spring's row. A spring that the step resolves is explicit, and
+// so keeps its energy. A stiffer one looks ahead to the end of the step, and so stays stable.
 fn joint_spring(spring: vec3<f32>, position: f32, inverse_effective_mass: f32) -> vec2<f32> {
     let stiffness = spring.x * params.seconds;
     let swing = stiffness * params.seconds * inverse_effective_mass;
@@ -200,7 +210,8 @@ fn joint_spring(spring: vec3<f32>, position: f32, inverse_effective_mass: f32) -
     return vec2(stiffness * (position - spring.z) * compliance, compliance);
 }
 
-// Stores one end's part of a row. Returns the speed that it adds by the guess, and what it yields.
+// Stores one end's Jacobian for a row. Returns that end's part of the row's predicted speed and of
+// its inverse effective mass.
 fn store_jacobian(column: u32, row: u32, side: u32, member: JointBody, push: vec3<f32>, torque: vec3<f32>, size: f32) -> vec2<f32> {
     let moving = push * params.medium.freedom;
     let inertia_frame = unrotated(member.inertia_frame.frame, torque) * member.inertia_frame.inverse;

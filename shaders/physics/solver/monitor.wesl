@@ -1,4 +1,5 @@
-// Measures each iteration of a solve, and decides what comes next. A `row` is a normal and a bias.
+// The convergence monitor, which measures each iteration of a solve and decides what comes next. A
+// `row` is a normal, with the bias in `w`.
 
 import package::base::params::params;
 import package::base::status::{Convergence, ConvergenceMonitor, status};
@@ -7,12 +8,14 @@ import package::physics::collision::surface::perpendicular;
 import package::physics::contact::cone::project;
 import package::physics::number::across;
 
-// An impulse, and the velocity that the contact has when all impulses are at theirs.
+// A contact's impulse in one iterate, and its velocity under all the impulses of that iterate.
 struct Iterate {
     impulse: vec3<f32>,
     velocity: vec3<f32>,
 }
 
+// One contact's terms in the measures of an iteration. `src/physics/solver/monitor.rs` describes
+// the fields.
 struct ResidualSums {
     residual: f32,
     change: f32,

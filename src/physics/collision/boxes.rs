@@ -1,17 +1,20 @@
-//! A box against a box: the corners of the patch in which two faces meet, or where two edges cross.
+//! The narrowphase of two boxes. Its contact points are the corners of the patch in which two faces
+//! meet, or the point where two edges cross.
 
 use super::query::{ContactPoint, Obstacle, PairQuery};
 use crate::model::{Ball, SurfaceShape, V3};
 use crate::physics::number::Real;
 
-/// Boxes that share less, in inner radii, only graze each other. One can then slide onto the next.
+/// Boxes that share less than this sideways, in inner radii, only graze each other and get no
+/// contact. One can then slide onto the next.
 pub const GRAZE: f64 = 0.004;
-/// Edges cross only along a direction that has a smaller cosine with the best face.
+/// An edge-edge contact is used only if its normal has a smaller cosine than this with the best
+/// face normal.
 pub const ASKEW: f64 = 0.985;
-/// Edges with a smaller sine are parallel.
+/// Two edges are parallel if the sine of their angle is below this.
 pub const PARALLEL: f64 = 0.02;
 
-/// Measured from the centre of the searched solid.
+/// A box in world axes, measured from the centre of the searched solid.
 #[derive(Clone, Copy)]
 struct OrientedBox<R> {
     centre: V3<R>,
@@ -24,20 +27,22 @@ impl<R: Real> OrientedBox<R> {
         way.along(&self.axes).map(R::abs).dot(self.half.into())
     }
 
-    /// How far `other` lies beyond it along `way`, and that direction, turned towards `other`.
+    /// The separating-axis test: the gap to `other` along `way`, and that axis, signed to point
+    /// towards `other`.
     fn parting(&self, other: &Self, way: V3<R>) -> (R, V3<R>) {
         let ahead = (other.centre - self.centre).dot(way);
         (ahead.abs() - self.extent(way) - other.extent(way), way * sign(ahead))
     }
 
-    /// The middle of its edge along `axis` that lies furthest along `way`.
+    /// The midpoint of the edge that is parallel to `axis` and lies furthest along `way`.
     fn edge(&self, axis: usize, way: V3<R>) -> V3<R> {
         [1, 2].into_iter().map(|by| (axis + by) % 3).fold(self.centre, |point, at| {
             point.plus(self.axes[at], self.half[at] * sign(self.axes[at].dot(way)))
         })
     }
 
-    /// The middle of the face that looks most along `way`, and the ways to its sides.
+    /// The centre of the face whose normal is nearest to `way`, and the vectors from there to two
+    /// of its sides.
     fn face(&self, way: V3<R>) -> [V3<R>; 3] {
         let leans = way.along(&self.axes).to_array();
         let axis =
@@ -52,7 +57,8 @@ fn sign<R: Real>(value: R) -> R {
 }
 
 impl<R: Real> PairQuery<'_, R> {
-    /// A wall is cut down to what lies near, so that its size costs no precision.
+    /// The obstacle as a box. A wall is cropped to the nearby part, so that its size costs no
+    /// precision.
     fn other_box(&self, limit: R) -> Option<OrientedBox<R>> {
         let (wall, min, max) = match self.other {
             Obstacle::Solid(other) => {
@@ -81,7 +87,8 @@ impl<R: Real> PairQuery<'_, R> {
         let own =
             OrientedBox { centre: V3::default(), axes: solid.axes, half: solid.size.to_array() };
         let Some(other) = self.other_box(limit) else { return };
-        // The other's three faces, and then its own. Normals point at the searched box.
+        // The other box's three face axes come first, then the searched box's. Normals point at the
+        // searched box.
         let faces =
             [0, 1, 2, 3, 4, 5].map(|at| other.parting(&own, [&other, &own][at / 3].axes[at % 3]));
         let lead =
@@ -114,8 +121,8 @@ impl<R: Real> PairQuery<'_, R> {
     }
 }
 
-/// The two edges that part the boxes best, if by more than `least`: the point on that of `own`, the
-/// normal and the gap.
+/// Finds the two edges that best separate the boxes, if their gap exceeds `least`. Returns the
+/// point on the edge of `own`, the normal and the gap.
 fn crossing<R: Real>(
     own: &OrientedBox<R>,
     other: &OrientedBox<R>,
@@ -143,8 +150,8 @@ fn crossing<R: Real>(
     ))
 }
 
-/// The corners of the part of `top`'s face that lies over `base`'s, each with its height. `up` is
-/// the normal of that. Corners within `graze` of a side count as they are, so flush boxes have four.
+/// Clips the face of `top` against that of `base`, whose normal is `up`, and offers each corner
+/// with its height. Corners within `graze` of a side are not clipped, so flush boxes have four.
 fn clip<R: Real>(
     [base, top]: [&OrientedBox<R>; 2],
     up: V3<R>,

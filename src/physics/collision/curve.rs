@@ -1,20 +1,22 @@
-//! The search of a capsule or a torus, whose balls lie along a curve.
+//! The narrowphase search of a capsule or a torus, whose balls lie along a curve.
 
 use super::ellipsoid::{LEVEL, MOST_TRIES};
 use super::query::{ContactPoint, PairQuery};
 use crate::model::{Kind, V3};
 use crate::physics::number::Real;
 
-/// A ring is searched in strides of up to so many of its arcs.
+/// A torus's ring is divided into `ARCS` arcs, and searched in strides of up to `LONGEST_STRIDE` of
+/// them.
 pub const ARCS: u32 = 256;
 pub const LONGEST_STRIDE: u32 = 16;
-/// A ring that slopes less lies flat.
+/// A ring lies flat on the obstacle where the gap's slope along it is below this.
 pub const FLAT: f64 = 0.01;
-/// A capsule is searched against a round wall or a mesh in so many lengths.
+/// A capsule is searched against a revolved wall or a mesh in this many segments.
 pub const LENGTHS: u32 = 6;
 
 impl<R: Real> PairQuery<'_, R> {
-    /// Walks the axis of a capsule or the ring of a torus, and closes in where the slope turns up.
+    /// Walks the axis of a capsule or the ring of a torus, and refines each local minimum of the
+    /// gap.
     pub fn search_curve(&self, limit: R, offer: &mut dyn FnMut(ContactPoint<R>)) {
         let own = self.searched;
         let zero = R::ZERO;
@@ -32,7 +34,8 @@ impl<R: Real> PairQuery<'_, R> {
             (contact, contact.normal.dot(ahead))
         };
         let mut last = probe(V3::new(f64::from(is_ring), 0.0, f64::from(is_ring) - 1.0).map(R::of));
-        // The ends of a line of contact: a capsule's, and all round a ring that lies flat.
+        // A line contact needs its ends: both ends of a capsule, or points all round a flat-lying
+        // ring.
         let is_end = |slope: R| !is_ring || slope.abs() < R::of(FLAT);
         if is_end(last.1) {
             offer(last.0);
@@ -50,7 +53,8 @@ impl<R: Real> PairQuery<'_, R> {
             });
             let length = (next.0.ball.at - from).times(own.size).length();
             let could_close = last.0.gap + next.0.gap - R::of(1.01) * length < limit + limit;
-            // A slope falls no faster than the ring bends, so one that is steep enough hides no dip.
+            // The slope falls no faster than the ring bends, so a steep enough slope hides no
+            // minimum.
             if could_close && stride > 1 && last.1 < R::of(angle) && next.1 > R::of(-angle) {
                 stride /= 2;
                 continue;
@@ -69,13 +73,13 @@ impl<R: Real> PairQuery<'_, R> {
     }
 }
 
-/// Of a small angle, by a series that a shader can match.
+/// The tangent of a small angle, by a series that the CPU and the GPU evaluate alike.
 fn tangent(angle: f64) -> f64 {
     let square = angle * angle;
     angle * (1.0 + square * (1.0 / 3.0 + square * (2.0 / 15.0 + square * 17.0 / 315.0)))
 }
 
-/// The level point between one that slopes down and one that slopes up, by the Illinois method.
+/// Finds the minimum of the gap between a falling and a rising sample, by the Illinois method.
 fn level_out<R: Real>(
     mut ends: [(ContactPoint<R>, R); 2],
     probe: impl Fn(V3<R>) -> (ContactPoint<R>, R),

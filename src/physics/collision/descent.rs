@@ -1,7 +1,7 @@
-//! The search of an ellipsoid against a wall or a box.
+//! The narrowphase search of an ellipsoid against a wall or a box.
 //!
-//! With c the least semi-axis and e = √(size² − c²), it is the union of the balls of radius
-//! c / √(1 + z²) about e z / √(1 + z²), over all vectors z.
+//! With c the least semi-axis and e = √(size² − c²), the ellipsoid is the union of the balls of
+//! radius c / √(1 + z²) about e z / √(1 + z²), over all vectors z.
 
 use super::ellipsoid::{GAP_NOISE, LEVEL, MOST_TRIES, solve};
 use super::query::{ContactPoint, Obstacle, PairQuery};
@@ -10,9 +10,10 @@ use super::surface;
 use crate::model::{Ball, SurfaceShape, V3, Wall};
 use crate::physics::number::Real;
 
-/// Where searches along each axis of an ellipsoid start, as values of z: its tips, and between.
+/// The starting values of z for searches along each axis of an ellipsoid: its tips, and points
+/// between.
 pub const STARTS: [f64; 6] = [-100.0, -1.0, -0.35, 0.35, 1.0, 100.0];
-/// A search that ends on a steeper slope has stalled.
+/// A search that ends on a steeper slope than this has stalled.
 pub const NEARLY_LEVEL: f64 = 2e-3;
 
 impl<R: Real> PairQuery<'_, R> {
@@ -32,11 +33,12 @@ impl<R: Real> PairQuery<'_, R> {
             descend_to_ball(self, if seed.dot(*seed) > R::ZERO { *seed } else { middle.normal });
         *seed = contact.normal;
         offer(contact);
-        // A round wall can touch it more than once only if it bends more than the flattest side.
+        // A revolved wall can touch the ellipsoid more than once only if it curves more than the
+        // ellipsoid's flattest side.
         let is_narrow = matches!(self.other, Obstacle::Wall(wall @ Wall { shape: SurfaceShape::Revolved { axis, .. }, .. }, _)
             if wall.in_own_axes(self.apart).across(*axis).length() < outer * outer / own.inner + outer)
             || self.is_folded(outer + limit);
-        // A search can also stall along the rim of a flat one.
+        // A search can also stall along the rim of a flat ellipsoid.
         if is_narrow || !is_level {
             offer(descend_to_ball(self, V3::default()).0);
             for (axis, size) in own.axes.into_iter().zip(own.size.to_array()) {
@@ -67,9 +69,9 @@ impl<R: Real> PairQuery<'_, R> {
     }
 }
 
-/// The deepest of an ellipsoid's balls near the one that faces `normal`, by Newton's method on z,
-/// and whether the gap is level there. A shorter `normal` starts it further from the tips. Against
-/// anything convex, the gap is convex over the balls' centres.
+/// Finds the deepest of an ellipsoid's balls near the one that faces `normal`, by Newton's method
+/// on z, and says whether the gap is level there. A shorter `normal` starts further from the tips.
+/// Against a convex obstacle, the gap is convex over the balls' centres.
 fn descend_to_ball<R: Real>(query: &PairQuery<R>, normal: V3<R>) -> (ContactPoint<R>, bool) {
     let solid = query.searched;
     let one = R::of(1.0);
@@ -97,14 +99,15 @@ fn descend_to_ball<R: Real>(query: &PairQuery<R>, normal: V3<R>) -> (ContactPoin
                 *dz = *dz + leaning(query.normal_derivative(&best, shift.out_of(&solid.axes)));
             }
             let (turn, determinant) = solve(columns, slope);
-            // A hollow surface can bend the gap the wrong way; then only the slope is followed.
+            // A concave surface can give the gap negative curvature. The step then follows the
+            // slope.
             let sound = determinant > R::of(0.01)
                 && turn.dot(slope.plus(z, -z.dot(slope) / (span * span))) > R::ZERO;
             let stride = if sound { turn * (-one / determinant) } else { slope * -one };
             stride * (span / stride.length()).min(one)
         });
-        // An edge makes a narrow valley that is straight over the centres, so the step follows them
-        // unless that leads out of the ellipsoid.
+        // An edge makes a narrow valley in the gap, which is straight in terms of the balls'
+        // centres. So the step is straight in those terms, unless that leaves the ellipsoid.
         let outward = z.dot(stride) / (span * span);
         let straight = stride.plus(z, -outward);
         let left = one - outward - outward - straight.dot(straight);

@@ -4,18 +4,18 @@ use super::surface::{DIRECTIONLESS, perpendicular};
 use crate::model::V3;
 use crate::physics::number::{Number, Real};
 
-/// Of any one search. Each keeps the best that it has seen.
+/// The most iterations of any one search. Each search keeps the best result that it has seen.
 pub const MOST_TRIES: u32 = 48;
 /// Newton's method ends with a step this short, which leaves an error of about its square.
 pub const LAST_STEP: f64 = 3e-3;
-/// A slope that counts as level.
+/// A slope below this counts as zero.
 pub const LEVEL: f64 = 2e-5;
-/// In inner radii: what rounding may add to a gap.
+/// The error that rounding may add to a gap, in inner radii.
 pub const GAP_NOISE: f64 = 2e-5;
 
-/// The signed distance to a point in its own axes, and the direction in which that grows.
+/// The signed distance and the outward normal of a point, which is given in the ellipsoid's axes.
 pub fn distance<R: Real>(size: V3<R>, inner: R, point: V3<R>) -> (R, V3<R>) {
-    // Off the planes of symmetry, where the nearest point may not be single.
+    // Move the point off the planes of symmetry, where the nearest point may not be unique.
     let least = inner * R::of(1e-6);
     let point = point.map(|x| if x.abs() < least { least } else { x });
     let spread = size.map(|x| (x - inner) * (x + inner));
@@ -37,29 +37,30 @@ pub fn distance<R: Real>(size: V3<R>, inner: R, point: V3<R>) -> (R, V3<R>) {
     (normal.dot(point) - normal.times(size).length(), normal)
 }
 
-/// The x for which x₀ a + x₁ b + x₂ c is `target` times the determinant, and the determinant.
+/// Cramer's rule for x₀ a + x₁ b + x₂ c = `target`. Returns x times the determinant, and the
+/// determinant.
 #[inline(always)]
 pub fn solve<N: Number>([a, b, c]: [V3<N>; 3], target: V3<N>) -> (V3<N>, N) {
     let across = [b.cross(c), c.cross(a), a.cross(b)];
     (target.along(&across), a.dot(across[0]))
 }
 
-/// Two ellipsoids. Their separation is the largest gap between their shadows on any normal.
+/// Two ellipsoids. Their separation is the largest gap between their projections on any normal.
 #[derive(Clone, Copy)]
 pub struct EllipsoidPair<N> {
-    /// The semi-axes of each, as vectors.
+    /// The semi-axes of each ellipsoid, as vectors.
     pub semi_axes: [[V3<N>; 3]; 2],
     pub inners: [N; 2],
-    /// From the second to the first.
+    /// The vector from the second centre to the first.
     pub apart: V3<N>,
 }
 
 /// A step of Newton's method on the normal.
 pub struct Newton<N> {
     pub step: V3<N>,
-    /// What it should add to the gap.
+    /// The predicted increase of the gap.
     pub gain: N,
-    /// Below one, it is the last.
+    /// If this is below one, the step is the last.
     pub error_ratio: N,
 }
 
@@ -76,12 +77,12 @@ impl<N: Number> EllipsoidPair<N> {
             - normal.along(&self.semi_axes[1]).length()
     }
 
-    /// Near the normal at which they would touch if both were scaled alike. That problem is convex,
-    /// so this cannot lead to the wrong side.
+    /// A first guess, near the normal at which the ellipsoids would touch if both were scaled
+    /// alike. That problem is convex, so the guess cannot be on the wrong side.
     #[inline(always)]
     pub fn first_normal(&self) -> V3<N> {
         let (zero, one) = (self.apart.x.like(0.0), self.apart.x.like(1.0));
-        // Centres that coincide part along no axis of symmetry.
+        // Coincident centres separate along a direction that is not an axis of symmetry.
         let lost = self.apart.length().if_below(one.like(DIRECTIONLESS), one, zero);
         let way =
             self.apart.plus(V3::new(one.like(0.36), one.like(0.48), one.like(0.8)), lost).unit();
@@ -143,8 +144,8 @@ impl<N: Number> EllipsoidPair<N> {
 }
 
 impl<R: Real> EllipsoidPair<R> {
-    /// The separation and its normal, from `seed`, or afresh if that is zero. It stops at any
-    /// normal that parts them by `limit`.
+    /// The separation and its normal. The search starts from `seed`, or afresh if that is zero, and
+    /// stops at any normal with a gap of `limit`.
     pub fn separation(&self, seed: V3<R>, limit: R) -> (R, V3<R>) {
         let mut normal = if seed.dot(seed) > R::ZERO { seed } else { self.first_normal() };
         let mut best = (R::of(f32::MIN.into()), normal);

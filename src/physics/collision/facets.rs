@@ -6,10 +6,12 @@ use super::query::{ContactPoint, PairQuery};
 use crate::model::Ball;
 use crate::physics::number::Real;
 
-/// A mesh that leaves a plane by fewer inner radii touches a convex shape in one place.
+/// A mesh that departs from a plane by less than this, in inner radii, touches a convex shape in
+/// one place.
 pub const GENTLE: f64 = 0.1;
 
 impl<R: Real> PairQuery<'_, R> {
+    /// Offers a contact point for each facet of the mesh within `limit` of a ball.
     pub fn offer_facets(&self, ball: Ball<R>, limit: R, offer: &mut dyn FnMut(ContactPoint<R>)) {
         let Some((wall, bvh, tree)) = self.mesh() else { return };
         let centre = wall.in_own_axes(self.apart + self.searched.arm_to(ball.at));
@@ -24,7 +26,8 @@ impl<R: Real> PairQuery<'_, R> {
         }
     }
 
-    /// What has become of a ball's facet. None unless the other is a mesh that is still near.
+    /// Tracks a ball's facet: the present contact point whose normal is most like the stored one.
+    /// Returns `None` unless the obstacle is a mesh that is still near.
     #[inline]
     pub fn follow(&self, ball: Ball<R>) -> Option<ContactPoint<R>> {
         self.mesh()?;
@@ -39,7 +42,7 @@ impl<R: Real> PairQuery<'_, R> {
         best
     }
 
-    /// Whether a mesh is far from one plane within `limit` of the searched solid's centre.
+    /// Whether the mesh departs from a single plane within `limit` of the searched solid's centre.
     pub fn is_folded(&self, limit: R) -> bool {
         let Some((wall, bvh, (root, _))) = self.mesh() else { return false };
         wall.nearest(bvh, self.apart, limit).is_some_and(|facet| {

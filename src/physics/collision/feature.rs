@@ -1,9 +1,10 @@
-//! One ball can touch several facets of a mesh, so its feature id holds the facet's normal too.
+//! Feature ids on a mesh. One ball can touch several facets, so its id also packs the facet's
+//! normal, in eight bits for each axis.
 
 use crate::model::{Shapes, V3};
 use crate::physics::number::Real;
 
-/// Facets whose normals have a greater cosine make one constraint.
+/// Facets make one constraint if the cosine between their normals exceeds this.
 pub const ALIKE: f64 = 0.995;
 
 pub fn with_normal<R: Real>(feature: u32, normal: V3<R>) -> u32 {

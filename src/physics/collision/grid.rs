@@ -1,13 +1,15 @@
-//! The spatial hash, with one level for each doubling of reach.
+//! The broadphase's spatial hash, with one level for each doubling of the swept sphere's radius.
 //!
-//! A cell's bucket is its place in a row-major box, wrapped round the table. Cells inside the box
-//! never collide, those outside merely share buckets, and neighbours always lie at fixed offsets.
+//! A cell's bucket is its index in a row-major box, modulo the size of the table. Cells inside the
+//! box never collide, those outside merely share buckets, and neighbours always lie at fixed
+//! offsets.
 
 use serde::{Deserialize, Serialize};
 
 use crate::model::Point;
 
-/// Levels have cells of 2^shift quanta; these shifts span the smallest grain and the longest reach.
+/// A level's cells are 2^shift quanta wide. The levels span from the smallest grain to the largest
+/// swept sphere.
 pub const FINEST_SHIFT: u32 = 18;
 pub const LEVELS: usize = 12;
 pub const BUCKETS_PER_BLOCK: u32 = 64;
@@ -98,7 +100,8 @@ impl Grid {
         level_for(radius, self.finest)
     }
 
-    /// For block Jacobi: cubes four cells wide. Distant cubes may count as one block.
+    /// The block-Jacobi block of a point: a cube four cells wide. Distant cubes may count as one
+    /// block.
     pub fn block(&self, point: Point) -> u32 {
         self.bucket(self.finest + 2, point) & (self.blocks() - 1)
     }

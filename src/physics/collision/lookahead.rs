@@ -1,25 +1,27 @@
-//! Chooses the plane that a row holds a pair off: that of the place where their free paths touch.
+//! Lookahead: chooses a row's contact plane at the point where the pair's free paths first touch.
 //!
-//! The plane at the start of a step would stop a grain that is about to miss, and would send a
-//! glancing blow the wrong way. Any tangent plane is safe between convex shapes.
+//! The plane at the start of a step would stop a grain that is about to miss, and would deflect a
+//! glancing impact the wrong way. Any tangent plane is safe between convex shapes.
 
 use super::surface::DIRECTIONLESS;
 use crate::model::V3;
 use crate::physics::number::{Number, Real, TINY};
 
+/// The most distance queries along one path.
 pub const MOST_LOOKS: u32 = 4;
 
 /// A tangent plane, found some way along a path.
 #[derive(Clone, Copy)]
 pub struct Plane<R> {
     pub normal: V3<R>,
-    /// From the start of the path.
+    /// The plane's distance from the start of the path.
     pub distance: R,
-    /// The share of the path at which it was found.
+    /// The fraction of the path at which the plane was found.
     pub ahead: R,
 }
 
-/// The normal and the gap of two spheres. `path` is that of the first, as the second sees it.
+/// The predicted normal and gap of two spheres. `path` is that of the first, relative to the
+/// second.
 #[inline(always)]
 pub fn between_spheres<N: Number>((normal, gap): (V3<N>, N), radii: N, path: V3<N>) -> (V3<N>, N) {
     let zero = gap.like(0.0);
@@ -40,8 +42,8 @@ pub fn between_spheres<N: Number>((normal, gap): (V3<N>, N), radii: N, path: V3<
     (turned, gap - lost)
 }
 
-/// For a ball that starts at `distance` from a surface. `measure` gives the distance and the normal
-/// once its centre has moved by some way.
+/// The predicted plane for a ball that starts at `distance` from a surface. `measure` gives the
+/// distance and the normal after the ball's centre has moved by a given vector.
 #[inline]
 pub fn along_path<R: Real>(
     (distance, normal): (R, V3<R>),

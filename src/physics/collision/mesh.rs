@@ -1,38 +1,38 @@
-//! A ball against a mesh.
+//! The narrowphase of a ball against a mesh.
 //!
-//! Its first contact is the nearest point. A row keeps the ball off the whole plane through that
-//! point, so whatever lies behind that plane needs no row: that is what removes seams. The next
-//! contact is the nearest triangle that stands out in front of every plane so far.
+//! The first contact is the nearest point. Its row keeps the ball off the whole plane through that
+//! point, so whatever lies behind that occluding plane needs no row. This removes false contacts at
+//! seams. The next contact is the nearest triangle that stands out in front of every plane so far.
 
 use super::lookahead::along_path;
 use super::surface::DIRECTIONLESS;
 use crate::model::{Bvh, FACETS, Node, Triangle, V3};
 use crate::physics::number::{Real, TINY};
 
-/// What single precision may lose of a length, as a fraction of it.
+/// A bound on the relative rounding error of a length in single precision.
 pub const ROUNDING: f64 = 1e-6;
-/// More than the depth of any tree.
+/// The size of a traversal stack, which exceeds the depth of any BVH.
 pub const DEEPEST: usize = 32;
 
-/// A plane that a mesh touches, as seen from a point.
+/// A tangent plane of a mesh, as seen from a point.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Facet<R> {
     pub normal: V3<R>,
     pub distance: R,
-    /// The edge that is nearest, as a unit vector; zero for a face or a corner.
+    /// The unit direction of the nearest edge, or zero if a face or a corner is nearest.
     pub edge: V3<R>,
     pub is_face: bool,
     pub triangle: u32,
 }
 
-/// The planes that hide what lies behind them, or with `both_sides` only what lies in them.
+/// Occluding planes. They hide what lies behind them or, with `both_sides`, only what lies in them.
 #[derive(Clone, Copy)]
 pub struct Occluders<'a, R> {
     pub facets: &'a [Facet<R>],
     pub slack: R,
     pub both_sides: bool,
-    /// Of a ball that the planes hold off, and how far it can move. What it cannot then reach is
-    /// hidden too, which spares the search of a gently curved mesh.
+    /// The radius of the ball that the planes constrain, and how far it can move. Whatever it
+    /// cannot reach is hidden too, which shortens the search of a gently curved mesh.
     pub radius: R,
     pub travel: R,
 }
@@ -41,8 +41,8 @@ impl<R: Real> Occluders<'_, R> {
     pub const NONE: Self =
         Self { facets: &[], slack: R::ZERO, both_sides: false, radius: R::ZERO, travel: R::ZERO };
 
-    /// `span` gives the least and the greatest extent of something along a normal, and `square`
-    /// is no more than its squared distance.
+    /// Whether a node or a triangle is hidden. `span` gives its least and greatest extent along a
+    /// normal, and `square` is a lower bound on its squared distance.
     #[inline]
     fn hides(&self, square: R, span: impl Fn(V3<R>) -> [R; 2]) -> bool {
         self.facets.iter().any(|facet| {
@@ -126,7 +126,7 @@ impl<R: Real> Triangle<R> {
 }
 
 impl<R: Real> Bvh<R> {
-    /// Each with its squared distance.
+    /// The two children of a node, each with its squared distance from `point`.
     #[inline(always)]
     fn children(&self, node: &Node<R>, point: V3<R>) -> [(u32, R); 2] {
         let both = &self.nodes[node.first as usize..][..2];
@@ -136,7 +136,7 @@ impl<R: Real> Bvh<R> {
         ]
     }
 
-    /// The nearest triangle within `limit` that no shield hides.
+    /// The nearest triangle within `limit` that no occluding plane hides.
     pub fn nearest(
         &self,
         root: u32,
@@ -148,8 +148,9 @@ impl<R: Real> Bvh<R> {
         self.search(&start, point, limit, occluders, |_| ())
     }
 
-    /// The same under each of `starts`, which are nodes with their squared distances. `ends` is
-    /// told of each within `limit` that the search goes no further from.
+    /// Like [`Self::nearest`], but searches under each of `starts`, which are nodes with their
+    /// squared distances. `ends` is called with each node within `limit` at which the descent
+    /// stops.
     #[inline]
     fn search(
         &self,
@@ -210,7 +211,7 @@ impl<R: Real> Bvh<R> {
     }
 
     /// The planes that keep a ball of `radius` off all of the mesh within `limit` of its centre,
-    /// the nearest first, and their number. An edge's plane is that of where `path` meets it.
+    /// nearest first, and their number. An edge's plane is taken where `path` meets the edge.
     pub fn facets(
         &self,
         (root, flat): (u32, R),
@@ -220,7 +221,7 @@ impl<R: Real> Bvh<R> {
     ) -> ([Facet<R>; FACETS], usize) {
         let mut facets = [Facet::default(); FACETS];
         let slack = flat * radius.max(R::of(0.1));
-        // The first search leaves the branches that the later ones need, unless they are too many.
+        // The first search records the branches that later ones need, unless there are too many.
         let mut branches = [(0, R::ZERO); DEEPEST];
         let mut left = 0;
         let root = [(root, self.nodes[root as usize].squared_distance(point))];
@@ -241,7 +242,8 @@ impl<R: Real> Bvh<R> {
                 self.search(branches.get(..left).unwrap_or(&root), point, limit, occluders, |_| ())
             };
             let Some(facet) = nearest else { return (facets, count) };
-            // A triangle that rises from a hidden edge is met at its face, and that edge would trip the ball.
+            // A triangle that rises from a hidden edge uses its face, as the edge would trip the
+            // ball.
             let face = self.triangles[facet.triangle as usize].face(point, facet.triangle);
             let rises = occluders
                 .hides(R::ZERO, |normal| [-facet.distance * facet.normal.dot(normal); 2])
@@ -265,8 +267,9 @@ impl<R: Real> Bvh<R> {
     }
 }
 
-/// Orders the facets of a sphere in a way that lasts from step to step, so that each keeps its
-/// history: first those that it touches or will, and within each kind by direction.
+/// A sort key that orders a sphere's facets alike from step to step, so that each keeps its
+/// history. Facets that it touches or will touch come first, and each group is ordered by
+/// direction.
 #[inline]
 pub fn precedence<R: Real>(normal: V3<R>, gap_after_step: R, touching: R) -> R {
     let lean = normal.dot(V3::new(0.13, 0.31, 0.94).map(R::of));

@@ -1,7 +1,8 @@
-//! The narrowphase of two solids, or of a solid and a wall.
+//! The narrowphase query of two solids, or of a solid and a wall.
 //!
-//! One solid is searched for those of its balls that come nearest to the other. Any ball gives a
-//! true constraint, so one that carried a load can simply be measured again in the next step.
+//! One solid is searched for those of its inscribed balls that come nearest to the other. Any ball
+//! gives a valid constraint, so one that carried a load can simply be measured again in the next
+//! step.
 
 use std::fmt::Debug;
 
@@ -13,7 +14,7 @@ use crate::model::{Ball, Bvh, Kind, Period, Shapes, SurfaceShape, V3, Wall};
 use crate::physics::dynamics::motion::offset;
 use crate::physics::number::Real;
 
-/// Balls of one feature this near each other, in inner radii, make one constraint.
+/// Balls of one feature make one constraint if they are nearer than this, in inner radii.
 pub const SAME_PLACE: f64 = 0.2;
 
 #[derive(Clone, Copy)]
@@ -28,14 +29,15 @@ pub struct PairQuery<'a, R> {
     pub other: Obstacle<'a, R>,
     /// Whether the searched solid is the pair's second.
     swapped: bool,
-    /// From the other's centre or anchor to the centre of the searched solid.
+    /// The vector from the obstacle's centre or anchor to the centre of the searched solid.
     pub apart: V3<R>,
-    /// The free path of the searched solid in the step, as the other sees it; or none.
+    /// The free path of the searched solid in the step, relative to the obstacle. It is zero
+    /// without lookahead.
     pub path: V3<R>,
     pub members: &'a [[R; 4]],
 }
 
-/// A ball and its signed separation. The normal points at the searched solid.
+/// A ball of the searched solid, and its signed gap. The normal points at the searched solid.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct ContactPoint<R> {
     pub ball: Ball<R>,
@@ -57,14 +59,14 @@ impl<'a, R: Real> PairQuery<'a, R> {
         Self { searched, other, swapped, apart, path: V3::default(), members }
     }
 
-    /// With the free path of the pair's first, as its second sees it.
+    /// Sets the free path, given as that of the pair's first relative to its second.
     #[inline]
     pub fn moving(self, path: V3<R>) -> Self {
         Self { path: if self.swapped { path * R::of(-1.0) } else { path }, ..self }
     }
 
-    /// The plane of where a ball's path meets the other, and the arms to there. A mesh's facets have
-    /// been foreseen already.
+    /// The contact plane where a ball's path meets the obstacle, and the lever arms there. A mesh's
+    /// facets have been predicted already.
     #[inline]
     pub fn predicted(&self, contact: ContactPoint<R>) -> (ContactPoint<R>, [V3<R>; 2]) {
         if self.is_mesh() || self.is_patch() {
@@ -87,7 +89,7 @@ impl<'a, R: Real> PairQuery<'a, R> {
         matches!(self.other, Obstacle::Wall(wall, _) if wall.shape.can_be_hollow())
     }
 
-    /// For two grains: with the image of the other that is nearest.
+    /// Moves the query of two grains to their nearest periodic images.
     #[inline]
     pub fn wrapped(mut self, period: Option<&Period>) -> Self {
         if let (Some(period), Obstacle::Solid(other)) = (period, self.other) {
@@ -112,8 +114,8 @@ impl<'a, R: Real> PairQuery<'a, R> {
         if self.swapped { contact.normal * R::of(-1.0) } else { contact.normal }
     }
 
-    /// From the centres of the pair's first and second to their points of the contact. A wall's
-    /// motion is taken about the centre of the first.
+    /// The lever arms from the centres of the pair's first and second to their contact points. A
+    /// wall's motion is taken about the centre of the first.
     #[inline]
     pub fn arms(&self, contact: &ContactPoint<R>) -> [V3<R>; 2] {
         let own = self.searched.arm_to(contact.ball.at).plus(contact.normal, -contact.ball.radius);
@@ -122,7 +124,8 @@ impl<'a, R: Real> PairQuery<'a, R> {
         if self.swapped { [other, own] } else { [own, other] }
     }
 
-    /// Of the balls of the pair's first and second that make the contact, as far as they are known.
+    /// The radii of the two balls that make the contact, in the pair's order. The obstacle's is
+    /// taken as its inner radius, or as zero for a wall.
     #[inline]
     pub fn radii(&self, contact: &ContactPoint<R>) -> [R; 2] {
         let other = if let Obstacle::Solid(other) = self.other { other.inner } else { R::ZERO };
@@ -136,7 +139,8 @@ impl<'a, R: Real> PairQuery<'a, R> {
             && (a.feature == b.feature || self.is_mesh() && face_alike::<R>(a.feature, b.feature))
     }
 
-    /// How badly one ball would serve to take over another's load. On a mesh, it should face alike.
+    /// The cost of passing one ball's load to another: their distance, plus a penalty on a mesh if
+    /// their normals differ.
     #[inline]
     pub fn unlikeness(&self, a: &Ball<R>, b: &Ball<R>) -> R {
         let is_turned = self.is_mesh() && !face_alike::<R>(a.feature, b.feature);
@@ -175,7 +179,7 @@ impl<'a, R: Real> PairQuery<'a, R> {
         })
     }
 
-    /// Of two ellipsoids or two spheres, once their separation is known.
+    /// The contact point of two ellipsoids or two spheres, once their separation is known.
     #[inline]
     pub fn facing(&self, normal: V3<R>, gap: R) -> ContactPoint<R> {
         let ball = match self.searched.kind {
@@ -190,6 +194,7 @@ impl<'a, R: Real> PairQuery<'a, R> {
         self.measure(self.core(at))
     }
 
+    /// The ball at `at` whose radius is the searched solid's inner radius.
     #[inline]
     pub fn core(&self, at: V3<R>) -> Ball<R> {
         Ball { at, radius: self.searched.inner, feature: 0 }
@@ -207,7 +212,8 @@ impl<'a, R: Real> PairQuery<'a, R> {
         self.mesh().is_some()
     }
 
-    /// Whether a box meets more than a plane, so that its points of contact are not its corners alone.
+    /// Whether a box meets something other than a plane, so that its corners are not its only
+    /// contact points.
     #[inline]
     pub fn is_patch(&self) -> bool {
         self.searched.kind == Kind::Box

@@ -6,7 +6,7 @@ use crate::model::{Ball, Kind, Shapes, V3};
 use crate::physics::number::{Real, TINY};
 
 impl<R: Real> PairQuery<'_, R> {
-    /// False only if the separation is at least `limit`.
+    /// A conservative test, which is false only if the separation is at least `limit`.
     pub fn could_be_within(&self, limit: R) -> bool {
         match self.ellipsoid_pair() {
             Some(ellipsoid_pair) => ellipsoid_pair.gap(ellipsoid_pair.first_normal()) < limit,
@@ -14,7 +14,7 @@ impl<R: Real> PairQuery<'_, R> {
         }
     }
 
-    /// The least separation, if it is below `limit`.
+    /// The contact point with the least gap, if that is below `limit`.
     #[inline]
     pub fn deepest(&self, seed: &mut V3<R>, limit: R) -> Option<ContactPoint<R>> {
         let mut deepest: Option<ContactPoint<R>> = None;
@@ -26,8 +26,9 @@ impl<R: Real> PairQuery<'_, R> {
         deepest
     }
 
-    /// Offers each place where the separation is least and below `limit`, and the ends of any line
-    /// of contact; some more than once. `seed` carries a normal from one search to the next.
+    /// Offers each local minimum of the gap that is below `limit`, and the ends of any line
+    /// contact. Some may be offered more than once. `seed` carries a normal from one search to the
+    /// next.
     #[inline]
     pub fn search(&self, seed: &mut V3<R>, limit: R, mut offer: impl FnMut(ContactPoint<R>)) {
         if let Some(ellipsoid_pair) = self.ellipsoid_pair() {
@@ -73,7 +74,8 @@ impl<R: Real> PairQuery<'_, R> {
         }
     }
 
-    /// The nearest point of the axis, and those beside the other's ends.
+    /// Offers the point of the axis that is nearest to another capsule, and the points beside that
+    /// capsule's ends.
     fn search_capsules(&self, other: &Solid<R>, limit: R, offer: &mut dyn FnMut(ContactPoint<R>)) {
         let own = self.searched.axes[2];
         let theirs = other.axes[2];

@@ -1,8 +1,9 @@
-//! A box against a mesh or a round wall, which are sheets without thickness.
+//! The narrowphase of a box against a mesh or a revolved wall, which are sheets without thickness.
 //!
 //! A sharp corner that touched a sheet could not tell which side it was on. So each search is from
-//! the box's core, which lies a little inside it, and the gap is then measured to the true corner or
-//! edge. Corners meet the sheet's faces, edges its ridges, and faces its vertices and rims.
+//! the box's core, a slightly smaller box, and the gap is then measured to the true corner or edge.
+//! The box's corners meet the sheet's faces, its edges the ridges, and its faces the vertices and
+//! rims.
 
 use super::feature::with_normal;
 use super::mesh::{DEEPEST, Facet};
@@ -13,18 +14,23 @@ use crate::physics::number::Real;
 
 /// How far the core lies inside the box, in inner radii.
 pub const INSET: f64 = 0.04;
-/// An edge is walked in at most so many strides, and each place where it turns away is then halved for.
+/// An edge is walked in at most `EDGE_STRIDES` strides. Each minimum of the distance is then found
+/// by `HALVINGS` bisections.
 pub const EDGE_STRIDES: u32 = 16;
 pub const HALVINGS: u32 = 12;
-/// An edge that slopes less lies flat on the sheet, and is held at both ends of that line.
+/// An edge with less slope than this lies flat on the sheet, and gets a contact point at each end
+/// of that line.
 pub const LYING: f64 = 0.005;
-/// An edge holds a ridge off only if the normal leans over it by less than this.
+/// An edge makes contact with a ridge only if the normal leans over an adjacent face by less than
+/// this.
 pub const OVERHANG: f64 = 0.05;
-/// Of the vertices under a quarter of a face, one further out may be so many inner radii less deep.
+/// Among the vertices under a quarter of a face, one further out is preferred even if it is less
+/// deep by this many inner radii.
 pub const OUTWARD: f64 = 0.002;
+/// The number of points sampled round a rim for each axis of the box.
 pub const RIM_POINTS: u32 = 8;
 
-/// Points and directions here are in the axes of the box, from its centre.
+/// The data of one box-sheet search. Points and directions are in the box's axes, from its centre.
 struct Sheet<'a, R> {
     wall: &'a Wall<R>,
     bvh: &'a Bvh<R>,
@@ -37,7 +43,7 @@ struct Sheet<'a, R> {
     limit: R,
 }
 
-/// A point of the box, the normal that points at the box there, and the gap.
+/// Receives a point of the box, the normal that points at the box there, and the gap.
 type Offer<'a, R> = dyn FnMut(V3<R>, V3<R>, R) + 'a;
 
 /// For each quarter of each face, the best vertex so far and its score.
@@ -106,7 +112,8 @@ impl<R: Real> Sheet<'_, R> {
         Facet { normal: facet.normal.along(&self.axes), ..facet }
     }
 
-    /// A sheet that has entered the core is behind the point that it was measured from.
+    /// The signed distance and the normal. Both are reversed if the sheet has entered the core,
+    /// since it is then behind the point that it was measured from.
     fn signed(&self, point: V3<R>, facet: Facet<R>) -> (R, V3<R>) {
         let beyond = point.plus(facet.normal, -facet.distance).map(R::abs) - self.core;
         let is_inside = beyond.x.max(beyond.y).max(beyond.z) < R::of(1e-3) * self.inset;
@@ -158,7 +165,7 @@ impl<R: Real> Sheet<'_, R> {
         }
     }
 
-    /// Where the distance from an edge to the sheet comes to grow at `slope`.
+    /// Bisects for the point of an edge at which the distance to the sheet has the given `slope`.
     fn turning_point(
         &self,
         middle: V3<R>,
@@ -217,7 +224,8 @@ impl<R: Real> Sheet<'_, R> {
         }
     }
 
-    /// `own` is a point of the sheet, in the wall's axes.
+    /// Keeps a point of the sheet if it is the best so far under its quarter of a face. `own` is in
+    /// the wall's axes.
     fn note_vertex(&self, own: V3<R>, vertices: &mut Vertices<R>) {
         let point = (own - self.centre).along(&self.axes);
         let beyond = (point.map(R::abs) - self.size).to_array();
@@ -258,7 +266,7 @@ impl<R: Real> Sheet<'_, R> {
         }
     }
 
-    /// Takes the rim's furthest points along each axis of the box, and some between.
+    /// Samples a rim at its furthest points along each axis of the box, and at some between.
     fn search_rim(&self, axis: V3<R>, [radius, height]: [R; 2], vertices: &mut Vertices<R>) {
         for way in self.axes.map(|way| way.across(axis)) {
             let mut spoke = if way.exceeds(R::of(1e3 * DIRECTIONLESS)) {

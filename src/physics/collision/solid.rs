@@ -23,13 +23,13 @@ impl<R: Real> Form<R> {
         self.growth.rate > R::ZERO
     }
 
-    /// Of a grain of this form that has an outer `radius`.
+    /// The factor by which a grain of outer `radius` scales this form.
     #[inline]
     pub fn scale(&self, radius: R) -> R {
         if self.grows() { R::of(1.0) } else { radius / self.outer }
     }
 
-    /// How far a radian of turn can move the surface.
+    /// The furthest that one radian of rotation can move the surface.
     #[inline]
     pub fn swing(&self, radius: R) -> R {
         (radius - self.core * self.scale(radius)).max(R::ZERO)
@@ -54,7 +54,7 @@ impl<R: Real> Solid<R> {
         }
     }
 
-    /// The way from its centre to that of a ball.
+    /// The vector from the solid's centre to the centre of a ball, in world axes.
     #[inline]
     pub fn arm_to(&self, at: V3<R>) -> V3<R> {
         at.times(self.size).out_of(&self.axes)
@@ -66,27 +66,28 @@ impl<R: Real> Solid<R> {
         Ball { at: V3::new(x, y, z), radius: radius * self.inner, feature: index }
     }
 
-    /// What its balls add to `size` on every side.
+    /// The thickness that the solid's balls add to `size` on every side.
     #[inline]
     fn skin(&self) -> R {
         if self.kind >= Kind::Sphere { self.inner } else { R::ZERO }
     }
 
-    /// No point of it lies further from its centre.
+    /// An upper bound on the distance from the centre to any point of the solid.
     #[inline]
     pub fn outer(&self) -> R {
         self.size.length() + self.skin()
     }
 
-    /// No more than the distance to `point`: that of the rounded block round it.
+    /// A lower bound on the distance to `point`: the distance from the solid's rounded bounding
+    /// box.
     #[inline]
     pub fn clearance(&self, point: Point) -> R {
         let local = offset::<R>(point, self.position).along(&self.axes);
         (local.map(R::abs) - self.size).map(|x| x.max(R::ZERO)).length() - self.skin()
     }
 
-    /// The signed distance to `point`, which is measured from its centre, and the direction in
-    /// which that grows. For a clump, it is the distance from one `member`.
+    /// The signed distance and the outward normal of `point`, which is measured from the solid's
+    /// centre. For a clump, only one `member` is measured.
     #[inline]
     pub fn distance(&self, members: &[[R; 4]], member: u32, point: V3<R>) -> (R, V3<R>) {
         let local = point.along(&self.axes);
@@ -102,7 +103,7 @@ impl<R: Real> Solid<R> {
                 let (_, outward) = from_ball(V3::new(local.x, local.y, zero), zero);
                 let away = local.plus(outward, -self.size.x);
                 let (distance, normal) = from_ball(away, self.inner);
-                // On the ring itself, the only way that is surely across it.
+                // On the ring itself, only the torus's axis is sure to be normal to the ring.
                 let lost = away.length() <= R::of(DIRECTIONLESS);
                 (distance, if lost { V3::new(zero, zero, R::of(1.0)) } else { normal })
             }
@@ -126,7 +127,7 @@ fn from_ball<R: Real>(away: V3<R>, radius: R) -> (R, V3<R>) {
     (apart - radius, normal)
 }
 
-/// The ball that touches its surface where the inward normal is `normal`.
+/// The inscribed ball that touches an ellipsoid's surface where the inward normal is `normal`.
 #[inline]
 pub fn ball_facing<R: Real>(solid: &Solid<R>, normal: V3<R>) -> Ball<R> {
     let local = normal.along(&solid.axes);

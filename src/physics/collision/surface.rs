@@ -14,7 +14,7 @@ pub fn distance<R: Real>(shape: &SurfaceShape<R>, point: V3<R>) -> (R, V3<R>) {
             (apart - radius, normal)
         }
         SurfaceShape::Revolved { axis, from, to } => revolved_distance(axis, from, to, point),
-        // Its triangles lie in the forest, which only a wall in its pose is given.
+        // A mesh's triangles are in the BVH, so `Wall::distance` measures it instead.
         SurfaceShape::Mesh { .. } => (R::of(FAR), V3::new(R::ZERO, R::ZERO, R::of(1.0))),
     }
 }
@@ -42,7 +42,7 @@ pub fn block_distance<R: Real>(min: V3<R>, max: V3<R>, point: V3<R>) -> (R, V3<R
 }
 
 fn revolved_distance<R: Real>(axis: V3<R>, from: [R; 2], to: [R; 2], point: V3<R>) -> (R, V3<R>) {
-    // Twice, since near the axis the first leaves mostly rounding error, which may point along it.
+    // Project twice: near the axis, the first leaves mostly rounding error, which may be axial.
     let radial = point.across(axis).across(axis);
     let radius = radial.length();
     let outward = if radius > R::of(DIRECTIONLESS) {
@@ -69,7 +69,8 @@ fn revolved_distance<R: Real>(axis: V3<R>, from: [R; 2], to: [R; 2], point: V3<R
     (distance, (outward * normal.x).plus(axis, normal.y))
 }
 
-/// Whether a turned segment is nearest to `point` on its face, and if on a rim, the way along that.
+/// Whether the nearest point of a revolved segment is on its face and, if it is on a rim, the rim's
+/// tangent there.
 pub fn feature<R: Real>(shape: &SurfaceShape<R>, point: V3<R>) -> (bool, V3<R>) {
     let SurfaceShape::Revolved { axis, from, to } = *shape else { return (true, V3::default()) };
     let radial = point.across(axis);
@@ -183,5 +184,5 @@ mod tests {
     }
 }
 
-/// Further than any mesh lies, and small enough to square.
+/// A distance beyond any mesh, yet small enough to square in `f32`.
 pub const FAR: f64 = 1e15;

@@ -25,7 +25,8 @@ impl Wall<f64> {
 }
 
 impl WallMotionBound {
-    /// The most that a wall's points move, within `radius` of one that lies `apart` from its anchor.
+    /// The furthest that any point of the wall moves in the epoch, among those within `radius` of
+    /// the offset `apart` from its anchor.
     #[inline]
     pub fn near<R: Real>(self, apart: V3<R>, radius: R) -> R {
         if self.angle == 0.0 {
@@ -47,7 +48,8 @@ impl<R: Real> Wall<R> {
         if self.moves { rotated(self.turn, vector) } else { vector }
     }
 
-    /// For a mesh, the nearest of it within `limit`, in its own axes.
+    /// The nearest facet within `limit`, in the wall's own axes. Returns `None` unless the wall is
+    /// a mesh.
     #[inline]
     pub fn nearest(&self, bvh: &Bvh<R>, point: V3<R>, limit: R) -> Option<Facet<R>> {
         let SurfaceShape::Mesh { root, .. } = self.shape else { return None };
@@ -103,8 +105,8 @@ impl<R: Real> Wall<R> {
         self.velocity + self.spin.cross(point) + self.belt.across(normal)
     }
 
-    /// As the second end of a row with a sphere at `centre`, which is to the sweeps a sphere of the
-    /// same radius that nothing can move.
+    /// The wall as the second end of a row with a sphere at `centre`. To the sweeps, the wall is a
+    /// sphere of the same radius and infinite mass.
     #[inline]
     pub fn motion(&self, centre: V3<R>, radius: R, (distance, normal): (R, V3<R>)) -> Motion<R> {
         let spin = self.spin * radius;
@@ -113,8 +115,8 @@ impl<R: Real> Wall<R> {
         Motion { velocity, inverse_mass: R::ZERO, spin, share: R::ZERO }
     }
 
-    /// The plane that a sphere at `point` should be held off, if it is free to move at `velocity`.
-    /// The wall must be no mesh.
+    /// The predicted contact plane, as a distance and a normal, for a sphere at `point` whose
+    /// unconstrained velocity is `velocity`. The wall must not be a mesh.
     #[inline]
     pub fn predicted(&self, point: V3<R>, radius: R, velocity: V3<R>, lookahead: R) -> (R, V3<R>) {
         let measure = |way: V3<R>| {
@@ -130,8 +132,8 @@ impl<R: Real> Wall<R> {
         (plane.distance, plane.normal)
     }
 
-    /// The distance and the normal for each of a mesh's surfaces, as a sphere sees them. It is
-    /// free to move at `velocity`, and to stray from that.
+    /// The distance and the normal from each of a mesh's `FACETS` surfaces to a sphere. The sphere
+    /// moves at `velocity`, give or take its speculative margin.
     pub fn faces(
         &self,
         bvh: &Bvh<R>,

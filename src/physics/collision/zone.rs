@@ -28,7 +28,7 @@ impl Zone {
 }
 
 impl<R> Grain<R> {
-    /// The first of `sinks` that holds it takes it.
+    /// Marks the grain as removed by the first of `sinks` that contains it.
     #[inline]
     pub fn mark_removed(&mut self, sinks: &[(Zone, u8)]) {
         if self.sink.is_none() {

@@ -1,10 +1,11 @@
-//! The part of a row that makes a contact rebound.
+//! Restitution: the part of a row that makes a contact rebound.
 
 use super::row::Row;
 use crate::model::V3;
 use crate::physics::number::{Number, TINY};
 
-/// What a row's bias has been lowered by so that it bounces, and the most impulse that may take.
+/// `lift` is how much a row's bias has been lowered to make it rebound, and `most` caps the impulse
+/// of that rebound.
 #[derive(Clone, Copy)]
 pub struct Bounce<N> {
     pub lift: N,
@@ -12,14 +13,16 @@ pub struct Bounce<N> {
 }
 
 impl<N: Number> Bounce<N> {
-    /// `aim` is the normal impulse that the row asks for, and `rate` its change with the bias.
+    /// Caps the normal impulse `aim` that the row asks for. `rate` is the derivative of `aim` with
+    /// respect to the bias.
     #[inline(always)]
     pub fn limit(self, aim: N, rate: N) -> N {
         rate.mul_add(self.lift, aim).max(aim.min(self.most))
     }
 
-    /// Friction that turns an off-centre blow round would add energy to a bounce at Newton's speed.
-    /// Returns the speed that must come off that. `slips` is the sum of the velocities before and now.
+    /// Friction that reverses the slip of an off-centre impact would add energy to a rebound at
+    /// Newton's speed. Returns the speed to subtract from the rebound. `slips` is the sum of the
+    /// relative velocities before the impact and now.
     #[inline(always)]
     pub fn backlash(self, row: &Row<N>, impulse: V3<N>, slips: V3<N>) -> N {
         let zero = self.lift.like(0.0);
@@ -28,7 +31,7 @@ impl<N: Number> Bounce<N> {
         zero.if_below(self.lift, speed.min(-row.bias).max(zero), zero)
     }
 
-    /// What the next step should start from: nothing, if the pair has bounced apart.
+    /// The impulse to warm start the next step with. It is zero if the pair has rebounded.
     #[inline(always)]
     pub fn lasting(self, impulse: V3<N>) -> V3<N> {
         let zero = self.lift.like(0.0);

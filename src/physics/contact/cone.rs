@@ -1,16 +1,16 @@
-//! The exact solution of one contact between spheres.
+//! Projection onto the friction cone, which solves one contact between spheres exactly.
 
 use crate::model::{FrictionLaw, V3};
 use crate::physics::number::{Number, TINY};
 
-/// A sphere's surface yields this much more to a tangential impulse than to a normal one.
+/// The ratio of a sphere's tangential inverse effective mass to its normal one.
 pub const TANGENTIAL_MOBILITY: f64 = 3.5;
 
-/// Brings the impulse that would stop a contact dead into the friction cone.
+/// Projects the sticking impulse, which would stop all relative motion, onto the friction cone.
 ///
-/// Coulomb's law clamps the normal part and then shortens the tangential one. The relaxed law
-/// takes the cone's nearest point, so sliding adds to the normal part; in its metric, tangential
-/// impulses weigh `lean` times as much as normal ones.
+/// Coulomb's law clamps the normal part and then shortens the tangential one. The relaxed law takes
+/// the cone's nearest point, so sliding adds to the normal part. In its metric, tangential impulses
+/// weigh `lean` times as much as normal ones.
 #[inline(always)]
 pub fn project<N: Number>(
     law: FrictionLaw,

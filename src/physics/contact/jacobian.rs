@@ -1,7 +1,8 @@
-//! A row between shapes: its lever arms, and its update.
+//! The Jacobian of a row between shapes, and the row's update in a sweep.
 //!
-//! The sweeps hold a solid's spin in its principal axes, each part times its radius of gyration.
-//! One inverse mass then serves all six parts, so copies and momentum work as they do for spheres.
+//! The sweeps hold a solid's spin in its principal axes, each component times its radius of
+//! gyration. One inverse mass then serves all six components, so mass splitting and momentum work
+//! as they do for spheres.
 
 use super::bounce::Bounce;
 use super::cone::project;
@@ -15,11 +16,12 @@ use crate::physics::number::Number;
 /// A row's bounce, and its velocity without any impulse.
 type Impact<N> = (Bounce<N>, V3<N>);
 
-/// Turns the sweeps' spin into an angular velocity.
+/// A solid's principal axes and inverse radii of gyration, which convert the sweeps' spin into an
+/// angular velocity.
 #[derive(Clone, Copy, Default)]
 pub struct InertiaFrame<N> {
     pub frame: [N; 4],
-    /// Of the radii of gyration; zero about an axis that is held.
+    /// The inverse radii of gyration. It is zero about an axis that is locked.
     pub inverse: V3<N>,
 }
 
@@ -35,7 +37,8 @@ pub struct Jacobian<N> {
     pub tangent: V3<N>,
     /// For each end, the spin that an impulse along the normal and along each tangent gives.
     pub angular_parts: [[V3<N>; 3]; 2],
-    /// For each end, how much it yields along the normal and across it, in inverse masses.
+    /// For each end, the normal and the tangential inverse effective mass, in units of its inverse
+    /// mass.
     pub inverse_effective_masses: [[N; 2]; 2],
 }
 
@@ -71,14 +74,14 @@ impl<N: Number> Jacobian<N> {
             + b.spin.along(&self.angular_parts[1])
     }
 
-    /// That of the first end's point, less that of the second's.
+    /// The velocity of the first end's contact point relative to the second's.
     #[inline(always)]
     pub fn velocity(&self, normal: V3<N>, ends: &[Motion<N>; 2]) -> V3<N> {
         let frame = self.frame(normal);
         self.speeds(&frame, ends).out_of(&frame)
     }
 
-    /// The speed along the normal that each unit of its impulse makes.
+    /// The normal speed per unit of normal impulse: the row's inverse effective mass.
     #[inline(always)]
     pub fn mobility(&self, [a, b]: &[Motion<N>; 2]) -> N {
         a.inverse_mass.mul_add(
@@ -106,9 +109,9 @@ impl<N: Number> Jacobian<N> {
         b.spin = b.spin.plus(parts.out_of(&self.angular_parts[1]), b.inverse_mass);
     }
 
-    /// Improves one row's impulse, all others held, and gives the change to its ends. Under
+    /// Updates one row's impulse with all others fixed, and applies the change to its ends. Under
     /// Coulomb's law the normal part is solved exactly, and friction then sees its effect. A bounce
-    /// comes with the velocity that the row had before it.
+    /// comes with the row's velocity before the impact.
     #[inline(always)]
     pub fn update(
         &self,
@@ -173,14 +176,14 @@ fn inverse_effective_masses<N: Number>(
     if solver.scaling == Scaling::Trace {
         return [(along + uu + vv).mul_add(one.like(1.0 / 3.0), one); 2];
     }
-    // Both tangents share one step, so that friction opposes sliding: that of the softer direction.
+    // Both tangents share the step size of the more mobile one, so that friction opposes sliding.
     let lopsided = half * (uu - vv);
     let across = half.mul_add(uu + vv, lopsided.mul_add(lopsided, uv * uv).sqrt()) + one;
     let along = along + one;
     if solver.law == FrictionLaw::Coulomb {
         return [along, across];
     }
-    // The relaxed law moves all three parts at once, so its steps leave room for their coupling.
+    // The relaxed law moves all three components at once, so its steps allow for their coupling.
     let (nu, nv) = (normal.dot(*u), normal.dot(*v));
     let room = one + (nu.mul_add(nu, nv * nv) / (along * across)).sqrt();
     let room = one.like(0.0).if_below(row.friction, room, one);

@@ -1,9 +1,9 @@
 //! Restitution, cohesion, and resistance to rolling and spinning.
 //!
-//! A pair whose free paths meet in a step bounces in that step, at the speed that it would have on
-//! its way back through the present gap. Cohesion is a known pull, which the row's own impulse must
-//! then bear. Resistance is a twist: an angular impulse on the first end, within limits that the
-//! normal impulse sets.
+//! A pair whose free paths meet in a step rebounds in that step, at the speed that it would have on
+//! its way back through the present gap. Cohesion is a known attractive impulse, which the row's
+//! own impulse must then bear. Resistance is an angular impulse on the first end, within limits
+//! that the normal impulse sets.
 
 use super::bounce::Bounce;
 use super::jacobian::InertiaFrame;
@@ -15,30 +15,32 @@ use crate::physics::dynamics::motion::Motion;
 use crate::physics::dynamics::rotation::unrotated;
 use crate::physics::number::{Number, TINY};
 
-/// Cohesion acts across a gap of up to so many least radii. Every such pair has a row.
+/// Cohesion acts across a gap of up to this many least radii. Every such pair has a row.
 pub const COHESION_RANGE: f64 = 0.01;
 
-/// A pair that is pushed apart at less than this share of the bounce speed only just touches.
+/// A pair that is pushed apart at less than this fraction of the bounce speed only just touches.
 pub const TOUCHING: f64 = 0.1;
 
-/// A pair's law for its own sizes, and what it remembers.
+/// A pair's contact law, scaled to its reduced radius, and its rolling history.
 #[derive(Clone, Copy)]
 pub struct LawParameters<N> {
     pub rolling_history: RollingHistory<N>,
     pub restitution: N,
-    /// The greatest twist across and along the normal, for each unit of normal impulse.
+    /// The greatest rolling and spinning angular impulses, per unit of normal impulse.
     pub arms: [N; 2],
     pub cohesion: N,
 }
 
-/// What a row has for these laws through a step.
+/// A row's data for restitution, cohesion and resistance during one step.
 #[derive(Clone, Copy)]
 pub struct LawRow<N> {
     pub bounce: Bounce<N>,
+    /// The impulse of cohesion.
     pub pull: N,
-    /// The speed of a blow too weak to clear its gap again, which then bounces in the next step.
+    /// The speed of an impact too weak to clear its gap again, which then rebounds in the next
+    /// step.
     pub approach: N,
-    /// The speed along the normal that each unit of its impulse makes.
+    /// The normal speed per unit of normal impulse.
     pub mobility: N,
     pub angular_impulse: V3<N>,
 }
@@ -56,8 +58,9 @@ impl LawParameters<f64> {
     }
 }
 
-/// `opening` is the rate at which the gap would grow without any impulse, `inverse_mass` is the pair's,
-/// and `mobility` the row's. Gaps beyond `cohesion_range` feel no pull. `fall` is the velocity that gravity adds in the step.
+/// Prepares a row's laws for a step. `opening` is the rate at which the gap would grow without any
+/// impulse. `inverse_mass` is the pair's, and `mobility` is the row's. Gaps beyond `cohesion_range`
+/// feel no cohesion. `fall` is the velocity that gravity adds in the step.
 #[inline(always)]
 pub fn law_row<N: Number>(
     law_parameters: &LawParameters<N>,
@@ -74,7 +77,8 @@ pub fn law_row<N: Number>(
     let gap = apart * step.seconds;
     let attraction = (law_parameters.cohesion + law_parameters.cohesion) * mobility;
 
-    // A step's velocity is that of its middle, which against a wall gravity tells from its start's.
+    // A step's velocity is that of mid-step. Against a wall, gravity makes it differ from the
+    // velocity at the start.
     let gained = zero.if_below(b.inverse_mass, zero, -fall.dot(row.normal));
     let closing = -gained.mul_add(half, opening);
     let well = attraction.mul_add(gap.min(cohesion_range), (gained + gained) * apart);
@@ -93,7 +97,8 @@ pub fn law_row<N: Number>(
     let parting = (attraction * room).if_below(square, escaping, parting);
     let parting = zero.if_below(parting.min(rebound), parting - gained * half, zero);
 
-    // That of the lighter end off a wall. A light grain could otherwise throw heavy ones apart.
+    // The impulse is capped at that of the lighter end rebounding off a wall. A light grain could
+    // otherwise throw heavy ones apart.
     let lightest = a.inverse_mass.max(b.inverse_mass).min(inverse_mass);
     let most = ((-opening).max(owed) + parting) / lightest;
     LawRow {
@@ -106,8 +111,9 @@ pub fn law_row<N: Number>(
     }
 }
 
-/// The speed for a step of a pair that can climb the `room` left of cohesion's range, such that it
-/// pays for just the way that it goes. `square` is its squared speed, and `attraction` twice the acceleration.
+/// The speed for one step of a pair that can escape the remaining `room` of cohesion's range. The
+/// pair loses just the work of cohesion over the distance that it moves. `square` is its squared
+/// speed, and `attraction` is twice the cohesive acceleration.
 #[inline(always)]
 fn leaving<N: Number>(square: N, attraction: N, room: N, step: &Step<N>) -> N {
     let slowing = attraction * step.seconds * square.like(0.5);
@@ -115,8 +121,9 @@ fn leaving<N: Number>(square: N, attraction: N, room: N, step: &Step<N>) -> N {
     (square - attraction * room).max(square.like(0.0)).sqrt().max(within)
 }
 
-/// The impulse of cohesion. A pair that flies into its range or can escape from it gets that which
-/// does the work of its way within the range, so that no outcome depends on the step.
+/// The impulse of cohesion. If a pair flies into the cohesive range or can escape from it, the
+/// impulse does exactly the work over its path within the range, so that no outcome depends on the
+/// step.
 #[inline(always)]
 fn pull<N: Number>(
     [gap, opening, cohesion_range]: [N; 3],
@@ -151,9 +158,9 @@ fn pull<N: Number>(
 pub struct Exchange<N> {
     /// The work that cohesion did.
     pub cohesion: N,
-    /// The energy of approach in a blow that bounced.
+    /// The energy of approach in an impact that rebounded.
     pub bounced: N,
-    /// The energy that a blow should have returned, had the step foreseen it.
+    /// The energy that an impact should have returned, had the step predicted it.
     pub missed: N,
 }
 
@@ -164,7 +171,8 @@ impl<N> Exchange<N> {
     }
 }
 
-/// `load` is the row's before the step, and `opening` the rate at which the solve has its gap grow.
+/// The energies of a solved row. `load` is the row's load before the step, and `opening` is the
+/// solved rate at which its gap grows.
 #[inline(always)]
 pub fn exchange<N: Number>(
     law_row: &LawRow<N>,
@@ -181,14 +189,15 @@ pub fn exchange<N: Number>(
     let share = one / (one + restitution);
     let lost = push * half.mul_add(stopped, bias) * restitution * restitution;
     let is_known = law_row.bounce.lift + law_row.approach + load;
-    // A pair that only just touches is as unprepared for a blow as one that is apart.
+    // A pair that only just touches is as unprepared for an impact as one that is apart.
     let clearance = step.bounce_speed.mul_add(bias.like(TOUCHING), bias);
     let lost = zero.if_below(clearance.min(stopped - step.bounce_speed), lost, zero);
-    // A row that bounces has its speed of parting for a bias, and falls short of it if its impulse is capped.
+    // A rebounding row's bias is its target parting speed, which it misses if its impulse is
+    // capped.
     let parting = opening.max(zero);
     let withheld = (half * (bias * bias - parting * parting) / law_row.mobility).max(zero);
     let withheld = pressure.if_below(law_row.bounce.most * bias.like(0.999), zero, withheld);
-    // A closed contact opens only to follow a curved wall, and no pull works against that.
+    // A closed contact opens only to follow a curved wall, and cohesion does no work against that.
     let unbalanced = (law_row.pull - pressure).max(zero);
     Exchange {
         cohesion: -(opening.if_below(zero, law_row.pull, unbalanced) * opening),
@@ -197,7 +206,7 @@ pub fn exchange<N: Number>(
     }
 }
 
-/// What a solved row leaves. One that has opened forgets.
+/// The rolling history that a solved row leaves. It is cleared if the contact has opened.
 #[inline(always)]
 pub fn next_rolling_history<N: Number>(
     torque: V3<N>,
@@ -211,10 +220,10 @@ pub fn next_rolling_history<N: Number>(
     RollingHistory { torque: torque * closed, approach: law_row.approach * closed }
 }
 
-/// How the spins of a row's two ends answer to a twist.
+/// How the spins of a row's two ends respond to an angular impulse.
 #[derive(Clone, Copy)]
 pub enum AngularMobility<N> {
-    /// One over each radius.
+    /// The inverse radius of each sphere.
     Spheres([N; 2]),
     Shapes([InertiaFrame<N>; 2]),
 }
@@ -236,7 +245,8 @@ impl<N: Number> AngularMobility<N> {
         b.spin = b.spin.plus(second, -b.inverse_mass);
     }
 
-    /// Improves a twist, all else held, and gives the change to the ends.
+    /// Updates the angular impulse of rolling and spinning resistance with all else fixed, and
+    /// applies the change to the ends.
     #[inline(always)]
     pub fn resist(
         &self,

@@ -11,19 +11,19 @@ use crate::physics::number::Number;
 /// A solid sphere's mass times its squared radius, over its moment of inertia.
 pub const SPIN_MOBILITY: f64 = TANGENTIAL_MOBILITY - 1.0;
 
-/// A body as the narrowphase sees it.
+/// A sphere and its predicted motion in the step, as the narrowphase sees them.
 #[derive(Clone, Copy)]
 pub struct PredictedSphere<N> {
-    /// The low word of each coordinate.
+    /// The low 32-bit word of each coordinate of the position.
     pub place: V3<N>,
     pub radius: N,
-    /// The velocity it would have if nothing touched it.
+    /// The velocity that the sphere would have if nothing touched it.
     pub velocity: V3<N>,
-    /// How far from the middle of that free path it may end the step.
+    /// How far from the middle of that free path the sphere may end the step.
     pub speculative_margin: N,
 }
 
-/// The pose and approach of two bodies.
+/// The normal, the gap and the opening speed of two spheres.
 #[derive(Clone, Copy)]
 pub struct Gap<N> {
     pub normal: V3<N>,
@@ -32,7 +32,8 @@ pub struct Gap<N> {
     pub opening: N,
 }
 
-/// The quanta from `b` to `a`, or to its nearest image if space repeats. All are low words.
+/// The offset in quanta from `b` to `a`, or to its nearest periodic image. All arguments are low
+/// words.
 #[inline(always)]
 pub fn quanta_between<N: Number>(a: V3<N>, b: V3<N>, period: Option<V3<N>>) -> V3<N> {
     let Some(period) = period else {
@@ -62,7 +63,7 @@ pub fn gap<N: Number>(
 ) -> Gap<N> {
     let (zero, one) = (a.radius.like(0.0), a.radius.like(1.0));
     let V3 { x, y, z } = quanta_between(a.place, b.place, period);
-    // Centres that coincide part vertically.
+    // Coincident centres separate vertically.
     let offset = V3::new(x, y, z.mul_add(z, x.mul_add(x, y * y)).if_below(one, one, z));
     let quanta = offset.length();
     let normal = offset * (one / quanta);
@@ -70,7 +71,8 @@ pub fn gap<N: Number>(
     Gap { normal, width, opening: (a.velocity - b.velocity).dot(normal) }
 }
 
-/// The gap that is left if both bodies stray towards each other; negative if the step could close it.
+/// The gap that is left if both spheres use up their speculative margins. It is negative if the
+/// step could close the gap.
 #[inline(always)]
 pub fn clearance<N: Number>(
     a: &PredictedSphere<N>,
@@ -82,8 +84,8 @@ pub fn clearance<N: Number>(
         - (a.speculative_margin + b.speculative_margin)
 }
 
-/// What an impulse on `a` does to `a`, for each unit of its inverse mass. It does the same to the
-/// spin of `b`, and the opposite to its velocity.
+/// The change in the motion of `a` from an impulse on it, per unit of its inverse mass. The spin of
+/// `b` changes in the same way, and its velocity in the opposite way.
 #[inline(always)]
 pub fn impulse_response<N: Number>(impulse: V3<N>, normal: V3<N>) -> Motion<N> {
     let zero = normal.x.like(0.0);
@@ -91,8 +93,9 @@ pub fn impulse_response<N: Number>(impulse: V3<N>, normal: V3<N>) -> Motion<N> {
     Motion { velocity: impulse, inverse_mass: zero, spin, share: zero }
 }
 
-/// One contact's new impulse, all others held: at the default rates, its exact solution. `relative`
-/// has the velocity of `a` less that of `b`, and the sums of their spins and inverse masses.
+/// One contact's new impulse with all others fixed. At the default rates, it is the exact solution.
+/// `relative` holds the velocity of `a` less that of `b`, and the sums of their spins and inverse
+/// masses.
 #[inline(always)]
 pub fn update<N: Number>(
     law: FrictionLaw,

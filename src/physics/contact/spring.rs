@@ -1,8 +1,8 @@
 //! The normal law of a contact: its spring, linearised for one step.
 //!
-//! A row holds 0 ≤ γ ⊥ u + bias + softness γ ≥ 0, for the normal impulse γ and the opening speed u.
-//! The default spring stiffens with its load, so that no load takes its overlap past a limit and no
-//! load need be known beforehand. A pair with a Young's modulus follows Hertz's law.
+//! A row enforces 0 ≤ γ ⊥ u + bias + softness γ ≥ 0, for the normal impulse γ and the opening speed
+//! u. The default spring stiffens with its load, so that no load takes its overlap past a limit and
+//! no load need be known beforehand. A pair with a Young's modulus follows Hertz's law.
 
 use super::step::Step;
 use crate::model::History;
@@ -10,62 +10,68 @@ use crate::physics::number::{Number, TINY};
 
 /// The allowance of a pair in the starting state, before it is cut to the pair's overlap.
 pub const INHERITED: f64 = 1e6;
-/// A contact that overlaps by less than this share of the limit has only just met.
+/// An unloaded contact that overlaps by less than this fraction of the overlap limit has only just
+/// met, and is rigid.
 pub const JUST_MET: f64 = 0.05;
-/// The same for a contact that is still closing fast.
+/// A contact that is still closing fast is rigid up to this fraction of the overlap limit.
 pub const STILL_CLOSING: f64 = 0.25;
-/// A contact that bears this share of the yield force is nipped.
+/// A contact that bears this fraction of the yield force is nipped.
 pub const NIPPING: f64 = 0.75;
-/// The rise of the yield force for each width of overlap, which centres a grain between two walls.
+/// The relative rise of the yield force per width of overlap, which centres a grain between two
+/// walls.
 pub const HARDENING: f64 = 8.0;
-/// In widths. Hertz's law is for small strains, and a deeper overlap is reported as a nip.
+/// Hertz's law is for small strains, so an overlap of more than this many widths is reported as a
+/// nip.
 pub const HERTZ_RANGE: f64 = 0.1;
-/// Hertz's stiffness is zero at first touch, so it is taken at no less than this share of the limit.
+/// Hertz's stiffness is zero at first touch, so it is evaluated at no less than this fraction of
+/// the overlap limit.
 pub const LEAST_DEPTH: f64 = 0.02;
-/// The squared phase of a contact's vibration in a step, below which the step follows it undamped.
+/// A step resolves a contact's vibration, and adds no damping, while (ω h)² is below this.
 pub const RESOLVED: f64 = 0.36;
-/// A blow is followed through Hertz's law if it takes at least so many steps to stop.
+/// An impact follows Hertz's law if it takes at least this many steps to stop.
 pub const STEPS_IN_IMPACT: f64 = 4.0;
-/// The least share of the implicit step's damping that a row keeps, which bounds its softness.
+/// The least fraction of the implicit step's damping that a row keeps, which bounds its softness.
 pub const LEAST_IMPLICIT: f64 = 1e-3;
 
-/// A reduced radius from which both ends are flat.
+/// At or above this reduced radius, both ends count as flat.
 pub const FLAT_RADIUS: f64 = 1e9;
 
 /// What the normal law needs to know of a pair.
 #[derive(Clone, Copy)]
 pub struct PairProperties<N> {
-    /// The sum of its two inverse masses.
+    /// The sum of the two inverse masses.
     pub inverse_mass: N,
     /// The least width of the thinner solid.
     pub width: N,
-    /// One if its partner is a wall or a body, and zero if that is a grain.
+    /// One if the partner is a wall or a body, and zero if it is a grain.
     pub on_surface: N,
-    /// None in a scene without moduli.
+    /// This is `None` in a scene without Young's moduli.
     pub hertz: Option<Hertz<N>>,
 }
 
 #[derive(Clone, Copy)]
 pub struct Hertz<N> {
-    /// The force is this times the overlap to the power of 3/2. It is zero for a pair without a modulus.
+    /// The force is this times the overlap to the power of 3/2. It is zero for a pair without a
+    /// modulus.
     pub stiffness: N,
-    /// The dashpot's coefficient, over the root of the tangent stiffness times the reduced mass.
+    /// The dashpot's coefficient, divided by √(tangent stiffness × reduced mass).
     pub damping: N,
 }
 
-/// A row's part of the law, and how far the contact has strayed from the law.
+/// The spring's terms in a row, and how far the contact's overlap departs from the law.
 #[derive(Clone, Copy)]
 pub struct Spring<N> {
     pub bias: N,
     pub softness: N,
-    /// In widths: the overlap that counts against the tolerance, and that of a nipped contact.
+    /// The overlap that counts against the tolerance, and the overlap of a nipped contact, both in
+    /// widths.
     pub excess: N,
     pub nip: N,
 }
 
 impl Hertz<f64> {
-    /// `modulus` is the pair's reduced one. The radius of a flat end is infinite, and two flat ends
-    /// have no such law.
+    /// `modulus` is the pair's reduced modulus. The radius of a flat end is infinite, and two flat
+    /// ends get no Hertz stiffness.
     pub fn of(modulus: f64, damping: f64, radii: [f64; 2]) -> Self {
         let reduced = (radii[0].recip() + radii[1].recip()).recip();
         let stiffness =
@@ -90,13 +96,15 @@ pub fn spring_overlap<N: Number>(load: N, inverse_mass: N, width: N, step: &Step
     [limit - limit * left, unloaded * left * left * left]
 }
 
-/// One for a pair without load, and zero from the load at which easing stops.
+/// The factor on the speed at which inherited overlap is eased out. It is one without load, and
+/// zero from the load at which easing stops.
 #[inline(always)]
 pub fn ease<N: Number>(load: N, radius: N, step: &Step<N>) -> N {
     (load.like(1.0) - load / (step.easing_stress * radius * radius)).max(load.like(0.0))
 }
 
-/// An allowance never exceeds the overlap that the load leaves unexplained, so it only ever shrinks.
+/// The inherited overlap that is still allowed. It never exceeds the overlap that the load leaves
+/// unexplained, so it only ever shrinks.
 #[inline(always)]
 pub fn remaining_allowance<N: Number>(
     history: &History<N>,
@@ -106,7 +114,7 @@ pub fn remaining_allowance<N: Number>(
 ) -> N {
     let zero = gap.like(0.0);
     let overlap = (-gap).max(gap.like(0.0));
-    // A locked pair would otherwise keep each passing peak of its load, and wind that up for ever.
+    // A jammed pair would otherwise keep each passing peak of its load, and ratchet up for ever.
     let bearable = step.easing_stress * properties.width * properties.width * gap.like(0.25);
     let load = history.load.min(bearable);
     let [mut rest_overlap, _] =
@@ -114,7 +122,7 @@ pub fn remaining_allowance<N: Number>(
     if let Some(Hertz { stiffness, .. }) = properties.hertz {
         let least = gap.like(LEAST_DEPTH) * step.overlap_limit * properties.width;
         let secant = stiffness * (overlap - history.allowance).max(least).sqrt();
-        // A bed from a soft-sphere code starts with overlaps that are its loads.
+        // In a bed from a soft-sphere code, the starting overlaps carry the loads.
         let borne = (stiffness * overlap * overlap.sqrt()).if_below(bearable, overlap, zero);
         let elastic = load / secant.max(gap.like(TINY));
         let elastic = history.allowance.if_below(gap.like(INHERITED), elastic, borne.max(elastic));
@@ -123,8 +131,8 @@ pub fn remaining_allowance<N: Number>(
     history.allowance.min(overlap - rest_overlap).max(zero)
 }
 
-/// `opening` is the rate at which the gap would grow without any impulse. The history has the
-/// remaining allowance.
+/// The spring of a row. `opening` is the rate at which the gap would grow without any impulse.
+/// `history` must already hold the remaining allowance.
 #[inline(always)]
 pub fn spring<N: Number>(
     [gap, opening]: [N; 2],
@@ -146,7 +154,8 @@ pub fn spring<N: Number>(
             nip: zero.if_below(hertz.stiffness, other.nip, it.nip),
         };
     }
-    // A grain that a blow sets moving may enter its neighbour a little, and strike it a step later.
+    // A grain that an impact sets moving may enter its neighbour a little, and strike it a step
+    // later.
     let room = step.leeway * step.overlap_limit * properties.width;
     let is_idle = history.load.if_below(gap.like(TINY), room, zero);
     let room = opening.mul_add(step.seconds, gap.max(zero)).if_below(zero, zero, is_idle);
@@ -154,7 +163,7 @@ pub fn spring<N: Number>(
     Spring { bias: bias - (history.allowance * rate).min(step.easing * ease), ..it }
 }
 
-/// The default spring, about its last load. It is rigid where the step has no give.
+/// The default spring, linearised about its last load. It is rigid if the overlap limit is zero.
 #[inline(always)]
 fn stiffening<N: Number>(
     [gap, opening, rate]: [N; 3],
@@ -170,7 +179,7 @@ fn stiffening<N: Number>(
     let [rest_overlap, compliance] =
         spring_overlap(load, properties.inverse_mass, properties.width, step);
 
-    // A blow is rigid, so that the spring neither cushions it nor throws it back.
+    // An impact is rigid, so that the spring neither cushions it nor throws it back.
     let is_unloaded = load.if_below(gap.like(TINY), one, zero);
     let is_fast = opening.if_below(-step.bounce_speed, one, zero);
     let threshold =
@@ -180,7 +189,8 @@ fn stiffening<N: Number>(
     let elastic = (overlap.min(limit) - rest_overlap) * step.relaxation * rate * springs;
     let beyond = (overlap - limit).max(zero) * step.stabilisation_factor * rate;
 
-    // Beyond the limit or the yield force, the push falls to nothing as the load rises to that force.
+    // Beyond the limit or the yield force, the push falls to nothing as the load rises to that
+    // force.
     let strain = overlap / properties.width;
     let room = (one - strain - strain).max(gap.like(0.02));
     let weakness = step.can_yield * room * room
@@ -202,7 +212,8 @@ fn stiffening<N: Number>(
     }
 }
 
-/// Hertz's law and a dashpot, about the present overlap. The spring is as implicit as stability needs.
+/// Hertz's law and a dashpot, linearised about the present overlap. The spring is only as implicit
+/// as stability needs.
 #[inline(always)]
 fn hertzian<N: Number>(
     [gap, opening, rate]: [N; 3],
@@ -235,11 +246,12 @@ fn hertzian<N: Number>(
     let is_impact = overlap.if_below(limit, is_impact, zero);
     let springs = is_impact.if_below(gap.like(RESOLVED), one / viscosity, zero);
 
-    // The last load lacks what the dashpot took from an opening pair, and what was not implicit.
+    // The last load lacks the dashpot's force on an opening pair, and the explicit part of the
+    // spring.
     let lacking = viscosity.mul_add(opening.max(zero), (one - implicit) * tangent * closing);
     let excess = ((force - lacking - load) / secant).min(overlap);
-    // The planes of a mesh come and go under a deep contact, and its last load with them. So on a
-    // surface, overlap is an error only if its force is out of all reason and it is no nip's.
+    // The facets of a mesh come and go under a deep contact, and its last load with them. So on a
+    // surface, overlap is an error only if its force exceeds the yield force and it is not a nip.
     let was_nipped =
         (step.nipped * properties.width).if_below(overlap - closing, step.can_yield, zero);
     let is_excused = force.if_below(step.yield_force, one, was_nipped) * properties.on_surface;
@@ -253,8 +265,8 @@ fn hertzian<N: Number>(
     }
 }
 
-/// The damping at which a blow that the steps follow ends with `restitution`. A contact cannot pull,
-/// so this is more than the closed form of Tsuji et al. gives.
+/// The damping at which an impact that the steps resolve ends with `restitution`. A contact cannot
+/// pull, so this is more than the closed form of Tsuji et al. gives.
 pub fn damping_for(restitution: f64) -> f64 {
     const MOST: f64 = 6.0;
     const STEP: f64 = 2e-3;

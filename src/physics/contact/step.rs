@@ -1,6 +1,5 @@
 //! The constants that all contacts share in one time step.
 
-/// The constants of a step.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Step<N> {
     pub seconds: N,
@@ -10,30 +9,35 @@ pub struct Step<N> {
     pub warm_start_factor: N,
     /// The speed at which inherited overlap is eased out.
     pub easing: N,
-    /// The load, over the squared radius, at which easing stops. A pair that is locked in place
-    /// would otherwise wind its load up for ever.
+    /// The load, over the squared radius, at which easing stops. A jammed pair would otherwise
+    /// raise its load for ever.
     pub easing_stress: N,
-    /// The most that the default spring overlaps, in widths. It is zero if contact is rigid.
+    /// The greatest overlap of the default spring, in widths. It is zero if contact is rigid.
     pub overlap_limit: N,
-    /// That spring's compliance without load, over the pair's inverse mass.
+    /// The default spring's compliance without load, divided by the pair's inverse mass.
     pub compliance: N,
-    /// The share of its way to its rest that it may go in the step. Short steps have less, so that
-    /// it stays overdamped.
+    /// The fraction of the way to its rest overlap that the spring may go in the step. It is less
+    /// in short steps, so that the spring stays overdamped.
     pub relaxation: N,
-    /// One if a contact can be nipped; the force at which it yields; and the overlap that shows it, in widths.
+    /// One if a contact can be nipped, and zero otherwise.
     pub can_yield: N,
+    /// The force at which a nipped contact yields.
     pub yield_force: N,
+    /// The overlap, in widths, beyond which a contact counts as nipped.
     pub nipped: N,
-    /// The share of `overlap_limit` by which a grain that has just been struck may enter its neighbour.
+    /// The fraction of `overlap_limit` by which a grain that has just been struck may enter its
+    /// neighbour.
     pub leeway: N,
-    /// How far ahead a row looks for the place where its pair touches: the step, or nothing.
+    /// The time for which a row looks ahead to where its pair touches: the whole step, or zero.
     pub lookahead: N,
-    /// Slower approaches do not bounce.
+    /// Impacts slower than this do not rebound.
     pub bounce_speed: N,
     /// The fraction of any overlap beyond `overlap_limit` that the step pushes out.
     pub stabilisation_factor: N,
-    /// The highest speed at which it does. Faster, overlap would act as a spring, and bounce.
+    /// The highest speed at which overlap is pushed out. Any faster, overlap would act as a spring
+    /// and cause a rebound.
     pub recovery: N,
-    /// How much of the history the step replaces: less than all, if it is a sliver of a step.
+    /// The fraction of the history that the step replaces. It is below one only for a sliver of a
+    /// step.
     pub weight: N,
 }

@@ -1,8 +1,8 @@
 //! The geometry and the motion of a free body.
 //!
-//! Without shapes, the sweeps know only spheres. To them, each contact on a body is a point mass that moves with
-//! the body there and yields at least as much as it does. That changes how fast a solve converges,
-//! and not what it converges to.
+//! In a scene of plain spheres, the sweeps treat each contact on a body as a point mass. It moves
+//! with the body there, and is no heavier than the body's effective mass. That changes how fast a
+//! solve converges, but not what it converges to.
 
 use super::motion::{moved, offset};
 use super::rotation::{rotated, scaled, tumbled, unrotated};
@@ -21,7 +21,7 @@ pub fn distance(model: &Model, bodies: &[Body], index: usize, point: Point) -> (
     (distance, rotated(body.orientation, normal))
 }
 
-/// The way from a body's centre to one of its markers, and the marker's radius.
+/// The vector from a body's centre to one of its colliders, and that collider's radius.
 pub fn body_collider(rigid: &BodyProperties, body: &Body, corner: usize) -> (V3<f64>, f64) {
     let SurfaceShape::Block { max, .. } = rigid.shape else {
         return (V3::default(), rigid.inner_radius);
@@ -30,7 +30,7 @@ pub fn body_collider(rigid: &BodyProperties, body: &Body, corner: usize) -> (V3<
     (rotated(body.orientation, V3::new(max.x * end(0), max.y * end(1), max.z * end(2))), 0.0)
 }
 
-/// A point at any distance from another.
+/// The point at the offset `arm`. Unlike with `moved`, the offset may be of any length.
 pub fn beside(point: Point, arm: V3<f64>) -> Point {
     let quanta = arm.map(|x| (x * crate::model::QUANTA_PER_UNIT).round() as i64).to_array();
     std::array::from_fn(|axis| point[axis] + quanta[axis])
@@ -41,7 +41,7 @@ pub fn spun_by(rigid: &BodyProperties, body: &Body, angular_impulse: V3<f64>) ->
     scaled(body.orientation, rigid.inverse_inertia, angular_impulse)
 }
 
-/// The inverse mass of a sphere that yields at least as much as the body does at `arm`.
+/// The inverse mass of a sphere that is at least as mobile as the body is at `arm`.
 pub fn inverse_effective_mass_at(
     rigid: &BodyProperties,
     body: &Body,
@@ -57,7 +57,7 @@ pub fn inverse_effective_mass_at(
     rigid.inverse_mass + angular_part(normal) + across / TANGENTIAL_MOBILITY
 }
 
-/// No point of the body moves faster than this.
+/// An upper bound on the speed of the body's surface.
 pub fn top_speed(rigid: &BodyProperties, velocity: V3<f64>, angular_velocity: V3<f64>) -> f64 {
     velocity.length() + angular_velocity.length() * rigid.swing
 }
@@ -71,7 +71,7 @@ fn angular_momentum(rigid: &BodyProperties, body: &Body) -> V3<f64> {
     scaled(body.orientation, rigid.inverse_inertia.map(f64::recip), body.angular_velocity)
 }
 
-/// A step of free flight.
+/// The body after a step of free flight.
 pub fn advanced(rigid: &BodyProperties, body: &Body, seconds: f64) -> Body {
     let inverse = rigid.inverse_inertia;
     let rate = unrotated(body.orientation, body.angular_velocity);

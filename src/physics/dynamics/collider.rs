@@ -1,4 +1,4 @@
-//! How a shape moves: under forces and inertia or drag, freely or in a plane.
+//! How a shape moves in a step: with inertia or under drag, freely or in a plane.
 
 use super::body::beside;
 use super::growth::{birth_turn, grain_of_radius, grown};
@@ -13,18 +13,19 @@ use crate::physics::number::{Real, TINY};
 #[derive(Clone, Copy, Default)]
 pub struct Collider<R> {
     pub solid: Solid<R>,
-    /// A guess at its velocity, and how far its surface may end from the middle of that path.
+    /// The predicted velocity, and how far the surface may end from the middle of that path.
     pub velocity: V3<R>,
     pub speculative_margin: R,
-    /// How far each end grows in the step.
+    /// How far each end of a capsule grows in the step.
     pub stretch: R,
-    /// The way of its centre, and how far turning and growing move its surface: first by the guess,
-    /// and then to the trial pose.
+    /// The displacement of the centre, and how far rotation and growth move the surface. Both are
+    /// first predicted, and later measured to the trial pose.
     pub path: V3<R>,
     pub rotation_bound: R,
-    /// A guess at its turn in the step; none under drag, where no turn carries over.
+    /// The predicted rotation vector of the step. It is zero under drag, where no rotation carries
+    /// over.
     pub turn: V3<R>,
-    /// For a part of a body, the way from the body's centre to its own.
+    /// For a part of a body, the vector from the body's centre to the part's.
     pub lead: V3<R>,
 }
 
@@ -45,7 +46,8 @@ impl<R: Real> Shapes<R> {
         form.inner * form.scale(grain.radius)
     }
 
-    /// What gravity, its own force and the fields would give it, if it had inertia.
+    /// The acceleration that gravity, the applied force and the fields would give a grain with
+    /// inertia.
     #[inline]
     pub fn acceleration(&self, grain: &Grain<R>) -> V3<R> {
         let medium = &self.medium;
@@ -56,12 +58,13 @@ impl<R: Real> Shapes<R> {
             .times(medium.freedom)
     }
 
-    /// The velocity at which drag balances those forces.
+    /// The velocity at which drag balances gravity, the applied force and the fields.
     #[inline]
     pub fn drift(&self, grain: &Grain<R>) -> V3<R> {
         self.acceleration(grain) * (self.mobility(grain) / grain.inverse_mass)
     }
 
+    /// The velocity per unit of force under drag.
     #[inline]
     pub fn mobility(&self, grain: &Grain<R>) -> R {
         R::of(0.5) / (self.medium.drag * grain.radius)
@@ -79,7 +82,7 @@ impl<R: Real> Shapes<R> {
         let pivots = self.medium.pivots();
         let upright = [one, R::ZERO, R::ZERO, R::ZERO];
         if self.medium.has_drag() {
-            // Drag resists a turn as it would that of a thin rod of the same length.
+            // Drag resists rotation as it would that of a thin rod of the same length.
             InertiaFrame { frame: upright, inverse: pivots * (R::of(3.0).sqrt() / grain.radius) }
         } else if self.medium.is_confined() {
             let radius = unrotated(grain.orientation, pivots).times(self.gyration(grain)).length();
@@ -92,7 +95,7 @@ impl<R: Real> Shapes<R> {
         }
     }
 
-    /// How it would move through a step if nothing touched it.
+    /// The grain's motion through a step if nothing touched it.
     #[inline]
     pub fn unconstrained(
         &self,
@@ -118,7 +121,7 @@ impl<R: Real> Shapes<R> {
         Motion { velocity, inverse_mass, spin, share: R::ZERO }
     }
 
-    /// How far its surface moves in `seconds` by turning and growing alone.
+    /// How far the grain's surface moves in `seconds` by rotation and growth alone.
     #[inline]
     pub fn rotation_bound(&self, grain: &Grain<R>, seconds: R) -> R {
         let form = self.form_of(grain);
@@ -126,7 +129,8 @@ impl<R: Real> Shapes<R> {
         turn.mul_add(form.swing(grain.radius), grown(form, grain.radius, seconds))
     }
 
-    /// Under drag, the best guess at a step is the one before.
+    /// The grain's collider for a step. Under drag, the best prediction of its velocity is that of
+    /// the step before.
     #[inline]
     pub fn collider(
         &self,
@@ -155,8 +159,8 @@ impl<R: Real> Shapes<R> {
         }
     }
 
-    /// The ball that it stays inside during an epoch. What the ball has beyond its radius is the
-    /// room that moving, turning and growing share.
+    /// The sphere that the grain stays inside during an epoch. Translation, rotation and growth
+    /// share the room that it has beyond the grain's radius.
     pub fn swept_sphere(&self, grain: &Grain<R>, seconds: R, fall: R, skin: R) -> SweptSphere<R> {
         let pull = if self.medium.has_drag() { V3::default() } else { self.acceleration(grain) };
         let half_path = (pull * fall).plus(grain.velocity, seconds) * R::of(0.5);
@@ -193,7 +197,7 @@ impl<R: Real> Shapes<R> {
         Grain { spin: rate * next.radius, ..next }
     }
 
-    /// Puts a mover in the pose that `next` has after a step.
+    /// Puts a collider in its trial pose, which is that of `next`, the grain after a step.
     #[inline]
     pub fn try_pose(&self, collider: &mut Collider<R>, next: &Grain<R>, seconds: R) {
         collider.solid = self.solid(next);
@@ -201,7 +205,7 @@ impl<R: Real> Shapes<R> {
         collider.rotation_bound = self.rotation_bound(next, seconds);
     }
 
-    /// One part of a body that moves as `whole` does, and the part's orientation.
+    /// The collider and the orientation of one part of a body. `whole` is the body's own collider.
     pub fn part(&self, body: &Grain<R>, whole: &Collider<R>, part: &Part) -> (Collider<R>, [R; 4]) {
         let lead = rotated(body.orientation, part.offset.map(R::of));
         let own = Grain {
@@ -215,13 +219,13 @@ impl<R: Real> Shapes<R> {
         (Collider { solid, lead, ..*whole }, own.orientation)
     }
 
-    /// The top speed of its surface, in inner radii a second.
+    /// The top speed of the grain's surface, in inner radii per second.
     pub fn speed_over_radius(&self, grain: &Grain<R>) -> R {
         let swing = self.form_of(grain).swing(grain.radius) / grain.radius;
         grain.spin.length().mul_add(swing, grain.velocity.length()) / self.inner(grain)
     }
 
-    /// Twice its kinetic energy, over its mass.
+    /// Twice the grain's kinetic energy, divided by its mass.
     pub fn squared_speed(&self, grain: &Grain<R>) -> R {
         let rate = unrotated(grain.orientation, grain.spin * (R::of(1.0) / grain.radius));
         let spin = rate.times(self.gyration(grain));
@@ -230,7 +234,7 @@ impl<R: Real> Shapes<R> {
 }
 
 impl<R: Real> Collider<R> {
-    /// The motion of a wall round the solid that meets it. Its own solid is empty.
+    /// A wall's motion near the solid `met`, as a collider whose own solid is empty.
     #[inline]
     pub fn of_wall(wall: &Wall<R>, met: &Solid<R>, seconds: R) -> Self {
         let velocity = wall.velocity + wall.spin.cross(offset(met.position, wall.anchor));
@@ -244,27 +248,29 @@ impl<R: Real> Collider<R> {
         }
     }
 
-    /// A body's mesh as a wall, whose arms are measured from the solid that meets it.
+    /// Treats a body's mesh as a wall, whose lever arms are measured from the centre of the solid
+    /// `met`.
     #[inline]
     pub fn round(&self, met: &Solid<R>) -> Self {
         Self { lead: self.lead + offset(met.position, self.solid.position), ..*self }
     }
 
-    /// A guess at the velocity of the point at `arm` from its centre of mass.
+    /// The predicted velocity of the point at `arm` from the centre of mass.
     #[inline]
     pub fn velocity_at(&self, arm: V3<R>, seconds: R) -> V3<R> {
         self.velocity.plus(self.turn.cross(arm), R::of(1.0) / seconds)
     }
 
-    /// For a ball at `centre` that faces `outward`: how far its turn takes it out along a straight
-    /// line, and how far the true arc falls short of that.
+    /// How far the rotation, taken as a straight line, moves a ball at `centre` along `outward`,
+    /// and how far the true arc falls short of that.
     #[inline]
     pub fn arc(&self, centre: V3<R>, outward: V3<R>) -> [R; 2] {
         let chord = self.turn.cross(centre);
         [chord.dot(outward), R::of(-0.5) * self.turn.cross(chord).dot(outward)]
     }
 
-    /// What its growth in the step takes from a gap, at an `arm` where it faces `outward`.
+    /// How much the growth in one step closes a gap, at a contact with this `arm` and `outward`
+    /// normal.
     #[inline]
     pub fn growth_along(&self, arm: V3<R>, outward: V3<R>) -> R {
         if self.stretch == R::ZERO {
@@ -276,8 +282,9 @@ impl<R: Real> Collider<R> {
     }
 }
 
-/// What to add to the gap of a row without load. A row moves its balls in straight lines, which
-/// would have one that swings past strike. ReLCP can mend a row that is too lax, but not too strict.
+/// The extra gap for a row without load. A row moves its balls in straight lines, so a ball that
+/// only swings past would strike. ReLCP can correct a row that is too lax, but not one that is too
+/// strict.
 #[inline]
 pub fn leeway<R: Real>(gap: R, [a, b]: [[R; 2]; 2]) -> R {
     (R::of(2.0) * (a[0] + b[0] - gap)).min(a[1] + b[1]).max(R::ZERO)

@@ -5,14 +5,14 @@ use super::rotation::axes;
 use crate::model::{Form, Grain, Medium, V3};
 use crate::physics::number::Real;
 
-/// Scatters the bits of a word. It is a bijection, and leaves only zero at zero.
+/// An integer hash. It is a bijection, and maps only zero to zero.
 pub fn scrambled(mut bits: u32) -> u32 {
     bits = (bits ^ bits >> 16).wrapping_mul(0x7feb_352d);
     bits = (bits ^ bits >> 15).wrapping_mul(0x846c_a68b);
     bits ^ bits >> 16
 }
 
-/// What an outer radius gains in `seconds`.
+/// The increase of an outer radius in `seconds`.
 #[inline]
 pub fn grown<R: Real>(form: &Form<R>, radius: R, seconds: R) -> R {
     let x = form.growth.rate * seconds;
@@ -24,7 +24,7 @@ pub fn is_ripe<R: Real>(grain: &Grain<R>, form: &Form<R>) -> bool {
     form.grows() && grain.radius >= form.growth.ripe && grain.sink.is_none()
 }
 
-/// Two halves, tip to tip, with `id` and the one after it.
+/// Divides a cell into two halves, tip to tip, with the ids `id` and `id + 1`.
 pub fn daughters<R: Real>(mother: &Grain<R>, form: &Form<R>, id: u32) -> [Grain<R>; 2] {
     let radius = R::of(0.5) * mother.radius;
     let half = Grain { spin: mother.spin * R::of(0.5), ..grain_of_radius(mother, form, radius) };
@@ -36,7 +36,8 @@ pub fn daughters<R: Real>(mother: &Grain<R>, form: &Form<R>, id: u32) -> [Grain<
     })
 }
 
-/// The turn that a daughter tries in her first step. Contacts resist it, so it overlaps nothing.
+/// The random rotation that a daughter cell attempts in its first step. Contacts resist it, so it
+/// causes no overlap.
 #[inline]
 pub fn birth_turn<R: Real>(grain: &Grain<R>, form: &Form<R>, medium: &Medium<R>) -> V3<R> {
     let bits = scrambled(scrambled(medium.seed) ^ grain.id);
@@ -45,7 +46,7 @@ pub fn birth_turn<R: Real>(grain: &Grain<R>, form: &Form<R>, medium: &Medium<R>)
     (first * x).plus(second, y).times(medium.pivots()) * form.growth.turn
 }
 
-/// A capsule that has grown or divided, at the same density.
+/// The capsule after growth or division to a new outer radius, at the same density.
 #[inline]
 pub fn grain_of_radius<R: Real>(grain: &Grain<R>, form: &Form<R>, radius: R) -> Grain<R> {
     let bulk = |radius: R| radius - form.inner * R::of(1.0 / 3.0);

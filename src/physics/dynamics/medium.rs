@@ -14,7 +14,7 @@ impl<R: Real> Medium<R> {
         self.drag > R::ZERO
     }
 
-    /// One for each axis about which things turn.
+    /// One for each axis about which solids may rotate, and zero for the others.
     #[inline]
     pub fn pivots(&self) -> V3<R> {
         if self.is_confined() { self.freedom.map(|x| R::of(1.0) - x) } else { self.freedom }

@@ -1,19 +1,21 @@
-//! How a grain moves, and how far it could.
+//! How a grain moves, and the bounds on how far it could move.
 
 use crate::model::{Grain, Point, QUANTA_PER_UNIT, V3};
 use crate::physics::number::Real;
 
-/// The ball that a grain stays inside during an epoch.
+/// The sphere that a grain stays inside during an epoch.
 ///
-/// It has the grain's free path for a diameter, plus a skin. Whatever an inelastic blow against
-/// something fixed leaves of that path ends inside it, at half the radius of a ball about the start.
+/// Its diameter is the grain's free path, plus a skin. The path still ends inside it after any
+/// inelastic impact with a fixed obstacle. A sphere about the starting point would need twice the
+/// radius.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct SweptSphere<R> {
     pub centre: Point,
     pub radius: R,
 }
 
-/// The largest [`SweptSphere`] whose pairs the low words of positions can still measure.
+/// The largest radius of a [`SweptSphere`] at which the low words of positions can still measure
+/// its pairs.
 pub const LARGEST_SWEPT_RADIUS: f64 = 16.0;
 
 /// `fall` is how far gravity alone moves a grain in `seconds`; `skin` is in radii.
@@ -26,8 +28,9 @@ pub fn swept_sphere<R: Real>(grain: &Grain<R>, seconds: R, fall: V3<R>, skin: R)
     }
 }
 
-/// The work of an `acceleration` on each unit of mass over an epoch of equal steps. Each impulse
-/// works at the mean of the velocities before and after its step, as the kinetic energy has it.
+/// The work of an `acceleration` per unit mass over an epoch of equal steps of `seconds`. `way` is
+/// the displacement, and `gain` the change of velocity. Each impulse works at the mean of the
+/// velocities before and after its step, which matches the kinetic energy.
 #[inline]
 pub fn field_work<R: Real>(acceleration: V3<R>, way: V3<R>, gain: V3<R>, seconds: R) -> R {
     acceleration.dot(way.plus(gain, R::of(-0.5) * seconds))
@@ -48,12 +51,12 @@ pub fn offset<R: Real>(to: Point, from: Point) -> V3<R> {
         .map(|quanta| R::of(quanta as f64 * (1.0 / QUANTA_PER_UNIT)))
 }
 
-/// A body as the sweeps see it.
+/// A solid or a sub-body, as the sweeps see it.
 #[derive(Clone, Copy)]
 pub struct Motion<N> {
     pub velocity: V3<N>,
     pub inverse_mass: N,
     pub spin: V3<N>,
-    /// For a copy of a hub, its claim on the hub's mass.
+    /// For a sub-body, its share of the split solid's mass.
     pub share: N,
 }

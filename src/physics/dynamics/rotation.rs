@@ -1,4 +1,4 @@
-//! Orientations, as unit quaternions with w first, and how a free body's changes.
+//! Orientations, as unit quaternions with w first, and the rotation of a free body.
 
 use crate::model::V3;
 use crate::physics::number::{Number, Real};
@@ -19,7 +19,7 @@ pub fn quaternion([w, x, y, z]: [f64; 4]) -> glam::DQuat {
     glam::DQuat::from_xyzw(x, y, z, w)
 }
 
-/// The orientation of what is turned by `second` in the axes of `first`.
+/// The quaternion product: the orientation of something rotated by `second` in the axes of `first`.
 #[inline]
 pub fn composed<R: Real>(first: [R; 4], second: [R; 4]) -> [R; 4] {
     let [first, second] = [first, second].map(|[w, x, y, z]| (w, V3::new(x, y, z)));
@@ -33,7 +33,7 @@ pub fn scaled<R: Real>(orientation: [R; 4], by: V3<R>, vector: V3<R>) -> V3<R> {
     rotated(orientation, unrotated(orientation, vector).times(by))
 }
 
-/// The body's axes, in the world's.
+/// The body's axes, expressed in world axes.
 #[inline(always)]
 pub fn axes<N: Number>([w, x, y, z]: [N; 4]) -> [V3<N>; 3] {
     let one = w.like(1.0);
@@ -45,7 +45,7 @@ pub fn axes<N: Number>([w, x, y, z]: [N; 4]) -> [V3<N>; 3] {
     ]
 }
 
-/// A turn by the rotation vector `angle`, as a quaternion of any length.
+/// The rotation by the vector `angle`, as a quaternion that is not normalised.
 #[inline]
 fn turn_by<R: Real>(angle: V3<R>) -> (R, V3<R>) {
     let square = angle.dot(angle);
@@ -58,7 +58,8 @@ fn turn_by<R: Real>(angle: V3<R>) -> (R, V3<R>) {
     }
 }
 
-/// Kept apart, or the compiler works out the sine for every turn.
+/// The rotation by a large angle. If it were inlined, the compiler would compute the sine for every
+/// rotation.
 #[cold]
 #[inline(never)]
 fn wide_turn_by<R: Real>(angle: V3<R>) -> (R, V3<R>) {
@@ -78,7 +79,7 @@ fn normalised<R: Real>((w, vector): (R, V3<R>)) -> [R; 4] {
     [w * scale, vector.x * scale, vector.y * scale, vector.z * scale]
 }
 
-/// An orientation after a turn by `angle`, a rotation vector in world axes.
+/// An orientation after a rotation by the vector `angle`, which is in world axes.
 #[inline]
 pub fn turned<R: Real>([w, x, y, z]: [R; 4], angle: V3<R>) -> [R; 4] {
     normalised(product(turn_by(angle), (w, V3::new(x, y, z))))
@@ -86,9 +87,9 @@ pub fn turned<R: Real>([w, x, y, z]: [R; 4], angle: V3<R>) -> [R; 4] {
 
 /// The orientation after a step of free flight, and the angular velocity in the body's axes.
 ///
-/// `momentum` is in those axes, and `inverse` is of the inertia, on any one scale. The turn is
-/// split into one about the momentum and turns about the body's axes, each exact, so that the
-/// momentum is kept and the energy does not drift.
+/// `momentum` is the angular momentum in those axes, and `inverse` is the inverse inertia, on any
+/// common scale. The motion is split into exact rotations about the momentum and about the body's
+/// axes, so that the momentum is conserved and the energy does not drift.
 #[inline]
 pub fn tumbled<R: Real>(
     [w, x, y, z]: [R; 4],
@@ -99,7 +100,7 @@ pub fn tumbled<R: Real>(
     let middle = inverse.z.max(inverse.x.min(inverse.y)).min(inverse.x.max(inverse.y));
     let mut orientation = product((w, V3::new(x, y, z)), turn_by(momentum * (middle * seconds)));
     let rates = inverse.map(|inverse| (inverse - middle) * seconds);
-    // With two equal moments, one turn is left, and it needs no halving.
+    // With two equal moments of inertia, only one rotation is left, and it needs no splitting.
     let is_single = rates.x * rates.y == R::ZERO && (rates.x + rates.y) * rates.z == R::ZERO;
     let parts: &[[f64; 3]] = if is_single {
         &[[1.0; 3]]

@@ -1,4 +1,5 @@
-//! Vectors of eight and blocks of eight by eight: the rows of a joint, or a body's motion.
+//! Linear algebra on 8-vectors and 8 × 8 blocks. A vector holds the rows of a joint, or a body's
+//! motion.
 
 use std::marker::PhantomData;
 
@@ -6,23 +7,24 @@ use crate::physics::number::Real;
 
 pub type Eight<R> = [R; 8];
 
-/// By columns.
+/// An 8 × 8 matrix, stored by columns.
 #[derive(Clone, Copy, Debug, Default)]
 #[repr(C, align(32))]
 pub struct Block<R>(pub [Eight<R>; 8]);
 
-/// A block with its transpose, so that both multiply by columns.
+/// A block and its transpose (`turned`), so that products with either can go column by column.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Both<R> {
     pub plain: Block<R>,
     pub turned: Block<R>,
 }
 
-/// Their arithmetic. Left to itself, the compiler does not keep a vector of eight in one register.
+/// The arithmetic of vectors and blocks. Left to itself, the compiler does not keep an 8-vector in
+/// one register.
 pub trait Algebra<R: Real>: Copy {
     /// `a` plus `b` times `factor`.
     fn plus(self, a: &Eight<R>, b: &Eight<R>, factor: R) -> Eight<R>;
-    /// `a` plus `b` times `c`, part by part.
+    /// `a` plus `b` times `c`, element by element.
     fn plus_each(self, a: &Eight<R>, b: &Eight<R>, c: &Eight<R>) -> Eight<R>;
     fn transposed(self, block: &Block<R>) -> Block<R>;
 
@@ -38,7 +40,7 @@ pub trait Algebra<R: Real>: Copy {
 
     #[inline(always)]
     fn times(self, block: &Block<R>, vector: &Eight<R>) -> Eight<R> {
-        // Two sums, which halves the chain of additions.
+        // Two partial sums halve the chain of dependent additions.
         let mut sums = [[R::ZERO; 8]; 2];
         for column in 0..8 {
             sums[column % 2] = self.plus(&sums[column % 2], &block.0[column], vector[column]);
@@ -59,7 +61,8 @@ pub trait Algebra<R: Real>: Copy {
         Both { plain, turned: self.transposed(&plain) }
     }
 
-    /// The transpose of the inverse of its Cholesky factor. No pivot is taken below its floor.
+    /// The transposed inverse of a block's Cholesky factor. Each pivot is clamped to at least its
+    /// floor.
     #[inline(always)]
     fn inverse_root(self, mut block: Block<R>, floors: Eight<R>) -> Block<R> {
         let mut inverse = Block::default();
@@ -78,7 +81,7 @@ pub trait Algebra<R: Real>: Copy {
     }
 }
 
-/// One number at a time.
+/// The algebra without SIMD.
 #[derive(Clone, Copy, Default)]
 pub struct Scalar<R>(PhantomData<R>);
 

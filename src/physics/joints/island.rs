@@ -1,35 +1,38 @@
-//! Solves all the joints of an island at once, by a sparse Cholesky factor of their rows.
+//! Solves all the joints of an island at once, by a sparse Cholesky factorisation of their rows.
 //!
-//! Limits and motors of limited strength are either solved for or held at a bound. When the answer
-//! says that one should change sides, the island is factored and solved again.
+//! Limits and motors of limited strength form an active set: each row is either solved for or held
+//! at a bound. When the solution shows that a row should switch, the island is factored and solved
+//! again.
 
 use super::block::{Algebra, Block, Both, Eight};
 use super::joint::{LIMIT, MOTOR, Rows, SPRING};
 use crate::model::{Island, Islands};
 use crate::physics::number::Real;
 
-/// The give of a rigid row, as a fraction of what it yields: just above the rounding of a pivot in
-/// single precision. Redundant rows divide their rounding by it, and so need more.
+/// The compliance of a rigid row, as a fraction of its inverse effective mass. The first value is
+/// just above the rounding of a pivot in single precision. The second is for redundant rows, which
+/// divide their rounding by it and so need more.
 pub const SOFTNESS: [f64; 2] = [4e-6, 3e-5];
-/// After so many solves, one row changes sides at a time, which cannot go round in circles.
+/// After this many solves, only one row switches at a time, so that the active set cannot cycle.
 pub const HASTY_PASSES: u32 = 3;
 pub const MOST_PASSES: u32 = 24;
-/// A held row is set free by more than rounding, as a fraction of its bias.
+/// A held row is released only by a residual above this fraction of its bias, and so not by
+/// rounding.
 pub const RELEASE: f64 = 1e-5;
 
-/// What has become of the motions since the last solve, besides the contacts' impulses.
+/// What has happened to the motions since the last joint solve, besides the contacts' impulses.
 #[derive(Clone, Copy, Debug)]
 pub enum Since {
-    /// They have been worked out anew, without the joints.
+    /// The motions have been recomputed, without the joints.
     Refresh,
-    /// They have been extrapolated by this momentum, and swept.
+    /// The motions have been extrapolated by this momentum, and swept.
     Sweep(f64),
-    /// They have been swept backwards, in the same iteration.
+    /// The motions have been swept backwards, in the same iteration.
     Return,
 }
 
 impl Since {
-    /// Does the same to something that the motions are linear in.
+    /// Applies the same change to a quantity that the motions are linear in.
     #[inline(always)]
     pub fn follow<R: Real>(self, a: impl Algebra<R>, latest: &mut Eight<R>, older: &mut Eight<R>) {
         match self {
@@ -44,20 +47,21 @@ impl Since {
     }
 }
 
-/// Motions are by body, with the world's last, and hold their inverse mass in the fourth place.
+/// The joint solver's data. Its methods take one motion for each body, with the world's last. A
+/// motion's fourth element is the inverse mass.
 #[derive(Default)]
 pub struct Mechanism<R> {
-    /// By column.
+    /// The rows of each joint, in the order of the factor's columns.
     pub rows: Vec<Rows<R>>,
-    /// On the diagonal, each is inverted and transposed.
+    /// The blocks of the Cholesky factor. Each diagonal block is stored inverted and transposed.
     pub factors: Vec<Both<R>>,
     work: Vec<Eight<R>>,
-    /// By island.
+    /// Whether each island's factor is up to date.
     is_factored: Vec<bool>,
 }
 
 impl<R: Real> Mechanism<R> {
-    /// Once the rows of a step are there.
+    /// Prepares for a step, once its rows have been made.
     #[inline(always)]
     pub fn begin(&mut self, a: impl Algebra<R>, islands: &Islands) {
         self.factors.resize(islands.blocks.len(), Both::default());
@@ -131,7 +135,8 @@ impl<R: Real> Mechanism<R> {
         }
     }
 
-    /// Turns `work` from velocities into the impulses that would give them.
+    /// Forward and back substitution, which turns `work` from velocities into the impulses that
+    /// would give them.
     #[inline(always)]
     fn substitute(&mut self, a: impl Algebra<R>, islands: &Islands, island: &Island) {
         let work = &mut self.work;
@@ -176,7 +181,8 @@ impl<R: Real> Mechanism<R> {
         }
     }
 
-    /// Returns whether a row changed sides; with `is_careful`, only the first that should.
+    /// Updates the active set, and returns whether a row switched. With `is_careful`, at most one
+    /// does.
     #[inline(always)]
     fn review(
         &mut self,
@@ -194,13 +200,14 @@ impl<R: Real> Mechanism<R> {
         changed
     }
 
-    /// Ends a step. `older` gets the impulses, less what redundant rows only press on each other.
+    /// Ends a step. `older` gets the reactions: the impulses, less the self-stress of redundant
+    /// rows.
     #[inline(always)]
     pub fn find_reactions(&mut self, a: impl Algebra<R>, islands: &Islands) {
         for rows in &mut self.rows {
             rows.older = rows.impulse;
         }
-        // A solve for the give of an impulse keeps that part of it, and little else.
+        // Solving for compliance times impulse keeps the self-stress, and little else.
         for island in islands.all.iter().filter(|island| island.is_redundant) {
             for round in 0..4 {
                 for column in island.columns.clone() {
@@ -242,7 +249,7 @@ impl<R: Real> Rows<R> {
         }
     }
 
-    /// Brings the rows that are held to their bounds.
+    /// Sets the impulses of held rows to their bounds.
     #[inline(always)]
     fn seat(&mut self, a: impl Algebra<R>, motions: &mut [Eight<R>]) {
         let away = a.plus(&self.held, &self.impulse, R::of(-1.0));
@@ -270,7 +277,8 @@ impl<R: Real> Rows<R> {
         changes
     }
 
-    /// How its rows answer to those of `other`, through the bodies that they share.
+    /// The matrix block that couples these rows to those of `other`, through the bodies that they
+    /// share.
     #[inline(always)]
     fn coupling(&self, a: impl Algebra<R>, other: &Self, motions: &[Eight<R>]) -> Block<R> {
         let mut block = Block::default();

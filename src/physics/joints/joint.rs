@@ -1,6 +1,7 @@
 //! The eight rows of a joint in one step.
 //!
-//! Five may lock it. The last three act along what is left free: a motor, a limit and a spring.
+//! Up to five rows lock degrees of freedom. The last three act along the free one: a motor, a limit
+//! and a spring.
 
 use std::f64::consts::TAU;
 
@@ -16,7 +17,8 @@ pub const MOTOR: usize = 5;
 pub const LIMIT: usize = 6;
 pub const SPRING: usize = 7;
 
-/// The least part of a step that a spring looks ahead, which keeps a slack one's row finite.
+/// The least fraction of a step that a spring looks ahead, which keeps the row of a slack spring
+/// finite.
 pub const LEAST_LOOKAHEAD: f64 = 1e-3;
 
 /// A body, or the world, as its joints see it in a step.
@@ -24,10 +26,10 @@ pub const LEAST_LOOKAHEAD: f64 = 1e-3;
 pub struct JointBody {
     position: Point,
     turn: DQuat,
-    /// Where it would end the step at the speeds that it has.
+    /// The displacement and the final orientation of a step at the present velocities.
     path: DVec3,
     next_turn: DQuat,
-    /// Those speeds, as the sweeps hold them.
+    /// The present velocities and the inverse mass, as the sweeps hold them.
     pub guess: Eight<f64>,
     frame: DQuat,
     inverse_gyration: DVec3,
@@ -57,19 +59,19 @@ impl JointBody {
         }
     }
 
-    /// Of one that stands still.
+    /// The same body, at rest and with unit mass.
     pub fn of_unit_mass(self) -> Self {
         Self { guess: [0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 0.0], next_turn: self.turn, ..self }
     }
 }
 
-/// Of the five locks and then of the free axis: each one's value, and the force and the torque on
-/// the first end that make it grow.
+/// The coordinates of the five locks and then of the free axis. Each has a value, and the force and
+/// the torque on the first end that increase it.
 struct Geometry {
     values: [f64; 6],
     pushes: [DVec3; 6],
     torques: [DVec3; 6],
-    /// From each body's centre to the joint's point on the first.
+    /// The vectors from each body's centre to the joint's point on the first body.
     arms: [DVec3; 2],
 }
 
@@ -116,48 +118,50 @@ fn geometry(joint: &Joint, apart: DVec3, turns: [DQuat; 2], near: f64) -> Geomet
 
 #[derive(Clone, Copy, Default)]
 pub struct Rows<R> {
-    /// Its bodies, where the world comes after the last; and each one's Jacobian, which
-    /// `Mechanism::begin` completes.
+    /// The joint's two bodies. The world's index comes after the last body's.
     pub ends: [usize; 2],
+    /// The Jacobian of each end, which `Mechanism::begin` completes.
     pub jacobians: [Both<R>; 2],
     pub bias: Eight<R>,
-    /// The velocity that an impulse leaves unanswered: of a spring, and what keeps the rest solvable.
+    /// The velocity error allowed per unit of impulse. It is a spring's own, or just enough to keep
+    /// rigid rows solvable.
     pub compliance: Eight<R>,
+    /// The greatest impulse of each row.
     pub most: Eight<R>,
     /// One for each row that is solved for, and zero for each whose impulse is `held` at a bound.
     pub on: Eight<R>,
     pub held: Eight<R>,
     pub impulse: Eight<R>,
-    /// What the sweep before left.
+    /// The impulses that the previous sweep left.
     pub older: Eight<R>,
 }
 
-/// What a joint's rows were made from.
+/// The position and the geometry that a joint's rows were made from.
 #[derive(Clone, Copy, Default)]
 pub struct JointPose {
     pub position: f64,
-    /// In widths and in radians.
+    /// The norm of the constraint errors, with lengths in widths and angles in radians.
     pub error: f64,
     /// For each row, the force and the torque on the first end.
     pub wrenches: [[DVec3; 2]; 8],
 }
 
-/// What else a joint's rows depend on.
+/// The inputs of a joint's rows in one step, besides the joint itself.
 pub struct JointStep<'a> {
-    /// Each body, and last the world.
+    /// Each body, followed by the world.
     pub members: &'a [JointBody],
     pub seconds: f64,
-    /// The fraction of an error that the step mends.
+    /// The fraction of an error that the step corrects.
     pub weight: f64,
     pub freedom: DVec3,
-    /// The give of a rigid row, as a fraction of what it yields.
+    /// The compliance of a rigid row, as a fraction of its inverse effective mass.
     pub softness: f64,
     pub aim: Aim,
     pub last_position: f64,
 }
 
-/// Each row aims at the value that it will have as the step ends, arcs included, by the bodies'
-/// present speeds.
+/// Makes a joint's rows. Each targets its coordinate at the end of the step, which is predicted
+/// along the true arcs at the bodies' present velocities.
 pub fn rows<R: Real>(joint: &Joint, moment: &JointStep) -> (Rows<R>, JointPose) {
     let seconds = moment.seconds;
     let world = moment.members.len() - 1;
@@ -218,11 +222,11 @@ pub fn rows<R: Real>(joint: &Joint, moment: &JointStep) -> (Rows<R>, JointPose) 
     (rows, JointPose { error: pose.error.sqrt(), ..pose })
 }
 
-/// What a row asks of its value.
+/// What a row requires of its coordinate.
 struct RowTarget {
     /// Minus one for an upper limit, so that every limit only pushes.
     sign: f64,
-    /// The room that it may use up in the step, and the rate that it must keep besides.
+    /// The gap that the row may close in the step, and the speed that it must keep besides.
     room: f64,
     speed: f64,
     strength: f64,
@@ -271,8 +275,8 @@ fn row_target(
     }
 }
 
-/// The bias and the give. A spring that the step resolves acts from where it is, and so keeps its
-/// energy; a stiffer one looks ahead to the end of the step, and so stays stable.
+/// The bias and the compliance of a spring's row. A spring that the step resolves is explicit, and
+/// so keeps its energy. A stiffer one looks ahead to the end of the step, and so stays stable.
 fn spring(spring: &Spring, position: f64, inverse_effective_mass: f64, seconds: f64) -> (f64, f64) {
     let stiffness = spring.stiffness * seconds;
     let swing = stiffness * seconds * inverse_effective_mass;

@@ -1,4 +1,4 @@
-//! The rows of joints, and the direct solution of each island of them.
+//! Joints: their rows, and the direct solution of each island of them.
 
 pub mod block;
 pub mod island;

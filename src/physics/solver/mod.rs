@@ -1,4 +1,5 @@
-//! The parts of the iterative solver that are not those of a single contact.
+//! The parts of the iterative solver that act on all contacts: momentum and the convergence
+//! monitor.
 
 pub mod momentum;
 pub mod monitor;

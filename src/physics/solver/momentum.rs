@@ -2,12 +2,12 @@
 
 use crate::model::FrictionLaw;
 
-/// After so many sweeps, velocities are worked out anew from the impulses: in single precision
-/// the two drift apart, and momentum magnifies that.
+/// After this many sweeps, velocities are recomputed from the impulses. In single precision the two
+/// drift apart, and momentum magnifies that.
 pub const REFRESH_EVERY: u32 = 256;
 
-/// Momentum can keep Coulomb friction circling its answer, so ever longer spells have only this
-/// much: between refreshes, round 3, rounds 6 and 7, 12 to 15, and so on.
+/// Momentum can keep Coulomb friction circling its solution, so it is capped at this for ever
+/// longer spells: refresh cycles 3, 6 to 7, 12 to 15, and so on.
 const CALM_MOMENTUM: f64 = 0.5;
 
 /// Nesterov's recurrence: the momentum β, and the next θ.
@@ -16,8 +16,8 @@ pub fn next_momentum(theta: f64) -> (f64, f64) {
     (theta * (1.0 - theta) / (theta * theta + next), next)
 }
 
-/// The momentum to apply after each of `sweeps` sweeps. It begins anew at each refresh, and the
-/// last is zero, which leaves every impulse in its cone.
+/// The momentum to apply after each of `sweeps` sweeps. It restarts at each refresh. The last value
+/// is zero, which leaves every impulse in its cone.
 pub fn momentum(law: FrictionLaw, sweeps: u32, cap: f64) -> impl Iterator<Item = f64> {
     (1..=sweeps).scan(1.0, move |theta, sweep| {
         let ends = sweep == sweeps || sweep % REFRESH_EVERY == 0;

@@ -1,7 +1,8 @@
-//! Measures each iteration of a solve, and decides what comes next.
+//! The convergence monitor, which measures each iteration of a solve and decides what comes next.
 //!
-//! For APGD this is the listing of Melanz et al., whose line search is one iteration tried again.
-//! Velocities here are those of a contact's points, with its spring's part and without its bias.
+//! For APGD this is the listing of Melanz et al., whose line search repeats an iteration.
+//! Velocities here are a contact's relative velocities, including its spring's term but not its
+//! bias.
 
 use serde::{Deserialize, Serialize};
 
@@ -12,10 +13,10 @@ use crate::physics::contact::Row;
 use crate::physics::contact::cone::project;
 use crate::physics::number::Number;
 
-/// The safeguard gives up when ω is this fraction of what it was: only rounding is left.
+/// The safeguard gives up when ω has fallen to this fraction, since only rounding error is left.
 pub const LEAST_DAMPING: f64 = 1e-6;
 
-/// An impulse, and the velocity that the contact has when all impulses are at theirs.
+/// A contact's impulse in one iterate, and its velocity under all the impulses of that iterate.
 #[derive(Clone, Copy)]
 pub struct Iterate<N> {
     pub impulse: V3<N>,
@@ -31,7 +32,7 @@ impl<N: Number> Iterate<N> {
         }
     }
 
-    /// Velocities are linear in impulses, so both are extrapolated alike.
+    /// Extrapolates by the momentum `beta`. Velocities are linear in impulses, so both move alike.
     #[inline(always)]
     pub fn beyond(self, earlier: Self, beta: N) -> Self {
         Self {
@@ -51,7 +52,7 @@ pub fn gradient<N: Number>(law: FrictionLaw, row: &Row<N>, at: V3<N>, sliding: V
     at.plus(row.normal, lift)
 }
 
-/// A step against the gradient, and back to the nearest point of the cone.
+/// A projected gradient step: down the gradient, and back to the nearest point of the cone.
 #[inline(always)]
 pub fn descend<N: Number>(row: &Row<N>, from: V3<N>, gradient: V3<N>, step: N) -> V3<N> {
     let aim = from.plus(gradient, -step);
@@ -62,14 +63,16 @@ pub fn descend<N: Number>(row: &Row<N>, from: V3<N>, gradient: V3<N>, step: N) -
     friction.plus(normal, pressure)
 }
 
-/// One along each axis of a contact: what APGD's first estimate of the Lipschitz constant tries.
+/// A unit impulse along each axis of a contact, with which APGD first estimates the Lipschitz
+/// constant.
 #[inline(always)]
 pub fn ones<N: Number>(normal: V3<N>) -> V3<N> {
     let tangent = surface::perpendicular(normal);
     normal + tangent + normal.cross(tangent)
 }
 
-/// What a contact adds to the measure of an iteration. The last two are maxima, the rest sums.
+/// One contact's terms in the measures of an iteration. The last two are merged as maxima, and the
+/// rest as sums.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct ResidualSums<N> {
     /// The squared projected gradient.
@@ -81,15 +84,16 @@ pub struct ResidualSums<N> {
     pub leap: N,
     pub curvature: N,
     pub response: N,
-    /// The gradient there, along the change: positive if the momentum points uphill.
+    /// The gradient at the extrapolated point, dotted with the change. It is positive if the
+    /// momentum points uphill.
     pub uphill: N,
     pub violation: N,
     pub complementarity: N,
 }
 
 impl<N: Number> ResidualSums<N> {
-    /// `kept` is the last iterate, and `lead` the point that `trial` was stepped from. The inverse
-    /// mass is that of the whole bodies, so that every method measures alike.
+    /// `kept` is the last iterate, and `lead` is the point that `trial` was stepped from. The
+    /// inverse mass is that of the unsplit solids, so that every method measures alike.
     #[inline(always)]
     pub fn of(
         law: FrictionLaw,
@@ -140,24 +144,24 @@ impl<N: Number> ResidualSums<N> {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, Serialize)]
 pub struct Convergence {
     pub iteration: u32,
-    /// The norm of the projected gradient, as diameters in a step.
+    /// The norm of the projected gradient, in diameters per step.
     pub residual: f64,
     /// The fastest that a contact closes beyond its gap.
     pub violation: f64,
     /// The largest product of a normal impulse and its rate of opening.
     pub complementarity: f64,
-    /// Of the relaxed problem, from that of the first guess.
+    /// The objective of the relaxed problem, relative to its value at the first guess.
     pub objective: f64,
     /// The norm of the change of impulses in the iteration.
     pub change: f64,
-    /// What the safeguard has left of ω, as a fraction.
+    /// The fraction of ω that the safeguard has left.
     pub damping: f64,
 }
 
-/// What a solve is held to.
+/// The scales and thresholds by which a solve is judged.
 #[derive(Clone, Copy, Debug)]
 pub struct SolveCriteria {
-    /// Turns a speed into diameters in a step.
+    /// Converts a speed to diameters per step.
     pub per_speed: f64,
     /// A residual below this is never called divergence.
     pub harmless: f64,
@@ -165,17 +169,19 @@ pub struct SolveCriteria {
     pub probe: f64,
 }
 
-/// APGD's constant falls by a tenth in each iteration, which a retry in every seventh makes up for.
-/// With this bound, a GPU can be handed a whole solve at once.
+/// The most trials of a solve, including APGD's retries. Its Lipschitz estimate falls by a tenth in
+/// each iteration, and one retry in seven makes up for that. With this bound, a GPU can be handed a
+/// whole solve at once.
 pub fn most_trials(method: Method, most_iterations: u32) -> u32 {
     most_iterations + if method == Method::Apgd { most_iterations / 6 + 12 } else { 0 }
 }
 
 #[derive(Clone, Copy, Debug)]
 pub struct ConvergenceMonitor {
-    /// Whether the last trial is the new iterate, and whether it is the answer so far.
+    /// Whether the last trial is the new iterate, and whether it is the best answer so far.
     pub accepted: bool,
     pub improved: bool,
+    /// Whether the next trial is APGD's probe for its first Lipschitz estimate.
     pub probing: bool,
     pub done: bool,
     pub beta: f64,
@@ -188,7 +194,7 @@ pub struct ConvergenceMonitor {
 }
 
 impl ConvergenceMonitor {
-    /// From the measure of the first guess.
+    /// Starts from the residual sums of the first guess.
     pub fn start(solver: &Solver, rules: &SolveCriteria, residuals: &ResidualSums<f64>) -> Self {
         let latest = Convergence { damping: 1.0, ..quality(rules, residuals) };
         Self {
@@ -206,7 +212,7 @@ impl ConvergenceMonitor {
         }
     }
 
-    /// Returns whether that ended an iteration.
+    /// Judges one trial, and returns whether it completed an iteration.
     pub fn judge(
         &mut self,
         solver: &Solver,
