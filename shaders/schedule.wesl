@@ -1,5 +1,5 @@
-// Sizes the dispatches that depend on counts which only the device knows. A fault sizes them all to
-// nothing, which turns the rest of the epoch into no work.
+// Sizes the indirect dispatches, which depend on counts that only the device knows. After a fault
+// they all get zero workgroups, so the rest of the epoch does no work.
 
 import package::base::ids::first_sub_body;
 import package::base::params::params;
@@ -41,8 +41,8 @@ fn padded(items: u32) -> u32 {
     return (items + WORKGROUP - 1u) / WORKGROUP * WORKGROUP;
 }
 
-// Each colour begins at a whole workgroup, so that no workgroup spans two. Among spheres, the
-// colours share out the room for rows as they do the pairs.
+// Lays out the colours. Each begins at a whole workgroup, so that no workgroup spans two. In a
+// scene of spheres, each gets a share of the row capacity in proportion to its pairs.
 @compute @workgroup_size(1)
 fn after_colouring() {
     let share = select(min(f32(params.row_capacity) / f32(max(status.pairs, 1u)), 1.0), 1.0, HAS_SHAPES);
@@ -74,7 +74,7 @@ fn after_colouring() {
     launch(EACH_PAIR_IF_SPLIT, select(0u, start, atomicLoad(&status.sub_bodies) > 0u));
 }
 
-// Among spheres, the narrowphase goes on to count rows where the broadphase counted pairs.
+// Clears the pair counts of the colours, which the narrowphase of spheres reuses to count rows.
 @compute @workgroup_size(1)
 fn after_arranging() {
     for (var colour = 0u; colour < COLOURS; colour++) {
@@ -82,7 +82,7 @@ fn after_arranging() {
     }
 }
 
-// `call.flag` is set once a step has been taken.
+// Checks the previous step, if `call.flag` says that there was one, and sizes the next solve.
 @compute @workgroup_size(1)
 fn after_narrowphase() {
     if status.stopped == 0u {
@@ -120,7 +120,8 @@ fn count_manifold_points() {
     overflow_if(status.refinement.rows > params.row_capacity);
 }
 
-// Ends a round. Its solve had a referee if `call.flag` is set, and else `call.index` sweeps.
+// Ends a round of ReLCP. With `call.flag`, the convergence monitor counted the solve's iterations.
+// Otherwise the solve took `call.index` sweeps.
 @compute @workgroup_size(1)
 fn after_refining() {
     var it = status.refinement;
@@ -144,7 +145,7 @@ fn after_refining() {
     launch_solve(u32(goes_on));
 }
 
-// `open` is one, or zero to turn the rest of a solve into no work.
+// Sizes the solver's dispatches. `open` is one, or zero to skip the rest of a solve.
 fn launch_solve(open: u32) {
     for (var colour = 0u; colour < params.colour_budget; colour++) {
         launch(EACH_ROW + colour, open * u32(colour < status.crowded_colours) * spans[colour].rows);
@@ -157,6 +158,7 @@ fn launch_solve(open: u32) {
     launch(EACH_SLOT, open * (first_sub_body() + atomicLoad(&status.sub_bodies)));
 }
 
+// Counts a completed step, and stops the epoch if it cannot go on.
 fn judge_step() {
     status.steps++;
     status.excess = max(status.excess, status.final_excess);

@@ -1,4 +1,4 @@
-// Copies the first `call.index` words of one buffer to another, to measure the memory's bandwidth.
+// Copies the first `call.index` items of one buffer to another, to measure memory bandwidth.
 
 import package::base::threads::{Thread, call, item_of};
 import package::host::buffers::{COPY_SOURCE_BUFFER, COPY_TARGET_BUFFER};

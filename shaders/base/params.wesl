@@ -1,9 +1,11 @@
-// The plan of the epoch, as the host writes it. A test holds these structs to their Rust twins.
+// The plan of the epoch, as the host writes it. A test checks these structs against those of
+// `src/backend/gpu/shaders/layout.rs`.
 
 import package::base::point::Point;
 import package::host::buffers::PARAMS_BUFFER;
 import package::host::constants::LEVELS;
 
+// How the cells of one level of the spatial hash map to buckets.
 struct Level {
     strides: vec3<u32>,
     origin: u32,
@@ -12,7 +14,8 @@ struct Level {
 
 // How each step is solved.
 struct SolverOptions {
-    // The impulse for each unit of normal and of tangential velocity, their ratio, and the blend.
+    // x, y: the impulse per unit of normal and of tangential velocity, in effective masses. z:
+    // their ratio. w: the fraction of the projected change that is taken.
     rates: vec4<f32>,
     relaxed: u32,
     apgd: u32,
@@ -20,39 +23,48 @@ struct SolverOptions {
     cold: u32,
     may_diverge: u32,
     by_trace: u32,
-    // For the first solve of a step, and for those of later rounds.
+    // In both limits, x is for a step's first solve and y for the later rounds of ReLCP.
     most_iterations: vec2<u32>,
     most_trials: vec2<u32>,
-    // Zero if there is none.
+    // The residual at which a solve ends, or zero if the scene sets no tolerance.
     tolerance: f32,
+    // Converts a speed to diameters per step.
     per_speed: f32,
+    // A residual below this never counts as divergence.
     harmless: f32,
+    // The size of the impulses with which APGD first estimates its Lipschitz constant.
     probe: f32,
+    // A grain with more listed pairs than this has its mass split.
     split_degree: u32,
-    // Zero unless the method is block Jacobi.
+    // The number of blocks, or zero unless the method is block Jacobi.
     blocks: u32,
-    // The workgroups that merge the copies of ordinary grains, which Gauss-Seidel does not make.
+    // The workgroups that merge the sub-bodies of ordinary grains. Gauss-Seidel needs none.
     split_groups: u32,
 }
 
-// What acts on every shape.
+// The drag, force fields and planar confinement that act on every shape.
 struct Medium {
+    // One for each axis along which solids may move, and zero for the normal of their plane.
     freedom: vec3<f32>,
     drag: f32,
     anchor_low: vec3<u32>,
     seed: u32,
     anchor_high: vec3<i32>,
+    // The fields' force at the anchor. It varies linearly with the offset from there.
     pull: vec3<f32>,
-    // Each column gives one part of the fields' force.
+    // Each column is the gradient of one component of the fields' force.
     gradient: mat3x3<f32>,
 }
 
 // The plan of the epoch, and the sizes of the buffers.
 struct Params {
     gravity: vec3<f32>,
+    // The time step.
     seconds: f32,
+    // How far a grain falls from rest in the epoch.
     fall: vec3<f32>,
     epoch_seconds: f32,
+    // The fields from here to `weight` are those of `Step` in `src/physics/contact/step.rs`.
     warm_rate: f32,
     warm_start_factor: f32,
     easing: f32,
@@ -68,43 +80,53 @@ struct Params {
     stabilisation_factor: f32,
     recovery: f32,
     weight: f32,
+    // The skin of a swept sphere, and the speculative margin of one step, both in radii.
     skin: f32,
     margin: f32,
+    // The epoch stops once `status.final_excess` passes this.
     excess_limit: f32,
+    // The allowance for inherited overlap that each pair starts with, or zero if none is given.
     first_allowance: f32,
     least_radius: f32,
+    // The grains of the accepted state, including those that sinks have removed.
     old_grains: u32,
+    // The pairs of the accepted state that have a history.
     known: u32,
     grains: u32,
     pair_capacity: u32,
     sub_body_capacity: u32,
-    // The colours for which a dispatch is recorded, and the pairs beyond which a colour needs one.
+    // The number of colours for which the host has recorded a dispatch.
     colour_budget: u32,
+    // A colour with more pairs than this is crowded, and needs a dispatch of its own.
     sparse_pairs: u32,
-    // The surfaces are those of the walls, and then one for each body.
+    // The number of wall surfaces. `surfaces` holds those first, and then one for each body.
     walls: u32,
     bodies: u32,
     body_pairs: u32,
     sinks: u32,
     materials: u32,
     buckets: u32,
+    // The finest level of the spatial hash.
     finest: u32,
     fall_per_gravity: f32,
+    // How far a trial pose of ReLCP may overlap beyond what its rows predicted, in diameters.
     slack: f32,
     next_id: u32,
     row_capacity: u32,
-    // The solves that a step may take, none for single points, and those that have been recorded.
+    // The most solves that ReLCP may take in a step, or zero if the scene does not use ReLCP.
     most_rounds: u32,
+    // The solves per step that the host has recorded.
     round_budget: u32,
     bounce_speed: f32,
     gauges: u32,
+    // Whether the grains that sinks remove are listed for the host.
     lists_catch: u32,
-    // The word of the forest at which its triangles begin.
+    // The index in the BVH buffer at which the nodes end and the triangles begin.
     first_triangle: u32,
     most_parts: u32,
     joints: u32,
     islands: u32,
-    // The box that repeats. Its size is zero along an axis that does not.
+    // The periodic box. Its size is zero along an axis that is not periodic.
     period_start: Point,
     period_size: Point,
     medium: Medium,

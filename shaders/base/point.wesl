@@ -1,8 +1,8 @@
-// Positions are 64-bit integers, so that a slow grain moves equally well everywhere.
+// Fixed-point positions. They are 64-bit integers, so a slow grain moves equally well everywhere.
 
 import package::host::constants::QUANTA_PER_UNIT;
 
-// A point at any distance from another.
+// The point at `arm` from `point`. Unlike `moved`, it takes a displacement of any length.
 fn beside(point: Point, arm: vec3<f32>) -> Point {
     let period = 4294967296.0 / QUANTA_PER_UNIT;
     let periods = floor(arm / period + 0.5);
@@ -15,7 +15,8 @@ struct Point {
     high: vec3<i32>,
 }
 
-// A grain's place holds the low words and its radius; its region, the high words and its id.
+// `place` is a grain's entry of `positions_low`: the low words and the radius. `region` is its
+// entry of `positions_high`: the high words and the id.
 fn point_of(place: vec4<u32>, region: vec4<i32>) -> Point {
     return Point(place.xyz, region.xyz);
 }
@@ -24,6 +25,7 @@ fn radius_of(place: vec4<u32>) -> f32 {
     return bitcast<f32>(place.w);
 }
 
+// Rounds a displacement to whole quanta, the unit of positions.
 fn quanta(by: vec3<f32>) -> vec3<i32> {
     return vec3<i32>(round(by * QUANTA_PER_UNIT));
 }
@@ -33,7 +35,7 @@ fn moved(point: Point, by: vec3<i32>) -> Point {
     return Point(low, point.high + (by >> vec3(31u)) + vec3<i32>(low < point.low));
 }
 
-// In quanta, between points that are known to be near each other.
+// `a - b` in quanta, from the low words alone. The points must be known to be near each other.
 fn word_difference(a: vec3<u32>, b: vec3<u32>) -> vec3<f32> {
     return vec3<f32>(bitcast<vec3<i32>>(a - b));
 }
@@ -43,6 +45,7 @@ fn periods_between(a: Point, b: Point) -> vec3<i32> {
     return a.high - b.high - vec3<i32>(a.low < b.low) + vec3<i32>((a.low - b.low) >> vec3(31u));
 }
 
+// The vector `a - b`, for points at any distance.
 fn offset(a: Point, b: Point) -> vec3<f32> {
     return (vec3<f32>(periods_between(a, b)) * 4294967296.0 + word_difference(a.low, b.low))
         / QUANTA_PER_UNIT;

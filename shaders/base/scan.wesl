@@ -1,4 +1,4 @@
-// Turns the first `call.index` of `values` into the sums of those before each, in three dispatches.
+// An exclusive prefix sum of the first `call.index` words of `scan_values`, in three dispatches.
 
 import package::base::threads::{Thread, call, group_of, item_of};
 import package::host::buffers::{BLOCK_TOTALS_BUFFER, SCAN_VALUES_BUFFER};

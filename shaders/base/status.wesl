@@ -1,8 +1,10 @@
-// What the device reports of an epoch. A test holds these structs to their Rust twins.
+// The status that the device reports after an epoch. A test checks these structs against those of
+// `src/backend/gpu/shaders/layout.rs`.
 
 import package::host::buffers::STATUS_BUFFER;
 import package::host::constants::{COLOURS, HIGHEST_COUNT};
 
+// How well one iterate solves the contact problem.
 struct Convergence {
     iteration: u32,
     residual: f32,
@@ -13,6 +15,7 @@ struct Convergence {
     damping: f32,
 }
 
+// The state of the convergence monitor during a solve.
 struct ConvergenceMonitor {
     accepted: u32,
     improved: u32,
@@ -29,60 +32,73 @@ struct ConvergenceMonitor {
 
 // How the rounds of ReLCP are going.
 struct Refinement {
-    // The solves of this step so far, and whether it needs no more.
+    // The number of solves so far in this step, and whether the step needs no more.
     round: u32,
     is_over: u32,
-    // The rows now, and the most that have been needed, which counts among spheres too.
+    // The number of rows now, and the most that a step has needed. Scenes of spheres also use
+    // `most_rows`.
     rows: u32,
     most_rows: u32,
     step_iterations: u32,
     iterations: u32,
     rounds: u32,
     most_rounds: u32,
+    // The steps that reached the limit on rounds with overlap still left.
     capped: u32,
     // Whether a step needed more rounds than were recorded.
     ran_short: u32,
 }
 
-// Counters count on past the capacities, so that the host learns how much is needed.
+// Counters go on past the buffers' capacities, so that the host learns how much room is needed.
 struct Status {
     pairs: u32,
+    // The length of the pair list, in which each colour is padded to whole workgroups.
     padded_pairs: u32,
     colours: u32,
-    // Up to the last that has too many pairs for one workgroup.
+    // The number of colours up to and including the last that has too many pairs for one workgroup.
     crowded_colours: u32,
     nearly_crowded_colours: u32,
     overflowed: u32,
     uncoloured: u32,
+    // Non-zero once the epoch has ended early. Later dispatches then do no work.
     stopped: u32,
     steps: u32,
+    // The rows solved in all steps, as the low and the high word of a 64-bit count.
     rows: array<u32, 2>,
+    // The worst overlap beyond allowances after any step, and after the latest.
     excess: f32,
     final_excess: f32,
-    // The steps that had a referee, and how they went.
+    // The number of solves that the convergence monitor ran in, and their totals.
     monitored: u32,
     iterations: u32,
     unconverged: u32,
     diverged: u32,
     monitor: ConvergenceMonitor,
-    // The rows of the latest step that was taken.
+    // The number of rows in the latest completed step.
     constraints: u32,
     divisions: u32,
     refinement: Refinement,
     manifold_points: atomic<u32>,
+    // Set if this round of ReLCP has found an overlap that the rows did not predict.
     overlaps: atomic<u32>,
     sub_bodies: atomic<u32>,
     split_grains: atomic<u32>,
+    // A bit for each level of the spatial hash that holds a grain.
     levels: atomic<u32>,
+    // Set to end the epoch: a solid could leave its swept sphere in the next step, or a cell is
+    // ready to divide.
     is_exhausted: atomic<u32>,
+    // The slots given so far to the wall ends of pairs.
     wall_ends: atomic<u32>,
+    // The removed grains listed so far in the `caught` buffer.
     caught: atomic<u32>,
-    // The markers' pairs that have been counted, and not yet listed.
+    // The pairs of body colliders that have been counted but not yet listed.
     body_colliders: atomic<u32>,
-    // The pairs that remember something as the epoch ends.
+    // The pairs that have a history at the end of the epoch.
     known: atomic<u32>,
-    // Each only ever rises, from zero. Floats that are not negative order as their bits do.
+    // Running maxima, which start at zero. Non-negative floats are ordered as their bits are.
     highest: array<atomic<u32>, HIGHEST_COUNT>,
+    // Counts the pairs of each colour, and later, in a scene of spheres, its rows.
     by_colour: array<atomic<u32>, COLOURS>,
 }
 
@@ -94,6 +110,7 @@ fn raise_word(which: u32, word: u32) {
     }
 }
 
+// Raises the running maximum `status.highest[which]` to at least `value`.
 fn raise(which: u32, value: f32) {
     if value > 0.0 {
         raise_word(which, bitcast<u32>(value));

@@ -7,6 +7,7 @@ import package::base::params::params;
 import package::host::buffers::SUMS_BUFFER;
 import package::host::constants::{BOUNDLESS, FIXED_SUMS, GATHERED_SUMS, SUM_WORDS, WORKGROUP};
 
+// A float as a 64-bit integer, and the word of `sums` to which it is added.
 struct Term {
     word: u32,
     low: u32,
@@ -36,15 +37,17 @@ fn add_term(it: Term) {
     }
 }
 
+// The first of a sink's two sums: the number and the mass of the grains it removed.
 fn sink_sums(sink: u32) -> u32 {
     return FIXED_SUMS + 2u * sink;
 }
 
+// The first of a wall's six sums: its impulse and its angular impulse.
 fn wall_sums(wall: u32) -> u32 {
     return sink_sums(params.sinks) + 6u * wall;
 }
 
-// A workgroup gathers its terms first, to spare the shared sums.
+// A workgroup adds its terms up here first, which saves atomics on the global sums.
 var<workgroup> gathered: array<atomic<u32>, GATHERED_SUMS * SUM_WORDS>;
 
 fn gather(sum: u32, value: f32) {
@@ -57,14 +60,15 @@ fn gather(sum: u32, value: f32) {
     }
 }
 
-// Adds what was gathered to `count` sums from `first` on.
+// Adds the workgroup's sums to the `count` global sums that begin at `first`.
 fn hand_in(lane: u32, first: u32, count: u32) {
     for (var word = 2u * lane; word < count * SUM_WORDS; word += 2u * WORKGROUP) {
         add_term(Term(first * SUM_WORDS + word, atomicLoad(&gathered[word]), atomicLoad(&gathered[word + 1u])));
     }
 }
 
-// The value of one of a sum's integers. The last holds infinities and NaN, and reads as `BOUNDLESS`.
+// The value of one of a sum's 32 integers. The last one collects infinities and NaN, and reads as
+// `BOUNDLESS`.
 fn value_of(word: u32, low: u32, high: u32) -> f32 {
     if (low | high) == 0u {
         return 0.0;
@@ -85,7 +89,7 @@ fn gathered_total(sum: u32) -> f32 {
     return total;
 }
 
-// Reads a sum, and begins it anew.
+// Reads a sum and resets it to zero.
 fn take_total(sum: u32) -> f32 {
     var total = 0.0;
     for (var word = 0u; word < SUM_WORDS; word += 2u) {

@@ -2,7 +2,7 @@
 
 import package::host::constants::{GRID_WIDTH, WORKGROUP};
 
-// What differs between dispatches of one kernel.
+// The arguments of one dispatch. Each kernel says what they mean to it.
 struct Call {
     index: u32,
     flag: u32,

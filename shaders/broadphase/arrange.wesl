@@ -1,4 +1,4 @@
-// Stores the found pairs by colour, each with its slots and with what it remembers.
+// Stores the candidate pairs by colour, each with its history from the accepted state.
 
 import package::base::ids::{is_body_collider, is_grain};
 import package::base::params::params;
@@ -18,11 +18,12 @@ import package::state::histories::{
 };
 import package::state::materials::{frictions, pairing};
 
-// A list through each old grain's contacts: its first, and each one's next, plus one.
+// A linked list of each accepted grain's known pairs. `heads` has the first pair and `links` the
+// next, each as an index plus one.
 @group(0) @binding(HEADS_BUFFER) var<storage, read_write> heads: array<atomic<u32>>;
 @group(0) @binding(LINKS_BUFFER) var<storage, read_write> links: array<u32>;
 
-// Markers come after the grains.
+// The index in `heads` of an end. Body colliders come after the grains.
 fn head_of(old_end: u32) -> u32 {
     return select(old_end, params.old_grains + old_end - BODY_COLLIDER, is_body_collider(old_end));
 }
@@ -42,7 +43,7 @@ fn link_histories(thread: Thread) {
     }
 }
 
-// One more than a pair's place among the known, or zero if it remembers nothing.
+// One more than a pair's index in `known_pairs`, or zero if it has no history.
 fn old_pair_of(ends: vec2<u32>) -> u32 {
     let partner = origin_of(ends.y);
     var next = atomicLoad(&heads[head_of(origin_of(ends.x))]);

@@ -16,13 +16,15 @@ import package::host::constants::{BLOCK_SEATS, COLOURS, WORKGROUP};
 import package::physics::collision::grid::bucket;
 import package::state::grains::{positions_high, positions_low};
 
-// How many grains each block has, the slots of the first `BLOCK_SEATS`, and each grain's seat there.
+// A seat is an index in a block's workgroup memory. These buffers hold the number of grains in each
+// block, the slots of its first `BLOCK_SEATS` grains, and each grain's seat.
 @group(0) @binding(BLOCK_SIZES_BUFFER) var<storage, read_write> block_size_counters: array<atomic<u32>>;
 @group(0) @binding(BLOCK_SLOTS_BUFFER) var<storage, read_write> block_slots: array<u32>;
 @group(0) @binding(SEATS_BUFFER) var<storage, read_write> seats: array<u32>;
-// By block and colour. Entry `key + 1` holds their count, then their start, and last their end.
+// Indexes `block_pairs` by a key of block and colour. Entry `key + 1` holds first the number of
+// pairs with that key, then their start, and finally their end.
 @group(0) @binding(BLOCK_STARTS_BUFFER) var<storage, read_write> block_start_counters: array<atomic<u32>>;
-// A pair, and the seats of its ends in the two halves of a word.
+// x: the index of a pair. y: the seats of its two ends, 16 bits each.
 @group(0) @binding(BLOCK_PAIRS_BUFFER) var<storage, read_write> block_pairs: array<vec2<u32>>;
 @group(0) @binding(BLOCK_SIZES_BUFFER) var<storage, read_write> block_sizes: array<u32>;
 @group(0) @binding(BLOCK_STARTS_BUFFER) var<storage, read_write> block_starts: array<u32>;
@@ -49,7 +51,7 @@ fn take_seats(thread: Thread) {
     }
 }
 
-// One dispatch counts; after a scan, another with `call.flag` set writes.
+// One dispatch counts the pairs. After a prefix sum, another with `call.flag` set writes them.
 @compute @workgroup_size(WORKGROUP)
 fn list_by_block(thread: Thread) {
     let item = item_of(thread);

@@ -1,4 +1,4 @@
-// Lists the pairs of the bodies' markers.
+// Lists the pairs that a body collider forms with a wall or another body.
 
 import package::base::ids::{is_body, owner_of};
 import package::base::params::params;
@@ -13,7 +13,7 @@ import package::host::variant::HAS_WALL_SLOTS;
 
 @group(0) @binding(BODY_PAIRS_BUFFER) var<storage, read_write> body_pairs: array<vec2<u32>>;
 
-// Counts those that could touch; with `call.flag`, lists them after the pairs that the search found.
+// Counts the pairs that could touch. With `call.flag`, lists them after the grains' pairs.
 @compute @workgroup_size(WORKGROUP)
 fn find_body_pairs(thread: Thread) {
     let item = item_of(thread);

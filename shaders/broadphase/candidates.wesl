@@ -10,12 +10,15 @@ import package::host::variant::HAS_WALL_SLOTS;
 
 @group(0) @binding(PAIR_STARTS_BUFFER) var<storage, read_write> pair_starts: array<u32>;
 @group(0) @binding(CANDIDATES_BUFFER) var<storage, read_write> candidates: array<vec2<u32>>;
+// The degree of each grain and body, which is the number of its listed pairs.
 @group(0) @binding(DEGREES_BUFFER) var<storage, read_write> degree_counters: array<atomic<u32>>;
 @group(0) @binding(DEGREES_BUFFER) var<storage, read_write> degrees: array<u32>;
-// One more than each found pair's colour; zero until it has one.
+// One more than each candidate's colour, or zero until it has one. If walls have slots,
+// `arrange_pairs` then replaces it with the candidate's index in `pairs`.
 @group(0) @binding(CANDIDATE_COLOURS_BUFFER) var<storage, read_write> candidate_colours: array<u32>;
 var<private> next_pair: u32;
 
+// Counts a pair, and with `call.flag` also writes it.
 fn list(grain: u32, partner: u32) {
     if call.flag != 0u {
         candidates[next_pair] = vec2(grain, partner);

@@ -1,8 +1,8 @@
 // Colours the pairs so that no two of a colour share a slot.
 //
 // In each round, a pair that outbid all others at both its grains takes the lowest colour free at
-// both, and the rest bid again. That is the greedy colouring in the order of priority. Three lists
-// of bids take turns: last round's is read, this round's is written, and the next is cleared.
+// both, and the rest bid again. This is greedy colouring in order of bid. Three lists of bids take
+// turns: the last round's is read, this round's is written, and the next round's is cleared.
 
 import package::base::params::params;
 import package::base::status::{raise_word, status};

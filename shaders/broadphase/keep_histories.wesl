@@ -1,5 +1,5 @@
-// Keeps of an accepted epoch's pairs only those that remember something, in any order. The lists
-// that the next epoch makes can then take the place of its own.
+// Copies the histories of an accepted epoch's pairs to the `known_` buffers, in any order, so that
+// the next epoch can overwrite the pair lists. Pairs without a history are dropped.
 
 import package::base::status::status;
 import package::base::threads::{Thread, item_of};
@@ -15,7 +15,7 @@ import package::state::histories::{
 var<workgroup> kept_pairs: atomic<u32>;
 var<workgroup> known_end: u32;
 
-// It counts down from the number that `count_contacts` found.
+// Fills the buffers from the end, counting down from the total that `count_contacts` found.
 @compute @workgroup_size(WORKGROUP)
 fn keep_histories(thread: Thread) {
     let item = item_of(thread);

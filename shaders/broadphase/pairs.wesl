@@ -10,23 +10,28 @@ import package::host::buffers::{
 import package::host::constants::{BODY_COLLIDER, DETOUR};
 import package::host::variant::HAS_MODULI;
 
-// Nearly every end is its own slot, and is stored as one word. That of a copy is `DETOUR` plus a
-// place beyond the pairs, which holds the end and its slot.
+// The two ends of each pair. An end that is its own slot, as nearly all are, is stored as its id.
+// An end with a sub-body is stored as `DETOUR` plus the index of an entry beyond the pairs, which
+// holds the id and the slot.
 @group(0) @binding(PAIRS_BUFFER) var<storage, read_write> pairs: array<vec2<u32>>;
+// Each pair's friction force (xyz) and normal load (w).
 @group(0) @binding(HISTORIES_BUFFER) var<storage, read_write> histories: array<vec4<f32>>;
-// Each pair's allowance and friction coefficient.
+// Each pair's allowance for inherited overlap, and its friction coefficient.
 @group(0) @binding(PAIR_CONSTANTS_BUFFER) var<storage, read_write> pair_constants: array<vec2<f32>>;
+// Each pair's resisting torque (xyz), and the speed of an impact that has yet to bounce (w).
 @group(0) @binding(ROLLING_HISTORIES_BUFFER) var<storage, read_write> rolling_histories: array<vec4<f32>>;
+// The first row of each pair's manifold, in a scene with shapes.
 @group(0) @binding(FIRSTS_BUFFER) var<storage, read_write> firsts: array<u32>;
-// The normal that each pair's last search ended with, and its gap at the start of the step, or less.
+// The normal from each pair's last query (xyz), which seeds the next, and a lower bound on the
+// pair's gap at the start of the step (w).
 @group(0) @binding(SEEDS_BUFFER) var<storage, read_write> seeds: array<vec4<f32>>;
 
-// Whether a place in the list holds a pair with anything to carry over.
+// Whether an entry of the list is a pair with a load or an allowance to carry over.
 fn matters(pair: Pair, history: vec4<f32>, pair_constants: vec2<f32>) -> bool {
     return pair.grain != pair.partner && history.w + pair_constants.x > 0.0;
 }
 
-// A grain or marker, its partner, and the slots that the solver uses for them.
+// A grain or body collider, its partner, and the slots that the solver uses for the two.
 struct Pair {
     grain: u32,
     partner: u32,
@@ -52,12 +57,12 @@ fn ends_of(place: u32) -> vec2<u32> {
     return vec2(pair.grain, pair.partner);
 }
 
-// The places between colours stay zero.
+// Whether an entry of the list is a pair. The padding between colours stays zero.
 fn is_listed(place: u32) -> bool {
     return place < status.padded_pairs && pairs[place].x != pairs[place].y;
 }
 
-// The word to store for an end. All that share a slot write the same.
+// The word to store in `pairs` for an end. Pairs that share a slot write the same detour entry.
 fn word_for(end: u32, slot: u32) -> u32 {
     if slot == end {
         return end;
@@ -67,7 +72,7 @@ fn word_for(end: u32, slot: u32) -> u32 {
     return DETOUR + place;
 }
 
-// Where `pair_constants` has a pair's modulus and damping, if the scene has moduli.
+// The index in `pair_constants` of a pair's modulus and damping, if the scene has moduli.
 fn moduli_of(place: u32) -> u32 {
     return select(0u, params.pair_capacity, HAS_MODULI) + place;
 }

@@ -1,5 +1,5 @@
-// Lists the pairs that could meet in this epoch. One dispatch counts each grain's pairs; after a
-// scan, another with `call.flag` set finds them again and writes them.
+// Lists the pairs that could touch in this epoch. One dispatch counts each grain's pairs. After a
+// prefix sum, another with `call.flag` set finds them again and writes them.
 
 import package::base::ids::{body_of, is_body, is_wall};
 import package::base::params::params;
@@ -45,7 +45,7 @@ fn find_pairs(thread: Thread) {
             }
             list_solids(grain, partner, centre, room);
         }
-        // The later surfaces of a mesh go with its first.
+        // A mesh has several consecutive surfaces. The later ones reuse the test of the first.
         if !is_mesh(wall) || wall.segment.y == 0.0 {
             is_near = (is_wall(partner) || is_mesh(wall)) && is_wall_near(wall, centre, room);
         }
@@ -58,13 +58,16 @@ fn find_pairs(thread: Thread) {
     }
 }
 
+// The centre of a grain's swept sphere.
 fn centre_of(grain: u32) -> Point {
     let place = positions_low[grain];
     return moved(point_of(place, positions_high[grain]), bitcast<vec3<i32>>(swept_spheres[grain].xyz - place.xyz));
 }
 
+// Searches around each periodic image of a grain that could have a neighbour.
 fn search_images(grain: u32, centre: Point) {
-    // Any other reach, and its centre beyond the box, each take half a cell at most.
+    // Another swept sphere's radius, and how far its centre lies outside the box, are each at most
+    // half a cell.
     let cell = f32(1u << (FINEST_SHIFT + firstLeadingBit(atomicLoad(&status.levels)))) / QUANTA_PER_UNIT;
     let span = vec3(radius_of(swept_spheres[grain]) + cell);
     let inside = offset(centre, params.period_start);
@@ -78,8 +81,9 @@ fn search_images(grain: u32, centre: Point) {
     }
 }
 
-// So that each pair is found once, a grain looks on its own level only ahead, in 14 of the 27 cells,
-// and there from only half of its images.
+// Searches the grain's own level and the coarser ones around `centre`. So that each pair is found
+// once, only half of a grain's images search its own level, and the grain itself searches only 14
+// of the 27 cells there.
 fn search_round(grain: u32, centre: Point, shift: vec3<i32>) {
     let own_level = level_for(radius_of(swept_spheres[grain]));
     let way = dot(shift, vec3(9, 3, 1));
@@ -111,7 +115,7 @@ fn search_level(grain: u32, centre: Point, shift: vec3<i32>, level: u32, ahead_o
     }
 }
 
-// The smaller grain leads, or of equals the one with the lower id.
+// The smaller grain is the pair's first end. Between equal radii, the lower id comes first.
 fn list_grains(a: u32, b: u32) {
     let sizes = vec2(positions_low[a].w, positions_low[b].w);
     let leads = sizes.x < sizes.y || (sizes.x == sizes.y && positions_high[a].w < positions_high[b].w);

@@ -1,4 +1,5 @@
-// Among shapes, the broadphase drops the pairs whose swept spheres meet but whose surfaces cannot.
+// The broadphase's tests for shapes. They drop the pairs whose swept spheres overlap but whose
+// surfaces cannot touch.
 
 import package::base::ids::{body_of, is_body, surface_of};
 import package::base::point::{Point, offset};
@@ -22,7 +23,7 @@ fn could_meet(first: u32, second: u32) -> bool {
     return query_deepest(vec3(0.0), room);
 }
 
-// The parts of a body within `limit` of `centre`, other than a mesh.
+// Pairs a grain with each part of a body that lies within `limit` of `centre`, except a mesh.
 fn list_solids(grain: u32, surface: u32, centre: Point, limit: f32) {
     let body = bodies[body_of(surface)];
     let is_far = length(offset(centre, position_of(body))) > limit + body.outer_radius;
@@ -34,6 +35,7 @@ fn list_solids(grain: u32, surface: u32, centre: Point, limit: f32) {
     }
 }
 
+// Whether a body collider could touch a wall or another body in this epoch.
 fn could_touch(ends: vec2<u32>) -> bool {
     let own = colliders[collider_at(ends.x)].solid;
     var room = bodies[body_of(ends.x)].room;

@@ -1,4 +1,4 @@
-// Which pairs the broadphase keeps among spheres.
+// The broadphase's tests for a scene of spheres. `search_shapes.wesl` has those for shapes.
 
 import package::base::ids::surface_of;
 import package::base::point::Point;

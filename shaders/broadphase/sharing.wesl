@@ -1,4 +1,5 @@
-// Which ends of a pair share their grain's slot with other pairs. Each of the rest has a copy.
+// Decides which ends of a pair share their grain's slot with other pairs. Every other end gets a
+// sub-body of its own, for mass splitting.
 
 import package::base::ids::is_grain;
 import package::base::params::params;
@@ -6,10 +7,10 @@ import package::broadphase::candidates::degrees;
 import package::host::buffers::{BLOCKS_BUFFER, SPLIT_GRAINS_BUFFER, SUB_BODY_SPANS_BUFFER};
 import package::state::grains::positions_high;
 
-// Each grain's block, for block Jacobi. A pair belongs to that of its first grain.
+// Each grain's block, for block Jacobi. A pair belongs to the block of its first grain.
 @group(0) @binding(BLOCKS_BUFFER) var<storage, read_write> blocks: array<u32>;
 @group(0) @binding(SPLIT_GRAINS_BUFFER) var<storage, read_write> split_grains: array<u32>;
-// By grain and body: the slot of its first copy and their number, and how many have been claimed.
+// For each grain and body: the slot of its first sub-body, and the number of its sub-bodies.
 @group(0) @binding(SUB_BODY_SPANS_BUFFER) var<storage, read_write> sub_body_spans: array<vec2<u32>>;
 
 fn id_of(end: u32) -> u32 {
@@ -19,6 +20,7 @@ fn id_of(end: u32) -> u32 {
     return end;
 }
 
+// Whether an end is a grain with too few pairs to need mass splitting.
 fn is_ordinary(end: u32) -> bool {
     return is_grain(end) && degrees[end] <= params.rules.split_degree;
 }
@@ -31,7 +33,8 @@ fn shared_ends(ends: vec2<u32>) -> vec2<bool> {
     return vec2(is_ordinary(ends.x), is_ordinary(ends.y) && !crosses_blocks(ends));
 }
 
-// `sub_bodies` is the slot of the grain's first copy, and their number.
+// The slot that a grain's sharing ends use: its own, or its last sub-body if it has any.
+// `sub_bodies` is the grain's entry of `sub_body_spans`.
 fn shared_slot(grain: u32, sub_bodies: vec2<u32>) -> u32 {
     return select(sub_bodies.x + sub_bodies.y - 1u, grain, sub_bodies.y == 0u);
 }

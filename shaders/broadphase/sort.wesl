@@ -1,5 +1,5 @@
-// Ranks the accepted grains by their bucket in the spatial hash, leaving out those that sinks took.
-// Their order within a bucket is left to chance; no result depends on it.
+// Sorts the accepted grains by their bucket in the spatial hash, leaving out those that sinks have
+// removed. The order within a bucket is arbitrary, and no result depends on it.
 
 import package::base::params::params;
 import package::base::point::{moved, point_of, quanta};
@@ -15,10 +15,10 @@ import package::state::grains::{is_removed, old_positions_high, old_positions_lo
 @if(shapes) import package::broadphase::sort_shapes::swept_sphere_of;
 @else import package::broadphase::sort_spheres::swept_sphere_of;
 
-// Each old grain's bucket and its rank there.
+// Each accepted grain's bucket, and its rank within the bucket.
 @group(0) @binding(BINS_BUFFER) var<storage, read_write> bins: array<vec2<u32>>;
 @group(0) @binding(UNSORTED_SWEPT_SPHERES_BUFFER) var<storage, read_write> unsorted_swept_spheres: array<vec4<u32>>;
-// The host binds each buffer of the grains to these in turn.
+// The host binds each grain buffer in turn to these two names.
 @group(0) @binding(UNSORTED_WORDS_BUFFER) var<storage, read_write> unsorted_words: array<u32>;
 @group(0) @binding(SORTED_WORDS_BUFFER) var<storage, read_write> sorted_words: array<u32>;
 
@@ -51,7 +51,7 @@ fn rank_grains(thread: Thread) {
     origins[grain] = old;
 }
 
-// Copies one buffer into the new order. It has `call.index` words for each grain, and a thread for each word.
+// Copies a buffer of `call.index` words per grain into the new order, with a thread for each word.
 @compute @workgroup_size(WORKGROUP)
 fn sort_words(thread: Thread) {
     let word = item_of(thread);

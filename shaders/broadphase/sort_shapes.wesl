@@ -1,4 +1,4 @@
-// What sorting needs to know of shapes.
+// The swept spheres and broadphase poses with which a scene with shapes begins an epoch.
 
 import package::base::params::params;
 import package::base::point::{moved, radius_of};
@@ -20,7 +20,8 @@ fn swept_sphere_of(old: u32) -> vec4<f32> {
     return collider_swept_sphere(old_grain(old));
 }
 
-// For the search: each grain in the middle of its reach, with its room for a stray.
+// Poses each grain at the centre of its swept sphere for the broadphase. Its speculative margin is
+// the room that it has inside that sphere.
 @compute @workgroup_size(WORKGROUP)
 fn pose_midway(thread: Thread) {
     let place = item_of(thread);

@@ -1,4 +1,4 @@
-// What sorting needs to know of spheres.
+// The swept spheres and predicted spheres with which a scene of spheres begins an epoch.
 
 import package::base::params::params;
 import package::base::point::radius_of;

@@ -3,8 +3,8 @@
 import package::base::status::status;
 import package::host::buffers::SPANS_BUFFER;
 
-// Where a colour's rows begin and how many it has in this step, and the same for its pairs. Among
-// shapes, the pairs stand for the rows.
+// The start and the number of a colour's rows in this step, and of its pairs. In a scene with
+// shapes, `start` and `rows` also refer to pairs, each of which leads to its rows.
 struct Span {
     start: u32,
     rows: u32,

@@ -1,5 +1,6 @@
-// Gives a slot of its own to each end that shares none. A grain's copies are in the order of their
-// partners' ids, which fixes the order of their sum; a body's are summed exactly, in any order.
+// Mass splitting: gives a sub-body to each end that shares no slot. A grain's sub-bodies are sorted
+// by their partners' ids, which fixes the order of summation. A body's sub-bodies are summed
+// exactly, so their order does not matter.
 
 import package::base::ids::{first_sub_body, is_grain, is_surface, owner_of};
 import package::base::params::params;
@@ -14,7 +15,7 @@ import package::host::buffers::{FOREIGN_BUFFER, SUB_BODY_COUNTS_BUFFER, SUB_BODY
 import package::host::constants::{SPLIT_DEGREE, WORKGROUP};
 import package::host::variant::HAS_WALL_SLOTS;
 
-// By grain: the pairs that reach it from another block.
+// For each grain, the number of its pairs that belong to another block.
 @group(0) @binding(FOREIGN_BUFFER) var<storage, read_write> foreign: array<atomic<u32>>;
 @group(0) @binding(SUB_BODY_COUNTS_BUFFER) var<storage, read_write> sub_body_counts: array<atomic<u32>>;
 @group(0) @binding(SUB_BODY_PARTNERS_BUFFER) var<storage, read_write> sub_body_partners: array<u32>;
@@ -39,7 +40,7 @@ fn count_sub_bodies(thread: Thread) {
     } else if owner < params.grains && is_ordinary(owner) {
         count = 0u;
         if params.rules.blocks != 0u {
-            // A grain that lends copies to other blocks needs one for its own block too: the last.
+            // A grain with sub-bodies in other blocks needs one more, the last, for its own block.
             let lent = atomicLoad(&foreign[owner]);
             count = lent + min(lent, 1u);
         }

@@ -11,7 +11,8 @@ import package::state::columns::{copy_columns, set_column};
 import package::state::grains::{is_removed, positions_high, tags};
 import package::state::shapes::{grain_at, store_grain};
 
-// By id: whether a grain is ripe, and after a scan how many before it are.
+// Indexed by grain id: one if the grain is ready to divide, and after a prefix sum, the number of
+// such grains with lower ids.
 @group(0) @binding(RIPE_RANKS_BUFFER) var<storage, read_write> ripe_ranks: array<u32>;
 
 fn divides(place: u32) -> bool {
@@ -25,7 +26,7 @@ fn mark_ripe(thread: Thread) {
     }
 }
 
-// The first daughter takes her mother's place and contacts.
+// The first daughter takes over the mother's index and contacts. The second goes after the grains.
 @compute @workgroup_size(WORKGROUP)
 fn divide(thread: Thread) {
     let place = item_of(thread);

@@ -1,4 +1,5 @@
-// What leaves the grains in a step: impulses on the walls, and the catch of the sinks.
+// Accounts for what leaves the grains in a step: impulses on walls, energy exchanged by the contact
+// laws, and grains that sinks remove.
 
 import package::base::params::params;
 import package::base::point::{Point, offset};
@@ -19,10 +20,10 @@ import package::state::solids::surfaces;
 @if(shapes) import package::rows::shapes::row_velocity;
 @else import package::rows::spheres::row_velocity;
 
-// In the order in which they take their catch.
+// The sinks' zones, in order of precedence.
 @group(0) @binding(SINKS_BUFFER) var<storage, read_write> sinks: array<Zone>;
 
-// `motion` is that of the wall's slot.
+// Adds a row's impulse and work to its wall's sums. `motion` is the motion of the wall's slot.
 fn load_wall(pair: Pair, row: u32, motion: Motion) {
     let wall = surfaces[pair.partner - SURFACE];
     let contact = contact_arm(pair, row);
@@ -45,7 +46,8 @@ fn mark_removed(grain: u32, position: Point) {
     }
 }
 
-// Adds a solved row's energies to the sums. `load` is its own before the step.
+// Adds a solved row's energies of cohesion and restitution to the sums. `load` is the row's load
+// before the step.
 fn exchange(row: u32, impulse: vec3<f32>, ends: Ends, load: f32) {
     let it = law_rows[row];
     let normal = row_normals[row];
@@ -53,13 +55,14 @@ fn exchange(row: u32, impulse: vec3<f32>, ends: Ends, load: f32) {
     let stopped = push * it.mobility;
     let opening = dot(row_velocity(row, ends), normal.xyz);
     if it.pull > 0.0 {
-        // A closed contact opens only to follow a curved wall, and no pull works against that.
+        // A closed contact opens only to follow a curved wall, and cohesion does no work on that.
         let unbalanced = max(it.pull - dot(impulse, normal.xyz), 0.0);
         add_term(term(COHESION_WORK, -select(unbalanced, it.pull, opening < 0.0) * opening));
     }
     if it.lift > 0.0 {
         add_term(term(BOUNCED, 0.5 * push * stopped / ((1.0 + it.restitution) * (1.0 + it.restitution))));
-        // A row that bounces has its speed of parting for a bias, and falls short of it if its impulse is capped.
+        // A bouncing row's bias is its rebound speed, which it falls short of if its impulse is
+        // capped.
         let withheld = 0.5 * (normal.w * normal.w - max(opening, 0.0) * opening) / it.mobility;
         add_term(term(MISSED, select(0.0, max(withheld, 0.0), push >= 0.999 * it.most)));
     } else if it.approach + load <= 0.0 && min(normal.w + TOUCHING * params.bounce_speed, stopped - params.bounce_speed) > 0.0 {

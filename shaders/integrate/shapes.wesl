@@ -1,4 +1,5 @@
-// Ends a step among shapes: contacts remember their forces, shapes move, and sinks mark their catch.
+// Ends a step in a scene with shapes: stores the contact histories, moves the grains and bodies,
+// and marks the grains that sinks remove.
 
 import package::base::ids::{first_sub_body, is_wall};
 import package::base::params::params;
@@ -58,7 +59,7 @@ fn remember_shapes(thread: Thread) {
     }
 }
 
-// Grains and bodies alike.
+// Moves both the grains and the bodies.
 @compute @workgroup_size(WORKGROUP)
 fn move_shapes(thread: Thread) {
     let owner = item_of(thread);

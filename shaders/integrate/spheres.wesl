@@ -1,5 +1,5 @@
-// Ends a step among spheres: contacts remember their forces, grains and bodies move, and sinks mark
-// their catch.
+// Ends a step in a scene of spheres: stores the contact histories, moves the grains and bodies, and
+// marks the grains that sinks remove.
 
 import package::base::ids::{body_of, is_body_collider, is_wall, surface_of};
 import package::base::params::params;
@@ -106,7 +106,8 @@ fn move_spheres(thread: Thread) {
     let ball = swept_spheres[grain];
     let from_centre = word_difference(position.low, ball.xyz) / QUANTA_PER_UNIT;
     let room = radius_of(ball) - radius;
-    // A path too long for the low words would wrap round, and could seem to be within reach.
+    // A path too long for the low words would wrap round, and could seem to end in the swept
+    // sphere.
     raise(OVERRUN, (max(length(from_centre), length(path) - radius_of(ball)) - room) / radius);
     if length(from_centre + path) + params.margin * radius > room {
         atomicStore(&status.is_exhausted, 1u);

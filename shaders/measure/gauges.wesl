@@ -26,10 +26,10 @@ import package::state::solids::surfaces;
 @if(shapes) import package::rows::shapes::{next_row, source_of};
 @else import package::rows::spheres::{next_row, source_of};
 
-// For each grain that a sink took: its id, tag, form, radius and inverse mass, and then its columns.
+// For each grain that a sink removed: its id, tag, form, radius, inverse mass, and columns.
 @group(0) @binding(CAUGHT_BUFFER) var<storage, read_write> caught: array<u32>;
 
-// Once a step has been solved, and before anything moves.
+// Adds the contact impulses to the gauges, after a step is solved and before anything moves.
 @compute @workgroup_size(WORKGROUP)
 fn gauge_contacts(thread: Thread) {
     let source = source_of(item_of(thread));
@@ -65,7 +65,7 @@ fn gauge_row(pair: Pair, row: u32, impulse: vec3<f32>) {
     }
 }
 
-// Reads the grains, brings them back into a box that repeats, and lists the catch of the sinks.
+// Adds each grain to the gauges, wraps it into the periodic box, and lists it if a sink removed it.
 @compute @workgroup_size(WORKGROUP)
 fn close_epoch(thread: Thread) {
     let grain = item_of(thread);

@@ -1,4 +1,4 @@
-// What the census needs to know of a shape.
+// The quantities of a shape that the statistics need.
 
 import package::base::point::Point;
 import package::base::status::raise;
@@ -10,7 +10,8 @@ import package::state::grains::{
     form_numbers, is_removed, motions, orientations, positions_high, positions_low, tags,
 };
 
-// Twice its kinetic energy over its mass, and the square of its pace. It notes its turning too.
+// x: twice the grain's kinetic energy per unit mass. y: the square of its speed over radius. This
+// also raises `TOP_TURN`, the highest angular speed.
 fn squares_of(at: u32) -> vec2<f32> {
     let grain = grain_from(positions_low[at], positions_high[at], orientations[at], motions[at], form_numbers[at]);
     let rate = grain.spin / grain.radius;

@@ -1,11 +1,11 @@
-// What the census needs to know of a sphere.
+// The quantities of a sphere that the statistics need.
 
 import package::base::params::params;
 import package::base::point::{Point, radius_of};
 import package::host::constants::SPIN_MOBILITY;
 import package::state::grains::{motions, positions_low};
 
-// Twice its kinetic energy over its mass, and the square of its pace.
+// x: twice the grain's kinetic energy per unit mass. y: the square of its speed over radius.
 fn squares_of(grain: u32) -> vec2<f32> {
     let motion = motions[grain];
     let speed = dot(motion.velocity, motion.velocity);

@@ -1,4 +1,4 @@
-// The sums that close an epoch.
+// Sums the statistics of the grains and contacts at the end of an epoch.
 
 import package::base::ids::{body_of, is_body_collider};
 import package::base::params::params;
@@ -37,7 +37,7 @@ fn count_grains(thread: Thread) {
     hand_in(thread.lane, 0u, STATISTICS_SUMS);
 }
 
-// On each unit of its mass, since the epoch began.
+// The work of gravity and fields on a grain since the epoch began, per unit mass.
 fn work_on(grain: u32) -> f32 {
     let old = origins[grain];
     let start = point_of(old_positions_low[old], old_positions_high[old]);
@@ -50,7 +50,7 @@ fn count_grain(grain: u32) {
     let motion = motions[grain];
     let mass = 1.0 / motion.inverse_mass;
     let squares = squares_of(grain);
-    // A daughter has no origin.
+    // A daughter born in this epoch has no starting position in the accepted state.
     if grain < params.grains && u32(positions_high[grain].w) < params.next_id {
         gather(FIELD_WORK, mass * work_on(grain));
     }
@@ -67,7 +67,7 @@ fn count_grain(grain: u32) {
     gather(KINETIC_ENERGY, 0.5 * mass * squares.x);
     gather(SPEED_OVER_RADIUS_SQUARES, squares.y);
     raise(TOP_SPEED_OVER_RADIUS, sqrt(squares.y));
-    // Whole units, with the sign bit turned so that they order as unsigned words do.
+    // The position in whole units, with the sign bit flipped so that unsigned comparison orders it.
     let units = ((place.xyz >> vec3(24u)) | (bitcast<vec3<u32>>(positions_high[grain].xyz) << vec3(8u))) ^ vec3(0x80000000u);
     for (var axis = 0u; axis < 3u; axis++) {
         raise_word(UPPER_BOUND + axis, units[axis]);

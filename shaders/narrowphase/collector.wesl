@@ -1,4 +1,5 @@
-// WGSL has no closures, so a kernel is linked with the collector that its searches offer points to.
+// Selects the `offer` function to which a query passes its contact points. WGSL has no closures, so
+// the choice is made when a kernel is linked.
 
 @if(manifold) @publish import package::narrowphase::manifold::offer;
 @else @publish import package::narrowphase::deepest::offer;

@@ -10,8 +10,8 @@ import package::physics::joints::joint::{
     joints, row_target, store_jacobian,
 };
 
-// After `call.index` steps. Each row aims at the value that it will have as the step ends, arcs
-// included, by the bodies' present speeds.
+// `call.index` steps are done. Each row targets its value at the end of the step, which is
+// predicted from the bodies' present velocities and includes the arcs of their rotation.
 @compute @workgroup_size(WORKGROUP)
 fn make_joint_rows(thread: Thread) {
     let column = item_of(thread);

@@ -21,12 +21,12 @@ import package::state::solids::surfaces;
 @if(shapes) import package::rows::shapes::next_row;
 @else import package::rows::spheres::next_row;
 
-// The pair that this thread works on, and its two ends. A wall's holds only its motion.
+// The pair that this thread works on, and its two colliders. A wall's holds only its motion.
 var<private> pair: u32;
 var<private> first_end: Collider;
 var<private> second_end: Collider;
 
-// Returns whether there is a pair at this place.
+// Sets up the narrowphase query of the pair at `place`. Returns false if that entry is padding.
 fn query_pair(place: u32) -> bool {
     if !is_listed(place) {
         return false;
@@ -40,7 +40,7 @@ fn query_pair(place: u32) -> bool {
             query_solid(first_end.solid, second_end.solid, is_grain(partner));
             return true;
         }
-        // As for any wall, its arms are measured from the solid that meets it.
+        // A body's mesh is queried as a wall, so its arms are measured from the other solid.
         second_end.lead += offset(first_end.solid.position, second_end.solid.position);
     }
     query_wall(first_end.solid, surfaces[surface_of(partner)]);
@@ -50,7 +50,8 @@ fn query_pair(place: u32) -> bool {
     return true;
 }
 
-// From the centres of mass. `way` is how far the searched solid had moved when it was found.
+// The arms from the two centres of mass to a contact point. `way` is how far the searched solid had
+// moved when the point was found.
 fn jacobian_arms(contact: ContactPoint, way: vec3<f32>) -> mat2x3<f32> {
     if HAS_BODIES {
         return arms_of(contact, way) + mat2x3(first_end.lead, second_end.lead);
@@ -58,7 +59,8 @@ fn jacobian_arms(contact: ContactPoint, way: vec3<f32>) -> mat2x3<f32> {
     return arms_of(contact, way);
 }
 
-// Adds an empty touch to the end of the pair's chain. Past the capacity it only counts.
+// Appends an empty point to the pair's manifold, and returns its row. Beyond the capacity it only
+// counts the point, and returns `NO_ROW`.
 fn append() -> u32 {
     let row = atomicAdd(&status.manifold_points, 1u);
     if row >= params.row_capacity {
@@ -83,7 +85,8 @@ fn place_point(row: u32, contact: ContactPoint) {
     row_normals[row] = vec4(contact.normal, 0.0);
 }
 
-// `still_gap` is the gap at the end of a step without motion.
+// Completes a row. `still_gap` is the gap at the end of a step without motion, and `allowed` is the
+// row's velocity bias.
 fn finish_row(row: u32, normal: vec3<f32>, arms: mat2x3<f32>, still_gap: f32, allowed: f32, softness: f32) {
     let mu = pair_constants[pair].y;
     manifold_points[row].gap = still_gap;
@@ -94,14 +97,15 @@ fn finish_row(row: u32, normal: vec3<f32>, arms: mat2x3<f32>, still_gap: f32, al
 }
 
 var<private> least_gap: f32;
-// Of a clump's spheres that are not closing as the two move now, only the nearest gets a row.
+// The nearest of a clump's spheres that will not touch at the present velocities. The others get no
+// row.
 var<private> nearest: ContactPoint;
 
 fn half_path() -> vec3<f32> {
     return (first_end.velocity - second_end.velocity) * (0.5 * params.seconds);
 }
 
-// The pair's row that is in the same place as `ball`.
+// The pair's row at the same place as `ball`, or `NO_ROW`. Without ReLCP it is the pair's one row.
 fn known_row(ball: Ball) -> u32 {
     var row = firsts[pair];
     while row != NO_ROW && params.most_rounds > 0u && !is_same(ball_of(manifold_points[row]), ball) {

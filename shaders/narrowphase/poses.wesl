@@ -18,12 +18,12 @@ import package::state::grains::motions;
 import package::state::shapes::{after_step, collider_at, colliders, grain_at};
 import package::state::solids::{bodies, surfaces};
 
-// Each wall in its pose after each step, and another name for `surfaces`, to write them by.
+// The pose of each wall surface at the start of the epoch and after each step.
 @group(0) @binding(WALL_POSES_BUFFER) var<storage, read_write> wall_poses: array<Surface>;
-// `most_parts` for each body.
+// The parts of the bodies, with `most_parts` entries for each body.
 @group(0) @binding(PARTS_BUFFER) var<storage, read_write> parts: array<Part>;
 
-// After `call.index` steps.
+// Gives the walls their poses after `call.index` steps.
 @compute @workgroup_size(WORKGROUP)
 fn pose_walls(thread: Thread) {
     let wall = item_of(thread);
@@ -41,7 +41,7 @@ struct Part {
     padding: vec2<u32>,
 }
 
-// With `call.flag`, in the trial pose.
+// Poses the parts of each body: at the start of the step, or with `call.flag` in the trial pose.
 @compute @workgroup_size(WORKGROUP)
 fn pose_parts(thread: Thread) {
     let item = item_of(thread);
@@ -71,6 +71,7 @@ fn pose_parts(thread: Thread) {
     }
 }
 
+// Gives the slot of each wall end the wall's motion at the other solid's position.
 @compute @workgroup_size(WORKGROUP)
 fn face_shapes(thread: Thread) {
     let item = item_of(thread);
@@ -86,7 +87,7 @@ fn face_shapes(thread: Thread) {
     motions[pair_at(item).slots.y] = Motion(velocity_at(wall, point, normal), 0.0, wall.spin, 0.0);
 }
 
-// Readies the narrowphase.
+// Makes the collider of each grain and body for the step, and resets the count of manifold points.
 @compute @workgroup_size(WORKGROUP)
 fn pose_shapes(thread: Thread) {
     let owner = item_of(thread);
@@ -98,6 +99,7 @@ fn pose_shapes(thread: Thread) {
     }
 }
 
+// Moves each collider to its trial pose for ReLCP: where the latest solve would take it.
 @compute @workgroup_size(WORKGROUP)
 fn try_poses(thread: Thread) {
     let owner = item_of(thread);

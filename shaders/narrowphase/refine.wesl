@@ -1,4 +1,4 @@
-// ReLCP: adds a constraint wherever the trial pose overlaps more than the rows foresaw.
+// ReLCP: adds a constraint wherever the trial pose overlaps more than the rows predicted.
 
 import package::base::ids::{is_wall, owner_of};
 import package::base::params::params;
@@ -49,7 +49,7 @@ fn refine(thread: Thread) {
     if row == NO_ROW {
         return;
     }
-    // The owners' own motions: a copy without a row is not kept up.
+    // Use the motions of the whole solids, since a sub-body without a row is not kept up to date.
     let second = select(owner_of(pair_at(pair).partner), pair_at(pair).slots.y, is_wall(pair_at(pair).partner));
     let ends = ends_at(vec2(owner_of(pair_at(pair).grain), second));
     let arms = jacobian_arms(deepest, vec3(0.0));

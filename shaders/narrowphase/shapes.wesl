@@ -1,5 +1,5 @@
-// The narrowphase among shapes: a constraint wherever the step could close a gap, and wherever one
-// carried a load.
+// The narrowphase of shapes: makes a row wherever the step could close a gap, and wherever a
+// manifold point carried a load in the last step.
 
 import package::base::params::params;
 import package::base::status::raise;
@@ -39,7 +39,8 @@ fn nearest_row(ball: Ball) -> u32 {
     return best;
 }
 
-// The row that takes over the load of a ball. It is added if need be.
+// The row that inherits the load of the last step's manifold point at `ball`. A row is added if
+// none matches.
 fn row_of(ball: Ball) -> u32 {
     if is_patch() {
         return nearest_row(ball);
@@ -83,7 +84,7 @@ fn make_shape_rows(thread: Thread) {
     let first_old = firsts[pair];
     firsts[pair] = NO_ROW;
     let limit = first_end.speculative_margin + second_end.speculative_margin + length(half_path());
-    // Boxes that only graze each other offer nothing, however near they are.
+    // Boxes that only graze each other yield no contact point, however near they are.
     least_gap = select(limit, 0.0, is_patch());
     nearest.gap = BOUNDLESS;
     let seed = query_search(seeds[pair].xyz, limit);
@@ -102,7 +103,7 @@ fn make_shape_rows(thread: Thread) {
 fn finish_rows() {
     var properties = properties_of(pair_at(pair), pair_constants[moduli_of(pair)]);
     if HAS_MODULI {
-        // Rows that land together each stop only their share of the mass.
+        // Points that make contact together each stop only their share of the mass.
         var together = 0.0;
         for (var row = firsts[pair]; row != NO_ROW; row = next_row(row)) {
             together += f32(manifold_points[row].gap < params.overlap_limit * properties.width + max(least_gap, 0.0));

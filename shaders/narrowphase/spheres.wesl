@@ -1,5 +1,5 @@
-// The narrowphase: measure each listed pair, and make a row for those that the step could close.
-// Rows of one colour share no body, so their order among themselves cannot change a result.
+// The narrowphase of spheres: measures each listed pair, and makes a row if the step could close
+// its gap. Rows of one colour share no slot, so their order cannot change a result.
 
 import package::base::ids::{body_of, first_sub_body, is_body, is_body_collider, is_grain};
 import package::base::params::params;
@@ -38,7 +38,7 @@ struct Row {
 }
 
 var<workgroup> kept_rows: atomic<u32>;
-// Its first row, and the end of its colour's room.
+// The workgroup's first row, and the end of the space for its colour's rows.
 var<workgroup> group_first_row: u32;
 var<workgroup> room_end: u32;
 
@@ -68,7 +68,7 @@ fn make_sphere_rows(thread: Thread) {
     }
 }
 
-// The two sides of a pair. `a` and `b` are probes.
+// The geometry and motion of a pair. `a` and `b` are the predicted spheres of its ends.
 struct Approach {
     // The normal, and the width of the gap.
     between: vec4<f32>,
@@ -121,7 +121,7 @@ fn approach_of(pair: Pair) -> Approach {
     return it;
 }
 
-// Notes where a copy of a body is touched, and returns its probe.
+// Stores the contact arm of a body's sub-body, and returns the predicted sphere at that contact.
 fn body_contact(body: Body, slot: u32, arm: vec3<f32>, normal: vec3<f32>) -> vec4<f32> {
     contact_arms[slot - first_sub_body()] = vec4(arm, inverse_effective_mass_at(body, arm, normal));
     return predicted_sphere(body.velocity + cross(body.angular_velocity, arm), params.least_radius);
@@ -145,7 +145,7 @@ fn measure_pair(item: u32) -> Row {
         pair_constants[item] = vec2(allowance, old.y);
         raise(ALLOWANCE, allowance / properties.width);
     }
-    // A surface has its plane already.
+    // For a surface, `approach_of` has already looked ahead for the contact plane.
     var between = it.between;
     if is_grain(pair.partner) {
         between = between_spheres(between, inner_at(pair.grain) + inner_at(pair.partner), velocity * params.lookahead);

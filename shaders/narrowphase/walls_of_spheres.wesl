@@ -1,4 +1,5 @@
-// Finds how each wall faces the spheres near it, and how it moves there.
+// For each pair of a sphere and a wall, finds the contact plane and the wall's velocity there. It
+// runs only if walls have slots: in scenes with meshes or moving walls.
 
 import package::base::ids::{first_sub_body, is_wall};
 import package::base::params::params;
@@ -18,7 +19,7 @@ import package::rows::slots::{contact_arms, predictions};
 import package::state::grains::{motions, positions_high, positions_low};
 import package::state::solids::surfaces;
 
-// The surfaces of a mesh were found one after another, and the first serves them all.
+// A sphere's pairs with one mesh are consecutive candidates. The first one's thread serves all.
 @compute @workgroup_size(WORKGROUP)
 fn face_spheres(thread: Thread) {
     let item = item_of(thread);
@@ -60,7 +61,8 @@ fn face_mesh(item: u32, wall: Surface, ball: vec4<f32>, free: vec4<f32>) {
     }
 }
 
-// To the sweeps, a wall is a sphere of the same radius that nothing can move.
+// Fills a wall end's slot. The solver treats the wall as a sphere of the grain's radius and of
+// infinite mass.
 fn face(item: u32, wall: Surface, ball: vec4<f32>, away: vec4<f32>) {
     let slot = pair_at(candidate_colours[item]).slots.y;
     let spin = wall.spin * ball.w;

@@ -1,4 +1,4 @@
-// What the laws need to know of the two ends of a pair.
+// The radii, masses and material properties of a pair, as the contact laws need them.
 
 import package::base::ids::{is_surface, is_wall};
 import package::broadphase::pairs::Pair;
@@ -15,7 +15,7 @@ fn radii_of_pair(pair: Pair) -> vec2<f32> {
     return radii;
 }
 
-// A box is as flat as a wall.
+// The radii of curvature of the two ends. A box counts as flat, as a wall does.
 fn curvature_radii_of(pair: Pair) -> vec2<f32> {
     let is_flat = vec2(is_box_at(pair.grain), is_wall(pair.partner) || is_box_at(pair.partner));
     return select(radii_of_pair(pair), vec2(FAR), is_flat);

@@ -1,4 +1,4 @@
-// The size and the mass of an end, among shapes.
+// The size, mass and contact arm of one end of a pair, in a scene with shapes.
 
 import package::base::ids::is_body;
 import package::broadphase::pairs::Pair;
@@ -13,6 +13,7 @@ fn inner_at(end: u32) -> f32 {
     return colliders[collider_at(end)].solid.inner;
 }
 
+// The inverse mass that the contact laws use. For a body it allows for the mass joined to it.
 fn inverse_backing_at(end: u32) -> f32 {
     return colliders[collider_at(end)].inverse_mass;
 }
@@ -28,7 +29,8 @@ fn form_at(grain: u32) -> u32 {
 fn contact_arm(pair: Pair, row: u32) -> ContactArm {
     let own = colliders[collider_at(pair.grain)].solid;
     var ball = ball_of(manifold_points[row]);
-    // The ball is the body's if that was searched; the inner sphere must then stand in.
+    // If the query searched the body, the stored ball is the body's. The first end's inner sphere
+    // then stands in for it.
     if is_body(pair.partner) && colliders[collider_at(pair.partner)].solid.kind > own.kind {
         ball = Ball(vec3(0.0), own.inner, 0u);
     }

@@ -1,4 +1,4 @@
-// The size and the mass of an end, among spheres.
+// The size, mass and contact arm of one end of a pair, in a scene of spheres.
 
 import package::base::ids::{body_of, is_body_collider, is_grain};
 import package::base::params::params;
@@ -17,6 +17,7 @@ fn inner_at(end: u32) -> f32 {
     return bodies[body_of(end)].inner_radius;
 }
 
+// The inverse mass that the contact laws use. For a body it allows for the mass joined to it.
 fn inverse_backing_at(end: u32) -> f32 {
     if is_grain(end) {
         return motions[end].inverse_mass;

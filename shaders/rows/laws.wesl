@@ -1,4 +1,4 @@
-// What each row holds for restitution, cohesion and resistance to rolling.
+// The law rows, which hold each row's restitution, cohesion, and rolling and spinning resistance.
 
 import package::base::params::params;
 import package::base::threads::call;
@@ -12,11 +12,12 @@ import package::rows::slots::row_normals;
 
 @group(0) @binding(LAW_ROWS_BUFFER) var<storage, read_write> law_rows: array<LawRow>;
 
-// What the next step should start from: nothing, if the pair has bounced apart.
+// The impulse to warm-start the next step from. It is zero if the pair has bounced apart.
 fn lasting(row: u32, impulse: vec3<f32>) -> vec3<f32> {
     return select(impulse, vec3(0.0), bounce_of(row).x > 0.0);
 }
 
+// The speed that restitution adds to a row (x), and the cap on its impulse (y).
 fn bounce_of(row: u32) -> vec2<f32> {
     if HAS_LAWS {
         return vec2(law_rows[row].lift, law_rows[row].most);
@@ -24,7 +25,7 @@ fn bounce_of(row: u32) -> vec2<f32> {
     return vec2(0.0);
 }
 
-// What a row gives its first end, cohesion included.
+// The impulse on a row's first end, cohesion included.
 fn net_impulse(row: u32, impulse: vec3<f32>) -> vec3<f32> {
     if HAS_LAWS {
         return impulse - row_normals[row].xyz * law_rows[row].pull;
@@ -44,7 +45,8 @@ fn next_rolling_history(row: u32, torque: vec3<f32>, impulse: vec3<f32>, weight:
     return select(rolling_history, vec4(0.0), dot(impulse, row_normals[row].xyz) / params.seconds < TINY);
 }
 
-// Follows the update that gave the row `impulse`. With `call.flag`, it goes on from this sweep's result.
+// Solves a row's rolling and spinning resistance, after the update that gave it `impulse`.
+// `call.flag` marks the backward pass, which continues from the forward pass's result.
 fn resist(row: u32, impulse: vec3<f32>, ends: ptr<function, Ends>) {
     let it = law_rows[row];
     let angular_impulse = it.angular_impulse + (it.angular_impulse - it.older) * call.beta;

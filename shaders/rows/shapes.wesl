@@ -1,5 +1,6 @@
-// Among shapes, a pair has a chain of touches, and each touch has the row of its number. Touches are
-// stored as they come; only the order within a chain has a say in a result.
+// The solver's rows in a scene with shapes. A pair's manifold is a linked list of points, and each
+// point has the row of the same index. Points are stored in arbitrary order; only the order within
+// a manifold affects results.
 
 import package::base::status::status;
 import package::broadphase::pairs::firsts;
@@ -18,19 +19,20 @@ import package::rows::slots::{couplings, row_normals};
 struct ManifoldPoint {
     at: vec3<f32>,
     radius: f32,
-    // The friction force and the load.
+    // The friction force (xyz) and the normal load (w).
     history: vec4<f32>,
     feature: u32,
     next: u32,
-    // While the pair is searched, the gap; then the one that the row foresees without motion.
+    // During the pair's query, the present gap. Afterwards, the gap that the row predicts for the
+    // end of a step without motion.
     gap: f32,
-    // The speed of a blow in the last step that has yet to bounce.
+    // The speed of an impact in the last step that has yet to bounce.
     approach: f32,
 }
 
 @group(0) @binding(MANIFOLD_POINTS_BUFFER) var<storage, read_write> manifold_points: array<ManifoldPoint>;
 @group(0) @binding(JACOBIANS_BUFFER) var<storage, read_write> jacobians: array<Jacobian>;
-// The touches as the last step left them.
+// The manifold points as the last step left them.
 @group(0) @binding(EARLIER_BUFFER) var<storage, read_write> earlier: array<ManifoldPoint>;
 
 fn is_row(row: u32) -> bool {
@@ -49,7 +51,7 @@ fn ball_of(manifold_point: ManifoldPoint) -> Ball {
     return Ball(manifold_point.at, manifold_point.radius, manifold_point.feature);
 }
 
-// How fast the solve has a row's gap grow.
+// The rate at which a row's gap grows under the motions `ends`.
 fn opening_of(row: u32, ends: Ends) -> f32 {
     return speeds_of(jacobians[row], jacobian_frame(row_normals[row].xyz), ends).x;
 }
@@ -83,7 +85,7 @@ fn mobility_of(row: u32, ends: Ends, inverse_mass: f32) -> f32 {
     return dot(jacobians[row].inverse_effective_masses.xz, vec2(ends.a.inverse_mass, ends.b.inverse_mass));
 }
 
-// The pair and the first row of one item of a dispatch over the pairs.
+// The pair and the first row for one thread of a dispatch over the pairs.
 fn source_of(item: u32) -> vec2<u32> {
     if item < status.padded_pairs {
         return vec2(item, firsts[item]);

@@ -1,4 +1,5 @@
-// The rows of a step, and the slots whose velocities they couple.
+// The rows of a step, and the slots whose velocities they couple. A row is the constraint of one
+// contact point: a normal impulse and its friction.
 
 import package::base::ids::is_surface;
 import package::base::point::Point;
@@ -16,15 +17,19 @@ struct Coupling {
     softness: f32,
 }
 
+// Each sphere's unconstrained velocity (xyz), and how far from the middle of that free path it may
+// end the step (w).
 @group(0) @binding(PREDICTIONS_BUFFER) var<storage, read_write> predictions: array<vec4<f32>>;
 @group(0) @binding(COUPLINGS_BUFFER) var<storage, read_write> couplings: array<Coupling>;
-// The normal and the bias.
+// Each row's normal (xyz) and velocity bias (w).
 @group(0) @binding(ROW_NORMALS_BUFFER) var<storage, read_write> row_normals: array<vec4<f32>>;
-// By slot of a wall: the normal, and the distance to the sphere's centre.
+// Indexed by slot from `first_sub_body()`. For a wall end: the normal (xyz), and the distance to
+// the sphere's centre (w). For a body's sub-body: the arm to the contact (xyz), and the inverse
+// effective mass there (w).
 @group(0) @binding(CONTACT_ARMS_BUFFER) var<storage, read_write> contact_arms: array<vec4<f32>>;
-// The impulse and the friction coefficient.
+// Each row's impulse (xyz) and friction coefficient (w). The narrowphase writes first guesses here.
 @group(0) @binding(EVEN_IMPULSES_BUFFER) var<storage, read_write> even_impulses: array<vec4<f32>>;
-// The results of the last two sweeps. Each sweep overwrites the older, and the two swap names.
+// The impulses of the last two sweeps. A sweep overwrites the older, and the host swaps the two.
 @group(0) @binding(LATEST_IMPULSES_BUFFER) var<storage, read_write> latest_impulses: array<vec4<f32>>;
 @group(0) @binding(OLDER_IMPULSES_BUFFER) var<storage, read_write> older_impulses: array<vec4<f32>>;
 
@@ -50,7 +55,7 @@ fn store_ends(slots: vec2<u32>, ends: Ends) {
     }
 }
 
-// The centre of a row's first end, and the way from there to where it touches.
+// The centre of a row's first end, and the vector from there to the contact point.
 struct ContactArm {
     centre: Point,
     arm: vec3<f32>,

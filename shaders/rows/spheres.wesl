@@ -1,4 +1,5 @@
-// The rows of spheres: one for a pair, stored by colour.
+// The solver's rows in a scene of spheres: at most one for each pair, stored by colour.
+// `shapes.wesl` has the same functions for shapes.
 
 import package::base::status::status;
 import package::broadphase::spans::{Span, spans};
@@ -9,11 +10,13 @@ import package::physics::dynamics::motion::Ends;
 import package::rows::laws::bounce_of;
 import package::rows::slots::{couplings, row_normals};
 
+// Each row's pair.
 @group(0) @binding(ROW_PAIRS_BUFFER) var<storage, read_write> row_pairs: array<u32>;
-// Stale where the pair has no row in this step, which shows in that the row does not point back.
+// Each pair's row, for block Jacobi. If the pair has no row in this step the entry is stale, and
+// `row_pairs` does not point back to the pair.
 @group(0) @binding(PAIR_ROWS_BUFFER) var<storage, read_write> pair_rows: array<u32>;
 
-// The rows of each colour stop short of where the next begins.
+// Whether an index holds a row. Unused entries lie between one colour's rows and the next's.
 fn is_row(row: u32) -> bool {
     var colour = 0u;
     while colour + 1u < status.colours && spans[colour + 1u].start <= row {
@@ -57,7 +60,7 @@ fn mobility_of(row: u32, ends: Ends, inverse_mass: f32) -> f32 {
     return inverse_mass;
 }
 
-// The pair and the first row of one item of a dispatch over the pairs.
+// The pair and the first row for one thread of a dispatch over the pairs.
 fn source_of(item: u32) -> vec2<u32> {
     if is_row(item) {
         return vec2(row_pairs[item], item);

@@ -1,5 +1,6 @@
-// A sweep of block Jacobi in one dispatch. A workgroup takes a block through all its colours, with
-// the block's grains in its own memory. Copies, and grains for which it has no seat, stay in `motions`.
+// A sweep of block Jacobi in one dispatch. A workgroup takes one block through all its colours,
+// with the block's grains in workgroup memory. Unshared sub-bodies, and grains that get no seat
+// there, stay in `motions`.
 
 import package::base::ids::is_surface;
 import package::base::params::params;
@@ -19,7 +20,7 @@ var<workgroup> seated: array<Motion, BLOCK_SEATS>;
 
 @compute @workgroup_size(WORKGROUP)
 fn sweep_blocks(@builtin(workgroup_id) place: vec3<u32>, @builtin(local_invocation_index) lane: u32) {
-    // Not by way of a `Thread`, so that the compiler can see that a workgroup branches as one.
+    // This takes no `Thread`, so that the compiler can prove the branches uniform.
     let block = place.y * GRID_WIDTH + place.x;
     if block >= params.rules.blocks {
         return;

@@ -12,7 +12,6 @@ import package::state::columns::column_at;
 import package::state::grains::motions;
 import package::state::shapes::{colliders, grain_at};
 
-// Begins a step.
 @compute @workgroup_size(WORKGROUP)
 fn free_spheres(thread: Thread) {
     let grain = item_of(thread);

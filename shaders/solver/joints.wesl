@@ -1,4 +1,4 @@
-// The place of the joints in a sweep, and their reactions.
+// Solves the joints after each pass over the contacts, and sums their reactions.
 
 import package::base::params::params;
 import package::base::status::status;
@@ -10,7 +10,8 @@ import package::physics::joints::island::{
 };
 import package::physics::joints::joint::{joint_rows, joint_statuses};
 
-// A workgroup for each island. `call.index` tells what has become of the motions since the last solve.
+// Each workgroup solves one island. `call.index` is a `SINCE_*` value, which says how the motions
+// have changed since the joints were last solved.
 @compute @workgroup_size(1)
 fn solve_joints(thread: Thread) {
     if group_of(thread) >= params.islands {
@@ -42,7 +43,7 @@ fn solve_joints(thread: Thread) {
     }
 }
 
-// Ends a step.
+// Adds the joints' reactions to their statuses, at the end of a step.
 @compute @workgroup_size(WORKGROUP)
 fn load_joints(thread: Thread) {
     if status.stopped != 0u || item_of(thread) >= params.islands {
@@ -52,7 +53,7 @@ fn load_joints(thread: Thread) {
     find_reactions(island);
     for (var column = island.x; column < island.y; column++) {
         let reaction = joint_rows[column].older;
-        // Under two names, one zero would be defined twice in HLSL.
+        // A zero spelt with two names for its type would be defined twice in HLSL.
         var wrench = Eight();
         for (var row = 0u; row < 8u; row++) {
             wrench += joint_rows[column].wrenches[row] * reaction[row / 4u][row % 4u];

@@ -1,4 +1,4 @@
-// Readies the rows for restitution, cohesion and resistance.
+// Prepares the law rows, for restitution, cohesion, and rolling and spinning resistance.
 
 import package::broadphase::pairs::{ends_of, pair_at, rolling_histories};
 import package::physics::contact::laws::{AngularMobility, LawParameters, law_row_of, parameters_of};
@@ -13,7 +13,7 @@ fn law_parameters_at(pair: u32) -> LawParameters {
     return parameters_of(laws[pairing(ends_of(pair))], radii_of_pair(pair_at(pair)), rolling_histories[pair]);
 }
 
-// The motions must be those without any impulse.
+// The slots must hold their unconstrained motions when this is called.
 fn prepare_law_row(row: u32, pair: u32, law_parameters: LawParameters, angular_mobility: AngularMobility) {
     let ends = ends_at(slots_of(row));
     let normal = row_normals[row];

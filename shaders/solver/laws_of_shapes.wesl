@@ -1,4 +1,5 @@
-// The rows of a chain share their pair's torque by their loads, and its pull evenly.
+// Prepares the law rows of shapes. A manifold's rows share their pair's resisting torque in
+// proportion to their loads, and its cohesion equally.
 
 import package::base::ids::{is_wall, owner_of};
 import package::base::params::params;
@@ -13,7 +14,8 @@ import package::rows::slots::{ends_at, slots_of};
 import package::solver::laws::{law_parameters_at, prepare_law_row};
 import package::state::shapes::colliders;
 
-// With `call.flag`, only the rows that a round of ReLCP has just added, which have neither.
+// With `call.flag`, prepares only the rows that ReLCP has just added, which get no torque and no
+// cohesion.
 @compute @workgroup_size(WORKGROUP)
 fn prepare_shape_laws(thread: Thread) {
     let pair = item_of(thread);

@@ -1,4 +1,4 @@
-// Among spheres, a row has all that its pair has.
+// Prepares the law rows of spheres. A pair has one row, which takes all its torque and cohesion.
 
 import package::base::threads::{Thread, item_of};
 import package::broadphase::pairs::pair_at;

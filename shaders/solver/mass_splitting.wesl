@@ -1,7 +1,8 @@
-// Lends out copies of grains and bodies, each with a share of the mass, and merges them again.
+// Mass splitting: divides grains and bodies into sub-bodies, each with a share of the mass, and
+// merges them again. A sub-body's owner is the whole grain or body.
 //
-// One dispatch serves all: a workgroup for each body, then a thread for each grain with few copies
-// if the method makes such, and then a workgroup for each hub.
+// One dispatch serves all owners: a workgroup for each body, then a thread for each grain with few
+// sub-bodies if the method has such grains, and then a workgroup for each split grain.
 
 import package::base::ids::first_sub_body;
 import package::base::params::params;
@@ -18,7 +19,7 @@ import package::rows::slots::contact_arms;
 import package::state::grains::motions;
 import package::state::solids::bodies;
 
-// The copies that a thread works on: every `stride`th from `first` to `end`.
+// The sub-bodies that a thread works on: every `stride`th slot from `first` to `end`.
 struct Task {
     owner: u32,
     first: u32,
@@ -52,7 +53,7 @@ fn task_of(group: u32, lane: u32) -> Task {
     return Task(task.owner, span.x + task.first, span.x + span.y, task.stride);
 }
 
-// In a body's own slot, the spin is its angular velocity.
+// The velocity of a body's point at `arm`. In a body's own slot, `spin` is its angular velocity.
 fn moving_at(body: Motion, arm: vec3<f32>) -> vec3<f32> {
     return body.velocity + cross(body.spin, arm);
 }
@@ -78,10 +79,10 @@ fn split_masses(thread: Thread) {
     }
 }
 
-// Gives each owner the momentum that its copies gained, and renews them.
+// Gives each owner the momentum that its sub-bodies gained, and resets them to its new motion.
 @compute @workgroup_size(WORKGROUP)
 fn merge_sub_bodies(@builtin(workgroup_id) place: vec3<u32>, @builtin(local_invocation_index) lane: u32) {
-    // Not by way of a `Thread`, so that the compiler can see that a workgroup branches as one.
+    // This takes no `Thread`, so that the compiler can prove the branches uniform.
     let group = place.y * GRID_WIDTH + place.x;
     let task = task_of(group, lane);
     let old = motions[task.owner];
@@ -96,7 +97,7 @@ fn merge_sub_bodies(@builtin(workgroup_id) place: vec3<u32>, @builtin(local_invo
     }
 }
 
-// Once the joints have answered.
+// Copies each body's motion to its sub-bodies, after the joints have been solved.
 @compute @workgroup_size(WORKGROUP)
 fn renew_bodies(thread: Thread) {
     if !serves_body(group_of(thread)) {
@@ -112,6 +113,7 @@ fn renew_bodies(thread: Thread) {
     }
 }
 
+// The change that a task's sub-bodies make to their owner's motion, and the sum of their shares.
 fn gain_of(task: Task, old: Motion) -> Motion {
     var gain = Motion();
     for (var slot = task.first; slot < task.end; slot += task.stride) {
@@ -131,7 +133,7 @@ var<workgroup> gains: array<Motion, WORKGROUP>;
 fn over_workgroup(own: Motion, lane: u32) -> Motion {
     var gain = own;
     gains[lane] = gain;
-    // Every lane has read the hub before the first rewrites it.
+    // Every lane must have read the split grain's motion before lane 0 overwrites it.
     storageBarrier();
     for (var stride = WORKGROUP / 2u; stride > 0u; stride /= 2u) {
         workgroupBarrier();
@@ -161,7 +163,7 @@ fn renew(task: Task, old: Motion, gain: Motion, leads: bool) {
 
 var<workgroup> totals: array<f32, 7>;
 
-// A body's copies lie in no fixed order, so their gains are summed exactly.
+// A body's sub-bodies are in no fixed order, so their gains are summed exactly.
 fn gather_gain(gain: Motion) {
     for (var axis = 0u; axis < 3u; axis++) {
         gather(axis, gain.velocity[axis]);
@@ -180,7 +182,7 @@ fn gathered_gain(lane: u32) -> Motion {
     return Motion(vec3(totals[0], totals[1], totals[2]), 0.0, vec3(totals[3], totals[4], totals[5]), totals[6]);
 }
 
-// Among shapes, a body's copies are like those of a hub.
+// In a scene with shapes, a body's sub-bodies merge as a split grain's do, but by an exact sum.
 fn exact_gain(task: Task, old: Motion, lane: u32) -> Motion {
     for (var slot = task.first; slot < task.end; slot += task.stride) {
         gather_gain(gain_of(Task(task.owner, slot, slot + 1u, 1u), old));
@@ -188,6 +190,7 @@ fn exact_gain(task: Task, old: Motion, lane: u32) -> Motion {
     return gathered_gain(lane);
 }
 
+// In a scene of spheres, a body's sub-bodies are point masses. Applies their impulses to the body.
 fn merge_body(task: Task, old: Motion, body: Body, lane: u32) {
     for (var slot = task.first; slot < task.end; slot += task.stride) {
         let sub_body = motions[slot];

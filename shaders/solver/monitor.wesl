@@ -1,4 +1,5 @@
-// Decides a solve on the device. Once it is done, what the host queued for it is sized to nothing.
+// Runs the convergence monitor on the device. Once a solve is done, the dispatches that the host
+// queued for it get zero workgroups.
 
 import package::base::params::params;
 import package::base::status::{Convergence, status};
@@ -28,8 +29,8 @@ fn take_residuals() -> ResidualSums {
     );
 }
 
-// `call.index` is the trial, from 0 for the first guess. Without `call.flag` it only measures an
-// answer; `NOTING` has it note each iteration.
+// `call.index` is the number of the trial, with 0 for the first guess. If `call.flag` is zero, this
+// only measures a finished solve. If it is `NOTING`, each iteration is logged in `convergence`.
 @compute @workgroup_size(1)
 fn update_monitor() {
     if (status.stopped | status.refinement.is_over) != 0u || (call.index > 0u && status.monitor.done != 0u) {

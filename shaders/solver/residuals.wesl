@@ -1,4 +1,4 @@
-// What each row does for the referee: it is measured, and then does what was decided.
+// The convergence monitor's work on each row: measuring residuals, and applying its decisions.
 
 import package::base::ids::is_surface;
 import package::base::params::params;
@@ -15,13 +15,15 @@ import package::solver::warm_start::whole_masses;
 @if(shapes) import package::rows::shapes::{is_row, row_velocity};
 @else import package::rows::spheres::{is_row, row_velocity};
 
-// The latest trial, the last iterate, the point to step from, and the answer so far.
+// For each row: the latest trial, the last accepted iterate, the extrapolated point to step from,
+// and the best impulse so far.
 @group(0) @binding(TRIALS_BUFFER) var<storage, read_write> trials: array<Iterate>;
 @group(0) @binding(ITERATES_BUFFER) var<storage, read_write> iterates: array<Iterate>;
 @group(0) @binding(LEADS_BUFFER) var<storage, read_write> leads: array<Iterate>;
 @group(0) @binding(ANSWERS_BUFFER) var<storage, read_write> answers: array<vec4<f32>>;
 
-// With `call.flag` it notes the trial, and with `call.index` compares it with those before.
+// Sums the rows' residuals. With `call.flag` it stores the trial, and if `call.index` is not zero
+// it compares the trial with the last iterate and the extrapolated point.
 @compute @workgroup_size(WORKGROUP)
 fn measure_residuals(thread: Thread) {
     if is_row(item_of(thread)) {
@@ -64,7 +66,7 @@ fn assess_row(row: u32) {
     raise(COMPLEMENTARITY, residuals.complementarity);
 }
 
-// Sets the impulses to go on from, or those of the answer.
+// Sets each row's impulse for the next iteration, or to the answer if the solve is done.
 @compute @workgroup_size(WORKGROUP)
 fn obey_monitor(thread: Thread) {
     let row = item_of(thread);

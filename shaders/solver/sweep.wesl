@@ -1,4 +1,4 @@
-// Sweeps with momentum, colour by colour.
+// Projected Gauss-Seidel sweeps with momentum, colour by colour.
 
 import package::base::ids::first_sub_body;
 import package::base::params::params;
@@ -17,11 +17,11 @@ import package::state::grains::motions;
 @if(shapes) import package::rows::shapes::{is_row, next_row, update_row};
 @else import package::rows::spheres::{is_row, next_row, update_row};
 
-// The motions that the sweep before left.
+// Each slot's motion after the previous sweep, before extrapolation.
 @group(0) @binding(BEFORE_BUFFER) var<storage, read_write> before: array<Motion>;
 
-// Velocities are extrapolated after a sweep, and impulses to match as the next reads them. With
-// `call.flag`, it goes on from this sweep's result.
+// Velocities are extrapolated after a sweep, and impulses to match as the next sweep reads them.
+// `call.flag` marks the backward pass, which continues from the forward pass's result.
 fn solve_row(row: u32, ends: ptr<function, Ends>) {
     var latest: vec4<f32>;
     if call.flag == 0u {
@@ -44,7 +44,7 @@ fn solve_row(row: u32, ends: ptr<function, Ends>) {
     }
 }
 
-// The rows of one pair; with `call.flag`, backwards.
+// Solves the rows of one pair, in reverse order if `call.flag` is set.
 fn solve_rows(first: u32, ends: ptr<function, Ends>) {
     if !HAS_SHAPES {
         solve_row(first, ends);
@@ -69,7 +69,7 @@ fn row_before(first: u32, later: u32) -> u32 {
     return found;
 }
 
-// For the colour `call.index`.
+// Sweeps the colour `call.index`.
 @compute @workgroup_size(WORKGROUP)
 fn sweep(thread: Thread) {
     sweep_pair(row_for(call.index, item_of(thread)));
@@ -95,7 +95,7 @@ fn sweep_pair(row: u32) {
     }
 }
 
-// Leaves the answer where the next solve of the step looks for its first guess.
+// Copies the solved impulses to the buffer from which the step's next solve takes its first guess.
 @compute @workgroup_size(WORKGROUP)
 fn hand_over(thread: Thread) {
     if is_row(item_of(thread)) {

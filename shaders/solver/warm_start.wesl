@@ -1,4 +1,4 @@
-// Gives the bodies the impulses that their contacts start from.
+// The warm start: applies the rows' starting impulses to the slots' motions.
 
 import package::base::ids::first_sub_body;
 import package::base::status::status;
@@ -18,12 +18,12 @@ import package::state::grains::motions;
 @if(shapes) import package::rows::shapes::{apply_row, next_row};
 @else import package::rows::spheres::{apply_row, next_row};
 
-// The motions without any impulse.
+// Each slot's motion before any impulse is applied.
 @group(0) @binding(UNCONSTRAINED_BUFFER) var<storage, read_write> unconstrained: array<Motion>;
-// The inverse masses before any is shared out.
+// Each slot's inverse mass before mass splitting.
 @group(0) @binding(WHOLE_MASSES_BUFFER) var<storage, read_write> whole_masses: array<f32>;
 
-// Keeps the motions, or with `call.flag` goes back to them.
+// Saves the unconstrained motions, or with `call.flag` restores them.
 @compute @workgroup_size(WORKGROUP)
 fn keep_unconstrained(thread: Thread) {
     let slot = item_of(thread);
@@ -45,7 +45,7 @@ fn keep_masses(thread: Thread) {
     }
 }
 
-// For the colour `call.index`.
+// Applies the impulses of the colour `call.index`.
 @compute @workgroup_size(WORKGROUP)
 fn apply_impulses(thread: Thread) {
     apply_pair(row_for(call.index, item_of(thread)));
@@ -62,7 +62,7 @@ fn apply_sparse(@builtin(local_invocation_index) lane: u32) {
     }
 }
 
-// Copies still have the whole mass here; the shares that they are left with divide it.
+// Sub-bodies still have the whole mass here. The shares added up here divide it at the next merge.
 fn apply_pair(first: u32) {
     if first == NO_ROW {
         return;

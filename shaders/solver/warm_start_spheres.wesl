@@ -1,6 +1,8 @@
-// The same in two dispatches, however many colours there are: each slot collects from its rows.
+// The warm start of spheres, in two dispatches however many colours there are: each slot collects
+// the impulses of its rows.
 //
-// A slot's list holds ends: twice the row, plus the side. A link to an end is that plus one.
+// Each slot has a linked list of row ends. An end is twice the row plus the side, and a link is the
+// end plus one.
 
 import package::base::ids::{first_sub_body, is_surface};
 import package::base::status::status;
@@ -19,9 +21,9 @@ struct RowLinks {
     share: f32,
 }
 
-// By slot. The lists are left empty for the next step.
+// The head of each slot's list. `collect_impulses` leaves the lists empty for the next step.
 @group(0) @binding(LAST_ENDS_BUFFER) var<storage, read_write> last_ends: array<atomic<u32>>;
-// Free until the first sweep writes them.
+// The links borrow the buffer of odd impulses, which is unused until the first sweep.
 @group(0) @binding(ODD_IMPULSES_BUFFER) var<storage, read_write> row_links: array<RowLinks>;
 
 @compute @workgroup_size(WORKGROUP)
@@ -46,7 +48,7 @@ fn collect_impulses(thread: Thread) {
     if slot >= first_sub_body() + atomicLoad(&status.sub_bodies) {
         return;
     }
-    // Atomics chose the list's order. Sorted, it is that of the colours.
+    // The list's order depends on thread timing. Sorting puts it in the order of the colours.
     var sorted: array<u32, SPLIT_DEGREE>;
     var count = 0u;
     for (var link = atomicExchange(&last_ends[slot], 0u); link != 0u; count++) {

@@ -6,7 +6,7 @@ import package::host::variant::COLUMN_COUNT;
 // Each grain has a row of `COLUMN_COUNT` values.
 @group(0) @binding(COLUMNS_BUFFER) var<storage, read_write> columns: array<f32>;
 
-// `column` is one of the host's `NAME_COLUMN`. One that the scene does not use reads as zero.
+// `column` is one of the host's `*_COLUMN` overrides. A column that the scene lacks reads as zero.
 fn column_at(column: u32, grain: u32) -> f32 {
     if column >= COLUMN_COUNT {
         return 0.0;

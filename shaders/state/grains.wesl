@@ -1,4 +1,5 @@
-// The grains. An epoch reads the accepted state, whose names begin with `old_`, and writes a second.
+// The buffers of the grains. An epoch reads the accepted state, whose names begin with `old_`, and
+// writes a working state.
 
 import package::host::buffers::{
     ACCEPTED, FORM_NUMBERS_BUFFER, MOTIONS_BUFFER, ORIENTATIONS_BUFFER, POSITIONS_HIGH_BUFFER,
@@ -10,11 +11,11 @@ import package::physics::dynamics::motion::Motion;
 @group(0) @binding(POSITIONS_LOW_BUFFER) var<storage, read_write> positions_low: array<vec4<u32>>;
 // The high words of each position, and the id.
 @group(0) @binding(POSITIONS_HIGH_BUFFER) var<storage, read_write> positions_high: array<vec4<i32>>;
-// There is a motion for each slot. Lanes hand motions on to each other across a barrier.
+// The motion of each slot. It is coherent because lanes read each other's writes after a barrier.
 @group(0) @binding(MOTIONS_BUFFER) @coherent var<storage, read_write> motions: array<Motion>;
 @group(0) @binding(ORIENTATIONS_BUFFER) var<storage, read_write> orientations: array<vec4<f32>>;
 @group(0) @binding(TAGS_BUFFER) var<storage, read_write> tags: array<u32>;
-// Only a scene with shapes has these.
+// The index of each grain's form. Only a scene with shapes has this buffer.
 @group(0) @binding(FORM_NUMBERS_BUFFER) var<storage, read_write> form_numbers: array<u32>;
 @group(0) @binding(ACCEPTED + POSITIONS_LOW_BUFFER) var<storage, read_write> old_positions_low: array<vec4<u32>>;
 @group(0) @binding(ACCEPTED + POSITIONS_HIGH_BUFFER) var<storage, read_write> old_positions_high: array<vec4<i32>>;
@@ -23,7 +24,8 @@ import package::physics::dynamics::motion::Motion;
 @group(0) @binding(ACCEPTED + TAGS_BUFFER) var<storage, read_write> old_tags: array<u32>;
 @group(0) @binding(ACCEPTED + FORM_NUMBERS_BUFFER) var<storage, read_write> old_form_numbers: array<u32>;
 
-// A tag holds a grain's material, and above it one more than the number of its sink.
+// A tag's low 16 bits are the grain's material. The high bits are zero, or one more than the number
+// of the sink that removed the grain.
 fn material_of(tag: u32) -> u32 {
     return tag & 0xffffu;
 }

@@ -1,4 +1,5 @@
-// What the accepted state's pairs remember, in no particular order.
+// The contact histories of the accepted state, in no particular order. A pair that has one is
+// called known. These buffers mirror those of `broadphase/pairs.wesl`.
 
 import package::host::buffers::{
     KNOWN_ALLOWANCES_BUFFER, KNOWN_FIRSTS_BUFFER, KNOWN_HISTORIES_BUFFER, KNOWN_PAIRS_BUFFER,

@@ -8,8 +8,9 @@ import package::state::solids::surfaces;
 
 // For each pair of materials: the friction coefficient, the modulus and the damping.
 @group(0) @binding(FRICTIONS_BUFFER) var<storage, read_write> frictions: array<vec4<f32>>;
+// For each pair of materials: restitution, rolling and spinning resistance, and cohesion.
 @group(0) @binding(LAWS_BUFFER) var<storage, read_write> laws: array<vec4<f32>>;
-// By material: the volume of a unit of mass, and the group or -1.
+// For each material: the volume per unit mass, and its group, or -1 if it has none.
 @group(0) @binding(MATERIAL_PROPERTIES_BUFFER) var<storage, read_write> material_properties: array<vec2<f32>>;
 
 fn material_at(end: u32) -> u32 {
@@ -19,7 +20,7 @@ fn material_at(end: u32) -> u32 {
     return surfaces[select(surface_of(end), params.walls + body_of(end), is_body_collider(end))].material;
 }
 
-// Where a pair stands in the square tables.
+// The index of a pair's two materials in `frictions` and `laws`.
 fn pairing(ends: vec2<u32>) -> u32 {
     return material_at(ends.x) * params.materials + material_at(ends.y);
 }

@@ -11,10 +11,11 @@ import package::physics::dynamics::motion::Motion;
 import package::state::grains::{form_numbers, motions, orientations, positions_high, positions_low};
 import package::state::solids::bodies;
 
-// By grain, then by body, and then `most_parts` for each body.
+// One collider for each grain, then one for each body, then `most_parts` for each body's parts.
 @group(0) @binding(COLLIDERS_BUFFER) var<storage, read_write> colliders: array<Collider>;
 
-// Its motion is the solver's from `release` until it has moved.
+// The grain or body in slot `owner`. From `free_shapes` until `move_shapes`, a grain's motion is in
+// the solver's form.
 fn grain_at(owner: u32) -> Grain {
     if HAS_BODIES && owner >= params.grains {
         return body_as_grain(bodies[owner - params.grains]);
@@ -30,6 +31,7 @@ fn store_grain(place: u32, grain: Grain) {
     form_numbers[place] = grain.form;
 }
 
+// The grain or body in slot `owner`, advanced by one step with its solved motion.
 fn after_step(owner: u32) -> Grain {
     var grain = grain_at(owner);
     grain.inverse_mass = colliders[owner].inverse_mass;
@@ -40,7 +42,7 @@ fn part_place(body: u32, part: u32) -> u32 {
     return first_sub_body() + body * params.most_parts + part;
 }
 
-// The place of a grain's mover, or of a part's.
+// The index in `colliders` of an end that is a grain or a part of a body.
 fn collider_at(end: u32) -> u32 {
     let part = select(end, end >> PART_SHIFT, is_surface(end)) % COLLIDERS_PER_BODY;
     return select(end, part_place(body_of(end), part), HAS_BODIES && !is_grain(end));

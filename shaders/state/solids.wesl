@@ -1,4 +1,4 @@
-// The walls and the free bodies, which many stages measure against.
+// The buffers of the walls and the free bodies, which many stages read.
 
 import package::base::ids::{body_of, is_body};
 import package::base::params::params;
@@ -14,8 +14,8 @@ import package::physics::dynamics::rotation::{rotated, unrotated};
 @group(0) @binding(SURFACES_BUFFER) var<storage, read_write> surfaces: array<Surface>;
 @group(0) @binding(BODIES_BUFFER) var<storage, read_write> bodies: array<Body>;
 
-// The direction in which the signed distance from a partner's surface grows, and that distance.
-// A wall must stand still, and be no mesh.
+// The gradient (xyz) and the value (w) of the signed distance from a surface. If the surface is a
+// wall's, that wall must be fixed and must not be a mesh.
 fn distance_from(partner: u32, point: Point) -> vec4<f32> {
     let surface = surfaces[partner - SURFACE];
     if !is_body(partner) {
@@ -26,7 +26,8 @@ fn distance_from(partner: u32, point: Point) -> vec4<f32> {
     return vec4(rotated(body.orientation, local.xyz), local.w);
 }
 
-// Stores a body whose points have travelled by `path`, and takes that from its room.
+// Stores a body whose points have moved by up to `path`, and subtracts that from the distance it
+// may still move in this epoch.
 fn store_body(index: u32, moved_body: Body, path: f32) {
     var body = moved_body;
     body.room -= path;

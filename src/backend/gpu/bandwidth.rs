@@ -1,4 +1,4 @@
-//! Measures how fast a shader can copy, which is the most that a sweep could reach.
+//! Measures how fast a shader can copy memory, which bounds the bandwidth of a sweep.
 
 use std::time::Instant;
 
@@ -12,7 +12,7 @@ use crate::{Error, Result};
 
 const COPIES: u32 = 4;
 
-/// What one thread copies.
+/// The bytes that one thread copies.
 const ITEM_BYTES: u64 = 16;
 
 /// The bytes that a copy reads and writes in a second.
@@ -32,7 +32,7 @@ pub fn time_copies(gpu: &mut Recorder) -> Result<f64> {
     Ok(2.0 * size as f64 / least)
 }
 
-/// Whether the kernel that is timed makes a true copy.
+/// Whether the timed kernel copies correctly.
 pub fn is_faithful(gpu: &mut Recorder) -> Result<bool> {
     let items: Vec<[u32; 4]> = (0..1000).map(|item| [item, 1, 2, !item]).collect();
     provide(gpu, size_of_val(&items[..]) as u64)?;

@@ -1,4 +1,4 @@
-//! How much the buffers and the dispatches have room for, and how that follows the need.
+//! The capacities of the buffers and the budgets of dispatches, and how they adapt to a scene.
 
 use std::fmt::Debug;
 
@@ -6,40 +6,42 @@ use super::shaders::layout::{self, COLOURS, SPARE_ROWS, WORKGROUP, highest};
 use crate::backend::plan::{Plan, Watch};
 use crate::model::{Method, Model};
 
-/// A dense bed lists about five.
+/// A dense bed lists about five pairs per grain.
 const MOST_PAIRS_PER_GRAIN: u64 = 7;
-/// In a dense bed of spheres, and of other shapes.
+/// The rows per grain in a dense bed of spheres, and in one of other shapes.
 const ROWS_PER_GRAIN: [u64; 2] = [4, 7];
 /// Room to begin each colour at a whole workgroup.
 const PAIR_PADDING: u64 = COLOURS as u64 * WORKGROUP as u64;
 const ROW_PADDING: u64 = PAIR_PADDING + COLOURS as u64 * SPARE_ROWS as u64;
-/// The widest field of a pair, or of a row of spheres.
+/// The bytes of the widest field of a pair, or of a row of spheres.
 const PAIR_FIELD: u64 = 16;
-/// Colouring takes about a hundred. A faulty device that never finishes must fail, and not crawl.
+/// Colouring takes about a hundred rounds. This limit makes a faulty device that never finishes
+/// fail instead of crawling.
 const MOST_ROUNDS: u32 = 2048;
-/// Added to each list, which spares a small scene growing it again and again.
+/// Spare entries in each list, so that a small scene does not grow it again and again.
 const LEEWAY: u64 = 2048;
 
-/// No result depends on any of these numbers.
+/// How many items of each kind there is room for. No result depends on any of these numbers.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Capacity {
     pub grains: u64,
-    /// Both without their padding.
+    /// `pairs` and `rows` exclude the padding between colours.
     pub pairs: u64,
     pub rows: u64,
-    /// The pairs that the accepted state remembers.
+    /// The pairs of the accepted state that have a history.
     pub known: u64,
     pub sub_bodies: u64,
-    /// The colours for which a dispatch is recorded. Those of them that are not crowded get no work in it.
+    /// The colours for which a dispatch is recorded. The dispatch of a sparse colour is empty.
     pub colours: u32,
     /// The rounds of colouring that are recorded.
     pub rounds: u32,
-    /// The iterations whose quality can be noted.
+    /// The iterations whose convergence can be logged.
     pub noted: u64,
-    /// Whether a solve has needed the motions without any impulse.
+    /// Whether any solve has needed to save the unconstrained motions.
     pub keeps_unconstrained: bool,
-    /// Among shapes: the solves recorded for a step, and the ids of grains that divide.
+    /// The solves that are recorded for each step, in a scene with shapes.
     pub solves: u32,
+    /// The grain ids that cell division can rank, or zero if no grain grows.
     pub ids: u64,
 }
 
@@ -76,7 +78,7 @@ impl Capacity {
         }
     }
 
-    /// The places in the list of pairs, which begins each colour at a whole workgroup.
+    /// The length of the pair list, in which each colour begins at a whole workgroup.
     pub fn padded_pairs(&self) -> u64 {
         self.pairs + PAIR_PADDING
     }
@@ -85,12 +87,12 @@ impl Capacity {
         if model.has_shapes() { self.rows.max(1) } else { self.rows + ROW_PADDING }
     }
 
-    /// Among shapes each row has a manifold point, and among spheres none has.
+    /// Each row of shapes has a manifold point. A scene of spheres has none.
     pub fn manifold_points(&self, model: &Model) -> u64 {
         self.padded_rows(model) * u64::from(model.has_shapes())
     }
 
-    /// The grains and the bodies.
+    /// The number of grains and bodies.
     pub fn owners(&self, model: &Model) -> u64 {
         self.grains + model.bodies.len() as u64
     }
@@ -107,7 +109,7 @@ impl Capacity {
         Self::most_pairs(largest_buffer) / MOST_PAIRS_PER_GRAIN
     }
 
-    /// Follows a plan, and the grains that may be born in it.
+    /// Adapts to a plan, and makes room for the grains that may be born during its epoch.
     pub fn make_room_for(&mut self, model: &Model, plan: &Plan, survivors: u32) {
         self.keeps_unconstrained |= plan.needs_unconstrained(model, plan.watch);
         if plan.watch == Watch::History {
@@ -125,6 +127,7 @@ impl Capacity {
         }
     }
 
+    /// Makes room for the histories of `known` pairs.
     pub fn remember(&mut self, known: u64, largest_buffer: u64) {
         follow(&mut self.known, known, Self::most_pairs(largest_buffer));
     }
@@ -159,7 +162,7 @@ impl Capacity {
     }
 }
 
-/// Grows a little before it must, since an overflow costs the epoch.
+/// Grows `room` a little before it must, since an overflow means repeating the epoch.
 fn follow(room: &mut u64, needed: u64, most: u64) {
     if needed + needed / 64 > *room {
         // A need that has leapt is likely to go on rising.

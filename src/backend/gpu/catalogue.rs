@@ -1,4 +1,4 @@
-//! Gathers the buffers that the stages need, and gives them room.
+//! Lists the buffers that the stages need, and allocates them.
 
 use super::capacity::Capacity;
 use super::device::buffers::{Need, Role, total_bytes};
@@ -12,7 +12,7 @@ use super::transfer::{fixed, plan, state};
 use crate::model::Model;
 use crate::{Error, Result};
 
-/// A buffer that a scene does not use has no size.
+/// Every buffer, with its role and size. A buffer that the scene does not use has size zero.
 pub fn all_buffers(model: &Model, capacity: &Capacity) -> Vec<Need> {
     let sums = sum::FIXED_SUMS + 2 * model.sinks.len() + 6 * model.wall_names.len();
     let shared = vec![
@@ -38,7 +38,8 @@ pub fn all_buffers(model: &Model, capacity: &Capacity) -> Vec<Need> {
     needs
 }
 
-/// Replaces the buffers that are too small, if their role is `wanted`. The accepted state's stay.
+/// Replaces each buffer that is too small and whose role is `wanted`. The accepted state's buffers
+/// are never replaced.
 pub fn fit(
     gpu: &mut Recorder,
     model: &Model,

@@ -1,4 +1,4 @@
-//! The order of the stages in an epoch, and the two states between epochs.
+//! Runs the stages of an epoch in order, and keeps the accepted and the attempted state.
 
 use std::sync::Arc;
 
@@ -24,7 +24,8 @@ use crate::backend::status::Status;
 use crate::model::{Body, Model, State};
 use crate::{Error, Result};
 
-/// Each attempt learns what one more buffer needs, or doubles some rounds.
+/// The most times that an epoch is tried for lack of room. Each try learns the size of one more
+/// buffer, or doubles a budget of rounds.
 const MOST_GROWTHS: u32 = 30;
 
 pub struct Gpu {
@@ -33,20 +34,20 @@ pub struct Gpu {
     pub(super) capacity: Capacity,
     pub(super) accepted: Extent,
     attempted: Extent,
-    /// Bodies are few. They go up with each plan, and come back with its report.
+    /// Bodies are few, so they are uploaded with each plan and read back with its report.
     accepted_bodies: Vec<Body>,
     attempted_bodies: Vec<Body>,
-    /// Whether the accepted state's histories are still in the lists that its epoch made.
+    /// Whether the accepted state's histories have yet to be copied out of its epoch's pair lists.
     owes_histories: bool,
     /// A state that there was no room to load. It can still be saved.
     stranded: Option<State>,
-    /// The most pairs of a colour that shares its dispatch with others.
+    /// A colour with more pairs than this gets a dispatch of its own.
     pub(super) sparse_pairs: u32,
-    /// Whether verifying has found a fault, after which it poisons no buffer.
+    /// Whether `coulee verify` has found a fault, after which no buffer is poisoned with NaN.
     pub is_faulty: bool,
 }
 
-/// Records a whole epoch. The device turns what follows a fault into no work.
+/// Records a whole epoch. After a fault, the device skips the remaining work.
 fn record_epoch(gpu: &mut Recorder, epoch: &Epoch) -> Result<()> {
     broadphase::record(gpu.stage(Stage::Broadphase), epoch)?;
     narrowphase::record(gpu.stage(Stage::Narrowphase), epoch, 0)?;
@@ -68,7 +69,7 @@ fn record_epoch(gpu: &mut Recorder, epoch: &Epoch) -> Result<()> {
     measure::record(gpu.stage(Stage::Measure), epoch)
 }
 
-/// Records as many rounds of ReLCP as the budget has. The device skips those that the step does not need.
+/// Records the budgeted rounds of ReLCP. The device skips those that the step does not need.
 fn record_further_rounds(gpu: &mut Recorder, epoch: &Epoch, watch: Watch, done: u32) -> Result<()> {
     let later = &Epoch { plan: &epoch.plan.later(), ..*epoch };
     for round in 1..=epoch.capacity.solves {
@@ -102,7 +103,7 @@ impl Gpu {
         })
     }
 
-    /// Parts what the stages record with from what they read.
+    /// Splits the borrow of `self` into the recorder and the data that the stages read.
     pub(super) fn epoch<'a>(&'a mut self, plan: &'a Plan) -> (&'a mut Recorder, Epoch<'a>) {
         let Self { model, recorder, capacity, accepted, sparse_pairs, .. } = self;
         let variant = Variant::of(model);

@@ -1,4 +1,4 @@
-//! What every stage may read as it records an epoch.
+//! The inputs that every stage reads as it records an epoch.
 
 use super::capacity::Capacity;
 use super::shaders::kernel::Kernel;
@@ -14,7 +14,7 @@ pub struct Epoch<'a> {
     pub capacity: &'a Capacity,
     /// The size of the state that the epoch starts from.
     pub accepted: Extent,
-    /// The most pairs of a colour that shares its dispatch with others.
+    /// A colour with more pairs than this gets a dispatch of its own.
     pub sparse_pairs: u32,
 }
 
@@ -22,10 +22,11 @@ pub struct Epoch<'a> {
 #[derive(Clone, Copy, Default)]
 pub struct Extent {
     pub grains: u32,
-    /// The grains that no sink has taken.
+    /// The grains that no sink has removed.
     pub survivors: u32,
-    /// The places in the list of pairs, and the pairs there that remember something.
+    /// The length of the pair list, padding included.
     pub pairs: u32,
+    /// The pairs that have a history.
     pub known: u32,
     pub manifold_points: u32,
 }

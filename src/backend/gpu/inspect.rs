@@ -1,4 +1,4 @@
-//! The `gpu` back end, one stage at a time.
+//! Runs the `gpu` back end one stage at a time and exposes its buffers, for `coulee verify`.
 
 use std::collections::HashSet;
 
@@ -21,7 +21,7 @@ use crate::backend::plan::{Plan, Watch};
 use crate::backend::stage::Stage;
 use crate::model::{Body, ColliderId, Grain, History, RollingHistory, V3};
 
-/// Three columns for each end, and then the yields.
+/// Three angular columns for each end, and then the inverse effective masses.
 type Jacobian = [[f32; 4]; JACOBIAN_BYTES as usize / 16];
 
 fn angular_parts_of(jacobian: &Jacobian) -> [[V3<f64>; 3]; 2] {
@@ -41,9 +41,9 @@ struct Listing {
     grains: Vec<Grain<f64>>,
     pairs: Vec<Pair>,
     spans: Vec<Span>,
-    /// Each row's place, its pair's, and its rank within the pair.
+    /// For each row: its index, its pair's index, and its rank within the pair.
     rows: Vec<(usize, usize, u32)>,
-    /// How many places the rows span.
+    /// The length of the row buffers in use, gaps included.
     span: u32,
 }
 
@@ -56,7 +56,8 @@ impl Listing {
 }
 
 impl Gpu {
-    /// Makes a small scene's fuller colours count as crowded, so that it runs the kernels of a large one too.
+    /// Treats a colour with more than `pairs` pairs as crowded, so that a small scene also runs the
+    /// kernels of a large one.
     pub fn crowded_beyond(mut self, pairs: usize) -> Self {
         self.sparse_pairs = pairs as u32;
         self
@@ -78,7 +79,7 @@ impl Gpu {
         latest.buffer
     }
 
-    /// Among spheres there are none.
+    /// Downloads the rows' Jacobians. A scene of spheres has none.
     fn jacobians(&self, listing: &Listing) -> Result<Vec<Jacobian>> {
         if self.model.has_shapes() {
             self.recorder.download(Buffer::Jacobians, listing.span)
@@ -87,6 +88,7 @@ impl Gpu {
         }
     }
 
+    /// Fills a buffer with NaN, to expose any read that comes before a write.
     fn poison(&self, buffer: Buffer) {
         if !self.is_faulty {
             let words = self.recorder.buffers.get(buffer).size() as usize / 4;

@@ -8,23 +8,24 @@ use super::device::open::Device;
 use super::shaders::variant::Variant;
 use crate::model::Model;
 
-/// Any card has so much to spare, so a smaller scene is not worth opening it for.
+/// Any card has this much memory free, so a smaller scene needs no probing.
 const SURELY_FREE: u64 = 256 << 20;
-/// The memory is sounded out in pieces of this size.
+/// Free memory is probed by allocating pieces of this size.
 const PIECE: u64 = 64 << 20;
 
 pub struct Room {
-    /// What a dense bed of the scene's grains takes on the device.
+    /// The memory that a dense bed of the scene's grains takes on the device.
     pub bytes: u64,
-    /// The most grains that could start far apart, and the most in a dense bed. Neither exceeds the scene's.
+    /// The most grains that fit when far apart, and when in a dense bed. Neither exceeds the
+    /// scene's number of grains.
     pub loose: u64,
     pub dense: u64,
-    /// What sets those limits.
+    /// The limit that sets those numbers, in words for the user.
     pub limit: String,
 }
 
 impl Room {
-    /// `host_bytes` are free for an adapter that shares the host's memory.
+    /// `host_bytes` is the memory that is free to an adapter that shares the host's.
     pub fn on(adapter: &Adapter, model: &Model, grains: u64, host_bytes: u64) -> Self {
         let bytes = needs(&Capacity::for_bed(grains, model), model).0;
         let free = match adapter.has_own_memory() {
@@ -69,8 +70,8 @@ fn needs(capacity: &Capacity, model: &Model) -> (u64, u64) {
 }
 
 impl Adapter {
-    /// As many of the `wanted` bytes as the driver's budget allows. wgpu does not tell the budget,
-    /// but it can refuse buffers beyond it. They are never written, so this is quick.
+    /// How many of the `wanted` bytes the driver's budget allows. wgpu does not report the budget,
+    /// but it can refuse buffers beyond it. The trial buffers are never written, so this is quick.
     pub(super) fn free_bytes(&self, wanted: u64) -> u64 {
         let Some(device) = self.within_budget().and_then(|twin| Device::open(&twin).ok()) else {
             return wanted;

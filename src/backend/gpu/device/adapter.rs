@@ -20,8 +20,8 @@ impl Adapter {
         Self::listed(None)
     }
 
-    /// The same adapter, refusing buffers beyond the driver's budget. A run must not use it, since
-    /// it also refuses uploads that overflow a small window into the card's memory.
+    /// The same adapter, set to refuse buffers beyond the driver's budget. A run must not use it,
+    /// since it also refuses uploads that overflow the host's small window into the card's memory.
     pub fn within_budget(&self) -> Option<Self> {
         Self::listed(Some(BUDGET_PERCENT)).into_iter().find(|twin| twin.info() == self.info())
     }
@@ -29,7 +29,7 @@ impl Adapter {
     fn listed(budget_percent: Option<u8>) -> Vec<Self> {
         let mut description = wgpu::InstanceDescriptor::new_without_display_handle();
         description.memory_budget_thresholds.for_resource_creation = budget_percent;
-        // Validating indirect calls would add a dispatch to each; the shaders size them within limits.
+        // Validation would add a dispatch to each indirect one, which the shaders keep in range.
         description.flags = wgpu::InstanceFlags::empty();
         let instance = wgpu::Instance::new(description);
         let found = pollster::block_on(instance.enumerate_adapters(wgpu::Backends::PRIMARY));
@@ -43,7 +43,8 @@ impl Adapter {
         adapters
     }
 
-    /// The most promising of those that are `wanted`, by number or by name. No words fit them all.
+    /// The most promising adapter that matches `wanted`, by number or by name. An empty string
+    /// matches every adapter.
     pub fn choose(wanted: &str) -> Result<Self> {
         let found = Self::all();
         let numbered = found.iter().enumerate();
@@ -110,13 +111,14 @@ impl Adapter {
         limits.max_storage_buffer_binding_size.min(limits.max_buffer_size).min(u32::MAX.into())
     }
 
-    /// Of plain spheres, as far as the size of one buffer limits it.
+    /// The most plain spheres that the limit on the size of one buffer allows.
     pub fn most_grains(&self) -> u64 {
         Capacity::most_grains(self.largest_buffer())
     }
 }
 
-/// Whether `wanted` is an adapter's number, or words of its name. A long number is a word.
+/// Whether `wanted` is an adapter's number, or words of its name. A number of 100 or more counts as
+/// a word.
 fn is_wanted(wanted: &str, number: usize, name: &str) -> bool {
     match wanted.trim().parse::<usize>() {
         Ok(wanted @ ..100) => wanted == number,

@@ -10,8 +10,9 @@ use crate::backend::gpu::shaders::buffer::{Alias, Binding, Buffer};
 use crate::backend::gpu::shaders::kernel::Kernel;
 use crate::backend::gpu::shaders::variant::Variant;
 
-/// Buffers that only the broadphase uses, each with one that only the steps use. The two share their
-/// memory. The first two are still needed in the steps if walls have slots.
+/// Each entry is a buffer that only the broadphase uses, and one that only the steps use. The two
+/// share memory. The first two entries do not apply if walls have slots, since the steps then read
+/// the candidates.
 const SHARING: [(Buffer, Buffer); 9] = [
     (Buffer::Candidates, Buffer::RowNormals),
     (Buffer::CandidateColours, Buffer::Couplings),
@@ -24,17 +25,18 @@ const SHARING: [(Buffer, Buffer); 9] = [
     (Buffer::Bins, Buffer::PairConstants),
 ];
 
+/// How a buffer is used, which decides when it is cleared, swapped or freed.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Role {
-    /// It is part of a state, of which there are two: the accepted one and the one in the making.
+    /// Part of a state. There are two of these: the accepted state's and the working state's.
     State,
-    /// It holds what the accepted state's pairs remember.
+    /// The contact histories of the accepted state.
     Known,
-    /// It is written in an epoch before it is read.
+    /// Scratch space, which an epoch writes before it reads.
     Work,
-    /// It is cleared as an epoch opens.
+    /// A buffer that is cleared at the start of each epoch.
     Counter,
-    /// The host writes it.
+    /// A buffer that the host writes.
     Input,
 }
 
@@ -44,11 +46,11 @@ pub type Need = (Buffer, Role, u64);
 pub struct Buffers {
     all: HashMap<Binding, wgpu::Buffer>,
     variant: Variant,
-    /// There is one cache for each way round that the two states can be.
+    /// The cached bind groups, with one cache for each way round that the two states can be.
     groups: [HashMap<Kernel, Vec<(Vec<Alias>, wgpu::BindGroup)>>; 2],
 }
 
-/// The buffer whose memory this one uses.
+/// The buffer whose memory `buffer` uses, which is itself unless it shares.
 fn memory_of(buffer: Buffer, variant: Variant) -> Buffer {
     let sharing = &SHARING[if variant.has_wall_slots() { 2 } else { 0 }..];
     sharing.iter().find(|pair| pair.0 == buffer).map_or(buffer, |pair| pair.1)
@@ -98,7 +100,7 @@ impl Buffers {
         made.map(|made| self.all.insert(buffer.current(), made)).is_some()
     }
 
-    /// Frees what the next epoch would write anew, except for the buffers that are `kept`.
+    /// Frees the buffers that the next epoch would rewrite, except those that are `kept`.
     pub fn shed(&mut self, needs: &[Need], kept: &[Buffer]) {
         let memory = |buffer| memory_of(buffer, self.variant);
         for &(buffer, role, _) in needs {
@@ -110,7 +112,7 @@ impl Buffers {
         self.groups = Default::default();
     }
 
-    /// Makes the state in the making the accepted one.
+    /// Makes the working state the accepted one.
     pub fn swap_states(&mut self, needs: &[Need]) {
         for &(buffer, ..) in needs.iter().filter(|need| need.1 == Role::State) {
             let fresh = self.all.remove(&buffer.current());

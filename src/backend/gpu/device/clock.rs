@@ -15,7 +15,7 @@ pub struct Clock {
 }
 
 impl Clock {
-    /// None, on a device without timestamps.
+    /// Returns `None` if the device has no timestamps.
     pub fn new(device: &Device) -> Option<Self> {
         let description = wgpu::QuerySetDescriptor {
             label: Some("clock"),
@@ -49,6 +49,7 @@ impl Clock {
         }
     }
 
+    /// Adds the time of each pass to the cost of its stage.
     pub fn charge(&mut self, ticks: &[u64], costs: &mut [Cost]) {
         for (stage, ends) in self.passes.drain(..).zip(ticks.chunks(2)) {
             costs[stage as usize].seconds +=

@@ -1,4 +1,4 @@
-//! A device whose failures become errors.
+//! Opens a device, and turns its failures into errors.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, OnceLock};
@@ -116,7 +116,7 @@ impl Device {
 
     /// The contents of a buffer that the host can map.
     pub fn read_staged<T: Pod>(&self, staging: &wgpu::Buffer) -> Result<Vec<T>> {
-        // A failure shows below, when the range is asked for.
+        // A failure to map is reported below, by `get_mapped_range`.
         staging.map_async(wgpu::MapMode::Read, .., drop);
         self.wait(None)?;
         let items = staging.get_mapped_range(..).map(|bytes| bytemuck::pod_collect_to_vec(&bytes));

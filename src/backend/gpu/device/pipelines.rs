@@ -19,17 +19,17 @@ const MOST_VARIANTS: usize = 8;
 pub struct Pipeline {
     pub raw: wgpu::ComputePipeline,
     pub layout: wgpu::BindGroupLayout,
-    /// The number of each buffer that it uses.
+    /// The binding number of each buffer that the kernel uses.
     pub bindings: Vec<u32>,
 }
 
 /// The digest of a kernel's text, and the overrides that it reads.
 type Code = (u128, Vec<(String, u32)>);
 
-/// What a device has compiled.
+/// The pipelines that a device has compiled.
 #[derive(Default)]
 pub struct Pipelines {
-    /// The variant in use is last.
+    /// The pipelines of each variant, with the most recently used variant last.
     variants: Vec<(Variant, HashMap<Kernel, Arc<Pipeline>>)>,
     /// Most kernels are the same in many variants, which share them.
     by_code: HashMap<Code, Weak<Pipeline>>,
@@ -78,7 +78,8 @@ impl Pipeline {
     fn new(device: &Device, kernel: Kernel, linked: &Linked, overrides: &[(String, u32)]) -> Self {
         let label = Some(kernel.name());
         let mut module = linked.module.clone();
-        // Metal has the attribute only from 3.2 on, and its barriers order a workgroup's writes without it.
+        // Metal has `@coherent` only from 3.2 on, but its barriers order a workgroup's writes
+        // without it.
         if !device.raw.features().contains(wgpu::Features::MEMORY_DECORATION_COHERENT) {
             for (_, variable) in module.global_variables.iter_mut() {
                 variable.memory_decorations = naga::MemoryDecorations::empty();

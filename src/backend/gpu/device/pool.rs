@@ -17,7 +17,7 @@ struct Idle {
     pipelines: Pipelines,
 }
 
-/// The sole use of a device, until this is dropped.
+/// Exclusive use of a device, which returns to the pool when this is dropped.
 pub struct Lease {
     adapter: wgpu::AdapterInfo,
     pub device: Device,
@@ -25,7 +25,7 @@ pub struct Lease {
 }
 
 impl Lease {
-    /// It prefers a device that has compiled `variant`.
+    /// Takes an idle device, preferably one that has compiled `variant`, or opens a new one.
     pub fn take(adapter: &Adapter, variant: Variant) -> Result<Self> {
         let info = adapter.info();
         let idle = IDLE.lock().ok().and_then(|mut idle| {

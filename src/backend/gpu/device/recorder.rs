@@ -1,4 +1,4 @@
-//! Records dispatches into a pass for each stage, and submits them before they grow many.
+//! Records dispatches into a compute pass for each stage, and submits them in batches.
 
 use std::collections::{HashSet, VecDeque};
 
@@ -17,13 +17,15 @@ use crate::backend::gpu::shaders::variant::Variant;
 use crate::backend::stage::{Cost, Stage};
 use crate::model::Model;
 
-/// A submission ends at either limit, which keeps it far from a desktop's watchdog and lets the
-/// device work while the host records.
+/// A submission ends at this many dispatches, or at `MOST_GRAIN_DISPATCHES`. That keeps it far from
+/// a desktop's watchdog, and lets the device work while the host records.
 const MOST_DISPATCHES: u32 = 1024;
 
+/// The limit on a submission's dispatches times the scene's grains.
 const MOST_GRAIN_DISPATCHES: u64 = 1 << 27;
 
-/// An interrupt waits for what has been submitted, and software takes far longer over it.
+/// Replaces `MOST_GRAIN_DISPATCHES` on a software driver, which is far slower. An interrupt must
+/// wait for all submitted work.
 const MOST_IN_SOFTWARE: u64 = 1 << 22;
 
 /// After a readback the device has nothing to do, so the submissions start short and lengthen.
@@ -35,7 +37,7 @@ const MOST_IN_FLIGHT: usize = 4;
 #[derive(Clone, Copy)]
 pub enum Threads {
     Count(u32),
-    /// There are as many as `schedule.wesl` wrote in this entry of `launches`.
+    /// An indirect dispatch, which `schedule.wesl` sizes in this entry of `launches`.
     Scheduled(usize),
 }
 
@@ -50,7 +52,7 @@ pub const REPORTED: [Buffer; 6] = [
 ];
 
 pub struct Recorder {
-    /// It is declared before its encoder, so that it is dropped first.
+    /// The open pass. It is declared before its encoder, so that it is dropped first.
     pass: Option<wgpu::ComputePass<'static>>,
     encoder: Option<wgpu::CommandEncoder>,
     /// The kernel and the aliases that the pass has bound.
@@ -67,11 +69,11 @@ pub struct Recorder {
     pub grains: u64,
     pub costs: [Cost; Stage::ALL.len()],
     pub dispatched: HashSet<Kernel>,
-    /// A kernel whose work is left undone, to show that verifying notices.
+    /// A kernel that is skipped, to test that `coulee verify` notices.
     #[cfg(test)]
     pub sabotaged: Option<Kernel>,
     pub buffers: Buffers,
-    /// It is last, so that the buffers are gone when the device is handed on.
+    /// The lease is declared last, so that the buffers are freed before the device is handed on.
     pub lease: Lease,
 }
 
@@ -79,7 +81,8 @@ impl Recorder {
     pub fn new(adapter: &Adapter, model: &Model) -> Result<Self> {
         let variant = Variant::of(model);
         let mut lease = Lease::take(adapter, variant)?;
-        // A driver's refusal must come before the run. Software compiles slowly, so it waits for the need.
+        // Compile now, so that a driver's refusal comes before the run. A software driver compiles
+        // slowly, so there each kernel waits for its first use.
         for kernel in Kernel::needed_by(model).filter(|_| adapter.is_hardware()) {
             lease.pipelines.get(&lease.device, variant, kernel)?;
         }
@@ -196,7 +199,7 @@ impl Recorder {
         }
     }
 
-    /// The write lands before the next submission's first dispatch.
+    /// Queues a write, which takes effect before the next submission's first dispatch.
     pub fn write<T: Pod>(&self, buffer: Buffer, items: &[T]) {
         self.device().queue.write_buffer(self.buffers.get(buffer), 0, bytemuck::cast_slice(items));
     }
@@ -210,7 +213,7 @@ impl Recorder {
         self.device().read(self.buffers.get(binding), count as usize)
     }
 
-    /// Waits for all that has been recorded, and returns the bytes of each buffer that is [`REPORTED`].
+    /// Waits for all recorded work, and returns the bytes of each buffer in [`REPORTED`].
     pub fn read_back(&mut self) -> Result<[Vec<u8>; REPORTED.len()]> {
         let parts = REPORTED.map(|part| self.buffers.get(part).clone());
         let report = self.buffers.get(Buffer::Report).clone();

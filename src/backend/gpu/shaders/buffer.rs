@@ -4,7 +4,7 @@ use std::fmt::Debug;
 
 use strum::{IntoStaticStr, VariantArray};
 
-/// The shader that declares a buffer says what it holds.
+/// The id of a buffer. The shader that declares a buffer says what it holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, IntoStaticStr, VariantArray)]
 #[strum(serialize_all = "SCREAMING_SNAKE_CASE")]
 pub enum Buffer {
@@ -125,7 +125,7 @@ pub enum Buffer {
     Caught,
 }
 
-/// There are two of each buffer of the state. This is added to the number of the accepted one.
+/// Each buffer of the state exists twice. The accepted one's binding number is higher by this.
 pub const ACCEPTED: u32 = 256;
 
 /// A buffer of the epoch under way, or of the accepted state.

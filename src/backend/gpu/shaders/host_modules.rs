@@ -1,4 +1,4 @@
-//! The modules that shaders import from the host, so that no number is written twice.
+//! Generates the modules that shaders import from the host, so that no number is written twice.
 
 use strum::VariantArray;
 
@@ -157,7 +157,8 @@ fn constants() -> String {
         [&sizes, highest::NAMES, sum::NAMES, launch::NAMES, kind::NAMES, since::NAMES].concat();
     let whole = whole.into_iter().map(|(name, value)| format!("const {name} = {value}u;\n"));
     let reals = reals.map(|(name, value)| format!("const {name} = {value:?}f;\n"));
-    // As a constant it would be an HLSL initialiser that calls a function, which glslang refuses.
+    // `all_starts` is a function because a constant array would become an HLSL initialiser that
+    // calls a function, which glslang refuses.
     let starts = STARTS.map(|z| format!("{z:?}f")).join(", ");
     let starts =
         format!("fn all_starts() -> array<f32, START_COUNT> {{ return array({starts}); }}\n");

@@ -7,7 +7,7 @@ use strum::{IntoStaticStr, VariantArray};
 use super::variant::Variant;
 use crate::model::{Method, Model};
 
-/// Each has an entry point of the same name.
+/// The id of a kernel. Each has a shader entry point of the same name, in snake case.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, IntoStaticStr, VariantArray)]
 #[strum(serialize_all = "snake_case")]
 pub enum Kernel {

@@ -1,4 +1,5 @@
-//! The host's side of the shaders' structs and numbers.
+//! The host's copies of the shaders' structs, and the constants that host and shaders share. The
+//! fields are explained where the shaders declare them.
 
 use bytemuck::{Pod, Zeroable};
 use encase::ShaderType;
@@ -12,23 +13,27 @@ pub const WORKGROUP: u32 = 64;
 pub const GRID_WIDTH: u32 = 1 << 15;
 pub const SCAN_BLOCK: u32 = 8 * WORKGROUP;
 pub const COLOURS: usize = 64;
-/// The workgroup that takes the sparse colours in turn, which is the widest that every device has.
+/// The size of the workgroup that takes the sparse colours in turn: the largest that every device
+/// supports.
 pub const WIDE_WORKGROUP: u32 = 256;
 /// A colour with more pairs is worth a dispatch of its own.
 pub const SPARSE_PAIRS: u32 = 3 * WIDE_WORKGROUP;
-/// What a colour has room for beyond its share of the rows, since a small one's share scatters.
+/// The rows that a colour has room for beyond its share, since a small colour's need varies widely.
 pub const SPARE_ROWS: u32 = 128;
+/// The words of one exact sum; `shaders/base/sums.wesl` explains them.
 pub const SUM_WORDS: usize = 64;
-/// The grains of a block that its workgroup holds: 14 of the 16 kB that every device has.
+/// The grains of a block that fit in workgroup memory. They take 14 of the 16 kB that every device
+/// has.
 pub const BLOCK_SEATS: u32 = 448;
 
-/// Marks an end of a pair that has a copy. No grain's place is as high, and no marker as low.
+/// Marks an end of a pair that has a sub-body. It is above every grain's index, and below every
+/// body collider's id.
 pub const DETOUR: u32 = 1 << 29;
-/// The end of a chain.
+/// Stands for no row, and so ends a manifold's linked list.
 pub const NO_ROW: u32 = u32::MAX;
-/// The words that tell of a grain that a sink took, before its columns.
+/// The words that describe a grain removed by a sink, before its columns.
 pub const CAUGHT_WORDS: usize = 5;
-/// Those of an epoch: at its start, and after each step.
+/// The poses of a wall or a motor in an epoch: one at its start, and one after each step.
 pub const POSES: usize = MOST_STEPS_IN_EPOCH as usize + 1;
 /// Stands for infinity in a limit or a strength.
 pub const UNLIMITED: f64 = 1e30;
@@ -37,10 +42,10 @@ pub const COLLIDER_BYTES: u64 = 208;
 pub const JACOBIAN_BYTES: u64 = 112;
 pub const JOINT_ROWS_BYTES: u64 = 1040;
 pub const FACTOR_BYTES: u64 = 256;
-/// Among spheres, and among shapes.
+/// The size of a law row in a scene of spheres, and in a scene with shapes.
 pub const LAW_ROW_BYTES: [u64; 2] = [64, 144];
 
-/// Numbers some names, for the host as constants and for the shaders as text.
+/// Declares numbered constants for the host, and a list of their names for the shaders.
 macro_rules! numbered {
     ($(#[$about:meta])* $module:ident { $($name:ident = $number:expr),* $(,)? }) => {
         $(#[$about])*
@@ -52,7 +57,7 @@ macro_rules! numbered {
 }
 
 numbered! {
-    /// The entries of [`Status::highest`]. Each bound takes three.
+    /// The entries of [`Status::highest`]. The upper and the lower bound each take three.
     highest {
         OVERLAP = 0, EXCESS = 1, IMPACT = 2, MARGIN_NEEDED = 3, OVERRUN = 4, TOP_SPEED_OVER_RADIUS = 5, NON_FINITE = 6,
         ROUNDS = 7, UPPER_BOUND = 8, LOWER_BOUND = 11, VIOLATION = 14, COMPLEMENTARITY = 15,
@@ -61,8 +66,9 @@ numbered! {
 }
 
 numbered! {
-    /// The census comes first, the referee's tally next, and then the work of rows, which are the
-    /// fixed sums. A count and a mass for each sink follow, then six for each wall.
+    /// The indices of the exact sums. The fixed sums are the statistics, then the convergence
+    /// monitor's residual sums, and then the rows' work. A count and a mass for each sink follow,
+    /// and then six sums for each wall.
     sum {
         GRAINS = 0, KINETIC_ENERGY = 1, SPEED_OVER_RADIUS_SQUARES = 2, CONTACTS = 3, LOAD = 4, WEIGHTED_LOAD = 5,
         MASS = 6, ELASTIC_ENERGY = 7, REMOVED_ENERGY = 8, FIELD_WORK = 9, STATISTICS_SUMS = 10,
@@ -86,7 +92,7 @@ numbered! {
 }
 
 numbered! {
-    /// What has become of the motions since the joints were last solved.
+    /// How the motions have changed since the joints were last solved.
     since { SINCE_REFRESH = 0, SINCE_SWEEP = 1, SINCE_RETURN = 2 }
 }
 

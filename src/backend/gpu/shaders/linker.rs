@@ -17,18 +17,19 @@ use crate::Error;
 
 static SHADERS: Dir = include_dir!("$CARGO_MANIFEST_DIR/shaders");
 
-/// The syntax trees share their identifiers with each copy, so one thread links at a time.
+/// Clones of a syntax tree share their identifiers, so only one thread may link at a time.
 static LINKER: LazyLock<Mutex<Result<Linker, String>>> =
     LazyLock::new(|| Mutex::new(Linker::new()));
 
-/// One entry point, and nothing that it does not use.
+/// A linked kernel: one entry point, and only what it uses.
 pub struct Linked {
     pub module: naga::Module,
-    /// Kernels whose text is the same among spheres and among shapes have the same digest.
+    /// The hash of the linked text. A kernel that is the same for spheres and shapes has one
+    /// digest.
     pub digest: u128,
 }
 
-/// It is linked once in a process.
+/// Links a kernel. The result is cached for the life of the process.
 pub fn link(kernel: Kernel, has_shapes: bool) -> crate::Result<Arc<Linked>> {
     let mut linker = LINKER.lock().unwrap_or_else(PoisonError::into_inner);
     let linked =
@@ -118,7 +119,7 @@ pub fn validate(
 }
 
 /// Each buffer is declared once, as writable. A kernel that only reads it gets it read-only, which
-/// lets a driver cache it and spares barriers.
+/// lets a driver cache it and saves barriers.
 fn restrict_access(module: &mut naga::Module, uses: &naga::valid::FunctionInfo) {
     for (handle, variable) in module.global_variables.iter_mut() {
         if let naga::AddressSpace::Storage { access } = &mut variable.space
@@ -131,7 +132,7 @@ fn restrict_access(module: &mut naga::Module, uses: &naga::valid::FunctionInfo) 
     }
 }
 
-/// WGSL has atomics only in writable memory.
+/// Whether a type contains atomics, which WGSL allows only in writable memory.
 fn has_atomics(types: &naga::UniqueArena<naga::Type>, kind: naga::Handle<naga::Type>) -> bool {
     match &types[kind].inner {
         naga::TypeInner::Atomic(_) => true,
@@ -144,7 +145,7 @@ fn has_atomics(types: &naga::UniqueArena<naga::Type>, kind: naga::Handle<naga::T
 }
 
 impl Linked {
-    /// The binding number of each buffer that it uses, and whether it may write there.
+    /// The binding number of each buffer that the kernel uses, and whether it may write there.
     pub fn buffers(&self) -> impl Iterator<Item = (u32, wgpu::BufferBindingType)> {
         self.module.global_variables.iter().filter_map(|(_, variable)| {
             let kind = match variable.space {

@@ -1,4 +1,4 @@
-//! What the host and the shaders agree on: ids, constants and layouts; and the linking of kernels.
+//! The ids, constants and layouts that host and shaders share, and the linking of kernels.
 
 pub mod buffer;
 mod host_modules;

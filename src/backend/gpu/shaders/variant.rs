@@ -1,4 +1,5 @@
-//! What a scene has. The shaders get it as overrides, which compile the rest away.
+//! The features that a scene uses. The shaders get them as overrides, so that the code of unused
+//! features is compiled away.
 
 use std::fmt::Debug;
 
@@ -10,14 +11,14 @@ pub struct Variant {
     pub has_meshes: bool,
     pub carries_meshes: bool,
     pub has_patches: bool,
-    /// Whether a box could meet a mesh or a round wall.
+    /// Whether a box could touch a mesh or a round wall.
     pub has_sheets: bool,
     pub has_moving_walls: bool,
     pub has_laws: bool,
     pub has_resistance: bool,
     pub has_moduli: bool,
     pub is_periodic: bool,
-    /// A bit for each [`Kind`]; none, without shapes.
+    /// A bit for each [`Kind`] of shape in the scene, or zero in a scene of plain spheres.
     pub kinds: usize,
     /// A bit for each [`Column`] in use.
     pub columns: u64,
@@ -43,7 +44,7 @@ impl Variant {
         }
     }
 
-    /// Whether each end on a wall has a slot, as the copy of a body does.
+    /// Whether the wall end of each pair has a slot of its own, as a body's sub-body does.
     pub fn has_wall_slots(self) -> bool {
         self.has_moving_walls || (self.has_meshes && self.kinds == 0)
     }

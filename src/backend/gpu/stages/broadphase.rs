@@ -93,7 +93,7 @@ pub fn record(gpu: &mut Recorder, epoch: &Epoch) -> Result<()> {
     if epoch.model.solver.method == Method::BlockJacobi { list_blocks(gpu, epoch) } else { Ok(()) }
 }
 
-/// Copies the accepted grains into the order of space, and bounds the path of each.
+/// Copies the accepted grains into spatial order, and gives each its swept sphere.
 fn sort(gpu: &mut Recorder, epoch: &Epoch) -> Result<()> {
     let Extent { grains, survivors, .. } = epoch.accepted;
     gpu.dispatch(Kernel::BinGrains, Count(grains))?;

@@ -1,4 +1,5 @@
-//! Integration ends a step: contacts remember their forces, grains move, and sinks mark their catch.
+//! Integration ends a step. It stores the contact histories, moves the grains, and marks those that
+//! sinks remove.
 
 use super::prefix_sum::scan;
 use crate::Result;
@@ -35,7 +36,7 @@ pub fn buffers(_: &Model, capacity: &Capacity) -> Vec<Need> {
     vec![(Buffer::RipeRanks, Role::Counter, 4 * capacity.ids)]
 }
 
-/// `impulses` are the answer of the step's solve.
+/// Records the end of a step. `impulses` binds the buffers that hold the solved impulses.
 pub fn record(gpu: &mut Recorder, epoch: &Epoch, impulses: &[Alias]) -> Result<()> {
     let model = epoch.model;
     if !model.joints.is_empty() {

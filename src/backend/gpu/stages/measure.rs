@@ -1,4 +1,4 @@
-//! The gauges, and the statistics that close an epoch.
+//! Reads the gauges, and sums the statistics at the end of an epoch.
 
 use crate::Result;
 use crate::backend::gpu::capacity::Capacity;
@@ -33,7 +33,7 @@ pub fn read_contacts(gpu: &mut Recorder, model: &Model, impulses: &[Alias]) -> R
 }
 
 pub fn record(gpu: &mut Recorder, epoch: &Epoch) -> Result<()> {
-    // Where cells divide, there may be twice as many by now.
+    // If cells divide, there may be twice as many grains by now.
     let grains = Count(epoch.accepted.survivors << u32::from(epoch.capacity.ids > 0));
     if epoch.model.needs_closing() {
         gpu.dispatch(Kernel::CloseEpoch, grains)?;

@@ -1,7 +1,7 @@
 //! The buffers and the dispatches of each stage.
 //!
-//! A stage lists the buffers that it `WRITES`, and a test holds its kernels to that. Any kernel may
-//! also count in the status and the sums.
+//! A stage's `WRITES` lists the buffers that it writes besides its own, and a test checks its
+//! kernels against that. Any kernel may also write the status and the sums.
 
 pub mod broadphase;
 pub mod integrate;

@@ -1,5 +1,5 @@
-//! The narrowphase begins a step. It poses the colliders, measures the listed pairs, and makes a row
-//! wherever the step could close a gap.
+//! The narrowphase begins a step. It poses the colliders, measures the listed pairs, and makes a
+//! row wherever the step could close a gap.
 
 use crate::Result;
 use crate::backend::gpu::capacity::Capacity;
@@ -51,7 +51,7 @@ pub fn buffers(model: &Model, capacity: &Capacity) -> Vec<Need> {
     ]
 }
 
-/// Makes the rows of the step that follows `steps_done` others.
+/// Makes the rows of the next step, after `steps_done` steps of the epoch.
 pub fn record(gpu: &mut Recorder, epoch: &Epoch, steps_done: u32) -> Result<()> {
     let model = epoch.model;
     if model.has_shapes() {
@@ -94,7 +94,7 @@ pub fn pose_parts(gpu: &mut Recorder, model: &Model, is_trial: bool) -> Result<(
     gpu.dispatch_with(Kernel::PoseParts, parts, Call::flag(is_trial), &[])
 }
 
-/// Puts the walls where they stand after so many steps.
+/// Gives the walls their poses after `steps` steps.
 fn pose_walls(gpu: &mut Recorder, model: &Model, steps: u32) -> Result<()> {
     if !model.has_moving_walls() {
         return Ok(());

@@ -1,4 +1,4 @@
-//! Prefix sums.
+//! Records prefix sums on the device.
 
 use crate::Result;
 use crate::backend::gpu::device::recorder::Recorder;
@@ -7,7 +7,7 @@ use crate::backend::gpu::shaders::buffer::Buffer;
 use crate::backend::gpu::shaders::kernel::Kernel;
 use crate::backend::gpu::shaders::layout::{Call, SCAN_BLOCK, WORKGROUP};
 
-/// Turns the first `count` words of a buffer into the sums of those before each.
+/// Replaces the first `count` words of a buffer with their exclusive prefix sums.
 pub fn scan(gpu: &mut Recorder, buffer: Buffer, count: u32) -> Result<()> {
     let values = [(Buffer::ScanValues, buffer.current())];
     let call = Call::index(count);

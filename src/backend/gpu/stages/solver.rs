@@ -32,7 +32,8 @@ const IMPULSES: [Impulses; 2] = [
     ],
 ];
 
-/// A solve to a tolerance asks this often whether it is done. No result depends on it.
+/// In a solve to a tolerance, the host checks for convergence once in this many iterations. No
+/// result depends on it.
 const POLL_EVERY: u32 = 24;
 
 /// The buffers of the latest impulses and of those before.
@@ -73,17 +74,18 @@ pub fn buffers(model: &Model, capacity: &Capacity) -> Vec<Need> {
     ]
 }
 
+/// The buffers that hold the impulses after `sweeps` sweeps.
 pub fn after(sweeps: u32) -> &'static Impulses {
     &IMPULSES[sweeps as usize % 2]
 }
 
-/// Where the impulses are once the solve is over.
+/// The buffers that hold the impulses once the solve is over.
 pub fn answer(epoch: &Epoch, watch: Watch) -> &'static Impulses {
     let is_handed_over = watch.needs_monitor(&epoch.model.solver) || epoch.model.has_shapes();
     after(if is_handed_over { 0 } else { epoch.plan.sweeps })
 }
 
-/// Sets the free motions, readies the rows for the materials' laws, and applies the first guesses.
+/// Sets the unconstrained motions, prepares the law rows, and applies the first guesses.
 pub fn warm_start(gpu: &mut Recorder, epoch: &Epoch, watch: Watch) -> Result<()> {
     let model = epoch.model;
     gpu.dispatch(epoch.kernel(Kernel::FreeSpheres, Kernel::FreeShapes), Scheduled(EACH_GRAIN))?;
@@ -135,7 +137,7 @@ pub fn solve(gpu: &mut Recorder, epoch: &Epoch, watch: Watch) -> Result<()> {
     Ok(())
 }
 
-/// Ends a round of a step among shapes, and readies the rows that ReLCP has added in it.
+/// Ends a round of a step with shapes, and prepares the law rows of what ReLCP added in it.
 pub fn end_round(gpu: &mut Recorder, epoch: &Epoch, watch: Watch) -> Result<()> {
     if epoch.model.refines() && epoch.variant.has_laws {
         let unconstrained = [(Buffer::Motions, Buffer::Unconstrained.current())];
@@ -151,13 +153,14 @@ pub fn end_round(gpu: &mut Recorder, epoch: &Epoch, watch: Watch) -> Result<()> 
     gpu.dispatch_with(Kernel::AfterRefining, Count(1), call, &[])
 }
 
-/// Works the velocities out anew from the latest impulses.
+/// Recomputes the velocities from the latest impulses.
 pub fn refresh(gpu: &mut Recorder, epoch: &Epoch, impulses: &Impulses) -> Result<()> {
     gpu.dispatch_with(Kernel::KeepUnconstrained, Scheduled(EACH_SLOT), Call::flag(true), &[])?;
     pass_over_colours(gpu, epoch, Since::Refresh, impulses)
 }
 
-/// What has been recorded so far leaves the accepted state alone, so it can run or not.
+/// Fails if the epoch has been interrupted. The work recorded so far leaves the accepted state
+/// alone, so it does not matter whether it runs.
 fn heed_interrupt(plan: &Plan) -> Result<()> {
     if plan.interrupt.is_raised() {
         Err(Error::simulation("the epoch was interrupted"))
@@ -202,7 +205,7 @@ fn obey_monitor(gpu: &mut Recorder, epoch: &Epoch, impulses: &Impulses) -> Resul
     if epoch.model.solver.rewrites_impulses() { refresh(gpu, epoch, impulses) } else { Ok(()) }
 }
 
-/// The sweep that follows `done` others, from a point that lies `beta` beyond the last.
+/// Records the next sweep after `done` sweeps, starting from a point extrapolated by `beta`.
 fn sweep(
     gpu: &mut Recorder,
     epoch: &Epoch,
@@ -230,7 +233,7 @@ fn sweep(
     }
 }
 
-/// Applies the impulses, sweeps, or sweeps backwards.
+/// Records one pass over the colours, which applies the impulses, sweeps, or sweeps backwards.
 fn pass_over_colours(
     gpu: &mut Recorder,
     epoch: &Epoch,
@@ -255,7 +258,7 @@ fn pass_over_colours(
     merge(gpu, epoch.model, pass)
 }
 
-/// Gives split grains and bodies what their sub-bodies gained, and lets the joints answer.
+/// Merges the sub-bodies into their grains and bodies, and then solves the joints.
 fn merge(gpu: &mut Recorder, model: &Model, pass: Since) -> Result<()> {
     gpu.dispatch(Kernel::MergeSubBodies, Scheduled(EACH_SPLIT))?;
     if model.joints.is_empty() {

@@ -1,4 +1,4 @@
-//! What an epoch of spheres may ask of the device.
+//! Tests the dispatches, readbacks and memory traffic of an epoch of spheres against budgets.
 
 use super::gpu;
 use crate::backend::Backend;
@@ -8,7 +8,7 @@ use crate::backend::stage::{Cost, Stage};
 use crate::backend::status::Status;
 use crate::bench::Silo;
 
-/// The costs of one epoch, once the buffers have found their size.
+/// The costs of one epoch, once the buffers have stopped growing.
 fn epoch_of(grains: u64) -> Option<(Gpu, Plan, Status, [Cost; Stage::ALL.len()])> {
     let trial = Silo::of_spheres(grains).in_flow().unwrap();
     let mut gpu = gpu(&trial)?;

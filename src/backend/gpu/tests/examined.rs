@@ -1,4 +1,4 @@
-//! What `coulee verify` finds on a sound device, and on one with a kernel that does nothing.
+//! Tests that `coulee verify` passes a sound device, and notices a kernel that does nothing.
 
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
@@ -10,13 +10,14 @@ use crate::verify::Trial;
 use crate::verify::examine::Examination;
 use crate::verify::tests::{MACHINES, PLANTS, SHAPES, heaps};
 
-/// The places among the heaps of those that share their shaders.
+/// The indices in `heaps()` of one family: the trials that share a variant of the shaders.
 fn family(number: usize) -> Range<usize> {
     let starts = [0, SHAPES, MACHINES, PLANTS, heaps().len()];
     starts[number]..starts[number + 1]
 }
 
-/// Of each trial of a family, once for all tests. Without an adapter there are none.
+/// The examination of each trial of a family, made once for all tests. Without an adapter there are
+/// none.
 fn examined(number: usize) -> &'static [Examination] {
     static DONE: [OnceLock<Vec<Examination>>; 4] = [const { OnceLock::new() }; 4];
     let examine = |trial| Some(Examination::of(&adapter()?, trial).unwrap());
@@ -81,7 +82,7 @@ fn verify_notices_a_sweep_or_a_colouring_that_does_nothing() {
 #[test]
 #[ignore = "it takes several minutes"]
 fn verify_notices_any_kernel_that_does_nothing() {
-    // Without these, a pair's list of rows is a loop, which only a driver's watchdog would end.
+    // If these are skipped, a pair's list of rows loops until a driver's watchdog ends it.
     let hanging = [Kernel::MakeShapeRows, Kernel::RememberShapes];
     let missed = |has_shapes| {
         let tried = Kernel::family(has_shapes).filter(|&kernel| !hanging.contains(&kernel));

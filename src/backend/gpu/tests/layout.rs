@@ -1,4 +1,4 @@
-//! The host's structs against those of the parsed shaders.
+//! Tests that the host's structs are laid out as those of the parsed shaders are.
 
 use std::mem::offset_of;
 

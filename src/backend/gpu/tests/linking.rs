@@ -1,4 +1,4 @@
-//! What the linked kernels bind, read and write.
+//! Tests which buffers the linked kernels bind, read and write.
 
 use std::collections::BTreeSet;
 
@@ -19,7 +19,7 @@ use crate::model::Model;
 use crate::verify::Trial;
 use crate::verify::tests::{colony, heaps, shapes};
 
-/// The folder of each entry point under `shaders/`, by its name.
+/// The name of each entry point, and its folder under `shaders/`.
 fn entry_points() -> Vec<(String, String)> {
     let entries = |(path, text): (Vec<String>, &str)| {
         let module: TranslationUnit = text.parse().unwrap();

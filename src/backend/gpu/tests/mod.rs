@@ -1,3 +1,5 @@
+//! Tests of the `gpu` back end, and the helpers that they share.
+
 mod counts;
 mod examined;
 mod layout;
@@ -46,7 +48,8 @@ const ALL: Variant = Variant {
     columns: 1,
 };
 
-/// Says that the test lacks something, past the harness's capture, or fails if `variable` is set.
+/// Reports a test as skipped for lack of something, bypassing the harness's output capture. It
+/// fails instead if the environment variable `variable` is set.
 fn skip(lack: &str, variable: &str) {
     assert!(std::env::var_os(variable).is_none(), "there is no {lack}");
     let test = std::thread::current().name().unwrap_or_default().to_owned();
@@ -77,7 +80,7 @@ fn the_search_finds_what_all_pairs_finds() {
     assert_search_matches_all_pairs(&mut gpu);
 }
 
-// One test to a variant of the shaders, so that no two threads compile the same.
+// Each variant of the shaders has one test, so that no two threads compile the same variant.
 #[test]
 fn spheres_agree_with_the_reference_and_keep_their_bits() {
     assert_sound(0, &[&heaps()[0], crowd()]);
@@ -102,7 +105,8 @@ fn plants_and_a_colony_agree_with_the_reference_and_keep_their_bits() {
     plants().into_iter().for_each(assert_capacity_has_no_say);
 }
 
-/// The `exported` trials are also saved and loaded after each epoch, with another undone between.
+/// Verifies a family of trials. The `exported` trials are also saved and reloaded after each epoch,
+/// with an undone epoch in between.
 fn assert_sound(family: usize, exported: &[&Trial]) {
     assert_family_holds(family);
     for trial in exported {

@@ -1,4 +1,4 @@
-//! The shaders, in the languages of the drivers that cannot be run here.
+//! Tests that the shaders translate to SPIR-V, MSL and HLSL, for drivers that the tests cannot run.
 
 use std::collections::HashSet;
 use std::process::Command;
@@ -21,8 +21,8 @@ use crate::verify::tests::heaps;
 
 const COMPILER: &str = "glslangValidator";
 
-/// Variants differ only in overrides, beyond being for spheres or for shapes. So each kernel is taken
-/// with everything on and with everything off, where that makes a difference.
+/// Apart from the choice of spheres or shapes, variants differ only in overrides. So each kernel is
+/// checked with all features on and with all off, where that makes a difference.
 fn for_each_module(check: impl Fn(&str, &Module, &ModuleInfo)) {
     let none = Variant::default();
     let mut seen = HashSet::new();
@@ -148,7 +148,7 @@ fn has_storage_barrier(module: &Module, function: &Function) -> bool {
 }
 
 fn assert_shared_buffers_are_coherent(module: &Module, info: &ModuleInfo) {
-    // Each item of these belongs to one row, which one lane works on.
+    // Each item of these buffers belongs to one row, which only one lane works on.
     const UNSHARED: [&str; 2] = ["older_impulses", "extras"];
     for (index, entry) in module
         .entry_points
@@ -168,7 +168,8 @@ fn assert_shared_buffers_are_coherent(module: &Module, info: &ModuleInfo) {
     }
 }
 
-/// For shader model 5.1, which is all that DX12 has without DXC. Also names the entry points.
+/// Translates a module to HLSL for shader model 5.1, which is all that DX12 has without DXC. Also
+/// returns the names of the entry points.
 fn in_hlsl(name: &str, module: &Module, info: &ModuleInfo) -> (String, Vec<String>) {
     let immediates = hlsl::BindTarget { space: 1, ..Default::default() };
     let options = hlsl::Options { immediates_target: Some(immediates), ..Default::default() };
@@ -199,7 +200,7 @@ fn assert_compiles(name: &str, text: &str, entry: &str) {
     assert!(ended.status.success(), "{name}: {}", String::from_utf8_lossy(&ended.stdout));
 }
 
-/// Every other test of the GPU runs on such a device.
+/// The other GPU tests open their device in the same way, so they too keep to these limits.
 #[test]
 fn the_device_is_held_to_what_every_api_has() {
     let Some(gpu) = gpu(&heaps()[0]) else { return };

@@ -1,4 +1,4 @@
-//! Converts vectors and points.
+//! Converts vectors and points between the host's types and the device's.
 
 use crate::backend::gpu::shaders::layout;
 use crate::model::{Point, V3};

@@ -1,4 +1,4 @@
-//! Moves models, plans and states between the form of the host and that of the device.
+//! Converts models, plans and states between the host's layout and the device's, and moves them.
 
 pub mod convert;
 pub mod fixed;

@@ -1,5 +1,5 @@
-//! Declares how the fields of grains and contacts lie in the buffers of the state. Their sizes,
-//! uploads, downloads and sorting all follow from these two tables.
+//! Declares how the fields of grains and contacts are packed into the state's buffers. The buffers'
+//! sizes, uploads, downloads and sorting all follow from the tables `GRAINS` and `CONTACTS`.
 
 use crate::Result;
 use crate::backend::gpu::device::recorder::Recorder;
@@ -51,12 +51,12 @@ pub const GRAINS: [Packed<Grain<f32>>; 6] = [
     },
 ];
 
-/// All that the accepted state remembers of a pair. It names grains by place.
+/// A pair's whole history in the accepted state. It names grains by index, not by id.
 #[derive(Clone, Copy, Default)]
 pub struct KnownPair {
     pub contact: Contact<History<f32>>,
     pub rolling_history: RollingHistory<f32>,
-    /// Where its manifold begins.
+    /// The first row of the pair's manifold.
     pub first: u32,
 }
 
@@ -128,7 +128,8 @@ impl Cursor<'_> {
         self
     }
 
-    /// A tag holds a grain's material, and above it one more than the number of its sink.
+    /// Visits a grain's tag. The low 16 bits are its material. The high bits are zero, or one more
+    /// than the number of the sink that removed it.
     pub fn tag(&mut self, grain: &mut Grain<f32>) -> &mut Self {
         let mut tag =
             u32::from(grain.material) | grain.sink.map_or(0, |it| u32::from(it) + 1) << 16;
@@ -140,7 +141,7 @@ impl Cursor<'_> {
 }
 
 impl<T: Clone + Default> Packed<T> {
-    /// The words of one record, of which a scene that does not use the buffer has none.
+    /// The number of words in one record, or zero if the scene does not use the buffer.
     pub fn words(&self, model: &Model) -> u32 {
         let mut words = Vec::new();
         if (self.is_used)(model) {
@@ -164,7 +165,7 @@ pub fn upload<T>(
     }
 }
 
-/// `side` chooses between the accepted state and the one in the making.
+/// Downloads `count` records. `side` chooses the accepted state or the working one.
 pub fn download<T: Clone + Default>(
     gpu: &Recorder,
     model: &Model,
@@ -181,7 +182,7 @@ pub fn download<T: Clone + Default>(
     Ok(items)
 }
 
-/// Each buffer of the grains, and the words that it has for each.
+/// Each buffer of the grains, and its number of words per grain.
 pub fn grain_buffers(model: &Model) -> impl Iterator<Item = (Buffer, u32)> {
     let columns = (Buffer::Columns, Column::used_by(model).len() as u32);
     GRAINS.iter().map(|packed| (packed.buffer, packed.words(model))).chain([columns])

@@ -1,4 +1,4 @@
-//! Uploads the plan of an epoch, with the walls, bodies and joints as it finds them.
+//! Uploads the plan of an epoch, and the walls, bodies and joints as they are at its start.
 
 use encase::ShaderType;
 use glam::{DQuat, Mat3, Vec3};
@@ -216,7 +216,8 @@ fn body(rigid: &model::BodyProperties, body: &model::Body, room: f64) -> Body {
     }
 }
 
-/// What the device measures a joint's position from.
+/// The position from which the device measures a joint: for a revolute joint, its angle at the
+/// start of the epoch.
 pub fn origin(model: &Model, plan: &Plan, joint: usize) -> f64 {
     if model.joints[joint].kind == JointKind::Revolute { plan.joints[joint] } else { 0.0 }
 }

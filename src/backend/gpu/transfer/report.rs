@@ -21,7 +21,7 @@ pub struct Report {
     pub block: layout::Status,
     sums: Vec<f64>,
     bodies: Vec<layout::Body>,
-    /// In units of 2^-32.
+    /// The readings of the gauges, in units of 2^-32.
     readings: Vec<i64>,
     joints: Vec<layout::JointStatus>,
 }
@@ -51,7 +51,7 @@ impl layout::Convergence {
     }
 }
 
-/// Adds up the integers of one sum; `sums.wesl` explains them.
+/// Adds up the integers of one exact sum; `shaders/base/sums.wesl` explains them.
 fn total(words: &[u32]) -> f64 {
     const MANTISSA_AND_BIAS: i32 = 23 + 127;
     let bins = words.chunks(2).map(|bin| (u64::from(bin[1]) << 32 | u64::from(bin[0])) as i64);
@@ -103,7 +103,7 @@ impl Report {
         }
     }
 
-    /// Either every step had a referee, or at most the last.
+    /// Summarises the solves. The convergence monitor ran in every step, or at most in the last.
     fn solves(&self, model: &Model, plan: &Plan) -> Solves {
         let block = &self.block;
         let monitor = &self.block.monitor;
@@ -173,7 +173,7 @@ impl Report {
     }
 
     /// Adds the bytes that each stage's kernels read and wrote, counted from their fields. The
-    /// candidates that the search looks at and rejects are left out.
+    /// candidates that the broadphase examines and rejects are left out.
     pub fn count_traffic(&self, model: &Model, plan: &Plan, grains: u64, costs: &mut [Cost]) {
         let pairs = u64::from(self.block.pairs);
         let rows = self.rows();
@@ -216,7 +216,7 @@ impl Report {
     }
 }
 
-/// From the order of the columns to that of the scene.
+/// Reorders the joints' statuses from the order of the solver's columns to that of the scene.
 fn joint_statuses(
     model: &Model,
     plan: &Plan,

@@ -38,7 +38,7 @@ pub fn buffers(model: &Model, capacity: &Capacity) -> Vec<Need> {
         .collect()
 }
 
-/// Writes the state in the making.
+/// Uploads `state` as the working state.
 pub fn upload(gpu: &Recorder, model: &Model, state: &State) -> Extent {
     packing::upload(gpu, model, &GRAINS, state.grains.iter().map(|grain| grain.map(|x| x as f32)));
     gpu.upload(Buffer::Columns, state.columns.values.iter().map(|&value| value as f32));
@@ -69,12 +69,12 @@ pub fn upload(gpu: &Recorder, model: &Model, state: &State) -> Extent {
     }
 }
 
-/// Returns where the manifold of each pair begins.
+/// Uploads the manifold points, and returns the first row of each pair's manifold.
 fn upload_manifold_points(
     gpu: &Recorder,
     manifold_points: &[Contact<ManifoldPoint<f64>>],
 ) -> HashMap<(u32, ColliderId), u32> {
-    // Backwards, each point finds the next of its manifold there already.
+    // In reverse order, each point finds its successor in the manifold already in `firsts`.
     let mut firsts = HashMap::new();
     let linked = manifold_points.iter().enumerate().rev().map(|(row, it)| {
         let ManifoldPoint { ball, friction_force: force, load, approach } =
@@ -93,7 +93,7 @@ fn upload_manifold_points(
     firsts
 }
 
-/// Reads the accepted state, whose histories must have been kept.
+/// Downloads the accepted state. `keep_histories` must have run first.
 pub fn download(gpu: &Recorder, model: &Model, extent: Extent, bodies: Vec<Body>) -> Result<State> {
     let known = packing::download(gpu, model, &CONTACTS, Buffer::current, extent.known)?;
     let used = Column::used_by(model);
@@ -124,7 +124,7 @@ pub fn download_grains(
     Ok(grains.into_iter().map(|grain| grain.map(f64::from)).collect())
 }
 
-/// The place of the pair and the row of each point, manifold by manifold.
+/// The pair index and the row of each manifold point, manifold by manifold.
 pub fn manifolds(
     firsts: impl Iterator<Item = u32>,
     manifold_points: &[layout::ManifoldPoint],
@@ -149,7 +149,7 @@ fn widened(manifold_point: &layout::ManifoldPoint) -> ManifoldPoint<f64> {
     }
 }
 
-/// Reads what `list_caught` wrote of the grains that the sinks took.
+/// Downloads the grains that sinks removed, as `list_caught` wrote them.
 pub fn download_catch(gpu: &Recorder, model: &Model, count: u32) -> Result<Vec<Caught>> {
     let width = CAUGHT_WORDS + Column::used_by(model).len();
     let words: Vec<u32> = gpu.download(Buffer::Caught, count * width as u32)?;
