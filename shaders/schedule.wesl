@@ -31,7 +31,7 @@ fn overflow_if(exceeded: bool) {
 
 @compute @workgroup_size(1)
 fn after_counting() {
-    status.pairs = pair_starts[params.grains] + atomicLoad(&status.body_colliders);
+    status.pairs = pair_starts[params.grains] + atomicLoad(&status.listed_body_pairs);
     overflow_if(status.pairs > params.pair_capacity - COLOURS * WORKGROUP);
     launch(EACH_GRAIN, first_sub_body());
     launch(EACH_CANDIDATE, status.pairs);

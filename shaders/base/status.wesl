@@ -93,7 +93,7 @@ struct Status {
     // The removed grains listed so far in the `caught` buffer.
     caught: atomic<u32>,
     // The pairs of body colliders that have been counted but not yet listed.
-    body_colliders: atomic<u32>,
+    listed_body_pairs: atomic<u32>,
     // The pairs that have a history at the end of the epoch.
     known: atomic<u32>,
     // Running maxima, which start at zero. Non-negative floats are ordered as their bits are.

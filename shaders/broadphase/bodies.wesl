@@ -21,11 +21,11 @@ fn find_body_pairs(thread: Thread) {
         return;
     }
     if call.flag == 0u {
-        atomicAdd(&status.body_colliders, 1u);
+        atomicAdd(&status.listed_body_pairs, 1u);
         return;
     }
     let ends = body_pairs[item];
-    candidates[status.pairs - atomicSub(&status.body_colliders, 1u)] = ends;
+    candidates[status.pairs - atomicSub(&status.listed_body_pairs, 1u)] = ends;
     atomicAdd(&degree_counters[owner_of(ends.x)], 1u);
     if is_body(ends.y) {
         atomicAdd(&degree_counters[owner_of(ends.y)], 1u);

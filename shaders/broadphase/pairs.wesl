@@ -27,8 +27,8 @@ import package::host::variant::HAS_MODULI;
 @group(0) @binding(SEEDS_BUFFER) var<storage, read_write> seeds: array<vec4<f32>>;
 
 // Whether an entry of the list is a pair with a load or an allowance to carry over.
-fn matters(pair: Pair, history: vec4<f32>, pair_constants: vec2<f32>) -> bool {
-    return pair.grain != pair.partner && history.w + pair_constants.x > 0.0;
+fn matters(pair: Pair, history: vec4<f32>, constants: vec2<f32>) -> bool {
+    return pair.grain != pair.partner && history.w + constants.x > 0.0;
 }
 
 // A grain or body collider, its partner, and the slots that the solver uses for the two.

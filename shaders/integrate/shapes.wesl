@@ -89,10 +89,10 @@ fn move_shapes(thread: Thread) {
     mark_removed(owner, grain.position);
 
     let ball = swept_spheres[owner];
-    let swept_sphere_left = radius_of(ball) + (grain.radius - start.radius) - rotation_bound;
-    swept_spheres[owner] = vec4(ball.xyz, bitcast<u32>(swept_sphere_left));
+    let swept_radius_left = radius_of(ball) + (grain.radius - start.radius) - rotation_bound;
+    swept_spheres[owner] = vec4(ball.xyz, bitcast<u32>(swept_radius_left));
     let from_centre = word_difference(grain.position.low, ball.xyz) / QUANTA_PER_UNIT;
-    let room = swept_sphere_left - grain.radius;
+    let room = swept_radius_left - grain.radius;
     raise(OVERRUN, (max(length(from_centre), length(path) - radius_of(ball)) - room) / inner);
     if length(from_centre + path) + rotation_bound + params.margin * inner > room || divides(owner) {
         atomicStore(&status.is_exhausted, 1u);

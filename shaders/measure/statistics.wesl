@@ -4,7 +4,7 @@ import package::base::ids::{body_of, is_body_collider};
 import package::base::params::params;
 import package::base::point::{offset, point_of};
 import package::base::status::{raise, raise_word, status};
-import package::base::sums::{add_term, gather, hand_in, sink_sums, term};
+import package::base::sums::{add_term, flush_gathered, gather, sink_sums, term};
 import package::base::threads::{Thread, item_of};
 import package::broadphase::order::origins;
 import package::broadphase::pairs::{histories, matters, moduli_of, pair_at, pair_constants};
@@ -34,7 +34,7 @@ fn count_grains(thread: Thread) {
         count_grain(item_of(thread));
     }
     workgroupBarrier();
-    hand_in(thread.lane, 0u, STATISTICS_SUMS);
+    flush_gathered(thread.lane, 0u, STATISTICS_SUMS);
 }
 
 // The work of gravity and fields on a grain since the epoch began, per unit mass.
@@ -94,7 +94,7 @@ fn count_contacts(thread: Thread) {
     if thread.lane == 0u && atomicLoad(&known_count) > 0u {
         atomicAdd(&status.known, atomicLoad(&known_count));
     }
-    hand_in(thread.lane, 0u, STATISTICS_SUMS);
+    flush_gathered(thread.lane, 0u, STATISTICS_SUMS);
 }
 
 fn inverse_mass_of(end: u32) -> f32 {

@@ -39,12 +39,12 @@ fn make_joint_rows(thread: Thread) {
         let both = store_jacobian(column, row, 0u, a, push, cross(start.arm, push) + torque, size)
             + store_jacobian(column, row, 1u, b, -push, -cross(apart + start.arm, push) - torque, size);
         let arc = demand.sign * (next - now.value) / params.seconds - both.x;
-        var pair_constants = vec2(demand.room / params.seconds - demand.speed + arc, joints[column].softness * both.y);
+        var bias_and_compliance = vec2(demand.room / params.seconds - demand.speed + arc, joints[column].softness * both.y);
         if row == SPRING {
-            pair_constants = joint_spring(joints[column].spring, position, both.y);
+            bias_and_compliance = joint_spring(joints[column].spring, position, both.y);
         }
-        joint_rows[column].bias[row / 4u][row % 4u] = pair_constants.x;
-        joint_rows[column].compliance[row / 4u][row % 4u] = pair_constants.y;
+        joint_rows[column].bias[row / 4u][row % 4u] = bias_and_compliance.x;
+        joint_rows[column].compliance[row / 4u][row % 4u] = bias_and_compliance.y;
         joint_rows[column].most[row / 4u][row % 4u] = demand.strength * params.seconds;
         joint_rows[column].on[row / 4u][row % 4u] = f32(row != LIMIT);
         joint_rows[column].wrenches[row] = mat2x4(vec4(push, 0.0), vec4(torque, 0.0));

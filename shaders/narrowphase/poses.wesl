@@ -55,7 +55,7 @@ fn pose_parts(thread: Thread) {
     }
     let part = parts[item];
     var collider = colliders[params.grains + body];
-    collider.inverse_mass = bodies[body].inverse_backing;
+    collider.inverse_mass = bodies[body].inverse_mechanism_mass;
     collider.lead = rotated(own.orientation, part.offset);
     own.position = beside(own.position, collider.lead);
     own.orientation = product(own.orientation, part.turn);

@@ -22,9 +22,7 @@ import package::physics::collision::solid::Ball;
 import package::physics::collision::surface::can_be_hollow;
 import package::physics::collision::wall::is_mesh;
 import package::physics::contact::spring::{ease, remaining_allowance, spring};
-import package::physics::dynamics::collider::{
-    arc_of, collider_velocity_at, growth_along_of, leeway,
-};
+import package::physics::dynamics::collider::{arc_of, collider_velocity_at, growth_along, leeway};
 import package::rows::ends::properties_of;
 import package::rows::shapes::{ManifoldPoint, ball_of, earlier, manifold_points, next_row};
 import package::rows::slots::row_normals;
@@ -135,7 +133,7 @@ fn finish_rows() {
         let law = spring(contact.gap, opening, manifold_points[row].history.w, allowance, easy, properties);
         raise(EXCESS, law.excess);
         raise(NIP, law.nip);
-        var taken = growth_along_of(first_end, arms[0], -normal) + growth_along_of(second_end, arms[1], normal);
+        var taken = growth_along(first_end, arms[0], -normal) + growth_along(second_end, arms[1], normal);
         if params.most_rounds > 0u && manifold_points[row].history.w == 0.0 {
             let radii = radii_of(contact);
             taken -= leeway(contact.gap, arc_of(first_end, arms[0] + normal * radii.x, -normal) + arc_of(second_end, arms[1] - normal * radii.y, normal));

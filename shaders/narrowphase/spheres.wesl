@@ -115,8 +115,8 @@ fn approach_of(pair: Pair) -> Approach {
     }
     if is_body(pair.partner) {
         let body = bodies[body_of(pair.partner)];
-        let to_touch = across(path_search.path * path_search.found_ahead, away.xyz) - away.xyz * away.w;
-        it.b = body_contact(body, pair.slots.y, offset(centre, position_of(body)) + to_touch, away.xyz);
+        let to_contact = across(path_search.path * path_search.found_ahead, away.xyz) - away.xyz * away.w;
+        it.b = body_contact(body, pair.slots.y, offset(centre, position_of(body)) + to_contact, away.xyz);
     }
     return it;
 }

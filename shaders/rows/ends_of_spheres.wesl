@@ -22,7 +22,7 @@ fn inverse_backing_at(end: u32) -> f32 {
     if is_grain(end) {
         return motions[end].inverse_mass;
     }
-    return bodies[body_of(end)].inverse_backing;
+    return bodies[body_of(end)].inverse_mechanism_mass;
 }
 
 fn is_box_at(end: u32) -> bool {

@@ -59,7 +59,7 @@ fn load_joints(thread: Thread) {
             wrench += joint_rows[column].wrenches[row] * reaction[row / 4u][row % 4u];
         }
         joint_statuses[column].impulse += wrench[0].xyz;
-        joint_statuses[column].torque += wrench[1].xyz;
+        joint_statuses[column].angular_impulse += wrench[1].xyz;
         joint_statuses[column].effort += reaction[1].y;
         joint_statuses[column].work += reaction[1].y * rows_speeds(column)[1].y;
     }

@@ -3,7 +3,7 @@
 import package::base::ids::is_surface;
 import package::base::params::params;
 import package::base::status::{raise, status};
-import package::base::sums::{gather, hand_in};
+import package::base::sums::{flush_gathered, gather};
 import package::base::threads::{Thread, call, item_of};
 import package::host::buffers::{ANSWERS_BUFFER, ITERATES_BUFFER, LEADS_BUFFER, TRIALS_BUFFER};
 import package::host::constants::{
@@ -30,7 +30,7 @@ fn measure_residuals(thread: Thread) {
         assess_row(item_of(thread));
     }
     workgroupBarrier();
-    hand_in(thread.lane, STATISTICS_SUMS, RESIDUAL_SUMS);
+    flush_gathered(thread.lane, STATISTICS_SUMS, RESIDUAL_SUMS);
 }
 
 fn assess_row(row: u32) {

@@ -30,7 +30,7 @@ pub struct Plan {
     pub slack: f64,
     /// The id that the next new grain will get.
     pub next_id: u32,
-    pub rules: SolveCriteria,
+    pub criteria: SolveCriteria,
     /// What to measure in the solve of the last step.
     pub watch: Watch,
     pub momentum_cap: f64,

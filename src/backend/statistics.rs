@@ -32,7 +32,8 @@ pub struct Statistics {
     #[serde(rename = "pace_squares")]
     pub speed_over_radius_squares: f64,
     /// The highest angular speed of any solid that is not a sphere.
-    pub top_turn: f64,
+    #[serde(rename = "top_turn")]
+    pub top_angular_speed: f64,
     /// The number of contacts that carry a load.
     pub contacts: u64,
     /// The sum of the contact loads.
@@ -63,7 +64,7 @@ impl Statistics {
             field_work: 0.0,
             top_speed_over_radius: 0.0,
             speed_over_radius_squares: 0.0,
-            top_turn: 0.0,
+            top_angular_speed: 0.0,
             contacts: 0,
             load: 0.0,
             weighted_load: 0.0,
@@ -78,7 +79,7 @@ impl Statistics {
             self.top_speed_over_radius = self.top_speed_over_radius.max(speed / model.least_radius);
             self.kinetic_energy += kinetic_energy(rigid, body);
             if rigid.swing > 0.0 {
-                self.top_turn = self.top_turn.max(body.angular_velocity.length());
+                self.top_angular_speed = self.top_angular_speed.max(body.angular_velocity.length());
             }
         }
     }
@@ -92,7 +93,7 @@ impl Statistics {
         self.removed_energy += other.removed_energy;
         self.field_work += other.field_work;
         self.top_speed_over_radius = self.top_speed_over_radius.max(other.top_speed_over_radius);
-        self.top_turn = self.top_turn.max(other.top_turn);
+        self.top_angular_speed = self.top_angular_speed.max(other.top_angular_speed);
         self.speed_over_radius_squares += other.speed_over_radius_squares;
         self.contacts += other.contacts;
         self.load += other.load;

@@ -152,14 +152,14 @@ fn stages(timing: &Timing, bandwidth: f64, is_gpu: bool) -> String {
         let megabytes = cost.bytes / 1e6;
         writeln!(text, "  {stage:12}{milliseconds:10.3}{megabytes:10.2}{counts}").ok();
     }
-    let speed_over_radius =
+    let update_cost =
         timing.sweep_bandwidth().map_or("the device has no timestamps".into(), |rate| {
             let nanoseconds = timing.nanoseconds_per_contact_update;
             format!("{nanoseconds:.2} ns, {:.0}% of the copy bandwidth", 100.0 * rate / bandwidth)
         });
     text + &format!(
         "  {} steps in {} epochs, with {:.1} sweeps over {:.1} contacts a grain\n  \
-         a contact in a sweep: {:.0} bytes, {speed_over_radius}\n\n",
+         a contact in a sweep: {:.0} bytes, {update_cost}\n\n",
         timing.steps,
         timing.epochs,
         timing.sweeps_per_step,

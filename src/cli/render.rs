@@ -101,7 +101,7 @@ pub fn run(Arguments { folder, out, style }: &Arguments) -> Result<Exit> {
             "the scene of {name} names no group; give its grains a `group`, or choose another --colour"
         )));
     }
-    let mut stage = Stage::new(&Stage::glimpses(&run)?, &run.setup.groups, style);
+    let mut stage = Stage::new(&Stage::sample_frames(&run)?, &run.setup.groups, style);
     let out = out.clone().unwrap_or_else(|| folder.join(PICTURES));
     results::prepare_pictures(&out)?;
     let mut film = Film::default();

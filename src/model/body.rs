@@ -23,7 +23,7 @@ pub struct BodyProperties {
     pub inverse_mass: f64,
     /// The inverse mass that its contact laws use. If it has joints, this is from the mass of the
     /// whole mechanism.
-    pub inverse_backing: f64,
+    pub inverse_mechanism_mass: f64,
     /// The inverse moments of inertia about the body's principal axes.
     pub inverse_inertia: V3<f64>,
     /// Half of the least width, and the distance from the centre to the furthest point.

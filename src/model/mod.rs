@@ -89,7 +89,7 @@ pub struct Model {
     pub wall_names: Vec<String>,
     pub sinks: Vec<Sink>,
     /// Whether an epoch lists each grain that the sinks removed.
-    pub lists_catch: bool,
+    pub lists_removed: bool,
     pub period: Option<Period>,
     pub bvh: Arc<Bvh<f64>>,
     pub meshes: Vec<Mesh>,
@@ -235,7 +235,7 @@ impl Model {
 
     /// Whether an epoch needs one more pass over the grains as it ends.
     pub fn needs_closing(&self) -> bool {
-        !self.gauges.is_empty() || self.period.is_some() || self.lists_catch
+        !self.gauges.is_empty() || self.period.is_some() || self.lists_removed
     }
 
     pub fn readings(&self) -> usize {

@@ -257,12 +257,12 @@ const STATE_BYTES: u64 = 500;
 /// The memory per grain beyond the default solver's, in single precision: the sub-bodies of mass
 /// splitting, and the earlier iterates that the convergence monitor keeps.
 fn solver_bytes(solver: &Solver) -> u64 {
-    let copies = match solver.method {
+    let sub_bodies = match solver.method {
         Method::GaussSeidel => 0,
         Method::BlockJacobi => 500,
         Method::Jacobi | Method::Apgd => 1800,
     };
-    copies + if solver.needs_monitor() { 800 } else { 0 }
+    sub_bodies + if solver.needs_monitor() { 800 } else { 0 }
 }
 
 fn processor_name(threads: usize) -> String {

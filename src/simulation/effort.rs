@@ -14,7 +14,7 @@ use crate::physics::contact::spring::spring_overlap;
 
 /// The default spring's overlap limit, as a share of the tolerance. The rest is left for solver
 /// error.
-const GIVE: f64 = 0.8;
+const OVERLAP_LIMIT_SHARE: f64 = 0.8;
 /// An unloaded spring's compliance, relative to the pair's inertial compliance (inverse mass ×
 /// step²).
 const SOFTNESS: f64 = 0.016;
@@ -49,7 +49,10 @@ pub struct Springs {
 
 impl Springs {
     pub fn new(model: &Model, tolerance: f64, time: f64) -> Self {
-        Self { overlap_limit: if model.is_elastic() { GIVE * tolerance } else { 0.0 }, time }
+        Self {
+            overlap_limit: if model.is_elastic() { OVERLAP_LIMIT_SHARE * tolerance } else { 0.0 },
+            time,
+        }
     }
 
     /// The unloaded compliance, divided by the pair's inverse mass.
@@ -131,14 +134,14 @@ impl Conditioning {
 
 /// Supported mass ratios: how many times its own mass a light solid holds back.
 #[derive(Clone, Copy, Debug, Default, Deserialize, Serialize)]
-pub struct Burden {
+pub struct SupportedMass {
     /// The ratio for a typical loaded grain.
     pub typical: f64,
     /// The ratio for all the grains together, or for the lightest body.
     pub overload: f64,
 }
 
-impl Burden {
+impl SupportedMass {
     /// Estimates the ratios from a step's loads, as far as differences in mass can explain those
     /// loads.
     pub fn of(scales: &Scales, statistics: &Statistics, step: f64) -> Self {

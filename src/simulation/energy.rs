@@ -139,7 +139,8 @@ impl EnergyAccounts {
             + elastic.max(it.elastic)
             + motors.abs();
         // Overlap that is eased out, or was forced in by a nip, does work that no term measures.
-        let is_swelling = status.extremes.allowance.max(status.extremes.nip) > plan.rules.harmless;
+        let is_swelling =
+            status.extremes.allowance.max(status.extremes.nip) > plan.criteria.harmless;
         let stir = if is_swelling { 1.0 } else { STIR * STIR };
         let slack =
             SLACK * turnover + stir * stirred + unsure_in_contacts(model, plan, status, scales);
@@ -196,7 +197,7 @@ fn unsure_in_contacts(model: &Model, plan: &Plan, status: &Status, scales: &Scal
     let misread = MISREAD[usize::from(scales.is_clamped(model))];
     let held = |statistics: &Statistics| {
         // The energy of the default springs is not measured, so it is bounded here.
-        let widths = statistics.load * 2.0 * plan.rules.harmless;
+        let widths = statistics.load * 2.0 * plan.criteria.harmless;
         let sprung =
             (plan.step.compliance * statistics.weighted_load).min(widths * model.largest_radius);
         let nipped = 2.0 * model.largest_radius * status.extremes.nip * statistics.load;

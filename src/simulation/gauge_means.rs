@@ -55,22 +55,22 @@ impl GaugeMeans {
     /// Starts from the survey of the starting state, on which no force has acted yet.
     pub fn new(model: &Model, plan: &Plan, status: &Status) -> Self {
         let count = model.gauges.len();
-        let mut meters =
+        let mut gauge_means =
             Self { sums: vec![0.0; model.readings()], since: vec![0.0; count], shown: Vec::new() };
-        meters.add(model, plan, &status.readings, 1.0);
+        gauge_means.add(model, plan, &status.readings, 1.0);
         let first = |gauge: &Gauge| {
-            if gauge.is_field() { Vec::new() } else { meters.take(model, gauge, 1.0) }
+            if gauge.is_field() { Vec::new() } else { gauge_means.take(model, gauge, 1.0) }
         };
-        meters.shown = model.gauges.iter().map(first).collect();
+        gauge_means.shown = model.gauges.iter().map(first).collect();
         for gauge in model.gauges.iter().filter(|gauge| gauge.is_field()) {
-            meters.sums[gauge.readings()].fill(0.0);
+            gauge_means.sums[gauge.readings()].fill(0.0);
         }
-        meters
+        gauge_means
     }
 
     /// Adds an epoch's readings. The grains at its end stand for all of its `seconds`.
     pub fn add(&mut self, model: &Model, plan: &Plan, readings: &[f64], seconds: f64) {
-        let speed = plan.rules.per_speed.recip();
+        let speed = plan.criteria.per_speed.recip();
         let step = plan.step.seconds;
         for gauge in &model.gauges {
             let mut weights =

@@ -43,7 +43,8 @@ pub struct Ledger {
     constraints: u64,
     /// The convergence history of the step at `output.convergence_at`, once it has been taken.
     pub convergence: Vec<Iteration>,
-    pub meters: GaugeMeans,
+    #[serde(rename = "meters")]
+    pub gauge_means: GaugeMeans,
     bodies: Vec<model::Body>,
     #[serde(default)]
     joints: JointLedger,
@@ -87,7 +88,7 @@ impl Ledger {
         let removed: f64 = status.statistics.removed.iter().map(|removed| removed.1).sum();
         Self {
             initial_mass: (status.statistics.mass + removed) * model.units.kilograms,
-            meters: GaugeMeans::new(model, plan, status),
+            gauge_means: GaugeMeans::new(model, plan, status),
             sinks: vec![Catch::default(); model.sinks.len()],
             since_sample: Interval::new(0.0, model),
             wall_loads: vec![V3::default(); 2 * model.wall_names.len()],
@@ -126,8 +127,11 @@ impl Ledger {
         self.step = plan.step.seconds;
         self.constraints = solves.constraints;
         if !solves.history.is_empty() {
-            self.convergence =
-                solves.history.iter().map(|quality| Iteration::new(quality, model)).collect();
+            self.convergence = solves
+                .history
+                .iter()
+                .map(|convergence| Iteration::new(convergence, model))
+                .collect();
         }
         self.bodies.clone_from(&status.bodies);
         self.joints.add(&status.joints);
@@ -140,7 +144,12 @@ impl Ledger {
             total.count += count;
             total.mass += mass * model.units.kilograms;
         }
-        self.meters.add(model, plan, &status.readings, f64::from(status.steps) * plan.step.seconds);
+        self.gauge_means.add(
+            model,
+            plan,
+            &status.readings,
+            f64::from(status.steps) * plan.step.seconds,
+        );
     }
 
     fn count_work(&mut self, status: &Status) {
@@ -173,7 +182,7 @@ impl Ledger {
             name: sink.name.clone(),
             count,
             mass,
-            residence: model.lists_catch.then(|| stay / count.max(1) as f64),
+            residence: model.lists_removed.then(|| stay / count.max(1) as f64),
         };
         let body = |(rigid, body): (&model::BodyProperties, _)| Body::new(rigid, body, model);
         let solve = Iteration::new(&self.solve, model);
@@ -195,7 +204,7 @@ impl Ledger {
             walls: model.wall_names.iter().zip(self.wall_loads.chunks(2)).map(load).collect(),
             sinks: model.sinks.iter().zip(&self.sinks).map(sink).collect(),
             sources: Vec::new(),
-            readings: self.meters.sample(model, time),
+            readings: self.gauge_means.sample(model, time),
             bodies: model.bodies.iter().zip(&self.bodies).map(body).collect(),
             joints: self.joints.sample(model, time - interval.start),
         }

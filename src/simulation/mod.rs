@@ -34,7 +34,7 @@ pub use self::joints::{Joint, Motor};
 use self::ledger::{Ledger, Totals};
 pub use self::observed::{
     Body, End, Grain, Iteration, LoadedContact, Passage, Reading, Sample, SinkTotal, SourceTotal,
-    WallLoad, links,
+    WallLoad, loaded_contacts,
 };
 use self::watchdog::Watchdog;
 pub use self::watchdog::{Checks, IN_FLOW, IN_IMPACT};
@@ -118,7 +118,7 @@ impl Simulation {
         let plan = self.controller.survey(self.instant());
         let status = self.attempt(&plan)?;
         self.controller = Controller::new(&self.model, self.settings, status.statistics.clone());
-        self.controller.size_up(&status);
+        self.controller.measure_bodies(&status);
         self.energy = EnergyAccounts::open(
             &self.model,
             &status.statistics,
@@ -174,7 +174,7 @@ impl Simulation {
 
     /// The means of the grid and triangle gauges since the last call. `model` is this simulation's.
     pub(crate) fn fields<'a>(&mut self, model: &'a Model) -> Vec<Field<'a>> {
-        self.ledger.meters.fields(model, self.time)
+        self.ledger.gauge_means.fields(model, self.time)
     }
 
     /// The grains present, in the order of their ids. On a GPU this reads them all back.
@@ -222,7 +222,7 @@ impl Simulation {
     }
 
     pub(crate) fn has_held_its_tolerance(&self) -> bool {
-        self.watchdog.has_seen_no_breach()
+        self.watchdog.has_held_tolerance()
     }
 
     pub(crate) fn checks(&self) -> Checks {

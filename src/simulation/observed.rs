@@ -195,15 +195,15 @@ pub struct Iteration {
 }
 
 impl Iteration {
-    pub(super) fn new(quality: &Convergence, Model { units, solver, .. }: &Model) -> Self {
+    pub(super) fn new(convergence: &Convergence, Model { units, solver, .. }: &Model) -> Self {
         Self {
-            number: quality.iteration,
-            residual: quality.residual,
-            speed_violation: quality.violation * units.metres,
-            complementarity_error: quality.complementarity * units.joules(),
-            objective: quality.objective * units.joules(),
-            impulse_change: quality.change * units.kilograms * units.metres,
-            omega: quality.damping * solver.omega,
+            number: convergence.iteration,
+            residual: convergence.residual,
+            speed_violation: convergence.violation * units.metres,
+            complementarity_error: convergence.complementarity * units.joules(),
+            objective: convergence.objective * units.joules(),
+            impulse_change: convergence.change * units.kilograms * units.metres,
+            omega: convergence.damping * solver.omega,
         }
     }
 }
@@ -229,7 +229,7 @@ pub enum End {
 }
 
 /// The loaded contacts of `state`, in the order of ids.
-pub fn links(state: &State, model: &Model) -> Vec<LoadedContact> {
+pub fn loaded_contacts(state: &State, model: &Model) -> Vec<LoadedContact> {
     let end = |end: ColliderId| match (end.body_collider(), end.surface()) {
         (Some(body_collider), _) => End::Body(body_collider.body),
         (_, Some(index)) => model.surfaces[index]

@@ -65,7 +65,7 @@ impl Simulation {
             time: self.time,
             clock: self.clock,
             sample_every: self.settings.sample_every,
-            course: self.controller.course().clone(),
+            course: self.controller.state().clone(),
             statistics: self.controller.statistics().clone(),
             watchdog: self.watchdog.clone(),
             accounts: Some(self.energy.clone()),
@@ -95,7 +95,7 @@ impl Simulation {
         let state = checkpoint.state.with_columns_of(&setup.model);
         let fresh = Self::start(Setup { state, warnings, ..setup }, placement)?;
         let controller = Controller::new(&fresh.model, fresh.settings, progress.statistics)
-            .with_course(progress.course);
+            .with_state(progress.course);
         let anew = || {
             EnergyAccounts::open(
                 &fresh.model,

@@ -32,11 +32,11 @@ pub struct Scales {
     /// Without gravity or drag, the time step may lengthen up to this as motion slows.
     slowest_step: f64,
     /// The time step in which cohesion could pull a pair across half the cohesive range.
-    cling_step: f64,
+    cohesion_step: f64,
     /// Whether every pair of materials that grains could be made of has a modulus.
     pub is_all_hertzian: bool,
     /// The Hertzian overlap of the softest two grains in an impact at unit speed, in diameters.
-    depth_of_unit_blow: f64,
+    unit_impact_overlap: f64,
     /// The largest mass that could rest on the lightest grain or body, over that solid's own mass.
     pub mass_ratio: f64,
     pub mass_of_bodies: f64,
@@ -64,9 +64,9 @@ impl Scales {
         let by_drag = (0.25 * diameter / model.drift).min(0.01 / model.fastest_growth());
         let down = model.gravity.length();
         let upright = |g: f64| if down > 0.0 { g.abs() / down } else { 0.6 };
-        let cling_step =
+        let cohesion_step =
             (COHESION_RANGE * model.least_radius / cohesive_acceleration(model)).sqrt();
-        let own_speed = own_speed(model, cling_step);
+        let own_speed = own_speed(model, cohesion_step);
         let (gentle_speed, by_motion) = if gravity > 0.0 {
             ((gravity * diameter).sqrt(), by_gravity)
         } else {
@@ -83,12 +83,12 @@ impl Scales {
         };
         let bodies = (model.bodies.len() - model.islands.links) as f64;
         Self {
-            depth_of_unit_blow: depth_of_unit_blow(model),
+            unit_impact_overlap: unit_impact_overlap(model),
             mass_ratio: mass_ratio(model),
             mass_of_bodies: model.bodies.iter().map(|body| body.inverse_mass.recip()).sum(),
             spring_time: if gravity > 0.0 { by_gravity } else { natural_step },
             slowest_step,
-            cling_step,
+            cohesion_step,
             is_all_hertzian: model.has_moduli()
                 && laws_among_grains(model).all(|(law, _)| law.modulus > 0.0),
             statistics,
@@ -128,7 +128,7 @@ impl Scales {
     /// impact or a swing should free, unless nothing is fast enough to cross the cohesive range in
     /// the step.
     pub fn cohesive_step(&self) -> f64 {
-        self.cling_step.max(COHESION_RANGE / self.statistics.top_speed_over_radius)
+        self.cohesion_step.max(COHESION_RANGE / self.statistics.top_speed_over_radius)
     }
 
     /// A force far above what weight or impacts put on one contact. The heaviest grain has unit
@@ -228,9 +228,9 @@ impl Scales {
 
     /// The Hertzian overlap of an impact at top speed, in diameters; zero unless every pair is
     /// Hertzian.
-    pub fn depth_of_blow(&self) -> f64 {
+    pub fn impact_overlap(&self) -> f64 {
         let speed = 0.5 * self.diameter * self.statistics.top_speed_over_radius;
-        if self.is_all_hertzian { self.depth_of_unit_blow * speed.powf(0.8) } else { 0.0 }
+        if self.is_all_hertzian { self.unit_impact_overlap * speed.powf(0.8) } else { 0.0 }
     }
 
     /// Whether grains with a modulus bear far more than the bed's weight, between unyielding walls
@@ -276,10 +276,10 @@ impl Scales {
 }
 
 /// The speed that sets the scale of time where there is no gravity.
-fn own_speed(model: &Model, cling_step: f64) -> f64 {
+fn own_speed(model: &Model, cohesion_step: f64) -> f64 {
     let diameter = 2.0 * model.least_radius;
     let stated = (model.stated_speeds.top)
-        .max(COHESION_RANGE * model.least_radius / cling_step)
+        .max(COHESION_RANGE * model.least_radius / cohesion_step)
         .max(diameter * model.fastest_growth());
     match stated {
         0.0 if model.field_time.is_finite() => diameter / model.field_time,
@@ -299,7 +299,7 @@ fn laws_among_grains(model: &Model) -> impl Iterator<Item = (&Law, f64)> {
         .map(move |(at, law)| (law, bulk(at / count)))
 }
 
-fn depth_of_unit_blow(model: &Model) -> f64 {
+fn unit_impact_overlap(model: &Model) -> f64 {
     let radius = model.least_radius;
     let depth = |(law, bulk): (&Law, f64)| {
         let reduced_mass = 2.0 * std::f64::consts::FRAC_PI_3 * radius.powi(3) / bulk;

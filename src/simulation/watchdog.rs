@@ -75,7 +75,7 @@ pub struct Watchdog {
 }
 
 impl Watchdog {
-    pub fn has_seen_no_breach(&self) -> bool {
+    pub fn has_held_tolerance(&self) -> bool {
         self.reported == 0.0 && !self.ended_overlapped && !self.yielded
     }
 
@@ -251,7 +251,7 @@ impl Watchdog {
         };
         is_news.then(|| {
             format!(
-                "by t = {time:.4} s blows that follow each other within a step have not bounced, and have lost \
+                "by t = {time:.4} s impacts that follow each other within a step have not bounced, and have lost \
                  {:.0}% of the kinetic energy; {cure}",
                 100.0 * missed
             )

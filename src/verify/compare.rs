@@ -248,7 +248,7 @@ fn figures(statistics: Option<&Statistics>) -> Vec<f64> {
     figures.extend([
         statistics.mass,
         statistics.top_speed_over_radius,
-        statistics.top_turn,
+        statistics.top_angular_speed,
         statistics.speed_over_radius_squares,
         statistics.load,
         statistics.weighted_load,

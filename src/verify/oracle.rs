@@ -80,8 +80,9 @@ impl Problem {
     fn velocities(&self, snapshot: &Snapshot) -> Vec<f64> {
         let grains = snapshot.grains.values().map(|it| (it.velocity, it.spin * it.radius.recip()));
         let bodies = snapshot.bodies.iter().map(|it| (it.velocity, it.angular_velocity));
-        let both = |((velocity, inertia_frame), solid): ((V3<f64>, _), &Solid)| {
-            [velocity.to_array(), (solid.turn.inverse() * glam(inertia_frame)).to_array()].concat()
+        let both = |((velocity, angular_velocity), solid): ((V3<f64>, _), &Solid)| {
+            [velocity.to_array(), (solid.turn.inverse() * glam(angular_velocity)).to_array()]
+                .concat()
         };
         grains.chain(bodies).zip(&self.solids).flat_map(both).collect()
     }
@@ -229,8 +230,8 @@ pub fn assert_relaxed_answers_are_the_optimum(start: Start) {
 pub fn assert_coulomb_answers_obey_the_law(start: Start) {
     for (pile, method) in piles().iter().flat_map(|pile| METHODS.map(|method| (pile, method))) {
         // A speed is negligible below a hundredth of what gravity adds in a step.
-        let crawl = 0.01 * pile.model.gravity.length() * pile.plan.step.seconds;
-        let tolerance = 0.3 * crawl * pile.plan.rules.per_speed;
+        let negligible_speed = 0.01 * pile.model.gravity.length() * pile.plan.step.seconds;
+        let tolerance = 0.3 * negligible_speed * pile.plan.criteria.per_speed;
         let trial =
             pile.under(&format!("contact=rigid method={method} tolerance={tolerance:e}")).unwrap();
         let problem = Problem::of(pile);
@@ -251,19 +252,25 @@ pub fn assert_coulomb_answers_obey_the_law(start: Start) {
             let slip = axes[1] * speeds[1] + axes[2] * speeds[2];
             let pressure = glam(row.impulse).dot(axes[0]);
             let friction = glam(row.impulse) - axes[0] * pressure;
-            let nudge = crawl * problem.solids[0].masses[0];
+            let negligible_impulse = negligible_speed * problem.solids[0].masses[0];
             let limit = row.friction * pressure;
             let case = format!(
-                "{method}, {key:?}: {opening} {slip} {pressure} {friction}, {crawl} {nudge}"
+                "{method}, {key:?}: {opening} {slip} {pressure} {friction}, {negligible_speed} {negligible_impulse}"
             );
-            assert!(opening > -crawl && friction.length() < limit + nudge, "{case}");
-            assert!(opening < crawl || pressure < nudge, "{case}");
+            assert!(
+                opening > -negligible_speed && friction.length() < limit + negligible_impulse,
+                "{case}"
+            );
+            assert!(opening < negligible_speed || pressure < negligible_impulse, "{case}");
             // Friction lies on the edge of its disc and opposes the slip, unless that is
             // negligible.
-            let aim = friction - slip * (nudge / crawl);
-            assert!(friction.distance(aim.clamp_length_max(limit.max(0.0))) < nudge, "{case}");
-            if pressure > 10.0 * nudge {
-                *if slip.length() < crawl { &mut stuck } else { &mut sliding } += 1;
+            let aim = friction - slip * (negligible_impulse / negligible_speed);
+            assert!(
+                friction.distance(aim.clamp_length_max(limit.max(0.0))) < negligible_impulse,
+                "{case}"
+            );
+            if pressure > 10.0 * negligible_impulse {
+                *if slip.length() < negligible_speed { &mut stuck } else { &mut sliding } += 1;
             }
         }
         assert!(stuck > 20 && sliding > 20, "{stuck} stick and {sliding} slide");

@@ -39,8 +39,8 @@ impl Dice {
         self.0.next_u64() as f64 / 2_f64.powi(63) - 1.0
     }
 
-    fn within(&mut self, swept_sphere: f64) -> V3<f64> {
-        V3::new(self.signed(), self.signed(), self.signed()) * swept_sphere
+    fn within(&mut self, range: f64) -> V3<f64> {
+        V3::new(self.signed(), self.signed(), self.signed()) * range
     }
 
     fn orientation(&mut self) -> [f64; 4] {
@@ -121,12 +121,12 @@ fn near(
     dice: &mut Dice,
 ) -> Grain<f64> {
     let shapes = model.shapes.as_ref().unwrap();
-    let (origin, swept_sphere) = match other {
+    let (origin, range) = match other {
         Obstacle::Solid(solid) => (solid.position, 0.8),
         Obstacle::Wall(wall, _) => (wall.anchor, 1.5),
     };
     loop {
-        grain.position = beside(origin, dice.within(swept_sphere));
+        grain.position = beside(origin, dice.within(range));
         grain.orientation = turn.unwrap_or(dice.orientation());
         let wanted = 0.04 * (dice.signed() + 0.5).powi(3);
         for _ in 0..6 {

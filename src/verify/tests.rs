@@ -185,7 +185,7 @@ fn the_heap_exercises_every_feature() {
         let mut reference = Host::reference(Arc::clone(&trial.model)).unwrap();
         let end = trial.run_until(&mut reference, Stage::Measure, &trial.plan).unwrap();
         let on_largest = end.pairs.iter().filter(|pair| pair.0.1 == ColliderId(700)).count();
-        assert!(on_largest > SPLIT_DEGREE as usize, "there is no hub");
+        assert!(on_largest > SPLIT_DEGREE as usize, "no grain is split");
         for surface in 0..trial.model.surfaces.len() {
             let mut rows =
                 end.rows.iter().filter(|((key, _), _)| key.1 == ColliderId::from_surface(surface));
@@ -203,7 +203,7 @@ fn the_heap_exercises_every_feature() {
             });
             assert!(
                 rows.any(|(_, row)| row.impulse.length() > 0.0),
-                "no marker is loaded (on a body: {on_body})"
+                "no body collider is loaded (on a body: {on_body})"
             );
         }
         assert!(end.statistics.unwrap().removed[0].0 > 0, "nothing reaches the sink");

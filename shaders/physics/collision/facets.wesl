@@ -17,7 +17,7 @@ fn offer_within(contact: ContactPoint, limit: f32) {
     for (var index = 0u; index < count; index++) {
         var offered = contact;
         if is_mesh(query.wall) {
-            offered = found_on(contact.ball, facets[index]);
+            offered = contact_on(contact.ball, facets[index]);
         }
         offer(offered);
     }
@@ -28,7 +28,7 @@ fn ball_facets(ball: Ball, limit: f32) -> u32 {
     return mesh_facets(query.wall, centre, in_own_axes(query.wall, query.path), ball.radius, ball.radius + limit);
 }
 
-fn found_on(ball: Ball, facet: Facet) -> ContactPoint {
+fn contact_on(ball: Ball, facet: Facet) -> ContactPoint {
     let feature = with_normal(ball.feature, facet.normal);
     return ContactPoint(Ball(ball.at, ball.radius, feature), in_world_axes(query.wall, facet.normal), facet.distance - ball.radius);
 }
@@ -40,7 +40,7 @@ fn follow(ball: Ball) -> ContactPoint {
     var likest = -2.0;
     let count = ball_facets(ball, GENTLE * query.searched.inner);
     for (var index = 0u; index < count; index++) {
-        let contact = found_on(ball, facets[index]);
+        let contact = contact_on(ball, facets[index]);
         let likeness = dot(normal_in(contact.ball.feature), normal_in(ball.feature));
         if likeness > likest {
             best = contact;

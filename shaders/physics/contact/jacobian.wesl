@@ -48,8 +48,8 @@ fn angular_parts(frame: mat3x3<f32>, arm: vec3<f32>, end: InertiaFrame) -> mat3x
     return transpose(swept) * frame;
 }
 
-fn inverse_effective_masses_of(angular_impulse: mat3x3<f32>, mu: f32) -> vec2<f32> {
-    let block = transpose(angular_impulse) * angular_impulse;
+fn inverse_effective_masses_of(parts: mat3x3<f32>, mu: f32) -> vec2<f32> {
+    let block = transpose(parts) * parts;
     if params.rules.by_trace != 0u {
         return vec2(1.0 + (block[0].x + block[1].y + block[2].z) / 3.0);
     }

@@ -97,15 +97,15 @@ fn stiffening(width: f32, opening: f32, load: f32, properties: PairProperties) -
     let rate = 1.0 / params.seconds;
     let limit = params.overlap_limit * properties.width;
     let overlap = max(-width, 0.0);
-    let rest_overlap = spring_overlap(load, properties);
+    let at_load = spring_overlap(load, properties);
 
     // An impact is rigid, so that the spring neither cushions it nor throws it back.
     let is_unloaded = f32(load < TINY);
     let is_fast = f32(opening < -params.bounce_speed);
     let rigid_within = max(is_unloaded * JUST_MET, is_fast * max(is_unloaded, STILL_CLOSING));
     let springs = f32(overlap >= rigid_within * limit);
-    let softness = springs * params.relaxation * rest_overlap.y * rate * rate;
-    let elastic = (min(overlap, limit) - rest_overlap.x) * params.relaxation * rate * springs;
+    let softness = springs * params.relaxation * at_load.y * rate * rate;
+    let elastic = (min(overlap, limit) - at_load.x) * params.relaxation * rate * springs;
 
     // Beyond the limit or the yield force, the push falls to nothing as the load rises to that
     // force.

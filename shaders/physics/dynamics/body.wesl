@@ -24,7 +24,7 @@ struct Body {
     parts: u32,
     ignores_grains: u32,
     // The inverse mass that the body's contact laws use.
-    inverse_backing: f32,
+    inverse_mechanism_mass: f32,
 }
 
 fn position_of(body: Body) -> Point {

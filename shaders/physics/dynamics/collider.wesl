@@ -34,7 +34,7 @@ struct Collider {
     // For a part of a body, the vector from the body's centre to the part's.
     lead: vec3<f32>,
     // The true inverse mass, since under drag the solver's is a mobility. A part has its body's
-    // `inverse_backing`.
+    // `inverse_mechanism_mass`.
     inverse_mass: f32,
 }
 
@@ -132,7 +132,7 @@ fn collider_advanced(grain: Grain, inertia_frame: InertiaFrame, motion: Motion) 
 }
 
 // How much the growth in one step closes a gap, at a contact with this `arm` and `outward` normal.
-fn growth_along_of(collider: Collider, arm: vec3<f32>, outward: vec3<f32>) -> f32 {
+fn growth_along(collider: Collider, arm: vec3<f32>, outward: vec3<f32>) -> f32 {
     if collider.stretch == 0.0 {
         return 0.0;
     }

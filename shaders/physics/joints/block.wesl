@@ -65,7 +65,7 @@ fn quarter_root(quarter: mat4x4<f32>, floors: vec4<f32>) -> mat4x4<f32> {
 }
 
 // The transposed inverse of a block's Cholesky factor. Each pivot is clamped to at least its floor.
-fn inverse_root(block: Block, floors: Eight) -> Block {
+fn inverse_cholesky(block: Block, floors: Eight) -> Block {
     let first = quarter_root(block.a, floors[0]);
     let below = block.c * first;
     let second = quarter_root(block.d - below * transpose(below), floors[1]);

@@ -8,7 +8,7 @@ import package::host::buffers::{
 };
 import package::host::constants::{LIMIT, MOTOR, NO_ROW, RELEASE};
 import package::physics::joints::block::{
-    Block, Eight, add_product, diagonal, diagonal_block, each_times, inverse_root, times,
+    Block, Eight, add_product, diagonal, diagonal_block, each_times, inverse_cholesky, times,
     transposed,
 };
 import package::physics::joints::joint::{joint_rows, joints};
@@ -85,7 +85,7 @@ fn factor(island: vec4<u32>) {
             if index == blocks.x {
                 let on = joint_rows[column].on;
                 let compliances = each_times(joint_rows[column].compliance, on) + Eight(1.0 - on[0], 1.0 - on[1]);
-                factors[index] = inverse_root(Block(block.a + diagonal(compliances[0]), block.b, block.c, block.d + diagonal(compliances[1])), compliances * 0.5);
+                factors[index] = inverse_cholesky(Block(block.a + diagonal(compliances[0]), block.b, block.c, block.d + diagonal(compliances[1])), compliances * 0.5);
             } else {
                 factors[index] = add_product(Block(), block, factors[blocks.x], 1.0);
             }

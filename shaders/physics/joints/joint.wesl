@@ -47,7 +47,7 @@ struct Joint {
 struct JointStatus {
     impulse: vec3<f32>,
     position: f32,
-    torque: vec3<f32>,
+    angular_impulse: vec3<f32>,
     error: f32,
     effort: f32,
     work: f32,
@@ -214,9 +214,9 @@ fn joint_spring(spring: vec3<f32>, position: f32, inverse_effective_mass: f32) -
 // its inverse effective mass.
 fn store_jacobian(column: u32, row: u32, side: u32, member: JointBody, push: vec3<f32>, torque: vec3<f32>, size: f32) -> vec2<f32> {
     let moving = push * params.medium.freedom;
-    let inertia_frame = unrotated(member.inertia_frame.frame, torque) * member.inertia_frame.inverse;
+    let angular = unrotated(member.inertia_frame.frame, torque) * member.inertia_frame.inverse;
     joint_rows[column].jacobians[4u * side + row / 4u][row % 4u] = vec4(moving, 0.0);
-    joint_rows[column].jacobians[4u * side + 2u + row / 4u][row % 4u] = vec4(inertia_frame, 0.0);
-    let guessed = dot(moving, member.guess.velocity) + dot(inertia_frame, member.guess.spin);
-    return vec2(guessed, member.guess.inverse_mass * max(size, dot(moving, moving) + dot(inertia_frame, inertia_frame)));
+    joint_rows[column].jacobians[4u * side + 2u + row / 4u][row % 4u] = vec4(angular, 0.0);
+    let guessed = dot(moving, member.guess.velocity) + dot(angular, member.guess.spin);
+    return vec2(guessed, member.guess.inverse_mass * max(size, dot(moving, moving) + dot(angular, angular)));
 }

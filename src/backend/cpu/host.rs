@@ -19,7 +19,7 @@ use super::lanes::OneLane;
 use super::measure::{gauges, statistics};
 use super::narrowphase::refine::{Refiner, try_poses};
 use super::solver::{self, System, warm_start};
-use super::storage::{self, THRIFTY, give_back};
+use super::storage::{self, LOW_MEMORY_GRAINS, release_memory};
 use super::traffic::bytes_moved;
 use super::{broadphase, narrowphase};
 use crate::backend::Backend;
@@ -140,7 +140,7 @@ impl<R: Real> Host<R> {
         if plan.interrupt.is_raised() {
             return false;
         }
-        let travel = self.timed(Stage::Integrate, |host| host.integrate(plan));
+        let margins = self.timed(Stage::Integrate, |host| host.integrate(plan));
         let seen = self.timed(Stage::Narrowphase, |host| host.narrowphase(plan));
         let StepMargins {
             margin_needed,
@@ -149,7 +149,7 @@ impl<R: Real> Host<R> {
             tunnelling,
             is_exhausted,
             non_finite,
-        } = travel;
+        } = margins;
         status.steps += 1;
         status.rows += status.solves.constraints;
         status.non_finite = non_finite;
@@ -164,16 +164,16 @@ impl<R: Real> Host<R> {
 
     pub(super) fn broadphase(&mut self, plan: &Plan) {
         let Self { context, accepted, world, colliders, layout, tiles, slots, .. } = self;
-        let is_large = accepted.grains.len() >= THRIFTY;
+        let is_large = accepted.grains.len() >= LOW_MEMORY_GRAINS;
         if is_large {
             // Free the slots, so that the broadphase's lists can use their memory.
             slots.motions = Vec::new();
             slots.spare = Vec::new();
-            give_back();
+            release_memory();
         }
         broadphase::run(context, plan, accepted, world, colliders, layout, tiles);
         if is_large {
-            give_back();
+            release_memory();
         }
         slots.fit(layout);
         self.readings = vec![0.0; context.model.readings()];
@@ -245,7 +245,7 @@ impl<R: Real> Host<R> {
     /// Completes `status` with the results that the stages have gathered.
     fn report(&mut self, status: Status) -> Status {
         let Self { context, world, tiles, .. } = self;
-        let places = (0..world.grains.len()).take_while(|_| context.model.lists_catch);
+        let places = (0..world.grains.len()).take_while(|_| context.model.lists_removed);
         let caught =
             places.filter(|&place| world.grains[place].sink.is_some()).map(|place| Caught {
                 grain: world.grains[place].map(R::get),
@@ -305,12 +305,12 @@ impl<R: Real> Backend for Host<R> {
     }
 
     fn state(&mut self) -> Result<State> {
-        if self.accepted.grains.len() >= THRIFTY {
+        if self.accepted.grains.len() >= LOW_MEMORY_GRAINS {
             // The next epoch rebuilds all of these, so free their memory for the exported state.
             self.tiles = Vec::new();
             self.world = World::default();
             self.slots = Slots::default();
-            give_back();
+            release_memory();
         }
         Ok(self.accepted.state())
     }

@@ -138,7 +138,7 @@ impl<R: Real> Inspect for Host<R> {
                 impulse: V3::from(rows.impulses[latest].map(|axis| axis[lane].get())),
                 angular_parts: jacobian
                     .unwrap_or_default()
-                    .map(|end| end.map(|angular_impulse| angular_impulse.map(R::get))),
+                    .map(|end| end.map(|part| part.map(R::get))),
             };
             snapshot.rows.insert(key, solved);
         }
@@ -155,9 +155,7 @@ impl<R: Real> Inspect for Host<R> {
             if let Some(jacobians) = tile.manifolds.jacobians.get_mut(block) {
                 let jacobian = Jacobian {
                     tangent: perpendicular(solved.normal).map(R::of),
-                    angular_parts: solved
-                        .angular_parts
-                        .map(|end| end.map(|angular_impulse| angular_impulse.map(R::of))),
+                    angular_parts: solved.angular_parts.map(|end| end.map(|part| part.map(R::of))),
                     ..jacobians.load(OneLane::default(), lane)
                 };
                 jacobians.store(OneLane::default(), &jacobian, lane);

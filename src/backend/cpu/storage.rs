@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use crate::backend::COPIED_BYTES;
 
 /// From this many grains on, saving memory matters more than the time to allocate it again.
-pub const THRIFTY: usize = 50_000;
+pub const LOW_MEMORY_GRAINS: usize = 50_000;
 
 /// Iterates over `0..count` in parallel, in tasks large enough to be worth a thread.
 pub fn each(count: usize) -> impl IndexedParallelIterator<Item = usize> {
@@ -58,7 +58,7 @@ pub fn split<T>(
 
 /// Returns freed memory to the system. glibc would otherwise keep all that lies below a live block.
 #[allow(unsafe_code)]
-pub fn give_back() {
+pub fn release_memory() {
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
     {
         // SAFETY: this is glibc's signature, and the function is sound to call at any time.

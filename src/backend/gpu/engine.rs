@@ -38,7 +38,7 @@ pub struct Gpu {
     accepted_bodies: Vec<Body>,
     attempted_bodies: Vec<Body>,
     /// Whether the accepted state's histories have yet to be copied out of its epoch's pair lists.
-    owes_histories: bool,
+    histories_pending: bool,
     /// A state that there was no room to load. It can still be saved.
     stranded: Option<State>,
     /// A colour with more pairs than this gets a dispatch of its own.
@@ -96,7 +96,7 @@ impl Gpu {
             attempted: Extent::default(),
             accepted_bodies: Vec::new(),
             attempted_bodies: Vec::new(),
-            owes_histories: false,
+            histories_pending: false,
             stranded: None,
             sparse_pairs: layout::SPARSE_PAIRS,
             is_faulty: false,
@@ -138,12 +138,12 @@ impl Gpu {
 
     /// Copies the accepted state's histories out of the lists that the next epoch will overwrite.
     fn keep_histories(&mut self) -> Result<()> {
-        if !self.owes_histories {
+        if !self.histories_pending {
             return Ok(());
         }
         self.capacity.remember(self.accepted.known.into(), self.recorder.device().largest_buffer);
         fit(&mut self.recorder, &self.model, &self.capacity, |role| role == Role::Known)?;
-        self.owes_histories = false;
+        self.histories_pending = false;
         let pairs = Threads::Count(self.accepted.pairs);
         self.recorder.stage(Stage::Broadphase).dispatch(Kernel::KeepHistories, pairs)
     }
@@ -174,7 +174,7 @@ impl Gpu {
         self.attempted_bodies =
             state.bodies.iter().map(|body| body.map(|x| (x as f32).into())).collect();
         self.accept();
-        self.owes_histories = false;
+        self.histories_pending = false;
         self.recorder.submit()
     }
 
@@ -246,7 +246,7 @@ impl Backend for Gpu {
         self.recorder.buffers.swap_states(&all_buffers(&self.model, &self.capacity));
         self.accepted = self.attempted;
         self.accepted_bodies.clone_from(&self.attempted_bodies);
-        self.owes_histories = true;
+        self.histories_pending = true;
     }
 
     fn state(&mut self) -> Result<State> {

@@ -8,7 +8,7 @@ use super::vtk::{self, Array};
 use crate::Result;
 use crate::io::files::write_whole;
 use crate::model::{Model, State};
-use crate::simulation::{End, LoadedContact, links};
+use crate::simulation::{End, LoadedContact, loaded_contacts};
 
 pub const FILE: &str = "contacts.csv";
 
@@ -28,7 +28,9 @@ pub fn write_contacts(folder: &Path, state: &State, model: &Model) -> Result<()>
             "friction_y",
             "friction_z",
         ])?;
-        for LoadedContact { first, second, load, friction: [x, y, z] } in links(state, model) {
+        for LoadedContact { first, second, load, friction: [x, y, z] } in
+            loaded_contacts(state, model)
+        {
             writer.write_record(
                 [name(first), name(second)].into_iter().chain([load, x, y, z].map(number)),
             )?;
@@ -53,7 +55,7 @@ pub fn lines(state: &State, model: &Model) -> Vec<Line> {
         let to = model.period.map_or(to, |period| period.nearest_image(to, from));
         Some(Line { ends: [from, to].map(|end| model.units.point_in_metres(end)), link })
     };
-    links(state, model).into_iter().filter_map(line).collect()
+    loaded_contacts(state, model).into_iter().filter_map(line).collect()
 }
 
 pub fn write_lines(file: &mut impl Write, lines: &[Line]) -> std::io::Result<()> {

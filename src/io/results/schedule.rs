@@ -45,7 +45,7 @@ pub struct Schedule {
     frames: Frames,
     /// The seconds between frames that are written only for the report. These frames fall on sample
     /// times, and so change no result.
-    glance_every: Option<f64>,
+    report_frame_every: Option<f64>,
     checkpoints: CheckpointFolder,
     last_checkpoint: f64,
 }
@@ -72,7 +72,7 @@ impl Schedule {
                 .then(|| Residence::open(folder, written.residence_bytes))
                 .transpose()?,
             frames: Frames::new(folder, settings),
-            glance_every: (has_report && settings.frame_every.is_none())
+            report_frame_every: (has_report && settings.frame_every.is_none())
                 .then_some(settings.duration / spans as f64),
             checkpoints: CheckpointFolder::new(folder, resumed),
             last_checkpoint: simulation.time(),
@@ -107,7 +107,7 @@ impl Schedule {
         let is_due = |every| {
             self.written.frames.last().is_none_or(|&last| ends || passes([last, time], every))
         };
-        if frame || self.glance_every.is_some_and(is_due) {
+        if frame || self.report_frame_every.is_some_and(is_due) {
             self.frame(simulation, time)?;
         }
         if frame || ends && simulation.settings().frame_every.is_none() {

@@ -91,12 +91,12 @@ impl<N: Number> EllipsoidPair<N> {
             let mut sum = [V3::new(zero, zero, zero); 3];
             for semi_axes in &self.semi_axes {
                 let per_support = one / normal.along(semi_axes).length();
-                for &spar in semi_axes {
-                    let part = spar * per_support;
+                for &semi_axis in semi_axes {
+                    let part = semi_axis * per_support;
                     sum = [
-                        sum[0].plus(part, spar.x),
-                        sum[1].plus(part, spar.y),
-                        sum[2].plus(part, spar.z),
+                        sum[0].plus(part, semi_axis.x),
+                        sum[1].plus(part, semi_axis.y),
+                        sum[2].plus(part, semi_axis.z),
                     ];
                 }
             }

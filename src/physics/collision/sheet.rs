@@ -173,13 +173,13 @@ impl<R: Real> Sheet<'_, R> {
         mut span: [R; 2],
         slope: R,
     ) -> (V3<R>, Facet<R>) {
-        let mut contact = Default::default();
+        let mut sample = Default::default();
         for _ in 0..HALVINGS {
             let at = R::of(0.5) * (span[0] + span[1]);
-            contact = (middle.plus(along, at), self.nearest(middle.plus(along, at)));
-            span[usize::from(contact.1.normal.dot(along) >= slope)] = at;
+            sample = (middle.plus(along, at), self.nearest(middle.plus(along, at)));
+            span[usize::from(sample.1.normal.dot(along) >= slope)] = at;
         }
-        contact
+        sample
     }
 
     fn offer_edge(
@@ -215,8 +215,8 @@ impl<R: Real> Sheet<'_, R> {
             }
             _ => {}
         }
-        for (quarter, note_vertex) in vertices.into_iter().enumerate() {
-            if let Some((point, _)) = note_vertex {
+        for (quarter, vertex) in vertices.into_iter().enumerate() {
+            if let Some((point, _)) = vertex {
                 let outward = axis(quarter / 8).times(signs(point));
                 let gap = point.dot(outward) - self.size.dot(axis(quarter / 8));
                 offer(point.plus(outward, -gap), outward * R::of(-1.0), gap);

@@ -14,7 +14,7 @@ pub struct Block<R>(pub [Eight<R>; 8]);
 
 /// A block and its transpose (`turned`), so that products with either can go column by column.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Both<R> {
+pub struct BlockAndTranspose<R> {
     pub plain: Block<R>,
     pub turned: Block<R>,
 }
@@ -57,14 +57,14 @@ pub trait Algebra<R: Real>: Copy {
     }
 
     #[inline(always)]
-    fn both(self, plain: Block<R>) -> Both<R> {
-        Both { plain, turned: self.transposed(&plain) }
+    fn both(self, plain: Block<R>) -> BlockAndTranspose<R> {
+        BlockAndTranspose { plain, turned: self.transposed(&plain) }
     }
 
     /// The transposed inverse of a block's Cholesky factor. Each pivot is clamped to at least its
     /// floor.
     #[inline(always)]
-    fn inverse_root(self, mut block: Block<R>, floors: Eight<R>) -> Block<R> {
+    fn inverse_cholesky(self, mut block: Block<R>, floors: Eight<R>) -> Block<R> {
         let mut inverse = Block::default();
         (0..8).for_each(|at| inverse.0[at][at] = R::of(1.0));
         for (pivot, floor) in floors.into_iter().enumerate() {

@@ -4,7 +4,7 @@
 //! at a bound. When the solution shows that a row should switch, the island is factored and solved
 //! again.
 
-use super::block::{Algebra, Block, Both, Eight};
+use super::block::{Algebra, Block, BlockAndTranspose, Eight};
 use super::joint::{LIMIT, MOTOR, Rows, SPRING};
 use crate::model::{Island, Islands};
 use crate::physics::number::Real;
@@ -54,7 +54,7 @@ pub struct Mechanism<R> {
     /// The rows of each joint, in the order of the factor's columns.
     pub rows: Vec<Rows<R>>,
     /// The blocks of the Cholesky factor. Each diagonal block is stored inverted and transposed.
-    pub factors: Vec<Both<R>>,
+    pub factors: Vec<BlockAndTranspose<R>>,
     work: Vec<Eight<R>>,
     /// Whether each island's factor is up to date.
     is_factored: Vec<bool>,
@@ -64,7 +64,7 @@ impl<R: Real> Mechanism<R> {
     /// Prepares for a step, once its rows have been made.
     #[inline(always)]
     pub fn begin(&mut self, a: impl Algebra<R>, islands: &Islands) {
-        self.factors.resize(islands.blocks.len(), Both::default());
+        self.factors.resize(islands.blocks.len(), BlockAndTranspose::default());
         self.work.resize(islands.columns.len(), Eight::default());
         self.is_factored.clear();
         self.is_factored.resize(islands.all.len(), false);
@@ -126,7 +126,7 @@ impl<R: Real> Mechanism<R> {
                     let compliances =
                         a.plus_each(&a.plus(&[one; 8], &own.on, -one), &own.compliance, &own.on);
                     (0..8).for_each(|at| block.0[at][at] = block.0[at][at] + compliances[at]);
-                    factor = a.inverse_root(block, a.scaled(&compliances, R::of(0.5)));
+                    factor = a.inverse_cholesky(block, a.scaled(&compliances, R::of(0.5)));
                 } else {
                     a.add_product(&mut factor, &block, &self.factors[blocks.start].plain, one);
                 }

@@ -7,7 +7,7 @@ use std::f64::consts::TAU;
 
 use glam::{DQuat, DVec3};
 
-use super::block::{Both, Eight};
+use super::block::{BlockAndTranspose, Eight};
 use crate::model::{Aim, Body, BodyProperties, Joint, JointKind, Point, Shapes, Spring};
 use crate::physics::dynamics::motion::{Motion, offset};
 use crate::physics::dynamics::rotation::quaternion;
@@ -121,7 +121,7 @@ pub struct Rows<R> {
     /// The joint's two bodies. The world's index comes after the last body's.
     pub ends: [usize; 2],
     /// The Jacobian of each end, which `Mechanism::begin` completes.
-    pub jacobians: [Both<R>; 2],
+    pub jacobians: [BlockAndTranspose<R>; 2],
     pub bias: Eight<R>,
     /// The velocity error allowed per unit of impulse. It is a spring's own, or just enough to keep
     /// rigid rows solvable.
@@ -162,15 +162,15 @@ pub struct JointStep<'a> {
 
 /// Makes a joint's rows. Each targets its coordinate at the end of the step, which is predicted
 /// along the true arcs at the bodies' present velocities.
-pub fn rows<R: Real>(joint: &Joint, moment: &JointStep) -> (Rows<R>, JointPose) {
-    let seconds = moment.seconds;
-    let world = moment.members.len() - 1;
+pub fn rows<R: Real>(joint: &Joint, joint_step: &JointStep) -> (Rows<R>, JointPose) {
+    let seconds = joint_step.seconds;
+    let world = joint_step.members.len() - 1;
     let ends = joint.ends.map(|end| end.body.unwrap_or(world));
-    let [a, b] = ends.map(|end| &moment.members[end]);
+    let [a, b] = ends.map(|end| &joint_step.members[end]);
     let [from, to] =
         [1, 0].map(|side| joint.ends[side].body.map_or(joint.anchor, |_| [a, b][side].position));
     let apart = DVec3::from(offset::<f64>(to, from));
-    let now = geometry(joint, apart, [a.turn, b.turn], moment.last_position);
+    let now = geometry(joint, apart, [a.turn, b.turn], joint_step.last_position);
     let position = now.values[MOTOR];
     let next =
         geometry(joint, apart + a.path - b.path, [a.next_turn, b.next_turn], position).values;
@@ -178,15 +178,19 @@ pub fn rows<R: Real>(joint: &Joint, moment: &JointStep) -> (Rows<R>, JointPose) 
     let mut rows = Rows { ends, ..Rows::default() };
     let mut pose = JointPose { position, ..JointPose::default() };
 
-    let stabilisation_factor = moment.weight / seconds;
+    let stabilisation_factor = joint_step.weight / seconds;
     for row in 0..8 {
         let at = row.min(MOTOR);
-        let Some(demand) =
-            row_target(joint, row, [now.values[at], next[at]], moment.aim, stabilisation_factor)
-        else {
+        let Some(target) = row_target(
+            joint,
+            row,
+            [now.values[at], next[at]],
+            joint_step.aim,
+            stabilisation_factor,
+        ) else {
             continue;
         };
-        let (push, torque) = (now.pushes[at] * demand.sign, now.torques[at] * demand.sign);
+        let (push, torque) = (now.pushes[at] * target.sign, now.torques[at] * target.sign);
         let size = push.length_squared() + torque.length_squared() / joint.length.powi(2);
         if size == 0.0 {
             continue;
@@ -194,7 +198,7 @@ pub fn rows<R: Real>(joint: &Joint, moment: &JointStep) -> (Rows<R>, JointPose) 
         let mut guessed = 0.0;
         let mut inverse_effective_mass = 0.0;
         for (side, (member, sign)) in [(a, 1.0), (b, -1.0)].into_iter().enumerate() {
-            let moving = push * moment.freedom * sign;
+            let moving = push * joint_step.freedom * sign;
             let angular = member.frame.inverse()
                 * (now.arms[side].cross(push) + torque)
                 * (member.inverse_gyration * sign);
@@ -206,17 +210,17 @@ pub fn rows<R: Real>(joint: &Joint, moment: &JointStep) -> (Rows<R>, JointPose) 
                 [moving.x, moving.y, moving.z, 0.0, angular.x, angular.y, angular.z, 0.0]
                     .map(R::of);
         }
-        let arc = demand.sign * (next[at] - now.values[at]) / seconds - guessed;
+        let arc = target.sign * (next[at] - now.values[at]) / seconds - guessed;
         let (bias, compliance) = match row {
             SPRING => spring(&joint.spring, position, inverse_effective_mass, seconds),
-            _ => (demand.bias(seconds) + arc, moment.softness * inverse_effective_mass),
+            _ => (target.bias(seconds) + arc, joint_step.softness * inverse_effective_mass),
         };
         (rows.bias[row], rows.compliance[row]) = (R::of(bias), R::of(compliance));
-        rows.most[row] = R::of((demand.strength * seconds).min(f32::MAX.into()));
+        rows.most[row] = R::of((target.strength * seconds).min(f32::MAX.into()));
         rows.on[row] = R::of(f64::from(row != LIMIT));
         pose.wrenches[row] = [push, torque];
         pose.error +=
-            (demand.error / if torque == DVec3::ZERO { joint.width } else { 1.0 }).powi(2);
+            (target.error / if torque == DVec3::ZERO { joint.width } else { 1.0 }).powi(2);
     }
 
     (rows, JointPose { error: pose.error.sqrt(), ..pose })

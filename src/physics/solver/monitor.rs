@@ -195,8 +195,8 @@ pub struct ConvergenceMonitor {
 
 impl ConvergenceMonitor {
     /// Starts from the residual sums of the first guess.
-    pub fn start(solver: &Solver, rules: &SolveCriteria, residuals: &ResidualSums<f64>) -> Self {
-        let latest = Convergence { damping: 1.0, ..quality(rules, residuals) };
+    pub fn start(solver: &Solver, criteria: &SolveCriteria, residuals: &ResidualSums<f64>) -> Self {
+        let latest = Convergence { damping: 1.0, ..quality(criteria, residuals) };
         Self {
             accepted: true,
             improved: true,
@@ -216,7 +216,7 @@ impl ConvergenceMonitor {
     pub fn judge(
         &mut self,
         solver: &Solver,
-        rules: &SolveCriteria,
+        criteria: &SolveCriteria,
         most_iterations: u32,
         residuals: &ResidualSums<f64>,
     ) -> bool {
@@ -235,7 +235,7 @@ impl ConvergenceMonitor {
         self.latest = if self.accepted {
             let objective = objective + residuals.objective;
             let change = residuals.change.sqrt();
-            Convergence { objective, change, damping, ..quality(rules, residuals) }
+            Convergence { objective, change, damping, ..quality(criteria, residuals) }
         } else {
             Convergence { change: 0.0, damping: 0.5 * damping, ..self.latest }
         };
@@ -271,9 +271,9 @@ impl ConvergenceMonitor {
     }
 
     /// Whether the answer is clearly worse than the first guess.
-    pub fn diverged(&self, rules: &SolveCriteria) -> bool {
+    pub fn diverged(&self, criteria: &SolveCriteria) -> bool {
         !self.best.residual.is_finite()
-            || self.best.residual > (2.0 * self.first_residual).max(rules.harmless)
+            || self.best.residual > (2.0 * self.first_residual).max(criteria.harmless)
     }
 
     /// The quality of the answer, and the iterations spent on it.
@@ -282,9 +282,9 @@ impl ConvergenceMonitor {
     }
 }
 
-fn quality(rules: &SolveCriteria, residuals: &ResidualSums<f64>) -> Convergence {
+fn quality(criteria: &SolveCriteria, residuals: &ResidualSums<f64>) -> Convergence {
     Convergence {
-        residual: residuals.residual.sqrt() * rules.per_speed,
+        residual: residuals.residual.sqrt() * criteria.per_speed,
         violation: residuals.violation,
         complementarity: residuals.complementarity,
         ..Convergence::default()

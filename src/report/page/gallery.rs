@@ -22,10 +22,10 @@ fn picture(stage: &mut Stage, snapshot: &Snapshot) -> Result<String> {
 }
 
 /// Sets up the view, and returns a suffix for its caption. A deep bed is cut in half.
-fn staged(run: &Run, glimpses: &[Snapshot], colouring: Colouring) -> (Stage, &'static str) {
-    let cut = is_deep(glimpses).then(Cut::default);
+fn staged(run: &Run, sample_frames: &[Snapshot], colouring: Colouring) -> (Stage, &'static str) {
+    let cut = is_deep(sample_frames).then(Cut::default);
     let stage =
-        Stage::new(glimpses, &run.setup.groups, Style { cut, ..Style::new(SIZE, colouring) });
+        Stage::new(sample_frames, &run.setup.groups, Style { cut, ..Style::new(SIZE, colouring) });
     (stage, if cut.is_some() { ", cut in half" } else { "" })
 }
 
@@ -34,7 +34,7 @@ fn figure(source: &str, caption: &str) -> Markup {
 }
 
 pub fn of_run(run: &Run) -> Result<Markup> {
-    let glimpses = Stage::glimpses(run)?;
+    let sample_frames = Stage::sample_frames(run)?;
     let Some(last) = run.frames.count().checked_sub(1) else {
         return Ok(html! { p { "There are no pictures, since the run has written no frame." } });
     };
@@ -43,8 +43,8 @@ pub fn of_run(run: &Run) -> Result<Markup> {
         _ => (Colouring::Group, "group"),
     };
     let [(mut by_speed, cut), (mut by_origin, _), (mut by_force, _)] =
-        [Colouring::Speed, colouring, Colouring::Force].map(|it| staged(run, &glimpses, it));
-    let mut whole = Stage::new(&glimpses, &run.setup.groups, Style::new(SIZE, colouring));
+        [Colouring::Speed, colouring, Colouring::Force].map(|it| staged(run, &sample_frames, it));
+    let mut whole = Stage::new(&sample_frames, &run.setup.groups, Style::new(SIZE, colouring));
 
     let halfway = run.frames.frame(last.div_ceil(2))?;
     let load = 1 + halfway.grains.len() + TRIANGLE * halfway.facets.len();
@@ -84,7 +84,7 @@ pub fn of_run(run: &Run) -> Result<Markup> {
 
 pub fn side_by_side(runs: &[Run], labels: &[String], gaps: &mut Gaps) -> Markup {
     let halfway = |(run, label): (&Run, &String)| {
-        let (mut stage, cut) = staged(run, &Stage::glimpses(run)?, Colouring::Speed);
+        let (mut stage, cut) = staged(run, &Stage::sample_frames(run)?, Colouring::Speed);
         let snapshot = run.frames.frame(run.frames.count() / 2)?;
         Ok(figure(&picture(&mut stage, &snapshot)?, &format!("{label}{cut}")))
     };

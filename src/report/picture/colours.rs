@@ -52,7 +52,7 @@ pub fn of_group(group: usize) -> Vec3 {
 
 impl Palette {
     pub fn new(
-        glimpses: &[Snapshot],
+        sample_frames: &[Snapshot],
         groups: &[String],
         colouring: Colouring,
         range: Option<[f64; 2]>,
@@ -61,19 +61,19 @@ impl Palette {
             colouring,
             range: [0.0, 1.0],
             groups: groups.into(),
-            has_grains: glimpses.iter().any(|it| !it.grains.is_empty()),
+            has_grains: sample_frames.iter().any(|it| !it.grains.is_empty()),
             starts: HashMap::new(),
         };
-        palette.range = range.unwrap_or_else(|| palette.usual_range(glimpses));
+        palette.range = range.unwrap_or_else(|| palette.usual_range(sample_frames));
         palette
     }
 
     /// The default range of the colour scale. A pour or an impact may run off the scale, so that
     /// the steady flow keeps its contrast.
-    fn usual_range(&self, glimpses: &[Snapshot]) -> [f64; 2] {
+    fn usual_range(&self, sample_frames: &[Snapshot]) -> [f64; 2] {
         let each = |share| {
             let values = |it: &Snapshot| it.grains.iter().map(|it| self.value(it)).collect();
-            glimpses.iter().filter_map(move |snapshot| quantile(values(snapshot), share))
+            sample_frames.iter().filter_map(move |snapshot| quantile(values(snapshot), share))
         };
         let [low, high] = if self.colouring == Colouring::Height {
             [each(0.0).next(), each(1.0).next()].map(Option::unwrap_or_default)

@@ -12,7 +12,7 @@ use crate::{Error, Result};
 const WHITE: [u8; 3] = [u8::MAX; 3];
 const JPEG_QUALITY: u8 = 85;
 /// About this many pixels train the quantiser that chooses a frame's 255 colours.
-const LESSONS: usize = 30_000;
+const TRAINING_PIXELS: usize = 30_000;
 /// These durations are in hundredths of a second, as GIF counts them.
 const LONGEST_FRAME: usize = 25;
 const SHORTEST_FRAME: usize = 4;
@@ -74,7 +74,8 @@ impl Film {
 fn quantised(pixels: &[[u8; 3]]) -> (Vec<u8>, Vec<u8>) {
     let opaque = |&[red, green, blue]: &[u8; 3]| [red, green, blue, u8::MAX];
     let drawn = || pixels.iter().filter(|&&pixel| pixel != WHITE);
-    let lessons: Vec<_> = drawn().step_by(1 + drawn().count() / LESSONS).flat_map(opaque).collect();
+    let lessons: Vec<_> =
+        drawn().step_by(1 + drawn().count() / TRAINING_PIXELS).flat_map(opaque).collect();
     let network = NeuQuant::new(1, 255, &lessons);
     // The quantiser is slow, so colours that agree in six bits per channel share one look-up.
     let mut answers = vec![None; 1 << 18];

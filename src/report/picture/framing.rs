@@ -47,17 +47,20 @@ fn bulk_of(grains: &[Solid]) -> Bounds {
     Bounds::of_solids(grains.iter().filter(|grain| near.holds(grain.position)))
 }
 
-fn of_solids(glimpses: &[Snapshot]) -> Option<Bounds> {
-    let each = glimpses.iter().map(|it| bulk_of(&it.grains).with(Bounds::of_solids(&it.parts)));
+fn of_solids(sample_frames: &[Snapshot]) -> Option<Bounds> {
+    let each =
+        sample_frames.iter().map(|it| bulk_of(&it.grains).with(Bounds::of_solids(&it.parts)));
     each.fold(Bounds::EMPTY, Bounds::with).some()
 }
 
 /// The box to show: the grains, the bodies and the walls near them. A wall far larger than the rest
 /// runs out of the picture.
-pub fn bounds(glimpses: &[Snapshot]) -> Bounds {
-    let facets = || glimpses.iter().flat_map(|it| &it.facets);
+pub fn bounds(sample_frames: &[Snapshot]) -> Bounds {
+    let facets = || sample_frames.iter().flat_map(|it| &it.facets);
     let walls = Bounds::of(facets().filter(|it| !it.is_plane).flat_map(|it| it.corners));
-    let Some(solids) = of_solids(glimpses) else { return walls.some().unwrap_or(Bounds::UNIT) };
+    let Some(solids) = of_solids(sample_frames) else {
+        return walls.some().unwrap_or(Bounds::UNIT);
+    };
     let near = solids.grown(3.0 * solids.size().max_element());
     let centre = solids.centre();
     let feet = facets()
@@ -78,8 +81,8 @@ pub fn outline(snapshot: &Snapshot, bounds: Bounds) -> impl Iterator<Item = DVec
 
 /// A thin slice of grains is seen from its broad side, and anything else from a corner. Walls that
 /// extend far beyond a slice are seen end on.
-pub fn best_view(glimpses: &[Snapshot], all: Bounds) -> View {
-    let DVec3 { x, y, z } = of_solids(glimpses).unwrap_or(Bounds::UNIT).size();
+pub fn best_view(sample_frames: &[Snapshot], all: Bounds) -> View {
+    let DVec3 { x, y, z } = of_solids(sample_frames).unwrap_or(Bounds::UNIT).size();
     let (azimuth, elevation) = match () {
         () if z < 0.08 * x.min(y) => (0.0, 75.0),
         () if y < 0.35 * x && all.size().y > 2.0 * x => return View::FRONT,
@@ -92,8 +95,8 @@ pub fn best_view(glimpses: &[Snapshot], all: Bounds) -> View {
 }
 
 /// Whether the bed is so thick that its surface hides most of its grains.
-pub fn is_deep(glimpses: &[Snapshot]) -> bool {
-    glimpses.iter().any(|snapshot| {
+pub fn is_deep(sample_frames: &[Snapshot]) -> bool {
+    sample_frames.iter().any(|snapshot| {
         let widest = snapshot.grains.iter().map(Solid::radius).fold(0.0, f32::max);
         snapshot.grains.len() > 500
             && bulk_of(&snapshot.grains).size().min_element() > 12.0 * f64::from(widest)
@@ -101,9 +104,9 @@ pub fn is_deep(glimpses: &[Snapshot]) -> bool {
 }
 
 /// The bodies whose bounds hold most of the grains at some time.
-pub fn vessels(glimpses: &[Snapshot]) -> BTreeSet<u32> {
+pub fn vessels(sample_frames: &[Snapshot]) -> BTreeSet<u32> {
     let mut vessels = BTreeSet::new();
-    for Snapshot { grains, parts, .. } in glimpses {
+    for Snapshot { grains, parts, .. } in sample_frames {
         for body in parts.chunk_by(|a, b| a.id == b.id).filter(|body| body.len() > 1) {
             let bounds = Bounds::of_solids(body);
             let held = grains.iter().filter(|grain| bounds.holds(grain.position)).count();
@@ -131,10 +134,10 @@ pub struct Slice {
 }
 
 impl Cut {
-    pub fn through(self, glimpses: &[Snapshot], view: View) -> Slice {
+    pub fn through(self, sample_frames: &[Snapshot], view: View) -> Slice {
         let out = view.towards_eye();
         let axis = self.axis.unwrap_or(out.abs().max_position());
-        let fullest = glimpses.iter().max_by_key(|it| it.grains.len());
+        let fullest = sample_frames.iter().max_by_key(|it| it.grains.len());
         let middle = || fullest.map_or(0.0, |it| bulk_of(&it.grains).centre()[axis]);
         Slice { axis, level: self.level.unwrap_or_else(middle), towards_eye: out[axis].signum() }
     }

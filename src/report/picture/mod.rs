@@ -59,7 +59,7 @@ pub struct Stage {
 
 impl Stage {
     /// A few thinned frames, which stand for the whole of a run.
-    pub fn glimpses(run: &Run) -> Result<Vec<Snapshot>> {
+    pub fn sample_frames(run: &Run) -> Result<Vec<Snapshot>> {
         let glimpse = |number| run.frames.frame(number).map(framing::thinned);
         let take = |count| -> Result<Vec<_>> {
             run.frames.spread(count).into_iter().map(glimpse).collect()
@@ -73,19 +73,19 @@ impl Stage {
         }
     }
 
-    pub fn new(glimpses: &[Snapshot], groups: &[String], style: Style) -> Self {
-        let bounds = framing::bounds(glimpses);
-        let view = style.view.unwrap_or_else(|| framing::best_view(glimpses, bounds));
-        let palette = Palette::new(glimpses, groups, style.colouring, style.range);
-        let outline = glimpses.iter().flat_map(|it| framing::outline(it, bounds));
-        let planes = glimpses.iter().flat_map(|it| planes_within(&it.facets, bounds));
+    pub fn new(sample_frames: &[Snapshot], groups: &[String], style: Style) -> Self {
+        let bounds = framing::bounds(sample_frames);
+        let view = style.view.unwrap_or_else(|| framing::best_view(sample_frames, bounds));
+        let palette = Palette::new(sample_frames, groups, style.colouring, style.range);
+        let outline = sample_frames.iter().flat_map(|it| framing::outline(it, bounds));
+        let planes = sample_frames.iter().flat_map(|it| planes_within(&it.facets, bounds));
         let points: Vec<_> = outline.chain(planes.flat_map(|facet| facet.corners)).collect();
         Self {
             camera: Camera::fitted(view, &points, style.size, legend::margins(&palette)),
             bounds,
-            slice: style.cut.map(|cut| cut.through(glimpses, view)),
+            slice: style.cut.map(|cut| cut.through(sample_frames, view)),
             palette,
-            vessels: framing::vessels(glimpses),
+            vessels: framing::vessels(sample_frames),
         }
     }
 

@@ -117,7 +117,7 @@ impl GivenBody {
         let mut solids = Vec::new();
         let mut triangles = Vec::new();
         let mut sheet = None;
-        let mut former = FormAssigner { catalogue, traits: Traits::default(), last: None };
+        let mut assigner = FormAssigner { catalogue, traits: Traits::default(), last: None };
         for (within, description::Part { shape, position, orientation }) in body.all_parts() {
             if let Shape::Mesh { file, scale } = &shape {
                 let path = format!("bodies.{index}{within}.shape");
@@ -127,7 +127,7 @@ impl GivenBody {
             } else {
                 solids.push(Seed {
                     centre: vector(position),
-                    ..former.seed(&shape, normalised(orientation))
+                    ..assigner.seed(&shape, normalised(orientation))
                 });
             }
         }
@@ -229,7 +229,7 @@ impl GivenBody {
             shape: catalogue.placed(seed).shape_in(metres),
             form: seed.form,
             inverse_mass,
-            inverse_backing: inverse_mass,
+            inverse_mechanism_mass: inverse_mass,
             inverse_inertia: form
                 .gyration
                 .map(|gyration| inverse_mass / (scale * gyration).powi(2)),

@@ -47,9 +47,9 @@ impl Grains {
             self.material.as_ref().filter(|_| self.region.is_some())?,
             self.group.as_deref(),
         );
-        let mut former = FormAssigner { catalogue, traits: self.traits(), last: None };
-        let like =
-            former.seed(self.shape.as_ref().unwrap_or(&UNIT_SPHERE), normalised(self.orientation));
+        let mut assigner = FormAssigner { catalogue, traits: self.traits(), last: None };
+        let like = assigner
+            .seed(self.shape.as_ref().unwrap_or(&UNIT_SPHERE), normalised(self.orientation));
         let velocity = self.velocity.map_or(DVec3::ZERO, |velocity| velocity.0.into());
         let sizes = self.sizes.as_ref().map(description::Sizes::resolved);
         Some(GrainTemplate {
@@ -267,9 +267,9 @@ impl GrainBuilder<'_> {
         let material = self
             .materials
             .number(grains.material.as_deref().unwrap_or_default(), grains.group.as_deref());
-        let mut former =
+        let mut assigner =
             FormAssigner { catalogue: &mut self.catalogue, traits: grains.traits(), last: None };
-        let seed = |(row, grain)| match former.listed(grain, grains.shape.as_ref()) {
+        let seed = |(row, grain)| match assigner.listed(grain, grains.shape.as_ref()) {
             Ok(seed) => Ok(Seed { material, ..seed }),
             Err(problem) => Err(origin.error(row, problem)),
         };
@@ -280,13 +280,13 @@ impl GrainBuilder<'_> {
     fn read(&mut self, index: usize, file: &Path) -> Result<(Table, Vec<Seed>)> {
         let grains = &self.keys.grains[index];
         let path = self.document.scene.folder.join(file);
-        let mut former =
+        let mut assigner =
             FormAssigner { catalogue: &mut self.catalogue, traits: grains.traits(), last: None };
         let (table, mut seeds) = Table::read(
             &path,
             grains.shape.as_ref(),
             grains.units,
-            &mut former,
+            &mut assigner,
             &mut self.warnings,
         )?;
         let numbers = self.materials_for(index, &table)?;

@@ -51,15 +51,15 @@ pub fn islands(joints: &[Joint], bodies: usize) -> Result<Islands, usize> {
     Ok(islands)
 }
 
-/// Sets each jointed body's `inverse_backing`. An impact on such a body can be resisted by its
+/// Sets each jointed body's `inverse_mechanism_mass`. An impact on such a body can be resisted by its
 /// whole mechanism, whose rotational inertia adds to its mass.
-pub fn back_up(bodies: &mut [BodyProperties], joints: &[Joint], islands: &Islands) {
+pub fn set_mechanism_masses(bodies: &mut [BodyProperties], joints: &[Joint], islands: &Islands) {
     for island in &islands.all {
         let ends =
             islands.columns[island.columns.clone()].iter().flat_map(|it| joints[it.joint].ends);
         let members: BTreeSet<_> = ends.filter_map(|end| end.body).collect();
         let mass: f64 = members.iter().map(|&body| bodies[body].inverse_mass.recip()).sum();
-        members.iter().for_each(|&body| bodies[body].inverse_backing = 0.5 / mass);
+        members.iter().for_each(|&body| bodies[body].inverse_mechanism_mass = 0.5 / mass);
     }
 }
 

@@ -5,7 +5,7 @@ use std::f64::consts::TAU;
 use super::DRIVE_SLACK;
 use super::bodies::GivenBody;
 use super::grains::{TOO_FAR, too_far};
-use super::islands::{back_up, islands};
+use super::islands::{islands, set_mechanism_masses};
 use crate::Result;
 use crate::model::{Aim, Body, BodyProperties, Island, Joint, Model, Shapes, round_step};
 use crate::physics::joints::block::Scalar;
@@ -22,7 +22,7 @@ const TRIAL_SOFTNESS: f64 = 1e-7;
 /// Motors conflict if that compliance stores this many times the kinetic energy that they impart.
 const FIGHT: f64 = 100.0;
 /// The number of times at which a motor's trajectory is tested against the joint's limits.
-const COURSE_SAMPLES: u32 = 4096;
+const TRAJECTORY_SAMPLES: u32 = 4096;
 
 impl Document<'_> {
     /// `builds` are in the scene's own pose, and `bodies` in the run's starting pose. Returns
@@ -51,7 +51,7 @@ impl Document<'_> {
             fault(&model.joints[index], format!("joints.{index}.bodies"), problem)
         })?;
 
-        back_up(&mut model.bodies, &model.joints, &model.islands);
+        set_mechanism_masses(&mut model.bodies, &model.joints, &model.islands);
 
         let members = at_rest(shapes, &model.bodies, bodies);
         let fastest = FASTEST_SPRING * 2.0 * model.least_radius / model.falling_speed();
@@ -61,7 +61,9 @@ impl Document<'_> {
             }
             if joint.is_driven || joint.motor.is_none() {
                 joint.start =
-                    joint::rows::<f64>(joint, &moment(shapes, &members, Aim::default())).1.position;
+                    joint::rows::<f64>(joint, &joint_step(shapes, &members, Aim::default()))
+                        .1
+                        .position;
             }
             if overruns(joint, duration) {
                 let problem = "runs past the joint's `limits`; widen them, or give the motor a `max_force` or a `max_torque`";
@@ -81,18 +83,21 @@ impl Document<'_> {
                 joint.motor.as_ref().map_or(f64::INFINITY, |it| it.turning_time(joint.kind));
             model.field_time = model.field_time.min(DRIVE_SLACK * swing.max(fastest).min(by_motor));
         }
-        let problem = match fighters(model, shapes, &members, 1e-6 * model.field_time.min(1.0))[..]
-        {
-            [] => return Ok(warnings),
-            [only] => (only, "cannot move, as the other joints hold it; free one of them".into()),
-            [first, second, ..] => (
-                first,
-                format!(
-                    "fights that of the joint `{}`; remove one, or make them agree",
-                    model.joints[second].name
+        let problem =
+            match conflicting_motors(model, shapes, &members, 1e-6 * model.field_time.min(1.0))[..]
+            {
+                [] => return Ok(warnings),
+                [only] => {
+                    (only, "cannot move, as the other joints hold it; free one of them".into())
+                }
+                [first, second, ..] => (
+                    first,
+                    format!(
+                        "fights that of the joint `{}`; remove one, or make them agree",
+                        model.joints[second].name
+                    ),
                 ),
-            ),
-        };
+            };
         let cure = format!("{}, or give a motor a `max_force` or a `max_torque`", problem.1);
         Err(fault(&model.joints[problem.0], format!("joints.{}.motor", problem.0), &cure))
     }
@@ -109,7 +114,7 @@ fn at_rest(shapes: &Shapes<f64>, rigids: &[BodyProperties], bodies: &[Body]) -> 
 }
 
 /// A trial step that corrects no position error.
-fn moment<'a>(shapes: &Shapes<f64>, members: &'a [JointBody], aim: Aim) -> JointStep<'a> {
+fn joint_step<'a>(shapes: &Shapes<f64>, members: &'a [JointBody], aim: Aim) -> JointStep<'a> {
     let freedom = shapes.medium.freedom.into();
     JointStep {
         members,
@@ -128,24 +133,24 @@ fn overruns(joint: &Joint, duration: f64) -> bool {
     };
     let allowed = joint.limits[0]..=joint.limits[1];
     let slack = 1.0 - 1e-6;
-    let time = |sample: u32| duration * f64::from(sample) / f64::from(COURSE_SAMPLES);
-    (1..=COURSE_SAMPLES)
+    let time = |sample: u32| duration * f64::from(sample) / f64::from(TRAJECTORY_SAMPLES);
+    (1..=TRAJECTORY_SAMPLES)
         .any(|sample| !allowed.contains(&(joint.start + slack * motor.position(time(sample)))))
 }
 
 /// The time 1/ω in which the vibration of the bodies on a joint's spring advances by one radian.
 fn swing_time(joint: &Joint, rigids: &[BodyProperties]) -> f64 {
-    let yields = |rigid: &BodyProperties| match joint.kind.is_angular() {
+    let mobility = |rigid: &BodyProperties| match joint.kind.is_angular() {
         true => rigid.inverse_inertia.to_array().into_iter().fold(f64::MAX, f64::min),
         false => rigid.inverse_mass,
     };
-    let yields: f64 =
-        joint.ends.iter().filter_map(|end| end.body).map(|body| yields(&rigids[body])).sum();
-    (joint.spring.stiffness * yields).sqrt().recip()
+    let mobility: f64 =
+        joint.ends.iter().filter_map(|end| end.body).map(|body| mobility(&rigids[body])).sum();
+    (joint.spring.stiffness * mobility).sqrt().recip()
 }
 
 /// The driven joints whose speeds at the start cannot be met, the most strained first.
-fn fighters(
+fn conflicting_motors(
     model: &Model,
     shapes: &Shapes<f64>,
     members: &[JointBody],
@@ -154,7 +159,7 @@ fn fighters(
     let islands = &model.islands;
     let mut mechanism = Mechanism::<f64>::default();
     for joint in islands.columns.iter().map(|column| &model.joints[column.joint]) {
-        let mut rows = joint::rows(joint, &moment(shapes, members, joint.aim(0.0, instant))).0;
+        let mut rows = joint::rows(joint, &joint_step(shapes, members, joint.aim(0.0, instant))).0;
         let can_stall = joint.motor.as_ref().is_some_and(|motor| motor.strength.is_finite());
         for row in MOTOR + usize::from(!can_stall)..=SPRING {
             rows.on[row] = 0.0;

@@ -423,7 +423,7 @@ impl<'a> Checked<'a> {
             surfaces: surfaces.all,
             wall_names: surfaces.names,
             sinks: keys.sinks(units, middle),
-            lists_catch: keys.output.residence
+            lists_removed: keys.output.residence
                 || keys.sources.iter().any(|it| it.recycle.is_some()),
             period,
             bvh: Arc::new(surfaces.bvh),

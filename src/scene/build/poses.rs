@@ -171,16 +171,16 @@ impl Start {
                     // twice.
                     let [moved, stated] =
                         [&placed.posed(&motions), placed].map(|it| self.fit_of(it));
-                    let doubt = if stated > moved {
+                    let warning = if stated > moved {
                         Some("fits the grains better unmoved, so it starts where the scene puts it")
                     } else {
                         (moved <= 0.0).then_some(
                             "is moved as far; rename it to start it where the scene puts it",
                         )
                     };
-                    self.warnings.extend(doubt.map(|doubt| {
+                    self.warnings.extend(warning.map(|warning| {
                     format!(
-                        "the wall `{}` had moved by the time of {}, and now has another `shape`, which {doubt}",
+                        "the wall `{}` had moved by the time of {}, and now has another `shape`, which {warning}",
                         wall.name, self.name
                     )
                 }));

@@ -28,8 +28,8 @@ impl description::Source {
         materials: &mut Materials,
     ) -> Source {
         let template = self.material.as_ref().map(|material| {
-            let mut former = FormAssigner { catalogue, traits: Traits::default(), last: None };
-            let seed = former
+            let mut assigner = FormAssigner { catalogue, traits: Traits::default(), last: None };
+            let seed = assigner
                 .seed(self.shape.as_ref().unwrap_or(&UNIT_SPHERE), normalised(self.orientation));
             let like = Seed { material: materials.number(material, self.group.as_deref()), ..seed };
             GrainTemplate {

@@ -104,7 +104,8 @@ impl GrainBuilder<'_> {
         let warnings = warning_about_types(grains, table)
             .into_iter()
             .chain(self.warning_about_density(table, &numbers));
-        self.warnings.extend(warnings.map(|doubt| format!("{file}: {doubt}")).collect::<Vec<_>>());
+        self.warnings
+            .extend(warnings.map(|warning| format!("{file}: {warning}")).collect::<Vec<_>>());
         Ok(numbers)
     }
 

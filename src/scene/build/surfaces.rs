@@ -79,18 +79,18 @@ impl Surfaces {
                 pivot: units.point(pivot.to_array()),
             };
             it.firsts.push(it.all.len());
-            let shapes: Vec<_> = if let (Some(sheet), WallShape::Mesh { file, .. }) =
-                (&placed.sheet, &wall.shape)
-            {
-                let facets = if setting.has_shapes { 1 } else { FACETS as u32 };
-                let root = it.plant(setting, &path, file, sheet, placed.anchor - given.anchor)?;
-                (0..facets).map(|facet| setting.mesh(root, facet)).collect()
-            } else {
-                [surface.shape]
-                    .into_iter()
-                    .chain(placed.far_side(*largest).map(|it| it.shape_in(units.metres)))
-                    .collect()
-            };
+            let shapes: Vec<_> =
+                if let (Some(sheet), WallShape::Mesh { file, .. }) = (&placed.sheet, &wall.shape) {
+                    let facets = if setting.has_shapes { 1 } else { FACETS as u32 };
+                    let root =
+                        it.add_mesh(setting, &path, file, sheet, placed.anchor - given.anchor)?;
+                    (0..facets).map(|facet| setting.mesh(root, facet)).collect()
+                } else {
+                    [surface.shape]
+                        .into_iter()
+                        .chain(placed.far_side(*largest).map(|it| it.shape_in(units.metres)))
+                        .collect()
+                };
             it.all.extend(shapes.into_iter().map(|shape| Surface { shape, ..surface.clone() }));
         }
         for (index, (body, build)) in keys.bodies.iter().zip(builds).enumerate() {
@@ -105,7 +105,7 @@ impl Surfaces {
                 (&build.mesh, body.mesh_file())
             {
                 shape = setting
-                    .mesh(it.plant(setting, &path, &file, sheet, turn.inverse() * -*anchor)?, 0);
+                    .mesh(it.add_mesh(setting, &path, &file, sheet, turn.inverse() * -*anchor)?, 0);
             }
             it.all.push(Surface {
                 anchor: [0; 3],
@@ -121,7 +121,7 @@ impl Surfaces {
     }
 
     /// Adds the mesh of the next surface to the BVH, measured from `origin`. Returns its root node.
-    fn plant(
+    fn add_mesh(
         &mut self,
         setting: &Setting,
         path: &str,
@@ -138,7 +138,7 @@ impl Surfaces {
         let file = file.display().to_string();
         let size = plain(sheet.size / metres);
         self.meshes.push(Mesh { file, surface: self.all.len(), triangles, size });
-        Ok(self.bvh.plant(&sheet.tree, origin / sheet.metres, sheet.metres / metres))
+        Ok(self.bvh.add_mesh(&sheet.tree, origin / sheet.metres, sheet.metres / metres))
     }
 }
 

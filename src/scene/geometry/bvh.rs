@@ -95,7 +95,7 @@ fn halve(triangles: &mut [Triangle<f64>], frame: [V3<f64>; 3]) -> usize {
 
 impl Bvh<f64> {
     /// Adds a tree, measured from `origin` and then scaled. Returns its root node.
-    pub fn plant(&mut self, tree: &Self, origin: DVec3, scale: f64) -> u32 {
+    pub fn add_mesh(&mut self, tree: &Self, origin: DVec3, scale: f64) -> u32 {
         let (root, first) = (self.nodes.len() as u32, self.triangles.len() as u32);
         let place = |point: V3<f64>| (point - plain(origin)) * scale;
         self.nodes.extend(tree.nodes.iter().map(|node| {

@@ -12,7 +12,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::effort::Burden;
+use super::effort::SupportedMass;
 use super::rebounds::Rebounds;
 use super::scales::Scales;
 use super::structure::Structure;
@@ -23,7 +23,7 @@ use crate::scene::Settings;
 
 /// The furthest a grain may move along a hollow wall in one step, in diameters. Any further, it
 /// could end the step on the other side.
-const LONGEST_WALL_SPEED: f64 = 0.75;
+const LONGEST_WALL_TRAVEL: f64 = 0.75;
 /// An overlap of this many tolerances marks a nip, since no other step with so much is accepted.
 const NIPPED: f64 = 2.5;
 /// The largest rotation per step, in radians. A step assumes that box corners move in straight
@@ -37,8 +37,8 @@ const LEAST_SKIN: f64 = 0.125;
 const LEAST_MARGIN: f64 = 0.01;
 /// The cap on [`Controller::excused_overlap`], in tolerances.
 const MOST_EXCUSED: f64 = 3.0;
-/// The run is stuck once `Brink::breaches` exceeds this.
-const MOST_BREACHES: f64 = 100.0;
+/// The run is stuck once `StallDetector::tunnellings` exceeds this.
+const MOST_TUNNELLINGS: f64 = 100.0;
 
 /// Whether an attempt at an epoch is kept or repeated.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -54,7 +54,7 @@ pub struct Controller {
     scales: Scales,
     structure: Structure,
     longest_turn: f64,
-    course: ControllerState,
+    state: ControllerState,
 }
 
 /// What the controller has learnt so far. Checkpoints store it.
@@ -107,7 +107,7 @@ pub struct ControllerState {
     ringing: f64,
     /// The highest recent supported mass ratios.
     #[serde(default)]
-    burden: Burden,
+    burden: SupportedMass,
     #[serde(default)]
     is_nipping: bool,
     #[serde(default)]
@@ -119,14 +119,15 @@ pub struct ControllerState {
     #[serde(default)]
     tolerated: f64,
     #[serde(default)]
-    brink: Brink,
+    brink: StallDetector,
 }
 
 /// Tells a run that is stuck at a moment when every step tunnels from one that is only slow.
 #[derive(Clone, Copy, Debug, Default, Deserialize, Serialize)]
-struct Brink {
+struct StallDetector {
     /// The number of attempts that tunnelled, less the time gained since, in units of `step`.
-    breaches: f64,
+    #[serde(rename = "breaches")]
+    tunnellings: f64,
     /// The time step of the latest attempt that tunnelled.
     step: f64,
 }
@@ -137,7 +138,7 @@ impl Controller {
             + statistics.removed.iter().map(|removed| removed.0).sum::<u64>())
             as u32;
         let scales = Scales::new(model, &settings, statistics);
-        let course = ControllerState {
+        let state = ControllerState {
             next_id,
             step: settings.time_step.unwrap_or(scales.natural_step),
             boost: 1.0,
@@ -156,12 +157,12 @@ impl Controller {
             body_speed: 0.0,
             wall_speed: 0.0,
             ringing: 0.0,
-            burden: Burden::default(),
+            burden: SupportedMass::default(),
             is_nipping: false,
             rebounds: Rebounds::default(),
             futile_epochs: 0,
             tolerated: 0.0,
-            brink: Brink::default(),
+            brink: StallDetector::default(),
         };
         Self {
             settings,
@@ -169,39 +170,39 @@ impl Controller {
             structure: Structure::new(model),
             longest_turn: if model.refines() { LONGEST_REFINED_TURN } else { LONGEST_TURN },
             scales,
-            course,
+            state,
         }
     }
 
     /// Records the height of the tallest stack of boxes, and the highest speed of a body.
-    pub fn size_up(&mut self, status: &Status) {
-        self.course.storeys = self.structure.storeys(&status.bodies);
+    pub fn measure_bodies(&mut self, status: &Status) {
+        self.state.storeys = self.structure.storeys(&status.bodies);
         let speed = |body: &Body| body.velocity.length();
-        self.course.body_speed = status.bodies.iter().map(speed).fold(0.0, f64::max);
+        self.state.body_speed = status.bodies.iter().map(speed).fold(0.0, f64::max);
     }
 
-    pub fn course(&self) -> &ControllerState {
-        &self.course
+    pub fn state(&self) -> &ControllerState {
+        &self.state
     }
 
-    pub fn with_course(self, course: ControllerState) -> Self {
-        let spring_time = course.spring_time.or(self.course.spring_time);
-        Self { course: ControllerState { spring_time, ..course }, ..self }
+    pub fn with_state(self, state: ControllerState) -> Self {
+        let spring_time = state.spring_time.or(self.state.spring_time);
+        Self { state: ControllerState { spring_time, ..state }, ..self }
     }
 
     /// The position of each joint.
     pub fn joints(&self) -> &[f64] {
-        &self.course.joints
+        &self.state.joints
     }
 
     pub fn next_id(&self) -> u32 {
-        self.course.next_id
+        self.state.next_id
     }
 
     /// Adds fed grains to the statistics. `new` counts those that need an id, not being recycled.
     pub fn admit(&mut self, fed: &Statistics, new: u32) {
         self.scales.statistics.merge(fed);
-        self.course.next_id += new;
+        self.state.next_id += new;
     }
 
     /// The overlap that may be true Hertzian compression, in an impact too brief for the contact's
@@ -209,15 +210,15 @@ impl Controller {
     /// impact.
     pub fn excused_overlap(&self) -> f64 {
         let most = (MOST_EXCUSED * self.settings.overlap).min(0.1 * TUNNELLING);
-        if self.course.joints.is_empty() { self.scales.depth_of_blow().min(most) } else { 0.0 }
+        if self.state.joints.is_empty() { self.scales.impact_overlap().min(most) } else { 0.0 }
     }
 
     pub fn is_stuck(&self) -> bool {
-        self.course.brink.breaches > MOST_BREACHES
+        self.state.brink.tunnellings > MOST_TUNNELLINGS
     }
 
     pub fn overload(&self) -> f64 {
-        self.course.burden.overload
+        self.state.burden.overload
     }
 
     pub fn scales(&self) -> &Scales {

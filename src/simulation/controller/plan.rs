@@ -1,6 +1,6 @@
 //! Turns the controller's state into the plan of the next epoch.
 
-use super::{Controller, LEAST_SKIN, LONGEST_WALL_SPEED, NIPPED};
+use super::{Controller, LEAST_SKIN, LONGEST_WALL_TRAVEL, NIPPED};
 use crate::backend::{Interrupt, Plan, Watch};
 use crate::model::WarmStart;
 use crate::physics::collision::grid::Grid;
@@ -10,7 +10,7 @@ use crate::simulation::effort::{Conditioning, MOST_USEFUL_SWEEPS, Springs, sweep
 
 /// The smallest stabilisation factor: the share of any overlap beyond the spring's that a step
 /// removes.
-const LEAST_FIRMNESS: f64 = 0.3;
+const LEAST_STABILISATION: f64 = 0.3;
 /// The overlap that ReLCP accepts beyond what its constraints predicted, in tolerances.
 const SLACK: f64 = 0.5;
 /// The share of the sweeps given to each later ReLCP round, which only adds a few rows to a solved
@@ -32,23 +32,23 @@ const MOST_SWEEPS_FOR_SPRINGS: f64 = 2000.0;
 
 impl Controller {
     fn springs(&self) -> Springs {
-        let time = self.course.spring_time.unwrap_or(self.scales.spring_time);
+        let time = self.state.spring_time.unwrap_or(self.scales.spring_time);
         Springs::new(&self.model, self.settings.overlap, time)
     }
 
     pub(super) fn conditioning(&self) -> Conditioning {
-        let depth = self.scales.depth().max(self.course.usual_depth);
+        let depth = self.scales.depth().max(self.state.usual_depth);
         Conditioning::new(
             &self.model,
             &self.scales,
             self.springs(),
-            [depth, self.course.ringing.min(1.0)],
+            [depth, self.state.ringing.min(1.0)],
         )
     }
 
     /// The longest time step that cannot cause undetected tunnelling.
     fn longest_step(&self) -> f64 {
-        self.scales.longest_step().min(0.8 * LONGEST_WALL_SPEED / self.course.wall_speed)
+        self.scales.longest_step().min(0.8 * LONGEST_WALL_TRAVEL / self.state.wall_speed)
     }
 
     /// The time step that the controller wants, which may be shorter than a fixed one.
@@ -64,13 +64,13 @@ impl Controller {
             } else {
                 LEAST_STABLE_STEP
             };
-            (self.course.taut_step.unwrap_or(f64::MAX))
-                .min(self.longest_turn / self.statistics().top_turn)
+            (self.state.taut_step.unwrap_or(f64::MAX))
+                .min(self.longest_turn / self.statistics().top_angular_speed)
                 .min(self.scales.cohesive_step())
                 .min(self.scales.most_step())
                 .min(stable.max(least * self.scales.natural_step))
         };
-        self.course
+        self.state
             .step
             .min(self.longest_step())
             .min(self.settings.time_step.unwrap_or_else(adaptive))
@@ -81,42 +81,42 @@ impl Controller {
         let (wanted, longest) = match self.settings.time_step {
             Some(fixed) => (fixed, self.longest_step()),
             None => {
-                (0.5 * self.course.step.min(self.scales.most_step()), self.scales.longest_step())
+                (0.5 * self.state.step.min(self.scales.most_step()), self.scales.longest_step())
             }
         };
-        (self.course.step.min(longest) < wanted)
+        (self.state.step.min(longest) < wanted)
             .then_some(0.5 * self.scales.diameter * self.statistics().top_speed_over_radius)
     }
 
     /// An epoch of no steps, which measures the starting state and gives its overlaps an allowance.
     pub fn survey(&self, time: f64) -> Plan {
-        Plan { steps: 0, inherit: true, ..self.plan([0.0, time], self.course.step).0 }
+        Plan { steps: 0, inherit: true, ..self.plan([0.0, time], self.state.step).0 }
     }
 
     /// The plan of the next epoch, and whether it covers all of the `remaining` time.
     pub fn plan(&self, [start, time]: [f64; 2], remaining: f64) -> (Plan, bool) {
         let steps_left = (remaining / self.safe_step() - 1e-6).ceil().max(1.0);
         let seconds = remaining / steps_left;
-        let longest = (self.scales.longest_epoch(seconds) / seconds).min(self.course.epoch_steps);
+        let longest = (self.scales.longest_epoch(seconds) / seconds).min(self.state.epoch_steps);
         let steps = (steps_left / (steps_left / longest.floor().max(1.0)).ceil()).ceil();
 
         let solver = &self.model.solver;
         let conditioning = self.conditioning();
-        let for_towers = sweeps_for_tower(self.course.storeys);
-        let for_burden = self.course.burden.sweeps(&self.scales);
+        let for_towers = sweeps_for_tower(self.state.storeys);
+        let for_burden = self.state.burden.sweeps(&self.scales);
         let wanted = conditioning
             .sweeps(seconds)
             .min(MOST_SWEEPS_FOR_SPRINGS)
             .max(for_burden)
             .max(for_towers)
             .max(self.least_sweeps())
-            * self.course.boost
+            * self.state.boost
             * solver.method.slowness();
         let sweeps = self.settings.iterations.map_or(wanted.round(), f64::from)
-            * 2_f64.powi(self.course.rescues);
+            * 2_f64.powi(self.state.rescues);
         let step =
             self.step(seconds, self.warm_rate(&conditioning, sweeps / solver.method.slowness()));
-        let rules = SolveCriteria {
+        let criteria = SolveCriteria {
             per_speed: seconds / self.scales.diameter,
             harmless: self.settings.overlap,
             probe: self.scales.diameter / seconds,
@@ -129,18 +129,18 @@ impl Controller {
             sweeps: sweeps as u32,
             later_sweeps: self.settings.iterations.unwrap_or((LATER_EFFORT * sweeps).ceil() as u32),
             slack: SLACK * self.settings.overlap,
-            next_id: self.course.next_id,
-            rules,
+            next_id: self.state.next_id,
+            criteria,
             watch: Watch::Nothing,
             momentum_cap: solver
                 .momentum_cap(sweeps, seconds > 4.0 / 3.0 * self.scales.most_step()),
-            skin: self.course.skin,
-            margin: self.course.margin,
+            skin: self.state.skin,
+            margin: self.state.margin,
             excess_limit: (self.error_limit() * self.tolerance() + self.excused_overlap())
                 .min(TUNNELLING),
             inherit: false,
             grid: self.grid(),
-            joints: self.course.joints.clone(),
+            joints: self.state.joints.clone(),
             interrupt: Interrupt::default(),
         };
         (plan, steps == steps_left)
@@ -154,14 +154,11 @@ impl Controller {
         let weight = (2.0 * seconds / self.safe_step()).min(1.0);
         // Easing of inherited overlap stops if it only moves the overlap to other pairs, as in a
         // jam.
-        let unhurried = if self.course.failures > 0 {
-            0.0
-        } else {
-            (1.0 - self.course.standing_error).max(0.0)
-        };
-        let relaxation = springs.relaxation(seconds, self.course.burden.overload);
+        let unhurried =
+            if self.state.failures > 0 { 0.0 } else { (1.0 - self.state.standing_error).max(0.0) };
+        let relaxation = springs.relaxation(seconds, self.state.burden.overload);
         let stabilisation_factor = match model.solver.stabilisation {
-            _ if model.is_elastic() => relaxation.max(LEAST_FIRMNESS),
+            _ if model.is_elastic() => relaxation.max(LEAST_STABILISATION),
             share => share.unwrap_or(1.0),
         };
         Step {
@@ -176,7 +173,7 @@ impl Controller {
             can_yield: f64::from(model.is_elastic() && model.can_nip()),
             yield_force: self.yield_force(),
             nipped: NIPPED * tolerance,
-            leeway: f64::from(self.course.rebounds.has_leeway),
+            leeway: f64::from(self.state.rebounds.has_leeway),
             lookahead: if model.is_elastic() { seconds } else { 0.0 },
             bounce_speed: self.scales.bounce_speed(tolerance, seconds),
             stabilisation_factor: weight * stabilisation_factor,
@@ -194,15 +191,15 @@ impl Controller {
     /// all the bodies, and an impact from those without joints.
     fn yield_force(&self) -> f64 {
         let borne = |body: &crate::model::BodyProperties| {
-            let is_free = body.inverse_backing == body.inverse_mass;
-            let blow = if is_free { self.scales.braking(self.course.body_speed) } else { 0.0 };
-            (10.0 * self.scales.gravity + blow) / body.inverse_mass
+            let is_free = body.inverse_mechanism_mass == body.inverse_mass;
+            let impact = if is_free { self.scales.braking(self.state.body_speed) } else { 0.0 };
+            (10.0 * self.scales.gravity + impact) / body.inverse_mass
         };
         self.scales.yield_force() + self.model.bodies.iter().map(borne).sum::<f64>()
     }
 
     fn least_sweeps(&self) -> f64 {
-        let works_grains = !self.course.joints.is_empty() && self.statistics().grains > 0;
+        let works_grains = !self.state.joints.is_empty() && self.statistics().grains > 0;
         if works_grains && self.settings.time_step.is_none() {
             LEAST_SWEEPS_IN_MACHINE
         } else {
@@ -214,10 +211,10 @@ impl Controller {
     /// converged solves, since the bed cannot then bounce.
     fn warm_rate(&self, conditioning: &Conditioning, sweeps: f64) -> f64 {
         let start = self.model.solver.warm_start;
-        if start != WarmStart::Slow || self.course.converged || self.model.is_overdamped() {
+        if start != WarmStart::Slow || self.state.converged || self.model.is_overdamped() {
             return 1.0;
         }
-        conditioning.warm_rate(sweeps).min(SWAY_RATE * sweeps / self.course.storeys.powi(4))
+        conditioning.warm_rate(sweeps).min(SWAY_RATE * sweeps / self.state.storeys.powi(4))
     }
 
     fn grid(&self) -> Grid {

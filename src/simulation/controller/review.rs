@@ -1,9 +1,11 @@
 //! Accepts or rejects an attempt at an epoch, and updates the controller's state either way.
 
-use super::{Brink, Controller, LEAST_MARGIN, LEAST_SKIN, LONGEST_WALL_SPEED, NIPPED, Verdict};
+use super::{
+    Controller, LEAST_MARGIN, LEAST_SKIN, LONGEST_WALL_TRAVEL, NIPPED, StallDetector, Verdict,
+};
 use crate::backend::{MOST_STEPS_IN_EPOCH, Plan, Status};
 use crate::physics::contact::TUNNELLING;
-use crate::simulation::effort::Burden;
+use crate::simulation::effort::SupportedMass;
 use crate::simulation::energy::Audit;
 use crate::simulation::rebounds::Loss;
 
@@ -33,7 +35,7 @@ const MOST_RESCUES: i32 = 5;
 /// The largest share by which solver effort falls per step. Quicker changes make a deep bed bounce.
 const FASTEST_RELAXING: f64 = 0.05;
 /// A grain knocked this many radii beyond its speculative margin could tunnel undetected.
-const UNSEEN_MARGIN_NEEDED: f64 = 0.5;
+const MOST_MARGIN_SHORTFALL: f64 = 0.5;
 
 impl Controller {
     /// `ends_run` is whether the plan reaches the end of the run, which must be within tolerance.
@@ -47,32 +49,34 @@ impl Controller {
     ) -> Verdict {
         let worst = status.extremes;
         // The speeds from a diverged solve must not cut the next time step to nothing.
-        let wall_speed = worst.wall_speed.min(10.0 * LONGEST_WALL_SPEED / plan.step.seconds);
-        self.course.wall_speed = wall_speed.max(0.9 * self.course.wall_speed);
+        let wall_speed = worst.wall_speed.min(10.0 * LONGEST_WALL_TRAVEL / plan.step.seconds);
+        self.state.wall_speed = wall_speed.max(0.9 * self.state.wall_speed);
         // Even a rejected attempt shows the loads that the next one will meet.
         let fading = MEMORY.powi(status.steps as i32);
-        self.course
+        self.state
             .burden
-            .follow(Burden::of(&self.scales, &status.statistics, plan.step.seconds), fading);
+            .follow(SupportedMass::of(&self.scales, &status.statistics, plan.step.seconds), fading);
         if worst.excess > TUNNELLING {
-            self.course.brink =
-                Brink { breaches: self.course.brink.breaches + 1.0, step: plan.step.seconds };
+            self.state.brink = StallDetector {
+                tunnellings: self.state.brink.tunnellings + 1.0,
+                step: plan.step.seconds,
+            };
         }
-        if worst.wall_speed * plan.step.seconds > LONGEST_WALL_SPEED {
+        if worst.wall_speed * plan.step.seconds > LONGEST_WALL_TRAVEL {
             return Verdict::Redo;
         }
         if worst.overrun > 0.0
-            || worst.margin_needed > plan.margin + UNSEEN_MARGIN_NEEDED
+            || worst.margin_needed > plan.margin + MOST_MARGIN_SHORTFALL
             || self.only_margin_helps(plan, status)
         {
-            self.widen_reach(plan, status);
+            self.widen_margins(plan, status);
             return Verdict::Redo;
         }
         if worst.excess > TUNNELLING {
             self.back_off(plan);
             return Verdict::Redo;
         }
-        self.course.is_nipping = worst.nip > NIPPED * self.settings.overlap;
+        self.state.is_nipping = worst.nip > NIPPED * self.settings.overlap;
         let tolerance = self.tolerance();
         let mut error = worst.excess / tolerance;
         if self.settings.time_step.is_none() {
@@ -101,27 +105,27 @@ impl Controller {
         // Rigid contact reproduces published problems as posed, whatever energy their impacts lose.
         let adapts = self.settings.time_step.is_none() && self.model.is_elastic();
         if adapts && loss.error > 1.0 && self.can_work_harder() {
-            self.course.failures += 1;
-            self.course.rebounds.note_failure(loss);
+            self.state.failures += 1;
+            self.state.rebounds.note_failure(loss);
             self.set_step(plan.step.seconds * (0.5 / loss.error).max(0.2));
             return Verdict::Redo;
         }
-        let for_rebounds =
-            if adapts { self.course.rebounds.follow(loss, status) } else { f64::MAX };
-        self.course.failures = 0;
-        self.course.standing_error = final_error;
-        self.course.next_id += 2 * status.statistics.divisions as u32;
+        let for_rebounds = if adapts { self.state.rebounds.follow(loss, status) } else { f64::MAX };
+        self.state.failures = 0;
+        self.state.standing_error = final_error;
+        self.state.next_id += 2 * status.statistics.divisions as u32;
         self.scales.statistics = status.statistics.clone();
-        self.course.joints = status.joints.iter().map(|joint| joint.position).collect();
-        self.size_up(status);
+        self.state.joints = status.joints.iter().map(|joint| joint.position).collect();
+        self.measure_bodies(status);
         self.follow_joints(plan, status);
         let tight =
             self.model.solver.tolerance.is_some_and(|most| most <= 0.1 * self.settings.overlap);
-        self.course.converged = tight && status.solves.unconverged == 0;
-        let Brink { breaches, step } = &mut self.course.brink;
-        *breaches = (*breaches - f64::from(status.steps) * plan.step.seconds / *step).max(0.0);
-        self.put_up_with(error);
-        self.course.ringing = (audit.returned / RINGING).min(2.0).max(fading * self.course.ringing);
+        self.state.converged = tight && status.solves.unconverged == 0;
+        let StallDetector { tunnellings, step } = &mut self.state.brink;
+        *tunnellings =
+            (*tunnellings - f64::from(status.steps) * plan.step.seconds / *step).max(0.0);
+        self.tolerate(error);
+        self.state.ringing = (audit.returned / RINGING).min(2.0).max(fading * self.state.ringing);
         let for_gain = if audit.gain > 0.0 { audit.unearned.min(2.0) } else { 0.0 };
         self.steer(plan, status, error.max(for_gain), for_rebounds);
         Verdict::Accept
@@ -139,23 +143,24 @@ impl Controller {
 
     /// Tolerates an overlap that even the shortest step cannot remove. The user has been warned of
     /// it, and the run must keep advancing.
-    fn put_up_with(&mut self, error: f64) {
+    fn tolerate(&mut self, error: f64) {
         let is_shortest =
-            self.course.step <= 1.01 * self.scales.shortest_step(self.settings.overlap);
+            self.state.step <= 1.01 * self.scales.shortest_step(self.settings.overlap);
         let is_futile = self.settings.time_step.is_none() && is_shortest && error > 1.0;
-        self.course.futile_epochs = if is_futile { self.course.futile_epochs + 1 } else { 0 };
-        let standing = error * self.course.tolerated.max(1.0);
-        if self.course.futile_epochs > MOST_FUTILE_EPOCHS {
-            self.course.tolerated = 2.0 * standing;
+        self.state.futile_epochs = if is_futile { self.state.futile_epochs + 1 } else { 0 };
+        let standing = error * self.state.tolerated.max(1.0);
+        if self.state.futile_epochs > MOST_FUTILE_EPOCHS {
+            self.state.tolerated = 2.0 * standing;
         }
-        self.course.tolerated = self.course.tolerated.min(2.0 * standing);
+        self.state.tolerated = self.state.tolerated.min(2.0 * standing);
     }
 
     /// How far solids may close in one step, in diameters. An impact is applied up to a step early,
     /// before a shape has rotated as far as it should. Among many solids that error averages out.
     fn longest_impact(&self, status: &Status) -> f64 {
         let lone = LONGEST_LONE_IMPACT.max(2.0 * self.settings.overlap);
-        let turns = self.statistics().top_turn.max(status.statistics.top_turn) > 0.0;
+        let turns =
+            self.statistics().top_angular_speed.max(status.statistics.top_angular_speed) > 0.0;
         // Without gravity, nothing else keeps the step short compared with the duration of an
         // impact.
         let shows = self.model.is_elastic() && (turns || self.scales.gravity == 0.0);
@@ -168,30 +173,30 @@ impl Controller {
         }
         let seconds = f64::from(status.steps) * plan.step.seconds;
         let allowed = self.structure.taut_step(&status.joints, seconds);
-        let eased = 1.2 * self.course.taut_step.unwrap_or(f64::MAX).min(self.course.step);
-        self.course.taut_step = Some(allowed.min(eased).max(self.scales.natural_step / 64.0));
+        let eased = 1.2 * self.state.taut_step.unwrap_or(f64::MAX).min(self.state.step);
+        self.state.taut_step = Some(allowed.min(eased).max(self.scales.natural_step / 64.0));
     }
 
     /// The overlap tolerance in force. It doubles during a nip, which forces the neighbours of the
     /// nipped grain together whatever the time step.
     pub(super) fn tolerance(&self) -> f64 {
         self.settings.overlap
-            * self.course.tolerated.max(if self.course.is_nipping { 2.0 } else { 1.0 })
+            * self.state.tolerated.max(if self.state.is_nipping { 2.0 } else { 1.0 })
     }
 
     pub(super) fn error_limit(&self) -> f64 {
-        let limit = ERROR_LIMITS[self.course.failures.min(1) as usize]
-            .max(1.02 * self.course.standing_error);
+        let limit =
+            ERROR_LIMITS[self.state.failures.min(1) as usize].max(1.02 * self.state.standing_error);
         if self.can_work_harder() { limit } else { f32::MAX.into() }
     }
 
     fn can_work_harder(&self) -> bool {
         let has_room = match (self.settings.time_step, self.settings.iterations) {
-            (None, _) => self.course.step > self.scales.shortest_step(self.settings.overlap),
-            (Some(_), None) => self.course.boost < MOST_BOOST,
+            (None, _) => self.state.step > self.scales.shortest_step(self.settings.overlap),
+            (Some(_), None) => self.state.boost < MOST_BOOST,
             (Some(_), Some(_)) => false,
         };
-        has_room && self.course.failures < MOST_FAILURES
+        has_room && self.state.failures < MOST_FAILURES
     }
 
     /// Whether solver effort cannot rise, and a pair outside the speculative margin could explain
@@ -205,38 +210,38 @@ impl Controller {
 
     /// Ends the next attempt before the step that failed, or widens the skin and margin for that
     /// step.
-    fn widen_reach(&mut self, plan: &Plan, status: &Status) {
+    fn widen_margins(&mut self, plan: &Plan, status: &Status) {
         let worst = status.extremes;
         if worst.margin_needed > 1.0 {
-            self.course.step = plan.step.seconds * (0.8 / worst.margin_needed).max(0.1);
+            self.state.step = plan.step.seconds * (0.8 / worst.margin_needed).max(0.1);
         }
         if status.steps == 1 {
-            self.course.skin += 1.5 * worst.overrun.clamp(0.01, 0.5);
+            self.state.skin += 1.5 * worst.overrun.clamp(0.01, 0.5);
         }
-        self.course.margin = self.course.margin.max(worst.margin_needed.min(1.0));
-        self.course.skin = self.course.skin.max(2.0 * self.course.margin);
-        self.course.epoch_steps = f64::from(status.steps.max(2) - 1);
+        self.state.margin = self.state.margin.max(worst.margin_needed.min(1.0));
+        self.state.skin = self.state.skin.max(2.0 * self.state.margin);
+        self.state.epoch_steps = f64::from(status.steps.max(2) - 1);
     }
 
     /// Halves the time step after tunnelling. If the overlap was already near that limit, the
     /// sweeps double too, or ever shorter steps would stall the run.
     fn back_off(&mut self, plan: &Plan) {
-        self.course.step = 0.5 * plan.step.seconds;
-        if self.course.standing_error * self.tolerance() > 0.75 * TUNNELLING {
-            self.course.rescues = MOST_RESCUES.min(self.course.rescues + 1);
+        self.state.step = 0.5 * plan.step.seconds;
+        if self.state.standing_error * self.tolerance() > 0.75 * TUNNELLING {
+            self.state.rescues = MOST_RESCUES.min(self.state.rescues + 1);
         }
     }
 
     /// Raises solver effort after a failure. A shorter step alone would only expel existing overlap
     /// faster, so the sweeps rise as well.
     fn work_harder(&mut self, plan: &Plan, error: f64) {
-        self.course.failures += 1;
+        self.state.failures += 1;
         let cut = error.sqrt().recip().clamp(0.2, 0.7);
         if self.settings.time_step.is_some() {
-            self.course.boost = (self.course.boost / cut).min(MOST_BOOST);
+            self.state.boost = (self.state.boost / cut).min(MOST_BOOST);
         } else {
             let most = if self.model.is_elastic() { MOST_ELASTIC_BOOST } else { MOST_BOOST };
-            self.course.boost = (self.course.boost * (1.05 / cut)).min(most);
+            self.state.boost = (self.state.boost * (1.05 / cut)).min(most);
             self.set_step(plan.step.seconds * cut);
         }
     }
@@ -248,29 +253,29 @@ impl Controller {
         let slack = error.max(1e-3).sqrt().sqrt().recip().min(most_growth);
         let slack = slack.clamp(0.7, (1.0 + settled).min(FASTEST_GROWTH));
         if let Some(fixed) = self.settings.time_step {
-            self.course.boost = (self.course.boost / slack).clamp(1.0, MOST_BOOST);
-            self.course.step = (1.2 * self.course.step).min(fixed);
+            self.state.boost = (self.state.boost / slack).clamp(1.0, MOST_BOOST);
+            self.state.step = (1.2 * self.state.step).min(fixed);
         } else {
-            self.course.boost = (self.course.boost * (1.0 - 4.0 * settled).max(0.8)).max(1.0);
+            self.state.boost = (self.state.boost * (1.0 - 4.0 * settled).max(0.8)).max(1.0);
             // If the step was rounded down to land on a sample, this error belongs to the rounded
             // step.
-            let tried = plan.step.seconds > 0.5 * self.course.step && slack < 1.0;
-            self.set_step(slack * if tried { plan.step.seconds } else { self.course.step });
+            let tried = plan.step.seconds > 0.5 * self.state.step && slack < 1.0;
+            self.set_step(slack * if tried { plan.step.seconds } else { self.state.step });
         }
-        self.course.usual_depth += (self.scales.depth() - self.course.usual_depth) * settled / 4.0;
-        self.course.epoch_steps = if status.steps < plan.steps {
-            (0.5 * (taken + self.course.epoch_steps)).max(2.0)
+        self.state.usual_depth += (self.scales.depth() - self.state.usual_depth) * settled / 4.0;
+        self.state.epoch_steps = if status.steps < plan.steps {
+            (0.5 * (taken + self.state.epoch_steps)).max(2.0)
         } else {
-            (self.course.epoch_steps + 1.0).min(MOST_STEPS_IN_EPOCH.into())
+            (self.state.epoch_steps + 1.0).min(MOST_STEPS_IN_EPOCH.into())
         };
-        self.course.margin = (0.7 * status.extremes.margin_needed)
-            .max(0.8 * self.course.margin)
+        self.state.margin = (0.7 * status.extremes.margin_needed)
+            .max(0.8 * self.state.margin)
             .clamp(LEAST_MARGIN, 1.0);
-        self.course.skin = (0.9 * self.course.skin).max(LEAST_SKIN).max(2.0 * self.course.margin);
+        self.state.skin = (0.9 * self.state.skin).max(LEAST_SKIN).max(2.0 * self.state.margin);
     }
 
     fn set_step(&mut self, seconds: f64) {
         let shortest = self.scales.shortest_step(self.settings.overlap);
-        self.course.step = seconds.max(shortest).min(self.scales.most_step());
+        self.state.step = seconds.max(shortest).min(self.scales.most_step());
     }
 }

@@ -17,7 +17,7 @@ const SHADER_ONLY: &[(&str, &str)] = &[
     ("collision/curve", "curve_sample_at"),
     ("collision/descent", "newton_stride"),
     ("collision/ellipsoid", "shadow"),
-    ("collision/facets", "offer_within ball_facets found_on"),
+    ("collision/facets", "offer_within ball_facets contact_on"),
     ("collision/lookahead", "look"),
     ("collision/mesh", "hides_node corner_of hides_triangle"),
     ("collision/query", "query_solid query_wall is_ellipsoid_pair semi_axes"),

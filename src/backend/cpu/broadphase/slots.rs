@@ -58,7 +58,7 @@ impl SlotCursor {
 }
 
 /// A slot on a surface, with the two ends of its pair.
-type Face = (u32, ColliderId, ColliderId);
+type SurfaceSlot = (u32, ColliderId, ColliderId);
 
 /// Turns the grains and partners in each tile's `ends` into their slots.
 pub fn assign_slots<R: Real>(
@@ -70,15 +70,15 @@ pub fn assign_slots<R: Real>(
     tiles: &mut [Tile<R>],
 ) {
     let usage = count_usage(model, grid, grains, &layout.slabs, tiles);
-    let mut seats = lay_out_slots(model, &usage, layout);
+    let mut cursors = lay_out_slots(model, &usage, layout);
     let body_pairs = add_body_slots(model, body_pairs, layout);
     for (index, tile) in tiles.iter_mut().enumerate() {
         let start = layout.slabs.get(index).map_or(0, |slab| slab.slots.start);
         let end = layout.slabs.get(index + 1).map_or(layout.owners.len(), |slab| slab.slots.end);
         tile.slots = start..end;
     }
-    let faces = by_turns(tiles, &layout.slabs, &mut seats, take_seats);
-    name_faces(model, &faces, layout);
+    let surface_slots = even_then_odd(tiles, &layout.slabs, &mut cursors, assign_tile_slots);
+    set_surface_owners(model, &surface_slots, layout);
     if !layout.bodies.is_empty() {
         tiles[layout.slabs.len() - 1].set_ends(body_pairs.into_iter());
     }
@@ -95,7 +95,7 @@ fn count_usage<R: Real>(
     let block = |at: usize| if by_block { grid.block(grains[at].position) } else { 0 };
     let mut usage: Vec<_> =
         each(grains.len()).map(|at| Usage { block: block(at), ..Usage::default() }).collect();
-    by_turns(tiles, slabs, &mut usage, |tile, first, usage| {
+    even_then_odd(tiles, slabs, &mut usage, |tile, first, usage| {
         for (&grain, &partner) in tile.ends[0].iter().zip(&tile.ends[1]) {
             let own = &mut usage[grain as usize - first];
             own.pairs += 1;
@@ -125,18 +125,18 @@ fn lay_out_slots(model: &Model, usage: &[Usage], layout: &mut Layout) -> Vec<Slo
         slab.slots = end..end + size;
         end = end + size;
     }
-    let mut seats = Vec::new();
-    fit(&mut seats, usage.len());
+    let mut cursors = Vec::new();
+    fit(&mut cursors, usage.len());
     fit(&mut layout.first_slots, usage.len());
     fit(&mut layout.owners, end);
     let grains: Vec<_> = layout.slabs.iter().map(|slab| slab.grains.len()).collect();
-    let by_grain = split(&mut seats, grains.iter().copied())
+    let by_grain = split(&mut cursors, grains.iter().copied())
         .zip(split(&mut layout.first_slots, grains.iter().copied()));
     let parts = by_grain.zip(split(&mut layout.owners, sizes.into_iter()));
     let tasks: Vec<_> = layout.slabs.iter_mut().zip(parts).collect();
-    tasks.into_par_iter().for_each(|(slab, ((seats, first_slots), owners))| {
+    tasks.into_par_iter().for_each(|(slab, ((cursors, first_slots), owners))| {
         let mut at = 0;
-        for ((grain, seats), first_slot) in slab.grains.clone().zip(seats).zip(first_slots) {
+        for ((grain, cursors), first_slot) in slab.grains.clone().zip(cursors).zip(first_slots) {
             let usage = &usage[grain];
             let slot = (slab.slots.start + at) as u32;
             let sub_bodies = usage.sub_bodies(split_degree);
@@ -146,7 +146,7 @@ fn lay_out_slots(model: &Model, usage: &[Usage], layout: &mut Layout) -> Vec<Slo
             owners[at..at + slots(usage)].fill(ColliderId(grain as u32));
             *first_slot = slot;
             at = at + slots(usage);
-            *seats = SlotCursor {
+            *cursors = SlotCursor {
                 shared: if usage.pairs > split_degree { NONE_SHARED } else { slot + sub_bodies },
                 next_sub_body: slot + 1,
                 next_surface: slot + 1 + sub_bodies,
@@ -154,20 +154,20 @@ fn lay_out_slots(model: &Model, usage: &[Usage], layout: &mut Layout) -> Vec<Slo
             };
         }
     });
-    seats
+    cursors
 }
 
 /// Makes the surfaces the owners of their slots, and lists the bodies' contacts with grains.
-/// `faces` has a list for each tile, whose slots all lie in that tile's first slab.
-fn name_faces(model: &Model, faces: &[Vec<Face>], layout: &mut Layout) {
+/// `surface_slots` has a list for each tile, whose slots all lie in that tile's first slab.
+fn set_surface_owners(model: &Model, surface_slots: &[Vec<SurfaceSlot>], layout: &mut Layout) {
     let owners = split(&mut layout.owners, layout.slabs.iter().map(|slab| slab.slots.len()));
-    let tasks: Vec<_> = layout.slabs.iter().zip(owners).zip(faces).collect();
-    tasks.into_par_iter().for_each(|((slab, owners), faces)| {
-        for &(slot, _, surface) in faces {
+    let tasks: Vec<_> = layout.slabs.iter().zip(owners).zip(surface_slots).collect();
+    tasks.into_par_iter().for_each(|((slab, owners), surface_slots)| {
+        for &(slot, _, surface) in surface_slots {
             owners[slot as usize - slab.slots.start] = surface;
         }
     });
-    let lists = if layout.bodies.is_empty() { &[] } else { faces };
+    let lists = if layout.bodies.is_empty() { &[] } else { surface_slots };
     for &(slot, grain, partner) in lists.iter().flatten() {
         let surface = partner.surface().unwrap_or_default();
         if let Some(body) = model.body_of(surface) {
@@ -216,32 +216,36 @@ fn add_body_slots(
     ends
 }
 
-/// Replaces a tile's `ends` by slots, and returns the slots on surfaces. `seats` begins at the
+/// Replaces a tile's `ends` by slots, and returns the slots on surfaces. `cursors` begins at the
 /// grain `first`.
-fn take_seats<R>(tile: &mut Tile<R>, first: usize, seats: &mut [SlotCursor]) -> Vec<Face> {
+fn assign_tile_slots<R>(
+    tile: &mut Tile<R>,
+    first: usize,
+    cursors: &mut [SlotCursor],
+) -> Vec<SurfaceSlot> {
     let [grains, partners] = &mut tile.ends;
     let start = tile.slots.start;
-    let mut faces = Vec::new();
+    let mut surface_slots = Vec::new();
     for (grain, partner) in grains.iter_mut().zip(partners) {
-        let own = &mut seats[*grain as usize - first];
+        let own = &mut cursors[*grain as usize - first];
         let block = own.block;
         let slot = own.take(own.block);
         let other = match ColliderId(*partner).grain() {
-            Some(other) => seats[other - first].take(block),
+            Some(other) => cursors[other - first].take(block),
             None => {
-                faces.push((own.next_surface, ColliderId(*grain), ColliderId(*partner)));
+                surface_slots.push((own.next_surface, ColliderId(*grain), ColliderId(*partner)));
                 own.next_surface += 1;
                 own.next_surface - 1
             }
         };
         (*grain, *partner) = (slot - start as u32, other - start as u32);
     }
-    faces
+    surface_slots
 }
 
 /// Runs `work` on the even tiles, then the odd ones, then the last. Each tile gets the index of its
 /// first grain, and the items of all the grains that it may touch.
-fn by_turns<R: Real, Item: Send, T: Send + Default>(
+fn even_then_odd<R: Real, Item: Send, T: Send + Default>(
     tiles: &mut [Tile<R>],
     slabs: &[Slab],
     by_grain: &mut [Item],

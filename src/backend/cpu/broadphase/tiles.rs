@@ -87,14 +87,14 @@ impl<R: Real> TileFiller<'_, R> {
 
     /// The inverse mass that the contact laws use for an end. Joints can lower that of a body.
     #[inline(always)]
-    fn inverse_backing(&self, end: ColliderId) -> R {
+    fn inverse_mechanism_mass(&self, end: ColliderId) -> R {
         match end.grain() {
             Some(place) => self.world.grains[place].inverse_mass,
             None => R::of(
                 self.context
                     .model
                     .body_at(end)
-                    .map_or(0.0, |it| self.context.model.bodies[it].inverse_backing),
+                    .map_or(0.0, |it| self.context.model.bodies[it].inverse_mechanism_mass),
             ),
         }
     }
@@ -105,7 +105,8 @@ impl<R: Real> TileFiller<'_, R> {
         let model = &self.context.model;
         let own = self.material_and_radius(first);
         let other = self.material_and_radius(partner);
-        let inverse_mass = self.inverse_backing(first) + self.inverse_backing(partner);
+        let inverse_mass =
+            self.inverse_mechanism_mass(first) + self.inverse_mechanism_mass(partner);
         let signed_inverse_mass =
             if partner.grain().is_some() { inverse_mass } else { -inverse_mass };
         let [first, partner] =

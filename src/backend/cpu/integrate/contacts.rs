@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use super::travel::StepMargins;
+use super::margins::StepMargins;
 use crate::backend::cpu::colliders::Colliders;
 use crate::backend::cpu::context::Context;
 use crate::backend::cpu::data::layout::Layout;
@@ -99,11 +99,11 @@ impl<R: Real> SolvedStep<'_, R> {
                         inner,
                         self.plan.step.seconds,
                     ));
-                    let touched = match self.colliders.walls[wall].moves {
+                    let wall_velocity = match self.colliders.walls[wall].moves {
                         true => velocity_of_partner(tile, motions, row),
                         false => V3::default(),
                     };
-                    self.load_wall(tile, row, wall, touched);
+                    self.load_wall(tile, row, wall, wall_velocity);
                 }
             }
             pair_record.history.load = load;
@@ -140,8 +140,8 @@ impl<R: Real> SolvedStep<'_, R> {
                 if self.colliders.walls[wall].shape.can_be_hollow() {
                     worst.wall_speed = worst.wall_speed.max(velocity.length().get() / width);
                 }
-                let touched = b.velocity - normal.cross(b.spin);
-                self.load_wall(tile, index as usize * BLOCK + lane, wall, touched);
+                let wall_velocity = b.velocity - normal.cross(b.spin);
+                self.load_wall(tile, index as usize * BLOCK + lane, wall, wall_velocity);
             }
         }
         tile.wall_rows = wall_rows;

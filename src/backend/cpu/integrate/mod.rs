@@ -3,16 +3,16 @@
 
 mod contacts;
 mod division;
+mod margins;
 mod shapes;
 mod spheres;
-mod travel;
 
 use rayon::prelude::*;
 
 pub use self::contacts::SolvedStep;
 pub use self::division::divide;
+pub use self::margins::StepMargins;
 use self::shapes::ShapeIntegrator;
-pub use self::travel::StepMargins;
 use super::colliders::Colliders;
 use super::context::Context;
 use super::data::layout::Layout;

@@ -1,6 +1,6 @@
 //! Moves the shapes, and the bodies among them.
 
-use super::travel::StepMargins;
+use super::margins::StepMargins;
 use crate::backend::cpu::colliders::Colliders;
 use crate::backend::cpu::context::Context;
 use crate::backend::cpu::data::layout::{Layout, Slab};
@@ -57,12 +57,12 @@ impl<R: Real> ShapeIntegrator<'_, R> {
     ) -> StepMargins {
         let shapes = &self.context.shapes;
         let sinks = self.context.model.sinks_in_order();
-        let mut travel = StepMargins::default();
+        let mut margins = StepMargins::default();
         for ((owner, grain), swept_sphere) in slab.grains.clone().zip(grains).zip(swept_spheres) {
             let radius = grain.radius;
             let Some((rotation_bound, margin_needed)) = self.move_shape(grain, owner) else {
-                travel = travel
-                    .max(StepMargins { non_finite: Some(Culprit::Grain(grain.id)), ..travel });
+                margins = margins
+                    .max(StepMargins { non_finite: Some(Culprit::Grain(grain.id)), ..margins });
                 continue;
             };
             grain.mark_removed(&sinks);
@@ -70,37 +70,38 @@ impl<R: Real> ShapeIntegrator<'_, R> {
             let from_centre = offset::<R>(grain.position, swept_sphere.centre);
             let room = swept_sphere.radius - grain.radius;
             let inner = self.colliders.posed[owner].solid.inner;
-            travel.margin_needed = travel.margin_needed.max(margin_needed);
+            margins.margin_needed = margins.margin_needed.max(margin_needed);
             if from_centre.exceeds(room) {
-                travel.overrun = travel.overrun.max(((from_centre.length() - room) / inner).get());
+                margins.overrun =
+                    margins.overrun.max(((from_centre.length() - room) / inner).get());
             }
             let next = from_centre.plus(grain.velocity, R::of(self.plan.step.seconds));
-            travel.is_exhausted |= next
+            margins.is_exhausted |= next
                 .exceeds(room - rotation_bound - R::of(self.plan.margin) * inner)
                 || is_ripe(grain, shapes.form_of(grain));
         }
-        travel
+        margins
     }
 
     pub fn move_bodies(&self, world: &mut World<R>) -> StepMargins {
         let model = &self.context.model;
-        let mut travel = StepMargins::default();
+        let mut margins = StepMargins::default();
         for index in 0..world.bodies.len() {
             let mut grain = world.body_as_grain(model, index);
             let Some((rotation_bound, margin_needed)) =
                 self.move_shape(&mut grain, world.grains.len() + index)
             else {
-                travel.non_finite.get_or_insert(Culprit::Body(index));
+                margins.non_finite.get_or_insert(Culprit::Body(index));
                 continue;
             };
             let free = &mut world.bodies[index];
             free.state = Body::from_grain(&grain.map(R::get));
             let path = free.state.velocity.length() * self.plan.step.seconds + rotation_bound.get();
-            travel = travel.max(StepMargins {
+            margins = margins.max(StepMargins {
                 margin_needed,
                 ..free.travel(path, self.plan, model.least_radius)
             });
         }
-        travel
+        margins
     }
 }

@@ -1,6 +1,6 @@
 //! Moves the spheres, and the bodies among them.
 
-use super::travel::StepMargins;
+use super::margins::StepMargins;
 use crate::backend::cpu::data::layout::Layout;
 use crate::backend::cpu::data::records::Fields;
 use crate::backend::cpu::data::slots::Slots;
@@ -77,14 +77,14 @@ pub fn move_bodies<R: Real>(
     slots: &Slots<R>,
     bodies: &mut [FreeBody],
 ) -> StepMargins {
-    let mut travel = StepMargins::default();
+    let mut margins = StepMargins::default();
     let seconds = plan.step.seconds;
     let radius = model.least_radius;
     for (index, (free, rigid)) in bodies.iter_mut().zip(&model.bodies).enumerate() {
         let Motion { velocity, spin, .. } =
             Motion::from_fields(slots.motions[layout.bodies[index].slot].0.map(R::get));
         if !(velocity.dot(velocity) + spin.dot(spin)).is_finite() {
-            travel.non_finite.get_or_insert(Culprit::Body(index));
+            margins.non_finite.get_or_insert(Culprit::Body(index));
             continue;
         }
         let unconstrained = free.state.velocity.plus(model.gravity, seconds);
@@ -93,10 +93,10 @@ pub fn move_bodies<R: Real>(
         free.state =
             advanced(rigid, &Body { velocity, angular_velocity: spin, ..free.state }, seconds);
         let path = top_speed(rigid, velocity, spin) * seconds;
-        travel = travel.max(StepMargins {
+        margins = margins.max(StepMargins {
             margin_needed: margin_needed * seconds / radius,
             ..free.travel(path, plan, radius)
         });
     }
-    travel
+    margins
 }

@@ -62,7 +62,7 @@ pub trait Kernels<R>: Send + Sync {
         tile: &mut Tile<R>,
         solver: &Solver,
         monitor: &ConvergenceMonitor,
-        rules: &SolveCriteria,
+        criteria: &SolveCriteria,
     );
     fn extrapolate(&self, motions: &mut [Record<R>], before: &mut [Record<R>], beta: f64);
     fn remember(&self, tile: &mut Tile<R>, motions: &[Record<R>], step: &Step<f64>);
@@ -190,11 +190,11 @@ impl<L: Lanes> Kernels<L::Real> for L {
         tile: &mut Tile<L::Real>,
         solver: &Solver,
         monitor: &ConvergenceMonitor,
-        rules: &SolveCriteria,
+        criteria: &SolveCriteria,
     ) {
         self.enable(
             #[inline(always)]
-            || monitor::react(*self, tile, solver, monitor, rules),
+            || monitor::react(*self, tile, solver, monitor, criteria),
         );
     }
 

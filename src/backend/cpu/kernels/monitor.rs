@@ -85,7 +85,7 @@ pub fn react<L: Lanes>(
     tile: &mut Tile<L::Real>,
     solver: &Solver,
     monitor: &ConvergenceMonitor,
-    rules: &SolveCriteria,
+    criteria: &SolveCriteria,
 ) {
     let beta = lanes.splat(monitor.beta);
     let step = lanes.splat(monitor.lipschitz.recip());
@@ -110,7 +110,7 @@ pub fn react<L: Lanes>(
             let next = if monitor.probing {
                 let size = row.bias.if_below(
                     lanes.splat(NEVER_CLOSES),
-                    lanes.splat(rules.probe),
+                    lanes.splat(criteria.probe),
                     lanes.splat(0.0),
                 );
                 lead.impulse.plus(monitor::ones(row.normal), size)

@@ -8,24 +8,24 @@ use std::ops::Range;
 
 use crate::model::{Island, Islands};
 use crate::physics::Real;
-use crate::physics::joints::block::{Algebra, Block, Both, Eight};
+use crate::physics::joints::block::{Algebra, Block, BlockAndTranspose, Eight};
 use crate::physics::joints::island::{Mechanism, Since};
 use crate::physics::joints::joint::{LIMIT, MOTOR, Rows};
 
 #[derive(Default)]
 pub struct Responses<R> {
     /// The responses of each island, once computed. An island that is solved in full has `None`.
-    served: Vec<Option<Served>>,
+    served: Vec<Option<IslandResponses>>,
     touched: Vec<Touched<R>>,
     /// For each two touched bodies, the joints' response on one to the other's velocity gain.
     blocks: Vec<Block<R>>,
     /// For each touched body and column, the body's Jacobian after forward substitution through the
     /// factor. Most are zero.
-    traces: Vec<Option<Both<R>>>,
+    traces: Vec<Option<BlockAndTranspose<R>>>,
 }
 
 /// Where an island's entries lie in `touched` and `blocks`.
-struct Served {
+struct IslandResponses {
     touched: Range<usize>,
     first_block: usize,
 }
@@ -33,8 +33,8 @@ struct Served {
 struct Touched<R> {
     body: usize,
     /// The part of the body's motion that no joint impulse accounts for yet.
-    owed: Eight<R>,
-    /// The value of `owed` in the previous sweep.
+    deferred: Eight<R>,
+    /// The value of `deferred` in the previous sweep.
     older: Eight<R>,
 }
 
@@ -68,7 +68,7 @@ impl<R: Real> Responses<R> {
             Some(Since::Refresh) => self.served.clear(),
             Some(since) => {
                 for it in &mut self.touched {
-                    since.follow(a, &mut it.owed, &mut it.older);
+                    since.follow(a, &mut it.deferred, &mut it.older);
                 }
             }
         }
@@ -91,7 +91,7 @@ impl<R: Real> Responses<R> {
             self.touched.clear();
             self.blocks.clear();
             for island in &islands.all {
-                let served = self.work_out(a, mechanism, islands, island, motions);
+                let served = self.compute_responses(a, mechanism, islands, island, motions);
                 self.served.push(served);
             }
         }
@@ -100,7 +100,7 @@ impl<R: Real> Responses<R> {
     #[inline(always)]
     fn take_back(&self, a: impl Algebra<R>, motions: &mut [Eight<R>]) {
         for it in self.touched.iter().filter(|_| !self.served.is_empty()) {
-            motions[it.body] = a.plus(&motions[it.body], &it.owed, R::of(-1.0));
+            motions[it.body] = a.plus(&motions[it.body], &it.deferred, R::of(-1.0));
         }
     }
 
@@ -116,8 +116,8 @@ impl<R: Real> Responses<R> {
                     change = a.plus(&change, &a.times(block, gain), one);
                 }
             }
-            let Touched { body, owed, .. } = &mut self.touched[own];
-            *owed = a.plus(owed, &change, one);
+            let Touched { body, deferred, .. } = &mut self.touched[own];
+            *deferred = a.plus(deferred, &change, one);
             motions.latest[*body] = a.plus(&motions.latest[*body], &change, one);
         }
     }
@@ -125,14 +125,14 @@ impl<R: Real> Responses<R> {
     /// Computes an island's responses, unless it is non-linear or too many of its bodies are
     /// touched.
     #[inline(always)]
-    fn work_out(
+    fn compute_responses(
         &mut self,
         a: impl Algebra<R>,
         mechanism: &Mechanism<R>,
         islands: &Islands,
         island: &Island,
         motions: &Motions<R>,
-    ) -> Option<Served> {
+    ) -> Option<IslandResponses> {
         let rows = &mechanism.rows[island.columns.clone()];
         let ends = rows.iter().flat_map(|rows| rows.ends);
         let mut bodies: Vec<_> = ends.filter(|&end| motions.gains[end].is_some()).collect();
@@ -143,11 +143,15 @@ impl<R: Real> Responses<R> {
         }
         self.traces.resize(bodies.len() * rows.len(), None);
         for (&body, trace) in bodies.iter().zip(self.traces.chunks_mut(rows.len())) {
-            follow_through(a, mechanism, islands, island, body, trace);
+            forward_substitute(a, mechanism, islands, island, body, trace);
         }
         let (first, first_block) = (self.touched.len(), self.blocks.len());
         for (&body, own) in bodies.iter().zip(self.traces.chunks(rows.len())) {
-            self.touched.push(Touched { body, owed: Eight::default(), older: Eight::default() });
+            self.touched.push(Touched {
+                body,
+                deferred: Eight::default(),
+                older: Eight::default(),
+            });
             for other in self.traces.chunks(rows.len()) {
                 let mut block = Block::default();
                 for both in own.iter().zip(other) {
@@ -159,19 +163,19 @@ impl<R: Real> Responses<R> {
                 self.blocks.push(block);
             }
         }
-        Some(Served { touched: first..self.touched.len(), first_block })
+        Some(IslandResponses { touched: first..self.touched.len(), first_block })
     }
 }
 
 /// The forward substitution of a body's Jacobian, through the columns that it reaches.
 #[inline(always)]
-fn follow_through<R: Real>(
+fn forward_substitute<R: Real>(
     a: impl Algebra<R>,
     mechanism: &Mechanism<R>,
     islands: &Islands,
     island: &Island,
     body: usize,
-    trace: &mut [Option<Both<R>>],
+    trace: &mut [Option<BlockAndTranspose<R>>],
 ) {
     let first = island.columns.start;
     let factors = &mechanism.factors;

@@ -40,7 +40,7 @@ fn read_row<R: Real>(step: &SolvedStep<R>, tile: &Tile<R>, row: usize, readings:
     let lane = row % BLOCK;
     let gauges = &step.context.model.gauges;
     let normal = load_vector(OneLane::default(), &block.normal, lane).map(R::get);
-    let impulse = tile.net(row)[0] * step.plan.rules.per_speed;
+    let impulse = tile.net(row)[0] * step.plan.criteria.per_speed;
     if impulse.dot(impulse) == 0.0 {
         return;
     }
@@ -106,7 +106,7 @@ pub fn close<R: Real>(
                     gauge.read_path([image, grain.position], mass, readings);
                 }
                 if grain.sink.is_none() {
-                    gauge.read_grain(model, &grain.map(R::get), plan.rules.per_speed, readings);
+                    gauge.read_grain(model, &grain.map(R::get), plan.criteria.per_speed, readings);
                 }
             }
         }

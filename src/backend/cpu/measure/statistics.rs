@@ -82,11 +82,11 @@ fn count_grains<R: Real>(
             let start = &accepted.grains[old as usize];
             statistics.field_work += mass * work_on(context, grain, start, plan).get();
         }
-        let (squared_speed, speed_over_radius) = if context.model.has_shapes() {
+        let (squared_speed, squared_speed_over_radius) = if context.model.has_shapes() {
             let shapes = &context.shapes;
             if shapes.form_of(grain).kind != Kind::Sphere && grain.sink.is_none() {
-                statistics.top_turn =
-                    statistics.top_turn.max((grain.spin.length() / grain.radius).get());
+                statistics.top_angular_speed =
+                    statistics.top_angular_speed.max((grain.spin.length() / grain.radius).get());
             }
             (shapes.squared_speed(grain).get(), shapes.speed_over_radius(grain).get().powi(2))
         } else {
@@ -107,8 +107,9 @@ fn count_grains<R: Real>(
         statistics.mass += mass;
         statistics.bounds = statistics.bounds.union(Bounds::around(grain.position));
         statistics.kinetic_energy += 0.5 * mass * squared_speed;
-        statistics.speed_over_radius_squares += speed_over_radius;
-        statistics.top_speed_over_radius = statistics.top_speed_over_radius.max(speed_over_radius);
+        statistics.speed_over_radius_squares += squared_speed_over_radius;
+        statistics.top_speed_over_radius =
+            statistics.top_speed_over_radius.max(squared_speed_over_radius);
     }
     statistics.top_speed_over_radius = statistics.top_speed_over_radius.sqrt();
     statistics

@@ -55,11 +55,11 @@ pub fn predict<R: Real>(
             let distance = plane.distance;
             let normal = plane.normal;
             let owns_surface = model.body_of(surface) == Some(index);
-            let to_touch = match owns_surface {
+            let to_contact = match owns_surface {
                 true => (path * plane.ahead).across(normal).plus(normal, -distance),
                 false => normal * -radius,
             };
-            contact.arm = offset(centre, state.position) + to_touch;
+            contact.arm = offset(centre, state.position) + to_contact;
             contact.inverse_effective_mass =
                 body::inverse_effective_mass_at(rigid, state, contact.arm, normal);
             let moving = velocity + spin.cross(contact.arm);
@@ -71,7 +71,7 @@ pub fn predict<R: Real>(
             let posed = first
                 .body_collider()
                 .map_or(radius, |body_collider| model.bodies[body_collider.body].inner_radius);
-            let probe = |centre, radius: f64, velocity: V3<f64>, speculative_margin: f64| {
+            let prediction = |centre, radius: f64, velocity: V3<f64>, speculative_margin: f64| {
                 let radius = R::of(radius);
                 let velocity = velocity.map(R::of);
                 let speculative_margin = R::of(speculative_margin);
@@ -83,12 +83,13 @@ pub fn predict<R: Real>(
                 0.5 * plan.step.seconds * moving.length() + plan.margin * model.least_radius;
             if owns_surface {
                 slots.spare[body_contact.slot] =
-                    probe(facing.0, facing.1, moving, speculative_margin);
+                    prediction(facing.0, facing.1, moving, speculative_margin);
                 continue;
             }
-            slots.spare[body_contact.slot] = probe(centre, posed, moving, speculative_margin);
+            slots.spare[body_contact.slot] = prediction(centre, posed, moving, speculative_margin);
             if model.body_of(surface).is_none() {
-                slots.spare[body_contact.slot + 1] = probe(facing.0, facing.1, V3::default(), 0.0);
+                slots.spare[body_contact.slot + 1] =
+                    prediction(facing.0, facing.1, V3::default(), 0.0);
                 slots.motions[body_contact.slot + 1] =
                     body_record(V3::default(), 0.0, V3::default(), 0.0);
             }

@@ -48,11 +48,11 @@ pub fn predict<R: Real>(
         let mut grain = &world.grains[slab.grains.start];
         let mut free = Default::default();
         let mut faces = [Default::default(); FACETS];
-        for ((owner, probe), motion) in
+        for ((owner, prediction), motion) in
             layout.owners[slab.slots.clone()].iter().zip(predictions).zip(motions)
         {
             if let Some(index) = owner.surface() {
-                [*probe, *motion] =
+                [*prediction, *motion] =
                     wall_records(&context.bvh, grain, free, &walls[index], &mut faces);
                 continue;
             }
@@ -60,7 +60,7 @@ pub fn predict<R: Real>(
             let Grain { position, radius, spin, inverse_mass, .. } = *grain;
             let (velocity, speculative_margin) = flight(grain);
             free = (velocity, speculative_margin, times);
-            *probe = PredictedSphere {
+            *prediction = PredictedSphere {
                 place: low_words(position),
                 radius,
                 velocity,

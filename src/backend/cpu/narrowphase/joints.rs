@@ -34,7 +34,7 @@ pub fn make_rows<R: Real>(
     for column in &model.islands.columns {
         let joint = &model.joints[column.joint];
         let status = &mut joints.statuses[column.joint];
-        let moment = JointStep {
+        let joint_step = JointStep {
             members: &joints.members,
             seconds,
             weight: plan.step.weight,
@@ -43,7 +43,7 @@ pub fn make_rows<R: Real>(
             aim: joint.aim(time, seconds),
             last_position: status.position,
         };
-        let (rows, pose) = joint::rows(joint, &moment);
+        let (rows, pose) = joint::rows(joint, &joint_step);
         status.position = pose.position;
         status.error = status.error.max(pose.error);
         worst = worst.max(pose.error);

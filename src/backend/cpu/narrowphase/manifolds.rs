@@ -20,13 +20,13 @@ use crate::physics::contact::{self, Row, Step, spring};
 use crate::physics::dynamics::collider::{Collider, leeway};
 
 /// A contact point that will become a constraint, with the history that it inherits.
-struct Place<R> {
+struct Candidate<R> {
     contact: ContactPoint<R>,
     history: History<R>,
     approach: R,
 }
 
-impl<R: Real> Place<R> {
+impl<R: Real> Candidate<R> {
     fn new(contact: ContactPoint<R>) -> Self {
         Self { contact, history: History::default(), approach: R::ZERO }
     }
@@ -72,7 +72,7 @@ impl<R: Real> ManifoldBuilder<'_, R> {
                     a.velocity_at(a.lead, step.seconds) - b.velocity_at(b.lead, step.seconds);
                 let ahead = if self.context.model.refines() { step.lookahead } else { R::ZERO };
                 let query = query.moving(velocity * ahead);
-                self.find_places(
+                self.find_points(
                     (&mut tile.manifolds, &earlier),
                     pair,
                     (&query, ends),
@@ -94,13 +94,13 @@ impl<R: Real> ManifoldBuilder<'_, R> {
 
     /// Finds a pair's contact points, and transfers the loads of its `earlier` manifold to them.
     #[inline]
-    fn find_places(
+    fn find_points(
         &self,
         (manifolds, earlier): (&mut Manifolds<R>, &[Constraint<R>]),
         pair: usize,
         (query, [a, b]): (&PairQuery<R>, [&Collider<R>; 2]),
         seconds: R,
-        places: &mut Vec<Place<R>>,
+        places: &mut Vec<Candidate<R>>,
     ) {
         let screened = &mut manifolds.screened[pair / BLOCK];
         let lane = pair % BLOCK;
@@ -108,10 +108,10 @@ impl<R: Real> ManifoldBuilder<'_, R> {
         let margins = a.speculative_margin + b.speculative_margin;
         let limit = margins + half_path.length();
         let mut keep =
-            |contact: ContactPoint<R>| match self.known_place(contact.ball, query, places) {
+            |contact: ContactPoint<R>| match self.known_point(contact.ball, query, places) {
                 Some(at) if contact.gap < places[at].contact.gap => places[at].contact = contact,
                 Some(_) => {}
-                None => places.push(Place::new(contact)),
+                None => places.push(Candidate::new(contact)),
             };
         // An impact could close the gaps of dozens of a clump's spheres. Of those that are not
         // closing at the present velocities, only the nearest gets a row.
@@ -143,7 +143,7 @@ impl<R: Real> ManifoldBuilder<'_, R> {
         let earlier =
             Manifolds::manifold(earlier, std::mem::replace(&mut manifolds.firsts[pair], NONE));
         for old in earlier.map(|old| old.manifold_point).filter(|old| old.load > R::ZERO) {
-            let Some(at) = self.place_for(old.ball, query, places) else { continue };
+            let Some(at) = self.point_for(old.ball, query, places) else { continue };
             places[at].approach = places[at].approach.max(old.approach);
             let history = &mut places[at].history;
             history.friction_force = history.friction_force + old.friction_force;
@@ -153,11 +153,11 @@ impl<R: Real> ManifoldBuilder<'_, R> {
 
     /// The index of the contact point that inherits the load on `ball`. One is added if needed.
     #[inline]
-    fn place_for(
+    fn point_for(
         &self,
         ball: Ball<R>,
         query: &PairQuery<R>,
-        places: &mut Vec<Place<R>>,
+        places: &mut Vec<Candidate<R>>,
     ) -> Option<usize> {
         if query.is_patch() {
             let distance = |&at: &usize| query.unlikeness(&places[at].contact.ball, &ball).get();
@@ -167,18 +167,18 @@ impl<R: Real> ManifoldBuilder<'_, R> {
         if query.is_mesh() && followed.is_none() {
             return None;
         }
-        self.known_place(followed.map_or(ball, |it| it.ball), query, places).or_else(|| {
-            places.push(Place::new(followed.unwrap_or_else(|| query.measure(ball))));
+        self.known_point(followed.map_or(ball, |it| it.ball), query, places).or_else(|| {
+            places.push(Candidate::new(followed.unwrap_or_else(|| query.measure(ball))));
             Some(places.len() - 1)
         })
     }
 
     #[inline]
-    fn known_place(
+    fn known_point(
         &self,
         ball: Ball<R>,
         query: &PairQuery<R>,
-        places: &[Place<R>],
+        places: &[Candidate<R>],
     ) -> Option<usize> {
         let single = !self.context.model.refines();
         places.iter().position(|place| single || query.is_same(&place.contact.ball, &ball))
@@ -193,7 +193,7 @@ fn prepare_rows<R: Real>(
     pair: usize,
     (query, [a, b]): (&PairQuery<R>, [&Collider<R>; 2]),
     (step, refines): (&Step<R>, bool),
-    places: &mut Vec<Place<R>>,
+    places: &mut Vec<Candidate<R>>,
     pending_rows: &mut Vec<PendingRow<R>>,
 ) {
     let mut pair_record = PairRecord::from_fields(tile.pair_records[pair].0);
@@ -217,7 +217,7 @@ fn prepare_rows<R: Real>(
     let allowance = pair_record.history.allowance;
     worst.overlap = worst.overlap.max(-(width / properties.width).get());
     worst.allowance = worst.allowance.max((allowance / properties.width).get());
-    for Place { contact, history, approach } in places.drain(..) {
+    for Candidate { contact, history, approach } in places.drain(..) {
         let (contact, [first, second]) = query.predicted(contact);
         let normal = query.normal(&contact);
         let arms = [first + a.lead, second + b.lead];

@@ -18,9 +18,9 @@ use crate::physics::joints::island::Since;
 /// renews the sub-bodies.
 pub fn merge<R: Real>(slots: &mut [Record<R>]) {
     let Some((own, sub_bodies)) = slots.split_first_mut() else { return };
-    let (split_grain, shares) = gather(own, sub_bodies.iter());
-    *own = split_grain.record();
-    sub_bodies.iter_mut().for_each(|sub_body| renew(&split_grain, shares, sub_body));
+    let (merged, shares) = gather(own, sub_bodies.iter());
+    *own = merged.record();
+    sub_bodies.iter_mut().for_each(|sub_body| renew(&merged, shares, sub_body));
 }
 
 /// Returns the split grain's motion plus what its sub-bodies gained, and the sum of their shares.
@@ -30,31 +30,26 @@ fn gather<'a, R: Real>(
     sub_bodies: impl Iterator<Item = &'a Record<R>>,
 ) -> (Motion<R>, R) {
     let old = Motion::from_fields(own.0);
-    let mut split_grain = old;
+    let mut merged = old;
     let mut shares = R::ZERO;
     for sub_body in sub_bodies.map(|sub_body| Motion::from_fields(sub_body.0)) {
         if sub_body.share > R::ZERO {
             let weight = old.inverse_mass / sub_body.inverse_mass;
-            split_grain.velocity =
-                split_grain.velocity.plus(sub_body.velocity - old.velocity, weight);
-            split_grain.spin = split_grain.spin.plus(sub_body.spin - old.spin, weight);
+            merged.velocity = merged.velocity.plus(sub_body.velocity - old.velocity, weight);
+            merged.spin = merged.spin.plus(sub_body.spin - old.spin, weight);
             shares = shares + sub_body.share;
         }
     }
-    (split_grain, shares)
+    (merged, shares)
 }
 
 /// Gives a sub-body the velocity of its split grain, and its share of the mass.
 #[inline(always)]
-fn renew<R: Real>(split_grain: &Motion<R>, shares: R, sub_body: &mut Record<R>) {
+fn renew<R: Real>(merged: &Motion<R>, shares: R, sub_body: &mut Record<R>) {
     let share = Motion::from_fields(sub_body.0).share;
     if share > R::ZERO {
-        *sub_body = Motion {
-            inverse_mass: split_grain.inverse_mass * shares / share,
-            share,
-            ..*split_grain
-        }
-        .record();
+        *sub_body = Motion { inverse_mass: merged.inverse_mass * shares / share, share, ..*merged }
+            .record();
     }
 }
 
@@ -115,18 +110,18 @@ fn merge_among_shapes<R: Real>(system: &mut System<R>, since: Since) {
         system.layout.bodies.iter().zip(bodies).filter(|it| !it.0.body_contacts.is_empty())
     {
         let old = motions[own.slot];
-        let (split_grain, shares) =
+        let (merged, shares) =
             gather(&old, own.body_contacts.iter().map(|body_contact| &motions[body_contact.slot]));
-        motions[own.slot] = split_grain.record();
+        motions[own.slot] = merged.record();
         split.shares = shares.get();
-        split.gain = std::array::from_fn(|at| (split_grain.fields()[at] - old.0[at]).get());
+        split.gain = std::array::from_fn(|at| (merged.fields()[at] - old.0[at]).get());
     }
     solve_joints(system, Some(since));
     let Slots { motions, bodies, .. } = system.slots;
     for (own, split) in system.layout.bodies.iter().zip(bodies) {
-        let split_grain = Motion::from_fields(motions[own.slot].0);
+        let merged = Motion::from_fields(motions[own.slot].0);
         for body_contact in &own.body_contacts {
-            renew(&split_grain, R::of(split.shares), &mut motions[body_contact.slot]);
+            renew(&merged, R::of(split.shares), &mut motions[body_contact.slot]);
         }
     }
 }

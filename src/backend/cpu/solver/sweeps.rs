@@ -25,7 +25,7 @@ pub fn solve<R: Real>(system: &mut System<R>, plan: &Plan, watch: Watch, solves:
     let solver = system.context.model.solver;
     let answer = if watch.needs_monitor(&solver) {
         let monitor = monitored_solve(system, plan, watch, solves);
-        solves.diverged |= solver.needs_monitor() && monitor.diverged(&plan.rules);
+        solves.diverged |= solver.needs_monitor() && monitor.diverged(&plan.criteria);
         solves.unconverged +=
             u32::from(solver.tolerance.is_some_and(|most| monitor.best.residual > most));
         monitor.answer()
@@ -36,7 +36,7 @@ pub fn solve<R: Real>(system: &mut System<R>, plan: &Plan, watch: Watch, solves:
             if watch == Watch::Answer { assess(system) } else { ResidualSums::default() };
         monitor::Convergence {
             iteration: plan.sweeps,
-            ..ConvergenceMonitor::start(&solver, &plan.rules, &residuals).best
+            ..ConvergenceMonitor::start(&solver, &plan.criteria, &residuals).best
         }
     };
     solve_joints(system, None);
@@ -73,12 +73,12 @@ fn monitored_solve<R: Real>(
     solves: &mut Solves,
 ) -> ConvergenceMonitor {
     let solver = system.context.model.solver;
-    let rules = &plan.rules;
+    let criteria = &plan.criteria;
     for tile in &mut *system.tiles {
         tile.tracks.clear();
         tile.tracks.resize(tile.rows.len(), Track::default());
     }
-    let mut monitor = ConvergenceMonitor::start(&solver, rules, &assess(system));
+    let mut monitor = ConvergenceMonitor::start(&solver, criteria, &assess(system));
     solves.history.clear();
     let mut record = |monitor: &ConvergenceMonitor| {
         solves.history.extend((watch == Watch::History).then_some(monitor.latest))
@@ -87,17 +87,17 @@ fn monitored_solve<R: Real>(
     let mut betas = std::iter::once(0.0).chain(plan.momentum(system.context.model.solver.law));
     while !monitor.done && !plan.interrupt.is_raised() {
         let done = monitor.latest.iteration;
-        react(system, &monitor, rules, done > 0 && done.is_multiple_of(REFRESH_EVERY));
+        react(system, &monitor, criteria, done > 0 && done.is_multiple_of(REFRESH_EVERY));
         if solver.method != Method::Apgd {
             let beta = betas.next().unwrap_or_default();
             finish_slots(system, Then::Extrapolate { beta });
             sweep(system, &[(beta, Then::Rest)], monitor.latest.damping, &plan.interrupt);
         }
-        if monitor.judge(&solver, rules, plan.sweeps, &assess(system)) {
+        if monitor.judge(&solver, criteria, plan.sweeps, &assess(system)) {
             record(&monitor);
         }
     }
-    react(system, &monitor, rules, false);
+    react(system, &monitor, criteria, false);
     monitor
 }
 
@@ -116,12 +116,12 @@ fn assess<R: Real>(system: &mut System<R>) -> ResidualSums<f64> {
 fn react<R: Real>(
     system: &mut System<R>,
     monitor: &ConvergenceMonitor,
-    rules: &SolveCriteria,
+    criteria: &SolveCriteria,
     refresh_due: bool,
 ) {
     let kernels = &system.context.kernels;
     let solver = &system.context.model.solver;
-    system.tiles.par_iter_mut().for_each(|tile| kernels.react(tile, solver, monitor, rules));
+    system.tiles.par_iter_mut().for_each(|tile| kernels.react(tile, solver, monitor, criteria));
     if solver.rewrites_impulses() || refresh_due {
         refresh(system);
     }

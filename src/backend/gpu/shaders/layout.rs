@@ -188,7 +188,7 @@ pub struct Params {
     pub round_budget: u32,
     pub bounce_speed: f32,
     pub gauges: u32,
-    pub lists_catch: u32,
+    pub lists_removed: u32,
     pub first_triangle: u32,
     pub most_parts: u32,
     pub joints: u32,
@@ -300,7 +300,7 @@ pub struct Status {
     pub is_exhausted: u32,
     pub wall_ends: u32,
     pub caught: u32,
-    pub body_colliders: u32,
+    pub listed_body_pairs: u32,
     pub known: u32,
     pub highest: [u32; highest::HIGHEST_COUNT],
     pub by_colour: [u32; COLOURS],
@@ -393,7 +393,7 @@ pub struct Body {
     pub outer_radius: f32,
     pub parts: u32,
     pub ignores_grains: u32,
-    pub inverse_backing: f32,
+    pub inverse_mechanism_mass: f32,
 }
 
 #[derive(Clone, Copy, Pod, Zeroable)]

@@ -20,7 +20,7 @@ pub fn buffers(model: &Model, capacity: &Capacity) -> Vec<Need> {
     let caught = 4 * (CAUGHT_WORDS + Column::used_by(model).len()) as u64;
     vec![
         (Buffer::Readings, Role::Counter, 8 * model.readings().max(4) as u64),
-        (Buffer::Caught, Role::Work, caught * capacity.grains * u64::from(model.lists_catch)),
+        (Buffer::Caught, Role::Work, caught * capacity.grains * u64::from(model.lists_removed)),
     ]
 }
 

@@ -72,7 +72,7 @@ fn storage_structs_are_laid_out_as_the_shaders_have_them() {
         outer_radius,
         parts,
         ignores_grains,
-        inverse_backing
+        inverse_mechanism_mass
     });
     check!(Part { offset, form, turn, radius, inner, padding });
     check!(Joint {
@@ -167,7 +167,7 @@ fn storage_structs_are_laid_out_as_the_shaders_have_them() {
         is_exhausted,
         wall_ends,
         caught,
-        body_colliders,
+        listed_body_pairs,
         known,
         highest,
         by_colour
@@ -234,7 +234,7 @@ fn the_uniform_is_laid_out_as_the_shaders_have_it() {
         round_budget = 1,
         bounce_speed = 1.0,
         gauges = 1,
-        lists_catch = 1,
+        lists_removed = 1,
         first_triangle = 1,
         most_parts = 1,
         joints = 1,

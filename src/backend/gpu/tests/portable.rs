@@ -149,7 +149,7 @@ fn has_storage_barrier(module: &Module, function: &Function) -> bool {
 
 fn assert_shared_buffers_are_coherent(module: &Module, info: &ModuleInfo) {
     // Each item of these buffers belongs to one row, which only one lane works on.
-    const UNSHARED: [&str; 2] = ["older_impulses", "extras"];
+    const UNSHARED: [&str; 2] = ["older_impulses", "law_rows"];
     for (index, entry) in module
         .entry_points
         .iter()
@@ -183,7 +183,7 @@ fn in_hlsl(name: &str, module: &Module, info: &ModuleInfo) -> (String, Vec<Strin
 /// glslang lacks HLSL's cast of zero to an array, and takes an empty list to mean the same.
 fn without_casts_to_arrays(text: &str) -> String {
     let respell = |line: &str| match line.split_once(" = (") {
-        Some((declared, population)) if population.ends_with("])0;") => {
+        Some((declared, cast)) if cast.ends_with("])0;") => {
             format!("{declared} = {{}};\n")
         }
         _ => format!("{line}\n"),

@@ -98,7 +98,7 @@ fn params(epoch: &Epoch) -> Params {
         round_budget: capacity.solves,
         bounce_speed: plan.step.bounce_speed as f32,
         gauges: model.gauges.len() as u32,
-        lists_catch: model.lists_catch.into(),
+        lists_removed: model.lists_removed.into(),
         first_triangle: 3 * model.bvh.nodes.len() as u32,
         most_parts: model.most_parts() as u32,
         joints: model.joints.len() as u32,
@@ -130,9 +130,9 @@ fn rules(&Epoch { model, plan, accepted, .. }: &Epoch) -> SolverOptions {
         most_iterations: [plan.sweeps, plan.later_sweeps].into(),
         most_trials: [plan.sweeps, plan.later_sweeps].map(|most| most_trials(method, most)).into(),
         tolerance: solver.tolerance.unwrap_or(0.0) as f32,
-        per_speed: plan.rules.per_speed as f32,
-        harmless: plan.rules.harmless as f32,
-        probe: plan.rules.probe as f32,
+        per_speed: plan.criteria.per_speed as f32,
+        harmless: plan.criteria.harmless as f32,
+        probe: plan.criteria.probe as f32,
         split_degree: if method.has_one_colour() { 0 } else { SPLIT_DEGREE },
         blocks: if method == Method::BlockJacobi { plan.grid.blocks() } else { 0 },
         split_groups: if method == Method::GaussSeidel {
@@ -212,7 +212,7 @@ fn body(rigid: &model::BodyProperties, body: &model::Body, room: f64) -> Body {
         outer_radius: rigid.outer_radius as f32,
         parts: rigid.parts.len() as u32,
         ignores_grains: rigid.ignores_grains.into(),
-        inverse_backing: rigid.inverse_backing as f32,
+        inverse_mechanism_mass: rigid.inverse_mechanism_mass as f32,
     }
 }
 

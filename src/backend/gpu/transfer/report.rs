@@ -156,7 +156,7 @@ impl Report {
             field_work: self.sums[sum::FIELD_WORK],
             top_speed_over_radius: self.highest(highest::TOP_SPEED_OVER_RADIUS),
             speed_over_radius_squares: self.sums[sum::SPEED_OVER_RADIUS_SQUARES],
-            top_turn: self.highest(highest::TOP_TURN),
+            top_angular_speed: self.highest(highest::TOP_TURN),
             contacts: self.sums[sum::CONTACTS] as u64,
             load: self.sums[sum::LOAD],
             weighted_load: self.sums[sum::WEIGHTED_LOAD],

@@ -18,7 +18,7 @@ use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use self::rows::{MOST_GIB, MOST_ROWS, Rows, too_many};
-use self::species::Tally;
+use self::species::SpeciesCounter;
 pub use self::species::{MOST_SPECIES, Species};
 use super::lines::{self, Lines};
 use crate::insertion::seed::Seed;
@@ -93,17 +93,17 @@ impl Table {
         path: &Path,
         shape: Option<&Shape>,
         units: Option<UnitStyle>,
-        former: &mut FormAssigner,
+        assigner: &mut FormAssigner,
         warnings: &mut Vec<String>,
     ) -> Result<(Self, Vec<Seed>)> {
         let lines = &mut Lines::open(path, MOST_GIB)?;
         let mut rows = Rows {
             shape,
             units,
-            former,
+            assigner,
             seeds: Vec::new(),
             lines: Vec::new(),
-            tally: Tally::default(),
+            tally: SpeciesCounter::default(),
             notes: Vec::new(),
         };
         let format = Format::of(path)?;
@@ -126,7 +126,7 @@ impl Table {
             return Err(Error::input(format!("{} has no grains; {cure}", path.display())));
         }
         warnings.extend(rows.notes.iter().map(|note| format!("{}: {note}", path.display())));
-        let Rows { lines, tally: Tally { species, .. }, units, seeds, .. } = rows;
+        let Rows { lines, tally: SpeciesCounter { species, .. }, units, seeds, .. } = rows;
         Ok((Self { path: path.to_owned(), lines, species, units, is_lammps }, seeds))
     }
 

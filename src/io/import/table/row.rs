@@ -13,14 +13,14 @@ pub fn seed(
     values: Values,
     columns: &Columns,
     shape: Option<&Shape>,
-    former: &mut FormAssigner,
+    assigner: &mut FormAssigner,
 ) -> Result<Seed, String> {
     let own = shape_of(&values[RADIUS..SCALE])?;
     let (shape, scale) = match (&own, shape, values[SCALE]) {
         (Some(own), _, None) => (own, 1.0),
         (None, Some(shape), None) if !columns.has(SCALE) => (shape, 1.0),
         (None, Some(shape), Some(scale))
-            if scale > 1.0 / HUGE && former.traits.growth.is_none() =>
+            if scale > 1.0 / HUGE && assigner.traits.growth.is_none() =>
         {
             (shape, scale)
         }
@@ -40,7 +40,7 @@ pub fn seed(
             if key == "radii" { "`rx`, `ry` and `rz`".into() } else { format!("`{key}`") }
         ));
     }
-    if let Some((key, problem)) = shape.misfit(&former.traits) {
+    if let Some((key, problem)) = shape.misfit(&assigner.traits) {
         return Err(format!("this grain does not suit the scene, whose `{key}` {problem}"));
     }
     let values = values.map(Option::unwrap_or_default);
@@ -51,7 +51,7 @@ pub fn seed(
             "`qw`, `qx`, `qy` and `qz` are all zero; give a quaternion such as 1,0,0,0".into()
         );
     }
-    let seed = former.seed(shape, turn.unwrap_or(DVec4::X).to_array());
+    let seed = assigner.seed(shape, turn.unwrap_or(DVec4::X).to_array());
     let vector = |first| DVec3::from_slice(&values[first..]);
     Ok(Seed {
         centre: vector(0),

@@ -2,7 +2,7 @@
 
 use super::columns::{Columns, Values};
 use super::row;
-use super::species::Tally;
+use super::species::SpeciesCounter;
 use crate::insertion::seed::Seed;
 use crate::insertion::template::FormAssigner;
 use crate::io::import::lines::quoted;
@@ -20,10 +20,10 @@ pub fn too_many() -> String {
 pub struct Rows<'a, 'b> {
     pub shape: Option<&'a Shape>,
     pub units: Option<UnitStyle>,
-    pub former: &'a mut FormAssigner<'b>,
+    pub assigner: &'a mut FormAssigner<'b>,
     pub seeds: Vec<Seed>,
     pub lines: Vec<u64>,
-    pub tally: Tally,
+    pub tally: SpeciesCounter,
     /// Warnings, not yet prefixed with the file's name.
     pub notes: Vec<String>,
 }
@@ -42,7 +42,7 @@ impl Rows<'_, '_> {
         columns: &Columns,
         line: u64,
     ) -> std::result::Result<(), String> {
-        let seed = row::seed(values, columns, self.shape, self.former)?;
+        let seed = row::seed(values, columns, self.shape, self.assigner)?;
         let material = self.tally.add(columns.labels(cells), columns.density(cells), line);
         self.seeds.push(Seed { material, ..seed });
         self.lines.push(line);

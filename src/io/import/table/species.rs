@@ -18,14 +18,14 @@ pub struct Species {
 }
 
 #[derive(Default)]
-pub struct Tally {
+pub struct SpeciesCounter {
     pub species: Vec<Species>,
     numbers: HashMap<[String; 3], usize>,
     /// The species of the previous row. Most rows share it, and then need no look-up.
     latest: usize,
 }
 
-impl Tally {
+impl SpeciesCounter {
     /// Adds a row, and returns the index of its species. `labels` are the row's atom type, material
     /// and group.
     pub fn add(&mut self, labels: [&str; 3], density: Option<f64>, line: u64) -> u16 {

@@ -17,9 +17,9 @@ fn read(bytes: &[u8]) -> Result<Vec<(Ball, u64)>> {
     let file = NamedTempFile::new().unwrap();
     std::fs::write(&file, bytes).unwrap();
     let catalogue = &mut Catalogue::new();
-    let mut former = FormAssigner { catalogue, traits: Traits::default(), last: None };
+    let mut assigner = FormAssigner { catalogue, traits: Traits::default(), last: None };
     let count = count_rows(file.path()).unwrap();
-    let (table, seeds) = Table::read(file.path(), None, None, &mut former, &mut Vec::new())?;
+    let (table, seeds) = Table::read(file.path(), None, None, &mut assigner, &mut Vec::new())?;
     assert!(count >= seeds.len() as u64);
     let balls = seeds.iter().map(|seed| seed.centre.extend(seed.radius).to_array());
     Ok(balls.zip(table.lines).collect())
