@@ -70,10 +70,10 @@ pub fn runaway(settings: &Settings, time: f64) -> String {
 /// The warning for the first nip.
 pub fn nipping(model: &Model, status: &Status, time: f64, nip: Option<Nip>) -> String {
     let (what, names) =
-        nip.map_or(("a grain".into(), "the walls".into()), |it| (it.describe(), it.names()));
+        nip.map_or(("a grain".into(), "the walls".into()), |it| (it.as_subject(), it.names()));
     if !model.can_nip() {
         return format!(
-            "at t = {time:.4} s {what}, overlaps by over a tenth of its width, which is beyond the small strains of \
+            "at t = {time:.4} s {what} overlaps by over a tenth of its width, which is beyond the small strains of \
              Hertz's law; check that `youngs_modulus` is in Pa, or raise it"
         );
     }
@@ -83,7 +83,7 @@ pub fn nipping(model: &Model, status: &Status, time: f64, nip: Option<Nip>) -> S
         ("on a stiffness that coulee chose", "give the materials a `youngs_modulus`, or ")
     };
     format!(
-        "at t = {time:.4} s {what}, is nipped and yields. While grains are nipped, the forces and torques on {names} \
+        "at t = {time:.4} s {what} is nipped and yields. While grains are nipped, the forces and torques on {names} \
          depend {law}; {cure}leave the grains more room, or too little for any to enter a gap{}",
         jam(model, status).unwrap_or_default()
     )
@@ -91,9 +91,9 @@ pub fn nipping(model: &Model, status: &Status, time: f64, nip: Option<Nip>) -> S
 
 /// The message for a nip that has left a grain no room at all.
 pub fn crush(model: &Model, status: &Status, time: f64, nip: Option<Nip>) -> String {
-    let what = nip.map_or("a grain".into(), |it| it.describe());
+    let what = nip.map_or("a grain".into(), |it| it.as_subject());
     format!(
-        "at t = {time:.4} s {what}, is crushed to a twentieth of its width, and the run cannot go on; stop the motion \
+        "at t = {time:.4} s {what} is crushed to a twentieth of its width, and the run cannot go on; stop the motion \
          sooner with `until`, or leave the grains a way out{}",
         jam(model, status).unwrap_or_default()
     )

@@ -92,7 +92,15 @@ impl GaugeMeans {
 
     /// Returns a gauge's means over the last `seconds`, and restarts its averaging.
     fn take(&mut self, model: &Model, gauge: &Gauge, seconds: f64) -> Vec<f64> {
-        let sums = &mut self.sums[gauge.readings()];
+        let values = self.means(model, gauge, seconds);
+        if gauge.watches_contacts() {
+            self.sums[gauge.readings()].fill(0.0);
+        }
+        values
+    }
+
+    fn means(&self, model: &Model, gauge: &Gauge, seconds: f64) -> Vec<f64> {
+        let sums = &self.sums[gauge.readings()];
         let units = model.units;
         let newtons = units.kilograms * units.metres / seconds;
         let mut values = Vec::new();
@@ -121,9 +129,6 @@ impl GaugeMeans {
                 }
             }
         }
-        if gauge.watches_contacts() {
-            sums.fill(0.0);
-        }
         values
     }
 
@@ -143,11 +148,18 @@ impl GaugeMeans {
         readings
     }
 
-    /// The means of each field gauge since it was last read, if any time has passed.
-    pub fn fields<'a>(&mut self, model: &'a Model, time: f64) -> Vec<Field<'a>> {
+    /// The means of each field gauge since its averaging began, if any time has passed. It begins
+    /// anew if `restarts`.
+    pub fn fields<'a>(&mut self, model: &'a Model, time: f64, restarts: bool) -> Vec<Field<'a>> {
         let field = |(index, gauge): (usize, &'a Gauge)| {
-            let seconds = time - std::mem::replace(&mut self.since[index], time);
-            (seconds > 0.0).then(|| Field { gauge, values: self.take(model, gauge, seconds) })
+            let seconds = time - self.since[index];
+            (seconds > 0.0).then(|| {
+                if !restarts {
+                    return Field { gauge, values: self.means(model, gauge, seconds) };
+                }
+                self.since[index] = time;
+                Field { gauge, values: self.take(model, gauge, seconds) }
+            })
         };
         model.gauges.iter().enumerate().filter(|it| it.1.is_field()).filter_map(field).collect()
     }

@@ -172,9 +172,10 @@ impl Simulation {
         }
     }
 
-    /// The means of the grid and triangle gauges since the last call. `model` is this simulation's.
+    /// The means of the grid and triangle gauges since the last frame. `model` is this simulation's.
     pub(crate) fn fields<'a>(&mut self, model: &'a Model) -> Vec<Field<'a>> {
-        self.ledger.gauge_means.fields(model, self.time)
+        // A mean over the whole run must go on if the run is extended.
+        self.ledger.gauge_means.fields(model, self.time, self.settings.frame_every.is_some())
     }
 
     /// The grains present, in the order of their ids. On a GPU this reads them all back.

@@ -75,6 +75,11 @@ impl Nip {
         format!("{} at ({x}, {y}, {z}) m{jaws}", self.victim)
     }
 
+    /// The description, ready for a verb to follow.
+    pub fn as_subject(&self) -> String {
+        self.describe() + if self.jaws.is_empty() { "" } else { "," }
+    }
+
     pub fn names(&self) -> String {
         match self.jaws.split_last() {
             None => "the walls".into(),

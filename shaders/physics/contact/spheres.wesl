@@ -56,15 +56,15 @@ fn with_response(body: Motion, by: Motion, side: f32) -> Motion {
 fn update(row: vec4<f32>, softness: f32, mu: f32, bounce: vec2<f32>, impulse: vec3<f32>, a: Motion, b: Motion, damping: f32) -> vec3<f32> {
     let normal = row.xyz;
     let rates = params.rules.rates;
-    let mass = -damping / (a.inverse_mass + b.inverse_mass);
+    let minus_mass = -damping / (a.inverse_mass + b.inverse_mass);
     let approach = a.velocity - b.velocity;
-    let closing = dot(approach, normal);
+    let opening = dot(approach, normal);
     let pressing = dot(impulse, normal);
-    let sliding = approach - normal * closing + cross(normal, a.spin + b.spin);
-    let sticking = impulse - normal * pressing + sliding * (mass * rates.y);
+    let sliding = approach - normal * opening + cross(normal, a.spin + b.spin);
+    let sticking = impulse - normal * pressing + sliding * (minus_mass * rates.y);
     let rate = -damping * rates.x / (a.inverse_mass + b.inverse_mass + softness);
-    let aim = bounce_limit(pressing + rate * (softness * pressing + closing + row.w), rate, bounce);
-    let parts = project(aim, sticking, mu, params.rules.relaxed != 0u, rates.z * rate / (mass * rates.x));
+    let aim = bounce_limit(pressing + rate * (softness * pressing + opening + row.w), rate, bounce);
+    let parts = project(aim, sticking, mu, params.rules.relaxed != 0u, rates.z * rate / (minus_mass * rates.x));
     let solved = parts.xyz + normal * parts.w;
     return select(impulse + (solved - impulse) * rates.w, solved, rates.w == 1.0);
 }

@@ -10,20 +10,20 @@ pub const TANGENTIAL_MOBILITY: f64 = 3.5;
 ///
 /// Coulomb's law clamps the normal part and then shortens the tangential one. The relaxed law takes
 /// the cone's nearest point, so sliding adds to the normal part. In its metric, tangential impulses
-/// weigh `lean` times as much as normal ones.
+/// weigh `weight` times as much as normal ones.
 #[inline(always)]
 pub fn project<N: Number>(
     law: FrictionLaw,
     normal: N,
     tangential: V3<N>,
     mu: N,
-    lean: N,
+    weight: N,
 ) -> (N, V3<N>) {
     let (zero, one) = (mu.like(0.0), mu.like(1.0));
     let slip = tangential.length();
     let mut pressure = normal.max(zero);
     if law == FrictionLaw::Relaxed {
-        let lean = mu * lean;
+        let lean = mu * weight;
         pressure = pressure.max(lean.mul_add(slip, normal) / lean.mul_add(mu, one));
     }
     let kept = (mu * pressure / slip.max(mu.like(TINY))).min(one);

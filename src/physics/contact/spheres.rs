@@ -106,16 +106,16 @@ pub fn update<N: Number>(
     bounce: Option<Bounce<N>>,
 ) -> V3<N> {
     let normal = row.normal;
-    let mass = row.bias.like(-1.0) / relative.inverse_mass;
-    let closing = relative.velocity.dot(normal);
+    let minus_mass = row.bias.like(-1.0) / relative.inverse_mass;
+    let opening = relative.velocity.dot(normal);
     let pressing = impulse.dot(normal);
-    let sliding = relative.velocity.plus(normal, -closing) + normal.cross(relative.spin);
+    let sliding = relative.velocity.plus(normal, -opening) + normal.cross(relative.spin);
     let rate = -rates.normal / (relative.inverse_mass + row.softness);
-    let mut pressure = rate.mul_add(row.softness.mul_add(pressing, closing + row.bias), pressing);
+    let mut pressure = rate.mul_add(row.softness.mul_add(pressing, opening + row.bias), pressing);
     if let Some(bounce) = bounce {
         pressure = bounce.limit(pressure, rate);
     }
-    let sticking = impulse.plus(normal, -pressing).plus(sliding, mass * rates.tangential);
+    let sticking = impulse.plus(normal, -pressing).plus(sliding, minus_mass * rates.tangential);
     let lean = rates.lean * relative.inverse_mass / (relative.inverse_mass + row.softness);
     let (pressure, friction) = project(law, pressure, sticking, row.friction, lean);
     friction.plus(normal, pressure)

@@ -1,7 +1,7 @@
 //! The narrowphase for shapes. It makes a constraint wherever the step could close a gap, and
 //! wherever a constraint carried a load in the previous step.
 
-use super::rows::{PendingRow, add_rows};
+use super::shape_rows::{PendingRow, add_rows};
 use crate::backend::cpu::colliders::Colliders;
 use crate::backend::cpu::context::Context;
 use crate::backend::cpu::data::layout::Layout;

@@ -7,7 +7,7 @@ pub mod free_spheres;
 pub mod joints;
 mod manifolds;
 pub mod refine;
-mod rows;
+mod shape_rows;
 
 use rayon::prelude::*;
 

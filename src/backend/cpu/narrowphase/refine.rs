@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use super::rows::{PendingRow, add_rows};
+use super::shape_rows::{PendingRow, add_rows};
 use crate::backend::cpu::colliders::Colliders;
 use crate::backend::cpu::context::Context;
 use crate::backend::cpu::data::layout::Layout;
