@@ -77,14 +77,14 @@ impl Pose {
             let running = (next - now) / seconds;
             match way {
                 MotionKind::Translate(speed) => {
-                    shift = shift + speed * now;
-                    velocity = velocity + speed * running;
+                    shift += speed * now;
+                    velocity += speed * running;
                 }
                 MotionKind::Vibrate { amplitude, frequency } => {
                     let [now, next] =
                         [now, next].map(|time| amplitude * (TAU * frequency * time).sin());
-                    shift = shift + now;
-                    velocity = velocity + (next - now) / seconds;
+                    shift += now;
+                    velocity += (next - now) / seconds;
                 }
                 MotionKind::Belt(speed) => belt += speed * running,
                 MotionKind::Rotate { pivot, spin: rate } => {

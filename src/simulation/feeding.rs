@@ -91,8 +91,8 @@ impl Simulation {
         self.controller.admit(&statistics, new as u32);
         self.energy.feed(&statistics);
         let mut returned = feed.waiting.drain(..placed.len() - new).map(|it| it.columns);
-        feed.count = feed.count + statistics.grains;
-        feed.mass = feed.mass + statistics.mass * self.model.units.kilograms;
+        feed.count += statistics.grains;
+        feed.mass += statistics.mass * self.model.units.kilograms;
         self.radii.resize(first as usize, 0.0);
         self.radii.extend(&radii[..new]);
         self.births.resize(self.radii.len(), 0.0);

@@ -63,7 +63,7 @@ impl<R: Real> PairQuery<'_, R> {
                 offer(level_out([last, next], probe));
             }
             last = next;
-            done = done + stride;
+            done += stride;
             stride = longest.min(1 << done.trailing_zeros());
             let is_post = if is_ring { stride == longest && done < pieces } else { done == pieces };
             if is_post && is_end(last.1) {

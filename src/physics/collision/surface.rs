@@ -144,6 +144,9 @@ impl SurfaceShape<f64> {
     }
 }
 
+/// A distance beyond any mesh, yet small enough to square in `f32`.
+pub const FAR: f64 = 1e15;
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -183,6 +186,3 @@ mod tests {
         check(disc, [0.0, -3.0, 0.0], 1.0, [0.0, -1.0, 0.0]);
     }
 }
-
-/// A distance beyond any mesh, yet small enough to square in `f32`.
-pub const FAR: f64 = 1e15;

@@ -47,8 +47,8 @@ pub fn weigh(spheres: &[DVec4]) -> Mass {
                     let part = length * pitch * pitch;
                     let middle = foot.with_z(low + 0.5 * length);
                     let own = DMat3::from_diagonal(DVec3::Z * length * length / 12.0);
-                    volume = volume + part;
-                    first = first + middle * part;
+                    volume += part;
+                    first += middle * part;
                     second += (outer_product(middle) + own) * part;
                 }
                 low = low.max(end);

@@ -198,7 +198,7 @@ impl Dice {
     /// Two solids that meet in empty space.
     pub fn encounter(&mut self) -> World {
         let mut world = self.empty_world();
-        world.duration = 1.2 * world.duration;
+        world.duration *= 1.2;
         world.gravity = DVec3::ZERO;
         let way = self.direction();
         let only_spheres = self.chance(0.3);

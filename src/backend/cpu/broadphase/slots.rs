@@ -123,7 +123,7 @@ fn lay_out_slots(model: &Model, usage: &[Usage], layout: &mut Layout) -> Vec<Slo
     let (sizes, mut end): (Vec<usize>, _) = (sizes.map(Iterator::sum).collect(), 0);
     for (slab, size) in layout.slabs.iter_mut().zip(&sizes) {
         slab.slots = end..end + size;
-        end = end + size;
+        end += size;
     }
     let mut cursors = Vec::new();
     fit(&mut cursors, usage.len());
@@ -145,7 +145,7 @@ fn lay_out_slots(model: &Model, usage: &[Usage], layout: &mut Layout) -> Vec<Slo
             }
             owners[at..at + slots(usage)].fill(ColliderId(grain as u32));
             *first_slot = slot;
-            at = at + slots(usage);
+            at += slots(usage);
             *cursors = SlotCursor {
                 shared: if usage.pairs > split_degree { NONE_SHARED } else { slot + sub_bodies },
                 next_sub_body: slot + 1,

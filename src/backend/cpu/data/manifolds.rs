@@ -68,7 +68,7 @@ impl<R: Real> Manifolds<R> {
         while let Some(constraint) = self.constraints.get(next as usize) {
             tail = Some(next);
             next = constraint.next;
-            rank = rank + 1;
+            rank += 1;
         }
         match tail {
             Some(tail) => self.constraints[tail as usize].next = number,

@@ -98,8 +98,8 @@ fn count_grains<R: Real>(
         };
         if let Some(sink) = grain.sink {
             let (count, total) = &mut statistics.removed[usize::from(sink)];
-            *count = *count + 1;
-            *total = *total + mass;
+            *count += 1;
+            *total += mass;
             statistics.removed_energy += 0.5 * mass * squared_speed;
             continue;
         }

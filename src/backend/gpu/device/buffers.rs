@@ -43,11 +43,14 @@ pub enum Role {
 /// A buffer that a scene needs, and its size in bytes.
 pub type Need = (Buffer, Role, u64);
 
+/// Each kernel has a bind group for each set of aliases that it has been dispatched with.
+type BindGroups = HashMap<Kernel, Vec<(Vec<Alias>, wgpu::BindGroup)>>;
+
 pub struct Buffers {
     all: HashMap<Binding, wgpu::Buffer>,
     variant: Variant,
     /// The cached bind groups, with one cache for each way round that the two states can be.
-    groups: [HashMap<Kernel, Vec<(Vec<Alias>, wgpu::BindGroup)>>; 2],
+    groups: [BindGroups; 2],
 }
 
 /// The buffer whose memory `buffer` uses, which is itself unless it shares.

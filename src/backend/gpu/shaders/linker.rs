@@ -115,7 +115,7 @@ pub fn validate(
 ) -> Result<naga::valid::ModuleInfo, Box<naga::WithSpan<naga::valid::ValidationError>>> {
     use naga::valid::{Capabilities, ValidationFlags, Validator};
     let capabilities = Capabilities::IMMEDIATES | Capabilities::MEMORY_DECORATION_COHERENT;
-    Ok(Validator::new(ValidationFlags::all(), capabilities).validate(module)?)
+    Validator::new(ValidationFlags::all(), capabilities).validate(module)
 }
 
 /// Each buffer is declared once, as writable. A kernel that only reads it gets it read-only, which

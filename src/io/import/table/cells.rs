@@ -64,8 +64,8 @@ impl Splitter {
                 &mut self.bytes[*bytes..],
                 &mut self.ends[*ends..],
             );
-            *bytes = *bytes + written;
-            *ends = *ends + ended;
+            *bytes += written;
+            *ends += ended;
             result == ReadRecordResult::Record
         })
     }
