@@ -76,7 +76,7 @@ pub fn crowd() -> &'static Trial {
         for index in 100..400 {
             let mut twin = trial.state.grains[index];
             twin.id = (count + index - 100) as u32;
-            twin.position[1] += (1 << 32);
+            twin.position[1] += 1 << 32;
             trial.state.grains.push(twin);
         }
         trial.plan.step.seconds = 0.001;
