@@ -120,7 +120,7 @@ struct Params {
     bounce_speed: f32,
     gauges: u32,
     // Whether the grains that sinks remove are listed for the host.
-    lists_catch: u32,
+    lists_removed: u32,
     // The index in the BVH buffer at which the nodes end and the triangles begin.
     first_triangle: u32,
     most_parts: u32,

@@ -96,7 +96,7 @@ fn close_epoch(thread: Thread) {
             read_grain(gauges[index], position, motion, material_properties[material_of(tags[grain])]);
         }
     }
-    if params.lists_catch != 0u && is_removed(tags[grain]) {
+    if params.lists_removed != 0u && is_removed(tags[grain]) {
         list_caught(grain);
     }
 }

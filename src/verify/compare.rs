@@ -190,7 +190,11 @@ pub fn epoch(
         ("motors", of_any(&want.joints, &got.joints, |it| vec![it.effort, it.work]), EPOCH),
         ("quality of the solve", each(&quality(want), &quality(got)), EPOCH),
         ("velocities", relative(want_state.grains.iter(), got_state.grains.iter(), motion), EPOCH),
-        ("columns", each(&want_state.columns.values, &got_state.columns.values), EPOCH),
+        (
+            "columns",
+            of_any(&want_state.columns.values, &got_state.columns.values, |&it| vec![it]),
+            EPOCH,
+        ),
         ("work", relative([want].into_iter(), [got].into_iter(), energies), EPOCH),
         ("overlaps and impacts", each(&extremes(want), &extremes(got)), EPOCH),
         ("wall loads", vectors(&want.wall_impulses, &got.wall_impulses), EPOCH),

@@ -28,6 +28,7 @@ impl Trial {
 
         // A stored state may be in another order than the device's.
         saved.grains.reverse();
+        saved.columns = saved.columns.picked((0..saved.grains.len()).rev());
         saved.contacts.reverse();
         let mut backend = open()?;
         backend.load(&saved)?;

@@ -161,6 +161,7 @@ pub fn assert_state_is_all_there_is(trial: &Trial, backend: &mut dyn Backend) {
     let broken = after_epochs(trial, backend, |backend| {
         let mut state = backend.state().unwrap();
         state.grains.reverse();
+        state.columns = state.columns.picked((0..state.grains.len()).rev());
         state.contacts.reverse();
         backend.load(&state).unwrap();
         backend

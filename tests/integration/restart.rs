@@ -259,8 +259,7 @@ fn the_summary_balances_the_mass_and_the_files_agree_with_it() {
 fn a_gauge_without_frames_has_the_mean_of_the_whole_of_an_extended_run() {
     let folder = plant();
     let text = read(folder.path(), "plant.toml");
-    let lines: Vec<_> = text.lines().filter(|line| !line.starts_with("frame_every")).collect();
-    fs::write(folder.path().join("plant.toml"), lines.join("\n")).unwrap();
+    fs::write(folder.path().join("plant.toml"), text.replace("frame_every = 0.1, ", "")).unwrap();
     let common = "run plant.toml --backend cpu --no-report --resume";
     run(folder.path(), &format!("{common} --out whole"), 0);
     run(folder.path(), &format!("{common} --out extended --set run.duration=0.2"), 0);

@@ -207,8 +207,10 @@ fn a_lost_device_is_an_error_and_is_not_handed_on() {
 fn buffers_that_cannot_grow_are_an_error_with_the_size_that_fits() {
     let trial = crowd();
     let Some(mut gpu) = gpu(trial) else { return };
-    gpu.recorder.lease.device.largest_buffer = 200_000;
+    let largest = std::mem::replace(&mut gpu.recorder.lease.device.largest_buffer, 200_000);
     let error = gpu.load(&trial.state).unwrap_err();
+    // Other tests take this device from the pool.
+    gpu.recorder.lease.device.largest_buffer = largest;
     assert_eq!(error.kind(), ErrorKind::Device);
     assert!(error.to_string().contains("grains would fit"), "{error}");
     assert_eq!(gpu.state().unwrap().hash(), trial.state.hash());
