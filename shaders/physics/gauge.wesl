@@ -42,7 +42,7 @@ fn add_reading(index: u32, value: f32) {
     }
 }
 
-fn gauge_add(first: u32, values: vec3<f32>) {
+fn add_readings(first: u32, values: vec3<f32>) {
     for (var axis = 0u; axis < 3u; axis++) {
         add_reading(first + axis, values[axis]);
     }
@@ -63,12 +63,12 @@ fn read_grain(gauge: Gauge, position: Point, motion: Motion, properties: vec2<f3
     let mass = 1.0 / motion.inverse_mass;
     let cell = cell_of(gauge, position);
     if cell != NO_ROW {
-        gauge_add(cell, vec3(1.0, mass * properties.x, mass));
-        gauge_add(cell + 3u, motion.velocity * (mass * params.rules.per_speed));
+        add_readings(cell, vec3(1.0, mass * properties.x, mass));
+        add_readings(cell + 3u, motion.velocity * (mass * params.rules.per_speed));
     } else if gauge.kind == GROUPS && properties.y >= 0.0 {
         let first = gauge.first + gauge.stride * u32(properties.y);
         add_reading(first, mass);
-        gauge_add(first + 1u, from_anchor(gauge.zone, position) * (mass * PER_MOMENT));
+        add_readings(first + 1u, from_anchor(gauge.zone, position) * (mass * PER_MOMENT));
     }
 }
 
@@ -87,8 +87,8 @@ fn read_end(gauge: Gauge, centre: Point, arm: vec3<f32>, impulse: vec3<f32>) {
     let cell = cell_of(gauge, centre);
     if cell != NO_ROW {
         add_reading(cell + CELL_CONTACTS, 1.0);
-        gauge_add(cell + CELL_CONTACTS + 1u, -arm * impulse);
-        gauge_add(cell + CELL_CONTACTS + 4u, -0.5 * (arm.xxy * impulse.yzz + arm.yzz * impulse.xxy));
+        add_readings(cell + CELL_CONTACTS + 1u, -arm * impulse);
+        add_readings(cell + CELL_CONTACTS + 4u, -0.5 * (arm.xxy * impulse.yzz + arm.yzz * impulse.xxy));
     }
 }
 
@@ -102,6 +102,6 @@ fn read_wall(gauge: Gauge, wall: Surface, point: Point, normal: vec3<f32>, impul
     }
     if index < gauge.counts.x {
         add_reading(gauge.first + gauge.stride * index, dot(impulse, normal));
-        gauge_add(gauge.first + gauge.stride * index + 1u, -across(impulse, normal));
+        add_readings(gauge.first + gauge.stride * index + 1u, -across(impulse, normal));
     }
 }

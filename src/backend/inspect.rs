@@ -8,7 +8,7 @@ use super::plan::Plan;
 use super::stage::Stage;
 use super::statistics::Statistics;
 use crate::Result;
-use crate::model::{Body, ColliderId, Grain, History, RollingHistory, V3};
+use crate::model::{Body, ColliderId, Grain, History, Readings, RollingHistory, V3};
 
 /// Identifies a pair by the ids of its two colliders.
 pub type Key = (u32, ColliderId);
@@ -33,7 +33,7 @@ pub struct Snapshot {
     pub rows: BTreeMap<(Key, u32), Solved>,
     pub statistics: Option<Statistics>,
     pub wall_impulses: Vec<V3<f64>>,
-    pub readings: Vec<f64>,
+    pub readings: Readings,
 }
 
 /// A pair that the broadphase listed.

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::statistics::Statistics;
-use crate::model::{Body, Grain, V3};
+use crate::model::{Body, Grain, Readings, V3};
 use crate::physics::contact::laws::Exchange;
 use crate::physics::solver::monitor::Convergence;
 
@@ -29,7 +29,7 @@ pub struct Status {
     pub wall_impulses: Vec<V3<f64>>,
     pub work: Work,
     /// The readings of the gauges.
-    pub readings: Vec<f64>,
+    pub readings: Readings,
     /// The grains that the sinks removed, in any order, if the model asks for the list.
     pub caught: Vec<Caught>,
 }

@@ -2,9 +2,10 @@
 
 use glam::DVec3;
 
-use super::fill::{Fill, bounds_of};
+use super::fill::Fill;
 use super::occupancy::Occupancy;
 use super::seed::Seed;
+use super::space::bounds_of;
 use super::template::GrainTemplate;
 use crate::model::{Grain, Model, State};
 use crate::physics::dynamics::rotation::quaternion;

@@ -7,37 +7,24 @@ use rand_pcg::Pcg64;
 use rand_pcg::rand_core::Rng;
 
 use super::occupancy::Occupancy;
+use super::packing::relax;
 use super::seed::{Seed, parts};
-use crate::model::SurfaceShape;
+use super::space::{Space, even_points};
 use crate::scene::description::{Plane, Region};
 use crate::scene::geometry::catalogue::{Catalogue, sphere_volume};
 use crate::scene::geometry::walls::Placed;
 
 /// Random insertion ("darts") slows sharply above this volume fraction, and jams at 0.38.
 const LOOSE: f64 = 0.25;
+/// No random packing is denser than this.
+const JAMMED: f64 = 0.64;
+/// Packing suits sizes whose mean volume is at least this share of the largest's.
+const LEAST_EVENNESS: f64 = 0.03;
 const DARTS_PER_GRAIN: usize = 2000;
 
 pub struct Fill<'a> {
     space: Space<'a>,
     random: Pcg64,
-}
-
-struct Space<'a> {
-    region: Placed,
-    walls: &'a [Placed],
-    min: DVec3,
-    size: DVec3,
-    volume: f64,
-}
-
-pub fn volume_of(region: Region) -> f64 {
-    Space::new(Placed::new(&region.into()), &[]).volume
-}
-
-/// The corners of a region's bounding box.
-pub fn bounds_of(region: Region) -> [DVec3; 2] {
-    let Space { min, size, .. } = Space::new(Placed::new(&region.into()), &[]);
-    [min, min + size]
 }
 
 impl<'a> Fill<'a> {
@@ -50,15 +37,10 @@ impl<'a> Fill<'a> {
     /// The volume of the region that lies below `level` and outside every solid wall.
     pub fn volume_below(&self, level: f64) -> f64 {
         const SAMPLES: u32 = 1 << 18;
-        // These strides give a low-discrepancy sequence, which covers a cube more evenly than
-        // chance.
-        const STEPS: DVec3 =
-            DVec3::new(0.819_172_513_396_164_5, 0.671_043_606_703_789_3, 0.549_700_477_901_970_3);
         let Space { min, size, walls, .. } = self.space;
         let grain = size.length() / 1000.0;
         let size = size.with_z((level - min.z).clamp(0.0, size.z));
-        let points =
-            (0..SAMPLES).map(|index| min + size * (STEPS * f64::from(index) + 0.5).fract());
+        let points = even_points(SAMPLES).map(|point| min + size * point);
         let is_free = |point: &DVec3| {
             self.space.depth(*point, grain) >= 0.0
                 && walls
@@ -85,7 +67,7 @@ impl<'a> Fill<'a> {
             by_darts = (radii.len() as f64 * placed / solid) as usize;
             taken.truncate(before);
         }
-        self.shake_lattice(radii, taken).map_err(|sites| sites.max(by_darts))
+        self.pack(radii, taken).map_err(|sites| sites.max(by_darts))
     }
 
     /// Finds a random free position within `tries`, and a random orientation unless `keep` is set.
@@ -136,10 +118,10 @@ impl<'a> Fill<'a> {
                 seeds[index] = seed;
                 continue;
             }
-            // Nearly round shapes jam sooner at random than their bounding spheres do on a lattice.
+            // Nearly round shapes jam sooner at random than their bounding spheres do when packed.
             taken.truncate(before);
             let radii: Vec<_> = seeds.iter().map(|seed| seed.radius).collect();
-            let sites = if plane.is_some() { Err(0) } else { self.shake_lattice(&radii, taken) };
+            let sites = if plane.is_some() { Err(0) } else { self.pack(&radii, taken) };
             let sites = sites.map_err(|sites| sites.max(index))?;
             for ((seed, &keep), centre) in seeds.iter_mut().zip(keeps).zip(sites) {
                 let orientation =
@@ -172,16 +154,37 @@ impl<'a> Fill<'a> {
     fn throw_darts(&mut self, radii: &[f64], taken: &mut Occupancy) -> Vec<DVec3> {
         let mut centres = Vec::with_capacity(radii.len());
         for &radius in radii {
-            let room = (self.space.size - 2.0 * radius).max(DVec3::ZERO);
-            let free = (0..DARTS_PER_GRAIN).find_map(|_| {
-                let centre = self.space.min + radius + room * self.in_cube();
-                self.space.is_free(centre, radius, taken).then_some(centre)
-            });
-            let Some(centre) = free else { break };
+            let Some(centre) = self.anywhere(radius, taken) else { break };
             taken.insert(centre, radius);
             centres.push(centre);
         }
         centres
+    }
+
+    /// Makes a random packing or, if the spheres are too many for any, a crystal.
+    fn pack(&mut self, radii: &[f64], taken: &mut Occupancy) -> Result<Vec<DVec3>, usize> {
+        let solid: f64 = radii.iter().map(|&radius| sphere_volume(radius)).sum();
+        let is_even = solid > LEAST_EVENNESS * radii.len() as f64 * sphere_volume(radii[0]);
+        if is_even && solid < JAMMED * self.space.volume {
+            let centres: Option<Vec<_>> =
+                radii.iter().map(|&it| self.anywhere(it, taken)).collect();
+            if let Some(mut centres) = centres
+                && relax(&self.space, taken, radii, &mut centres)
+            {
+                centres.iter().zip(radii).for_each(|(&centre, &it)| taken.insert(centre, it));
+                return Ok(centres);
+            }
+        }
+        self.shake_lattice(radii, taken)
+    }
+
+    /// A random place for a sphere that is clear of the walls and of the grains `taken`.
+    fn anywhere(&mut self, radius: f64, taken: &Occupancy) -> Option<DVec3> {
+        let room = (self.space.size - 2.0 * radius).max(DVec3::ZERO);
+        (0..DARTS_PER_GRAIN).find_map(|_| {
+            let centre = self.space.min + radius + room * self.in_cube();
+            self.space.is_free(centre, radius, taken).then_some(centre)
+        })
     }
 
     /// Takes the loosest close-packed lattice that has enough sites, and displaces each grain at
@@ -226,59 +229,5 @@ impl<'a> Fill<'a> {
                 return point;
             }
         }
-    }
-}
-
-impl<'a> Space<'a> {
-    fn new(region: Placed, walls: &'a [Placed]) -> Self {
-        let (min, max, volume) = match region.shape {
-            SurfaceShape::Revolved { axis, from: [near, _], to: [far, length] } => {
-                let axis = DVec3::from(axis.to_array());
-                let rim = (1.0 - axis * axis).max(DVec3::ZERO).map(f64::sqrt);
-                let volume =
-                    std::f64::consts::FRAC_PI_3 * length * (near * near + near * far + far * far);
-                let end = axis * length;
-                ((-rim * near).min(end - rim * far), (rim * near).max(end + rim * far), volume)
-            }
-            SurfaceShape::Block { min, max } => {
-                let [min, max] = [min, max].map(|corner| DVec3::from(corner.to_array()));
-                (min, max, (max - min).element_product())
-            }
-            _ => (DVec3::ZERO, DVec3::ZERO, 0.0),
-        };
-        Self { min: region.anchor + min, region, walls, size: max - min, volume }
-    }
-
-    fn is_free(&self, centre: DVec3, radius: f64, taken: &Occupancy) -> bool {
-        let clear = radius * (1.0 - 1e-9);
-        self.depth(centre, radius) >= clear
-            && self.walls.iter().all(|wall| wall.distance(centre, radius) >= clear)
-            && taken.overlapping(centre, radius, |_| true).is_none()
-    }
-
-    /// How far inside the region a point lies.
-    fn depth(&self, point: DVec3, grain: f64) -> f64 {
-        let SurfaceShape::Revolved { axis, from: [near, _], to: [far, length] } = self.region.shape
-        else {
-            return -self.region.distance(point, grain);
-        };
-        let axis = DVec3::from(axis.to_array());
-        let offset = point - self.region.anchor;
-        let height = offset.dot(axis);
-        let spare = near + (far - near) * height / length - (offset - axis * height).length();
-        (spare * length / length.hypot(far - near)).min(height).min(length - height)
-    }
-
-    /// The free sites of a face-centred cubic lattice of spheres of this radius.
-    fn sites(&self, radius: f64, taken: &Occupancy) -> Vec<DVec3> {
-        let pitch = radius * 2_f64.sqrt();
-        let span = (self.size - 2.0 * radius).max(DVec3::ZERO);
-        let counts = (span / pitch).floor();
-        let corner = self.min + (self.size - counts * pitch) / 2.0;
-        let [nx, ny, nz] = counts.as_u64vec3().to_array();
-        let rows = (0..=nz).flat_map(|z| (0..=ny).map(move |y| (y, z)));
-        let cells = rows.flat_map(|(y, z)| ((y + z) % 2..=nx).step_by(2).map(move |x| [x, y, z]));
-        let sites = cells.map(|cell| corner + DVec3::from(cell.map(|index| index as f64)) * pitch);
-        sites.filter(|&site| self.is_free(site, radius, taken)).collect()
     }
 }

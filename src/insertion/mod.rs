@@ -3,6 +3,8 @@
 pub mod feed;
 pub mod fill;
 pub mod occupancy;
+mod packing;
 pub mod seed;
 pub mod sizes;
+pub mod space;
 pub mod template;

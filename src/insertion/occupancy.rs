@@ -1,8 +1,9 @@
 //! Tells whether a new grain would overlap one that has been placed.
 
-use std::collections::HashMap;
+use std::cell::Cell;
 
 use glam::DVec3;
+use rustc_hash::FxHashMap;
 
 use super::seed::Seed;
 use crate::scene::description::numbers::UPRIGHT;
@@ -24,7 +25,7 @@ struct Level {
     cell: f64,
     largest_radius: f64,
     /// The latest sphere in each cell, which heads a linked list.
-    heads: HashMap<[i32; 3], u32>,
+    heads: FxHashMap<[i32; 3], u32>,
 }
 
 struct Placed {
@@ -37,7 +38,7 @@ impl Occupancy {
     pub fn insert(&mut self, centre: DVec3, radius: f64) {
         let cell = (2.0 * radius).log2().ceil().exp2();
         let index = self.levels.iter().position(|level| level.cell == cell).unwrap_or_else(|| {
-            self.levels.push(Level { cell, largest_radius: 0.0, heads: HashMap::new() });
+            self.levels.push(Level { cell, largest_radius: 0.0, heads: FxHashMap::default() });
             self.levels.len() - 1
         });
         let level = &mut self.levels[index];
@@ -72,6 +73,21 @@ impl Occupancy {
 
     pub fn count(&self) -> usize {
         self.spheres.len()
+    }
+
+    /// The number of grains whose bounding spheres come within `radius` of `centre`.
+    pub fn count_within(&self, centre: DVec3, radius: f64) -> usize {
+        let count = Cell::new(0);
+        self.overlapping(centre, radius, |_| {
+            count.set(count.get() + 1);
+            false
+        });
+        count.get()
+    }
+
+    /// The centre and the radius of a grain's bounding sphere.
+    pub fn sphere(&self, index: usize) -> (DVec3, f64) {
+        (self.spheres[index].centre, self.spheres[index].radius)
     }
 
     /// The insertion index of some grain whose bounding sphere comes within `radius` of `centre`,

@@ -11,6 +11,7 @@ mod grain;
 mod joint;
 mod material;
 mod mesh;
+mod readings;
 mod record;
 mod shape;
 mod solver;
@@ -38,6 +39,7 @@ pub use self::joint::{
 };
 pub use self::material::{Law, Material};
 pub use self::mesh::{Bvh, FACETS, Mesh, Node, Triangle};
+pub use self::readings::Readings;
 pub use self::record::Words;
 pub use self::shape::{Appearance, Shape};
 pub use self::solver::{

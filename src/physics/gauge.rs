@@ -3,16 +3,12 @@
 //! A GPU sums them in fixed point, so speeds and impulses come scaled by the plan's `per_speed`.
 
 use super::dynamics::motion::offset;
-use crate::model::{Gauge, GaugeKind, Grain, Model, Point, V3};
+use crate::model::{Gauge, GaugeKind, Grain, Model, Point, Readings, V3};
 
 /// Scales the mass moments of groups into the range of the GPU's fixed-point sums.
 pub const PER_MOMENT: f64 = 1.0 / 1024.0;
 /// The offset of the contact readings within a cell's readings.
 pub const CELL_CONTACTS: usize = 6;
-
-fn add(readings: &mut [f64], first: usize, values: &[f64]) {
-    readings[first..].iter_mut().zip(values).for_each(|(total, value)| *total += value);
-}
 
 impl Gauge {
     /// The index of the first reading of one cell, group, band or triangle.
@@ -20,6 +16,7 @@ impl Gauge {
         self.first + index * self.kind.stride()
     }
 
+    #[inline]
     fn cell(&self, point: Point) -> Option<usize> {
         if self.kind != GaugeKind::Cells || !self.zone.contains(point) {
             return None;
@@ -35,43 +32,36 @@ impl Gauge {
         model: &Model,
         grain: &Grain<f64>,
         per_speed: f64,
-        readings: &mut [f64],
+        readings: &mut Readings,
     ) {
         let material = &model.materials[usize::from(grain.material)];
         let mass = grain.inverse_mass.recip();
         if let Some(cell) = self.cell(grain.position) {
             let V3 { x, y, z } = grain.velocity * (mass * per_speed);
-            add(readings, cell, &[1.0, mass * material.bulk, mass, x, y, z]);
+            readings.add(cell, &[1.0, mass * material.bulk, mass, x, y, z]);
         } else if let (GaugeKind::Groups, Some(group)) = (self.kind, material.group) {
             let V3 { x, y, z } = offset(grain.position, self.zone.anchor) * (mass * PER_MOMENT);
-            add(readings, self.part(group), &[mass, x, y, z]);
+            readings.add(self.part(group), &[mass, x, y, z]);
         }
     }
 
     /// Counts a grain if its path through an epoch crossed a flow gauge's plane.
-    pub fn read_path(&self, [from, to]: [Point; 2], mass: f64, readings: &mut [f64]) {
+    pub fn read_path(&self, [from, to]: [Point; 2], mass: f64, readings: &mut Readings) {
         let is_ahead =
             |point| offset::<f64>(point, self.zone.anchor).dot(self.direction) >= self.level;
         if self.kind == GaugeKind::Flow && is_ahead(from) != is_ahead(to) && self.zone.contains(to)
         {
             let sign = if is_ahead(to) { 1.0 } else { -1.0 };
-            add(readings, self.first, &[sign, sign * mass]);
+            readings.add(self.first, &[sign, sign * mass]);
         }
     }
 
-    /// Adds the stress from an impulse that acts at `arm` on the grain at `centre`. Pressure is
-    /// positive.
-    pub fn read_end(&self, centre: Point, arm: V3<f64>, impulse: V3<f64>, readings: &mut [f64]) {
-        let Some(cell) = self.cell(centre) else { return };
-        let direct = arm.times(impulse) * -1.0;
-        let back = impulse * -0.5;
-        let mixed = V3::new(arm.x, arm.x, arm.y).times(V3::new(back.y, back.z, back.z))
-            + V3::new(arm.y, arm.z, arm.z).times(V3::new(back.x, back.x, back.y));
-        add(
-            readings,
-            cell + CELL_CONTACTS,
-            &[1.0, direct.x, direct.y, direct.z, mixed.x, mixed.y, mixed.z],
-        );
+    /// Adds the sum of some [`end_readings`] of the grain at `centre`.
+    #[inline]
+    pub fn read_end(&self, centre: Point, sums: &[f64; 7], readings: &mut Readings) {
+        if let Some(cell) = self.cell(centre) {
+            readings.add(cell + CELL_CONTACTS, sums);
+        }
     }
 
     /// Adds an impulse on a grain from the gauge's wall, at `point`. `triangle` finds the triangle
@@ -82,7 +72,7 @@ impl Gauge {
         normal: V3<f64>,
         impulse: V3<f64>,
         triangle: impl FnOnce() -> Option<u32>,
-        readings: &mut [f64],
+        readings: &mut Readings,
     ) {
         let index = match self.kind {
             GaugeKind::Bands => {
@@ -94,7 +84,18 @@ impl Gauge {
         };
         if let Some(index) = index.filter(|&index| index < self.counts[0]) {
             let V3 { x, y, z } = impulse.across(normal) * -1.0;
-            add(readings, self.part(index as usize), &[impulse.dot(normal), x, y, z]);
+            readings.add(self.part(index as usize), &[impulse.dot(normal), x, y, z]);
         }
     }
+}
+
+/// What an impulse on a grain adds to its cell: one contact, and six stresses. Its line of action
+/// ends at `arm` from the centre. Pressure is positive.
+#[inline]
+pub fn end_readings(arm: V3<f64>, impulse: V3<f64>) -> [f64; 7] {
+    let direct = arm.times(impulse) * -1.0;
+    let back = impulse * -0.5;
+    let mixed = V3::new(arm.x, arm.x, arm.y).times(V3::new(back.y, back.z, back.z))
+        + V3::new(arm.y, arm.z, arm.z).times(V3::new(back.x, back.x, back.y));
+    [1.0, direct.x, direct.y, direct.z, mixed.x, mixed.y, mixed.z]
 }

@@ -9,6 +9,8 @@ pub struct Settings {
     pub time_step: Option<f64>,
     pub overlap: f64,
     pub iterations: Option<u32>,
+    /// Whether a bed at rest may sleep.
+    pub sleeps: bool,
     pub sample_every: f64,
     pub frame_every: Option<f64>,
     pub convergence_at: Option<f64>,

@@ -12,8 +12,11 @@ use crate::model::{Method, Model, Solver};
 use crate::scene::{Checked, Setup};
 use crate::{Error, Result};
 
-/// With fewer grains, dispatch overhead dominates on a GPU, and the CPU is probably faster.
-const WORTH_A_GPU: u64 = 20_000;
+/// A GPU's step takes at least the time of its dispatches, in which one core steps about this many
+/// grains. It is an estimate from their count.
+const GRAINS_PER_CORE: u64 = 4000;
+/// A GPU that shares the host's memory is no faster than about this many cores.
+const CORES_OF_A_SHARED_GPU: usize = 16;
 /// Grain ids and pair indices are 32-bit numbers.
 const MOST_GRAINS: u64 = 1 << 28;
 
@@ -129,15 +132,20 @@ impl Placement {
         if options.backend != BackendKind::Reference {
             checked.require_colours()?;
         }
+        let cores = Self::on_cpu(options.threads).threads;
         let gains = |adapter: &Adapter| {
-            adapter.is_hardware() && (WORTH_A_GPU..=adapter.most_grains()).contains(&grains)
+            adapter.is_hardware()
+                && grains <= adapter.most_grains()
+                && outruns_cores(grains, cores, adapter.has_own_memory())
         };
         let adapter = match options.backend {
             BackendKind::Gpu => Some(Adapter::choose(&options.adapter)?),
             BackendKind::Auto if !options.adapter.is_empty() => {
                 Some(Adapter::choose(&options.adapter)?).filter(gains)
             }
-            BackendKind::Auto if grains >= WORTH_A_GPU => Adapter::choose("").ok().filter(gains),
+            BackendKind::Auto if outruns_cores(grains, cores, true) => {
+                Adapter::choose("").ok().filter(gains)
+            }
             _ => None,
         };
         let placement = match (adapter, options.backend, options.threads) {
@@ -245,6 +253,13 @@ impl Placement {
     }
 }
 
+/// Whether a GPU is likely to be faster than so many cores. Each core beyond the first gives about
+/// two thirds of its speed.
+fn outruns_cores(grains: u64, cores: usize, has_own_memory: bool) -> bool {
+    (has_own_memory || cores < CORES_OF_A_SHARED_GPU)
+        && 3 * grains >= GRAINS_PER_CORE * (2 * cores as u64 + 1)
+}
+
 /// The extra memory per grain for Jacobians and contact manifolds.
 const SHAPE_BYTES: u64 = 1500;
 
@@ -271,4 +286,16 @@ fn processor_name(threads: usize) -> String {
     let brand = system.iter().flat_map(System::cpus).next().map_or("", |cpu| cpu.brand().trim());
     let brand = if brand.is_empty() { std::env::consts::ARCH } else { brand };
     format!("{brand}, {threads} thread{}", if threads == 1 { "" } else { "s" })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::outruns_cores;
+
+    #[test]
+    fn auto_weighs_the_cores_against_the_card() {
+        assert!(outruns_cores(10_000, 2, true) && !outruns_cores(10_000, 16, true));
+        assert!(outruns_cores(1_000_000, 64, true) && !outruns_cores(1_000_000, 64, false));
+        assert!(!outruns_cores(1000, 1, true));
+    }
 }

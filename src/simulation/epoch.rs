@@ -25,10 +25,15 @@ impl Simulation {
             self.time = end;
             return Ok(true);
         }
+        let mut gates = self.model.surfaces.iter().map(|surface| surface.until);
+        let opens = gates.any(|until| (self.time - self.sliver()..now).contains(&until));
+        if opens || !self.may_sleep(now) {
+            self.wake()?;
+        }
         for _ in 0..MOST_ATTEMPTS {
             let (mut plan, arrives) = self.controller.plan([self.time, now], end - self.time);
-            if arrives {
-                plan.watch = self.watch_at(end);
+            if arrives || self.sleep.is_napping(now) {
+                plan.watch = if arrives { self.watch_at(end) } else { Watch::Answer };
             }
             plan.interrupt = self.interrupt.clone();
             let attempted = self.attempt(&plan);
@@ -69,7 +74,9 @@ impl Simulation {
             let seconds = f64::from(status.steps) * plan.step.seconds;
             self.time = if arrives && whole { end } else { self.time + seconds };
             self.accept(&plan, &status)?;
-            return self.watch(&plan, &status, ends_run && whole).and(Ok(true));
+            self.rest(&plan, &status, end)?;
+            let has_ended = (self.time - self.settings.duration).abs() <= self.sliver();
+            return self.watch(&plan, &status, ends_run && whole || has_ended).and(Ok(true));
         }
         let nip = Nip::find(&self.model, &self.backend.state()?);
         Err(Error::simulation(diagnosis::standstill(&self.model, self.time, nip)))

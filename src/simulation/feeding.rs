@@ -23,6 +23,7 @@ impl Simulation {
                     self.feeds[index].shortfall = 0.0;
                     continue;
                 }
+                self.wake()?;
                 let state = match &mut state {
                     Some(state) => state,
                     none => none.insert(self.backend.state()?),

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::observed::Reading;
 use crate::backend::{Plan, Status};
-use crate::model::{Gauge, GaugeKind, Model, Units};
+use crate::model::{Gauge, GaugeKind, Model, Readings, Units};
 use crate::physics::gauge::{CELL_CONTACTS, PER_MOMENT};
 
 /// The quantities of a gauge cell, and the number of components of each.
@@ -69,24 +69,26 @@ impl GaugeMeans {
     }
 
     /// Adds an epoch's readings. The grains at its end stand for all of its `seconds`.
-    pub fn add(&mut self, model: &Model, plan: &Plan, readings: &[f64], seconds: f64) {
-        let speed = plan.criteria.per_speed.recip();
-        let step = plan.step.seconds;
-        for gauge in &model.gauges {
-            let mut weights =
-                vec![if gauge.watches_contacts() { speed } else { 1.0 }; gauge.kind.stride()];
-            if gauge.kind == GaugeKind::Cells {
-                let moving = seconds * speed;
-                weights[..=CELL_CONTACTS]
-                    .copy_from_slice(&[seconds, seconds, seconds, moving, moving, moving, step]);
-            }
-            let sums = &mut self.sums[gauge.readings()];
-            let keeps = f64::from(gauge.kind != GaugeKind::Groups);
-            for ((sum, reading), weight) in
-                sums.iter_mut().zip(&readings[gauge.readings()]).zip(weights.iter().cycle())
-            {
-                *sum = *sum * keeps + reading * weight;
-            }
+    pub fn add(&mut self, model: &Model, plan: &Plan, readings: &Readings, seconds: f64) {
+        for gauge in model.gauges.iter().filter(|gauge| gauge.kind == GaugeKind::Groups) {
+            self.sums[gauge.readings()].fill(0.0);
+        }
+        for (_, index, value) in weighted(model, plan, readings, seconds) {
+            self.sums[index] += value;
+        }
+    }
+
+    /// Adds that many more epochs like this one, in which nothing moves.
+    pub fn repeat(
+        &mut self,
+        model: &Model,
+        plan: &Plan,
+        readings: &Readings,
+        seconds: f64,
+        times: f64,
+    ) {
+        for (gauge, index, value) in weighted(model, plan, readings, seconds) {
+            self.sums[index] += if gauge.watches_contacts() { times * value } else { 0.0 };
         }
     }
 
@@ -163,6 +165,30 @@ impl GaugeMeans {
         };
         model.gauges.iter().enumerate().filter(|it| it.1.is_field()).filter_map(field).collect()
     }
+}
+
+/// Each reading of an epoch with its gauge and its index, as it adds to the time integrals.
+fn weighted<'a>(
+    model: &'a Model,
+    plan: &Plan,
+    readings: &'a Readings,
+    seconds: f64,
+) -> impl Iterator<Item = (&'a Gauge, usize, f64)> {
+    let speed = plan.criteria.per_speed.recip();
+    let moving = seconds * speed;
+    let of_cells: [f64; CELL_CONTACTS + 1] =
+        [seconds, seconds, seconds, moving, moving, moving, plan.step.seconds];
+    readings.iter().map(move |(index, reading)| {
+        let gauge = &model.gauges[model.gauges.partition_point(|it| it.first <= index) - 1];
+        let weight = match gauge.kind {
+            GaugeKind::Cells => {
+                *of_cells.get((index - gauge.first) % GaugeKind::Cells.stride()).unwrap_or(&speed)
+            }
+            GaugeKind::Bands | GaugeKind::Triangles => speed,
+            GaugeKind::Flow | GaugeKind::Groups => 1.0,
+        };
+        (gauge, index, reading * weight)
+    })
 }
 
 /// The quotient, or zero if `whole` is zero.

@@ -152,6 +152,18 @@ impl Ledger {
         );
     }
 
+    /// Lets an accepted epoch of a bed at rest stand for so many more `seconds`.
+    pub fn repeat(&mut self, model: &Model, plan: &Plan, status: &Status, seconds: f64) {
+        let own = f64::from(status.steps) * plan.step.seconds;
+        let times = seconds / own;
+        for (total, &impulse) in
+            self.since_sample.wall_impulses.iter_mut().zip(&status.wall_impulses)
+        {
+            *total = total.plus(impulse, times);
+        }
+        self.gauge_means.repeat(model, plan, &status.readings, own, times);
+    }
+
     fn count_work(&mut self, status: &Status) {
         self.totals.epochs += 1;
         self.totals.contact_updates +=

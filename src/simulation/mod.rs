@@ -17,7 +17,9 @@ mod nip;
 mod observed;
 mod rebounds;
 mod restart;
+mod resting;
 mod scales;
+mod sleep;
 mod structure;
 mod watchdog;
 
@@ -36,6 +38,7 @@ pub use self::observed::{
     Body, End, Grain, Iteration, LoadedContact, Passage, Reading, Sample, SinkTotal, SourceTotal,
     WallLoad, loaded_contacts,
 };
+use self::sleep::Sleep;
 use self::watchdog::Watchdog;
 pub use self::watchdog::{Checks, IN_FLOW, IN_IMPACT};
 use crate::backend::{Backend, Cost, Interrupt, Plan, Stage};
@@ -67,6 +70,7 @@ pub struct Simulation {
     /// The time that was asked for, which may lie a sliver of a step later.
     clock: f64,
     ledger: Ledger,
+    sleep: Sleep,
     warnings: Vec<String>,
     interrupt: Interrupt,
 }
@@ -108,6 +112,7 @@ impl Simulation {
             time: 0.0,
             clock: 0.0,
             ledger: Ledger::default(),
+            sleep: Sleep::default(),
             warnings,
             interrupt: Interrupt::default(),
             model,
@@ -205,7 +210,14 @@ impl Simulation {
     }
 
     pub(crate) fn state(&mut self) -> Result<State> {
-        self.backend.state()
+        let mut state = self.backend.state()?;
+        self.sleep.turn(&self.model, &mut state);
+        Ok(state)
+    }
+
+    /// The simulated seconds for which the bed has slept.
+    pub(crate) fn slept(&self) -> f64 {
+        self.sleep.slept
     }
 
     pub(crate) fn grains_of(&self, state: &State) -> Vec<Grain> {

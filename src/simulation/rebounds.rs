@@ -11,7 +11,7 @@ use super::scales::Scales;
 use crate::backend::Status;
 
 /// Unpredicted impacts may lose this share of all the energy dissipated.
-const OF_DISSIPATED: f64 = 0.03;
+const OF_DISSIPATED: f64 = 0.012;
 /// They may also lose this share of the energy of the impacts that bounce.
 const OF_BOUNCED: f64 = 0.0005;
 /// The addition to `OF_DISSIPATED` for each lasting contact per grain.

@@ -10,6 +10,7 @@ use super::controller::{Controller, ControllerState};
 use super::energy::EnergyAccounts;
 use super::feeds::Feed;
 use super::ledger::Ledger;
+use super::sleep::Sleep;
 use super::watchdog::Watchdog;
 use crate::backend::Statistics;
 use crate::io::checkpoint::{self, Checkpoint, PROGRESS};
@@ -36,6 +37,8 @@ struct Progress {
     accounts: Option<EnergyAccounts>,
     ledger: Ledger,
     feeds: Vec<Feed>,
+    #[serde(default)]
+    sleep: Sleep,
 }
 
 impl Simulation {
@@ -71,7 +74,9 @@ impl Simulation {
             accounts: Some(self.energy.clone()),
             ledger: self.ledger.clone(),
             feeds: self.feeds.clone(),
+            sleep: self.sleep.clone(),
         };
+        checkpoint.rest_positions.clone_from(&self.sleep.anchors);
         checkpoint.add_note(PROGRESS, &progress);
         checkpoint.add_note(Provenance::NOTE, &self.provenance);
         Ok(checkpoint)
@@ -109,6 +114,7 @@ impl Simulation {
             energy: progress.accounts.unwrap_or_else(anew),
             controller,
             watchdog: progress.watchdog,
+            sleep: progress.sleep.with_anchors(checkpoint.rest_positions),
             radii: checkpoint.radii,
             births: checkpoint.births,
             time: progress.time,

@@ -264,7 +264,7 @@ impl Scales {
     }
 
     /// The root mean square speed, in radii a second.
-    fn typical_speed_over_radius(&self) -> f64 {
+    pub fn typical_speed_over_radius(&self) -> f64 {
         (self.statistics.speed_over_radius_squares / self.statistics.grains.max(1) as f64).sqrt()
     }
 

@@ -1,10 +1,10 @@
 //! Measures the differences between two back ends' outputs, and sets a limit on each.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use crate::backend::inspect::{Listed, Snapshot, Solved};
 use crate::backend::{Caught, Plan, Solves, Stage, Statistics, Status};
-use crate::model::{Body, ColliderId, Grain, Point, State, V3};
+use crate::model::{Body, ColliderId, Grain, Point, Readings, State, V3};
 use crate::physics::collision::surface::perpendicular;
 use crate::physics::dynamics::motion::offset;
 
@@ -296,9 +296,12 @@ fn relative<'a, T: 'a>(
 
 /// The largest relative difference in gauge readings. Each is divided by at least 0.01, because the
 /// gauges' sums are scaled so that smaller values do not matter.
-fn readings(want: &[f64], got: &[f64]) -> f64 {
-    let error = |(want, got): (&f64, &f64)| (want - got).abs() / want.abs().max(0.01);
-    worst([want.len() + 1, got.len() + 1], want.iter().zip(got).map(error))
+fn readings(want: &Readings, got: &Readings) -> f64 {
+    let mut both = BTreeMap::<usize, [f64; 2]>::new();
+    for (side, readings) in [want, got].into_iter().enumerate() {
+        readings.iter().for_each(|(index, value)| both.entry(index).or_default()[side] = value);
+    }
+    worst([1, 1], both.values().map(|[want, got]| (want - got).abs() / want.abs().max(0.01)))
 }
 
 /// Like `relative`, but two empty lists agree, since a scene may have no bodies or joints.

@@ -54,6 +54,12 @@ const PLANT_SOLVERS: [&str; 2] = ["method=gauss-seidel", "method=block-jacobi fr
 const MACHINE_SOLVERS: [&str; 3] =
     ["method=gauss-seidel", "method=apgd", "symmetric=true momentum=false"];
 
+/// The shapes that the plant's fine and coarse grains may take.
+const PLANT_SHAPES: [(&str, &str); 2] = [
+    ("grains.0.shape", "{ type = 'ellipsoid', radii = [3, 2, 2.5] }"),
+    ("grains.1.shape", "{ type = 'capsule', radius = 1, length = 1.5 }"),
+];
+
 const HEAP: &str = include_str!("scene.toml");
 
 /// A state taken from a run, with the plan of the epoch that would follow it.
@@ -76,7 +82,7 @@ impl Trial {
         let machine = Self::machine()?;
         let machines = MACHINE_SOLVERS
             .map(|solver| Ok((format!("a machine, {solver}"), machine.under(solver)?)));
-        let (plant, shaped_plant) = (Self::plant(false)?, Self::plant(true)?);
+        let (plant, shaped_plant) = (Self::plant(&[])?, Self::plant(&PLANT_SHAPES)?);
         let plants =
             PLANT_SOLVERS.map(|solver| Ok((format!("a plant, {solver}"), plant.under(solver)?)));
         let press = Scene::from_toml(include_str!("press.toml"));
@@ -114,7 +120,7 @@ impl Trial {
 
     /// The trial of `plant.toml`, whose mesh is a trough with a ridge and a gap, in strips of
     /// unequal width.
-    fn plant(has_shapes: bool) -> Result<Self> {
+    fn plant(shapes: &[(&str, &str)]) -> Result<Self> {
         let profile = [
             [-0.04, 0.05],
             [-0.028, 0.0],
@@ -135,10 +141,8 @@ impl Trial {
         });
         let mut scene = Scene::from_toml(include_str!("plant.toml"))
             .with_attachments(Attachments::of_mesh("trough", strips.collect()));
-        if has_shapes {
-            scene = scene
-                .with("grains.0.shape", "{ type = 'ellipsoid', radii = [3, 2, 2.5] }")
-                .with("grains.1.shape", "{ type = 'capsule', radius = 1, length = 1.5 }");
+        for (key, shape) in shapes {
+            scene = scene.with(key, shape);
         }
         let mut trial = Self::at_end_of(&scene)?;
         // A sink and the flow gauge's plane are moved to where they are sure to catch a grain.

@@ -218,7 +218,7 @@ pub fn assert_relaxed_answers_are_the_optimum(start: Start) {
             let Some(mut subject) = start(&trial) else { return };
             // In f32, rounding restarts APGD's momentum near the optimum, so the last digits come
             // slowly.
-            let effort = if method == "apgd" { 5000.0 } else { 1500.0 };
+            let effort = if method == "apgd" { 8000.0 } else { 1500.0 };
             let got = problem.velocities(&solved(&trial, effort, &mut *subject));
             let error = problem.distance(&got, &optimum)
                 / problem.distance(&problem.unconstrained, &optimum);

@@ -38,6 +38,12 @@ pub fn plants() -> [&'static Trial; 2] {
     [&heaps()[PLANTS], &heaps()[PLANTS + PLANT_SOLVERS.len()]]
 }
 
+/// The plant with capsules among its spheres.
+pub fn mixed_plant() -> &'static Trial {
+    static PLANT: OnceLock<Trial> = OnceLock::new();
+    PLANT.get_or_init(|| Trial::plant(&super::PLANT_SHAPES[1..]).unwrap())
+}
+
 pub fn press() -> &'static Trial {
     &heaps()[PLANTS + PLANT_SOLVERS.len() + 1]
 }
@@ -267,7 +273,7 @@ fn the_plants_exercise_every_feature() {
         assert!(status.work.laws.cohesion != 0.0 && status.work.walls != 0.0);
         for gauge in &model.gauges {
             assert!(
-                status.readings[gauge.readings()].iter().any(|&it| it != 0.0),
+                status.readings.iter().any(|(index, _)| gauge.readings().contains(&index)),
                 "`{}` reads nothing",
                 gauge.name
             );

@@ -19,7 +19,7 @@ fn columns() -> String {
 fn a_region_shows_the_packing_coordination_and_stress_of_a_crystal() {
     let gauge = "group = 'all'\n[[gauges]]\nname = 'low'\ntype = 'region'\nregion = { type = 'box', min = [0, 0, 0], max = [0.04, 0.04, 0.04] }\n";
     let (_folder, scene) = with_table(0.3, 0.5, &(gauge.to_owned() + FLOOR), &columns());
-    for mut simulation in [&scene, &levered(&scene)].into_iter().flat_map(everywhere) {
+    for mut simulation in [&scene, &with_jacobians(&scene)].into_iter().flat_map(everywhere) {
         assert_near(reading(&simulation.sample(), "low_packing"), FRAC_PI_6, 1e-6);
         let sample = sample_from(&mut simulation, 0.2);
         assert_near(reading(&sample, "low_grains"), 8.0, 1e-6);

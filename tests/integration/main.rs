@@ -18,11 +18,13 @@ mod gauges;
 mod joints;
 mod materials;
 mod meshes;
+mod mixed;
 #[cfg(feature = "cli")]
 mod mixtures;
 mod motors;
 mod moving_walls;
 mod nips;
+mod packing;
 mod periodic;
 #[cfg(feature = "cli")]
 mod pictures;
@@ -35,6 +37,8 @@ mod scenes;
 mod shape_scenes;
 mod shapes;
 mod sheets;
+#[cfg(feature = "cli")]
+mod sleep;
 mod solvers;
 mod structure;
 mod support;

@@ -11,7 +11,7 @@ const BALL: &str = "type = 'sphere', radius = 0.01";
 
 /// The final grains on every back end, with sphere rows and with Jacobian rows.
 fn ends(scene: &Scene) -> Vec<Vec<Grain>> {
-    let both = [scene.clone(), levered(scene)];
+    let both = [scene.clone(), with_jacobians(scene)];
     both.iter().flat_map(everywhere).map(|mut simulation| finish(&mut simulation)).collect()
 }
 
@@ -112,7 +112,7 @@ fn spinning_resistance_slows_a_top_and_twists_the_floor() {
     let (_folder, scene) =
         lone(0.2, 0.5, BALL, [0.0, 0.0, R, 0.0, 0.0, 0.0, 0.0, 0.0, 40.0], FLOOR);
     let scene = with_property(scene, "spinning_resistance", 0.05);
-    for mut simulation in [&scene, &levered(&scene)].into_iter().flat_map(everywhere) {
+    for mut simulation in [&scene, &with_jacobians(&scene)].into_iter().flat_map(everywhere) {
         let torque = 0.05 * R * mass(R) * G;
         assert_near(sample_from(&mut simulation, 0.1).walls[0].torque[2], torque, 0.005 * torque);
         assert_near(

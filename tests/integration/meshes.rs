@@ -86,7 +86,7 @@ fn a_crease_holds_a_ball_with_both_faces_and_a_corner_with_three() {
         lone(1.0, 0.0, BALL, [0.001, 0.07, 0.022, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0], MESH);
     write_obj(folder.path(), &[vee.concat(), end].concat());
     let scene = scene.with("run.gravity", format!("[0, 2, -{G}]"));
-    for mut simulation in [&scene, &levered(&scene)].into_iter().flat_map(everywhere) {
+    for mut simulation in [&scene, &with_jacobians(&scene)].into_iter().flat_map(everywhere) {
         let force = sample_from(&mut simulation, 0.9).walls[0].force;
         let ball = simulation.grains().unwrap()[0];
         assert!(

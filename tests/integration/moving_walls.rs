@@ -13,7 +13,7 @@ fn a_belt_gives_a_ball_two_sevenths_of_its_speed_within_its_window() {
     let (_folder, scene) = lone(0.3, 0.5, BALL, AT_REST, FLOOR);
     let scene = scene
         .with("walls.floor.motions", "[{ type = 'belt', velocity = [0.35, 0, 1], from = 0.1 }]");
-    for mut simulation in [&scene, &levered(&scene)].into_iter().flat_map(everywhere) {
+    for mut simulation in [&scene, &with_jacobians(&scene)].into_iter().flat_map(everywhere) {
         simulation.advance_to(0.1).unwrap();
         assert_near(simulation.grains().unwrap()[0].velocity[0], 0.0, 1e-6);
         let ball = finish(&mut simulation)[0];
@@ -31,7 +31,7 @@ fn a_lift_throws_its_ball_when_it_stops() {
         "walls.floor.motions",
         "[{ type = 'translate', velocity = [0, 0, 0.5], until = 0.1 }]",
     );
-    for mut simulation in [&scene, &levered(&scene)].into_iter().flat_map(everywhere) {
+    for mut simulation in [&scene, &with_jacobians(&scene)].into_iter().flat_map(everywhere) {
         assert_near(
             finish(&mut simulation)[0].position[2],
             R + 0.05 + 0.5 * 0.05 - 0.5 * G * 0.05 * 0.05,
@@ -72,7 +72,7 @@ fn a_ball_on_a_turntable_circles_at_two_sevenths_of_its_rate() {
         "walls.mesh.motions",
         "[{ type = 'rotate', point = [0, 0, 0], axis = [0, 0, 1], speed = 7 }]",
     );
-    for mut simulation in [&scene, &levered(&scene)].into_iter().flat_map(everywhere) {
+    for mut simulation in [&scene, &with_jacobians(&scene)].into_iter().flat_map(everywhere) {
         let [x, y, _] = finish(&mut simulation)[0].position;
         assert_near(x, 0.0, 5e-4);
         assert_near(y, 0.1, 5e-4);

@@ -103,7 +103,7 @@ fn mistakes_in_a_table_get_their_line() {
             "x,y,z,radius\n0,0,9,5\n0,0.01,9,5",
             &["grains.csv:3", "inside the grain at", "grains.csv:2"],
         ),
-        ("x,y,z,radius\n0,0,9,5\n0,0,99,0.01", &["keep their ratio"]),
+        ("x,y,z,radius\n0,0,9,5\n0,0,99,0.01", &["125 times the smallest"]),
         ("x,y,z,radius\n1e12,0,1,1", &["grains.csv:2", "from the origin"]),
     ];
     for (table, words) in mistakes {

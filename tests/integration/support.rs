@@ -177,7 +177,7 @@ pub fn with_property(scene: Scene, key: &str, value: f64) -> Scene {
 }
 
 /// The same scene solved with Jacobian rows, which a field of zero strength forces.
-pub fn levered(scene: &Scene) -> Scene {
+pub fn with_jacobians(scene: &Scene) -> Scene {
     scene.clone().with("fields", "[{ type = 'radial', strength = 0 }]")
 }
 

@@ -68,12 +68,13 @@ impl<R: Real> Colliders<R> {
         }
     }
 
-    /// Poses every grain. Given a grain's index, `pose` sets its collider and returns its
+    /// Poses the grains that are wanted. Given a grain's index, `pose` sets its collider and returns its
     /// orientation and speculative margin.
     pub fn pose_grains(
         &mut self,
         model: &Model,
         grains: usize,
+        is_wanted: impl Fn(usize) -> bool + Sync,
         pose: impl Fn(usize, &mut Collider<R>) -> ([R; 4], R) + Sync,
     ) {
         self.grains = grains;
@@ -86,10 +87,12 @@ impl<R: Real> Colliders<R> {
         outlines.0[2 * grains..].fill(Record::default());
         let each =
             posed[..grains].par_iter_mut().zip(outlines.0.par_chunks_exact_mut(2)).enumerate();
-        each.with_min_len(GRAINS_PER_TASK).for_each(|(place, (collider, records))| {
-            let (orientation, speculative_margin) = pose(place, collider);
-            records.copy_from_slice(&outline(collider, orientation, speculative_margin));
-        });
+        each.with_min_len(GRAINS_PER_TASK).filter(|it| is_wanted(it.0)).for_each(
+            |(place, (collider, records))| {
+                let (orientation, speculative_margin) = pose(place, collider);
+                records.copy_from_slice(&outline(collider, orientation, speculative_margin));
+            },
+        );
     }
 
     /// Poses a body's parts, which move with the body's own collider. A mesh part is posed as a

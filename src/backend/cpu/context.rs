@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::kernels::Kernels;
+use super::kinds::Kinds;
 use crate::model::{Bvh, Model, Shapes};
 use crate::physics::Real;
 
@@ -12,6 +13,7 @@ pub struct Context<R> {
     pub bvh: Bvh<R>,
     /// The model's shapes, in the back end's precision. It is empty in a scene of spheres.
     pub shapes: Shapes<R>,
+    pub kinds: Kinds,
     pub kernels: Box<dyn Kernels<R>>,
     /// The least number of grains in a slab.
     pub slab_size: usize,
@@ -20,6 +22,13 @@ pub struct Context<R> {
 impl<R: Real> Context<R> {
     pub fn new(model: Arc<Model>, kernels: Box<dyn Kernels<R>>, slab_size: usize) -> Self {
         let shapes = model.shapes.as_ref().map(|shapes| shapes.map(R::of)).unwrap_or_default();
-        Self { bvh: model.bvh.map(R::of), shapes, model, kernels, slab_size }
+        Self {
+            kinds: Kinds::new(&model),
+            bvh: model.bvh.map(R::of),
+            shapes,
+            model,
+            kernels,
+            slab_size,
+        }
     }
 }

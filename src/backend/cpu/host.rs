@@ -27,7 +27,7 @@ use crate::backend::plan::Plan;
 use crate::backend::stage::{Cost, Stage};
 use crate::backend::statistics::Statistics;
 use crate::backend::status::{Caught, Extremes, JointStatus, Solves, Status};
-use crate::model::{Model, State};
+use crate::model::{Model, Readings, State};
 use crate::physics::Real;
 use crate::{Error, Result};
 
@@ -46,8 +46,8 @@ pub struct Host<R> {
     pub(super) tiles: Vec<Tile<R>>,
     pub(super) slots: Slots<R>,
     joints: Joints<R>,
-    /// What the gauges have added up in this epoch.
-    pub(super) readings: Vec<f64>,
+    /// What the gauges have read of the grains. Each tile has what they read of its contacts.
+    pub(super) readings: Readings,
     /// Two thread pools: the first has one thread, and the second has all of them.
     pub(super) pools: Arc<[ThreadPool; 2]>,
     costs: [Cost; Stage::ALL.len()],
@@ -92,7 +92,7 @@ impl<R: Real> Host<R> {
             tiles: Vec::new(),
             slots: Slots::default(),
             joints: Joints::default(),
-            readings: Vec::new(),
+            readings: Readings::default(),
             pools: Arc::new([pool(1)?, pool(threads)?]),
             costs: Default::default(),
         })
@@ -164,6 +164,10 @@ impl<R: Real> Host<R> {
 
     pub(super) fn broadphase(&mut self, plan: &Plan) {
         let Self { context, accepted, world, colliders, layout, tiles, slots, .. } = self;
+        layout.is_mixed = context.kinds.mixes(&accepted.grains, context.slab_size);
+        if accepted.is_mixed && !layout.is_mixed {
+            accepted.load(&accepted.state());
+        }
         let is_large = accepted.grains.len() >= LOW_MEMORY_GRAINS;
         if is_large {
             // Free the slots, so that the broadphase's lists can use their memory.
@@ -176,7 +180,7 @@ impl<R: Real> Host<R> {
             release_memory();
         }
         slots.fit(layout);
-        self.readings = vec![0.0; context.model.readings()];
+        self.readings = Readings::default();
         let status = |&position| JointStatus { position, ..JointStatus::default() };
         self.joints.statuses = plan.joints.iter().map(status).collect();
     }
@@ -210,9 +214,9 @@ impl<R: Real> Host<R> {
     }
 
     pub(super) fn integrate(&mut self, plan: &Plan) -> StepMargins {
-        let Self { context, world, layout, colliders, slots, tiles, joints, readings, .. } = self;
+        let Self { context, world, layout, colliders, slots, tiles, joints, .. } = self;
         let step = SolvedStep { context, plan, world, layout, colliders, slots };
-        gauges::read_contacts(&step, tiles, readings);
+        gauges::read_contacts(&step, tiles);
         if !context.model.joints.is_empty() {
             context.kernels.joints(joints, &context.model.islands, Task::Load);
         }
@@ -257,7 +261,7 @@ impl<R: Real> Host<R> {
             pairs: count_pairs(tiles),
             wall_impulses: statistics::wall_impulses(&context.model, tiles),
             work: statistics::work(tiles),
-            readings: std::mem::take(&mut self.readings),
+            readings: gauges::total(std::mem::take(&mut self.readings), tiles),
             joints: std::mem::take(&mut self.joints.statuses),
             ..status
         }
@@ -281,7 +285,7 @@ impl<R: Real> Host<R> {
     }
 
     fn count_traffic(&mut self, stage: Stage, times: u32) {
-        let bytes = bytes_moved(stage, &self.context.model, &self.layout, &self.tiles);
+        let bytes = bytes_moved(stage, &self.layout, &self.tiles);
         self.costs[stage as usize].bytes += bytes * u64::from(times);
     }
 }

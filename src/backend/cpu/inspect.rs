@@ -6,7 +6,7 @@ use super::data::records::Fields;
 use super::data::tile::Tile;
 use super::host::Host;
 use super::lanes::{BLOCK, OneLane, Record};
-use super::measure::statistics;
+use super::measure::{gauges, statistics};
 use super::solver::{self, warm_start};
 use crate::Result;
 use crate::backend::inspect::{Inspect, Key, Listed, Snapshot, Solved};
@@ -96,6 +96,7 @@ impl<R: Real> Inspect for Host<R> {
             });
         }
         for (index, tile) in self.tiles.iter().enumerate() {
+            let index = index / self.layout.tiles_per_slab();
             let phase = match self.layout.slabs.get(index) {
                 None => 2,
                 Some(slab) if slab.grains.is_empty() => 0,
@@ -142,7 +143,7 @@ impl<R: Real> Inspect for Host<R> {
             };
             snapshot.rows.insert(key, solved);
         }
-        snapshot.readings.clone_from(&self.readings);
+        snapshot.readings = gauges::total(self.readings.clone(), &self.tiles);
         snapshot.statistics = (stage == Stage::Measure).then(|| self.statistics(plan));
         Ok(snapshot)
     }

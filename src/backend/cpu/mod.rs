@@ -12,6 +12,7 @@ mod host;
 mod inspect;
 mod integrate;
 mod kernels;
+mod kinds;
 mod lanes;
 mod measure;
 mod narrowphase;

@@ -14,7 +14,8 @@ use crate::backend::Backend;
 use crate::backend::plan::Plan;
 use crate::backend::stage::Stage;
 use crate::bench::Silo;
-use crate::model::FrictionLaw;
+use crate::model::{FrictionLaw, V3};
+use crate::physics::Real;
 use crate::verify::Trial;
 use crate::verify::oracle::{
     assert_coulomb_answers_obey_the_law, assert_relaxed_answers_are_the_optimum,
@@ -22,7 +23,7 @@ use crate::verify::oracle::{
 use crate::verify::pairs::{all_pairs_of_shapes, assert_gaps_match_the_slow_search};
 use crate::verify::tests::{
     after_epochs, assert_agrees_with_reference, assert_search_matches_all_pairs,
-    assert_state_is_all_there_is, colony, crowd, heaps, machine, plants, shapes,
+    assert_state_is_all_there_is, colony, crowd, heaps, machine, mixed_plant, plants, shapes,
 };
 
 fn cpu(trial: &Trial, threads: usize) -> Host<f32> {
@@ -104,6 +105,62 @@ fn threads_change_no_bit_among_shapes() {
         });
         assert_eq!(hashes[0], hashes[1]);
     }
+}
+
+/// With slabs this small, the spheres of these trials keep their own kernels among the shapes.
+fn mixing<R: Real>(trial: &Trial, kernels: Box<dyn Kernels<R>>) -> Host<R> {
+    Host::new(Arc::clone(&trial.model), kernels, 2, 16).unwrap()
+}
+
+#[test]
+fn exporting_and_importing_a_mixed_epoch_changes_no_bit() {
+    for trial in [machine(), mixed_plant()] {
+        let mut host = mixing(trial, fastest());
+        assert_state_is_all_there_is(trial, &mut host);
+        assert!(host.layout.is_mixed);
+    }
+}
+
+/// The rows are swept in another order, so only converged answers can agree.
+#[test]
+fn a_mixed_epoch_reaches_the_answer_of_the_kernels_of_shapes() {
+    for trial in [machine(), mixed_plant()] {
+        let plan = Plan { steps: 2, sweeps: 2000, later_sweeps: 2000, ..trial.plan.clone() };
+        let [got, want] =
+            [mixing(trial, Box::new(OneLane::default())), reference(trial)].map(|mut host| {
+                host.load(&trial.state).unwrap();
+                host.attempt(&plan).unwrap();
+                host.accept();
+                (host.layout.is_mixed, host.state().unwrap())
+            });
+        assert!(got.0 && !want.0);
+        let energy =
+            |velocity: V3<f64>, spin: V3<f64>| velocity.dot(velocity) + 0.4 * spin.dot(spin);
+        let pairs = || got.1.grains.iter().zip(&want.1.grains);
+        let error: f64 =
+            pairs().map(|(a, b)| energy(a.velocity - b.velocity, a.spin - b.spin)).sum();
+        let total: f64 = pairs().map(|(_, it)| energy(it.velocity, it.spin)).sum();
+        assert!(error < 1e-3 * total, "{}", error / total);
+        let points = [got, want].map(|it| it.1.manifold_points.len() as f64);
+        assert!((points[0] / points[1] - 1.0).abs() < 0.05, "{points:?}");
+    }
+}
+
+/// A bed that drains to one slab goes on as if it had been saved and resumed.
+#[test]
+fn a_bed_that_stops_being_mixed_keeps_its_histories() {
+    let trial = machine();
+    let hashes = [false, true].map(|reloads| {
+        let mut host = mixing(trial, fastest());
+        host.load(&trial.state).unwrap();
+        let state = after_epochs(trial, &mut host, |_| ());
+        host.context.slab_size = SLAB_SIZE;
+        if reloads {
+            host.load(&state).unwrap();
+        }
+        after_epochs(trial, &mut host, |_| ()).hash()
+    });
+    assert_eq!(hashes[0], hashes[1]);
 }
 
 /// The slabs go through many sweeps at a time on one thread, several on a few threads, and one on

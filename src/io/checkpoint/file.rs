@@ -12,7 +12,7 @@ use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 use super::format_1;
 use super::table::{Incoming, Outgoing, Reader};
 use crate::io::files::write_whole;
-use crate::model::{Column, Columns, State, Words};
+use crate::model::{Column, Columns, Point, State, Words};
 use crate::{Error, Result};
 
 const MAGIC: &[u8; 8] = b"COULEECP";
@@ -26,6 +26,8 @@ pub struct Checkpoint {
     pub radii: Vec<f64>,
     /// The time at which each grain last entered the scene, indexed by grain id.
     pub births: Vec<f64>,
+    /// Where the grains and bodies were when they came to rest, if they have.
+    pub rest_positions: Vec<Point>,
     /// The state that each part of the program saves for itself. A note's fields are stored by
     /// name.
     notes: BTreeMap<String, Value>,
@@ -33,7 +35,7 @@ pub struct Checkpoint {
 
 impl Checkpoint {
     pub fn new(state: State, radii: Vec<f64>, births: Vec<f64>) -> Self {
-        Self { state, radii, births, notes: BTreeMap::new() }
+        Self { state, radii, births, ..Self::default() }
     }
 
     pub fn add_note(&mut self, name: &str, note: &impl Serialize) {
@@ -57,7 +59,7 @@ impl Checkpoint {
         })
     }
 
-    fn tables(&self) -> [Outgoing<'_>; 8] {
+    fn tables(&self) -> [Outgoing<'_>; 9] {
         let State { bodies, grains, columns, contacts, manifold_points, rolling_histories } =
             &self.state;
         let names = columns.used.iter().map(|column| column.declaration().name.into()).collect();
@@ -72,6 +74,7 @@ impl Checkpoint {
             Outgoing::of("rolling_histories", rolling_histories),
             Outgoing::of("radii", &self.radii),
             Outgoing::of("births", &self.births),
+            Outgoing::of("rest_positions", &self.rest_positions),
         ]
     }
 
@@ -132,6 +135,7 @@ impl Checkpoint {
             state,
             radii: records(tables, "radii")?,
             births: records(tables, "births")?,
+            rest_positions: records(tables, "rest_positions").unwrap_or_default(),
             notes,
         })
     }

@@ -221,6 +221,7 @@ impl Recording {
             device: self.simulation.device().to_owned(),
             time: self.simulation.time(),
             steps: totals.steps,
+            slept_seconds: self.simulation.slept(),
             discarded_steps: totals.discarded_steps,
             iterations: totals.iterations,
             unconverged_steps: totals.unconverged_steps,

@@ -27,6 +27,7 @@ pub struct Summary {
     pub time: f64,
     pub steps: u64,
     pub discarded_steps: u64,
+    pub slept_seconds: f64,
     pub iterations: u64,
     pub unconverged_steps: u64,
     pub rounds: u64,

@@ -1,7 +1,7 @@
 //! How a grain moves, and the bounds on how far it could move.
 
 use crate::model::{Grain, Point, QUANTA_PER_UNIT, V3};
-use crate::physics::number::Real;
+use crate::physics::number::{Number, Real};
 
 /// The sphere that a grain stays inside during an epoch.
 ///
@@ -59,4 +59,11 @@ pub struct Motion<N> {
     pub spin: V3<N>,
     /// For a sub-body, its share of the split solid's mass.
     pub share: N,
+}
+
+impl<N: Number> Motion<N> {
+    #[inline(always)]
+    pub fn with_spin_times(self, factor: N) -> Self {
+        Self { spin: self.spin * factor, ..self }
+    }
 }

@@ -3,6 +3,9 @@
 use crate::model::V3;
 use crate::physics::number::{Number, Real};
 
+/// From this angle on, in radians, a rotation takes a sine and a cosine in place of a series.
+pub const WIDE_TURN: f64 = 0.5;
+
 #[inline(always)]
 pub fn rotated<N: Number>([w, x, y, z]: [N; 4], vector: V3<N>) -> V3<N> {
     let axis = V3::new(x, y, z);
@@ -48,14 +51,19 @@ pub fn axes<N: Number>([w, x, y, z]: [N; 4]) -> [V3<N>; 3] {
 /// The rotation by the vector `angle`, as a quaternion that is not normalised.
 #[inline]
 fn turn_by<R: Real>(angle: V3<R>) -> (R, V3<R>) {
-    let square = angle.dot(angle);
-    if square < R::of(0.25) {
-        // The series of tan(a / 2) / a: normalising supplies the cosine.
-        let series = square.mul_add(R::of(1.0 / 240.0), R::of(1.0 / 24.0));
-        (R::of(1.0), angle * square.mul_add(series, R::of(0.5)))
+    if angle.dot(angle) < R::of(WIDE_TURN * WIDE_TURN) {
+        small_turn_by(angle)
     } else {
         wide_turn_by(angle)
     }
+}
+
+#[inline(always)]
+fn small_turn_by<N: Number>(angle: V3<N>) -> (N, V3<N>) {
+    let square = angle.dot(angle);
+    // The series of tan(a / 2) / a: normalising supplies the cosine.
+    let series = square.mul_add(square.like(1.0 / 240.0), square.like(1.0 / 24.0));
+    (square.like(1.0), angle * square.mul_add(series, square.like(0.5)))
 }
 
 /// The rotation by a large angle. If it were inlined, the compiler would compute the sine for every
@@ -68,14 +76,14 @@ fn wide_turn_by<R: Real>(angle: V3<R>) -> (R, V3<R>) {
     (R::of(cosine), angle * R::of(sine / size))
 }
 
-#[inline]
-fn product<R: Real>((keep, turn): (R, V3<R>), (w, vector): (R, V3<R>)) -> (R, V3<R>) {
+#[inline(always)]
+fn product<N: Number>((keep, turn): (N, V3<N>), (w, vector): (N, V3<N>)) -> (N, V3<N>) {
     (w * keep - turn.dot(vector), (vector * keep).plus(turn, w) + turn.cross(vector))
 }
 
-#[inline]
-fn normalised<R: Real>((w, vector): (R, V3<R>)) -> [R; 4] {
-    let scale = R::of(1.0) / w.mul_add(w, vector.dot(vector)).sqrt();
+#[inline(always)]
+fn normalised<N: Number>((w, vector): (N, V3<N>)) -> [N; 4] {
+    let scale = w.like(1.0) / w.mul_add(w, vector.dot(vector)).sqrt();
     [w * scale, vector.x * scale, vector.y * scale, vector.z * scale]
 }
 
@@ -83,6 +91,12 @@ fn normalised<R: Real>((w, vector): (R, V3<R>)) -> [R; 4] {
 #[inline]
 pub fn turned<R: Real>([w, x, y, z]: [R; 4], angle: V3<R>) -> [R; 4] {
     normalised(product(turn_by(angle), (w, V3::new(x, y, z))))
+}
+
+/// [`turned`], for an angle below [`WIDE_TURN`].
+#[inline(always)]
+pub fn turned_a_little<N: Number>([w, x, y, z]: [N; 4], angle: V3<N>) -> [N; 4] {
+    normalised(product(small_turn_by(angle), (w, V3::new(x, y, z))))
 }
 
 /// The orientation after a step of free flight, and the angular velocity in the body's axes.

@@ -4,7 +4,7 @@ use std::f64::consts::TAU;
 
 use glam::DVec3;
 
-use crate::insertion::fill::volume_of;
+use crate::insertion::space::volume_of;
 use crate::model::{Extent, Gauge, GaugeKind, Model, SurfaceShape, V3, Zone};
 use crate::scene::description::{self, Description, Region};
 use crate::scene::geometry::catalogue::plain;

@@ -5,6 +5,7 @@ use std::path::Path;
 
 use glam::DVec3;
 
+use super::crowding::crowding;
 use super::materials::Materials;
 use super::provenance::Provenance;
 use super::start::Start;
@@ -13,7 +14,7 @@ use crate::insertion::occupancy::Occupancy;
 use crate::insertion::seed::Seed;
 use crate::insertion::template::{FormAssigner, GrainTemplate, full_grown};
 use crate::io::import::table::Table;
-use crate::model::{Kind, Units};
+use crate::model::{Kind, Units, tidied};
 use crate::scene::description::numbers::normalised;
 use crate::scene::description::{
     self, Description, Domain, Grains, ListedGrain, Region, UnitStyle,
@@ -26,7 +27,7 @@ use crate::{Error, Result};
 /// The packing fraction that a fill to a level expects its bed to settle at.
 const SETTLED: f64 = 0.6;
 /// Beyond this size ratio, the largest grain has too many neighbours to list.
-const WIDEST_SIZE_RATIO: f64 = 50.0;
+const WIDEST_SIZE_RATIO: f64 = 125.0;
 /// A grain this many metres across, in a file that names no units, is more likely in centimetres.
 const BOULDER: f64 = 0.1;
 
@@ -153,8 +154,10 @@ impl GrainBuilder<'_> {
         });
         if largest > WIDEST_SIZE_RATIO * smallest * (1.0 + 1e-9) {
             let problem = format!(
-                "has radii from {smallest} to {largest} m, counting half the least width and half the full-grown \
-                 length of a shape; keep their ratio to {WIDEST_SIZE_RATIO}"
+                "has sizes from {} to {} mm, counting the least width and the full-grown length of a shape; \
+                 the largest may be {WIDEST_SIZE_RATIO} times the smallest, so leave out the finest or the coarsest",
+                tidied(2000.0 * smallest),
+                tidied(2000.0 * largest)
             );
             return Err(self
                 .document
@@ -176,6 +179,8 @@ impl GrainBuilder<'_> {
         fills.sort_by(|a, b| {
             b.1.at(catalogue, 1.0).radius.total_cmp(&a.1.at(catalogue, 1.0).radius)
         });
+        let mut filled = Vec::new();
+        let mut warnings = Vec::new();
         while let Some(region) = fills.first().and_then(|fill| self.keys.grains[fill.0].region) {
             let mixture: Vec<_> = fills
                 .extract_if(.., |fill| self.keys.grains[fill.0].region == Some(region))
@@ -192,6 +197,8 @@ impl GrainBuilder<'_> {
                 }
                 apart => apart?.concat(),
             };
+            warnings.extend(crowding(region, &walls, &filled, &placed));
+            filled.push(region);
             for (index, seed) in placed {
                 if too_far(seed.centre, largest) {
                     return Err(self.document.error(&format!("grains.{index}.region"), TOO_FAR));
@@ -199,6 +206,7 @@ impl GrainBuilder<'_> {
                 groups[index].push(seed);
             }
         }
+        self.warnings.extend(warnings);
         Ok(groups)
     }
 

@@ -2,6 +2,7 @@
 
 pub mod bodies;
 pub mod collisions;
+mod crowding;
 pub mod domain;
 pub mod forces;
 pub mod gauges;
@@ -42,8 +43,8 @@ use super::parse::document::Document;
 use super::settings::{self, Settings};
 use super::source::Scene;
 use crate::insertion::feed::{Feeder, Rate};
-use crate::insertion::fill::bounds_of;
 use crate::insertion::seed::Seed;
+use crate::insertion::space::bounds_of;
 use crate::insertion::template::full_grown;
 use crate::io::import::table;
 use crate::model::{
@@ -476,6 +477,9 @@ impl<'a> Checked<'a> {
             time_step: run.time_step,
             overlap: solver.overlap.unwrap_or(DEFAULT_OVERLAP),
             iterations: solver.iterations.or(solver.tolerance.map(|_| DEFAULT_CAP)),
+            sleeps: solver.sleep.unwrap_or(
+                run.time_step.or(solver.tolerance).is_none() && solver.iterations.is_none(),
+            ),
             sample_every: output.sample_every.unwrap_or(on_steps),
             frame_every: output.frame_every,
             convergence_at: output.convergence_at,

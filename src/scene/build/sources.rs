@@ -4,8 +4,8 @@ use glam::DVec3;
 
 use super::materials::Materials;
 use crate::insertion::feed::{Rate, Source};
-use crate::insertion::fill::volume_of;
 use crate::insertion::seed::Seed;
+use crate::insertion::space::volume_of;
 use crate::insertion::template::{FormAssigner, GrainTemplate};
 use crate::model::{Model, round_step};
 use crate::scene::description::numbers::normalised;

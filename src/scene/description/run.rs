@@ -98,6 +98,8 @@ pub struct Solver {
     pub constraints: Constraints,
     /// The most solves that ReLCP may take in a step; by default 32.
     pub rounds: Option<u32>,
+    /// Skip time in which the whole bed is at rest; by default true, unless the time step or the solver's effort is fixed.
+    pub sleep: Option<bool>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]

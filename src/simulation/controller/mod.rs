@@ -70,6 +70,9 @@ pub struct ControllerState {
     usual_depth: f64,
     epoch_steps: f64,
     skin: f64,
+    /// The widest skin that keeps the listed pairs within their budget, in radii.
+    #[serde(default)]
+    affordable_skin: f64,
     margin: f64,
     /// The overlap error left in the last accepted state, in tolerances.
     standing_error: f64,
@@ -145,6 +148,7 @@ impl Controller {
             usual_depth: 1.0,
             epoch_steps: 8.0,
             skin: LEAST_SKIN,
+            affordable_skin: LEAST_SKIN,
             margin: 4.0 * LEAST_MARGIN,
             standing_error: 0.0,
             failures: 0,

@@ -16,10 +16,13 @@ const SLACK: f64 = 0.5;
 /// The share of the sweeps given to each later ReLCP round, which only adds a few rows to a solved
 /// problem.
 const LATER_EFFORT: f64 = 0.25;
+/// The skin allows for a grain that is knocked off its path at this share of the top speed.
+const STRUCK_SPEED: f64 = 0.8;
 const LEAST_SWEEPS: f64 = 16.0;
-/// The fewest sweeps with both joints and grains. The rest of such a step costs as much as these
+/// The fewest sweeps with both joints and a few grains. The rest of such a step costs as much as these
 /// sweeps do, and they allow a longer step.
 const LEAST_SWEEPS_IN_MACHINE: f64 = 32.0;
+const FEW_GRAINS: u64 = 2000;
 /// In a stack of boxes, the warm-start rate is at most `SWAY_RATE * sweeps / storeys⁴`.
 const SWAY_RATE: f64 = 1.5;
 /// How far the time step may shorten to save sweeps, in natural steps.
@@ -121,6 +124,9 @@ impl Controller {
             harmless: self.settings.overlap,
             probe: self.scales.diameter / seconds,
         };
+        // A grain that the fastest one strikes must have room to fly for the rest of the epoch.
+        let flight = self.statistics().top_speed_over_radius * seconds * steps;
+        let wider = (STRUCK_SPEED * flight).min(self.state.affordable_skin);
         let plan = Plan {
             start,
             time,
@@ -134,12 +140,12 @@ impl Controller {
             watch: Watch::Nothing,
             momentum_cap: solver
                 .momentum_cap(sweeps, seconds > 4.0 / 3.0 * self.scales.most_step()),
-            skin: self.state.skin,
+            skin: self.state.skin.max(wider),
             margin: self.state.margin,
             excess_limit: (self.error_limit() * self.tolerance() + self.excused_overlap())
                 .min(TUNNELLING),
             inherit: false,
-            grid: self.grid(),
+            grid: self.grid(wider.max(LEAST_SKIN)),
             joints: self.state.joints.clone(),
             interrupt: Interrupt::default(),
         };
@@ -199,7 +205,8 @@ impl Controller {
     }
 
     fn least_sweeps(&self) -> f64 {
-        let works_grains = !self.state.joints.is_empty() && self.statistics().grains > 0;
+        let works_grains =
+            !self.state.joints.is_empty() && (1..FEW_GRAINS).contains(&self.statistics().grains);
         if works_grains && self.settings.time_step.is_none() {
             LEAST_SWEEPS_IN_MACHINE
         } else {
@@ -217,9 +224,9 @@ impl Controller {
         conditioning.warm_rate(sweeps).min(SWAY_RATE * sweeps / self.state.storeys.powi(4))
     }
 
-    fn grid(&self) -> Grid {
+    fn grid(&self, skin: f64) -> Grid {
         let statistics = self.statistics();
         let radius = 0.5 * self.scales.grain_diameter;
-        Grid::new(&statistics.bounds, statistics.grains as usize, radius * (1.05 + LEAST_SKIN))
+        Grid::new(&statistics.bounds, statistics.grains as usize, radius * (1.05 + skin))
     }
 }

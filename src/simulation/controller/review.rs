@@ -31,6 +31,12 @@ const MOST_BOOST: f64 = 32.0;
 const MOST_ELASTIC_BOOST: f64 = 4.0;
 /// The largest factor by which the time step grows from one epoch to the next.
 const FASTEST_GROWTH: f64 = 1.25;
+/// A wider skin lets a pair list serve more steps. It may widen until each grain has this many
+/// pairs, which is a few more than in a dense bed, or until it is this many radii.
+const PAIRS_PER_GRAIN: f64 = 4.5;
+const WIDEST_SKIN: f64 = 1.0;
+/// With fewer grains than this, a broadphase costs too little to be worth a wider skin.
+const MANY_GRAINS: u64 = 1000;
 const MOST_RESCUES: i32 = 5;
 /// The largest share by which solver effort falls per step. Quicker changes make a deep bed bounce.
 const FASTEST_RELAXING: f64 = 0.05;
@@ -272,6 +278,13 @@ impl Controller {
             .max(0.8 * self.state.margin)
             .clamp(LEAST_MARGIN, 1.0);
         self.state.skin = (0.9 * self.state.skin).max(LEAST_SKIN).max(2.0 * self.state.margin);
+        let pairs = status.pairs as f64 / status.statistics.grains.max(1) as f64;
+        // A wider skin splits more grains, so it is kept only while epochs end early for lack of it.
+        let is_worth_it = status.steps < plan.steps && status.statistics.grains >= MANY_GRAINS;
+        let most = if is_worth_it { 1.4 } else { 0.95 };
+        let factor = (PAIRS_PER_GRAIN / pairs).clamp(0.5, most);
+        let skin = if is_worth_it { plan.skin } else { plan.skin.min(self.state.affordable_skin) };
+        self.state.affordable_skin = (factor * skin).min(WIDEST_SKIN);
     }
 
     fn set_step(&mut self, seconds: f64) {

@@ -170,6 +170,15 @@ impl Dice {
         world
     }
 
+    /// A crowd above a dense fill of spheres, which are enough to keep their own kernels.
+    pub fn bed(&mut self) -> World {
+        let mut world = self.crowd();
+        world.vessel = self.pick(&[Vessel::Planes, Vessel::Blocks, Vessel::Mesh, Vessel::Drum]);
+        world.duration = world.duration.min(8.0 * world.size / world.speed);
+        world.bed = 700;
+        world
+    }
+
     /// A crowd under a ram that goes all the way to the floor.
     pub fn squeeze(&mut self) -> World {
         let mut world = self.crowd();

@@ -202,6 +202,17 @@ fn crowds_do_so_on_the_gpu() {
     }
 }
 
+/// The run's own checks of overlap and energy must hold.
+#[test]
+fn crowds_on_a_bed_of_spheres_run_without_a_warning() {
+    for_seeds(seeds(0..6), Dice::bed, |world| {
+        let moments = on_cpu(world)?;
+        let last = moments.last().unwrap();
+        let is_inside = last.solids.iter().all(|it| world.depth_of(it.1, world.duration) > 0.0);
+        require(is_inside, || "a solid has passed through a wall".into())
+    });
+}
+
 fn ends_by_naming_the_ram(world: &World) -> Outcome {
     let problem = on_cpu(world).err().ok_or("it ran to its end")?;
     require(problem.contains("`ram`"), || problem)

@@ -60,6 +60,8 @@ pub struct World {
     /// The speed of a plane that comes down from the vessel's roof.
     pub ram: Option<f64>,
     pub solids: Vec<Solid>,
+    /// The number of small spheres that are packed in below the solids.
+    pub bed: u32,
 }
 
 impl World {
@@ -174,6 +176,16 @@ impl World {
         }
         for (number, solid) in self.solids.iter().enumerate() {
             text += &solid.text(number, self.size);
+        }
+        if self.bed > 0 {
+            let [low, high] =
+                [DVec3::new(-3.8, -3.8, -5.5), DVec3::new(3.8, 3.8, -1.2)].map(|it| it * self.size);
+            text += &format!(
+                "[[grains]]\nmaterial = 'stuff'\ncount = {}\nspread = 0.1\nshape = {{ type = 'sphere', radius = {} }}\n\
+                 region = {{ type = 'box', min = {low}, max = {high} }}\n",
+                self.bed,
+                0.3 * self.size
+            );
         }
         text
     }

@@ -35,7 +35,7 @@ const SHADER_ONLY: &[(&str, &str)] = &[
     ("dynamics/collider", "body_as_grain"),
     ("dynamics/growth", "daughter"),
     ("dynamics/motion", "predicted_sphere"),
-    ("gauge", "add_reading"),
+    ("gauge", "add_reading add_readings"),
     ("joints/block", "outer_product diagonal diagonal_block eliminated quarter_root"),
     ("joints/island", "body_motion_at jacobian_at push_end"),
     ("joints/joint", "joint_body_at angle_of coordinate store_jacobian"),

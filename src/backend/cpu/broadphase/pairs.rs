@@ -2,6 +2,8 @@
 
 use rayon::prelude::*;
 
+use super::sort::midway;
+use super::walls;
 use crate::backend::cpu::colliders::Colliders;
 use crate::backend::cpu::context::Context;
 use crate::backend::cpu::data::layout::Pair;
@@ -10,7 +12,7 @@ use crate::backend::cpu::kernels::search::SpatialHash;
 use crate::backend::cpu::lanes::BLOCK;
 use crate::backend::cpu::storage::GRAINS_PER_TASK;
 use crate::backend::plan::Plan;
-use crate::model::{Body, BodyCollider, ColliderId, Point, SurfaceShape};
+use crate::model::{Body, BodyCollider, ColliderId, Point};
 use crate::physics::Real;
 use crate::physics::collision::query::{Obstacle, PairQuery};
 use crate::physics::dynamics::body;
@@ -21,6 +23,7 @@ pub struct PairFinder<'a, R> {
     pub plan: &'a Plan,
     pub world: &'a World<R>,
     pub colliders: &'a Colliders<R>,
+    pub is_mixed: bool,
 }
 
 impl<R: Real> PairFinder<'_, R> {
@@ -33,36 +36,23 @@ impl<R: Real> PairFinder<'_, R> {
             &self.world.grains,
             self.context.model.period.as_ref(),
         );
-        let walls =
-            self.context.model.surfaces[..self.context.model.surface_of(0)].iter().enumerate();
-        let standing = walls.filter(|(_, wall)| plan.time < wall.until);
-        let standing: Vec<_> = standing
-            .map(|(index, wall)| (index, &self.colliders.walls[index], plan.motion_bound(wall)))
-            .collect();
+        let standing = walls::standing(self.context, plan, self.colliders);
         let states = self.world.body_states();
         let tasks = search.members().par_chunks(GRAINS_PER_TASK).enumerate();
         let find = |(task, grains): (usize, &[u32])| {
             let first = task * GRAINS_PER_TASK;
             let mut pairs = Vec::with_capacity(6 * grains.len());
             self.context.kernels.find_pairs(&search, first..first + grains.len(), &mut pairs);
-            for &grain in grains {
-                let swept_sphere = &self.world.swept_spheres[grain as usize];
-                let mut is_near = false;
-                for &(index, wall, motion_bound) in &standing {
-                    // A mesh's later surfaces reuse the result for its first surface.
-                    if !matches!(wall.shape, SurfaceShape::Mesh { facet: 1.., .. }) {
-                        let apart = offset(swept_sphere.centre, wall.anchor);
-                        let limit =
-                            swept_sphere.radius + motion_bound.near(apart, swept_sphere.radius);
-                        is_near = wall.is_within(&self.context.bvh, apart, limit);
-                    }
-                    if is_near {
-                        pairs.push((grain, ColliderId::from_surface(index)));
-                    }
-                }
+            walls::list_pairs(self.context, self.world, &standing, grains, &mut pairs);
+            for &grain in grains.iter().take_while(|_| !states.is_empty()) {
                 self.list_bodies_near(grain, &states, &mut pairs);
             }
-            if self.context.model.has_shapes() { self.sifted(&pairs) } else { pairs.to_vec() }
+            if self.is_mixed {
+                pairs.retain(|&pair| self.could_meet_in_mixed(pair));
+            } else if self.context.model.has_shapes() {
+                return self.sifted(&pairs);
+            }
+            pairs.to_vec()
         };
         tasks.map(find).collect()
     }
@@ -137,6 +127,21 @@ impl<R: Real> PairFinder<'_, R> {
         self.is_part_within(body, other.part(), own.position, radius + their_room)
             && (self.context.model.bodies[body].parts[other.part()].is_mesh()
                 || own.clearance(theirs.position) < theirs.outer() + room + their_room)
+    }
+
+    /// Whether the surfaces of two grains could meet. The search is exact for two plain spheres.
+    #[inline]
+    fn could_meet_in_mixed(&self, (first, partner): Pair) -> bool {
+        let Context { model, shapes, kinds, .. } = self.context;
+        partner.grain().is_none_or(|second| {
+            let ends = [first as usize, second];
+            ends.iter().all(|&end| kinds.is_plain(&self.world.grains[end])) || {
+                let [a, b] = ends.map(|end| midway(self.context, self.world, end));
+                PairQuery::new(&a.0, Obstacle::Solid(&b.0), &shapes.members)
+                    .wrapped(model.period.as_ref())
+                    .could_be_within(a.1 + b.1)
+            }
+        })
     }
 
     /// Keeps the candidates whose actual surfaces could meet, not just their bounding spheres.

@@ -7,9 +7,9 @@ use std::sync::atomic::Ordering::Relaxed;
 use rayon::prelude::*;
 
 use crate::backend::cpu::buckets::counters;
-use crate::backend::cpu::context::Context;
 use crate::backend::cpu::data::layout::{Pair, Slab};
 use crate::backend::cpu::data::tile::Tile;
+use crate::model::Model;
 use crate::physics::Real;
 
 /// Slabs begin at multiples of this many grains.
@@ -25,7 +25,8 @@ fn places_of((grain, partner): Pair) -> [usize; 2] {
 /// Cuts the slabs, and fills each tile's `ends` with the grains and partners of its pairs. How
 /// `candidates` is divided into lists does not matter.
 pub fn deal_pairs<R: Real>(
-    context: &Context<R>,
+    model: &Model,
+    slab_size: usize,
     count: usize,
     candidates: Vec<Vec<Pair>>,
     slabs: &mut Vec<Slab>,
@@ -34,8 +35,8 @@ pub fn deal_pairs<R: Real>(
     let furthest = counters(count.div_ceil(GRANULE));
     let spans: Vec<_> =
         candidates.par_iter().map(|pairs| survey(pairs, count, &furthest)).collect();
-    *slabs = cut_slabs(count, context.slab_size, &furthest);
-    if !context.model.bodies.is_empty() {
+    *slabs = cut_slabs(count, slab_size, &furthest);
+    if !model.bodies.is_empty() {
         slabs.push(Slab { grains: count..count, ..Slab::default() });
     }
     tiles.resize_with(slabs.len() + 1, Tile::default);

@@ -11,6 +11,7 @@ use crate::backend::cpu::storage::{GRAINS_PER_TASK, each, renew};
 use crate::backend::plan::Plan;
 use crate::model::{Body, Grain};
 use crate::physics::Real;
+use crate::physics::collision::solid::Solid;
 use crate::physics::dynamics::motion::{SweptSphere, swept_sphere};
 
 /// The order depends only on positions and ids, so an exported state continues identically.
@@ -55,15 +56,31 @@ fn bound_paths<R: Real>(
     grains.par_iter().with_min_len(GRAINS_PER_TASK).map(bound).collect_into_vec(swept_spheres);
 }
 
-/// Poses each shape at the centre of its swept sphere, with the rest of that sphere as its margin.
-pub fn pose_midway<R: Real>(context: &Context<R>, world: &World<R>, colliders: &mut Colliders<R>) {
-    colliders.pose_grains(&context.model, world.grains.len(), |place, collider| {
-        let grain = &world.grains[place];
-        let swept_sphere = &world.swept_spheres[place];
-        collider.solid = context.shapes.solid(&Grain { position: swept_sphere.centre, ..*grain });
-        collider.speculative_margin = swept_sphere.radius - grain.radius;
-        (grain.orientation, collider.speculative_margin)
-    });
+/// A shape at the centre of its swept sphere, and the rest of that sphere as its margin.
+#[inline]
+pub fn midway<R: Real>(context: &Context<R>, world: &World<R>, place: usize) -> (Solid<R>, R) {
+    let grain = &world.grains[place];
+    let swept_sphere = &world.swept_spheres[place];
+    let solid = context.shapes.solid(&Grain { position: swept_sphere.centre, ..*grain });
+    (solid, swept_sphere.radius - grain.radius)
+}
+
+/// Poses the bodies, and each grain [`midway`]. A mixed epoch needs too few grains to pose all.
+pub fn pose_midway<R: Real>(
+    context: &Context<R>,
+    world: &World<R>,
+    is_mixed: bool,
+    colliders: &mut Colliders<R>,
+) {
+    colliders.pose_grains(
+        &context.model,
+        world.grains.len(),
+        |_| !is_mixed,
+        |place, collider| {
+            (collider.solid, collider.speculative_margin) = midway(context, world, place);
+            (world.grains[place].orientation, collider.speculative_margin)
+        },
+    );
     for index in 0..world.bodies.len() {
         colliders.pose_parts(context, index, &world.body_as_grain(&context.model, index));
     }

@@ -12,7 +12,7 @@ use crate::backend::cpu::lanes::{BLOCK, Record};
 use crate::backend::cpu::storage::renew;
 use crate::backend::plan::Plan;
 use crate::backend::status::Work;
-use crate::model::{ColliderId, History, Kind, Order, Shapes, V3};
+use crate::model::{ColliderId, History, Kind, Order, Readings, Shapes, V3};
 use crate::physics::Real;
 use crate::physics::contact::laws::LawParameters;
 use crate::physics::contact::spring::{Hertz, INHERITED};
@@ -36,19 +36,17 @@ impl<R: Real> TileFiller<'_, R> {
             pairs.sort_by_key(|&[a, b]| (id(a), id(b)));
             tile.colours = (1..=pairs.len() as u32).collect();
         } else {
-            if self
-                .layout
-                .slabs
-                .first()
-                .is_some_and(|slab| slab.grains.len() == self.world.grains.len())
-            {
+            let first = self.layout.slabs.first().map(|slab| slab.grains.len());
+            if first == Some(self.world.grains.len()) && !self.layout.is_mixed {
                 // Use the GPU's order, so that the back ends can be compared sweep by sweep.
                 pairs.sort_by_cached_key(|&[a, b]| !colour::priority(id(a), id(b)));
             }
             pairs = colour::greedily(&pairs, owners.len(), &mut tile.colours);
         }
         tile.set_ends(pairs.iter().copied());
-        tile.ends.iter_mut().for_each(|ends| ends.extend([0; BLOCK]));
+        // Spare lanes repeat a pair, whose ends are known to be ready for the narrowphase.
+        let spare = pairs.last().copied().unwrap_or_default();
+        tile.ends.iter_mut().zip(spare).for_each(|(ends, slot)| ends.extend([slot; BLOCK]));
         let recall = |&[a, b]: &[u32; 2]| self.recall(owners[a as usize], owners[b as usize]);
         renew(&mut tile.pair_records, pairs.len());
         tile.pair_records.extend(pairs.iter().map(|pair| recall(pair).record()));
@@ -58,9 +56,13 @@ impl<R: Real> TileFiller<'_, R> {
         renew(&mut tile.sources, blocks);
         self.recall_law_parameters(tile);
         tile.period = self.context.model.period.map(|period| period.words());
-        if self.context.model.has_shapes() {
+        if tile.has_shapes {
             self.recall_manifolds(tile);
+        } else if self.layout.is_mixed && !self.accepted.is_mixed {
+            self.recall_from_manifolds(tile);
         }
+        tile.spin_scale = self.layout.spin_scale();
+        tile.readings = Readings::default();
         tile.work = Work::default();
         tile.wall_impulses.clear();
         tile.wall_impulses.resize(2 * self.context.model.wall_names.len(), V3::default());
@@ -160,6 +162,26 @@ impl<R: Real> TileFiller<'_, R> {
                 },
             );
         if is_box { f64::INFINITY } else { self.material_and_radius(end).1 }
+    }
+
+    /// Completes the histories of plain pairs from a state that keeps them in manifold points.
+    fn recall_from_manifolds(&self, tile: &mut Tile<R>) {
+        for pair in 0..tile.pair_records.len() {
+            let [first, partner] = [0, 1].map(|side| {
+                self.layout.end_of(tile, pair, side).renumbered(|place| self.world.origins[place])
+            });
+            for point in self.accepted.manifold_points.of(first, partner) {
+                let mut record = PairRecord::from_fields(tile.pair_records[pair].0);
+                record.history.friction_force =
+                    record.history.friction_force + point.friction_force;
+                tile.pair_records[pair] = record.record();
+                if let Some(stored) = tile.law_parameters.get_mut(pair) {
+                    let mut parameters = LawParameters::from_fields(stored.0);
+                    parameters.rolling_history.approach = point.approach;
+                    *stored = parameters.record();
+                }
+            }
+        }
     }
 
     /// Restores the manifold points that each pair of a tile had in the previous epoch.

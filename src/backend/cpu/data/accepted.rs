@@ -1,5 +1,6 @@
 //! The accepted state, in the form that the next epoch reads.
 
+use std::mem::take;
 use std::sync::atomic::Ordering::Relaxed;
 
 use rayon::prelude::*;
@@ -10,7 +11,7 @@ use super::world::World;
 use crate::backend::cpu::buckets::{counters, settled};
 use crate::backend::cpu::storage::{bytes, each, fit, split};
 use crate::model::{
-    Body, BodyCollider, ColliderId, Columns, Contact, Grain, History, ManifoldPoint, Model,
+    Ball, Body, BodyCollider, ColliderId, Columns, Contact, Grain, History, ManifoldPoint, Model,
     RollingHistory, State,
 };
 use crate::physics::Real;
@@ -23,6 +24,8 @@ pub struct Accepted<R> {
     pub contacts: ByGrain<History<R>>,
     pub manifold_points: ByGrain<ManifoldPoint<R>>,
     pub rolling_histories: ByGrain<RollingHistory<R>>,
+    /// Whether a mixed epoch left this state, so that its plain pairs have no manifold points.
+    pub is_mixed: bool,
 }
 
 /// Contact data, looked up by the pair's first end. Grains are named by index, not by id. The
@@ -39,6 +42,7 @@ pub struct ByGrain<H> {
 
 impl<R: Real> Accepted<R> {
     pub fn load(&mut self, state: &State) {
+        self.is_mixed = false;
         self.bodies.clone_from(&state.bodies);
         self.grains = state.grains.iter().map(|grain| grain.map(R::of)).collect();
         self.columns = state.columns.map(R::of);
@@ -57,6 +61,7 @@ impl<R: Real> Accepted<R> {
         layout: &Layout,
         tiles: &[Tile<R>],
     ) {
+        self.is_mixed = layout.is_mixed;
         self.bodies = world.body_states();
         std::mem::swap(&mut self.grains, &mut world.grains);
         std::mem::swap(&mut self.columns, &mut world.columns);
@@ -73,7 +78,7 @@ impl<R: Real> Accepted<R> {
     }
 
     pub fn state(&self) -> State {
-        State::from_places(
+        let state = State::from_places(
             self.bodies.clone(),
             self.grains.iter().map(|grain| grain.map(R::get)).collect(),
             self.columns.map(R::get),
@@ -86,7 +91,8 @@ impl<R: Real> Accepted<R> {
                 .contacts
                 .iter()
                 .map(|rolling_history| rolling_history.map(|it| it.map(R::get))),
-        )
+        );
+        if self.is_mixed { with_manifolds(state) } else { state }
     }
 
     pub fn bytes(&self) -> u64 {
@@ -171,4 +177,29 @@ impl<H: Copy + Default + Send + Sync> ByGrain<H> {
 #[inline]
 fn key(first: ColliderId, grains: usize) -> usize {
     first.grain().unwrap_or_else(|| grains + (first.0 - ColliderId::BODY_COLLIDER) as usize)
+}
+
+/// Gives each loaded pair of plain spheres a manifold point, as any back end expects among shapes.
+fn with_manifolds(mut state: State) -> State {
+    let known = state.manifold_points.len();
+    for contact in state.contacts.iter_mut().filter(|contact| contact.history.load > 0.0) {
+        let pair = (contact.grain, contact.partner);
+        let points = &state.manifold_points[..known];
+        if points.binary_search_by_key(&pair, |it| (it.grain, it.partner)).is_ok() {
+            continue;
+        }
+        let grain = state.grains.partition_point(|grain| grain.id < contact.grain);
+        let rolling =
+            state.rolling_histories.binary_search_by_key(&pair, |it| (it.grain, it.partner));
+        let point = ManifoldPoint {
+            ball: Ball { radius: state.grains[grain].radius, ..Ball::default() },
+            friction_force: take(&mut contact.history.friction_force),
+            load: contact.history.load,
+            approach: rolling
+                .map_or(0.0, |at| take(&mut state.rolling_histories[at].history.approach)),
+        };
+        state.manifold_points.push(contact.map(|_| point));
+    }
+    state.rolling_histories.retain(|it| it.history != RollingHistory::default());
+    state.sorted()
 }

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::tile::Tile;
+use crate::backend::cpu::kinds::gyration;
 use crate::backend::cpu::storage::bytes;
 use crate::model::ColliderId;
 
@@ -18,6 +19,11 @@ pub struct Layout {
     /// The grain, body or surface that each slot belongs to.
     pub owners: Vec<ColliderId>,
     pub bodies: Vec<BodySlots>,
+    /// Whether plain spheres keep their own kernels among shapes. Each slab then has two tiles:
+    /// one for the pairs of plain spheres, and one for all others.
+    pub is_mixed: bool,
+    /// In a mixed epoch, whether each grain needs a collider, being a shape or near one.
+    pub posed: Vec<bool>,
 }
 
 /// A run of the sorted grains, which one thread works on at a time.
@@ -47,6 +53,21 @@ pub struct BodyContact {
 }
 
 impl Layout {
+    pub fn tiles_per_slab(&self) -> usize {
+        1 + usize::from(self.is_mixed)
+    }
+
+    #[inline]
+    pub fn is_posed(&self, grain: usize) -> bool {
+        !self.is_mixed || self.posed[grain]
+    }
+
+    /// The spin in a plain sphere's slot, over its angular velocity times its radius. Among shapes,
+    /// a slot has the angular velocity times the radius of gyration.
+    pub fn spin_scale(&self) -> f64 {
+        if self.is_mixed { gyration() } else { 1.0 }
+    }
+
     #[inline]
     pub fn end_of<R>(&self, tile: &Tile<R>, pair: usize, side: usize) -> ColliderId {
         self.owners[tile.slots.start + tile.ends[side][pair] as usize]

@@ -282,3 +282,26 @@ pub fn scatter<L: Lanes>(
     lanes.scatter(ends[0].fields(), motions, a);
     lanes.scatter(ends[1].fields(), motions, b);
 }
+
+/// [`gather`], with each spin scaled to an angular velocity times a radius.
+#[inline(always)]
+pub fn gather_spheres<L: Lanes>(
+    lanes: L,
+    motions: &[Record<L::Real>],
+    slots: [&[u32]; 2],
+    from_slots: L::Value,
+) -> [Motion<L::Value>; 2] {
+    let [a, b] = gather(lanes, motions, slots);
+    [a.with_spin_times(from_slots), b.with_spin_times(from_slots)]
+}
+
+#[inline(always)]
+pub fn scatter_spheres<L: Lanes>(
+    lanes: L,
+    [a, b]: [Motion<L::Value>; 2],
+    motions: &mut [Record<L::Real>],
+    slots: [&[u32]; 2],
+    to_slots: L::Value,
+) {
+    scatter(lanes, [a.with_spin_times(to_slots), b.with_spin_times(to_slots)], motions, slots);
+}

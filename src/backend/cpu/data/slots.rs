@@ -24,6 +24,8 @@ pub struct Slots<R> {
     /// The motions without any impulse, if the solve will need them.
     pub unconstrained: Vec<Record<R>>,
     pub bodies: Vec<SplitBody>,
+    /// If the rows are few, the slots that the sweeps can change, in order.
+    pub active: Option<Vec<u32>>,
 }
 
 /// How a body's mass is split among its contacts.

@@ -11,7 +11,7 @@ use super::records::{Fields, PairRecord, RowBlock, RowSource, Track, load_vector
 use crate::backend::cpu::lanes::{BLOCK, Lanes, OneLane, Record};
 use crate::backend::cpu::storage::{bytes, renew};
 use crate::backend::status::{Extremes, Work};
-use crate::model::{ColliderId, Contact, History, ManifoldPoint, RollingHistory, V3};
+use crate::model::{ColliderId, Contact, History, ManifoldPoint, Readings, RollingHistory, V3};
 use crate::physics::Real;
 use crate::physics::contact::laws::{LawParameters, LawRow};
 use crate::physics::contact::spring::Hertz;
@@ -20,6 +20,10 @@ use crate::physics::contact::spring::Hertz;
 pub struct Tile<R> {
     /// The slots that the tile may touch. Slot numbers in `ends` and `rows` count from the first.
     pub slots: Range<usize>,
+    /// Whether its pairs have manifolds and Jacobians, or else use the kernels of spheres.
+    pub has_shapes: bool,
+    /// See [`super::layout::Layout::spin_scale`].
+    pub spin_scale: f64,
 
     /// The two slots of each pair, sorted by colour, with a spare block at the end.
     pub ends: [Vec<u32>; 2],
@@ -51,6 +55,7 @@ pub struct Tile<R> {
     pub extremes: Extremes,
     pub wall_impulses: Vec<V3<f64>>,
     pub work: Work,
+    pub readings: Readings,
     pub manifolds: Manifolds<R>,
 }
 
@@ -98,6 +103,12 @@ impl<R: Real> Tile<R> {
             stiffness: lanes.load(&fields[0][at..]),
             damping: lanes.load(&fields[1][at..]),
         })
+    }
+
+    /// The factors that take a plain sphere's spin to its slot, and back.
+    #[inline(always)]
+    pub fn spin_scales<L: Lanes>(&self, lanes: L) -> [L::Value; 2] {
+        [lanes.splat(self.spin_scale), lanes.splat(self.spin_scale.recip())]
     }
 
     pub fn hertz_of(&self, pair: usize) -> Option<Hertz<R>> {

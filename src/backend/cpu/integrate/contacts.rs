@@ -36,7 +36,7 @@ impl<R: Real> SolvedStep<'_, R> {
     /// Stores the histories. Returns the worst tunnelling into a wall and speed along one.
     pub fn remember(&self, tiles: &mut [Tile<R>]) -> StepMargins {
         let remember = |tile: &mut Tile<R>| {
-            if self.context.model.has_shapes() {
+            if tile.has_shapes {
                 return self.remember_manifolds(tile);
             }
             let motions = &self.slots.motions[tile.slots.clone()];
@@ -140,7 +140,8 @@ impl<R: Real> SolvedStep<'_, R> {
                 if self.colliders.walls[wall].shape.can_be_hollow() {
                     worst.wall_speed = worst.wall_speed.max(velocity.length().get() / width);
                 }
-                let wall_velocity = b.velocity - normal.cross(b.spin);
+                let wall_velocity =
+                    b.velocity - normal.cross(b.spin) * R::of(tile.spin_scale.recip());
                 self.load_wall(tile, index as usize * BLOCK + lane, wall, wall_velocity);
             }
         }
@@ -177,7 +178,7 @@ impl<R: Real> SolvedStep<'_, R> {
         let block = &tile.rows[row / BLOCK];
         let lane = row % BLOCK;
         let normal = load_vector(OneLane::default(), &block.normal, lane).map(R::get);
-        if self.context.model.has_shapes() {
+        if tile.has_shapes {
             return self.shape_contact_arm(tile, row, normal);
         }
         let first = self.layout.owners[tile.slots.start + block.slots[0][lane] as usize];

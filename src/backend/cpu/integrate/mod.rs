@@ -40,11 +40,22 @@ pub fn advance<R: Real>(
     let parts = split(&mut world.grains, lengths()).zip(split(&mut world.swept_spheres, lengths()));
     let tasks: Vec<_> = layout.slabs.iter().zip(parts).collect();
     let grains = tasks.into_par_iter().map(|(slab, (grains, swept_spheres))| {
+        let mut margins = StepMargins::default();
         if model.has_shapes() {
-            return shapes.move_grains(slab, grains, swept_spheres);
+            margins = shapes.move_grains(slab, grains, swept_spheres);
         }
-        let first_slots = &layout.first_slots[slab.grains.clone()];
-        spheres::move_grains(model, plan, first_slots, slots, grains, swept_spheres)
+        if !model.has_shapes() || layout.is_mixed {
+            margins = margins.max(spheres::move_grains(
+                context,
+                plan,
+                layout,
+                slab,
+                slots,
+                grains,
+                swept_spheres,
+            ));
+        }
+        margins
     });
     let grains = grains.reduce(StepMargins::default, StepMargins::max);
     grains.max(match model.has_shapes() {

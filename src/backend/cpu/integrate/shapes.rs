@@ -59,6 +59,9 @@ impl<R: Real> ShapeIntegrator<'_, R> {
         let sinks = self.context.model.sinks_in_order();
         let mut margins = StepMargins::default();
         for ((owner, grain), swept_sphere) in slab.grains.clone().zip(grains).zip(swept_spheres) {
+            if self.layout.is_mixed && self.context.kinds.is_plain(grain) {
+                continue;
+            }
             let radius = grain.radius;
             let Some((rotation_bound, margin_needed)) = self.move_shape(grain, owner) else {
                 margins = margins

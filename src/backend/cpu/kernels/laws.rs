@@ -1,12 +1,9 @@
 //! Restitution, cohesion and resistance to rolling, for rows of spheres and of shapes alike.
 
-use crate::backend::cpu::data::laws::RollingBlock;
 use crate::backend::cpu::data::manifolds::Constraint;
 use crate::backend::cpu::data::records::{
-    Fields, NEVER_CLOSES, PairRecord, RowBlock, gather, load_vector, scatter, splat_step,
-    store_vector,
+    Fields, NEVER_CLOSES, PairRecord, gather, load_vector, splat_step, store_vector,
 };
-use crate::backend::cpu::data::sweep::Sweep;
 use crate::backend::cpu::data::tile::Tile;
 use crate::backend::cpu::lanes::{BLOCK, Lanes, Record};
 use crate::backend::plan::Plan;
@@ -102,26 +99,6 @@ pub fn prepare_laws<L: Lanes>(lanes: L, tile: &mut Tile<L::Real>, how: &LawInput
                 }
             }
         }
-    }
-}
-
-/// Updates the rolling resistance of some blocks of sphere rows, no two of which share a slot.
-#[inline(always)]
-pub fn resist<L: Lanes>(
-    lanes: L,
-    blocks: &[RowBlock<L::Real>],
-    rolling: &mut [RollingBlock<L::Real>],
-    motions: &mut [Record<L::Real>],
-    at: usize,
-    target: usize,
-    sweep: &Sweep,
-) {
-    for (block, rolling) in blocks.iter().zip(rolling) {
-        let mut ends = gather(lanes, motions, block.ends(at));
-        let normal = load_vector(lanes, &block.normal, at);
-        let impulse = load_vector(lanes, &block.impulses[target], at);
-        rolling.update(lanes, (at, false), (normal, impulse, sweep), &mut ends);
-        scatter(lanes, ends, motions, block.ends(at));
     }
 }
 

@@ -1,5 +1,6 @@
 //! The inner loops that run on vector lanes. The instruction set is chosen once, at run time.
 
+pub mod advance;
 mod history;
 pub mod jacobians;
 pub mod joints;
@@ -16,6 +17,7 @@ use std::ops::Range;
 
 use fearless_simd::{Level, dispatch};
 
+use self::advance::{Advance, Advanced};
 use self::joints::{Joints, Task};
 use self::laws::LawInputs;
 use self::screen::{Outlines, Screening};
@@ -26,7 +28,7 @@ use super::data::tile::Tile;
 use super::lanes::simd::EightLanes;
 use super::lanes::{Lanes, Record};
 use crate::model::FrictionLaw::{self, Coulomb, Relaxed};
-use crate::model::{ColliderId, Islands, Solver};
+use crate::model::{ColliderId, Grain, Islands, Solver};
 use crate::physics::contact::Step;
 use crate::physics::solver::monitor::{ConvergenceMonitor, ResidualSums, SolveCriteria};
 
@@ -64,8 +66,15 @@ pub trait Kernels<R>: Send + Sync {
         monitor: &ConvergenceMonitor,
         criteria: &SolveCriteria,
     );
-    fn extrapolate(&self, motions: &mut [Record<R>], before: &mut [Record<R>], beta: f64);
+    fn extrapolate(
+        &self,
+        motions: &mut [Record<R>],
+        before: &mut [Record<R>],
+        only: Option<(&[u32], usize)>,
+        beta: f64,
+    );
     fn remember(&self, tile: &mut Tile<R>, motions: &[Record<R>], step: &Step<f64>);
+    fn advance(&self, grains: &mut [Grain<R>], how: &Advance<R>) -> Advanced;
     fn joints(&self, joints: &mut Joints<R>, islands: &Islands, task: Task);
 }
 
@@ -164,11 +173,17 @@ impl<L: Lanes> Kernels<L::Real> for L {
         }
         self.enable(
             #[inline(always)]
-            || match (how.law, tile.law_rows.is_empty()) {
+            || match (how.law, tile.law_rows.is_empty(), tile.spin_scale == 1.0) {
                 // Separate arms let each loop be compiled for its own laws.
-                (Coulomb, true) => sweep::rows::<L, false>(*self, tile, motions, Coulomb, how),
-                (Relaxed, true) => sweep::rows::<L, false>(*self, tile, motions, Relaxed, how),
-                (law, false) => sweep::rows::<L, true>(*self, tile, motions, law, how),
+                (Coulomb, true, true) => {
+                    sweep::rows::<L, false>(*self, tile, motions, Coulomb, false, how)
+                }
+                (law, true, is_plain) => {
+                    sweep::rows::<L, false>(*self, tile, motions, law, !is_plain, how)
+                }
+                (law, false, is_plain) => {
+                    sweep::rows::<L, true>(*self, tile, motions, law, !is_plain, how)
+                }
             },
         );
     }
@@ -198,10 +213,16 @@ impl<L: Lanes> Kernels<L::Real> for L {
         );
     }
 
-    fn extrapolate(&self, now: &mut [Record<L::Real>], before: &mut [Record<L::Real>], beta: f64) {
+    fn extrapolate(
+        &self,
+        now: &mut [Record<L::Real>],
+        before: &mut [Record<L::Real>],
+        only: Option<(&[u32], usize)>,
+        beta: f64,
+    ) {
         self.enable(
             #[inline(always)]
-            || sweep::extrapolate(*self, now, before, beta),
+            || sweep::extrapolate(*self, now, before, only, beta),
         );
     }
 
@@ -210,6 +231,13 @@ impl<L: Lanes> Kernels<L::Real> for L {
             #[inline(always)]
             || history::remember(*self, tile, motions, step),
         );
+    }
+
+    fn advance(&self, grains: &mut [Grain<L::Real>], how: &Advance<L::Real>) -> Advanced {
+        self.enable(
+            #[inline(always)]
+            || advance::advance(*self, grains, how),
+        )
     }
 
     fn joints(&self, joints: &mut Joints<L::Real>, islands: &Islands, task: Task) {

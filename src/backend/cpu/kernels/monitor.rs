@@ -21,6 +21,7 @@ pub fn assess<L: Lanes>(
 ) -> ResidualSums<f64> {
     let zero = lanes.splat(0.0);
     let never = lanes.splat(NEVER_CLOSES);
+    let [_, from_slots] = tile.spin_scales(lanes);
     let mut total = ResidualSums {
         residual: zero,
         change: zero,
@@ -47,7 +48,7 @@ pub fn assess<L: Lanes>(
                 None => {
                     let relative =
                         Motion::from_fields(lanes.gather_relative(motions, block.ends(at)));
-                    relative.velocity + row.normal.cross(relative.spin)
+                    relative.velocity + row.normal.cross(relative.spin * from_slots)
                 }
             };
             let mut trial = Iterate::of(&row, impulse, velocity);

@@ -1,7 +1,8 @@
 //! One sweep over the rows of spheres, colour by colour.
 
-use super::laws;
-use crate::backend::cpu::data::records::{Fields, load_vector, splat_rates, store_vector};
+use crate::backend::cpu::data::records::{
+    Fields, gather_spheres, load_vector, scatter_spheres, splat_rates, store_vector,
+};
 use crate::backend::cpu::data::sweep::Sweep;
 use crate::backend::cpu::data::tile::Tile;
 use crate::backend::cpu::lanes::access::prefetch;
@@ -22,12 +23,14 @@ pub fn rows<L: Lanes, const HAS_LAWS: bool>(
     tile: &mut Tile<L::Real>,
     motions: &mut [Record<L::Real>],
     law: FrictionLaw,
+    is_scaled: bool,
     sweep: &Sweep,
 ) {
     let [latest, older, target] = sweep.impulses(tile.latest);
     let rates = splat_rates(lanes, &sweep.rates);
     let beta = lanes.splat(sweep.beta);
     let blends = sweep.rates.blend != 1.0;
+    let [to_slots, from_slots] = tile.spin_scales(lanes);
     let mut work = [[beta; 8]; BATCH];
     let colours = tile.row_colours.len();
     for turn in 0..colours {
@@ -52,7 +55,10 @@ pub fn rows<L: Lanes, const HAS_LAWS: bool>(
                     let impulse = impulse
                         .plus(impulse - load_vector(lanes, &block.impulses[older], at), beta);
                     let row = block.row(lanes, at);
-                    let relative = Motion::from_fields(*work);
+                    let mut relative = Motion::from_fields(*work);
+                    if is_scaled {
+                        relative = relative.with_spin_times(from_slots);
+                    }
                     let bounce =
                         if HAS_LAWS { Some(tile.law_rows[index].bounce(lanes, at)) } else { None };
                     let mut solved = contact::update(law, &row, impulse, &relative, &rates, bounce);
@@ -64,13 +70,22 @@ pub fn rows<L: Lanes, const HAS_LAWS: bool>(
                 }
                 for (block, work) in blocks.iter().zip(&work) {
                     let change = V3::new(work[0], work[1], work[2]);
-                    let impulse_response =
+                    let mut response =
                         contact::impulse_response(change, load_vector(lanes, &block.normal, at));
-                    lanes.scatter_response(impulse_response.fields(), motions, block.ends(at));
+                    if is_scaled {
+                        response = response.with_spin_times(to_slots);
+                    }
+                    lanes.scatter_response(response.fields(), motions, block.ends(at));
                 }
                 if HAS_LAWS && !tile.rolling.is_empty() {
                     let rolling = &mut tile.rolling[first..];
-                    laws::resist(lanes, blocks, rolling, motions, at, target, sweep);
+                    for (block, rolling) in blocks.iter().zip(rolling) {
+                        let mut ends = gather_spheres(lanes, motions, block.ends(at), from_slots);
+                        let normal = load_vector(lanes, &block.normal, at);
+                        let impulse = load_vector(lanes, &block.impulses[target], at);
+                        rolling.update(lanes, (at, false), (normal, impulse, sweep), &mut ends);
+                        scatter_spheres(lanes, ends, motions, block.ends(at), to_slots);
+                    }
                 }
             }
         }
@@ -79,24 +94,44 @@ pub fn rows<L: Lanes, const HAS_LAWS: bool>(
 }
 
 /// Extrapolates the motions by the momentum `beta`, and saves their previous values in `before`.
-/// Masses and shares are equal in both lists, so whole records can be extrapolated.
+/// Masses and shares are equal in both lists, so whole records can be extrapolated. `only` may list
+/// the slots that need it, with the number of the first slot in `motions`.
 #[inline(always)]
 pub fn extrapolate<L: Lanes>(
     lanes: L,
     motions: &mut [Record<L::Real>],
     before: &mut [Record<L::Real>],
+    only: Option<(&[u32], usize)>,
     beta: f64,
 ) {
-    if beta == 0.0 {
-        return before.copy_from_slice(motions);
-    }
-    let beta = lanes.splat(beta);
-    for (motion, before) in motions.iter_mut().zip(before) {
-        for at in (0..8).step_by(L::WIDTH) {
-            let now = lanes.load(&motion.0[at..]);
-            let ahead = (now - lanes.load(&before.0[at..])).mul_add(beta, now);
-            lanes.store(now, &mut before.0[at..]);
-            lanes.store(ahead, &mut motion.0[at..]);
+    if let Some((slots, first)) = only {
+        for at in slots.iter().map(|&slot| slot as usize - first) {
+            if beta == 0.0 {
+                before[at] = motions[at];
+            } else {
+                extrapolate_one(lanes, &mut motions[at], &mut before[at], lanes.splat(beta));
+            }
         }
+    } else if beta == 0.0 {
+        before.copy_from_slice(motions);
+    } else {
+        for (motion, before) in motions.iter_mut().zip(before) {
+            extrapolate_one(lanes, motion, before, lanes.splat(beta));
+        }
+    }
+}
+
+#[inline(always)]
+fn extrapolate_one<L: Lanes>(
+    lanes: L,
+    motion: &mut Record<L::Real>,
+    before: &mut Record<L::Real>,
+    beta: L::Value,
+) {
+    for at in (0..8).step_by(L::WIDTH) {
+        let now = lanes.load(&motion.0[at..]);
+        let ahead = (now - lanes.load(&before.0[at..])).mul_add(beta, now);
+        lanes.store(now, &mut before.0[at..]);
+        lanes.store(ahead, &mut motion.0[at..]);
     }
 }

@@ -1,6 +1,8 @@
 //! Applies the warm-start impulses of the rows of spheres.
 
-use crate::backend::cpu::data::records::{Fields, NEVER_CLOSES, gather, load_vector, scatter};
+use crate::backend::cpu::data::records::{
+    Fields, NEVER_CLOSES, gather_spheres, load_vector, scatter_spheres,
+};
 use crate::backend::cpu::data::tile::Tile;
 use crate::backend::cpu::lanes::{Lanes, Record};
 use crate::physics::dynamics::motion::Motion;
@@ -11,6 +13,7 @@ use crate::physics::{Number, contact};
 #[inline(always)]
 pub fn apply_impulses<L: Lanes>(lanes: L, tile: &Tile<L::Real>, motions: &mut [Record<L::Real>]) {
     let never = lanes.splat(NEVER_CLOSES);
+    let [to_slots, from_slots] = tile.spin_scales(lanes);
     for (index, (block, source)) in tile.rows.iter().zip(&tile.sources).enumerate() {
         for at in (0..source.lanes::<L>()).step_by(L::WIDTH) {
             let relative = Motion::from_fields(lanes.gather_relative(motions, block.ends(at)));
@@ -19,7 +22,8 @@ pub fn apply_impulses<L: Lanes>(lanes: L, tile: &Tile<L::Real>, motions: &mut [R
             if let Some(law_rows) = tile.law_rows.get(index) {
                 impulse = impulse.plus(normal, -lanes.load(&law_rows.pull[at..]));
             }
-            let impulse_response = contact::impulse_response(impulse, normal);
+            let impulse_response =
+                contact::impulse_response(impulse, normal).with_spin_times(to_slots);
             let real = lanes.load(&block.bias[at..]).if_below(
                 never,
                 contact::mass_share(relative.inverse_mass),
@@ -31,9 +35,9 @@ pub fn apply_impulses<L: Lanes>(lanes: L, tile: &Tile<L::Real>, motions: &mut [R
                 block.ends(at),
             );
             if let Some(rolling) = tile.rolling.get(index) {
-                let mut ends = gather(lanes, motions, block.ends(at));
+                let mut ends = gather_spheres(lanes, motions, block.ends(at), from_slots);
                 rolling.apply(lanes, at, false, &mut ends);
-                scatter(lanes, ends, motions, block.ends(at));
+                scatter_spheres(lanes, ends, motions, block.ends(at), to_slots);
             }
         }
     }

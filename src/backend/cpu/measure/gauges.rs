@@ -4,75 +4,93 @@ use rayon::prelude::*;
 
 use crate::backend::cpu::data::accepted::Accepted;
 use crate::backend::cpu::data::records::load_vector;
-use crate::backend::cpu::data::tile::{Tile, count_rows};
+use crate::backend::cpu::data::tile::Tile;
 use crate::backend::cpu::data::world::World;
 use crate::backend::cpu::integrate::SolvedStep;
 use crate::backend::cpu::lanes::{BLOCK, OneLane};
 use crate::backend::cpu::storage::GRAINS_PER_TASK;
 use crate::backend::plan::Plan;
-use crate::model::{ColliderId, Gauge, Model, Point};
+use crate::model::{ColliderId, Gauge, GaugeKind, Grain, Model, Point, Readings, V3};
 use crate::physics::Real;
 use crate::physics::collision::surface::FAR;
 use crate::physics::dynamics::body::beside;
 use crate::physics::dynamics::motion::offset;
+use crate::physics::gauge::end_readings;
 
-const MOST_PARTS: usize = 128;
-
-/// Adds the impulses of a solved step to the readings.
-pub fn read_contacts<R: Real>(step: &SolvedStep<R>, tiles: &[Tile<R>], readings: &mut [f64]) {
-    if !step.context.model.gauges.iter().any(Gauge::watches_contacts) {
+/// Adds the impulses of a solved step to the readings of their tiles.
+pub fn read_contacts<R: Real>(step: &SolvedStep<R>, tiles: &mut [Tile<R>]) {
+    let gauges = &step.context.model.gauges;
+    if !gauges.iter().any(Gauge::watches_contacts) {
         return;
     }
-    let per_part = tiles.len().div_ceil(parts(count_rows(tiles) as usize, readings));
-    read_in_parts(tiles.par_chunks(per_part), readings, |tiles, readings| {
-        for tile in tiles {
-            for (block, source) in tile.sources.iter().enumerate() {
-                for lane in 0..source.count as usize {
-                    read_row(step, tile, block * BLOCK + lane, readings);
-                }
+    let has_cells = gauges.iter().any(|gauge| gauge.kind == GaugeKind::Cells);
+    tiles.par_iter_mut().filter(|tile| !tile.rows.is_empty()).for_each(|tile| {
+        let mut readings = std::mem::take(&mut tile.readings);
+        if readings.is_empty() && step.context.model.readings() > tile.slots.len() {
+            readings = Readings::with_room_for(tile.slots.len());
+        }
+        // A grain's contacts are summed first, so that its cell is found only once.
+        let mut by_slot = vec![[0.0; 7]; if has_cells { tile.slots.len() } else { 0 }];
+        for (block, source) in tile.sources.iter().enumerate() {
+            for lane in 0..source.count as usize {
+                read_row(step, tile, block * BLOCK + lane, &mut by_slot, &mut readings);
             }
         }
+        let owners = &step.layout.owners[tile.slots.clone()];
+        for (sums, owner) in by_slot.iter().zip(owners).filter(|(sums, _)| sums[0] > 0.0) {
+            let centre = step.world.grains[owner.0 as usize].position;
+            gauges.iter().for_each(|gauge| gauge.read_end(centre, sums, &mut readings));
+        }
+        tile.readings = readings;
     });
 }
 
-fn read_row<R: Real>(step: &SolvedStep<R>, tile: &Tile<R>, row: usize, readings: &mut [f64]) {
+/// `by_slot` is empty if no gauge has cells.
+#[inline]
+fn read_row<R: Real>(
+    step: &SolvedStep<R>,
+    tile: &Tile<R>,
+    row: usize,
+    by_slot: &mut [[f64; 7]],
+    readings: &mut Readings,
+) {
+    let model = &step.context.model;
     let block = &tile.rows[row / BLOCK];
     let lane = row % BLOCK;
-    let gauges = &step.context.model.gauges;
-    let normal = load_vector(OneLane::default(), &block.normal, lane).map(R::get);
+    let slots = [0, 1].map(|side| block.slots[side][lane] as usize);
+    let [first, partner] = slots.map(|slot| step.layout.owners[tile.slots.start + slot]);
+    if by_slot.is_empty() && partner.grain().is_some() {
+        return;
+    }
     let impulse = tile.net(row)[0] * step.plan.criteria.per_speed;
     if impulse.dot(impulse) == 0.0 {
         return;
     }
-    let [first, partner] =
-        [0, 1].map(|side| step.layout.owners[tile.slots.start + block.slots[side][lane] as usize]);
+    let mut add = |side: usize, arm: V3<f64>, impulse: V3<f64>| {
+        if let Some(sums) = by_slot.get_mut(slots[side]) {
+            sums.iter_mut().zip(end_readings(arm, impulse)).for_each(|(sum, it)| *sum += it);
+        }
+    };
     let grain = |end: ColliderId| end.grain().map(|place| &step.world.grains[place]);
     if let (Some(a), Some(b)) = (grain(first), grain(partner)) {
-        let near = step
-            .context
-            .model
-            .period
-            .map_or(b.position, |it| it.nearest_image(b.position, a.position));
+        let near = model.period.map_or(b.position, |it| it.nearest_image(b.position, a.position));
         let branch = offset::<f64>(near, a.position);
         let share = (a.radius / (a.radius + b.radius)).get();
-        for gauge in gauges {
-            gauge.read_end(a.position, branch * share, impulse, readings);
-            gauge.read_end(b.position, branch * (share - 1.0), impulse * -1.0, readings);
-        }
+        add(0, branch * share, impulse);
+        add(1, branch * (share - 1.0), impulse * -1.0);
         return;
     }
     let (centre, arm) = step.contact_arm(tile, row);
     if first.grain().is_some() {
-        gauges.iter().for_each(|gauge| gauge.read_end(centre, arm, impulse, readings));
+        add(0, arm, impulse);
     }
     let index = partner.surface().unwrap_or_default();
     let point = beside(centre, arm);
+    let normal = load_vector(OneLane::default(), &block.normal, lane).map(R::get);
     let wall = &step.colliders.walls[index];
     let triangle =
         || Some(wall.nearest(&step.context.bvh, offset(point, wall.anchor), R::of(FAR))?.triangle);
-    for gauge in
-        gauges.iter().filter(|gauge| Some(gauge.wall) == step.context.model.surfaces[index].wall)
-    {
+    for gauge in model.gauges.iter().filter(|it| Some(it.wall) == model.surfaces[index].wall) {
         gauge.read_wall(point, normal, impulse, triangle, readings);
     }
 }
@@ -83,15 +101,15 @@ pub fn close<R: Real>(
     plan: &Plan,
     accepted: &Accepted<R>,
     world: &mut World<R>,
-    readings: &mut [f64],
+    total: &mut Readings,
 ) {
     if !model.needs_closing() {
         return;
     }
-    let per_part = world.grains.len().div_ceil(parts(world.grains.len(), readings)).max(1);
-    let grains = world.grains.par_chunks_mut(per_part).enumerate();
-    read_in_parts(grains, readings, |(part, grains), readings| {
-        for (place, grain) in (part * per_part..).zip(grains) {
+    let read = |(part, grains): (usize, &mut [Grain<R>])| {
+        let mut own = Readings::with_room_for(grains.len().min(model.readings()));
+        let readings = &mut own;
+        for (place, grain) in (part * GRAINS_PER_TASK..).zip(grains) {
             let end = grain.position;
             grain.position = model.period.map_or(end, |period| period.wrapped(end));
             // A daughter appended in this epoch has no origin, and so no path.
@@ -110,28 +128,15 @@ pub fn close<R: Real>(
                 }
             }
         }
-    });
-}
-
-/// The number of parts to divide `items` into. Each part has its own copy of the readings, which
-/// must cost less than reading its items.
-fn parts(items: usize, readings: &[f64]) -> usize {
-    (items / readings.len().max(GRAINS_PER_TASK)).clamp(1, MOST_PARTS)
-}
-
-/// Reads the parts in parallel and adds them up in order, so threads cannot change the rounding.
-fn read_in_parts<Part>(
-    parts: impl IndexedParallelIterator<Item = Part>,
-    readings: &mut [f64],
-    read: impl Fn(Part, &mut [f64]) + Sync,
-) {
-    let each = |part| {
-        let mut own = vec![0.0; readings.len()];
-        read(part, &mut own);
         own
     };
-    let sums: Vec<_> = parts.map(each).collect();
-    readings.par_iter_mut().enumerate().with_min_len(GRAINS_PER_TASK).for_each(|(at, total)| {
-        *total += sums.iter().map(|own| own[at]).sum::<f64>();
-    });
+    let parts: Vec<_> =
+        world.grains.par_chunks_mut(GRAINS_PER_TASK).enumerate().map(read).collect();
+    parts.iter().for_each(|part| total.merge(part));
+}
+
+/// Adds the readings of the tiles to those of the grains, in an order that threads cannot change.
+pub fn total<R>(mut readings: Readings, tiles: &[Tile<R>]) -> Readings {
+    tiles.iter().for_each(|tile| readings.merge(&tile.readings));
+    readings
 }

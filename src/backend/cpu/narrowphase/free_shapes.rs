@@ -42,12 +42,18 @@ pub fn predict<R: Real>(
     let Context { model, shapes, .. } = context;
     let seconds = R::of(plan.step.seconds);
     let margin = R::of(plan.margin);
-    predict_grains(shapes, world, layout, seconds, slots);
-    colliders.pose_grains(model, world.grains.len(), |place, collider| {
-        let grain = &world.grains[place];
-        *collider = shapes.collider(grain, &slots.motion(layout.own_slot(place)), seconds, margin);
-        (grain.orientation, collider.speculative_margin)
-    });
+    predict_grains(context, world, layout, seconds, slots);
+    colliders.pose_grains(
+        model,
+        world.grains.len(),
+        |place| layout.is_posed(place),
+        |place, collider| {
+            let grain = &world.grains[place];
+            *collider =
+                shapes.collider(grain, &slots.motion(layout.own_slot(place)), seconds, margin);
+            (grain.orientation, collider.speculative_margin)
+        },
+    );
     for (index, own) in layout.bodies.iter().enumerate() {
         let body = world.body_as_grain(model, index);
         let records = free_records(shapes, &body, false, seconds);
@@ -66,7 +72,7 @@ pub fn predict<R: Real>(
 }
 
 fn predict_grains<R: Real>(
-    shapes: &Shapes<R>,
+    context: &Context<R>,
     world: &World<R>,
     layout: &Layout,
     seconds: R,
@@ -75,7 +81,12 @@ fn predict_grains<R: Real>(
     fit(&mut slots.inertia_frames, layout.owners.len());
     let of_grain = |place: usize| {
         let is_newborn = world.columns.get(Column::Newborn, place).is_some_and(|it| it > R::ZERO);
-        free_records(shapes, &world.grains[place], is_newborn, seconds)
+        let mut grain = world.grains[place];
+        // The kernels of spheres need the spin in the axes of the world.
+        if layout.is_mixed && context.kinds.is_plain(&grain) {
+            grain.orientation = [R::of(1.0), R::ZERO, R::ZERO, R::ZERO];
+        }
+        free_records(&context.shapes, &grain, is_newborn, seconds)
     };
     let lengths = || layout.slabs.iter().map(|slab| slab.slots.len());
     let records =
@@ -85,7 +96,9 @@ fn predict_grains<R: Real>(
         for ((owner, motion), inertia_frame) in
             layout.owners[slab.slots.clone()].iter().zip(motions).zip(inertia_frames)
         {
-            [*motion, *inertia_frame] = owner.grain().map_or_else(Default::default, of_grain);
+            if owner.grain().is_none_or(|place| layout.is_posed(place)) {
+                [*motion, *inertia_frame] = owner.grain().map_or_else(Default::default, of_grain);
+            }
         }
     });
 }
@@ -106,6 +119,9 @@ fn predict_walls<R: Real>(
     for (slot, &end) in layout.owners.iter().enumerate() {
         if let Some(collider) = colliders.collider_of(&context.model, end) {
             met = if end.surface().is_some() { met } else { collider };
+            continue;
+        }
+        if met < layout.first_slots.len() && !layout.is_posed(met) {
             continue;
         }
         let wall = &colliders.walls[end.surface().unwrap_or_default()];

@@ -7,28 +7,31 @@ use crate::backend::cpu::data::layout::Layout;
 use crate::backend::cpu::data::records::{Fields, low_words};
 use crate::backend::cpu::data::slots::Slots;
 use crate::backend::cpu::data::world::World;
-use crate::backend::cpu::lanes::Record;
+use crate::backend::cpu::kinds::is_simple_wall;
 use crate::backend::cpu::storage::split;
 use crate::backend::plan::Plan;
-use crate::model::{Bvh, FACETS, Grain, Model, SurfaceShape, V3, Wall};
+use crate::model::{Bvh, FACETS, Grain, SurfaceShape, V3, Wall};
 use crate::physics::Real;
 use crate::physics::contact::PredictedSphere;
 use crate::physics::dynamics::motion::{Motion, moved, offset};
 
 /// Returns a function that gives a grain's unconstrained velocity and its speculative margin.
-pub fn free_flight<R: Real>(
-    model: &Model,
+fn free_flight<'a, R: Real>(
+    context: &'a Context<R>,
     plan: &Plan,
-) -> impl Fn(&Grain<R>) -> (V3<R>, R) + use<R> {
-    let fall = (model.gravity * plan.step.seconds).map(R::of);
+) -> impl Fn(&Grain<R>) -> (V3<R>, R) + use<'a, R> {
+    let seconds = R::of(plan.step.seconds);
+    let fall = (context.model.gravity * plan.step.seconds).map(R::of);
     let half_step = R::of(0.5 * plan.step.seconds);
     let margin = R::of(plan.margin);
+    #[inline(always)]
     move |grain| {
-        let velocity = grain.velocity + fall;
+        let velocity = context.kinds.free_velocity(&context.shapes, grain, fall, seconds);
         (velocity, velocity.length().mul_add(half_step, margin * grain.radius))
     }
 }
 
+/// Sets the slots of the plain spheres, and of the walls that the kernels of spheres pair them with.
 pub fn predict<R: Real>(
     context: &Context<R>,
     plan: &Plan,
@@ -37,7 +40,8 @@ pub fn predict<R: Real>(
     walls: &[Wall<R>],
     slots: &mut Slots<R>,
 ) {
-    let flight = free_flight(&context.model, plan);
+    let flight = free_flight(context, plan);
+    let spin_scale = R::of(layout.spin_scale());
     let times = [plan.step.seconds, plan.step.lookahead].map(R::of);
     let lengths = || layout.slabs.iter().map(|slab| slab.slots.len());
     let parts = split(&mut slots.spare, lengths()).zip(split(&mut slots.motions, lengths()));
@@ -52,11 +56,19 @@ pub fn predict<R: Real>(
             layout.owners[slab.slots.clone()].iter().zip(predictions).zip(motions)
         {
             if let Some(index) = owner.surface() {
-                [*prediction, *motion] =
-                    wall_records(&context.bvh, grain, free, &walls[index], &mut faces);
+                let is_plain = context.kinds.is_plain(grain);
+                if !layout.is_mixed || is_plain && is_simple_wall(&context.model, *owner) {
+                    let (sphere, wall) =
+                        wall_as_sphere(&context.bvh, grain, free, &walls[index], &mut faces);
+                    *prediction = sphere.record();
+                    *motion = wall.with_spin_times(spin_scale).record();
+                }
                 continue;
             }
             grain = &world.grains[owner.0 as usize];
+            if !context.kinds.is_plain(grain) {
+                continue;
+            }
             let Grain { position, radius, spin, inverse_mass, .. } = *grain;
             let (velocity, speculative_margin) = flight(grain);
             free = (velocity, speculative_margin, times);
@@ -67,7 +79,8 @@ pub fn predict<R: Real>(
                 speculative_margin,
             }
             .record();
-            *motion = Motion { velocity, inverse_mass, spin, share: R::ZERO }.record();
+            *motion =
+                Motion { velocity, inverse_mass, spin: spin * spin_scale, share: R::ZERO }.record();
         }
     });
 }
@@ -76,13 +89,13 @@ pub fn predict<R: Real>(
 /// case for walls. Returns the predicted sphere and its motion. The first surface of a mesh fills
 /// `faces` for all of that mesh's surfaces.
 #[inline]
-fn wall_records<R: Real>(
+fn wall_as_sphere<R: Real>(
     bvh: &Bvh<R>,
     grain: &Grain<R>,
     free: (V3<R>, R, [R; 2]),
     wall: &Wall<R>,
     faces: &mut [(R, V3<R>); FACETS],
-) -> [Record<R>; 2] {
+) -> (PredictedSphere<R>, Motion<R>) {
     let point = offset(grain.position, wall.anchor);
     let away @ (distance, normal) = match wall.shape {
         SurfaceShape::Mesh { facet, .. } => {
@@ -94,13 +107,15 @@ fn wall_records<R: Real>(
         _ => wall.predicted(point, grain.radius, free.0, free.2[1]),
     };
     let motion = if wall.moves {
-        wall.motion(point, grain.radius, away).record()
+        wall.motion(point, grain.radius, away)
     } else {
-        Record::default()
+        Motion::from_fields([R::ZERO; 8])
     };
     // The centre is within half the shortest period, so that no periodic image of it is nearer.
     let place = low_words(moved(grain.position, normal * R::of(-2.0)));
     let radius = R::of(2.0) - distance;
-    let velocity = Motion::from_fields(motion.0).velocity;
-    [PredictedSphere { place, radius, velocity, speculative_margin: R::ZERO }.record(), motion]
+    (
+        PredictedSphere { place, radius, velocity: motion.velocity, speculative_margin: R::ZERO },
+        motion,
+    )
 }

@@ -3,7 +3,7 @@
 
 mod free_bodies;
 mod free_shapes;
-pub mod free_spheres;
+mod free_spheres;
 pub mod joints;
 mod manifolds;
 pub mod refine;
@@ -33,16 +33,22 @@ pub fn run<R: Real>(
     tiles: &mut [Tile<R>],
 ) -> Extremes {
     colliders.pose_walls(&context.model, plan, world.steps_done);
-    if context.model.has_shapes() {
+    let has_shapes = context.model.has_shapes();
+    if has_shapes {
         free_shapes::predict(context, plan, world, layout, colliders, slots);
-        let builder = ManifoldBuilder { context, plan, layout, colliders, slots };
-        tiles.par_iter_mut().for_each(|tile| builder.make_rows(tile));
-    } else {
-        free_spheres::predict(context, plan, world, layout, &colliders.walls, slots);
-        free_bodies::predict(&context.model, plan, world, layout, slots);
-        tiles.par_iter_mut().for_each(|tile| {
-            context.kernels.make_sphere_rows(tile, &slots.spare[tile.slots.clone()], &plan.step);
-        });
     }
+    if !has_shapes || layout.is_mixed {
+        free_spheres::predict(context, plan, world, layout, &colliders.walls, slots);
+    }
+    if !has_shapes {
+        free_bodies::predict(&context.model, plan, world, layout, slots);
+    }
+    let builder = ManifoldBuilder { context, plan, layout, colliders, slots };
+    tiles.par_iter_mut().for_each(|tile| match tile.has_shapes {
+        true => builder.make_rows(tile),
+        false => {
+            context.kernels.make_sphere_rows(tile, &slots.spare[tile.slots.clone()], &plan.step)
+        }
+    });
     tiles.iter().fold(Extremes::default(), |worst, tile| worst.max(tile.extremes))
 }

@@ -14,7 +14,7 @@ use crate::backend::cpu::data::world::World;
 use crate::backend::cpu::kernels::jacobians::opening;
 use crate::backend::cpu::kernels::screen::Screening;
 use crate::backend::cpu::lanes::BLOCK;
-use crate::backend::cpu::storage::GRAINS_PER_TASK;
+use crate::backend::cpu::storage::each;
 use crate::backend::plan::Plan;
 use crate::model::{ManifoldPoint, V3};
 use crate::physics::Real;
@@ -32,14 +32,23 @@ pub fn try_poses<R: Real>(
     let Context { model, shapes, .. } = context;
     let seconds = R::of(plan.step.seconds);
     colliders.pose_walls(model, plan, world.steps_done + 1);
+    let advanced = |place: usize| {
+        slots.advanced(shapes, &world.grains[place], layout.own_slot(place), seconds)
+    };
+    // A mixed epoch tries only a few grains, so the integrator advances them anew.
     let mut tried = std::mem::take(&mut colliders.tried);
-    let grains = world.grains.par_iter().zip(&layout.first_slots).with_min_len(GRAINS_PER_TASK);
-    let advanced = |(grain, &slot)| slots.advanced(shapes, grain, slot as usize, seconds);
-    grains.map(advanced).collect_into_vec(&mut tried);
-    colliders.pose_grains(model, tried.len(), |place, collider| {
-        shapes.try_pose(collider, &tried[place], seconds);
-        (tried[place].orientation, R::ZERO)
-    });
+    let count = if layout.is_mixed { 0 } else { world.grains.len() };
+    each(count).map(advanced).collect_into_vec(&mut tried);
+    colliders.pose_grains(
+        model,
+        world.grains.len(),
+        |place| layout.is_posed(place),
+        |place, collider| {
+            let next = tried.get(place).copied().unwrap_or_else(|| advanced(place));
+            shapes.try_pose(collider, &next, seconds);
+            (next.orientation, R::ZERO)
+        },
+    );
     colliders.tried = tried;
     for (index, own) in layout.bodies.iter().enumerate() {
         let next = slots.advanced(shapes, &world.body_as_grain(model, index), own.slot, seconds);
@@ -60,7 +69,8 @@ pub struct Refiner<'a, R> {
 impl<R: Real> Refiner<'_, R> {
     /// Returns the number of pairs that overlap more than predicted. If `may_add`, each gets a row.
     pub fn refine(&self, tiles: &mut [Tile<R>], may_add: bool) -> usize {
-        tiles.par_iter_mut().map(|tile| self.refine_tile(tile, may_add)).sum()
+        let tiles = tiles.par_iter_mut().filter(|tile| tile.has_shapes);
+        tiles.map(|tile| self.refine_tile(tile, may_add)).sum()
     }
 
     fn refine_tile(&self, tile: &mut Tile<R>, may_add: bool) -> usize {

@@ -15,11 +15,6 @@ pub fn prepare_laws<R: Real>(system: &mut System<R>, plan: &Plan, added: bool) {
         return;
     }
     let unconstrained = if added { &system.slots.unconstrained } else { &system.slots.motions };
-    let ends = if system.context.model.has_shapes() {
-        &system.slots.inertia_frames
-    } else {
-        &system.slots.spare
-    };
     let kernels = &system.context.kernels;
     let resists = system.context.model.has_resistance();
     let cohesion_range = COHESION_RANGE * system.context.model.least_radius;
@@ -29,7 +24,9 @@ pub fn prepare_laws<R: Real>(system: &mut System<R>, plan: &Plan, added: bool) {
         tile.law_rows.resize(tile.rows.len(), LawBlock::default());
         tile.manifolds.slips.resize(tile.manifolds.jacobians.len(), Default::default());
         tile.rolling.resize(if resists { tile.rows.len() } else { 0 }, RollingBlock::default());
-        let (unconstrained, ends) = (&unconstrained[tile.slots.clone()], &ends[tile.slots.clone()]);
+        let ends = if tile.has_shapes { &system.slots.inertia_frames } else { &system.slots.spare };
+        let ends = &ends[tile.slots.clone()];
+        let unconstrained = &unconstrained[tile.slots.clone()];
         kernels.prepare_laws(
             tile,
             &LawInputs { first, unconstrained, ends, plan, cohesion_range, fall },

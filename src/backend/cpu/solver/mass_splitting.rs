@@ -1,6 +1,8 @@
 //! Mass splitting: a body, or a grain with many neighbours, gives each contact a sub-body with a
 //! share of its mass. After a sweep the sub-bodies are merged.
 
+use std::hint::select_unpredictable;
+
 use super::joints::solve_joints;
 use super::system::System;
 use crate::backend::cpu::data::layout::Layout;
@@ -30,27 +32,27 @@ fn gather<'a, R: Real>(
     sub_bodies: impl Iterator<Item = &'a Record<R>>,
 ) -> (Motion<R>, R) {
     let old = Motion::from_fields(own.0);
-    let mut merged = old;
+    let mut sums = own.0;
     let mut shares = R::ZERO;
-    for sub_body in sub_bodies.map(|sub_body| Motion::from_fields(sub_body.0)) {
-        if sub_body.share > R::ZERO {
-            let weight = old.inverse_mass / sub_body.inverse_mass;
-            merged.velocity = merged.velocity.plus(sub_body.velocity - old.velocity, weight);
-            merged.spin = merged.spin.plus(sub_body.spin - old.spin, weight);
-            shares = shares + sub_body.share;
-        }
+    // Which sub-bodies have a row cannot be predicted, so the others get a weight of zero.
+    for sub_body in sub_bodies {
+        let Motion { inverse_mass, share, .. } = Motion::from_fields(sub_body.0);
+        let weight =
+            select_unpredictable(share > R::ZERO, old.inverse_mass / inverse_mass, R::ZERO);
+        sums = std::array::from_fn(|at| (sub_body.0[at] - own.0[at]).mul_add(weight, sums[at]));
+        shares = shares + share;
     }
-    (merged, shares)
+    let Motion { velocity, spin, .. } = Motion::from_fields(sums);
+    (Motion { velocity, spin, ..old }, shares)
 }
 
 /// Gives a sub-body the velocity of its split grain, and its share of the mass.
 #[inline(always)]
 fn renew<R: Real>(merged: &Motion<R>, shares: R, sub_body: &mut Record<R>) {
     let share = Motion::from_fields(sub_body.0).share;
-    if share > R::ZERO {
-        *sub_body = Motion { inverse_mass: merged.inverse_mass * shares / share, share, ..*merged }
-            .record();
-    }
+    let split = merged.inverse_mass * shares / share;
+    let inverse_mass = select_unpredictable(share > R::ZERO, split, merged.inverse_mass);
+    *sub_body = Motion { inverse_mass, share, ..*merged }.record();
 }
 
 /// Gives each body the impulses that its contacts took, and renews its sub-bodies.

@@ -42,18 +42,20 @@ pub trait Pass<R>: Fn(&dyn Kernels<R>, &mut Tile<R>, &mut [Record<R>]) + Sync {}
 
 impl<R, F: Fn(&dyn Kernels<R>, &mut Tile<R>, &mut [Record<R>]) + Sync> Pass<R> for F {}
 
-/// A tile and the slots of its two slabs. The odd level begins with the first slab and no tile.
+/// A slab's tiles, and the slots of their two slabs. The odd level begins with the first slab and no
+/// tile.
 struct Visit<'a, R> {
     kernels: &'a dyn Kernels<R>,
-    tile: Option<&'a mut Tile<R>>,
+    tiles: &'a mut [Tile<R>],
     slabs: &'a [Slab],
     motions: &'a mut [Record<R>],
     before: &'a mut [Record<R>],
+    active: Option<&'a [u32]>,
 }
 
 impl<R: Real> Visit<'_, R> {
     fn pass(&mut self, pass: &impl Pass<R>) -> &mut Self {
-        if let Some(tile) = &mut self.tile {
+        for tile in &mut *self.tiles {
             pass(self.kernels, tile, self.motions);
         }
         self
@@ -71,14 +73,19 @@ impl<R: Real> Visit<'_, R> {
 
     fn finish(&mut self, then: Then) {
         if let Then::Extrapolate { beta } = then {
-            self.kernels.extrapolate(self.motions, self.before, beta);
+            let first = self.slabs[0].slots.start;
+            let own = self.active.map(|all| {
+                let place = |slot: usize| all.partition_point(|&it| (it as usize) < slot);
+                &all[place(first)..place(first + self.motions.len())]
+            });
+            self.kernels.extrapolate(self.motions, self.before, own.map(|it| (it, first)), beta);
         }
     }
 }
 
 /// How many passes may be under way at once. Bodies and far pairs tie all the slabs together.
 pub fn most_passes<R: Real>(system: &System<R>) -> usize {
-    let has_far = system.tiles.last().is_some_and(|tile| !tile.rows.is_empty());
+    let has_far = system.tiles[near_tiles(system)..].iter().any(|tile| !tile.rows.is_empty());
     if has_far || !system.layout.bodies.is_empty() || system.layout.slabs.is_empty() {
         return 1;
     }
@@ -124,9 +131,15 @@ pub fn finish_slots<R: Real>(system: &mut System<R>, then: Then) {
     }
 }
 
-/// Runs a pass over the last tile, whose pairs may span any slabs.
+/// The number of tiles that belong to a slab.
+fn near_tiles<R>(system: &System<R>) -> usize {
+    system.layout.slabs.len() * system.layout.tiles_per_slab()
+}
+
+/// Runs a pass over the last tiles, whose pairs may span any slabs.
 fn far_tile<R: Real>(system: &mut System<R>, pass: &impl Pass<R>) {
-    if let Some(tile) = system.tiles.last_mut() {
+    let near = near_tiles(system);
+    for tile in &mut system.tiles[near..] {
         pass(&*system.context.kernels, tile, &mut system.slots.motions);
     }
 }
@@ -152,12 +165,14 @@ fn visit<R: Real>(
     let depth = levels.end - 1;
     let kernels = &*system.context.kernels;
     let slabs = &system.layout.slabs[..];
-    let tiles = &mut system.tiles[..count];
+    let per_slab = system.layout.tiles_per_slab();
+    let tiles = &mut system.tiles[..count * per_slab];
     let motions = &mut system.slots.motions[..];
     let before = &mut system.slots.spare[..];
+    let active = system.slots.active.as_deref();
     // With one slab of grains, even listing the tasks would noticeably slow a sweep.
     if stretch >= count {
-        let all = Stretch { kernels, first: 0, slabs, tiles, motions, before };
+        let all = Stretch { kernels, first: 0, slabs, tiles, motions, before, active };
         return all.climb(levels, |_| 0..count + 1, work);
     }
     for is_gap in [false, true] {
@@ -167,7 +182,7 @@ fn visit<R: Real>(
             firsts.map(|at| at.saturating_sub(shift)..count.min(at + stretch - shift))
         };
         let slots = || spans().map(|it| slabs[it].iter().map(|slab| slab.slots.len()).sum());
-        let parts = split(tiles, spans().map(|span| span.len()))
+        let parts = split(tiles, spans().map(|span| span.len() * per_slab))
             .zip(split(motions, slots()).zip(split(before, slots())));
         let tasks: Vec<_> = spans().zip(parts).enumerate().collect();
         let is_needed = if is_gap { depth > 0 } else { 2 * levels.start + 2 <= stretch };
@@ -182,7 +197,7 @@ fn visit<R: Real>(
             };
             let first = span.start;
             let slabs = &slabs[span];
-            let own = Stretch { kernels, first, slabs, tiles, motions, before };
+            let own = Stretch { kernels, first, slabs, tiles, motions, before, active };
             own.climb(levels.clone(), seams, work);
         });
     }
@@ -196,6 +211,7 @@ struct Stretch<'a, R> {
     tiles: &'a mut [Tile<R>],
     motions: &'a mut [Record<R>],
     before: &'a mut [Record<R>],
+    active: Option<&'a [u32]>,
 }
 
 impl<R: Real> Stretch<'_, R> {
@@ -215,12 +231,14 @@ impl<R: Real> Stretch<'_, R> {
                 let seam = diagonal - level - self.first;
                 let slabs = &self.slabs[seam.saturating_sub(1)..self.slabs.len().min(seam + 1)];
                 let slots = slabs[0].slots.start - base..slabs[slabs.len() - 1].slots.end - base;
+                let per_slab = self.tiles.len() / self.slabs.len();
                 let mut visit = Visit {
                     kernels: self.kernels,
-                    tile: seam.checked_sub(1).map(|tile| &mut self.tiles[tile]),
+                    tiles: &mut self.tiles[seam.saturating_sub(1) * per_slab..seam * per_slab],
                     slabs,
                     motions: &mut self.motions[slots.clone()],
                     before: &mut self.before[slots],
+                    active: self.active,
                 };
                 work(level, &mut visit);
             }

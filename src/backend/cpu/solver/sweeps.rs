@@ -7,11 +7,12 @@ use super::joints::solve_joints;
 use super::passes::{Then, finish_slots, most_passes, pass_backwards, pass_forwards};
 use super::system::System;
 use super::warm_start::refresh;
+use crate::backend::cpu::data::layout::Layout;
 use crate::backend::cpu::data::records::Track;
 use crate::backend::cpu::data::sweep::Sweep;
 use crate::backend::cpu::data::tile::{Tile, count_rows};
 use crate::backend::cpu::kernels::Kernels;
-use crate::backend::cpu::lanes::Record;
+use crate::backend::cpu::lanes::{BLOCK, Record};
 use crate::backend::plan::{Interrupt, Plan, Watch};
 use crate::backend::status::Solves;
 use crate::model::Method;
@@ -23,6 +24,7 @@ use crate::physics::solver::monitor::{self, ConvergenceMonitor, ResidualSums, So
 
 pub fn solve<R: Real>(system: &mut System<R>, plan: &Plan, watch: Watch, solves: &mut Solves) {
     let solver = system.context.model.solver;
+    system.slots.active = active_slots(system);
     let answer = if watch.needs_monitor(&solver) {
         let monitor = monitored_solve(system, plan, watch, solves);
         solves.diverged |= solver.needs_monitor() && monitor.diverged(&plan.criteria);
@@ -47,6 +49,36 @@ pub fn solve<R: Real>(system: &mut System<R>, plan: &Plan, watch: Watch, solves:
     solves.rounds += 1;
 }
 
+/// The slots that the sweeps can change, if they are few enough to be worth listing.
+fn active_slots<R: Real>(system: &System<R>) -> Option<Vec<u32>> {
+    let Layout { owners, slabs, .. } = system.layout;
+    if 3 * count_rows(system.tiles) as usize > owners.len() {
+        return None;
+    }
+    let mut is_active = vec![false; owners.len()];
+    for tile in &*system.tiles {
+        for &slot in tile.rows.iter().flat_map(|block| block.slots.as_flattened()) {
+            is_active[tile.slots.start + slot as usize] = true;
+        }
+    }
+    for slab in slabs {
+        let own = &mut is_active[slab.slots.clone()];
+        if slab.grains.is_empty() {
+            own.fill(true);
+        }
+        slab.split_grains.iter().for_each(|slots| own[slots.clone()].fill(true));
+    }
+    let mut active = vec![0; owners.len() + 1];
+    let mut count = 0;
+    // A branch here could not be predicted.
+    for (slot, is_active) in (0..).zip(is_active) {
+        active[count] = slot;
+        count += usize::from(is_active);
+    }
+    active.truncate(count);
+    Some(active)
+}
+
 fn plain_solve<R: Real>(system: &mut System<R>, plan: &Plan) {
     let mut owed = 0.0;
     let turn = |(sweep, beta): (u32, f64)| {
@@ -55,6 +87,15 @@ fn plain_solve<R: Real>(system: &mut System<R>, plan: &Plan) {
     };
     let turns: Vec<_> =
         (1..).zip(plan.momentum(system.context.model.solver.law)).map(turn).collect();
+    // If nothing touches, the first sweep gives no impulse, and neither would any other.
+    let mut skipped = 0;
+    if system.layout.bodies.is_empty() && is_idle(system.tiles) && turns.len() > 1 {
+        sweep(system, &turns[..1], 1.0, &plan.interrupt);
+        if is_idle(system.tiles) {
+            return;
+        }
+        skipped = 1;
+    }
     for (spell, turns) in turns.chunks(REFRESH_EVERY as usize).enumerate() {
         if plan.interrupt.is_raised() {
             return;
@@ -62,8 +103,17 @@ fn plain_solve<R: Real>(system: &mut System<R>, plan: &Plan) {
         if spell > 0 {
             refresh(system);
         }
-        sweep(system, turns, 1.0, &plan.interrupt);
+        sweep(system, &turns[std::mem::take(&mut skipped)..], 1.0, &plan.interrupt);
     }
+}
+
+/// Whether no row has any impulse.
+fn is_idle<R: Real>(tiles: &[Tile<R>]) -> bool {
+    let is_zero = |field: &[R; BLOCK]| field.iter().all(|&part| part == R::ZERO);
+    tiles.iter().all(|tile| {
+        tile.rows.iter().all(|block| block.impulses[tile.latest].iter().all(is_zero))
+            && tile.rolling.iter().all(|block| block.latest.iter().all(is_zero))
+    })
 }
 
 fn monitored_solve<R: Real>(

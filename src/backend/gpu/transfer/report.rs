@@ -12,7 +12,7 @@ use crate::backend::plan::Plan;
 use crate::backend::stage::{Cost, Stage};
 use crate::backend::statistics::Statistics;
 use crate::backend::status::{Culprit, Extremes, JointStatus, Solves, Status, Work};
-use crate::model::{self, ColliderId, Method, Model, V3};
+use crate::model::{self, ColliderId, Method, Model, Readings, V3};
 use crate::physics::collision::grid::Bounds;
 use crate::physics::contact::laws::Exchange;
 use crate::physics::solver::monitor::Convergence;
@@ -95,10 +95,9 @@ impl Report {
                     missed: self.sums[sum::MISSED],
                 },
             },
-            readings: self.readings[..model.readings()]
-                .iter()
-                .map(|&it| it as f64 / 2_f64.powi(32))
-                .collect(),
+            readings: Readings::from_dense(
+                self.readings[..model.readings()].iter().map(|&it| it as f64 / 2_f64.powi(32)),
+            ),
             caught: Vec::new(),
         }
     }

@@ -1,0 +1,47 @@
+//! Puts a bed at rest to [sleep](super::sleep), and wakes it.
+
+use super::Simulation;
+use super::sleep::{LEAST_GRAINS, is_quiet};
+use crate::Result;
+use crate::backend::{Plan, Status};
+
+impl Simulation {
+    /// Follows an accepted epoch of a span that ends at `end`: watches the bed, or lets it sleep.
+    pub(super) fn rest(&mut self, plan: &Plan, status: &Status, end: f64) -> Result<()> {
+        let scales = self.controller.scales();
+        if !self.may_sleep(plan.time) || !is_quiet(&self.model, scales, status) {
+            return self.wake();
+        }
+        if self.sleep.is_napping(self.time) {
+            let until = self.sleep.nap(self.time, end);
+            self.ledger.repeat(&self.model, plan, status, until - self.time);
+            self.time = until;
+        } else if self.sleep.is_due(self.time) {
+            self.sleep.look(&self.backend.state()?, scales, self.time);
+        }
+        Ok(())
+    }
+
+    /// Ends any nap, and forgets that the bed has been at rest.
+    pub(super) fn wake(&mut self) -> Result<()> {
+        if self.sleep.owes_turns() {
+            let state = self.state()?;
+            self.backend.load(&state)?;
+        }
+        self.sleep.reset(self.controller.scales(), self.time);
+        Ok(())
+    }
+
+    /// Whether the scene allows sleep, and no wall moves at this time.
+    pub(super) fn may_sleep(&self, time: f64) -> bool {
+        let model = &self.model;
+        let mut motions = model.surfaces.iter().flat_map(|surface| &surface.drives);
+        self.settings.sleeps
+            && self.grain_count() >= LEAST_GRAINS
+            && model.gravity.length() > 0.0
+            && model.joints.is_empty()
+            && !model.is_overdamped()
+            && model.fastest_growth() == 0.0
+            && !motions.any(|motion| (motion.window[0]..motion.window[1]).contains(&time))
+    }
+}

@@ -1,0 +1,152 @@
+//! Lets a bed at rest sleep.
+//!
+//! A bed is watched while it is quiet. Once no grain has moved for a while, it takes a nap, in which
+//! one epoch stands for all the time up to the next sample or event. Its wall loads and gauge
+//! readings are those of that epoch. After each nap the bed is watched again, against the same
+//! positions, so that creep is found however slow it is. Anything that could disturb the bed starts
+//! at an event, which no nap passes.
+
+use glam::{DQuat, DVec3};
+use serde::{Deserialize, Serialize};
+
+use super::scales::Scales;
+use crate::backend::Status;
+use crate::insertion::occupancy::Occupancy;
+use crate::model::{Grain, Kind, Model, Point, State};
+use crate::physics::dynamics::motion::offset;
+
+/// Fewer grains than this cost too little to be worth any risk.
+pub const LEAST_GRAINS: u64 = 200;
+/// A watch lasts as long as the gentle speed takes to cover this many diameters.
+const WATCH: f64 = 20.0;
+/// A nap lasts this many times as long as the bed has been watched at rest.
+const NAP: f64 = 8.0;
+/// A grain at rest stays within this many diameters of where it was when the watching began.
+const STILL: f64 = 0.02;
+/// A rattler is a loose grain in a cage of others. It may move this many of its own radii, if so
+/// many grains lie that near it, and if so small a share of the bed rattles.
+const CAGE: f64 = 1.5;
+const LEAST_BARS: usize = 6;
+const MOST_RATTLERS: f64 = 0.02;
+/// The top speed and the root mean square speed of a quiet bed, in gentle speeds. Spheres without
+/// rolling resistance rock in their hollows for ever.
+const TOP_SPEED: f64 = 0.02;
+const TYPICAL_SPEED: f64 = 1e-3;
+/// The same for the speed that gives the kinetic energy, spin included, if nothing resists spin.
+const FREE_SPIN: f64 = 0.01;
+
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
+pub struct Sleep {
+    /// Where the grains and then the bodies were when the watching began. Checkpoints keep these in
+    /// a table of their own.
+    #[serde(skip)]
+    pub anchors: Vec<Point>,
+    watched: f64,
+    next_look: f64,
+    nap_end: f64,
+    /// The time slept for which the spheres have yet to be turned by their spin.
+    unturned: f64,
+    /// The time that no step has covered, over the whole run.
+    pub slept: f64,
+}
+
+impl Sleep {
+    pub fn with_anchors(self, anchors: Vec<Point>) -> Self {
+        Self { anchors, ..self }
+    }
+
+    pub fn is_napping(&self, time: f64) -> bool {
+        time < self.nap_end
+    }
+
+    /// How long one watch lasts.
+    fn watch(scales: &Scales) -> f64 {
+        WATCH * scales.diameter / scales.gentle_speed
+    }
+
+    /// Whether the bed is due to be compared with its anchors.
+    pub fn is_due(&self, time: f64) -> bool {
+        time >= self.next_look
+    }
+
+    /// Compares the bed with its anchors, and starts a nap if it has stayed there.
+    pub fn look(&mut self, state: &State, scales: &Scales, time: f64) {
+        let bodies = state.bodies.iter().map(|body| body.position);
+        let positions: Vec<_> = state.grains.iter().map(|it| it.position).chain(bodies).collect();
+        if has_stayed(state, [&self.anchors, &positions], scales.diameter) {
+            self.watched += Self::watch(scales);
+        } else {
+            self.watched = 0.0;
+            self.anchors = positions;
+        }
+        self.nap_end = time + NAP * self.watched;
+        self.next_look = self.nap_end + Self::watch(scales);
+    }
+
+    /// Sleeps from `time` until the nap ends, or until `end`. Returns the time then.
+    pub fn nap(&mut self, time: f64, end: f64) -> f64 {
+        let until = end.min(self.nap_end).max(time);
+        self.unturned += until - time;
+        self.slept += until - time;
+        until
+    }
+
+    pub fn owes_turns(&self) -> bool {
+        self.unturned > 0.0
+    }
+
+    /// Forgets that the bed has been at rest. One that is quiet only now and then is not worth a
+    /// look, so the next is put off a little.
+    pub fn reset(&mut self, scales: &Scales, time: f64) {
+        let next_look = time + Self::watch(scales) / 8.0;
+        *self = Self { next_look, slept: self.slept, ..Self::default() };
+    }
+
+    /// Turns the spheres that spin in place as far as they would have turned awake.
+    pub fn turn(&self, model: &Model, state: &mut State) {
+        for grain in state.grains.iter_mut().take_while(|_| self.unturned > 0.0) {
+            if model.shapes.as_ref().is_none_or(|it| it.form_of(grain).kind == Kind::Sphere) {
+                let angle = DVec3::from(grain.spin.to_array()) * (self.unturned / grain.radius);
+                let [w, x, y, z] = grain.orientation;
+                let turned = DQuat::from_scaled_axis(angle) * DQuat::from_xyzw(x, y, z, w);
+                grain.orientation = [turned.w, turned.x, turned.y, turned.z];
+            }
+        }
+    }
+}
+
+/// Whether all the grains and bodies are where they were, apart from a few rattlers.
+fn has_stayed(state: &State, [then, now]: [&[Point]; 2], diameter: f64) -> bool {
+    let ways = then.iter().zip(now).map(|(&then, &now)| offset::<f64>(now, then).length());
+    let moved: Vec<_> = ways.enumerate().filter(|&(_, way)| way > STILL * diameter).collect();
+    if then.len() != now.len() || moved.len() as f64 > MOST_RATTLERS * now.len() as f64 {
+        return false;
+    }
+    let centre = |grain: &Grain<f64>| DVec3::from(offset::<f64>(grain.position, now[0]).to_array());
+    let mut bed = Occupancy::default();
+    for grain in state.grains.iter().take_while(|_| !moved.is_empty()) {
+        bed.insert(centre(grain), grain.radius);
+    }
+    moved.iter().all(|&(index, way)| {
+        state.grains.get(index).is_some_and(|grain| {
+            let room = CAGE * grain.radius;
+            // The count includes the rattler itself.
+            way < room && bed.count_within(centre(grain), grain.radius + room) > LEAST_BARS
+        })
+    })
+}
+
+/// Whether an epoch has left the bed slow enough to be watched.
+pub fn is_quiet(model: &Model, scales: &Scales, status: &Status) -> bool {
+    let statistics = &status.statistics;
+    let gentle = scales.gentle_speed / (0.5 * scales.diameter);
+    // Spin that something resists must run down awake.
+    let stirring =
+        scales.gentle_speed * if model.has_resistance() { TYPICAL_SPEED } else { FREE_SPIN };
+    let turning = status.bodies.iter().map(|body| body.angular_velocity.length());
+    statistics.top_speed_over_radius < TOP_SPEED * gentle
+        && scales.typical_speed_over_radius() < TYPICAL_SPEED * gentle
+        && statistics.kinetic_energy < 0.5 * statistics.mass * stirring * stirring
+        && turning.fold(statistics.top_angular_speed, f64::max) * Sleep::watch(scales) < STILL
+        && status.extremes.allowance < 0.1 * STILL
+}
