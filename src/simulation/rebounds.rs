@@ -10,8 +10,9 @@ use serde::{Deserialize, Serialize};
 use super::scales::Scales;
 use crate::backend::Status;
 
-/// Unpredicted impacts may lose this share of all the energy dissipated.
-const OF_DISSIPATED: f64 = 0.012;
+/// Unpredicted impacts may lose this share of all the energy dissipated: in a crowd, where the loss
+/// adds up steadily, and the extra for a lone solid, where it comes in rare lumps.
+const OF_DISSIPATED: [f64; 2] = [0.012, 0.018];
 /// They may also lose this share of the energy of the impacts that bounce.
 const OF_BOUNCED: f64 = 0.0005;
 /// The addition to `OF_DISSIPATED` for each lasting contact per grain.
@@ -38,7 +39,8 @@ impl Loss {
     pub fn of(scales: &Scales, status: &Status, dissipated: f64) -> Self {
         let laws = status.work.laws;
         let contacts = scales.lasting_contacts();
-        let allowed = (OF_DISSIPATED + PER_CONTACT * contacts) * dissipated.max(laws.missed)
+        let share = OF_DISSIPATED[0] + OF_DISSIPATED[1] * scales.fewness();
+        let allowed = (share + PER_CONTACT * contacts) * dissipated.max(laws.missed)
             + OF_BOUNCED * laws.bounced;
         let limit = 2.0 * allowed + OF_KINETIC * scales.statistics.kinetic_energy;
         let error = laws.missed / limit.max(f64::MIN_POSITIVE);

@@ -36,9 +36,9 @@ fn a_bed_carries_a_ball_ten_times_the_size_of_its_grains() {
     let ball = "[[grains]]\nmaterial = 'grain'\ncount = 1\nshape = { type = 'sphere', radius = 0.05 }\n\
                 region = { type = 'box', min = [0, 0, 0.035], max = [0.105, 0.105, 0.136] }\n";
     let scene =
-        scene(0.25, 0.5, &(fill(330, 0.005, [0.105, 0.105, 0.035]) + ball + FLOOR + &sides(0.105)));
+        scene(0.35, 0.5, &(fill(330, 0.005, [0.105, 0.105, 0.035]) + ball + FLOOR + &sides(0.105)));
     for mut simulation in everywhere(&scene) {
-        simulation.advance_to(0.2).unwrap();
+        simulation.advance_to(0.3).unwrap();
         assert!(simulation.sample().max_overlap < 0.004);
         let grains = finish(&mut simulation);
         let load: f64 = simulation.sample().walls.iter().map(|wall| -wall.force[2]).sum();
