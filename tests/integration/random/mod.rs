@@ -70,7 +70,9 @@ fn run(world: &World, kind: BackendKind, change: impl Fn(Scene) -> Scene) -> Out
     for count in 0..=SAMPLES {
         simulation.advance_to(span * f64::from(count)).map_err(|it| it.to_string())?;
         let sample = simulation.sample();
-        steps += span / sample.time_step;
+        // A sample may fall in a brief dip of the time step. A crawl lasts from one to the next.
+        let earlier = moments.last().map_or(0.0, |it: &Moment| it.sample.time_step);
+        steps += span / sample.time_step.max(earlier);
         require(steps < MOST_STEPS, || {
             format!("it crawls, in steps of {:.1e} s", sample.time_step)
         })?;
