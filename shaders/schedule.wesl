@@ -2,15 +2,16 @@
 // they all get zero workgroups, so the rest of the epoch does no work.
 
 import package::base::ids::first_sub_body;
-import package::base::params::params;
+import package::base::params::{is_tiled, params};
 import package::base::status::status;
 import package::base::threads::call;
 import package::broadphase::candidates::pair_starts;
 import package::broadphase::spans::{Span, spans};
 import package::host::buffers::LAUNCHES_BUFFER;
 import package::host::constants::{
-    COLOURS, EACH_BLOCK, EACH_CANDIDATE, EACH_GRAIN, EACH_OPEN_PAIR, EACH_PAIR, EACH_PAIR_IF_SPLIT,
-    EACH_ROW, EACH_SLOT, EACH_SPLIT, EVERY_ROW, EXCESS, GRID_WIDTH, NON_FINITE, OVERRUN, SPARE_ROWS,
+    COLOURS, EACH_CANDIDATE, EACH_CROWDED, EACH_GRAIN, EACH_OPEN_PAIR, EACH_PAIR,
+    EACH_PAIR_IF_SPLIT, EACH_ROW, EACH_SLOT, EACH_SPLIT, EACH_TILE, EACH_UNCOLOURED, EVERY_ROW,
+    EVERY_TILE, EXCESS, GRID_WIDTH, GROUPS_PER_BODY, NON_FINITE, OVERRUN, SPARE_ROWS,
     SPARSE_COLOURS, WORKGROUP,
 };
 import package::host::variant::HAS_SHAPES;
@@ -35,6 +36,24 @@ fn after_counting() {
     overflow_if(status.pairs > params.pair_capacity - COLOURS * WORKGROUP);
     launch(EACH_GRAIN, first_sub_body());
     launch(EACH_CANDIDATE, status.pairs);
+    launch(EACH_UNCOLOURED, status.pairs);
+    launch_phases(1u);
+}
+
+fn launch_phases(open: u32) {
+    for (var phase = 0u; phase < params.phase_count; phase++) {
+        launch(EACH_TILE + phase, open * params.phases[phase].tiles * WORKGROUP);
+    }
+}
+
+// Sizes the remaining rounds of colouring to nothing once every pair has its colour.
+@compute @workgroup_size(1)
+fn after_rounds() {
+    var coloured = 0u;
+    for (var colour = 0u; colour < COLOURS; colour++) {
+        coloured += atomicLoad(&status.by_colour[colour]);
+    }
+    launch(EACH_UNCOLOURED, select(status.pairs, 0u, coloured == status.pairs));
 }
 
 fn padded(items: u32) -> u32 {
@@ -42,9 +61,13 @@ fn padded(items: u32) -> u32 {
 }
 
 // Lays out the colours. Each begins at a whole workgroup, so that no workgroup spans two. In a
-// scene of spheres, each gets a share of the row capacity in proportion to its pairs.
+// scene of spheres, each gets a share of the row capacity in proportion to its pairs. Tiles
+// have their own layout, and count as one colour here.
 @compute @workgroup_size(1)
 fn after_colouring() {
+    if is_tiled() {
+        atomicStore(&status.by_colour[0], status.pairs);
+    }
     let share = select(min(f32(params.row_capacity) / f32(max(status.pairs, 1u)), 1.0), 1.0, HAS_SHAPES);
     var first_row = 0u;
     var start = 0u;
@@ -67,10 +90,13 @@ fn after_colouring() {
     }
     status.padded_pairs = start;
     // Two kernels may round differently, so the budget must never decide which one takes a colour.
-    overflow_if(status.uncoloured > 0u || status.crowded_colours > params.colour_budget);
+    overflow_if(status.uncoloured > 0u || (status.crowded_colours > params.colour_budget && !is_tiled()));
+    overflow_if(atomicLoad(&status.split_grains) > 0u && params.merges == 0u);
+    overflow_if(atomicLoad(&status.crowded_bodies) > params.crowded_budget);
     overflow_if(atomicLoad(&status.sub_bodies) > params.sub_body_capacity);
     launch(EACH_CANDIDATE, status.pairs);
     launch(EACH_PAIR, start);
+    launch(EVERY_TILE, params.tiles * WORKGROUP);
     launch(EACH_PAIR_IF_SPLIT, select(0u, start, atomicLoad(&status.sub_bodies) > 0u));
 }
 
@@ -100,6 +126,7 @@ fn after_narrowphase() {
     }
     launch(EACH_GRAIN, first_sub_body());
     launch(EACH_PAIR, status.padded_pairs);
+    launch(EVERY_TILE, params.tiles * WORKGROUP);
     launch_solve(1u);
 }
 
@@ -153,7 +180,8 @@ fn launch_solve(open: u32) {
     launch(SPARSE_COLOURS, open * u32(status.colours > status.crowded_colours));
     launch(EVERY_ROW, open * select(spans[COLOURS - 1u].start, status.refinement.rows, HAS_SHAPES));
     launch(EACH_OPEN_PAIR, open * status.padded_pairs);
-    launch(EACH_BLOCK, open * params.rules.blocks * WORKGROUP);
+    launch_phases(open);
+    launch(EACH_CROWDED, open * atomicLoad(&status.crowded_bodies) * GROUPS_PER_BODY * WORKGROUP);
     launch(EACH_SPLIT, open * (params.bodies + params.rules.split_groups + atomicLoad(&status.split_grains)) * WORKGROUP);
     launch(EACH_SLOT, open * (first_sub_body() + atomicLoad(&status.sub_bodies)));
 }

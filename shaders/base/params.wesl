@@ -3,13 +3,22 @@
 
 import package::base::point::Point;
 import package::host::buffers::PARAMS_BUFFER;
-import package::host::constants::LEVELS;
+import package::host::constants::{LEVELS, MOST_PHASES};
 
 // How the cells of one level of the spatial hash map to buckets.
 struct Level {
     strides: vec3<u32>,
     origin: u32,
     rows: vec2<u32>,
+}
+
+// One tiling of space. Its tiles are numbered from `first`.
+struct Phase {
+    corner: vec3<u32>,
+    first: u32,
+    sides: vec3<u32>,
+    tiles: u32,
+    counts: vec3<u32>,
 }
 
 // How each step is solved.
@@ -126,12 +135,27 @@ struct Params {
     most_parts: u32,
     joints: u32,
     islands: u32,
+    // The tilings in use and all their tiles, or zero if each colour spans the whole scene.
+    phase_count: u32,
+    tiles: u32,
+    // Whether the host has recorded the merging of sub-bodies, and for how many crowded bodies.
+    merges: u32,
+    crowded_budget: u32,
+    // A body with more sub-bodies than this is crowded, and many workgroups merge it.
+    crowded_beyond: u32,
+    // The walls that have sums of their own. Several surfaces may belong to one.
+    named_walls: u32,
     // The periodic box. Its size is zero along an axis that is not periodic.
     period_start: Point,
     period_size: Point,
     medium: Medium,
     rules: SolverOptions,
     levels: array<Level, LEVELS>,
+    phases: array<Phase, MOST_PHASES>,
 }
 
 @group(0) @binding(PARAMS_BUFFER) var<uniform> params: Params;
+
+fn is_tiled() -> bool {
+    return params.phase_count != 0u;
+}

@@ -83,6 +83,10 @@ struct Status {
     overlaps: atomic<u32>,
     sub_bodies: atomic<u32>,
     split_grains: atomic<u32>,
+    crowded_bodies: atomic<u32>,
+    // The members of all tiles, and the bids that their pairs made for colours.
+    members: atomic<u32>,
+    bids: atomic<u32>,
     // A bit for each level of the spatial hash that holds a grain.
     levels: atomic<u32>,
     // Set to end the epoch: a solid could leave its swept sphere in the next step, or a cell is

@@ -60,10 +60,11 @@ fn gather(sum: u32, value: f32) {
     }
 }
 
-// Adds the workgroup's sums to the `count` global sums that begin at `first`.
-fn flush_gathered(lane: u32, first: u32, count: u32) {
+// Adds `count` of the workgroup's sums, from `own` on, to the global sums that begin at `first`.
+fn flush_gathered(lane: u32, own: u32, first: u32, count: u32) {
     for (var word = 2u * lane; word < count * SUM_WORDS; word += 2u * WORKGROUP) {
-        add_term(Term(first * SUM_WORDS + word, atomicLoad(&gathered[word]), atomicLoad(&gathered[word + 1u])));
+        let at = own * SUM_WORDS + word;
+        add_term(Term(first * SUM_WORDS + word, atomicLoad(&gathered[at]), atomicLoad(&gathered[at + 1u])));
     }
 }
 

@@ -1,8 +1,9 @@
 // Stores the candidate pairs by colour, each with its history from the accepted state.
 
 import package::base::ids::{is_body_collider, is_grain};
-import package::base::params::params;
+import package::base::params::{is_tiled, params};
 import package::base::status::status;
+import package::base::tally::{draw_ticket, publish, rank_of};
 import package::base::threads::{Thread, item_of};
 import package::broadphase::candidates::{candidate_colours, candidates};
 import package::broadphase::order::origins;
@@ -56,9 +57,25 @@ fn old_pair_of(ends: vec2<u32>) -> u32 {
 @compute @workgroup_size(WORKGROUP)
 fn arrange_pairs(thread: Thread) {
     let item = item_of(thread);
-    if item >= status.pairs {
-        return;
+    let is_pair = item < status.pairs;
+    var pair = 0u;
+    if is_pair {
+        pair = candidate_colours[item] - 1u;
     }
+    if !is_tiled() {
+        let colour = pair;
+        let ticket = draw_ticket(thread.lane, is_pair, colour);
+        if ticket.leads {
+            publish(ticket, spans[colour].first_pair + atomicAdd(&status.by_colour[colour], ticket.count));
+        }
+        pair = rank_of(ticket);
+    }
+    if is_pair {
+        arrange_pair(item, pair);
+    }
+}
+
+fn arrange_pair(item: u32, pair: u32) {
     let ends = candidates[item];
     let old = old_pair_of(ends);
     var history = vec4(0.0);
@@ -67,8 +84,6 @@ fn arrange_pairs(thread: Thread) {
         history = known_histories[old - 1u];
         allowance = known_allowances[old - 1u];
     }
-    let colour = candidate_colours[item] - 1u;
-    let pair = spans[colour].first_pair + atomicAdd(&status.by_colour[colour], 1u);
     pairs[pair] = ends;
     histories[pair] = history;
     let friction = frictions[pairing(ends)];

@@ -13,8 +13,8 @@ import package::host::variant::HAS_WALL_SLOTS;
 // The degree of each grain and body, which is the number of its listed pairs.
 @group(0) @binding(DEGREES_BUFFER) var<storage, read_write> degree_counters: array<atomic<u32>>;
 @group(0) @binding(DEGREES_BUFFER) var<storage, read_write> degrees: array<u32>;
-// One more than each candidate's colour, or zero until it has one. If walls have slots,
-// `arrange_pairs` then replaces it with the candidate's index in `pairs`.
+// One more than each candidate's colour, or zero until it has one. In tiles, it is one more than the
+// candidate's index in `pairs`. If walls have slots, `arrange_pairs` replaces it with that index.
 @group(0) @binding(CANDIDATE_COLOURS_BUFFER) var<storage, read_write> candidate_colours: array<u32>;
 var<private> next_pair: u32;
 

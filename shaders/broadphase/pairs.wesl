@@ -11,8 +11,8 @@ import package::host::constants::{BODY_COLLIDER, DETOUR};
 import package::host::variant::HAS_MODULI;
 
 // The two ends of each pair. An end that is its own slot, as nearly all are, is stored as its id.
-// An end with a sub-body is stored as `DETOUR` plus the index of an entry beyond the pairs, which
-// holds the id and the slot.
+// An end with a sub-body is stored as `DETOUR` plus the sub-body's number. The entry of that number
+// beyond the pairs holds the id and the slot.
 @group(0) @binding(PAIRS_BUFFER) var<storage, read_write> pairs: array<vec2<u32>>;
 // Each pair's friction force (xyz) and normal load (w).
 @group(0) @binding(HISTORIES_BUFFER) var<storage, read_write> histories: array<vec4<f32>>;
@@ -40,7 +40,7 @@ struct Pair {
 
 fn end_and_slot(word: u32) -> vec2<u32> {
     if word >= DETOUR && word < BODY_COLLIDER {
-        return pairs[word - DETOUR];
+        return pairs[params.pair_capacity + word - DETOUR];
     }
     return vec2(word);
 }
@@ -67,9 +67,9 @@ fn word_for(end: u32, slot: u32) -> u32 {
     if slot == end {
         return end;
     }
-    let place = params.pair_capacity + slot - first_sub_body();
-    pairs[place] = vec2(end, slot);
-    return DETOUR + place;
+    let sub_body = slot - first_sub_body();
+    pairs[params.pair_capacity + sub_body] = vec2(end, slot);
+    return DETOUR + sub_body;
 }
 
 // The index in `pair_constants` of a pair's modulus and damping, if the scene has moduli.

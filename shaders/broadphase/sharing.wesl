@@ -4,12 +4,22 @@
 import package::base::ids::is_grain;
 import package::base::params::params;
 import package::broadphase::candidates::degrees;
-import package::host::buffers::{BLOCKS_BUFFER, SPLIT_GRAINS_BUFFER, SUB_BODY_SPANS_BUFFER};
+import package::host::buffers::{
+    CROWDED_BODIES_BUFFER, GRAIN_TILES_BUFFER, SPLIT_GRAINS_BUFFER, SUB_BODY_SPANS_BUFFER,
+};
 import package::state::grains::positions_high;
 
-// Each grain's block, for block Jacobi. A pair belongs to the block of its first grain.
-@group(0) @binding(BLOCKS_BUFFER) var<storage, read_write> blocks: array<u32>;
+// Each grain's tile, phase by phase. Under block Jacobi, a pair belongs to that of its first grain.
+@group(0) @binding(GRAIN_TILES_BUFFER) var<storage, read_write> grain_tiles: array<u32>;
 @group(0) @binding(SPLIT_GRAINS_BUFFER) var<storage, read_write> split_grains: array<u32>;
+// The bodies with so many sub-bodies that many workgroups merge each.
+struct CrowdedBody {
+    body: u32,
+    // The sum of its sub-bodies' shares, after a merge.
+    share: f32,
+}
+
+@group(0) @binding(CROWDED_BODIES_BUFFER) var<storage, read_write> crowded_bodies: array<CrowdedBody>;
 // For each grain and body: the slot of its first sub-body, and the number of its sub-bodies.
 @group(0) @binding(SUB_BODY_SPANS_BUFFER) var<storage, read_write> sub_body_spans: array<vec2<u32>>;
 
@@ -26,7 +36,7 @@ fn is_ordinary(end: u32) -> bool {
 }
 
 fn crosses_blocks(ends: vec2<u32>) -> bool {
-    return params.rules.blocks != 0u && is_grain(ends.y) && blocks[ends.x] != blocks[ends.y];
+    return params.rules.blocks != 0u && is_grain(ends.y) && grain_tiles[ends.x] != grain_tiles[ends.y];
 }
 
 fn shared_ends(ends: vec2<u32>) -> vec2<bool> {

@@ -9,7 +9,8 @@ import package::base::threads::{Thread, item_of};
 import package::broadphase::candidates::{candidates, degrees};
 import package::broadphase::pairs::{is_listed, pairs, word_for};
 import package::broadphase::sharing::{
-    crosses_blocks, id_of, is_ordinary, shared_ends, shared_slot, split_grains, sub_body_spans,
+    CrowdedBody, crosses_blocks, crowded_bodies, id_of, is_ordinary, shared_ends, shared_slot,
+    split_grains, sub_body_spans,
 };
 import package::host::buffers::{FOREIGN_BUFFER, SUB_BODY_COUNTS_BUFFER, SUB_BODY_PARTNERS_BUFFER};
 import package::host::constants::{SPLIT_DEGREE, WORKGROUP};
@@ -43,6 +44,12 @@ fn count_sub_bodies(thread: Thread) {
             // A grain with sub-bodies in other blocks needs one more, the last, for its own block.
             let lent = atomicLoad(&foreign[owner]);
             count = lent + min(lent, 1u);
+        }
+    }
+    if owner >= params.grains && count > params.crowded_beyond {
+        let index = atomicAdd(&status.crowded_bodies, 1u);
+        if index < params.crowded_budget {
+            crowded_bodies[index] = CrowdedBody(owner - params.grains, 0.0);
         }
     }
     var first = 0u;

@@ -1,13 +1,14 @@
 // Accounts for what leaves the grains in a step: impulses on walls, energy exchanged by the contact
 // laws, and grains that sinks remove.
 
+import package::base::ids::is_wall;
 import package::base::params::params;
 import package::base::point::{Point, offset};
-import package::base::sums::{add_term, term, wall_sums};
+import package::base::sums::{add_term, flush_gathered, gather, term, wall_sums};
 import package::broadphase::pairs::Pair;
 import package::host::buffers::SINKS_BUFFER;
 import package::host::constants::{BOUNCED, COHESION_WORK, MISSED, SURFACE, TOUCHING, WALL_WORK};
-import package::host::variant::HAS_MOVING_WALLS;
+import package::host::variant::{HAS_LAWS, HAS_MOVING_WALLS};
 import package::physics::collision::wall::anchor_of;
 import package::physics::collision::zone::{Zone, zone_contains};
 import package::physics::dynamics::motion::{Ends, Motion};
@@ -23,6 +24,42 @@ import package::state::solids::surfaces;
 // The sinks' zones, in order of precedence.
 @group(0) @binding(SINKS_BUFFER) var<storage, read_write> sinks: array<Zone>;
 
+// A workgroup gathers the loads on one of its walls in its first six sums, and the four sums of work
+// in the rest. This is one more than that wall's number.
+var<workgroup> gathered_wall: atomic<u32>;
+
+// Offers the wall of a pair as the one to gather. Every lane must call it, before any load.
+fn choose_wall(partner: u32) {
+    if is_wall(partner) {
+        atomicMax(&gathered_wall, surfaces[partner - SURFACE].wall + 1u);
+    }
+    workgroupBarrier();
+}
+
+fn gather_work(sum: u32, value: f32) {
+    gather(6u + sum - WALL_WORK, value);
+}
+
+// Every lane must call this, after its last load.
+fn flush_outlets(lane: u32) {
+    workgroupBarrier();
+    let wall = atomicLoad(&gathered_wall);
+    if wall != 0u {
+        flush_gathered(lane, 0u, wall_sums(wall - 1u), 6u);
+    }
+    if HAS_LAWS || HAS_MOVING_WALLS {
+        flush_gathered(lane, 6u, WALL_WORK, 4u);
+    }
+}
+
+fn add_load(wall: u32, part: u32, value: f32) {
+    if atomicLoad(&gathered_wall) == wall + 1u {
+        gather(part, value);
+    } else {
+        add_term(term(wall_sums(wall) + part, value));
+    }
+}
+
 // Adds a row's impulse and work to its wall's sums. `motion` is the motion of the wall's slot.
 fn load_wall(pair: Pair, row: u32, motion: Motion) {
     let wall = surfaces[pair.partner - SURFACE];
@@ -30,11 +67,11 @@ fn load_wall(pair: Pair, row: u32, motion: Motion) {
     let impulse = net_impulse(row, latest_impulses[row].xyz);
     let angular_impulse = cross(offset(contact.centre, anchor_of(wall)) + wall.from_pivot + contact.arm, impulse) + angular_impulse_of(row);
     if HAS_MOVING_WALLS {
-        add_term(term(WALL_WORK, dot(angular_impulse_of(row), wall.spin) - dot(impulse, row_velocity(row, Ends(Motion(), motion)))));
+        gather_work(WALL_WORK, dot(angular_impulse_of(row), wall.spin) - dot(impulse, row_velocity(row, Ends(Motion(), motion))));
     }
     for (var axis = 0u; axis < 3u; axis++) {
-        add_term(term(wall_sums(wall.wall) + axis, -impulse[axis]));
-        add_term(term(wall_sums(wall.wall) + 3u + axis, -angular_impulse[axis]));
+        add_load(wall.wall, axis, -impulse[axis]);
+        add_load(wall.wall, 3u + axis, -angular_impulse[axis]);
     }
 }
 
@@ -57,15 +94,15 @@ fn exchange(row: u32, impulse: vec3<f32>, ends: Ends, load: f32) {
     if it.pull > 0.0 {
         // A closed contact opens only to follow a curved wall, and cohesion does no work on that.
         let unbalanced = max(it.pull - dot(impulse, normal.xyz), 0.0);
-        add_term(term(COHESION_WORK, -select(unbalanced, it.pull, opening < 0.0) * opening));
+        gather_work(COHESION_WORK, -select(unbalanced, it.pull, opening < 0.0) * opening);
     }
     if it.lift > 0.0 {
-        add_term(term(BOUNCED, 0.5 * push * stopped / ((1.0 + it.restitution) * (1.0 + it.restitution))));
+        gather_work(BOUNCED, 0.5 * push * stopped / ((1.0 + it.restitution) * (1.0 + it.restitution)));
         // A bouncing row's bias is its rebound speed, which it falls short of if its impulse is
         // capped.
         let withheld = 0.5 * (normal.w * normal.w - max(opening, 0.0) * opening) / it.mobility;
-        add_term(term(MISSED, select(0.0, max(withheld, 0.0), push >= 0.999 * it.most)));
+        gather_work(MISSED, select(0.0, max(withheld, 0.0), push >= 0.999 * it.most));
     } else if it.approach + load <= 0.0 && min(normal.w + TOUCHING * params.bounce_speed, stopped - params.bounce_speed) > 0.0 {
-        add_term(term(MISSED, push * (0.5 * stopped + normal.w) * it.restitution * it.restitution));
+        gather_work(MISSED, push * (0.5 * stopped + normal.w) * it.restitution * it.restitution);
     }
 }

@@ -7,13 +7,13 @@ import package::base::point::{radius_of, word_difference};
 import package::base::status::{raise, raise_word, status};
 import package::base::threads::{Thread, item_of};
 import package::broadphase::order::swept_spheres;
-import package::broadphase::pairs::{firsts, histories, pair_at, rolling_histories};
+import package::broadphase::pairs::{Pair, firsts, histories, pair_at, rolling_histories};
 import package::host::constants::{
     BODY_COLLIDER, EXCESS, MARGIN_NEEDED, NON_FINITE, NO_ROW, OVERRUN, QUANTA_PER_UNIT, WORKGROUP,
 };
 import package::host::variant::{HAS_BODIES, HAS_LAWS, NEWBORN_COLUMN};
 import package::integrate::division::divides;
-import package::integrate::outlets::{exchange, load_wall, mark_removed};
+import package::integrate::outlets::{choose_wall, exchange, flush_outlets, load_wall, mark_removed};
 import package::physics::contact::row::{row_remember, tunnelling};
 import package::physics::dynamics::body::posed;
 import package::physics::dynamics::collider::{inner_of, rotation_bound_of};
@@ -30,10 +30,18 @@ import package::state::solids::{bodies, store_body};
 @compute @workgroup_size(WORKGROUP)
 fn remember_shapes(thread: Thread) {
     let item = item_of(thread);
-    if item >= status.padded_pairs {
-        return;
+    var pair = Pair();
+    if item < status.padded_pairs {
+        pair = pair_at(item);
     }
-    let pair = pair_at(item);
+    choose_wall(pair.partner);
+    if item < status.padded_pairs {
+        remember_manifold(item, pair);
+    }
+    flush_outlets(thread.lane);
+}
+
+fn remember_manifold(item: u32, pair: Pair) {
     var load = 0.0;
     var torque = vec3(0.0);
     for (var row = firsts[item]; row != NO_ROW; row = next_row(row)) {

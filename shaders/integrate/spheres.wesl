@@ -13,7 +13,7 @@ import package::host::constants::{
     WORKGROUP,
 };
 import package::host::variant::{HAS_LAWS, HAS_WALL_SLOTS};
-import package::integrate::outlets::{exchange, load_wall, mark_removed};
+import package::integrate::outlets::{choose_wall, exchange, flush_outlets, load_wall, mark_removed};
 import package::physics::collision::surface::can_be_hollow;
 import package::physics::contact::row::{row_remember, tunnelling};
 import package::physics::dynamics::body::{advanced, top_speed};
@@ -48,9 +48,22 @@ fn move_bodies(thread: Thread) {
 @compute @workgroup_size(WORKGROUP)
 fn remember_spheres(thread: Thread) {
     let row = item_of(thread);
-    if !is_row(row) {
-        return;
+    let is_listed_row = is_row(row);
+    var partner = 0u;
+    if is_listed_row {
+        partner = slots_of(row).y;
+        if HAS_WALL_SLOTS {
+            partner = pair_at(row_pairs[row]).partner;
+        }
     }
+    choose_wall(partner);
+    if is_listed_row {
+        remember_row(row, partner);
+    }
+    flush_outlets(thread.lane);
+}
+
+fn remember_row(row: u32, partner: u32) {
     let impulse = latest_impulses[row].xyz;
     let pair = row_pairs[row];
     if HAS_LAWS {
@@ -58,7 +71,7 @@ fn remember_spheres(thread: Thread) {
         rolling_histories[pair] = next_rolling_history(row, rolling_histories[pair].xyz, impulse, params.weight);
     }
     histories[pair] = row_remember(histories[pair], lasting(row, impulse), row_normals[row].xyz);
-    if is_wall(select(slots_of(row).y, pair_at(pair).partner, HAS_WALL_SLOTS)) {
+    if is_wall(partner) {
         let ends = ends_at(slots_of(row));
         let velocity = ends.a.velocity - ends.b.velocity;
         let radius = half_width_of(pair_at(pair).grain);

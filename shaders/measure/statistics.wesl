@@ -34,7 +34,7 @@ fn count_grains(thread: Thread) {
         count_grain(item_of(thread));
     }
     workgroupBarrier();
-    flush_gathered(thread.lane, 0u, STATISTICS_SUMS);
+    flush_gathered(thread.lane, 0u, 0u, STATISTICS_SUMS);
 }
 
 // The work of gravity and fields on a grain since the epoch began, per unit mass.
@@ -94,7 +94,7 @@ fn count_contacts(thread: Thread) {
     if thread.lane == 0u && atomicLoad(&known_count) > 0u {
         atomicAdd(&status.known, atomicLoad(&known_count));
     }
-    flush_gathered(thread.lane, 0u, STATISTICS_SUMS);
+    flush_gathered(thread.lane, 0u, 0u, STATISTICS_SUMS);
 }
 
 fn inverse_mass_of(end: u32) -> f32 {

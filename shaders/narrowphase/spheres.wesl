@@ -6,10 +6,13 @@ import package::base::params::params;
 import package::base::point::{Point, beside, offset, point_of, radius_of};
 import package::base::status::{raise, status};
 import package::base::threads::{Thread, item_of};
+import package::broadphase::deal::tile_starts;
 import package::broadphase::pairs::{Pair, histories, is_listed, moduli_of, pair_at, pair_constants};
 import package::broadphase::spans::{colour_of_pair, spans};
+import package::broadphase::tiles::{pair_seats, tiles};
 import package::host::constants::{
-    ALLOWANCE, COLLIDERS_PER_BODY, EXCESS, IMPACT, NIP, OVERLAP, PLANE, SURFACE, WORKGROUP,
+    ALLOWANCE, COLLIDERS_PER_BODY, EXCESS, GRID_WIDTH, IMPACT, NIP, NO_ROW, OVERLAP, PLANE, SURFACE,
+    WIDE_WORKGROUP, WORKGROUP,
 };
 import package::host::variant::HAS_WALL_SLOTS;
 import package::physics::collision::lookahead::{along_path, between_spheres, look};
@@ -26,7 +29,7 @@ import package::rows::ends_of_spheres::inner_at;
 import package::rows::slots::{
     Coupling, contact_arms, couplings, even_impulses, predictions, row_normals,
 };
-import package::rows::spheres::row_pairs;
+import package::rows::spheres::{RowSeats, row_pairs, row_seats};
 import package::state::grains::{motions, positions_high, positions_low};
 import package::state::solids::{bodies, distance_from, surfaces};
 
@@ -61,11 +64,69 @@ fn make_sphere_rows(thread: Thread) {
     }
     workgroupBarrier();
     if row.needed && group_first_row + rank < room_end {
-        row_pairs[group_first_row + rank] = item;
-        couplings[group_first_row + rank] = Coupling(pair_at(item).slots.x, pair_at(item).slots.y, row.softness);
-        row_normals[group_first_row + rank] = row.normal;
-        even_impulses[group_first_row + rank] = row.impulse;
+        store_row(group_first_row + rank, item, row);
     }
+}
+
+fn store_row(index: u32, pair: u32, row: Row) {
+    let slots = pair_at(pair).slots;
+    row_pairs[index] = pair;
+    couplings[index] = Coupling(slots.x, slots.y, row.softness);
+    row_normals[index] = row.normal;
+    even_impulses[index] = row.impulse;
+}
+
+const MASK_WORDS = WIDE_WORKGROUP / 32u;
+// A bit for each lane whose pair needs a row.
+var<workgroup> needed_rows: array<atomic<u32>, MASK_WORDS>;
+
+// The same for tiles. A workgroup takes one, and keeps its rows in the order of its pairs.
+@compute @workgroup_size(WIDE_WORKGROUP)
+fn make_tile_rows(@builtin(workgroup_id) place: vec3<u32>, @builtin(local_invocation_index) lane: u32) {
+    let index = place.y * GRID_WIDTH + place.x;
+    if index >= params.tiles {
+        return;
+    }
+    let start = tile_starts[index];
+    let end = tile_starts[index + 1u];
+    var next = start;
+    for (var first = start; first < end; first += WIDE_WORKGROUP) {
+        var row = Row();
+        if first + lane < end {
+            row = measure_pair(first + lane);
+        }
+        let ranks = rank_among_needed(lane, row.needed);
+        if row.needed {
+            store_row(next + ranks.x, first + lane, row);
+            row_seats[next + ranks.x] = RowSeats(row.softness, pair_seats[first + lane]);
+        }
+        next += ranks.y;
+    }
+    for (var unused = next + lane; unused < end; unused += WIDE_WORKGROUP) {
+        row_pairs[unused] = NO_ROW;
+    }
+    if lane == 0u && start < end {
+        tiles[index].rows = next - start;
+        atomicAdd(&status.by_colour[0], next - start);
+    }
+}
+
+// The number of lanes before this one that need a row, and the number of all that do.
+fn rank_among_needed(lane: u32, is_needed: bool) -> vec2<u32> {
+    let bit = 1u << (lane % 32u);
+    workgroupBarrier();
+    if is_needed {
+        atomicOr(&needed_rows[lane / 32u], bit);
+    } else {
+        atomicAnd(&needed_rows[lane / 32u], ~bit);
+    }
+    workgroupBarrier();
+    var ranks = vec2(countOneBits(atomicLoad(&needed_rows[lane / 32u]) & (bit - 1u)), 0u);
+    for (var word = 0u; word < MASK_WORDS; word++) {
+        let count = countOneBits(atomicLoad(&needed_rows[word]));
+        ranks += vec2(select(0u, count, word < lane / 32u), count);
+    }
+    return ranks;
 }
 
 // The geometry and motion of a pair. `a` and `b` are the predicted spheres of its ends.

@@ -4,7 +4,7 @@
 
 import package::base::status::status;
 import package::broadphase::pairs::firsts;
-import package::broadphase::spans::Span;
+import package::broadphase::tiles::pair_seats;
 import package::host::buffers::{EARLIER_BUFFER, JACOBIANS_BUFFER, MANIFOLD_POINTS_BUFFER};
 import package::host::constants::NO_ROW;
 import package::physics::collision::solid::Ball;
@@ -14,7 +14,7 @@ import package::physics::contact::jacobian::{
 };
 import package::physics::dynamics::motion::Ends;
 import package::rows::laws::{bounce_of, law_rows};
-import package::rows::slots::{couplings, row_normals};
+import package::rows::slots::row_normals;
 
 struct ManifoldPoint {
     at: vec3<f32>,
@@ -66,19 +66,19 @@ fn apply_row(row: u32, impulse: vec3<f32>, ends: ptr<function, Ends>) {
     push(jacobians[row], frame, impulse * frame, ends);
 }
 
-fn update_row(row: u32, mu: f32, impulse: vec3<f32>, damping: f32, ends: ptr<function, Ends>) -> vec3<f32> {
-    var normal = row_normals[row];
+fn update_row(row: u32, stored: vec4<f32>, softness: f32, mu: f32, impulse: vec3<f32>, damping: f32, ends: ptr<function, Ends>) -> vec3<f32> {
+    var normal = stored;
     var bounce = bounce_of(row);
     if bounce.x > 0.0 {
         let speed = backlash(normal, impulse, law_rows[row].angular_mobility.slip + row_velocity(row, *ends));
         normal.w += speed;
         bounce.x -= speed;
     }
-    return jacobian_update(jacobians[row], normal, couplings[row].softness, mu, bounce, impulse, damping, ends);
+    return jacobian_update(jacobians[row], normal, softness, mu, bounce, impulse, damping, ends);
 }
 
-fn listed_row(pair: u32, span: Span) -> u32 {
-    return first_row(pair);
+fn seating_at(place: u32) -> u32 {
+    return pair_seats[place];
 }
 
 fn mobility_of(row: u32, ends: Ends, inverse_mass: f32) -> f32 {

@@ -2,18 +2,20 @@
 // merges them again. A sub-body's owner is the whole grain or body.
 //
 // One dispatch serves all owners: a workgroup for each body, then a thread for each grain with few
-// sub-bodies if the method has such grains, and then a workgroup for each split grain.
+// sub-bodies if the method has such grains, and then a workgroup for each split grain. A crowded
+// body has too many sub-bodies for one workgroup. Many sum them before that dispatch, and renew them
+// after it.
 
 import package::base::ids::first_sub_body;
 import package::base::params::params;
 import package::base::status::status;
-import package::base::sums::{gather, gathered_total};
-import package::base::threads::{Thread, group_of};
+import package::base::sums::{flush_gathered, gather, gathered_total, take_total, wall_sums};
+import package::base::threads::{Thread, group_of, item_of};
 import package::broadphase::candidates::degrees;
-import package::broadphase::sharing::{split_grains, sub_body_spans};
-import package::host::constants::{GRID_WIDTH, SPLIT_DEGREE, WORKGROUP};
+import package::broadphase::sharing::{crowded_bodies, split_grains, sub_body_spans};
+import package::host::constants::{GRID_WIDTH, GROUPS_PER_BODY, SPLIT_DEGREE, WORKGROUP};
 import package::host::variant::{HAS_BODIES, HAS_SHAPES};
-import package::physics::dynamics::body::{Body, spun_by};
+import package::physics::dynamics::body::spun_by;
 import package::physics::dynamics::motion::Motion;
 import package::rows::slots::contact_arms;
 import package::state::grains::motions;
@@ -86,10 +88,8 @@ fn merge_sub_bodies(@builtin(workgroup_id) place: vec3<u32>, @builtin(local_invo
     let group = place.y * GRID_WIDTH + place.x;
     let task = task_of(group, lane);
     let old = motions[task.owner];
-    if HAS_SHAPES && serves_body(group) {
-        renew(task, old, exact_gain(task, old, lane), lane == 0u);
-    } else if serves_body(group) {
-        merge_body(task, old, bodies[group], lane);
+    if serves_body(group) {
+        merge_body(task, old, group, lane);
     } else if serves_split_grain(group) {
         renew(task, old, over_workgroup(gain_of(task, old), lane), lane == 0u);
     } else {
@@ -100,7 +100,7 @@ fn merge_sub_bodies(@builtin(workgroup_id) place: vec3<u32>, @builtin(local_invo
 // Copies each body's motion to its sub-bodies, after the joints have been solved.
 @compute @workgroup_size(WORKGROUP)
 fn renew_bodies(thread: Thread) {
-    if !serves_body(group_of(thread)) {
+    if !serves_body(group_of(thread)) || is_crowded(group_of(thread)) {
         return;
     }
     let task = task_of(group_of(thread), thread.lane);
@@ -161,57 +161,111 @@ fn renew(task: Task, old: Motion, gain: Motion, leads: bool) {
     }
 }
 
-var<workgroup> totals: array<f32, 7>;
-
-// A body's sub-bodies are in no fixed order, so their gains are summed exactly.
-fn gather_gain(gain: Motion) {
-    for (var axis = 0u; axis < 3u; axis++) {
-        gather(axis, gain.velocity[axis]);
-        gather(3u + axis, gain.spin[axis]);
-    }
-    gather(6u, gain.share);
+fn is_crowded(body: u32) -> bool {
+    return sub_body_spans[params.grains + body].y > params.crowded_beyond;
 }
 
-fn gathered_gain(lane: u32) -> Motion {
+// The first of the seven sums of a crowded body's gain.
+fn crowded_sums(index: u32) -> u32 {
+    return wall_sums(params.named_walls) + 7u * index;
+}
+
+// The part of a crowded body's sub-bodies that one thread of `GROUPS_PER_BODY` workgroups takes.
+fn crowded_task(thread: Thread) -> Task {
+    let index = group_of(thread) / GROUPS_PER_BODY;
+    if index >= atomicLoad(&status.crowded_bodies) {
+        return Task();
+    }
+    let owner = params.grains + crowded_bodies[index].body;
+    let span = sub_body_spans[owner];
+    let stride = GROUPS_PER_BODY * WORKGROUP;
+    return Task(owner, span.x + item_of(thread) % stride, span.x + span.y, stride);
+}
+
+@compute @workgroup_size(WORKGROUP)
+fn sum_crowded_bodies(thread: Thread) {
+    let task = crowded_task(thread);
+    gather_gains(task, motions[task.owner]);
+    workgroupBarrier();
+    flush_gathered(thread.lane, 0u, crowded_sums(group_of(thread) / GROUPS_PER_BODY), 7u);
+}
+
+@compute @workgroup_size(WORKGROUP)
+fn renew_crowded_bodies(thread: Thread) {
+    let task = crowded_task(thread);
+    if task.first < task.end {
+        renew_from_body(task, motions[task.owner], crowded_bodies[group_of(thread) / GROUPS_PER_BODY].share);
+    }
+}
+
+// A body's sub-bodies are in no fixed order, so their gains are summed exactly. Among spheres they
+// are point masses, and their gains are impulses.
+fn gather_gains(task: Task, old: Motion) {
+    for (var slot = task.first; slot < task.end; slot += task.stride) {
+        let sub_body = motions[slot];
+        if sub_body.share <= 0.0 {
+            continue;
+        }
+        var gain: Motion;
+        if HAS_SHAPES {
+            gain = gain_of(Task(task.owner, slot, slot + 1u, 1u), old);
+        } else {
+            let body_contact = contact_arms[slot - first_sub_body()];
+            let push = (sub_body.velocity - moving_at(old, body_contact.xyz)) / sub_body.inverse_mass;
+            gain = Motion(push, 0.0, cross(body_contact.xyz, push), sub_body.share / body_contact.w);
+        }
+        for (var axis = 0u; axis < 3u; axis++) {
+            gather(axis, gain.velocity[axis]);
+            gather(3u + axis, gain.spin[axis]);
+        }
+        gather(6u, gain.share);
+    }
+}
+
+var<workgroup> totals: array<f32, 7>;
+
+fn merge_body(task: Task, old: Motion, index: u32, lane: u32) {
+    let is_summed = is_crowded(index);
+    var listed = 0u;
+    while is_summed && listed + 1u < params.crowded_budget && crowded_bodies[listed].body != index {
+        listed++;
+    }
+    if !is_summed {
+        gather_gains(task, old);
+    }
     storageBarrier();
     workgroupBarrier();
-    if lane < 7u {
+    if lane < 7u && is_summed {
+        totals[lane] = take_total(crowded_sums(listed) + lane);
+    } else if lane < 7u {
         totals[lane] = gathered_total(lane);
     }
     workgroupBarrier();
-    return Motion(vec3(totals[0], totals[1], totals[2]), 0.0, vec3(totals[3], totals[4], totals[5]), totals[6]);
-}
-
-// In a scene with shapes, a body's sub-bodies merge as a split grain's do, but by an exact sum.
-fn exact_gain(task: Task, old: Motion, lane: u32) -> Motion {
-    for (var slot = task.first; slot < task.end; slot += task.stride) {
-        gather_gain(gain_of(Task(task.owner, slot, slot + 1u, 1u), old));
+    var gain = Motion(vec3(totals[0], totals[1], totals[2]), 0.0, vec3(totals[3], totals[4], totals[5]), totals[6]);
+    if !HAS_SHAPES {
+        gain.velocity *= bodies[index].inverse_mass;
+        gain.spin = spun_by(bodies[index], gain.spin);
     }
-    return gathered_gain(lane);
-}
-
-// In a scene of spheres, a body's sub-bodies are point masses. Applies their impulses to the body.
-fn merge_body(task: Task, old: Motion, body: Body, lane: u32) {
-    for (var slot = task.first; slot < task.end; slot += task.stride) {
-        let sub_body = motions[slot];
-        if sub_body.share > 0.0 {
-            let body_contact = contact_arms[slot - first_sub_body()];
-            let push = (sub_body.velocity - moving_at(old, body_contact.xyz)) / sub_body.inverse_mass;
-            gather_gain(Motion(push, 0.0, cross(body_contact.xyz, push), sub_body.share / body_contact.w));
-        }
-    }
-    let impulses = gathered_gain(lane);
-    var own = old;
-    own.velocity += impulses.velocity * body.inverse_mass;
-    own.spin += spun_by(body, impulses.spin);
+    let own = Motion(old.velocity + gain.velocity, old.inverse_mass, old.spin + gain.spin, 0.0);
     if lane == 0u {
         motions[task.owner] = own;
     }
+    if !is_summed {
+        renew_from_body(task, own, gain.share);
+    } else if lane == 0u {
+        crowded_bodies[listed].share = gain.share;
+    }
+}
+
+// Resets a body's sub-bodies to its motion. `shares` is the sum of their shares.
+fn renew_from_body(task: Task, own: Motion, shares: f32) {
     for (var slot = task.first; slot < task.end; slot += task.stride) {
         let share = motions[slot].share;
-        if share > 0.0 {
+        if share > 0.0 && HAS_SHAPES {
+            motions[slot] = Motion(own.velocity, own.inverse_mass * shares / share, own.spin, share);
+        } else if share > 0.0 {
             let body_contact = contact_arms[slot - first_sub_body()];
-            motions[slot] = Motion(moving_at(own, body_contact.xyz), body_contact.w * impulses.share / (share / body_contact.w), vec3(0.0), share);
+            motions[slot] = Motion(moving_at(own, body_contact.xyz), body_contact.w * shares / (share / body_contact.w), vec3(0.0), share);
         }
     }
 }

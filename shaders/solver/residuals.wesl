@@ -30,7 +30,7 @@ fn measure_residuals(thread: Thread) {
         assess_row(item_of(thread));
     }
     workgroupBarrier();
-    flush_gathered(thread.lane, STATISTICS_SUMS, RESIDUAL_SUMS);
+    flush_gathered(thread.lane, 0u, STATISTICS_SUMS, RESIDUAL_SUMS);
 }
 
 fn assess_row(row: u32) {

@@ -62,17 +62,20 @@ fn apply_sparse(@builtin(local_invocation_index) lane: u32) {
     }
 }
 
-// Sub-bodies still have the whole mass here. The shares added up here divide it at the next merge.
 fn apply_pair(first: u32) {
-    if first == NO_ROW {
-        return;
+    if first != NO_ROW {
+        var ends = ends_at(slots_of(first));
+        apply_rows(first, &ends);
+        store_ends(slots_of(first), ends);
     }
-    var ends = ends_at(slots_of(first));
-    let share = mass_share(ends.a.inverse_mass + ends.b.inverse_mass);
+}
+
+// Sub-bodies still have the whole mass here. The shares added up here divide it at the next merge.
+fn apply_rows(first: u32, ends: ptr<function, Ends>) {
+    let share = mass_share((*ends).a.inverse_mass + (*ends).b.inverse_mass);
     for (var row = first; row != NO_ROW; row = next_row(row)) {
-        apply_guess(row, share, &ends);
+        apply_guess(row, share, ends);
     }
-    store_ends(slots_of(first), ends);
 }
 
 fn apply_guess(row: u32, share: f32, ends: ptr<function, Ends>) {

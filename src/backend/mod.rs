@@ -17,12 +17,25 @@ pub use self::statistics::Statistics;
 pub use self::status::{Caught, Culprit, JointStatus, Solves, Status};
 use crate::Result;
 use crate::model::State;
+use crate::physics::collision::grid::Bounds;
 
 /// A grain with more neighbours than this has its mass split, which keeps the colours below 64.
 pub const SPLIT_DEGREE: u32 = 31;
 
+/// What a pair adds to its key in each round of colouring a tile, so that it bids afresh.
+pub const BID_STRIDE: u32 = 0x9e37_79b9;
+
 /// The size of the copy that measures memory bandwidth. It exceeds most caches.
 pub const COPIED_BYTES: u64 = 512 << 20;
+
+/// Some of the grains of a state.
+#[derive(Clone, Copy)]
+pub enum Selection<'a> {
+    /// Those whose centres lie within these bounds.
+    Within(Bounds),
+    /// Those with these ids, which are sorted and distinct. If any is absent, none is selected.
+    Ids(&'a [u32]),
+}
 
 pub trait Backend: Send {
     /// Makes `state` the accepted state.
@@ -33,6 +46,13 @@ pub trait Backend: Send {
     fn accept(&mut self);
     /// Returns the accepted state, sorted by id.
     fn state(&mut self) -> Result<State>;
+    /// Returns the bodies and some grains of the accepted state, sorted by id, without contacts.
+    fn part(&mut self, selection: Selection) -> Result<State>;
+    /// Adds the grains of `part` to the accepted state.
+    fn append(&mut self, part: &State) -> Result<()>;
+    /// Overwrites grains of the accepted state with those of `part`, which is sorted by id. One that
+    /// is marked with a sink is removed.
+    fn replace(&mut self, part: &State) -> Result<()>;
     /// The memory that the back end's states and working lists now occupy.
     fn bytes(&self) -> u64;
     /// Times a plain memory copy, and returns the bytes read and written per second.

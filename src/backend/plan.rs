@@ -1,5 +1,6 @@
 //! What a back end is asked to do in an epoch.
 
+use crate::physics::collision::tiling::Tiling;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
@@ -43,6 +44,8 @@ pub struct Plan {
     /// Whether pairs that overlap at the start get an allowance for it.
     pub inherit: bool,
     pub grid: Grid,
+    /// The tiles of Gauss-Seidel, unless it sweeps colour by colour over the whole scene.
+    pub tiling: Option<Tiling>,
     /// Each joint's position at the start of the epoch, which includes a hinge's whole turns.
     pub joints: Vec<f64>,
     pub interrupt: Interrupt,

@@ -1,5 +1,6 @@
 //! The statistics of grains and contacts that are summed at the end of an epoch.
 
+use crate::physics::collision::tiling::Tiling;
 use serde::{Deserialize, Serialize};
 
 use crate::model::{Body, Model};
@@ -52,6 +53,17 @@ impl Default for Statistics {
 }
 
 impl Statistics {
+    /// The tiles in which these grains are swept, if they are.
+    pub fn tiling(&self, model: &Model) -> Option<Tiling> {
+        // Tiles that are too small cost less than tiles that overflow, so take the densest material.
+        let of_grains = model.materials.iter().filter(|it| it.grain_density.is_some());
+        let bulk = of_grains.map(|material| material.bulk).fold(f64::MAX, f64::min);
+        let volume =
+            (bulk * self.mass / self.grains as f64).min(4.2 * model.largest_radius.powi(3));
+        (model.solver.is_tiled(self.grains))
+            .then(|| Tiling::new(&self.bounds, model.period, self.grains, volume))
+    }
+
     pub fn empty(sinks: usize) -> Self {
         Self {
             grains: 0,

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde::Serialize;
 
 use crate::Result;
-use crate::model::Method;
+use crate::model::{Method, Order};
 use crate::scene::Scene;
 use crate::scene::description::{
     Description, Grains, Material, Numbers, Region, Run, Shape, Sink, Solver, Wall, WallShape,
@@ -24,7 +24,9 @@ const SETTLING: f64 = 0.5;
 pub enum Case {
     /// Spheres, under the default solver
     Spheres,
-    /// The same by the method that needs the fewest dispatches
+    /// The same, swept colour by colour on a GPU, and not in tiles
+    Coloured,
+    /// The same by block Jacobi, which needs the fewest dispatches
     BlockJacobi,
     /// Ellipsoids of the same volume, twice as long as they are wide
     Ellipsoids,
@@ -95,6 +97,7 @@ impl Silo {
         let lining = Material { friction, ..Material::default() };
         let method =
             if self.scene == Case::BlockJacobi { Method::BlockJacobi } else { Method::default() };
+        let order = if self.scene == Case::Coloured { Order::Coloured } else { Order::default() };
         let bin = WallShape::Cylinder { from: at(0.0), to: at(top + 0.8), radius };
         let floor = WallShape::Cone {
             from: at(-1e-6),
@@ -103,7 +106,7 @@ impl Silo {
         };
         Scene::from_description(Description {
             run: Run { duration: 2.0 * self.settling(), ..Run::default() },
-            solver: Solver { method, ..Solver::default() },
+            solver: Solver { method, order, ..Solver::default() },
             materials: [("graphite".into(), graphite), ("wall".into(), lining)].into(),
             grains: vec![grains],
             walls: vec![Wall::new("wall", bin), Wall::new("graphite", floor)],

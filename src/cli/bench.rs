@@ -31,7 +31,7 @@ pub struct Arguments {
     machine: MachineArguments,
     /// What the silo holds
     #[arg(long, value_name = "NAME,...", value_enum, value_delimiter = ',')]
-    #[arg(default_value = "spheres,block-jacobi,ellipsoids")]
+    #[arg(default_value = "spheres,coloured,block-jacobi,ellipsoids")]
     scenes: Vec<Case>,
     /// The sizes to time [default: from 2,000 up, for about a minute a scene]
     #[arg(long, value_name = "N,...", value_delimiter = ',')]

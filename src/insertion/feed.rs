@@ -1,5 +1,6 @@
 //! Makes the grains of a source during the run, and finds room for them.
 
+use crate::physics::collision::grid::Bounds;
 use glam::DVec3;
 
 use super::fill::Fill;
@@ -7,7 +8,7 @@ use super::occupancy::Occupancy;
 use super::seed::Seed;
 use super::space::bounds_of;
 use super::template::GrainTemplate;
-use crate::model::{Grain, Model, State};
+use crate::model::{Grain, Model, Period, State};
 use crate::physics::dynamics::rotation::quaternion;
 use crate::scene::build::bodies::GivenBody;
 use crate::scene::description::{Plane, Region};
@@ -18,6 +19,8 @@ use crate::scene::geometry::walls::Placed;
 const GOLDEN: f64 = 0.618_033_988_749_894_9;
 /// The number of random positions tried for each grain.
 const DARTS: usize = 200;
+/// How far from a source's region a grain could touch one whose centre lies in it, in units.
+const REACH: f64 = 2.0;
 
 #[derive(Clone, Copy, Debug)]
 pub enum Rate {
@@ -69,6 +72,21 @@ impl Feeder {
         Some((seed.grain(model.units, mass), seed.radius))
     }
 
+    /// Bounds that hold every grain that could be in the way of a source's grains.
+    pub fn surroundings(&self, model: &Model, source: usize) -> Bounds {
+        let [min, max] = bounds_of(self.sources[source].region);
+        let room = REACH * model.units.metres;
+        let [mut low, mut high] = [min - room, max + room].map(|it| model.units.point(it.into()));
+        for (axis, Period { start, size }) in (0..3).zip(model.period.iter().cycle()) {
+            if size[axis] > 0 && (low[axis] < start[axis] || high[axis] > start[axis] + size[axis])
+            {
+                low[axis] = start[axis];
+                high[axis] = start[axis] + size[axis];
+            }
+        }
+        Bounds::around(low).union(Bounds::around(high))
+    }
+
     /// Places `grains` in turn, clear of everything in `state` at `time`, until one finds no room.
     pub fn place(
         &self,
@@ -83,8 +101,7 @@ impl Feeder {
         let units = model.units;
         let mut taken = Occupancy::default();
         let [min, max] = bounds_of(*region);
-        // A grain's centre lies in the region, but the rest of its shape may stick out.
-        let near = |centre: &DVec3| centre.distance(centre.clamp(min, max)) < 2.0 * units.metres;
+        let near = |centre: &DVec3| centre.distance(centre.clamp(min, max)) < REACH * units.metres;
         let middle = units.point((0.5 * (min + max)).to_array());
         for grain in &state.grains {
             let images = model.period.iter().flat_map(|period| {

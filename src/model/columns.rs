@@ -79,6 +79,10 @@ impl<R: Copy> Columns<R> {
         &self.values[place * self.used.len()..][..self.used.len()]
     }
 
+    pub fn row_mut(&mut self, place: usize) -> &mut [R] {
+        &mut self.values[place * self.used.len()..][..self.used.len()]
+    }
+
     /// The value of the grain at `place`, if the column is in use.
     #[inline]
     pub fn get(&self, column: Column, place: usize) -> Option<R> {

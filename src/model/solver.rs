@@ -7,6 +7,8 @@ use serde::{Deserialize, Serialize};
 /// A solve of this many sweeps is meant to converge, and has time to damp the oscillation that more
 /// momentum causes.
 const LONG_SOLVE: f64 = 1000.0;
+/// A smaller bed has so few pairs in each colour that one workgroup of a GPU sweeps them all.
+const LEAST_TILED_GRAINS: u64 = 2500;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Solver {
@@ -75,6 +77,12 @@ impl Solver {
         }
         // In long steps, more momentum upsets Coulomb friction, and a short solve cannot recover.
         (1.0 - 3.0 / sweeps).clamp(0.8, if long_step { 0.8 } else { 0.92 })
+    }
+
+    /// Whether Gauss-Seidel sweeps this many grains in tiles.
+    pub fn is_tiled(&self, grains: u64) -> bool {
+        let is_wanted = self.order == Order::Auto && grains >= LEAST_TILED_GRAINS;
+        self.method == Method::GaussSeidel && (is_wanted || self.order == Order::Tiled)
     }
 
     /// Whether the convergence monitor may change impulses, so that velocities must be recomputed.
@@ -152,8 +160,13 @@ pub enum WarmStart {
 #[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
 pub enum Order {
+    /// In tiles once a scene is large enough to gain from them.
     #[default]
+    Auto,
+    /// Colour by colour over the whole scene.
     Coloured,
+    /// Tile by tile, and colour by colour within each tile.
+    Tiled,
     /// By the ids of their grains.
     List,
 }

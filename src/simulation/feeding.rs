@@ -2,6 +2,7 @@
 
 use super::Simulation;
 use super::feeds::{Returning, statistics_of};
+use crate::backend::Selection;
 use crate::insertion::feed::Rate;
 use crate::model::{ColliderId, Grain, State};
 use crate::{Error, Result};
@@ -12,7 +13,6 @@ const HASTE: f64 = 2.0;
 impl Simulation {
     /// Feeds every batch that is due by `now`.
     pub(super) fn feed(&mut self, now: f64) -> Result<()> {
-        let mut state = None;
         for index in 0..self.feeds.len() {
             while let Some(time) =
                 self.feeds[index].next(&self.feeder.sources[index]).filter(|&time| time <= now)
@@ -24,24 +24,22 @@ impl Simulation {
                     continue;
                 }
                 self.wake()?;
-                let state = match &mut state {
-                    Some(state) => state,
-                    none => none.insert(self.backend.state()?),
-                };
+                let near = self.feeder.surroundings(&self.model, index);
+                let near = self.backend.part(Selection::Within(near))?;
                 let placed = self.feeder.place(
                     &self.model,
-                    state,
+                    &near,
                     index,
                     self.feeds[index].batches,
                     now,
                     &due,
                 );
                 let is_blocked = placed.len() < due.len();
-                self.admit(index, placed, &radii, state)?;
+                self.admit(index, placed, &radii)?;
                 self.note_shortfall(index, time, is_blocked);
             }
         }
-        state.map_or(Ok(()), |state| self.backend.load(&state.sorted()))
+        Ok(())
     }
 
     /// The grains of a batch, each with its radius in metres if it is new.
@@ -74,13 +72,7 @@ impl Simulation {
         new.chain(returning).take_while(is_due).collect()
     }
 
-    fn admit(
-        &mut self,
-        index: usize,
-        placed: Vec<Grain<f64>>,
-        radii: &[f64],
-        state: &mut State,
-    ) -> Result<()> {
+    fn admit(&mut self, index: usize, placed: Vec<Grain<f64>>, radii: &[f64]) -> Result<()> {
         let feed = &mut self.feeds[index];
         let first = self.controller.next_id();
         let new = if self.feeder.sources[index].recycles.is_some() { 0 } else { placed.len() };
@@ -97,6 +89,7 @@ impl Simulation {
         self.radii.resize(first as usize, 0.0);
         self.radii.extend(&radii[..new]);
         self.births.resize(self.radii.len(), 0.0);
+        let mut state = State::default().with_columns_of(&self.model);
         for (id, mut grain) in (first..).zip(placed) {
             grain.id = if new > 0 { id } else { grain.id };
             self.births[grain.id as usize] = self.time;
@@ -106,7 +99,8 @@ impl Simulation {
             }
             state.grains.push(grain);
         }
-        Ok(())
+        drop(returned);
+        self.backend.append(&state)
     }
 
     fn note_shortfall(&mut self, index: usize, time: f64, is_blocked: bool) {

@@ -12,6 +12,8 @@ use crate::{Error, Result};
 /// A colour counts as crowded if it has more than one in this many of the trial's contacts. The
 /// first colours then run a large scene's kernels, and the last colours a small scene's.
 const CROWDED_FROM: usize = 8;
+/// A body counts as crowded if it has more pairs than this, as only some of the trials' bodies do.
+const CROWDED_BODY: u32 = 6;
 
 pub struct Examination {
     pub findings: Vec<Finding>,
@@ -25,7 +27,8 @@ impl Examination {
     }
 
     pub fn with(trial: &Trial, open: &dyn Fn() -> Result<Gpu>) -> Result<Self> {
-        let open = || Ok(open()?.crowded_beyond(trial.state.contacts.len() / CROWDED_FROM));
+        let open =
+            || Ok(open()?.crowded_beyond(trial.state.contacts.len() / CROWDED_FROM, CROWDED_BODY));
         let examine = || {
             let mut gpu = open()?;
             let epoch = trial.judge_epoch(&mut gpu)?;
@@ -35,6 +38,9 @@ impl Examination {
             findings.extend(epoch);
             let error = f64::from(!gpu.copies_faithfully()?);
             findings.push(Finding { stage: "bits", quantity: "copied", error, limit: 0.0 });
+            if findings.iter().all(Finding::holds) {
+                findings.push(trial.judge_edits(&mut gpu)?);
+            }
             let kernels = gpu.take_dispatched();
             drop(gpu);
             // Whole runs on a faulty device could take any time.

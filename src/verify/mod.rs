@@ -1,6 +1,7 @@
 //! Compares a back end with the reference, stage by stage and then over a whole epoch.
 
 mod compare;
+mod edits;
 pub mod examine;
 #[cfg(test)]
 pub mod oracle;
@@ -12,6 +13,8 @@ mod slow_search;
 #[cfg(test)]
 pub mod tests;
 
+use crate::physics::collision::grid::Bounds;
+use crate::physics::collision::tiling::Tiling;
 use std::sync::Arc;
 
 pub use self::compare::Finding;
@@ -27,7 +30,7 @@ use crate::scene::{Checked, Scene};
 use crate::simulation::{BackendKind, Options, Simulation};
 
 /// These settings cover every method with both friction laws, and every option with its own code.
-const SOLVERS: [&str; 9] = [
+const SOLVERS: [&str; 11] = [
     "method=gauss-seidel friction=coulomb",
     "method=gauss-seidel friction=relaxed",
     "method=jacobi friction=coulomb",
@@ -37,28 +40,35 @@ const SOLVERS: [&str; 9] = [
     "method=apgd friction=coulomb",
     "method=apgd friction=relaxed",
     "friction=relaxed scaling=trace omega=4 lambda=0.8 symmetric=true warm_start=cold momentum=false safeguard=true",
+    "order=tiled",
+    "order=tiled symmetric=true tolerance=1e-9",
 ];
 
 /// These settings cover every solver path that has its own code for rows with Jacobians.
-const SHAPED_SOLVERS: [&str; 4] = [
+const SHAPED_SOLVERS: [&str; 5] = [
     "method=gauss-seidel friction=coulomb",
     "method=block-jacobi friction=relaxed tolerance=1e-9",
     "method=apgd constraints=single-point",
     "scaling=trace lambda=0.8 symmetric=true momentum=false rounds=2",
+    "order=tiled",
 ];
 
 /// These settings cover the solver paths of the contact laws beyond friction.
-const PLANT_SOLVERS: [&str; 2] = ["method=gauss-seidel", "method=block-jacobi friction=relaxed"];
+const PLANT_SOLVERS: [&str; 3] =
+    ["method=gauss-seidel", "method=block-jacobi friction=relaxed", "order=tiled"];
 
 /// These settings cover the solver paths of joints.
-const MACHINE_SOLVERS: [&str; 3] =
-    ["method=gauss-seidel", "method=apgd", "symmetric=true momentum=false"];
+const MACHINE_SOLVERS: [&str; 4] =
+    ["method=gauss-seidel", "method=apgd", "symmetric=true momentum=false", "order=tiled"];
 
 /// The shapes that the plant's fine and coarse grains may take.
 const PLANT_SHAPES: [(&str, &str); 2] = [
     ("grains.0.shape", "{ type = 'ellipsoid', radii = [3, 2, 2.5] }"),
     ("grains.1.shape", "{ type = 'capsule', radius = 1, length = 1.5 }"),
 ];
+
+/// A volume far below a grain's, which makes tiles so small that every phase of a trial has pairs.
+const SMALL_TILES: f64 = 0.02;
 
 const HEAP: &str = include_str!("scene.toml");
 
@@ -205,6 +215,8 @@ impl Trial {
             step.can_yield = 0.0;
         }
         trial.plan.step.warm_start_factor = f64::from(solver.warm_start != WarmStart::Cold);
+        let is_tiled = solver.is_tiled(self.state.grains.len() as u64);
+        trial.plan.tiling = is_tiled.then(|| self.tiling(SMALL_TILES));
         trial.plan.momentum_cap *= f64::from(solver.momentum);
         if solver.method == Method::Apgd {
             // APGD's step size grows until it is unstable, and from then on it magnifies rounding.
@@ -212,6 +224,14 @@ impl Trial {
             trial.plan.later_sweeps = 3;
         }
         Ok(trial)
+    }
+
+    /// The tiles that would suit grains of this volume.
+    pub fn tiling(&self, volume: f64) -> Tiling {
+        let grains = &self.state.grains;
+        let bounds =
+            grains.iter().map(|it| Bounds::around(it.position)).fold(Bounds::EMPTY, Bounds::union);
+        Tiling::new(&bounds, self.model.period, grains.len() as u64, volume)
     }
 
     pub fn at_end_of(scene: &Scene) -> Result<Self> {

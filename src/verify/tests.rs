@@ -320,3 +320,11 @@ fn a_stage_that_does_nothing_or_leaves_poison_is_caught() {
     poisoned.rows.values_mut().next().unwrap().impulse.y = f64::NAN;
     assert!(!passes(Stage::Sweeps, &poisoned));
 }
+
+#[test]
+fn editing_in_place_gives_what_reloading_gives() {
+    for trial in [&heaps()[0], crowd(), machine(), mixed_plant(), colony()] {
+        let mut cpu = Host::cpu(Arc::clone(&trial.model), 2).unwrap();
+        assert!(trial.judge_edits(&mut cpu).unwrap().holds());
+    }
+}

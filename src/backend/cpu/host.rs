@@ -22,11 +22,11 @@ use super::solver::{self, System, warm_start};
 use super::storage::{self, LOW_MEMORY_GRAINS, release_memory};
 use super::traffic::bytes_moved;
 use super::{broadphase, narrowphase};
-use crate::backend::Backend;
 use crate::backend::plan::Plan;
 use crate::backend::stage::{Cost, Stage};
 use crate::backend::statistics::Statistics;
 use crate::backend::status::{Caught, Extremes, JointStatus, Solves, Status};
+use crate::backend::{Backend, Selection};
 use crate::model::{Model, Readings, State};
 use crate::physics::Real;
 use crate::{Error, Result};
@@ -317,6 +317,20 @@ impl<R: Real> Backend for Host<R> {
             release_memory();
         }
         Ok(self.accepted.state())
+    }
+
+    fn part(&mut self, selection: Selection) -> Result<State> {
+        Ok(self.accepted.part(selection))
+    }
+
+    fn append(&mut self, part: &State) -> Result<()> {
+        self.accepted.append(part);
+        Ok(())
+    }
+
+    fn replace(&mut self, part: &State) -> Result<()> {
+        self.accepted.overwrite(part);
+        Ok(())
     }
 
     fn bytes(&self) -> u64 {

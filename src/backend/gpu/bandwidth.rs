@@ -17,7 +17,7 @@ const ITEM_BYTES: u64 = 16;
 
 /// The bytes that a copy reads and writes in a second.
 pub fn time_copies(gpu: &mut Recorder) -> Result<f64> {
-    let size = COPIED_BYTES.min(gpu.device().largest_buffer);
+    let size = COPIED_BYTES.min(gpu.device().page_bytes);
     let mut least = f64::MAX;
     provide(gpu, size)?;
     // The first copy also pays for touching the memory.

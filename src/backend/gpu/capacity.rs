@@ -1,5 +1,6 @@
 //! The capacities of the buffers and the budgets of dispatches, and how they adapt to a scene.
 
+use crate::physics::collision::tiling::{MOST_PHASES, Phase, Tiling};
 use std::fmt::Debug;
 
 use super::shaders::layout::{self, COLOURS, SPARE_ROWS, WORKGROUP, highest};
@@ -20,6 +21,10 @@ const PAIR_FIELD: u64 = 16;
 const MOST_ROUNDS: u32 = 2048;
 /// Spare entries in each list, so that a small scene does not grow it again and again.
 const LEEWAY: u64 = 2048;
+/// A grain that was split is likely to be split again, and an epoch that cannot merge it is repeated.
+const MERGING_EPOCHS: u32 = 32;
+/// The warm start numbers the two ends of each row in one word.
+const MOST_PAIRS: u64 = (1 << 31) - (1 << 20);
 
 /// How many items of each kind there is room for. No result depends on any of these numbers.
 #[derive(Clone, Copy, Debug, Default)]
@@ -43,6 +48,23 @@ pub struct Capacity {
     pub solves: u32,
     /// The grain ids that cell division can rank, or zero if no grain grows.
     pub ids: u64,
+    /// The most tilings that an epoch has used, and the most tiles.
+    pub phases: u64,
+    pub tiles: u64,
+    /// For how many more epochs the merging of split grains is recorded, though none was split.
+    pub merging_epochs: u32,
+    /// The bodies that many workgroups can merge, and whether the last epoch had any.
+    pub crowded_bodies: u32,
+    pub merges_crowds: bool,
+}
+
+/// The number of tiles in each phase of an epoch. Block Jacobi has one phase, of its blocks.
+pub fn phases(model: &Model, plan: &Plan) -> Vec<u32> {
+    match &plan.tiling {
+        _ if model.solver.method == Method::BlockJacobi => vec![plan.grid.blocks()],
+        Some(tiling) => tiling.phases.iter().map(Phase::tiles).collect(),
+        None => Vec::new(),
+    }
 }
 
 impl Capacity {
@@ -68,9 +90,16 @@ impl Capacity {
             Method::BlockJacobi => 3 * grains,
             Method::Jacobi | Method::Apgd => 2 * pairs,
         };
+        let phases = match model.solver.method {
+            Method::BlockJacobi => 1,
+            _ => MOST_PHASES as u64 * u64::from(model.solver.is_tiled(grains)),
+        };
+        let rows = ROWS_PER_GRAIN[usize::from(has_shapes)] * grains + LEEWAY;
         Self {
             pairs,
-            rows: ROWS_PER_GRAIN[usize::from(has_shapes)] * grains + LEEWAY,
+            rows: if phases > 0 && !has_shapes { pairs } else { rows },
+            phases,
+            tiles: phases * Tiling::most_in_phase(grains),
             known: 4 * grains + LEEWAY,
             sub_bodies: sub_bodies + LEEWAY,
             keeps_unconstrained: has_shapes || model.solver.needs_monitor(),
@@ -101,12 +130,12 @@ impl Capacity {
         self.owners(model) + self.sub_bodies
     }
 
-    pub fn most_pairs(largest_buffer: u64) -> u64 {
-        (largest_buffer / PAIR_FIELD).saturating_sub(ROW_PADDING)
+    pub fn most_pairs(largest_array: u64) -> u64 {
+        (largest_array / PAIR_FIELD).saturating_sub(ROW_PADDING).min(MOST_PAIRS)
     }
 
-    pub fn most_grains(largest_buffer: u64) -> u64 {
-        Self::most_pairs(largest_buffer) / MOST_PAIRS_PER_GRAIN
+    pub fn most_grains(largest_array: u64) -> u64 {
+        Self::most_pairs(largest_array) / MOST_PAIRS_PER_GRAIN
     }
 
     /// Adapts to a plan, and makes room for the grains that may be born during its epoch.
@@ -119,6 +148,16 @@ impl Capacity {
             self.colours = self.colours.min(1);
             self.rounds = 1;
         }
+        let phases = phases(model, plan);
+        let tiles: u64 = phases.iter().map(|&tiles| u64::from(tiles)).sum();
+        self.phases = self.phases.max(phases.len() as u64);
+        if tiles > self.tiles {
+            self.tiles = 2 * tiles;
+        }
+        if !phases.is_empty() && !model.has_shapes() {
+            // The rows of a tile lie where its pairs do.
+            self.rows = self.rows.max(self.pairs);
+        }
         self.solves = self.solves.min(model.most_rounds());
         if model.fastest_growth() > 0.0 {
             // Every grain may divide.
@@ -128,31 +167,37 @@ impl Capacity {
     }
 
     /// Makes room for the histories of `known` pairs.
-    pub fn remember(&mut self, known: u64, largest_buffer: u64) {
-        follow(&mut self.known, known, Self::most_pairs(largest_buffer));
+    pub fn remember(&mut self, known: u64, largest_array: u64) {
+        follow(&mut self.known, known, Self::most_pairs(largest_array));
     }
 
     /// Makes room for what an epoch needed. Spare colours and rounds cost dispatches, so those
     /// budgets come down again.
-    pub fn adapt(&mut self, needed: &layout::Status, model: &Model, largest_buffer: u64) {
-        let most_pairs = Self::most_pairs(largest_buffer);
+    pub fn adapt(&mut self, needed: &layout::Status, model: &Model, largest_array: u64) {
+        let most_pairs = Self::most_pairs(largest_array);
         let was_listed = u64::from(needed.pairs) <= self.pairs;
         follow(&mut self.pairs, needed.pairs.into(), most_pairs);
         if !was_listed {
             return;
         }
-        let most_slots = largest_buffer / size_of::<layout::Motion>() as u64;
+        let most_slots = largest_array / size_of::<layout::Motion>() as u64;
         let most_sub_bodies = most_slots.saturating_sub(self.grains + model.bodies.len() as u64);
         follow(&mut self.sub_bodies, needed.sub_bodies.into(), most_sub_bodies);
         let refinement = needed.refinement;
         let most_rows =
-            if model.has_shapes() { largest_buffer / layout::JACOBIAN_BYTES } else { most_pairs };
+            if model.has_shapes() { largest_array / layout::JACOBIAN_BYTES } else { most_pairs };
         follow(&mut self.rows, refinement.most_rows.into(), most_rows);
         if refinement.ran_short != 0 {
             self.solves *= 2;
         } else if needed.overflowed == 0 {
             self.solves = (refinement.most_rounds + 1).max(self.solves - 1);
         }
+        self.merging_epochs = match needed.split_grains {
+            0 => self.merging_epochs.saturating_sub(1),
+            _ => MERGING_EPOCHS,
+        };
+        self.crowded_bodies = self.crowded_bodies.max(needed.crowded_bodies);
+        self.merges_crowds = needed.crowded_bodies > 0;
         self.colours = needed.nearly_crowded_colours;
         self.rounds = if needed.uncoloured > 0 {
             MOST_ROUNDS.min(2 * self.rounds)

@@ -1,11 +1,11 @@
 //! Lists the buffers that the stages need, and allocates them.
 
 use super::capacity::Capacity;
-use super::device::buffers::{Need, Role, total_bytes};
+use super::device::buffers::{Need, REPORTED, Role, total_bytes};
 use super::device::clock::TICK_BYTES;
-use super::device::recorder::{REPORTED, Recorder};
+use super::device::recorder::Recorder;
 use super::shaders::buffer::Buffer;
-use super::shaders::layout::{self, COLOURS, SUM_WORDS, launch, sum};
+use super::shaders::layout::{self, COLOURS, SUM_WORDS, SUMS_PER_BODY, launch, sum};
 use super::shaders::variant::Variant;
 use super::stages::{broadphase, integrate, measure, narrowphase, solver};
 use super::transfer::{fixed, plan, state};
@@ -14,7 +14,8 @@ use crate::{Error, Result};
 
 /// Every buffer, with its role and size. A buffer that the scene does not use has size zero.
 pub fn all_buffers(model: &Model, capacity: &Capacity) -> Vec<Need> {
-    let sums = sum::FIXED_SUMS + 2 * model.sinks.len() + 6 * model.wall_names.len();
+    let of_bodies = SUMS_PER_BODY as usize * capacity.crowded_bodies as usize;
+    let sums = sum::FIXED_SUMS + 2 * model.sinks.len() + 6 * model.wall_names.len() + of_bodies;
     let shared = vec![
         (Buffer::Status, Role::Counter, size_of::<layout::Status>() as u64),
         (Buffer::Sums, Role::Counter, (4 * SUM_WORDS * sums) as u64),
@@ -53,7 +54,7 @@ pub fn fit(
     gpu.device().check()?;
     let Some(&(.., size)) = refused else { return Ok(()) };
     let needed = total_bytes(&needs, Variant::of(model));
-    let largest = gpu.device().largest_buffer;
+    let largest = gpu.device().largest_array;
     let share = if size > largest {
         largest as f64 / size as f64
     } else {

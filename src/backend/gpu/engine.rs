@@ -1,5 +1,6 @@
 //! Runs the stages of an epoch in order, and keeps the accepted and the attempted state.
 
+use super::traffic;
 use std::sync::Arc;
 
 use super::bandwidth::time_copies;
@@ -8,7 +9,7 @@ use super::catalogue::{all_buffers, fit};
 use super::device::adapter::Adapter;
 use super::device::buffers::Role;
 use super::device::recorder::{Recorder, Threads};
-use super::epoch::{Epoch, Extent};
+use super::epoch::{Crowding, Epoch, Extent};
 use super::shaders::buffer::{Binding, Buffer};
 use super::shaders::kernel::Kernel;
 use super::shaders::layout;
@@ -16,11 +17,11 @@ use super::shaders::linker::link;
 use super::shaders::variant::Variant;
 use super::stages::{broadphase, integrate, measure, narrowphase, solver};
 use super::transfer::report::{self, Report};
-use super::transfer::{self, fixed, state};
-use crate::backend::Backend;
+use super::transfer::{self, edits, fixed, state};
 use crate::backend::plan::{Plan, Watch};
 use crate::backend::stage::{Cost, Stage};
 use crate::backend::status::Status;
+use crate::backend::{Backend, Selection};
 use crate::model::{Body, Model, State};
 use crate::{Error, Result};
 
@@ -41,8 +42,7 @@ pub struct Gpu {
     histories_pending: bool,
     /// A state that there was no room to load. It can still be saved.
     stranded: Option<State>,
-    /// A colour with more pairs than this gets a dispatch of its own.
-    pub(super) sparse_pairs: u32,
+    pub(super) crowding: Crowding,
     /// Whether `coulee verify` has found a fault, after which no buffer is poisoned with NaN.
     pub is_faulty: bool,
 }
@@ -98,25 +98,18 @@ impl Gpu {
             attempted_bodies: Vec::new(),
             histories_pending: false,
             stranded: None,
-            sparse_pairs: layout::SPARSE_PAIRS,
+            crowding: Crowding { pairs: layout::SPARSE_PAIRS, sub_bodies: layout::CROWDED_BODY },
             is_faulty: false,
         })
     }
 
     /// Splits the borrow of `self` into the recorder and the data that the stages read.
     pub(super) fn epoch<'a>(&'a mut self, plan: &'a Plan) -> (&'a mut Recorder, Epoch<'a>) {
-        let Self { model, recorder, capacity, accepted, sparse_pairs, .. } = self;
+        let Self { model, recorder, capacity, accepted, crowding, .. } = self;
         let variant = Variant::of(model);
         (
             recorder,
-            Epoch {
-                model,
-                variant,
-                plan,
-                capacity,
-                accepted: *accepted,
-                sparse_pairs: *sparse_pairs,
-            },
+            Epoch { model, variant, plan, capacity, accepted: *accepted, crowding: *crowding },
         )
     }
 
@@ -141,7 +134,7 @@ impl Gpu {
         if !self.histories_pending {
             return Ok(());
         }
-        self.capacity.remember(self.accepted.known.into(), self.recorder.device().largest_buffer);
+        self.capacity.remember(self.accepted.known.into(), self.recorder.device().largest_array);
         fit(&mut self.recorder, &self.model, &self.capacity, |role| role == Role::Known)?;
         self.histories_pending = false;
         let pairs = Threads::Count(self.accepted.pairs);
@@ -165,7 +158,7 @@ impl Gpu {
     pub(super) fn load_within(&mut self, state: &State, capacity: Capacity) -> Result<()> {
         self.capacity =
             Capacity { rows: capacity.rows.max(state.manifold_points.len() as u64), ..capacity };
-        self.capacity.remember(state.contacts.len() as u64, self.recorder.device().largest_buffer);
+        self.capacity.remember(state.contacts.len() as u64, self.recorder.device().largest_array);
         fit(&mut self.recorder, &self.model, &self.capacity, |_| true)?;
         if !self.recorder.buffers.has_state() {
             fixed::upload(&self.recorder, &self.model);
@@ -176,6 +169,16 @@ impl Gpu {
         self.accept();
         self.histories_pending = false;
         self.recorder.submit()
+    }
+
+    /// The extent of the accepted state, if that is on the device.
+    fn editable(&self) -> Result<Extent> {
+        match self.stranded {
+            Some(_) => {
+                Err(Error::device("the GPU has no room for the grains; use the cpu back end"))
+            }
+            None => Ok(self.accepted),
+        }
     }
 
     /// The status of an epoch whose buffers were large enough.
@@ -195,7 +198,7 @@ impl Gpu {
             status.solves.history = noted.iter().map(layout::Convergence::widened).collect();
         }
         status.caught = state::download_catch(recorder, model, report.block.caught)?;
-        report.count_traffic(model, plan, grains.into(), &mut recorder.costs);
+        traffic::count(report, model, plan, grains.into(), &mut recorder.costs);
         self.attempted_bodies.clone_from(&status.bodies);
         self.attempted = Extent {
             grains,
@@ -217,11 +220,9 @@ fn dropped_work() -> Error {
 impl Backend for Gpu {
     fn load(&mut self, state: &State) -> Result<()> {
         let grains = state.grains.len() as u64;
-        let capacity = match self.capacity {
-            _ if !self.recorder.buffers.has_state() => Capacity::for_grains(grains),
-            // A source loads a slightly larger state again and again.
-            old if grains > old.grains => Capacity { grains: grains + grains / 8, ..old },
-            old => old,
+        let capacity = match self.recorder.buffers.has_state() {
+            true => Capacity { grains: grains.max(self.capacity.grains), ..self.capacity },
+            false => Capacity::for_grains(grains),
         };
         let loaded = self.load_within(state, capacity);
         self.stranded = loaded.is_err().then(|| state.clone());
@@ -234,7 +235,7 @@ impl Backend for Gpu {
             let (gpu, epoch) = self.epoch(plan);
             record_epoch(gpu, &epoch)?;
             let report = report::read(gpu)?;
-            self.capacity.adapt(&report.block, &self.model, self.recorder.device().largest_buffer);
+            self.capacity.adapt(&report.block, &self.model, self.recorder.device().largest_array);
             if report.block.overflowed == 0 {
                 return self.conclude(plan, &report);
             }
@@ -260,6 +261,34 @@ impl Backend for Gpu {
             self.recorder.device().wait(None)?;
             self.export()
         })
+    }
+
+    fn part(&mut self, selection: Selection) -> Result<State> {
+        let grains = self.editable()?.grains;
+        let part = edits::fetch(&mut self.recorder, &self.model, grains, selection)?;
+        Ok(State { bodies: self.accepted_bodies.clone(), ..part })
+    }
+
+    fn append(&mut self, part: &State) -> Result<()> {
+        let grains = self.editable()?.grains;
+        let added = part.grains.len() as u32;
+        let needed = u64::from(grains + added);
+        if needed > self.capacity.grains {
+            // A source appends again and again.
+            self.capacity.grains = needed + needed / 8;
+        }
+        edits::append(&mut self.recorder, &self.model, grains, part)?;
+        self.accepted.grains += added;
+        self.accepted.survivors += added;
+        Ok(())
+    }
+
+    fn replace(&mut self, part: &State) -> Result<()> {
+        let grains = self.editable()?.grains;
+        edits::store(&mut self.recorder, &self.model, grains, part)?;
+        let removed = part.grains.iter().filter(|grain| grain.sink.is_some());
+        self.accepted.survivors -= removed.count() as u32;
+        Ok(())
     }
 
     fn bytes(&self) -> u64 {

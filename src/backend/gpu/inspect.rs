@@ -6,10 +6,10 @@ use super::bandwidth;
 use super::catalogue::all_buffers;
 use super::device::buffers::Role;
 use super::engine::Gpu;
-use super::epoch::Extent;
+use super::epoch::{Crowding, Extent};
 use super::shaders::buffer::Buffer;
 use super::shaders::kernel::Kernel;
-use super::shaders::layout::{COLOURS, Coupling, DETOUR, JACOBIAN_BYTES, Motion, Span};
+use super::shaders::layout::{COLOURS, Coupling, DETOUR, JACOBIAN_BYTES, Motion, Span, Tile};
 use super::stages::{broadphase, integrate, measure, narrowphase, solver};
 use super::transfer::convert::{narrow, widen};
 use super::transfer::report;
@@ -40,7 +40,8 @@ struct Listing {
     extent: Extent,
     grains: Vec<Grain<f64>>,
     pairs: Vec<Pair>,
-    spans: Vec<Span>,
+    /// Each pair's colour. In tiles, the colours of each phase follow those of the phase before.
+    colours: Vec<u32>,
     /// For each row: its index, its pair's index, and its rank within the pair.
     rows: Vec<(usize, usize, u32)>,
     /// The length of the row buffers in use, gaps included.
@@ -56,10 +57,10 @@ impl Listing {
 }
 
 impl Gpu {
-    /// Treats a colour with more than `pairs` pairs as crowded, so that a small scene also runs the
-    /// kernels of a large one.
-    pub fn crowded_beyond(mut self, pairs: usize) -> Self {
-        self.sparse_pairs = pairs as u32;
+    /// Treats a colour with more than `pairs` pairs as crowded, and a body with more than
+    /// `sub_bodies`, so that a small scene also runs the kernels of a large one.
+    pub fn crowded_beyond(mut self, pairs: usize, sub_bodies: u32) -> Self {
+        self.crowding = Crowding { pairs: pairs as u32, sub_bodies };
         self
     }
 
@@ -91,7 +92,7 @@ impl Gpu {
     /// Fills a buffer with NaN, to expose any read that comes before a write.
     fn poison(&self, buffer: Buffer) {
         if !self.is_faulty {
-            let words = self.recorder.buffers.get(buffer).size() as usize / 4;
+            let words = self.recorder.buffers.get(buffer).bytes() as usize / 4;
             self.recorder.write(buffer, &vec![f32::NAN; words]);
         }
     }
@@ -100,20 +101,46 @@ impl Gpu {
         let places = self.capacity.padded_pairs() as u32 + self.capacity.sub_bodies as u32;
         let words: Vec<[u32; 2]> = self.recorder.download(Buffer::Pairs, places)?;
         let end_and_slot = |word| match word {
-            DETOUR..ColliderId::BODY_COLLIDER => words[(word - DETOUR) as usize],
+            DETOUR..ColliderId::BODY_COLLIDER => {
+                words[(self.capacity.padded_pairs() as u32 + word - DETOUR) as usize]
+            }
             _ => [word; 2],
         };
         let pairs = words[..count as usize].iter().map(|pair| pair.map(end_and_slot));
         Ok(pairs.map(|[a, b]| Pair { grain: a[0], partner: b[0], slots: [a[1], b[1]] }).collect())
     }
 
-    fn listing(&mut self) -> Result<Listing> {
+    /// The colour of each of the first `pairs` pairs, and the rows of spheres that are in use.
+    fn colours_and_rows(&mut self, plan: &Plan, pairs: u32) -> Result<(Vec<u32>, Vec<u32>)> {
+        let phases = self.epoch(plan).1.phases();
+        if phases.is_empty() {
+            let spans: Vec<Span> = self.recorder.download(Buffer::Spans, COLOURS as u32)?;
+            let colour = |pair| spans.partition_point(|span| span.first_pair <= pair) as u32 - 1;
+            let rows = spans.iter().flat_map(|span| span.start..span.start + span.rows);
+            return Ok(((0..pairs).map(colour).collect(), rows.collect()));
+        }
+        let tiles: Vec<Tile> = self.recorder.download(Buffer::Tiles, phases.iter().sum())?;
+        let seatings: Vec<u32> = self.recorder.download(Buffer::PairSeats, pairs)?;
+        let mut colours = vec![0; pairs as usize];
+        let mut remaining = tiles.iter();
+        for count in phases {
+            let first = colours.iter().max().copied().unwrap_or(0);
+            let own = remaining.by_ref().take(count as usize);
+            for pair in own.flat_map(|tile| tile.first_pair..tile.first_pair + tile.pairs) {
+                colours[pair as usize] = first + 1 + (seatings[pair as usize] >> 20);
+            }
+        }
+        let rows = tiles.iter().flat_map(|tile| tile.first_pair..tile.first_pair + tile.rows);
+        Ok((colours.iter().map(|colour| colour.saturating_sub(1)).collect(), rows.collect()))
+    }
+
+    fn listing(&mut self, stage: Stage, plan: &Plan) -> Result<Listing> {
         let grains = self.accepted.survivors;
         let block = report::read(&mut self.recorder)?.block;
         let pairs = block.padded_pairs;
         let manifold_points = block.refinement.rows;
         let extent = Extent { grains, survivors: grains, pairs, known: 0, manifold_points };
-        let spans: Vec<Span> = self.recorder.download(Buffer::Spans, COLOURS as u32)?;
+        let (colours, in_use) = self.colours_and_rows(plan, pairs)?;
         let (span, rows) = if self.model.has_shapes() {
             let firsts: Vec<u32> = self.recorder.download(Buffer::Firsts, pairs)?;
             let points = self.recorder.download(Buffer::ManifoldPoints, manifold_points)?;
@@ -122,16 +149,16 @@ impl Gpu {
                 points.chunk_by(|a, b| a.0 == b.0).flat_map(|manifold| manifold.iter().zip(0..));
             (manifold_points, ranked.map(|(&(pair, row), rank)| (row, pair, rank)).collect())
         } else {
-            let end = spans[COLOURS - 1].start;
+            let rows = in_use.into_iter().filter(|_| stage >= Stage::Narrowphase);
+            let end = rows.clone().max().map_or(0, |last| last + 1);
             let sources: Vec<u32> = self.recorder.download(Buffer::RowPairs, end)?;
-            let rows = spans.iter().flat_map(|span| span.start..span.start + span.rows);
             (end, rows.map(|row| (row as usize, sources[row as usize] as usize, 0)).collect())
         };
         Ok(Listing {
             extent,
             grains: download_grains(&self.recorder, &self.model, Buffer::current, grains)?,
             pairs: self.download_pairs(pairs)?,
-            spans,
+            colours,
             rows,
             span,
         })
@@ -176,7 +203,7 @@ impl Inspect for Gpu {
     }
 
     fn snapshot(&mut self, stage: Stage, plan: &Plan) -> Result<Snapshot> {
-        let listing = self.listing()?;
+        let listing = self.listing(stage, plan)?;
         let count = listing.extent.pairs;
         let with_laws = if self.model.laws.is_empty() { 0 } else { count };
         let rolling_histories: Vec<[f32; 4]> =
@@ -186,7 +213,7 @@ impl Inspect for Gpu {
         let constants: Vec<[f32; 2]> = self.recorder.download(Buffer::PairConstants, count)?;
         let places = listing.pairs.iter().enumerate().filter(|(_, it)| it.grain != it.partner);
         let listed = places.map(|(pair, &Pair { slots, .. })| {
-            let colour = listing.spans.partition_point(|span| span.first_pair as usize <= pair) - 1;
+            let colour = listing.colours[pair];
             let history = History {
                 friction_force: widen(&histories[pair]),
                 load: histories[pair][3].into(),
@@ -196,7 +223,7 @@ impl Inspect for Gpu {
                 .get(pair)
                 .map(|it| RollingHistory { torque: widen(it), approach: it[3].into() })
                 .unwrap_or_default();
-            (listing.key(pair), Listed { colour: colour as u32, slots, history, rolling_history })
+            (listing.key(pair), Listed { colour, slots, history, rolling_history })
         });
         let mut pairs: Vec<_> = listed.collect();
         pairs.sort_by_key(|pair| pair.0);
@@ -242,7 +269,7 @@ impl Inspect for Gpu {
     }
 
     fn impose(&mut self, stage: Stage, plan: &Plan, snapshot: &Snapshot) -> Result<()> {
-        let listing = self.listing()?;
+        let listing = self.listing(stage, plan)?;
         let answer = self.impulses(stage, plan);
         let mut normals: Vec<[f32; 4]> =
             self.recorder.download(Buffer::RowNormals, listing.span)?;
@@ -281,6 +308,12 @@ impl Inspect for Gpu {
         }
         if !jacobians.is_empty() {
             self.recorder.write(Buffer::Jacobians, &jacobians);
+        }
+        if self.epoch(plan).1.is_tiled() && !self.model.has_shapes() {
+            let mut seats: Vec<[u32; 2]> =
+                self.recorder.download(Buffer::RowSeats, listing.span)?;
+            seats.iter_mut().zip(&couplings).for_each(|(it, own)| it[0] = own.softness.to_bits());
+            self.recorder.write(Buffer::RowSeats, &seats);
         }
         self.recorder.write(Buffer::Couplings, &couplings);
         self.recorder.write(Buffer::RowNormals, &normals);

@@ -20,6 +20,7 @@ mod shaders;
 mod stages;
 #[cfg(test)]
 pub mod tests;
+mod traffic;
 mod transfer;
 
 pub use self::device::adapter::Adapter;

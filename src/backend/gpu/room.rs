@@ -33,17 +33,17 @@ impl Room {
             true => bytes,
             false => host_bytes,
         };
-        Self::within(model, grains, [free, adapter.largest_buffer()])
+        Self::within(model, grains, [free, adapter.largest_array()])
     }
 
-    pub(super) fn within(model: &Model, grains: u64, [free, largest_buffer]: [u64; 2]) -> Self {
+    pub(super) fn within(model: &Model, grains: u64, [free, largest_array]: [u64; 2]) -> Self {
         let most = |capacity: &dyn Fn(u64) -> Capacity| {
             let mut fitting = 0;
             let mut beyond = grains + 1;
             while fitting + 1 < beyond {
                 let middle = fitting.midpoint(beyond);
                 let (total, largest) = needs(&capacity(middle), model);
-                *(if total <= free && largest <= largest_buffer {
+                *(if total <= free && largest <= largest_array {
                     &mut fitting
                 } else {
                     &mut beyond
@@ -52,8 +52,8 @@ impl Room {
             fitting
         };
         let dense = most(&|grains| Capacity::for_bed(grains, model));
-        let limit = if needs(&Capacity::for_bed(dense + 1, model), model).1 > largest_buffer {
-            format!("the {} MiB that the GPU allows in one buffer", largest_buffer >> 20)
+        let limit = if needs(&Capacity::for_bed(dense + 1, model), model).1 > largest_array {
+            format!("the {} MiB that the GPU allows in one buffer", largest_array >> 20)
         } else {
             format!("the {:.2} GB that the GPU has free", free as f64 / 1e9)
         };

@@ -36,6 +36,10 @@ impl Bounds {
         }
     }
 
+    pub fn contains(&self, point: Point) -> bool {
+        self.union(Self::around(point)) == *self
+    }
+
     pub fn size(&self) -> [f64; 3] {
         std::array::from_fn(|axis| {
             (f64::from(self.max[axis]) - f64::from(self.min[axis]) + 1.0).max(1.0)

@@ -14,5 +14,6 @@ mod search;
 pub mod sheet;
 pub mod solid;
 pub mod surface;
+pub mod tiling;
 pub mod wall;
 mod zone;

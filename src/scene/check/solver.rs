@@ -58,7 +58,7 @@ impl Document<'_> {
                 "does not go with `constraints = \"single-point\"`, which solves once; remove one",
             ),
             ("symmetric", !coloured && solver.symmetric, in_sequence),
-            ("order", !coloured && solver.order == Order::List, in_sequence),
+            ("order", !coloured && matches!(solver.order, Order::List | Order::Tiled), in_sequence),
             (
                 "safeguard",
                 solver.safeguard && solver.law == FrictionLaw::Coulomb,

@@ -146,6 +146,7 @@ impl Controller {
                 .min(TUNNELLING),
             inherit: false,
             grid: self.grid(wider.max(LEAST_SKIN)),
+            tiling: self.statistics().tiling(&self.model),
             joints: self.state.joints.clone(),
             interrupt: Interrupt::default(),
         };

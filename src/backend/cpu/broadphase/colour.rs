@@ -1,5 +1,6 @@
 //! Colours pairs so that no two of a colour share a slot.
 
+use crate::backend::BID_STRIDE;
 use crate::physics::dynamics::growth::scrambled;
 
 /// The priority of a pair in choosing its colour; the highest chooses first. It is a bijection of
@@ -32,4 +33,32 @@ pub fn greedily(pairs: &[[u32; 2]], slots: usize, ends: &mut Vec<u32>) -> Vec<[u
         next[usize::from(colour)] += 1;
     }
     sorted
+}
+
+/// Puts the pairs of one phase in the order in which a GPU's tiles colour them. In each round the
+/// pairs bid afresh, and those that outbid all others at both ends go next. `key` gives the
+/// exclusive or of the ids of a pair's ends.
+pub fn in_order_of_bids(
+    pairs: impl Iterator<Item = [u32; 2]>,
+    slots: usize,
+    key: impl Fn([u32; 2]) -> u32,
+) -> Vec<[u32; 2]> {
+    let mut waiting: Vec<_> = pairs.map(|pair| (pair, key(pair))).collect();
+    let mut ordered = Vec::with_capacity(waiting.len());
+    let mut best = vec![0; slots];
+    for round in 0_u32.. {
+        if waiting.is_empty() {
+            break;
+        }
+        let bid = |key: u32| scrambled(key.wrapping_add(round.wrapping_mul(BID_STRIDE)));
+        waiting.iter().flat_map(|it| it.0).for_each(|slot| best[slot as usize] = 0);
+        for &(pair, key) in &waiting {
+            pair.iter().for_each(|&slot| best[slot as usize] = bid(key).max(best[slot as usize]));
+        }
+        let has_won = |&mut (pair, key): &mut ([u32; 2], u32)| {
+            pair.iter().all(|&slot| best[slot as usize] == bid(key))
+        };
+        ordered.extend(waiting.extract_if(.., has_won).map(|it| it.0));
+    }
+    ordered
 }

@@ -12,8 +12,9 @@ use crate::backend::cpu::lanes::{BLOCK, Record};
 use crate::backend::cpu::storage::renew;
 use crate::backend::plan::Plan;
 use crate::backend::status::Work;
-use crate::model::{ColliderId, History, Kind, Order, Readings, Shapes, V3};
+use crate::model::{ColliderId, History, Kind, Method, Order, Readings, Shapes, V3};
 use crate::physics::Real;
+use crate::physics::collision::tiling::MOST_PHASES;
 use crate::physics::contact::laws::LawParameters;
 use crate::physics::contact::spring::{Hertz, INHERITED};
 
@@ -32,13 +33,19 @@ impl<R: Real> TileFiller<'_, R> {
             |slot: u32| owners[slot as usize].renumbered(|grain| self.world.grains[grain].id).0;
         let mut pairs: Vec<_> =
             tile.ends[0].iter().zip(&tile.ends[1]).map(|(&a, &b)| [a, b]).collect();
-        if self.context.model.solver.order == Order::List {
+        let solver = &self.context.model.solver;
+        // One slab is coloured as on a GPU, so that the back ends can be compared sweep by sweep.
+        let first = self.layout.slabs.first().map(|slab| slab.grains.len());
+        let is_as_on_gpu = first == Some(self.world.grains.len()) && !self.layout.is_mixed;
+        if solver.order == Order::List {
             pairs.sort_by_key(|&[a, b]| (id(a), id(b)));
             tile.colours = (1..=pairs.len() as u32).collect();
+        } else if is_as_on_gpu
+            && (self.plan.tiling.is_some() || solver.method == Method::BlockJacobi)
+        {
+            pairs = self.colour_by_phase(tile, &pairs, |[a, b]| id(a) ^ id(b));
         } else {
-            let first = self.layout.slabs.first().map(|slab| slab.grains.len());
-            if first == Some(self.world.grains.len()) && !self.layout.is_mixed {
-                // Use the GPU's order, so that the back ends can be compared sweep by sweep.
+            if is_as_on_gpu {
                 pairs.sort_by_cached_key(|&[a, b]| !colour::priority(id(a), id(b)));
             }
             pairs = colour::greedily(&pairs, owners.len(), &mut tile.colours);
@@ -66,6 +73,35 @@ impl<R: Real> TileFiller<'_, R> {
         tile.work = Work::default();
         tile.wall_impulses.clear();
         tile.wall_impulses.resize(2 * self.context.model.wall_names.len(), V3::default());
+    }
+
+    /// Colours the pairs of each phase of the plan's tiling in turn, and returns them by colour.
+    fn colour_by_phase(
+        &self,
+        tile: &mut Tile<R>,
+        pairs: &[[u32; 2]],
+        key: impl Fn([u32; 2]) -> u32,
+    ) -> Vec<[u32; 2]> {
+        // An end on a surface or a sub-body shares its slot with no other, and so fits any tile.
+        let position = |slot: u32| {
+            let slot = tile.slots.start + slot as usize;
+            let grain = self.layout.owners[slot].grain()?;
+            (self.layout.own_slot(grain) == slot).then(|| self.world.grains[grain].position)
+        };
+        let phase_of = |[a, b]: [u32; 2]| {
+            Some(self.plan.tiling.as_ref()?.phase_of(position(a)?, position(b)?))
+        };
+        let phases: Vec<_> = pairs.iter().map(|&pair| phase_of(pair).unwrap_or(0)).collect();
+        let (mut coloured, mut ends) = (Vec::new(), Vec::new());
+        tile.colours.clear();
+        for phase in 0..MOST_PHASES {
+            let own = pairs.iter().zip(&phases).filter(|it| *it.1 == phase).map(|it| *it.0);
+            let ordered = colour::in_order_of_bids(own, tile.slots.len(), &key);
+            let start = coloured.len() as u32;
+            coloured.extend(colour::greedily(&ordered, tile.slots.len(), &mut ends));
+            tile.colours.extend(ends.iter().map(|end| start + end));
+        }
+        coloured
     }
 
     /// The material and the inner radius of one end of a pair. A wall's radius is infinite.

@@ -163,6 +163,7 @@ impl<H: Copy + Default + Send + Sync> ByGrain<H> {
     /// The stored entries of a pair. A new pair has none.
     #[inline]
     pub fn of(&self, first: ColliderId, partner: ColliderId) -> impl Iterator<Item = H> {
+        // A grain that was appended since has the key of another end, whose entries are not taken.
         let mut next = self.heads.get(key(first, self.grains)).map_or(0, |&head| head as usize);
         while next > 0 && self.contacts[next - 1].partner != partner {
             next = self.links[next - 1] as usize;

@@ -1,6 +1,7 @@
 //! What the stages of an epoch read and write. Each type says which stage owns it.
 
 pub mod accepted;
+mod edits;
 pub mod laws;
 pub mod layout;
 pub mod manifolds;

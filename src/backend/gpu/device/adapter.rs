@@ -1,12 +1,22 @@
 //! The adapters of this machine, and the choice among them.
 
-use wgpu::DeviceType;
+use wgpu::{DeviceType, Features};
+
+use crate::backend::gpu::shaders::paging::PAGE_UNIT;
 
 use crate::backend::gpu::capacity::Capacity;
 use crate::{Error, Result};
 
 /// The most storage buffers that one kernel binds.
-pub const STORAGE_BUFFERS: u32 = 16;
+pub const STORAGE_BUFFERS: u32 = 19;
+
+/// What a device needs for an array to lie in several bindings.
+pub const PAGING: Features = Features::BUFFER_BINDING_ARRAY
+    .union(Features::STORAGE_RESOURCE_BINDING_ARRAY)
+    .union(Features::SAMPLED_TEXTURE_AND_STORAGE_BUFFER_ARRAY_NON_UNIFORM_INDEXING);
+
+/// No card has the memory for an array of more pages.
+const MOST_PAGES: u32 = 256;
 
 /// The share of a driver's memory budget that a scene may count on.
 const BUDGET_PERCENT: u8 = 95;
@@ -111,9 +121,26 @@ impl Adapter {
         limits.max_storage_buffer_binding_size.min(limits.max_buffer_size).min(u32::MAX.into())
     }
 
-    /// The most plain spheres that the limit on the size of one buffer allows.
+    /// The most pages that an array can have.
+    fn most_pages(&self) -> u64 {
+        let can_page =
+            self.0.features().contains(PAGING) && self.info().backend == wgpu::Backend::Vulkan;
+        let pages = self.limits().max_binding_array_elements_per_shader_stage / STORAGE_BUFFERS;
+        if can_page { pages.clamp(1, MOST_PAGES).into() } else { 1 }
+    }
+
+    pub fn page_bytes(&self) -> u64 {
+        let largest = self.largest_buffer();
+        if self.most_pages() > 1 { largest - largest % PAGE_UNIT } else { largest }
+    }
+
+    pub fn largest_array(&self) -> u64 {
+        self.most_pages() * self.page_bytes()
+    }
+
+    /// The most plain spheres that the limit on the size of one array allows.
     pub fn most_grains(&self) -> u64 {
-        Capacity::most_grains(self.largest_buffer())
+        Capacity::most_grains(self.largest_array())
     }
 }
 

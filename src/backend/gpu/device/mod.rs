@@ -4,6 +4,7 @@ pub mod adapter;
 pub mod buffers;
 pub mod clock;
 pub mod open;
+mod pages;
 mod pipelines;
 mod pool;
 pub mod recorder;

@@ -3,22 +3,24 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, OnceLock};
 
-use bytemuck::Pod;
 use wgpu::BufferUsages;
 
-use super::adapter::{Adapter, STORAGE_BUFFERS};
+use super::adapter::{Adapter, PAGING, STORAGE_BUFFERS};
 use crate::backend::gpu::shaders::layout::Call;
 use crate::{Error, Result};
 
 const IMMEDIATE_BYTES: u32 = size_of::<Call>() as u32;
 pub const OPTIONAL: wgpu::Features =
-    wgpu::Features::TIMESTAMP_QUERY.union(wgpu::Features::MEMORY_DECORATION_COHERENT);
+    wgpu::Features::TIMESTAMP_QUERY.union(wgpu::Features::MEMORY_DECORATION_COHERENT).union(PAGING);
 
 #[derive(Clone)]
 pub struct Device {
     pub raw: wgpu::Device,
     pub queue: wgpu::Queue,
+    /// The most bytes in one binding, in one page of an array, and in a whole array.
     pub largest_buffer: u64,
+    pub page_bytes: u64,
+    pub largest_array: u64,
     pub is_hardware: bool,
     name: String,
     /// The first thing that went wrong. Later errors only follow from it.
@@ -35,6 +37,9 @@ impl Device {
                 max_storage_buffers_per_shader_stage: STORAGE_BUFFERS,
                 max_storage_buffer_binding_size: largest_buffer,
                 max_buffer_size: largest_buffer,
+                max_binding_array_elements_per_shader_stage: adapter
+                    .limits()
+                    .max_binding_array_elements_per_shader_stage,
                 max_immediate_size: IMMEDIATE_BYTES,
                 ..wgpu::Limits::downlevel_defaults()
             },
@@ -59,7 +64,16 @@ impl Device {
         raw.set_device_lost_callback(move |_, message| {
             on_loss.get_or_init(|| format!("was lost ({message}); {AFTER_LOSS}"));
         });
-        Ok(Self { raw, queue, largest_buffer, is_hardware: adapter.is_hardware(), name, failure })
+        Ok(Self {
+            raw,
+            queue,
+            largest_buffer,
+            page_bytes: adapter.page_bytes(),
+            largest_array: adapter.largest_array(),
+            is_hardware: adapter.is_hardware(),
+            name,
+            failure,
+        })
     }
 
     pub fn check(&self) -> Result<()> {
@@ -94,12 +108,9 @@ impl Device {
         pollster::block_on(scope.pop()).is_none().then_some(buffer)
     }
 
-    /// The first `count` items of a buffer, once all submitted work is done.
-    pub fn read<T: Pod>(&self, buffer: &wgpu::Buffer, count: usize) -> Result<Vec<T>> {
-        let size = (count * size_of::<T>()) as u64;
-        if size == 0 {
-            return Ok(Vec::new());
-        }
+    /// Fills `bytes` from the start of a buffer, once all submitted work is done.
+    pub fn read(&self, buffer: &wgpu::Buffer, bytes: &mut [u8]) -> Result<()> {
+        let size = bytes.len() as u64;
         let Some(staging) =
             self.allocate("staging", size, BufferUsages::MAP_READ | BufferUsages::COPY_DST)
         else {
@@ -111,18 +122,19 @@ impl Device {
             self.raw.create_command_encoder(&wgpu::CommandEncoderDescriptor::default());
         encoder.copy_buffer_to_buffer(buffer, 0, &staging, 0, size);
         self.queue.submit([encoder.finish()]);
-        self.read_staged(&staging)
+        self.read_staged(&staging, bytes)
     }
 
-    /// The contents of a buffer that the host can map.
-    pub fn read_staged<T: Pod>(&self, staging: &wgpu::Buffer) -> Result<Vec<T>> {
+    /// The same for a buffer that the host can map.
+    pub fn read_staged(&self, staging: &wgpu::Buffer, bytes: &mut [u8]) -> Result<()> {
         // A failure to map is reported below, by `get_mapped_range`.
         staging.map_async(wgpu::MapMode::Read, .., drop);
         self.wait(None)?;
-        let items = staging.get_mapped_range(..).map(|bytes| bytemuck::pod_collect_to_vec(&bytes));
-        let items = items.or_else(|cause| self.fail(cause))?;
+        let mapped = staging.get_mapped_range(..).or_else(|cause| self.fail(cause))?;
+        bytes.copy_from_slice(&mapped[..bytes.len()]);
+        drop(mapped);
         staging.unmap();
-        Ok(items)
+        Ok(())
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::collections::HashMap;
+use std::num::NonZero;
 use std::sync::{Arc, Weak};
 
 use wgpu::naga;
@@ -10,7 +11,8 @@ use super::open::Device;
 use crate::Result;
 use crate::backend::gpu::shaders::kernel::Kernel;
 use crate::backend::gpu::shaders::layout::Call;
-use crate::backend::gpu::shaders::linker::{Linked, link};
+use crate::backend::gpu::shaders::linker::{Linked, link_paged};
+use crate::backend::gpu::shaders::paging::Paging;
 use crate::backend::gpu::shaders::variant::Variant;
 
 /// A variant's pipelines can take hundreds of megabytes, so a device keeps only the latest few.
@@ -19,8 +21,6 @@ const MOST_VARIANTS: usize = 8;
 pub struct Pipeline {
     pub raw: wgpu::ComputePipeline,
     pub layout: wgpu::BindGroupLayout,
-    /// The binding number of each buffer that the kernel uses.
-    pub bindings: Vec<u32>,
 }
 
 /// The digest of a kernel's text, and the overrides that it reads.
@@ -30,7 +30,7 @@ type Code = (u128, Vec<(String, u32)>);
 #[derive(Default)]
 pub struct Pipelines {
     /// The pipelines of each variant, with the most recently used variant last.
-    variants: Vec<(Variant, HashMap<Kernel, Arc<Pipeline>>)>,
+    variants: Vec<(Variant, HashMap<(Kernel, Paging), Arc<Pipeline>>)>,
     /// Most kernels are the same in many variants, which share them.
     by_code: HashMap<Code, Weak<Pipeline>>,
 }
@@ -45,12 +45,14 @@ impl Pipelines {
         device: &Device,
         variant: Variant,
         kernel: Kernel,
+        paging: Paging,
     ) -> Result<Arc<Pipeline>> {
+        let key = (kernel, paging);
         let place = self.variants.iter().position(|it| it.0 == variant);
         let mut own = place.map_or_else(HashMap::new, |place| self.variants.remove(place).1);
         let pipeline =
-            own.get(&kernel).cloned().map_or_else(|| self.compile(device, variant, kernel), Ok)?;
-        own.insert(kernel, Arc::clone(&pipeline));
+            own.get(&key).cloned().map_or_else(|| self.compile(device, variant, &key), Ok)?;
+        own.insert(key, Arc::clone(&pipeline));
         self.variants.push((variant, own));
         self.variants.drain(..self.variants.len().saturating_sub(MOST_VARIANTS));
         Ok(pipeline)
@@ -60,22 +62,28 @@ impl Pipelines {
         &mut self,
         device: &Device,
         variant: Variant,
-        kernel: Kernel,
+        (kernel, paging): &(Kernel, Paging),
     ) -> Result<Arc<Pipeline>> {
-        let linked = link(kernel, variant.has_shapes())?;
+        let linked = link_paged(*kernel, variant.has_shapes(), paging)?;
         let overrides = linked.overrides(variant);
         self.by_code.retain(|_, pipeline| pipeline.strong_count() > 0);
         let known = self.by_code.entry((linked.digest, overrides.clone())).or_default();
-        let pipeline = known
-            .upgrade()
-            .unwrap_or_else(|| Arc::new(Pipeline::new(device, kernel, &linked, &overrides)));
+        let pipeline = known.upgrade().unwrap_or_else(|| {
+            Arc::new(Pipeline::new(device, *kernel, &linked, &overrides, paging))
+        });
         *known = Arc::downgrade(&pipeline);
         device.check().map(|()| pipeline)
     }
 }
 
 impl Pipeline {
-    fn new(device: &Device, kernel: Kernel, linked: &Linked, overrides: &[(String, u32)]) -> Self {
+    fn new(
+        device: &Device,
+        kernel: Kernel,
+        linked: &Linked,
+        overrides: &[(String, u32)],
+        paging: &Paging,
+    ) -> Self {
         let label = Some(kernel.name());
         let mut module = linked.module.clone();
         // Metal has `@coherent` only from 3.2 on, but its barriers order a workgroup's writes
@@ -92,7 +100,7 @@ impl Pipeline {
             binding,
             visibility: wgpu::ShaderStages::COMPUTE,
             ty: wgpu::BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None },
-            count: None,
+            count: paging.pages_of(binding).and_then(NonZero::new),
         };
         let entries: Vec<_> = linked.buffers().map(entry).collect();
         let layout = device.raw.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor {
@@ -117,6 +125,6 @@ impl Pipeline {
             },
             cache: None,
         });
-        Self { raw, layout, bindings: entries.iter().map(|entry| entry.binding).collect() }
+        Self { raw, layout }
     }
 }

@@ -5,7 +5,7 @@ use std::collections::{HashSet, VecDeque};
 use bytemuck::Pod;
 
 use super::adapter::Adapter;
-use super::buffers::Buffers;
+use super::buffers::{Buffers, REPORTED};
 use super::clock::Clock;
 use super::open::Device;
 use super::pool::Lease;
@@ -13,6 +13,7 @@ use crate::Result;
 use crate::backend::gpu::shaders::buffer::{Alias, Binding, Buffer};
 use crate::backend::gpu::shaders::kernel::Kernel;
 use crate::backend::gpu::shaders::layout::{Call, GRID_WIDTH, WORKGROUP};
+use crate::backend::gpu::shaders::paging::Paging;
 use crate::backend::gpu::shaders::variant::Variant;
 use crate::backend::stage::{Cost, Stage};
 use crate::model::Model;
@@ -41,16 +42,6 @@ pub enum Threads {
     Scheduled(usize),
 }
 
-/// The buffers that come back in one readback, in this order.
-pub const REPORTED: [Buffer; 6] = [
-    Buffer::Status,
-    Buffer::Sums,
-    Buffer::Bodies,
-    Buffer::Readings,
-    Buffer::JointStatuses,
-    Buffer::Ticks,
-];
-
 pub struct Recorder {
     /// The open pass. It is declared before its encoder, so that it is dropped first.
     pass: Option<wgpu::ComputePass<'static>>,
@@ -64,7 +55,6 @@ pub struct Recorder {
     submitted: u32,
     in_flight: VecDeque<wgpu::SubmissionIndex>,
     clock: Option<Clock>,
-    variant: Variant,
     /// The size of the scene, which tells how long a dispatch may take.
     pub grains: u64,
     pub costs: [Cost; Stage::ALL.len()],
@@ -84,7 +74,8 @@ impl Recorder {
         // Compile now, so that a driver's refusal comes before the run. A software driver compiles
         // slowly, so there each kernel waits for its first use.
         for kernel in Kernel::needed_by(model).filter(|_| adapter.is_hardware()) {
-            lease.pipelines.get(&lease.device, variant, kernel)?;
+            let whole = Paging { arrays: Vec::new(), page_bytes: lease.device.page_bytes };
+            lease.pipelines.get(&lease.device, variant, kernel, whole)?;
         }
         Ok(Self {
             pass: None,
@@ -96,7 +87,6 @@ impl Recorder {
             submitted: 0,
             in_flight: VecDeque::new(),
             clock: Clock::new(&lease.device),
-            variant,
             grains: 0,
             costs: Default::default(),
             dispatched: HashSet::new(),
@@ -139,9 +129,9 @@ impl Recorder {
         };
         if self.bound != Some(kernel) || self.aliases != aliases {
             let Lease { device, pipelines, .. } = &mut self.lease;
-            let pipeline = pipelines.get(device, self.variant, kernel)?;
-            pass.set_pipeline(&pipeline.raw);
-            pass.set_bind_group(0, &self.buffers.bind(device, kernel, &pipeline, aliases), &[]);
+            let (pipeline, group) = self.buffers.bind(device, pipelines, kernel, aliases)?;
+            pass.set_pipeline(&pipeline);
+            pass.set_bind_group(0, &group, &[]);
             self.dispatched.insert(kernel);
             self.bound = Some(kernel);
             aliases.clone_into(&mut self.aliases);
@@ -154,7 +144,7 @@ impl Recorder {
             }
             Threads::Scheduled(launch) => {
                 pass.dispatch_workgroups_indirect(
-                    self.buffers.get(Buffer::Launches),
+                    self.buffers.get(Buffer::Launches).whole(),
                     16 * launch as u64,
                 );
             }
@@ -173,8 +163,11 @@ impl Recorder {
 
     /// Zeroes the first `size` bytes of a buffer.
     pub fn clear(&mut self, buffer: Buffer, size: u64) {
-        let buffer = self.buffers.get(buffer).clone();
-        self.encoder().clear_buffer(&buffer, 0, Some(size));
+        let parts =
+            self.buffers.get(buffer).over(0..size).map(|(page, _, part)| (page.clone(), part));
+        for (page, part) in parts.collect::<Vec<_>>() {
+            self.encoder().clear_buffer(&page, 0, Some(part.end));
+        }
     }
 
     pub fn submit(&mut self) -> Result<()> {
@@ -201,7 +194,40 @@ impl Recorder {
 
     /// Queues a write, which takes effect before the next submission's first dispatch.
     pub fn write<T: Pod>(&self, buffer: Buffer, items: &[T]) {
-        self.device().queue.write_buffer(self.buffers.get(buffer), 0, bytemuck::cast_slice(items));
+        self.write_at(buffer.current(), 0, items);
+    }
+
+    /// The same, from the byte `offset` on.
+    pub fn write_at<T: Pod>(&self, binding: Binding, offset: u64, items: &[T]) {
+        let bytes: &[u8] = bytemuck::cast_slice(items);
+        let pages = self.buffers.get(binding);
+        let end = offset + bytes.len() as u64;
+        assert!(end <= pages.bytes(), "{binding:?} has no room for {end} bytes");
+        for (page, start, part) in pages.over(offset..end) {
+            let own = (start + part.start - offset) as usize..(start + part.end - offset) as usize;
+            self.device().queue.write_buffer(page, part.start, &bytes[own]);
+        }
+    }
+
+    /// Makes sure that a binding has `size` bytes, and keeps its first `kept`. Returns whether the
+    /// device had room.
+    pub fn extend(&mut self, binding: Binding, kept: u64, size: u64) -> Result<bool> {
+        if self.buffers.get(binding).bytes() >= size {
+            return Ok(true);
+        }
+        self.cost().allocations += 1;
+        let Some(old) = self.buffers.exchange(
+            &self.lease.device,
+            binding,
+            (size + size / 8).next_multiple_of(32),
+        ) else {
+            return Ok(false);
+        };
+        let new = self.buffers.get(binding).buffers.clone();
+        for ((page, _, part), target) in old.over(0..kept).zip(&new) {
+            self.encoder().copy_buffer_to_buffer(page, 0, target, 0, part.end);
+        }
+        self.submit().and(Ok(true))
     }
 
     pub fn upload<T: Pod>(&self, buffer: Buffer, items: impl Iterator<Item = T>) {
@@ -210,13 +236,18 @@ impl Recorder {
 
     /// The first `count` items of a buffer, once all submitted work is done.
     pub fn download<T: Pod>(&self, binding: impl Into<Binding>, count: u32) -> Result<Vec<T>> {
-        self.device().read(self.buffers.get(binding), count as usize)
+        let mut items = vec![T::zeroed(); count as usize];
+        let bytes: &mut [u8] = bytemuck::cast_slice_mut(&mut items);
+        for (page, start, part) in self.buffers.get(binding).over(0..bytes.len() as u64) {
+            self.device().read(page, &mut bytes[start as usize..][..part.end as usize])?;
+        }
+        Ok(items)
     }
 
     /// Waits for all recorded work, and returns the bytes of each buffer in [`REPORTED`].
     pub fn read_back(&mut self) -> Result<[Vec<u8>; REPORTED.len()]> {
-        let parts = REPORTED.map(|part| self.buffers.get(part).clone());
-        let report = self.buffers.get(Buffer::Report).clone();
+        let parts = REPORTED.map(|part| self.buffers.get(part).whole().clone());
+        let report = self.buffers.get(Buffer::Report).whole().clone();
         let clock = self.clock.take();
         let encoder = self.encoder();
         if let (Some(clock), [.., ticks]) = (&clock, &parts) {
@@ -232,7 +263,8 @@ impl Recorder {
         self.submit()?;
         self.submitted = 0;
         self.cost().readbacks += 1;
-        let bytes: Vec<u8> = self.device().read_staged(&report)?;
+        let mut bytes = vec![0; end as usize];
+        self.device().read_staged(&report, &mut bytes)?;
         let parts = ranges.map(|range| bytes[range].to_vec());
         if let (Some(clock), [.., ticks]) = (&mut self.clock, &parts) {
             clock.charge(&bytemuck::pod_collect_to_vec(ticks), &mut self.costs);

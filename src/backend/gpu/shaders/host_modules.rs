@@ -4,11 +4,11 @@ use strum::VariantArray;
 
 use super::buffer::{ACCEPTED, Buffer};
 use super::layout::{
-    BLOCK_SEATS, CAUGHT_WORDS, COLOURS, DETOUR, GRID_WIDTH, NO_ROW, POSES, SCAN_BLOCK, SPARE_ROWS,
-    SUM_WORDS, UNLIMITED, WIDE_WORKGROUP, WORKGROUP, highest, kind, launch, since, sum,
+    CAUGHT_WORDS, COLOURS, DETOUR, GRID_WIDTH, GROUPS_PER_BODY, NO_ROW, POSES, SCAN_BLOCK, SEATS,
+    SPARE_ROWS, SUM_WORDS, UNLIMITED, WIDE_WORKGROUP, WORKGROUP, highest, kind, launch, since, sum,
 };
 use super::variant::Variant;
-use crate::backend::SPLIT_DEGREE;
+use crate::backend::{BID_STRIDE, SPLIT_DEGREE};
 use crate::model::{
     BodyCollider, ColliderId, FACETS, GaugeKind, JointKind, Kind, Part, QUANTA_PER_UNIT, Shapes,
 };
@@ -23,6 +23,7 @@ use crate::physics::collision::grid::{FINEST_SHIFT, LEVELS};
 use crate::physics::collision::mesh::{DEEPEST, ROUNDING};
 use crate::physics::collision::query::SAME_PLACE;
 use crate::physics::collision::surface::FAR;
+use crate::physics::collision::tiling::{MOST_PHASES, TILE_SHIFT};
 use crate::physics::collision::{lookahead, sheet};
 use crate::physics::contact::cone::TANGENTIAL_MOBILITY;
 use crate::physics::contact::laws::{COHESION_RANGE, TOUCHING};
@@ -69,7 +70,11 @@ fn constants() -> String {
         ("BODY_COLLIDER", ColliderId::BODY_COLLIDER as usize),
         ("DETOUR", DETOUR as usize),
         ("COLLIDERS_PER_BODY", BodyCollider::PER_BODY),
-        ("BLOCK_SEATS", BLOCK_SEATS as usize),
+        ("SEATS", SEATS as usize),
+        ("GROUPS_PER_BODY", GROUPS_PER_BODY as usize),
+        ("MOST_PHASES", MOST_PHASES),
+        ("TILE_SHIFT", TILE_SHIFT as usize),
+        ("BID_STRIDE", BID_STRIDE as usize),
         ("NO_ROW", NO_ROW as usize),
         ("CAUGHT_WORDS", CAUGHT_WORDS),
         ("FACETS", FACETS),

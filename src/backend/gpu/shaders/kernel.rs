@@ -17,10 +17,17 @@ pub enum Kernel {
     AddTotals,
     CopyWords,
     AfterCounting,
+    AfterRounds,
     AfterColouring,
     AfterArranging,
     AfterNarrowphase,
     AfterRefining,
+
+    // These find and edit grains between epochs.
+    FindWithin,
+    FindIds,
+    FetchFound,
+    StoreFound,
 
     // The broadphase dispatches these.
     KeepHistories,
@@ -31,7 +38,7 @@ pub enum Kernel {
     PoseMidway,
     FindPairs,
     FindBodyPairs,
-    FindBlocks,
+    FindTiles,
     CountForeign,
     CountSubBodies,
     ColourRound,
@@ -41,8 +48,9 @@ pub enum Kernel {
     RecallRollingHistories,
     ListSubBodies,
     AssignSubBodies,
-    TakeSeats,
-    ListByBlock,
+    CountTilePairs,
+    DealPairs,
+    ColourTiles,
 
     // The narrowphase dispatches these.
     PoseWalls,
@@ -51,6 +59,7 @@ pub enum Kernel {
     FaceSpheres,
     FaceShapes,
     MakeSphereRows,
+    MakeTileRows,
     MakeShapeRows,
     MakeJointRows,
     TryPoses,
@@ -64,17 +73,19 @@ pub enum Kernel {
     PrepareShapeLaws,
     KeepUnconstrained,
     KeepMasses,
-    LocateRows,
     LinkRows,
     CollectImpulses,
     ApplyImpulses,
     ApplySparse,
     Sweep,
     SweepSparse,
-    SweepBlocks,
+    SweepTiles,
+    ApplyTiles,
     Extrapolate,
     HandOver,
+    SumCrowdedBodies,
     MergeSubBodies,
+    RenewCrowdedBodies,
     SolveJoints,
     RenewBodies,
     MeasureResiduals,
@@ -109,7 +120,7 @@ impl Kernel {
         use Kernel::*;
         Self::VARIANTS.iter().copied().filter(move |kernel| match kernel {
             AfterArranging | PredictSpheres | FaceSpheres | MakeSphereRows | FreeSpheres
-            | PrepareSphereLaws | LocateRows | LinkRows | CollectImpulses | RememberSpheres
+            | PrepareSphereLaws | MakeTileRows | LinkRows | CollectImpulses | RememberSpheres
             | MoveSpheres | MoveBodies => !has_shapes,
             AfterRefining | PoseMidway | RecallManifolds | PoseShapes | PoseParts | FaceShapes
             | MakeShapeRows | MakeJointRows | TryPoses | Refine | FreeShapes | PrepareShapeLaws
@@ -124,15 +135,19 @@ impl Kernel {
         use Kernel::*;
         let variant = Variant::of(model);
         Self::family(model.has_shapes()).filter(move |kernel| match kernel {
-            FindBodyPairs | PoseParts | MoveBodies => variant.has_bodies,
+            FindBodyPairs | PoseParts | MoveBodies | SumCrowdedBodies | RenewCrowdedBodies => {
+                variant.has_bodies
+            }
             MakeJointRows | SolveJoints | RenewBodies | LoadJoints => !model.joints.is_empty(),
             PoseWalls | FaceSpheres | FaceShapes => variant.has_wall_slots(),
             RecallRollingHistories | PrepareSphereLaws | PrepareShapeLaws => variant.has_laws,
             GaugeContacts | CloseEpoch => model.needs_closing(),
             TryPoses | Refine => model.refines(),
             MarkRipe | Divide => model.fastest_growth() > 0.0,
-            FindBlocks | CountForeign | TakeSeats | ListByBlock | LocateRows | SweepBlocks => {
-                model.solver.method == Method::BlockJacobi
+            CountForeign => model.solver.method == Method::BlockJacobi,
+            FindTiles | CountTilePairs | DealPairs | ColourTiles | MakeTileRows | SweepTiles
+            | ApplyTiles => {
+                model.solver.method == Method::BlockJacobi || model.solver.is_tiled(u64::MAX)
             }
             _ => true,
         })

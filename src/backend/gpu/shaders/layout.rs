@@ -1,6 +1,7 @@
 //! The host's copies of the shaders' structs, and the constants that host and shaders share. The
 //! fields are explained where the shaders declare them.
 
+use crate::physics::collision::tiling::MOST_PHASES;
 use bytemuck::{Pod, Zeroable};
 use encase::ShaderType;
 use glam::{IVec3, Mat3, UVec2, UVec3, Vec3, Vec4};
@@ -22,9 +23,16 @@ pub const SPARSE_PAIRS: u32 = 3 * WIDE_WORKGROUP;
 pub const SPARE_ROWS: u32 = 128;
 /// The words of one exact sum; `shaders/base/sums.wesl` explains them.
 pub const SUM_WORDS: usize = 64;
-/// The grains of a block that fit in workgroup memory. They take 14 of the 16 kB that every device
-/// has.
-pub const BLOCK_SEATS: u32 = 448;
+/// The members of a tile that fit in workgroup memory. They take nearly all of the 16 kB that every
+/// device has.
+pub const SEATS: u32 = 504;
+/// The bytes of a `DealtPair`.
+pub const DEALT_PAIR_BYTES: u64 = 12;
+/// A body with more sub-bodies than this is merged by `GROUPS_PER_BODY` workgroups, and not by one.
+pub const CROWDED_BODY: u32 = 1024;
+pub const GROUPS_PER_BODY: u32 = 32;
+/// The sums of a crowded body's gain: six of motion, and its sub-bodies' shares.
+pub const SUMS_PER_BODY: u64 = 7;
 
 /// Marks an end of a pair that has a sub-body. It is above every grain's index, and below every
 /// body collider's id.
@@ -68,7 +76,7 @@ numbered! {
 numbered! {
     /// The indices of the exact sums. The fixed sums are the statistics, then the convergence
     /// monitor's residual sums, and then the rows' work. A count and a mass for each sink follow,
-    /// and then six sums for each wall.
+    /// then six sums for each wall, and seven for each crowded body.
     sum {
         GRAINS = 0, KINETIC_ENERGY = 1, SPEED_OVER_RADIUS_SQUARES = 2, CONTACTS = 3, LOAD = 4, WEIGHTED_LOAD = 5,
         MASS = 6, ELASTIC_ENERGY = 7, REMOVED_ENERGY = 8, FIELD_WORK = 9, STATISTICS_SUMS = 10,
@@ -78,11 +86,12 @@ numbered! {
 }
 
 numbered! {
-    /// The dispatches that the device sizes. There is one `EACH_ROW` for each colour.
+    /// The dispatches that the device sizes. There is one `EACH_TILE` for each phase, and one
+    /// `EACH_ROW` for each colour.
     launch {
         EACH_GRAIN = 0, EACH_CANDIDATE = 1, EACH_PAIR = 2, EACH_PAIR_IF_SPLIT = 3, EACH_SPLIT = 4,
-        EACH_SLOT = 5, EACH_BLOCK = 6, EVERY_ROW = 7, EACH_OPEN_PAIR = 8, SPARSE_COLOURS = 9,
-        EACH_ROW = 10,
+        EACH_SLOT = 5, EVERY_TILE = 6, EVERY_ROW = 7, EACH_OPEN_PAIR = 8, SPARSE_COLOURS = 9,
+        EACH_UNCOLOURED = 10, EACH_CROWDED = 11, EACH_TILE = 12, EACH_ROW = EACH_TILE + super::MOST_PHASES,
     }
 }
 
@@ -101,6 +110,15 @@ pub struct Level {
     pub strides: UVec3,
     pub origin: u32,
     pub rows: UVec2,
+}
+
+#[derive(Clone, Copy, Default, ShaderType)]
+pub struct Phase {
+    pub corner: UVec3,
+    pub first: u32,
+    pub sides: UVec3,
+    pub tiles: u32,
+    pub counts: UVec3,
 }
 
 #[derive(Clone, Copy, Default, ShaderType)]
@@ -193,11 +211,18 @@ pub struct Params {
     pub most_parts: u32,
     pub joints: u32,
     pub islands: u32,
+    pub phase_count: u32,
+    pub tiles: u32,
+    pub merges: u32,
+    pub crowded_budget: u32,
+    pub crowded_beyond: u32,
+    pub named_walls: u32,
     pub period_start: Point,
     pub period_size: Point,
     pub medium: Medium,
     pub rules: SolverOptions,
     pub levels: [Level; LEVELS],
+    pub phases: [Phase; MOST_PHASES],
 }
 
 impl Params {
@@ -296,6 +321,9 @@ pub struct Status {
     pub overlaps: u32,
     pub sub_bodies: u32,
     pub split_grains: u32,
+    pub crowded_bodies: u32,
+    pub members: u32,
+    pub bids: u32,
     pub levels: u32,
     pub is_exhausted: u32,
     pub wall_ends: u32,
@@ -313,6 +341,17 @@ pub struct Span {
     pub rows: u32,
     pub first_pair: u32,
     pub pairs: u32,
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct Tile {
+    pub first_pair: u32,
+    pub pairs: u32,
+    pub rows: u32,
+    pub first_member: u32,
+    pub members: u32,
+    pub padding: u32,
 }
 
 #[derive(Clone, Copy, Pod, Zeroable)]

@@ -12,6 +12,7 @@ use xxhash_rust::xxh3::xxh3_128;
 
 use super::host_modules;
 use super::kernel::Kernel;
+use super::paging::Paging;
 use super::variant::Variant;
 use crate::Error;
 
@@ -27,6 +28,7 @@ pub struct Linked {
     /// The hash of the linked text. A kernel that is the same for spheres and shapes has one
     /// digest.
     pub digest: u128,
+    text: String,
 }
 
 /// Links a kernel. The result is cached for the life of the process.
@@ -34,9 +36,21 @@ pub fn link(kernel: Kernel, has_shapes: bool) -> crate::Result<Arc<Linked>> {
     let mut linker = LINKER.lock().unwrap_or_else(PoisonError::into_inner);
     let linked =
         linker.as_mut().map_err(|report| report.clone()).and_then(|it| it.link(kernel, has_shapes));
-    linked.map_err(|report| {
-        Error::device(format!("the shader {} is invalid; report this:\n{report}", kernel.name()))
-    })
+    linked.map_err(|report| invalid(kernel, &report))
+}
+
+/// Links a kernel whose largest arrays may lie in several bindings.
+pub fn link_paged(kernel: Kernel, has_shapes: bool, paging: &Paging) -> crate::Result<Arc<Linked>> {
+    let linked = link(kernel, has_shapes)?;
+    if paging.arrays.is_empty() {
+        return Ok(linked);
+    }
+    let paged = paging.rewrite(&linked.text, &linked.module).and_then(Linked::parse);
+    paged.map(Arc::new).map_err(|report| invalid(kernel, &report))
+}
+
+fn invalid(kernel: Kernel, report: &str) -> Error {
+    Error::device(format!("the shader {} is invalid; report this:\n{report}", kernel.name()))
 }
 
 struct Linker {
@@ -88,11 +102,7 @@ impl Linker {
         let text = wesl::compile(root, self, &NoMangler, &options)
             .map_err(|error| error.to_string())?
             .to_string();
-        let mut module =
-            naga::front::wgsl::parse_str(&text).map_err(|error| error.emit_to_string(&text))?;
-        let info = validate(&module).map_err(|error| error.emit_to_string(&text))?;
-        restrict_access(&mut module, info.get_entry_point(0));
-        let linked = Arc::new(Linked { module, digest: xxh3_128(text.as_bytes()) });
+        let linked = Arc::new(Linked::parse(text)?);
         self.linked.insert((kernel, has_shapes), Arc::clone(&linked));
         Ok(linked)
     }
@@ -114,7 +124,10 @@ pub fn validate(
     module: &naga::Module,
 ) -> Result<naga::valid::ModuleInfo, Box<naga::WithSpan<naga::valid::ValidationError>>> {
     use naga::valid::{Capabilities, ValidationFlags, Validator};
-    let capabilities = Capabilities::IMMEDIATES | Capabilities::MEMORY_DECORATION_COHERENT;
+    let capabilities = Capabilities::IMMEDIATES
+        | Capabilities::MEMORY_DECORATION_COHERENT
+        | Capabilities::STORAGE_BUFFER_BINDING_ARRAY
+        | Capabilities::STORAGE_BUFFER_BINDING_ARRAY_NON_UNIFORM_INDEXING;
     Validator::new(ValidationFlags::all(), capabilities).validate(module)
 }
 
@@ -136,7 +149,9 @@ fn restrict_access(module: &mut naga::Module, uses: &naga::valid::FunctionInfo) 
 fn has_atomics(types: &naga::UniqueArena<naga::Type>, kind: naga::Handle<naga::Type>) -> bool {
     match &types[kind].inner {
         naga::TypeInner::Atomic(_) => true,
-        naga::TypeInner::Array { base, .. } => has_atomics(types, *base),
+        naga::TypeInner::Array { base, .. } | naga::TypeInner::BindingArray { base, .. } => {
+            has_atomics(types, *base)
+        }
         naga::TypeInner::Struct { members, .. } => {
             members.iter().any(|it| has_atomics(types, it.ty))
         }
@@ -145,6 +160,14 @@ fn has_atomics(types: &naga::UniqueArena<naga::Type>, kind: naga::Handle<naga::T
 }
 
 impl Linked {
+    fn parse(text: String) -> Result<Self, String> {
+        let mut module =
+            naga::front::wgsl::parse_str(&text).map_err(|error| error.emit_to_string(&text))?;
+        let info = validate(&module).map_err(|error| error.emit_to_string(&text))?;
+        restrict_access(&mut module, info.get_entry_point(0));
+        Ok(Self { module, digest: xxh3_128(text.as_bytes()), text })
+    }
+
     /// The binding number of each buffer that the kernel uses, and whether it may write there.
     pub fn buffers(&self) -> impl Iterator<Item = (u32, wgpu::BufferBindingType)> {
         self.module.global_variables.iter().filter_map(|(_, variable)| {

@@ -5,4 +5,5 @@ mod host_modules;
 pub mod kernel;
 pub mod layout;
 pub mod linker;
+pub mod paging;
 pub mod variant;

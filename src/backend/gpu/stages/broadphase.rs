@@ -12,12 +12,17 @@ use crate::backend::gpu::epoch::{Epoch, Extent};
 use crate::backend::gpu::shaders::buffer::Buffer;
 use crate::backend::gpu::shaders::kernel::Kernel;
 use crate::backend::gpu::shaders::layout::launch::{
-    EACH_CANDIDATE, EACH_GRAIN, EACH_PAIR, EACH_PAIR_IF_SPLIT,
+    EACH_CANDIDATE, EACH_GRAIN, EACH_PAIR, EACH_PAIR_IF_SPLIT, EACH_TILE, EACH_UNCOLOURED,
 };
-use crate::backend::gpu::shaders::layout::{BLOCK_SEATS, COLOURS, Call, SCAN_BLOCK, Span};
+use crate::backend::gpu::shaders::layout::{
+    COLOURS, Call, DEALT_PAIR_BYTES, SCAN_BLOCK, Span, Tile,
+};
 use crate::backend::gpu::transfer::packing::grain_buffers;
 use crate::model::{BodyCollider, Method, Model};
-use crate::physics::collision::grid::{BUCKETS_PER_BLOCK, Grid};
+use crate::physics::collision::grid::Grid;
+
+/// After every so many rounds of colouring, the device checks whether the rest have any work.
+const ROUNDS_PER_CHECK: u32 = 8;
 
 /// The stage writes these buffers besides its own.
 #[cfg_attr(not(test), expect(dead_code))]
@@ -38,14 +43,14 @@ pub fn buffers(model: &Model, capacity: &Capacity) -> Vec<Need> {
     let pairs = capacity.padded_pairs();
     let buckets = u64::from(Grid::buckets_for(grains as usize)) + 1;
     let by_block = u64::from(model.solver.method == Method::BlockJacobi);
-    let blocks = by_block * buckets / u64::from(BUCKETS_PER_BLOCK);
+    let tiled = capacity.phases.min(1);
     let shaped = u64::from(model.has_shapes());
     vec![
         (Buffer::Buckets, Role::Counter, 4 * buckets),
         (
             Buffer::BlockTotals,
             Role::Work,
-            4 * buckets.max(capacity.ids).div_ceil(SCAN_BLOCK.into()),
+            4 * buckets.max(capacity.ids).max(capacity.tiles + 1).div_ceil(SCAN_BLOCK.into()),
         ),
         (Buffer::Bins, Role::Work, 8 * grains),
         (Buffer::UnsortedSweptSpheres, Role::Work, 16 * grains),
@@ -76,12 +81,15 @@ pub fn buffers(model: &Model, capacity: &Capacity) -> Vec<Need> {
         (Buffer::SubBodyCounts, Role::Counter, 4 * owners),
         (Buffer::SubBodyPartners, Role::Work, 4 * capacity.sub_bodies),
         (Buffer::Foreign, Role::Counter, 4 * grains * by_block),
-        (Buffer::Blocks, Role::Work, 4 * grains * by_block),
-        (Buffer::Seats, Role::Work, 4 * grains * by_block),
-        (Buffer::BlockSizes, Role::Counter, 4 * blocks),
-        (Buffer::BlockSlots, Role::Work, 4 * blocks * u64::from(BLOCK_SEATS)),
-        (Buffer::BlockStarts, Role::Counter, 4 * (blocks * COLOURS as u64 + 1)),
-        (Buffer::BlockPairs, Role::Work, 8 * pairs * by_block),
+        (Buffer::CrowdedBodies, Role::Work, 8 * u64::from(capacity.crowded_bodies)),
+        (Buffer::GrainTiles, Role::Work, 4 * grains * capacity.phases),
+        (Buffer::TileStarts, Role::Counter, 4 * (capacity.tiles + 1)),
+        (Buffer::DealtPairs, Role::Work, DEALT_PAIR_BYTES * pairs * tiled),
+        (Buffer::Visits, Role::Counter, 4 * grains * tiled),
+        (Buffer::MemberNumbers, Role::Work, 4 * grains * tiled),
+        (Buffer::Tiles, Role::Work, size_of::<Tile>() as u64 * capacity.tiles),
+        (Buffer::TileMembers, Role::Work, 4 * grains * capacity.phases),
+        (Buffer::PairSeats, Role::Work, 4 * pairs * tiled),
     ]
 }
 
@@ -89,8 +97,7 @@ pub fn record(gpu: &mut Recorder, epoch: &Epoch) -> Result<()> {
     sort(gpu, epoch)?;
     find_pairs(gpu, epoch)?;
     colour(gpu, epoch)?;
-    arrange(gpu, epoch)?;
-    if epoch.model.solver.method == Method::BlockJacobi { list_blocks(gpu, epoch) } else { Ok(()) }
+    arrange(gpu, epoch)
 }
 
 /// Copies the accepted grains into spatial order, and gives each its swept sphere.
@@ -129,15 +136,45 @@ fn find_pairs(gpu: &mut Recorder, epoch: &Epoch) -> Result<()> {
 }
 
 fn colour(gpu: &mut Recorder, epoch: &Epoch) -> Result<()> {
+    if epoch.is_tiled() {
+        gpu.dispatch(Kernel::FindTiles, Count(epoch.accepted.survivors))?;
+    }
     if epoch.model.solver.method == Method::BlockJacobi {
-        gpu.dispatch(Kernel::FindBlocks, Count(epoch.accepted.survivors))?;
         gpu.dispatch(Kernel::CountForeign, Scheduled(EACH_CANDIDATE))?;
     }
     gpu.dispatch(Kernel::CountSubBodies, Scheduled(EACH_GRAIN))?;
-    for round in 1..=epoch.capacity.rounds {
-        gpu.dispatch_with(Kernel::ColourRound, Scheduled(EACH_CANDIDATE), Call::index(round), &[])?;
+    if epoch.is_tiled() {
+        colour_tiles(gpu, &epoch.phases())?;
+    } else {
+        colour_in_rounds(gpu, epoch.capacity.rounds)?;
     }
     gpu.dispatch(Kernel::AfterColouring, Count(1))
+}
+
+fn colour_in_rounds(gpu: &mut Recorder, rounds: u32) -> Result<()> {
+    for round in 1..=rounds {
+        gpu.dispatch_with(
+            Kernel::ColourRound,
+            Scheduled(EACH_UNCOLOURED),
+            Call::index(round),
+            &[],
+        )?;
+        // The budget ends soon after the last epoch's colouring did.
+        if round < rounds && (rounds - round).is_multiple_of(ROUNDS_PER_CHECK) {
+            gpu.dispatch(Kernel::AfterRounds, Count(1))?;
+        }
+    }
+    Ok(())
+}
+
+fn colour_tiles(gpu: &mut Recorder, phases: &[u32]) -> Result<()> {
+    gpu.dispatch(Kernel::CountTilePairs, Scheduled(EACH_CANDIDATE))?;
+    scan(gpu, Buffer::TileStarts, phases.iter().sum::<u32>() + 1)?;
+    gpu.dispatch(Kernel::DealPairs, Scheduled(EACH_CANDIDATE))?;
+    (0..phases.len()).try_for_each(|phase| {
+        let call = Call::index(phase as u32);
+        gpu.dispatch_with(Kernel::ColourTiles, Scheduled(EACH_TILE + phase), call, &[])
+    })
 }
 
 /// Stores the pairs by colour, each with its history and its slots.
@@ -152,13 +189,8 @@ fn arrange(gpu: &mut Recorder, epoch: &Epoch) -> Result<()> {
     if epoch.variant.has_laws {
         gpu.dispatch(Kernel::RecallRollingHistories, Scheduled(EACH_PAIR))?;
     }
-    gpu.dispatch(Kernel::ListSubBodies, Scheduled(EACH_PAIR_IF_SPLIT))?;
+    if epoch.merges() {
+        gpu.dispatch(Kernel::ListSubBodies, Scheduled(EACH_PAIR_IF_SPLIT))?;
+    }
     gpu.dispatch(Kernel::AssignSubBodies, Scheduled(EACH_PAIR_IF_SPLIT))
-}
-
-fn list_blocks(gpu: &mut Recorder, epoch: &Epoch) -> Result<()> {
-    gpu.dispatch(Kernel::TakeSeats, Scheduled(EACH_GRAIN))?;
-    gpu.dispatch(Kernel::ListByBlock, Scheduled(EACH_PAIR))?;
-    scan(gpu, Buffer::BlockStarts, epoch.plan.grid.blocks() * COLOURS as u32 + 1)?;
-    gpu.dispatch_with(Kernel::ListByBlock, Scheduled(EACH_PAIR), Call::flag(true), &[])
 }

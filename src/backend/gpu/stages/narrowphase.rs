@@ -10,7 +10,7 @@ use crate::backend::gpu::epoch::Epoch;
 use crate::backend::gpu::shaders::buffer::Buffer;
 use crate::backend::gpu::shaders::kernel::Kernel;
 use crate::backend::gpu::shaders::layout::launch::{
-    EACH_CANDIDATE, EACH_GRAIN, EACH_OPEN_PAIR, EACH_PAIR, EACH_SLOT,
+    EACH_CANDIDATE, EACH_GRAIN, EACH_OPEN_PAIR, EACH_PAIR, EACH_SLOT, EVERY_TILE,
 };
 use crate::backend::gpu::shaders::layout::{
     COLLIDER_BYTES, Call, Coupling, JACOBIAN_BYTES, JOINT_ROWS_BYTES, JointStatus, ManifoldPoint,
@@ -26,6 +26,7 @@ pub const WRITES: &[Buffer] = &[
     Buffer::PairConstants,
     Buffer::Firsts,
     Buffer::Seeds,
+    Buffer::Tiles,
     Buffer::ManifoldPoints,
 ];
 
@@ -41,6 +42,7 @@ pub fn buffers(model: &Model, capacity: &Capacity) -> Vec<Need> {
         (Buffer::Colliders, Role::Work, COLLIDER_BYTES * colliders * shaped),
         (Buffer::ContactArms, Role::Work, 16 * capacity.sub_bodies * u64::from(has_arms)),
         (Buffer::RowPairs, Role::Work, 4 * rows * (1 - shaped)),
+        (Buffer::RowSeats, Role::Work, 8 * rows * (1 - shaped) * capacity.phases.min(1)),
         (Buffer::Couplings, Role::Work, size_of::<Coupling>() as u64 * rows),
         (Buffer::RowNormals, Role::Work, 16 * rows),
         (Buffer::EvenImpulses, Role::Work, 16 * rows),
@@ -73,8 +75,11 @@ pub fn record(gpu: &mut Recorder, epoch: &Epoch, steps_done: u32) -> Result<()> 
     // The first step of an epoch finds its manifolds in the accepted state.
     let accepted = [(Buffer::Earlier, Buffer::ManifoldPoints.accepted())];
     let earlier = if steps_done == 0 { &accepted[..] } else { &[] };
-    let make_rows = epoch.kernel(Kernel::MakeSphereRows, Kernel::MakeShapeRows);
-    gpu.dispatch_with(make_rows, Scheduled(EACH_PAIR), Call::default(), earlier)?;
+    let (make_rows, launch) = match epoch.is_tiled() && !model.has_shapes() {
+        true => (Kernel::MakeTileRows, EVERY_TILE),
+        false => (epoch.kernel(Kernel::MakeSphereRows, Kernel::MakeShapeRows), EACH_PAIR),
+    };
+    gpu.dispatch_with(make_rows, Scheduled(launch), Call::default(), earlier)?;
     gpu.dispatch_with(Kernel::AfterNarrowphase, Count(1), Call::flag(steps_done > 0), &[])
 }
 

@@ -8,8 +8,8 @@ use crate::backend::gpu::epoch::Epoch;
 use crate::backend::gpu::shaders::buffer::{Alias, Buffer};
 use crate::backend::gpu::shaders::kernel::Kernel;
 use crate::backend::gpu::shaders::layout::launch::{
-    EACH_BLOCK, EACH_GRAIN, EACH_OPEN_PAIR, EACH_ROW, EACH_SLOT, EACH_SPLIT, EVERY_ROW,
-    SPARSE_COLOURS,
+    EACH_CROWDED, EACH_GRAIN, EACH_OPEN_PAIR, EACH_ROW, EACH_SLOT, EACH_SPLIT, EACH_TILE,
+    EVERY_ROW, SPARSE_COLOURS,
 };
 use crate::backend::gpu::shaders::layout::{Call, Convergence, FACTOR_BYTES, LAW_ROW_BYTES, since};
 use crate::backend::gpu::transfer::report;
@@ -49,6 +49,7 @@ pub const WRITES: &[Buffer] = &[
     Buffer::JointRows,
     Buffer::JointStatuses,
     Buffer::Launches,
+    Buffer::CrowdedBodies,
 ];
 
 pub fn buffers(model: &Model, capacity: &Capacity) -> Vec<Need> {
@@ -56,15 +57,13 @@ pub fn buffers(model: &Model, capacity: &Capacity) -> Vec<Need> {
     let slots = capacity.slots(model);
     let with_laws = if model.laws.is_empty() { 1 } else { rows };
     let tracked = if model.solver.needs_monitor() || capacity.noted > 0 { rows } else { 0 };
-    let by_block = u64::from(model.solver.method == Method::BlockJacobi);
     vec![
         (Buffer::OddImpulses, Role::Work, 16 * rows),
         (Buffer::LawRows, Role::Work, LAW_ROW_BYTES[usize::from(model.has_shapes())] * with_laws),
         (Buffer::Unconstrained, Role::Work, 32 * slots * u64::from(capacity.keeps_unconstrained)),
         (Buffer::WholeMasses, Role::Work, 4 * slots),
         (Buffer::LastEnds, Role::Counter, 4 * slots * u64::from(!model.has_shapes())),
-        (Buffer::PairRows, Role::Work, 4 * capacity.padded_pairs() * by_block),
-        (Buffer::Before, Role::Work, 32 * slots),
+        (Buffer::Before, Role::Work, 24 * slots),
         (Buffer::Factors, Role::Work, FACTOR_BYTES * model.islands.blocks.len() as u64),
         (Buffer::Trials, Role::Work, 32 * tracked),
         (Buffer::Iterates, Role::Work, 32 * tracked),
@@ -89,7 +88,9 @@ pub fn answer(epoch: &Epoch, watch: Watch) -> &'static Impulses {
 pub fn warm_start(gpu: &mut Recorder, epoch: &Epoch, watch: Watch) -> Result<()> {
     let model = epoch.model;
     gpu.dispatch(epoch.kernel(Kernel::FreeSpheres, Kernel::FreeShapes), Scheduled(EACH_GRAIN))?;
-    gpu.dispatch(Kernel::SplitMasses, Scheduled(EACH_SPLIT))?;
+    if epoch.merges() {
+        gpu.dispatch(Kernel::SplitMasses, Scheduled(EACH_SPLIT))?;
+    }
     if epoch.variant.has_laws {
         let prepare = epoch.kernel(Kernel::PrepareSphereLaws, Kernel::PrepareShapeLaws);
         gpu.dispatch(prepare, Scheduled(EACH_OPEN_PAIR))?;
@@ -100,15 +101,12 @@ pub fn warm_start(gpu: &mut Recorder, epoch: &Epoch, watch: Watch) -> Result<()>
     if watch.measures(&model.solver) {
         gpu.dispatch(Kernel::KeepMasses, Scheduled(EACH_SLOT))?;
     }
-    if model.has_shapes() {
+    if model.has_shapes() || epoch.is_tiled() {
         return pass_over_colours(gpu, epoch, Since::Refresh, after(0));
-    }
-    if model.solver.method == Method::BlockJacobi {
-        gpu.dispatch(Kernel::LocateRows, Scheduled(EVERY_ROW))?;
     }
     gpu.dispatch(Kernel::LinkRows, Scheduled(EVERY_ROW))?;
     gpu.dispatch_with(Kernel::CollectImpulses, Scheduled(EACH_SLOT), Call::default(), after(0))?;
-    merge(gpu, model, Since::Refresh)
+    merge(gpu, epoch, Since::Refresh)
 }
 
 pub fn solve(gpu: &mut Recorder, epoch: &Epoch, watch: Watch) -> Result<()> {
@@ -214,22 +212,34 @@ fn sweep(
     extrapolates: bool,
 ) -> Result<()> {
     let solver = &epoch.model.solver;
-    let call = Call { beta: beta as f32, ..Call::default() };
     if done > 0 && done.is_multiple_of(REFRESH_EVERY) {
         refresh(gpu, epoch, after(done))?;
     }
-    if extrapolates && solver.momentum {
+    let extrapolates = extrapolates && solver.momentum;
+    // A tile of Gauss-Seidel extrapolates its members as it seats them.
+    let in_tiles = extrapolates && epoch.is_tiled() && solver.method == Method::GaussSeidel;
+    if extrapolates && (epoch.merges() || !in_tiles) {
+        let call = Call { beta: beta as f32, ..Call::flag(in_tiles) };
         gpu.dispatch_with(Kernel::Extrapolate, Scheduled(EACH_SLOT), call, &[])?;
     }
-    if solver.method == Method::BlockJacobi {
-        gpu.dispatch_with(Kernel::SweepBlocks, Scheduled(EACH_BLOCK), call, after(done))?;
-        return merge(gpu, epoch.model, Since::Sweep(beta));
+    if in_tiles {
+        pass_over_tiles(gpu, epoch, Since::Sweep(beta), true, after(done))?;
+    } else {
+        pass_over_colours(gpu, epoch, Since::Sweep(beta), after(done))?;
     }
-    pass_over_colours(gpu, epoch, Since::Sweep(beta), after(done))?;
     if solver.symmetric {
         pass_over_colours(gpu, epoch, Since::Return, after(done))
     } else {
         Ok(())
+    }
+}
+
+/// The arguments of the kernels of a pass.
+fn call_for(pass: Since) -> Call {
+    match pass {
+        Since::Refresh => Call::default(),
+        Since::Sweep(beta) => Call { beta: beta as f32, ..Call::default() },
+        Since::Return => Call::flag(true),
     }
 }
 
@@ -240,12 +250,14 @@ fn pass_over_colours(
     pass: Since,
     impulses: &Impulses,
 ) -> Result<()> {
-    const SWEEPS: [Kernel; 2] = [Kernel::Sweep, Kernel::SweepSparse];
-    let ([crowded, sparse], call) = match pass {
-        Since::Refresh => ([Kernel::ApplyImpulses, Kernel::ApplySparse], Call::default()),
-        Since::Sweep(beta) => (SWEEPS, Call { beta: beta as f32, ..Call::default() }),
-        Since::Return => (SWEEPS, Call::flag(true)),
+    if epoch.is_tiled() {
+        return pass_over_tiles(gpu, epoch, pass, false, impulses);
+    }
+    let [crowded, sparse] = match pass {
+        Since::Refresh => [Kernel::ApplyImpulses, Kernel::ApplySparse],
+        _ => [Kernel::Sweep, Kernel::SweepSparse],
     };
+    let call = call_for(pass);
     let colours = epoch.capacity.colours;
     for turn in 0..=colours {
         let index = if call.flag == 0 { turn } else { colours - turn };
@@ -255,21 +267,49 @@ fn pass_over_colours(
         };
         gpu.dispatch_with(kernel, Scheduled(launch), Call { index, ..call }, impulses)?;
     }
-    merge(gpu, epoch.model, pass)
+    merge(gpu, epoch, pass)
+}
+
+/// The same in tiles, with a dispatch for each phase.
+fn pass_over_tiles(
+    gpu: &mut Recorder,
+    epoch: &Epoch,
+    pass: Since,
+    extrapolates: bool,
+    impulses: &Impulses,
+) -> Result<()> {
+    let kernel =
+        if matches!(pass, Since::Refresh) { Kernel::ApplyTiles } else { Kernel::SweepTiles };
+    let call = call_for(pass);
+    let phases = epoch.phases().len();
+    for turn in 0..phases {
+        let phase = if call.flag == 0 { turn } else { phases - 1 - turn };
+        let call = Call { index: 2 * phase as u32 + u32::from(extrapolates), ..call };
+        gpu.dispatch_with(kernel, Scheduled(EACH_TILE + phase), call, impulses)?;
+    }
+    merge(gpu, epoch, pass)
 }
 
 /// Merges the sub-bodies into their grains and bodies, and then solves the joints.
-fn merge(gpu: &mut Recorder, model: &Model, pass: Since) -> Result<()> {
-    gpu.dispatch(Kernel::MergeSubBodies, Scheduled(EACH_SPLIT))?;
-    if model.joints.is_empty() {
-        return Ok(());
+fn merge(gpu: &mut Recorder, epoch: &Epoch, pass: Since) -> Result<()> {
+    if epoch.capacity.merges_crowds {
+        gpu.dispatch(Kernel::SumCrowdedBodies, Scheduled(EACH_CROWDED))?;
     }
-    let (index, beta) = match pass {
-        Since::Refresh => (since::SINCE_REFRESH, 0.0),
-        Since::Sweep(beta) => (since::SINCE_SWEEP, beta as f32),
-        Since::Return => (since::SINCE_RETURN, 0.0),
-    };
-    let call = Call { beta, ..Call::index(index as u32) };
-    gpu.dispatch_with(Kernel::SolveJoints, Scheduled(EACH_SPLIT), call, &[])?;
-    gpu.dispatch(Kernel::RenewBodies, Scheduled(EACH_SPLIT))
+    if epoch.merges() {
+        gpu.dispatch(Kernel::MergeSubBodies, Scheduled(EACH_SPLIT))?;
+    }
+    if !epoch.model.joints.is_empty() {
+        let index = match pass {
+            Since::Refresh => since::SINCE_REFRESH,
+            Since::Sweep(_) => since::SINCE_SWEEP,
+            Since::Return => since::SINCE_RETURN,
+        };
+        let call = Call { beta: call_for(pass).beta, ..Call::index(index as u32) };
+        gpu.dispatch_with(Kernel::SolveJoints, Scheduled(EACH_SPLIT), call, &[])?;
+        gpu.dispatch(Kernel::RenewBodies, Scheduled(EACH_SPLIT))?;
+    }
+    if epoch.capacity.merges_crowds {
+        gpu.dispatch(Kernel::RenewCrowdedBodies, Scheduled(EACH_CROWDED))?;
+    }
+    Ok(())
 }

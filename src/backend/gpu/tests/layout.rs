@@ -1,5 +1,6 @@
 //! Tests that the host's structs are laid out as those of the parsed shaders are.
 
+use crate::backend::gpu::shaders::layout::{Phase, Tile};
 use std::mem::offset_of;
 
 use encase::ShaderType;
@@ -37,6 +38,7 @@ fn storage_structs_are_laid_out_as_the_shaders_have_them() {
     }
     check!(Call { index, flag, beta });
     check!(Span { start, rows, first_pair, pairs });
+    check!(Tile { first_pair, pairs, rows, first_member, members, padding });
     check!(Coupling { first, second, softness });
     check!(Motion { velocity, inverse_mass, spin, share });
     check!(Surface {
@@ -163,6 +165,9 @@ fn storage_structs_are_laid_out_as_the_shaders_have_them() {
         overlaps,
         sub_bodies,
         split_grains,
+        crowded_bodies,
+        members,
+        bids,
         levels,
         is_exhausted,
         wall_ends,
@@ -239,6 +244,12 @@ fn the_uniform_is_laid_out_as_the_shaders_have_it() {
         most_parts = 1,
         joints = 1,
         islands = 1,
+        phase_count = 1,
+        tiles = 1,
+        merges = 1,
+        crowded_budget = 1,
+        crowded_beyond = 1,
+        named_walls = 1,
         period_start = [1; 3].into(),
         period_size = [1; 3].into()
     );
@@ -271,10 +282,18 @@ fn the_uniform_is_laid_out_as_the_shaders_have_it() {
     );
     let level =
         offsets!(levels[0].strides = UVec3::X, levels[0].origin = 1, levels[0].rows = UVec2::X);
+    let phase = offsets!(
+        phases[0].corner = UVec3::X,
+        phases[0].first = 1,
+        phases[0].sides = UVec3::X,
+        phases[0].tiles = 1,
+        phases[0].counts = UVec3::X
+    );
     for (field, name, size, members) in [
         ("medium", "Medium", Medium::min_size(), medium),
         ("rules", "SolverOptions", SolverOptions::min_size(), rules),
         ("levels", "Level", Level::min_size(), level),
+        ("phases", "Phase", Phase::min_size(), phase),
     ] {
         let start = members[0].1;
         fields.push((field.into(), start));

@@ -1,5 +1,7 @@
 //! Tests which buffers the linked kernels bind, read and write.
 
+use crate::backend::gpu::catalogue::all_buffers;
+use crate::backend::gpu::shaders::paging::{PAGE_UNIT, Paging};
 use std::collections::BTreeSet;
 
 use strum::VariantArray;
@@ -11,13 +13,13 @@ use crate::backend::gpu::capacity::Capacity;
 use crate::backend::gpu::device::buffers::Need;
 use crate::backend::gpu::shaders::buffer::{Binding, Buffer};
 use crate::backend::gpu::shaders::kernel::Kernel;
-use crate::backend::gpu::shaders::linker::{link, sources};
+use crate::backend::gpu::shaders::linker::{link, link_paged, sources};
 use crate::backend::gpu::shaders::variant::Variant;
 use crate::backend::gpu::stages::{broadphase, integrate, measure, narrowphase, solver};
 use crate::backend::gpu::transfer::packing::grain_buffers;
 use crate::model::Model;
 use crate::verify::Trial;
-use crate::verify::tests::{colony, heaps, shapes};
+use crate::verify::tests::{colony, heaps, plants, shapes};
 
 /// The name of each entry point, and its folder under `shaders/`.
 fn entry_points() -> Vec<(String, String)> {
@@ -90,6 +92,25 @@ fn variants_share_a_kernel_only_if_it_reads_none_of_what_differs() {
         code(Kernel::FindPairs, bare),
         code(Kernel::FindPairs, Variant { is_periodic: true, ..bare })
     );
+}
+
+#[test]
+fn every_array_that_grows_with_the_grains_can_lie_in_pages() {
+    let sizes = |model, grains| all_buffers(model, &Capacity::for_bed(grains, model));
+    for model in [&plants()[0].model, &colony().model] {
+        let growing = sizes(model, 10_000).into_iter().zip(sizes(model, 20_000));
+        let growing: Vec<_> =
+            growing.filter(|(few, many)| few.2 < many.2).map(|it| it.0.0).collect();
+        for kernel in Kernel::family(model.has_shapes()) {
+            let linked = link(kernel, model.has_shapes()).unwrap();
+            let grows = |number: &u32| growing.contains(&Binding::from_number(*number).buffer);
+            let arrays = linked.buffers().map(|it| it.0).filter(grows).map(|it| (it, 2)).collect();
+            let paged =
+                link_paged(kernel, model.has_shapes(), &Paging { arrays, page_bytes: PAGE_UNIT });
+            let paged = paged.unwrap_or_else(|error| panic!("{error}"));
+            assert_eq!(paged.buffers().count(), linked.buffers().count());
+        }
+    }
 }
 
 #[test]

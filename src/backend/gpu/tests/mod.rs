@@ -17,7 +17,7 @@ use super::engine::Gpu;
 use super::room::Room;
 use super::shaders::buffer::Buffer;
 use super::shaders::kernel::Kernel;
-use super::shaders::layout::{SCAN_BLOCK, WORKGROUP, launch};
+use super::shaders::layout::{SCAN_BLOCK, SEATS, Tile, WORKGROUP, launch};
 use super::shaders::variant::Variant;
 use super::stages::prefix_sum::scan;
 use super::transfer::{plan, report};
@@ -142,6 +142,47 @@ fn assert_capacity_has_no_say(trial: &Trial) {
 }
 
 #[test]
+fn the_size_of_a_binding_has_no_say() {
+    // The items of spheres have sizes that divide this. The lists of these trials take many pages.
+    const PAGE: u64 = 4 * 2880;
+    for trial in [crowd(), &heaps()[0], plants()[0]] {
+        let [whole, paged] = [None, Some(PAGE)].map(|page| {
+            let mut gpu = gpu(trial)?;
+            let device = &mut gpu.recorder.lease.device;
+            let usual = device.page_bytes;
+            if device.largest_array == usual {
+                return None;
+            }
+            device.page_bytes = page.unwrap_or(usual);
+            gpu.load(&trial.state).unwrap();
+            let state = after_epochs(trial, &mut gpu, |_| ());
+            assert!(trial.judge_edits(&mut gpu).unwrap().holds());
+            assert_eq!(
+                gpu.recorder.buffers.get(Buffer::Histories).buffers.len() > 1,
+                page.is_some()
+            );
+            // Other tests take this device from the pool.
+            gpu.recorder.lease.device.page_bytes = usual;
+            Some(state.hash())
+        });
+        assert_eq!(whole, paged);
+    }
+}
+
+#[test]
+fn tiles_with_more_members_than_seats_agree_with_the_reference() {
+    let mut trial = crowd().clone();
+    trial.plan.tiling = Some(trial.tiling(4.0));
+    trial.plan.steps = 1;
+    let Some(mut gpu) = gpu(&trial) else { return };
+    let findings = trial.judge_stages(&mut gpu).unwrap();
+    let tiles: Vec<Tile> = gpu.recorder.download(Buffer::Tiles, 1).unwrap();
+    assert!(tiles[0].members > 2 * SEATS);
+    let failed: Vec<_> = findings.iter().filter(|finding| !finding.holds()).collect();
+    assert!(failed.is_empty(), "{failed:#?}");
+}
+
+#[test]
 fn a_scan_of_more_than_65535_workgroups_reaches_every_item() {
     let Some(mut gpu) = gpu(&heaps()[0]) else { return };
     let count = 66_000 * WORKGROUP + 7;
@@ -207,10 +248,10 @@ fn a_lost_device_is_an_error_and_is_not_handed_on() {
 fn buffers_that_cannot_grow_are_an_error_with_the_size_that_fits() {
     let trial = crowd();
     let Some(mut gpu) = gpu(trial) else { return };
-    let largest = std::mem::replace(&mut gpu.recorder.lease.device.largest_buffer, 200_000);
+    let largest = std::mem::replace(&mut gpu.recorder.lease.device.largest_array, 200_000);
     let error = gpu.load(&trial.state).unwrap_err();
     // Other tests take this device from the pool.
-    gpu.recorder.lease.device.largest_buffer = largest;
+    gpu.recorder.lease.device.largest_array = largest;
     assert_eq!(error.kind(), ErrorKind::Device);
     assert!(error.to_string().contains("grains would fit"), "{error}");
     assert_eq!(gpu.state().unwrap().hash(), trial.state.hash());
@@ -229,7 +270,7 @@ fn a_device_that_runs_out_of_room_still_gives_its_state_and_can_go_on() {
             gpu.shed().unwrap();
             assert!(gpu.bytes() < bytes);
             let accepted = gpu.state().unwrap();
-            gpu.capacity.rows = 1 << 30;
+            gpu.capacity.rows = 1 << 40;
             assert!(gpu.attempt(&trial.plan).unwrap_err().to_string().contains("no room"));
             assert_eq!(gpu.state().unwrap().hash(), accepted.hash());
             gpu.capacity.rows = capacity.rows;

@@ -148,8 +148,9 @@ fn has_storage_barrier(module: &Module, function: &Function) -> bool {
 }
 
 fn assert_shared_buffers_are_coherent(module: &Module, info: &ModuleInfo) {
-    // Each item of these buffers belongs to one row, which only one lane works on.
-    const UNSHARED: [&str; 2] = ["older_impulses", "law_rows"];
+    // One lane alone writes and reads each item of these buffers, or all lanes do so by atomics.
+    const UNSHARED: [&str; 6] =
+        ["older_impulses", "law_rows", "before", "crowded_bodies", "status", "sums"];
     for (index, entry) in module
         .entry_points
         .iter()
@@ -158,8 +159,8 @@ fn assert_shared_buffers_are_coherent(module: &Module, info: &ModuleInfo) {
     {
         for (handle, variable) in module.global_variables.iter() {
             let name = variable.name.as_deref().unwrap();
-            let is_written = info.get_entry_point(index)[handle].contains(GlobalUse::WRITE);
-            let is_shared = is_written
+            let uses = info.get_entry_point(index)[handle];
+            let is_shared = uses.contains(GlobalUse::READ | GlobalUse::WRITE)
                 && matches!(variable.space, AddressSpace::Storage { .. })
                 && !UNSHARED.contains(&name);
             let is_coherent = variable.memory_decorations.contains(MemoryDecorations::COHERENT);
@@ -206,7 +207,7 @@ fn the_device_is_held_to_what_every_api_has() {
     let Some(gpu) = gpu(&heaps()[0]) else { return };
     let limits = gpu.recorder.device().raw.limits();
     let features = gpu.recorder.device().raw.features();
-    assert_eq!(limits.max_storage_buffers_per_shader_stage, 16);
+    assert_eq!(limits.max_storage_buffers_per_shader_stage, STORAGE_BUFFERS);
     assert!(limits.max_immediate_size <= 128);
     let optional = features - wgpu::Features::CORE_FEATURES_AND_LIMITS;
     assert_eq!(optional - OPTIONAL, wgpu::Features::IMMEDIATES);

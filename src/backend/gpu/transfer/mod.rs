@@ -1,6 +1,7 @@
 //! Converts models, plans and states between the host's layout and the device's, and moves them.
 
 pub mod convert;
+pub mod edits;
 pub mod fixed;
 pub mod packing;
 pub mod plan;

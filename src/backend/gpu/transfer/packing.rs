@@ -149,19 +149,29 @@ impl<T: Clone + Default> Packed<T> {
         }
         words.len() as u32
     }
+
+    pub fn pack(&self, items: impl Iterator<Item = T>) -> Vec<u32> {
+        let mut words = Vec::new();
+        let mut cursor = Cursor::Packing(&mut words);
+        items.for_each(|mut item| (self.fields)(&mut item, &mut cursor));
+        words
+    }
+
+    /// Sets this buffer's fields of `items`.
+    pub fn unpack(&self, words: &[u32], items: &mut [T]) {
+        let mut cursor = Cursor::Unpacking(words.iter());
+        items.iter_mut().for_each(|item| (self.fields)(item, &mut cursor));
+    }
 }
 
-pub fn upload<T>(
+pub fn upload<T: Clone + Default>(
     gpu: &Recorder,
     model: &Model,
     table: &[Packed<T>],
     items: impl Iterator<Item = T> + Clone,
 ) {
     for packed in table.iter().filter(|packed| (packed.is_used)(model)) {
-        let mut words = Vec::new();
-        let mut cursor = Cursor::Packing(&mut words);
-        items.clone().for_each(|mut item| (packed.fields)(&mut item, &mut cursor));
-        gpu.write(packed.buffer, &words);
+        gpu.write(packed.buffer, &packed.pack(items.clone()));
     }
 }
 
@@ -176,8 +186,7 @@ pub fn download<T: Clone + Default>(
     let mut items = vec![T::default(); count as usize];
     for packed in table.iter().filter(|packed| (packed.is_used)(model)) {
         let words = gpu.download(side(packed.buffer), count * packed.words(model))?;
-        let mut cursor = Cursor::Unpacking(words.iter());
-        items.iter_mut().for_each(|item| (packed.fields)(item, &mut cursor));
+        packed.unpack(&words, &mut items);
     }
     Ok(items)
 }

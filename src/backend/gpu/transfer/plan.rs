@@ -10,8 +10,8 @@ use crate::backend::gpu::device::recorder::Recorder;
 use crate::backend::gpu::epoch::Epoch;
 use crate::backend::gpu::shaders::buffer::Buffer;
 use crate::backend::gpu::shaders::layout::{
-    Body, Joint, Level, Medium, NO_ROW, POSES, Params, Point, SolverOptions, Surface, UNLIMITED,
-    WORKGROUP, kind,
+    Body, Joint, Level, Medium, NO_ROW, POSES, Params, Phase, Point, SolverOptions, Surface,
+    UNLIMITED, WORKGROUP, kind,
 };
 use crate::backend::plan::Plan;
 use crate::model::{
@@ -51,6 +51,7 @@ pub fn upload(gpu: &Recorder, epoch: &Epoch, bodies: &[model::Body]) {
 fn params(epoch: &Epoch) -> Params {
     let Epoch { model, plan, capacity, accepted, .. } = *epoch;
     let grid = &plan.grid;
+    let tiles = epoch.phases();
     Params {
         gravity: Vec3::from(narrow(model.gravity)),
         seconds: plan.step.seconds as f32,
@@ -82,7 +83,7 @@ fn params(epoch: &Epoch) -> Params {
         pair_capacity: capacity.padded_pairs() as u32,
         sub_body_capacity: capacity.sub_bodies as u32,
         colour_budget: capacity.colours,
-        sparse_pairs: epoch.sparse_pairs,
+        sparse_pairs: epoch.crowding.pairs,
         walls: model.surface_of(0) as u32,
         bodies: model.bodies.len() as u32,
         body_pairs: model.body_pairs.len() as u32,
@@ -103,6 +104,13 @@ fn params(epoch: &Epoch) -> Params {
         most_parts: model.most_parts() as u32,
         joints: model.joints.len() as u32,
         islands: model.islands.all.len() as u32,
+        phase_count: tiles.len() as u32,
+        tiles: tiles.iter().sum(),
+        merges: epoch.merges().into(),
+        crowded_budget: capacity.crowded_bodies * u32::from(capacity.merges_crowds),
+        crowded_beyond: epoch.crowding.sub_bodies,
+        named_walls: model.wall_names.len() as u32,
+        phases: std::array::from_fn(|index| phase(plan, &tiles, index)),
         period_start: model.period.map(|period| period.start.into()).unwrap_or_default(),
         period_size: model.period.map(|period| period.size.into()).unwrap_or_default(),
         medium: model.shapes.as_ref().map(|shapes| shapes.medium.into()).unwrap_or_default(),
@@ -113,6 +121,21 @@ fn params(epoch: &Epoch) -> Params {
             rows: level.rows.into(),
         }),
     }
+}
+
+/// One phase of the plan's tiling. `tiles` has the number of tiles in each.
+fn phase(plan: &Plan, tiles: &[u32], index: usize) -> Phase {
+    let mut phase = Phase {
+        first: tiles.iter().take(index).sum(),
+        tiles: tiles.get(index).copied().unwrap_or(0),
+        ..Phase::default()
+    };
+    if let Some(boxes) = plan.tiling.as_ref().and_then(|tiling| tiling.phases.get(index)) {
+        phase.corner = boxes.corner.into();
+        phase.sides = boxes.sides.into();
+        phase.counts = boxes.counts.into();
+    }
+    phase
 }
 
 fn rules(&Epoch { model, plan, accepted, .. }: &Epoch) -> SolverOptions {

@@ -9,10 +9,9 @@ use crate::Result;
 use crate::backend::gpu::device::recorder::Recorder;
 use crate::backend::gpu::shaders::layout::{self, SUM_WORDS, highest, sum};
 use crate::backend::plan::Plan;
-use crate::backend::stage::{Cost, Stage};
 use crate::backend::statistics::Statistics;
 use crate::backend::status::{Culprit, Extremes, JointStatus, Solves, Status, Work};
-use crate::model::{self, ColliderId, Method, Model, Readings, V3};
+use crate::model::{self, ColliderId, Model, Readings, V3};
 use crate::physics::collision::grid::Bounds;
 use crate::physics::contact::laws::Exchange;
 use crate::physics::solver::monitor::Convergence;
@@ -62,6 +61,7 @@ impl Report {
     pub fn status(&self, model: &Model, plan: &Plan) -> Status {
         let block = &self.block;
         let walls = &self.sums[sum::FIXED_SUMS + 2 * model.sinks.len()..];
+        let walls = &walls[..6 * model.wall_names.len()];
         Status {
             steps: block.steps,
             extremes: Extremes {
@@ -103,7 +103,7 @@ impl Report {
     }
 
     /// Summarises the solves. The convergence monitor ran in every step, or at most in the last.
-    fn solves(&self, model: &Model, plan: &Plan) -> Solves {
+    pub fn solves(&self, model: &Model, plan: &Plan) -> Solves {
         let block = &self.block;
         let monitor = &self.block.monitor;
         let plain = u64::from(block.steps.saturating_sub(block.monitored)) * u64::from(plan.sweeps);
@@ -167,51 +167,8 @@ impl Report {
         f32::from_bits(self.block.highest[entry]).into()
     }
 
-    fn rows(&self) -> u64 {
+    pub fn rows(&self) -> u64 {
         u64::from(self.block.rows[1]) << 32 | u64::from(self.block.rows[0])
-    }
-
-    /// Adds the bytes that each stage's kernels read and wrote, counted from their fields. The
-    /// candidates that the broadphase examines and rejects are left out.
-    pub fn count_traffic(&self, model: &Model, plan: &Plan, grains: u64, costs: &mut [Cost]) {
-        let pairs = u64::from(self.block.pairs);
-        let rows = self.rows();
-        let steps = u64::from(self.block.steps);
-        let sub_bodies = u64::from(self.block.sub_bodies);
-        let sweeps = self.solves(model, plan).iterations / steps.max(1);
-        let slots = grains + sub_bodies;
-        let solver = &model.solver;
-        let monitored = u64::from(solver.needs_monitor()) * 450 * rows * sweeps;
-        let passes = sweeps << u32::from(solver.symmetric);
-        let extrapolations =
-            if solver.method == Method::Apgd { sweeps / 2 } else { sweeps.saturating_sub(1) };
-        let rounds = u64::from(self.block.highest[highest::ROUNDS]);
-        let shaped = u64::from(model.has_shapes());
-        let colliders = shaped * layout::COLLIDER_BYTES;
-        let jacobians = shaped * layout::JACOBIAN_BYTES * rows;
-        let checks = u64::from(self.block.refinement.rounds) * u64::from(model.refines());
-        for stage in Stage::ALL {
-            costs[stage as usize].bytes += match stage {
-                Stage::Broadphase => 500 * grains + (190 + 4 * rounds + 2 * colliders) * pairs,
-                Stage::Narrowphase => {
-                    ((96 + 2 * colliders) * pairs + colliders * grains) * (steps + 1)
-                        + 56 * rows
-                        + 2 * jacobians
-                }
-                Stage::WarmStart if shaped == 1 => 80 * grains * steps + 168 * rows + jacobians,
-                Stage::WarmStart => (80 * grains + 72 * slots) * steps + 144 * rows,
-                Stage::Sweeps => {
-                    (204 * rows + jacobians + 68 * sub_bodies * steps) * passes
-                        + 128 * slots * steps * extrapolations
-                        + monitored
-                }
-                Stage::Refine => {
-                    ((84 + colliders) * grains + (32 + 2 * colliders) * pairs) * checks
-                }
-                Stage::Integrate => 76 * rows + jacobians + (160 + colliders) * grains * steps,
-                Stage::Measure => 136 * grains + 32 * pairs,
-            };
-        }
     }
 }
 

@@ -1,0 +1,123 @@
+//! Moves some grains of the accepted state to or from the device, and leaves the rest there.
+
+use super::packing::{GRAINS, grain_buffers};
+use crate::backend::Selection;
+use crate::backend::gpu::device::recorder::Recorder;
+use crate::backend::gpu::device::recorder::Threads::Count;
+use crate::backend::gpu::shaders::buffer::Buffer;
+use crate::backend::gpu::shaders::kernel::Kernel;
+use crate::backend::gpu::shaders::layout::Call;
+use crate::model::{Column, Columns, Grain, Model, State};
+use crate::{Error, Result};
+
+/// Downloads the selected grains. `grains` is the number that the accepted state holds.
+pub fn fetch(
+    gpu: &mut Recorder,
+    model: &Model,
+    grains: u32,
+    selection: Selection,
+) -> Result<State> {
+    let count = find(gpu, grains, selection)?;
+    let mut part = vec![Grain::default(); count as usize];
+    for packed in GRAINS.iter().filter(|packed| (packed.is_used)(model)) {
+        packed.unpack(&fetch_words(gpu, packed.buffer, packed.words(model), count)?, &mut part);
+    }
+    let used = Column::used_by(model);
+    let words = fetch_words(gpu, Buffer::Columns, used.len() as u32, count)?;
+    let values = words.into_iter().map(|word| f32::from_bits(word).into()).collect();
+    let grains = part.into_iter().map(|grain| grain.map(f64::from)).collect();
+    Ok(State { grains, columns: Columns { used, values }, ..State::default() }.sorted())
+}
+
+/// Overwrites the grains that have the ids of those in `part`.
+pub fn store(gpu: &mut Recorder, model: &Model, grains: u32, part: &State) -> Result<()> {
+    let ids: Vec<_> = part.grains.iter().map(|grain| grain.id).collect();
+    let count = find(gpu, grains, Selection::Ids(&ids))?;
+    packed(model, part).try_for_each(|(buffer, words)| store_words(gpu, buffer, &words, count))
+}
+
+/// Writes `part` after the `grains` that the accepted state holds.
+pub fn append(gpu: &mut Recorder, model: &Model, grains: u32, part: &State) -> Result<()> {
+    for (buffer, width) in grain_buffers(model) {
+        let bytes = |grains: usize| 4 * u64::from(width) * grains as u64;
+        let needed = bytes(grains as usize + part.grains.len());
+        if !gpu.extend(buffer.accepted(), bytes(grains as usize), needed)? {
+            return Err(no_room());
+        }
+    }
+    for (buffer, words) in packed(model, part) {
+        let width = (words.len() / part.grains.len()) as u64;
+        gpu.write_at(buffer.accepted(), 4 * width * u64::from(grains), &words);
+    }
+    gpu.submit()
+}
+
+/// The words of `part` for each buffer that has any.
+fn packed(model: &Model, part: &State) -> impl Iterator<Item = (Buffer, Vec<u32>)> {
+    let narrowed = || part.grains.iter().map(|grain| grain.map(|x| x as f32));
+    let used = GRAINS.iter().filter(|packed| (packed.is_used)(model));
+    let columns = part.columns.values.iter().map(|&value| (value as f32).to_bits()).collect();
+    let all = used.map(move |packed| (packed.buffer, packed.pack(narrowed())));
+    all.chain([(Buffer::Columns, columns)]).filter(|(_, words)| !words.is_empty())
+}
+
+/// Lists the selected grains in `Buffer::Found`, and returns their number. Of a list of ids, it is
+/// zero unless all are present.
+fn find(gpu: &mut Recorder, grains: u32, selection: Selection) -> Result<u32> {
+    let (kernel, wanted, most) = match selection {
+        Selection::Within(bounds) => {
+            let corners = [bounds.min, bounds.max].concat();
+            (Kernel::FindWithin, bytemuck::cast_slice(&corners).to_vec(), grains)
+        }
+        Selection::Ids(ids) => (Kernel::FindIds, ids.to_vec(), ids.len() as u32),
+    };
+    if most == 0 {
+        return Ok(0);
+    }
+    provide(gpu, Buffer::Wanted, wanted.len())?;
+    provide(gpu, Buffer::Found, most as usize)?;
+    provide(gpu, Buffer::FoundCount, 1)?;
+    gpu.write(Buffer::Wanted, &wanted);
+    gpu.write(Buffer::FoundCount, &[0_u32]);
+    gpu.dispatch_with(kernel, Count(grains), Call { flag: most, ..Call::index(grains) }, &[])?;
+    gpu.submit()?;
+    let count = gpu.download::<u32>(Buffer::FoundCount, 1)?[0];
+    Ok(if kernel == Kernel::FindIds && count < most { 0 } else { count })
+}
+
+fn fetch_words(gpu: &mut Recorder, buffer: Buffer, width: u32, count: u32) -> Result<Vec<u32>> {
+    if width * count == 0 {
+        return Ok(Vec::new());
+    }
+    provide(gpu, Buffer::StagedWords, (width * count) as usize)?;
+    copy(gpu, Kernel::FetchFound, buffer, width, count)?;
+    gpu.download(Buffer::StagedWords, width * count)
+}
+
+fn store_words(gpu: &mut Recorder, buffer: Buffer, words: &[u32], count: u32) -> Result<()> {
+    if count == 0 {
+        return Ok(());
+    }
+    provide(gpu, Buffer::StagedWords, words.len())?;
+    gpu.write(Buffer::StagedWords, words);
+    copy(gpu, Kernel::StoreFound, buffer, words.len() as u32 / count, count)
+}
+
+fn copy(gpu: &mut Recorder, kernel: Kernel, buffer: Buffer, width: u32, count: u32) -> Result<()> {
+    let edited = [(Buffer::EditedWords, buffer.accepted())];
+    let call = Call { flag: count, ..Call::index(width) };
+    gpu.dispatch_with(kernel, Count(width * count), call, &edited)?;
+    gpu.submit()
+}
+
+/// Sizes are rounded up, since replacing a buffer costs every kernel its bind groups.
+fn provide(gpu: &mut Recorder, buffer: Buffer, words: usize) -> Result<()> {
+    let bytes = 4 * words as u64;
+    let is_provided =
+        gpu.buffers.has_room(buffer, bytes) || gpu.provide(buffer, 4 * (words + words / 2) as u64);
+    if is_provided { Ok(()) } else { Err(no_room()) }
+}
+
+fn no_room() -> Error {
+    Error::device("the GPU has no room for more grains; use fewer, or the cpu back end")
+}
