@@ -47,20 +47,27 @@ mod physics;
 mod report;
 mod scene;
 mod simulation;
+#[cfg(feature = "cli")]
+mod study;
 mod verify;
 
 pub use error::{Error, ErrorKind, Result};
-pub use model::Shape;
+pub use model::{Array, NewGrain, Shape, Values};
 pub use scene::Scene;
 pub use simulation::{
-    BackendKind, Body, EnergyBalance, Grain, Joint, Motor, Options, Reading, Sample, Simulation,
-    SinkTotal, SourceTotal, WallLoad,
+    BackendKind, Body, End, EnergyBalance, Grain, GrainEdit, GrainKind, Joint, LoadedContact,
+    Motor, Options, Reading, Sample, Simulation, SinkTotal, SourceTotal, WallLoad,
 };
 
-/// For this package's own program and benchmarks. It is no part of the interface, and may change.
+#[cfg(feature = "cli")]
+pub use study::{Output, Recording, Results};
+
+/// For this package's own program, benchmarks and Python package. It is no part of the interface, and may change.
 #[doc(hidden)]
 pub mod internal {
     pub use crate::bench::{Flow, Rerun};
     #[cfg(feature = "cli")]
     pub use crate::cli::main;
+    #[cfg(feature = "cli")]
+    pub use crate::study::embedding::*;
 }

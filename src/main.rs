@@ -9,5 +9,5 @@ fn main() -> ExitCode {
         // SAFETY: no other thread has started, so nothing can be reading the environment.
         unsafe { env::set_var("NODEVICE_SELECT", "1") };
     }
-    coulee::internal::main()
+    coulee::internal::main(env::args_os().collect()).into()
 }

@@ -4,16 +4,19 @@
 import package::base::ids::is_wall;
 import package::base::params::params;
 import package::base::point::{Point, offset};
+import package::base::status::status;
 import package::base::sums::{add_term, flush_gathered, gather, term, wall_sums};
 import package::broadphase::pairs::Pair;
 import package::host::buffers::SINKS_BUFFER;
 import package::host::constants::{BOUNCED, COHESION_WORK, MISSED, SURFACE, TOUCHING, WALL_WORK};
-import package::host::variant::{HAS_LAWS, HAS_MOVING_WALLS};
+import package::host::variant::{COLUMN_COUNT, HAS_LAWS, HAS_MOVING_WALLS, TORQUE_WORK_COLUMN};
 import package::physics::collision::wall::anchor_of;
 import package::physics::collision::zone::{Zone, zone_contains};
 import package::physics::dynamics::motion::{Ends, Motion};
+import package::physics::dynamics::push::push_at;
 import package::rows::laws::{angular_impulse_of, law_rows, net_impulse};
 import package::rows::slots::{latest_impulses, row_normals};
+import package::state::columns::{column_at, set_column};
 import package::state::grains::{is_removed, tags};
 import package::state::solids::surfaces;
 @if(shapes) import package::rows::ends_of_shapes::contact_arm;
@@ -72,6 +75,14 @@ fn load_wall(pair: Pair, row: u32, motion: Motion) {
     for (var axis = 0u; axis < 3u; axis++) {
         add_load(wall.wall, axis, -impulse[axis]);
         add_load(wall.wall, 3u + axis, -angular_impulse[axis]);
+    }
+}
+
+// Adds a step to the work that the applied torque has done on a grain in the epoch.
+fn add_torque_work(grain: u32, angular_velocity: vec3<f32>) {
+    if TORQUE_WORK_COLUMN < COLUMN_COUNT {
+        let earlier = select(column_at(TORQUE_WORK_COLUMN, grain), 0.0, status.steps == 0u);
+        set_column(TORQUE_WORK_COLUMN, grain, earlier + dot(push_at(grain).torque, angular_velocity) * params.seconds);
     }
 }
 

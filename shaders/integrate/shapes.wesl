@@ -13,7 +13,9 @@ import package::host::constants::{
 };
 import package::host::variant::{HAS_BODIES, HAS_LAWS, NEWBORN_COLUMN};
 import package::integrate::division::divides;
-import package::integrate::outlets::{choose_wall, exchange, flush_outlets, load_wall, mark_removed};
+import package::integrate::outlets::{
+    add_torque_work, choose_wall, exchange, flush_outlets, load_wall, mark_removed,
+};
 import package::physics::contact::row::{row_remember, tunnelling};
 import package::physics::dynamics::body::posed;
 import package::physics::dynamics::collider::{inner_of, rotation_bound_of};
@@ -95,6 +97,7 @@ fn move_shapes(thread: Thread) {
     store_grain(owner, grain);
     set_column(NEWBORN_COLUMN, owner, 0.0);
     mark_removed(owner, grain.position);
+    add_torque_work(owner, grain.spin / grain.radius);
 
     let ball = swept_spheres[owner];
     let swept_radius_left = radius_of(ball) + (grain.radius - start.radius) - rotation_bound;

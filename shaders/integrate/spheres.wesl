@@ -13,11 +13,14 @@ import package::host::constants::{
     WORKGROUP,
 };
 import package::host::variant::{HAS_LAWS, HAS_WALL_SLOTS};
-import package::integrate::outlets::{choose_wall, exchange, flush_outlets, load_wall, mark_removed};
+import package::integrate::outlets::{
+    add_torque_work, choose_wall, exchange, flush_outlets, load_wall, mark_removed,
+};
 import package::physics::collision::surface::can_be_hollow;
 import package::physics::contact::row::{row_remember, tunnelling};
 import package::physics::dynamics::body::{advanced, top_speed};
 import package::physics::dynamics::motion::predicted_sphere;
+import package::physics::dynamics::push::{on_sphere, push_at};
 import package::physics::dynamics::rotation::turned;
 import package::physics::number::is_finite;
 import package::rows::laws::{lasting, next_rolling_history};
@@ -112,10 +115,11 @@ fn move_spheres(thread: Thread) {
     }
     orientations[grain] = turned(orientations[grain], motion.spin * (params.seconds / radius));
     mark_removed(grain, position);
+    add_torque_work(grain, motion.spin / radius);
 
     let free = predictions[grain];
     raise(MARGIN_NEEDED, (length(path - free.xyz * (0.5 * params.seconds)) - free.w) / radius + params.margin);
-    predictions[grain] = predicted_sphere(motion.velocity, radius);
+    predictions[grain] = predicted_sphere(on_sphere(push_at(grain), motion, radius).velocity, radius);
     let ball = swept_spheres[grain];
     let from_centre = word_difference(position.low, ball.xyz) / QUANTA_PER_UNIT;
     let room = radius_of(ball) - radius;

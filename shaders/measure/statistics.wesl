@@ -2,7 +2,7 @@
 
 import package::base::ids::{body_of, is_body_collider};
 import package::base::params::params;
-import package::base::point::{offset, point_of};
+import package::base::point::{offset, point_of, radius_of};
 import package::base::status::{raise, raise_word, status};
 import package::base::sums::{add_term, flush_gathered, gather, sink_sums, term};
 import package::base::threads::{Thread, item_of};
@@ -13,11 +13,13 @@ import package::host::constants::{
     REMOVED_ENERGY, SPEED_OVER_RADIUS_SQUARES, STATISTICS_SUMS, TOP_SPEED_OVER_RADIUS, UPPER_BOUND,
     WEIGHTED_LOAD, WORKGROUP,
 };
-import package::host::variant::HAS_MODULI;
+import package::host::variant::{COLUMN_COUNT, FORCE_X_COLUMN, HAS_MODULI, TORQUE_WORK_COLUMN};
 import package::physics::collision::zone::nearest_image;
 import package::physics::contact::spring::{hertz_stiffness, stored_energy};
 import package::physics::dynamics::motion::field_work;
+import package::physics::dynamics::push::push_at;
 import package::rows::ends::curvature_radii_of;
+import package::state::columns::column_at;
 import package::state::grains::{
     is_removed, motions, old_motions, old_positions_high, old_positions_low, positions_high,
     positions_low, tags,
@@ -37,13 +39,21 @@ fn count_grains(thread: Thread) {
     flush_gathered(thread.lane, 0u, 0u, STATISTICS_SUMS);
 }
 
-// The work of gravity and fields on a grain since the epoch began, per unit mass.
+// The work of gravity, fields and pushes on a grain since the epoch began, per unit mass.
 fn work_on(grain: u32) -> f32 {
     let old = origins[grain];
     let start = point_of(old_positions_low[old], old_positions_high[old]);
     let end = nearest_image(point_of(positions_low[grain], positions_high[grain]), start);
     let acceleration = 0.5 * (acceleration_at(grain, start) + acceleration_at(grain, end));
-    return field_work(acceleration, offset(end, start), motions[grain].velocity - old_motions[old].velocity);
+    let gain = motions[grain].velocity - old_motions[old].velocity;
+    var work = field_work(acceleration, offset(end, start), gain);
+    if FORCE_X_COLUMN < COLUMN_COUNT && status.steps > 0u {
+        let applied = push_at(grain);
+        let turning = dot(applied.torque, motions[grain].spin - old_motions[old].spin) / radius_of(positions_low[grain]);
+        let of_torque = column_at(TORQUE_WORK_COLUMN, grain) - 0.5 * params.seconds * turning;
+        work += (field_work(applied.force, offset(end, start), gain) + of_torque) * motions[grain].inverse_mass;
+    }
+    return work;
 }
 
 fn count_grain(grain: u32) {

@@ -8,11 +8,14 @@ import package::base::threads::{Thread, call, item_of};
 import package::broadphase::pairs::pair_at;
 import package::host::buffers::{PARTS_BUFFER, WALL_POSES_BUFFER};
 import package::host::constants::{FAR, SURFACE, WORKGROUP};
+import package::host::variant::{COLUMN_COUNT, FORCE_X_COLUMN};
 import package::physics::collision::solid::{is_carried_mesh, solid_of};
 import package::physics::collision::surface::Surface;
 import package::physics::collision::wall::{anchor_of, velocity_at, wall_distance};
 import package::physics::dynamics::collider::{body_as_grain, collider_of, rotation_bound_of};
+import package::physics::dynamics::medium::has_drag;
 import package::physics::dynamics::motion::Motion;
+import package::physics::dynamics::push::push_at;
 import package::physics::dynamics::rotation::{product, rotated};
 import package::state::grains::motions;
 import package::state::shapes::{after_step, collider_at, colliders, grain_at};
@@ -95,7 +98,11 @@ fn pose_shapes(thread: Thread) {
         atomicStore(&status.manifold_points, 0u);
     }
     if owner < first_sub_body() {
-        colliders[owner] = collider_of(grain_at(owner));
+        var grain = grain_at(owner);
+        if FORCE_X_COLUMN < COLUMN_COUNT && !has_drag() {
+            grain.velocity += push_at(owner).force * (grain.inverse_mass * params.seconds);
+        }
+        colliders[owner] = collider_of(grain);
     }
 }
 

@@ -14,6 +14,11 @@ fn column_at(column: u32, grain: u32) -> f32 {
     return columns[grain * COLUMN_COUNT + column];
 }
 
+// The values of three columns from `first` on.
+fn vector_at(first: u32, grain: u32) -> vec3<f32> {
+    return vec3(column_at(first, grain), column_at(first + 1u, grain), column_at(first + 2u, grain));
+}
+
 fn set_column(column: u32, grain: u32, value: f32) {
     if column < COLUMN_COUNT {
         columns[grain * COLUMN_COUNT + column] = value;

@@ -11,12 +11,14 @@ mod stage;
 mod statistics;
 mod status;
 
+use std::sync::Arc;
+
 pub use self::plan::{Interrupt, MOST_STEPS_IN_EPOCH, Plan, Watch};
 pub use self::stage::{Cost, Stage};
 pub use self::statistics::Statistics;
 pub use self::status::{Caught, Culprit, JointStatus, Solves, Status};
 use crate::Result;
-use crate::model::State;
+use crate::model::{Columns, Model, State};
 use crate::physics::collision::grid::Bounds;
 
 /// A grain with more neighbours than this has its mass split, which keeps the colours below 64.
@@ -53,6 +55,15 @@ pub trait Backend: Send {
     /// Overwrites grains of the accepted state with those of `part`, which is sorted by id. One that
     /// is marked with a sink is removed.
     fn replace(&mut self, part: &State) -> Result<()>;
+    /// Lets `edit` change the columns of the grains with these ids, which are sorted and distinct.
+    /// Its rows are in their order. Returns whether all are present; if not, nothing changes.
+    fn edit_columns(
+        &mut self,
+        ids: &[u32],
+        edit: &mut dyn FnMut(&mut Columns<f64>),
+    ) -> Result<bool>;
+    /// Goes on with a steered model, whose units, surfaces, bodies and meshes are those of the last.
+    fn set_model(&mut self, model: Arc<Model>) -> Result<()>;
     /// The memory that the back end's states and working lists now occupy.
     fn bytes(&self) -> u64;
     /// Times a plain memory copy, and returns the bytes read and written per second.

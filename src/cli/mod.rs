@@ -14,8 +14,8 @@ mod run;
 mod terminal;
 mod verify;
 
+use std::ffi::OsString;
 use std::io::Write;
-use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
 
@@ -72,9 +72,9 @@ First steps:
   coulee report hopper-out rough
   coulee render rough --cut";
 
-/// Runs the program with the process's arguments.
-pub fn main() -> ExitCode {
-    let ended = match Command::try_parse() {
+/// Runs the program, and returns its exit status. The first argument is its own name.
+pub fn main(arguments: Vec<OsString>) -> u8 {
+    let ended = match Command::try_parse_from(arguments) {
         Ok(command) => execute(command),
         Err(error) if error.use_stderr() => error.exit(),
         Err(help) => delivered(help.print()).and(Ok(Exit::Done)),
@@ -83,7 +83,7 @@ pub fn main() -> ExitCode {
         writeln!(std::io::stderr(), "error: {error}").ok();
         if error.kind() == ErrorKind::Input { Exit::BadInput } else { Exit::Failed }
     });
-    ExitCode::from(exit as u8)
+    exit as u8
 }
 
 fn execute(command: Command) -> Result<Exit> {

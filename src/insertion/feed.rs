@@ -19,10 +19,8 @@ use crate::scene::geometry::walls::Placed;
 const GOLDEN: f64 = 0.618_033_988_749_894_9;
 /// The number of random positions tried for each grain.
 const DARTS: usize = 200;
-/// How far from a source's region a grain could touch one whose centre lies in it, in units.
-const REACH: f64 = 2.0;
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Rate {
     /// Grains a second.
     Count(f64),
@@ -72,10 +70,9 @@ impl Feeder {
         Some((seed.grain(model.units, mass), seed.radius))
     }
 
-    /// Bounds that hold every grain that could be in the way of a source's grains.
-    pub fn surroundings(&self, model: &Model, source: usize) -> Bounds {
-        let [min, max] = bounds_of(self.sources[source].region);
-        let room = REACH * model.units.metres;
+    /// Bounds that hold every grain that could touch one whose centre lies between two corners.
+    pub fn surroundings(model: &Model, [min, max]: [DVec3; 2]) -> Bounds {
+        let room = reach(model);
         let [mut low, mut high] = [min - room, max + room].map(|it| model.units.point(it.into()));
         for (axis, Period { start, size }) in (0..3).zip(model.period.iter().cycle()) {
             if size[axis] > 0 && (low[axis] < start[axis] || high[axis] > start[axis] + size[axis])
@@ -101,7 +98,7 @@ impl Feeder {
         let units = model.units;
         let mut taken = Occupancy::default();
         let [min, max] = bounds_of(*region);
-        let near = |centre: &DVec3| centre.distance(centre.clamp(min, max)) < REACH * units.metres;
+        let near = |centre: &DVec3| centre.distance(centre.clamp(min, max)) < reach(model);
         let middle = units.point((0.5 * (min + max)).to_array());
         for grain in &state.grains {
             let images = model.period.iter().flat_map(|period| {
@@ -152,24 +149,43 @@ impl Feeder {
         grains.iter().map_while(place).collect()
     }
 
+    /// The walls, the bodies and the periodic seams at `time`.
     fn obstacles(&self, model: &Model, state: &State, time: f64) -> Vec<Placed> {
+        let solid = self.standing(model, state, time).into_iter().map(|(_, placed)| placed);
+        solid.chain(self.seams.iter().cloned()).collect()
+    }
+
+    /// The walls and the bodies' parts at `time`, each with its name.
+    pub fn standing<'a>(
+        &self,
+        model: &'a Model,
+        state: &State,
+        time: f64,
+    ) -> Vec<(&'a str, Placed)> {
         let metres = |point| DVec3::from(model.units.point_in_metres(point));
         let walls = self.walls.iter().map(|(wall, surface)| (wall, &model.surfaces[*surface]));
         let walls = walls.filter(|(_, surface)| time < surface.until).map(|(wall, surface)| {
             let pose = surface.at(time, 1.0);
             let turn = if pose.moves { quaternion(pose.turn) } else { wall.turn };
-            Placed {
-                anchor: metres(pose.anchor) + turn * (wall.anchor - metres(surface.anchor)),
-                turn,
-                ..wall.clone()
-            }
+            let anchor = metres(pose.anchor) + turn * (wall.anchor - metres(surface.anchor));
+            (
+                &*model.wall_names[surface.wall.unwrap_or_default()],
+                Placed { anchor, turn, ..wall.clone() },
+            )
         });
         let bodies = model.bodies.iter().zip(&state.bodies).zip(&self.bodies);
         let bodies = bodies.filter(|((rigid, _), _)| !rigid.ignores_grains).flat_map(
             |((rigid, body), build)| {
-                build.placed_at(&self.catalogue, &Seed::of(&body.as_grain(rigid), model.units))
+                let seed = Seed::of(&body.as_grain(rigid), model.units);
+                build.placed_at(&self.catalogue, &seed).into_iter().map(|part| (&*rigid.name, part))
             },
         );
-        walls.chain(bodies).chain(self.seams.iter().cloned()).collect()
+        walls.chain(bodies).collect()
     }
+}
+
+/// The furthest apart that the centres of two grains can be when they touch, in metres, with room
+/// to spare.
+fn reach(model: &Model) -> f64 {
+    2.0 * model.largest_radius.max(1.0) * model.units.metres
 }

@@ -1,5 +1,6 @@
 //! Makes grains of one kind, at any of their sizes.
 
+use crate::model::NewGrain;
 use std::f64::consts::FRAC_PI_6;
 
 use glam::{DVec3, DVec4};
@@ -7,7 +8,7 @@ use glam::{DVec3, DVec4};
 use super::seed::Seed;
 use super::sizes::Sizes;
 use crate::scene::description::numbers::{HUGE, UPRIGHT};
-use crate::scene::description::{ListedGrain, Shape};
+use crate::scene::description::{Numbers, Shape};
 use crate::scene::geometry::catalogue::{Catalogue, Traits, UNIT_SPHERE};
 
 /// Gives seeds their forms. Consecutive shapes that differ only in scale share one form.
@@ -20,12 +21,9 @@ pub struct FormAssigner<'a> {
 impl FormAssigner<'_> {
     /// Makes the seed of a listed grain. `usual` is the shape of a grain that has none of its own.
     /// The error says what is wrong with the grain.
-    pub fn listed(&mut self, grain: &ListedGrain, usual: Option<&Shape>) -> Result<Seed, String> {
-        let shape = grain
-            .shape
-            .as_ref()
-            .or(usual)
-            .ok_or("it has no size; give it or its table a `shape`")?;
+    pub fn listed(&mut self, grain: &NewGrain, usual: Option<&Shape>) -> Result<Seed, String> {
+        let (shape, scale) = described(grain, usual)?;
+        let shape = &shape;
         if matches!(shape, Shape::Box { .. } | Shape::Mesh { .. }) {
             return Err("a box or a mesh cannot be a grain; make it a body".into());
         }
@@ -43,7 +41,8 @@ impl FormAssigner<'_> {
         let turn =
             turn.ok_or("its orientation is no turn; give a quaternion such as [1, 0, 0, 0]")?;
         let [centre, velocity, angular_velocity] = motion.map(DVec3::from);
-        Ok(Seed { centre, velocity, angular_velocity, ..self.seed(shape, turn.to_array()) })
+        let seed = self.seed(shape, turn.to_array());
+        Ok(Seed { centre, velocity, angular_velocity, radius: seed.radius * scale, ..seed })
     }
 
     /// `orientation` refers to the shape's own axes, not its principal axes.
@@ -70,6 +69,33 @@ impl FormAssigner<'_> {
             ..Seed::default()
         }
     }
+}
+
+/// A grain's shape as a scene would give it, and the factor on its size.
+pub fn described(grain: &NewGrain, usual: Option<&Shape>) -> Result<(Shape, f64), String> {
+    use crate::model::Shape::{Capsule, Clump, Ellipsoid, Sphere, Torus};
+    let shape = match (grain.shape, usual) {
+        (Some(Sphere { radius }), _) => Shape::Sphere { radius },
+        (Some(Ellipsoid { radii }), _) => Shape::Ellipsoid { radii: Numbers(radii) },
+        (Some(Capsule { radius, length }), _) => Shape::Capsule { radius, length },
+        (Some(Torus { major_radius, minor_radius }), _) => {
+            Shape::Torus { major_radius, minor_radius }
+        }
+        (Some(Clump { scale }), _) if !(1.0 / HUGE..HUGE).contains(&scale) => {
+            return Err(format!("its `scale` must be above zero, not {scale}"));
+        }
+        (Some(Clump { scale }), Some(clump @ Shape::Clump { .. })) => {
+            return Ok((clump.clone(), scale));
+        }
+        (Some(Clump { .. }), _) => {
+            return Err("it has a `scale`, and the scene gives no clump to scale".into());
+        }
+        (None, Some(usual)) => usual.clone(),
+        (None, None) => {
+            return Err("it has no size; give it a `radius`, or its table a `shape`".into());
+        }
+    };
+    Ok((shape, 1.0))
 }
 
 /// A recipe for grains that differ only in size.

@@ -7,6 +7,7 @@ use std::fmt::Debug;
 
 use super::Model;
 use super::grain::Grain;
+use super::vector::V3;
 
 pub struct Declaration {
     /// The column's name in checkpoints and results. Shaders find its index in `NAME_COLUMN`.
@@ -46,6 +47,51 @@ columns! {
         is_used: |model| model.fastest_growth() > 0.0,
         initial: |_, _| 0.0,
     }
+    /// The force that the user applies to the grain, in world axes.
+    ForceX {
+        name: "force_x",
+        is_result: false,
+        is_used: |model| model.is_pushed,
+        initial: |_, _| 0.0,
+    }
+    ForceY {
+        name: "force_y",
+        is_result: false,
+        is_used: |model| model.is_pushed,
+        initial: |_, _| 0.0,
+    }
+    ForceZ {
+        name: "force_z",
+        is_result: false,
+        is_used: |model| model.is_pushed,
+        initial: |_, _| 0.0,
+    }
+    /// The torque that the user applies to the grain, in world axes.
+    TorqueX {
+        name: "torque_x",
+        is_result: false,
+        is_used: |model| model.is_pushed,
+        initial: |_, _| 0.0,
+    }
+    TorqueY {
+        name: "torque_y",
+        is_result: false,
+        is_used: |model| model.is_pushed,
+        initial: |_, _| 0.0,
+    }
+    TorqueZ {
+        name: "torque_z",
+        is_result: false,
+        is_used: |model| model.is_pushed,
+        initial: |_, _| 0.0,
+    }
+    /// The work that the applied torque has done in the epoch.
+    TorqueWork {
+        name: "torque_work",
+        is_result: false,
+        is_used: |model| model.is_pushed,
+        initial: |_, _| 0.0,
+    }
     /// A label that tells whether a value has stayed with its grain.
     #[cfg(test)]
     Tracer {
@@ -57,6 +103,10 @@ columns! {
 }
 
 impl Column {
+    /// The first of the three columns of the force, and of the torque.
+    pub const FORCE: Self = Self::ForceX;
+    pub const TORQUE: Self = Self::TorqueX;
+
     pub fn used_by(model: &Model) -> Vec<Self> {
         Self::ALL.iter().copied().filter(|column| (column.declaration().is_used)(model)).collect()
     }
@@ -87,6 +137,19 @@ impl<R: Copy> Columns<R> {
     #[inline]
     pub fn get(&self, column: Column, place: usize) -> Option<R> {
         Some(self.values[self.index_of(column)? + place * self.used.len()])
+    }
+
+    /// The values of three columns from `first` on, if they are in use.
+    #[inline]
+    pub fn vector(&self, first: Column, place: usize) -> Option<V3<R>> {
+        let values = &self.values[self.index_of(first)? + place * self.used.len()..];
+        Some(V3::new(values[0], values[1], values[2]))
+    }
+
+    pub fn set_vector(&mut self, first: Column, place: usize, vector: V3<R>) {
+        if let Some(index) = self.index_of(first) {
+            self.row_mut(place)[index..index + 3].copy_from_slice(&vector.to_array());
+        }
     }
 
     /// Does nothing if the column is not in use.

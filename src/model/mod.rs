@@ -1,5 +1,6 @@
 //! Plain data: the fixed [`Model`] and the changing [`State`], both in solver [`Units`].
 
+mod array;
 mod body;
 mod collider;
 mod columns;
@@ -25,6 +26,7 @@ use std::collections::BTreeSet;
 use std::fmt::Debug;
 use std::sync::Arc;
 
+pub use self::array::{Array, Values};
 pub use self::body::{Body, BodyProperties, Part};
 pub use self::collider::{BodyCollider, ColliderId};
 pub use self::columns::{Column, Columns};
@@ -41,7 +43,7 @@ pub use self::material::{Law, Material};
 pub use self::mesh::{Bvh, FACETS, Mesh, Node, Triangle};
 pub use self::readings::Readings;
 pub use self::record::Words;
-pub use self::shape::{Appearance, Shape};
+pub use self::shape::{Appearance, NewGrain, Shape};
 pub use self::solver::{
     Constraints, ContactModel, FrictionLaw, Method, Order, Scaling, Solver, WarmStart,
 };
@@ -56,7 +58,7 @@ const LEAST_TOWER: usize = 5;
 /// In m/s².
 pub const STANDARD_GRAVITY: f64 = 9.81;
 
-/// Everything about a scene that does not change while it runs.
+/// Everything about a scene that no time step changes. Steering replaces it between epochs.
 #[derive(Clone, Debug)]
 pub struct Model {
     pub units: Units,
@@ -103,6 +105,10 @@ pub struct Model {
     pub largest_radius: f64,
     /// Half the least width of any grain or body.
     pub least_radius: f64,
+    /// The mass of the heaviest grain, which is one unless a heavier one has been added.
+    pub heaviest: f64,
+    /// Whether single grains carry forces and torques of their own.
+    pub is_pushed: bool,
 }
 
 impl Model {

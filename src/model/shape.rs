@@ -3,7 +3,7 @@
 use std::fmt::Debug;
 
 /// A grain's shape in its own axes, with lengths in metres.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
 #[non_exhaustive]
 pub enum Shape {
     /// A sphere.
@@ -37,6 +37,23 @@ pub enum Shape {
     },
 }
 
+/// A grain to put in a scene or a simulation, in SI units. Start from the default, which is at rest
+/// at the origin, and set its fields.
+#[derive(Clone, Copy, Debug, Default, PartialEq, serde::Serialize)]
+#[non_exhaustive]
+pub struct NewGrain {
+    /// The position of the centre.
+    pub position: [f64; 3],
+    /// The velocity of the centre.
+    pub velocity: [f64; 3],
+    /// The angular velocity about world axes.
+    pub angular_velocity: [f64; 3],
+    /// A quaternion from its own axes to the world's, w first. By default it is upright.
+    pub orientation: Option<[f64; 4]>,
+    /// By default it is that of its `[[grains]]` table.
+    pub shape: Option<Shape>,
+}
+
 /// How to report a grain or a body of some form.
 #[derive(Clone, Copy, Debug)]
 pub struct Appearance {
@@ -48,6 +65,27 @@ pub struct Appearance {
 }
 
 impl Shape {
+    /// The columns that give the sizes of grains in a table.
+    pub(crate) const SIZES: [&str; 8] =
+        ["radius", "rx", "ry", "rz", "length", "major_radius", "minor_radius", "scale"];
+
+    /// The values of those columns. In a table with ellipsoids (`has_axes`), a sphere is written as
+    /// an ellipsoid.
+    pub(crate) fn sizes(self, has_axes: bool) -> [Option<f64>; Self::SIZES.len()] {
+        let mut sizes = [None; Self::SIZES.len()];
+        match self {
+            Self::Sphere { radius } if has_axes => sizes[1..4].fill(Some(radius)),
+            Self::Sphere { radius } => sizes[0] = Some(radius),
+            Self::Ellipsoid { radii } => sizes[1..4].copy_from_slice(&radii.map(Some)),
+            Self::Capsule { radius, length } => (sizes[0], sizes[4]) = (Some(radius), Some(length)),
+            Self::Torus { major_radius, minor_radius } => {
+                (sizes[5], sizes[6]) = (Some(major_radius), Some(minor_radius));
+            }
+            Self::Clump { scale } => sizes[7] = Some(scale),
+        }
+        sizes
+    }
+
     pub(crate) fn map(self, convert: impl Fn(f64) -> f64) -> Self {
         match self {
             Self::Sphere { radius } => Self::Sphere { radius: convert(radius) },

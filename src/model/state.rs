@@ -35,6 +35,14 @@ impl State {
         Self { columns, ..self }
     }
 
+    /// The same, and drops the histories of laws that `model` does not have.
+    pub fn suited_to(mut self, model: &Model) -> Self {
+        if model.laws.is_empty() {
+            self.rolling_histories.clear();
+        }
+        self.with_columns_of(model)
+    }
+
     /// Puts grains and contacts in the order of their ids.
     pub fn sorted(mut self) -> Self {
         if !self.columns.used.is_empty() {

@@ -7,5 +7,5 @@ mod read;
 
 pub use self::numbers::short;
 pub use self::page::write_page;
-pub use self::picture::{Colouring, Cut, Film, Stage, Style, View, write_png};
-pub use self::read::Run;
+pub use self::picture::{Colouring, Cut, Film, Stage, Style, View, encode_png, write_png};
+pub use self::read::{Run, arrays_in};

@@ -4,12 +4,15 @@
 //! rest.
 
 pub mod build;
+pub mod changes;
 pub mod check;
 pub mod description;
 pub mod geometry;
 pub mod parse;
+mod saving;
 pub mod settings;
 mod source;
+pub mod steering;
 #[cfg(test)]
 mod tests;
 

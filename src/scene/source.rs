@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::description::{Attachments, Description};
+use crate::model::NewGrain;
 use crate::{Error, Result};
 
 /// The TOML text of a scene, with any overrides. It is checked when a simulation is made.
@@ -34,7 +35,7 @@ impl Scene {
         let text = text
             .ok_or_else(|| Error::input(format!("{name} is not UTF-8 text; save it as UTF-8")))?;
         let folder = path.parent().unwrap_or(Path::new("")).to_owned();
-        Ok(Self { name, folder, ..Self::from_toml(&text) })
+        Ok(Self::from_toml(&text).located(name, folder))
     }
 
     /// A scene from its text. Paths in it are relative to the working directory.
@@ -69,8 +70,27 @@ impl Scene {
         Ok(Self { description: Some(Arc::new(description)), ..Self::from_toml(&text) })
     }
 
-    pub(crate) fn with_attachments(self, attachments: Attachments) -> Self {
-        Self { attachments: Arc::new(attachments), ..self }
+    /// Gives the grains of a `[[grains]]` table whose `file` is `name`, so that no file is read.
+    #[must_use]
+    pub fn with_grains(mut self, name: &str, grains: Vec<NewGrain>) -> Self {
+        Arc::make_mut(&mut self.attachments).grains.insert(name.into(), grains);
+        self
+    }
+
+    /// Gives the triangles of a mesh whose `file` is `name`, so that no file is read.
+    #[must_use]
+    pub fn with_mesh(mut self, name: &str, triangles: Vec<[[f64; 3]; 3]>) -> Self {
+        Arc::make_mut(&mut self.attachments).meshes.insert(name.into(), triangles);
+        self
+    }
+
+    /// The scene under the name that messages give it, with paths relative to `folder`.
+    pub(crate) fn located(self, name: String, folder: PathBuf) -> Self {
+        Self { name, folder, ..self }
+    }
+
+    pub(crate) fn folder(&self) -> &Path {
+        &self.folder
     }
 
     pub(crate) fn name(&self) -> &str {

@@ -1,11 +1,10 @@
 //! Tests that a scene described in code behaves as the same scene does in files.
 
-use super::description::{
-    Attachments, Description, Grains, ListedGrain, Material, Numbers, Run, Shape, Wall, WallShape,
-};
+use super::description::{Description, Grains, Material, Run, Shape, Wall, WallShape};
 use super::parse::document::Document;
 use super::source::Scene;
 use crate::Result;
+use crate::model::{self, NewGrain};
 use crate::simulation::{BackendKind, Options, Simulation};
 
 const FLOOR: [[f64; 3]; 3] = [[-1.0, -1.0, 0.0], [1.0, -1.0, 0.0], [0.0, 1.0, 0.1]];
@@ -33,22 +32,17 @@ fn description() -> Description {
     }
 }
 
-fn listed() -> Vec<ListedGrain> {
-    let egg = Shape::Ellipsoid { radii: Numbers([0.01, 0.02, 0.015]) };
+fn listed() -> Vec<NewGrain> {
+    let egg = model::Shape::Ellipsoid { radii: [0.01, 0.02, 0.015] };
     vec![
-        ListedGrain {
-            position: [0.0, 0.0, 0.07],
-            velocity: [0.1, 0.0, 0.0],
-            ..ListedGrain::default()
-        },
-        ListedGrain { position: [0.0, 0.01, 0.1], shape: Some(egg), ..ListedGrain::default() },
+        NewGrain { position: [0.0, 0.0, 0.07], velocity: [0.1, 0.0, 0.0], ..NewGrain::default() },
+        NewGrain { position: [0.0, 0.01, 0.1], shape: Some(egg), ..NewGrain::default() },
     ]
 }
 
-fn described(description: Description, grains: Vec<ListedGrain>) -> Scene {
-    let grains = [("grains.csv".into(), grains)].into();
-    let attachments = Attachments { grains, ..Attachments::of_mesh("floor.obj", vec![FLOOR]) };
-    Scene::from_description(description).unwrap().with_attachments(attachments)
+fn described(description: Description, grains: Vec<NewGrain>) -> Scene {
+    let scene = Scene::from_description(description).unwrap();
+    scene.with_grains("grains.csv", grains).with_mesh("floor.obj", vec![FLOOR])
 }
 
 fn options() -> Options {
@@ -70,7 +64,8 @@ fn a_described_scene_runs_as_its_files_do() {
     // A file gives the sizes of all its grains or of none.
     let mut description = description();
     let mut grains = listed();
-    grains[0].shape = description.grains[0].shape.take();
+    description.grains[0].shape = None;
+    grains[0].shape = Some(model::Shape::Sphere { radius: 0.01 });
     let scene = described(description, grains);
     let folder = tempfile::TempDir::new().unwrap();
     let table = "x,y,z,vx,vy,vz,rx,ry,rz\n0,0,0.07,0.1,0,0,0.01,0.01,0.01\n0,0.01,0.1,0,0,0,0.01,0.02,0.015\n";
@@ -93,12 +88,12 @@ fn a_described_scene_names_its_mistakes_by_key_and_by_grain() {
     let overridden = described(description(), listed()).with("run.duration", -2);
     assert!(error_of(&overridden).contains("--set run.duration=-2"));
 
-    type Mistake = fn(&mut ListedGrain);
+    type Mistake = fn(&mut NewGrain);
     let mistakes: [(Mistake, &str); 5] = [
         (|it| it.velocity[0] = f64::NAN, "must be numbers"),
         (|it| it.orientation = Some([0.0; 4]), "no turn"),
-        (|it| it.shape = Some(Shape::Sphere { radius: -1.0 }), "`radius`"),
-        (|it| it.shape = Some(Shape::Box { size: Numbers([0.01; 3]) }), "make it a body"),
+        (|it| it.shape = Some(model::Shape::Sphere { radius: -1.0 }), "`radius`"),
+        (|it| it.shape = Some(model::Shape::Clump { scale: 1.0 }), "no clump"),
         (|it| it.position = [0.0, 0.0, 0.07], "grain 0"),
     ];
     for (make, words) in mistakes {

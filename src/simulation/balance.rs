@@ -5,6 +5,7 @@ use std::fmt::Debug;
 use serde::Serialize;
 
 use super::Simulation;
+use super::ledger::ledgers;
 use super::observed::Passage;
 use crate::backend::{Caught, Status};
 use crate::model::Sink;
@@ -28,8 +29,9 @@ impl MassBalance {
 impl Simulation {
     pub(crate) fn mass_balance(&self) -> MassBalance {
         let initial = self.ledger.initial_mass;
-        let fed = self.feeds.iter().map(|feed| feed.mass).sum::<f64>() + 0.0;
-        let removed = self.ledger.removed();
+        let [added, taken] = self.ledger.edited_mass;
+        let fed = self.feeds.iter().map(|feed| feed.mass).sum::<f64>() + added;
+        let removed = self.ledger.removed() + taken;
         let present = self.controller.statistics().mass * self.model.units.kilograms;
         let grown =
             if self.model.fastest_growth() > 0.0 { removed + present - initial - fed } else { 0.0 };
@@ -50,7 +52,8 @@ impl Simulation {
                 self.feeds[source].take_back(caught);
             }
             let times = [self.births[grain.id as usize], self.time];
-            self.ledger.add_stay(sink, times[1] - times[0]);
+            ledgers(&mut self.ledger, &mut self.own_ledger)
+                .for_each(|it| it.add_stay(sink, times[1] - times[0]));
             self.passages.extend(self.settings.writes_residence.then(|| Passage {
                 id: grain.id,
                 sink,

@@ -30,7 +30,7 @@ const RUNAWAY: f64 = 4.0;
 pub struct EnergyBalance {
     /// The kinetic and elastic energy at the start.
     pub initial: f64,
-    /// The kinetic energy that sources brought.
+    /// The kinetic energy that sources and edits brought.
     pub fed: f64,
     /// The work of gravity, forces and fields.
     pub fields: f64,
@@ -40,7 +40,7 @@ pub struct EnergyBalance {
     pub motors: f64,
     /// The work of cohesion.
     pub cohesion: f64,
-    /// The kinetic energy that sinks took.
+    /// The kinetic energy that sinks and edits took.
     pub removed: f64,
     /// The energy now stored in joint springs, and in contacts with a modulus.
     pub elastic: f64,
@@ -104,6 +104,14 @@ impl EnergyAccounts {
     pub fn feed(&mut self, fed: &Statistics) {
         self.balance.fed += fed.kinetic_energy;
         self.supplied += fed.kinetic_energy;
+    }
+
+    /// Counts an edit that turned the grains `before` into the grains `after`.
+    pub fn edit(&mut self, before: &Statistics, after: &Statistics) {
+        let gain = after.kinetic_energy - before.kinetic_energy;
+        self.balance.fed += gain.max(0.0);
+        self.balance.removed += (-gain).max(0.0);
+        self.supplied += gain.max(0.0);
     }
 
     /// Adds an epoch to the balance. `scales` has the statistics from the start of the epoch.

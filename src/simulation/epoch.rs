@@ -1,6 +1,7 @@
 //! Runs one epoch: makes attempts until the controller accepts one, and then checks that one.
 
 use super::controller::Verdict;
+use super::ledger::ledgers;
 use super::nip::Nip;
 use super::rebounds::Loss;
 use super::{Simulation, diagnosis, watchdog};
@@ -68,6 +69,10 @@ impl Simulation {
             let missed = energy.miss(loss.missed - 2.0 * loss.allowed);
             self.controller = controller;
             self.energy = energy;
+            if plan.inherit {
+                self.controller.set_inherits(false);
+                self.warnings.extend(self.watchdog.watch_edits(&self.settings, &status, now));
+            }
             self.warnings.extend(self.watchdog.watch_energy(&self.settings, &audit, now));
             self.warnings.extend(self.watchdog.watch_rebounds(&self.settings, missed, now));
             let whole = status.steps == plan.steps;
@@ -189,7 +194,9 @@ impl Simulation {
 
     pub(super) fn accept(&mut self, plan: &Plan, status: &Status) -> Result<()> {
         self.backend.accept();
-        self.ledger.accept(&self.model, plan, status);
+        for ledger in ledgers(&mut self.ledger, &mut self.own_ledger) {
+            ledger.accept(&self.model, plan, status);
+        }
         self.account_for(status)
     }
 }

@@ -3,7 +3,8 @@
 use super::Simulation;
 use super::feeds::{Returning, statistics_of};
 use crate::backend::Selection;
-use crate::insertion::feed::Rate;
+use crate::insertion::feed::{Feeder, Rate};
+use crate::insertion::space::bounds_of;
 use crate::model::{ColliderId, Grain, State};
 use crate::{Error, Result};
 
@@ -24,7 +25,8 @@ impl Simulation {
                     continue;
                 }
                 self.wake()?;
-                let near = self.feeder.surroundings(&self.model, index);
+                let near =
+                    Feeder::surroundings(&self.model, bounds_of(self.feeder.sources[index].region));
                 let near = self.backend.part(Selection::Within(near))?;
                 let placed = self.feeder.place(
                     &self.model,
@@ -51,7 +53,7 @@ impl Simulation {
             Rate::Mass(rate) => (rate, feed.mass),
             Rate::Any => (f64::INFINITY, 0.0),
         };
-        let owed = rate * (time - source.window[0]);
+        let owed = feed.owed(source, time);
         let hurried = done + HASTE * rate * source.every;
         let new = (feed.count..).map_while(|number| self.feeder.make(&self.model, index, number));
         let returning = feed.waiting.iter().map(
@@ -106,13 +108,13 @@ impl Simulation {
     fn note_shortfall(&mut self, index: usize, time: f64, is_blocked: bool) {
         let source = &self.feeder.sources[index];
         let feed = &mut self.feeds[index];
-        let seconds = time - source.window[0];
+        let owed = feed.owed(source, time);
         let behind = match source.rate {
             _ if source.recycles.is_some() => {
                 feed.waiting.iter().map(|it| self.model.units.kilograms / it.inverse_mass).sum()
             }
-            Rate::Count(rate) => ((rate * seconds).round() - feed.count as f64) * source.mean_mass,
-            Rate::Mass(rate) => rate * seconds - feed.mass,
+            Rate::Count(_) => (owed.round() - feed.count as f64) * source.mean_mass,
+            Rate::Mass(_) => owed - feed.mass,
             Rate::Any => 0.0,
         };
         // One blocked batch is soon made up for, so only a second one brings a warning.

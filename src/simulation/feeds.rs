@@ -1,13 +1,14 @@
 //! The progress of each source, and the grains that wait to be recycled.
 
+use crate::physics::contact::SPIN_MOBILITY;
 use std::collections::VecDeque;
 
 use serde::{Deserialize, Serialize};
 
 use super::observed::SourceTotal;
 use crate::backend::{Caught, Statistics};
-use crate::insertion::feed::Source;
-use crate::model::{Grain, Model};
+use crate::insertion::feed::{Rate, Source};
+use crate::model::{Grain, Kind, Model};
 use crate::physics::collision::grid::Bounds;
 
 /// The progress of one source.
@@ -24,6 +25,9 @@ pub struct Feed {
     pub shortfall: f64,
     pub waiting: VecDeque<Returning>,
     pub has_warned: bool,
+    /// The time at which the source was last steered, and the grains or kilograms due until then.
+    #[serde(default)]
+    steered: [f64; 2],
 }
 
 /// A grain that a sink has removed, and that a source will put back.
@@ -44,15 +48,31 @@ impl Feed {
         Self { every: Some(source.every), ..Self::default() }
     }
 
-    /// Recounts the batches up to `time`, if the checkpoint's batch interval differs from the
-    /// source's.
-    pub fn resumed(self, source: &Source, time: f64) -> Self {
-        if self.every == Some(source.every) {
-            return self;
+    /// Recounts the batches up to `time`, if the source's batch interval has changed.
+    pub fn resume(&mut self, source: &Source, time: f64) {
+        if self.every.replace(source.every) != Some(source.every) {
+            let seconds = time.min(source.window[1]) - source.window[0];
+            self.batches = (seconds / source.every - 1e-9) as u64;
         }
-        let batches =
-            ((time.min(source.window[1]) - source.window[0]) / source.every - 1e-9) as u64;
-        Self { batches, every: Some(source.every), ..self }
+    }
+
+    /// The grains or the kilograms that are due by `time`, in all.
+    pub fn owed(&self, source: &Source, time: f64) -> f64 {
+        let [since, earlier] = self.steered;
+        let [from, until] = source.window;
+        match source.rate {
+            Rate::Count(rate) | Rate::Mass(rate) => {
+                earlier + rate * (time.min(until) - from.max(since)).max(0.0)
+            }
+            Rate::Any => f64::INFINITY,
+        }
+    }
+
+    /// Settles what is due so far, before the source's rate or window changes.
+    pub fn settle(&mut self, source: &Source, time: f64) {
+        let owed = Some(self.owed(source, time)).filter(|owed| owed.is_finite());
+        self.steered = [time, owed.unwrap_or(self.count as f64)];
+        self.every = None;
     }
 
     /// The time of the source's next batch, if there is one.
@@ -94,6 +114,27 @@ pub fn statistics_of(model: &Model, grains: &[Grain<f64>]) -> Statistics {
             speed_over_radius_squares: speed_over_radius * speed_over_radius,
             ..Statistics::empty(0)
         });
+    }
+    statistics
+}
+
+/// The same, with their spin.
+pub fn statistics_with_spin(model: &Model, grains: &[Grain<f64>]) -> Statistics {
+    let mut statistics = statistics_of(model, grains);
+    statistics.kinetic_energy = 0.0;
+    for grain in grains {
+        let mut squared_speed =
+            grain.velocity.dot(grain.velocity) + grain.spin.dot(grain.spin) / SPIN_MOBILITY;
+        if let Some(shapes) =
+            model.shapes.as_ref().filter(|it| it.form_of(grain).kind != Kind::Sphere)
+        {
+            squared_speed = shapes.squared_speed(grain);
+            statistics.top_speed_over_radius =
+                statistics.top_speed_over_radius.max(shapes.speed_over_radius(grain));
+            statistics.top_angular_speed =
+                statistics.top_angular_speed.max(grain.spin.length() / grain.radius);
+        }
+        statistics.kinetic_energy += 0.5 * squared_speed / grain.inverse_mass;
     }
     statistics
 }

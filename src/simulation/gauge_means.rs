@@ -5,12 +5,13 @@ use serde::{Deserialize, Serialize};
 
 use super::observed::Reading;
 use crate::backend::{Plan, Status};
-use crate::model::{Gauge, GaugeKind, Model, Readings, Units};
+use crate::model::{Array, Gauge, GaugeKind, Model, Readings, Units, Values};
 use crate::physics::gauge::{CELL_CONTACTS, PER_MOMENT};
 
 /// The quantities of a gauge cell, and the number of components of each.
-pub const CELL: [(&str, usize); 5] =
+const CELL: [(&str, usize); 5] =
     [("grains", 1), ("packing", 1), ("coordination", 1), ("velocity", 3), ("stress", 6)];
+const TRIANGLE: [(&str, usize); 2] = [("pressure", 1), ("shear", 3)];
 const CELL_COLUMNS: [&str; 12] = [
     "grains",
     "packing",
@@ -41,6 +42,31 @@ pub struct GaugeMeans {
 pub struct Field<'a> {
     pub gauge: &'a Gauge,
     pub values: Vec<f64>,
+}
+
+impl Field<'_> {
+    /// An array for each quantity, as the gauge's file has them. A grid's are indexed by z, y and x.
+    pub fn arrays(&self) -> Vec<Array> {
+        let [x, y, z] = self.gauge.counts.map(|count| count as usize);
+        let (items, quantities) = match self.gauge.kind {
+            GaugeKind::Triangles => (vec![x], &TRIANGLE[..]),
+            _ => (vec![z, y, x], &CELL[..]),
+        };
+        let stride = quantities.iter().map(|it| it.1).sum::<usize>();
+        let mut first = 0;
+        let array = |&(name, components): &(&str, usize)| {
+            let mut order: Vec<_> = (first..first + components).collect();
+            first += components;
+            // VTK orders the off-diagonal components of a symmetric tensor as xy, yz, xz.
+            if components == 6 {
+                order.swap(4, 5);
+            }
+            let values =
+                self.values.chunks(stride).flat_map(|part| order.iter().map(|&at| part[at]));
+            Array::new(name, &items, components, Values::Reals(values.collect()))
+        };
+        quantities.iter().map(array).collect()
+    }
 }
 
 impl Gauge {
@@ -153,17 +179,27 @@ impl GaugeMeans {
     /// The means of each field gauge since its averaging began, if any time has passed. It begins
     /// anew if `restarts`.
     pub fn fields<'a>(&mut self, model: &'a Model, time: f64, restarts: bool) -> Vec<Field<'a>> {
-        let field = |(index, gauge): (usize, &'a Gauge)| {
-            let seconds = time - self.since[index];
-            (seconds > 0.0).then(|| {
-                if !restarts {
-                    return Field { gauge, values: self.means(model, gauge, seconds) };
-                }
-                self.since[index] = time;
-                Field { gauge, values: self.take(model, gauge, seconds) }
-            })
-        };
-        model.gauges.iter().enumerate().filter(|it| it.1.is_field()).filter_map(field).collect()
+        let fields = (0..model.gauges.len()).filter(|&index| model.gauges[index].is_field());
+        fields.filter_map(|index| self.field(model, index, time, restarts)).collect()
+    }
+
+    /// The same for one gauge.
+    pub fn field<'a>(
+        &mut self,
+        model: &'a Model,
+        index: usize,
+        time: f64,
+        restarts: bool,
+    ) -> Option<Field<'a>> {
+        let gauge = &model.gauges[index];
+        let seconds = time - self.since[index];
+        (seconds > 0.0).then(|| {
+            if !restarts {
+                return Field { gauge, values: self.means(model, gauge, seconds) };
+            }
+            self.since[index] = time;
+            Field { gauge, values: self.take(model, gauge, seconds) }
+        })
     }
 }
 

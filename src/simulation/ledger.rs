@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::gauge_means::GaugeMeans;
-use super::joints::JointLedger;
+use super::joints::{Joint, JointLedger};
 use super::observed::{Body, Iteration, Sample, SinkTotal, WallLoad};
 use crate::backend::{Plan, Statistics, Status};
 use crate::model::{self, Model, V3};
@@ -36,6 +36,9 @@ pub struct Ledger {
     pub totals: Totals,
     /// The mass of the grains at the start, in kilograms.
     pub initial_mass: f64,
+    /// The mass that edits have added, and that they have removed, in kilograms.
+    #[serde(default)]
+    pub edited_mass: [f64; 2],
     /// The length of the latest time step.
     pub step: f64,
     /// How well the latest step's solve converged.
@@ -170,6 +173,20 @@ impl Ledger {
             status.rows * status.solves.iterations / u64::from(status.steps.max(1));
     }
 
+    pub fn bodies(&self, model: &Model) -> Vec<Body> {
+        model
+            .bodies
+            .iter()
+            .zip(&self.bodies)
+            .map(|(rigid, body)| Body::new(rigid, body, model))
+            .collect()
+    }
+
+    /// The joints as a sample at `time` would have them.
+    pub fn joints(&self, model: &Model, time: f64) -> Vec<Joint> {
+        self.joints.clone().sample(model, time - self.since_sample.start)
+    }
+
     /// Takes a sample. `time` is the time of the state, and `clock` the time that was asked for.
     pub fn sample(
         &mut self,
@@ -196,7 +213,6 @@ impl Ledger {
             mass,
             residence: model.lists_removed.then(|| stay / count.max(1) as f64),
         };
-        let body = |(rigid, body): (&model::BodyProperties, _)| Body::new(rigid, body, model);
         let solve = Iteration::new(&self.solve, model);
         Sample {
             time: clock,
@@ -217,8 +233,16 @@ impl Ledger {
             sinks: model.sinks.iter().zip(&self.sinks).map(sink).collect(),
             sources: Vec::new(),
             readings: self.gauge_means.sample(model, time),
-            bodies: model.bodies.iter().zip(&self.bodies).map(body).collect(),
+            bodies: self.bodies(model),
             joints: self.joints.sample(model, time - interval.start),
         }
     }
+}
+
+/// The ledger of a simulation's result files, and that of its user's samples if it has both.
+pub fn ledgers<'a>(
+    main: &'a mut Ledger,
+    own: &'a mut Option<Ledger>,
+) -> impl Iterator<Item = &'a mut Ledger> {
+    std::iter::once(main).chain(own)
 }

@@ -4,6 +4,7 @@ mod balance;
 mod choice;
 mod controller;
 mod diagnosis;
+mod edits;
 mod effort;
 mod energy;
 mod epoch;
@@ -15,11 +16,14 @@ mod ledger;
 pub(crate) mod memory;
 mod nip;
 mod observed;
+mod pushes;
+mod reading;
 mod rebounds;
 mod restart;
 mod resting;
 mod scales;
 mod sleep;
+mod steering;
 mod structure;
 mod watchdog;
 
@@ -28,15 +32,16 @@ use std::sync::Arc;
 pub use self::balance::MassBalance;
 pub use self::choice::{BackendKind, Options, Placement};
 use self::controller::Controller;
+pub use self::edits::GrainEdit;
 use self::energy::EnergyAccounts;
 pub use self::energy::EnergyBalance;
 use self::feeds::{Feed, statistics_of};
-pub use self::gauge_means::{CELL, Field};
+pub use self::gauge_means::Field;
 pub use self::joints::{Joint, Motor};
 use self::ledger::{Ledger, Totals};
 pub use self::observed::{
-    Body, End, Grain, Iteration, LoadedContact, Passage, Reading, Sample, SinkTotal, SourceTotal,
-    WallLoad, loaded_contacts,
+    Body, End, Grain, GrainKind, Iteration, LoadedContact, Passage, Reading, Sample, SinkTotal,
+    SourceTotal, WallLoad, loaded_contacts,
 };
 use self::sleep::Sleep;
 use self::watchdog::Watchdog;
@@ -44,6 +49,7 @@ pub use self::watchdog::{Checks, IN_FLOW, IN_IMPACT};
 use crate::backend::{Backend, Cost, Interrupt, Plan, Stage};
 use crate::insertion::feed::Feeder;
 use crate::model::{Model, State};
+use crate::scene::steering::Steering;
 use crate::scene::{Checked, Provenance, Scene, Settings, Setup};
 use crate::{Error, Result};
 
@@ -59,6 +65,7 @@ pub struct Simulation {
     feeder: Feeder,
     feeds: Vec<Feed>,
     provenance: Provenance,
+    steering: Steering,
     /// The radius that each grain was given, in metres, or zero if it was given none. Indexed by
     /// id.
     radii: Vec<f64>,
@@ -70,6 +77,8 @@ pub struct Simulation {
     /// The time that was asked for, which may lie a sliver of a step later.
     clock: f64,
     ledger: Ledger,
+    /// While results are being written, the user's samples have means of their own.
+    own_ledger: Option<Ledger>,
     sleep: Sleep,
     warnings: Vec<String>,
     interrupt: Interrupt,
@@ -79,15 +88,15 @@ impl Simulation {
     /// Checks a scene, makes its grains, and readies a back end for them.
     pub fn new(scene: &Scene, options: &Options) -> Result<Self> {
         let (placement, setup) = Placement::find(options, Checked::new(scene)?, |it| it.build())?;
-        let mut simulation = Self::start(setup, placement)?;
+        let mut simulation = Self::start(scene, setup, placement)?;
         simulation.survey()?;
         Ok(simulation)
     }
 
     /// Loads the back end. The caller must then survey the state, or restore a checkpoint's
     /// progress.
-    fn start(setup: Setup, placement: Placement) -> Result<Self> {
-        let Setup { model, state, settings, warnings, feeder, provenance, .. } = setup;
+    fn start(scene: &Scene, setup: Setup, placement: Placement) -> Result<Self> {
+        let Setup { model, state, settings, warnings, feeder, provenance, extent, .. } = setup;
         let model = Arc::new(model);
         let mut backend = placement.start(Arc::clone(&model))?;
         backend.load(&state)?;
@@ -102,6 +111,7 @@ impl Simulation {
             feeds: feeder.sources.iter().map(Feed::new).collect(),
             feeder,
             provenance,
+            steering: Steering::new(scene, &model, extent),
             radii: state
                 .grains
                 .iter()
@@ -112,6 +122,7 @@ impl Simulation {
             time: 0.0,
             clock: 0.0,
             ledger: Ledger::default(),
+            own_ledger: None,
             sleep: Sleep::default(),
             warnings,
             interrupt: Interrupt::default(),
@@ -145,10 +156,17 @@ impl Simulation {
     /// Simulates up to `time`, in seconds, and stops exactly there. It may lie past the scene's
     /// duration.
     pub fn advance_to(&mut self, time: f64) -> Result<()> {
+        self.advance_with(time, &mut |_| ())
+    }
+
+    /// The same, until an interrupt. `progress` gets the time after each epoch.
+    pub(crate) fn advance_with(&mut self, time: f64, progress: &mut dyn FnMut(f64)) -> Result<()> {
         if !time.is_finite() {
             return Err(Error::input(format!("cannot advance to {time}; give a finite time")));
         }
-        while self.step_towards(time)? {}
+        while !self.interrupt.is_raised() && self.step_towards(time)? {
+            progress(self.time());
+        }
         Ok(())
     }
 
@@ -160,33 +178,6 @@ impl Simulation {
     /// The scene's `run.duration`.
     pub fn duration(&self) -> f64 {
         self.settings.duration
-    }
-
-    /// Measures the present, and starts the means and maxima of the next sample.
-    pub fn sample(&mut self) -> Sample {
-        let sources =
-            self.feeds.iter().zip(&self.feeder.sources).map(|(feed, it)| feed.total(it)).collect();
-        Sample {
-            sources,
-            energy: self.energy_balance(),
-            ..self.ledger.sample(
-                &self.model,
-                [self.time, self.time()],
-                self.controller.statistics(),
-            )
-        }
-    }
-
-    /// The means of the grid and triangle gauges since the last frame. `model` is this simulation's.
-    pub(crate) fn fields<'a>(&mut self, model: &'a Model) -> Vec<Field<'a>> {
-        // A mean over the whole run must go on if the run is extended.
-        self.ledger.gauge_means.fields(model, self.time, self.settings.frame_every.is_some())
-    }
-
-    /// The grains present, in the order of their ids. On a GPU this reads them all back.
-    pub fn grains(&mut self) -> Result<Vec<Grain>> {
-        let state = self.state()?;
-        Ok(self.grains_of(&state))
     }
 
     /// The warnings since the last call. A run that raised none has held its overlap tolerance.
@@ -220,14 +211,9 @@ impl Simulation {
         self.sleep.slept
     }
 
-    pub(crate) fn grains_of(&self, state: &State) -> Vec<Grain> {
-        state.grains.iter().map(|it| Grain::new(it, self.given_radius(it), &self.model)).collect()
-    }
-
-    /// The radius that a grain was given, in metres. A back end stores only a rounded value.
-    fn given_radius(&self, grain: &crate::model::Grain<f64>) -> Option<f64> {
-        let grows = self.model.shapes.as_ref().is_some_and(|shapes| shapes.form_of(grain).grows());
-        self.radii.get(grain.id as usize).copied().filter(|&radius| radius > 0.0 && !grows)
+    /// The keys that have been set during the run, with their latest values.
+    pub(crate) fn overrides(&self) -> &[(String, String)] {
+        &self.provenance.changes.overrides
     }
 
     pub(crate) fn source_names(&self) -> Vec<String> {

@@ -121,6 +121,20 @@ pub struct Grain {
     pub radius: f64,
     /// The shape, in the grain's own axes.
     pub shape: Shape,
+    /// The mass, in kilograms.
+    pub mass: f64,
+    /// The index of its material and group in [`Simulation::kinds`](crate::Simulation::kinds).
+    pub kind: usize,
+}
+
+/// A material, and the group of the grains that are made of it.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct GrainKind {
+    /// The name of the material.
+    pub material: String,
+    /// The name of the group, if they have one.
+    pub group: Option<String>,
 }
 
 impl Grain {
@@ -149,6 +163,8 @@ impl Grain {
             orientation: look.reported(grain.orientation),
             radius,
             shape,
+            mass: units.kilograms / grain.inverse_mass,
+            kind: grain.material.into(),
         }
     }
 }
@@ -209,8 +225,12 @@ impl Iteration {
 }
 
 /// A contact that carries a load, with its forces in newtons.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct LoadedContact {
+    /// A grain or a body.
     pub first: End,
+    /// What it touches.
     pub second: End,
     /// The latest normal force.
     pub load: f64,
@@ -219,12 +239,14 @@ pub struct LoadedContact {
 }
 
 /// One side of a contact.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum End {
     /// A grain, by its id.
-    Grain(u32),
+    Grain(u64),
+    /// A body, by its index in [`Sample::bodies`].
     Body(usize),
-    /// A wall, by the index of its name.
+    /// A wall, by the index of its name in [`Sample::walls`].
     Wall(usize),
 }
 
@@ -235,7 +257,7 @@ pub fn loaded_contacts(state: &State, model: &Model) -> Vec<LoadedContact> {
         (_, Some(index)) => model.surfaces[index]
             .wall
             .map_or_else(|| End::Body(index - model.surface_of(0)), End::Wall),
-        _ => End::Grain(end.0),
+        _ => End::Grain(end.0.into()),
     };
     let newtons = model.units.kilograms * model.units.metres;
     let mut manifold_points = state.manifold_points.iter().peekable();

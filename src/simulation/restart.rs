@@ -1,6 +1,7 @@
 //! Saves a checkpoint between epochs, and resumes from one.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
@@ -14,6 +15,8 @@ use super::sleep::Sleep;
 use super::watchdog::Watchdog;
 use crate::backend::Statistics;
 use crate::io::checkpoint::{self, Checkpoint, PROGRESS};
+use crate::scene::changes::Changes;
+use crate::scene::steering::Steering;
 use crate::scene::{Checked, Provenance, Scene, Setup};
 use crate::{Error, Result};
 
@@ -39,6 +42,8 @@ struct Progress {
     feeds: Vec<Feed>,
     #[serde(default)]
     sleep: Sleep,
+    #[serde(default)]
+    own_ledger: Option<Ledger>,
 }
 
 impl Simulation {
@@ -75,6 +80,7 @@ impl Simulation {
             ledger: self.ledger.clone(),
             feeds: self.feeds.clone(),
             sleep: self.sleep.clone(),
+            own_ledger: self.own_ledger.clone(),
         };
         checkpoint.rest_positions.clone_from(&self.sleep.anchors);
         checkpoint.add_note(PROGRESS, &progress);
@@ -89,7 +95,7 @@ impl Simulation {
         checkpoint: Checkpoint,
         warnings: Vec<String>,
     ) -> Result<Self> {
-        let (earlier, progress): (_, Progress) =
+        let (earlier, mut progress): (Provenance, Progress) =
             (checkpoint.note(Provenance::NOTE, path)?, checkpoint.note(PROGRESS, path)?);
         let rebuild = |checked: Checked| checked.rebuild(&earlier, &path.display().to_string());
         let (placement, mut setup) = Placement::find(options, Checked::new(scene)?, rebuild)?;
@@ -97,8 +103,15 @@ impl Simulation {
             setup.settings.sample_every = progress.sample_every;
         }
         let bodies = checkpoint.state.bodies.clone();
+        let mut steering = Steering::new(scene, &Arc::new(setup.model.clone()), setup.extent);
+        if earlier.changes != Changes::default() {
+            let proposal = steering.propose(&earlier.changes)?;
+            setup.model = steering.remodel(&proposal, &mut setup.feeder);
+            setup.settings.duration = proposal.keys.run.duration;
+            setup.provenance.follow(proposal.changes, &setup.model, &setup.feeder.catalogue);
+        }
         let state = checkpoint.state.with_columns_of(&setup.model);
-        let fresh = Self::start(Setup { state, warnings, ..setup }, placement)?;
+        let fresh = Self::start(scene, Setup { state, warnings, ..setup }, placement)?;
         let controller = Controller::new(&fresh.model, fresh.settings, progress.statistics)
             .with_state(progress.course);
         let anew = || {
@@ -109,7 +122,8 @@ impl Simulation {
                 controller.joints(),
             )
         };
-        let feeds = progress.feeds.into_iter().zip(&fresh.feeder.sources);
+        let feeds = progress.feeds.iter_mut().zip(&fresh.feeder.sources);
+        feeds.for_each(|(feed, source)| feed.resume(source, progress.time));
         Ok(Self {
             energy: progress.accounts.unwrap_or_else(anew),
             controller,
@@ -120,7 +134,9 @@ impl Simulation {
             time: progress.time,
             clock: progress.clock,
             ledger: progress.ledger,
-            feeds: feeds.map(|(feed, source)| feed.resumed(source, progress.time)).collect(),
+            feeds: progress.feeds,
+            own_ledger: progress.own_ledger,
+            steering,
             ..fresh
         })
     }

@@ -1,6 +1,7 @@
 //! Puts a bed at rest to [sleep](super::sleep), and wakes it.
 
 use super::Simulation;
+use super::ledger::ledgers;
 use super::sleep::{LEAST_GRAINS, is_quiet};
 use crate::Result;
 use crate::backend::{Plan, Status};
@@ -14,7 +15,9 @@ impl Simulation {
         }
         if self.sleep.is_napping(self.time) {
             let until = self.sleep.nap(self.time, end);
-            self.ledger.repeat(&self.model, plan, status, until - self.time);
+            for ledger in ledgers(&mut self.ledger, &mut self.own_ledger) {
+                ledger.repeat(&self.model, plan, status, until - self.time);
+            }
             self.time = until;
         } else if self.sleep.is_due(self.time) {
             self.sleep.look(&self.backend.state()?, scales, self.time);

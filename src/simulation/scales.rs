@@ -109,7 +109,7 @@ impl Scales {
             longest_path: (model.period.iter().flat_map(|period| period.size))
                 .filter(|&size| size > 0)
                 .map(|size| 0.25 * size as f64 / QUANTA_PER_UNIT / model.largest_radius)
-                .fold(LARGEST_SWEPT_RADIUS, f64::min),
+                .fold(LARGEST_SWEPT_RADIUS / model.largest_radius.max(1.0), f64::min),
         }
     }
 
@@ -131,8 +131,7 @@ impl Scales {
         self.cohesion_step.max(COHESION_RANGE / self.statistics.top_speed_over_radius)
     }
 
-    /// A force far above what weight or impacts put on one contact. The heaviest grain has unit
-    /// mass.
+    /// A force far above what weight or impacts put on one contact, per unit mass.
     pub fn yield_force(&self) -> f64 {
         5.0 * self.easing_stress()
             + self.braking(0.5 * self.diameter * self.statistics.top_speed_over_radius)
@@ -313,8 +312,7 @@ fn mass_ratio(model: &Model) -> f64 {
     let bulks = model.materials.iter().map(|it| it.bulk).filter(|&bulk| bulk < f32::MAX.into());
     let bodies = || model.bodies.iter().map(|body| body.inverse_mass.recip());
     let lightest = bulks.map(|bulk| volume / bulk).chain(bodies()).fold(1.0, f64::min);
-    // The heaviest grain has unit mass.
-    bodies().sum::<f64>().max(1.0) / lightest
+    bodies().sum::<f64>().max(model.heaviest) / lightest
 }
 
 /// The highest acceleration that the pull-off force could give the lightest grain or body.

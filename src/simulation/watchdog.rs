@@ -40,6 +40,8 @@ pub struct Checks {
 
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]
 pub struct Watchdog {
+    #[serde(default)]
+    saw_edited_overlap: bool,
     /// The overlap in the last warning. The next warning needs twice as much.
     reported: f64,
     epochs_above: u32,
@@ -121,6 +123,24 @@ impl Watchdog {
             format!(
                 "the run ends with {left:.2e} diameters of the overlap that it started with; give the grains more \
                  room or more time or, if they come from a soft-sphere code, its `youngs_modulus`"
+            )
+        })
+    }
+
+    /// Warns once if an edit has left more overlap than a flow would have.
+    pub fn watch_edits(
+        &mut self,
+        settings: &Settings,
+        status: &Status,
+        time: f64,
+    ) -> Option<String> {
+        let overlap = status.extremes.allowance;
+        let is_news = overlap > IN_FLOW * settings.overlap
+            && !std::mem::replace(&mut self.saw_edited_overlap, true);
+        is_news.then(|| {
+            format!(
+                "at t = {time:.4} s an edit left grains overlapped by up to {overlap:.2e} diameters; they are \
+                 eased apart, and max_overlap includes this until they are"
             )
         })
     }

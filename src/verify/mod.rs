@@ -25,7 +25,6 @@ use crate::backend::{Backend, Plan, Stage, Watch};
 use crate::model::{Column, Grain, Method, Model, State, V3, WarmStart};
 use crate::physics::dynamics::motion::offset;
 use crate::physics::dynamics::rotation::turned;
-use crate::scene::description::Attachments;
 use crate::scene::{Checked, Scene};
 use crate::simulation::{BackendKind, Options, Simulation};
 
@@ -82,10 +81,13 @@ pub struct Trial {
 
 impl Trial {
     /// Every trial, with its title: spheres under every solver, shapes and a machine under some, a
-    /// plant with spheres and one with shapes, a press, boxes on sheets, and a colony.
+    /// plant with spheres and one with shapes, a press, boxes on sheets, pushed grains,
+    /// and a colony.
     pub fn all() -> Result<Vec<(String, Self)>> {
         let spheres = Self::heap(HEAP)?;
         let shapes = Self::heap(include_str!("shapes.toml"))?;
+        let pushed = [("spheres", &spheres), ("shapes", &shapes)]
+            .map(|(name, trial)| Ok((format!("{name}, pushed"), trial.pushed())));
         let spheres = SOLVERS.map(|solver| Ok((solver.to_owned(), spheres.under(solver)?)));
         let shapes =
             SHAPED_SOLVERS.map(|solver| Ok((format!("shapes, {solver}"), shapes.under(solver)?)));
@@ -104,6 +106,7 @@ impl Trial {
             .chain([Ok(("a plant with shapes".into(), shaped_plant))])
             .chain([Self::at_end_of(&press).map(|it| ("a press".into(), it))])
             .chain([Self::sheets().map(|it| ("boxes on sheets".into(), it))])
+            .chain(pushed)
             .chain([Self::colony().map(|it| ("a colony".into(), it))])
             .collect()
     }
@@ -112,20 +115,14 @@ impl Trial {
     fn machine() -> Result<Self> {
         let [top, bottom] = [[0.0, 0.0, 0.02], [0.0, 0.0, -0.02]];
         let wings = vec![[top, bottom, [0.03, 0.005, 0.0]], [top, bottom, [-0.03, 0.005, 0.0]]];
-        Self::at_end_of(
-            &Scene::from_toml(include_str!("machine.toml"))
-                .with_attachments(Attachments::of_mesh("paddle", wings)),
-        )
+        Self::at_end_of(&Scene::from_toml(include_str!("machine.toml")).with_mesh("paddle", wings))
     }
 
     /// The trial of `sheets.toml`, whose mesh is a ridge.
     fn sheets() -> Result<Self> {
         let [near, far] = [[0.0, -0.04, 0.0], [0.0, 0.04, 0.0]];
         let slopes = vec![[near, far, [0.05, 0.0, -0.01]], [near, far, [-0.05, 0.0, -0.02]]];
-        Self::at_end_of(
-            &Scene::from_toml(include_str!("sheets.toml"))
-                .with_attachments(Attachments::of_mesh("ridge", slopes)),
-        )
+        Self::at_end_of(&Scene::from_toml(include_str!("sheets.toml")).with_mesh("ridge", slopes))
     }
 
     /// The trial of `plant.toml`, whose mesh is a trough with a ridge and a gap, in strips of
@@ -149,8 +146,8 @@ impl Trial {
                 ]
             })
         });
-        let mut scene = Scene::from_toml(include_str!("plant.toml"))
-            .with_attachments(Attachments::of_mesh("trough", strips.collect()));
+        let mut scene =
+            Scene::from_toml(include_str!("plant.toml")).with_mesh("trough", strips.collect());
         for (key, shape) in shapes {
             scene = scene.with(key, shape);
         }
@@ -188,6 +185,20 @@ impl Trial {
             grain.orientation = turned(grain.orientation, angle).map(|x| f64::from(x as f32));
         }
         Ok(trial)
+    }
+
+    /// The same trial, with a force of about its weight on each grain, and a torque to match.
+    fn pushed(&self) -> Self {
+        let model = Arc::new(Model { is_pushed: true, ..Model::clone(&self.model) });
+        let mut state = self.state.clone().with_columns_of(&model);
+        for (place, grain) in state.grains.iter().enumerate() {
+            let way = V3::new(1.0, 2.0, 3.0).map(|rate: f64| (rate * f64::from(grain.id)).sin());
+            let force = way * (model.acceleration / grain.inverse_mass);
+            for (first, vector) in [(Column::FORCE, force), (Column::TORQUE, force * 0.1)] {
+                state.columns.set_vector(first, place, vector.map(|x| f64::from(x as f32)));
+            }
+        }
+        Self { model, state, plan: self.plan.clone() }
     }
 
     fn heap(text: &str) -> Result<Self> {

@@ -2,9 +2,9 @@
 
 import json
 import subprocess
-import tomllib
 
 import pytest
+import tomllib
 from jsonschema import Draft7Validator
 
 

@@ -40,6 +40,7 @@ mod sheets;
 #[cfg(feature = "cli")]
 mod sleep;
 mod solvers;
+mod steering;
 mod structure;
 mod support;
 mod tables;

@@ -1,11 +1,11 @@
 """Draws the bodies and spheres of a finished run, far things first."""
 
-import tomllib
 from collections.abc import Iterator
 from itertools import product
 from typing import Any
 
 import numpy as np
+import tomllib
 from matplotlib.axes import Axes
 from matplotlib.colors import to_rgb
 from matplotlib.patches import Circle, Patch, Polygon

@@ -31,4 +31,11 @@ impl<R: Real> Context<R> {
             slab_size,
         }
     }
+
+    /// Takes a model with the same meshes.
+    pub fn set_model(&mut self, model: Arc<Model>) {
+        self.shapes = model.shapes.as_ref().map(|shapes| shapes.map(R::of)).unwrap_or_default();
+        self.kinds = Kinds::new(&model);
+        self.model = model;
+    }
 }

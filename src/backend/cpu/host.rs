@@ -27,7 +27,7 @@ use crate::backend::stage::{Cost, Stage};
 use crate::backend::statistics::Statistics;
 use crate::backend::status::{Caught, Extremes, JointStatus, Solves, Status};
 use crate::backend::{Backend, Selection};
-use crate::model::{Model, Readings, State};
+use crate::model::{Column, Columns, Model, Readings, State};
 use crate::physics::Real;
 use crate::{Error, Result};
 
@@ -170,7 +170,8 @@ impl<R: Real> Host<R> {
         }
         let is_large = accepted.grains.len() >= LOW_MEMORY_GRAINS;
         if is_large {
-            // Free the slots, so that the broadphase's lists can use their memory.
+            // Free what the last epoch worked on, so that the broadphase's lists can use its memory.
+            tiles.iter_mut().for_each(Tile::release);
             slots.motions = Vec::new();
             slots.spare = Vec::new();
             release_memory();
@@ -330,6 +331,29 @@ impl<R: Real> Backend for Host<R> {
 
     fn replace(&mut self, part: &State) -> Result<()> {
         self.accepted.overwrite(part);
+        Ok(())
+    }
+
+    fn edit_columns(
+        &mut self,
+        ids: &[u32],
+        edit: &mut dyn FnMut(&mut Columns<f64>),
+    ) -> Result<bool> {
+        Ok(self.accepted.edit_columns(ids, edit))
+    }
+
+    fn set_model(&mut self, model: Arc<Model>) -> Result<()> {
+        let old = &self.context.model;
+        if model.laws != old.laws {
+            // The lists that a tile has depend on the laws.
+            self.tiles.clear();
+        }
+        if model.laws.len() < old.laws.len()
+            || Column::used_by(&model) != self.accepted.columns.used
+        {
+            self.load(&self.accepted.state().suited_to(&model))?;
+        }
+        self.context.set_model(model);
         Ok(())
     }
 

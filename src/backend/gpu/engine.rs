@@ -22,7 +22,7 @@ use crate::backend::plan::{Plan, Watch};
 use crate::backend::stage::{Cost, Stage};
 use crate::backend::status::Status;
 use crate::backend::{Backend, Selection};
-use crate::model::{Body, Model, State};
+use crate::model::{Body, Columns, Model, State};
 use crate::{Error, Result};
 
 /// The most times that an epoch is tried for lack of room. Each try learns the size of one more
@@ -30,6 +30,7 @@ use crate::{Error, Result};
 const MOST_GROWTHS: u32 = 30;
 
 pub struct Gpu {
+    adapter: Adapter,
     pub(super) model: Arc<Model>,
     pub(super) recorder: Recorder,
     pub(super) capacity: Capacity,
@@ -89,6 +90,7 @@ fn record_further_rounds(gpu: &mut Recorder, epoch: &Epoch, watch: Watch, done: 
 impl Gpu {
     pub fn new(adapter: &Adapter, model: Arc<Model>) -> Result<Self> {
         Ok(Self {
+            adapter: adapter.clone(),
             recorder: Recorder::new(adapter, &model)?,
             model,
             capacity: Capacity::for_grains(0),
@@ -233,7 +235,10 @@ impl Backend for Gpu {
         for _ in 0..MOST_GROWTHS {
             self.prepare(plan)?;
             let (gpu, epoch) = self.epoch(plan);
-            record_epoch(gpu, &epoch)?;
+            if let Err(error) = record_epoch(gpu, &epoch) {
+                // What an interrupted epoch has recorded must not run after the next one's uploads.
+                return gpu.submit().and(Err(error));
+            }
             let report = report::read(gpu)?;
             self.capacity.adapt(&report.block, &self.model, self.recorder.device().largest_array);
             if report.block.overflowed == 0 {
@@ -288,6 +293,32 @@ impl Backend for Gpu {
         edits::store(&mut self.recorder, &self.model, grains, part)?;
         let removed = part.grains.iter().filter(|grain| grain.sink.is_some());
         self.accepted.survivors -= removed.count() as u32;
+        Ok(())
+    }
+
+    fn edit_columns(
+        &mut self,
+        ids: &[u32],
+        edit: &mut dyn FnMut(&mut Columns<f64>),
+    ) -> Result<bool> {
+        let grains = self.editable()?.grains;
+        edits::edit_columns(&mut self.recorder, &self.model, grains, ids, edit)
+    }
+
+    fn set_model(&mut self, model: Arc<Model>) -> Result<()> {
+        if Variant::of(&model) != Variant::of(&self.model) {
+            // Other kernels need other buffers, so the state goes by way of the host.
+            let state = self.state()?.suited_to(&model);
+            let costs = self.costs();
+            *self = Self { crowding: self.crowding, ..Self::new(&self.adapter, model)? };
+            self.recorder.costs = costs;
+            return self.load(&state);
+        }
+        let old = std::mem::replace(&mut self.model, model);
+        if !fixed::have_same_tables(&old, &self.model) {
+            fit(&mut self.recorder, &self.model, &self.capacity, |role| role == Role::Input)?;
+            fixed::upload_tables(&self.recorder, &self.model);
+        }
         Ok(())
     }
 

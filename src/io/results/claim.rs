@@ -46,6 +46,10 @@ impl Claim {
         }
     }
 
+    pub fn release(&mut self) {
+        self.file = None;
+    }
+
     fn lock(&mut self, file: File) -> Result<()> {
         match file.try_lock() {
             Ok(()) => {}

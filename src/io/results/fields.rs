@@ -5,9 +5,9 @@ use std::path::Path;
 
 use super::vtk::{self, Array};
 use crate::io::files::write_whole;
-use crate::model::{GaugeKind, Model, Wall};
+use crate::model::{self, GaugeKind, Model, Values, Wall};
 use crate::physics::dynamics::body::beside;
-use crate::simulation::{CELL, Field};
+use crate::simulation::Field;
 use crate::{Error, Result};
 
 pub const FOLDER: &str = "gauges";
@@ -41,27 +41,15 @@ pub fn write_field(
     }
 }
 
-/// Makes one array per quantity. `values` lists all the quantities of each cell or triangle in
-/// turn.
-fn arrays<'a>(values: &'a [f64], quantities: &[(&'a str, usize)]) -> Vec<Array<'a>> {
-    let stride = quantities.iter().map(|it| it.1).sum::<usize>();
-    let mut first = 0;
-    let array = |&(name, components): &(&'a str, usize)| {
-        let own = first..first + components;
-        first = own.end;
-        // VTK orders the off-diagonal components of a symmetric tensor as xy, yz, xz.
-        let order = own.clone().map(move |at| {
-            if components == 6 && at + 2 >= own.end { 2 * own.end - 3 - at } else { at }
-        });
-        let each = values.chunks(stride).flat_map(move |part| order.clone().map(|at| part[at]));
-        Array::singles(name, values.len() / stride, components, each)
-    };
-    quantities.iter().map(array).collect()
+/// An array of reals, for writing.
+fn singles(array: &model::Array, count: usize) -> Option<Array<'_>> {
+    let Values::Reals(values) = &array.values else { return None };
+    Some(Array::singles(&array.name, count, values.len() / count, values.iter().copied()))
 }
 
 fn grid(
     file: &mut impl Write,
-    Field { gauge, values }: &Field,
+    field @ Field { gauge, .. }: &Field,
     model: &Model,
 ) -> std::io::Result<()> {
     let [x, y, z] = model.units.point_in_metres(gauge.zone.anchor);
@@ -69,13 +57,15 @@ fn grid(
     let [dx, dy, dz] = gauge.direction.to_array().map(|cells| model.units.metres / cells);
     let extent = format!(r#"Extent="0 {nx} 0 {ny} 0 {nz}""#);
     let whole = format!(r#" Whole{extent} Origin="{x} {y} {z}" Spacing="{dx} {dy} {dz}""#);
-    let data = ("CellData", r#" Scalars="packing" Vectors="velocity""#, arrays(values, &CELL));
+    let arrays = field.arrays();
+    let arrays = arrays.iter().filter_map(|it| singles(it, (nx * ny * nz) as usize)).collect();
+    let data = ("CellData", r#" Scalars="packing" Vectors="velocity""#, arrays);
     vtk::write(file, "ImageData", &whole, &extent, vec![data])
 }
 
 fn triangles(
     file: &mut impl Write,
-    Field { gauge, values }: &Field,
+    field @ Field { gauge, .. }: &Field,
     model: &Model,
     wall: &Wall<f64>,
 ) -> std::io::Result<()> {
@@ -85,7 +75,8 @@ fn triangles(
         |corner| model.units.point_in_metres(beside(wall.anchor, wall.in_world_axes(corner)));
     let [points, polygons] =
         vtk::separate_cells("Polys", count, 3, own.iter().flat_map(|it| it.corners.map(place)));
-    let mut data = arrays(values, &[("pressure", 1), ("shear", 3)]);
+    let arrays = field.arrays();
+    let mut data: Vec<_> = arrays.iter().filter_map(|it| singles(it, count)).collect();
     data.push(Array::whole("triangle", count, own.iter().map(|it| it.number.into())));
     let piece = format!(r#"NumberOfPoints="{}" NumberOfPolys="{count}""#, 3 * count);
     vtk::write(

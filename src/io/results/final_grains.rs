@@ -12,9 +12,6 @@ use crate::simulation::Grain;
 
 pub const FILE: &str = "final.csv";
 
-const SIZES: [&str; 8] =
-    ["radius", "rx", "ry", "rz", "length", "major_radius", "minor_radius", "scale"];
-
 /// The file has every size column that some grain needs, and each grain leaves blank those that it
 /// does not. `grains` must be the grains of `state`.
 pub fn write_final(folder: &Path, grains: &[Grain], state: &State, model: &Model) -> Result<()> {
@@ -23,11 +20,11 @@ pub fn write_final(folder: &Path, grains: &[Grain], state: &State, model: &Model
     let groups = cells(model.groups.iter());
     let has_axes = grains.iter().any(|grain| matches!(grain.shape, Shape::Ellipsoid { .. }));
     let used =
-        |&column: &usize| grains.iter().any(|grain| sizes(grain.shape, has_axes)[column].is_some());
+        |&column: &usize| grains.iter().any(|grain| grain.shape.sizes(has_axes)[column].is_some());
     let columns: Vec<_> =
-        if grains.is_empty() { vec![0] } else { (0..SIZES.len()).filter(used).collect() };
+        if grains.is_empty() { vec![0] } else { (0..Shape::SIZES.len()).filter(used).collect() };
     write_whole(&folder.join(FILE), |file| {
-        let names: Vec<_> = columns.iter().map(|&column| SIZES[column]).collect();
+        let names: Vec<_> = columns.iter().map(|&column| Shape::SIZES[column]).collect();
         let mixture = if tags.is_some() { ",material,group" } else { "" };
         write!(file, "id,x,y,z,vx,vy,vz,wx,wy,wz,qw,qx,qy,qz,{}{mixture}", names.join(","))?;
         state.columns.results().try_for_each(|it| write!(file, ",{}", it.declaration().name))?;
@@ -38,7 +35,7 @@ pub fn write_final(folder: &Path, grains: &[Grain], state: &State, model: &Model
             for value in motion.as_flattened().iter().chain(&grain.orientation) {
                 write!(file, ",{value:?}")?;
             }
-            let sizes = sizes(grain.shape, has_axes);
+            let sizes = grain.shape.sizes(has_axes);
             for &column in &columns {
                 match sizes[column] {
                     Some(size) => write!(file, ",{size:?}")?,
@@ -67,21 +64,4 @@ fn cells<'a>(names: impl Iterator<Item = &'a String>) -> Vec<String> {
         text => text,
     };
     std::iter::once(String::new()).chain(names.map(cell)).collect()
-}
-
-/// The values of the `SIZES` columns. If the file has ellipsoids (`has_axes`), a sphere is written
-/// as an ellipsoid.
-fn sizes(shape: Shape, has_axes: bool) -> [Option<f64>; SIZES.len()] {
-    let mut sizes = [None; SIZES.len()];
-    match shape {
-        Shape::Sphere { radius } if has_axes => sizes[1..4].fill(Some(radius)),
-        Shape::Sphere { radius } => sizes[0] = Some(radius),
-        Shape::Ellipsoid { radii } => sizes[1..4].copy_from_slice(&radii.map(Some)),
-        Shape::Capsule { radius, length } => (sizes[0], sizes[4]) = (Some(radius), Some(length)),
-        Shape::Torus { major_radius, minor_radius } => {
-            (sizes[5], sizes[6]) = (Some(major_radius), Some(minor_radius));
-        }
-        Shape::Clump { scale } => sizes[7] = Some(scale),
-    }
-    sizes
 }

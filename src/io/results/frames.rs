@@ -65,17 +65,24 @@ pub struct Frame {
 }
 
 impl Frame {
-    pub fn of(simulation: &Simulation, state: &State, times: &[f64]) -> Self {
+    /// `walls` has the numbers of the earlier frames' wall files, and gains this one's. `is_steered`
+    /// says whether the walls may have been changed since the last of them.
+    pub fn of(
+        simulation: &Simulation,
+        state: &State,
+        times: &[f64],
+        walls: &mut Vec<usize>,
+        is_steered: bool,
+    ) -> Self {
         let model = simulation.model();
         let settings = simulation.settings();
         let last = times.len() - 1;
         let grains = simulation.grains_of(state);
         let mut snapshot = Snapshot::of_solids(times[last], &grains, state, model);
-        let mut walls = Vec::new();
         if !model.wall_names.is_empty() || !model.meshes.is_empty() {
-            for (number, &time) in times.iter().enumerate() {
+            for (number, &time) in times.iter().enumerate().skip(walls.len()) {
                 let earlier =
-                    walls.last().filter(|&&it: &&usize| are_alike(model, [times[it], time]));
+                    walls.last().filter(|&&it| !is_steered && are_alike(model, [times[it], time]));
                 walls.push(earlier.copied().unwrap_or(number));
             }
         }
@@ -84,7 +91,7 @@ impl Frame {
         }
         let lines = settings.writes_contacts.then(|| network::lines(state, model));
         let dump = settings.writes_dumps.then(|| (grains, tags(state, model)));
-        Self { times: times.to_vec(), walls, snapshot, dump, lines }
+        Self { times: times.to_vec(), walls: walls.clone(), snapshot, dump, lines }
     }
 
     /// The grains' index is written last, so that every frame it lists has all of its files.

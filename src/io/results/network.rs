@@ -48,6 +48,7 @@ pub struct Line {
 pub fn lines(state: &State, model: &Model) -> Vec<Line> {
     let centre = |end: End| {
         let End::Grain(id) = end else { return None };
+        let id = id as u32;
         Some(state.grains[state.grains.binary_search_by_key(&id, |grain| grain.id).ok()?].position)
     };
     let line = |link: LoadedContact| {

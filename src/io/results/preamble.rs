@@ -85,6 +85,12 @@ impl Preamble {
         }
     }
 
+    /// Takes up what steering may have changed.
+    pub fn follow(&mut self, simulation: &Simulation) {
+        self.duration = simulation.duration().max(simulation.time());
+        self.materials = GrainMaterial::all(simulation.model());
+    }
+
     pub fn read(folder: &Path) -> Result<Self> {
         versioned(&folder.join(Self::FILE))?.ok_or_else(|| {
             Error::input(format!(

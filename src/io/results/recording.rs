@@ -46,6 +46,7 @@ pub struct Recording {
     /// The time of the checkpoint from which the run was resumed.
     pub resumed_from: Option<f64>,
     folder: PathBuf,
+    preamble: Preamble,
     schedule: Schedule,
     claim: Claim,
 }
@@ -57,7 +58,7 @@ impl Recording {
         scene: &Scene,
         options: &Options,
         destination: &Destination,
-        warn: impl Fn(&str),
+        mut warn: impl FnMut(&str),
     ) -> Result<Option<Self>> {
         let Destination { folder, existing, has_report } = destination;
         let mut claim = Claim::stake(folder)?;
@@ -92,15 +93,35 @@ impl Recording {
             Schedule::open(folder, &simulation, written, resumed.as_deref(), *has_report)?;
         reopen_folder(folder)?;
         write_warnings(folder, &schedule.written.warnings)?;
-        Preamble::of(scene, &simulation).write(folder)?;
+        let preamble = Preamble::of(scene, &simulation);
+        preamble.write(folder)?;
         let resumed_from = resumed.map(|_| simulation.time());
-        Ok(Some(Self { simulation, resumed_from, folder: folder.clone(), schedule, claim }))
+        Ok(Some(Self {
+            simulation,
+            resumed_from,
+            folder: folder.clone(),
+            preamble,
+            schedule,
+            claim,
+        }))
     }
 
     /// Simulates to the end, or until the simulation's interrupt is raised. The last accepted state
     /// and the summary are written however the run ends.
     pub fn complete(&mut self, observer: &mut dyn Observer) -> Result<Summary> {
-        let ended = self.simulate(observer).map_err(|error| self.salvage(error));
+        let ended = self.record_until(f64::INFINITY, observer);
+        self.conclude(ended, observer)
+    }
+
+    /// Writes the last accepted state and the summary. `ended` is how the last `record_until` did,
+    /// where true stands for the end of the run.
+    pub fn conclude(
+        &mut self,
+        ended: Result<bool>,
+        observer: &mut dyn Observer,
+    ) -> Result<Summary> {
+        let ended =
+            ended.and_then(|is_done| self.close(is_done)).map_err(|error| self.salvage(error));
         let (state_hash, saved) = self.write_last_state();
         if ended.is_err() {
             // The run's own error is the one to report, so a failure here is ignored.
@@ -110,8 +131,15 @@ impl Recording {
         let convergence = self.write_convergence(observer);
         let ended = ended.and_then(|outcome| saved.and(frames).and(convergence).and(Ok(outcome)));
         let summary = self.summary(&ended, state_hash);
-        let written = summary.write(&self.folder);
+        // Steering may have lengthened the run, or brought new materials.
+        self.preamble.follow(&self.simulation);
+        let written = self.preamble.write(&self.folder).and(summary.write(&self.folder));
         ended.and(written).and(Ok(summary))
+    }
+
+    /// Lets other runs into the folder. Nothing more may be written then.
+    pub fn release_folder(&mut self) {
+        self.claim.release();
     }
 
     /// Drops the simulation, and goes on keeping other runs out of the folder.
@@ -119,22 +147,29 @@ impl Recording {
         self.claim
     }
 
-    fn simulate(&mut self, observer: &mut dyn Observer) -> Result<Outcome> {
+    /// Simulates up to `time`, or to the end of the run, and writes what is due on the way. Returns
+    /// whether the run is over.
+    pub fn record_until(&mut self, time: f64, observer: &mut dyn Observer) -> Result<bool> {
         self.pass_on_warnings(observer)?;
-        while let Some(time) = self.schedule.next(&self.simulation) {
-            if !self.advance_to(time, observer)? {
-                return self
-                    .schedule
-                    .checkpoint(&mut self.simulation)
-                    .and(Ok(Outcome::Interrupted));
+        while let Some(tick) = self.schedule.next(&self.simulation) {
+            // A time that is meant to be a tick may miss it by rounding.
+            let is_due = tick <= time + 1e-9 * tick.abs();
+            if !self.advance_to(if is_due { tick } else { time }, observer)? || !is_due {
+                return Ok(false);
             }
-            self.schedule.record(&mut self.simulation, time)?;
+            self.schedule.record(&mut self.simulation, tick)?;
         }
+        Ok(true)
+    }
+
+    fn close(&mut self, is_done: bool) -> Result<Outcome> {
         // Without a final checkpoint, a resume would repeat the end from an earlier one.
-        if self.simulation.settings().checkpoint_every.is_some() || self.resumed_from.is_some() {
+        let has_any =
+            self.simulation.settings().checkpoint_every.is_some() || self.resumed_from.is_some();
+        if has_any || !is_done {
             self.schedule.checkpoint(&mut self.simulation)?;
         }
-        Ok(Outcome::Done)
+        Ok(if is_done { Outcome::Done } else { Outcome::Interrupted })
     }
 
     /// Returns false if the run was interrupted.
@@ -238,6 +273,7 @@ impl Recording {
             checks: self.simulation.checks(),
             state_hash: state_hash.map(|hash| format!("{hash:016x}")),
             resumed_from: self.resumed_from,
+            steered: self.simulation.overrides().into(),
             warnings: self.schedule.written.warnings.clone(),
         }
     }

@@ -26,6 +26,11 @@ const FRAME_BUDGET: u64 = 1_000_000;
 pub struct Written {
     last_sample: Option<f64>,
     frames: Vec<f64>,
+    /// The number of each frame's wall file, and the keys that had been set by the last frame.
+    #[serde(default)]
+    walls: Vec<usize>,
+    #[serde(default)]
+    overrides: Vec<(String, String)>,
     series_bytes: u64,
     residence_bytes: u64,
     /// The wall-clock seconds spent on stepping.
@@ -100,7 +105,7 @@ impl Schedule {
     pub fn record(&mut self, simulation: &mut Simulation, time: f64) -> Result<()> {
         let [sample, frame] = self.ticks(simulation).map(|tick| tick == Some(time));
         if sample {
-            self.series.append(&simulation.sample())?;
+            self.series.append(&simulation.sample_for_results())?;
             self.written.last_sample = Some(time);
         }
         let ends = time == simulation.duration();
@@ -123,7 +128,9 @@ impl Schedule {
     fn frame(&mut self, simulation: &mut Simulation, time: f64) -> Result<()> {
         let state = simulation.state()?;
         self.written.frames.push(time);
-        self.frames.append(Frame::of(simulation, &state, &self.written.frames))
+        let Written { frames, walls, overrides, .. } = &mut self.written;
+        let is_steered = std::mem::replace(overrides, simulation.overrides().into()) != *overrides;
+        self.frames.append(Frame::of(simulation, &state, frames, walls, is_steered))
     }
 
     /// Writes a frame of a failed run's last accepted state, to show where it went wrong.

@@ -35,7 +35,8 @@ impl Series {
     }
 }
 
-fn columns(sample: &Sample) -> Vec<(String, String)> {
+/// The name and the value of each column of a sample's row.
+pub fn columns(sample: &Sample) -> Vec<(String, String)> {
     let mut columns = vec![
         ("time".into(), number(sample.time)),
         ("grains".into(), sample.grains.to_string()),

@@ -45,6 +45,9 @@ pub struct Summary {
     /// The hash is absent only if the state was lost with the device.
     pub state_hash: Option<String>,
     pub resumed_from: Option<f64>,
+    /// The keys that were set during the run, with their last values.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub steered: Vec<(String, String)>,
     pub warnings: Vec<String>,
 }
 

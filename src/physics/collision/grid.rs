@@ -24,6 +24,8 @@ pub struct Bounds {
 impl Bounds {
     pub const EMPTY: Self = Self { min: [i32::MAX; 3], max: [i32::MIN; 3] };
 
+    pub const ALL: Self = Self { min: [i32::MIN; 3], max: [i32::MAX; 3] };
+
     pub fn around(point: Point) -> Self {
         let units = point.map(|quanta| (quanta >> 24) as i32);
         Self { min: units, max: units }

@@ -5,4 +5,5 @@ pub mod collider;
 pub mod growth;
 mod medium;
 pub mod motion;
+pub mod push;
 pub mod rotation;

@@ -19,13 +19,15 @@ const SHORTEST_FRAME: usize = 4;
 const WHOLE_FILM: usize = 500;
 
 pub fn write_png(path: &Path, image: &Image) -> Result<()> {
-    write_whole(path, |file| {
-        let mut encoder = png::Encoder::new(file, image.width as u32, image.height as u32);
-        encoder.set_color(png::ColorType::Rgb);
-        let mut writer = encoder.write_header()?;
-        writer.write_image_data(image.pixels.as_flattened())?;
-        Ok(writer.finish()?)
-    })
+    write_whole(path, |file| encode_png(file, image))
+}
+
+pub fn encode_png(file: impl Write, image: &Image) -> std::io::Result<()> {
+    let mut encoder = png::Encoder::new(file, image.width as u32, image.height as u32);
+    encoder.set_color(png::ColorType::Rgb);
+    let mut writer = encoder.write_header()?;
+    writer.write_image_data(image.pixels.as_flattened())?;
+    Ok(writer.finish()?)
 }
 
 pub fn jpeg(image: &Image) -> Result<Vec<u8>> {

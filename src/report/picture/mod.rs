@@ -17,7 +17,7 @@ pub use self::camera::View;
 use self::canvas::Canvas;
 pub use self::colours::Colouring;
 use self::colours::Palette;
-pub use self::files::{Film, jpeg, write_png};
+pub use self::files::{Film, encode_png, jpeg, write_png};
 use self::framing::Slice;
 pub use self::framing::{Cut, is_deep};
 pub use self::image::Image;

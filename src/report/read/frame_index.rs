@@ -44,6 +44,11 @@ impl FrameIndex {
         (0..chosen).map(|place| (place * (count - 1) + gaps / 2) / gaps).collect()
     }
 
+    /// The time of each frame, and the file of its grains.
+    pub fn grain_files(&self) -> &[(f64, PathBuf)] {
+        &self.grains
+    }
+
     pub fn frame(&self, number: usize) -> Result<Snapshot> {
         let (time, grains) = &self.grains[number];
         Ok(Snapshot {

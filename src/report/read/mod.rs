@@ -11,6 +11,7 @@ use serde::Deserialize;
 
 pub use self::frame_index::FrameIndex;
 pub use self::series::Series;
+pub use self::vtp::arrays_in;
 use crate::Result;
 use crate::io::results::reading::{text_of, versioned};
 use crate::io::results::{self, Outcome, Preamble, Summary};

@@ -1,4 +1,4 @@
-//! Reads back the PolyData that a run wrote.
+//! Reads back the VTK files that a run wrote.
 
 use std::path::Path;
 
@@ -7,6 +7,7 @@ use glam::DVec3;
 use crate::Result;
 use crate::io::results::reading::damaged;
 use crate::io::results::{Facet, Figure, Solid};
+use crate::model::{Array, Values};
 
 const APPENDED: &[u8] = b"<AppendedData encoding=\"raw\">\n_";
 
@@ -110,4 +111,51 @@ pub fn facets(path: &Path) -> Result<Vec<Facet>> {
         };
         (0..count).map(facet).collect()
     })
+}
+
+/// The arrays of a frame's points, or of a gauge's cells or triangles. A grid's are indexed by z, y
+/// and x.
+pub fn arrays_in(path: &Path) -> Result<Vec<Array>> {
+    parsed(path, |file| {
+        let section = |name| file.header.descendants().find(move |node| node.has_tag_name(name));
+        let extent = file.header.descendants().find_map(|node| node.attribute("Extent"));
+        let (items, sections) = match (extent, section("CellData")) {
+            (Some(extent), cells) => {
+                let ends = extent.rsplit(' ').step_by(2).map(str::parse::<usize>);
+                (
+                    ends.collect::<std::result::Result<_, _>>()
+                        .or(Err("its extent is no list of counts"))?,
+                    [cells, None],
+                )
+            }
+            (None, cells @ Some(_)) => (vec![file.count("NumberOfPolys")?], [cells, None]),
+            _ => (vec![file.count("NumberOfPoints")?], [section("PointData"), section("Points")]),
+        };
+        let nodes = sections.into_iter().flatten().flat_map(|section| section.children());
+        nodes
+            .filter(|node| node.has_tag_name("DataArray"))
+            .map(|node| file.any_array(node, &items))
+            .collect()
+    })
+}
+
+impl PolyData<'_> {
+    fn any_array(&self, node: roxmltree::Node, items: &[usize]) -> Parsed<Array> {
+        let name = node.attribute("Name").unwrap_or_default();
+        let components =
+            node.attribute("NumberOfComponents").and_then(|it| it.parse().ok()).unwrap_or(1);
+        let count = items.iter().fold(components, |count: usize, &more| count.saturating_mul(more));
+        let values = match node.attribute("type") {
+            Some("Int32") => Values::Integers(
+                self.array(name, count)?.iter().map(|&it| i32::from_le_bytes(it).into()).collect(),
+            ),
+            Some("Float32") => Values::Reals(
+                self.array(name, count)?.iter().map(|&it| f32::from_le_bytes(it).into()).collect(),
+            ),
+            _ => Values::Reals(
+                self.array(name, count)?.iter().map(|&it| f64::from_le_bytes(it)).collect(),
+            ),
+        };
+        Ok(Array::new(name, items, components, values))
+    }
 }

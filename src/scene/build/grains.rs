@@ -14,11 +14,9 @@ use crate::insertion::occupancy::Occupancy;
 use crate::insertion::seed::Seed;
 use crate::insertion::template::{FormAssigner, GrainTemplate, full_grown};
 use crate::io::import::table::Table;
-use crate::model::{Kind, Units, tidied};
+use crate::model::{Kind, NewGrain, Units, tidied};
 use crate::scene::description::numbers::normalised;
-use crate::scene::description::{
-    self, Description, Domain, Grains, ListedGrain, Region, UnitStyle,
-};
+use crate::scene::description::{self, Description, Domain, Grains, Region, UnitStyle};
 use crate::scene::geometry::catalogue::{Catalogue, Traits, UNIT_SPHERE};
 use crate::scene::geometry::walls::Placed;
 use crate::scene::parse::document::Document;
@@ -27,7 +25,7 @@ use crate::{Error, Result};
 /// The packing fraction that a fill to a level expects its bed to settle at.
 const SETTLED: f64 = 0.6;
 /// Beyond this size ratio, the largest grain has too many neighbours to list.
-const WIDEST_SIZE_RATIO: f64 = 125.0;
+pub const WIDEST_SIZE_RATIO: f64 = 125.0;
 /// A grain this many metres across, in a file that names no units, is more likely in centimetres.
 const BOULDER: f64 = 0.1;
 
@@ -263,7 +261,7 @@ impl GrainBuilder<'_> {
     fn place_listed(
         &mut self,
         index: usize,
-        listed: &[ListedGrain],
+        listed: &[NewGrain],
         origin: &Origin,
     ) -> Result<Vec<Seed>> {
         let grains = &self.keys.grains[index];

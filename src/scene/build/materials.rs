@@ -3,8 +3,7 @@
 use std::collections::HashMap;
 use std::f64::consts::TAU;
 
-use crate::insertion::seed::Seed;
-use crate::model::{Law, Material, Units};
+use crate::model::{Law, Material, Model, Units};
 use crate::physics::contact::spring::damping_for;
 use crate::scene::description::{self, Description};
 
@@ -96,6 +95,12 @@ impl<'a> Materials<'a> {
         Self { keys, entries, groups: Vec::new() }
     }
 
+    /// Goes on from the numbers that `model` has.
+    pub fn of(keys: &'a Description, model: &Model) -> Self {
+        let entries = model.materials.iter().map(|it| (it.name.clone(), it.group)).collect();
+        Self { keys, entries, groups: model.groups.clone() }
+    }
+
     /// The number of a material in a group. The scene must have a material of this name.
     pub fn number(&mut self, name: &str, group: Option<&str>) -> u16 {
         let group = group.map(|group| place_of(&mut self.groups, group.to_owned()));
@@ -111,13 +116,13 @@ impl<'a> Materials<'a> {
     }
 
     /// The materials, and the square tables of friction and of the other laws.
-    pub fn in_units<'s>(
+    pub fn in_units(
         &self,
         units: Units,
-        grains: impl Iterator<Item = &'s Seed>,
+        of_grains: impl Iterator<Item = u16>,
     ) -> (Vec<Material>, Vec<f64>, Vec<Law>) {
         let mut is_of_grains = vec![false; self.entries.len()];
-        grains.for_each(|seed| is_of_grains[usize::from(seed.material)] = true);
+        of_grains.for_each(|number| is_of_grains[usize::from(number)] = true);
         let names = || self.entries.iter().map(|entry| entry.0.as_str());
         let pairs = names().flat_map(|a| names().map(move |b| (a, b)));
         let mut dampings = HashMap::new();

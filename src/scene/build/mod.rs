@@ -12,12 +12,12 @@ pub mod joints;
 pub mod materials;
 mod mechanism;
 mod motions;
-mod poses;
+pub mod poses;
 pub mod provenance;
 pub mod solver;
 pub mod sources;
 mod species;
-mod speeds;
+pub mod speeds;
 mod start;
 mod surfaces;
 mod warnings;
@@ -32,7 +32,7 @@ use self::gauges::gauges;
 use self::grains::{GrainBuilder, GrainFile, TOO_FAR, too_far};
 use self::materials::Materials;
 use self::provenance::Provenance;
-use self::speeds::stated_speeds;
+use self::speeds::{extent_of, stated_speeds};
 use self::start::Start;
 use self::surfaces::{Setting, Surfaces};
 use self::warnings::scene_warnings;
@@ -83,6 +83,8 @@ pub struct Setup {
     pub files: Vec<GrainFile>,
     pub feeder: Feeder,
     pub provenance: Provenance,
+    /// The corners of the box in which the grains and bodies start or are fed, in metres.
+    pub extent: [DVec3; 2],
 }
 
 impl<'a> Checked<'a> {
@@ -189,26 +191,10 @@ impl<'a> Checked<'a> {
         let shapes = self.keys.grains.iter().filter_map(|grains| grains.shape.as_ref());
         let shapes =
             shapes.chain(self.keys.sources.iter().filter_map(|source| source.shape.as_ref()));
-        self.needs_jacobians()
+        self.keys.needs_jacobians()
             || !shapes
                 .chain(self.keys.bodies.iter().filter_map(|body| body.shape.as_ref()))
                 .all(is_round)
-    }
-
-    /// Whether the scene needs Jacobians even if all its grains are spheres. Without them, a body
-    /// touches walls and other bodies only at fixed points, such as its corners.
-    fn needs_jacobians(&self) -> bool {
-        let keys = &self.keys;
-        let is_fancy = |wall: &description::Wall| {
-            !wall.motions.is_empty() || matches!(wall.shape, WallShape::Mesh { .. })
-        };
-        keys.is_driven()
-            || !keys.joints.is_empty()
-            || keys.bodies.iter().any(|body| body.plain_shape().is_none())
-            || keys.has_patches()
-            || keys.has_bouncing_boxes()
-            || (!keys.bodies.is_empty()
-                && (keys.has_resistance() || keys.walls.iter().any(is_fancy)))
     }
 
     /// As [`Self::build`], for resuming from a checkpoint of the same scene.
@@ -288,7 +274,8 @@ impl<'a> Checked<'a> {
             &state.bodies,
             &mut model,
         )?);
-        model.stated_speeds = stated_speeds(keys, &model, &state, population.all());
+        let extent = extent_of(population.all());
+        model.stated_speeds = stated_speeds(keys, &model, &state, extent);
         for (source, given) in sources.iter_mut().zip(&keys.sources) {
             source.every =
                 given.every.unwrap_or_else(|| source.interval(&model, &builder.catalogue));
@@ -316,13 +303,22 @@ impl<'a> Checked<'a> {
         let feeder = Feeder {
             sources,
             catalogue,
-            walls: walls.into_iter().zip(firsts).filter(|_| !keys.sources.is_empty()).collect(),
+            walls: walls.into_iter().zip(firsts).collect(),
             seams: keys.domain.iter().flat_map(Domain::seams).collect(),
             bodies: given,
             plane: keys.run.plane,
             seed: keys.run.seed.unwrap_or(1),
         };
-        Ok(Setup { model, state: state.sorted(), settings, warnings, files, feeder, provenance })
+        Ok(Setup {
+            model,
+            state: state.sorted(),
+            settings,
+            warnings,
+            files,
+            feeder,
+            provenance,
+            extent,
+        })
     }
 
     /// Returns the model, the state, and the index of each wall's first surface.
@@ -388,7 +384,7 @@ impl<'a> Checked<'a> {
         let is_plain =
             population.all().all(|seed| matches!(catalogue.kind(seed), Kind::Sphere | Kind::Box));
         let is_pushed = catalogue.forms.iter().any(|form| form.force != Default::default());
-        let shapes = (self.needs_jacobians() || is_pushed || !is_plain)
+        let shapes = (self.keys.needs_jacobians() || is_pushed || !is_plain)
             .then(|| catalogue.in_units(units, medium));
         let InitialForcing { acceleration, drift, field_time } = match &shapes {
             Some(shapes) => set_going(shapes, grains.iter_mut().chain(&mut free).chain(&mut fed)),
@@ -403,7 +399,8 @@ impl<'a> Checked<'a> {
         let surfaces = Surfaces::new(&setting, walls, &population.bodies, &rigids, materials)?;
         let drives =
             surfaces.all.iter().flat_map(|surface| &surface.drives).map(WallMotion::turning_time);
-        let (entries, friction, laws) = materials.in_units(units, population.grains());
+        let (entries, friction, laws) =
+            materials.in_units(units, population.grains().map(|seed| seed.material));
         let mut model = Model {
             units,
             gravity: medium.gravity,
@@ -434,6 +431,8 @@ impl<'a> Checked<'a> {
             smallest_radius: smallest / units.metres,
             largest_radius: largest / units.metres,
             least_radius: least(&mut population.all()) / units.metres,
+            heaviest: 1.0,
+            is_pushed: false,
         };
         model.body_pairs = keys.body_pairs(&model);
         model.gauges = gauges(keys, &model, walls, middle);
@@ -494,6 +493,23 @@ impl<'a> Checked<'a> {
                 .as_ref()
                 .map(|it| settings::Domain::new([it.min.0, it.max.0], it.repeats())),
         }
+    }
+}
+
+impl Description {
+    /// Whether the scene needs Jacobians even if all its grains are spheres. Without them, a body
+    /// touches walls and other bodies only at fixed points, such as its corners.
+    pub fn needs_jacobians(&self) -> bool {
+        let is_fancy = |wall: &description::Wall| {
+            !wall.motions.is_empty() || matches!(wall.shape, WallShape::Mesh { .. })
+        };
+        self.is_driven()
+            || !self.joints.is_empty()
+            || self.bodies.iter().any(|body| body.plain_shape().is_none())
+            || self.has_patches()
+            || self.has_bouncing_boxes()
+            || (!self.bodies.is_empty()
+                && (self.has_resistance() || self.walls.iter().any(is_fancy)))
     }
 }
 

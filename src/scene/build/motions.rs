@@ -14,6 +14,17 @@ impl Motion {
         (from, until)
     }
 
+    /// The part of the motion that lies after `now`.
+    pub fn after(mut self, now: f64) -> Self {
+        let (Self::Translate { from, until, .. }
+        | Self::Rotate { from, until, .. }
+        | Self::Vibrate { from, until, .. }
+        | Self::Belt { from, until, .. }) = &mut self;
+        *from = Some(from.unwrap_or(0.0).max(now));
+        *until = until.map(|until| until.max(now));
+        self
+    }
+
     /// The motion in solver units, for a surface with this anchor.
     pub fn drive(&self, anchor: DVec3, units: Units) -> WallMotion {
         let scaled = |vector: Vector| DVec3::from(vector.0) / units.metres;

@@ -90,7 +90,7 @@ impl MotionSoFar {
 
     /// This displacement, followed by the `motion` that continues it. A vibration keeps its phase,
     /// or it would oscillate about a new centre.
-    fn and_then(self, motion: Motion) -> Vec<Motion> {
+    fn and_then(self, motion: Motion, now: f64) -> Vec<Motion> {
         let (Self::Swing { shift, phase }, Motion::Vibrate { amplitude, frequency, from, until }) =
             (self, motion)
         else {
@@ -100,7 +100,7 @@ impl MotionSoFar {
         let swing = DVec3::from(amplitude.0);
         let from = Some(start - phase / (TAU * frequency));
         let early = Motion::Vibrate { amplitude, frequency, from, until };
-        if start == 0.0 {
+        if start == now {
             return vec![Self::Shift(shift - swing * phase.sin()).held(), early];
         }
         // The vibration starts early to get its phase, and an opposite one cancels it until it is
@@ -116,8 +116,8 @@ fn are_parallel(a: DVec3, b: DVec3) -> bool {
 
 /// The `new` motions, each after the displacement that it continues, so that a later motion still
 /// carries the axes of an earlier one along. Other displacements come as early as their order
-/// allows.
-fn continued(old: &[Motion], time: f64, new: &[Motion]) -> Vec<Motion> {
+/// allows. `time` on the clock of the old motions is `now` on that of the new ones.
+pub fn continued(old: &[Motion], [time, now]: [f64; 2], new: &[Motion]) -> Vec<Motion> {
     let mut travels: Vec<_> =
         old.iter().filter_map(|motion| MotionSoFar::of(motion, time)).collect();
     travels.dedup_by(|next, earlier| earlier.absorb(*next));
@@ -129,7 +129,7 @@ fn continued(old: &[Motion], time: f64, new: &[Motion]) -> Vec<Motion> {
             motions.push(motion);
             continue;
         };
-        motions.extend(left[..at].iter().map(|it| it.held()).chain(left[at].and_then(motion)));
+        motions.extend(left[..at].iter().map(|it| it.held()).chain(left[at].and_then(motion, now)));
         left = &left[at + 1..];
         end_of_held = motions.len();
     }
@@ -161,7 +161,11 @@ impl Start {
             let mut candidates = of_rank.into_iter().chain(namesakes.iter().copied());
             let twin = candidates.find(|&it| shape(old, it) == shape(values, index));
             let Some(earlier) = twin.or(of_rank) else { continue };
-            let motions = continued(&self.provenance.motions_of(earlier), self.time, &wall.motions);
+            let motions = continued(
+                &self.provenance.latest_motions_of(earlier),
+                [self.time, 0.0],
+                &wall.motions,
+            );
             if motions.len() == wall.motions.len() {
                 continue;
             }

@@ -7,6 +7,7 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 
 use crate::model::{Model, Units};
+use crate::scene::changes::Changes;
 use crate::scene::description::{Description, Motion, Shape, WallShape};
 use crate::scene::geometry::catalogue::{Catalogue, Traits};
 use crate::scene::parse::document::Document;
@@ -28,6 +29,9 @@ pub struct Provenance {
     /// none.
     #[serde(default)]
     motions: Option<Vec<Vec<Motion>>>,
+    /// How the run has been steered since.
+    #[serde(default)]
+    pub changes: Changes,
 }
 
 impl Provenance {
@@ -39,18 +43,28 @@ impl Provenance {
         model: &Model,
         catalogue: &Catalogue,
     ) -> Self {
-        let material = |it: &crate::model::Material| {
-            (it.name.clone(), it.group.map(|group| model.groups[group].clone()))
-        };
         Self {
             values,
             units: model.units,
             recipes: catalogue.recipes.clone(),
-            materials: model.materials.iter().map(material).collect(),
+            materials: named_materials(model),
             surfaces: labels(model),
             bodies: model.bodies.iter().map(|body| body.name.clone()).collect(),
             motions: Some(keys.walls.iter().map(|wall| wall.motions.clone()).collect()),
+            changes: Changes::default(),
         }
+    }
+
+    /// Notes the changes, and the materials and forms that they have added.
+    pub fn follow(&mut self, changes: Changes, model: &Model, catalogue: &Catalogue) {
+        self.changes = changes;
+        self.materials = named_materials(model);
+        self.recipes.extend_from_slice(&catalogue.recipes[self.recipes.len()..]);
+    }
+
+    /// The motions of a wall, as steering has left them.
+    pub fn latest_motions_of(&self, wall: usize) -> Vec<Motion> {
+        self.changes.motions.get(&wall).cloned().unwrap_or_else(|| self.motions_of(wall))
     }
 
     pub fn motions_of(&self, wall: usize) -> Vec<Motion> {
@@ -62,6 +76,11 @@ impl Provenance {
     pub fn difference<'a>(&'a self, other: &'a BTreeMap<String, String>) -> Option<&'a String> {
         self.values.keys().chain(other.keys()).find(|&key| self.values.get(key) != other.get(key))
     }
+}
+
+fn named_materials(model: &Model) -> Vec<(String, Option<String>)> {
+    let group = |group: usize| model.groups[group].clone();
+    model.materials.iter().map(|it| (it.name.clone(), it.group.map(group))).collect()
 }
 
 /// A label that identifies each surface: its wall's or body's name, and its rank under that name.

@@ -20,6 +20,14 @@ const BATCH_FILL: f64 = 0.04;
 const FEWEST_BATCHES: f64 = 200.0;
 
 impl description::Source {
+    pub fn rate(&self) -> Rate {
+        self.rate.map(Rate::Count).or(self.mass_rate.map(Rate::Mass)).unwrap_or(Rate::Any)
+    }
+
+    pub fn window(&self) -> [f64; 2] {
+        [self.from.unwrap_or(0.0), self.until.unwrap_or(f64::INFINITY)]
+    }
+
     /// The result's `every` is set later, once the model is known.
     pub fn resolved(
         &self,
@@ -40,13 +48,10 @@ impl description::Source {
         });
         let volume = template.as_ref().map_or(0.0, |it| it.mean_volume(catalogue));
         let density = template.as_ref().map_or(0.0, |it| materials.density(it.like.material));
-        let rate =
-            self.rate.map(Rate::Count).or(self.mass_rate.map(Rate::Mass)).unwrap_or(Rate::Any);
-        let window = [self.from.unwrap_or(0.0), self.until.unwrap_or(f64::INFINITY)];
         Source {
             name: self.name.clone(),
-            rate,
-            window,
+            rate: self.rate(),
+            window: self.window(),
             every: f64::INFINITY,
             recycles: keys.sinks.iter().position(|sink| Some(&sink.name) == self.recycle.as_ref()),
             mean_mass: volume * density,
@@ -64,6 +69,7 @@ impl Source {
         let room = volume_of(self.region);
         let metres = model.units.metres;
         let (volume, for_one) = match (&self.template, self.rate) {
+            (_, Rate::Count(0.0) | Rate::Mass(0.0)) => (0.0, 0.0),
             (Some(template), Rate::Count(rate)) => (template.mean_volume(catalogue), rate.recip()),
             (Some(template), Rate::Mass(rate)) => {
                 (template.mean_volume(catalogue), self.mean_mass / rate)

@@ -7,17 +7,21 @@ use crate::model::{Model, State, StatedSpeeds};
 use crate::physics::dynamics::body::top_speed;
 use crate::scene::description::Description;
 
-/// `seeds` are where the grains and the bodies start or are fed.
-pub fn stated_speeds<'a>(
+/// The corners of the box round `seeds`.
+pub fn extent_of<'a>(seeds: impl Iterator<Item = &'a Seed>) -> [DVec3; 2] {
+    seeds.fold([DVec3::MAX, DVec3::MIN], |[low, high], seed| {
+        [low.min(seed.centre - seed.radius), high.max(seed.centre + seed.radius)]
+    })
+}
+
+/// The grains and the bodies start or are fed between `low` and `high`.
+pub fn stated_speeds(
     keys: &Description,
     model: &Model,
     state: &State,
-    seeds: impl Iterator<Item = &'a Seed>,
+    [low, high]: [DVec3; 2],
 ) -> StatedSpeeds {
     let metres = model.units.metres;
-    let (low, high) = seeds.fold((DVec3::MAX, DVec3::MIN), |(low, high), seed| {
-        (low.min(seed.centre - seed.radius), high.max(seed.centre + seed.radius))
-    });
     let middle = 0.5 * (low + high) / metres;
     let spread = 0.5 * (high - low).max_element() / metres;
     let walls = model.surfaces.iter().flat_map(|surface| {

@@ -17,8 +17,9 @@ impl Document<'_> {
             self.check_window(&path, (source.from, source.until))?;
             self.quaternion(&at("orientation"), source.orientation)?;
             source.velocity.map_or(Ok(()), |velocity| self.finite(&at("velocity"), &velocity.0))?;
-            for (key, value) in
-                [("rate", source.rate), ("mass_rate", source.mass_rate), ("every", source.every)]
+            let running = |rate: Option<f64>| rate.filter(|&rate| rate != 0.0);
+            let [rate, mass_rate] = [source.rate, source.mass_rate].map(running);
+            for (key, value) in [("rate", rate), ("mass_rate", mass_rate), ("every", source.every)]
             {
                 value.map_or(Ok(()), |value| self.positive(&at(key), value))?;
             }

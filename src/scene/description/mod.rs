@@ -16,7 +16,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-pub use self::attachments::{Attachments, ListedGrain};
+pub use self::attachments::Attachments;
 pub use self::geometry::{Region, Shape, WallShape};
 pub use self::grains::{AtomType, Grains, Growth, UnitStyle};
 pub use self::material::{Material, Pair};

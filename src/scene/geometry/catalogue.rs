@@ -16,6 +16,7 @@ pub const UNIT_SPHERE: description::Shape = description::Shape::Sphere { radius:
 const DEFAULT_TURN: f64 = 0.01;
 
 /// Every form of a scene. The first is a plain sphere.
+#[derive(Clone)]
 pub struct Catalogue {
     pub forms: Vec<Form<f64>>,
     pub members: Vec<[f64; 4]>,

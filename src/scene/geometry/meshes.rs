@@ -56,6 +56,8 @@ impl MeshGeometry {
             },
             Ok,
         )?;
+        let is_sound = given.as_flattened().as_flattened().iter().all(|x| x.abs() < HUGE);
+        document.require(is_sound, path, "has a corner that is not a number below 1e15")?;
         let turn = quaternion(normalised(orientation));
         let shift = position.map_or([0.0; 3], |it| it.0);
         let place = |corner: [f64; 3]| {

@@ -1,5 +1,6 @@
 //! A parsed scene that remembers where each value was written, so that errors can point at it.
 
+use crate::model::NewGrain;
 use std::collections::BTreeMap;
 use std::fmt::Display;
 use std::io::ErrorKind;
@@ -12,7 +13,7 @@ use toml::de::{DeTable, DeValue, Deserializer, ValueDeserializer};
 
 use super::overrides;
 use super::spelling::suggestion;
-use crate::scene::description::{Description, FORMAT, Grains, ListedGrain};
+use crate::scene::description::{Description, FORMAT, Grains};
 use crate::scene::source::Scene;
 use crate::{Error, Result};
 
@@ -106,7 +107,7 @@ impl<'a> Document<'a> {
     }
 
     /// The grains in memory that stand in for the `file` of a `[[grains]]` table.
-    pub fn listed(&self, grains: &Grains) -> Option<&'a [ListedGrain]> {
+    pub fn listed(&self, grains: &Grains) -> Option<&'a [NewGrain]> {
         Some(self.scene.attachments.grains.get(grains.file.as_ref()?)?)
     }
 

@@ -40,6 +40,9 @@ const MOST_EXCUSED: f64 = 3.0;
 /// The run is stuck once `StallDetector::tunnellings` exceeds this.
 const MOST_TUNNELLINGS: f64 = 100.0;
 
+/// The springs are sized anew once they suit a time step this much shorter.
+const STIFFENING: f64 = 0.7;
+
 /// Whether an attempt at an epoch is kept or repeated.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Verdict {
@@ -123,6 +126,9 @@ pub struct ControllerState {
     tolerated: f64,
     #[serde(default)]
     brink: StallDetector,
+    /// Whether an edit has left overlaps, which the next epoch is to ease out.
+    #[serde(default)]
+    inherits: bool,
 }
 
 /// Tells a run that is stuck at a moment when every step tunnels from one that is only slow.
@@ -167,6 +173,7 @@ impl Controller {
             futile_epochs: 0,
             tolerated: 0.0,
             brink: StallDetector::default(),
+            inherits: false,
         };
         Self {
             settings,
@@ -207,6 +214,32 @@ impl Controller {
     pub fn admit(&mut self, fed: &Statistics, new: u32) {
         self.scales.statistics.merge(fed);
         self.state.next_id += new;
+    }
+
+    /// Takes grains that an edit has removed or changed out of the statistics.
+    pub fn dismiss(&mut self, gone: &Statistics) {
+        let statistics = &mut self.scales.statistics;
+        statistics.grains -= gone.grains;
+        statistics.mass = if statistics.grains == 0 { 0.0 } else { statistics.mass - gone.mass };
+        statistics.kinetic_energy = (statistics.kinetic_energy - gone.kinetic_energy).max(0.0);
+        statistics.speed_over_radius_squares =
+            (statistics.speed_over_radius_squares - gone.speed_over_radius_squares).max(0.0);
+    }
+
+    pub fn set_inherits(&mut self, inherits: bool) {
+        self.state.inherits = inherits;
+    }
+
+    /// The controller of a steered model. If gravity has grown or the grains are smaller, the
+    /// default springs stiffen to suit, in steps large enough to be worth the jolt.
+    pub fn steered(&self, model: &Arc<Model>, settings: Settings) -> Self {
+        let fresh = Self::new(model, settings, self.statistics().clone());
+        let before = self.state.spring_time.unwrap_or(self.scales.spring_time);
+        let is_news =
+            model.gravity != self.model.gravity || model.least_radius < self.model.least_radius;
+        let stiffens = is_news && fresh.scales.spring_time < STIFFENING * before;
+        let spring_time = Some(if stiffens { fresh.scales.spring_time } else { before });
+        fresh.with_state(ControllerState { spring_time, ..self.state.clone() })
     }
 
     /// The overlap that may be true Hertzian compression, in an impact too brief for the contact's

@@ -144,7 +144,7 @@ impl Controller {
             margin: self.state.margin,
             excess_limit: (self.error_limit() * self.tolerance() + self.excused_overlap())
                 .min(TUNNELLING),
-            inherit: false,
+            inherit: self.state.inherits,
             grid: self.grid(wider.max(LEAST_SKIN)),
             tiling: self.statistics().tiling(&self.model),
             joints: self.state.joints.clone(),
@@ -202,7 +202,8 @@ impl Controller {
             let impact = if is_free { self.scales.braking(self.state.body_speed) } else { 0.0 };
             (10.0 * self.scales.gravity + impact) / body.inverse_mass
         };
-        self.scales.yield_force() + self.model.bodies.iter().map(borne).sum::<f64>()
+        self.scales.yield_force() * self.model.heaviest
+            + self.model.bodies.iter().map(borne).sum::<f64>()
     }
 
     fn least_sweeps(&self) -> f64 {

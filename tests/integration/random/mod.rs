@@ -4,6 +4,7 @@
 //! files of each scene that fails.
 
 mod draw;
+mod steered;
 mod world;
 
 use std::ops::Range;
@@ -61,6 +62,16 @@ struct Moment {
 
 /// The start and each sample of a run that must end in good time, with no warning.
 fn run(world: &World, kind: BackendKind, change: impl Fn(Scene) -> Scene) -> Outcome<Vec<Moment>> {
+    run_steered(world, kind, change, |_| Ok(()))
+}
+
+/// The same, with `steer` called before each sample.
+fn run_steered(
+    world: &World,
+    kind: BackendKind,
+    change: impl Fn(Scene) -> Scene,
+    steer: impl Fn(&mut Simulation) -> coulee::Result<()>,
+) -> Outcome<Vec<Moment>> {
     let (_folder, scene) = world.scene();
     let options = Options::default().backend(kind).threads(1);
     let mut simulation = Simulation::new(&change(scene), &options).map_err(|it| it.to_string())?;
@@ -69,6 +80,7 @@ fn run(world: &World, kind: BackendKind, change: impl Fn(Scene) -> Scene) -> Out
     let span = world.duration / f64::from(SAMPLES);
     for count in 0..=SAMPLES {
         simulation.advance_to(span * f64::from(count)).map_err(|it| it.to_string())?;
+        steer(&mut simulation).map_err(|it| it.to_string())?;
         let sample = simulation.sample();
         // A sample may fall in a brief dip of the time step. A crawl lasts from one to the next.
         let earlier = moments.last().map_or(0.0, |it: &Moment| it.sample.time_step);
@@ -97,6 +109,10 @@ fn run(world: &World, kind: BackendKind, change: impl Fn(Scene) -> Scene) -> Out
             .ok_or("a solid is lost")?;
         moments.push(Moment { sample, solids });
     }
+    is_quiet(&mut simulation).and(Ok(moments))
+}
+
+fn is_quiet(simulation: &mut Simulation) -> Outcome {
     // These warnings are expected: a small scene's mesh is small beside its grains, and a soft
     // grain may indent far.
     let is_meant = |warning: &str| {
@@ -104,8 +120,7 @@ fn run(world: &World, kind: BackendKind, change: impl Fn(Scene) -> Scene) -> Out
     };
     let warnings: Vec<_> =
         simulation.take_warnings().into_iter().filter(|it| !is_meant(it)).collect();
-    require(warnings.is_empty(), || warnings.join("; "))?;
-    Ok(moments)
+    require(warnings.is_empty(), || warnings.join("; "))
 }
 
 /// The kinetic and potential energy, less the work of walls and of cohesion.
@@ -201,6 +216,18 @@ fn crowds_do_so_on_the_reference() {
 fn crowds_do_so_on_the_gpu() {
     if has_gpu() {
         for_seeds(seeds(70..72), Dice::crowd, |world| obeys_the_laws(world, BackendKind::Gpu));
+    }
+}
+
+/// Scenes this small are tiled only when they ask for it.
+#[test]
+fn crowds_do_so_in_tiles() {
+    let tiled = |dice: &mut Dice| {
+        let world = dice.crowd();
+        World { laws: world.laws + "[solver]\norder = 'tiled'\n", ..world }
+    };
+    if has_gpu() {
+        for_seeds(seeds(72..74), tiled, |world| obeys_the_laws(world, BackendKind::Gpu));
     }
 }
 

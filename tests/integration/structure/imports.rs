@@ -16,7 +16,7 @@ const LAYERS: [&[&str]; 9] = [
     &["io/results", "verify"],
     &["bench"],
     &["report"],
-    &["cli"],
+    &["cli", "study"],
 ];
 
 /// The modules that each module imports from.

@@ -58,7 +58,7 @@ impl<R: Real> TileFiller<'_, R> {
         renew(&mut tile.pair_records, pairs.len());
         tile.pair_records.extend(pairs.iter().map(|pair| recall(pair).record()));
         // The previous epoch's row count is the best estimate of this epoch's.
-        let blocks = tile.rows.len();
+        let blocks = tile.rows.len().max(std::mem::take(&mut tile.released_blocks));
         renew(&mut tile.rows, blocks);
         renew(&mut tile.sources, blocks);
         self.recall_law_parameters(tile);

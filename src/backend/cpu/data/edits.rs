@@ -2,7 +2,7 @@
 
 use super::accepted::Accepted;
 use crate::backend::Selection;
-use crate::model::State;
+use crate::model::{Columns, State};
 use crate::physics::Real;
 
 impl<R: Real> Accepted<R> {
@@ -29,9 +29,30 @@ impl<R: Real> Accepted<R> {
         let ids: Vec<_> = part.grains.iter().map(|grain| grain.id).collect();
         for (index, place) in self.places_of(Selection::Ids(&ids)).into_iter().enumerate() {
             self.grains[place] = part.grains[index].map(R::of);
-            let values = self.columns.row_mut(place).iter_mut().zip(part.columns.row(index));
-            values.for_each(|(own, &value)| *own = R::of(value));
+            self.set_row(place, part.columns.row(index));
         }
+    }
+
+    pub fn edit_columns(&mut self, ids: &[u32], edit: &mut dyn FnMut(&mut Columns<f64>)) -> bool {
+        let places = self.places_of(Selection::Ids(ids));
+        if places.len() < ids.len() {
+            return false;
+        }
+        let mut columns = self.columns.picked(places.iter().copied()).map(R::get);
+        edit(&mut columns);
+        places
+            .iter()
+            .enumerate()
+            .for_each(|(index, &place)| self.set_row(place, columns.row(index)));
+        true
+    }
+
+    fn set_row(&mut self, place: usize, row: &[f64]) {
+        self.columns
+            .row_mut(place)
+            .iter_mut()
+            .zip(row)
+            .for_each(|(own, &value)| *own = R::of(value));
     }
 
     /// The indices of the selected grains. Those of a list of ids are in its order.

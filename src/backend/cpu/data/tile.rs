@@ -41,6 +41,8 @@ pub struct Tile<R> {
     /// Where each colour's pairs end.
     pub colours: Vec<u32>,
     pub rows: Vec<RowBlock<R>>,
+    /// The blocks of rows that the tile had when it was released.
+    pub released_blocks: usize,
     /// Where each colour's blocks of rows end.
     pub row_colours: Vec<u32>,
     pub sources: Vec<RowSource>,
@@ -84,6 +86,12 @@ impl<R> Tile<R> {
 }
 
 impl<R: Real> Tile<R> {
+    /// Frees the tile's lists.
+    pub fn release(&mut self) {
+        let released_blocks = self.rows.len();
+        *self = Self { released_blocks, has_shapes: self.has_shapes, ..Self::default() };
+    }
+
     /// The Hertz parameters of a block's `pairs`, from lane `at` on, if the scene has moduli.
     #[inline(always)]
     pub fn hertz<L: Lanes<Real = R>>(

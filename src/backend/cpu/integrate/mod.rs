@@ -7,6 +7,7 @@ mod margins;
 mod shapes;
 mod spheres;
 
+use crate::physics::dynamics::push::Push;
 use rayon::prelude::*;
 
 pub use self::contacts::SolvedStep;
@@ -58,8 +59,21 @@ pub fn advance<R: Real>(
         margins
     });
     let grains = grains.reduce(StepMargins::default, StepMargins::max);
+    if model.is_pushed {
+        add_torque_work(world, R::of(plan.step.seconds));
+    }
     grains.max(match model.has_shapes() {
         true => shapes.move_bodies(world),
         false => spheres::move_bodies(model, plan, layout, slots, &mut world.bodies),
     })
+}
+
+/// Adds a step to the work that the applied torques have done in the epoch.
+fn add_torque_work<R: Real>(World { grains, columns, steps_done, .. }: &mut World<R>, seconds: R) {
+    for (place, grain) in grains.iter().enumerate() {
+        let Some(push) = Push::at(columns, place) else { return };
+        let earlier = columns.get(Column::TorqueWork, place).filter(|_| *steps_done > 1);
+        let work = push.torque.dot(grain.spin) * seconds / grain.radius;
+        columns.set(Column::TorqueWork, place, earlier.unwrap_or(R::ZERO) + work);
+    }
 }

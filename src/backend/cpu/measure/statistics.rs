@@ -1,6 +1,7 @@
 //! Sums the statistics at the end of an epoch. Each sum is taken slab by slab, so threads cannot
 //! change its rounding.
 
+use crate::physics::dynamics::push::Push;
 use std::ops::Range;
 
 use rayon::prelude::*;
@@ -14,7 +15,7 @@ use crate::backend::cpu::data::world::World;
 use crate::backend::plan::Plan;
 use crate::backend::statistics::Statistics;
 use crate::backend::status::Work;
-use crate::model::{Grain, Kind, Model, V3};
+use crate::model::{Column, Grain, Kind, Model, V3};
 use crate::physics::Real;
 use crate::physics::collision::grid::Bounds;
 use crate::physics::contact::SPIN_MOBILITY;
@@ -67,6 +68,33 @@ fn work_on<R: Real>(context: &Context<R>, grain: &Grain<R>, start: &Grain<R>, pl
     field_work(acceleration, way, gain, R::of(plan.step.seconds))
 }
 
+/// The work of the force and the torque that are applied to the grain at `place`.
+#[inline]
+fn work_of_push<R: Real>(
+    context: &Context<R>,
+    world: &World<R>,
+    place: usize,
+    start: &Grain<R>,
+    plan: &Plan,
+) -> f64 {
+    let Some(push) = Push::at(&world.columns, place).filter(|_| world.steps_done > 0) else {
+        return 0.0;
+    };
+    let grain = &world.grains[place];
+    let seconds = R::of(plan.step.seconds);
+    let period = context.model.period;
+    let end = period.map_or(grain.position, |it| it.nearest_image(grain.position, start.position));
+    let of_force = field_work(
+        push.force,
+        offset(end, start.position),
+        grain.velocity - start.velocity,
+        seconds,
+    );
+    let turning = push.torque.dot(grain.spin - start.spin) / grain.radius;
+    let summed = world.columns.get(Column::TorqueWork, place).unwrap_or(R::ZERO);
+    (of_force + summed - R::of(0.5) * seconds * turning).get()
+}
+
 fn count_grains<R: Real>(
     context: &Context<R>,
     plan: &Plan,
@@ -81,6 +109,7 @@ fn count_grains<R: Real>(
         if let Some(&old) = world.origins.get(place).filter(|_| grain.id < plan.next_id) {
             let start = &accepted.grains[old as usize];
             statistics.field_work += mass * work_on(context, grain, start, plan).get();
+            statistics.field_work += work_of_push(context, world, place, start, plan);
         }
         let (squared_speed, squared_speed_over_radius) = if context.model.has_shapes() {
             let shapes = &context.shapes;

@@ -1,5 +1,6 @@
 //! Predicts the unconstrained motion of every shape, and poses it for the step.
 
+use crate::physics::dynamics::push::Push;
 use rayon::prelude::*;
 
 use crate::backend::cpu::colliders::Colliders;
@@ -22,13 +23,13 @@ fn free_records<R: Real>(
     shapes: &Shapes<R>,
     grain: &Grain<R>,
     is_newborn: bool,
+    push: Option<Push<R>>,
     seconds: R,
 ) -> [Record<R>; 2] {
     let inertia_frame = shapes.inertia_frame(grain);
-    [
-        shapes.unconstrained(grain, is_newborn, &inertia_frame, seconds).record(),
-        inertia_frame.record(),
-    ]
+    let free = shapes.unconstrained(grain, is_newborn, &inertia_frame, seconds);
+    let pushed = push.map_or(free, |push| push.on_shape(free, &inertia_frame, seconds));
+    [pushed.record(), inertia_frame.record()]
 }
 
 pub fn predict<R: Real>(
@@ -56,7 +57,7 @@ pub fn predict<R: Real>(
     );
     for (index, own) in layout.bodies.iter().enumerate() {
         let body = world.body_as_grain(model, index);
-        let records = free_records(shapes, &body, false, seconds);
+        let records = free_records(shapes, &body, false, None, seconds);
         let unconstrained = Motion::from_fields(records[0].0);
         colliders.posed[world.grains.len() + index] =
             shapes.collider(&body, &unconstrained, seconds, margin);
@@ -86,7 +87,7 @@ fn predict_grains<R: Real>(
         if layout.is_mixed && context.kinds.is_plain(&grain) {
             grain.orientation = [R::of(1.0), R::ZERO, R::ZERO, R::ZERO];
         }
-        free_records(&context.shapes, &grain, is_newborn, seconds)
+        free_records(&context.shapes, &grain, is_newborn, Push::at(&world.columns, place), seconds)
     };
     let lengths = || layout.slabs.iter().map(|slab| slab.slots.len());
     let records =

@@ -1,5 +1,6 @@
 //! Predicts the unconstrained motion of every sphere, and represents the walls near it as spheres.
 
+use crate::physics::dynamics::push::Push;
 use rayon::prelude::*;
 
 use crate::backend::cpu::context::Context;
@@ -15,22 +16,6 @@ use crate::physics::Real;
 use crate::physics::contact::PredictedSphere;
 use crate::physics::dynamics::motion::{Motion, moved, offset};
 
-/// Returns a function that gives a grain's unconstrained velocity and its speculative margin.
-fn free_flight<'a, R: Real>(
-    context: &'a Context<R>,
-    plan: &Plan,
-) -> impl Fn(&Grain<R>) -> (V3<R>, R) + use<'a, R> {
-    let seconds = R::of(plan.step.seconds);
-    let fall = (context.model.gravity * plan.step.seconds).map(R::of);
-    let half_step = R::of(0.5 * plan.step.seconds);
-    let margin = R::of(plan.margin);
-    #[inline(always)]
-    move |grain| {
-        let velocity = context.kinds.free_velocity(&context.shapes, grain, fall, seconds);
-        (velocity, velocity.length().mul_add(half_step, margin * grain.radius))
-    }
-}
-
 /// Sets the slots of the plain spheres, and of the walls that the kernels of spheres pair them with.
 pub fn predict<R: Real>(
     context: &Context<R>,
@@ -40,7 +25,9 @@ pub fn predict<R: Real>(
     walls: &[Wall<R>],
     slots: &mut Slots<R>,
 ) {
-    let flight = free_flight(context, plan);
+    let fall = (context.model.gravity * plan.step.seconds).map(R::of);
+    let half_step = R::of(0.5 * plan.step.seconds);
+    let margin = R::of(plan.margin);
     let spin_scale = R::of(layout.spin_scale());
     let times = [plan.step.seconds, plan.step.lookahead].map(R::of);
     let lengths = || layout.slabs.iter().map(|slab| slab.slots.len());
@@ -70,7 +57,13 @@ pub fn predict<R: Real>(
                 continue;
             }
             let Grain { position, radius, spin, inverse_mass, .. } = *grain;
-            let (velocity, speculative_margin) = flight(grain);
+            let velocity = context.kinds.free_velocity(&context.shapes, grain, fall, times[0]);
+            let mut own = Motion { velocity, inverse_mass, spin, share: R::ZERO };
+            if let Some(push) = Push::at(&world.columns, owner.0 as usize) {
+                own = push.on_sphere(own, radius, times[0]);
+            }
+            let velocity = own.velocity;
+            let speculative_margin = velocity.length().mul_add(half_step, margin * radius);
             free = (velocity, speculative_margin, times);
             *prediction = PredictedSphere {
                 place: low_words(position),
@@ -79,8 +72,7 @@ pub fn predict<R: Real>(
                 speculative_margin,
             }
             .record();
-            *motion =
-                Motion { velocity, inverse_mass, spin: spin * spin_scale, share: R::ZERO }.record();
+            *motion = own.with_spin_times(spin_scale).record();
         }
     });
 }

@@ -45,7 +45,7 @@ const ALL: Variant = Variant {
     has_moduli: true,
     is_periodic: true,
     kinds: 63,
-    columns: 1,
+    columns: 255,
 };
 
 /// Reports a test as skipped for lack of something, bypassing the harness's output capture. It

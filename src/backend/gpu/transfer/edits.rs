@@ -22,11 +22,39 @@ pub fn fetch(
     for packed in GRAINS.iter().filter(|packed| (packed.is_used)(model)) {
         packed.unpack(&fetch_words(gpu, packed.buffer, packed.words(model), count)?, &mut part);
     }
+    let columns = fetch_columns(gpu, model, count)?;
+    let grains = part.into_iter().map(|grain| grain.map(f64::from)).collect();
+    Ok(State { grains, columns, ..State::default() }.sorted())
+}
+
+fn fetch_columns(gpu: &mut Recorder, model: &Model, count: u32) -> Result<Columns<f64>> {
     let used = Column::used_by(model);
     let words = fetch_words(gpu, Buffer::Columns, used.len() as u32, count)?;
-    let values = words.into_iter().map(|word| f32::from_bits(word).into()).collect();
-    let grains = part.into_iter().map(|grain| grain.map(f64::from)).collect();
-    Ok(State { grains, columns: Columns { used, values }, ..State::default() }.sorted())
+    Ok(Columns {
+        used,
+        values: words.into_iter().map(|word| f32::from_bits(word).into()).collect(),
+    })
+}
+
+fn words_of(columns: &Columns<f64>) -> Vec<u32> {
+    columns.values.iter().map(|&value| (value as f32).to_bits()).collect()
+}
+
+/// Edits the columns of the grains with these ids. Returns whether all are present.
+pub fn edit_columns(
+    gpu: &mut Recorder,
+    model: &Model,
+    grains: u32,
+    ids: &[u32],
+    edit: &mut dyn FnMut(&mut Columns<f64>),
+) -> Result<bool> {
+    let count = find(gpu, grains, Selection::Ids(ids))?;
+    if count > 0 {
+        let mut columns = fetch_columns(gpu, model, count)?;
+        edit(&mut columns);
+        store_words(gpu, Buffer::Columns, &words_of(&columns), count)?;
+    }
+    Ok(count as usize == ids.len())
 }
 
 /// Overwrites the grains that have the ids of those in `part`.
@@ -56,9 +84,8 @@ pub fn append(gpu: &mut Recorder, model: &Model, grains: u32, part: &State) -> R
 fn packed(model: &Model, part: &State) -> impl Iterator<Item = (Buffer, Vec<u32>)> {
     let narrowed = || part.grains.iter().map(|grain| grain.map(|x| x as f32));
     let used = GRAINS.iter().filter(|packed| (packed.is_used)(model));
-    let columns = part.columns.values.iter().map(|&value| (value as f32).to_bits()).collect();
     let all = used.map(move |packed| (packed.buffer, packed.pack(narrowed())));
-    all.chain([(Buffer::Columns, columns)]).filter(|(_, words)| !words.is_empty())
+    all.chain([(Buffer::Columns, words_of(&part.columns))]).filter(|(_, words)| !words.is_empty())
 }
 
 /// Lists the selected grains in `Buffer::Found`, and returns their number. Of a list of ids, it is
@@ -95,7 +122,7 @@ fn fetch_words(gpu: &mut Recorder, buffer: Buffer, width: u32, count: u32) -> Re
 }
 
 fn store_words(gpu: &mut Recorder, buffer: Buffer, words: &[u32], count: u32) -> Result<()> {
-    if count == 0 {
+    if count == 0 || words.is_empty() {
         return Ok(());
     }
     provide(gpu, Buffer::StagedWords, words.len())?;

@@ -1,4 +1,4 @@
-//! Uploads what does not change in a run: materials, meshes, shapes, zones and mechanisms.
+//! Uploads what no epoch changes: materials, meshes, shapes, zones and mechanisms.
 
 use glam::{DMat3, DQuat};
 
@@ -30,7 +30,14 @@ pub fn buffers(model: &Model) -> Vec<Need> {
     sizes.map(|(buffer, size)| (buffer, Role::Input, size as u64)).into()
 }
 
-pub fn upload(gpu: &Recorder, model: &Model) {
+/// Whether two models agree in all that [`upload_tables`] uploads.
+pub fn have_same_tables(a: &Model, b: &Model) -> bool {
+    let forms = |model: &Model| model.shapes.as_ref().map(|shapes| shapes.forms.len());
+    a.friction == b.friction && a.laws == b.laws && forms(a) == forms(b)
+}
+
+/// Uploads the materials and the forms, which steering may change.
+pub fn upload_tables(gpu: &Recorder, model: &Model) {
     let friction = |(pairing, &mu): (usize, &f64)| {
         let law = model.laws.get(pairing).copied().unwrap_or_default();
         [mu, law.modulus, law.damping, 0.0].map(|x| x as f32)
@@ -38,11 +45,20 @@ pub fn upload(gpu: &Recorder, model: &Model) {
     gpu.upload(Buffer::Frictions, model.friction.iter().enumerate().map(friction));
     let law = |it: &Law| [it.restitution, it.rolling, it.spinning, it.cohesion].map(|x| x as f32);
     gpu.upload(Buffer::Laws, model.laws.iter().map(law));
-    gpu.upload(Buffer::Sinks, model.sinks_in_order().iter().map(|(it, number)| zone(it, *number)));
-    gpu.upload(Buffer::Gauges, model.gauges.iter().map(gauge));
     let properties =
         |it: &model::Material| [it.bulk as f32, it.group.map_or(-1.0, |group| group as f32)];
     gpu.upload(Buffer::MaterialProperties, model.materials.iter().map(properties));
+    if let Some(shapes) = &model.shapes {
+        let shapes = shapes.map(|x| x as f32);
+        gpu.upload(Buffer::Forms, shapes.forms.iter().map(form));
+        gpu.write(Buffer::Members, &shapes.members);
+    }
+}
+
+pub fn upload(gpu: &Recorder, model: &Model) {
+    upload_tables(gpu, model);
+    gpu.upload(Buffer::Sinks, model.sinks_in_order().iter().map(|(it, number)| zone(it, *number)));
+    gpu.upload(Buffer::Gauges, model.gauges.iter().map(gauge));
     let nodes = model.bvh.nodes.iter().flat_map(|node| {
         let back = DQuat::from_mat3(&DMat3::from_cols_array_2d(&node.frame.map(V3::to_array)));
         let frame = [back.w, -back.x, -back.y, -back.z].map(|part| part as f32);
@@ -53,11 +69,6 @@ pub fn upload(gpu: &Recorder, model: &Model) {
         [word(triangle.normal, triangle.level), a, b, c]
     });
     gpu.upload(Buffer::Bvh, nodes.chain(triangles));
-    if let Some(shapes) = &model.shapes {
-        let shapes = shapes.map(|x| x as f32);
-        gpu.upload(Buffer::Forms, shapes.forms.iter().map(form));
-        gpu.write(Buffer::Members, &shapes.members);
-    }
     upload_mechanisms(gpu, model);
 }
 

@@ -1,0 +1,87 @@
+//! Changes the keys of a running scene.
+
+use std::fmt::Display;
+use std::sync::Arc;
+
+use super::Simulation;
+use crate::backend::Selection;
+use crate::insertion::seed::Seed;
+use crate::physics::collision::grid::Bounds;
+use crate::scene::steering::{Moment, Proposal};
+use crate::{Error, Result};
+
+impl Simulation {
+    /// Changes a key of the scene from now on: `simulation.set("walls.gate.until", 1.5)`. Keys and
+    /// values are those of [`Scene::with`](crate::Scene::with).
+    ///
+    /// These can change: `run.duration`, `run.gravity`, a material but for its density, `pairs`, a
+    /// wall's `motions` and `until`, a joint's `motor`, and a source's rate, `velocity`, `from` and
+    /// `until`. A wall or a motor goes on from where it is. After an error, nothing has changed.
+    pub fn set(&mut self, key: &str, value: impl Display) -> Result<()> {
+        let now = Moment {
+            time: self.time,
+            model: &self.model,
+            provenance: &self.provenance,
+            joints: self.controller.joints(),
+        };
+        let Some(proposal) = self.steering.set(key, &value.to_string(), &now)? else {
+            return Ok(());
+        };
+        let overlaps = self.check_gates(&proposal)?;
+        self.wake()?;
+        let sources = self.feeder.sources.iter().zip(&proposal.keys.sources);
+        for (feed, (source, given)) in self.feeds.iter_mut().zip(sources) {
+            if source.rate != given.rate() || source.window != given.window() {
+                feed.settle(source, self.time);
+            }
+        }
+        self.carry_out(proposal)?;
+        self.note_overlaps(overlaps);
+        Ok(())
+    }
+
+    /// Goes on with the model that a proposal gives.
+    pub(super) fn carry_out(&mut self, proposal: Proposal) -> Result<()> {
+        self.model = Arc::new(self.steering.remodel(&proposal, &mut self.feeder));
+        self.settings.duration = proposal.keys.run.duration;
+        self.provenance.follow(proposal.changes, &self.model, &self.feeder.catalogue);
+        self.steering.adopt(proposal.keys);
+        self.controller = self.controller.steered(&self.model, self.settings);
+        for (feed, source) in self.feeds.iter_mut().zip(&self.feeder.sources) {
+            feed.resume(source, self.time);
+        }
+        self.backend.set_model(Arc::clone(&self.model))
+    }
+
+    /// Whether a gate closes again, and so may cut grains or bodies. One that would bury a grain is an error.
+    fn check_gates(&mut self, proposal: &Proposal) -> Result<bool> {
+        let now = self.time + self.sliver();
+        let walls = proposal.keys.walls.iter().zip(&self.feeder.walls);
+        let closing: Vec<_> = walls
+            .filter(|(wall, (_, first))| {
+                self.model.surfaces[*first].until <= now
+                    && wall.until.is_none_or(|until| until > now)
+            })
+            .map(|(_, (_, first))| *first)
+            .collect();
+        if closing.is_empty() {
+            return Ok(false);
+        }
+        let mut closed = crate::model::Model::clone(&self.model);
+        closed.surfaces.iter_mut().for_each(|surface| surface.until = f64::NEG_INFINITY);
+        closing.iter().for_each(|&first| closed.surfaces[first].until = f64::INFINITY);
+        let mut state = self.backend.part(Selection::Within(Bounds::ALL))?;
+        state.bodies.clear();
+        let gates = self.clearance(&closed, &self.feeder.catalogue, &state, |_| false);
+        for grain in &state.grains {
+            gates.overlaps(&Seed::of(grain, closed.units)).map_err(|wall| {
+                Error::input(format!(
+                    "the wall {wall} cannot come back, as grain {} would be inside it; close it when \
+                     the way is clear, or make it a thin disc or mesh",
+                    grain.id
+                ))
+            })?;
+        }
+        Ok(true)
+    }
+}
