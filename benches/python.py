@@ -25,7 +25,7 @@ def bed_on_a_belt(count: int) -> coulee.Scene:
     """A bed 20 grains deep, which a belt drags against a wall."""
     width = 2 * RADIUS * (count / 20) ** 0.5
     corners = [([0, 0, 0], [1, 0, 0]), ([0, 0, 0], [0, 1, 0])]
-    corners += [([width, width, 0], [-1, 0, 0]), ([width, width, 0], [0, -1, 0])]  # type: ignore[list-item]
+    corners += [([width, width, 0], [-1, 0, 0]), ([width, width, 0], [0, -1, 0])]
     sides = [{"type": "plane", "point": point, "normal": normal} for point, normal in corners]
     belt = {
         "name": "belt",

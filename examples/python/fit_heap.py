@@ -23,13 +23,26 @@ DOUBT = np.array([0.2, 0.1])
 SCATTER = 1.0
 
 
-def pour(values: Pair, seed: int) -> float:
+def on_ledge(half_width: float) -> coulee.Scene:
+    """The heap on a ledge of another width, fed for as long as it takes to spill."""
+    feeding = 5.0 * (half_width / 0.2) ** 2
+    return HEAP.with_values(
+        {
+            "walls.ledge.shape.min": [-half_width, -1, -0.02],
+            "walls.ledge.shape.max": [half_width, 1, 0],
+            "sources.spout.until": feeding,
+            "run.duration": 1.4 * feeding,
+        }
+    )
+
+
+def pour(half_width: float, values: Pair, seed: int) -> float:
     """The slope of the heap's flanks, in degrees."""
     keys = {"materials.glass.friction": values[0], "materials.glass.rolling_resistance": values[1]}
-    simulation = coulee.Simulation(HEAP.with_values(keys | {"run.seed": seed}))
+    simulation = coulee.Simulation(on_ledge(half_width).with_values(keys | {"run.seed": seed}))
     simulation.advance_to(simulation.duration)
     x, _, z = simulation.grains()["position"].T
-    strips = np.arange(0.07, 0.18, 0.02)
+    strips = half_width * np.linspace(0.35, 0.85, 6)
     tops = [
         np.mean([z[np.abs(x - side * strip) < 0.01].max(initial=0) for side in (-1, 1)])
         for strip in strips
@@ -42,16 +55,18 @@ def main() -> None:
     parser.add_argument("angle", type=float, help="the measured angle, in degrees")
     parser.add_argument("--pours", type=int, default=3, help="for each pair of values")
     parser.add_argument("--trials", type=int, default=4, help="the most that the fit may make")
+    parser.add_argument("--ledge", type=float, default=0.4, help="its width in m, up to 0.4")
     arguments = parser.parse_args()
 
     def misfits(values: Pair) -> Pair:
-        angle = np.mean([pour(values, seed) for seed in range(1, arguments.pours + 1)])
+        seeds = range(1, arguments.pours + 1)
+        angle = np.mean([pour(arguments.ledge / 2, values, seed) for seed in seeds])
         print(f"friction {values[0]:.3f}, rolling resistance {values[1]:.3f}: {angle:.1f} degrees")
         return np.array([(angle - arguments.angle) / SCATTER, *((values - GUESS) / DOUBT)])
 
     # The differences must be wide, or the scatter between pours would swamp the slopes.
     fit = least_squares(
-        misfits, GUESS, bounds=(0.01, 1), diff_step=0.5, x_scale=DOUBT, max_nfev=arguments.trials
+        misfits, GUESS, bounds=(0.01, 1), diff_step=[0.5, 0.5], x_scale=DOUBT, max_nfev=arguments.trials
     )
     angle = arguments.angle + SCATTER * fit.fun[0]
     print(f"best: friction {fit.x[0]:.3f}, rolling resistance {fit.x[1]:.3f}: {angle:.1f} degrees")

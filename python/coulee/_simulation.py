@@ -208,7 +208,7 @@ class Simulation:
         """A picture of the simulation as it stands, as a PNG file. A notebook shows it."""
         return self._native.picture(PICTURE_SIZE)
 
-    def __enter__(self) -> "Simulation":
+    def __enter__(self) -> "Simulation":  # noqa: PYI034 (Self needs Python 3.11)
         return self
 
     def __exit__(

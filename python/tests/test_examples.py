@@ -28,9 +28,9 @@ def test_the_sweep_draws_its_plot(example):
 
 
 def test_the_fit_comes_nearer_to_the_angle(example):
-    printed = example("fit_heap.py", "34", "--pours", "1", "--trials", "2")
+    printed = example("fit_heap.py", "40", "--pours", "1", "--trials", "2", "--ledge", "0.24")
     angles = [float(it) for it in re.findall(r"([\d.]+) degrees", printed)]
-    assert abs(angles[-1] - 34) < abs(angles[0] - 34)
+    assert abs(angles[-1] - 40) < abs(angles[0] - 40)
 
 
 @pytest.mark.parametrize("page", ["README.md", "docs/python.md"])
@@ -40,4 +40,4 @@ def test_the_python_of_the_manual_runs(root, page):
     Path("examples/hopper.toml").write_text(hopper)
     blocks = re.findall(r"```python\n(.*?)```", (root / page).read_text(), re.DOTALL)
     assert blocks
-    exec("\n".join(blocks), {})
+    subprocess.run([sys.executable, "-c", "\n".join(blocks)], check=True)

@@ -59,7 +59,7 @@ def grains(**keys):
         ({"run": {"duration": {1, 2}}}, ["run.duration", "set"]),
         (grains(material="glas"), ["glas", "`glass`"]),
         (grains(position=[[0, 1]]), ["grains.0.position", "(1, 3)"]),
-        (grains(position=[[0, 0, np.nan]]), ["grains-0", "finite"]),
+        (grains(position=[[0, 0, np.nan]]), ["grains.0", "grain 0", "position"]),
         (grains(radius=[0.1, 0.2]), ["grains.0.radius"]),
         (grains(radius=-1), ["radius"]),
         (grains(position=[[0, 0, -1]]), ["floor"]),

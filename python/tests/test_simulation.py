@@ -48,7 +48,7 @@ def test_every_table_goes_into_pandas():
     keys = scene_keys(
         [[0, 0, RADIUS]],
         bodies=[arm | {"shape": {"type": "sphere", "radius": 0.02}}],
-        joints=[hinge | {"motor": {"speed": 2.0}}],
+        joints=[hinge | {"point": [1, 0, 1], "motor": {"speed": 2.0}}],
         gauges=[cell],
     )
     simulation = coulee.Simulation(coulee.Scene(keys))
