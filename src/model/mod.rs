@@ -130,6 +130,17 @@ impl Model {
         self.shapes.as_ref().is_some_and(|shapes| shapes.medium.drag > 0.0)
     }
 
+    /// Whether anything but gravity accelerates a solid between its contacts.
+    pub fn is_forced(&self) -> bool {
+        let zero = V3::default();
+        let pulls = |Shapes { medium, forms, .. }: &Shapes<f64>| {
+            medium.pull != zero
+                || medium.gradient != [zero; 3]
+                || forms.iter().any(|form| form.force != zero)
+        };
+        !self.is_overdamped() && (self.is_pushed || self.shapes.as_ref().is_some_and(pulls))
+    }
+
     /// The speed after a fall through the least width on Earth. It stands in where a scene has no
     /// speed scale of its own.
     pub fn falling_speed(&self) -> f64 {

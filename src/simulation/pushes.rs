@@ -1,6 +1,6 @@
 //! Sets the forces and the torques on single grains, and keeps the time step short enough for them.
 
-use super::Simulation;
+use super::{BackendKind, Simulation};
 use crate::Result;
 use crate::model::{Column, Columns, Grain, Model, State, V3};
 use crate::physics::contact::SPIN_MOBILITY;
@@ -9,6 +9,8 @@ use crate::scene::changes::Pushes;
 
 /// The pushes may stray this far from their bound before it follows, so that the model seldom changes.
 const SLACK: f64 = 1.2;
+/// A change of this share of a speed is rounded by up to 6% in single precision.
+const FAINT: f64 = 1e-6;
 
 impl Simulation {
     /// Sets the forces and the torques of the grains of `part`. `order` has each one's entry.
@@ -51,12 +53,28 @@ impl Simulation {
         };
         let ids: Vec<_> = part.grains.iter().map(|grain| grain.id).collect();
         self.backend.edit_columns(&ids, &mut edit)?;
+        if force.is_some_and(|forces| self.are_faint(part, order, forces)) {
+            self.warnings.extend(self.watchdog.watch_faint_forces(self.time));
+        }
         // The bound can come down only when every grain's push is known.
         let bound = self.provenance.changes.pushes.map_or(0.0, |pushes| pushes.most);
         let is_slack = ids.len() as u64 == self.grain_count() && most * SLACK < bound;
         let usual =
             if self.model.is_overdamped() { self.model.drift } else { self.model.acceleration };
         if most > usual * SLACK || is_slack { self.bound_pushes(most) } else { Ok(()) }
+    }
+
+    /// Whether single precision would lose much of what these forces add to a velocity in a step.
+    fn are_faint(&self, part: &State, order: &[usize], forces: &[[f64; 3]]) -> bool {
+        let model = &self.model;
+        let seconds = self.next_plan().step.seconds / (model.units.kilograms * model.units.metres);
+        let (mut gains, mut speeds) = (0.0, 0.0);
+        for (grain, &index) in part.grains.iter().zip(order).filter(|it| forces[*it.1] != [0.0; 3])
+        {
+            gains += V3::from(forces[index]).length() * grain.inverse_mass * seconds;
+            speeds += grain.velocity.length();
+        }
+        self.backend() != BackendKind::Reference && !model.is_overdamped() && gains < FAINT * speeds
     }
 
     fn bound_pushes(&mut self, most: f64) -> Result<()> {

@@ -43,6 +43,7 @@ impl Simulation {
             && self.grain_count() >= LEAST_GRAINS
             && model.gravity.length() > 0.0
             && model.joints.is_empty()
+            && !model.is_forced()
             && !model.is_overdamped()
             && model.fastest_growth() == 0.0
             && !motions.any(|motion| (motion.window[0]..motion.window[1]).contains(&time))

@@ -35,8 +35,14 @@ impl Simulation {
                 feed.settle(source, self.time);
             }
         }
+        let before = Arc::clone(&self.model);
         self.carry_out(proposal)?;
         self.note_overlaps(overlaps);
+        let mut laws = before.laws.iter().zip(&self.model.laws);
+        let stiffens = laws.any(|(old, new)| old.modulus > 0.0 && new.modulus > old.modulus);
+        if stiffens && self.controller.statistics().contacts > 0 {
+            self.warnings.extend(self.watchdog.watch_stiffening(key, self.time));
+        }
         Ok(())
     }
 
@@ -53,7 +59,7 @@ impl Simulation {
         self.backend.set_model(Arc::clone(&self.model))
     }
 
-    /// Whether a gate closes again, and so may cut grains or bodies. One that would bury a grain is an error.
+    /// Whether a gate closes again, and so may cut grains or bodies. One that would bury one is an error.
     fn check_gates(&mut self, proposal: &Proposal) -> Result<bool> {
         let now = self.time + self.sliver();
         let walls = proposal.keys.walls.iter().zip(&self.feeder.walls);
@@ -71,16 +77,24 @@ impl Simulation {
         closed.surfaces.iter_mut().for_each(|surface| surface.until = f64::NEG_INFINITY);
         closing.iter().for_each(|&first| closed.surfaces[first].until = f64::INFINITY);
         let mut state = self.backend.part(Selection::Within(Bounds::ALL))?;
-        state.bodies.clear();
+        let bodies = std::mem::take(&mut state.bodies);
         let gates = self.clearance(&closed, &self.feeder.catalogue, &state, |_| false);
+        let buries = |wall: String, solid: String| {
+            Error::input(format!(
+                "the wall {wall} cannot come back, as {solid} would be inside it; close it when the way \
+                 is clear, or make it a thin disc or mesh"
+            ))
+        };
         for grain in &state.grains {
-            gates.overlaps(&Seed::of(grain, closed.units)).map_err(|wall| {
-                Error::input(format!(
-                    "the wall {wall} cannot come back, as grain {} would be inside it; close it when \
-                     the way is clear, or make it a thin disc or mesh",
-                    grain.id
-                ))
-            })?;
+            let seed = Seed::of(grain, closed.units);
+            gates.overlaps(&seed).map_err(|wall| buries(wall, format!("grain {}", grain.id)))?;
+        }
+        for (rigid, body) in closed.bodies.iter().zip(&bodies) {
+            let centre = closed.units.point_in_metres(body.position).into();
+            if let Some((wall, _)) = gates.walls.iter().find(|it| it.1.contains(centre, 0.0, true))
+            {
+                return Err(buries(format!("`{wall}`"), format!("the body `{}`", rigid.name)));
+            }
         }
         Ok(true)
     }

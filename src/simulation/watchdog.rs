@@ -42,6 +42,10 @@ pub struct Checks {
 pub struct Watchdog {
     #[serde(default)]
     saw_edited_overlap: bool,
+    #[serde(default)]
+    saw_stiffening: bool,
+    #[serde(default)]
+    saw_faint_forces: bool,
     /// The overlap in the last warning. The next warning needs twice as much.
     reported: f64,
     epochs_above: u32,
@@ -123,6 +127,26 @@ impl Watchdog {
             format!(
                 "the run ends with {left:.2e} diameters of the overlap that it started with; give the grains more \
                  room or more time or, if they come from a soft-sphere code, its `youngs_modulus`"
+            )
+        })
+    }
+
+    /// Warns once that a modulus has been raised under load.
+    pub fn watch_stiffening(&mut self, key: &str, time: f64) -> Option<String> {
+        (!std::mem::replace(&mut self.saw_stiffening, true)).then(|| {
+            format!(
+                "at t = {time:.4} s `{key}` stiffened loaded contacts, which keep their overlaps and so \
+                 throw the grains apart; raise a modulus in small steps, and let the bed settle between"
+            )
+        })
+    }
+
+    /// Warns once that single precision rounds the applied forces away.
+    pub fn watch_faint_forces(&mut self, time: f64) -> Option<String> {
+        (!std::mem::replace(&mut self.saw_faint_forces, true)).then(|| {
+            format!(
+                "at t = {time:.4} s the applied forces change the grains' speeds by under a millionth in \
+                 a step, and are partly lost to rounding; use the reference back end, or a frame that moves with the grains"
             )
         })
     }

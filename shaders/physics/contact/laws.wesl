@@ -86,17 +86,18 @@ fn parameters_of(law: vec4<f32>, radii: vec2<f32>, rolling_history: vec4<f32>) -
 }
 
 // Prepares a row's laws for a step. `row` is the normal and the bias, `opening` is the rate at
-// which the gap would grow without any impulse, and `inverse_mass` is the pair's.
-fn law_row_of(law_parameters: LawParameters, row: vec4<f32>, softness: f32, opening: f32, inverse_mass: f32, mobility: f32, ends: Ends, angular_mobility: AngularMobility) -> LawRow {
+// which the gap would grow without any impulse, and `inverse_mass` is the pair's. `fall` is the
+// relative velocity that gravity and forces add in the step.
+fn law_row_of(law_parameters: LawParameters, row: vec4<f32>, softness: f32, opening: f32, inverse_mass: f32, mobility: f32, ends: Ends, fall: vec3<f32>, angular_mobility: AngularMobility) -> LawRow {
     let owed = law_parameters.rolling_history.w;
     let apart = max(row.w, 0.0);
     let width = apart * params.seconds;
     let cohesion_range = COHESION_RANGE * params.least_radius;
     let attraction = 2.0 * law_parameters.cohesion * mobility;
 
-    // A step's velocity is that of mid-step. Against a wall, gravity makes it differ from the
-    // velocity at the start.
-    let gained = select(-dot(params.gravity * params.seconds, row.xyz), 0.0, ends.b.inverse_mass > 0.0);
+    // A step's velocity is that of mid-step. Gravity and forces make it differ from the velocity
+    // at the start.
+    let gained = -dot(fall, row.xyz);
     let closing = -(0.5 * gained + opening);
     let well = attraction * min(width, cohesion_range) + 2.0 * gained * apart;
     let drawing = pull_of(width, opening, cohesion_range, law_parameters.cohesion, mobility);

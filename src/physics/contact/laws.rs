@@ -60,7 +60,7 @@ impl LawParameters<f64> {
 
 /// Prepares a row's laws for a step. `opening` is the rate at which the gap would grow without any
 /// impulse. `inverse_mass` is the pair's, and `mobility` is the row's. Gaps beyond `cohesion_range`
-/// feel no cohesion. `fall` is the velocity that gravity adds in the step.
+/// feel no cohesion. `fall` is the relative velocity that gravity and forces add in the step.
 #[inline(always)]
 pub fn law_row<N: Number>(
     law_parameters: &LawParameters<N>,
@@ -77,9 +77,9 @@ pub fn law_row<N: Number>(
     let gap = apart * step.seconds;
     let attraction = (law_parameters.cohesion + law_parameters.cohesion) * mobility;
 
-    // A step's velocity is that of mid-step. Against a wall, gravity makes it differ from the
-    // velocity at the start.
-    let gained = zero.if_below(b.inverse_mass, zero, -fall.dot(row.normal));
+    // A step's velocity is that of mid-step. Gravity and forces make it differ from the velocity
+    // at the start.
+    let gained = -fall.dot(row.normal);
     let closing = -gained.mul_add(half, opening);
     let well = attraction.mul_add(gap.min(cohesion_range), (gained + gained) * apart);
     let pull = pull([gap, opening, cohesion_range], [law_parameters.cohesion, mobility], step);

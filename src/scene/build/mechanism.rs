@@ -65,9 +65,8 @@ impl Document<'_> {
                         .1
                         .position;
             }
-            if overruns(joint, duration) {
-                let problem = "runs past the joint's `limits`; widen them, or give the motor a `max_force` or a `max_torque`";
-                return Err(fault(joint, format!("joints.{index}.motor"), problem));
+            if overruns(joint, [0.0, duration]) {
+                return Err(fault(joint, format!("joints.{index}.motor"), OVERRUNS));
             }
             let swing = swing_time(joint, &model.bodies);
             if swing < fastest && keys.run.time_step.is_none() && warnings.is_empty() {
@@ -127,13 +126,18 @@ fn joint_step<'a>(shapes: &Shapes<f64>, members: &'a [JointBody], aim: Aim) -> J
     }
 }
 
-fn overruns(joint: &Joint, duration: f64) -> bool {
+pub const OVERRUNS: &str =
+    "runs past the joint's `limits`; widen them, or give the motor a `max_force` or a `max_torque`";
+
+/// Whether a motor that cannot stall would pass its joint's limits between two times.
+pub fn overruns(joint: &Joint, [start, end]: [f64; 2]) -> bool {
     let Some(motor) = joint.motor.as_ref().filter(|motor| motor.strength.is_infinite()) else {
         return false;
     };
     let allowed = joint.limits[0]..=joint.limits[1];
     let slack = 1.0 - 1e-6;
-    let time = |sample: u32| duration * f64::from(sample) / f64::from(TRAJECTORY_SAMPLES);
+    let time =
+        |sample: u32| start + (end - start) * f64::from(sample) / f64::from(TRAJECTORY_SAMPLES);
     (1..=TRAJECTORY_SAMPLES)
         .any(|sample| !allowed.contains(&(joint.start + slack * motor.position(time(sample)))))
 }

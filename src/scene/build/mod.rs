@@ -10,7 +10,7 @@ pub mod grains;
 mod islands;
 pub mod joints;
 pub mod materials;
-mod mechanism;
+pub mod mechanism;
 mod motions;
 pub mod poses;
 pub mod provenance;

@@ -1,7 +1,7 @@
-//! Starts the walls of a changed scene where the run of its checkpoint had left them.
+//! Lets a wall whose motions have changed go on from where it is: after a checkpoint, or when steered.
 //!
-//! The displacement that a motion had reached becomes a motion of its own, which ends as the new
-//! run starts.
+//! The displacement that a motion had reached becomes a motion of its own, which ends as the run
+//! starts.
 
 use std::collections::BTreeMap;
 use std::f64::consts::TAU;
@@ -116,25 +116,58 @@ fn are_parallel(a: DVec3, b: DVec3) -> bool {
 
 /// The `new` motions, each after the displacement that it continues, so that a later motion still
 /// carries the axes of an earlier one along. Other displacements come as early as their order
-/// allows. `time` on the clock of the old motions is `now` on that of the new ones.
-pub fn continued(old: &[Motion], [time, now]: [f64; 2], new: &[Motion]) -> Vec<Motion> {
+/// allows. `time` on the clock of the old motions is `now` on that of the new ones. Only an old
+/// motion that `is_open` can be continued, and only by a new one that `may_continue`.
+fn continued(
+    old: &[Motion],
+    [time, now]: [f64; 2],
+    new: &[Motion],
+    [is_open, may_continue]: [&dyn Fn(&Motion) -> bool; 2],
+) -> Vec<Motion> {
     let mut travels: Vec<_> =
-        old.iter().filter_map(|motion| MotionSoFar::of(motion, time)).collect();
-    travels.dedup_by(|next, earlier| earlier.absorb(*next));
-    let mut motions = Vec::new();
-    let mut left = &travels[..];
-    let mut end_of_held = 0;
+        old.iter().filter_map(|it| Some((MotionSoFar::of(it, time)?, is_open(it)))).collect();
+    travels.dedup_by(|next, earlier| {
+        let is_absorbed = earlier.0.absorb(next.0);
+        earlier.1 |= is_absorbed && next.1;
+        is_absorbed
+    });
+    let held = |travel: &(MotionSoFar, bool)| travel.0.held();
+    let (closed, mut left) = travels.split_at(travels.iter().take_while(|it| !it.1).count());
+    let mut motions: Vec<_> = closed.iter().map(held).collect();
+    let mut end_of_held = motions.len();
     for &motion in new {
-        let Some(at) = left.iter().position(|travel| travel.is_continued_by(&motion)) else {
+        let found = left.iter().position(|it| it.1 && it.0.is_continued_by(&motion));
+        let Some(at) = found.filter(|_| may_continue(&motion)) else {
             motions.push(motion);
             continue;
         };
-        motions.extend(left[..at].iter().map(|it| it.held()).chain(left[at].and_then(motion, now)));
+        motions.extend(left[..at].iter().map(held).chain(left[at].0.and_then(motion, now)));
         left = &left[at + 1..];
         end_of_held = motions.len();
     }
-    motions.splice(end_of_held..end_of_held, left.iter().map(|travel| travel.held()));
+    motions.splice(end_of_held..end_of_held, left.iter().map(held));
     motions
+}
+
+/// The motions of a wall that has had the `old` ones, and is given the `new` ones at `now`. A motion
+/// that is still running is continued, and any other starts on top of what has gone before.
+pub fn steered(old: &[Motion], now: f64, new: &[Motion]) -> Vec<Motion> {
+    let start = |motion: &Motion| motion.window().0.unwrap_or(0.0);
+    let is_running = |it: &Motion| start(it) < now && it.window().1.is_none_or(|end| end > now);
+    let vibrates = |motion: &&Motion| matches!(motion, Motion::Vibrate { .. });
+    // Vibrations that start anew are delayed together, so that a screen keeps its throw.
+    let earliest = new.iter().filter(vibrates).map(start).fold(now, f64::min);
+    let delay = if old.iter().filter(vibrates).any(is_running) { 0.0 } else { now - earliest };
+    let due = |motion: &Motion| match *motion {
+        Motion::Vibrate { amplitude, frequency, until, .. } => {
+            let from = (start(motion) + delay).min(until.unwrap_or(f64::MAX));
+            Motion::Vibrate { amplitude, frequency, from: Some(from), until }.after(now)
+        }
+        other => other.after(now),
+    };
+    let new: Vec<_> = new.iter().map(due).collect();
+    let may_continue = |motion: &Motion| !vibrates(&motion) || start(motion) <= now;
+    continued(old, [now; 2], &new, [&is_running, &may_continue])
 }
 
 impl Start {
@@ -165,6 +198,7 @@ impl Start {
                 &self.provenance.latest_motions_of(earlier),
                 [self.time, 0.0],
                 &wall.motions,
+                [&|_| true, &|_| true],
             );
             if motions.len() == wall.motions.len() {
                 continue;

@@ -4,10 +4,10 @@ use super::{Proposal, Steering};
 use crate::insertion::feed::Feeder;
 use crate::insertion::seed::Seed;
 use crate::insertion::template::{FormAssigner, described};
-use crate::model::{Kind, Model, NewGrain, tidied};
+use crate::model::{self, Kind, Model, NewGrain, tidied};
 use crate::scene::build::grains::{TOO_FAR, WIDEST_SIZE_RATIO, too_far};
 use crate::scene::changes::AddedKind;
-use crate::scene::description::Shape;
+use crate::scene::description::{Description, Shape};
 use crate::scene::geometry::catalogue::{Catalogue, Traits};
 use crate::scene::parse::document::Document;
 use crate::scene::parse::spelling::suggestion;
@@ -30,7 +30,8 @@ impl Steering {
         check_names(proposal, material, group, model)?;
         let mut catalogue = feeder.catalogue.clone();
         let known = catalogue.recipes.len();
-        let seeds = make(grains, &mut catalogue, model)?;
+        let clump = clump_for(&proposal.keys, material, group);
+        let seeds = make(grains, clump, &mut catalogue, model)?;
         proposal.changes.shapes.extend(catalogue.recipes[known..].iter().map(|it| it.0.clone()));
         let added = &mut proposal.changes.added;
         for &Seed { form, radius, .. } in &seeds {
@@ -119,12 +120,39 @@ fn check_names(
     }
 }
 
-fn make(grains: &[NewGrain], catalogue: &mut Catalogue, model: &Model) -> Result<Vec<Seed>> {
-    let mut shapes = catalogue.recipes.iter().map(|it| &it.0);
-    let clump = shapes.find(|shape| matches!(shape, Shape::Clump { .. })).cloned();
+/// The clump that grains of a material and a group are scaled from: theirs in the scene, or else the
+/// scene's only one.
+fn clump_for<'a>(keys: &'a Description, material: &str, group: Option<&str>) -> Option<&'a Shape> {
+    let filled = keys.grains.iter().map(|it| (&it.shape, &it.material, &it.group));
+    let fed = keys.sources.iter().map(|it| (&it.shape, &it.material, &it.group));
+    let all: Vec<_> =
+        filled.chain(fed).filter(|it| matches!(it.0, Some(Shape::Clump { .. }))).collect();
+    let own: Vec<_> = all
+        .iter()
+        .filter(|it| (it.1.as_deref(), it.2.as_deref()) == (Some(material), group))
+        .copied()
+        .collect();
+    let candidates = if own.is_empty() { all } else { own };
+    let first = candidates.first()?.0;
+    first.as_ref().filter(|_| candidates.iter().all(|it| it.0 == first))
+}
+
+fn make(
+    grains: &[NewGrain],
+    clump: Option<&Shape>,
+    catalogue: &mut Catalogue,
+    model: &Model,
+) -> Result<Vec<Seed>> {
     let mut assigner = FormAssigner { catalogue, traits: Traits::default(), last: None };
     let mut seed = |grain: &NewGrain| {
-        let usual = clump.as_ref().filter(|_| grain.shape.is_some());
+        if clump.is_none() && matches!(grain.shape, Some(model::Shape::Clump { .. })) {
+            return Err(
+                "it is a clump, and the scene has none or several for its material and group; \
+                        give each clump of the scene a `group` of its own, and name that"
+                    .to_owned(),
+            );
+        }
+        let usual = clump.filter(|_| grain.shape.is_some());
         let (shape, _) = described(grain, usual)?;
         // Grains that are added again and again must not each bring a form.
         let is_bare = |traits: &Traits| {

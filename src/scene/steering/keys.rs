@@ -1,12 +1,13 @@
 //! Sets one key of a running scene.
 
+use crate::scene::build::mechanism::{OVERRUNS, overruns};
 use std::f64::consts::TAU;
 
 use super::{Proposal, Steering};
 use crate::Result;
 use crate::model::{Joint, Model, Motor, Trajectory};
 use crate::scene::build::joints::motor;
-use crate::scene::build::poses::continued;
+use crate::scene::build::poses::steered;
 use crate::scene::build::provenance::Provenance;
 use crate::scene::changes::MotorStart;
 use crate::scene::description::{self, Description};
@@ -44,16 +45,18 @@ impl Steering {
         check_kind_of_scene(&document, key, [&old, &keys], now.model)?;
         for (index, (wall, before)) in keys.walls.iter().zip(&old.walls).enumerate() {
             if wall.motions != before.motions {
-                let due: Vec<_> = wall.motions.iter().map(|it| it.after(now.time)).collect();
                 let so_far = now.provenance.latest_motions_of(index);
-                changes.motions.insert(index, continued(&so_far, [now.time; 2], &due));
+                changes.motions.insert(index, steered(&so_far, now.time, &wall.motions));
             }
         }
         for (index, (joint, before)) in keys.joints.iter().zip(&old.joints).enumerate() {
             if let (Some(new), Some(old)) = (&joint.motor, &before.motor)
                 && new != old
             {
-                changes.motors.insert(index, motor_start([old, new], index, now));
+                let (start, started) = motor_start([old, new], index, now);
+                let end = keys.run.duration.max(now.time);
+                document.require(!overruns(&started, [now.time, end]), key, OVERRUNS)?;
+                changes.motors.insert(index, start);
             }
         }
         Ok(Some(Proposal { keys, changes }))
@@ -113,8 +116,15 @@ fn check_kind_of_scene(
     })
 }
 
-/// Lets a motor go on from where it is. A sine keeps its phase, and an unchanged table its place.
-fn motor_start([old, new]: [&description::Motor; 2], index: usize, now: &Moment) -> MotorStart {
+/// Lets a motor go on from where it is. A sine keeps its phase. A table keeps its place if it has
+/// the same `from` and has at most grown longer. Also returns the joint with that motor.
+fn motor_start(
+    [old, new]: [&description::Motor; 2],
+    index: usize,
+    now: &Moment,
+) -> (MotorStart, Joint) {
+    let tables = old.table.as_ref().zip(new.table.as_ref());
+    let goes_on = old.from == new.from && tables.is_some_and(|(old, new)| new.starts_with(old));
     let joint: &Joint = &now.model.joints[index];
     let running = joint.motor.as_ref().unwrap_or(&Motor::STILL);
     let next = motor(new, joint.kind.units(now.model.units));
@@ -124,7 +134,7 @@ fn motor_start([old, new]: [&description::Motor; 2], index: usize, now: &Moment)
         (Trajectory::Sine { frequency: before, .. }, Trajectory::Sine { frequency, .. }) => {
             (TAU * before * elapsed) % TAU / (TAU * frequency)
         }
-        (Trajectory::Table { .. }, Trajectory::Table { .. }) if old.table == new.table => elapsed,
+        (Trajectory::Table { .. }, Trajectory::Table { .. }) if goes_on => elapsed,
         _ => 0.0,
     };
     let time = next.window[0].max(now.time) - elapsed;
@@ -133,5 +143,9 @@ fn motor_start([old, new]: [&description::Motor; 2], index: usize, now: &Moment)
         || running.strength.is_finite() && next.strength.is_infinite();
     let position = if is_lagging { now.joints[index] } else { joint.aim(now.time, 1.0).position };
     let started = Motor { window: [time, next.window[1].max(time)], ..next };
-    MotorStart { time, position: position - started.position(now.time) }
+    let position = position - started.position(now.time);
+    (
+        MotorStart { time, position },
+        Joint { motor: Some(started), start: position, ..joint.clone() },
+    )
 }

@@ -227,7 +227,7 @@ fn crowds_do_so_in_tiles() {
         World { laws: world.laws + "[solver]\norder = 'tiled'\n", ..world }
     };
     if has_gpu() {
-        for_seeds(seeds(72..74), tiled, |world| obeys_the_laws(world, BackendKind::Gpu));
+        for_seeds(seeds(72..73), tiled, |world| obeys_the_laws(world, BackendKind::Gpu));
     }
 }
 

@@ -3,7 +3,9 @@
 use coulee::{BackendKind, End, Shape};
 
 use super::*;
-use crate::support::{FLOOR, G, everywhere, fill, mass, on, sides, weight, with_jacobians};
+use crate::support::{
+    FLOOR, G, everywhere, fill, mass, on, sides, weight, with_jacobians, with_property,
+};
 
 #[test]
 fn a_force_and_a_torque_last_until_they_are_set_again() {
@@ -174,4 +176,72 @@ fn a_bad_edit_is_named_and_changes_nothing() {
     advance(&mut tried, 0.5);
     advance(&mut plain, 0.5);
     assert_eq!(tried.grains().unwrap(), plain.grains().unwrap());
+}
+
+#[test]
+fn a_ball_bounces_under_a_force_as_under_gravity() {
+    let lively =
+        with_property(scene_of(&[ball([0.0, 0.0, 0.1 + RADIUS])], 0.5, FLOOR), "restitution", 0.9);
+    let lively = weightless(lively);
+    let weight = [[0.0, 0.0, -G * mass(RADIUS)]];
+    let as_key = lively.clone().with("grains.0.force", format!("{:?}", weight[0]));
+    let pushed = everywhere(&lively).map(|mut simulation| {
+        simulation.set_grains(&[0], &edit(|it| it.force = Some(&weight))).unwrap();
+        simulation
+    });
+    for mut simulation in pushed.chain(everywhere(&as_key)) {
+        // By then it has bounced thirteen times, and by 2.71 s it is at rest.
+        for (time, height) in [(2.0, 0.1 * 0.81_f64.powi(13)), (3.0, 0.0)] {
+            advance(&mut simulation, time);
+            let grain = simulation.grains().unwrap()[0];
+            let reach = grain.position[2] - RADIUS + grain.velocity[2].powi(2) / (2.0 * G);
+            assert_near(reach, height, 0.1 * height + 1e-4);
+        }
+    }
+}
+
+#[test]
+fn suspended_grains_do_not_fall_asleep() {
+    let cloud: Vec<_> =
+        (0..216).map(|it| ball([it % 6, it / 6 % 6, it / 36].map(f64::from))).collect();
+    let mut simulation = on(BackendKind::Reference, &scene_of(&cloud, 0.5, ""));
+    let ids: Vec<_> = (0..216).collect();
+    let forces = [[1e-4 * mass(RADIUS), 0.0, G * mass(RADIUS)]; 216];
+    simulation.set_grains(&ids, &edit(|it| it.force = Some(&forces))).unwrap();
+    advance(&mut simulation, 4.0);
+    assert_near(simulation.grains().unwrap()[0].position[0], 8e-4, 2e-5);
+}
+
+#[test]
+fn a_force_that_rounding_would_lose_draws_a_warning() {
+    let mut fast = ball([0.0; 3]);
+    fast.velocity = [20.0, 0.0, 0.0];
+    let mut simulation = on(BackendKind::Cpu, &weightless(scene_of(&[fast], 0.5, "")));
+    for (acceleration, warnings) in [(1.0, 0), (1e-3, 1)] {
+        let force = [[acceleration * mass(RADIUS), 0.0, 0.0]];
+        simulation.set_grains(&[0], &edit(|it| it.force = Some(&force))).unwrap();
+        assert_eq!(simulation.take_warnings().len(), warnings);
+    }
+}
+
+#[test]
+fn an_added_clump_is_that_of_its_group() {
+    let table = |group: &str, reach: f64, low: f64| {
+        format!(
+            "[[grains]]\nmaterial = 'grain'\ngroup = '{group}'\ncount = 1\n\
+             shape = {{ type = 'clump', spheres = [[0, 0, 0, 0.01], [{reach}, 0, 0, 0.01]] }}\n\
+             region = {{ type = 'box', min = [0, 0, {low}], max = [1, 1, {}] }}\n",
+            low + 1.0
+        )
+    };
+    let mut simulation = on(
+        BackendKind::Cpu,
+        &scene(1.0, 0.5, &(table("short", 0.005, 0.0) + &table("long", 0.02, 2.0))),
+    );
+    let mut clump = ball([9.0; 3]);
+    clump.shape = Some(Shape::Clump { scale: 1.0 });
+    assert_input_error(simulation.add_grains("grain", None, &[clump]), "several");
+    simulation.add_grains("grain", Some("long"), &[clump]).unwrap();
+    let grains = simulation.grains().unwrap();
+    assert_near(grains[2].mass / grains[1].mass, 1.0, 1e-5);
 }

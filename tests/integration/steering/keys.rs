@@ -5,7 +5,7 @@ use std::f64::consts::FRAC_PI_2;
 use coulee::BackendKind;
 
 use super::*;
-use crate::support::{FLOOR, G, body, everywhere, joint, mass, on, wall};
+use crate::support::{FLOOR, G, body, everywhere, joint, mass, on, wall, with_property};
 
 fn on_floor(friction: f64, keys: &str) -> Scene {
     scene_of(&[ball([0.0, 0.0, RADIUS])], friction, &format!("{FLOOR}{keys}\n"))
@@ -146,4 +146,92 @@ fn a_bad_key_is_named_and_changes_nothing() {
     advance(&mut tried, 0.5);
     advance(&mut plain, 0.5);
     assert_eq!(tried.grains().unwrap(), plain.grains().unwrap());
+}
+
+/// A grain that sticks to a plate, and so marks the plate's pose.
+fn marked_plate(motions: &str) -> Simulation {
+    let plate = wall("plate", "type = 'box', min = [-0.3, -0.3, -0.01], max = [0.3, 0.3, 0]");
+    let scene =
+        scene_of(&[ball([0.02, 0.0, RADIUS])], 1.0, &format!("{plate}motions = [{motions}]"));
+    on(BackendKind::Cpu, &with_property(scene, "rolling_resistance", 0.9))
+}
+
+#[test]
+fn motions_that_are_set_in_turn_act_as_their_list_in_a_file() {
+    let slide = "type = 'translate', velocity = [0.05, 0, 0]";
+    let turn = "type = 'rotate', point = [0, 0, 0], axis = [0, 0, 1], speed = 1.5";
+    let tap = "type = 'vibrate', amplitude = [0.004, 0, 0], frequency = 1.5";
+    for motions in [[slide, turn, slide], [turn, slide, turn], [tap, tap, tap]] {
+        let timed = |turn: usize| {
+            let start = turn as f64;
+            format!("{{ {}, from = {}, until = {} }}", motions[turn], start + 0.1, start + 0.9)
+        };
+        let mut listed = marked_plate(&[0, 1, 2].map(timed).join(", "));
+        let mut steered = marked_plate("");
+        for turn in 0..3 {
+            steered.set("walls.plate.motions", format!("[{}]", timed(turn))).unwrap();
+            let [one, other] = [&mut listed, &mut steered].map(|simulation| {
+                advance(simulation, turn as f64 + 1.0);
+                simulation.grains().unwrap()[0].position
+            });
+            assert_all_near(one, other, 2e-4);
+        }
+    }
+}
+
+#[test]
+fn a_screen_that_is_started_late_keeps_its_circular_throw() {
+    let mut simulation = marked_plate("");
+    advance(&mut simulation, 1.2);
+    let throw = "[{ type = 'vibrate', amplitude = [0.001, 0, 0], frequency = 2 }, \
+                  { type = 'vibrate', amplitude = [0, 0, 0.001], frequency = 2, from = 0.125 }]";
+    simulation.set("walls.plate.motions", throw).unwrap();
+    for time in [1.4, 1.5, 1.65, 1.77] {
+        advance(&mut simulation, time);
+        let [x, _, z] = simulation.grains().unwrap()[0].position;
+        assert_near((x - 0.02).hypot(z - RADIUS), 0.001, 1e-4);
+    }
+}
+
+fn hinged_wheel(keys: &str) -> Simulation {
+    let wheel = body("wheel", "type = 'sphere', radius = 0.1", [0.0; 3], "");
+    let keys = format!("point = [0, 0, 0]\naxis = [0, 0, 1]\n{keys}");
+    let axle = joint("axle", "revolute", ["wheel", "world"], &keys);
+    on(BackendKind::Cpu, &scene(3.0, 0.5, &(wheel + &axle)))
+}
+
+#[test]
+fn a_table_starts_again_from_a_new_time_and_goes_on_when_it_grows() {
+    let mut simulation = hinged_wheel("motor = { table = [[0, 0], [0.5, 0.3]] }");
+    advance(&mut simulation, 1.0);
+    simulation.set("joints.axle.motor.from", 1.0).unwrap();
+    advance(&mut simulation, 1.25);
+    simulation.set("joints.axle.motor.table", "[[0, 0], [0.5, 0.3], [1, 0.1]]").unwrap();
+    for (time, angle) in [(1.5, 0.6), (2.5, 0.4)] {
+        advance(&mut simulation, time);
+        assert_near(simulation.joints()[0].position, angle, 2e-3);
+    }
+}
+
+#[test]
+fn a_motor_cannot_be_driven_past_its_limits_nor_a_gate_shut_over_a_body() {
+    let mut simulation = hinged_wheel("limits = [-1, 1]\nmotor = { speed = 0.1 }");
+    advance(&mut simulation, 1.0);
+    assert_input_error(simulation.set("joints.axle.motor.speed", 0.5), "limits");
+    simulation.set("joints.axle.motor.speed", 0.4).unwrap();
+
+    let stone = body("stone", "type = 'sphere', radius = 0.01", [0.0, 0.0, 0.01], "");
+    let mut simulation =
+        on(BackendKind::Cpu, &scene(1.0, 0.5, &format!("{stone}{FLOOR}until = 0.1")));
+    advance(&mut simulation, 0.3);
+    assert_input_error(simulation.set("walls.floor.until", 9), "`stone`");
+}
+
+#[test]
+fn a_modulus_that_is_raised_under_load_draws_a_warning() {
+    let mut simulation =
+        on(BackendKind::Cpu, &on_floor(0.5, "").with("materials.grain.youngs_modulus", 1e7));
+    advance(&mut simulation, 0.2);
+    simulation.set("materials.grain.youngs_modulus", 1e8).unwrap();
+    assert!(simulation.take_warnings()[0].contains("stiffened"));
 }

@@ -23,6 +23,8 @@ pub struct LawInputs<'a, R> {
     pub cohesion_range: f64,
     /// The velocity that gravity adds in one step.
     pub fall: V3<f64>,
+    /// What all forces add to each slot's motion in one step. It is empty if gravity is the only one.
+    pub gains: &'a [Record<R>],
 }
 
 #[inline(always)]
@@ -30,7 +32,7 @@ pub fn prepare_laws<L: Lanes>(lanes: L, tile: &mut Tile<L::Real>, how: &LawInput
     const LANES: [u32; BLOCK] = [0, 1, 2, 3, 4, 5, 6, 7];
     let step = splat_step(lanes, &how.plan.step);
     let fall = V3::new(lanes.splat(how.fall.x), lanes.splat(how.fall.y), lanes.splat(how.fall.z));
-    let limits = (&step, lanes.splat(how.cohesion_range), fall);
+    let cohesion_range = lanes.splat(how.cohesion_range);
     for index in how.first..tile.rows.len() {
         let shares =
             (!tile.manifolds.jacobians.is_empty()).then(|| tile.law_parameters_by_row(index, how));
@@ -64,6 +66,13 @@ pub fn prepare_laws<L: Lanes>(lanes: L, tile: &mut Tile<L::Real>, how: &LawInput
             };
             law_parameters.cohesion = law_parameters.cohesion * real;
             let contact = (&row, velocity.dot(row.normal));
+            let fall = if how.gains.is_empty() {
+                fall * zero.if_below(ends[1].inverse_mass, zero, zero.like(1.0))
+            } else {
+                let [a, b] = gather(lanes, how.gains, block.ends(at));
+                a.velocity - b.velocity
+            };
+            let limits = (&step, cohesion_range, fall);
             let law_row =
                 laws::law_row(&law_parameters, contact, [inverse_mass, mobility], &ends, limits);
             lanes.store(row.bias - law_row.bounce.lift, &mut block.bias[at..]);

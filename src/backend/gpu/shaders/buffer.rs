@@ -118,6 +118,7 @@ pub enum Buffer {
     LatestImpulses,
     OlderImpulses,
     LawRows,
+    FreeGains,
     Unconstrained,
     WholeMasses,
     LastEnds,

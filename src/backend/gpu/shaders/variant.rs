@@ -18,6 +18,8 @@ pub struct Variant {
     pub has_resistance: bool,
     pub has_moduli: bool,
     pub is_periodic: bool,
+    /// Whether the contact laws must allow for forces besides gravity.
+    pub is_forced: bool,
     /// A bit for each [`Kind`] of shape in the scene, or zero in a scene of plain spheres.
     pub kinds: usize,
     /// A bit for each [`Column`] in use.
@@ -39,6 +41,7 @@ impl Variant {
             has_moduli: model.has_moduli(),
             has_resistance: model.has_resistance(),
             is_periodic: model.period.is_some(),
+            is_forced: model.is_forced() && !model.laws.is_empty(),
             kinds,
             columns: Column::used_by(model).iter().map(|&column| 1 << column as u32).sum(),
         }
@@ -68,6 +71,7 @@ impl Variant {
             ("HAS_LAWS", self.has_laws),
             ("HAS_RESISTANCE", self.has_resistance),
             ("IS_PERIODIC", self.is_periodic),
+            ("IS_FORCED", self.is_forced),
         ];
         let flags = flags.map(|(name, value)| (name.into(), "bool", value.into()));
         let counts = [("KINDS", self.kinds as u32), ("COLUMN_COUNT", self.columns.count_ones())];

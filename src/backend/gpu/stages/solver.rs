@@ -12,6 +12,7 @@ use crate::backend::gpu::shaders::layout::launch::{
     EVERY_ROW, SPARSE_COLOURS,
 };
 use crate::backend::gpu::shaders::layout::{Call, Convergence, FACTOR_BYTES, LAW_ROW_BYTES, since};
+use crate::backend::gpu::shaders::variant::Variant;
 use crate::backend::gpu::transfer::report;
 use crate::backend::plan::{Plan, Watch};
 use crate::model::{Method, Model};
@@ -57,10 +58,12 @@ pub fn buffers(model: &Model, capacity: &Capacity) -> Vec<Need> {
     let slots = capacity.slots(model);
     let with_laws = if model.laws.is_empty() { 1 } else { rows };
     let tracked = if model.solver.needs_monitor() || capacity.noted > 0 { rows } else { 0 };
+    let is_forced = Variant::of(model).is_forced;
     vec![
         (Buffer::OddImpulses, Role::Work, 16 * rows),
         (Buffer::LawRows, Role::Work, LAW_ROW_BYTES[usize::from(model.has_shapes())] * with_laws),
         (Buffer::Unconstrained, Role::Work, 32 * slots * u64::from(capacity.keeps_unconstrained)),
+        (Buffer::FreeGains, Role::Work, 16 * capacity.owners(model) * u64::from(is_forced)),
         (Buffer::WholeMasses, Role::Work, 4 * slots),
         (Buffer::LastEnds, Role::Counter, 4 * slots * u64::from(!model.has_shapes())),
         (Buffer::Before, Role::Work, 24 * slots),

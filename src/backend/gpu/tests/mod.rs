@@ -44,6 +44,7 @@ const ALL: Variant = Variant {
     has_resistance: true,
     has_moduli: true,
     is_periodic: true,
+    is_forced: true,
     kinds: 63,
     columns: 255,
 };
