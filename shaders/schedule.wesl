@@ -148,7 +148,7 @@ fn count_manifold_points() {
 }
 
 // Ends a round of ReLCP. With `call.flag`, the convergence monitor counted the solve's iterations.
-// Otherwise the solve took `call.index` sweeps.
+// Otherwise the solve took `call.index` sweeps. `call.beta` is one if any rank found an overlap.
 @compute @workgroup_size(1)
 fn after_refining() {
     var it = status.refinement;
@@ -161,7 +161,7 @@ fn after_refining() {
     it.round++;
     it.rounds++;
     it.most_rounds = max(it.most_rounds, it.round);
-    let overlaps = atomicExchange(&status.overlaps, 0u) != 0u;
+    let overlaps = atomicExchange(&status.overlaps, 0u) != 0u || call.beta != 0.0;
     let goes_on = overlaps && it.round < params.most_rounds;
     it.capped += u32(overlaps && !goes_on);
     it.is_over = u32(!goes_on);

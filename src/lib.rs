@@ -62,7 +62,7 @@ pub use simulation::{
 #[cfg(feature = "cli")]
 pub use study::{Output, Recording, Results};
 
-/// For this package's own program, benchmarks and Python package. It is no part of the interface, and may change.
+/// For this package's own program, tests, benchmarks and Python package. It is no part of the interface, and may change.
 #[doc(hidden)]
 pub mod internal {
     pub use crate::bench::{Flow, Rerun};
@@ -70,4 +70,13 @@ pub mod internal {
     pub use crate::cli::main;
     #[cfg(feature = "cli")]
     pub use crate::study::embedding::*;
+
+    /// Calls `lead` with `options` that share a bed among so many ranks, which are threads.
+    pub fn on_ranks<T>(
+        ranks: usize,
+        options: crate::Options,
+        lead: impl FnOnce(&crate::Options) -> T,
+    ) -> T {
+        crate::backend::ranks::threads::on_threads(ranks, |it| lead(&options.led_over(Some(it))))
+    }
 }

@@ -100,6 +100,8 @@ struct Status {
     listed_body_pairs: atomic<u32>,
     // The pairs that have a history at the end of the epoch.
     known: atomic<u32>,
+    // The ghosts that no sink has removed.
+    ghosts: atomic<u32>,
     // Running maxima, which start at zero. Non-negative floats are ordered as their bits are.
     highest: array<atomic<u32>, HIGHEST_COUNT>,
     // Counts the pairs of each colour, and later, in a scene of spheres, its rows.

@@ -1,12 +1,13 @@
 // The pairs that the broadphase has found, before they are coloured.
 
-import package::base::ids::{is_surface, owner_of};
+import package::base::ids::{is_grain, is_surface, owner_of};
 import package::base::status::status;
 import package::base::threads::call;
 import package::host::buffers::{
     CANDIDATES_BUFFER, CANDIDATE_COLOURS_BUFFER, DEGREES_BUFFER, PAIR_STARTS_BUFFER,
 };
 import package::host::variant::HAS_WALL_SLOTS;
+import package::state::columns::is_ghost;
 
 @group(0) @binding(PAIR_STARTS_BUFFER) var<storage, read_write> pair_starts: array<u32>;
 @group(0) @binding(CANDIDATES_BUFFER) var<storage, read_write> candidates: array<vec2<u32>>;
@@ -18,8 +19,11 @@ import package::host::variant::HAS_WALL_SLOTS;
 @group(0) @binding(CANDIDATE_COLOURS_BUFFER) var<storage, read_write> candidate_colours: array<u32>;
 var<private> next_pair: u32;
 
-// Counts a pair, and with `call.flag` also writes it.
+// Counts a pair, and with `call.flag` also writes it. The pairs that a ghost leads are another rank's.
 fn list(grain: u32, partner: u32) {
+    if is_grain(grain) && is_ghost(grain) {
+        return;
+    }
     if call.flag != 0u {
         candidates[next_pair] = vec2(grain, partner);
         atomicAdd(&degree_counters[grain], 1u);

@@ -14,7 +14,7 @@ import package::physics::collision::zone::{nearest_image, shifted, towards, wrap
 import package::physics::gauge::{gauges, read_end, read_grain, read_path, read_wall};
 import package::rows::laws::net_impulse;
 import package::rows::slots::{latest_impulses, row_normals};
-import package::state::columns::column_at;
+import package::state::columns::{column_at, is_ghost};
 import package::state::grains::{
     is_removed, material_of, motions, old_positions_high, old_positions_low, positions_high,
     positions_low, tags,
@@ -85,6 +85,9 @@ fn close_epoch(thread: Thread) {
         image = shifted(start, towards(end, position));
         positions_low[grain] = vec4(position.low, place.w);
         positions_high[grain] = vec4(position.high, positions_high[grain].w);
+    }
+    if is_ghost(grain) {
+        return;
     }
     let motion = motions[grain];
     for (var index = 0u; index < params.gauges; index++) {

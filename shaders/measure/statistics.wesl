@@ -19,7 +19,7 @@ import package::physics::contact::spring::{hertz_stiffness, stored_energy};
 import package::physics::dynamics::motion::field_work;
 import package::physics::dynamics::push::push_at;
 import package::rows::ends::curvature_radii_of;
-import package::state::columns::column_at;
+import package::state::columns::{column_at, is_ghost};
 import package::state::grains::{
     is_removed, motions, old_motions, old_positions_high, old_positions_low, positions_high,
     positions_low, tags,
@@ -57,6 +57,10 @@ fn work_on(grain: u32) -> f32 {
 }
 
 fn count_grain(grain: u32) {
+    if is_ghost(grain) {
+        atomicAdd(&status.ghosts, u32(!is_removed(tags[grain])));
+        return;
+    }
     let motion = motions[grain];
     let mass = 1.0 / motion.inverse_mass;
     let squares = squares_of(grain);

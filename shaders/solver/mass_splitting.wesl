@@ -10,7 +10,7 @@ import package::base::ids::first_sub_body;
 import package::base::params::params;
 import package::base::status::status;
 import package::base::sums::{flush_gathered, gather, gathered_total, take_total, wall_sums};
-import package::base::threads::{Thread, group_of, item_of};
+import package::base::threads::{Thread, call, group_of, item_of};
 import package::broadphase::candidates::degrees;
 import package::broadphase::sharing::{crowded_bodies, split_grains, sub_body_spans};
 import package::host::constants::{GRID_WIDTH, GROUPS_PER_BODY, SPLIT_DEGREE, WORKGROUP};
@@ -18,6 +18,7 @@ import package::host::variant::{HAS_BODIES, HAS_SHAPES};
 import package::physics::dynamics::body::spun_by;
 import package::physics::dynamics::motion::Motion;
 import package::rows::slots::contact_arms;
+import package::solver::halo::halo_motions;
 import package::state::grains::motions;
 import package::state::solids::bodies;
 
@@ -224,24 +225,35 @@ fn gather_gains(task: Task, old: Motion) {
 
 var<workgroup> totals: array<f32, 7>;
 
+// On several ranks a body is merged in two dispatches, between which the host sums its gains. The
+// first has a `call.flag` of one, and the second of two.
 fn merge_body(task: Task, old: Motion, index: u32, lane: u32) {
     let is_summed = is_crowded(index);
     var listed = 0u;
     while is_summed && listed + 1u < params.crowded_budget && crowded_bodies[listed].body != index {
         listed++;
     }
-    if !is_summed {
+    if !is_summed && call.flag != 2u {
         gather_gains(task, old);
     }
     storageBarrier();
     workgroupBarrier();
-    if lane < 7u && is_summed {
+    if lane < 7u && is_summed && call.flag != 2u {
         totals[lane] = take_total(crowded_sums(listed) + lane);
     } else if lane < 7u {
         totals[lane] = gathered_total(lane);
     }
     workgroupBarrier();
     var gain = Motion(vec3(totals[0], totals[1], totals[2]), 0.0, vec3(totals[3], totals[4], totals[5]), totals[6]);
+    if call.flag == 1u {
+        if lane == 0u {
+            halo_motions[index] = gain;
+        }
+        return;
+    }
+    if call.flag == 2u {
+        gain = halo_motions[index];
+    }
     if !HAS_SHAPES {
         gain.velocity *= bodies[index].inverse_mass;
         gain.spin = spun_by(bodies[index], gain.spin);

@@ -5,15 +5,22 @@
 
 pub mod cpu;
 pub mod gpu;
+mod halo;
 pub mod inspect;
+mod interrupt;
+pub mod network;
+mod partition;
 mod plan;
+pub mod ranks;
 mod stage;
 mod statistics;
 mod status;
 
 use std::sync::Arc;
 
-pub use self::plan::{Interrupt, MOST_STEPS_IN_EPOCH, Plan, Watch};
+pub use self::interrupt::Interrupt;
+pub use self::partition::Partition;
+pub use self::plan::{MOST_STEPS_IN_EPOCH, Plan, Watch};
 pub use self::stage::{Cost, Stage};
 pub use self::statistics::Statistics;
 pub use self::status::{Caught, Culprit, JointStatus, Solves, Status};
@@ -35,6 +42,8 @@ pub const COPIED_BYTES: u64 = 512 << 20;
 pub enum Selection<'a> {
     /// Those whose centres lie within these bounds.
     Within(Bounds),
+    /// Those outside these bounds, and those in a halo.
+    Rim(Bounds),
     /// Those with these ids, which are sorted and distinct. If any is absent, none is selected.
     Ids(&'a [u32]),
 }
@@ -70,4 +79,18 @@ pub trait Backend: Send {
     fn copy_bandwidth(&mut self) -> Result<f64>;
     /// What each stage has cost so far, indexed by [`Stage`].
     fn costs(&self) -> [Cost; Stage::ALL.len()];
+    /// How the bed is cut among ranks, if it is. The next epochs' bits depend on it.
+    fn partition(&self) -> Option<Partition> {
+        None
+    }
+    /// Goes on with the partition of a checkpoint, if that is of as many ranks.
+    fn restore_partition(&mut self, _: Partition) {}
+}
+
+/// A back end that can hold one rank's part of a bed, and so must let contact histories migrate.
+pub trait Local: Backend {
+    /// The histories of the pairs whose first end is one of these grains, which are sorted and present.
+    fn histories_of(&mut self, ids: &[u32]) -> Result<State>;
+    /// Takes up histories that a back end of the same kind gave. One with an absent end is dropped.
+    fn add_histories(&mut self, histories: State) -> Result<()>;
 }

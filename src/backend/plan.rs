@@ -1,8 +1,11 @@
 //! What a back end is asked to do in an epoch.
 
+use super::halo::Halo;
+use super::interrupt::Interrupt;
+use super::statistics::Statistics;
 use crate::physics::collision::tiling::Tiling;
+use serde::{Deserialize, Serialize};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
 
 use crate::model::{Body, FrictionLaw, Model, Solver, Surface, Wall, WallMotionBound};
 use crate::physics::collision::grid::Grid;
@@ -15,7 +18,7 @@ use crate::physics::solver::monitor::SolveCriteria;
 pub const MOST_STEPS_IN_EPOCH: u32 = 16;
 
 /// Everything that decides the outcome of an epoch, besides the state.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Deserialize, Serialize)]
 pub struct Plan {
     /// The time at the start of the epoch.
     pub start: f64,
@@ -45,36 +48,21 @@ pub struct Plan {
     pub inherit: bool,
     pub grid: Grid,
     /// The tiles of Gauss-Seidel, unless it sweeps colour by colour over the whole scene.
+    #[serde(skip)]
     pub tiling: Option<Tiling>,
     /// Each joint's position at the start of the epoch, which includes a hinge's whole turns.
     pub joints: Vec<f64>,
+    /// The statistics of the accepted state, from which each rank sizes its halo and its grid.
+    pub statistics: Statistics,
+    /// What this rank shares with the others, if there are any.
+    #[serde(skip)]
+    pub halo: Option<Arc<Halo>>,
+    #[serde(skip)]
     pub interrupt: Interrupt,
 }
 
-/// A flag that another thread raises to end an epoch early. The status that the interrupted attempt
-/// returns is meaningless.
-#[derive(Clone, Debug, Default)]
-pub struct Interrupt(Arc<AtomicBool>);
-
-impl Interrupt {
-    /// Asks for the epoch under way to end.
-    pub fn raise(&self) {
-        self.0.store(true, Ordering::Relaxed);
-    }
-
-    /// Lets epochs run again.
-    pub fn lower(&self) {
-        self.0.store(false, Ordering::Relaxed);
-    }
-
-    /// Whether it has been raised, and not lowered since.
-    pub fn is_raised(&self) -> bool {
-        self.0.load(Ordering::Relaxed)
-    }
-}
-
 /// How much of a solve's convergence is measured.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
 pub enum Watch {
     Nothing,
     /// Measure the convergence of the final answer.
@@ -97,6 +85,16 @@ impl Plan {
     /// Whether a solve must keep the unconstrained motions, which are those before any impulse.
     pub fn needs_unconstrained(&self, model: &Model, watch: Watch) -> bool {
         watch.needs_monitor(&model.solver) || model.refines() || self.sweeps > REFRESH_EVERY
+    }
+
+    /// Whether something holds here or on any other rank. All ranks must ask together.
+    pub fn anywhere(&self, holds: bool) -> bool {
+        self.halo.as_ref().map_or(holds, |halo| halo.network.any(holds))
+    }
+
+    /// Whether all ranks can take another step. They must ask together.
+    pub fn goes_on(&self, can_here: bool) -> bool {
+        !self.anywhere(!can_here || self.halo.as_ref().is_some_and(|it| it.interrupt.is_raised()))
     }
 
     /// The plan for a step's ReLCP rounds after the first.

@@ -48,4 +48,7 @@ pub struct Cost {
     pub allocations: u64,
     /// Bytes read and written, counted from the sizes of the records that the stage touches.
     pub bytes: u64,
+    /// The messages that the mean rank sent to others, and their bytes.
+    pub messages: f64,
+    pub sent_bytes: f64,
 }

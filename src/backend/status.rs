@@ -8,7 +8,7 @@ use crate::physics::contact::laws::Exchange;
 use crate::physics::solver::monitor::Convergence;
 
 /// What happened in an epoch.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
 pub struct Status {
     /// The steps taken. They are fewer than planned after a fault, or if a grain neared the edge of
     /// its swept sphere.
@@ -35,6 +35,23 @@ pub struct Status {
 }
 
 impl Status {
+    /// Adds what another rank saw. Bodies, joints and the course of the solves are the same on all.
+    pub fn merge(&mut self, other: Self) {
+        self.extremes = self.extremes.max(other.extremes);
+        self.final_excess = self.final_excess.max(other.final_excess);
+        self.non_finite = self.non_finite.into_iter().chain(other.non_finite).min();
+        self.solves.constraints += other.solves.constraints;
+        self.statistics.merge(&other.statistics);
+        self.pairs += other.pairs;
+        self.rows += other.rows;
+        for (total, part) in self.wall_impulses.iter_mut().zip(other.wall_impulses) {
+            *total = *total + part;
+        }
+        self.work.add(&other.work);
+        self.readings.merge(&other.readings);
+        self.caught.extend(other.caught);
+    }
+
     /// Whether the worst excess is a joint's error rather than an overlap.
     pub fn is_worst_in_a_joint(&self) -> bool {
         self.joints.iter().any(|joint| joint.error >= 0.999 * self.extremes.excess)
@@ -42,7 +59,7 @@ impl Status {
 }
 
 /// A grain that a sink removed. Its pose and motion are meaningless.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Deserialize, Serialize)]
 pub struct Caught {
     pub grain: Grain<f64>,
     /// The grain's value in each of the state's columns.
@@ -50,7 +67,7 @@ pub struct Caught {
 }
 
 /// The work done at the contacts over the steps of an epoch.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Deserialize, Serialize)]
 pub struct Work {
     /// The work that moving walls did on the grains and bodies.
     pub walls: f64,
@@ -85,14 +102,14 @@ pub struct JointStatus {
 }
 
 /// A grain, by id, or a body, by index, whose motion is no longer finite.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize, Serialize)]
 pub enum Culprit {
     Grain(u32),
     Body(usize),
 }
 
 /// How the solves of an epoch went.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
 pub struct Solves {
     pub iterations: u64,
     /// The number of solves that reached the iteration cap without meeting the tolerance.
@@ -114,7 +131,7 @@ pub struct Solves {
 }
 
 /// The worst values of any step.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Deserialize, Serialize)]
 pub struct Extremes {
     /// The overlap, in diameters of the smaller grain.
     pub overlap: f64,

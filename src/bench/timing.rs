@@ -45,6 +45,9 @@ pub struct StageCost {
     pub readbacks: f64,
     pub allocations: f64,
     pub bytes: f64,
+    /// What the mean rank sent to the others.
+    pub messages: f64,
+    pub sent_bytes: f64,
 }
 
 impl StageCost {
@@ -61,6 +64,8 @@ impl StageCost {
             readbacks: mean(|cost| cost.readbacks as f64),
             allocations: mean(|cost| cost.allocations as f64),
             bytes: mean(|cost| cost.bytes as f64),
+            messages: mean(|cost| cost.messages),
+            sent_bytes: mean(|cost| cost.sent_bytes),
         }
     }
 }

@@ -1,7 +1,9 @@
 //! `coulee bench` times the standard scenes by size and by stage.
 
+use crate::backend::network::Network;
 use std::fmt::Write;
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::Instant;
 
 use clap::ValueEnum;
@@ -54,20 +56,21 @@ struct Report {
     system: String,
     backend: String,
     device: String,
+    ranks: u64,
     driver: Option<String>,
     /// The bytes read and written per second, in a copy too large for any cache.
     copy_bytes_per_second: f64,
     silos: Vec<Timing>,
 }
 
-pub fn run(arguments: &Arguments) -> Result<Exit> {
+pub fn run(arguments: &Arguments, network: Option<&Arc<Network>>) -> Result<Exit> {
     let adapter = adapter_to_time(&arguments.machine)?;
     let backend = match (&adapter, arguments.machine.backend) {
         (Some(_), _) => BackendKind::Gpu,
         (None, BackendKind::Auto) => BackendKind::Cpu,
         (None, asked) => asked,
     };
-    let options = arguments.machine.options().backend(backend);
+    let options = arguments.machine.options().backend(backend).led_over(network);
     let mut probe = Simulation::new(&Silo::of_spheres(500).build()?, &options)?;
     let mut report = Report {
         format: FORMAT,
@@ -75,6 +78,7 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
         system: format!("{} {}", std::env::consts::OS, std::env::consts::ARCH),
         backend: backend.to_string(),
         device: probe.device().to_owned(),
+        ranks: probe.ranks(),
         driver: adapter.as_ref().map(Adapter::driver),
         copy_bytes_per_second: probe.copy_bandwidth()?,
         silos: Vec::new(),
@@ -157,6 +161,15 @@ fn stages(timing: &Timing, bandwidth: f64, is_gpu: bool) -> String {
             let nanoseconds = timing.nanoseconds_per_contact_update;
             format!("{nanoseconds:.2} ns, {:.0}% of the copy bandwidth", 100.0 * rate / bandwidth)
         });
+    let StageCost { messages, sent_bytes, .. } = timing.whole_step;
+    if messages > 0.0 {
+        writeln!(
+            text,
+            "  a rank sends {messages:.1} messages and {:.1} kB in a step",
+            sent_bytes / 1e3
+        )
+        .ok();
+    }
     text + &format!(
         "  {} steps in {} epochs, with {:.1} sweeps over {:.1} contacts a grain\n  \
          a contact in a sweep: {:.0} bytes, {update_cost}\n\n",

@@ -1,14 +1,13 @@
 //! `coulee run` simulates a scene, and writes its results and its report.
 
 use std::path::{Path, PathBuf};
-use std::sync::OnceLock;
-use std::time::{Duration, Instant};
+use std::sync::Arc;
 
 use super::arguments::{SceneArguments, output_path, output_paths};
 use super::progress::Progress;
-use super::report;
 use super::terminal::Exit;
-use crate::backend::Interrupt;
+use super::{report, signals};
+use crate::backend::network::Network;
 use crate::io::results::{Destination, Existing, Observer, Outcome, Recording, Summary};
 use crate::simulation::Simulation;
 use crate::{Error, Result};
@@ -40,13 +39,7 @@ pub struct Arguments {
     quiet: bool,
 }
 
-/// When the first signal came.
-static INTERRUPTED: OnceLock<Instant> = OnceLock::new();
-/// Signals within this time count as one, since a job queue, a shell and a script may each forward
-/// the same signal.
-const ECHO: Duration = Duration::from_secs(1);
-
-pub fn run(arguments: &Arguments) -> Result<Exit> {
+pub fn run(arguments: &Arguments, network: Option<&Arc<Network>>) -> Result<Exit> {
     let stem = arguments.scene.path.file_stem().unwrap_or_default().to_string_lossy();
     let usual = || {
         output_path(format!("{stem}-out").into()).map_err(|problem| {
@@ -62,7 +55,7 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
     };
     let destination = Destination { folder, existing, has_report: !arguments.no_report };
     let folder = destination.folder.display();
-    let options = arguments.scene.machine.options();
+    let options = arguments.scene.machine.options().led_over(network);
     let log = Progress::new(1.0, arguments.quiet);
     let Some(mut recording) = Recording::open(&scene, &options, &destination, |it| log.warn(it))?
     else {
@@ -72,11 +65,13 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
         return Ok(Exit::Done);
     };
     let simulation = &recording.simulation;
-    listen_for_signals(simulation.interrupt());
+    let interrupt = simulation.interrupt();
+    signals::listen(interrupt.clone());
+    let ranks = network.map(|it| format!("{} ranks of ", it.ranks)).unwrap_or_default();
     let from =
         recording.resumed_from.map(|time| format!(", from t = {time:.4} s")).unwrap_or_default();
     log.say(&format!(
-        "{}: {} grains on {} ({}){from}",
+        "{}: {} grains on {ranks}{} ({}){from}",
         scene.name(),
         simulation.grain_count(),
         simulation.backend(),
@@ -90,7 +85,7 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
     let _claim = recording.into_claim();
     let exit = ended.map(|summary| conclude(&summary, &destination.folder, &log));
     // An interrupted run writes no report, as a job queue allows it only seconds to exit.
-    if destination.has_report && INTERRUPTED.get().is_none() {
+    if destination.has_report && !interrupt.is_raised() {
         match report::write_into(&destination.folder) {
             Ok(page) => log.say(&format!("to see them, open {}", page.display())),
             Err(error) => log.warn(&format!("there is no report: {error}")),
@@ -125,16 +120,4 @@ fn conclude(summary: &Summary, folder: &Path, log: &Progress) -> Exit {
     }
     log.say("to go on, run the same command with --resume");
     Exit::Interrupted
-}
-
-/// The first signal ends the run cleanly, and a later one ends it at once. If no handler can be
-/// installed, a signal still ends the run, and the series has only whole rows.
-fn listen_for_signals(interrupt: Interrupt) {
-    ctrlc::set_handler(move || {
-        if INTERRUPTED.get_or_init(Instant::now).elapsed() > ECHO {
-            std::process::exit(Exit::Interrupted as i32);
-        }
-        interrupt.raise();
-    })
-    .ok();
 }

@@ -12,7 +12,7 @@ use super::units::Point;
 use super::vector::V3;
 
 /// The properties of a body that do not change during a run.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Deserialize, Serialize)]
 pub struct BodyProperties {
     pub name: String,
     pub kind: Kind,
@@ -37,7 +37,7 @@ pub struct BodyProperties {
 }
 
 /// One collider of a body: a solid whose pose is fixed in the body's principal axes.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Deserialize, Serialize)]
 pub struct Part {
     pub offset: V3<f64>,
     pub turn: [f64; 4],

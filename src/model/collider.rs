@@ -1,9 +1,12 @@
 //! Collider ids, by which a pair names its two ends: grains, surfaces and parts of bodies.
 
+use serde::{Deserialize, Serialize};
 use std::fmt::Debug;
 
 /// Names one end of a contact: a grain, a surface or a body collider.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Deserialize, Serialize,
+)]
 pub struct ColliderId(pub u32);
 
 impl ColliderId {
@@ -53,7 +56,7 @@ impl ColliderId {
 
 /// The piece of a body that touches a surface: one of its parts or, in a scene of plain spheres, a
 /// corner of a block.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
 pub struct BodyCollider {
     pub body: usize,
     /// The number of the part or corner. A corner's has a bit for each axis on which it lies at the

@@ -3,6 +3,7 @@
 //! A column that is declared here is sorted with the grains, moved to and from a GPU, handed to
 //! daughter cells and to recycled grains, and kept in checkpoints.
 
+use serde::{Deserialize, Serialize};
 use std::fmt::Debug;
 
 use super::Model;
@@ -22,7 +23,7 @@ pub struct Declaration {
 
 macro_rules! columns {
     ($($(#[doc = $about:literal])* $(#[cfg($only:meta)])? $column:ident $fields:tt)*) => {
-        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
         pub enum Column {
             $($(#[doc = $about])* $(#[cfg($only)])? $column,)*
         }
@@ -92,6 +93,14 @@ columns! {
         is_used: |model| model.is_pushed,
         initial: |_, _| 0.0,
     }
+    /// Zero, or one more than the grain's number among the copies in its rank's halo. It is
+    /// negative for a ghost.
+    HaloCopy {
+        name: "halo_copy",
+        is_result: false,
+        is_used: |model| model.is_shared,
+        initial: |_, _| 0.0,
+    }
     /// A label that tells whether a value has stayed with its grain.
     #[cfg(test)]
     Tracer {
@@ -113,7 +122,7 @@ impl Column {
 }
 
 /// The values of some columns, with a row for each grain.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
 pub struct Columns<R> {
     pub used: Vec<Column>,
     pub values: Vec<R>,

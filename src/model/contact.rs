@@ -1,5 +1,6 @@
 //! The history that a contact carries from one step to the next.
 
+use serde::{Deserialize, Serialize};
 use std::fmt::Debug;
 
 use super::collider::ColliderId;
@@ -9,7 +10,7 @@ use super::vector::V3;
 
 /// A pair and its history. `grain` is the smaller grain or, of two equal ones, that with the lower
 /// id. It may instead hold the [`ColliderId`] of a body collider.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, Serialize)]
 pub struct Contact<H> {
     pub grain: u32,
     pub partner: ColliderId,

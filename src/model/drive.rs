@@ -1,19 +1,20 @@
 //! The prescribed motion of walls.
 
+use serde::{Deserialize, Serialize};
 use std::f64::consts::TAU;
 use std::fmt::Debug;
 
 use glam::{DQuat, DVec3};
 
 /// One prescribed motion of a wall.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Deserialize, Serialize)]
 pub struct WallMotion {
     pub way: MotionKind,
     /// The start and end times. Outside them, this motion does not move the wall.
     pub window: [f64; 2],
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Deserialize, Serialize)]
 pub enum MotionKind {
     Translate(DVec3),
     /// `pivot` is measured from the wall's anchor at the start.

@@ -1,5 +1,6 @@
 //! The shapes of grains and bodies, and the forces, drag and growth that act on them.
 
+use serde::{Deserialize, Serialize};
 use std::fmt::Debug;
 
 use super::record::record;
@@ -8,7 +9,7 @@ use super::vector::V3;
 
 /// The extra data of a scene with shapes, meaning any scene that has more than spheres under
 /// gravity. The contacts of such a scene need Jacobians.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
 pub struct Shapes<R> {
     pub forms: Vec<Form<R>>,
     /// The spheres of all clumps: a centre in units of `Form::size`, and a radius in units of
@@ -19,7 +20,7 @@ pub struct Shapes<R> {
 
 /// The type of a shape. The order matters: in a narrowphase query, the solid of the later kind is
 /// searched, and the other supplies distances.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Deserialize, Serialize)]
 pub enum Kind {
     Box,
     Ellipsoid,
@@ -32,7 +33,7 @@ pub enum Kind {
 
 /// A shape in its principal axes. A grain scales its form by its radius over `outer`. If the grain
 /// grows, only `size.z` follows its radius.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, Serialize)]
 pub struct Form<R> {
     pub kind: Kind,
     /// The semi-axes of an ellipsoid or a box. For other kinds, the half extents of the centres of
@@ -52,7 +53,7 @@ pub struct Form<R> {
     pub growth: Growth<R>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, Serialize)]
 pub struct Growth<R> {
     /// The relative growth rate of the outer radius, per second.
     pub rate: R,
@@ -63,7 +64,7 @@ pub struct Growth<R> {
 }
 
 /// The gravity, drag, confinement and force fields that act on every grain and body.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Deserialize, Serialize)]
 pub struct Medium<R> {
     pub gravity: V3<R>,
     /// The drag force per unit of speed and of length. If it is zero, motion is inertial.

@@ -1,11 +1,12 @@
 //! Gauges, which measure a scene. Each adds to its own range of the epoch's readings.
 
+use serde::{Deserialize, Serialize};
 use std::fmt::Debug;
 
 use super::vector::V3;
 use super::zone::Zone;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Deserialize, Serialize)]
 pub struct Gauge {
     pub name: String,
     pub kind: GaugeKind,
@@ -27,7 +28,7 @@ pub struct Gauge {
     pub sizes: Vec<f64>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
 pub enum GaugeKind {
     /// Each cell reads the count, volume, mass and momentum of its grains, the count of their
     /// contacts, and six stress components.

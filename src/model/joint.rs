@@ -1,5 +1,6 @@
 //! Joints, their motors, and the order in which each island of them is factored.
 
+use serde::{Deserialize, Serialize};
 use std::f64::consts::TAU;
 use std::fmt::Debug;
 use std::ops::Range;
@@ -10,7 +11,7 @@ use super::units::{Point, Units};
 
 /// A joint between two bodies, or a body and the world. Lengths and forces are in solver units, and
 /// angles in radians.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Deserialize, Serialize)]
 pub struct Joint {
     pub name: String,
     pub kind: JointKind,
@@ -33,7 +34,7 @@ pub struct Joint {
 }
 
 /// The type of a joint, which decides what its position measures.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
 pub enum JointKind {
     Spherical,
     Revolute,
@@ -44,21 +45,21 @@ pub enum JointKind {
 
 /// A joint's frame on one body, in that body's principal axes or else in world axes. Its z is the
 /// joint's axis.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Deserialize, Serialize)]
 pub struct JointEnd {
     pub body: Option<usize>,
     pub arm: DVec3,
     pub turn: DQuat,
 }
 
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Deserialize, Serialize)]
 pub struct Spring {
     pub stiffness: f64,
     pub damping: f64,
     pub rest: f64,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Deserialize, Serialize)]
 pub struct Motor {
     pub course: Trajectory,
     /// The start and end times. Outside them, the motor holds its target still.
@@ -68,7 +69,7 @@ pub struct Motor {
 }
 
 /// A motor's target position over time, relative to the joint's starting position.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Deserialize, Serialize)]
 pub enum Trajectory {
     Speed(f64),
     Sine {
@@ -178,7 +179,7 @@ impl Joint {
 /// The sparsity pattern of the joint solver. An island is a set of joints connected through bodies.
 /// Its matrix has a block for each pair of joints, and this lists the non-zero blocks of the
 /// Cholesky factor, column by column.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
 pub struct Islands {
     pub all: Vec<Island>,
     pub columns: Vec<FactorColumn>,
@@ -189,7 +190,7 @@ pub struct Islands {
     pub links: usize,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Deserialize, Serialize)]
 pub struct Island {
     pub columns: Range<usize>,
     /// Whether the island has a closed loop, in which some rows may be redundant.
@@ -197,7 +198,7 @@ pub struct Island {
 }
 
 /// One block column of the Cholesky factor, which belongs to one joint.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Deserialize, Serialize)]
 pub struct FactorColumn {
     pub joint: usize,
     pub island: usize,
@@ -206,7 +207,7 @@ pub struct FactorColumn {
 }
 
 /// One non-zero block of the Cholesky factor.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Deserialize, Serialize)]
 pub struct Entry {
     /// The block's row, numbered as the columns are.
     pub row: usize,

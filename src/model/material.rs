@@ -1,9 +1,10 @@
 //! Materials, and the contact law between two of them.
 
+use serde::{Deserialize, Serialize};
 use std::fmt::Debug;
 
 /// A material of the scene. Each group of grains has its own entry, so a grain needs no other tag.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Deserialize, Serialize)]
 pub struct Material {
     pub name: String,
     pub group: Option<usize>,
@@ -14,7 +15,7 @@ pub struct Material {
 }
 
 /// The contact law between two materials, apart from friction.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, Serialize)]
 pub struct Law {
     pub restitution: f64,
     /// The limiting rolling and spinning torques, divided by the normal force times the reduced

@@ -1,5 +1,6 @@
 //! The triangles of all mesh walls, in BVHs of oriented boxes.
 
+use serde::{Deserialize, Serialize};
 use std::fmt::Debug;
 use std::ops::Range;
 
@@ -9,7 +10,7 @@ use super::vector::V3;
 pub const FACETS: usize = 6;
 
 /// The BVHs of all meshes. Each mesh is measured from its own anchor.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
 pub struct Bvh<R> {
     pub nodes: Vec<Node<R>>,
     pub triangles: Vec<Triangle<R>>,
@@ -17,7 +18,7 @@ pub struct Bvh<R> {
 
 /// An oriented box round some triangles. Unlike an axis-aligned box, it stays thin round a tilted
 /// sheet.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Deserialize, Serialize)]
 pub struct Node<R> {
     pub centre: V3<R>,
     pub half: V3<R>,
@@ -29,7 +30,7 @@ pub struct Node<R> {
     pub count: u32,
 }
 
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Deserialize, Serialize)]
 pub struct Triangle<R> {
     pub corners: [V3<R>; 3],
     /// The plane is stored as well, since the rounding of distant corners would tilt it.
@@ -40,7 +41,7 @@ pub struct Triangle<R> {
 }
 
 /// A mesh wall.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Deserialize, Serialize)]
 pub struct Mesh {
     pub file: String,
     pub surface: usize,

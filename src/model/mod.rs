@@ -22,6 +22,7 @@ mod units;
 mod vector;
 mod zone;
 
+use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
 use std::fmt::Debug;
 use std::sync::Arc;
@@ -59,7 +60,7 @@ const LEAST_TOWER: usize = 5;
 pub const STANDARD_GRAVITY: f64 = 9.81;
 
 /// Everything about a scene that no time step changes. Steering replaces it between epochs.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Deserialize, Serialize)]
 pub struct Model {
     pub units: Units,
     pub gravity: V3<f64>,
@@ -74,7 +75,8 @@ pub struct Model {
     pub stated_speeds: StatedSpeeds,
     pub solver: Solver,
     pub shapes: Option<Shapes<f64>>,
-    /// The appearance of each form. It is filled even if `shapes` is `None`.
+    /// The appearance of each form. It is filled even if `shapes` is `None`. No back end needs it.
+    #[serde(skip)]
     pub looks: Vec<Appearance>,
     pub materials: Vec<Material>,
     /// The friction coefficient of each pair of materials, as a square table.
@@ -109,6 +111,8 @@ pub struct Model {
     pub heaviest: f64,
     /// Whether single grains carry forces and torques of their own.
     pub is_pushed: bool,
+    /// Whether this is the model of one rank among several, whose grains include ghosts.
+    pub is_shared: bool,
 }
 
 impl Model {
@@ -263,7 +267,7 @@ impl Model {
 }
 
 /// The highest speeds that a scene states.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Deserialize, Serialize)]
 pub struct StatedSpeeds {
     /// The highest speed of walls and motors.
     pub driven: f64,

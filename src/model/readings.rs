@@ -2,12 +2,13 @@
 //! visit few, so only those that have a reading are stored.
 
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 
 /// The most readings that are added at once.
 const RUN: usize = 7;
 
 /// Runs of readings, by the index of the first of each. No two runs have the same reading.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
 pub struct Readings(FxHashMap<usize, [f64; RUN]>);
 
 impl Readings {

@@ -20,7 +20,7 @@ macro_rules! record {
         }
     ) => {
         $(#[$about])*
-        #[derive(Clone, Copy, Debug, Default, PartialEq)]
+        #[derive(Clone, Copy, Debug, Default, PartialEq, serde::Deserialize, serde::Serialize)]
         pub struct $name<R> {
             $($(#[$field_about])* pub $field: $kind $(<$inner>)?,)*
         }

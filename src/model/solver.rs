@@ -10,7 +10,7 @@ const LONG_SOLVE: f64 = 1000.0;
 /// A smaller bed has so few pairs in each colour that one workgroup of a GPU sweeps them all.
 const LEAST_TILED_GRAINS: u64 = 2500;
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Deserialize, Serialize)]
 pub struct Solver {
     pub method: Method,
     pub contact: ContactModel,

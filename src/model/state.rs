@@ -1,5 +1,6 @@
 //! The state that changes as a scene runs: bodies, grains and contact histories.
 
+use serde::{Deserialize, Serialize};
 use std::fmt::Debug;
 
 use xxhash_rust::xxh3::Xxh3;
@@ -13,7 +14,7 @@ use super::grain::Grain;
 use super::vector::V3;
 
 /// All that a back end carries from one epoch to the next.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
 pub struct State {
     pub bodies: Vec<Body>,
     pub grains: Vec<Grain<f64>>,
@@ -33,6 +34,56 @@ impl State {
         let mut columns = Columns::new(model, &self.grains);
         self.columns.used.iter().for_each(|&column| columns.take_over(&self.columns, column, 0));
         Self { columns, ..self }
+    }
+
+    /// The grains at `places`, with their columns and nothing else.
+    pub fn picked(&self, places: &[usize]) -> Self {
+        Self {
+            grains: places.iter().map(|&place| self.grains[place]).collect(),
+            columns: self.columns.picked(places.iter().copied()),
+            ..Self::default()
+        }
+    }
+
+    /// Adds the grains and the histories of a state with the same columns.
+    pub fn join(&mut self, other: Self) {
+        self.grains.extend(other.grains);
+        self.columns.values.extend(other.columns.values);
+        self.contacts.extend(other.contacts);
+        self.manifold_points.extend(other.manifold_points);
+        self.rolling_histories.extend(other.rolling_histories);
+    }
+
+    /// Keeps the histories of the pairs whose two ends are `kept`.
+    pub fn retain_histories(&mut self, kept: impl Fn(ColliderId, ColliderId) -> bool) {
+        self.contacts.retain(|it| kept(ColliderId(it.grain), it.partner));
+        self.manifold_points.retain(|it| kept(ColliderId(it.grain), it.partner));
+        self.rolling_histories.retain(|it| kept(ColliderId(it.grain), it.partner));
+    }
+
+    /// The index of a grain, in a state that is sorted by id.
+    pub fn place_of(&self, id: u32) -> Option<usize> {
+        self.grains.binary_search_by_key(&id, |grain| grain.id).ok()
+    }
+
+    /// The ids of the grains that the histories name, sorted and distinct.
+    pub fn ids_in_histories(&self) -> Vec<u32> {
+        let ends = self.contacts.iter().flat_map(|it| [ColliderId(it.grain), it.partner]);
+        let mut ids: Vec<_> = ends.filter(|end| end.grain().is_some()).map(|end| end.0).collect();
+        ids.sort_unstable();
+        ids.dedup();
+        ids
+    }
+
+    /// Renames the grains in the histories, and drops those with a grain that gets no new name.
+    pub fn with_histories_renumbered(mut self, number: impl Fn(usize) -> Option<u32>) -> Self {
+        let is_named = |end: ColliderId| end.grain().is_none_or(|it| number(it).is_some());
+        self.retain_histories(|first, partner| is_named(first) && is_named(partner));
+        let number = |old| number(old).unwrap_or_default();
+        self.contacts.iter_mut().for_each(|it| *it = it.renumbered(number));
+        self.manifold_points.iter_mut().for_each(|it| *it = it.renumbered(number));
+        self.rolling_histories.iter_mut().for_each(|it| *it = it.renumbered(number));
+        self
     }
 
     /// The same, and drops the histories of laws that `model` does not have.
@@ -62,9 +113,10 @@ impl State {
 
     /// Renumbers contacts or manifold points so that they name grains by index in `grains`.
     pub fn by_place<H: Copy>(&self, contacts: &[Contact<H>]) -> impl Iterator<Item = Contact<H>> {
-        let ids = self.grains.iter().map(|grain| grain.id as usize + 1).max().unwrap_or(0);
+        let named = self.grains.iter().take_while(|_| !contacts.is_empty());
+        let ids = named.clone().map(|grain| grain.id as usize + 1).max().unwrap_or(0);
         let mut places = vec![0; ids];
-        for (place, grain) in self.grains.iter().enumerate() {
+        for (place, grain) in named.enumerate() {
             places[grain.id as usize] = place as u32;
         }
         contacts.iter().map(move |contact| contact.renumbered(|id| places[id]))

@@ -1,5 +1,6 @@
 //! The surfaces of walls and bodies, and a wall in its pose.
 
+use serde::{Deserialize, Serialize};
 use std::fmt::Debug;
 
 use super::drive::{Pose, WallMotion};
@@ -7,7 +8,7 @@ use super::units::{Point, QUANTA_PER_UNIT};
 use super::vector::V3;
 
 /// A body, or a piece of a wall, that a grain can touch at one point.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Deserialize, Serialize)]
 pub struct Surface {
     /// The point that `shape` is measured from.
     pub anchor: Point,
@@ -23,7 +24,7 @@ pub struct Surface {
 }
 
 /// The geometry of a [`Surface`].
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Deserialize, Serialize)]
 pub enum SurfaceShape<N> {
     Plane {
         normal: V3<N>,

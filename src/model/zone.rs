@@ -1,18 +1,19 @@
 //! Regions of space: the zones of sinks and gauges, and the periodic box.
 
+use serde::{Deserialize, Serialize};
 use std::fmt::Debug;
 
 use super::units::Point;
 use super::vector::V3;
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Deserialize, Serialize)]
 pub struct Zone {
     pub anchor: Point,
     pub extent: Extent,
 }
 
 /// The shape of a zone, measured from its anchor.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Deserialize, Serialize)]
 pub enum Extent {
     Everywhere,
     Below,
@@ -22,7 +23,7 @@ pub enum Extent {
 }
 
 /// Removes the grains whose centre enters a zone.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Deserialize, Serialize)]
 pub struct Sink {
     pub name: String,
     pub zone: Zone,
@@ -34,7 +35,7 @@ impl Sink {
 }
 
 /// The box of the periodic boundaries.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Deserialize, Serialize)]
 pub struct Period {
     pub start: Point,
     /// The period along each axis, or zero along an axis that is not periodic.

@@ -1,5 +1,7 @@
 //! Chooses a back end, and refuses a scene that does not fit in its memory.
 
+use crate::backend::network::Network;
+use crate::backend::ranks::{Engine, Ranks};
 use std::sync::Arc;
 
 use sysinfo::{CpuRefreshKind, RefreshKind, System};
@@ -47,9 +49,24 @@ pub struct Options {
     backend: BackendKind,
     threads: usize,
     adapter: String,
+    network: Option<Arc<Network>>,
 }
 
 impl Options {
+    /// Shares the bed among the ranks of a network, which this one leads.
+    pub(crate) fn led_over(self, network: Option<&Arc<Network>>) -> Self {
+        Self { network: network.cloned(), ..self }
+    }
+
+    fn ranks(&self) -> u64 {
+        self.network.as_ref().map_or(1, |network| network.ranks as u64)
+    }
+
+    /// The `cpu` back end's threads on this rank; zero stands for one per core.
+    fn own_threads(&self) -> usize {
+        self.network.as_ref().map_or(self.threads, |network| network.threads(self.threads))
+    }
+
     /// Chooses the back end. The default is [`BackendKind::Auto`].
     #[must_use]
     pub fn backend(mut self, backend: BackendKind) -> Self {
@@ -87,6 +104,8 @@ pub struct Placement {
     gauge_bytes: u64,
     /// The GPU memory that a dense bed of the scene's grains needs.
     device_bytes: Option<u64>,
+    /// What the user asked for, which each of several ranks applies to its own node.
+    options: Options,
 }
 
 impl Placement {
@@ -99,17 +118,29 @@ impl Placement {
         let mut placement = Self::choose(options, &checked)?;
         let scene = checked.name().to_owned();
         let Self { solver_bytes, gauge_bytes, .. } = placement;
-        let on_cpu = Self { solver_bytes, gauge_bytes, ..Self::on_cpu(options.threads) };
+        let on_cpu = Self {
+            solver_bytes,
+            gauge_bytes,
+            options: options.clone(),
+            ..Self::on_cpu(options.own_threads())
+        };
         let mut setup = build(checked)?;
+        if options.ranks() > 1 && setup.model.fastest_growth() > 0.0 {
+            return Err(Error::input(format!(
+                "{scene} has cells with `growth`, which cannot divide on several ranks; use one"
+            )));
+        }
         let Some(adapter) = &placement.adapter else { return Ok((placement, setup)) };
         // The shapes of grains read from a file are known only after the build.
-        let present = setup.state.grains.len() as u64;
-        let grains = setup.settings.most_grains;
+        let present = (setup.state.grains.len() as u64).div_ceil(options.ranks());
+        let grains = setup.settings.most_grains.div_ceil(options.ranks());
         let Room { bytes, loose, dense, limit } =
             Room::on(adapter, &setup.model, grains.max(present), free_memory(0).0);
         placement.device_bytes = Some(bytes);
         if dense < grains {
-            if options.backend == BackendKind::Auto && grains <= on_cpu.capacity().0 {
+            if options.backend == BackendKind::Auto
+                && setup.settings.most_grains <= on_cpu.capacity().0
+            {
                 return Ok((on_cpu, setup));
             }
             let advice = format!(
@@ -132,23 +163,31 @@ impl Placement {
         if options.backend != BackendKind::Reference {
             checked.require_colours()?;
         }
-        let cores = Self::on_cpu(options.threads).threads;
+        let cores = Self::on_cpu(options.own_threads()).threads;
+        let each = grains.div_ceil(options.ranks());
+        let monitored = checked.monitored_by().filter(|_| options.ranks() > 1);
+        if let Some(key) = monitored.filter(|_| options.backend == BackendKind::Gpu) {
+            return Err(Error::input(format!(
+                "{scene}: `{key}` does not work on the GPUs of several ranks; use one rank, or the cpu back end"
+            )));
+        }
         let gains = |adapter: &Adapter| {
             adapter.is_hardware()
-                && grains <= adapter.most_grains()
-                && outruns_cores(grains, cores, adapter.has_own_memory())
+                && monitored.is_none()
+                && each <= adapter.most_grains()
+                && outruns_cores(each, cores, adapter.has_own_memory())
         };
         let adapter = match options.backend {
             BackendKind::Gpu => Some(Adapter::choose(&options.adapter)?),
             BackendKind::Auto if !options.adapter.is_empty() => {
                 Some(Adapter::choose(&options.adapter)?).filter(gains)
             }
-            BackendKind::Auto if outruns_cores(grains, cores, true) => {
+            BackendKind::Auto if outruns_cores(each, cores, true) => {
                 Adapter::choose("").ok().filter(gains)
             }
             _ => None,
         };
-        let placement = match (adapter, options.backend, options.threads) {
+        let placement = match (adapter, options.backend, options.own_threads()) {
             (Some(adapter), ..) => Self::on(adapter),
             (None, BackendKind::Reference, _) => Self::on_host(BackendKind::Reference, 1),
             (None, _, threads) => Self::on_cpu(threads),
@@ -157,6 +196,7 @@ impl Placement {
             solver_bytes: solver_bytes(&solver)
                 + if checked.may_have_shapes() { SHAPE_BYTES } else { 0 },
             gauge_bytes: CELL_BYTES * checked.gauge_cells(),
+            options: options.clone(),
             ..placement
         };
         let kind = placement.kind;
@@ -191,6 +231,7 @@ impl Placement {
             solver_bytes: 0,
             gauge_bytes: 0,
             device_bytes: None,
+            options: Options::default(),
         }
     }
 
@@ -209,7 +250,12 @@ impl Placement {
             solver_bytes: 0,
             gauge_bytes: 0,
             device_bytes: None,
+            options: Options::default(),
         }
+    }
+
+    pub fn ranks(&self) -> u64 {
+        self.options.ranks()
     }
 
     /// The back end's memory for this many grains, plus that of the gauges.
@@ -231,20 +277,29 @@ impl Placement {
     pub fn capacity(&self) -> (u64, String) {
         // A GPU with its own memory needs host memory only to upload or download a state.
         let shares_memory = self.adapter.as_ref().is_none_or(|adapter| !adapter.has_own_memory());
-        let each = if shares_memory { self.bytes_per_grain() } else { STATE_BYTES };
+        let solving = if shares_memory { self.bytes_per_grain() - STATE_BYTES } else { 0 };
+        let here = self.options.network.as_ref().map_or(1, |network| network.on_node[1] as u64);
+        let each = STATE_BYTES + solving * here / self.ranks();
         // Besides the thread pool, one thread steps a small scene and one writes frames.
         let (free, limit) = free_memory(self.threads + 2);
         let room = free.saturating_sub(self.gauge_bytes);
         let by_memory =
             ((room / each).min(MOST_GRAINS), format!("the {:.2} GB of {limit}", free as f64 / 1e9));
-        let by_device = self
-            .adapter
-            .iter()
-            .map(|adapter| (adapter.most_grains(), "the largest buffer of the GPU".into()));
+        let by_device = self.adapter.iter().map(|adapter| {
+            (adapter.most_grains() * self.ranks(), "the largest buffer of the GPU".into())
+        });
         by_device.fold(by_memory, std::cmp::min)
     }
 
     pub fn start(&self, model: Arc<Model>) -> Result<Box<dyn Backend>> {
+        if let Some(network) = &self.options.network {
+            let engine = match self.kind {
+                BackendKind::Gpu => Engine::Gpu(self.options.adapter.clone()),
+                BackendKind::Reference => Engine::Reference,
+                _ => Engine::Cpu(self.options.threads),
+            };
+            return Ok(Box::new(Ranks::new(network, &engine, model)?));
+        }
         Ok(match (&self.adapter, self.kind) {
             (Some(adapter), _) => Box::new(Gpu::new(adapter, model)?),
             (None, BackendKind::Reference) => Box::new(Host::reference(model)?),

@@ -232,6 +232,10 @@ impl Simulation {
         self.energy.in_joules(&self.model)
     }
 
+    pub(crate) fn ranks(&self) -> u64 {
+        self.placement.ranks()
+    }
+
     pub(crate) fn grain_count(&self) -> u64 {
         self.controller.statistics().grains
     }

@@ -13,7 +13,7 @@ use super::feeds::Feed;
 use super::ledger::Ledger;
 use super::sleep::Sleep;
 use super::watchdog::Watchdog;
-use crate::backend::Statistics;
+use crate::backend::{Partition, Statistics};
 use crate::io::checkpoint::{self, Checkpoint, PROGRESS};
 use crate::scene::changes::Changes;
 use crate::scene::steering::Steering;
@@ -44,6 +44,8 @@ struct Progress {
     sleep: Sleep,
     #[serde(default)]
     own_ledger: Option<Ledger>,
+    #[serde(default)]
+    partition: Option<Partition>,
 }
 
 impl Simulation {
@@ -81,6 +83,7 @@ impl Simulation {
             feeds: self.feeds.clone(),
             sleep: self.sleep.clone(),
             own_ledger: self.own_ledger.clone(),
+            partition: self.backend.partition(),
         };
         checkpoint.rest_positions.clone_from(&self.sleep.anchors);
         checkpoint.add_note(PROGRESS, &progress);
@@ -111,7 +114,8 @@ impl Simulation {
             setup.provenance.follow(proposal.changes, &setup.model, &setup.feeder.catalogue);
         }
         let state = checkpoint.state.with_columns_of(&setup.model);
-        let fresh = Self::start(scene, Setup { state, warnings, ..setup }, placement)?;
+        let mut fresh = Self::start(scene, Setup { state, warnings, ..setup }, placement)?;
+        progress.partition.into_iter().for_each(|it| fresh.backend.restore_partition(it));
         let controller = Controller::new(&fresh.model, fresh.settings, progress.statistics)
             .with_state(progress.course);
         let anew = || {

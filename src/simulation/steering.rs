@@ -90,8 +90,9 @@ impl Simulation {
             gates.overlaps(&seed).map_err(|wall| buries(wall, format!("grain {}", grain.id)))?;
         }
         for (rigid, body) in closed.bodies.iter().zip(&bodies) {
-            let centre = closed.units.point_in_metres(body.position).into();
-            if let Some((wall, _)) = gates.walls.iter().find(|it| it.1.contains(centre, 0.0, true))
+            let Seed { centre, radius, .. } = Seed::of(&body.as_grain(rigid), closed.units);
+            if let Some((wall, _)) =
+                gates.walls.iter().find(|it| it.1.contains(centre, radius, true))
             {
                 return Err(buries(format!("`{wall}`"), format!("the body `{}`", rigid.name)));
             }

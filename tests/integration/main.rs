@@ -31,6 +31,7 @@ mod pictures;
 #[cfg(feature = "cli")]
 mod program;
 mod random;
+mod ranks;
 #[cfg(feature = "cli")]
 mod restart;
 mod scenes;

@@ -18,7 +18,7 @@ use super::kernels::{self, Kernels};
 use super::lanes::OneLane;
 use super::measure::{gauges, statistics};
 use super::narrowphase::refine::{Refiner, try_poses};
-use super::solver::{self, System, warm_start};
+use super::solver::{self, Seam, System, warm_start};
 use super::storage::{self, LOW_MEMORY_GRAINS, release_memory};
 use super::traffic::bytes_moved;
 use super::{broadphase, narrowphase};
@@ -26,7 +26,7 @@ use crate::backend::plan::Plan;
 use crate::backend::stage::{Cost, Stage};
 use crate::backend::statistics::Statistics;
 use crate::backend::status::{Caught, Extremes, JointStatus, Solves, Status};
-use crate::backend::{Backend, Selection};
+use crate::backend::{Backend, Local, Selection};
 use crate::model::{Column, Columns, Model, Readings, State};
 use crate::physics::Real;
 use crate::{Error, Result};
@@ -46,6 +46,7 @@ pub struct Host<R> {
     pub(super) tiles: Vec<Tile<R>>,
     pub(super) slots: Slots<R>,
     joints: Joints<R>,
+    seam: Option<Seam>,
     /// What the gauges have read of the grains. Each tile has what they read of its contacts.
     pub(super) readings: Readings,
     /// Two thread pools: the first has one thread, and the second has all of them.
@@ -92,6 +93,7 @@ impl<R: Real> Host<R> {
             tiles: Vec::new(),
             slots: Slots::default(),
             joints: Joints::default(),
+            seam: None,
             readings: Readings::default(),
             pools: Arc::new([pool(1)?, pool(threads)?]),
             costs: Default::default(),
@@ -159,12 +161,14 @@ impl<R: Real> Host<R> {
         status.extremes = status.extremes.max(seen).max(moved);
         let fault =
             non_finite.is_some() || overrun > 0.0 || status.final_excess > plan.excess_limit;
-        !fault && !is_exhausted
+        plan.goes_on(!fault && !is_exhausted)
     }
 
     pub(super) fn broadphase(&mut self, plan: &Plan) {
         let Self { context, accepted, world, colliders, layout, tiles, slots, .. } = self;
-        layout.is_mixed = context.kinds.mixes(&accepted.grains, context.slab_size);
+        // Ranks must agree, since a mixed epoch has its own form of spins and of histories.
+        let mixes = context.kinds.mixes(&accepted.grains, context.slab_size);
+        layout.is_mixed = context.model.has_shapes() && plan.anywhere(mixes);
         if accepted.is_mixed && !layout.is_mixed {
             accepted.load(&accepted.state());
         }
@@ -181,6 +185,7 @@ impl<R: Real> Host<R> {
             release_memory();
         }
         slots.fit(layout);
+        self.seam = plan.halo.as_ref().map(|halo| Seam::new(halo, world, layout));
         self.readings = Readings::default();
         let status = |&position| JointStatus { position, ..JointStatus::default() };
         self.joints.statuses = plan.joints.iter().map(status).collect();
@@ -193,8 +198,8 @@ impl<R: Real> Host<R> {
     }
 
     pub(super) fn system(&mut self) -> System<'_, R> {
-        let Self { context, world, layout, slots, tiles, joints, .. } = self;
-        System { context, world, layout, slots, tiles, joints }
+        let Self { context, world, layout, slots, tiles, joints, seam, .. } = self;
+        System { context, world, layout, slots, tiles, joints, seam: seam.as_ref() }
     }
 
     /// Checks the trial pose after ReLCP round `round`. Returns whether another solve must follow,
@@ -203,8 +208,8 @@ impl<R: Real> Host<R> {
         let Self { context, world, layout, colliders, slots, tiles, .. } = self;
         try_poses(context, plan, world, layout, slots, colliders);
         let may_add = round < context.model.most_rounds();
-        let overlaps =
-            Refiner { context, plan, layout, colliders, slots }.refine(tiles, may_add) > 0;
+        let added = Refiner { context, plan, layout, colliders, slots }.refine(tiles, may_add);
+        let overlaps = plan.anywhere(added > 0);
         solves.capped += u32::from(overlaps && !may_add);
         if overlaps && may_add {
             colliders.tried.clear();
@@ -251,11 +256,12 @@ impl<R: Real> Host<R> {
     fn report(&mut self, status: Status) -> Status {
         let Self { context, world, tiles, .. } = self;
         let places = (0..world.grains.len()).take_while(|_| context.model.lists_removed);
-        let caught =
-            places.filter(|&place| world.grains[place].sink.is_some()).map(|place| Caught {
-                grain: world.grains[place].map(R::get),
-                columns: world.columns.row(place).iter().map(|value| value.get()).collect(),
-            });
+        let is_caught =
+            |&place: &usize| world.grains[place].sink.is_some() && !world.is_ghost(place);
+        let caught = places.filter(is_caught).map(|place| Caught {
+            grain: world.grains[place].map(R::get),
+            columns: world.columns.row(place).iter().map(|value| value.get()).collect(),
+        });
         Status {
             caught: caught.collect(),
             bodies: world.body_states(),
@@ -369,5 +375,16 @@ impl<R: Real> Backend for Host<R> {
 
     fn costs(&self) -> [Cost; Stage::ALL.len()] {
         self.costs
+    }
+}
+
+impl<R: Real> Local for Host<R> {
+    fn histories_of(&mut self, ids: &[u32]) -> Result<State> {
+        Ok(self.accepted.histories_of(ids))
+    }
+
+    fn add_histories(&mut self, histories: State) -> Result<()> {
+        self.on_threads(|host| host.accepted.add_histories(histories));
+        Ok(())
     }
 }

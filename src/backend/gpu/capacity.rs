@@ -56,6 +56,8 @@ pub struct Capacity {
     /// The bodies that many workgroups can merge, and whether the last epoch had any.
     pub crowded_bodies: u32,
     pub merges_crowds: bool,
+    /// The copies in the halo of a rank.
+    pub copies: u64,
 }
 
 /// The number of tiles in each phase of an epoch. Block Jacobi has one phase, of its blocks.
@@ -159,6 +161,11 @@ impl Capacity {
             self.rows = self.rows.max(self.pairs);
         }
         self.solves = self.solves.min(model.most_rounds());
+        if let Some(halo) = &plan.halo {
+            follow(&mut self.copies, halo.copies() as u64, u64::MAX);
+            // The host hears of each round, and records no more than are needed.
+            self.solves = model.most_rounds();
+        }
         if model.fastest_growth() > 0.0 {
             // Every grain may divide.
             self.grains = self.grains.max((2 * u64::from(survivors)).next_power_of_two());

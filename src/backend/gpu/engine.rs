@@ -1,6 +1,7 @@
 //! Runs the stages of an epoch in order, and keeps the accepted and the attempted state.
 
 use super::traffic;
+use crate::physics::solver::monitor::Convergence;
 use std::sync::Arc;
 
 use super::bandwidth::time_copies;
@@ -15,13 +16,13 @@ use super::shaders::kernel::Kernel;
 use super::shaders::layout;
 use super::shaders::linker::link;
 use super::shaders::variant::Variant;
-use super::stages::{broadphase, integrate, measure, narrowphase, solver};
+use super::stages::{broadphase, integrate, measure, narrowphase, seam, solver};
 use super::transfer::report::{self, Report};
-use super::transfer::{self, edits, fixed, state};
+use super::transfer::{self, edits, fixed, histories, state};
 use crate::backend::plan::{Plan, Watch};
 use crate::backend::stage::{Cost, Stage};
 use crate::backend::status::Status;
-use crate::backend::{Backend, Selection};
+use crate::backend::{Backend, Local, Selection};
 use crate::model::{Body, Columns, Model, State};
 use crate::{Error, Result};
 
@@ -51,8 +52,17 @@ pub struct Gpu {
 /// Records a whole epoch. After a fault, the device skips the remaining work.
 fn record_epoch(gpu: &mut Recorder, epoch: &Epoch) -> Result<()> {
     broadphase::record(gpu.stage(Stage::Broadphase), epoch)?;
+    seam::list(gpu, epoch)?;
     narrowphase::record(gpu.stage(Stage::Narrowphase), epoch, 0)?;
     for done in 0..epoch.plan.steps {
+        // An interrupt waits for one step, as it does on the host.
+        let goes_on = |it: layout::Status| match done {
+            0 => !epoch.plan.anywhere(it.stopped != 0),
+            _ => epoch.plan.goes_on(it.stopped == 0),
+        };
+        if !seam::status(gpu, epoch)?.is_none_or(goes_on) {
+            break;
+        }
         let watch = epoch.plan.watch_after(done);
         solver::warm_start(gpu.stage(Stage::WarmStart), epoch, watch)?;
         solver::solve(gpu.stage(Stage::Sweeps), epoch, watch)?;
@@ -78,7 +88,16 @@ fn record_further_rounds(gpu: &mut Recorder, epoch: &Epoch, watch: Watch, done: 
         if epoch.model.refines() {
             narrowphase::refine(gpu, epoch, done)?;
         }
-        solver::end_round(gpu, if round == 1 { epoch } else { later }, watch)?;
+        let overlaps = seam::status(gpu, epoch)?.map(|it| epoch.plan.anywhere(it.overlaps != 0));
+        solver::end_round(
+            gpu,
+            if round == 1 { epoch } else { later },
+            watch,
+            overlaps == Some(true),
+        )?;
+        if overlaps == Some(false) {
+            break;
+        }
         if round < epoch.capacity.solves {
             solver::refresh(gpu, later, solver::after(0))?;
             solver::solve(gpu.stage(Stage::Sweeps), later, watch)?;
@@ -191,9 +210,14 @@ impl Gpu {
         // Some drivers end work that takes too long, and report success.
         let counted = status.statistics.grains
             + status.statistics.removed.iter().map(|removed| removed.0).sum::<u64>();
-        if counted != u64::from(grains) || (status.steps < plan.steps && report.block.stopped == 0)
-        {
+        let ghosts = plan.halo.as_ref().map_or(0, |halo| halo.ghosts as u64);
+        let is_short =
+            status.steps < plan.steps && report.block.stopped == 0 && plan.halo.is_none();
+        if counted + ghosts != u64::from(grains) || is_short {
             return Err(dropped_work());
+        }
+        if let Some(halo) = &plan.halo {
+            status.solves.last = halo.network.reduce(status.solves.last, Convergence::merge);
         }
         if plan.watch == Watch::History && status.steps == plan.steps {
             let noted = recorder.download(Buffer::Convergence, status.solves.last.iteration + 1)?;
@@ -204,7 +228,7 @@ impl Gpu {
         self.attempted_bodies.clone_from(&status.bodies);
         self.attempted = Extent {
             grains,
-            survivors: status.statistics.grains as u32,
+            survivors: status.statistics.grains as u32 + report.block.ghosts,
             pairs: report.block.padded_pairs,
             known: report.block.known,
             manifold_points: report.block.refinement.rows,
@@ -241,7 +265,7 @@ impl Backend for Gpu {
             }
             let report = report::read(gpu)?;
             self.capacity.adapt(&report.block, &self.model, self.recorder.device().largest_array);
-            if report.block.overflowed == 0 {
+            if !plan.anywhere(report.block.overflowed != 0) {
                 return self.conclude(plan, &report);
             }
         }
@@ -332,5 +356,24 @@ impl Backend for Gpu {
 
     fn costs(&self) -> [Cost; Stage::ALL.len()] {
         self.recorder.costs
+    }
+}
+
+impl Local for Gpu {
+    fn histories_of(&mut self, ids: &[u32]) -> Result<State> {
+        self.keep_histories()?;
+        let extent = self.editable()?;
+        histories::fetch(&mut self.recorder, &self.model, extent, ids)
+    }
+
+    fn add_histories(&mut self, histories: State) -> Result<()> {
+        self.keep_histories()?;
+        let Extent { known, manifold_points, .. } = self.editable()?;
+        let largest = self.recorder.device().largest_array;
+        self.capacity.remember(u64::from(known) + histories.contacts.len() as u64, largest);
+        let rows = u64::from(manifold_points) + histories.manifold_points.len() as u64;
+        self.capacity.rows = self.capacity.rows.max(rows);
+        let Self { recorder, model, capacity, accepted, .. } = self;
+        histories::append(recorder, model, capacity, accepted, histories)
     }
 }

@@ -190,7 +190,7 @@ impl Inspect for Gpu {
                 if epoch.model.refines() {
                     narrowphase::refine(gpu, epoch, 0)?;
                 }
-                solver::end_round(gpu, epoch, Watch::Nothing)?;
+                solver::end_round(gpu, epoch, Watch::Nothing, false)?;
                 solver::refresh(gpu, epoch, solver::after(0))
             }
             Stage::Integrate => {

@@ -254,6 +254,7 @@ impl Recording {
             error: ended.as_ref().err().map(Error::to_string),
             backend: self.simulation.backend().to_string(),
             device: self.simulation.device().to_owned(),
+            ranks: self.simulation.ranks(),
             time: self.simulation.time(),
             steps: totals.steps,
             slept_seconds: self.simulation.slept(),

@@ -24,6 +24,7 @@ pub struct Summary {
     pub error: Option<String>,
     pub backend: String,
     pub device: String,
+    pub ranks: u64,
     pub time: f64,
     pub steps: u64,
     pub discarded_steps: u64,

@@ -49,7 +49,7 @@ impl Bounds {
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Deserialize, Serialize)]
 pub struct Grid {
     /// The number of buckets, a power of two.
     pub buckets: u32,
@@ -58,7 +58,7 @@ pub struct Grid {
     pub levels: [Level; LEVELS],
 }
 
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Deserialize, Serialize)]
 pub struct Level {
     /// The change of bucket from one cell to the next along each axis.
     pub strides: [u32; 3],
@@ -71,8 +71,12 @@ pub struct Level {
 impl Grid {
     /// `least_swept_radius` is the radius that the finest cells should hold.
     pub fn new(bounds: &Bounds, grains: usize, least_swept_radius: f64) -> Self {
+        Self::from_level(bounds, grains, level_for(least_swept_radius, 0))
+    }
+
+    /// A grid whose finest level is given.
+    pub fn from_level(bounds: &Bounds, grains: usize, finest: usize) -> Self {
         let buckets = Self::buckets_for(grains);
-        let finest = level_for(least_swept_radius, 0);
         let size = bounds.size();
         // The longest axis runs slowest, so that a range of buckets is a thin slab.
         let mut axes = [0, 1, 2];

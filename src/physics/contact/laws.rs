@@ -14,6 +14,7 @@ use crate::model::{Law, RollingHistory, V3};
 use crate::physics::dynamics::motion::Motion;
 use crate::physics::dynamics::rotation::unrotated;
 use crate::physics::number::{Number, TINY};
+use serde::{Deserialize, Serialize};
 
 /// Cohesion acts across a gap of up to this many least radii. Every such pair has a row.
 pub const COHESION_RANGE: f64 = 0.01;
@@ -154,7 +155,7 @@ fn pull<N: Number>(
 }
 
 /// The energies of one solved row that the controller and the energy balance follow.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Deserialize, Serialize)]
 pub struct Exchange<N> {
     /// The work that cohesion did.
     pub cohesion: N,

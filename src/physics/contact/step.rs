@@ -1,6 +1,7 @@
 //! The constants that all contacts share in one time step.
 
-#[derive(Clone, Copy, Debug, Default)]
+use serde::{Deserialize, Serialize};
+#[derive(Clone, Copy, Debug, Default, Deserialize, Serialize)]
 pub struct Step<N> {
     pub seconds: N,
     /// How far the running mean of a contact's load moves towards the latest force.

@@ -73,7 +73,7 @@ pub fn ones<N: Number>(normal: V3<N>) -> V3<N> {
 
 /// One contact's terms in the measures of an iteration. The last two are merged as maxima, and the
 /// rest as sums.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Deserialize, Serialize)]
 pub struct ResidualSums<N> {
     /// The squared projected gradient.
     pub residual: N,
@@ -158,8 +158,17 @@ pub struct Convergence {
     pub damping: f64,
 }
 
+impl Convergence {
+    /// Adds the measures of a fixed number of sweeps over other rows.
+    pub fn merge(&mut self, other: Self) {
+        self.residual = self.residual.hypot(other.residual);
+        self.violation = self.violation.max(other.violation);
+        self.complementarity = self.complementarity.max(other.complementarity);
+    }
+}
+
 /// The scales and thresholds by which a solve is judged.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Deserialize, Serialize)]
 pub struct SolveCriteria {
     /// Converts a speed to diameters per step.
     pub per_speed: f64,

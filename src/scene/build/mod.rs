@@ -167,6 +167,20 @@ impl<'a> Checked<'a> {
         }
     }
 
+    /// The key, if any, that puts the solves under the convergence monitor.
+    pub fn monitored_by(&self) -> Option<&'static str> {
+        let solver = self.solver();
+        let keys = [
+            (self.keys.output.convergence_at.is_some(), "output.convergence_at"),
+            (solver.method == Method::Apgd, "solver.method = \"apgd\""),
+            (solver.tolerance.is_some(), "solver.tolerance"),
+            (solver.safeguard, "solver.safeguard"),
+            (solver.omega > 1.0, "solver.omega"),
+            (solver.needs_monitor(), "solver.scaling"),
+        ];
+        keys.into_iter().find(|key| key.0).map(|key| key.1)
+    }
+
     pub fn gauge_cells(&self) -> u64 {
         let cells = |gauge: &description::Gauge| match gauge {
             description::Gauge::Grid { cells, .. } => cells.0.iter().product::<f64>() as u64,
@@ -433,6 +447,7 @@ impl<'a> Checked<'a> {
             least_radius: least(&mut population.all()) / units.metres,
             heaviest: 1.0,
             is_pushed: false,
+            is_shared: false,
         };
         model.body_pairs = keys.body_pairs(&model);
         model.gauges = gauges(keys, &model, walls, middle);

@@ -148,6 +148,8 @@ impl Controller {
             grid: self.grid(wider.max(LEAST_SKIN)),
             tiling: self.statistics().tiling(&self.model),
             joints: self.state.joints.clone(),
+            statistics: self.statistics().clone(),
+            halo: None,
             interrupt: Interrupt::default(),
         };
         (plan, steps == steps_left)

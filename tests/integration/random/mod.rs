@@ -9,6 +9,7 @@ mod world;
 
 use std::ops::Range;
 
+use coulee::internal::on_ranks;
 use coulee::{BackendKind, Options, Sample, Scene, Simulation};
 use glam::DVec3;
 
@@ -73,8 +74,19 @@ fn run_steered(
     steer: impl Fn(&mut Simulation) -> coulee::Result<()>,
 ) -> Outcome<Vec<Moment>> {
     let (_folder, scene) = world.scene();
+    let scene = change(scene);
     let options = Options::default().backend(kind).threads(1);
-    let mut simulation = Simulation::new(&change(scene), &options).map_err(|it| it.to_string())?;
+    let watched = |options: &Options| {
+        watch(world, Simulation::new(&scene, options).map_err(|it| it.to_string())?, &steer)
+    };
+    if world.ranks > 1 { on_ranks(world.ranks, options, watched) } else { watched(&options) }
+}
+
+fn watch(
+    world: &World,
+    mut simulation: Simulation,
+    steer: impl Fn(&mut Simulation) -> coulee::Result<()>,
+) -> Outcome<Vec<Moment>> {
     let mut moments = Vec::new();
     let mut steps = 0.0;
     let span = world.duration / f64::from(SAMPLES);
@@ -217,6 +229,19 @@ fn crowds_do_so_on_the_gpu() {
     if has_gpu() {
         for_seeds(seeds(70..72), Dice::crowd, |world| obeys_the_laws(world, BackendKind::Gpu));
     }
+}
+
+#[test]
+fn crowds_do_so_on_several_ranks() {
+    let shared = |dice: &mut Dice| World { ranks: 3, ..dice.crowd() };
+    for_seeds(seeds(0..20), shared, |world| obeys_the_laws(world, BackendKind::Cpu));
+}
+
+#[test]
+fn an_encounter_across_two_ranks_is_that_of_one() {
+    for_seeds(seeds(0..30), Dice::encounter, |world| {
+        agree(world, &on_cpu(world)?, &on_cpu(&World { ranks: 2, ..world.clone() })?)
+    });
 }
 
 /// Scenes this small are tiled only when they ask for it.

@@ -62,6 +62,8 @@ pub struct World {
     pub solids: Vec<Solid>,
     /// The number of small spheres that are packed in below the solids.
     pub bed: u32,
+    /// The ranks that share the scene, if there are several.
+    pub ranks: usize,
 }
 
 impl World {

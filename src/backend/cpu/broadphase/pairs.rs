@@ -47,6 +47,9 @@ impl<R: Real> PairFinder<'_, R> {
             for &grain in grains.iter().take_while(|_| !states.is_empty()) {
                 self.list_bodies_near(grain, &states, &mut pairs);
             }
+            if plan.halo.is_some() {
+                pairs.retain(|&(first, _)| !self.world.is_ghost(first as usize));
+            }
             if self.is_mixed {
                 pairs.retain(|&pair| self.could_meet_in_mixed(pair));
             } else if self.context.model.has_shapes() {

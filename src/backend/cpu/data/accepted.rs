@@ -160,6 +160,33 @@ impl<H: Copy + Default + Send + Sync> ByGrain<H> {
         self.heads = settled(heads);
     }
 
+    /// Adds the entries of pairs that have none yet.
+    pub fn add<G>(&mut self, ends: [usize; 2], more: Vec<Contact<G>>, convert: impl Fn(G) -> H) {
+        if !more.is_empty() {
+            self.contacts.reserve_exact(more.len());
+            self.contacts.extend(more.into_iter().map(|contact| contact.map(&convert)));
+            self.link(ends);
+        }
+    }
+
+    /// The entries of all pairs whose first end is at one of `places`.
+    pub fn of_grains<G>(&self, places: &[usize], convert: impl Fn(H) -> G) -> Vec<Contact<G>> {
+        let entry = |link: &u32| (*link as usize).checked_sub(1);
+        let linked = places.iter().filter(|&&place| place < self.grains);
+        let firsts = linked.flat_map(|&place| {
+            std::iter::successors(self.heads.get(place).and_then(entry), |&at| {
+                entry(&self.links[at])
+            })
+        });
+        let of_pair = |at: usize| {
+            let Contact { grain, partner, .. } = self.contacts[at];
+            self.contacts[at..]
+                .iter()
+                .take_while(move |it| (it.grain, it.partner) == (grain, partner))
+        };
+        firsts.flat_map(of_pair).map(|contact| contact.map(&convert)).collect()
+    }
+
     /// The stored entries of a pair. A new pair has none.
     #[inline]
     pub fn of(&self, first: ColliderId, partner: ColliderId) -> impl Iterator<Item = H> {

@@ -1,9 +1,13 @@
-//! Finds, adds and overwrites grains of the accepted state, and leaves the rest in place.
+//! Finds, adds and overwrites grains and histories of the accepted state, and leaves the rest in place.
 
 use super::accepted::Accepted;
 use crate::backend::Selection;
-use crate::model::{Columns, State};
+use crate::model::{Column, Columns, State};
 use crate::physics::Real;
+use rustc_hash::FxHashMap;
+
+/// Ids that span at most this many times their number are looked up in a table.
+const DENSE_IDS: usize = 16;
 
 impl<R: Real> Accepted<R> {
     pub fn part(&self, selection: Selection) -> State {
@@ -65,17 +69,65 @@ impl<R: Real> Accepted<R> {
                     .map(|it| it.0)
                     .collect();
             }
+            Selection::Rim(interior) => {
+                let is_copy = |place| self.columns.get(Column::HaloCopy, place) != Some(R::ZERO);
+                let rim = present.filter(|it| !interior.contains(it.1.position) || is_copy(it.0));
+                return rim.map(|it| it.0).collect();
+            }
             Selection::Ids(ids) => ids,
         };
-        const ABSENT: u32 = u32::MAX;
+        self.find(ids)
+            .into_iter()
+            .map(|it| Some(it? as usize))
+            .collect::<Option<_>>()
+            .unwrap_or_default()
+    }
+
+    /// The index of each of the sorted `ids` that is present.
+    fn find(&self, ids: &[u32]) -> Vec<Option<u32>> {
+        let present = (0..).zip(&self.grains).filter(|(_, grain)| grain.sink.is_none());
         let (Some(&first), Some(&last)) = (ids.first(), ids.last()) else { return Vec::new() };
-        let mut places = vec![ABSENT; (last - first) as usize + 1];
+        let span = (last - first) as usize + 1;
+        // A table by id is quickest, but the ids of one rank among many are far apart.
+        if span > DENSE_IDS * ids.len() {
+            let mut places = vec![None; ids.len()];
+            let indices: FxHashMap<_, _> = ids.iter().copied().zip(0_usize..).collect();
+            for (place, grain) in present {
+                indices.get(&grain.id).into_iter().for_each(|&index| places[index] = Some(place));
+            }
+            return places;
+        }
+        let mut places = vec![None; span];
         for (place, grain) in present {
             if let Some(entry) = places.get_mut(grain.id.wrapping_sub(first) as usize) {
-                *entry = place as u32;
+                *entry = Some(place);
             }
         }
-        let place_of = |&id: &u32| Some(places[(id - first) as usize]).filter(|&it| it != ABSENT);
-        ids.iter().map(|id| Some(place_of(id)? as usize)).collect::<Option<_>>().unwrap_or_default()
+        ids.iter().map(|&id| places[(id - first) as usize]).collect()
+    }
+
+    /// The histories whose first end is one of these grains, by id.
+    pub fn histories_of(&self, ids: &[u32]) -> State {
+        let places = self.places_of(Selection::Ids(ids));
+        let histories = State {
+            contacts: self.contacts.of_grains(&places, |it| it.map(R::get)),
+            manifold_points: self.manifold_points.of_grains(&places, |it| it.map(R::get)),
+            rolling_histories: self.rolling_histories.of_grains(&places, |it| it.map(R::get)),
+            ..State::default()
+        };
+        let id =
+            |place: usize| Some(&self.grains[place]).filter(|it| it.sink.is_none()).map(|it| it.id);
+        histories.with_histories_renumbered(id)
+    }
+
+    pub fn add_histories(&mut self, histories: State) {
+        let ids = histories.ids_in_histories();
+        let places = self.find(&ids);
+        let State { contacts, manifold_points, rolling_histories, .. } = histories
+            .with_histories_renumbered(|id| places[ids.binary_search(&(id as u32)).ok()?]);
+        let ends = self.ends();
+        self.contacts.add(ends, contacts, |it| it.map(R::of));
+        self.manifold_points.add(ends, manifold_points, |it| it.map(R::of));
+        self.rolling_histories.add(ends, rolling_histories, |it| it.map(R::of));
     }
 }

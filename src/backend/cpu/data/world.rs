@@ -1,7 +1,7 @@
 //! The grains and bodies as an epoch advances them.
 
 use crate::backend::cpu::storage::bytes;
-use crate::model::{Body, Columns, Grain, Model};
+use crate::model::{Body, Column, Columns, Grain, Model};
 use crate::physics::Real;
 use crate::physics::dynamics::motion::SweptSphere;
 
@@ -25,9 +25,20 @@ pub struct FreeBody {
     pub room: f64,
 }
 
+#[inline]
+pub fn is_ghost<R: Real>(columns: &Columns<R>, place: usize) -> bool {
+    columns.get(Column::HaloCopy, place).is_some_and(|copy| copy < R::ZERO)
+}
+
 impl<R: Real> World<R> {
     pub fn body_states(&self) -> Vec<Body> {
         self.bodies.iter().map(|body| body.state).collect()
+    }
+
+    /// Whether the grain at `place` belongs to another rank.
+    #[inline]
+    pub fn is_ghost(&self, place: usize) -> bool {
+        is_ghost(&self.columns, place)
     }
 
     pub fn body_as_grain(&self, model: &Model, body: usize) -> Grain<R> {

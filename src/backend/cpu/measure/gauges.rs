@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use crate::backend::cpu::data::accepted::Accepted;
 use crate::backend::cpu::data::records::load_vector;
 use crate::backend::cpu::data::tile::Tile;
-use crate::backend::cpu::data::world::World;
+use crate::backend::cpu::data::world::{World, is_ghost};
 use crate::backend::cpu::integrate::SolvedStep;
 use crate::backend::cpu::lanes::{BLOCK, OneLane};
 use crate::backend::cpu::storage::GRAINS_PER_TASK;
@@ -112,6 +112,9 @@ pub fn close<R: Real>(
         for (place, grain) in (part * GRAINS_PER_TASK..).zip(grains) {
             let end = grain.position;
             grain.position = model.period.map_or(end, |period| period.wrapped(end));
+            if is_ghost(&world.columns, place) {
+                continue;
+            }
             // A daughter appended in this epoch has no origin, and so no path.
             let origin = world.origins.get(place).map(|&old| &accepted.grains[old as usize]);
             let start = origin.map_or(end, |old| old.position);

@@ -104,6 +104,9 @@ fn count_grains<R: Real>(
 ) -> Statistics {
     let mut statistics = Statistics::empty(context.model.sinks.len());
     for (place, grain) in places.clone().zip(&world.grains[places]) {
+        if world.is_ghost(place) {
+            continue;
+        }
         let mass = 1.0 / grain.inverse_mass.get();
         // A daughter cell has no state at the start of the epoch.
         if let Some(&old) = world.origins.get(place).filter(|_| grain.id < plan.next_id) {

@@ -5,12 +5,11 @@ use std::hint::select_unpredictable;
 
 use super::joints::solve_joints;
 use super::system::System;
-use crate::backend::cpu::data::layout::Layout;
+use crate::backend::cpu::data::layout::BodySlots;
 use crate::backend::cpu::data::records::Fields;
-use crate::backend::cpu::data::slots::{Slots, body_record};
-use crate::backend::cpu::data::world::World;
+use crate::backend::cpu::data::slots::{ContactArm, Slots, body_record};
 use crate::backend::cpu::lanes::Record;
-use crate::model::{Model, V3};
+use crate::model::V3;
 use crate::physics::Real;
 use crate::physics::dynamics::body;
 use crate::physics::dynamics::motion::Motion;
@@ -60,39 +59,51 @@ pub fn merge_bodies<R: Real>(system: &mut System<R>, since: Since) {
     if system.context.model.has_shapes() {
         merge_among_shapes(system, since);
     } else {
-        merge_among_spheres(&system.context.model, system.world, system.layout, system.slots);
+        merge_among_spheres(system);
     }
 }
 
-fn merge_among_spheres<R: Real>(
-    model: &Model,
-    world: &World<R>,
-    layout: &Layout,
-    slots: &mut Slots<R>,
-) {
-    let Slots { motions, bodies, .. } = slots;
-    for (index, (own, rigid)) in layout.bodies.iter().zip(&model.bodies).enumerate() {
-        let body_contacts = || {
-            own.body_contacts.iter().map(|body_contact| body_contact.slot).zip(&bodies[index].arms)
-        };
-        let read = |slot: usize| Motion::from_fields(motions[slot].0.map(R::get));
-        let old = read(own.slot);
-        let mut push = V3::default();
-        let mut angular_impulse = V3::default();
-        let mut shares = 0.0;
-        for (sub_body, contact) in body_contacts().map(|(slot, contact)| (read(slot), contact)) {
-            if sub_body.share > 0.0 {
-                let impulse = (sub_body.velocity - old.velocity - old.spin.cross(contact.arm))
-                    * sub_body.inverse_mass.recip();
-                push = push + impulse;
-                angular_impulse = angular_impulse + contact.arm.cross(impulse);
-                shares += sub_body.share / contact.inverse_effective_mass;
-            }
+/// Adds what each body gained on the other ranks to what it gained here.
+fn sum_over_ranks<R, const N: usize>(system: &System<R>, gains: &mut [[f64; N]]) {
+    if let Some(seam) = system.seam.filter(|_| !gains.is_empty()) {
+        seam.halo.network.sum(gains.as_flattened_mut());
+    }
+}
+
+/// The impulse and the angular impulse that a body's sub-bodies took, and the sum of their shares.
+fn impulses_on<R: Real>(own: &BodySlots, arms: &[ContactArm], motions: &[Record<R>]) -> [f64; 7] {
+    let read = |slot: usize| Motion::from_fields(motions[slot].0.map(R::get));
+    let old = read(own.slot);
+    let mut push = V3::default();
+    let mut turn = V3::default();
+    let mut shares = 0.0;
+    for (sub_body, contact) in own.body_contacts.iter().map(|it| read(it.slot)).zip(arms) {
+        if sub_body.share > 0.0 {
+            let impulse = (sub_body.velocity - old.velocity - old.spin.cross(contact.arm))
+                * sub_body.inverse_mass.recip();
+            push = push + impulse;
+            turn = turn + contact.arm.cross(impulse);
+            shares += sub_body.share / contact.inverse_effective_mass;
         }
-        let velocity = old.velocity.plus(push, rigid.inverse_mass);
+    }
+    [push.x, push.y, push.z, turn.x, turn.y, turn.z, shares]
+}
+
+fn merge_among_spheres<R: Real>(system: &mut System<R>) {
+    let System { context, world, layout, .. } = *system;
+    let splits = layout.bodies.iter().zip(&system.slots.bodies);
+    let mut gains: Vec<_> =
+        splits.map(|(own, it)| impulses_on(own, &it.arms, &system.slots.motions)).collect();
+    sum_over_ranks(system, &mut gains);
+    let Slots { motions, bodies, .. } = system.slots;
+    for (index, (own, rigid)) in layout.bodies.iter().zip(&context.model.bodies).enumerate() {
+        let [x, y, z, about_x, about_y, about_z, shares] = gains[index];
+        let old = Motion::from_fields(motions[own.slot].0.map(R::get));
+        let velocity = old.velocity.plus(V3::new(x, y, z), rigid.inverse_mass);
+        let angular_impulse = V3::new(about_x, about_y, about_z);
         let spin = old.spin + body::spun_by(rigid, &world.bodies[index].state, angular_impulse);
         motions[own.slot] = body_record(velocity, rigid.inverse_mass, spin, 0.0);
-        for (slot, contact) in body_contacts() {
+        for (slot, contact) in own.body_contacts.iter().map(|it| it.slot).zip(&bodies[index].arms) {
             let share = Motion::from_fields(motions[slot].0).share.get();
             if share > 0.0 {
                 let split = contact.inverse_effective_mass * shares
@@ -107,16 +118,21 @@ fn merge_among_spheres<R: Real>(
 /// Merges bodies as split grains are merged, although their sub-bodies' slots are not adjacent. The
 /// joints are solved before the sub-bodies are renewed.
 fn merge_among_shapes<R: Real>(system: &mut System<R>, since: Since) {
-    let Slots { motions, bodies, .. } = system.slots;
-    for (own, split) in
-        system.layout.bodies.iter().zip(bodies).filter(|it| !it.0.body_contacts.is_empty())
-    {
+    let motions = &system.slots.motions;
+    let gain_of = |own: &BodySlots| {
         let old = motions[own.slot];
-        let (merged, shares) =
-            gather(&old, own.body_contacts.iter().map(|body_contact| &motions[body_contact.slot]));
-        motions[own.slot] = merged.record();
-        split.shares = shares.get();
-        split.gain = std::array::from_fn(|at| (merged.fields()[at] - old.0[at]).get());
+        let (merged, shares) = gather(&old, own.body_contacts.iter().map(|it| &motions[it.slot]));
+        let gain = |at: usize| merged.fields()[at].get() - old.0[at].get();
+        std::array::from_fn(|at| if at < 8 { gain(at) } else { shares.get() })
+    };
+    let mut gains: Vec<[f64; 9]> = system.layout.bodies.iter().map(gain_of).collect();
+    sum_over_ranks(system, &mut gains);
+    let Slots { motions, bodies, .. } = system.slots;
+    for ((own, split), [gain @ .., shares]) in system.layout.bodies.iter().zip(bodies).zip(gains) {
+        let fields = &mut motions[own.slot].0;
+        *fields = std::array::from_fn(|at| R::of(fields[at].get() + gain[at]));
+        split.shares = shares;
+        split.gain = gain;
     }
     solve_joints(system, Some(since));
     let Slots { motions, bodies, .. } = system.slots;

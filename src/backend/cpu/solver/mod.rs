@@ -4,6 +4,7 @@ mod joints;
 mod laws;
 mod mass_splitting;
 mod passes;
+mod seam;
 mod sweeps;
 mod system;
 pub mod warm_start;
@@ -11,5 +12,6 @@ pub mod warm_start;
 pub use self::laws::prepare_laws;
 #[cfg(test)]
 pub use self::passes::most_passes;
+pub use self::seam::Seam;
 pub use self::sweeps::solve;
 pub use self::system::System;

@@ -83,10 +83,14 @@ impl<R: Real> Visit<'_, R> {
     }
 }
 
-/// How many passes may be under way at once. Bodies and far pairs tie all the slabs together.
+/// How many passes may be under way at once. Bodies, far pairs and other ranks tie all the slabs together.
 pub fn most_passes<R: Real>(system: &System<R>) -> usize {
     let has_far = system.tiles[near_tiles(system)..].iter().any(|tile| !tile.rows.is_empty());
-    if has_far || !system.layout.bodies.is_empty() || system.layout.slabs.is_empty() {
+    if has_far
+        || system.seam.is_some()
+        || !system.layout.bodies.is_empty()
+        || system.layout.slabs.is_empty()
+    {
         return 1;
     }
     let in_cache =
@@ -115,6 +119,8 @@ pub fn pass_forwards<R: Real>(
         merge_bodies(system, since);
         finish_slots(system, passes[0].1);
     }
+    // Merging is linear, so it may follow the extrapolation.
+    system.across_seam(|halo, copies| halo.merge(since, copies));
 }
 
 pub fn pass_backwards<R: Real>(system: &mut System<R>, pass: &impl Pass<R>, then: Then) {
@@ -123,6 +129,7 @@ pub fn pass_backwards<R: Real>(system: &mut System<R>, pass: &impl Pass<R>, then
     far_tile(system, pass);
     merge_bodies(system, Since::Return);
     visit(system, ODD, &|_, visit| visit.merge().finish(then));
+    system.across_seam(|halo, copies| halo.merge(Since::Return, copies));
 }
 
 pub fn finish_slots<R: Real>(system: &mut System<R>, then: Then) {

@@ -13,7 +13,8 @@ use crate::backend::cpu::data::sweep::Sweep;
 use crate::backend::cpu::data::tile::{Tile, count_rows};
 use crate::backend::cpu::kernels::Kernels;
 use crate::backend::cpu::lanes::{BLOCK, Record};
-use crate::backend::plan::{Interrupt, Plan, Watch};
+use crate::backend::interrupt::Interrupt;
+use crate::backend::plan::{Plan, Watch};
 use crate::backend::status::Solves;
 use crate::model::Method;
 use crate::physics::Real;
@@ -42,6 +43,7 @@ pub fn solve<R: Real>(system: &mut System<R>, plan: &Plan, watch: Watch, solves:
         }
     };
     solve_joints(system, None);
+    system.across_seam(|halo, copies| halo.finish(copies));
     solves.iterations += u64::from(answer.iteration);
     solves.step_iterations += answer.iteration;
     solves.last = answer;
@@ -89,9 +91,10 @@ fn plain_solve<R: Real>(system: &mut System<R>, plan: &Plan) {
         (1..).zip(plan.momentum(system.context.model.solver.law)).map(turn).collect();
     // If nothing touches, the first sweep gives no impulse, and neither would any other.
     let mut skipped = 0;
-    if system.layout.bodies.is_empty() && is_idle(system.tiles) && turns.len() > 1 {
+    if system.layout.bodies.is_empty() && !plan.anywhere(!is_idle(system.tiles)) && turns.len() > 1
+    {
         sweep(system, &turns[..1], 1.0, &plan.interrupt);
-        if is_idle(system.tiles) {
+        if !plan.anywhere(!is_idle(system.tiles)) {
             return;
         }
         skipped = 1;
@@ -160,7 +163,8 @@ fn assess<R: Real>(system: &mut System<R>) -> ResidualSums<f64> {
         |tile: &Tile<R>| (&motions[tile.slots.clone()], &system.slots.whole[tile.slots.clone()]);
     let assess = |tile: &mut Tile<R>| kernels.assess(tile, slots(tile), law);
     let parts: Vec<_> = system.tiles.par_iter_mut().map(assess).collect();
-    parts.into_iter().fold(ResidualSums::default(), ResidualSums::merged)
+    let own = parts.into_iter().fold(ResidualSums::default(), ResidualSums::merged);
+    system.seam.map_or(own, |it| it.halo.network.reduce(own, |all, more| *all = all.merged(more)))
 }
 
 fn react<R: Real>(

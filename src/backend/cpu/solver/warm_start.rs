@@ -40,6 +40,7 @@ fn apply_impulses<R: Real>(system: &mut System<R>) {
     let pass = |kernels: &dyn Kernels<R>, tile: &mut Tile<R>, motions: &mut [Record<R>]| {
         kernels.warm_start(tile, motions)
     };
+    system.across_seam(|halo, copies| halo.begin(copies));
     pass_forwards(system, &[(pass, Then::Rest)], Since::Refresh);
 }
 

@@ -56,6 +56,11 @@ impl Adapter {
     /// The most promising adapter that matches `wanted`, by number or by name. An empty string
     /// matches every adapter.
     pub fn choose(wanted: &str) -> Result<Self> {
+        Self::share(wanted, 0)
+    }
+
+    /// The same for one of the ranks on a node, which take turns at the cards of the best kind.
+    pub fn share(wanted: &str, turn: usize) -> Result<Self> {
         let found = Self::all();
         let numbered = found.iter().enumerate();
         let all = numbered.clone().filter(|(number, it)| is_wanted(wanted, *number, &it.name()));
@@ -67,7 +72,10 @@ impl Adapter {
                 "no GPU adapter matches `{wanted}`; give the number of one of these, or words of its name:{list}"
             )));
         }
-        all.iter().find(|adapter| adapter.shortcoming().is_none()).cloned().ok_or_else(|| {
+        let usable = all.iter().filter(|adapter| adapter.shortcoming().is_none());
+        let best = usable.clone().next().map(Self::name);
+        let alike = usable.filter(|adapter| Some(adapter.name()) == best);
+        alike.cycle().nth(turn).cloned().ok_or_else(|| {
             let reason = all
                 .iter()
                 .find_map(|adapter| Some(format!("{} {}", adapter.name(), adapter.shortcoming()?)));

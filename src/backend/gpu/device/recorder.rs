@@ -244,6 +244,13 @@ impl Recorder {
         Ok(items)
     }
 
+    /// The same, once all recorded work is done.
+    pub fn fetch<T: Pod>(&mut self, buffer: Buffer, count: u32) -> Result<Vec<T>> {
+        self.submit()?;
+        self.cost().readbacks += 1;
+        self.download(buffer, count)
+    }
+
     /// Waits for all recorded work, and returns the bytes of each buffer in [`REPORTED`].
     pub fn read_back(&mut self) -> Result<[Vec<u8>; REPORTED.len()]> {
         let parts = REPORTED.map(|part| self.buffers.get(part).whole().clone());

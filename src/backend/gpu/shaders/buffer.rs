@@ -119,6 +119,8 @@ pub enum Buffer {
     OlderImpulses,
     LawRows,
     FreeGains,
+    HaloPlaces,
+    HaloMotions,
     Unconstrained,
     WholeMasses,
     LastEnds,

@@ -25,7 +25,9 @@ pub enum Kernel {
 
     // These find and edit grains between epochs.
     FindWithin,
+    FindRim,
     FindIds,
+    FindHistories,
     FetchFound,
     StoreFound,
 
@@ -92,6 +94,9 @@ pub enum Kernel {
     UpdateMonitor,
     ObeyMonitor,
     ConcludeSolve,
+    ListHalo,
+    ExportHalo,
+    ImportHalo,
 
     // Integration dispatches these.
     LoadJoints,
@@ -130,11 +135,18 @@ impl Kernel {
         })
     }
 
+    /// Whether only a run on several ranks dispatches it.
+    pub fn serves_ranks(self) -> bool {
+        use Kernel::*;
+        matches!(self, FindRim | FindHistories | ListHalo | ExportHalo | ImportHalo)
+    }
+
     /// The kernels that a scene may dispatch.
     pub fn needed_by(model: &Model) -> impl Iterator<Item = Self> {
         use Kernel::*;
         let variant = Variant::of(model);
         Self::family(model.has_shapes()).filter(move |kernel| match kernel {
+            _ if kernel.serves_ranks() => model.is_shared,
             FindBodyPairs | PoseParts | MoveBodies | SumCrowdedBodies | RenewCrowdedBodies => {
                 variant.has_bodies
             }

@@ -330,6 +330,7 @@ pub struct Status {
     pub caught: u32,
     pub listed_body_pairs: u32,
     pub known: u32,
+    pub ghosts: u32,
     pub highest: [u32; highest::HIGHEST_COUNT],
     pub by_colour: [u32; COLOURS],
 }

@@ -8,4 +8,5 @@ pub mod integrate;
 pub mod measure;
 pub mod narrowphase;
 pub mod prefix_sum;
+pub mod seam;
 pub mod solver;

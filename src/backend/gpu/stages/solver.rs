@@ -1,5 +1,6 @@
 //! The solver finds the impulses of one step: a warm start, and then sweeps over the rows.
 
+use super::seam;
 use crate::backend::gpu::capacity::Capacity;
 use crate::backend::gpu::device::buffers::{Need, Role};
 use crate::backend::gpu::device::recorder::Recorder;
@@ -64,6 +65,8 @@ pub fn buffers(model: &Model, capacity: &Capacity) -> Vec<Need> {
         (Buffer::LawRows, Role::Work, LAW_ROW_BYTES[usize::from(model.has_shapes())] * with_laws),
         (Buffer::Unconstrained, Role::Work, 32 * slots * u64::from(capacity.keeps_unconstrained)),
         (Buffer::FreeGains, Role::Work, 16 * capacity.owners(model) * u64::from(is_forced)),
+        (Buffer::HaloPlaces, Role::Work, 4 * capacity.copies),
+        (Buffer::HaloMotions, Role::Work, 32 * (model.bodies.len() as u64 + 2 * capacity.copies)),
         (Buffer::WholeMasses, Role::Work, 4 * slots),
         (Buffer::LastEnds, Role::Counter, 4 * slots * u64::from(!model.has_shapes())),
         (Buffer::Before, Role::Work, 24 * slots),
@@ -104,6 +107,7 @@ pub fn warm_start(gpu: &mut Recorder, epoch: &Epoch, watch: Watch) -> Result<()>
     if watch.measures(&model.solver) {
         gpu.dispatch(Kernel::KeepMasses, Scheduled(EACH_SLOT))?;
     }
+    seam::begin(gpu, epoch)?;
     if model.has_shapes() || epoch.is_tiled() {
         return pass_over_colours(gpu, epoch, Since::Refresh, after(0));
     }
@@ -135,11 +139,17 @@ pub fn solve(gpu: &mut Recorder, epoch: &Epoch, watch: Watch) -> Result<()> {
     if model.has_shapes() && plan.sweeps % 2 == 1 {
         gpu.dispatch_with(Kernel::HandOver, Scheduled(EVERY_ROW), Call::default(), after(1))?;
     }
-    Ok(())
+    seam::finish(gpu, epoch)
 }
 
 /// Ends a round of a step with shapes, and prepares the law rows of what ReLCP added in it.
-pub fn end_round(gpu: &mut Recorder, epoch: &Epoch, watch: Watch) -> Result<()> {
+/// `overlaps_anywhere` is whether any rank is known to need another.
+pub fn end_round(
+    gpu: &mut Recorder,
+    epoch: &Epoch,
+    watch: Watch,
+    overlaps_anywhere: bool,
+) -> Result<()> {
     if epoch.model.refines() && epoch.variant.has_laws {
         let unconstrained = [(Buffer::Motions, Buffer::Unconstrained.current())];
         gpu.dispatch_with(
@@ -149,14 +159,18 @@ pub fn end_round(gpu: &mut Recorder, epoch: &Epoch, watch: Watch) -> Result<()> 
             &unconstrained,
         )?;
     }
-    let call =
-        Call { index: epoch.plan.sweeps, ..Call::flag(watch.needs_monitor(&epoch.model.solver)) };
+    let call = Call {
+        index: epoch.plan.sweeps,
+        beta: overlaps_anywhere.into(),
+        ..Call::flag(watch.needs_monitor(&epoch.model.solver))
+    };
     gpu.dispatch_with(Kernel::AfterRefining, Count(1), call, &[])
 }
 
 /// Recomputes the velocities from the latest impulses.
 pub fn refresh(gpu: &mut Recorder, epoch: &Epoch, impulses: &Impulses) -> Result<()> {
     gpu.dispatch_with(Kernel::KeepUnconstrained, Scheduled(EACH_SLOT), Call::flag(true), &[])?;
+    seam::begin(gpu, epoch)?;
     pass_over_colours(gpu, epoch, Since::Refresh, impulses)
 }
 
@@ -299,8 +313,11 @@ fn merge(gpu: &mut Recorder, epoch: &Epoch, pass: Since) -> Result<()> {
         gpu.dispatch(Kernel::SumCrowdedBodies, Scheduled(EACH_CROWDED))?;
     }
     if epoch.merges() {
-        gpu.dispatch(Kernel::MergeSubBodies, Scheduled(EACH_SPLIT))?;
+        let flag = if epoch.plan.halo.is_some() { seam::SUM_GAINS } else { 0 };
+        let call = Call { flag, ..Call::default() };
+        gpu.dispatch_with(Kernel::MergeSubBodies, Scheduled(EACH_SPLIT), call, &[])?;
     }
+    seam::merge(gpu, epoch, pass)?;
     if !epoch.model.joints.is_empty() {
         let index = match pass {
             Since::Refresh => since::SINCE_REFRESH,

@@ -47,7 +47,7 @@ fn verify_dispatches_every_kernel_of_spheres_and_of_shapes() {
     }
     let unused = |has_shapes| {
         Kernel::family(has_shapes)
-            .filter(|&kernel| users(kernel, has_shapes).next().is_none())
+            .filter(|&kernel| !kernel.serves_ranks() && users(kernel, has_shapes).next().is_none())
             .collect::<Vec<_>>()
     };
     assert_eq!([false, true].map(unused), [[], []]);
@@ -85,7 +85,8 @@ fn verify_notices_any_kernel_that_does_nothing() {
     // If these are skipped, a pair's list of rows loops until a driver's watchdog ends it.
     let hanging = [Kernel::MakeShapeRows, Kernel::RememberShapes];
     let missed = |has_shapes| {
-        let tried = Kernel::family(has_shapes).filter(|&kernel| !hanging.contains(&kernel));
+        let tried =
+            Kernel::family(has_shapes).filter(|&it| !hanging.contains(&it) && !it.serves_ranks());
         tried.filter(|&kernel| !is_noticed(kernel, has_shapes)).collect::<Vec<_>>()
     };
     assert_eq!([false, true].map(missed), [[], []]);

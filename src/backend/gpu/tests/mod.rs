@@ -46,7 +46,7 @@ const ALL: Variant = Variant {
     is_periodic: true,
     is_forced: true,
     kinds: 63,
-    columns: 255,
+    columns: 511,
 };
 
 /// Reports a test as skipped for lack of something, bypassing the harness's output capture. It

@@ -4,10 +4,11 @@ use super::packing::{GRAINS, grain_buffers};
 use crate::backend::Selection;
 use crate::backend::gpu::device::recorder::Recorder;
 use crate::backend::gpu::device::recorder::Threads::Count;
-use crate::backend::gpu::shaders::buffer::Buffer;
+use crate::backend::gpu::shaders::buffer::{Binding, Buffer};
 use crate::backend::gpu::shaders::kernel::Kernel;
 use crate::backend::gpu::shaders::layout::Call;
 use crate::model::{Column, Columns, Grain, Model, State};
+use crate::physics::collision::grid::Bounds;
 use crate::{Error, Result};
 
 /// Downloads the selected grains. `grains` is the number that the accepted state holds.
@@ -20,7 +21,10 @@ pub fn fetch(
     let count = find(gpu, grains, selection)?;
     let mut part = vec![Grain::default(); count as usize];
     for packed in GRAINS.iter().filter(|packed| (packed.is_used)(model)) {
-        packed.unpack(&fetch_words(gpu, packed.buffer, packed.words(model), count)?, &mut part);
+        packed.unpack(
+            &fetch_words(gpu, packed.buffer.accepted(), packed.words(model), count)?,
+            &mut part,
+        );
     }
     let columns = fetch_columns(gpu, model, count)?;
     let grains = part.into_iter().map(|grain| grain.map(f64::from)).collect();
@@ -29,7 +33,7 @@ pub fn fetch(
 
 fn fetch_columns(gpu: &mut Recorder, model: &Model, count: u32) -> Result<Columns<f64>> {
     let used = Column::used_by(model);
-    let words = fetch_words(gpu, Buffer::Columns, used.len() as u32, count)?;
+    let words = fetch_words(gpu, Buffer::Columns.accepted(), used.len() as u32, count)?;
     Ok(Columns {
         used,
         values: words.into_iter().map(|word| f32::from_bits(word).into()).collect(),
@@ -91,33 +95,59 @@ fn packed(model: &Model, part: &State) -> impl Iterator<Item = (Buffer, Vec<u32>
 /// Lists the selected grains in `Buffer::Found`, and returns their number. Of a list of ids, it is
 /// zero unless all are present.
 fn find(gpu: &mut Recorder, grains: u32, selection: Selection) -> Result<u32> {
-    let (kernel, wanted, most) = match selection {
-        Selection::Within(bounds) => {
-            let corners = [bounds.min, bounds.max].concat();
-            (Kernel::FindWithin, bytemuck::cast_slice(&corners).to_vec(), grains)
+    let corners =
+        |bounds: Bounds| bytemuck::cast_slice(&[bounds.min, bounds.max].concat()).to_vec();
+    match selection {
+        Selection::Within(bounds) => search(gpu, Kernel::FindWithin, &corners(bounds), [grains; 2]),
+        Selection::Rim(interior) => search(gpu, Kernel::FindRim, &corners(interior), [grains; 2]),
+        Selection::Ids(ids) => {
+            let count = search(gpu, Kernel::FindIds, ids, [grains, ids.len() as u32])?;
+            Ok(if count as usize == ids.len() { count } else { 0 })
         }
-        Selection::Ids(ids) => (Kernel::FindIds, ids.to_vec(), ids.len() as u32),
-    };
+    }
+}
+
+/// Lets a kernel look through so many `items` for what is `wanted`, and list at `most` so many in
+/// `Buffer::Found`. Returns the number that it found.
+pub(super) fn search(
+    gpu: &mut Recorder,
+    kernel: Kernel,
+    wanted: &[u32],
+    [items, most]: [u32; 2],
+) -> Result<u32> {
     if most == 0 {
         return Ok(0);
     }
     provide(gpu, Buffer::Wanted, wanted.len())?;
     provide(gpu, Buffer::Found, most as usize)?;
     provide(gpu, Buffer::FoundCount, 1)?;
-    gpu.write(Buffer::Wanted, &wanted);
+    gpu.write(Buffer::Wanted, wanted);
     gpu.write(Buffer::FoundCount, &[0_u32]);
-    gpu.dispatch_with(kernel, Count(grains), Call { flag: most, ..Call::index(grains) }, &[])?;
+    let call = Call { flag: wanted.len() as u32, ..Call::index(items) };
+    gpu.dispatch_with(kernel, Count(items), call, &[])?;
     gpu.submit()?;
-    let count = gpu.download::<u32>(Buffer::FoundCount, 1)?[0];
-    Ok(if kernel == Kernel::FindIds && count < most { 0 } else { count })
+    Ok(gpu.download::<u32>(Buffer::FoundCount, 1)?[0])
 }
 
-fn fetch_words(gpu: &mut Recorder, buffer: Buffer, width: u32, count: u32) -> Result<Vec<u32>> {
+/// Puts these indices in `Buffer::Found`.
+pub(super) fn choose(gpu: &mut Recorder, indices: &[u32]) -> Result<()> {
+    provide(gpu, Buffer::Found, indices.len())?;
+    gpu.write(Buffer::Found, indices);
+    Ok(())
+}
+
+/// Downloads the records of `width` words at the first `count` indices in `Buffer::Found`.
+pub(super) fn fetch_words(
+    gpu: &mut Recorder,
+    source: Binding,
+    width: u32,
+    count: u32,
+) -> Result<Vec<u32>> {
     if width * count == 0 {
         return Ok(Vec::new());
     }
     provide(gpu, Buffer::StagedWords, (width * count) as usize)?;
-    copy(gpu, Kernel::FetchFound, buffer, width, count)?;
+    copy(gpu, Kernel::FetchFound, source, width, count)?;
     gpu.download(Buffer::StagedWords, width * count)
 }
 
@@ -127,11 +157,17 @@ fn store_words(gpu: &mut Recorder, buffer: Buffer, words: &[u32], count: u32) ->
     }
     provide(gpu, Buffer::StagedWords, words.len())?;
     gpu.write(Buffer::StagedWords, words);
-    copy(gpu, Kernel::StoreFound, buffer, words.len() as u32 / count, count)
+    copy(gpu, Kernel::StoreFound, buffer.accepted(), words.len() as u32 / count, count)
 }
 
-fn copy(gpu: &mut Recorder, kernel: Kernel, buffer: Buffer, width: u32, count: u32) -> Result<()> {
-    let edited = [(Buffer::EditedWords, buffer.accepted())];
+fn copy(
+    gpu: &mut Recorder,
+    kernel: Kernel,
+    binding: Binding,
+    width: u32,
+    count: u32,
+) -> Result<()> {
+    let edited = [(Buffer::EditedWords, binding)];
     let call = Call { flag: count, ..Call::index(width) };
     gpu.dispatch_with(kernel, Count(width * count), call, &edited)?;
     gpu.submit()
@@ -145,6 +181,6 @@ fn provide(gpu: &mut Recorder, buffer: Buffer, words: usize) -> Result<()> {
     if is_provided { Ok(()) } else { Err(no_room()) }
 }
 
-fn no_room() -> Error {
+pub(super) fn no_room() -> Error {
     Error::device("the GPU has no room for more grains; use fewer, or the cpu back end")
 }

@@ -3,6 +3,7 @@
 pub mod convert;
 pub mod edits;
 pub mod fixed;
+pub mod histories;
 pub mod packing;
 pub mod plan;
 pub mod report;

@@ -42,7 +42,27 @@ pub fn buffers(model: &Model, capacity: &Capacity) -> Vec<Need> {
 pub fn upload(gpu: &Recorder, model: &Model, state: &State) -> Extent {
     packing::upload(gpu, model, &GRAINS, state.grains.iter().map(|grain| grain.map(|x| x as f32)));
     gpu.upload(Buffer::Columns, state.columns.values.iter().map(|&value| value as f32));
-    let firsts = upload_manifold_points(gpu, &state.manifold_points);
+    let (known, points) = packed_histories(state, state.by_place(&state.contacts), 0);
+    gpu.write(Buffer::ManifoldPoints, &points);
+    packing::upload(gpu, model, &CONTACTS, known.iter().copied());
+    let grains = state.grains.len() as u32;
+    Extent {
+        grains,
+        survivors: grains,
+        pairs: 0,
+        known: known.len() as u32,
+        manifold_points: state.manifold_points.len() as u32,
+    }
+}
+
+/// The histories of `state` as the device keeps them, with its manifold points from `first_row` on.
+/// `by_place` has its contacts with the grains' indices.
+pub(super) fn packed_histories(
+    state: &State,
+    by_place: impl Iterator<Item = Contact<History<f64>>>,
+    first_row: u32,
+) -> (Vec<KnownPair>, Vec<layout::ManifoldPoint>) {
+    let (firsts, points) = linked(&state.manifold_points, first_row);
     let rolling_histories: HashMap<_, _> =
         state.rolling_histories.iter().map(|it| ((it.grain, it.partner), it.history)).collect();
     let known = |(by_id, by_place): (&Contact<_>, Contact<History<f64>>)| {
@@ -56,24 +76,14 @@ pub fn upload(gpu: &Recorder, model: &Model, state: &State) -> Extent {
             first: firsts.get(&key).copied().unwrap_or(NO_ROW),
         }
     };
-    let known: Vec<_> =
-        state.contacts.iter().zip(state.by_place(&state.contacts)).map(known).collect();
-    packing::upload(gpu, model, &CONTACTS, known.iter().copied());
-    let grains = state.grains.len() as u32;
-    Extent {
-        grains,
-        survivors: grains,
-        pairs: 0,
-        known: known.len() as u32,
-        manifold_points: state.manifold_points.len() as u32,
-    }
+    (state.contacts.iter().zip(by_place).map(known).collect(), points)
 }
 
-/// Uploads the manifold points, and returns the first row of each pair's manifold.
-fn upload_manifold_points(
-    gpu: &Recorder,
+/// The first row of each pair's manifold, and the points, each linked to the next of its manifold.
+fn linked(
     manifold_points: &[Contact<ManifoldPoint<f64>>],
-) -> HashMap<(u32, ColliderId), u32> {
+    first_row: u32,
+) -> (HashMap<(u32, ColliderId), u32>, Vec<layout::ManifoldPoint>) {
     // In reverse order, each point finds its successor in the manifold already in `firsts`.
     let mut firsts = HashMap::new();
     let linked = manifold_points.iter().enumerate().rev().map(|(row, it)| {
@@ -84,13 +94,14 @@ fn upload_manifold_points(
             radius: ball.radius,
             history: [force.x, force.y, force.z, load],
             feature: ball.feature,
-            next: firsts.insert((it.grain, it.partner), row as u32).unwrap_or(NO_ROW),
+            next: firsts.insert((it.grain, it.partner), first_row + row as u32).unwrap_or(NO_ROW),
             gap: 0.0,
             approach,
         }
     });
-    gpu.upload(Buffer::ManifoldPoints, linked.collect::<Vec<_>>().into_iter().rev());
-    firsts
+    let mut points: Vec<_> = linked.collect();
+    points.reverse();
+    (firsts, points)
 }
 
 /// Downloads the accepted state. `keep_histories` must have run first.
@@ -136,7 +147,7 @@ pub fn manifolds(
     })
 }
 
-fn widened(manifold_point: &layout::ManifoldPoint) -> ManifoldPoint<f64> {
+pub(super) fn widened(manifold_point: &layout::ManifoldPoint) -> ManifoldPoint<f64> {
     ManifoldPoint {
         ball: Ball {
             at: widen(&manifold_point.at),
