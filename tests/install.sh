@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Installs the last commit from a packaged crate and from a git URL, and runs each in an empty folder.
+# Installs the last commit with cargo, from a packaged crate and from a git URL, and with pip, from
+# this folder, from a git URL and from a wheel. It runs each in an empty folder.
 # It takes a release build for each, so .ci/run leaves it out.
 set -euo pipefail
 cd "$(dirname "$0")/.."
@@ -13,7 +14,19 @@ cargo install --locked --path "$scratch"/coulee-* --root "$scratch/from-crate"
 rm -r "$scratch"/coulee-* "$scratch/package"
 cargo install --locked --git "file://$project" coulee --root "$scratch/from-git"
 
-for origin in from-crate from-git; do
+
+declare -A sources=([pip-folder]=$project [pip-git]=git+file://$project [pip-wheel]=coulee)
+python3 -m pip wheel --quiet --no-deps --wheel-dir "$scratch/wheels" .
+for origin in "${!sources[@]}"; do
+    python3 -m venv "$scratch/$origin"
+    "$scratch/$origin/bin/pip" install --quiet numpy
+    wheels=()
+    [[ $origin == pip-wheel ]] && wheels=(--no-index --find-links "$scratch/wheels")
+    "$scratch/$origin/bin/pip" install --quiet "${wheels[@]}" "${sources[$origin]}"
+    (cd "$scratch" && "$origin/bin/python" -c "import coulee")
+done
+
+for origin in from-crate from-git "${!sources[@]}"; do
     mkdir "$scratch/$origin/empty"
     cd "$scratch/$origin/empty"
     ../bin/coulee init transfer
@@ -22,4 +35,4 @@ for origin in from-crate from-git; do
         test -s $backend/report.html
     done
 done
-echo "both installations run"
+echo "every installation runs"

@@ -108,7 +108,7 @@ fn a_periodic_gas_keeps_its_momentum_and_its_energy() {
 
 /// A slab on a slider lies on a bed of ellipsoids with rolling resistance, across every cut.
 fn pressed_bed() -> Scene {
-    let eggs = fill(48, 0.01, [0.16, 0.06, 0.06]).replace(
+    let eggs = fill(64, 0.01, [0.16, 0.12, 0.06]).replace(
         "type = 'sphere', radius = 0.01",
         "type = 'ellipsoid', radii = [0.012, 0.008, 0.008]",
     );
