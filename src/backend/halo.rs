@@ -124,7 +124,9 @@ impl Halo {
             let own = copies.motion(copy);
             let start = if copy < self.own { [0.0; 6] } else { split.free[copy].0 };
             let parts = parts(own);
-            std::array::from_fn(|at| if at < 6 { parts[at] - start[at] } else { own.share })
+            // In plain proportion, a copy with one row would be so light that it converged slowly.
+            let weight = own.share.sqrt();
+            std::array::from_fn(|at| if at < 6 { parts[at] - start[at] } else { weight })
         };
         let mut totals: Vec<[f64; 7]> = (0..self.copies()).map(gain).collect();
         split.shares = totals.iter().map(|total| total[6]).collect();
