@@ -11,6 +11,8 @@ pub struct Settings {
     pub iterations: Option<u32>,
     /// Whether a bed at rest may sleep.
     pub sleeps: bool,
+    /// Whether the bed is cut among several ranks.
+    pub is_cut: bool,
     pub sample_every: f64,
     pub frame_every: Option<f64>,
     pub convergence_at: Option<f64>,

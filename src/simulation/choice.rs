@@ -125,7 +125,8 @@ impl Placement {
             ..Self::on_cpu(options.own_threads())
         };
         let mut setup = build(checked)?;
-        if options.ranks() > 1 && setup.model.fastest_growth() > 0.0 {
+        setup.settings.is_cut = options.ranks() > 1;
+        if setup.settings.is_cut && setup.model.fastest_growth() > 0.0 {
             return Err(Error::input(format!(
                 "{scene} has cells with `growth`, which cannot divide on several ranks; use one"
             )));

@@ -225,3 +225,22 @@ fn what_ranks_cannot_do_is_refused_by_name() {
             .contains("`solver.tolerance`")
     );
 }
+
+#[test]
+fn a_heavy_slab_does_not_set_a_cut_bed_ringing() {
+    let size = "type = 'box', size = [0.22, 0.22, 0.01]";
+    let slab =
+        body("slab", size, [0.1125, 0.1125, 0.22], &format!("mass = {}", 4000.0 * mass(0.01)));
+    let bed =
+        scene(1.4, 0.25, &(fill(1000, 0.01, [0.225, 0.225, 0.2]) + &slab + FLOOR + &sides(0.225)));
+    let loads = shared(3, BackendKind::Cpu, &bed, |simulation| {
+        let load = |count: i32| {
+            simulation.advance_to(1.2 + 0.005 * f64::from(count)).unwrap();
+            let sample = simulation.sample();
+            sample.walls.iter().map(|wall| -wall.force[2]).sum::<f64>()
+                / (G * (sample.mass + 4000.0 * mass(0.01)))
+        };
+        (0..40).map(load).skip(1).collect::<Vec<_>>()
+    });
+    loads.into_iter().for_each(|load| assert_near(load, 1.0, 0.02));
+}

@@ -494,6 +494,7 @@ impl<'a> Checked<'a> {
             sleeps: solver.sleep.unwrap_or(
                 run.time_step.or(solver.tolerance).is_none() && solver.iterations.is_none(),
             ),
+            is_cut: false,
             sample_every: output.sample_every.unwrap_or(on_steps),
             frame_every: output.frame_every,
             convergence_at: output.convergence_at,

@@ -22,6 +22,8 @@ const LEAST_SWEEPS: f64 = 16.0;
 /// The fewest sweeps with both joints and a few grains. The rest of such a step costs as much as these
 /// sweeps do, and they allow a longer step.
 const LEAST_SWEEPS_IN_MACHINE: f64 = 32.0;
+/// A load crosses the split grains between two ranks this much more slowly than other grains.
+const SLOWNESS_OF_A_CUT: f64 = 1.25;
 const FEW_GRAINS: u64 = 2000;
 /// In a stack of boxes, the warm-start rate is at most `SWAY_RATE * sweeps / storeys⁴`.
 const SWAY_RATE: f64 = 1.5;
@@ -107,14 +109,12 @@ impl Controller {
         let conditioning = self.conditioning();
         let for_towers = sweeps_for_tower(self.state.storeys);
         let for_burden = self.state.burden.sweeps(&self.scales);
-        let wanted = conditioning
-            .sweeps(seconds)
-            .min(MOST_SWEEPS_FOR_SPRINGS)
-            .max(for_burden)
-            .max(for_towers)
-            .max(self.least_sweeps())
-            * self.state.boost
-            * solver.method.slowness();
+        let for_springs = conditioning.sweeps(seconds).min(MOST_SWEEPS_FOR_SPRINGS);
+        let across_cuts = if self.settings.is_cut { SLOWNESS_OF_A_CUT } else { 1.0 };
+        let wanted =
+            (for_springs.max(for_burden) * across_cuts).max(for_towers).max(self.least_sweeps())
+                * self.state.boost
+                * solver.method.slowness();
         let sweeps = self.settings.iterations.map_or(wanted.round(), f64::from)
             * 2_f64.powi(self.state.rescues);
         let step =
@@ -213,6 +213,9 @@ impl Controller {
             !self.state.joints.is_empty() && (1..FEW_GRAINS).contains(&self.statistics().grains);
         if works_grains && self.settings.time_step.is_none() {
             LEAST_SWEEPS_IN_MACHINE
+        } else if self.settings.is_cut && !self.model.bodies.is_empty() {
+            // A heavy body would set the grains of a cut ringing.
+            LEAST_SWEEPS * SLOWNESS_OF_A_CUT
         } else {
             LEAST_SWEEPS
         }
