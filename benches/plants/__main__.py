@@ -64,7 +64,7 @@ def in_coulee(program: Path, scene: Path, folder: Path, setting: str) -> tuple[f
 def in_liggghts(scene: Path, folder: Path, grains: Grains) -> tuple[float, Grains]:
     keys = tomllib.loads(scene.read_text())
     (folder / "start.data").write_text(deck.atoms(keys, grains))
-    (folder / "in.deck").write_text(deck.script(keys, grains))
+    (folder / "in.deck").write_text(deck.script(keys, grains, folder))
     seconds = processor_seconds(["liggghts", "-in", "in.deck"], folder)
     return seconds, np.loadtxt(folder / "end.dump", skiprows=9)
 

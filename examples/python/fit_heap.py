@@ -66,7 +66,12 @@ def main() -> None:
 
     # The differences must be wide, or the scatter between pours would swamp the slopes.
     fit = least_squares(
-        misfits, GUESS, bounds=(0.01, 1), diff_step=[0.5, 0.5], x_scale=DOUBT, max_nfev=arguments.trials
+        misfits,
+        GUESS,
+        bounds=(0.01, 1),
+        diff_step=[0.5, 0.5],
+        x_scale=DOUBT,
+        max_nfev=arguments.trials,
     )
     angle = arguments.angle + SCATTER * fit.fun[0]
     print(f"best: friction {fit.x[0]:.3f}, rolling resistance {fit.x[1]:.3f}: {angle:.1f} degrees")

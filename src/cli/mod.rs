@@ -16,14 +16,13 @@ mod signals;
 mod terminal;
 mod verify;
 
-use crate::backend::network::Network;
 use std::ffi::OsString;
 use std::io::Write;
-use std::sync::Arc;
 
 use clap::{CommandFactory, Parser};
 
 use self::arguments::AdapterArgument;
+use self::launch::launch;
 use self::terminal::{Exit, delivered};
 use crate::{ErrorKind, Result};
 
@@ -78,11 +77,13 @@ First steps:
 
 /// Runs the program, and returns its exit status. The first argument is its own name.
 pub fn main(arguments: Vec<OsString>) -> u8 {
-    let ended = launch::launch(|network| match Command::try_parse_from(arguments) {
-        Ok(command) => execute(command, network),
-        Err(error) if error.use_stderr() => delivered(error.print()).and(Ok(Exit::BadInput)),
+    let ended = match Command::try_parse_from(arguments) {
+        Ok(command) => execute(command),
+        Err(error) if error.use_stderr() => {
+            launch(|_| delivered(error.print()).and(Ok(Exit::BadInput)))
+        }
         Err(help) => delivered(help.print()).and(Ok(Exit::Done)),
-    });
+    };
     let exit = ended.unwrap_or_else(|error| {
         writeln!(std::io::stderr(), "error: {error}").ok();
         if error.kind() == ErrorKind::Input { Exit::BadInput } else { Exit::Failed }
@@ -90,9 +91,9 @@ pub fn main(arguments: Vec<OsString>) -> u8 {
     exit as u8
 }
 
-fn execute(command: Command, network: Option<&Arc<Network>>) -> Result<Exit> {
+fn execute(command: Command) -> Result<Exit> {
     match command {
-        Command::Run(arguments) => run::run(&arguments, network),
+        Command::Run(arguments) => launch(|network| run::run(&arguments, network)),
         Command::Check(arguments) => check::run(&arguments),
         Command::Init(arguments) => init::run(&arguments),
         Command::Report(arguments) => report::run(&arguments),
@@ -102,6 +103,6 @@ fn execute(command: Command, network: Option<&Arc<Network>>) -> Result<Exit> {
         Command::Completions { shell } => editors::completions(shell, Command::command()),
         Command::Devices => devices::run(),
         Command::Verify(adapter) => verify::run(adapter.wanted()),
-        Command::Bench(arguments) => bench::run(&arguments, network),
+        Command::Bench(arguments) => launch(|network| bench::run(&arguments, network)),
     }
 }

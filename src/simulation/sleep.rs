@@ -23,6 +23,8 @@ const WATCH: f64 = 20.0;
 const NAP: f64 = 8.0;
 /// A grain at rest stays within this many diameters of where it was when the watching began.
 const STILL: f64 = 0.02;
+/// A body that gathers speed puts the nap off, once a watch would take it this share of that far.
+const STIRRING: f64 = 1e-3;
 /// A rattler is a loose grain in a cage of others. It may move this many of its own radii, if so
 /// many grains lie that near it, and if so small a share of the bed rattles.
 const CAGE: f64 = 1.5;
@@ -42,6 +44,9 @@ pub struct Sleep {
     #[serde(skip)]
     pub anchors: Vec<Point>,
     watched: f64,
+    /// Each body's speed at the last look.
+    #[serde(default)]
+    body_speeds: Vec<f64>,
     next_look: f64,
     nap_end: f64,
     /// The time slept for which the spheres have yet to be turned by their spin.
@@ -79,7 +84,11 @@ impl Sleep {
             self.watched = 0.0;
             self.anchors = positions;
         }
-        self.nap_end = time + NAP * self.watched;
+        let speeds: Vec<_> = state.bodies.iter().map(|body| body.velocity.length()).collect();
+        let least = STIRRING * STILL * scales.diameter / Self::watch(scales);
+        let stirs = speeds.iter().zip(&self.body_speeds).any(|(&now, &then)| now > then.max(least));
+        self.body_speeds = speeds;
+        self.nap_end = time + if stirs { 0.0 } else { NAP * self.watched };
         self.next_look = self.nap_end + Self::watch(scales);
     }
 

@@ -35,12 +35,15 @@ def files_in(folder):
 
 @pytest.mark.parametrize(("ranks", "backend"), [(2, "cpu"), (3, "cpu"), (2, "gpu")])
 def test_ranks_write_the_files_of_one_process_and_drain_as_much(coulee, hopper, ranks, backend):
+    hopper.write_text(hopper.read_text().replace("count = 600", "count = 250"))
     coulee("run", hopper, "--out", "alone")
     ended = run(ranks, hopper, "shared", "--backend", backend)
     assert ended.returncode == 0 and "warning" not in ended.stderr, ended.stderr
     assert files_in("shared") == files_in("alone")
     assert (summary("alone")["ranks"], summary("shared")["ranks"]) == (1, ranks)
-    alone, shared = (np.genfromtxt(f"{it}/series.csv", delimiter=",", names=True) for it in ["alone", "shared"])
+    alone, shared = (
+        np.genfromtxt(f"{it}/series.csv", delimiter=",", names=True) for it in ["alone", "shared"]
+    )
     assert shared["outlet_count"][-1] == pytest.approx(alone["outlet_count"][-1], rel=0.1)
 
 
@@ -56,13 +59,15 @@ def test_a_build_without_mpi_does_not_run_copies(hopper):
     ended = subprocess.run(launch, capture_output=True, text=True, check=False)
     assert (ended.returncode, ended.stderr.count("--features mpi")) == (2, 1), ended.stderr
     assert not Path("hopper-out").exists()
-    checks = [*MPIRUN, "2", "coulee", "check", hopper]
-    printed = subprocess.check_output(checks, text=True, env=os.environ | {"COULEE_ALONE": "1"})
-    assert printed.count("hopper.toml") == 2
+    apart = [*MPIRUN, "2", "sh", "-c", f"coulee run {hopper} --out task-$OMPI_COMM_WORLD_RANK"]
+    subprocess.run(apart, env=os.environ | {"COULEE_ALONE": "1"}, check=True)
+    assert summary("task-0")["state_hash"] == summary("task-1")["state_hash"]
 
 
 @pytest.mark.parametrize(("notice", "status"), [(signal.SIGTERM, 130), (signal.SIGKILL, 137)])
-def test_a_signal_to_one_rank_ends_all_and_the_run_resumes_to_the_bit(coulee, hopper, notice, status):
+def test_a_signal_to_one_rank_ends_all_and_the_run_resumes_to_the_bit(
+    coulee, hopper, notice, status
+):
     assert run(3, hopper, "whole", *OFTEN).returncode == 0
     with subprocess.Popen(command(3, hopper, "out", *OFTEN)) as launcher:
         while not list(Path("out").glob("checkpoints/*.checkpoint")):

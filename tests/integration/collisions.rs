@@ -247,3 +247,16 @@ fn a_fixed_step_that_is_too_long_for_blows_or_for_cohesion_is_warned_of() {
         );
     }
 }
+
+#[test]
+fn a_stream_that_is_too_fast_for_its_grains_to_bounce_draws_a_warning() {
+    let warnings = |stream: f64| {
+        let row = |(at, own): (usize, f64)| format!("{at},0,0,0.01,{}\n", stream + own);
+        let rows: String = [-0.3, 0.1, 0.3, -0.2].into_iter().enumerate().map(row).collect();
+        let (_folder, scene) = with_table(1.0, 0.0, "", &format!("x,y,z,radius,vx\n{rows}"));
+        let lively = with_property(scene, "restitution", 0.9).with("run.gravity", "[0, 0, 0]");
+        on(coulee::BackendKind::Cpu, &lively).take_warnings()
+    };
+    assert!(warnings(20.0)[0].contains("do not bounce"));
+    assert_eq!(warnings(2.0), [""; 0]);
+}

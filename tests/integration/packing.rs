@@ -72,3 +72,16 @@ fn a_fill_that_another_crowds_out_of_half_its_region_is_warned_of() {
     assert!(warnings(0.2).concat().contains("`grains.1` shares 50% of its region"));
     assert_eq!(warnings(0.1), [""; 0]);
 }
+
+#[test]
+fn a_sample_that_is_too_small_for_its_sieve_curve_draws_a_warning() {
+    let warnings = |mass: f64| {
+        let keys = format!(
+            "[[grains]]\nmaterial = 'grain'\nmass = {mass}\nregion = {{ type = 'box', min = [0, 0, 0], max = [1, 1, 1] }}\n\
+             sizes = {{ type = 'sieve', openings = [0.004, 0.12], passing = [0, 100] }}\n"
+        );
+        on(coulee::BackendKind::Cpu, &scene(1.0, 0.5, &keys)).take_warnings()
+    };
+    assert!(warnings(0.3)[0].contains("coarsest"));
+    assert_eq!(warnings(30.0), [""; 0]);
+}

@@ -94,6 +94,17 @@ fn a_ball_that_rolls_slowly_keeps_the_bed_awake() {
 }
 
 #[test]
+fn a_body_that_slowly_gathers_speed_keeps_the_bed_awake() {
+    let (_folder, scene) = bed_and_ball(4.0, 0.0, 0.0);
+    let ball = "[{ name = 'ball', material = 'grain', shape = { type = 'sphere', radius = 0.0025 }, \
+                position = [0.1, 0.1, 0.0025] }]";
+    let tilted = scene.with("bodies", ball).with("run.gravity", "[1.4e-4, 0, -9.81]");
+    let mut simulation = on(BackendKind::Reference, &tilted);
+    finish(&mut simulation);
+    assert_near(simulation.bodies()[0].position[0] - 0.1, 8e-4, 2e-5);
+}
+
+#[test]
 fn a_ball_that_spins_in_place_turns_while_the_bed_sleeps() {
     let (_folder, scene) = bed_and_ball(20.0, 0.0, 1.0);
     let mut simulation = on(BackendKind::Cpu, &scene);

@@ -24,6 +24,8 @@ use crate::{Error, Result};
 
 /// The packing fraction that a fill to a level expects its bed to settle at.
 const SETTLED: f64 = 0.6;
+/// A fill by mass may miss it by this share, and by one grain.
+const MOST_SHORTFALL: f64 = 0.02;
 /// Beyond this size ratio, the largest grain has too many neighbours to list.
 pub const WIDEST_SIZE_RATIO: f64 = 125.0;
 /// A grain this many metres across, in a file that names no units, is more likely in centimetres.
@@ -204,8 +206,25 @@ impl GrainBuilder<'_> {
                 groups[index].push(seed);
             }
         }
+        warnings
+            .extend(groups.iter().enumerate().filter_map(|(index, it)| self.shortfall(index, it)));
         self.warnings.extend(warnings);
         Ok(groups)
+    }
+
+    /// A warning, if a fill by mass is too small a sample to hold the coarse end of its sizes.
+    fn shortfall(&self, index: usize, seeds: &[Seed]) -> Option<String> {
+        let wanted = self.keys.grains[index].mass?;
+        let weigh = |it: &Seed| {
+            self.materials.density(it.material) * self.catalogue.volume(it.form, it.radius)
+        };
+        let made: f64 = seeds.iter().map(weigh).sum();
+        (wanted - made > MOST_SHORTFALL * wanted + wanted / seeds.len() as f64).then(|| {
+            format!(
+                "`grains.{index}` has {made:.3e} kg of the {wanted:.3e} kg asked for, as that is too little to hold \
+                 the coarsest of its sizes; raise its `mass`, or leave those out"
+            )
+        })
     }
 
     /// The grains of a checkpoint. They take the scene's materials of the same names, unless the

@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 
-use crate::model::{Extent, Grain, Kind, Model, SurfaceShape};
+use crate::model::{Extent, Grain, Kind, Model, SurfaceShape, V3};
 use crate::physics::collision::sheet::INSET;
 use crate::physics::dynamics::motion::offset;
 
@@ -13,6 +13,9 @@ const SLIMMEST: f64 = 10.0;
 const MESH_SIZES: [f64; 2] = [2.0, 20_000.0];
 /// A mesh is seldom this many times as wide as the space that the grains start in.
 const MESH_ROOM: f64 = 200.0;
+
+/// Without gravity, the slowest impact that bounces, over the tolerance and the top speed.
+const SLOWEST_BOUNCE: f64 = 8.0;
 
 /// `centres` are where grains start or are fed, in solver units.
 pub fn scene_warnings(
@@ -51,6 +54,7 @@ pub fn scene_warnings(
             mesh.file
         ));
     }
+    warnings.extend(lost_bounces(model, grains, tolerance));
     if model.period.is_some() && !model.bodies.is_empty() {
         warnings.push("bodies do not repeat with the domain; keep them a grain's width from its periodic sides".into());
     }
@@ -89,4 +93,28 @@ pub fn scene_warnings(
         }
     }
     warnings
+}
+
+/// Without gravity, the slowest impact that bounces follows the top speed, which may be that of a
+/// stream or of one stray grain.
+fn lost_bounces(model: &Model, grains: &[Grain<f64>], tolerance: f64) -> Option<String> {
+    let bounces = model.laws.iter().any(|law| law.restitution > 0.0);
+    if !bounces || model.acceleration > 0.0 || model.is_overdamped() || grains.len() < 3 {
+        return None;
+    }
+    let median = |value: &dyn Fn(&Grain<f64>) -> f64| {
+        let mut values: Vec<_> = grains.iter().map(value).collect();
+        *values.select_nth_unstable_by(grains.len() / 2, f64::total_cmp).1
+    };
+    let stream = V3::from([0, 1, 2].map(|axis| median(&|it| it.velocity.to_array()[axis])));
+    let relative = median(&|it| (it.velocity - stream).length());
+    let slowest = (SLOWEST_BOUNCE * tolerance).min(0.02) * model.stated_speeds.top;
+    // Speeds that differ only by rounding are those of grains that do not meet.
+    (1e-3 * slowest..2.0 * slowest).contains(&relative).then(|| {
+        let [relative, slowest] = [relative, slowest].map(|speed| speed * model.units.metres);
+        format!(
+            "the grains move at about {relative:.1e} m/s among themselves, but beside the scene's top speed, impacts \
+             below {slowest:.1e} m/s do not bounce; lower solver.overlap in proportion, or use a frame that moves with the grains"
+        )
+    })
 }

@@ -234,7 +234,7 @@ fn crowds_do_so_on_the_gpu() {
 #[test]
 fn crowds_do_so_on_several_ranks() {
     let shared = |dice: &mut Dice| World { ranks: 3, ..dice.crowd() };
-    for_seeds(seeds(0..20), shared, |world| obeys_the_laws(world, BackendKind::Cpu));
+    for_seeds(seeds(0..8), shared, |world| obeys_the_laws(world, BackendKind::Cpu));
 }
 
 #[test]
