@@ -47,6 +47,7 @@ mod physics;
 mod report;
 mod scene;
 mod simulation;
+mod spool;
 #[cfg(feature = "cli")]
 mod study;
 mod verify;

@@ -25,7 +25,7 @@ pub use self::stage::{Cost, Stage};
 pub use self::statistics::Statistics;
 pub use self::status::{Caught, Culprit, JointStatus, Solves, Status};
 use crate::Result;
-use crate::model::{Columns, Model, State};
+use crate::model::{Bed, Columns, Model, State};
 use crate::physics::collision::grid::Bounds;
 
 /// A grain with more neighbours than this has its mass split, which keeps the colours below 64.
@@ -57,6 +57,14 @@ pub trait Backend: Send {
     fn accept(&mut self);
     /// Returns the accepted state, sorted by id.
     fn state(&mut self) -> Result<State>;
+    /// [`Self::load`], for a bed that may be too large for one rank.
+    fn import(&mut self, bed: &Bed) -> Result<()> {
+        self.load(&*bed.whole()?)
+    }
+    /// [`Self::state`], likewise.
+    fn export(&mut self) -> Result<Bed> {
+        self.state().map(Bed::from)
+    }
     /// Returns the bodies and some grains of the accepted state, sorted by id, without contacts.
     fn part(&mut self, selection: Selection) -> Result<State>;
     /// Adds the grains of `part` to the accepted state.

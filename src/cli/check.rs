@@ -9,8 +9,8 @@ use super::render::StyleArguments;
 use super::terminal::{Exit, print};
 use crate::Result;
 use crate::insertion::feed::{Rate, Source};
-use crate::io::results::{Snapshot, facets_of};
-use crate::model::{BodyProperties, FrictionLaw, Kind, Mesh};
+use crate::io::results::Snapshot;
+use crate::model::{BodyProperties, FrictionLaw, Kind, Mesh, Model, State};
 use crate::report::{Colouring, Stage, Style, short, write_png};
 use crate::scene::{Checked, GrainFile, Setup};
 use crate::simulation::{Grain, Placement};
@@ -38,25 +38,26 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
     let log = Progress::new(setup.settings.duration, true);
     setup.warnings.iter().for_each(|warning| log.warn(warning));
     print(&format!("{} is sound\n", scene.name()))?;
-    for (heading, text) in describe(&setup, &placement) {
+    let state = setup.bed.whole()?;
+    for (heading, text) in describe(&setup, &state, &placement) {
         print(&format!("  {heading:9}{text}\n"))?;
     }
     if let Some(path) = &arguments.picture {
-        draw(&setup, arguments.style.style(Colouring::Group)?, path)?;
+        draw(&setup.model, state.into_owned(), arguments.style.style(Colouring::Group)?, path)?;
         print(&format!("wrote {}\n", path.display()))?;
     }
     Ok(Exit::Done)
 }
 
-fn draw(Setup { model, state, .. }: &Setup, style: Style, path: &Path) -> Result<()> {
+fn draw(model: &Model, state: State, style: Style, path: &Path) -> Result<()> {
     let grains: Vec<_> = state.grains.iter().map(|it| Grain::new(it, None, model)).collect();
-    let mut start = [Snapshot::of_solids(0.0, &grains, state, model)];
-    start[0].facets = facets_of(&start[0], state, model);
+    let start = [Snapshot::of_state(0.0, &grains, state, model)];
     write_png(path, &Stage::new(&start, &model.groups, style).draw(&start[0]))
 }
 
 fn describe(
-    Setup { model, state, settings, files, feeder, .. }: &Setup,
+    Setup { model, settings, files, feeder, .. }: &Setup,
+    state: &State,
     placement: &Placement,
 ) -> Vec<(&'static str, String)> {
     let units = model.units;

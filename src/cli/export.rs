@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use super::arguments::output_paths;
 use super::terminal::{Exit, print};
 use crate::Result;
-use crate::io::results::Bed;
+use crate::io::results::DataFile;
 use crate::report::Run;
 
 pub const EXAMPLES: &str = "\
@@ -30,8 +30,8 @@ pub struct Arguments {
 
 pub fn run(Arguments { folder, out }: &Arguments) -> Result<Exit> {
     let setup = Run::open(folder)?.setup;
-    let bed = Bed::read(folder, &setup)?;
-    let path = out.clone().unwrap_or_else(|| folder.join(Bed::FILE));
+    let bed = DataFile::read(folder, &setup)?;
+    let path = out.clone().unwrap_or_else(|| folder.join(DataFile::FILE));
     bed.write(&path)?;
     print(&format!("wrote {} grains to {}\n", bed.count(), path.display()))?;
     bed.legend().iter().try_for_each(|line| print(&format!("  {line}\n")))?;

@@ -10,6 +10,7 @@ use super::{report, signals};
 use crate::backend::network::Network;
 use crate::io::results::{Destination, Existing, Observer, Outcome, Recording, Summary};
 use crate::simulation::Simulation;
+use crate::simulation::memory::free_memory;
 use crate::{Error, Result};
 
 pub const EXAMPLES: &str = "\
@@ -17,6 +18,9 @@ Examples:
   coulee run hopper.toml
   coulee run hopper.toml --set materials.glass.friction=0.6 --out rough
   coulee run silo.toml --backend gpu --adapter 1 --set output.checkpoint_every=0.5 --resume";
+
+/// The memory for each grain that the report needs to draw its frames.
+const REPORT_BYTES: u64 = 700;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -81,11 +85,15 @@ pub fn run(arguments: &Arguments, network: Option<&Arc<Network>>) -> Result<Exit
         Progress::new(simulation.duration(), arguments.quiet).from(simulation.time());
     let ended = recording.complete(&mut progress);
     progress.clear();
+    let grains = recording.simulation.grain_count();
     // The report needs the memory that the simulation held.
     let _claim = recording.into_claim();
     let exit = ended.map(|summary| conclude(&summary, &destination.folder, &log));
     // An interrupted run writes no report, as a job queue allows it only seconds to exit.
-    if destination.has_report && !interrupt.is_raised() {
+    let wants_report = destination.has_report && !interrupt.is_raised();
+    if wants_report && network.is_some() && grains * REPORT_BYTES > free_memory(0).0 {
+        log.warn("there is no report, as its pictures would not fit in this node's memory; run `coulee report` on a larger one");
+    } else if wants_report {
         match report::write_into(&destination.folder) {
             Ok(page) => log.say(&format!("to see them, open {}", page.display())),
             Err(error) => log.warn(&format!("there is no report: {error}")),

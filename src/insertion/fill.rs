@@ -6,6 +6,7 @@ use glam::{DQuat, DVec3};
 use rand_pcg::Pcg64;
 use rand_pcg::rand_core::Rng;
 
+use super::band::Band;
 use super::occupancy::Occupancy;
 use super::packing::relax;
 use super::seed::{Seed, parts};
@@ -32,6 +33,13 @@ impl<'a> Fill<'a> {
     pub fn new(region: Region, walls: &'a [Placed], seed: u64, stream: u64) -> Self {
         let state = xxhash_rust::xxh3::xxh3_128_with_seed(&stream.to_le_bytes(), seed);
         Self { space: Space::new(Placed::new(&region.into()), walls), random: Pcg64::new(state, 0) }
+    }
+
+    /// Keeps the grains in a band, which holds this `share` of the region's room.
+    pub fn within(mut self, band: Band, share: f64) -> Self {
+        self.space.band = band;
+        self.space.volume *= share;
+        self
     }
 
     /// The volume of the region that lies below `level` and outside every solid wall.
@@ -86,6 +94,8 @@ impl<'a> Fill<'a> {
         let room = (self.space.size - 2.0 * inner).max(DVec3::ZERO) * (1.0 - normal);
         let seed = (0..tries).find_map(|_| {
             let centre = self.space.min + self.space.size / 2.0 + room * (self.in_cube() - 0.5);
+            let corner = self.space.min + (self.space.size - room) / 2.0;
+            let centre = self.space.band.draw_in(centre, corner, room);
             let orientation =
                 if keep { like.orientation } else { self.turn(catalogue, like, plane) };
             let seed = Seed { centre, orientation, ..*like };
@@ -183,6 +193,7 @@ impl<'a> Fill<'a> {
         let room = (self.space.size - 2.0 * radius).max(DVec3::ZERO);
         (0..DARTS_PER_GRAIN).find_map(|_| {
             let centre = self.space.min + radius + room * self.in_cube();
+            let centre = self.space.band.draw_in(centre, self.space.min + radius, room);
             self.space.is_free(centre, radius, taken).then_some(centre)
         })
     }

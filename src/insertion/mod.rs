@@ -1,5 +1,6 @@
 //! Places new grains: the initial fills, and the batches that sources feed.
 
+pub mod band;
 pub mod clearance;
 pub mod feed;
 pub mod fill;

@@ -1,7 +1,5 @@
 //! Tells whether a new grain would overlap one that has been placed.
 
-use std::cell::Cell;
-
 use glam::DVec3;
 use rustc_hash::FxHashMap;
 
@@ -75,14 +73,13 @@ impl Occupancy {
         self.spheres.len()
     }
 
-    /// The number of grains whose bounding spheres come within `radius` of `centre`.
-    pub fn count_within(&self, centre: DVec3, radius: f64) -> usize {
-        let count = Cell::new(0);
-        self.overlapping(centre, radius, |_| {
-            count.set(count.get() + 1);
+    /// Visits the insertion index of each grain whose bounding sphere comes within `radius` of
+    /// `centre`.
+    pub fn each_within(&self, centre: DVec3, radius: f64, mut visit: impl FnMut(usize)) {
+        self.find(centre, radius, |index| {
+            visit(index);
             false
         });
-        count.get()
     }
 
     /// The centre and the radius of a grain's bounding sphere.
@@ -103,6 +100,15 @@ impl Occupancy {
             let (orientation, form) = self.shapes.get(index).copied().unwrap_or(PLAIN);
             Seed { centre, radius, orientation, form, ..Seed::default() }
         };
+        self.find(centre, radius, |index| counts(&seed(index)))
+    }
+
+    fn find(
+        &self,
+        centre: DVec3,
+        radius: f64,
+        mut counts: impl FnMut(usize) -> bool,
+    ) -> Option<usize> {
         for level in &self.levels {
             let corner = |sign: f64| {
                 ((centre + sign * (radius + level.largest_radius)) / level.cell)
@@ -119,7 +125,7 @@ impl Occupancy {
                             let other = &self.spheres[index as usize];
                             if other.centre.distance_squared(centre)
                                 < (radius + other.radius).powi(2)
-                                && counts(&seed(index as usize))
+                                && counts(index as usize)
                             {
                                 return Some(index as usize);
                             }

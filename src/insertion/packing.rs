@@ -54,6 +54,11 @@ pub fn relax(space: &Space, taken: &Occupancy, radii: &[f64], centres: &mut [DVe
         }
         for _ in 0..PASSES {
             pairs.iter().for_each(|&pair| push_apart(&mut spheres, pair));
+            for Sphere { centre, radius, number } in
+                spheres.iter_mut().take_while(|_| !space.band.is_all())
+            {
+                space.band.confine(centre, *radius, *number);
+            }
             at_edge.iter().for_each(|&at| push_inside(space, taken, &mut spheres[at]));
         }
     }

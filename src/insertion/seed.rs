@@ -1,6 +1,7 @@
 //! A grain or body before the run starts, and tests of whether it overlaps others or a wall.
 
 use glam::{DQuat, DVec3};
+use serde::{Deserialize, Serialize};
 
 use crate::model::{Bvh, Grain, Kind, Units, V3, Wall};
 use crate::physics::collision::query::{Obstacle, PairQuery};
@@ -10,7 +11,7 @@ use crate::scene::geometry::catalogue::{Catalogue, plain};
 use crate::scene::geometry::walls::Placed;
 
 /// The starting state of a grain or body, in SI units.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, Deserialize, Serialize)]
 pub struct Seed {
     pub centre: DVec3,
     pub velocity: DVec3,

@@ -2,6 +2,7 @@
 
 use glam::DVec3;
 
+use super::band::Band;
 use super::occupancy::Occupancy;
 use crate::model::SurfaceShape;
 use crate::scene::description::Region;
@@ -13,6 +14,8 @@ pub struct Space<'a> {
     pub min: DVec3,
     pub size: DVec3,
     pub volume: f64,
+    /// Centres must lie in it.
+    pub band: Band,
 }
 
 pub fn volume_of(region: Region) -> f64 {
@@ -42,7 +45,7 @@ impl<'a> Space<'a> {
             }
             _ => (DVec3::ZERO, DVec3::ZERO, 0.0),
         };
-        Self { min: region.anchor + min, region, walls, size: max - min, volume }
+        Self { min: region.anchor + min, region, walls, size: max - min, volume, band: Band::ALL }
     }
 
     pub fn is_free(&self, centre: DVec3, radius: f64, taken: &Occupancy) -> bool {
@@ -50,6 +53,15 @@ impl<'a> Space<'a> {
         self.depth(centre, radius) >= clear
             && self.walls.iter().all(|wall| wall.distance(centre, radius) >= clear)
             && taken.overlapping(centre, radius, |_| true).is_none()
+    }
+
+    /// Points that are spread evenly over the places where a sphere's centre could lie.
+    pub fn free_points(&self, radius: f64) -> Vec<DVec3> {
+        const SAMPLES: u32 = 1 << 18;
+        let room = (self.size - 2.0 * radius).max(DVec3::ZERO);
+        let points = even_points(SAMPLES).map(|it| self.min + self.size / 2.0 + room * (it - 0.5));
+        let grain = radius.max(self.size.length() / 1000.0);
+        points.filter(|&point| self.clearance(point, grain) >= radius * (1.0 - 1e-9)).collect()
     }
 
     /// The distance from a point to the nearest wall or side of the region. It is negative beyond one.
@@ -81,7 +93,9 @@ impl<'a> Space<'a> {
         let rows = (0..=nz).flat_map(|z| (0..=ny).map(move |y| (y, z)));
         let cells = rows.flat_map(|(y, z)| ((y + z) % 2..=nx).step_by(2).map(move |x| [x, y, z]));
         let sites = cells.map(|cell| corner + DVec3::from(cell.map(|index| index as f64)) * pitch);
-        sites.filter(|&site| self.is_free(site, radius, taken)).collect()
+        sites
+            .filter(|&site| self.band.contains(site) && self.is_free(site, radius, taken))
+            .collect()
     }
 }
 

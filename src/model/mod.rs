@@ -1,6 +1,7 @@
 //! Plain data: the fixed [`Model`] and the changing [`State`], both in solver [`Units`].
 
 mod array;
+mod bed;
 mod body;
 mod collider;
 mod columns;
@@ -28,6 +29,7 @@ use std::fmt::Debug;
 use std::sync::Arc;
 
 pub use self::array::{Array, Values};
+pub use self::bed::{Bed, Slice};
 pub use self::body::{Body, BodyProperties, Part};
 pub use self::collider::{BodyCollider, ColliderId};
 pub use self::columns::{Column, Columns};

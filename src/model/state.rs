@@ -11,6 +11,7 @@ use super::collider::ColliderId;
 use super::columns::Columns;
 use super::contact::{Contact, History, ManifoldPoint, RollingHistory};
 use super::grain::Grain;
+use super::units::Point;
 use super::vector::V3;
 
 /// All that a back end carries from one epoch to the next.
@@ -143,46 +144,74 @@ impl State {
 
     /// A bit-exact digest of the poses, velocities, contact histories and result columns.
     pub fn hash(&self) -> u64 {
-        let mut digest = Xxh3::new();
-        let mut add = |word: u64| digest.update(&word.to_le_bytes());
-        let grains = self
-            .grains
-            .iter()
-            .map(|it| (it.id, it.position, [it.velocity, it.spin], it.orientation));
-        let bodies = self
-            .bodies
-            .iter()
-            .map(|it| (0, it.position, [it.velocity, it.angular_velocity], it.orientation));
-        for (id, position, motion, orientation) in grains.chain(bodies) {
-            add(id.into());
-            position.iter().for_each(|&x| add(x as u64));
-            motion
-                .map(V3::to_array)
-                .as_flattened()
-                .iter()
-                .chain(&orientation)
-                .for_each(|x| add(x.to_bits()));
+        let mut digest = Digest::default();
+        digest.add_grains(self);
+        digest.add_bodies(&self.bodies);
+        Digest::HISTORIES.iter().for_each(|add| add(&mut digest, self));
+        self.columns.results().for_each(|column| digest.add_reals(self.columns.of(column)));
+        digest.value()
+    }
+}
+
+/// Takes in a state's tables, one after another.
+#[derive(Default)]
+pub(super) struct Digest(Xxh3);
+
+impl Digest {
+    pub const HISTORIES: [fn(&mut Self, &State); 3] =
+        [Self::add_contacts, Self::add_manifold_points, Self::add_rolling_histories];
+
+    pub fn value(&self) -> u64 {
+        self.0.digest()
+    }
+
+    pub fn add_grains(&mut self, state: &State) {
+        for it in &state.grains {
+            self.add_solid(it.id, it.position, [it.velocity, it.spin], it.orientation);
         }
-        for Contact { grain, partner, history } in &self.contacts {
-            add(u64::from(*grain) << 32 | u64::from(partner.0));
+    }
+
+    pub fn add_bodies(&mut self, bodies: &[Body]) {
+        for it in bodies {
+            self.add_solid(0, it.position, [it.velocity, it.angular_velocity], it.orientation);
+        }
+    }
+
+    pub fn add_reals(&mut self, values: impl IntoIterator<Item = f64>) {
+        values.into_iter().for_each(|value| self.add(value.to_bits()));
+    }
+
+    fn add(&mut self, word: u64) {
+        self.0.update(&word.to_le_bytes());
+    }
+
+    fn add_solid(&mut self, id: u32, position: Point, motion: [V3<f64>; 2], orientation: [f64; 4]) {
+        self.add(id.into());
+        position.iter().for_each(|&x| self.add(x as u64));
+        self.add_reals(motion.into_iter().flat_map(V3::to_array).chain(orientation));
+    }
+
+    fn add_contacts(&mut self, state: &State) {
+        for Contact { grain, partner, history } in &state.contacts {
+            self.add(u64::from(*grain) << 32 | u64::from(partner.0));
             let V3 { x, y, z } = history.friction_force;
-            [x, y, z, history.load, history.allowance].iter().for_each(|x| add(x.to_bits()));
+            self.add_reals([x, y, z, history.load, history.allowance]);
         }
-        for ManifoldPoint { ball, friction_force, load, approach } in
-            self.manifold_points.iter().map(|it| it.history)
-        {
+    }
+
+    fn add_manifold_points(&mut self, state: &State) {
+        for point in &state.manifold_points {
+            let ManifoldPoint { ball, friction_force, load, approach } = point.history;
             let vectors = [ball.at, friction_force, V3::new(ball.radius, load, approach)];
-            vectors.map(V3::to_array).as_flattened().iter().for_each(|x| add(x.to_bits()));
+            self.add_reals(vectors.into_iter().flat_map(V3::to_array));
         }
-        for RollingHistory { torque: V3 { x, y, z }, approach } in
-            self.rolling_histories.iter().map(|it| it.history)
-        {
-            [x, y, z, approach].iter().for_each(|x| add(x.to_bits()));
+    }
+
+    fn add_rolling_histories(&mut self, state: &State) {
+        for contact in &state.rolling_histories {
+            let RollingHistory { torque: V3 { x, y, z }, approach } = contact.history;
+            self.add_reals([x, y, z, approach]);
         }
-        for column in self.columns.results() {
-            self.columns.of(column).for_each(|value| add(value.to_bits()));
-        }
-        digest.digest()
     }
 }
 

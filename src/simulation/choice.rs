@@ -12,6 +12,7 @@ use crate::backend::cpu::Host;
 use crate::backend::gpu::{Adapter, Gpu, Room};
 use crate::model::{Method, Model, Solver};
 use crate::scene::{Checked, Setup};
+use crate::spool::Slicing;
 use crate::{Error, Result};
 
 /// A GPU's step takes at least the time of its dispatches, in which one core steps about this many
@@ -56,6 +57,10 @@ impl Options {
     /// Shares the bed among the ranks of a network, which this one leads.
     pub(crate) fn led_over(self, network: Option<&Arc<Network>>) -> Self {
         Self { network: network.cloned(), ..self }
+    }
+
+    pub(crate) fn slicing(&self) -> Slicing {
+        Slicing { ranks: self.ranks() }
     }
 
     fn ranks(&self) -> u64 {
@@ -133,7 +138,7 @@ impl Placement {
         }
         let Some(adapter) = &placement.adapter else { return Ok((placement, setup)) };
         // The shapes of grains read from a file are known only after the build.
-        let present = (setup.state.grains.len() as u64).div_ceil(options.ranks());
+        let present = (setup.bed.grain_count() as u64).div_ceil(options.ranks());
         let grains = setup.settings.most_grains.div_ceil(options.ranks());
         let Room { bytes, loose, dense, limit } =
             Room::on(adapter, &setup.model, grains.max(present), free_memory(0).0);
@@ -280,7 +285,8 @@ impl Placement {
         let shares_memory = self.adapter.as_ref().is_none_or(|adapter| !adapter.has_own_memory());
         let solving = if shares_memory { self.bytes_per_grain() - STATE_BYTES } else { 0 };
         let here = self.options.network.as_ref().map_or(1, |network| network.on_node[1] as u64);
-        let each = STATE_BYTES + solving * here / self.ranks();
+        let by_id = if self.ranks() > 1 { ID_BYTES } else { 0 };
+        let each = by_id + ((STATE_BYTES + solving) * here).div_ceil(self.ranks());
         // Besides the thread pool, one thread steps a small scene and one writes frames.
         let (free, limit) = free_memory(self.threads + 2);
         let room = free.saturating_sub(self.gauge_bytes);
@@ -324,6 +330,9 @@ const CELL_BYTES: u64 = 300;
 
 /// The memory per grain of an exported state and of the results made from it.
 const STATE_BYTES: u64 = 500;
+
+/// The memory of the tables that the first of several ranks keeps for every grain.
+const ID_BYTES: u64 = 40;
 
 /// The memory per grain beyond the default solver's, in single precision: the sub-bodies of mass
 /// splitting, and the earlier iterates that the convergence monitor keeps.

@@ -9,7 +9,7 @@ use crate::insertion::clearance::Clearance;
 use crate::insertion::feed::Feeder;
 use crate::insertion::seed::Seed;
 use crate::model::{ColliderId, Columns, Grain, Model, NewGrain, State, V3};
-use crate::scene::build::grains::{TOO_FAR, too_far};
+use crate::scene::build::placing::{TOO_FAR, too_far};
 use crate::scene::build::speeds::extent_of;
 use crate::scene::description::numbers::HUGE;
 use crate::scene::geometry::catalogue::Catalogue;
@@ -238,7 +238,7 @@ impl Simulation {
         if placed.is_empty() {
             return Ok(false);
         }
-        let extent: [DVec3; 2] = extent_of(placed.iter().map(|(_, seed)| seed));
+        let extent: [DVec3; 2] = extent_of(placed.iter().map(|(_, seed)| *seed));
         let near =
             self.backend.part(Selection::Within(Feeder::surroundings(&self.model, extent)))?;
         let stays = |id| placed.binary_search_by_key(&id, |it| it.0).is_err();

@@ -83,7 +83,7 @@ impl Simulation {
             let has_ended = (self.time - self.settings.duration).abs() <= self.sliver();
             return self.watch(&plan, &status, ends_run && whole || has_ended).and(Ok(true));
         }
-        let nip = Nip::find(&self.model, &self.backend.state()?);
+        let nip = Nip::find(&self.model, &self.backend.export()?)?;
         Err(Error::simulation(diagnosis::standstill(&self.model, self.time, nip)))
     }
 
@@ -107,7 +107,7 @@ impl Simulation {
         let is_news = watchdog.sees_a_nip(settings, model, status, ends_run);
         let depth = status.extremes.nip;
         if depth > watchdog::CRUSHED || is_news {
-            let nip = Nip::find(model, &self.backend.state()?);
+            let nip = Nip::find(model, &self.backend.export()?)?;
             if depth > watchdog::CRUSHED {
                 return Err(Error::simulation(diagnosis::crush(model, status, self.time, nip)));
             }
@@ -154,7 +154,7 @@ impl Simulation {
             }
             None => return Ok(()),
         };
-        let nip = Nip::find(&self.model, &self.backend.state()?);
+        let nip = Nip::find(&self.model, &self.backend.export()?)?;
         Err(Error::simulation(format!(
             "{problem}, just after t = {} s; look for a wrong unit in the scene{}{}",
             self.time,

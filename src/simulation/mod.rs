@@ -48,7 +48,7 @@ use self::watchdog::Watchdog;
 pub use self::watchdog::{Checks, IN_FLOW, IN_IMPACT};
 use crate::backend::{Backend, Cost, Interrupt, Plan, Stage};
 use crate::insertion::feed::Feeder;
-use crate::model::{Model, State};
+use crate::model::{Bed, Model, State};
 use crate::scene::steering::Steering;
 use crate::scene::{Checked, Provenance, Scene, Settings, Setup};
 use crate::{Error, Result};
@@ -87,7 +87,8 @@ pub struct Simulation {
 impl Simulation {
     /// Checks a scene, makes its grains, and readies a back end for them.
     pub fn new(scene: &Scene, options: &Options) -> Result<Self> {
-        let (placement, setup) = Placement::find(options, Checked::new(scene)?, |it| it.build())?;
+        let (placement, setup) =
+            Placement::find(options, Checked::sliced(scene, options.slicing())?, |it| it.build())?;
         let mut simulation = Self::start(scene, setup, placement)?;
         simulation.survey()?;
         Ok(simulation)
@@ -96,11 +97,17 @@ impl Simulation {
     /// Loads the back end. The caller must then survey the state, or restore a checkpoint's
     /// progress.
     fn start(scene: &Scene, setup: Setup, placement: Placement) -> Result<Self> {
-        let Setup { model, state, settings, warnings, feeder, provenance, extent, .. } = setup;
+        let Setup { model, bed, settings, warnings, feeder, provenance, extent, .. } = setup;
         let model = Arc::new(model);
         let mut backend = placement.start(Arc::clone(&model))?;
-        backend.load(&state)?;
-        let controller = Controller::new(&model, settings, statistics_of(&model, &state.grains));
+        backend.import(&bed)?;
+        let mut statistics = statistics_of(&model, &[]);
+        let mut radii = Vec::with_capacity(bed.grain_count());
+        bed.look(|State { grains, .. }| {
+            statistics.merge(&statistics_of(&model, grains));
+            radii.extend(grains.iter().map(|grain| model.units.length_in_metres(grain.radius)));
+        })?;
+        let controller = Controller::new(&model, settings, statistics);
         Ok(Self {
             energy: EnergyAccounts::default(),
             settings,
@@ -112,12 +119,8 @@ impl Simulation {
             feeder,
             provenance,
             steering: Steering::new(scene, &model, extent),
-            radii: state
-                .grains
-                .iter()
-                .map(|grain| model.units.length_in_metres(grain.radius))
-                .collect(),
-            births: vec![0.0; state.grains.len()],
+            radii,
+            births: vec![0.0; bed.grain_count()],
             passages: Vec::new(),
             time: 0.0,
             clock: 0.0,
@@ -204,6 +207,16 @@ impl Simulation {
         let mut state = self.backend.state()?;
         self.sleep.turn(&self.model, &mut state);
         Ok(state)
+    }
+
+    /// The same in slices, which no rank of several holds all of.
+    pub(crate) fn bed(&mut self) -> Result<Bed> {
+        let bed = self.backend.export()?;
+        if self.sleep.owes_turns() {
+            bed.edited(|it| self.sleep.turn(&self.model, it))
+        } else {
+            Ok(bed)
+        }
     }
 
     /// The simulated seconds for which the bed has slept.

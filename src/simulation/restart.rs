@@ -62,15 +62,24 @@ impl Simulation {
     pub fn resume(scene: &Scene, options: &Options, path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
         let mut warnings = Vec::new();
-        let (file, checkpoint) = checkpoint::open(path, &mut warnings)?.ok_or_else(|| {
-            Error::input(format!("there is no checkpoint at {}; check the path", path.display()))
-        })?;
+        let (file, checkpoint) = checkpoint::open(path, options.slicing(), &mut warnings)?
+            .ok_or_else(|| {
+                Error::input(format!(
+                    "there is no checkpoint at {}; check the path",
+                    path.display()
+                ))
+            })?;
         Self::from_checkpoint(scene, options, &file, checkpoint, warnings)
     }
 
-    pub(crate) fn checkpoint(&mut self) -> Result<Checkpoint> {
-        let mut checkpoint =
-            Checkpoint::new(self.backend.state()?, self.radii.clone(), self.births.clone());
+    pub(crate) fn checkpoint(&mut self) -> Result<Checkpoint<'_>> {
+        let mut checkpoint = Checkpoint {
+            bed: self.backend.export()?,
+            radii: (&self.radii).into(),
+            births: (&self.births).into(),
+            rest_positions: (&self.sleep.anchors).into(),
+            ..Checkpoint::default()
+        };
         let progress = Progress {
             time: self.time,
             clock: self.clock,
@@ -85,7 +94,6 @@ impl Simulation {
             own_ledger: self.own_ledger.clone(),
             partition: self.backend.partition(),
         };
-        checkpoint.rest_positions.clone_from(&self.sleep.anchors);
         checkpoint.add_note(PROGRESS, &progress);
         checkpoint.add_note(Provenance::NOTE, &self.provenance);
         Ok(checkpoint)
@@ -101,11 +109,12 @@ impl Simulation {
         let (earlier, mut progress): (Provenance, Progress) =
             (checkpoint.note(Provenance::NOTE, path)?, checkpoint.note(PROGRESS, path)?);
         let rebuild = |checked: Checked| checked.rebuild(&earlier, &path.display().to_string());
-        let (placement, mut setup) = Placement::find(options, Checked::new(scene)?, rebuild)?;
+        let (placement, mut setup) =
+            Placement::find(options, Checked::sliced(scene, options.slicing())?, rebuild)?;
         if setup.settings.sample_every < MOST_LENGTHENING * progress.sample_every {
             setup.settings.sample_every = progress.sample_every;
         }
-        let bodies = checkpoint.state.bodies.clone();
+        let bodies = checkpoint.bed.bodies().to_vec();
         let mut steering = Steering::new(scene, &Arc::new(setup.model.clone()), setup.extent);
         if earlier.changes != Changes::default() {
             let proposal = steering.propose(&earlier.changes)?;
@@ -113,8 +122,9 @@ impl Simulation {
             setup.settings.duration = proposal.keys.run.duration;
             setup.provenance.follow(proposal.changes, &setup.model, &setup.feeder.catalogue);
         }
-        let state = checkpoint.state.with_columns_of(&setup.model);
-        let mut fresh = Self::start(scene, Setup { state, warnings, ..setup }, placement)?;
+        let bed =
+            checkpoint.bed.edited(|it| *it = std::mem::take(it).with_columns_of(&setup.model))?;
+        let mut fresh = Self::start(scene, Setup { bed, warnings, ..setup }, placement)?;
         progress.partition.into_iter().for_each(|it| fresh.backend.restore_partition(it));
         let controller = Controller::new(&fresh.model, fresh.settings, progress.statistics)
             .with_state(progress.course);
@@ -132,9 +142,9 @@ impl Simulation {
             energy: progress.accounts.unwrap_or_else(anew),
             controller,
             watchdog: progress.watchdog,
-            sleep: progress.sleep.with_anchors(checkpoint.rest_positions),
-            radii: checkpoint.radii,
-            births: checkpoint.births,
+            sleep: progress.sleep.with_anchors(checkpoint.rest_positions.into()),
+            radii: checkpoint.radii.into(),
+            births: checkpoint.births.into(),
             time: progress.time,
             clock: progress.clock,
             ledger: progress.ledger,

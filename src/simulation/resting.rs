@@ -20,7 +20,7 @@ impl Simulation {
             }
             self.time = until;
         } else if self.sleep.is_due(self.time) {
-            self.sleep.look(&self.backend.state()?, scales, self.time);
+            self.sleep.look(&self.backend.export()?, scales, self.time)?;
         }
         Ok(())
     }
@@ -28,8 +28,8 @@ impl Simulation {
     /// Ends any nap, and forgets that the bed has been at rest.
     pub(super) fn wake(&mut self) -> Result<()> {
         if self.sleep.owes_turns() {
-            let state = self.state()?;
-            self.backend.load(&state)?;
+            let bed = self.bed()?;
+            self.backend.import(&bed)?;
         }
         self.sleep.reset(self.controller.scales(), self.time);
         Ok(())

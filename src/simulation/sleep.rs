@@ -10,9 +10,10 @@ use glam::{DQuat, DVec3};
 use serde::{Deserialize, Serialize};
 
 use super::scales::Scales;
+use crate::Result;
 use crate::backend::Status;
 use crate::insertion::occupancy::Occupancy;
-use crate::model::{Grain, Kind, Model, Point, State};
+use crate::model::{Bed, Grain, Kind, Model, Point, State};
 use crate::physics::dynamics::motion::offset;
 
 /// Fewer grains than this cost too little to be worth any risk.
@@ -75,21 +76,23 @@ impl Sleep {
     }
 
     /// Compares the bed with its anchors, and starts a nap if it has stayed there.
-    pub fn look(&mut self, state: &State, scales: &Scales, time: f64) {
-        let bodies = state.bodies.iter().map(|body| body.position);
-        let positions: Vec<_> = state.grains.iter().map(|it| it.position).chain(bodies).collect();
-        if has_stayed(state, [&self.anchors, &positions], scales.diameter) {
+    pub fn look(&mut self, bed: &Bed, scales: &Scales, time: f64) -> Result<()> {
+        if has_stayed(bed, &self.anchors, scales.diameter)? {
             self.watched += Self::watch(scales);
         } else {
             self.watched = 0.0;
-            self.anchors = positions;
+            self.anchors.clear();
+            self.anchors.reserve_exact(bed.grain_count() + bed.bodies().len());
+            bed.look(|state| self.anchors.extend(state.grains.iter().map(|it| it.position)))?;
+            self.anchors.extend(bed.bodies().iter().map(|body| body.position));
         }
-        let speeds: Vec<_> = state.bodies.iter().map(|body| body.velocity.length()).collect();
+        let speeds: Vec<_> = bed.bodies().iter().map(|body| body.velocity.length()).collect();
         let least = STIRRING * STILL * scales.diameter / Self::watch(scales);
         let stirs = speeds.iter().zip(&self.body_speeds).any(|(&now, &then)| now > then.max(least));
         self.body_speeds = speeds;
         self.nap_end = time + if stirs { 0.0 } else { NAP * self.watched };
         self.next_look = self.nap_end + Self::watch(scales);
+        Ok(())
     }
 
     /// Sleeps from `time` until the nap ends, or until `end`. Returns the time then.
@@ -125,24 +128,37 @@ impl Sleep {
 }
 
 /// Whether all the grains and bodies are where they were, apart from a few rattlers.
-fn has_stayed(state: &State, [then, now]: [&[Point]; 2], diameter: f64) -> bool {
-    let ways = then.iter().zip(now).map(|(&then, &now)| offset::<f64>(now, then).length());
-    let moved: Vec<_> = ways.enumerate().filter(|&(_, way)| way > STILL * diameter).collect();
-    if then.len() != now.len() || moved.len() as f64 > MOST_RATTLERS * now.len() as f64 {
-        return false;
+fn has_stayed(bed: &Bed, anchors: &[Point], diameter: f64) -> Result<bool> {
+    if anchors.len() != bed.grain_count() + bed.bodies().len() {
+        return Ok(false);
     }
-    let centre = |grain: &Grain<f64>| DVec3::from(offset::<f64>(grain.position, now[0]).to_array());
-    let mut bed = Occupancy::default();
-    for grain in state.grains.iter().take_while(|_| !moved.is_empty()) {
-        bed.insert(centre(grain), grain.radius);
+    let way = |now, then: &Point| offset::<f64>(now, *then).length();
+    let centre = |it: &Grain<f64>| DVec3::from(offset::<f64>(it.position, anchors[0]).to_array());
+    let most = (MOST_RATTLERS * anchors.len() as f64) as usize;
+    let mut cages = Occupancy::default();
+    let mut has_stayed = true;
+    let mut then = anchors.iter();
+    bed.look(|state| {
+        for (grain, then) in state.grains.iter().zip(&mut then) {
+            let way = way(grain.position, then);
+            if has_stayed && way > STILL * diameter {
+                has_stayed = way < CAGE * grain.radius && cages.count() < most;
+                cages.insert(centre(grain), grain.radius + CAGE * grain.radius);
+            }
+        }
+    })?;
+    has_stayed &=
+        bed.bodies().iter().zip(then).all(|(it, then)| way(it.position, then) <= STILL * diameter);
+    let mut bars = vec![0; cages.count()];
+    if has_stayed && !bars.is_empty() {
+        bed.look(|state| {
+            for grain in &state.grains {
+                cages.each_within(centre(grain), grain.radius, |cage| bars[cage] += 1);
+            }
+        })?;
     }
-    moved.iter().all(|&(index, way)| {
-        state.grains.get(index).is_some_and(|grain| {
-            let room = CAGE * grain.radius;
-            // The count includes the rattler itself.
-            way < room && bed.count_within(centre(grain), grain.radius + room) > LEAST_BARS
-        })
-    })
+    // The count includes the rattler itself.
+    Ok(has_stayed && bars.iter().all(|&count| count > LEAST_BARS))
 }
 
 /// Whether an epoch has left the bed slow enough to be watched.

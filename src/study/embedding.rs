@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use super::recording::Recording;
 pub use crate::backend::Interrupt;
-use crate::io::results::{Snapshot, facets_of, series_columns};
+use crate::io::results::{Snapshot, series_columns};
 use crate::report::{Colouring, Stage, Style, encode_png};
 use crate::scene::Scene;
 use crate::simulation::{Sample, Simulation};
@@ -59,9 +59,7 @@ pub fn scene_of(name: String, folder: PathBuf, text: &str) -> Scene {
 pub fn picture(simulation: &mut Simulation, size: [u16; 2]) -> Result<Vec<u8>> {
     let state = simulation.state()?;
     let model = simulation.model();
-    let mut now =
-        [Snapshot::of_solids(simulation.time(), &simulation.grains_of(&state), &state, model)];
-    now[0].facets = facets_of(&now[0], &state, model);
+    let now = [Snapshot::of_state(simulation.time(), &simulation.grains_of(&state), state, model)];
     let image = Stage::new(&now, &model.groups, Style::new(size, Colouring::Speed)).draw(&now[0]);
     let mut bytes = Vec::new();
     encode_png(&mut bytes, &image).map_err(|cause| Error::output("a picture".as_ref(), cause))?;

@@ -244,3 +244,52 @@ fn a_heavy_slab_does_not_set_a_cut_bed_ringing() {
     });
     loads.into_iter().for_each(|load| assert_near(load, 1.0, 0.02));
 }
+
+#[test]
+fn a_large_fill_is_made_in_bands_that_leave_no_seam() {
+    const RADIUS: f64 = 0.01;
+    const LENGTH: f64 = 3.0;
+    for packing in [0.2, 0.58] {
+        let width = (30_000.0 * mass(RADIUS) / DENSITY / packing / LENGTH).sqrt();
+        let bar = scene(1e-4, 0.3, &fill(30_000, RADIUS, [LENGTH, width, width]));
+        let grains = shared(2, BackendKind::Cpu, &bar, finish);
+        assert_eq!(grains.len(), 30_000);
+        let mut places: Vec<_> = grains.iter().map(|grain| grain.position[0]).collect();
+        assert!(places[..7000].iter().all(|&x| x < 0.3 * LENGTH), "it was not made in bands");
+        places.sort_by(f64::total_cmp);
+        // A gap or a layer at a seam would show in some stretch of two diameters.
+        let below = |x: f64| places.partition_point(|&it| it < x) as f64;
+        for x in (10..290).map(|step| f64::from(step) * RADIUS) {
+            let share = (below(x + 4.0 * RADIUS) - below(x)) / 30_000.0;
+            assert_near(share * LENGTH / (4.0 * RADIUS), 1.0, 0.15);
+        }
+    }
+}
+
+/// The first rank writes them a slice at a time.
+#[cfg(feature = "cli")]
+#[test]
+fn a_bed_passes_through_the_ranks_into_the_same_files() {
+    let folder = TempDir::new().unwrap();
+    let path = folder.path().join("bed");
+    let walls = FLOOR.to_owned() + &sides(0.3);
+    let mut falling =
+        on(BackendKind::Cpu, &scene(0.2, 0.3, &(fill(2000, 0.01, [0.3, 0.3, 0.2]) + &walls)));
+    falling.advance_to(0.2).unwrap();
+    falling.save(&path).unwrap();
+    let again = scene(1e-3, 0.3, &format!("[[grains]]\ncheckpoint = {path:?}\n{walls}"))
+        .with("output", "{ frame_every = 1e-3, dumps = true, contacts = true }");
+    let record = |name: &str, options: &Options| {
+        let output = coulee::Output::new(folder.path().join(name)).report(false);
+        let mut recording = coulee::Recording::open(&again, options, &output).unwrap().unwrap();
+        recording.advance_to(1e-3).unwrap();
+        recording.finish().unwrap();
+        let read =
+            |file| std::fs::read(folder.path().join(name).join("frames").join(file)).unwrap();
+        ["grains_000000.vtp", "grains_000000.dump", "contacts_000000.vtp"].map(read)
+    };
+    let options = Options::default().backend(BackendKind::Cpu);
+    let whole = record("whole", &options);
+    assert!(whole[2].len() > 100_000);
+    assert!(whole == on_ranks(3, options, |options| record("cut", options)));
+}

@@ -1,18 +1,22 @@
 //! The back end that the time loop sees when a bed is shared among ranks.
 
+use std::ops::Range;
 use std::sync::Arc;
 
-use super::ghosts::UNNUMBERED_GHOST;
 use super::messages::{Engine, Failure, Reply, Request};
 use super::region::Region;
+use super::staging::{partners_of, share_of};
 use crate::backend::network::{LEADER, Network};
 use crate::backend::{Backend, Cost, Interrupt, Partition, Plan, Selection, Stage, Status};
-use crate::model::{ColliderId, Column, Columns, Contact, Model, State};
+use crate::model::{Bed, Columns, Model, Point, Slice, State};
 use crate::physics::collision::grid::Bounds;
+use crate::spool::Slicing;
 use crate::{Error, Result};
 
 /// A partition is cut from about this many grains for each rank.
 const SAMPLED_GRAINS: u64 = 4096;
+/// The ends of slices are chosen among one id in so many.
+const ID_STRIDE: usize = 64;
 
 pub struct Ranks {
     network: Arc<Network>,
@@ -75,19 +79,42 @@ impl Ranks {
         Ok(all)
     }
 
-    /// The states that all ranks give in reply, as one.
-    fn gather(&mut self, request: impl Fn() -> Request) -> Result<State> {
-        let mut whole = State::default().with_columns_of(&self.model);
-        for Reply { state, .. } in self.ask(&Interrupt::default(), |_| request())? {
-            whole.bodies.clone_from(&state.bodies);
-            whole.join(state.with_columns_of(&self.model));
-        }
-        Ok(whole.sorted())
+    fn tell(&mut self, request: impl FnMut(usize) -> Request) -> Result<Vec<Reply>> {
+        self.ask(&Interrupt::default(), request)
     }
 
-    fn cut(&mut self, state: &State) {
-        self.partition =
-            Partition::new(self.network.ranks, state.grains.iter().map(|it| it.position));
+    /// The slices that all ranks give in reply, as one.
+    fn gather(&mut self, request: impl Fn() -> Request) -> Result<Slice> {
+        let mut whole = Slice::from(State::default().with_columns_of(&self.model));
+        for Reply { slice, .. } in self.tell(|_| request())? {
+            whole.state.bodies.clone_from(&slice.state.bodies);
+            whole.state.join(slice.state.with_columns_of(&self.model));
+            whole.borne.extend(slice.borne);
+        }
+        Ok(Slice { state: whole.state.sorted(), ..whole })
+    }
+
+    /// The staged grains in a range of ids.
+    fn slice(&mut self, ids: Range<u32>) -> Result<Slice> {
+        let mut slice = self.gather(|| Request::Slice(ids.clone()))?;
+        let named = partners_of(&slice.state);
+        let replies = self.tell(|_| Request::Positions(named.clone()))?;
+        slice.partners = replies.into_iter().flat_map(|reply| reply.slice.partners).collect();
+        slice.partners.sort_unstable();
+        // A sink may have taken a grain and not yet its ghost.
+        let gone: Vec<_> =
+            named.into_iter().filter(|&id| slice.position_of(id).is_none()).collect();
+        slice.state.retain_histories(|_, partner| gone.binary_search(&partner.0).is_err());
+        Ok(slice)
+    }
+
+    /// One grain in so many is enough to cut a partition from.
+    fn sampling(&self, grains: u64) -> usize {
+        (grains / (SAMPLED_GRAINS * self.network.ranks as u64)).max(1) as usize
+    }
+
+    fn cut(&mut self, sample: impl Iterator<Item = Point>) {
+        self.partition = Partition::new(self.network.ranks, sample);
         self.is_news = true;
     }
 
@@ -101,51 +128,43 @@ impl Ranks {
     }
 }
 
-/// What a rank loads of a sorted state: the grains at `places`, their histories, and as ghosts the
-/// partners in those.
-fn share_of(state: &State, places: &[usize], rank: usize, shared: &Model) -> State {
-    fn of_grains<H: Copy>(all: &[Contact<H>], own: &State, rank: usize) -> Vec<Contact<H>> {
-        let from = |id: u32| &all[all.partition_point(|it| it.grain < id)..];
-        let of_grain = |id: u32| from(id).iter().take_while(move |it| it.grain == id);
-        let of_bodies = from(ColliderId::BODY_COLLIDER).iter().filter(|_| rank == LEADER);
-        own.grains.iter().flat_map(|grain| of_grain(grain.id)).chain(of_bodies).copied().collect()
-    }
-    let own = state.picked(places).with_columns_of(shared);
-    let mut share = State {
-        bodies: state.bodies.clone(),
-        contacts: of_grains(&state.contacts, &own, rank),
-        manifold_points: of_grains(&state.manifold_points, &own, rank),
-        rolling_histories: of_grains(&state.rolling_histories, &own, rank),
-        ..own
-    };
-    let foreign = share.ids_in_histories().into_iter().filter(|&id| share.place_of(id).is_none());
-    let foreign: Vec<_> = foreign.filter_map(|id| state.place_of(id)).collect();
-    let mut ghosts = state.picked(&foreign).with_columns_of(shared);
-    ghosts.columns.fill(Column::HaloCopy, UNNUMBERED_GHOST);
-    share.join(ghosts);
-    share.sorted()
-}
-
 fn unsteerable<T>() -> Result<T> {
     Err(Error::input("a run on several ranks cannot be steered; use one rank"))
 }
 
 impl Backend for Ranks {
     fn load(&mut self, state: &State) -> Result<()> {
+        self.import(&state.clone().into())
+    }
+
+    fn import(&mut self, bed: &Bed) -> Result<()> {
         if self.partition.ranks() != self.network.ranks {
-            self.cut(state);
+            let stride = self.sampling(bed.grain_count() as u64);
+            let mut sample = Vec::new();
+            bed.look(|it| sample.extend(it.grains.iter().step_by(stride).map(|it| it.position)))?;
+            self.cut(sample.into_iter());
         }
-        let places = self.deal(state);
-        let shared = Model { is_shared: true, ..Model::clone(&self.model) };
-        let share = |rank: usize| Request::Load(share_of(state, &places[rank], rank, &shared));
-        self.ask(&Interrupt::default(), share).map(drop)
+        bed.each(|Slice { state, .. }| {
+            let places = self.deal(state);
+            self.tell(|rank| Request::Stage(share_of(state, &places[rank], rank == LEADER)))
+                .map(drop)
+        })?;
+        let wanted = self.tell(|_| Request::Partners)?;
+        let mut ghosts = vec![State::default().with_columns_of(&self.model); wanted.len()];
+        bed.look(|state| {
+            for (ghosts, Reply { ids, .. }) in ghosts.iter_mut().zip(&wanted) {
+                let places: Vec<_> = ids.iter().filter_map(|&id| state.place_of(id)).collect();
+                ghosts.join(state.picked(&places).with_columns_of(&self.model));
+            }
+        })?;
+        self.tell(|rank| Request::Load(std::mem::take(&mut ghosts[rank]))).map(drop)
     }
 
     fn attempt(&mut self, plan: &Plan) -> Result<Status> {
         if self.partition.is_stale() {
-            let stride = plan.statistics.grains / (SAMPLED_GRAINS * self.network.ranks as u64);
-            let sample = self.gather(|| Request::Part(Bounds::ALL, stride.max(1) as u32))?;
-            self.cut(&sample);
+            let stride = self.sampling(plan.statistics.grains) as u32;
+            let sample = self.gather(|| Request::Part(Bounds::ALL, stride))?;
+            self.cut(sample.state.grains.iter().map(|grain| grain.position));
         }
         let news = std::mem::take(&mut self.is_news).then(|| self.partition.clone());
         let replies =
@@ -181,22 +200,32 @@ impl Backend for Ranks {
     }
 
     fn state(&mut self) -> Result<State> {
-        let mut state = self.gather(|| Request::Export)?;
-        // A sink may have taken a grain and not yet its ghost.
-        let grains = State { grains: std::mem::take(&mut state.grains), ..State::default() };
-        state.retain_histories(|_, it| it.grain().is_none() || grains.place_of(it.0).is_some());
-        Ok(State { grains: grains.grains, ..state })
+        Ok(self.export()?.whole()?.into_owned())
+    }
+
+    fn export(&mut self) -> Result<Bed> {
+        let replies = self.tell(|_| Request::Export(ID_STRIDE))?;
+        let mut ids: Vec<_> = replies.into_iter().flat_map(|reply| reply.ids).collect();
+        ids.sort_unstable();
+        let size =
+            Slicing { ranks: self.network.ranks as u64 }.size((ids.len() * ID_STRIDE) as u64);
+        let mut bed = Bed::default();
+        let mut start = 0;
+        for end in ids.into_iter().step_by(size / ID_STRIDE).skip(1).chain([u32::MAX]) {
+            bed.push(self.slice(start..end)?);
+            start = end;
+        }
+        self.tell(|_| Request::Release).and(Ok(bed))
     }
 
     fn part(&mut self, selection: Selection) -> Result<State> {
         let Selection::Within(bounds) = selection else { return unsteerable() };
-        self.gather(|| Request::Part(bounds, 1))
+        Ok(self.gather(|| Request::Part(bounds, 1))?.state)
     }
 
     fn append(&mut self, part: &State) -> Result<()> {
         let places = self.deal(part);
-        self.ask(&Interrupt::default(), |rank| Request::Append(part.picked(&places[rank])))
-            .map(drop)
+        self.tell(|rank| Request::Append(part.picked(&places[rank]))).map(drop)
     }
 
     fn replace(&mut self, _: &State) -> Result<()> {

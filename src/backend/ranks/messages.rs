@@ -1,5 +1,6 @@
 //! What the leader asks of a rank, and what the rank answers.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
@@ -7,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use crate::backend::partition::Partition;
 use crate::backend::plan::Plan;
 use crate::backend::status::Status;
-use crate::model::{Model, State};
+use crate::model::{Model, Slice, State};
 use crate::physics::collision::grid::Bounds;
 use crate::{Error, ErrorKind};
 
@@ -24,15 +25,25 @@ pub enum Engine {
 #[derive(Deserialize, Serialize)]
 pub enum Request {
     Start(Engine, Arc<Model>),
-    /// The rank's own grains with their histories, and the partners in those as ghosts.
+    /// Some of the rank's own grains and their histories, for the next `Load`.
+    Stage(State),
+    /// Asks for the ids of the other ranks' grains that the staged histories name.
+    Partners,
+    /// Makes what has been staged the accepted state, with these ghosts.
     Load(State),
     /// The partition comes only when it has changed.
     Attempt(Box<Plan>, Option<Partition>),
     /// This one gets no answer.
     Accept,
     Append(State),
-    /// Asks for the rank's own grains and their histories.
-    Export,
+    /// Stages the rank's own grains and their histories, and asks for one id in so many.
+    Export(usize),
+    /// Asks for the staged grains in a range of ids.
+    Slice(Range<u32>),
+    /// Asks for the positions of those of these ids that are staged.
+    Positions(Vec<u32>),
+    /// Drops what is staged.
+    Release,
     /// Asks for its own grains within some bounds, but only about one in so many.
     Part(Bounds, u32),
     Stop,
@@ -40,7 +51,8 @@ pub enum Request {
 
 #[derive(Default, Deserialize, Serialize)]
 pub struct Reply {
-    pub state: State,
+    pub slice: Slice,
+    pub ids: Vec<u32>,
     pub status: Status,
     /// The memory of the rank's back end.
     pub bytes: u64,

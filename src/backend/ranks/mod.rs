@@ -11,6 +11,7 @@ mod messages;
 pub mod mpi;
 mod reach;
 mod region;
+mod staging;
 pub mod threads;
 
 pub use self::leader::{Ranks, dismiss};

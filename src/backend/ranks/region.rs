@@ -8,6 +8,7 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::ghosts::{Renewal, Renewed, is_ghost};
 use super::messages::{Engine, Failure, Reply, Request};
 use super::reach::Reach;
+use super::staging::Staged;
 use crate::backend::cpu::Host;
 use crate::backend::gpu::{Adapter, Gpu};
 use crate::backend::halo::Halo;
@@ -22,6 +23,7 @@ pub struct Region {
     model: Arc<Model>,
     pub local: Box<dyn Local>,
     partition: Partition,
+    staged: Staged,
     /// The rank's own grains: in the accepted state, and after the last attempt.
     own: [u64; 2],
     /// The time spent on migration and ghosts.
@@ -71,6 +73,7 @@ impl Region {
             model,
             local,
             partition: Partition::default(),
+            staged: Staged::default(),
             own: [0; 2],
             renewal_seconds: 0.0,
         })
@@ -84,7 +87,10 @@ impl Region {
     pub fn answer(&mut self, request: Request, interrupt: &Interrupt) -> Result<Reply> {
         let mut reply = Reply::default();
         match request {
-            Request::Load(state) => {
+            Request::Stage(part) => self.staged.add(part),
+            Request::Partners => reply.ids = self.staged.partners(),
+            Request::Load(ghosts) => {
+                let state = std::mem::take(&mut self.staged).with_ghosts(ghosts, &self.model);
                 self.own[0] = own_places(&state).count() as u64;
                 self.local.load(&state)?;
             }
@@ -96,21 +102,20 @@ impl Region {
                 self.own[0] += state.grains.len() as u64;
                 self.local.append(&state.with_columns_of(&self.model))?;
             }
-            Request::Export => {
-                let mut whole = self.local.state()?;
-                let own = whole.picked(&own_places(&whole).collect::<Vec<_>>());
-                whole.retain_histories(|first, _| {
-                    first.grain().is_none() || own.place_of(first.0).is_some()
-                });
-                reply.state = State { grains: own.grains, columns: own.columns, ..whole };
+            Request::Export(stride) => {
+                self.staged = Staged::without_ghosts(self.local.state()?);
+                reply.ids = self.staged.ids(stride);
             }
+            Request::Slice(ids) => reply.slice = self.staged.slice(&ids),
+            Request::Positions(ids) => reply.slice.partners = self.staged.positions(&ids),
+            Request::Release => self.staged = Staged::default(),
             Request::Part(bounds, stride) => {
                 let part = self.local.part(Selection::Within(bounds))?;
                 let is_drawn = |&place: &usize| {
                     xxh3_64(&part.grains[place].id.to_le_bytes()).is_multiple_of(stride.into())
                 };
                 let own = part.picked(&own_places(&part).filter(is_drawn).collect::<Vec<_>>());
-                reply.state = State { bodies: part.bodies, ..own };
+                reply.slice = State { bodies: part.bodies, ..own }.into();
             }
             _ => {}
         }

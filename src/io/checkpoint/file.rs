@@ -1,18 +1,25 @@
 //! Writes and reads one checkpoint.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
-use std::io::Write;
+use std::fs::File;
+use std::io::{self, BufReader, Read, Seek, Write};
+use std::iter::Peekable;
 use std::path::Path;
 
 use ciborium::Value;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use xxhash_rust::xxh3::{Xxh3, xxh3_64};
+use xxhash_rust::xxh3::Xxh3;
 
 use super::format_1;
-use super::table::{Incoming, Outgoing, Reader};
+use super::table::{Incoming, Outgoing, Reader, Rows};
 use crate::io::files::write_whole;
-use crate::model::{Column, Columns, Point, State, Words};
+use crate::model::{
+    Bed, Body, Column, Columns, Contact, Grain, History, ManifoldPoint, Point, RollingHistory,
+    State, Words,
+};
+use crate::spool::Slicing;
 use crate::{Error, Result};
 
 const MAGIC: &[u8; 8] = b"COULEECP";
@@ -20,38 +27,73 @@ const MAGIC: &[u8; 8] = b"COULEECP";
 const FORMAT: u64 = 2;
 
 #[derive(Default)]
-pub struct Checkpoint {
-    pub state: State,
+pub struct Checkpoint<'a> {
+    pub bed: Bed,
     /// The radius that each grain was given, in metres, or zero. It is indexed by grain id.
-    pub radii: Vec<f64>,
+    pub radii: Cow<'a, [f64]>,
     /// The time at which each grain last entered the scene, indexed by grain id.
-    pub births: Vec<f64>,
+    pub births: Cow<'a, [f64]>,
     /// Where the grains and bodies were when they came to rest, if they have.
-    pub rest_positions: Vec<Point>,
+    pub rest_positions: Cow<'a, [Point]>,
     /// The state that each part of the program saves for itself. A note's fields are stored by
     /// name.
-    notes: BTreeMap<String, Value>,
+    pub notes: BTreeMap<String, Value>,
 }
 
-impl Checkpoint {
-    pub fn new(state: State, radii: Vec<f64>, births: Vec<f64>) -> Self {
-        Self { state, radii, births, ..Self::default() }
-    }
+/// The rows that a slice adds to each table of the bed.
+fn rows_of(state: &State) -> [Rows<'_>; 5] {
+    let row = |at, words: &mut Vec<u64>| state.columns.row(at).iter().for_each(|it| it.put(words));
+    [
+        Rows::of(&state.grains),
+        Rows { count: state.grains.len(), row: Box::new(row) },
+        Rows::of(&state.contacts),
+        Rows::of(&state.manifold_points),
+        Rows::of(&state.rolling_histories),
+    ]
+}
 
+impl Checkpoint<'_> {
     pub fn add_note(&mut self, name: &str, note: &impl Serialize) {
         self.notes.extend(Value::serialized(note).ok().map(|note| (name.to_owned(), note)));
     }
 
     /// The file is synced to disk before it takes its final name.
     pub fn write(&self, path: &Path) -> Result<()> {
-        let tables = self.tables();
-        let headings: Vec<_> = tables.iter().map(|table| &table.heading).collect();
+        let names = self.bed.columns().iter().map(|it| it.declaration().name.into()).collect();
+        let mut sliced = [
+            Outgoing::of::<Grain<f64>>("grains"),
+            Outgoing::whole("columns", names),
+            Outgoing::of::<Contact<History<f64>>>("contacts"),
+            Outgoing::of::<Contact<ManifoldPoint<f64>>>("manifold_points"),
+            Outgoing::of::<Contact<RollingHistory<f64>>>("rolling_histories"),
+        ];
+        self.bed.look(|state| {
+            sliced.iter_mut().zip(rows_of(state)).for_each(|(table, rows)| table.survey(&rows));
+        })?;
+        let mut held = [
+            (Outgoing::of::<Body>("bodies"), Rows::of(self.bed.bodies())),
+            (Outgoing::of::<f64>("radii"), Rows::of(&self.radii)),
+            (Outgoing::of::<f64>("births"), Rows::of(&self.births)),
+            (Outgoing::of::<Point>("rest_positions"), Rows::of(&self.rest_positions)),
+        ];
+        held.iter_mut().for_each(|(table, rows)| table.survey(rows));
+        let tables = sliced.iter().chain(held.iter().map(|it| &it.0));
+        let headings: Vec<_> = tables.map(Outgoing::heading).collect();
         write_whole(path, |file| {
             let mut summed = Summed { file: &mut *file, digest: Xxh3::new() };
             summed.write_all(&[*MAGIC, FORMAT.to_le_bytes()].concat())?;
             write_cbor(&mut summed, &self.notes)?;
             write_cbor(&mut summed, &headings)?;
-            tables.iter().try_for_each(|table| table.write(&mut summed))?;
+            for (index, table) in sliced.iter().enumerate() {
+                summed.write_all(&(table.rows as u64).to_le_bytes())?;
+                if table.rows > 0 {
+                    self.bed.write(|it| table.write(&mut summed, &rows_of(&it.state)[index]))?;
+                }
+            }
+            for (table, rows) in &held {
+                summed.write_all(&(table.rows as u64).to_le_bytes())?;
+                table.write(&mut summed, rows)?;
+            }
             let sum = summed.digest.digest();
             file.write_all(&sum.to_le_bytes())?;
             file.flush()?;
@@ -59,45 +101,19 @@ impl Checkpoint {
         })
     }
 
-    fn tables(&self) -> [Outgoing<'_>; 9] {
-        let State { bodies, grains, columns, contacts, manifold_points, rolling_histories } =
-            &self.state;
-        let names = columns.used.iter().map(|column| column.declaration().name.into()).collect();
-        let row =
-            |place, words: &mut Vec<u64>| columns.row(place).iter().for_each(|it| it.put(words));
-        [
-            Outgoing::of("bodies", bodies),
-            Outgoing::of("grains", grains),
-            Outgoing::new("columns", names, grains.len(), row),
-            Outgoing::of("contacts", contacts),
-            Outgoing::of("manifold_points", manifold_points),
-            Outgoing::of("rolling_histories", rolling_histories),
-            Outgoing::of("radii", &self.radii),
-            Outgoing::of("births", &self.births),
-            Outgoing::of("rest_positions", &self.rest_positions),
-        ]
-    }
-
     /// The error says what is wrong with the file.
-    pub(super) fn read(path: &Path) -> std::result::Result<Self, String> {
-        let bytes = std::fs::read(path).map_err(|cause| format!("cannot be read: {cause}"))?;
-        if !MAGIC.starts_with(&bytes[..bytes.len().min(MAGIC.len())]) {
-            return Err("is not a checkpoint".into());
-        }
+    pub(super) fn read(path: &Path, slicing: Slicing) -> std::result::Result<Self, String> {
         let damaged = || "is cut off or damaged".to_owned();
-        let whole = bytes
-            .split_last_chunk()
-            .filter(|(rest, sum)| xxh3_64(rest) == u64::from_le_bytes(**sum));
-        let mut reader =
-            Reader(whole.and_then(|whole| whole.0.strip_prefix(MAGIC)).ok_or_else(damaged)?);
-        let format = reader.word().ok_or_else(damaged)?;
+        let mut reader = open_whole(path)?.ok_or_else(damaged)?;
+        let format = reader.word().and(reader.word()).ok_or_else(damaged)?;
         if !(1..=FORMAT).contains(&format) {
             return Err(format!(
                 "has format {format}, and this release reads formats 1 to {FORMAT}; upgrade coulee"
             ));
         }
         let mut tables = Tables::new();
-        let checkpoint = Self::parse(&mut reader, format, &mut tables).ok_or_else(damaged)?;
+        let checkpoint =
+            Self::parse(&mut reader, format, &mut tables, slicing).ok_or_else(damaged)?;
         // Resuming despite an unknown column would silently lose that quantity.
         match tables.iter().find_map(|(name, table)| Some((name, table.unknown_column()?))) {
             Some((table, column)) => Err(format!(
@@ -107,35 +123,25 @@ impl Checkpoint {
         }
     }
 
-    fn parse<'a>(reader: &mut Reader<'a>, format: u64, tables: &mut Tables<'a>) -> Option<Self> {
-        fn records<T: Words>(tables: &mut Tables, name: &str) -> Option<Vec<T>> {
-            tables.get_mut(name)?.take_records()
-        }
-        let notes = ciborium::from_reader(reader.list(1)?).ok()?;
+    fn parse<'a>(
+        reader: &mut Reader<'a>,
+        format: u64,
+        tables: &mut Tables<'a>,
+        slicing: Slicing,
+    ) -> Option<Self> {
+        let notes = ciborium::from_reader(&reader.bytes()?[..]).ok()?;
         let headings = match format {
             1 => format_1::headings(),
-            _ => ciborium::from_reader(reader.list(1)?).ok()?,
+            _ => ciborium::from_reader(&reader.bytes()?[..]).ok()?,
         };
         for (name, columns) in headings {
             tables.insert(name, reader.table(columns)?);
         }
-        let state = State {
-            bodies: records(tables, "bodies")?,
-            grains: records(tables, "grains")?,
-            columns: match format {
-                1 => format_1::columns(tables.get_mut("grains")?),
-                _ => optional_columns(tables.get_mut("columns")?),
-            },
-            contacts: records(tables, "contacts")?,
-            manifold_points: records(tables, "manifold_points")?,
-            rolling_histories: records(tables, "rolling_histories")?,
-        };
-        let is_whole = state.columns.values.len() == state.columns.used.len() * state.grains.len();
-        is_whole.then_some(Self {
-            state,
-            radii: records(tables, "radii")?,
-            births: records(tables, "births")?,
-            rest_positions: records(tables, "rest_positions").unwrap_or_default(),
+        Some(Self {
+            bed: read_bed(tables, format, slicing)?,
+            radii: all_records(tables, "radii")?.into(),
+            births: all_records(tables, "births")?.into(),
+            rest_positions: all_records(tables, "rest_positions").unwrap_or_default().into(),
             notes,
         })
     }
@@ -153,11 +159,72 @@ impl Checkpoint {
 
 type Tables<'a> = BTreeMap<String, Incoming<'a>>;
 
-fn optional_columns(table: &mut Incoming) -> Columns<f64> {
-    let take = |&column: &Column| Some((column, table.take_column(column.declaration().name)?));
-    let (used, lists): (Vec<_>, Vec<_>) = Column::ALL.iter().filter_map(take).unzip();
-    let row = |place: usize| lists.iter().map(move |list| f64::from_bits(list[place]));
-    Columns { used, values: (0..lists.first().map_or(0, Vec::len)).flat_map(row).collect() }
+/// Opens a checkpoint, or returns `None` if its checksum is wrong.
+fn open_whole(path: &Path) -> std::result::Result<Option<Reader<'_>>, String> {
+    let unreadable = |cause| format!("cannot be read: {cause}");
+    let mut file = BufReader::new(File::open(path).map_err(unreadable)?);
+    let end = file.get_ref().metadata().map_err(unreadable)?.len().saturating_sub(8);
+    let mut head = Vec::new();
+    (&mut file).take(MAGIC.len() as u64).read_to_end(&mut head).map_err(unreadable)?;
+    if !MAGIC.starts_with(&head) {
+        return Err("is not a checkpoint".into());
+    }
+    let mut summed = Summed { file: io::sink(), digest: Xxh3::new() };
+    file.rewind().and(io::copy(&mut (&mut file).take(end), &mut summed)).map_err(unreadable)?;
+    let mut reader = Reader { path, file, end };
+    let is_whole = reader.word() == Some(summed.digest.digest());
+    reader.file.rewind().map_err(unreadable)?;
+    Ok(is_whole.then_some(reader))
+}
+
+fn all_records<T: Words>(tables: &mut Tables, name: &str) -> Option<Vec<T>> {
+    tables.get_mut(name)?.take_records()?.collect()
+}
+
+/// Takes the histories whose first end lies below `end`, or all that are left.
+fn led_below<H>(
+    all: &mut Peekable<impl Iterator<Item = Option<Contact<H>>>>,
+    end: Option<u32>,
+) -> Option<Vec<Contact<H>>> {
+    let is_below =
+        |it: &Option<Contact<H>>| it.as_ref().zip(end).is_none_or(|(it, end)| it.grain < end);
+    std::iter::from_fn(|| all.next_if(is_below)).collect()
+}
+
+fn read_bed(tables: &mut Tables, format: u64, slicing: Slicing) -> Option<Bed> {
+    let bodies = all_records(tables, "bodies")?;
+    let size = slicing.size(tables.get("grains")?.rows);
+    let mut grains = tables.get_mut("grains")?.take_records::<Grain<f64>>()?.peekable();
+    // Format 1's only optional column, `newborn`, was an integer in the table of grains.
+    let table = tables.get_mut(if format == 1 { "grains" } else { "columns" })?;
+    let real = |word: u64| if format == 1 { word as f64 } else { f64::from_bits(word) };
+    let take = |&it: &Column| Some((it, Some(table.take_index(it.declaration().name)?)));
+    let (used, indices): (Vec<_>, _) = Column::ALL.iter().filter_map(take).unzip();
+    let mut rows = table.decode(indices, |words| Some(words.map(real).collect::<Vec<_>>()))?;
+    let mut contacts = tables.get_mut("contacts")?.take_records()?.peekable();
+    let mut manifold_points = tables.get_mut("manifold_points")?.take_records()?.peekable();
+    let mut rolling_histories = tables.get_mut("rolling_histories")?.take_records()?.peekable();
+    let mut bed = Bed::default();
+    loop {
+        let own = grains.by_ref().take(size).collect::<Option<Vec<_>>>()?;
+        let mut values = Vec::new();
+        for _ in own.iter().take_while(|_| !used.is_empty()) {
+            values.extend(rows.next()??);
+        }
+        let end = grains.peek().map(|next| next.map_or(0, |it| it.id));
+        let state = State {
+            bodies: bodies.clone(),
+            grains: own,
+            columns: Columns { used: used.clone(), values },
+            contacts: led_below(&mut contacts, end)?,
+            manifold_points: led_below(&mut manifold_points, end)?,
+            rolling_histories: led_below(&mut rolling_histories, end)?,
+        };
+        bed.push(state.into());
+        if end.is_none() {
+            return Some(bed);
+        }
+    }
 }
 
 /// Writes a value as CBOR, preceded by its length in bytes.
@@ -192,13 +259,13 @@ mod tests {
     fn rewritten(state: &State, edit: impl Fn(&mut Vec<u8>)) -> std::result::Result<State, String> {
         let folder = tempfile::TempDir::new().unwrap();
         let path = folder.path().join("saved.checkpoint");
-        Checkpoint::new(state.clone(), Vec::new(), Vec::new()).write(&path).unwrap();
+        Checkpoint { bed: state.clone().into(), ..Checkpoint::default() }.write(&path).unwrap();
         let mut bytes = std::fs::read(&path).unwrap();
         bytes.truncate(bytes.len() - 8);
         edit(&mut bytes);
-        bytes.extend(xxh3_64(&bytes).to_le_bytes());
+        bytes.extend(xxhash_rust::xxh3::xxh3_64(&bytes).to_le_bytes());
         std::fs::write(&path, bytes).unwrap();
-        Checkpoint::read(&path).map(|checkpoint| checkpoint.state)
+        Checkpoint::read(&path, Slicing::default()).map(|it| it.bed.whole().unwrap().into_owned())
     }
 
     fn place_of(name: &str, bytes: &[u8]) -> Option<usize> {

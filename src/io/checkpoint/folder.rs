@@ -4,6 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::file::Checkpoint;
+use crate::spool::Slicing;
 use crate::{Error, Result};
 
 pub const FOLDER: &str = "checkpoints";
@@ -29,7 +30,11 @@ fn listed(folder: &Path) -> Vec<(u64, PathBuf)> {
 
 /// Opens a checkpoint file, or the newest readable checkpoint of a results folder, if it has any.
 /// Each checkpoint that is skipped adds a warning.
-pub fn open(path: &Path, warnings: &mut Vec<String>) -> Result<Option<(PathBuf, Checkpoint)>> {
+pub fn open(
+    path: &Path,
+    slicing: Slicing,
+    warnings: &mut Vec<String>,
+) -> Result<Option<(PathBuf, Checkpoint<'static>)>> {
     let inner = [listed(&path.join(FOLDER)), listed(path)].concat();
     let files = if path.is_file() {
         vec![path.to_owned()]
@@ -38,7 +43,7 @@ pub fn open(path: &Path, warnings: &mut Vec<String>) -> Result<Option<(PathBuf, 
     };
     let mut faults = Vec::new();
     for file in files {
-        match Checkpoint::read(&file) {
+        match Checkpoint::read(&file, slicing) {
             Ok(checkpoint) => {
                 warnings.extend(
                     faults.iter().map(|fault| format!("{fault}; using {} instead", file.display())),

@@ -1,7 +1,6 @@
 //! The fixed tables and columns of checkpoint format 1, whose files do not name them.
 
-use super::table::{Heading, Incoming};
-use crate::model::{Column, Columns};
+use super::table::Heading;
 
 pub fn headings() -> Vec<Heading> {
     let named = |path: &str, parts: &str| {
@@ -35,13 +34,4 @@ pub fn headings() -> Vec<Heading> {
         ("births", vec![single("")]),
     ];
     tables.map(|(name, columns)| (name.to_owned(), columns.concat())).into()
-}
-
-/// Format 1's only optional column, `newborn`, was an integer in the table of grains.
-pub fn columns(grains: &mut Incoming) -> Columns<f64> {
-    let flags = grains.take_column("newborn").unwrap_or_default();
-    Columns {
-        used: vec![Column::Newborn],
-        values: flags.into_iter().map(|flag| flag as f64).collect(),
-    }
 }

@@ -1,60 +1,74 @@
 //! Writes and reads a checkpoint's tables. A table is a row count, followed by rows of
 //! little-endian 64-bit words in named columns.
 
-use std::io::Write;
+use std::fs::File;
+use std::io::{BufReader, Read, Seek, SeekFrom, Write};
+use std::path::Path;
 
 use crate::model::Words;
 
 /// The name of a table, and those of its columns.
 pub type Heading = (String, Vec<String>);
 
-/// A table that is ready to be written.
-pub struct Outgoing<'a> {
-    pub heading: Heading,
-    rows: usize,
-    row: Box<Row<'a>>,
-    /// The indices of the words of a row that are written. A word that is zero in every row is left
-    /// out.
-    kept: Vec<usize>,
+/// Some rows of a table.
+pub struct Rows<'a> {
+    pub count: usize,
+    /// Appends the words of the row with the given index.
+    pub row: Box<Row<'a>>,
 }
 
-/// Appends the words of the row with the given index.
 type Row<'a> = dyn Fn(usize, &mut Vec<u64>) + 'a;
 
-impl<'a> Outgoing<'a> {
-    pub fn of<T: Words>(name: &str, records: &'a [T]) -> Self {
-        let mut table =
-            Self::new(name, names_of::<T>(), records.len(), |row, words| records[row].put(words));
-        let mut bits = vec![0; table.kept.len()];
-        let mut words = Vec::new();
-        for record in records {
-            record.put(&mut words);
-            bits.iter_mut().zip(words.drain(..)).for_each(|(all, word)| *all |= word);
-        }
+impl<'a> Rows<'a> {
+    pub fn of<T: Words>(records: &'a [T]) -> Self {
+        Self { count: records.len(), row: Box::new(|row, words| records[row].put(words)) }
+    }
+}
+
+/// A table that is to be written. All its rows must be surveyed first.
+pub struct Outgoing {
+    heading: Heading,
+    pub rows: usize,
+    /// The bits that are set in each column. A column without any is left out.
+    bits: Vec<u64>,
+}
+
+impl Outgoing {
+    pub fn of<T: Words>(name: &str) -> Self {
+        let columns = names_of::<T>();
         // The first column is always kept, so that the file's length bounds the row count.
-        table.kept.retain(|&word| word == 0 || bits[word] != 0);
-        table.heading.1 = table.kept.iter().map(|&word| table.heading.1[word].clone()).collect();
-        table
+        let bits = (0..columns.len()).map(|column| u64::from(column == 0)).collect();
+        Self { heading: (name.to_owned(), columns), rows: 0, bits }
     }
 
-    pub fn new(
-        name: &str,
-        columns: Vec<String>,
-        rows: usize,
-        row: impl Fn(usize, &mut Vec<u64>) + 'a,
-    ) -> Self {
-        let kept = (0..columns.len()).collect();
-        Self { heading: (name.to_owned(), columns), rows, row: Box::new(row), kept }
+    /// A table that keeps all its columns.
+    pub fn whole(name: &str, columns: Vec<String>) -> Self {
+        Self { bits: vec![1; columns.len()], heading: (name.to_owned(), columns), rows: 0 }
     }
 
-    pub fn write(&self, file: &mut impl Write) -> std::io::Result<()> {
-        const BATCH_BYTES: usize = 1 << 16;
-        let mut bytes = (self.rows as u64).to_le_bytes().to_vec();
+    pub fn survey(&mut self, rows: &Rows) {
+        self.rows += rows.count;
         let mut words = Vec::new();
-        for row in 0..self.rows {
-            words.clear();
-            (self.row)(row, &mut words);
-            bytes.extend(self.kept.iter().flat_map(|&word| words[word].to_le_bytes()));
+        for row in 0..rows.count {
+            (rows.row)(row, &mut words);
+            self.bits.iter_mut().zip(words.drain(..)).for_each(|(all, word)| *all |= word);
+        }
+    }
+
+    fn kept<T>(&self, row: impl IntoIterator<Item = T>) -> impl Iterator<Item = T> {
+        row.into_iter().zip(&self.bits).filter(|it| *it.1 != 0).map(|it| it.0)
+    }
+
+    pub fn heading(&self) -> Heading {
+        (self.heading.0.clone(), self.kept(&self.heading.1).cloned().collect())
+    }
+
+    pub fn write(&self, file: &mut impl Write, rows: &Rows) -> std::io::Result<()> {
+        const BATCH_BYTES: usize = 1 << 16;
+        let (mut bytes, mut words) = (Vec::new(), Vec::new());
+        for row in 0..rows.count {
+            (rows.row)(row, &mut words);
+            bytes.extend(self.kept(words.drain(..)).flat_map(u64::to_le_bytes));
             if bytes.len() >= BATCH_BYTES {
                 file.write_all(&bytes)?;
                 bytes.clear();
@@ -70,38 +84,38 @@ fn names_of<T: Words>() -> Vec<String> {
     names
 }
 
-/// A table that has been read from a file. Taking a column removes its name, so any name that
-/// remains is unknown to this release.
-#[derive(Default)]
+/// A table in a file. Taking a column removes its name, so any name that remains is unknown to this
+/// release.
 pub struct Incoming<'a> {
+    path: &'a Path,
+    start: u64,
+    pub rows: u64,
     columns: Vec<Option<String>>,
-    words: &'a [[u8; 8]],
 }
 
-impl Incoming<'_> {
-    fn take_index(&mut self, name: &str) -> Option<usize> {
+impl<'a> Incoming<'a> {
+    pub fn take_index(&mut self, name: &str) -> Option<usize> {
         self.columns.iter_mut().position(|column| column.take_if(|it| it == name).is_some())
     }
 
-    pub fn take_column(&mut self, name: &str) -> Option<Vec<u64>> {
-        let index = self.take_index(name)?;
-        Some(
-            self.words
-                .chunks(self.columns.len())
-                .map(|row| u64::from_le_bytes(row[index]))
-                .collect(),
-        )
+    /// Decodes the rows, from the words at `indices`. An absent word is zero, and a damaged row is `None`.
+    pub fn decode<T, F: Fn(&mut dyn Iterator<Item = u64>) -> Option<T>>(
+        &self,
+        indices: Vec<Option<usize>>,
+        convert: F,
+    ) -> Option<impl Iterator<Item = Option<T>> + use<T, F>> {
+        let mut file = BufReader::new(File::open(self.path).ok()?);
+        file.seek(SeekFrom::Start(self.start)).ok()?;
+        let mut row = vec![[0; 8]; self.columns.len()];
+        Some((0..self.rows).map(move |_| {
+            file.read_exact(row.as_flattened_mut()).ok()?;
+            convert(&mut indices.iter().map(|it| it.map_or(0, |it| u64::from_le_bytes(row[it]))))
+        }))
     }
 
-    /// Decodes the rows as records. A word whose column is absent is zero.
-    pub fn take_records<T: Words>(&mut self) -> Option<Vec<T>> {
-        let indices: Vec<_> = names_of::<T>().iter().map(|name| self.take_index(name)).collect();
-        let record = |row: &[[u8; 8]]| {
-            T::take(
-                &mut indices.iter().map(|index| index.map_or(0, |it| u64::from_le_bytes(row[it]))),
-            )
-        };
-        self.words.chunks(self.columns.len().max(1)).map(record).collect()
+    pub fn take_records<T: Words>(&mut self) -> Option<impl Iterator<Item = Option<T>> + use<T>> {
+        let indices = names_of::<T>().iter().map(|name| self.take_index(name)).collect();
+        self.decode(indices, |mut words| T::take(&mut words))
     }
 
     pub fn unknown_column(&self) -> Option<&String> {
@@ -109,24 +123,44 @@ impl Incoming<'_> {
     }
 }
 
-/// The bytes that are left to read.
-pub struct Reader<'a>(pub &'a [u8]);
+/// Walks through the sections of a file.
+pub struct Reader<'a> {
+    pub path: &'a Path,
+    pub file: BufReader<File>,
+    /// Where the last section must end.
+    pub end: u64,
+}
 
 impl<'a> Reader<'a> {
     pub fn word(&mut self) -> Option<u64> {
-        let word;
-        (word, self.0) = self.0.split_first_chunk()?;
-        Some(u64::from_le_bytes(*word))
+        let mut word = [0; 8];
+        self.file.read_exact(&mut word).ok()?;
+        Some(u64::from_le_bytes(word))
     }
 
-    /// Reads a count, and then that many items of `size` bytes.
-    pub fn list(&mut self, size: usize) -> Option<&'a [u8]> {
-        let count: usize = self.word()?.try_into().ok()?;
-        self.0.split_off(..count.checked_mul(size)?)
+    /// Reads a count of items of `size` bytes. Returns it, and where they start.
+    fn count(&mut self, size: u64) -> Option<[u64; 2]> {
+        let count = self.word()?;
+        let start = self.file.stream_position().ok()?;
+        (start.checked_add(count.checked_mul(size)?)? <= self.end).then_some([count, start])
+    }
+
+    pub fn bytes(&mut self) -> Option<Vec<u8>> {
+        let mut bytes = vec![0; self.count(1)?[0].try_into().ok()?];
+        self.file.read_exact(&mut bytes).ok()?;
+        Some(bytes)
     }
 
     pub fn table(&mut self, columns: Vec<String>) -> Option<Incoming<'a>> {
-        let words = self.list(8 * columns.len())?.as_chunks().0;
-        Some(Incoming { columns: columns.into_iter().map(Some).collect(), words })
+        let size = 8 * columns.len() as u64;
+        let [rows, start] = self.count(size)?;
+        self.file.seek(SeekFrom::Start(start + rows * size)).ok()?;
+        let rows = if columns.is_empty() { 0 } else { rows };
+        Some(Incoming {
+            path: self.path,
+            start,
+            rows,
+            columns: columns.into_iter().map(Some).collect(),
+        })
     }
 }

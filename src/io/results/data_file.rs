@@ -36,13 +36,13 @@ struct Sphere {
 type AtomType = (usize, Option<usize>);
 
 /// The final spheres of a run, each with its atom type.
-pub struct Bed<'a> {
+pub struct DataFile<'a> {
     setup: &'a Preamble,
     spheres: Vec<(Sphere, AtomType)>,
     types: Vec<AtomType>,
 }
 
-impl<'a> Bed<'a> {
+impl<'a> DataFile<'a> {
     pub const FILE: &'static str = "final.data";
 
     pub fn read(folder: &Path, setup: &'a Preamble) -> Result<Self> {

@@ -3,6 +3,7 @@
 use std::io::{Result, Write};
 
 use glam::DVec3;
+use serde::{Deserialize, Serialize};
 
 use super::mixture::Tag;
 use crate::model::Shape;
@@ -15,52 +16,90 @@ const SPHERES: &str = "id type x y z radius vx vy vz omegax omegay omegaz";
 const SHAPES: &str =
     " shapex shapey shapez quatw quati quatj quatk length major_radius minor_radius scale";
 
-/// Writes one snapshot. Without `bounds`, the box is the bounding box of the grains.
-pub fn write(
-    file: &mut impl Write,
-    number: usize,
-    time: f64,
-    grains: &[Grain],
-    tags: Option<&[Tag]>,
-    bounds: Option<Domain>,
-) -> Result<()> {
-    writeln!(file, "ITEM: TIME\n{time:?}\nITEM: TIMESTEP\n{number}")?;
-    writeln!(file, "ITEM: NUMBER OF ATOMS\n{}", grains.len())?;
-    let [x, y, z] = bounds.map_or(["ss"; 3], |Domain { periodic, .. }| {
-        periodic.map(|is_periodic| if is_periodic { "pp" } else { "ff" })
-    });
-    writeln!(file, "ITEM: BOX BOUNDS {x} {y} {z}")?;
-    let round = box_round(grains);
-    let [low, high] = bounds.map_or(round, |bounds| bounds.corners(round));
-    for (low, high) in low.iter().zip(high) {
-        writeln!(file, "{low:?} {high:?}")?;
+/// A row of a dump.
+#[derive(Clone, Deserialize, Serialize)]
+pub struct Atom {
+    id: u64,
+    kind: u8,
+    /// Those of `SPHERES` after the type, and those of `SHAPES`.
+    values: ([f64; 10], [f64; 11]),
+    tag: Option<Tag>,
+}
+
+/// What the head of a dump says of all its atoms.
+#[derive(Default)]
+pub struct Head {
+    count: usize,
+    /// The bounding box of the grains.
+    corners: Option<[DVec3; 2]>,
+    has_shapes: bool,
+    has_tags: bool,
+}
+
+impl Head {
+    /// Takes in some grains, and returns their rows.
+    pub fn add(&mut self, grains: &[Grain], tags: Option<&[Tag]>) -> Vec<Atom> {
+        self.count += grains.len();
+        self.has_tags |= tags.is_some();
+        let atom = |(place, grain): (usize, &Grain)| {
+            let [from, to] =
+                [-grain.radius, grain.radius].map(|by| DVec3::from(grain.position) + by);
+            let [low, high] = self.corners.unwrap_or([from, to]);
+            self.corners = Some([low.min(from), high.max(to)]);
+            self.has_shapes |= !matches!(grain.shape, Shape::Sphere { .. });
+            let Outline { kind, radius, semi_axes, sizes } = Outline::of(grain);
+            let widths = semi_axes.map(|half| 2.0 * half);
+            let values = (
+                joined(&[&grain.position, &[radius], &grain.velocity, &grain.angular_velocity]),
+                joined(&[&widths, &grain.orientation, &sizes]),
+            );
+            Atom { id: grain.id, kind, values, tag: tags.map(|tags| tags[place]) }
+        };
+        grains.iter().enumerate().map(atom).collect()
     }
-    let has_shapes = grains.iter().any(|grain| !matches!(grain.shape, Shape::Sphere { .. }));
-    let shapes = if has_shapes { SHAPES } else { "" };
-    let mixture = tags.map_or("", |_| " material group");
-    writeln!(file, "ITEM: ATOMS {SPHERES}{shapes}{mixture}")?;
-    for (place, grain) in grains.iter().enumerate() {
-        let Outline { kind, radius, semi_axes, sizes } = Outline::of(grain);
-        write!(file, "{} {kind}", grain.id)?;
-        let widths = semi_axes.map(|half| 2.0 * half);
-        let groups: [&[f64]; 7] = [
-            &grain.position,
-            &[radius],
-            &grain.velocity,
-            &grain.angular_velocity,
-            &widths,
-            &grain.orientation,
-            &sizes,
-        ];
-        for value in groups[..if has_shapes { 7 } else { 4 }].iter().copied().flatten() {
-            write!(file, " {value:?}")?;
+
+    /// Without `bounds`, the box is that of the grains or, since it needs a volume, a unit cube.
+    pub fn write(
+        &self,
+        file: &mut impl Write,
+        number: usize,
+        time: f64,
+        bounds: Option<Domain>,
+    ) -> Result<()> {
+        writeln!(file, "ITEM: TIME\n{time:?}\nITEM: TIMESTEP\n{number}")?;
+        writeln!(file, "ITEM: NUMBER OF ATOMS\n{}", self.count)?;
+        let [x, y, z] = bounds.map_or(["ss"; 3], |Domain { periodic, .. }| {
+            periodic.map(|is_periodic| if is_periodic { "pp" } else { "ff" })
+        });
+        writeln!(file, "ITEM: BOX BOUNDS {x} {y} {z}")?;
+        let round = self.corners.unwrap_or([DVec3::ZERO, DVec3::ONE]).map(Into::into);
+        let [low, high] = bounds.map_or(round, |bounds| bounds.corners(round));
+        for (low, high) in low.iter().zip(high) {
+            writeln!(file, "{low:?} {high:?}")?;
         }
-        if let Some([material, group]) = tags.map(|tags| tags[place]) {
-            write!(file, " {material} {group}")?;
-        }
-        writeln!(file)?;
+        let shapes = if self.has_shapes { SHAPES } else { "" };
+        let mixture = if self.has_tags { " material group" } else { "" };
+        writeln!(file, "ITEM: ATOMS {SPHERES}{shapes}{mixture}")
     }
-    Ok(())
+
+    pub fn write_atoms(&self, file: &mut impl Write, atoms: &[Atom]) -> Result<()> {
+        for Atom { id, kind, values, tag } in atoms {
+            write!(file, "{id} {kind}")?;
+            for value in values.0.iter().chain(values.1.iter().filter(|_| self.has_shapes)) {
+                write!(file, " {value:?}")?;
+            }
+            if let Some([material, group]) = tag {
+                write!(file, " {material} {group}")?;
+            }
+            writeln!(file)?;
+        }
+        Ok(())
+    }
+}
+
+fn joined<const N: usize>(groups: &[&[f64]]) -> [f64; N] {
+    let mut values = groups.iter().copied().flatten();
+    std::array::from_fn(|_| values.next().copied().unwrap_or_default())
 }
 
 /// A grain's shape, as the dump's columns describe it.
@@ -93,15 +132,6 @@ impl Outline {
     }
 }
 
-/// The bounding box of the grains. With no grains it is a unit cube, since a box needs a volume.
-fn box_round(grains: &[Grain]) -> [[f64; 3]; 2] {
-    let corners = grains
-        .iter()
-        .map(|grain| [-grain.radius, grain.radius].map(|by| DVec3::from(grain.position) + by));
-    let all = corners.reduce(|[low, high], [from, to]| [low.min(from), high.max(to)]);
-    all.unwrap_or([DVec3::ZERO, DVec3::ONE]).map(Into::into)
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -123,7 +153,9 @@ mod tests {
 
     fn dump(grains: &[Grain], bounds: Option<Domain>) -> String {
         let mut file = Vec::new();
-        write(&mut file, 7, 0.25, grains, None, bounds).unwrap();
+        let mut head = Head::default();
+        let atoms = head.add(grains, None);
+        head.write(&mut file, 7, 0.25, bounds).and(head.write_atoms(&mut file, &atoms)).unwrap();
         String::from_utf8(file).unwrap()
     }
 

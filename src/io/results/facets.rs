@@ -6,8 +6,9 @@ use glam::{DQuat, DVec3};
 
 use super::bounds::Bounds;
 use super::snapshot::{Facet, Snapshot};
-use crate::model::{Model, State, SurfaceShape};
+use crate::model::{Body, Model, State, SurfaceShape};
 use crate::physics::dynamics::rotation::quaternion;
+use crate::simulation::Grain;
 
 /// The number of segments round a cylinder, a cone or a disc.
 const SEGMENTS: u32 = 96;
@@ -40,21 +41,21 @@ pub fn are_alike(model: &Model, [then, now]: [f64; 2]) -> bool {
         && model.surfaces.iter().all(|it| stands(it.until, then) == stands(it.until, now))
 }
 
-/// The facets of the surfaces present at the time of `solids`. Infinite planes are clipped to a box
+/// The facets of the surfaces present at `time`. Infinite planes are clipped to a box
 /// round everything else.
-pub fn facets_of(solids: &Snapshot, state: &State, model: &Model) -> Vec<Facet> {
+pub fn facets_of(time: f64, solids: Bounds, bodies: &[Body], model: &Model) -> Vec<Facet> {
     let mut facets = Vec::new();
     let mut planes = Vec::new();
     let metres = model.units.metres;
     for (index, surface) in model.surfaces.iter().enumerate() {
         let (anchor, turn) = match model.body_of(index) {
-            None if stands(surface.until, solids.time) => {
-                let wall = surface.at(solids.time, 1.0);
+            None if stands(surface.until, time) => {
+                let wall = surface.at(time, 1.0);
                 (wall.anchor, if wall.moves { quaternion(wall.turn) } else { DQuat::IDENTITY })
             }
             Some(body) if matches!(surface.shape, SurfaceShape::Mesh { .. }) => {
                 let part = model.bodies[body].parts[0];
-                let body = state.bodies[body];
+                let body = bodies[body];
                 (body.position, quaternion(body.orientation) * quaternion(part.turn))
             }
             _ => continue,
@@ -72,7 +73,7 @@ pub fn facets_of(solids: &Snapshot, state: &State, model: &Model) -> Vec<Facet> 
     }
     facets.retain(|facet| facet.normal() != DVec3::ZERO);
     let finite = Bounds::of(facets.iter().flat_map(|facet| facet.corners));
-    let all = Bounds::of_solids(solids.solids()).with(finite).some().unwrap_or(Bounds::UNIT);
+    let all = solids.with(finite).some().unwrap_or(Bounds::UNIT);
     let feet = planes.iter().map(|it| all.centre() - it.normal * it.height_of(all.centre()));
     let all = all.with(Bounds::of(feet));
     facets.extend(cut_planes(&planes, all.grown(0.1 * all.size().max_element())));
@@ -156,4 +157,15 @@ fn in_front(polygon: &[DVec3], cut: &Plane, slack: f64) -> Vec<DVec3> {
         }
     }
     kept
+}
+
+impl Snapshot {
+    /// A whole state with its walls, to be drawn. `grains` must be its grains.
+    pub fn of_state(time: f64, grains: &[Grain], state: State, model: &Model) -> Self {
+        let slice = state.into();
+        let solids = Self::of_solids(time, grains, &slice, model);
+        let facets =
+            facets_of(time, Bounds::of_solids(solids.solids()), &slice.state.bodies, model);
+        Self { facets, ..solids }
+    }
 }

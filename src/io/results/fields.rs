@@ -1,9 +1,9 @@
 //! Writes a gauge's measurements on a grid, or on a wall's triangles, as a VTK file.
 
-use std::io::Write;
+use std::io::{Seek, Write};
 use std::path::Path;
 
-use super::vtk::{self, Array};
+use super::vtk::{self, Array, DataSet};
 use crate::io::files::write_whole;
 use crate::model::{self, GaugeKind, Model, Values, Wall};
 use crate::physics::dynamics::body::beside;
@@ -48,7 +48,7 @@ fn singles(array: &model::Array, count: usize) -> Option<Array<'_>> {
 }
 
 fn grid(
-    file: &mut impl Write,
+    file: &mut (impl Write + Seek),
     field @ Field { gauge, .. }: &Field,
     model: &Model,
 ) -> std::io::Result<()> {
@@ -60,11 +60,11 @@ fn grid(
     let arrays = field.arrays();
     let arrays = arrays.iter().filter_map(|it| singles(it, (nx * ny * nz) as usize)).collect();
     let data = ("CellData", r#" Scalars="packing" Vectors="velocity""#, arrays);
-    vtk::write(file, "ImageData", &whole, &extent, vec![data])
+    DataSet::new("ImageData", &whole, &extent).write(file, vec![data])
 }
 
 fn triangles(
-    file: &mut impl Write,
+    file: &mut (impl Write + Seek),
     field @ Field { gauge, .. }: &Field,
     model: &Model,
     wall: &Wall<f64>,
@@ -73,17 +73,17 @@ fn triangles(
     let own = &model.bvh.triangles[gauge.first_triangle as usize..][..count];
     let place =
         |corner| model.units.point_in_metres(beside(wall.anchor, wall.in_world_axes(corner)));
-    let [points, polygons] =
-        vtk::separate_cells("Polys", count, 3, own.iter().flat_map(|it| it.corners.map(place)));
+    let [points, polygons] = vtk::separate_cells(
+        "Polys",
+        count,
+        3,
+        0..count,
+        own.iter().flat_map(|it| it.corners.map(place)),
+    );
     let arrays = field.arrays();
     let mut data: Vec<_> = arrays.iter().filter_map(|it| singles(it, count)).collect();
     data.push(Array::whole("triangle", count, own.iter().map(|it| it.number.into())));
     let piece = format!(r#"NumberOfPoints="{}" NumberOfPolys="{count}""#, 3 * count);
-    vtk::write(
-        file,
-        "PolyData",
-        "",
-        &piece,
-        vec![("CellData", r#" Scalars="pressure""#, data), points, polygons],
-    )
+    DataSet::new("PolyData", "", &piece)
+        .write(file, vec![("CellData", r#" Scalars="pressure""#, data), points, polygons])
 }

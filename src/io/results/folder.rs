@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::data_file::Bed;
+use super::data_file::DataFile;
 use super::frames::{self, Layer};
 use super::preamble::Preamble;
 use super::series::Series;
@@ -19,7 +19,8 @@ pub const PICTURES: &str = "pictures";
 pub const ANIMATION: &str = "animation.gif";
 
 /// The files that are written once a run has ended.
-const ENDINGS: [&str; 5] = [Summary::FILE, final_grains::FILE, Bed::FILE, network::FILE, REPORT];
+const ENDINGS: [&str; 5] =
+    [Summary::FILE, final_grains::FILE, DataFile::FILE, network::FILE, REPORT];
 
 /// The files that are written while a run is in progress.
 const RUNNING: [&str; 8] = [

@@ -5,15 +5,20 @@ use std::path::{Path, PathBuf};
 use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
 use std::thread::JoinHandle;
 
+use serde::{Deserialize, Serialize};
+
+use super::bounds::Bounds;
+use super::dump::{self, Atom};
 use super::facets::{are_alike, facets_of};
-use super::mixture::{Tag, tags};
-use super::network::{self, Line};
-use super::snapshot::Snapshot;
-use super::{dump, vtp};
+use super::mixture::tags;
+use super::network::{self, Line, Lines};
+use super::snapshot::{Facet, Snapshot, Solid};
+use super::vtp::{self, Solids};
 use crate::io::files::write_whole;
-use crate::model::{Columns, State};
+use crate::model::{Bed, Columns};
 use crate::scene::Settings;
-use crate::simulation::{Grain, Simulation};
+use crate::simulation::Simulation;
+use crate::spool::Spool;
 use crate::{Error, Result};
 
 pub const FOLDER: &str = "frames";
@@ -59,9 +64,21 @@ pub struct Frame {
     /// For each frame so far, the number of the frame whose wall file it uses. The list is empty if
     /// there are no walls.
     walls: Vec<usize>,
-    snapshot: Snapshot,
-    dump: Option<(Vec<Grain>, Option<Vec<Tag>>)>,
-    lines: Option<Vec<Line>>,
+    bodies: Vec<Solid>,
+    facets: Vec<Facet>,
+    parts: Spool<Part>,
+    /// The numbers of solids and of lines in all parts.
+    counts: [usize; 2],
+    dump: dump::Head,
+}
+
+/// What a frame shows of one slice of the bed.
+#[derive(Clone, Deserialize, Serialize)]
+struct Part {
+    solids: Vec<Solid>,
+    columns: Columns<f64>,
+    atoms: Vec<Atom>,
+    lines: Vec<Line>,
 }
 
 impl Frame {
@@ -69,16 +86,14 @@ impl Frame {
     /// says whether the walls may have been changed since the last of them.
     pub fn of(
         simulation: &Simulation,
-        state: &State,
+        bed: &Bed,
         times: &[f64],
         walls: &mut Vec<usize>,
         is_steered: bool,
-    ) -> Self {
+    ) -> Result<Self> {
         let model = simulation.model();
         let settings = simulation.settings();
         let last = times.len() - 1;
-        let grains = simulation.grains_of(state);
-        let mut snapshot = Snapshot::of_solids(times[last], &grains, state, model);
         if !model.wall_names.is_empty() || !model.meshes.is_empty() {
             for (number, &time) in times.iter().enumerate().skip(walls.len()) {
                 let earlier =
@@ -86,44 +101,77 @@ impl Frame {
                 walls.push(earlier.copied().unwrap_or(number));
             }
         }
-        if walls.last() == Some(&last) {
-            snapshot.facets = facets_of(&snapshot, state, model);
+        let mut frame = Self {
+            times: times.to_vec(),
+            walls: walls.clone(),
+            bodies: Vec::new(),
+            facets: Vec::new(),
+            parts: Spool::new(1),
+            counts: [0; 2],
+            dump: dump::Head::default(),
+        };
+        let has_walls = walls.last() == Some(&last);
+        let mut bounds = Bounds::EMPTY;
+        bed.each(|slice| {
+            let grains = simulation.grains_of(&slice.state);
+            let snapshot = Snapshot::of_solids(times[last], &grains, slice, model);
+            bounds = bounds.with(Bounds::of_solids(snapshot.solids().filter(|_| has_walls)));
+            let atoms = || frame.dump.add(&grains, tags(&slice.state, model).as_deref());
+            let part = Part {
+                atoms: settings.writes_dumps.then(atoms).unwrap_or_default(),
+                lines: if settings.writes_contacts {
+                    network::lines(slice, model)
+                } else {
+                    Vec::new()
+                },
+                solids: snapshot.grains,
+                columns: snapshot.columns,
+            };
+            frame.counts =
+                [frame.counts[0] + part.solids.len(), frame.counts[1] + part.lines.len()];
+            frame.bodies = snapshot.parts;
+            frame.parts.push(part);
+            Ok(())
+        })?;
+        if has_walls {
+            frame.facets = facets_of(times[last], bounds, bed.bodies(), model);
         }
-        let lines = settings.writes_contacts.then(|| network::lines(state, model));
-        let dump = settings.writes_dumps.then(|| (grains, tags(state, model)));
-        Self { times: times.to_vec(), walls: walls.clone(), snapshot, dump, lines }
+        Ok(frame)
     }
 
     /// The grains' index is written last, so that every frame it lists has all of its files.
     fn write(&self, folder: &Path, settings: &Settings) -> Result<()> {
-        let Self { times, walls, snapshot, dump, lines } = self;
+        let Self { times, walls, bodies, facets, parts, counts, dump } = self;
         let number = times.len() - 1;
         let inner = folder.join(FOLDER);
-        if let Some(lines) = lines {
+        if settings.writes_contacts {
+            let mut lines = Lines::new(counts[1]);
             write_whole(&inner.join(format!("contacts_{number:06}.vtp")), |file| {
-                network::write_lines(file, lines)
+                parts.write(|part| lines.write(file, &part.lines))
             })?;
         }
-        if let Some((grains, tags)) = dump {
+        if settings.writes_dumps {
             write_whole(&inner.join(format!("grains_{number:06}.dump")), |file| {
-                dump::write(file, number, snapshot.time, grains, tags.as_deref(), settings.domain)
+                dump.write(file, number, times[number], settings.domain)?;
+                parts.write(|part| dump.write_atoms(file, &part.atoms))
             })?;
         }
         let path = |layer: Layer| folder.join(layer.file(number));
         if walls.last() == Some(&number) {
-            write_whole(&path(Layer::Walls), |file| vtp::write_facets(file, &snapshot.facets))?;
+            write_whole(&path(Layer::Walls), |file| vtp::write_facets(file, facets))?;
         }
         if !walls.is_empty() {
             self.write_index(folder, Layer::Walls, walls.iter().copied())?;
         }
-        if !snapshot.parts.is_empty() {
+        if !bodies.is_empty() {
             write_whole(&path(Layer::Bodies), |file| {
-                vtp::write_solids(file, &snapshot.parts, &Columns::default())
+                Solids::new(bodies.len()).write(file, bodies, &Columns::default())
             })?;
             self.write_index(folder, Layer::Bodies, 0..)?;
         }
         write_whole(&path(Layer::Grains), |file| {
-            vtp::write_solids(file, &snapshot.grains, &snapshot.columns)
+            let mut solids = Solids::new(counts[0]);
+            parts.write(|part| solids.write(file, &part.solids, &part.columns))
         })?;
         self.write_index(folder, Layer::Grains, 0..)
     }

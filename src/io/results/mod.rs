@@ -27,8 +27,8 @@ mod vtk;
 mod vtp;
 
 pub use self::bounds::Bounds;
-pub use self::data_file::Bed;
-pub use self::facets::{Plane, block, cut_planes, facets_of};
+pub use self::data_file::DataFile;
+pub use self::facets::{Plane, block, cut_planes};
 pub use self::folder::{ANIMATION, PICTURES, REPORT, picture_name, prepare_pictures};
 pub use self::frames::Layer;
 pub use self::log::text_cell;

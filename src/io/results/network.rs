@@ -1,18 +1,20 @@
 //! Writes the force network: the loaded contacts as a table at the end, and as lines in each frame.
 
-use std::io::Write;
+use std::io::{Seek, Write};
 use std::path::Path;
 
+use serde::{Deserialize, Serialize};
+
 use super::log::{number, text_cell};
-use super::vtk::{self, Array};
+use super::vtk::{self, Array, DataSet};
 use crate::Result;
 use crate::io::files::write_whole;
-use crate::model::{Model, State};
+use crate::model::{Bed, Model, Slice};
 use crate::simulation::{End, LoadedContact, loaded_contacts};
 
 pub const FILE: &str = "contacts.csv";
 
-pub fn write_contacts(folder: &Path, state: &State, model: &Model) -> Result<()> {
+pub fn write_contacts(folder: &Path, bed: &Bed, model: &Model) -> Result<()> {
     let name = |end: End| match end {
         End::Grain(id) => id.to_string(),
         End::Body(body) => text_cell(&model.bodies[body].name),
@@ -28,51 +30,63 @@ pub fn write_contacts(folder: &Path, state: &State, model: &Model) -> Result<()>
             "friction_y",
             "friction_z",
         ])?;
-        for LoadedContact { first, second, load, friction: [x, y, z] } in
-            loaded_contacts(state, model)
-        {
-            writer.write_record(
-                [name(first), name(second)].into_iter().chain([load, x, y, z].map(number)),
-            )?;
-        }
+        bed.write(|slice| {
+            for LoadedContact { first, second, load, friction: [x, y, z] } in
+                loaded_contacts(&slice.state, model)
+            {
+                writer.write_record(
+                    [name(first), name(second)].into_iter().chain([load, x, y, z].map(number)),
+                )?;
+            }
+            Ok(())
+        })?;
         writer.flush()
     })
 }
 
 /// A contact between two grains, from centre to centre.
+#[derive(Clone, Deserialize, Serialize)]
 pub struct Line {
     ends: [[f64; 3]; 2],
-    link: LoadedContact,
+    load: f64,
+    friction: [f64; 3],
 }
 
-pub fn lines(state: &State, model: &Model) -> Vec<Line> {
-    let centre = |end: End| {
-        let End::Grain(id) = end else { return None };
-        let id = id as u32;
-        Some(state.grains[state.grains.binary_search_by_key(&id, |grain| grain.id).ok()?].position)
-    };
-    let line = |link: LoadedContact| {
-        let (from, to) = (centre(link.first)?, centre(link.second)?);
+pub fn lines(slice: &Slice, model: &Model) -> Vec<Line> {
+    let centre =
+        |end: End| if let End::Grain(id) = end { slice.position_of(id as u32) } else { None };
+    let line = |LoadedContact { first, second, load, friction }| {
+        let (from, to) = (centre(first)?, centre(second)?);
         let to = model.period.map_or(to, |period| period.nearest_image(to, from));
-        Some(Line { ends: [from, to].map(|end| model.units.point_in_metres(end)), link })
+        Some(Line { ends: [from, to].map(|end| model.units.point_in_metres(end)), load, friction })
     };
-    loaded_contacts(state, model).into_iter().filter_map(line).collect()
+    loaded_contacts(&slice.state, model).into_iter().filter_map(line).collect()
 }
 
-pub fn write_lines(file: &mut impl Write, lines: &[Line]) -> std::io::Result<()> {
-    let count = lines.len();
-    let data = vec![
-        Array::singles("normal_force", count, 1, lines.iter().map(|line| line.link.load)),
-        Array::singles("friction", count, 3, lines.iter().flat_map(|line| line.link.friction)),
-    ];
-    let [points, cells] =
-        vtk::separate_cells("Lines", count, 2, lines.iter().flat_map(|line| line.ends));
-    let piece = format!(r#"NumberOfPoints="{}" NumberOfLines="{count}""#, 2 * count);
-    vtk::write(
-        file,
-        "PolyData",
-        "",
-        &piece,
-        vec![("CellData", r#" Scalars="normal_force""#, data), points, cells],
-    )
+/// A file of lines, which is written a part at a time.
+pub struct Lines {
+    data_set: DataSet,
+    count: usize,
+    written: usize,
+}
+
+impl Lines {
+    pub fn new(count: usize) -> Self {
+        let piece = format!(r#"NumberOfPoints="{}" NumberOfLines="{count}""#, 2 * count);
+        Self { data_set: DataSet::new("PolyData", "", &piece), count, written: 0 }
+    }
+
+    pub fn write(&mut self, file: &mut (impl Write + Seek), lines: &[Line]) -> std::io::Result<()> {
+        let count = self.count;
+        let data = vec![
+            Array::singles("normal_force", count, 1, lines.iter().map(|line| line.load)),
+            Array::singles("friction", count, 3, lines.iter().flat_map(|line| line.friction)),
+        ];
+        let cells = self.written..self.written + lines.len();
+        self.written = cells.end;
+        let [points, cells] =
+            vtk::separate_cells("Lines", count, 2, cells, lines.iter().flat_map(|line| line.ends));
+        self.data_set
+            .write(file, vec![("CellData", r#" Scalars="normal_force""#, data), points, cells])
+    }
 }

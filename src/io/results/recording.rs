@@ -65,7 +65,11 @@ impl Recording {
         check_folder(folder, *existing != Existing::Refuse)?;
         let resumes = *existing == Existing::Resume;
         let mut warnings = Vec::new();
-        let saved = if resumes { checkpoint::open(folder, &mut warnings)? } else { None };
+        let saved = if resumes {
+            checkpoint::open(folder, options.slicing(), &mut warnings)?
+        } else {
+            None
+        };
         let resumed = saved.as_ref().map(|(path, _)| path.clone());
         let (simulation, written) = match saved {
             Some((path, checkpoint)) => {
@@ -219,18 +223,18 @@ impl Recording {
     /// Writes the final grains and contacts. Also returns the state's hash, unless the state was
     /// lost with the device.
     fn write_last_state(&mut self) -> (Option<u64>, Result<()>) {
-        let state = match self.simulation.state() {
-            Ok(state) => state,
+        let (hash, bed) = match self.simulation.bed().and_then(|bed| Ok((bed.hash()?, bed))) {
+            Ok(hashed) => hashed,
             Err(error) => return (None, Err(error)),
         };
         let Self { simulation, folder, .. } = self;
         let write = || {
             if simulation.settings().writes_contacts {
-                write_contacts(folder, &state, simulation.model())?;
+                write_contacts(folder, &bed, simulation.model())?;
             }
-            write_final(folder, &simulation.grains_of(&state), &state, simulation.model())
+            write_final(folder, &bed, simulation)
         };
-        (Some(state.hash()), write())
+        (Some(hash), write())
     }
 
     fn write_convergence(&mut self, observer: &mut dyn Observer) -> Result<()> {

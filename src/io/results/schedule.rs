@@ -126,11 +126,11 @@ impl Schedule {
     }
 
     fn frame(&mut self, simulation: &mut Simulation, time: f64) -> Result<()> {
-        let state = simulation.state()?;
+        let bed = simulation.bed()?;
         self.written.frames.push(time);
         let Written { frames, walls, overrides, .. } = &mut self.written;
         let is_steered = std::mem::replace(overrides, simulation.overrides().into()) != *overrides;
-        self.frames.append(Frame::of(simulation, &state, frames, walls, is_steered))
+        self.frames.append(Frame::of(simulation, &bed, frames, walls, is_steered)?)
     }
 
     /// Writes a frame of a failed run's last accepted state, to show where it went wrong.
@@ -168,9 +168,9 @@ impl Schedule {
         self.finish()?;
         self.written.series_bytes = self.series.log.secure()?;
         self.written.residence_bytes = self.residence.as_ref().map_or(Ok(0), |it| it.0.secure())?;
+        self.last_checkpoint = simulation.time();
         let mut checkpoint = simulation.checkpoint()?;
         checkpoint.add_note(Written::NOTE, &self.written);
-        self.last_checkpoint = simulation.time();
         self.checkpoints.add(&checkpoint)
     }
 

@@ -3,10 +3,9 @@
 use std::fmt::Debug;
 
 use glam::{DQuat, DVec3};
+use serde::{Deserialize, Serialize};
 
-use crate::model::{
-    self, BodyProperties, ColliderId, Columns, Kind, Model, Shape, State, SurfaceShape,
-};
+use crate::model::{self, BodyProperties, Columns, Kind, Model, Shape, Slice, SurfaceShape};
 use crate::physics::dynamics::rotation::quaternion;
 use crate::simulation::Grain;
 
@@ -24,7 +23,7 @@ pub struct Snapshot {
 }
 
 /// The shape of a solid. Frames store the variant's number.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, Serialize)]
 pub enum Figure {
     #[default]
     Sphere,
@@ -39,7 +38,7 @@ impl Figure {
         [Self::Sphere, Self::Ellipsoid, Self::Capsule, Self::Torus, Self::Box];
 }
 
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Deserialize, Serialize)]
 pub struct Solid {
     pub id: u32,
     pub figure: Figure,
@@ -87,11 +86,12 @@ fn singles<const N: usize>(values: [f64; N]) -> [f32; N] {
 }
 
 impl Snapshot {
-    /// `grains` must be the grains of `state`. The facets, which seldom change, are left to the
+    /// `grains` must be the grains of `slice`. The facets, which seldom change, are left to the
     /// caller.
-    pub fn of_solids(time: f64, grains: &[Grain], state: &State, model: &Model) -> Self {
+    pub fn of_solids(time: f64, grains: &[Grain], slice: &Slice, model: &Model) -> Self {
+        let state = &slice.state;
         let mut snapshot = Self { time, ..Self::default() };
-        for ((grain, inner), load) in grains.iter().zip(&state.grains).zip(loads(state)) {
+        for ((grain, inner), load) in grains.iter().zip(&state.grains).zip(loads(slice)) {
             add_grain(&mut snapshot.grains, grain, inner, load, model);
         }
         let place = |solid: &Solid| state.grains.partition_point(|grain| grain.id < solid.id);
@@ -108,13 +108,19 @@ impl Snapshot {
 }
 
 /// The sum of the normal forces on each grain.
-fn loads(state: &State) -> Vec<f64> {
+fn loads(Slice { state, borne, .. }: &Slice) -> Vec<f64> {
     let mut sums = vec![0.0; state.grains.len()];
-    for contact in state.by_place(&state.contacts) {
-        for place in
-            [ColliderId(contact.grain), contact.partner].into_iter().filter_map(ColliderId::grain)
-        {
-            sums[place] += contact.history.load;
+    let first = state.grains.first().map_or(0, |grain| grain.id);
+    let mut places = vec![u32::MAX; state.grains.last().map_or(0, |it| it.id + 1 - first) as usize];
+    (0..).zip(&state.grains).for_each(|(place, it)| places[(it.id - first) as usize] = place);
+    let ends = state
+        .contacts
+        .iter()
+        .flat_map(|it| [it.grain, it.partner.0].map(|end| (end, it.history.load)));
+    for (id, load) in ends.chain(borne.iter().copied()) {
+        let place = places.get(id.wrapping_sub(first) as usize);
+        if let Some(sum) = place.and_then(|&place| sums.get_mut(place as usize)) {
+            *sum += load;
         }
     }
     sums

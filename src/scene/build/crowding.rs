@@ -1,6 +1,7 @@
 //! Warns of a fill that earlier fills have crowded out of a part of its region.
 
-use crate::insertion::seed::Seed;
+use glam::DVec3;
+
 use crate::insertion::space::shares_within;
 use crate::scene::description::Region;
 use crate::scene::geometry::walls::Placed;
@@ -10,21 +11,21 @@ pub fn crowding(
     region: Region,
     walls: &[Placed],
     earlier: &[Region],
-    placed: &[(usize, Seed)],
+    table: usize,
+    centres: &[DVec3],
 ) -> Option<String> {
     // Chance alone spreads fewer grains too unevenly to judge.
     const LEAST_GRAINS: usize = 100;
     const MOST_SHORTFALL: f64 = 0.2;
-    if earlier.is_empty() || placed.len() < LEAST_GRAINS {
+    if earlier.is_empty() || centres.len() < LEAST_GRAINS {
         return None;
     }
-    let centres: Vec<_> = placed.iter().map(|(_, seed)| seed.centre).collect();
-    let [room, grains] = shares_within(region, walls, earlier, &centres);
+    let [room, grains] = shares_within(region, walls, earlier, centres);
     (room - grains > MOST_SHORTFALL).then(|| {
         format!(
-            "`grains.{}` shares {:.0}% of its region with other fills, but only {:.0}% of its grains found room \
+            "`grains.{table}` shares {:.0}% of its region with other fills, but only {:.0}% of its grains found room \
              there; give the fills one region to mix them, or regions that do not overlap",
-            placed[0].0, 100.0 * room, 100.0 * grains
+            100.0 * room, 100.0 * grains
         )
     })
 }

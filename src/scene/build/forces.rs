@@ -60,29 +60,22 @@ pub struct InitialForcing {
 
 impl InitialForcing {
     pub const NONE: Self = Self { acceleration: 0.0, drift: 0.0, field_time: f64::INFINITY };
-}
 
-/// Confines starting velocities to the plane or, under drag, sets them from the forces. Returns the
-/// strongest forcing on any solid.
-pub fn set_going<'a>(
-    shapes: &Shapes<f64>,
-    all: impl Iterator<Item = &'a mut Grain<f64>>,
-) -> InitialForcing {
-    let medium = &shapes.medium;
-    let mut most = InitialForcing::NONE;
-    let stiffness = medium.gradient.iter().map(|row| row.length()).fold(0.0, f64::max);
-    for grain in all {
+    /// Confines a starting velocity to the plane or, under drag, sets it from the forces. Keeps the
+    /// strongest forcing on any solid.
+    pub fn set_going(&mut self, shapes: &Shapes<f64>, grain: &mut Grain<f64>) {
+        let medium = &shapes.medium;
+        let stiffness = medium.gradient.iter().map(|row| row.length()).fold(0.0, f64::max);
         if medium.has_drag() {
             grain.velocity = shapes.drift(grain);
             grain.spin = Default::default();
-            most.drift = most.drift.max(grain.velocity.length());
-            most.field_time = most.field_time.min((stiffness * shapes.mobility(grain)).recip());
+            self.drift = self.drift.max(grain.velocity.length());
+            self.field_time = self.field_time.min((stiffness * shapes.mobility(grain)).recip());
         } else {
             grain.velocity = grain.velocity.times(medium.freedom);
             grain.spin = grain.spin.times(medium.pivots());
-            most.acceleration = most.acceleration.max(shapes.acceleration(grain).length());
-            most.field_time = most.field_time.min((stiffness * grain.inverse_mass).sqrt().recip());
+            self.acceleration = self.acceleration.max(shapes.acceleration(grain).length());
+            self.field_time = self.field_time.min((stiffness * grain.inverse_mass).sqrt().recip());
         }
     }
-    most
 }

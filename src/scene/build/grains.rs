@@ -5,21 +5,21 @@ use std::path::Path;
 
 use glam::DVec3;
 
-use super::crowding::crowding;
 use super::materials::Materials;
+use super::placing::{Filling, Origin, Placing};
 use super::provenance::Provenance;
 use super::start::Start;
 use crate::insertion::fill::Fill;
-use crate::insertion::occupancy::Occupancy;
 use crate::insertion::seed::Seed;
 use crate::insertion::template::{FormAssigner, GrainTemplate, full_grown};
 use crate::io::import::table::Table;
-use crate::model::{Kind, NewGrain, Units, tidied};
+use crate::model::{Grain, NewGrain, tidied};
 use crate::scene::description::numbers::normalised;
-use crate::scene::description::{self, Description, Domain, Grains, Region, UnitStyle};
+use crate::scene::description::{self, Description, Domain, Grains, UnitStyle};
 use crate::scene::geometry::catalogue::{Catalogue, Traits, UNIT_SPHERE};
 use crate::scene::geometry::walls::Placed;
 use crate::scene::parse::document::Document;
+use crate::spool::Spool;
 use crate::{Error, Result};
 
 /// The packing fraction that a fill to a level expects its bed to settle at.
@@ -79,6 +79,8 @@ pub struct GrainBuilder<'a> {
     pub keys: &'a Description,
     pub catalogue: Catalogue,
     pub materials: Materials<'a>,
+    /// The most grains of a table that are in memory at once.
+    pub slice: usize,
     pub files: Vec<GrainFile>,
     pub warnings: Vec<String>,
 }
@@ -92,29 +94,6 @@ pub struct GrainFile {
     pub units: Option<&'static str>,
 }
 
-/// Where explicitly given grains came from, so that an error can name the one at fault.
-enum Origin {
-    Table(Table),
-    /// A checkpoint or an in-memory list, by its name.
-    Named(String),
-}
-
-impl Origin {
-    fn place(&self, row: usize) -> String {
-        match self {
-            Self::Table(table) => table.place(row),
-            Self::Named(name) => format!("{name}, grain {row}"),
-        }
-    }
-
-    fn error(&self, row: usize, problem: String) -> Error {
-        match self {
-            Self::Table(table) => table.error(row, problem),
-            Self::Named(_) => Error::input(format!("{}: {problem}", self.place(row))),
-        }
-    }
-}
-
 impl GrainBuilder<'_> {
     /// The seeds of each `[[grains]]` table, in order. `obstacles` holds the name and the placement
     /// of each obstacle. `fed` holds the smallest and the largest grain of each source.
@@ -123,8 +102,8 @@ impl GrainBuilder<'_> {
         obstacles: &(Vec<String>, Vec<Placed>),
         start: Option<&Start>,
         fed: &[Seed],
-    ) -> Result<Vec<Vec<Seed>>> {
-        let mut groups = vec![Vec::new(); self.keys.grains.len()];
+    ) -> Result<Vec<Spool<Seed>>> {
+        let mut groups: Vec<_> = self.keys.grains.iter().map(|_| Spool::new(self.slice)).collect();
         let (mut tables, mut fills) = (Vec::new(), Vec::new());
         for (index, grains) in self.keys.grains.iter().enumerate() {
             if let Some(start) = start.filter(|start| start.table == index) {
@@ -148,9 +127,9 @@ impl GrainBuilder<'_> {
         }
         let catalogue = &self.catalogue;
         let extremes: Vec<_> = fills.iter().flat_map(|fill| fill.1.extremes(catalogue)).collect();
-        let all = groups.iter().flatten().chain(&extremes).chain(fed);
+        let all = groups.iter().flat_map(Spool::iter).chain(extremes).chain(fed.iter().copied());
         let (smallest, largest) = all.fold((f64::MAX, 0.0_f64), |(low, high), seed| {
-            (low.min(catalogue.inner(seed)), high.max(full_grown(catalogue, seed)))
+            (low.min(catalogue.inner(&seed)), high.max(full_grown(catalogue, &seed)))
         });
         if largest > WIDEST_SIZE_RATIO * smallest * (1.0 + 1e-9) {
             let problem = format!(
@@ -167,45 +146,31 @@ impl GrainBuilder<'_> {
             self.document.check_periods(domain, largest)?;
         }
 
-        let mut taken = check_tables(&tables, &groups, catalogue, obstacles, largest)?;
         let walls: Vec<_> = obstacles
             .1
             .iter()
             .cloned()
             .chain(self.keys.domain.iter().flat_map(Domain::seams))
             .collect();
-        // The largest go first, since small grains fit between large ones and not the other way
-        // round.
-        fills.sort_by(|a, b| {
-            b.1.at(catalogue, 1.0).radius.total_cmp(&a.1.at(catalogue, 1.0).radius)
-        });
-        let mut filled = Vec::new();
-        let mut warnings = Vec::new();
-        while let Some(region) = fills.first().and_then(|fill| self.keys.grains[fill.0].region) {
-            let mixture: Vec<_> = fills
-                .extract_if(.., |fill| self.keys.grains[fill.0].region == Some(region))
-                .collect();
-            // Fills are first placed one by one, so that small grains find the gaps between large
-            // ones. Failing that they are placed together, so that similar grains share a lattice.
-            let before = taken.count();
-            let apart: Result<Vec<_>> =
-                mixture.chunks(1).map(|part| self.mix(region, part, &walls, &mut taken)).collect();
-            let placed = match apart {
-                Err(_) if mixture.len() > 1 => {
-                    taken.truncate(before);
-                    self.mix(region, &mixture, &walls, &mut taken)?
-                }
-                apart => apart?.concat(),
-            };
-            warnings.extend(crowding(region, &walls, &filled, &placed));
-            filled.push(region);
-            for (index, seed) in placed {
-                if too_far(seed.centre, largest) {
-                    return Err(self.document.error(&format!("grains.{index}.region"), TOO_FAR));
-                }
-                groups[index].push(seed);
-            }
-        }
+        let placing = Placing {
+            document: self.document,
+            keys: self.keys,
+            catalogue,
+            obstacles,
+            walls: &walls,
+            largest,
+            slice: self.slice,
+        };
+        let counted = |(index, template): (usize, GrainTemplate)| {
+            let each =
+                (template.mean_volume(catalogue), self.materials.density(template.like.material));
+            let (key, count) = self.keys.grains[index].amount(each, &walls);
+            let path = format!("grains.{index}.{key}");
+            self.document.require(count > 0, &path, "makes less than one grain; raise it")?;
+            Ok(Filling { index, template, count, path })
+        };
+        let fills = fills.into_iter().map(counted).collect::<Result<_>>()?;
+        let mut warnings = placing.place(&tables, fills, &mut groups)?;
         warnings
             .extend(groups.iter().enumerate().filter_map(|(index, it)| self.shortfall(index, it)));
         self.warnings.extend(warnings);
@@ -213,13 +178,13 @@ impl GrainBuilder<'_> {
     }
 
     /// A warning, if a fill by mass is too small a sample to hold the coarse end of its sizes.
-    fn shortfall(&self, index: usize, seeds: &[Seed]) -> Option<String> {
+    fn shortfall(&self, index: usize, seeds: &Spool<Seed>) -> Option<String> {
         let wanted = self.keys.grains[index].mass?;
-        let weigh = |it: &Seed| {
+        let weigh = |it: Seed| {
             self.materials.density(it.material) * self.catalogue.volume(it.form, it.radius)
         };
         let made: f64 = seeds.iter().map(weigh).sum();
-        (wanted - made > MOST_SHORTFALL * wanted + wanted / seeds.len() as f64).then(|| {
+        (wanted - made > MOST_SHORTFALL * wanted + wanted / seeds.count() as f64).then(|| {
             format!(
                 "`grains.{index}` has {made:.3e} kg of the {wanted:.3e} kg asked for, as that is too little to hold \
                  the coarsest of its sizes; raise its `mass`, or leave those out"
@@ -229,13 +194,13 @@ impl GrainBuilder<'_> {
 
     /// The grains of a checkpoint. They take the scene's materials of the same names, unless the
     /// table names one material for all.
-    fn carried(&mut self, start: &Start) -> Result<Vec<Seed>> {
+    fn carried(&mut self, start: &Start) -> Result<Spool<Seed>> {
         let Provenance { units, recipes, materials, .. } = &start.provenance;
         let table = &self.keys.grains[start.table];
         let mut forms = HashMap::from([(0, 0)]);
         let mut numbers = HashMap::new();
-        let mut seeds = Vec::new();
-        for grain in &start.checkpoint.state.grains {
+        let mut seeds = Spool::new(self.slice);
+        let mut carry = |grain: &Grain<f64>| {
             let unknown = || {
                 Error::input(format!(
                     "{} names a shape or a material that it does not hold; write it again",
@@ -272,7 +237,9 @@ impl GrainBuilder<'_> {
                 .filter(|&&given| given > 0.0 && traits.growth.is_none())
                 .map_or(seed.radius, |&given| given);
             seeds.push(Seed { form, material, radius, ..seed });
-        }
+            Ok(())
+        };
+        start.checkpoint.bed.each(|slice| slice.state.grains.iter().try_for_each(&mut carry))?;
         Ok(seeds)
     }
 
@@ -282,7 +249,7 @@ impl GrainBuilder<'_> {
         index: usize,
         listed: &[NewGrain],
         origin: &Origin,
-    ) -> Result<Vec<Seed>> {
+    ) -> Result<Spool<Seed>> {
         let grains = &self.keys.grains[index];
         self.document.grain_material(
             self.keys,
@@ -298,27 +265,29 @@ impl GrainBuilder<'_> {
             Ok(seed) => Ok(Seed { material, ..seed }),
             Err(problem) => Err(origin.error(row, problem)),
         };
-        listed.iter().enumerate().map(seed).collect()
+        Ok(Spool::of(usize::MAX, listed.iter().enumerate().map(seed).collect::<Result<Vec<_>>>()?))
     }
 
     /// The grains in the file of a `[[grains]]` table.
-    fn read(&mut self, index: usize, file: &Path) -> Result<(Table, Vec<Seed>)> {
+    fn read(&mut self, index: usize, file: &Path) -> Result<(Table, Spool<Seed>)> {
         let grains = &self.keys.grains[index];
         let path = self.document.scene.folder.join(file);
         let mut assigner =
             FormAssigner { catalogue: &mut self.catalogue, traits: grains.traits(), last: None };
-        let (table, mut seeds) = Table::read(
+        let (table, seeds) = Table::read(
             &path,
             grains.shape.as_ref(),
             grains.units,
             &mut assigner,
+            self.slice,
             &mut self.warnings,
         )?;
         let numbers = self.materials_for(index, &table)?;
-        seeds.iter_mut().for_each(|seed| seed.material = numbers[usize::from(seed.material)]);
+        let seeds =
+            seeds.mapped(|it| Seed { material: numbers[usize::from(it.material)], ..it })?;
         let sizes = seeds.iter().map(|seed| 2.0 * seed.radius);
-        let least = sizes.clone().fold(f64::MAX, f64::min);
-        let most = sizes.fold(0.0, f64::max);
+        let (least, most) =
+            sizes.fold((f64::MAX, 0.0_f64), |all, it| (all.0.min(it), all.1.max(it)));
         if table.is_lammps && table.units.is_none() && grains.shape.is_none() && most >= BOULDER {
             self.warnings.push(format!(
                 "{} names no units, and in SI its grains are up to {most} m across; add `units = \"cgs\"` to its \
@@ -328,117 +297,10 @@ impl GrainBuilder<'_> {
         }
         self.files.push(GrainFile {
             name: file.display().to_string(),
-            grains: seeds.len(),
+            grains: seeds.count(),
             sizes: [least, most],
             units: table.units.map(UnitStyle::name),
         });
         Ok((table, seeds))
     }
-
-    /// Places the fills of one region together. Returns each seed with the index of its table.
-    fn mix(
-        &self,
-        region: Region,
-        mixture: &[(usize, GrainTemplate)],
-        walls: &[Placed],
-        taken: &mut Occupancy,
-    ) -> Result<Vec<(usize, Seed)>> {
-        let catalogue = &self.catalogue;
-        let plane = self.keys.run.plane;
-        let mut drawn = Vec::new();
-        let mut fill =
-            Fill::new(region, walls, self.keys.run.seed.unwrap_or(1), mixture[0].0 as u64);
-        let amount = |(index, template): &(usize, GrainTemplate)| {
-            let each =
-                (template.mean_volume(catalogue), self.materials.density(template.like.material));
-            let (key, count) = self.keys.grains[*index].amount(each, walls);
-            (format!("grains.{index}.{key}"), count)
-        };
-        for part @ (index, template) in mixture {
-            let (path, count) = amount(part);
-            self.document.require(count > 0, &path, "makes less than one grain; raise it")?;
-            for rank in 0..count {
-                // One grain from each equal slice of a distribution follows its curve closely.
-                let share = if template.sizes.is_some() {
-                    (rank as f64 + 0.5) / count as f64
-                } else {
-                    fill.uniform()
-                };
-                drawn.push((*index, template.at(catalogue, share)));
-            }
-        }
-        drawn.sort_by(|a, b| b.1.radius.total_cmp(&a.1.radius));
-        let (tables, mut seeds): (Vec<_>, Vec<_>) = drawn.into_iter().unzip();
-        let is_round = mixture.iter().all(|part| catalogue.kind(&part.1.like) == Kind::Sphere);
-        let placed = if is_round && !taken.has_shapes() && plane.is_none() {
-            let centres =
-                fill.place(&seeds.iter().map(|seed| seed.radius).collect::<Vec<_>>(), taken);
-            centres.map(|centres| {
-                seeds.iter_mut().zip(centres).for_each(|(seed, centre)| seed.centre = centre)
-            })
-        } else {
-            let keeps: Vec<_> =
-                tables.iter().map(|&index| self.keys.grains[index].orientation.is_some()).collect();
-            fill.scatter(catalogue, &mut seeds, &keeps, plane, taken)
-        };
-        placed.map_err(|room| {
-            let path = amount(&mixture[0]).0;
-            let count = seeds.len();
-            let problem = format!("makes {count} grains in all, but the region has room for about {room}; lower it, or enlarge the region");
-            self.document.error(&path, problem)
-        })?;
-        Ok(tables.into_iter().zip(seeds).collect())
-    }
-}
-
-pub const TOO_FAR: &str =
-    "lies over 250 million grain radii from the origin; move it closer, or check its units";
-
-pub fn too_far(point: DVec3, largest_radius: f64) -> bool {
-    point.abs().max_element() > Units::FARTHEST * largest_radius
-}
-
-/// Refuses a given grain whose centre is inside a wall, body or grain. Lesser overlap is eased out
-/// during the run. Returns the space that the grains occupy.
-fn check_tables(
-    tables: &[(usize, Origin)],
-    groups: &[Vec<Seed>],
-    catalogue: &Catalogue,
-    (names, walls): &(Vec<String>, Vec<Placed>),
-    largest: f64,
-) -> Result<Occupancy> {
-    let rows = tables.iter().flat_map(|(index, table)| {
-        groups[*index].iter().enumerate().map(move |(row, seed)| (table, row, seed))
-    });
-    let mut rows: Vec<_> = rows.collect();
-    rows.sort_by(|a, b| b.2.radius.total_cmp(&a.2.radius));
-    let mut taken = Occupancy::default();
-    for &(table, row, seed @ &Seed { centre, radius, .. }) in &rows {
-        if too_far(centre, largest) {
-            return Err(table.error(row, format!("this grain {TOO_FAR}")));
-        }
-        let convex = catalogue.is_convex(seed);
-        if let Some(wall) = walls.iter().position(|wall| wall.contains(centre, radius, convex)) {
-            let name = &names[wall];
-            let problem = format!(
-                "this grain's centre is inside the {name}; move it, or check a plane's normal"
-            );
-            return Err(table.error(row, problem));
-        }
-        if let Some(other) =
-            taken.overlapping(centre, 0.0, |other| convex && catalogue.contains(other, centre))
-        {
-            let other = rows[other].0.place(rows[other].1);
-            let problem = format!(
-                "this grain's centre is inside the grain at {other}; check the radii and their units"
-            );
-            return Err(table.error(row, problem));
-        }
-        if catalogue.kind(seed) == Kind::Sphere {
-            taken.insert(centre, radius);
-        } else {
-            taken.insert_shape(*seed);
-        }
-    }
-    Ok(taken)
 }

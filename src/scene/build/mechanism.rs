@@ -4,8 +4,8 @@ use std::f64::consts::TAU;
 
 use super::DRIVE_SLACK;
 use super::bodies::GivenBody;
-use super::grains::{TOO_FAR, too_far};
 use super::islands::{islands, set_mechanism_masses};
+use super::placing::{TOO_FAR, too_far};
 use crate::Result;
 use crate::model::{Aim, Body, BodyProperties, Island, Joint, Model, Shapes, round_step};
 use crate::physics::joints::block::Scalar;

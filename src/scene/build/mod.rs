@@ -12,6 +12,8 @@ pub mod joints;
 pub mod materials;
 pub mod mechanism;
 mod motions;
+pub mod placing;
+mod population;
 pub mod poses;
 pub mod provenance;
 pub mod solver;
@@ -27,10 +29,12 @@ use std::sync::Arc;
 use glam::DVec3;
 
 use self::bodies::GivenBody;
-use self::forces::{InitialForcing, set_going};
+use self::forces::InitialForcing;
 use self::gauges::gauges;
-use self::grains::{GrainBuilder, GrainFile, TOO_FAR, too_far};
+use self::grains::{GrainBuilder, GrainFile};
 use self::materials::Materials;
+use self::placing::{TOO_FAR, too_far};
+use self::population::Population;
 use self::provenance::Provenance;
 use self::speeds::{extent_of, stated_speeds};
 use self::start::Start;
@@ -48,8 +52,9 @@ use crate::insertion::space::bounds_of;
 use crate::insertion::template::full_grown;
 use crate::io::import::table;
 use crate::model::{
-    Body, Columns, Grain, Kind, Method, Model, Order, Solver, State, Units, WallMotion,
+    Bed, Body, Grain, Kind, Method, Model, Order, Period, Solver, Units, WallMotion,
 };
+use crate::spool::{Slicing, Spool};
 use crate::{Error, Result};
 
 /// The time step resolves a wall's motion, a motor or a spring as it would a field whose time scale
@@ -70,6 +75,7 @@ pub struct Checked<'a> {
     document: Document<'a>,
     keys: Description,
     start: Option<Start>,
+    slicing: Slicing,
     /// An estimate of the most grains present at once.
     pub grains: u64,
 }
@@ -77,7 +83,7 @@ pub struct Checked<'a> {
 /// Everything that a simulation starts from.
 pub struct Setup {
     pub model: Model,
-    pub state: State,
+    pub bed: Bed,
     pub settings: Settings,
     pub warnings: Vec<String>,
     pub files: Vec<GrainFile>,
@@ -89,6 +95,11 @@ pub struct Setup {
 
 impl<'a> Checked<'a> {
     pub fn new(scene: &'a Scene) -> Result<Self> {
+        Self::sliced(scene, Slicing::default())
+    }
+
+    /// The same, for a bed that must not be in memory all at once.
+    pub fn sliced(scene: &'a Scene, slicing: Slicing) -> Result<Self> {
         let document = Document::parse(scene)?;
         let keys = document.keys()?;
         document.check(&keys)?;
@@ -97,8 +108,9 @@ impl<'a> Checked<'a> {
             .iter()
             .enumerate()
             .find_map(|(index, it)| Some((index, it.checkpoint.as_ref()?)));
-        let start = given.map(|(index, path)| Start::read(&document, index, path)).transpose()?;
-        let mut checked = Self { document, keys, start, grains: 0 };
+        let start =
+            given.map(|(index, path)| Start::read(&document, index, path, slicing)).transpose()?;
+        let mut checked = Self { document, keys, start, slicing, grains: 0 };
         checked.grains = checked.most_grains()? as u64;
         Ok(checked)
     }
@@ -108,7 +120,7 @@ impl<'a> Checked<'a> {
         let mut catalogue = Catalogue::new();
         let mut materials = Materials::new(&self.keys);
         let mut total =
-            self.start.as_ref().map_or(0.0, |start| start.checkpoint.state.grains.len() as f64);
+            self.start.as_ref().map_or(0.0, |start| start.checkpoint.bed.grain_count() as f64);
         for (index, grains) in keys.grains.iter().enumerate() {
             let count = if let Some(listed) = self.document.listed(grains) {
                 listed.len() as u64
@@ -251,6 +263,7 @@ impl<'a> Checked<'a> {
             keys,
             catalogue: Catalogue::new(),
             materials: Materials::new(keys),
+            slice: self.slicing.size(self.grains),
             files: Vec::new(),
             warnings,
         };
@@ -280,16 +293,11 @@ impl<'a> Checked<'a> {
         }
         let groups = builder.make(&obstacles, start, &fed)?;
         let population = Population { groups, fed, bodies };
-        let (mut model, mut state, firsts) =
+        let Assembly { mut model, grains, bodies, firsts } =
             self.assemble(&mut builder, &population, &walls, units)?;
-        builder.warnings.extend(document.assemble_joints(
-            keys,
-            &given,
-            &state.bodies,
-            &mut model,
-        )?);
+        builder.warnings.extend(document.assemble_joints(keys, &given, &bodies, &mut model)?);
         let extent = extent_of(population.all());
-        model.stated_speeds = stated_speeds(keys, &model, &state, extent);
+        model.stated_speeds = stated_speeds(keys, &model, grains.iter(), &bodies, extent);
         for (source, given) in sources.iter_mut().zip(&keys.sources) {
             source.every =
                 given.every.unwrap_or_else(|| source.interval(&model, &builder.catalogue));
@@ -298,11 +306,6 @@ impl<'a> Checked<'a> {
         let is_in_sequence = model.solver.method == Method::GaussSeidel;
         model.solver.symmetric =
             keys.solver.symmetric.unwrap_or(is_in_sequence && model.could_tower());
-        if let Some(start) = start {
-            let first = population.groups[..start.table].iter().map(Vec::len).sum::<usize>();
-            start.carry_columns(first, &mut state);
-            start.carry_forces(&model, first as u32, &mut state);
-        }
         for (index, source) in sources.iter().enumerate() {
             let is_near =
                 !bounds_of(source.region).iter().any(|&it| too_far(it, model.units.metres));
@@ -312,7 +315,8 @@ impl<'a> Checked<'a> {
         let settings = self.settings();
         warnings.extend(keys.warnings_about_contact());
         let centres = population.all().map(|seed| seed.centre / model.units.metres);
-        warnings.extend(scene_warnings(&model, &state.grains, centres, settings.overlap));
+        warnings.extend(scene_warnings(&model, &grains, centres, settings.overlap));
+        let bed = population.into_bed(&model, &grains, &bodies, start)?;
         let provenance = Provenance::new(document.fingerprint(keys), keys, &model, &catalogue);
         let feeder = Feeder {
             sources,
@@ -323,39 +327,29 @@ impl<'a> Checked<'a> {
             plane: keys.run.plane,
             seed: keys.run.seed.unwrap_or(1),
         };
-        Ok(Setup {
-            model,
-            state: state.sorted(),
-            settings,
-            warnings,
-            files,
-            feeder,
-            provenance,
-            extent,
-        })
+        Ok(Setup { model, bed, settings, warnings, files, feeder, provenance, extent })
     }
 
-    /// Returns the model, the state, and the index of each wall's first surface.
     fn assemble(
         &self,
         builder: &mut GrainBuilder,
         population: &Population,
         walls: &[Placed],
         units: Option<Units>,
-    ) -> Result<(Model, State, Vec<usize>)> {
+    ) -> Result<Assembly> {
         let keys = &self.keys;
-        let GrainBuilder { catalogue, materials, .. } = builder;
+        let GrainBuilder { catalogue, materials, slice, .. } = builder;
         let catalogue = &*catalogue;
         let weigh = |seed: &Seed| {
             materials.density(seed.material) * catalogue.volume(seed.form, seed.radius)
         };
-        let least = |seeds: &mut dyn Iterator<Item = &Seed>| {
-            seeds.map(|seed| catalogue.inner(seed)).fold(f64::MAX, f64::min)
+        let least = |seeds: &mut dyn Iterator<Item = Seed>| {
+            seeds.map(|seed| catalogue.inner(&seed)).fold(f64::MAX, f64::min)
         };
-        let thinnest = least(&mut population.bodies.iter().map(|build| &build.seed));
+        let thinnest = least(&mut population.bodies.iter().map(|build| build.seed));
         let largest = population
             .grains()
-            .map(|seed| full_grown(catalogue, seed))
+            .map(|seed| full_grown(catalogue, &seed))
             .reduce(f64::max)
             .unwrap_or(thinnest);
         let smallest =
@@ -367,7 +361,7 @@ impl<'a> Checked<'a> {
         )?;
         let own = self.units(
             largest,
-            population.grains().map(weigh),
+            population.grains().map(|seed| weigh(&seed)),
             population.bodies.iter().map(|build| build.mass),
         )?;
         let units = units.unwrap_or(
@@ -375,20 +369,6 @@ impl<'a> Checked<'a> {
         );
 
         let period = keys.domain.as_ref().and_then(|domain| domain.period(units));
-        let grain = |(id, seed): (u32, &Seed)| {
-            let grain = seed.grain(units, weigh(seed));
-            Grain {
-                id,
-                position: period.map_or(grain.position, |it| it.wrapped(grain.position)),
-                ..grain
-            }
-        };
-        let mut grains = Vec::with_capacity(population.groups.iter().map(Vec::len).sum());
-        grains.extend((0..).zip(population.groups.iter().flatten()).map(grain));
-        let mut free: Vec<_> =
-            population.bodies.iter().map(|build| build.seed.grain(units, build.mass)).collect();
-        let mut fed: Vec<_> =
-            population.fed.iter().map(|seed| seed.grain(units, weigh(seed))).collect();
         let rigid = |(build, body): (&GivenBody, _)| build.rigid(body, catalogue, units);
         let rigids: Vec<_> = population.bodies.iter().zip(&keys.bodies).map(rigid).collect();
         let middle = population.all().map(|seed| seed.centre).sum::<DVec3>()
@@ -396,16 +376,29 @@ impl<'a> Checked<'a> {
 
         let medium = keys.medium(units, middle);
         let is_plain =
-            population.all().all(|seed| matches!(catalogue.kind(seed), Kind::Sphere | Kind::Box));
+            population.all().all(|seed| matches!(catalogue.kind(&seed), Kind::Sphere | Kind::Box));
         let is_pushed = catalogue.forms.iter().any(|form| form.force != Default::default());
         let shapes = (self.keys.needs_jacobians() || is_pushed || !is_plain)
             .then(|| catalogue.in_units(units, medium));
-        let InitialForcing { acceleration, drift, field_time } = match &shapes {
-            Some(shapes) => set_going(shapes, grains.iter_mut().chain(&mut free).chain(&mut fed)),
-            None => {
-                InitialForcing { acceleration: medium.gravity.length(), ..InitialForcing::NONE }
+        let mut forcing = InitialForcing::NONE;
+        let mut solid = |seed: &Seed, mass: f64, period: Option<Period>| {
+            let mut grain = seed.grain(units, mass);
+            grain.position = period.map_or(grain.position, |it| it.wrapped(grain.position));
+            match &shapes {
+                Some(shapes) => forcing.set_going(shapes, &mut grain),
+                None => forcing.acceleration = medium.gravity.length(),
             }
+            grain
         };
+        let placed = (0..).zip(population.placed());
+        let grains = Spool::of(
+            *slice,
+            placed.map(|(id, it)| Grain { id, ..solid(&it, weigh(&it), period) }),
+        );
+        let body = |it: &GivenBody| Body::from_grain(&solid(&it.seed, it.mass, None));
+        let bodies = population.bodies.iter().map(body).collect();
+        population.fed.iter().for_each(|seed| _ = solid(seed, weigh(seed), None));
+        let InitialForcing { acceleration, drift, field_time } = forcing;
         let document = &self.document;
         let has_shapes = shapes.is_some();
         let overlap = self.settings().overlap;
@@ -451,13 +444,7 @@ impl<'a> Checked<'a> {
         };
         model.body_pairs = keys.body_pairs(&model);
         model.gauges = gauges(keys, &model, walls, middle);
-        let state = State {
-            bodies: free.iter().map(Body::from_grain).collect(),
-            columns: Columns::new(&model, &grains),
-            grains,
-            ..State::default()
-        };
-        Ok((model, state, surfaces.firsts))
+        Ok(Assembly { model, grains, bodies, firsts: surfaces.firsts })
     }
 
     fn units(
@@ -529,19 +516,11 @@ impl Description {
     }
 }
 
-/// The seeds of each `[[grains]]` table, each source's smallest and largest grain, and the bodies.
-struct Population {
-    groups: Vec<Vec<Seed>>,
-    fed: Vec<Seed>,
-    bodies: Vec<GivenBody>,
-}
-
-impl Population {
-    fn grains(&self) -> impl Iterator<Item = &Seed> + Clone {
-        self.groups.iter().flatten().chain(&self.fed)
-    }
-
-    fn all(&self) -> impl Iterator<Item = &Seed> {
-        self.grains().chain(self.bodies.iter().map(|build| &build.seed))
-    }
+/// A model, and what starts in it.
+struct Assembly {
+    model: Model,
+    grains: Spool<Grain<f64>>,
+    bodies: Vec<Body>,
+    /// The index of each wall's first surface.
+    firsts: Vec<usize>,
 }

@@ -3,6 +3,7 @@
 //! The displacement that a motion had reached becomes a motion of its own, which ends as the run
 //! starts.
 
+use crate::model::Grain;
 use std::collections::BTreeMap;
 use std::f64::consts::TAU;
 
@@ -233,11 +234,14 @@ impl Start {
     /// Scores how well a wall's pose fits the checkpoint's grains: up to one for each grain that
     /// lies against it, less a much larger penalty for each that it cuts.
     fn fit_of(&self, wall: &Placed) -> f64 {
-        let fit = |grain| {
+        let fit = |grain: &Grain<f64>| {
             let Seed { centre, radius, .. } = Seed::of(grain, self.provenance.units);
             let gap = wall.distance(centre, radius) / radius - 1.0;
             if gap < 0.0 { 1.0 + CUT * gap.max(-1.0) } else { (1.0 - gap).max(0.0) }
         };
-        self.checkpoint.state.grains.iter().map(fit).sum()
+        let mut total = 0.0;
+        // A bed that cannot be read is reported when its grains are taken.
+        self.checkpoint.bed.look(|state| total += state.grains.iter().map(fit).sum::<f64>()).ok();
+        total
     }
 }

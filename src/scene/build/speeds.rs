@@ -3,12 +3,12 @@
 use glam::DVec3;
 
 use crate::insertion::seed::Seed;
-use crate::model::{Model, State, StatedSpeeds};
+use crate::model::{Body, Grain, Model, StatedSpeeds};
 use crate::physics::dynamics::body::top_speed;
 use crate::scene::description::Description;
 
 /// The corners of the box round `seeds`.
-pub fn extent_of<'a>(seeds: impl Iterator<Item = &'a Seed>) -> [DVec3; 2] {
+pub fn extent_of(seeds: impl Iterator<Item = Seed>) -> [DVec3; 2] {
     seeds.fold([DVec3::MAX, DVec3::MIN], |[low, high], seed| {
         [low.min(seed.centre - seed.radius), high.max(seed.centre + seed.radius)]
     })
@@ -18,7 +18,8 @@ pub fn extent_of<'a>(seeds: impl Iterator<Item = &'a Seed>) -> [DVec3; 2] {
 pub fn stated_speeds(
     keys: &Description,
     model: &Model,
-    state: &State,
+    grains: impl Iterator<Item = Grain<f64>>,
+    bodies: &[Body],
     [low, high]: [DVec3; 2],
 ) -> StatedSpeeds {
     let metres = model.units.metres;
@@ -35,8 +36,8 @@ pub fn stated_speeds(
                 * if joint.kind.is_angular() { joint.length } else { 1.0 },
         )
     });
-    let grains = state.grains.iter().map(|grain| grain.velocity.length() + grain.spin.length());
-    let bodies = model.bodies.iter().zip(&state.bodies);
+    let grains = grains.map(|grain| grain.velocity.length() + grain.spin.length());
+    let bodies = model.bodies.iter().zip(bodies);
     let bodies = bodies.map(|(rigid, body)| top_speed(rigid, body.velocity, body.angular_velocity));
     let fed =
         keys.sources.iter().filter_map(|it| Some(model.units.vector(it.velocity?.0).length()));

@@ -10,12 +10,13 @@ use crate::insertion::seed::Seed;
 use crate::io::checkpoint::{self, Checkpoint};
 use crate::model::{ColliderId, Contact, ManifoldPoint, Model, RollingHistory, State};
 use crate::scene::parse::document::Document;
+use crate::spool::Slicing;
 
 /// The checkpoint that a `[[grains]]` table takes its grains from.
 pub struct Start {
     pub table: usize,
     pub name: String,
-    pub checkpoint: Checkpoint,
+    pub checkpoint: Checkpoint<'static>,
     pub warnings: Vec<String>,
     /// The simulated time of the checkpoint.
     pub time: f64,
@@ -30,17 +31,18 @@ struct Reached {
 
 impl Start {
     /// `path` is a checkpoint, or a folder of results.
-    pub fn read(document: &Document, table: usize, path: &Path) -> Result<Self> {
+    pub fn read(document: &Document, table: usize, path: &Path, slicing: Slicing) -> Result<Self> {
         let path = document.scene.folder.join(path);
         let key = format!("grains.{table}.checkpoint");
         let mut warnings = Vec::new();
         document.readable(&key, &path, path.metadata())?;
-        let (file, checkpoint) = checkpoint::open(&path, &mut warnings)?.ok_or_else(|| {
-            document.error(
+        let (file, checkpoint) =
+            checkpoint::open(&path, slicing, &mut warnings)?.ok_or_else(|| {
+                document.error(
                 &key,
                 "names a folder without a checkpoint; run that scene with output.checkpoint_every",
             )
-        })?;
+            })?;
         let provenance = checkpoint.note(Provenance::NOTE, &file)?;
         let Reached { time } = checkpoint.note(checkpoint::PROGRESS, &file)?;
         Ok(Self { table, name: file.display().to_string(), checkpoint, warnings, time, provenance })
@@ -50,7 +52,7 @@ impl Start {
     /// one.
     pub fn move_body(&self, name: &str, seed: Seed) -> Seed {
         let index = self.provenance.bodies.iter().position(|known| known == name);
-        let Some(body) = index.and_then(|index| self.checkpoint.state.bodies.get(index)) else {
+        let Some(body) = index.and_then(|index| self.checkpoint.bed.bodies().get(index)) else {
             return seed;
         };
         let units = self.provenance.units;
@@ -63,17 +65,36 @@ impl Start {
         }
     }
 
-    /// Copies the user-visible columns of the checkpoint's grains, whose indices now begin at
-    /// `first`.
-    pub fn carry_columns(&self, first: usize, state: &mut State) {
-        let old = &self.checkpoint.state.columns;
-        old.results().for_each(|column| state.columns.take_over(old, column, first));
+    /// Passes on the checkpoint's grains a slice at a time, with their user-visible columns and their
+    /// contact forces. `next` makes a state of so many of them, whose ids now begin at `first`.
+    pub fn carry(
+        &self,
+        model: &Model,
+        first: u32,
+        mut next: impl FnMut(usize) -> State,
+        mut take: impl FnMut(State),
+    ) -> Result<()> {
+        let bed = &self.checkpoint.bed;
+        let mut ids = Vec::with_capacity(bed.grain_count());
+        bed.look(|old| ids.extend(old.grains.iter().map(|grain| grain.id)))?;
+        let renamed = |id| Some(first + ids.binary_search(&id).ok()? as u32);
+        bed.look(|old| {
+            let mut state = next(old.grains.len());
+            old.columns.results().for_each(|it| state.columns.take_over(&old.columns, it, 0));
+            self.carry_forces(model, old, renamed, &mut state);
+            take(state.sorted());
+        })
     }
 
     /// Copies the contact forces among the checkpoint's grains and on walls of the same names, so
-    /// that the bed does not sag. The grains' ids now begin at `first`.
-    pub fn carry_forces(&self, model: &Model, first: u32, state: &mut State) {
-        let old = &self.checkpoint.state;
+    /// that the bed does not sag.
+    fn carry_forces(
+        &self,
+        model: &Model,
+        old: &State,
+        renamed: impl Fn(u32) -> Option<u32>,
+        state: &mut State,
+    ) {
         let units = self.provenance.units;
         let labels = labels(model);
         let length = units.metres / model.units.metres;
@@ -88,9 +109,7 @@ impl Start {
             Some(surface) => {
                 Some(ColliderId::from_surface((*surfaces.get(surface)?)?).with_part(end.part()))
             }
-            None => Some(ColliderId(
-                first + old.grains.binary_search_by_key(&end.0, |grain| grain.id).ok()? as u32,
-            )),
+            None => renamed(end.0).map(ColliderId),
         };
         fn moved<H: Copy>(
             all: &[Contact<H>],

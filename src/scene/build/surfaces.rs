@@ -5,8 +5,8 @@ use std::path::Path;
 use glam::DVec3;
 
 use super::bodies::GivenBody;
-use super::grains::{TOO_FAR, too_far};
 use super::materials::{Materials, place_of};
+use super::placing::{TOO_FAR, too_far};
 use crate::Result;
 use crate::model::{BodyProperties, Bvh, FACETS, Mesh, Surface, SurfaceShape, Units};
 use crate::scene::description::{Description, WallShape};

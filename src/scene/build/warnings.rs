@@ -5,6 +5,7 @@ use glam::DVec3;
 use crate::model::{Extent, Grain, Kind, Model, SurfaceShape, V3};
 use crate::physics::collision::sheet::INSET;
 use crate::physics::dynamics::motion::offset;
+use crate::spool::Spool;
 
 /// The narrowphase has been tested up to this ratio of an ellipsoid's axes.
 const SLIMMEST: f64 = 10.0;
@@ -20,7 +21,7 @@ const SLOWEST_BOUNCE: f64 = 8.0;
 /// `centres` are where grains start or are fed, in solver units.
 pub fn scene_warnings(
     model: &Model,
-    grains: &[Grain<f64>],
+    grains: &Spool<Grain<f64>>,
     centres: impl Iterator<Item = DVec3>,
     tolerance: f64,
 ) -> Vec<String> {
@@ -81,7 +82,7 @@ pub fn scene_warnings(
         .iter()
         .filter(|surface| matches!(surface.shape, SurfaceShape::Revolved { .. }));
     for surface in round {
-        let distance = |grain: &Grain<f64>| offset::<f64>(grain.position, surface.anchor).length();
+        let distance = |grain: Grain<f64>| offset::<f64>(grain.position, surface.anchor).length();
         let rounding =
             grains.iter().map(distance).reduce(f64::min).unwrap_or(0.0) * f64::from(f32::EPSILON);
         if rounding > 0.2 * tolerance * model.least_radius {
@@ -97,14 +98,15 @@ pub fn scene_warnings(
 
 /// Without gravity, the slowest impact that bounces follows the top speed, which may be that of a
 /// stream or of one stray grain.
-fn lost_bounces(model: &Model, grains: &[Grain<f64>], tolerance: f64) -> Option<String> {
+fn lost_bounces(model: &Model, grains: &Spool<Grain<f64>>, tolerance: f64) -> Option<String> {
     let bounces = model.laws.iter().any(|law| law.restitution > 0.0);
-    if !bounces || model.acceleration > 0.0 || model.is_overdamped() || grains.len() < 3 {
+    if !bounces || model.acceleration > 0.0 || model.is_overdamped() || grains.count() < 3 {
         return None;
     }
-    let median = |value: &dyn Fn(&Grain<f64>) -> f64| {
+    let median = |value: &dyn Fn(Grain<f64>) -> f64| {
         let mut values: Vec<_> = grains.iter().map(value).collect();
-        *values.select_nth_unstable_by(grains.len() / 2, f64::total_cmp).1
+        let middle = values.len() / 2;
+        *values.select_nth_unstable_by(middle, f64::total_cmp).1
     };
     let stream = V3::from([0, 1, 2].map(|axis| median(&|it| it.velocity.to_array()[axis])));
     let relative = median(&|it| (it.velocity - stream).length());

@@ -5,7 +5,7 @@ use glam::DVec3;
 use super::{Proposal, Steering};
 use crate::insertion::feed::Feeder;
 use crate::insertion::seed::Seed;
-use crate::model::{Model, Motor, State, WallMotion};
+use crate::model::{Model, Motor, WallMotion};
 use crate::scene::build::DRIVE_SLACK;
 use crate::scene::build::joints::motor;
 use crate::scene::build::materials::Materials;
@@ -41,7 +41,7 @@ impl Steering {
                 if model.is_overdamped() { &mut model.drift } else { &mut model.acceleration };
             *bound = bound.max(pushes.most);
         }
-        let stated = stated_speeds(keys, &model, &State::default(), self.extent);
+        let stated = stated_speeds(keys, &model, std::iter::empty(), &[], self.extent);
         model.stated_speeds.driven = model.stated_speeds.driven.max(stated.driven);
         model.stated_speeds.top = model.stated_speeds.top.max(stated.top);
         for (source, given) in feeder.sources.iter_mut().zip(&keys.sources) {

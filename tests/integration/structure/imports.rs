@@ -8,7 +8,7 @@ use super::{ModulePath, modules};
 
 /// From the bottom up. A module imports only from its own layer and from those below it.
 const LAYERS: [&[&str]; 9] = [
-    &["error", "model"],
+    &["error", "model", "spool"],
     &["physics"],
     &["backend"],
     &["scene", "insertion", "io/import", "io/checkpoint", "io/files"],

@@ -18,6 +18,8 @@ use crate::backend::gpu::shaders::variant::Variant;
 /// A variant's pipelines can take hundreds of megabytes, so a device keeps only the latest few.
 const MOST_VARIANTS: usize = 8;
 
+type Compiled = HashMap<(Kernel, Paging), Arc<Pipeline>>;
+
 pub struct Pipeline {
     pub raw: wgpu::ComputePipeline,
     pub layout: wgpu::BindGroupLayout,
@@ -30,7 +32,7 @@ type Code = (u128, Vec<(String, u32)>);
 #[derive(Default)]
 pub struct Pipelines {
     /// The pipelines of each variant, with the most recently used variant last.
-    variants: Vec<(Variant, HashMap<(Kernel, Paging), Arc<Pipeline>>)>,
+    variants: Vec<(Variant, Compiled)>,
     /// Most kernels are the same in many variants, which share them.
     by_code: HashMap<Code, Weak<Pipeline>>,
 }

@@ -6,8 +6,10 @@ use super::columns::Columns;
 use super::numbers;
 use super::rows::{MOST_ROWS, Rows, too_many, whole};
 use crate::Result;
+use crate::insertion::seed::Seed;
 use crate::io::import::lines::{Lines, quoted, uncommented};
 use crate::scene::description::UnitStyle;
+use crate::spool::Spool;
 
 /// The columns of `Atoms`.
 const ATOM: [&str; 7] = ["id", "type", "diameter", "density", "x", "y", "z"];
@@ -31,7 +33,7 @@ struct Reader<'a, 'b, 'c> {
     ids: Vec<u64>,
     /// The id, line, velocity and angular velocity of each row of `Velocities`. That section may
     /// come before `Atoms`.
-    motions: Vec<(u64, u64, [DVec3; 2])>,
+    motions: Spool<(u64, u64, [DVec3; 2])>,
 }
 
 pub fn read(lines: &mut Lines, atoms: u64, rows: &mut Rows) -> Result<()> {
@@ -47,7 +49,8 @@ pub fn read(lines: &mut Lines, atoms: u64, rows: &mut Rows) -> Result<()> {
             UnitStyle::agreed(style, rows.units).map_err(|problem| lines.error(problem))?;
     }
     let columns = rows.columns(&ATOM).map_err(|problem| lines.error(problem))?;
-    let mut reader = Reader { rows, columns, ids: Vec::new(), motions: Vec::new() };
+    let motions = Spool::new(rows.seeds.batch());
+    let mut reader = Reader { rows, columns, ids: Vec::new(), motions };
     let mut section = String::new();
     while lines.advance()? {
         let taken = reader.take(&lines.text, lines.number, &mut section);
@@ -117,8 +120,8 @@ impl Reader<'_, '_, '_> {
     }
 
     fn finish(self, lines: &Lines, atoms: u64) -> Result<()> {
-        let Self { rows, mut ids, mut motions, .. } = self;
-        let velocities = (!motions.is_empty()).then_some(("Velocities", motions.len()));
+        let Self { rows, mut ids, motions, .. } = self;
+        let velocities = (motions.count() > 0).then_some(("Velocities", motions.count()));
         for (section, found) in [("Atoms", ids.len())].into_iter().chain(velocities) {
             if found as u64 != atoms {
                 return Err(lines.error(format!(
@@ -127,25 +130,28 @@ impl Reader<'_, '_, '_> {
                 )));
             }
         }
-        rows.sort_by(&mut ids);
+        rows.sort_by(&mut ids)?;
         if let Some(row) = (1..ids.len()).find(|&row| ids[row - 1] == ids[row]) {
             let id = ids[row];
             let other = rows.lines[row - 1];
             let problem = format!("the id {id} is also on line {other}; give each atom its own");
             return Err(lines.error_at(rows.lines[row], problem));
         }
-        motions.sort_by_key(|motion| motion.0);
-        for (row, &(id, line, motion)) in motions.iter().enumerate() {
-            if id != ids[row] {
-                let problem = format!(
-                    "the velocities have the id {id} where the atoms have {}; give each atom one",
-                    ids[row]
-                );
-                return Err(lines.error_at(line, problem));
-            }
-            let seed = &mut rows.seeds[row];
-            [seed.velocity, seed.angular_velocity] = motion;
+        let motions = motions.sorted_by(&motions.iter().map(|it| it.0).collect::<Vec<_>>())?;
+        if let Some(((id, line, _), own)) = motions.iter().zip(&ids).find(|(it, id)| it.0 != **id) {
+            let problem = format!(
+                "the velocities have the id {id} where the atoms have {own}; give each atom one"
+            );
+            return Err(lines.error_at(line, problem));
         }
-        Ok(())
+        let mut each = motions.iter();
+        rows.seeds = rows.seeds.mapped(|seed| {
+            each.next().map_or(seed, |(_, _, [velocity, angular_velocity])| Seed {
+                velocity,
+                angular_velocity,
+                ..seed
+            })
+        })?;
+        motions.check()
     }
 }

@@ -157,8 +157,7 @@ pub fn read(lines: &mut Lines, rows: &mut Rows) -> Result<()> {
             add(&cells, lines.number).map_err(|problem| lines.error(problem))?;
         }
     }
-    rows.sort_by(&mut ids);
-    Ok(())
+    rows.sort_by(&mut ids)
 }
 
 /// Clears all sizes but those that define the grain's shape. A dump has no blank cells, so zero

@@ -24,6 +24,7 @@ use super::lines::{self, Lines};
 use crate::insertion::seed::Seed;
 use crate::insertion::template::FormAssigner;
 use crate::scene::description::{Shape, UnitStyle};
+use crate::spool::Spool;
 use crate::{Error, Result};
 
 /// A file must show its format and its header within this many lines.
@@ -88,20 +89,22 @@ pub fn count_rows(path: &Path) -> std::io::Result<u64> {
 }
 
 impl Table {
-    /// `shape` applies to rows that give no shape, and `units` to columns that name no unit.
+    /// `shape` applies to rows that give no shape, and `units` to columns that name no unit. At
+    /// most `slice` grains are in memory.
     pub fn read(
         path: &Path,
         shape: Option<&Shape>,
         units: Option<UnitStyle>,
         assigner: &mut FormAssigner,
+        slice: usize,
         warnings: &mut Vec<String>,
-    ) -> Result<(Self, Vec<Seed>)> {
+    ) -> Result<(Self, Spool<Seed>)> {
         let lines = &mut Lines::open(path, MOST_GIB)?;
         let mut rows = Rows {
             shape,
             units,
             assigner,
-            seeds: Vec::new(),
+            seeds: Spool::new(slice),
             lines: Vec::new(),
             tally: SpeciesCounter::default(),
             notes: Vec::new(),
@@ -122,7 +125,8 @@ impl Table {
                 "write it after the atoms are made"
             }
         };
-        if rows.seeds.is_empty() {
+        rows.seeds.check()?;
+        if rows.seeds.count() == 0 {
             return Err(Error::input(format!("{} has no grains; {cure}", path.display())));
         }
         warnings.extend(rows.notes.iter().map(|note| format!("{}: {note}", path.display())));

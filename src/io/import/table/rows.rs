@@ -1,12 +1,16 @@
 //! Collects the rows of a table, in any format, up to the limit on their number.
 
+use std::mem::take;
+
 use super::columns::{Columns, Values};
 use super::row;
 use super::species::SpeciesCounter;
+use crate::Result;
 use crate::insertion::seed::Seed;
 use crate::insertion::template::FormAssigner;
 use crate::io::import::lines::quoted;
 use crate::scene::description::{Shape, UnitStyle};
+use crate::spool::Spool;
 
 pub const MOST_GIB: u64 = 16;
 
@@ -21,7 +25,7 @@ pub struct Rows<'a, 'b> {
     pub shape: Option<&'a Shape>,
     pub units: Option<UnitStyle>,
     pub assigner: &'a mut FormAssigner<'b>,
-    pub seeds: Vec<Seed>,
+    pub seeds: Spool<Seed>,
     pub lines: Vec<u64>,
     pub tally: SpeciesCounter,
     /// Warnings, not yet prefixed with the file's name.
@@ -51,14 +55,15 @@ impl Rows<'_, '_> {
 
     /// Sorts the rows by id, because LAMMPS writes atoms in whatever order its processors hold
     /// them.
-    pub fn sort_by(&mut self, ids: &mut [u64]) {
+    pub fn sort_by(&mut self, ids: &mut [u64]) -> Result<()> {
         if !ids.is_sorted() {
-            let mut order: Vec<_> = (0..ids.len()).collect();
-            order.sort_by_key(|&row| ids[row]);
-            self.seeds = order.iter().map(|&row| self.seeds[row]).collect();
-            self.lines = order.iter().map(|&row| self.lines[row]).collect();
+            self.seeds = self.seeds.sorted_by(ids)?;
+            let mut rows: Vec<_> = ids.iter().copied().zip(take(&mut self.lines)).collect();
+            rows.sort_unstable();
+            self.lines = rows.into_iter().map(|row| row.1).collect();
             ids.sort_unstable();
         }
+        Ok(())
     }
 }
 

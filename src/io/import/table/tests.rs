@@ -19,8 +19,8 @@ fn read(bytes: &[u8]) -> Result<Vec<(Ball, u64)>> {
     let catalogue = &mut Catalogue::new();
     let mut assigner = FormAssigner { catalogue, traits: Traits::default(), last: None };
     let count = count_rows(file.path()).unwrap();
-    let (table, seeds) = Table::read(file.path(), None, None, &mut assigner, &mut Vec::new())?;
-    assert!(count >= seeds.len() as u64);
+    let (table, seeds) = Table::read(file.path(), None, None, &mut assigner, 3, &mut Vec::new())?;
+    assert!(count >= seeds.count() as u64);
     let balls = seeds.iter().map(|seed| seed.centre.extend(seed.radius).to_array());
     Ok(balls.zip(table.lines).collect())
 }
