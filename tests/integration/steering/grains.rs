@@ -59,7 +59,7 @@ fn forces_follow_their_grains_through_sorting_and_unload_a_floor() {
 #[test]
 fn a_force_far_above_gravity_pushes_no_grain_through_a_wall() {
     let column: Vec<_> = (0..5).map(|it| ball([0.0, 0.0, 0.05 * f64::from(it + 1)])).collect();
-    for mut simulation in everywhere(&scene_of(&column, 0.0, &(FLOOR.to_owned()))) {
+    for mut simulation in everywhere(&scene_of(&column, 0.0, FLOOR)) {
         let force = [[0.0, 0.0, -500.0 * G * mass(RADIUS)]];
         simulation.set_grains(&[0], &edit(|it| it.force = Some(&force))).unwrap();
         advance(&mut simulation, 0.05);
