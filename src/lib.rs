@@ -56,8 +56,8 @@ pub use error::{Error, ErrorKind, Result};
 pub use model::{Array, NewGrain, Shape, Values};
 pub use scene::Scene;
 pub use simulation::{
-    BackendKind, Body, End, EnergyBalance, Grain, GrainEdit, GrainKind, Joint, LoadedContact,
-    Motor, Options, Reading, Sample, Simulation, SinkTotal, SourceTotal, WallLoad,
+    BackendKind, Body, End, EnergyBalance, Grain, GrainEdit, GrainKind, HeatBalance, Joint,
+    LoadedContact, Motor, Options, Reading, Sample, Simulation, SinkTotal, SourceTotal, WallLoad,
 };
 
 #[cfg(feature = "cli")]

@@ -103,7 +103,7 @@ class Simulation:
         """The grains, in the order of their ids.
 
         The keys are `id`, `position`, `velocity`, `angular_velocity`, `orientation`, `radius`,
-        `semi_axes`, `mass`, `material` and `group`.
+        `semi_axes`, `mass`, `material` and `group`, and in a scene with heat `temperature`.
         """
         table, kinds = self._native.grains()
         names = np.array(kinds, dtype=str).reshape(-1, 2)
@@ -153,6 +153,7 @@ class Simulation:
         orientation: ArrayLike | None = None,
         force: ArrayLike | None = None,
         torque: ArrayLike | None = None,
+        temperature: ArrayLike | None = None,
     ) -> None:
         """Changes the grains with these ids. Each array has a row for each, or one row for all.
 
@@ -170,7 +171,8 @@ class Simulation:
             rows("force", force),
             rows("torque", torque),
         ]
-        self._native.set_grains(chosen, vectors, rows("orientation", orientation, 4))
+        turns = rows("orientation", orientation, 4)
+        self._native.set_grains(chosen, vectors, turns, rows("temperature", temperature, 1))
 
     def add_grains(
         self, *, material: str, position: ArrayLike, group: str | None = None, **keys: ArrayLike

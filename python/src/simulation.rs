@@ -161,6 +161,9 @@ impl Simulation {
         table.scalars("radius", |it| it.radius)?;
         table.vectors("semi_axes", |it| semi_axes(it.shape, it.radius))?;
         table.scalars("mass", |it| it.mass)?;
+        if grains.first().is_some_and(|it| it.temperature.is_some()) {
+            table.scalars("temperature", |it| it.temperature.unwrap_or_default())?;
+        }
         table.scalars("kind", |it| it.kind as i64)?;
         let kinds = kinds.into_iter().map(|it| (it.material, it.group.unwrap_or_default()));
         Ok((table.columns, kinds.collect()))
@@ -230,6 +233,7 @@ impl Simulation {
         ids: PyReadonlyArray1<u64>,
         vectors: [Option<Reals>; 5],
         orientation: Option<Reals>,
+        temperature: Option<Reals>,
     ) -> PyResult<()> {
         let vector = |index: usize| vectors[index].as_ref().map(rows).transpose();
         let mut edit = GrainEdit::default();
@@ -239,6 +243,7 @@ impl Simulation {
         edit.force = vector(3)?;
         edit.torque = vector(4)?;
         edit.orientation = orientation.as_ref().map(rows).transpose()?;
+        edit.temperature = temperature.as_ref().map(|it| it.as_slice()).transpose()?;
         let ids = ids.as_slice()?;
         self.with(py, |it| it.set_grains(ids, &edit))
     }

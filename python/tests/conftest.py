@@ -1,6 +1,7 @@
 """The tests run against the installed package, each in an empty folder."""
 
 import os
+import signal
 from pathlib import Path
 
 import numpy as np
@@ -28,6 +29,12 @@ def scene_keys(position, **more):
 def lattice(side):
     points = np.indices((side,) * 3).reshape(3, -1).T * 0.025 + 0.015
     return points + np.random.default_rng(1).uniform(-0.002, 0.002, points.shape)
+
+
+@pytest.fixture(autouse=True, scope="session")
+def heeds_ctrl_c():
+    """A shell starts a background job with SIGINT ignored."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(autouse=True)

@@ -65,6 +65,25 @@ struct Medium {
     gradient: mat3x3<f32>,
 }
 
+// The fields are those of `Fluid` and `FluidGrid` in `src/model/fluid.rs`.
+struct Fluid {
+    velocity: vec3<f32>,
+    density: f32,
+    anchor_low: vec3<u32>,
+    viscosity: f32,
+    anchor_high: vec3<i32>,
+    temperature: f32,
+    per_cell: vec3<f32>,
+    conductivity: f32,
+    cells: vec3<u32>,
+    prandtl_root: f32,
+    corner: vec3<f32>,
+    // The size of the table of packings.
+    slots: u32,
+    per_node: vec3<f32>,
+    nodes: vec3<u32>,
+}
+
 // The plan of the epoch, and the sizes of the buffers.
 struct Params {
     gravity: vec3<f32>,
@@ -145,10 +164,14 @@ struct Params {
     crowded_beyond: u32,
     // The walls that have sums of their own. Several surfaces may belong to one.
     named_walls: u32,
+    // The time for which heat flows besides that of the steps, and the parts into which all of it is cut.
+    heat_seconds: f32,
+    heat_steps: u32,
     // The periodic box. Its size is zero along an axis that is not periodic.
     period_start: Point,
     period_size: Point,
     medium: Medium,
+    fluid: Fluid,
     rules: SolverOptions,
     levels: array<Level, LEVELS>,
     phases: array<Phase, MOST_PHASES>,

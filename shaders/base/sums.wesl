@@ -5,7 +5,9 @@
 
 import package::base::params::params;
 import package::host::buffers::SUMS_BUFFER;
-import package::host::constants::{BOUNDLESS, FIXED_SUMS, GATHERED_SUMS, SUM_WORDS, WORKGROUP};
+import package::host::constants::{
+    BOUNDLESS, FIXED_SUMS, GATHERED_SUMS, SUMS_PER_WALL, SUM_WORDS, WORKGROUP,
+};
 
 // A float as a 64-bit integer, and the word of `sums` to which it is added.
 struct Term {
@@ -42,9 +44,9 @@ fn sink_sums(sink: u32) -> u32 {
     return FIXED_SUMS + 2u * sink;
 }
 
-// The first of a wall's six sums: its impulse and its angular impulse.
+// The first of a wall's sums: its impulse, its angular impulse and its toll.
 fn wall_sums(wall: u32) -> u32 {
-    return sink_sums(params.sinks) + 6u * wall;
+    return sink_sums(params.sinks) + SUMS_PER_WALL * wall;
 }
 
 // A workgroup adds its terms up here first, which saves atomics on the global sums.

@@ -1,7 +1,7 @@
 // Lists the pairs that could touch in this epoch. One dispatch counts each grain's pairs. After a
 // prefix sum, another with `call.flag` set finds them again and writes them.
 
-import package::base::ids::{body_of, is_body, is_wall};
+import package::base::ids::{body_of, is_body};
 import package::base::params::params;
 import package::base::point::{
     Point, moved, offset, periods_between, point_of, radius_of, word_difference,
@@ -16,7 +16,7 @@ import package::physics::collision::grid::{bucket, level_for};
 import package::physics::collision::wall::{is_mesh, is_wall_near};
 import package::physics::collision::zone::{period_in_units, repeats, shifted, towards};
 import package::state::grains::{positions_high, positions_low};
-import package::state::solids::{bodies, surfaces};
+import package::state::solids::{bears_loads, bodies, surfaces};
 @if(shapes) import package::broadphase::search_shapes::{could_meet, list_solids};
 @else import package::broadphase::search_spheres::{could_meet, list_solids};
 
@@ -47,7 +47,7 @@ fn find_pairs(thread: Thread) {
         }
         // A mesh has several consecutive surfaces. The later ones reuse the test of the first.
         if !is_mesh(wall) || wall.segment.y == 0.0 {
-            is_near = (is_wall(partner) || is_mesh(wall)) && is_wall_near(wall, centre, room);
+            is_near = (bears_loads(partner) || is_mesh(wall)) && is_wall_near(wall, centre, room);
         }
         if is_near {
             list(grain, partner);

@@ -18,6 +18,6 @@ fn predict_spheres(thread: Thread) {
     let grain = item_of(thread);
     if grain < params.grains {
         let radius = radius_of(positions_low[grain]);
-        predictions[grain] = predicted_sphere(on_sphere(push_at(grain), motions[grain], radius).velocity, radius);
+        predictions[grain] = predicted_sphere(on_sphere(push_at(grain), motions[grain], radius), radius);
     }
 }

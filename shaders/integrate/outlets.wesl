@@ -1,24 +1,29 @@
 // Accounts for what leaves the grains in a step: impulses on walls, energy exchanged by the contact
 // laws, and grains that sinks remove.
 
-import package::base::ids::is_wall;
+import package::base::ids::surface_of;
 import package::base::params::params;
 import package::base::point::{Point, offset};
 import package::base::status::status;
 import package::base::sums::{add_term, flush_gathered, gather, term, wall_sums};
 import package::broadphase::pairs::Pair;
 import package::host::buffers::SINKS_BUFFER;
-import package::host::constants::{BOUNCED, COHESION_WORK, MISSED, SURFACE, TOUCHING, WALL_WORK};
-import package::host::variant::{COLUMN_COUNT, HAS_LAWS, HAS_MOVING_WALLS, TORQUE_WORK_COLUMN};
+import package::host::constants::{
+    BOUNCED, COHESION_WORK, MISSED, TOUCHING, WALL_HEAT, WALL_IMPACT, WALL_SLIDING, WALL_WORK,
+};
+import package::host::variant::{
+    COLUMN_COUNT, HAS_LAWS, HAS_MOVING_WALLS, HAS_PRESSES, TORQUE_WORK_COLUMN,
+};
 import package::physics::collision::wall::anchor_of;
 import package::physics::collision::zone::{Zone, zone_contains};
 import package::physics::dynamics::motion::{Ends, Motion};
-import package::physics::dynamics::push::push_at;
+import package::physics::dynamics::push::push_applied;
 import package::rows::laws::{angular_impulse_of, law_rows, net_impulse};
 import package::rows::slots::{latest_impulses, row_normals};
+import package::rows::wear::row_wear;
 import package::state::columns::{column_at, set_column};
 import package::state::grains::{is_removed, tags};
-import package::state::solids::surfaces;
+import package::state::solids::{bears_loads, surfaces};
 @if(shapes) import package::rows::ends_of_shapes::contact_arm;
 @else import package::rows::ends_of_spheres::contact_arm;
 @if(shapes) import package::rows::shapes::row_velocity;
@@ -27,20 +32,20 @@ import package::state::solids::surfaces;
 // The sinks' zones, in order of precedence.
 @group(0) @binding(SINKS_BUFFER) var<storage, read_write> sinks: array<Zone>;
 
-// A workgroup gathers the loads on one of its walls in its first six sums, and the four sums of work
-// in the rest. This is one more than that wall's number.
+// A workgroup gathers the sums of one of its walls, all but the heat, and then the three energies of the
+// laws. This is one more than that wall's number.
 var<workgroup> gathered_wall: atomic<u32>;
 
 // Offers the wall of a pair as the one to gather. Every lane must call it, before any load.
 fn choose_wall(partner: u32) {
-    if is_wall(partner) {
-        atomicMax(&gathered_wall, surfaces[partner - SURFACE].wall + 1u);
+    if bears_loads(partner) {
+        atomicMax(&gathered_wall, surfaces[surface_of(partner)].wall + 1u);
     }
     workgroupBarrier();
 }
 
 fn gather_work(sum: u32, value: f32) {
-    gather(6u + sum - WALL_WORK, value);
+    gather(WALL_HEAT + sum - COHESION_WORK, value);
 }
 
 // Every lane must call this, after its last load.
@@ -48,10 +53,10 @@ fn flush_outlets(lane: u32) {
     workgroupBarrier();
     let wall = atomicLoad(&gathered_wall);
     if wall != 0u {
-        flush_gathered(lane, 0u, wall_sums(wall - 1u), 6u);
+        flush_gathered(lane, 0u, wall_sums(wall - 1u), WALL_HEAT);
     }
-    if HAS_LAWS || HAS_MOVING_WALLS {
-        flush_gathered(lane, 6u, WALL_WORK, 4u);
+    if HAS_LAWS {
+        flush_gathered(lane, WALL_HEAT, COHESION_WORK, 3u);
     }
 }
 
@@ -63,15 +68,18 @@ fn add_load(wall: u32, part: u32, value: f32) {
     }
 }
 
-// Adds a row's impulse and work to its wall's sums. `motion` is the motion of the wall's slot.
-fn load_wall(pair: Pair, row: u32, motion: Motion) {
-    let wall = surfaces[pair.partner - SURFACE];
+// Adds a row's impulse, work and wear to its wall's sums.
+fn load_wall(pair: Pair, row: u32, ends: Ends) {
+    let wall = surfaces[surface_of(pair.partner)];
     let contact = contact_arm(pair, row);
     let impulse = net_impulse(row, latest_impulses[row].xyz);
     let angular_impulse = cross(offset(contact.centre, anchor_of(wall)) + wall.from_pivot + contact.arm, impulse) + angular_impulse_of(row);
-    if HAS_MOVING_WALLS {
-        gather_work(WALL_WORK, dot(angular_impulse_of(row), wall.spin) - dot(impulse, row_velocity(row, Ends(Motion(), motion))));
+    if HAS_MOVING_WALLS || HAS_PRESSES {
+        add_load(wall.wall, WALL_WORK, dot(angular_impulse_of(row), wall.spin) - dot(impulse, row_velocity(row, Ends(Motion(), ends.b))));
     }
+    let worn = row_wear(pair, row, ends, contact.arm);
+    add_load(wall.wall, WALL_SLIDING, worn.x);
+    add_load(wall.wall, WALL_IMPACT, worn.y);
     for (var axis = 0u; axis < 3u; axis++) {
         add_load(wall.wall, axis, -impulse[axis]);
         add_load(wall.wall, 3u + axis, -angular_impulse[axis]);
@@ -82,7 +90,7 @@ fn load_wall(pair: Pair, row: u32, motion: Motion) {
 fn add_torque_work(grain: u32, angular_velocity: vec3<f32>) {
     if TORQUE_WORK_COLUMN < COLUMN_COUNT {
         let earlier = select(column_at(TORQUE_WORK_COLUMN, grain), 0.0, status.steps == 0u);
-        set_column(TORQUE_WORK_COLUMN, grain, earlier + dot(push_at(grain).torque, angular_velocity) * params.seconds);
+        set_column(TORQUE_WORK_COLUMN, grain, earlier + dot(push_applied(grain).torque, angular_velocity) * params.seconds);
     }
 }
 

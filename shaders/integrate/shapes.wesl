@@ -1,7 +1,7 @@
 // Ends a step in a scene with shapes: stores the contact histories, moves the grains and bodies,
 // and marks the grains that sinks remove.
 
-import package::base::ids::{first_sub_body, is_wall};
+import package::base::ids::first_sub_body;
 import package::base::params::params;
 import package::base::point::{radius_of, word_difference};
 import package::base::status::{raise, raise_word, status};
@@ -23,11 +23,11 @@ import package::physics::dynamics::rotation::Tumble;
 import package::physics::number::is_finite;
 import package::rows::laws::{lasting, next_rolling_history};
 import package::rows::shapes::{earlier, manifold_points, next_row, opening_of};
-import package::rows::slots::{ends_at, latest_impulses, motion_at, row_normals};
+import package::rows::slots::{ends_at, latest_impulses, row_normals};
 import package::state::columns::set_column;
 import package::state::grains::motions;
 import package::state::shapes::{after_step, collider_at, colliders, grain_at, store_grain};
-import package::state::solids::{bodies, store_body};
+import package::state::solids::{bears_loads, bodies, store_body};
 
 @compute @workgroup_size(WORKGROUP)
 fn remember_shapes(thread: Thread) {
@@ -57,10 +57,10 @@ fn remember_manifold(item: u32, pair: Pair) {
         manifold_point.history = row_remember(manifold_point.history, lasting(row, latest_impulses[row].xyz), row_normals[row].xyz);
         earlier[row] = manifold_point;
         load += manifold_point.history.w;
-        if is_wall(pair.partner) {
+        if bears_loads(pair.partner) {
             let inner = colliders[collider_at(pair.grain)].solid.inner;
             raise(EXCESS, tunnelling(opening_of(row, ends_at(pair.slots)), row_normals[row].w, inner));
-            load_wall(pair, row, motion_at(pair.slots.y));
+            load_wall(pair, row, ends_at(pair.slots));
         }
     }
     histories[item] = vec4(0.0, 0.0, 0.0, load);

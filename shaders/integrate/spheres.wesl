@@ -82,7 +82,7 @@ fn remember_row(row: u32, partner: u32) {
         if can_be_hollow(surfaces[surface_of(pair_at(pair).partner)]) {
             raise(WALL_SPEED, 0.5 * length(velocity) / radius);
         }
-        load_wall(pair_at(pair), row, ends.b);
+        load_wall(pair_at(pair), row, ends);
     }
 }
 
@@ -119,7 +119,7 @@ fn move_spheres(thread: Thread) {
 
     let free = predictions[grain];
     raise(MARGIN_NEEDED, (length(path - free.xyz * (0.5 * params.seconds)) - free.w) / radius + params.margin);
-    predictions[grain] = predicted_sphere(on_sphere(push_at(grain), motion, radius).velocity, radius);
+    predictions[grain] = predicted_sphere(on_sphere(push_at(grain), motion, radius), radius);
     let ball = swept_spheres[grain];
     let from_centre = word_difference(position.low, ball.xyz) / QUANTA_PER_UNIT;
     let room = radius_of(ball) - radius;

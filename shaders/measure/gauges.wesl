@@ -1,6 +1,6 @@
 // Reads the gauges, and ends an epoch.
 
-import package::base::ids::{is_grain, is_wall, surface_of};
+import package::base::ids::{is_grain, surface_of};
 import package::base::params::params;
 import package::base::point::{beside, offset, point_of, radius_of};
 import package::base::status::status;
@@ -13,14 +13,15 @@ import package::host::variant::{COLUMN_COUNT, IS_PERIODIC};
 import package::physics::collision::zone::{nearest_image, shifted, towards, wrapped};
 import package::physics::gauge::{gauges, read_end, read_grain, read_path, read_wall};
 import package::rows::laws::net_impulse;
-import package::rows::slots::{latest_impulses, row_normals};
+import package::rows::slots::{ends_at, latest_impulses, row_normals};
+import package::rows::wear::row_wear;
 import package::state::columns::{column_at, is_ghost};
 import package::state::grains::{
-    is_removed, material_of, motions, old_positions_high, old_positions_low, positions_high,
-    positions_low, tags,
+    grain_mass, is_removed, material_of, motions, old_positions_high, old_positions_low,
+    positions_high, positions_low, tags,
 };
 import package::state::materials::material_properties;
-import package::state::solids::surfaces;
+import package::state::solids::{bears_loads, surfaces};
 @if(shapes) import package::rows::ends_of_shapes::{contact_arm, form_at};
 @else import package::rows::ends_of_spheres::{contact_arm, form_at};
 @if(shapes) import package::rows::shapes::{next_row, source_of};
@@ -59,8 +60,9 @@ fn gauge_row(pair: Pair, row: u32, impulse: vec3<f32>) {
         if is_grain(pair.grain) {
             read_end(gauges[index], contact.centre, contact.arm, impulse);
         }
-        if is_wall(pair.partner) && gauges[index].wall == wall.wall {
-            read_wall(gauges[index], wall, beside(contact.centre, contact.arm), row_normals[row].xyz, impulse);
+        if bears_loads(pair.partner) && gauges[index].wall == wall.wall {
+            let worn = row_wear(pair, row, ends_at(pair.slots), contact.arm) * params.rules.per_speed * params.rules.per_speed;
+            read_wall(gauges[index], wall, beside(contact.centre, contact.arm), row_normals[row].xyz, impulse, worn);
         }
     }
 }
@@ -91,9 +93,9 @@ fn close_epoch(thread: Thread) {
     }
     let motion = motions[grain];
     for (var index = 0u; index < params.gauges; index++) {
-        read_path(gauges[index], start, end, 1.0 / motion.inverse_mass);
+        read_path(gauges[index], start, end, grain_mass(motion.inverse_mass));
         if any(image.low != start.low) {
-            read_path(gauges[index], image, position, 1.0 / motion.inverse_mass);
+            read_path(gauges[index], image, position, grain_mass(motion.inverse_mass));
         }
         if !is_removed(tags[grain]) {
             read_grain(gauges[index], position, motion, material_properties[material_of(tags[grain])]);

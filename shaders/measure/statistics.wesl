@@ -13,16 +13,18 @@ import package::host::constants::{
     REMOVED_ENERGY, SPEED_OVER_RADIUS_SQUARES, STATISTICS_SUMS, TOP_SPEED_OVER_RADIUS, UPPER_BOUND,
     WEIGHTED_LOAD, WORKGROUP,
 };
-import package::host::variant::{COLUMN_COUNT, FORCE_X_COLUMN, HAS_MODULI, TORQUE_WORK_COLUMN};
+import package::host::variant::{
+    COLUMN_COUNT, FLUID_WORK_COLUMN, FORCE_X_COLUMN, HAS_FLUID, HAS_MODULI, TORQUE_WORK_COLUMN,
+};
 import package::physics::collision::zone::nearest_image;
 import package::physics::contact::spring::{hertz_stiffness, stored_energy};
 import package::physics::dynamics::motion::field_work;
-import package::physics::dynamics::push::push_at;
+import package::physics::dynamics::push::{push_applied, push_of_fluid, push_power};
 import package::rows::ends::curvature_radii_of;
 import package::state::columns::{column_at, is_ghost};
 import package::state::grains::{
-    is_removed, motions, old_motions, old_positions_high, old_positions_low, positions_high,
-    positions_low, tags,
+    grain_mass, is_removed, motions, old_motions, old_positions_high, old_positions_low,
+    positions_high, positions_low, tags,
 };
 import package::state::solids::bodies;
 @if(shapes) import package::measure::shapes::{acceleration_at, squares_of};
@@ -39,7 +41,7 @@ fn count_grains(thread: Thread) {
     flush_gathered(thread.lane, 0u, 0u, STATISTICS_SUMS);
 }
 
-// The work of gravity, fields and pushes on a grain since the epoch began, per unit mass.
+// The work of gravity, fields, pushes and the fluid on a grain since the epoch began, per unit mass.
 fn work_on(grain: u32) -> f32 {
     let old = origins[grain];
     let start = point_of(old_positions_low[old], old_positions_high[old]);
@@ -48,10 +50,15 @@ fn work_on(grain: u32) -> f32 {
     let gain = motions[grain].velocity - old_motions[old].velocity;
     var work = field_work(acceleration, offset(end, start), gain);
     if FORCE_X_COLUMN < COLUMN_COUNT && status.steps > 0u {
-        let applied = push_at(grain);
+        let applied = push_applied(grain);
         let turning = dot(applied.torque, motions[grain].spin - old_motions[old].spin) / radius_of(positions_low[grain]);
         let of_torque = column_at(TORQUE_WORK_COLUMN, grain) - 0.5 * params.seconds * turning;
         work += (field_work(applied.force, offset(end, start), gain) + of_torque) * motions[grain].inverse_mass;
+    }
+    if HAS_FLUID {
+        let motion = motions[grain];
+        let ahead = push_power(push_of_fluid(grain), motion.velocity, motion.spin / radius_of(positions_low[grain]));
+        work += (column_at(FLUID_WORK_COLUMN, grain) - 0.5 * params.seconds * ahead) * motion.inverse_mass;
     }
     return work;
 }
@@ -62,7 +69,7 @@ fn count_grain(grain: u32) {
         return;
     }
     let motion = motions[grain];
-    let mass = 1.0 / motion.inverse_mass;
+    let mass = grain_mass(motion.inverse_mass);
     let squares = squares_of(grain);
     // A daughter born in this epoch has no starting position in the accepted state.
     if grain < params.grains && u32(positions_high[grain].w) < params.next_id {

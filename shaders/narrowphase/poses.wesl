@@ -8,16 +8,18 @@ import package::base::threads::{Thread, call, item_of};
 import package::broadphase::pairs::pair_at;
 import package::host::buffers::{PARTS_BUFFER, WALL_POSES_BUFFER};
 import package::host::constants::{FAR, SURFACE, WORKGROUP};
-import package::host::variant::{COLUMN_COUNT, FORCE_X_COLUMN};
+import package::host::variant::{COLUMN_COUNT, FORCE_X_COLUMN, HAS_FLUID};
 import package::physics::collision::solid::{is_carried_mesh, solid_of};
 import package::physics::collision::surface::Surface;
 import package::physics::collision::wall::{anchor_of, velocity_at, wall_distance};
-import package::physics::dynamics::collider::{body_as_grain, collider_of, rotation_bound_of};
+import package::physics::dynamics::collider::{
+    acceleration_of, body_as_grain, collider_of, rotation_bound_of,
+};
 import package::physics::dynamics::medium::has_drag;
 import package::physics::dynamics::motion::Motion;
 import package::physics::dynamics::push::push_at;
 import package::physics::dynamics::rotation::{product, rotated};
-import package::state::grains::motions;
+import package::state::grains::{is_fixed, motions};
 import package::state::shapes::{after_step, collider_at, colliders, grain_at};
 import package::state::solids::{bodies, surfaces};
 
@@ -99,8 +101,12 @@ fn pose_shapes(thread: Thread) {
     }
     if owner < first_sub_body() {
         var grain = grain_at(owner);
-        if FORCE_X_COLUMN < COLUMN_COUNT && !has_drag() {
+        if (FORCE_X_COLUMN < COLUMN_COUNT || HAS_FLUID) && !has_drag() {
             grain.velocity += push_at(owner).force * (grain.inverse_mass * params.seconds);
+        }
+        if owner < params.grains && is_fixed(grain.inverse_mass) {
+            // This cancels what the prediction adds.
+            grain.velocity = -acceleration_of(grain) * params.seconds;
         }
         colliders[owner] = collider_of(grain);
     }

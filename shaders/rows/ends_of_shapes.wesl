@@ -1,9 +1,10 @@
 // The size, mass and contact arm of one end of a pair, in a scene with shapes.
 
 import package::base::ids::is_body;
+import package::base::params::params;
 import package::broadphase::pairs::Pair;
 import package::host::constants::BOX;
-import package::physics::collision::solid::{Ball, arm_to};
+import package::physics::collision::solid::{Ball, arm_to, is_carried_mesh};
 import package::rows::shapes::{ball_of, manifold_points};
 import package::rows::slots::{ContactArm, row_normals};
 import package::state::grains::form_numbers;
@@ -31,8 +32,14 @@ fn contact_arm(pair: Pair, row: u32) -> ContactArm {
     var ball = ball_of(manifold_points[row]);
     // If the query searched the body, the stored ball is the body's. The first end's inner sphere
     // then stands in for it.
-    if is_body(pair.partner) && colliders[collider_at(pair.partner)].solid.kind > own.kind {
+    if is_body(pair.partner) && colliders[collider_at(pair.partner)].solid.kind > own.kind && !is_carried_mesh(colliders[collider_at(pair.partner)].solid) {
         ball = Ball(vec3(0.0), own.inner, 0u);
     }
     return ContactArm(own.position, arm_to(own, ball.at) - row_normals[row].xyz * ball.radius);
+}
+
+// The velocity of an end at `arm` from its centre, before the step.
+fn start_velocity(end: u32, arm: vec3<f32>) -> vec3<f32> {
+    let at = collider_at(end);
+    return colliders[at].velocity + cross(colliders[at].turn, arm + colliders[at].lead) / params.seconds - params.gravity * params.seconds;
 }

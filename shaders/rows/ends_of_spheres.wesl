@@ -6,7 +6,8 @@ import package::base::point::{point_of, radius_of};
 import package::broadphase::pairs::Pair;
 import package::host::constants::COLLIDERS_PER_BODY;
 import package::physics::dynamics::body::{body_collider, position_of};
-import package::rows::slots::{ContactArm, row_normals};
+import package::physics::dynamics::push::push_at;
+import package::rows::slots::{ContactArm, predictions, row_normals};
 import package::state::grains::{motions, positions_high, positions_low};
 import package::state::solids::{bodies, surfaces};
 
@@ -41,4 +42,13 @@ fn contact_arm(pair: Pair, row: u32) -> ContactArm {
     }
     let place = positions_low[pair.grain];
     return ContactArm(point_of(place, positions_high[pair.grain]), -row_normals[row].xyz * radius_of(place));
+}
+
+// The velocity of an end at `arm` from its centre, before the step. That of a sphere lacks its spin,
+// which has no part along the normal.
+fn start_velocity(end: u32, arm: vec3<f32>) -> vec3<f32> {
+    if is_body_collider(end) {
+        return bodies[body_of(end)].velocity + cross(bodies[body_of(end)].angular_velocity, arm);
+    }
+    return predictions[end].xyz - (params.gravity + push_at(end).force * motions[end].inverse_mass) * params.seconds;
 }

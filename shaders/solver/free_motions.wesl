@@ -12,7 +12,7 @@ import package::physics::dynamics::motion::Motion;
 import package::physics::dynamics::push::{on_shape, on_sphere, push_at};
 import package::rows::slots::predictions;
 import package::state::columns::column_at;
-import package::state::grains::{motions, positions_low};
+import package::state::grains::{is_fixed, motions, positions_low};
 import package::state::shapes::{colliders, grain_at};
 
 // What gravity and the forces add to the velocity of each grain and body in the step. Only a scene
@@ -54,6 +54,10 @@ fn free_shapes(thread: Thread) {
         let is_newborn = owner < params.grains && column_at(NEWBORN_COLUMN, owner) > 0.0;
         let frame = colliders[owner].inertia_frame;
         let grain = grain_at(owner);
-        set_free(owner, grain.velocity, on_shape(push_at(owner), collider_unconstrained(grain, is_newborn, frame), frame));
+        var free = on_shape(push_at(owner), collider_unconstrained(grain, is_newborn, frame), frame);
+        if owner < params.grains && is_fixed(grain.inverse_mass) {
+            free.velocity = vec3(0.0);
+        }
+        set_free(owner, grain.velocity, free);
     }
 }

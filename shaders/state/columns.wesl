@@ -36,3 +36,9 @@ fn copy_columns(original: u32, grain: u32) {
 fn is_ghost(grain: u32) -> bool {
     return column_at(HALO_COPY_COLUMN, grain) < 0.0;
 }
+
+fn set_vector(first: u32, grain: u32, vector: vec3<f32>) {
+    for (var axis = 0u; axis < 3u; axis++) {
+        set_column(first + axis, grain, vector[axis]);
+    }
+}

@@ -5,6 +5,8 @@ import package::host::buffers::{
     ACCEPTED, FORM_NUMBERS_BUFFER, MOTIONS_BUFFER, ORIENTATIONS_BUFFER, POSITIONS_HIGH_BUFFER,
     POSITIONS_LOW_BUFFER, TAGS_BUFFER,
 };
+import package::host::constants::{FIXED_BELOW, FIXING};
+import package::host::variant::HAS_FIXED_GRAINS;
 import package::physics::dynamics::motion::Motion;
 
 // The low words of each position, and the radius.
@@ -32,4 +34,13 @@ fn material_of(tag: u32) -> u32 {
 
 fn is_removed(tag: u32) -> bool {
     return tag > 0xffffu;
+}
+
+fn is_fixed(inverse_mass: f32) -> bool {
+    return HAS_FIXED_GRAINS && inverse_mass < FIXED_BELOW;
+}
+
+// The true mass of a grain with this inverse mass.
+fn grain_mass(inverse_mass: f32) -> f32 {
+    return select(1.0, FIXING, is_fixed(inverse_mass)) / inverse_mass;
 }

@@ -1,11 +1,12 @@
 // The buffers of the walls and the free bodies, which many stages read.
 
-import package::base::ids::{body_of, is_body};
+import package::base::ids::{body_of, is_body, is_wall, surface_of};
 import package::base::params::params;
 import package::base::point::{Point, offset};
 import package::base::status::{raise, status};
 import package::host::buffers::{BODIES_BUFFER, SURFACES_BUFFER};
-import package::host::constants::{OVERRUN, SURFACE};
+import package::host::constants::{NO_ROW, OVERRUN, SURFACE};
+import package::host::variant::HAS_PRESSES;
 import package::physics::collision::surface::{Surface, surface_distance};
 import package::physics::collision::wall::anchor_of;
 import package::physics::dynamics::body::{Body, position_of};
@@ -36,4 +37,9 @@ fn store_body(index: u32, moved_body: Body, path: f32) {
     if body.room < path + params.margin * params.least_radius {
         atomicStore(&status.is_exhausted, 1u);
     }
+}
+
+// Whether an end has a wall's name, as a press has too.
+fn bears_loads(end: u32) -> bool {
+    return is_wall(end) || (HAS_PRESSES && is_body(end) && surfaces[surface_of(end)].wall != NO_ROW);
 }

@@ -118,6 +118,12 @@ impl Halo {
         }
     }
 
+    /// Gives all copies of a grain the sum of their values.
+    pub fn total(&self, values: &mut [[f64; 2]]) {
+        self.gather(&self.links, values, |_, _, _| ());
+        self.scatter(&self.links, values);
+    }
+
     /// Adds up the impulses that the copies took with their whole masses, and then splits those.
     fn split_masses(&self, split: &mut Split, copies: &mut dyn Copies) {
         let gain = |copy: usize| {

@@ -5,9 +5,12 @@ use super::interrupt::Interrupt;
 use super::statistics::Statistics;
 use crate::physics::collision::tiling::Tiling;
 use serde::{Deserialize, Serialize};
+use std::borrow::Cow;
 use std::sync::Arc;
 
-use crate::model::{Body, FrictionLaw, Model, Solver, Surface, Wall, WallMotionBound};
+use crate::model::{
+    Body, FrictionLaw, Joint, Model, Motor, Solver, Surface, Wall, WallMotionBound,
+};
 use crate::physics::collision::grid::Grid;
 use crate::physics::contact::Step;
 use crate::physics::dynamics::body::top_speed;
@@ -52,6 +55,11 @@ pub struct Plan {
     pub tiling: Option<Tiling>,
     /// Each joint's position at the start of the epoch, which includes a hinge's whole turns.
     pub joints: Vec<f64>,
+    /// The motor of each press.
+    pub presses: Vec<Motor>,
+    /// The time for which heat flows besides that of the steps, and the parts into which all of it is cut.
+    pub heat_seconds: f64,
+    pub heat_steps: u32,
     /// The statistics of the accepted state, from which each rank sizes its halo and its grid.
     pub statistics: Statistics,
     /// What this rank shares with the others, if there are any.
@@ -136,6 +144,22 @@ impl Plan {
             motion_bound.angle += wall.spin.length() * self.step.seconds;
         }
         motion_bound
+    }
+
+    /// A joint, with the motor that it has in this epoch.
+    pub fn joint<'a>(&self, model: &'a Model, index: usize) -> Cow<'a, Joint> {
+        let joint = &model.joints[index];
+        match index.checked_sub(model.own_joints()) {
+            Some(press) => {
+                Cow::Owned(Joint { motor: Some(self.presses[press].clone()), ..joint.clone() })
+            }
+            None => Cow::Borrowed(joint),
+        }
+    }
+
+    /// The length of each step of the heat, in an epoch that took so many time steps.
+    pub fn heat_step(&self, steps: u32) -> f64 {
+        (self.heat_seconds + f64::from(steps) * self.step.seconds) / f64::from(self.heat_steps)
     }
 
     pub fn seconds(&self) -> f64 {

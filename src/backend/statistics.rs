@@ -44,6 +44,41 @@ pub struct Statistics {
     /// The number and the mass of the grains that each sink removed in this epoch.
     #[serde(rename = "sunk")]
     pub removed: Vec<(u64, f64)>,
+    /// The highest rate at which drag changed a grain's slip in this epoch.
+    #[serde(default)]
+    pub drag_rate: f64,
+    #[serde(default)]
+    pub heat: Heat,
+}
+
+/// The heat of the grains, in joules for each kilogram of the unit of mass.
+#[derive(Clone, Copy, Debug, Default, Deserialize, Serialize)]
+pub struct Heat {
+    /// The sum of the heat capacities, and that of each times its temperature.
+    pub capacity: f64,
+    pub stored: f64,
+    /// What the sinks removed in this epoch, the fluid gave, and the grains made.
+    pub removed: f64,
+    pub from_fluid: f64,
+    pub generated: f64,
+    /// The sum of the conductances to the fluid, each times its grain's crowding.
+    pub bed_conductance: f64,
+    /// The highest rate at which a grain approaches the temperature of its surroundings.
+    pub rate: f64,
+    pub hottest: f64,
+}
+
+impl Heat {
+    pub fn merge(&mut self, other: &Self) {
+        self.capacity += other.capacity;
+        self.stored += other.stored;
+        self.removed += other.removed;
+        self.from_fluid += other.from_fluid;
+        self.generated += other.generated;
+        self.bed_conductance += other.bed_conductance;
+        self.rate = self.rate.max(other.rate);
+        self.hottest = self.hottest.max(other.hottest);
+    }
 }
 
 impl Default for Statistics {
@@ -81,6 +116,8 @@ impl Statistics {
             load: 0.0,
             weighted_load: 0.0,
             removed: vec![(0, 0.0); sinks],
+            drag_rate: 0.0,
+            heat: Heat::default(),
         }
     }
 
@@ -108,6 +145,8 @@ impl Statistics {
         self.top_angular_speed = self.top_angular_speed.max(other.top_angular_speed);
         self.speed_over_radius_squares += other.speed_over_radius_squares;
         self.contacts += other.contacts;
+        self.drag_rate = self.drag_rate.max(other.drag_rate);
+        self.heat.merge(&other.heat);
         self.load += other.load;
         self.weighted_load += other.weighted_load;
         for (total, part) in self.removed.iter_mut().zip(&other.removed) {

@@ -27,7 +27,10 @@ pub struct Status {
     pub rows: u64,
     /// Two entries for each named wall: the impulse on it, then the angular impulse.
     pub wall_impulses: Vec<V3<f64>>,
-    pub work: Work,
+    /// One for each named wall.
+    pub tolls: Vec<Toll>,
+    /// The energies of the contact laws.
+    pub laws: Exchange<f64>,
     /// The readings of the gauges.
     pub readings: Readings,
     /// The grains that the sinks removed, in any order, if the model asks for the list.
@@ -47,7 +50,8 @@ impl Status {
         for (total, part) in self.wall_impulses.iter_mut().zip(other.wall_impulses) {
             *total = *total + part;
         }
-        self.work.add(&other.work);
+        self.tolls.iter_mut().zip(&other.tolls).for_each(|(total, part)| total.add(part));
+        self.laws.add(&other.laws);
         self.readings.merge(&other.readings);
         self.caught.extend(other.caught);
     }
@@ -66,20 +70,24 @@ pub struct Caught {
     pub columns: Vec<f64>,
 }
 
-/// The work done at the contacts over the steps of an epoch.
+/// What a wall did and suffered in an epoch.
 #[derive(Clone, Copy, Debug, Default, Deserialize, Serialize)]
-pub struct Work {
-    /// The work that moving walls did on the grains and bodies.
-    pub walls: f64,
-    pub laws: Exchange<f64>,
+pub struct Toll {
+    /// The work that it did on the grains and bodies.
+    pub work: f64,
+    /// The normal force times the distance slid, and the energy that blows lost along the normal.
+    pub sliding: f64,
+    pub impact: f64,
+    /// The heat that it gave the grains.
+    pub heat: f64,
 }
 
-impl Work {
+impl Toll {
     pub fn add(&mut self, other: &Self) {
-        self.walls += other.walls;
-        self.laws.cohesion += other.laws.cohesion;
-        self.laws.bounced += other.laws.bounced;
-        self.laws.missed += other.laws.missed;
+        self.work += other.work;
+        self.sliding += other.sliding;
+        self.impact += other.impact;
+        self.heat += other.heat;
     }
 }
 

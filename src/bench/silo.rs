@@ -110,7 +110,7 @@ impl Silo {
             materials: [("graphite".into(), graphite), ("wall".into(), lining)].into(),
             grains: vec![grains],
             walls: vec![Wall::new("wall", bin), Wall::new("graphite", floor)],
-            sinks: vec![Sink { name: "outlet".into(), below: Some(-0.3), region: None }],
+            sinks: vec![Sink { name: "outlet".into(), below: Some(-0.3), ..Sink::default() }],
             ..Description::default()
         })
     }

@@ -75,7 +75,7 @@ fn backends() -> impl TypedValueParser<Value = BackendKind> {
         .map(|name| ALL.iter().find(|it| it.1 == name).map(|it| it.0).unwrap_or_default())
 }
 
-fn key_and_value(text: &str) -> std::result::Result<(String, String), &'static str> {
+pub fn key_and_value(text: &str) -> std::result::Result<(String, String), &'static str> {
     let (key, value) =
         text.split_once('=').ok_or("write KEY=VALUE, such as solver.overlap=0.001")?;
     Ok((key.to_owned(), value.to_owned()))

@@ -10,8 +10,8 @@ use super::terminal::{Exit, print};
 use crate::Result;
 use crate::insertion::feed::{Rate, Source};
 use crate::io::results::Snapshot;
-use crate::model::{BodyProperties, FrictionLaw, Kind, Mesh, Model, State};
-use crate::report::{Colouring, Stage, Style, short, write_png};
+use crate::model::{BodyProperties, FrictionLaw, Kind, Mesh, State};
+use crate::report::{Cast, Colouring, Stage, Style, marks, short, write_png};
 use crate::scene::{Checked, GrainFile, Setup};
 use crate::simulation::{Grain, Placement};
 
@@ -24,7 +24,7 @@ Examples:
 pub struct Arguments {
     #[command(flatten)]
     scene: SceneArguments,
-    /// Draw the scene as it starts, into a PNG file
+    /// Draw the scene as it starts, with its sources, sinks, gauges and motions, into a PNG file
     #[arg(long, value_name = "FILE", value_parser = output_paths())]
     picture: Option<PathBuf>,
     #[command(flatten)]
@@ -43,16 +43,22 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
         print(&format!("  {heading:9}{text}\n"))?;
     }
     if let Some(path) = &arguments.picture {
-        draw(&setup.model, state.into_owned(), arguments.style.style(Colouring::Group)?, path)?;
+        draw(&setup, state.into_owned(), arguments.style.style(Colouring::Group)?, path)?;
         print(&format!("wrote {}\n", path.display()))?;
     }
     Ok(Exit::Done)
 }
 
-fn draw(model: &Model, state: State, style: Style, path: &Path) -> Result<()> {
+fn draw(
+    Setup { model, feeder, .. }: &Setup,
+    state: State,
+    style: Style,
+    path: &Path,
+) -> Result<()> {
     let grains: Vec<_> = state.grains.iter().map(|it| Grain::new(it, None, model)).collect();
     let start = [Snapshot::of_state(0.0, &grains, state, model)];
-    write_png(path, &Stage::new(&start, &model.groups, style).draw(&start[0]))
+    let cast = Cast { marks: marks(model, &feeder.sources, &start[0]), ..Cast::of_model(model) };
+    write_png(path, &Stage::new(&start, cast, style).draw(&start[0]))
 }
 
 fn describe(
@@ -90,7 +96,8 @@ fn describe(
     };
     let [x, y, z] = [0, 1, 2]
         .map(|axis| range(&|grain| units.point_in_metres(state.grains[grain].position)[axis]));
-    let mass: f64 = state.grains.iter().map(|grain| units.kilograms / grain.inverse_mass).sum();
+    let mass: f64 =
+        state.grains.iter().map(|grain| units.kilograms * model.mass_of(grain.inverse_mass)).sum();
     let listed = |names: Vec<&str>| if names.is_empty() { "none".into() } else { names.join(", ") };
     let step =
         settings.time_step.map_or("adaptive steps".into(), |step| format!("steps of {step} s"));
@@ -101,9 +108,10 @@ fn describe(
     let weighed = |body: &BodyProperties| {
         format!("{} ({} kg)", body.name, short(units.kilograms / body.inverse_mass))
     };
-    let mut bodies: Vec<String> = model.bodies.iter().map(weighed).collect();
+    let own_bodies = &model.bodies[..model.own_bodies()];
+    let mut bodies: Vec<String> = own_bodies.iter().map(weighed).collect();
     if bodies.len() > 1 {
-        let kilograms = model.bodies.iter().map(|body| units.kilograms / body.inverse_mass).sum();
+        let kilograms = own_bodies.iter().map(|body| units.kilograms / body.inverse_mass).sum();
         bodies.push(format!("{} kg in all", short(kilograms)));
     }
     let law = if model.solver.law == FrictionLaw::Coulomb { "Coulomb" } else { "relaxed" };
@@ -160,7 +168,7 @@ fn describe(
         };
         ("source", format!("{}: {rate}, in a batch every {} s", source.name, short(source.every)))
     };
-    let joints = (!model.joints.is_empty()).then(|| {
+    let joints = (model.own_joints() > 0).then(|| {
         let motors = model.joints.iter().filter(|joint| joint.is_driven).count();
         let islands = &model.islands.all;
         let loops = islands.iter().filter(|island| island.is_redundant).count();
@@ -168,8 +176,8 @@ fn describe(
             "joints",
             format!(
                 "{}, with motors: {motors}; mechanisms: {}, with closed loops: {loops}",
-                model.joints.len(),
-                islands.len()
+                model.own_joints(),
+                islands.len() - model.presses.len()
             ),
         )
     });

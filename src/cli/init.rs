@@ -33,6 +33,13 @@ const SCENES: &[(&str, &str, &str)] = scenes![
     "plant/" "screw": "a screw feeder draws pellets from a hopper",
     "plant/" "janssen": "a column whose wall bears its weight",
     "plant/" "poured-bed": "a periodic bed settles to a random packing",
+    "process/" "wear-chute": "ore wears the liner of a transfer chute",
+    "process/" "screen": "a screen with a circular throw splits a feed by size",
+    "process/" "mixer": "a blade mixes two groups",
+    "process/" "heated-bed": "pebbles make heat for an hour, and lose it to a cooled wall",
+    "process/" "shear-cell": "a direct shear test under a pressed lid",
+    "process/" "repose": "the angle of repose, on a ledge",
+    "process/" "bulk-density": "the density of a poured bed",
     "mechanisms/" "four-bar": "a motor turns a linkage",
     "mechanisms/" "arch": "nine stones stand on friction alone",
     "mechanisms/" "shaker": "three large balls rise through 1,500 small ones in a shaken box",
@@ -49,7 +56,9 @@ const SCENES: &[(&str, &str, &str)] = scenes![
 ];
 
 /// The files that built-in scenes read: the scene's name, the file's name and the file's text.
-const COMPANIONS: [(&str, &str, &str); 4] = [
+const COMPANIONS: [(&str, &str, &str); 6] = [
+    ("wear-chute", "liner.obj", include_str!("../../examples/process/liner.obj")),
+    ("screen", "deck.obj", include_str!("../../examples/process/deck.obj")),
     ("transfer", "chute.obj", include_str!("../../examples/plant/chute.obj")),
     ("screw", "screw.obj", include_str!("../../examples/plant/screw.obj")),
     ("screw", "trough.obj", include_str!("../../examples/plant/trough.obj")),

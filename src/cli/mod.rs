@@ -2,6 +2,7 @@
 
 mod arguments;
 mod bench;
+mod calibrate;
 mod check;
 mod devices;
 mod editors;
@@ -45,6 +46,9 @@ enum Command {
     /// Draw the frames of a run as PNG pictures and an animation
     #[command(after_help = render::EXAMPLES)]
     Render(render::Arguments),
+    /// Fit a material's friction and rolling resistance to measured values
+    #[command(after_help = calibrate::EXAMPLES)]
+    Calibrate(calibrate::Arguments),
     /// Write the last grains of a run as a data file that LIGGGHTS and LAMMPS read
     #[command(after_help = export::EXAMPLES)]
     Export(export::Arguments),
@@ -98,6 +102,7 @@ fn execute(command: Command) -> Result<Exit> {
         Command::Init(arguments) => init::run(&arguments),
         Command::Report(arguments) => report::run(&arguments),
         Command::Render(arguments) => render::run(&arguments),
+        Command::Calibrate(arguments) => calibrate::run(&arguments),
         Command::Export(arguments) => export::run(&arguments),
         Command::Schema => editors::schema(),
         Command::Completions { shell } => editors::completions(shell, Command::command()),

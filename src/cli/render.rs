@@ -1,18 +1,20 @@
 //! `coulee render` draws a run's frames. `coulee check` shares its picture options.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::arguments::output_paths;
 use super::progress::Progress;
 use super::terminal::{Exit, print};
 use crate::io::results::{self, PICTURES};
-use crate::report::{Colouring, Cut, Film, Run, Stage, Style, View, write_png};
+use crate::report::{Cast, Colouring, Cut, Film, Run, Stage, Style, View, write_png};
+use crate::scene::suggestion;
 use crate::simulation::memory::free_memory;
 use crate::{Error, Result};
 
 pub const EXAMPLES: &str = "\
 Examples:
   coulee render hopper-out --cut
+  coulee render wear-chute-out --map worn
   coulee render hopper-out --cut=y=0.02 --colour force --view front --size 1920x1080";
 
 const SIDES: std::ops::RangeInclusive<u16> = 200..=4096;
@@ -28,6 +30,9 @@ pub struct Arguments {
     #[arg(long, value_name = "DIR", value_hint = clap::ValueHint::DirPath)]
     #[arg(value_parser = output_paths())]
     out: Option<PathBuf>,
+    /// Draw the wall of a wear or triangle gauge instead, as GAUGE.png
+    #[arg(long, value_name = "GAUGE")]
+    map: Option<String>,
     #[command(flatten)]
     style: StyleArguments,
 }
@@ -35,7 +40,7 @@ pub struct Arguments {
 #[derive(clap::Args)]
 #[command(next_help_heading = "Picture options")]
 pub struct StyleArguments {
-    /// What the colour of a grain shows [default: speed, or for `check`, group]
+    /// What the colour of a grain shows [default: temperature or group if there are any, or else speed]
     #[arg(long, visible_alias = "color", value_enum, value_name = "BY")]
     colour: Option<Colouring>,
     /// The values at the ends of the colour scale [default: to suit the run]
@@ -74,7 +79,7 @@ fn pair<T: std::str::FromStr>(text: &str, between: char) -> Option<[T; 2]> {
     Some([first.trim().parse().ok()?, second.trim().parse().ok()?])
 }
 
-fn range(text: &str) -> std::result::Result<[f64; 2], &'static str> {
+pub fn range(text: &str) -> std::result::Result<[f64; 2], &'static str> {
     let range =
         pair(text, ',').filter(|[low, high]: &[f64; 2]| low < high && (high - low).is_finite());
     range.ok_or("write two rising numbers, such as 0,0.5")
@@ -86,9 +91,13 @@ fn size(text: &str) -> std::result::Result<[u16; 2], String> {
     })
 }
 
-pub fn run(Arguments { folder, out, style }: &Arguments) -> Result<Exit> {
+pub fn run(Arguments { folder, out, map, style }: &Arguments) -> Result<Exit> {
     let run = Run::open(folder)?;
-    let style = style.style(Colouring::Speed)?;
+    let style = style.style(Colouring::usual(&run))?;
+    let out = out.clone().unwrap_or_else(|| folder.join(PICTURES));
+    if let Some(gauge) = map {
+        return draw_map(&run, gauge, style, &out);
+    }
     let count = run.frames.count();
     let name = folder.display();
     if count == 0 {
@@ -101,8 +110,12 @@ pub fn run(Arguments { folder, out, style }: &Arguments) -> Result<Exit> {
             "the scene of {name} names no group; give its grains a `group`, or choose another --colour"
         )));
     }
-    let mut stage = Stage::new(&Stage::sample_frames(&run)?, &run.setup.groups, style);
-    let out = out.clone().unwrap_or_else(|| folder.join(PICTURES));
+    if style.colouring == Colouring::Temperature && !run.has_heat() {
+        return Err(Error::input(format!(
+            "the scene of {name} has no heat; give its materials a `heat_capacity`, or choose another --colour"
+        )));
+    }
+    let mut stage = Stage::new(&Stage::sample_frames(&run)?, Cast::of_run(&run), style);
     results::prepare_pictures(&out)?;
     let mut film = Film::default();
     let mut progress = Progress::new(run.time(), false);
@@ -116,5 +129,26 @@ pub fn run(Arguments { folder, out, style }: &Arguments) -> Result<Exit> {
     progress.clear();
     film.write(&out.join(results::ANIMATION))?;
     print(&format!("wrote {count} pictures and {} in {}\n", results::ANIMATION, out.display()))?;
+    Ok(Exit::Done)
+}
+
+fn draw_map(run: &Run, gauge: &str, style: Style, out: &Path) -> Result<Exit> {
+    let map = run.map(gauge)?.ok_or_else(|| {
+        let known: Vec<_> =
+            run.setup.wear.iter().chain(&run.setup.triangles).map(String::as_str).collect();
+        let cure = if known.contains(&gauge) {
+            "let the run end first".into()
+        } else {
+            suggestion(gauge, &known)
+        };
+        Error::input(format!(
+            "{} holds no map of a wear or triangle gauge `{gauge}`; {cure}",
+            run.folder.display()
+        ))
+    })?;
+    std::fs::create_dir_all(out).map_err(|cause| Error::output(out, cause))?;
+    let path = out.join(format!("{gauge}.png"));
+    write_png(&path, &map.draw(run.time(), style))?;
+    print(&format!("wrote {}\n", path.display()))?;
     Ok(Exit::Done)
 }

@@ -28,13 +28,15 @@ impl Clearance<'_> {
     pub fn overlaps(&self, seed: &Seed) -> Result<bool, String> {
         let catalogue = self.catalogue;
         let is_convex = catalogue.is_convex(seed);
+        let passes = self.model.materials[usize::from(seed.material)].passes;
+        let mut walls = self.walls.iter().filter(|it| it.1.stops(passes));
         if let Some((name, _)) =
-            self.walls.iter().find(|it| it.1.contains(seed.centre, seed.radius, is_convex))
+            walls.clone().find(|it| it.1.contains(seed.centre, seed.radius, is_convex))
         {
             return Err(format!("`{name}`"));
         }
         let is_round = |seed: &Seed| catalogue.kind(seed) == Kind::Sphere;
-        let mut overlaps = self.walls.iter().any(|(_, wall)| catalogue.crosses(seed, wall));
+        let mut overlaps = walls.any(|(_, wall)| catalogue.crosses(seed, wall));
         for centre in self.images(seed.centre) {
             let own = Seed { centre, ..*seed };
             let meets =

@@ -9,11 +9,10 @@ use super::seed::Seed;
 use super::space::bounds_of;
 use super::template::GrainTemplate;
 use crate::model::{Grain, Model, Period, State};
-use crate::physics::dynamics::rotation::quaternion;
 use crate::scene::build::bodies::GivenBody;
 use crate::scene::description::{Plane, Region};
 use crate::scene::geometry::catalogue::Catalogue;
-use crate::scene::geometry::walls::Placed;
+use crate::scene::geometry::walls::{Placed, stopping};
 
 /// Quantiles spaced by this fraction cover a size distribution evenly, however few grains are fed.
 const GOLDEN: f64 = 0.618_033_988_749_894_9;
@@ -44,6 +43,7 @@ pub struct Source {
     pub velocity: DVec3,
     pub orientation: Option<[f64; 4]>,
     pub template: Option<GrainTemplate>,
+    pub temperature: Option<f64>,
 }
 
 pub struct Feeder {
@@ -125,7 +125,8 @@ impl Feeder {
                 taken.insert_shape(Seed { centre, ..Seed::of(grain, units) });
             }
         }
-        let obstacles = self.obstacles(model, state, time);
+        let passes = grains.iter().map(|grain| model.materials[usize::from(grain.material)].passes);
+        let obstacles = stopping(&self.obstacles(model, state, time), passes);
         let stream = (batch << 16 | source as u64) ^ 1 << 63;
         let mut fill = Fill::new(*region, &obstacles, self.seed, stream);
         let place = |grain: &Grain<f64>| {
@@ -163,15 +164,14 @@ impl Feeder {
         time: f64,
     ) -> Vec<(&'a str, Placed)> {
         let metres = |point| DVec3::from(model.units.point_in_metres(point));
-        let walls = self.walls.iter().map(|(wall, surface)| (wall, &model.surfaces[*surface]));
-        let walls = walls.filter(|(_, surface)| time < surface.until).map(|(wall, surface)| {
-            let pose = surface.at(time, 1.0);
-            let turn = if pose.moves { quaternion(pose.turn) } else { wall.turn };
-            let anchor = metres(pose.anchor) + turn * (wall.anchor - metres(surface.anchor));
-            (
-                &*model.wall_names[surface.wall.unwrap_or_default()],
-                Placed { anchor, turn, ..wall.clone() },
-            )
+        let walls = self.walls.iter().enumerate().filter_map(|(table, (wall, first))| {
+            let press = model.presses.iter().find(|press| press.table == table);
+            let index = press.map_or(*first, |it| model.surface_of(it.body));
+            let surface = &model.surfaces[index];
+            let own = wall.anchor - metres(press.map_or(surface.anchor, |it| it.origin));
+            let (anchor, turn) = model.pose_of(index, time, &state.bodies)?;
+            let placed = Placed { anchor: metres(anchor) + turn * own, turn, ..wall.clone() };
+            Some((&*model.wall_names[surface.wall?], placed))
         });
         let bodies = model.bodies.iter().zip(&state.bodies).zip(&self.bodies);
         let bodies = bodies.filter(|((rigid, _), _)| !rigid.ignores_grains).flat_map(

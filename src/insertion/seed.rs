@@ -3,7 +3,7 @@
 use glam::{DQuat, DVec3};
 use serde::{Deserialize, Serialize};
 
-use crate::model::{Bvh, Grain, Kind, Units, V3, Wall};
+use crate::model::{Bvh, FIXING, Grain, Kind, Units, V3, Wall};
 use crate::physics::collision::query::{Obstacle, PairQuery};
 use crate::physics::collision::solid::Solid;
 pub use crate::physics::dynamics::rotation::quaternion;
@@ -22,6 +22,9 @@ pub struct Seed {
     pub radius: f64,
     pub form: u32,
     pub material: u16,
+    pub is_fixed: bool,
+    /// In kelvin, or zero if it was given none.
+    pub temperature: f32,
 }
 
 /// The components of a quaternion, in the order w, x, y, z.
@@ -39,11 +42,12 @@ impl Seed {
             radius: grain.radius * units.metres,
             form: grain.form,
             material: grain.material,
+            ..Self::default()
         }
     }
 
     pub fn grain(&self, units: Units, mass: f64) -> Grain<f64> {
-        Grain {
+        let free = Grain {
             position: units.point(self.centre.to_array()),
             velocity: units.vector(self.velocity.to_array()),
             spin: units.vector((self.angular_velocity * self.radius).to_array()),
@@ -53,6 +57,15 @@ impl Seed {
             form: self.form,
             material: self.material,
             ..Grain::default()
+        };
+        if !self.is_fixed {
+            return free;
+        }
+        Grain {
+            velocity: V3::default(),
+            spin: V3::default(),
+            inverse_mass: FIXING * free.inverse_mass,
+            ..free
         }
     }
 }

@@ -6,9 +6,9 @@
 use serde::{Deserialize, Serialize};
 use std::fmt::Debug;
 
-use super::Model;
 use super::grain::Grain;
 use super::vector::V3;
+use super::{Model, ROOM_TEMPERATURE};
 
 pub struct Declaration {
     /// The column's name in checkpoints and results. Shaders find its index in `NAME_COLUMN`.
@@ -93,6 +93,71 @@ columns! {
         is_used: |model| model.is_pushed,
         initial: |_, _| 0.0,
     }
+    /// The packing fraction round the grain, at the start of the epoch.
+    Crowding {
+        name: "crowding",
+        is_result: false,
+        is_used: |model| model.fluid.is_some(),
+        initial: |_, _| 0.0,
+    }
+    /// The fluid's force on the grain in the next step, buoyancy included.
+    DragX {
+        name: "drag_x",
+        is_result: false,
+        is_used: |model| model.fluid.is_some(),
+        initial: |_, _| 0.0,
+    }
+    DragY {
+        name: "drag_y",
+        is_result: false,
+        is_used: |model| model.fluid.is_some(),
+        initial: |_, _| 0.0,
+    }
+    DragZ {
+        name: "drag_z",
+        is_result: false,
+        is_used: |model| model.fluid.is_some(),
+        initial: |_, _| 0.0,
+    }
+    DragTorqueX {
+        name: "drag_torque_x",
+        is_result: false,
+        is_used: |model| model.fluid.is_some(),
+        initial: |_, _| 0.0,
+    }
+    DragTorqueY {
+        name: "drag_torque_y",
+        is_result: false,
+        is_used: |model| model.fluid.is_some(),
+        initial: |_, _| 0.0,
+    }
+    DragTorqueZ {
+        name: "drag_torque_z",
+        is_result: false,
+        is_used: |model| model.fluid.is_some(),
+        initial: |_, _| 0.0,
+    }
+    /// The fluid's work in the epoch, and in the first half of the next step.
+    FluidWork {
+        name: "fluid_work",
+        is_result: false,
+        is_used: |model| model.fluid.is_some(),
+        initial: |_, _| 0.0,
+    }
+    /// In kelvin.
+    Temperature {
+        name: "temperature",
+        is_result: true,
+        is_used: |model| model.has_heat,
+        initial: |_, _| ROOM_TEMPERATURE,
+    }
+    /// A change of temperature that is still too small for single precision to add.
+    TemperatureRest {
+        name: "temperature_rest",
+        is_result: false,
+        is_used: |model| model.has_heat,
+        initial: |_, _| 0.0,
+    }
     /// Zero, or one more than the grain's number among the copies in its rank's halo. It is
     /// negative for a ghost.
     HaloCopy {
@@ -115,6 +180,8 @@ impl Column {
     /// The first of the three columns of the force, and of the torque.
     pub const FORCE: Self = Self::ForceX;
     pub const TORQUE: Self = Self::TorqueX;
+    pub const DRAG: Self = Self::DragX;
+    pub const DRAG_TORQUE: Self = Self::DragTorqueX;
 
     pub fn used_by(model: &Model) -> Vec<Self> {
         Self::ALL.iter().copied().filter(|column| (column.declaration().is_used)(model)).collect()

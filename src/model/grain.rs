@@ -4,6 +4,11 @@ use super::record::record;
 use super::units::Point;
 use super::vector::V3;
 
+/// A fixed grain has its inverse mass multiplied by this, so that no impulse moves it and the sweeps
+/// need no case for it. It then lies below the second number, as no free grain's does.
+pub const FIXING: f64 = 1.0 / (1_u64 << 50) as f64;
+pub const FIXED_BELOW: f64 = 1.0 / (1 << 19) as f64;
+
 /// A unit quaternion: w, x, y, z.
 pub type Quaternion<R> = [R; 4];
 

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use std::fmt::Debug;
 
 /// A material of the scene. Each group of grains has its own entry, so a grain needs no other tag.
-#[derive(Clone, Debug, Deserialize, Serialize)]
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
 pub struct Material {
     pub name: String,
     pub group: Option<usize>,
@@ -12,6 +12,12 @@ pub struct Material {
     pub grain_density: Option<f64>,
     /// The volume per unit of mass.
     pub bulk: f64,
+    /// Its group's bit in [`Surface::ignored`](super::Surface::ignored), or zero.
+    pub passes: u32,
+    /// In J/(kg K).
+    pub heat_capacity: f64,
+    /// The heat that is made within its grains, in W/kg.
+    pub heating: f64,
 }
 
 /// The contact law between two materials, apart from friction.
@@ -28,4 +34,6 @@ pub struct Law {
     /// contact.
     pub modulus: f64,
     pub damping: f64,
+    /// The thermal conductance, divided by the cube root of the load times the reduced radius.
+    pub conduction: f64,
 }

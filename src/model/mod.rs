@@ -7,12 +7,14 @@ mod collider;
 mod columns;
 mod contact;
 mod drive;
+mod fluid;
 mod form;
 mod gauge;
 mod grain;
 mod joint;
 mod material;
 mod mesh;
+mod press;
 mod readings;
 mod record;
 mod shape;
@@ -28,6 +30,8 @@ use std::collections::BTreeSet;
 use std::fmt::Debug;
 use std::sync::Arc;
 
+use glam::DQuat;
+
 pub use self::array::{Array, Values};
 pub use self::bed::{Bed, Slice};
 pub use self::body::{Body, BodyProperties, Part};
@@ -35,15 +39,17 @@ pub use self::collider::{BodyCollider, ColliderId};
 pub use self::columns::{Column, Columns};
 pub use self::contact::{Contact, History, ManifoldPoint, RollingHistory};
 pub use self::drive::{MotionKind, Pose, WallMotion};
+pub use self::fluid::{Fluid, FluidGrid};
 pub use self::form::{Ball, Form, Growth, Kind, Medium, Shapes};
 pub use self::gauge::{Gauge, GaugeKind};
-pub use self::grain::Grain;
+pub use self::grain::{FIXED_BELOW, FIXING, Grain};
 pub use self::joint::{
     Aim, Entry, FactorColumn, Island, Islands, Joint, JointEnd, JointKind, Motor, Spring,
     Trajectory,
 };
 pub use self::material::{Law, Material};
 pub use self::mesh::{Bvh, FACETS, Mesh, Node, Triangle};
+pub use self::press::{Press, PressStage, clipped};
 pub use self::readings::Readings;
 pub use self::record::Words;
 pub use self::shape::{Appearance, NewGrain, Shape};
@@ -58,6 +64,8 @@ pub use self::zone::{Extent, Period, Sink, Zone};
 
 /// The fewest bodies that count as a tower in `Model::could_tower`.
 const LEAST_TOWER: usize = 5;
+/// In kelvin: the temperature of a grain that is given none.
+pub const ROOM_TEMPERATURE: f64 = 293.15;
 /// In m/s².
 pub const STANDARD_GRAVITY: f64 = 9.81;
 
@@ -111,6 +119,12 @@ pub struct Model {
     pub least_radius: f64,
     /// The mass of the heaviest grain, which is one unless a heavier one has been added.
     pub heaviest: f64,
+    pub fluid: Option<Arc<Fluid>>,
+    /// Their bodies and joints follow those of the scene.
+    pub presses: Vec<Press>,
+    /// Whether grains have temperatures.
+    pub has_heat: bool,
+    pub has_fixed_grains: bool,
     /// Whether single grains carry forces and torques of their own.
     pub is_pushed: bool,
     /// Whether this is the model of one rank among several, whose grains include ghosts.
@@ -126,6 +140,22 @@ impl Model {
         surface.checked_sub(self.surface_of(0))
     }
 
+    /// The anchor and the rotation of a wall's surface at `time`, or of the surface that a body carries.
+    /// It is `None` if the wall is gone, or the body is not among `bodies`.
+    pub fn pose_of(&self, surface: usize, time: f64, bodies: &[Body]) -> Option<(Point, DQuat)> {
+        let rotation = |[w, x, y, z]: [f64; 4]| DQuat::from_xyzw(x, y, z, w);
+        if let Some(index) = self.body_of(surface) {
+            let body = bodies.get(index)?;
+            return Some((
+                body.position,
+                rotation(body.orientation) * rotation(self.bodies[index].parts[0].turn),
+            ));
+        }
+        let surface = Some(&self.surfaces[surface]).filter(|it| time < it.until)?;
+        let wall = surface.at(time, 1.0);
+        Some((wall.anchor, if wall.moves { rotation(wall.turn) } else { DQuat::IDENTITY }))
+    }
+
     /// Whether the scene's rows need Jacobians. Those of a scene of plain spheres do not.
     #[inline]
     pub fn has_shapes(&self) -> bool {
@@ -136,8 +166,45 @@ impl Model {
         self.shapes.as_ref().is_some_and(|shapes| shapes.medium.drag > 0.0)
     }
 
-    /// Whether anything but gravity accelerates a solid between its contacts.
+    /// The number of bodies that the scene itself has, and of its joints.
+    pub fn own_bodies(&self) -> usize {
+        self.bodies.len() - self.presses.len()
+    }
+
+    pub fn own_joints(&self) -> usize {
+        self.joints.len() - self.presses.len()
+    }
+
+    /// The press that has this index into `wall_names`, if one has.
+    pub fn press_of(&self, wall: usize) -> Option<&Press> {
+        self.presses
+            .iter()
+            .find(|press| self.surfaces[self.surface_of(press.body)].wall == Some(wall))
+    }
+
+    #[inline]
+    pub fn is_fixed(&self, inverse_mass: f64) -> bool {
+        self.has_fixed_grains && inverse_mass < FIXED_BELOW
+    }
+
+    /// The true mass of a grain with this inverse mass.
+    #[inline]
+    pub fn mass_of(&self, inverse_mass: f64) -> f64 {
+        if self.is_fixed(inverse_mass) { FIXING / inverse_mass } else { inverse_mass.recip() }
+    }
+
+    /// Whether some pairs that lie close are not to be listed.
+    pub fn filters_pairs(&self) -> bool {
+        self.has_fixed_grains || self.surfaces.iter().any(|surface| surface.ignored != 0)
+    }
+
+    /// Whether solids gain different velocities between their contacts.
     pub fn is_forced(&self) -> bool {
+        self.is_pulled() || self.fluid.is_some() || self.has_fixed_grains
+    }
+
+    /// Whether a field or an applied force accelerates a solid.
+    pub fn is_pulled(&self) -> bool {
         let zero = V3::default();
         let pulls = |Shapes { medium, forms, .. }: &Shapes<f64>| {
             medium.pull != zero
@@ -236,6 +303,16 @@ impl Model {
 
     pub fn has_moving_walls(&self) -> bool {
         self.surfaces.iter().any(|surface| !surface.drives.is_empty())
+    }
+
+    /// The names of the walls that press or have a motion.
+    pub fn moving_walls(&self) -> Vec<String> {
+        let drives = |wall| {
+            self.surfaces.iter().filter(move |it| it.wall == Some(wall)).flat_map(|it| &it.drives)
+        };
+        let moves =
+            |&wall: &usize| self.press_of(wall).is_some() || drives(wall).any(WallMotion::runs);
+        (0..self.wall_names.len()).filter(moves).map(|wall| self.wall_names[wall].clone()).collect()
     }
 
     pub fn has_moduli(&self) -> bool {

@@ -14,13 +14,17 @@ pub struct Surface {
     pub anchor: Point,
     pub shape: SurfaceShape<f64>,
     pub material: u16,
-    /// The index into [`Model::wall_names`](super::Model::wall_names), or `None` for a body.
+    /// The index into [`Model::wall_names`](super::Model::wall_names), or `None` for a body that is no press.
     pub wall: Option<usize>,
     /// The time at which the surface is removed.
     pub until: f64,
     pub drives: Vec<WallMotion>,
     /// The point about which the torque on the surface is taken.
     pub pivot: Point,
+    /// A bit for each group of grains that passes through it.
+    pub ignored: u32,
+    /// In kelvin, or zero if it insulates.
+    pub temperature: f64,
 }
 
 /// The geometry of a [`Surface`].

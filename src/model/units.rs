@@ -32,6 +32,8 @@ impl Units {
     /// How far from the origin a position may start, in units.
     pub const FARTHEST: f64 = (1 << 28) as f64;
 
+    pub const SI: Self = Self { metres: 1.0, kilograms: 1.0 };
+
     pub fn for_grains(largest_radius: f64, largest_mass: f64) -> Self {
         Self { metres: ROOM * largest_radius, kilograms: largest_mass }
     }

@@ -27,6 +27,8 @@ pub enum Extent {
 pub struct Sink {
     pub name: String,
     pub zone: Zone,
+    /// The openings with which its catch is sieved, in metres.
+    pub sieves: Vec<f64>,
 }
 
 impl Sink {

@@ -5,7 +5,9 @@
 pub mod collision;
 pub mod contact;
 pub mod dynamics;
+pub mod fluid;
 pub mod gauge;
+pub mod heat;
 pub mod joints;
 mod number;
 pub mod solver;

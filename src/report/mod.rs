@@ -7,5 +7,7 @@ mod read;
 
 pub use self::numbers::short;
 pub use self::page::write_page;
-pub use self::picture::{Colouring, Cut, Film, Stage, Style, View, encode_png, write_png};
+pub use self::picture::{
+    Cast, Colouring, Cut, Film, Stage, Style, View, encode_png, marks, write_png,
+};
 pub use self::read::{Run, arrays_in};

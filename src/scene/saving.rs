@@ -5,6 +5,7 @@ use std::path::Path;
 
 use toml::{Table, Value};
 
+use super::description::Description;
 use super::description::numbers::UPRIGHT;
 use super::parse::document::Document;
 use super::source::Scene;
@@ -28,11 +29,15 @@ impl Scene {
         write_whole(path, |file| file.write_all(text.as_bytes()))
     }
 
-    fn table(&self) -> Result<Table> {
+    /// The scene's keys, once they have been checked.
+    pub(crate) fn keys(&self) -> Result<Description> {
         let document = Document::parse(self)?;
         let keys = document.keys()?;
-        document.check(&keys)?;
-        Table::try_from(&keys).map_err(|cause| {
+        document.check(&keys).and(Ok(keys))
+    }
+
+    fn table(&self) -> Result<Table> {
+        Table::try_from(&self.keys()?).map_err(|cause| {
             Error::input(format!("{} cannot be written as TOML: {cause}", self.name))
         })
     }

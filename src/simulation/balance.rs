@@ -8,7 +8,8 @@ use super::Simulation;
 use super::ledger::ledgers;
 use super::observed::Passage;
 use crate::backend::{Caught, Status};
-use crate::model::Sink;
+use crate::model::{Grain, Kind, Sink};
+use crate::physics::fluid::diameter;
 use crate::{Error, Result};
 
 /// The masses of a run, in kilograms: `initial + fed + grown = removed + present`.
@@ -52,15 +53,19 @@ impl Simulation {
                 self.feeds[source].take_back(caught);
             }
             let times = [self.births[grain.id as usize], self.time];
-            ledgers(&mut self.ledger, &mut self.own_ledger)
-                .for_each(|it| it.add_stay(sink, times[1] - times[0]));
+            let mass = self.model.mass_of(grain.inverse_mass);
+            let size = self.sieve_size(grain);
+            for ledger in ledgers(&mut self.ledger, &mut self.own_ledger) {
+                ledger.add_stay(sink, times[1] - times[0]);
+                ledger.sieve(&self.model, sink, size, mass);
+            }
             self.passages.extend(self.settings.writes_residence.then(|| Passage {
                 id: grain.id,
                 sink,
                 group: self.model.materials[usize::from(grain.material)].group,
                 times,
                 radius: self.given_radius(grain).unwrap_or(grain.radius * units.metres),
-                mass: units.kilograms / grain.inverse_mass,
+                mass: units.kilograms * mass,
             }));
         }
         let mut sinks = self.model.sinks.iter().zip(&status.statistics.removed);
@@ -80,6 +85,17 @@ impl Simulation {
             )));
         }
         Ok(())
+    }
+
+    /// The diameter of a sphere of the grain's volume, in metres.
+    fn sieve_size(&self, grain: &Grain<f64>) -> f64 {
+        let model = &self.model;
+        let is_round =
+            model.shapes.as_ref().is_none_or(|it| it.form_of(grain).kind == Kind::Sphere);
+        let volume =
+            model.mass_of(grain.inverse_mass) * model.materials[usize::from(grain.material)].bulk;
+        let given = self.given_radius(grain).filter(|_| is_round);
+        given.map_or(diameter(volume) * model.units.metres, |radius| 2.0 * radius)
     }
 
     /// The residence records of the grains removed since the last call.

@@ -3,14 +3,15 @@
 use glam::{DVec3, DVec4};
 
 use super::Simulation;
-use super::feeds::statistics_with_spin;
+use super::feeds::full_statistics;
 use crate::backend::Selection;
 use crate::insertion::clearance::Clearance;
 use crate::insertion::feed::Feeder;
 use crate::insertion::seed::Seed;
-use crate::model::{ColliderId, Columns, Grain, Model, NewGrain, State, V3};
+use crate::model::{ColliderId, Column, Columns, Grain, Model, NewGrain, State, V3};
 use crate::scene::build::placing::{TOO_FAR, too_far};
 use crate::scene::build::speeds::extent_of;
+use crate::scene::check::heat::HOTTEST;
 use crate::scene::description::numbers::HUGE;
 use crate::scene::geometry::catalogue::Catalogue;
 use crate::{Error, Result};
@@ -32,6 +33,8 @@ pub struct GrainEdit<'a> {
     pub force: Option<&'a [[f64; 3]]>,
     /// The torques on them, about world axes. Each lasts until it is set again.
     pub torque: Option<&'a [[f64; 3]]>,
+    /// Their temperatures, in a scene with heat.
+    pub temperature: Option<&'a [f64]>,
 }
 
 impl GrainEdit<'_> {
@@ -47,6 +50,10 @@ impl GrainEdit<'_> {
             let is_sound = |it: &[f64; 3]| it.iter().all(|x| x.abs() < HUGE);
             check_each(name, values, ids, is_sound, "must be finite, and below 1e15")?;
         }
+        let is_warm = |&kelvin: &f64| model.has_heat && kelvin > 0.0 && kelvin <= HOTTEST;
+        let problem =
+            format!("needs a scene with a `heat_capacity`, and must be from 0 to {HOTTEST} K");
+        check_each("temperature", self.temperature, ids, is_warm, &problem)?;
         let is_near = |&it: &[f64; 3]| !too_far(it.into(), model.units.metres);
         check_each("position", self.position, ids, is_near, TOO_FAR)?;
         let is_turn = |&it: &[f64; 4]| DVec4::from(it).try_normalize().is_some();
@@ -59,7 +66,7 @@ impl GrainEdit<'_> {
         )
     }
 
-    /// Applies the entries at `index` to a grain, but for the force and the torque.
+    /// Applies the entries at `index` to a grain, but for those that are columns.
     fn apply(&self, index: usize, grain: &mut Grain<f64>, model: &Model) {
         if let Some(position) = self.position {
             grain.position = model.units.point(position[index]);
@@ -96,9 +103,13 @@ fn check_each<T>(
     }
 }
 
-/// Keeps a grain in the periodic box, and its motion in the scene's plane.
+/// Keeps a grain in the periodic box, and its motion in the scene's plane. A fixed grain has none.
 fn confine(grain: &mut Grain<f64>, model: &Model) {
     grain.position = model.period.map_or(grain.position, |it| it.wrapped(grain.position));
+    if model.is_fixed(grain.inverse_mass) {
+        grain.velocity = V3::default();
+        grain.spin = V3::default();
+    }
     if let Some(shapes) = &model.shapes {
         grain.velocity = grain.velocity.times(shapes.medium.freedom);
         grain.spin = grain.spin.times(shapes.medium.pivots());
@@ -114,19 +125,28 @@ impl Simulation {
         edit.check(ids, &self.model)?;
         let (before, order) = self.with_ids(ids)?;
         let is_placed = edit.position.is_some() || edit.orientation.is_some();
-        let is_moved = is_placed || edit.velocity.is_some() || edit.angular_velocity.is_some();
-        if is_moved {
+        let is_changed = is_placed
+            || edit.temperature.is_some()
+            || edit.velocity.is_some()
+            || edit.angular_velocity.is_some();
+        if is_changed {
             let mut after = before.clone();
             // Spheres that have spun in their sleep are turned as they wake.
             self.sleep.turn(&self.model, &mut after);
             for (grain, &index) in after.grains.iter_mut().zip(&order) {
                 edit.apply(index, grain, &self.model);
             }
+            if let Some(temperatures) = edit.temperature {
+                for (place, &index) in order.iter().enumerate() {
+                    after.columns.set(Column::Temperature, place, temperatures[index]);
+                    after.columns.set(Column::TemperatureRest, place, 0.0);
+                }
+            }
             let seeds = after.grains.iter().map(|it| (it.id, Seed::of(it, self.model.units)));
             let overlaps = is_placed && self.overlaps(&seeds.collect::<Vec<_>>(), None)?;
             self.wake()?;
             self.backend.replace(&after)?;
-            self.count_edit(&before.grains, &after.grains, 0);
+            self.count_edit(&before, &after, 0);
             self.note_overlaps(overlaps);
         }
         self.push(&before, &order, [edit.force, edit.torque])
@@ -139,7 +159,7 @@ impl Simulation {
         part.grains.iter_mut().for_each(|grain| grain.sink = Some(0));
         self.backend.replace(&part)?;
         self.ledger.edited_mass[1] += self.mass_of(&part.grains);
-        self.count_edit(&part.grains, &[], 0);
+        self.count_edit(&part, &State::default(), 0);
         Ok(())
     }
 
@@ -200,7 +220,7 @@ impl Simulation {
         self.radii.extend(numbered.iter().map(|(_, seed)| seed.radius));
         self.births.resize(self.radii.len(), self.time);
         self.ledger.edited_mass[0] += self.mass_of(&part.grains);
-        self.count_edit(&[], &part.grains, part.grains.len() as u32);
+        self.count_edit(&State::default(), &part, part.grains.len() as u32);
         self.note_overlaps(overlaps);
         Ok(numbered.iter().map(|&(id, _)| id.into()).collect())
     }
@@ -281,14 +301,18 @@ impl Simulation {
     }
 
     /// Enters an edit in the statistics and the energy balance. `new` of the grains have new ids.
-    fn count_edit(&mut self, before: &[Grain<f64>], after: &[Grain<f64>], new: u32) {
-        let [before, after] = [before, after].map(|it| statistics_with_spin(&self.model, it));
+    fn count_edit(&mut self, before: &State, after: &State, new: u32) {
+        let [before, after] = [before, after].map(|it| full_statistics(&self.model, it));
         self.controller.dismiss(&before);
         self.controller.admit(&after, new);
         self.energy.edit(&before, &after);
+        self.heat.edit(&self.model, &before, &after);
     }
 
     fn mass_of(&self, grains: &[Grain<f64>]) -> f64 {
-        grains.iter().map(|grain| self.model.units.kilograms / grain.inverse_mass).sum()
+        grains
+            .iter()
+            .map(|grain| self.model.units.kilograms * self.model.mass_of(grain.inverse_mass))
+            .sum()
     }
 }

@@ -4,7 +4,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::scales::Scales;
-use crate::backend::{Plan, Statistics, Status};
+use crate::backend::{Plan, Statistics, Status, Toll};
 use crate::model::{Body, Grain, Model};
 use crate::physics::dynamics::motion::{field_work, offset};
 
@@ -125,9 +125,9 @@ impl EnergyAccounts {
         let motors = driven.fold(0.0, |sum, (_, joint)| sum + joint.work);
         let inputs = [
             statistics.field_work + on_bodies,
-            status.work.walls,
+            work_of_walls(model, status),
             motors,
-            status.work.laws.cohesion,
+            status.laws.cohesion,
         ];
         for (total, input) in [&mut it.fields, &mut it.walls, &mut it.motors, &mut it.cohesion]
             .into_iter()
@@ -220,6 +220,14 @@ fn unsure_in_contacts(model: &Model, plan: &Plan, status: &Status, scales: &Scal
     let of_a_step =
         (after.elastic_energy - before.elastic_energy).abs() / f64::from(status.steps.max(1));
     held(before).max(held(after)) + of_a_step
+}
+
+/// A press is a body, whose own energy counts, so its work is that of its motor.
+fn work_of_walls(model: &Model, status: &Status) -> f64 {
+    let work = |(wall, toll): (usize, &Toll)| {
+        model.press_of(wall).map_or(toll.work, |it| status.joints[it.joint].work)
+    };
+    status.tolls.iter().enumerate().map(work).fold(0.0, |sum, work| sum + work)
 }
 
 fn in_springs(model: &Model, positions: impl Iterator<Item = f64>) -> f64 {

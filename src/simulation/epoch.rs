@@ -98,6 +98,7 @@ impl Simulation {
             watchdog.watch_inherited(settings, status, ends_run),
             watchdog.watch_speed(settings, plan.time, speed),
             watchdog.watch_cohesion(settings, plan, self.controller.scales().cohesive_step()),
+            watchdog.watch_drag(plan, status),
             watchdog.watch_overload(&model.solver, plan.time, self.controller.overload()),
             watchdog.watch_solves(&model.solver, plan, status),
             watchdog.watch_sweeps(settings, plan),
@@ -170,9 +171,12 @@ impl Simulation {
         let gates = self.model.surfaces.iter().flat_map(|surface| {
             surface.drives.iter().flat_map(|drive| drive.window).chain([surface.until])
         });
+        let stages =
+            self.model.presses.iter().flat_map(|press| &press.stages).flat_map(|it| it.window);
         let batches =
             self.feeds.iter().zip(&self.feeder.sources).filter_map(|(feed, it)| feed.next(it));
         let end = gates
+            .chain(stages)
             .chain(batches)
             .chain(self.settings.convergence_at)
             .filter(|&until| now < until && until < target - self.sliver())
@@ -197,6 +201,7 @@ impl Simulation {
         for ledger in ledgers(&mut self.ledger, &mut self.own_ledger) {
             ledger.accept(&self.model, plan, status);
         }
+        self.account_for_heat(status);
         self.account_for(status)
     }
 }

@@ -2,10 +2,11 @@
 
 use super::Simulation;
 use super::feeds::{Returning, statistics_of};
-use crate::backend::Selection;
+use super::heat::heat_of;
+use crate::backend::{Selection, Statistics};
 use crate::insertion::feed::{Feeder, Rate};
 use crate::insertion::space::bounds_of;
-use crate::model::{ColliderId, Grain, State};
+use crate::model::{ColliderId, Column, Grain, State};
 use crate::{Error, Result};
 
 /// A source that has fallen behind catches up at no more than this many times its rate.
@@ -83,7 +84,6 @@ impl Simulation {
             return Err(Error::simulation(format!("at t = {} s {problem}", self.time)));
         }
         let statistics = statistics_of(&self.model, &placed);
-        self.controller.admit(&statistics, new as u32);
         self.energy.feed(&statistics);
         let mut returned = feed.waiting.drain(..placed.len() - new).map(|it| it.columns);
         feed.count += statistics.grains;
@@ -99,9 +99,15 @@ impl Simulation {
                 Some(row) => state.columns.values.extend(row),
                 None => state.columns.push_initial(&self.model, &grain),
             }
+            if let Some(kelvin) = self.feeder.sources[index].temperature {
+                state.columns.set(Column::Temperature, state.grains.len(), kelvin);
+            }
             state.grains.push(grain);
         }
         drop(returned);
+        let statistics = Statistics { heat: heat_of(&self.model, &state), ..statistics };
+        self.controller.admit(&statistics, new as u32);
+        self.heat.edit(&self.model, &Statistics::default(), &statistics);
         self.backend.append(&state)
     }
 

@@ -5,10 +5,11 @@ use std::collections::VecDeque;
 
 use serde::{Deserialize, Serialize};
 
+use super::heat::heat_of;
 use super::observed::SourceTotal;
 use crate::backend::{Caught, Statistics};
 use crate::insertion::feed::{Rate, Source};
-use crate::model::{Grain, Kind, Model};
+use crate::model::{Grain, Kind, Model, State};
 use crate::physics::collision::grid::Bounds;
 
 /// The progress of one source.
@@ -101,7 +102,7 @@ impl Feed {
 pub fn statistics_of(model: &Model, grains: &[Grain<f64>]) -> Statistics {
     let mut statistics = Statistics::empty(0);
     for grain in grains {
-        let mass = grain.inverse_mass.recip();
+        let mass = model.mass_of(grain.inverse_mass);
         let speed = grain.velocity.length();
         let speed_over_radius =
             speed / model.shapes.as_ref().map_or(grain.radius, |shapes| shapes.inner(grain));
@@ -118,9 +119,10 @@ pub fn statistics_of(model: &Model, grains: &[Grain<f64>]) -> Statistics {
     statistics
 }
 
-/// The same, with their spin.
-pub fn statistics_with_spin(model: &Model, grains: &[Grain<f64>]) -> Statistics {
-    let mut statistics = statistics_of(model, grains);
+/// The same, with their spin and their heat.
+pub fn full_statistics(model: &Model, state: &State) -> Statistics {
+    let grains = &state.grains;
+    let mut statistics = Statistics { heat: heat_of(model, state), ..statistics_of(model, grains) };
     statistics.kinetic_energy = 0.0;
     for grain in grains {
         let mut squared_speed =

@@ -3,15 +3,18 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::heaps;
+use super::mixing::lacey_index;
 use super::observed::Reading;
 use crate::backend::{Plan, Status};
 use crate::model::{Array, Gauge, GaugeKind, Model, Readings, Units, Values};
-use crate::physics::gauge::{CELL_CONTACTS, PER_MOMENT};
+use crate::physics::gauge::{CELL_CONTACTS, PER_MOMENT, PER_WEAR};
 
 /// The quantities of a gauge cell, and the number of components of each.
 const CELL: [(&str, usize); 5] =
     [("grains", 1), ("packing", 1), ("coordination", 1), ("velocity", 3), ("stress", 6)];
 const TRIANGLE: [(&str, usize); 2] = [("pressure", 1), ("shear", 3)];
+const WORN: [(&str, usize); 3] = [("sliding", 1), ("impact", 1), ("depth", 1)];
 const CELL_COLUMNS: [&str; 12] = [
     "grains",
     "packing",
@@ -29,8 +32,8 @@ const CELL_COLUMNS: [&str; 12] = [
 
 #[derive(Clone, Default, Deserialize, Serialize)]
 pub struct GaugeMeans {
-    /// The time integral of each reading since its gauge was last read. A flow is summed since the
-    /// start instead, and a group keeps only its latest reading.
+    /// The time integral of each reading since its gauge was last read. Flows and wear are summed since
+    /// the start instead, and a momentary gauge keeps only its latest reading.
     sums: Vec<f64>,
     /// When each gauge was last read.
     since: Vec<f64>,
@@ -50,6 +53,7 @@ impl Field<'_> {
         let [x, y, z] = self.gauge.counts.map(|count| count as usize);
         let (items, quantities) = match self.gauge.kind {
             GaugeKind::Triangles => (vec![x], &TRIANGLE[..]),
+            GaugeKind::Wear => (vec![x], &WORN[..]),
             _ => (vec![z, y, x], &CELL[..]),
         };
         let stride = quantities.iter().map(|it| it.1).sum::<usize>();
@@ -70,9 +74,18 @@ impl Field<'_> {
 }
 
 impl Gauge {
+    pub fn is_on_triangles(&self) -> bool {
+        matches!(self.kind, GaugeKind::Triangles | GaugeKind::Wear)
+    }
+
+    /// Whether it gives means over time, rather than totals or the present state.
+    fn takes_means(&self) -> bool {
+        matches!(self.kind, GaugeKind::Cells | GaugeKind::Bands | GaugeKind::Triangles)
+    }
+
     /// Whether the gauge has too many parts for the series, and is written to its own files.
     pub fn is_field(&self) -> bool {
-        self.kind == GaugeKind::Triangles
+        self.is_on_triangles()
             || self.kind == GaugeKind::Cells && self.direction != Default::default()
     }
 }
@@ -96,7 +109,7 @@ impl GaugeMeans {
 
     /// Adds an epoch's readings. The grains at its end stand for all of its `seconds`.
     pub fn add(&mut self, model: &Model, plan: &Plan, readings: &Readings, seconds: f64) {
-        for gauge in model.gauges.iter().filter(|gauge| gauge.kind == GaugeKind::Groups) {
+        for gauge in model.gauges.iter().filter(|gauge| gauge.is_momentary()) {
             self.sums[gauge.readings()].fill(0.0);
         }
         for (_, index, value) in weighted(model, plan, readings, seconds) {
@@ -114,14 +127,14 @@ impl GaugeMeans {
         times: f64,
     ) {
         for (gauge, index, value) in weighted(model, plan, readings, seconds) {
-            self.sums[index] += if gauge.watches_contacts() { times * value } else { 0.0 };
+            self.sums[index] += if gauge.takes_means() { times * value } else { 0.0 };
         }
     }
 
     /// Returns a gauge's means over the last `seconds`, and restarts its averaging.
     fn take(&mut self, model: &Model, gauge: &Gauge, seconds: f64) -> Vec<f64> {
         let values = self.means(model, gauge, seconds);
-        if gauge.watches_contacts() {
+        if gauge.takes_means() {
             self.sums[gauge.readings()].fill(0.0);
         }
         values
@@ -131,8 +144,17 @@ impl GaugeMeans {
         let sums = &self.sums[gauge.readings()];
         let units = model.units;
         let newtons = units.kilograms * units.metres / seconds;
+        let area_of = |triangle: usize| {
+            let [a, b, c] = model.bvh.triangles[gauge.first_triangle as usize + triangle].corners;
+            0.5 * (b - a).cross(c - a).length() * units.metres.powi(2)
+        };
         let mut values = Vec::new();
-        for (part, sums) in sums.chunks(gauge.kind.stride()).enumerate() {
+        let stride = if matches!(gauge.kind, GaugeKind::Mixing | GaugeKind::Heap) {
+            sums.len()
+        } else {
+            gauge.stride()
+        };
+        for (part, sums) in sums.chunks(stride).enumerate() {
             match gauge.kind {
                 GaugeKind::Cells => values.extend(cell(sums, gauge.sizes[0], seconds, units)),
                 GaugeKind::Flow => values.extend([sums[0], sums[1] * units.kilograms]),
@@ -150,11 +172,14 @@ impl GaugeMeans {
                     values.extend([sums[0], down].map(|impulse| ratio(impulse * newtons, area)));
                 }
                 GaugeKind::Triangles => {
-                    let [a, b, c] =
-                        model.bvh.triangles[gauge.first_triangle as usize + part].corners;
-                    let area = 0.5 * (b - a).cross(c - a).length() * units.metres.powi(2);
-                    values.extend(sums.iter().map(|impulse| impulse * newtons / area));
+                    values.extend(sums.iter().map(|impulse| impulse * newtons / area_of(part)))
                 }
+                GaugeKind::Wear => {
+                    let [sliding, impact] = [sums[0], sums[1]].map(|it| it * units.joules());
+                    values.extend([sliding, impact, gauge.sizes[0] * sliding / area_of(part)]);
+                }
+                GaugeKind::Mixing => values.push(lacey_index(sums, gauge.groups as usize)),
+                GaugeKind::Heap => values.extend(heaps::measure(gauge, sums, units)),
             }
         }
         values
@@ -221,7 +246,8 @@ fn weighted<'a>(
                 *of_cells.get((index - gauge.first) % GaugeKind::Cells.stride()).unwrap_or(&speed)
             }
             GaugeKind::Bands | GaugeKind::Triangles => speed,
-            GaugeKind::Flow | GaugeKind::Groups => 1.0,
+            GaugeKind::Wear => speed * speed / PER_WEAR,
+            GaugeKind::Flow | GaugeKind::Groups | GaugeKind::Mixing | GaugeKind::Heap => 1.0,
         };
         (gauge, index, reading * weight)
     })
@@ -254,7 +280,9 @@ fn columns(model: &Model, gauge: &Gauge) -> Vec<String> {
         GaugeKind::Groups => {
             model.groups.iter().flat_map(|group| named(group, &["mass", "x", "y", "z"])).collect()
         }
-        GaugeKind::Bands | GaugeKind::Triangles => {
+        GaugeKind::Mixing => named(&gauge.name, &["index"]),
+        GaugeKind::Heap => named(&gauge.name, &["angle", "height", "bulk_density"]),
+        GaugeKind::Bands | GaugeKind::Triangles | GaugeKind::Wear => {
             let band =
                 |band| named(&gauge.name, &[&format!("pressure_{band}"), &format!("shear_{band}")]);
             (0..gauge.counts[0]).flat_map(band).collect()

@@ -71,7 +71,7 @@ impl JointLedger {
                 }),
             }
         };
-        model.joints.iter().zip(&self.means).map(joint).collect()
+        model.joints[..model.own_joints()].iter().zip(&self.means).map(joint).collect()
     }
 }
 

@@ -5,8 +5,9 @@ use serde::{Deserialize, Serialize};
 use super::gauge_means::GaugeMeans;
 use super::joints::{Joint, JointLedger};
 use super::observed::{Body, Iteration, Sample, SinkTotal, WallLoad};
-use crate::backend::{Plan, Statistics, Status};
-use crate::model::{self, Model, V3};
+use crate::backend::{Plan, Statistics, Status, Toll};
+use crate::model::{self, Model, Press, V3};
+use crate::physics::dynamics::motion::offset;
 use crate::physics::solver::monitor::Convergence;
 
 /// Counts over the whole run.
@@ -55,6 +56,14 @@ pub struct Ledger {
     since_sample: Interval,
     /// Each wall's force and then its torque, as of the last sample.
     wall_loads: Vec<V3<f64>>,
+    /// Each wall's totals, and its mean power as of the last sample.
+    #[serde(default)]
+    tolls: Vec<Toll>,
+    #[serde(default)]
+    powers: Vec<f64>,
+    /// For each sink, the mass that stays on the pan and then on each sieve.
+    #[serde(default)]
+    retained: Vec<Vec<f64>>,
 }
 
 /// What a sink has removed: the count, the mass in kilograms, and the total residence time in
@@ -73,6 +82,8 @@ struct Interval {
     max_overlap: f64,
     rounds: u32,
     wall_impulses: Vec<V3<f64>>,
+    #[serde(default)]
+    wall_work: Vec<f64>,
 }
 
 impl Interval {
@@ -108,6 +119,52 @@ impl Ledger {
         self.sinks[sink].stay += seconds;
     }
 
+    /// Sieves a grain that a sink has caught. `size` is in metres.
+    pub fn sieve(&mut self, model: &Model, sink: usize, size: f64, mass: f64) {
+        let sieves = &model.sinks[sink].sieves;
+        self.retained.resize(model.sinks.len(), Vec::new());
+        self.retained[sink].resize(sieves.len() + 1, 0.0);
+        // A grain of the very size of an opening passes it, however the two were rounded.
+        self.retained[sink][sieves.partition_point(|&opening| opening < size * (1.0 - 1e-9))] +=
+            mass;
+    }
+
+    /// The per cent of a sink's catch that passes each of its sieves.
+    fn passing(&self, model: &Model, sink: usize) -> Vec<f64> {
+        let retained = self.retained.get(sink).map_or(&[][..], Vec::as_slice);
+        let mass_of = |count| retained.iter().take(count).fold(0.0, |sum, mass| sum + mass);
+        let all = mass_of(usize::MAX).max(f64::MIN_POSITIVE);
+        (1..=model.sinks[sink].sieves.len()).map(|count| 100.0 * mass_of(count) / all).collect()
+    }
+
+    pub fn add_tolls(&mut self, status: &Status) {
+        let work = &mut self.since_sample.wall_work;
+        self.tolls.resize(status.tolls.len(), Toll::default());
+        work.resize(status.tolls.len(), 0.0);
+        for ((total, work), toll) in self.tolls.iter_mut().zip(work).zip(&status.tolls) {
+            total.add(toll);
+            *work += toll.work;
+        }
+    }
+
+    fn wall(&self, model: &Model, wall: usize) -> WallLoad {
+        let units = model.units;
+        let toll = self.tolls.get(wall).copied().unwrap_or_default();
+        let travel = |it: &Press| {
+            it.direction.dot(offset::<f64>(self.bodies[it.body].position, it.anchor).into())
+        };
+        WallLoad {
+            name: model.wall_names[wall].clone(),
+            force: self.wall_loads[2 * wall].to_array(),
+            torque: self.wall_loads[2 * wall + 1].to_array(),
+            power: self.powers.get(wall).copied().unwrap_or_default(),
+            sliding: toll.sliding * units.joules(),
+            impact: toll.impact * units.joules(),
+            heat: model.has_heat.then_some(toll.heat * units.kilograms),
+            travel: model.press_of(wall).map(|press| travel(press) * units.metres),
+        }
+    }
+
     pub fn discard(&mut self, status: &Status) {
         self.count_work(status);
         self.totals.discarded_steps += u64::from(status.steps);
@@ -138,6 +195,7 @@ impl Ledger {
         }
         self.bodies.clone_from(&status.bodies);
         self.joints.add(&status.joints);
+        self.add_tolls(status);
         for (total, &impulse) in
             self.since_sample.wall_impulses.iter_mut().zip(&status.wall_impulses)
         {
@@ -174,8 +232,7 @@ impl Ledger {
     }
 
     pub fn bodies(&self, model: &Model) -> Vec<Body> {
-        model
-            .bodies
+        model.bodies[..model.own_bodies()]
             .iter()
             .zip(&self.bodies)
             .map(|(rigid, body)| Body::new(rigid, body, model))
@@ -201,17 +258,15 @@ impl Ledger {
             let scales = [newtons, newtons * model.units.metres].into_iter().cycle();
             self.wall_loads =
                 interval.wall_impulses.iter().zip(scales).map(|(&it, by)| it * by).collect();
+            self.powers =
+                interval.wall_work.iter().map(|work| work * newtons * model.units.metres).collect();
         }
-        let load = |(name, loads): (&String, &[V3<f64>])| WallLoad {
-            name: name.clone(),
-            force: loads[0].to_array(),
-            torque: loads[1].to_array(),
-        };
-        let sink = |(sink, &Catch { count, mass, stay }): (&model::Sink, _)| SinkTotal {
-            name: sink.name.clone(),
+        let sink = |(index, &Catch { count, mass, stay }): (usize, _)| SinkTotal {
+            name: model.sinks[index].name.clone(),
             count,
             mass,
             residence: model.lists_removed.then(|| stay / count.max(1) as f64),
+            passing: self.passing(model, index),
         };
         let solve = Iteration::new(&self.solve, model);
         Sample {
@@ -221,6 +276,7 @@ impl Ledger {
             contacts: statistics.contacts,
             kinetic_energy: statistics.kinetic_energy * model.units.joules(),
             energy: Default::default(),
+            heat: None,
             max_overlap: interval.max_overlap,
             time_step: self.step,
             iterations: solve.number,
@@ -229,8 +285,8 @@ impl Ledger {
             residual: solve.residual,
             speed_violation: solve.speed_violation,
             complementarity_error: solve.complementarity_error,
-            walls: model.wall_names.iter().zip(self.wall_loads.chunks(2)).map(load).collect(),
-            sinks: model.sinks.iter().zip(&self.sinks).map(sink).collect(),
+            walls: (0..model.wall_names.len()).map(|wall| self.wall(model, wall)).collect(),
+            sinks: self.sinks.iter().enumerate().map(sink).collect(),
             sources: Vec::new(),
             readings: self.gauge_means.sample(model, time),
             bodies: self.bodies(model),

@@ -11,9 +11,13 @@ mod epoch;
 mod feeding;
 mod feeds;
 mod gauge_means;
+mod heaps;
+mod heat;
+mod heat_watch;
 mod joints;
 mod ledger;
 pub(crate) mod memory;
+mod mixing;
 mod nip;
 mod observed;
 mod pushes;
@@ -37,6 +41,8 @@ use self::energy::EnergyAccounts;
 pub use self::energy::EnergyBalance;
 use self::feeds::{Feed, statistics_of};
 pub use self::gauge_means::Field;
+pub use self::heat::HeatBalance;
+use self::heat_watch::HeatWatch;
 pub use self::joints::{Joint, Motor};
 use self::ledger::{Ledger, Totals};
 pub use self::observed::{
@@ -62,6 +68,8 @@ pub struct Simulation {
     controller: Controller,
     watchdog: Watchdog,
     energy: EnergyAccounts,
+    heat: HeatBalance,
+    heat_watch: HeatWatch,
     feeder: Feeder,
     feeds: Vec<Feed>,
     provenance: Provenance,
@@ -110,6 +118,8 @@ impl Simulation {
         let controller = Controller::new(&model, settings, statistics);
         Ok(Self {
             energy: EnergyAccounts::default(),
+            heat: HeatBalance::default(),
+            heat_watch: HeatWatch::default(),
             settings,
             backend,
             placement,
@@ -144,6 +154,7 @@ impl Simulation {
             &status.bodies,
             self.controller.joints(),
         );
+        self.heat = HeatBalance::open(&self.model, &status.statistics.heat);
         self.ledger = Ledger::new(&self.model, &plan, &status);
         self.accept(&plan, &status)?;
         if status.extremes.allowance > IN_FLOW * self.settings.overlap {

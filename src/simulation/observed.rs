@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::energy::EnergyBalance;
+use super::heat::HeatBalance;
 use super::joints::Joint;
 use crate::model::{self, ColliderId, Contact, History, Model, Shape, State, tidied};
 use crate::physics::solver::monitor::Convergence;
@@ -23,6 +24,8 @@ pub struct Sample {
     pub kinetic_energy: f64,
     /// Where the energy has come from, and where it has gone.
     pub energy: EnergyBalance,
+    /// Where the heat has come from and gone, in a scene with heat.
+    pub heat: Option<HeatBalance>,
     /// The worst overlap of any step since the last sample, in least widths of the thinner grain.
     pub max_overlap: f64,
     /// The length of the latest step, in seconds.
@@ -45,7 +48,7 @@ pub struct Sample {
     pub sinks: Vec<SinkTotal>,
     /// One for each source, in the scene's order.
     pub sources: Vec<SourceTotal>,
-    /// The readings of the gauges, and then of the groups. Grid and triangle gauges are left out.
+    /// The readings of the gauges, and then of the groups. Grid, triangle and wear gauges are left out.
     pub readings: Vec<Reading>,
     /// One for each free body, in the scene's order.
     pub bodies: Vec<Body>,
@@ -63,6 +66,16 @@ pub struct WallLoad {
     pub force: [f64; 3],
     /// The mean torque about their pivot, in newton metres.
     pub torque: [f64; 3],
+    /// The mean power that they gave the grains and bodies since the last sample, in watts.
+    pub power: f64,
+    /// The normal force times the distance slid on them since the start, in newton metres.
+    pub sliding: f64,
+    /// The energy that blows on them have lost along the normal since the start, in joules.
+    pub impact: f64,
+    /// The heat that they have given the grains since the start, in joules, in a scene with heat.
+    pub heat: Option<f64>,
+    /// For a press, how far it has moved along its direction, in metres.
+    pub travel: Option<f64>,
 }
 
 /// What a sink has removed since the start.
@@ -77,6 +90,8 @@ pub struct SinkTotal {
     pub mass: f64,
     /// Their mean residence time, in seconds, if the scene records residence or recycles grains.
     pub residence: Option<f64>,
+    /// The per cent of their mass that passes each of the sink's `sieves`.
+    pub passing: Vec<f64>,
 }
 
 /// What a source has fed since the start.
@@ -125,6 +140,8 @@ pub struct Grain {
     pub mass: f64,
     /// The index of its material and group in [`Simulation::kinds`](crate::Simulation::kinds).
     pub kind: usize,
+    /// In kelvin, in a scene with heat.
+    pub temperature: Option<f64>,
 }
 
 /// A material, and the group of the grains that are made of it.
@@ -163,8 +180,9 @@ impl Grain {
             orientation: look.reported(grain.orientation),
             radius,
             shape,
-            mass: units.kilograms / grain.inverse_mass,
+            mass: units.kilograms * model.mass_of(grain.inverse_mass),
             kind: grain.material.into(),
+            temperature: None,
         }
     }
 }

@@ -47,7 +47,7 @@ impl Simulation {
                         columns.set_vector(first, place, V3::from(values[index]).times(scale));
                     }
                 }
-                most = Push::at(columns, place)
+                most = Push::applied(columns, place)
                     .map_or(most, |push| effect(&push, grain, model).max(most));
             }
         };

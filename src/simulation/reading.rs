@@ -6,7 +6,7 @@ use super::joints::Joint;
 use super::ledger::Ledger;
 use super::observed::{Body, Grain, GrainKind, LoadedContact, Sample, loaded_contacts};
 use crate::backend::Selection;
-use crate::model::{self, Array, Model, State};
+use crate::model::{self, Array, Column, Model, State};
 use crate::physics::collision::grid::Bounds;
 use crate::scene::suggestion;
 use crate::{Error, Result};
@@ -34,7 +34,12 @@ impl Simulation {
 
     fn completed(&self, sample: Sample) -> Sample {
         let sources = self.feeds.iter().zip(&self.feeder.sources).map(|(feed, it)| feed.total(it));
-        Sample { sources: sources.collect(), energy: self.energy_balance(), ..sample }
+        Sample {
+            sources: sources.collect(),
+            energy: self.energy_balance(),
+            heat: self.heat_balance(),
+            ..sample
+        }
     }
 
     fn users_ledger(&self) -> &Ledger {
@@ -73,7 +78,7 @@ impl Simulation {
     }
 
     /// The means of a grid or triangle gauge, since the start or since it was last read with
-    /// `restart`. A grid's arrays are indexed by z, y and x.
+    /// `restart`, or the totals of a wear gauge. A grid's arrays are indexed by z, y and x.
     pub fn gauge(&mut self, name: &str, restart: bool) -> Result<Vec<Array>> {
         let gauges = &self.model.gauges;
         let Some(index) = gauges.iter().position(|it| it.is_field() && it.name == name) else {
@@ -100,7 +105,11 @@ impl Simulation {
     }
 
     pub(crate) fn grains_of(&self, state: &State) -> Vec<Grain> {
-        state.grains.iter().map(|it| Grain::new(it, self.given_radius(it), &self.model)).collect()
+        let grain = |(place, it)| Grain {
+            temperature: state.columns.get(Column::Temperature, place),
+            ..Grain::new(it, self.given_radius(it), &self.model)
+        };
+        state.grains.iter().enumerate().map(grain).collect()
     }
 
     /// The radius that a grain was given, in metres. A back end stores only a rounded value.

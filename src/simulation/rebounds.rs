@@ -37,7 +37,7 @@ pub struct Loss {
 impl Loss {
     /// `scales` has the statistics from the start of the epoch.
     pub fn of(scales: &Scales, status: &Status, dissipated: f64) -> Self {
-        let laws = status.work.laws;
+        let laws = status.laws;
         let contacts = scales.lasting_contacts();
         let share = OF_DISSIPATED[0] + OF_DISSIPATED[1] * scales.fewness();
         let allowed = (share + PER_CONTACT * contacts) * dissipated.max(laws.missed)

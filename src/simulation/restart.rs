@@ -10,6 +10,8 @@ use super::choice::{Options, Placement};
 use super::controller::{Controller, ControllerState};
 use super::energy::EnergyAccounts;
 use super::feeds::Feed;
+use super::heat::HeatBalance;
+use super::heat_watch::HeatWatch;
 use super::ledger::Ledger;
 use super::sleep::Sleep;
 use super::watchdog::Watchdog;
@@ -46,6 +48,10 @@ struct Progress {
     own_ledger: Option<Ledger>,
     #[serde(default)]
     partition: Option<Partition>,
+    #[serde(default)]
+    heat: HeatBalance,
+    #[serde(default)]
+    heat_watch: HeatWatch,
 }
 
 impl Simulation {
@@ -93,6 +99,8 @@ impl Simulation {
             sleep: self.sleep.clone(),
             own_ledger: self.own_ledger.clone(),
             partition: self.backend.partition(),
+            heat: self.heat,
+            heat_watch: self.heat_watch.clone(),
         };
         checkpoint.add_note(PROGRESS, &progress);
         checkpoint.add_note(Provenance::NOTE, &self.provenance);
@@ -150,6 +158,8 @@ impl Simulation {
             ledger: progress.ledger,
             feeds: progress.feeds,
             own_ledger: progress.own_ledger,
+            heat: progress.heat,
+            heat_watch: progress.heat_watch,
             steering,
             ..fresh
         })

@@ -14,6 +14,7 @@ impl Simulation {
             return self.wake();
         }
         if self.sleep.is_napping(self.time) {
+            let end = self.conduct_asleep(plan, self.sleep.until(self.time, end))?;
             let until = self.sleep.nap(self.time, end);
             for ledger in ledgers(&mut self.ledger, &mut self.own_ledger) {
                 ledger.repeat(&self.model, plan, status, until - self.time);
@@ -40,10 +41,10 @@ impl Simulation {
         let model = &self.model;
         let mut motions = model.surfaces.iter().flat_map(|surface| &surface.drives);
         self.settings.sleeps
-            && self.grain_count() >= LEAST_GRAINS
+            && (self.grain_count() >= LEAST_GRAINS || model.has_heat)
             && model.gravity.length() > 0.0
             && model.joints.is_empty()
-            && !model.is_forced()
+            && !model.is_pulled()
             && !model.is_overdamped()
             && model.fastest_growth() == 0.0
             && !motions.any(|motion| (motion.window[0]..motion.window[1]).contains(&time))

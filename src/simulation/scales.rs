@@ -15,6 +15,9 @@ const GENTLE: f64 = 0.4;
 /// A bed is clamped once its contacts bear this many times the weight of a column of grains.
 const CLAMPED: f64 = 100.0;
 
+/// The longest time step, as a share of the time in which drag brings a grain to the fluid's speed.
+pub const DRAG_STEP: f64 = 0.25;
+
 #[derive(Clone, Debug)]
 pub struct Scales {
     pub statistics: Statistics,

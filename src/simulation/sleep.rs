@@ -22,6 +22,8 @@ pub const LEAST_GRAINS: u64 = 200;
 const WATCH: f64 = 20.0;
 /// A nap lasts this many times as long as the bed has been watched at rest.
 const NAP: f64 = 8.0;
+/// After more than this many watches, each nap may be as long as all the earlier ones.
+const PROVEN: f64 = 7.5;
 /// A grain at rest stays within this many diameters of where it was when the watching began.
 const STILL: f64 = 0.02;
 /// A body that gathers speed puts the nap off, once a watch would take it this share of that far.
@@ -90,14 +92,26 @@ impl Sleep {
         let least = STIRRING * STILL * scales.diameter / Self::watch(scales);
         let stirs = speeds.iter().zip(&self.body_speeds).any(|(&now, &then)| now > then.max(least));
         self.body_speeds = speeds;
-        self.nap_end = time + if stirs { 0.0 } else { NAP * self.watched };
+        let is_proven = self.watched > PROVEN * Self::watch(scales);
+        let nap = (NAP * self.watched).max(if is_proven { self.unturned } else { 0.0 });
+        self.nap_end = time + if stirs { 0.0 } else { nap };
         self.next_look = self.nap_end + Self::watch(scales);
         Ok(())
     }
 
-    /// Sleeps from `time` until the nap ends, or until `end`. Returns the time then.
+    /// When a nap that begins at `time` ends, if it may last until `end`.
+    pub fn until(&self, time: f64, end: f64) -> f64 {
+        end.min(self.nap_end).max(time)
+    }
+
+    /// The time that the bed has slept since it was last disturbed.
+    pub fn undisturbed(&self) -> f64 {
+        self.unturned
+    }
+
+    /// Sleeps for as long as [`Self::until`] says. Returns the time then.
     pub fn nap(&mut self, time: f64, end: f64) -> f64 {
-        let until = end.min(self.nap_end).max(time);
+        let until = self.until(time, end);
         self.unturned += until - time;
         self.slept += until - time;
         until
@@ -169,7 +183,12 @@ pub fn is_quiet(model: &Model, scales: &Scales, status: &Status) -> bool {
     let stirring =
         scales.gentle_speed * if model.has_resistance() { TYPICAL_SPEED } else { FREE_SPIN };
     let turning = status.bodies.iter().map(|body| body.angular_velocity.length());
-    statistics.top_speed_over_radius < TOP_SPEED * gentle
+    // Grains may sink through a thick fluid too slowly for a watch to notice.
+    let is_borne = model.fluid.is_none()
+        || 2 * statistics.contacts >= statistics.grains
+        || statistics.kinetic_energy == 0.0;
+    is_borne
+        && statistics.top_speed_over_radius < TOP_SPEED * gentle
         && scales.typical_speed_over_radius() < TYPICAL_SPEED * gentle
         && statistics.kinetic_energy < 0.5 * statistics.mass * stirring * stirring
         && turning.fold(statistics.top_angular_speed, f64::max) * Sleep::watch(scales) < STILL

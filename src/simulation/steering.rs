@@ -14,8 +14,9 @@ impl Simulation {
     /// Changes a key of the scene from now on: `simulation.set("walls.gate.until", 1.5)`. Keys and
     /// values are those of [`Scene::with`](crate::Scene::with).
     ///
-    /// These can change: `run.duration`, `run.gravity`, a material but for its density, `pairs`, a
-    /// wall's `motions` and `until`, a joint's `motor`, and a source's rate, `velocity`, `from` and
+    /// These can change: `run.duration`, `run.gravity`, a material but for its density and heat
+    /// capacity, `pairs`, a wall's `motions`, `until` and `temperature`, the fluid's `velocity` and
+    /// `temperature`, a joint's `motor`, and a source's rate, `velocity`, `temperature`, `from` and
     /// `until`. A wall or a motor goes on from where it is. After an error, nothing has changed.
     pub fn set(&mut self, key: &str, value: impl Display) -> Result<()> {
         let now = Moment {
@@ -65,7 +66,8 @@ impl Simulation {
         let walls = proposal.keys.walls.iter().zip(&self.feeder.walls);
         let closing: Vec<_> = walls
             .filter(|(wall, (_, first))| {
-                self.model.surfaces[*first].until <= now
+                wall.press_direction().is_none()
+                    && self.model.surfaces[*first].until <= now
                     && wall.until.is_none_or(|until| until > now)
             })
             .map(|(_, (_, first))| *first)
@@ -89,7 +91,7 @@ impl Simulation {
             let seed = Seed::of(grain, closed.units);
             gates.overlaps(&seed).map_err(|wall| buries(wall, format!("grain {}", grain.id)))?;
         }
-        for (rigid, body) in closed.bodies.iter().zip(&bodies) {
+        for (rigid, body) in closed.bodies.iter().zip(&bodies).take(closed.own_bodies()) {
             let Seed { centre, radius, .. } = Seed::of(&body.as_grain(rigid), closed.units);
             if let Some((wall, _)) =
                 gates.walls.iter().find(|it| it.1.contains(centre, radius, true))

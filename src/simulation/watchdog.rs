@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::diagnosis::{energy_cure, loosest};
 use super::effort::MOST_OVERLOAD;
 use super::energy::Audit;
+use super::scales::DRAG_STEP;
 use crate::backend::{Plan, Status};
 use crate::model::{Model, Solver};
 use crate::physics::contact::spring::HERTZ_RANGE;
@@ -60,6 +61,8 @@ pub struct Watchdog {
     lost_rebounds: bool,
     #[serde(default)]
     outran_cohesion: bool,
+    #[serde(default)]
+    outran_drag: bool,
     #[serde(default)]
     ended_overlapped: bool,
     #[serde(default)]
@@ -315,6 +318,18 @@ impl Watchdog {
                 "at t = {:.4} s run.time_step is too long for cohesion, so grains that should cling may part; \
                  shorten it to {longest:.1e} s, or remove it so that it can adapt",
                 plan.time
+            )
+        })
+    }
+
+    pub fn watch_drag(&mut self, plan: &Plan, status: &Status) -> Option<String> {
+        let longest = plan.statistics.drag_rate.min(status.statistics.drag_rate).recip();
+        (plan.step.seconds > longest && !std::mem::replace(&mut self.outran_drag, true)).then(|| {
+            format!(
+                "at t = {:.4} s run.time_step is too long for the fluid's drag, so grains settle too fast; shorten it \
+                 to {:.1e} s, or remove it so that it can adapt",
+                plan.time,
+                DRAG_STEP * longest
             )
         })
     }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use super::recording::Recording;
 pub use crate::backend::Interrupt;
 use crate::io::results::{Snapshot, series_columns};
-use crate::report::{Colouring, Stage, Style, encode_png};
+use crate::report::{Cast, Colouring, Stage, Style, encode_png};
 use crate::scene::Scene;
 use crate::simulation::{Sample, Simulation};
 use crate::{Error, Result};
@@ -60,7 +60,8 @@ pub fn picture(simulation: &mut Simulation, size: [u16; 2]) -> Result<Vec<u8>> {
     let state = simulation.state()?;
     let model = simulation.model();
     let now = [Snapshot::of_state(simulation.time(), &simulation.grains_of(&state), state, model)];
-    let image = Stage::new(&now, &model.groups, Style::new(size, Colouring::Speed)).draw(&now[0]);
+    let image =
+        Stage::new(&now, Cast::of_model(model), Style::new(size, Colouring::Speed)).draw(&now[0]);
     let mut bytes = Vec::new();
     encode_png(&mut bytes, &image).map_err(|cause| Error::output("a picture".as_ref(), cause))?;
     Ok(bytes)

@@ -1,6 +1,7 @@
-//! Runs a scene into a folder of results from a program, and reads such a folder.
+//! Runs a scene into a folder of results from a program, reads such a folder, and fits materials.
 
 pub mod embedding;
+pub mod fit;
 mod recording;
 mod results;
 

@@ -149,7 +149,7 @@ impl Recording {
         let concluded = self.inner.conclude(ended, &mut listener);
         if self.output.report {
             let folder = &self.output.folder;
-            match Run::open(folder).and_then(|run| write_page(&[run], &folder.join(REPORT))) {
+            match Run::open(folder).and_then(|run| write_page(&[run], None, &folder.join(REPORT))) {
                 Ok(gaps) => self.warnings.extend(gaps),
                 Err(error) => self.warnings.push(format!("there is no report: {error}")),
             }

@@ -1,6 +1,6 @@
 //! Reads a folder of results, of this release or an earlier one, whether or not its run has ended.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use crate::io::results::reading::{damaged, text_of};
 use crate::io::results::{Summary, fields, text_cell};
@@ -87,16 +87,7 @@ impl Results {
     /// written. A grid's arrays are indexed by z, y and x.
     pub fn gauge(&self, name: &str, frame: Option<usize>) -> Result<Vec<Array>> {
         let folder = self.run.folder.join(fields::FOLDER);
-        let numbered = |number: usize| format!("{name}_{number:06}");
-        let stems: Vec<_> = match frame {
-            Some(number) => vec![numbered(number)],
-            None => (0..self.run.frames.count()).rev().map(numbered).chain([name.into()]).collect(),
-        };
-        let files = stems
-            .iter()
-            .flat_map(|stem| ["vti", "vtp"].map(|it| folder.join(format!("{stem}.{it}"))));
-        let file: Option<PathBuf> = files.into_iter().find(|file| file.is_file());
-        arrays_in(&file.ok_or_else(|| {
+        arrays_in(&self.run.gauge_file(name, frame).ok_or_else(|| {
             Error::input(format!(
                 "{} holds no grid or triangle gauge `{name}`{}; other gauges are in the series",
                 folder.display(),

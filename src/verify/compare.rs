@@ -140,13 +140,22 @@ pub fn epoch(
             status.final_excess,
         ]
     };
-    let energies = |Status { work, statistics, .. }: &Status| {
-        vec![
-            work.walls,
-            work.laws.cohesion,
-            work.laws.bounced,
-            work.laws.missed,
-            statistics.field_work,
+    let energies = |Status { tolls, laws, statistics, .. }: &Status| {
+        let of_walls = tolls.iter().flat_map(|it| [it.work, it.sliding, it.impact]);
+        of_walls.chain([laws.cohesion, laws.bounced, laws.missed, statistics.field_work]).collect()
+    };
+    let heat = |Status { tolls, statistics: Statistics { heat, .. }, .. }: &Status| {
+        tolls.iter().map(|it| it.heat).chain([heat.from_fluid, heat.generated]).collect()
+    };
+    let rates = |Status { statistics: Statistics { heat, drag_rate, .. }, .. }: &Status| {
+        [
+            *drag_rate,
+            heat.rate,
+            heat.capacity,
+            heat.stored,
+            heat.removed,
+            heat.hottest,
+            heat.bed_conductance,
         ]
     };
     let quality = |status: &Status| {
@@ -196,6 +205,8 @@ pub fn epoch(
             EPOCH,
         ),
         ("work", relative([want].into_iter(), [got].into_iter(), energies), EPOCH),
+        ("flows of heat", relative([want].into_iter(), [got].into_iter(), heat), EPOCH),
+        ("sums of drag and heat", each(&rates(want), &rates(got)), EPOCH),
         ("overlaps and impacts", each(&extremes(want), &extremes(got)), EPOCH),
         ("wall loads", vectors(&want.wall_impulses, &got.wall_impulses), EPOCH),
         ("gauges", readings(&want.readings, &got.readings), EPOCH),

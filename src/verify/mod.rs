@@ -82,7 +82,7 @@ pub struct Trial {
 impl Trial {
     /// Every trial, with its title: spheres under every solver, shapes and a machine under some, a
     /// plant with spheres and one with shapes, a press, boxes on sheets, pushed grains,
-    /// and a colony.
+    /// grains in hot air, and a colony.
     pub fn all() -> Result<Vec<(String, Self)>> {
         let spheres = Self::heap(HEAP)?;
         let shapes = Self::heap(include_str!("shapes.toml"))?;
@@ -107,8 +107,27 @@ impl Trial {
             .chain([Self::at_end_of(&press).map(|it| ("a press".into(), it))])
             .chain([Self::sheets().map(|it| ("boxes on sheets".into(), it))])
             .chain(pushed)
+            .chain(Self::processes().map(|(name, it)| it.map(|it| (name.into(), it))))
             .chain([Self::colony().map(|it| ("a colony".into(), it))])
             .collect()
+    }
+
+    /// The trials of `process.toml`: as it is, and with shapes under a press.
+    pub fn processes() -> [(&'static str, Result<Self>); 2] {
+        let [near, far] = [[-0.03, -0.03, 0.0], [0.03, 0.03, 0.0]];
+        let liner = vec![[near, far, [0.03, -0.03, -0.004]], [near, far, [-0.03, 0.03, 0.0]]];
+        let spheres = Scene::from_toml(include_str!("process.toml")).with_mesh("liner", liner);
+        let pressed = spheres
+            .clone()
+            .with("grains.1.shape", "{ type = 'capsule', radius = 1, length = 1.5 }")
+            .with(
+                "walls.lid.motions",
+                "[{ type = 'press', direction = [0, 0, -1], stress = 300, max_speed = 0.4 }]",
+            );
+        [
+            ("air and heat", Self::at_end_of(&spheres)),
+            ("air and heat, pressed", Self::at_end_of(&pressed)),
+        ]
     }
 
     /// The trial of `machine.toml`, whose mesh is a folded paddle.

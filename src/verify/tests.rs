@@ -269,8 +269,8 @@ fn the_plants_exercise_every_feature() {
         reference.load(state).unwrap();
         let status = reference.attempt(plan).unwrap();
         assert!(!status.caught.is_empty() && status.steps == 2);
-        assert!(status.work.laws.bounced > 0.0, "nothing bounces");
-        assert!(status.work.laws.cohesion != 0.0 && status.work.walls != 0.0);
+        assert!(status.laws.bounced > 0.0, "nothing bounces");
+        assert!(status.laws.cohesion != 0.0 && status.tolls[0].work != 0.0);
         for gauge in &model.gauges {
             assert!(
                 status.readings.iter().any(|(index, _)| gauge.readings().contains(&index)),

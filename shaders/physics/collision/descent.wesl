@@ -97,12 +97,12 @@ fn newton_stride(contact: ContactPoint, z: vec3<f32>, slope: vec3<f32>, foci: ve
     let own = query.searched;
     let square = 1.0 + dot(z, z);
     // FXC cannot store to a matrix's column by a variable index, as it can to an array's element.
-    var columns = array(vec3(1.0, 0.0, 0.0), vec3(0.0, 1.0, 0.0), vec3(0.0, 0.0, 1.0));
+    var jacobian = array(vec3(1.0, 0.0, 0.0), vec3(0.0, 1.0, 0.0), vec3(0.0, 0.0, 1.0));
     for (var axis = 0u; axis < 3u; axis++) {
-        let shift = (columns[axis] - z * (z[axis] / square)) * foci * inverseSqrt(square);
-        columns[axis] += (query_normal_derivative(contact, own.axes * shift) * own.axes) * foci / own.inner;
+        let shift = (jacobian[axis] - z * (z[axis] / square)) * foci * inverseSqrt(square);
+        jacobian[axis] += (query_normal_derivative(contact, own.axes * shift) * own.axes) * foci / own.inner;
     }
-    let turn = solve(mat3x3(columns[0], columns[1], columns[2]), slope);
+    let turn = solve(mat3x3(jacobian[0], jacobian[1], jacobian[2]), slope);
     let sound = turn.w > 0.01 && dot(turn.xyz, slope - z * (dot(z, slope) / square)) > 0.0;
     let stride = -select(slope, turn.xyz / max(turn.w, 0.01), sound);
     return stride * min(sqrt(square) / length(stride), 1.0);

@@ -3,7 +3,7 @@
 import package::base::point::{Point, offset, point_of, radius_of};
 import package::host::buffers::{FORMS_BUFFER, MEMBERS_BUFFER};
 import package::host::constants::{BOX, CLUMP, ELLIPSOID, MESH_INNER, SPHERE, TORUS};
-import package::host::variant::{HAS_MESHES, KINDS};
+import package::host::variant::{HAS_MESHES, HAS_PRESSES, KINDS};
 import package::physics::collision::ellipsoid::ellipsoid_distance;
 import package::physics::collision::surface::{DIRECTIONLESS, block_distance};
 import package::physics::dynamics::motion::Motion;
@@ -118,7 +118,7 @@ fn solid_clearance(solid: Solid, point: Point) -> f32 {
 
 // Whether the solid stands for a body's mesh, which is marked by a huge inner radius.
 fn is_carried_mesh(solid: Solid) -> bool {
-    return HAS_MESHES && solid.inner > 0.1 * MESH_INNER;
+    return (HAS_MESHES || HAS_PRESSES) && solid.inner > 0.1 * MESH_INNER;
 }
 
 fn from_ball(away: vec3<f32>, radius: f32, lost: vec3<f32>) -> vec4<f32> {

@@ -11,6 +11,7 @@ struct Surface {
     material: u32,
     // A plane's normal, a block's lower corner, or the axis of a revolved segment.
     vector: vec3<f32>,
+    // The number of its wall's name, or `NO_ROW` for a body that is no press.
     wall: u32,
     // A block's upper corner; a revolved segment's two ends, each as (radius, height); a ball's
     // radius; or a mesh's root, facet and flatness.
@@ -23,8 +24,12 @@ struct Surface {
     spin: vec3<f32>,
     angle: f32,
     belt: vec3<f32>,
+    // A bit for each group of grains that passes through it.
+    ignored: u32,
     // The vector to the anchor from the point about which the torque is taken.
     from_pivot: vec3<f32>,
+    // It is zero if the surface insulates.
+    temperature: f32,
 }
 
 const DIRECTIONLESS = 1e-6;

@@ -1,7 +1,8 @@
 // How a grain moves, and the bounds on how far it could move.
 
 import package::base::params::params;
-import package::host::constants::LARGEST_SWEPT_RADIUS;
+import package::host::constants::{FIXED_BELOW, LARGEST_SWEPT_RADIUS};
+import package::host::variant::HAS_FIXED_GRAINS;
 
 // A solid or a sub-body, as the sweeps see it.
 struct Motion {
@@ -26,8 +27,9 @@ fn swept_sphere(velocity: vec3<f32>, radius: f32) -> vec4<f32> {
 
 // The velocity that a grain would have if nothing touched it, and how far from the middle of that
 // free path it may end the step.
-fn predicted_sphere(velocity: vec3<f32>, radius: f32) -> vec4<f32> {
-    let free = velocity + params.gravity * params.seconds;
+fn predicted_sphere(motion: Motion, radius: f32) -> vec4<f32> {
+    let is_held = HAS_FIXED_GRAINS && motion.inverse_mass < FIXED_BELOW;
+    let free = select(motion.velocity + params.gravity * params.seconds, vec3(0.0), is_held);
     return vec4(free, length(free) * 0.5 * params.seconds + params.margin * radius);
 }
 

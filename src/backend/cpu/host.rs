@@ -16,7 +16,7 @@ use super::integrate::{self, SolvedStep, StepMargins};
 use super::kernels::joints::{Joints, Task};
 use super::kernels::{self, Kernels};
 use super::lanes::OneLane;
-use super::measure::{gauges, statistics};
+use super::measure::{gauges, heat, statistics};
 use super::narrowphase::refine::{Refiner, try_poses};
 use super::solver::{self, Seam, System, warm_start};
 use super::storage::{self, LOW_MEMORY_GRAINS, release_memory};
@@ -24,7 +24,7 @@ use super::traffic::bytes_moved;
 use super::{broadphase, narrowphase};
 use crate::backend::plan::Plan;
 use crate::backend::stage::{Cost, Stage};
-use crate::backend::statistics::Statistics;
+use crate::backend::statistics::{Heat, Statistics};
 use crate::backend::status::{Caught, Extremes, JointStatus, Solves, Status};
 use crate::backend::{Backend, Local, Selection};
 use crate::model::{Column, Columns, Model, Readings, State};
@@ -49,6 +49,8 @@ pub struct Host<R> {
     seam: Option<Seam>,
     /// What the gauges have read of the grains. Each tile has what they read of its contacts.
     pub(super) readings: Readings,
+    /// The sums of the heat, and what each wall gave.
+    heat: (Heat, Vec<f64>),
     /// Two thread pools: the first has one thread, and the second has all of them.
     pub(super) pools: Arc<[ThreadPool; 2]>,
     costs: [Cost; Stage::ALL.len()],
@@ -95,6 +97,7 @@ impl<R: Real> Host<R> {
             joints: Joints::default(),
             seam: None,
             readings: Readings::default(),
+            heat: Default::default(),
             pools: Arc::new([pool(1)?, pool(threads)?]),
             costs: Default::default(),
         })
@@ -193,6 +196,7 @@ impl<R: Real> Host<R> {
 
     pub(super) fn narrowphase(&mut self, plan: &Plan) -> Extremes {
         let Self { context, world, layout, colliders, slots, tiles, joints, .. } = self;
+        narrowphase::fluid::immerse(context, plan, colliders, world);
         let of_contacts = narrowphase::run(context, plan, world, layout, colliders, slots, tiles);
         narrowphase::joints::make_rows(context, plan, world, joints).max(of_contacts)
     }
@@ -238,18 +242,14 @@ impl<R: Real> Host<R> {
             &mut self.world,
             &mut self.readings,
         );
+        self.heat = heat::conduct(&self.context, plan, &self.layout, &self.tiles, &mut self.world);
         self.statistics(plan)
     }
 
     pub(super) fn statistics(&self, plan: &Plan) -> Statistics {
-        statistics::sum_up(
-            &self.context,
-            plan,
-            &self.accepted,
-            &self.world,
-            &self.layout,
-            &self.tiles,
-        )
+        let Self { context, accepted, world, layout, tiles, .. } = self;
+        let sums = statistics::sum_up(context, plan, accepted, world, layout, tiles);
+        Statistics { heat: self.heat.0, drag_rate: world.drag_rate, ..sums }
     }
 
     /// Completes `status` with the results that the stages have gathered.
@@ -267,7 +267,8 @@ impl<R: Real> Host<R> {
             bodies: world.body_states(),
             pairs: count_pairs(tiles),
             wall_impulses: statistics::wall_impulses(&context.model, tiles),
-            work: statistics::work(tiles),
+            tolls: statistics::tolls(&self.heat.1, tiles),
+            laws: statistics::laws(tiles),
             readings: gauges::total(std::mem::take(&mut self.readings), tiles),
             joints: std::mem::take(&mut self.joints.statuses),
             ..status

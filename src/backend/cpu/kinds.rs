@@ -4,7 +4,7 @@
 //! their contacts with each other and with simple walls. Only the other pairs get manifolds and
 //! Jacobians. So a motor, a force or a few other shapes cost a bed of spheres little.
 
-use crate::model::{ColliderId, Form, Grain, Kind, Model, Shapes, SurfaceShape, V3};
+use crate::model::{ColliderId, FIXED_BELOW, Form, Grain, Kind, Model, Shapes, SurfaceShape, V3};
 use crate::physics::Real;
 use crate::physics::contact::SPIN_MOBILITY;
 
@@ -15,11 +15,15 @@ pub struct Kinds {
     plain: Vec<bool>,
     /// Whether anything but gravity pulls on it.
     forced: Vec<bool>,
+    has_fixed_grains: bool,
 }
 
 impl Kinds {
     pub fn new(model: &Model) -> Self {
-        let Some(shapes) = &model.shapes else { return Self::default() };
+        let has_fixed_grains = model.has_fixed_grains;
+        let Some(shapes) = &model.shapes else {
+            return Self { has_fixed_grains, ..Self::default() };
+        };
         let medium = &shapes.medium;
         let is_free = !medium.has_drag() && !medium.is_confined() && model.fastest_growth() == 0.0;
         let zero = V3::default();
@@ -28,6 +32,7 @@ impl Kinds {
             form.kind == Kind::Sphere && (form.gyration.x / form.outer - gyration()).abs() < 1e-6
         };
         Self {
+            has_fixed_grains,
             plain: shapes.forms.iter().map(|form| is_free && is_solid_sphere(form)).collect(),
             forced: shapes.forms.iter().map(|form| has_field || form.force != zero).collect(),
         }
@@ -49,6 +54,7 @@ impl Kinds {
         seconds: R,
     ) -> V3<R> {
         match self.forced.get(grain.form as usize) {
+            _ if self.has_fixed_grains && grain.inverse_mass < R::of(FIXED_BELOW) => V3::default(),
             Some(true) => grain.velocity.plus(shapes.acceleration(grain), seconds),
             _ => grain.velocity + fall,
         }

@@ -5,7 +5,7 @@ use std::fmt::Debug;
 
 use super::shaders::layout::{self, COLOURS, SPARE_ROWS, WORKGROUP, highest};
 use crate::backend::plan::{Plan, Watch};
-use crate::model::{Method, Model};
+use crate::model::{Method, Model, V3};
 
 /// A dense bed lists about five pairs per grain.
 const MOST_PAIRS_PER_GRAIN: u64 = 7;
@@ -58,6 +58,8 @@ pub struct Capacity {
     pub merges_crowds: bool,
     /// The copies in the halo of a rank.
     pub copies: u64,
+    /// The slots of the table in which a fluid's crowding is measured. It is a power of two, or zero.
+    pub nodes: u64,
 }
 
 /// The number of tiles in each phase of an epoch. Block Jacobi has one phase, of its blocks.
@@ -103,6 +105,7 @@ impl Capacity {
             phases,
             tiles: phases * Tiling::most_in_phase(grains),
             known: 4 * grains + LEEWAY,
+            nodes: (4 * grains).next_power_of_two() * u64::from(model.fluid.is_some()),
             sub_bodies: sub_bodies + LEEWAY,
             keeps_unconstrained: has_shapes || model.solver.needs_monitor(),
             ..Self::for_grains(grains)
@@ -165,6 +168,13 @@ impl Capacity {
             follow(&mut self.copies, halo.copies() as u64, u64::MAX);
             // The host hears of each round, and records no more than are needed.
             self.solves = model.most_rounds();
+        }
+        if let Some(fluid) = &model.fluid {
+            let cells = V3::from(plan.statistics.bounds.size())
+                .times(fluid.per_cell)
+                .map(|count| count + 4.0);
+            let nodes = (8.0 * f64::from(survivors)).min(cells.x * cells.y * cells.z) as u64;
+            self.nodes = self.nodes.max((2 * nodes + LEEWAY).next_power_of_two());
         }
         if model.fastest_growth() > 0.0 {
             // Every grain may divide.

@@ -15,7 +15,10 @@ use crate::{Error, Result};
 /// Every buffer, with its role and size. A buffer that the scene does not use has size zero.
 pub fn all_buffers(model: &Model, capacity: &Capacity) -> Vec<Need> {
     let of_bodies = SUMS_PER_BODY as usize * capacity.crowded_bodies as usize;
-    let sums = sum::FIXED_SUMS + 2 * model.sinks.len() + 6 * model.wall_names.len() + of_bodies;
+    let sums = sum::FIXED_SUMS
+        + 2 * model.sinks.len()
+        + sum::SUMS_PER_WALL * model.wall_names.len()
+        + of_bodies;
     let shared = vec![
         (Buffer::Status, Role::Counter, size_of::<layout::Status>() as u64),
         (Buffer::Sums, Role::Counter, (4 * SUM_WORDS * sums) as u64),

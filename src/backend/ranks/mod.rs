@@ -14,6 +14,9 @@ mod region;
 mod staging;
 pub mod threads;
 
-pub use self::leader::{Ranks, dismiss};
+pub use self::leader::Ranks;
+#[cfg(feature = "mpi")]
+pub use self::leader::dismiss;
 pub use self::messages::Engine;
+#[cfg(feature = "mpi")]
 pub use self::region::serve;

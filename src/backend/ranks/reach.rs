@@ -4,6 +4,7 @@
 use crate::backend::plan::Plan;
 use crate::model::{Grain, Model, Period, QUANTA_PER_UNIT, V3};
 use crate::physics::collision::grid::Bounds;
+use crate::physics::fluid::FELT_CELLS;
 
 /// The back ends round their swept spheres.
 const SLACK: f64 = 1.01;
@@ -25,7 +26,10 @@ impl Reach {
     pub fn new(model: &Model, plan: &Plan) -> Self {
         let travel = plan.statistics.top_speed_over_radius * plan.seconds();
         let fall = top_acceleration(model, &plan.statistics.bounds) * plan.fall();
-        let terms = [1.0 + plan.skin + travel, fall].map(|term| 2.0 * SLACK * term);
+        let mut terms = [1.0 + plan.skin + travel, fall].map(|term| 2.0 * SLACK * term);
+        if let Some(fluid) = &model.fluid {
+            terms[1] = terms[1].max(fluid.per_cell.map(|cells| FELT_CELLS / cells).length());
+        }
         Self { terms, period: model.period, furthest: terms[0] * model.largest_radius + terms[1] }
     }
 

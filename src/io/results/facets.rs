@@ -2,12 +2,11 @@
 
 use std::f64::consts::TAU;
 
-use glam::{DQuat, DVec3};
+use glam::DVec3;
 
 use super::bounds::Bounds;
 use super::snapshot::{Facet, Snapshot};
-use crate::model::{Body, Model, State, SurfaceShape};
-use crate::physics::dynamics::rotation::quaternion;
+use crate::model::{Body, Model, State, SurfaceShape, clipped};
 use crate::simulation::Grain;
 
 /// The number of segments round a cylinder, a cone or a disc.
@@ -32,7 +31,9 @@ fn stands(until: f64, time: f64) -> bool {
 }
 
 pub fn have_motion(model: &Model) -> bool {
-    model.has_moving_walls() || model.meshes.iter().any(|it| model.body_of(it.surface).is_some())
+    model.has_moving_walls()
+        || !model.presses.is_empty()
+        || model.meshes.iter().any(|it| model.body_of(it.surface).is_some())
 }
 
 /// Whether the facets are the same at both times.
@@ -48,18 +49,10 @@ pub fn facets_of(time: f64, solids: Bounds, bodies: &[Body], model: &Model) -> V
     let mut planes = Vec::new();
     let metres = model.units.metres;
     for (index, surface) in model.surfaces.iter().enumerate() {
-        let (anchor, turn) = match model.body_of(index) {
-            None if stands(surface.until, time) => {
-                let wall = surface.at(time, 1.0);
-                (wall.anchor, if wall.moves { quaternion(wall.turn) } else { DQuat::IDENTITY })
-            }
-            Some(body) if matches!(surface.shape, SurfaceShape::Mesh { .. }) => {
-                let part = model.bodies[body].parts[0];
-                let body = bodies[body];
-                (body.position, quaternion(body.orientation) * quaternion(part.turn))
-            }
-            _ => continue,
-        };
+        let is_drawn = surface.wall.is_some() || matches!(surface.shape, SurfaceShape::Mesh { .. });
+        let pose =
+            model.pose_of(index, time, bodies).filter(|_| is_drawn && stands(surface.until, time));
+        let Some((anchor, turn)) = pose else { continue };
         let point = DVec3::from(model.units.point_in_metres(anchor));
         let wall = surface.wall.map(|wall| wall as u32);
         if let SurfaceShape::Plane { normal } = surface.shape {
@@ -137,26 +130,13 @@ pub fn cut_planes(planes: &[Plane], bounds: Bounds) -> Vec<Facet> {
         let u = plane.normal.any_orthonormal_vector();
         let v = plane.normal.cross(u);
         let square = [u + v, v - u, -u - v, u - v].map(|way| foot + way * reach).to_vec();
-        let polygon =
-            cuts.iter().fold(square, |polygon, cut| in_front(&polygon, cut, 1e-9 * reach));
+        let polygon = cuts
+            .iter()
+            .fold(square, |polygon, cut| clipped(&polygon, |it| cut.height_of(it), 1e-9 * reach));
         let facet = |corners| Facet { corners, wall: plane.wall, is_plane: true };
         facets.extend(fan(&polygon).into_iter().map(facet));
     }
     facets
-}
-
-/// Clips a polygon to the front of `cut`. Points within `slack` of the cut count as in front, so
-/// that a plane does not cut itself.
-fn in_front(polygon: &[DVec3], cut: &Plane, slack: f64) -> Vec<DVec3> {
-    let mut kept = Vec::new();
-    for (&from, &to) in polygon.iter().zip(polygon.iter().cycle().skip(1)) {
-        let [here, there] = [from, to].map(|point| cut.height_of(point));
-        kept.extend((here >= -slack).then_some(from));
-        if here.min(there) < -slack && here.max(there) > slack {
-            kept.push(from.lerp(to, here / (here - there)));
-        }
-    }
-    kept
 }
 
 impl Snapshot {

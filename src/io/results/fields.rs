@@ -33,7 +33,7 @@ pub fn write_field(
         .meshes
         .iter()
         .find(|mesh| mesh.triangles.start == field.gauge.first_triangle as usize);
-    match mesh.filter(|_| field.gauge.kind == GaugeKind::Triangles) {
+    match mesh.filter(|_| field.gauge.is_on_triangles()) {
         Some(mesh) => write_whole(&folder.join(stem + ".vtp"), |file| {
             triangles(file, field, model, &model.surfaces[mesh.surface].at(time, 1.0))
         }),
@@ -84,6 +84,11 @@ fn triangles(
     let mut data: Vec<_> = arrays.iter().filter_map(|it| singles(it, count)).collect();
     data.push(Array::whole("triangle", count, own.iter().map(|it| it.number.into())));
     let piece = format!(r#"NumberOfPoints="{}" NumberOfPolys="{count}""#, 3 * count);
+    let shown = if gauge.kind == GaugeKind::Wear {
+        r#" Scalars="depth""#
+    } else {
+        r#" Scalars="pressure""#
+    };
     DataSet::new("PolyData", "", &piece)
-        .write(file, vec![("CellData", r#" Scalars="pressure""#, data), points, polygons])
+        .write(file, vec![("CellData", shown, data), points, polygons])
 }

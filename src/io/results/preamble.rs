@@ -1,5 +1,6 @@
 //! Writes `setup.json` and `warnings.txt`, which describe a run before it has a summary.
 
+use std::collections::BTreeMap;
 use std::io::Write;
 use std::path::Path;
 
@@ -40,6 +41,16 @@ pub struct Preamble {
     #[serde(default)]
     pub materials: Vec<GrainMaterial>,
     pub domain: Option<Domain>,
+    /// The walls that move, the gauges of triangles and of wear, and the openings of each sink that
+    /// sieves. Release 1 wrote none of them.
+    #[serde(default)]
+    pub moving: Vec<String>,
+    #[serde(default)]
+    pub triangles: Vec<String>,
+    #[serde(default)]
+    pub wear: Vec<String>,
+    #[serde(default)]
+    pub sieves: BTreeMap<String, Vec<f64>>,
 }
 
 /// A gauge that divides a wall into bands, with the centre of each band in metres.
@@ -56,6 +67,8 @@ impl Preamble {
     pub fn of(scene: &Scene, simulation: &Simulation) -> Self {
         let (model, settings) = (simulation.model(), simulation.settings());
         let gauges = |kind| model.gauges.iter().filter(move |gauge| gauge.kind == kind);
+        let names = |kind| gauges(kind).map(|gauge| gauge.name.clone()).collect();
+        let sieving = model.sinks.iter().filter(|sink| !sink.sieves.is_empty());
         let bands = |gauge: &Gauge| {
             let start = model.units.point_in_metres(gauge.zone.anchor);
             let per_unit = DVec3::from(gauge.direction);
@@ -77,11 +90,15 @@ impl Preamble {
             walls: model.wall_names.clone(),
             sinks: model.sinks.iter().map(|sink| sink.name.clone()).collect(),
             sources: simulation.source_names(),
-            flows: gauges(GaugeKind::Flow).map(|gauge| gauge.name.clone()).collect(),
+            flows: names(GaugeKind::Flow),
             groups: model.groups.clone(),
             bands: gauges(GaugeKind::Bands).map(bands).collect(),
             materials: GrainMaterial::all(model),
             domain: settings.domain,
+            moving: model.moving_walls(),
+            triangles: names(GaugeKind::Triangles),
+            wear: names(GaugeKind::Wear),
+            sieves: sieving.map(|sink| (sink.name.clone(), sink.sieves.clone())).collect(),
         }
     }
 
@@ -89,6 +106,7 @@ impl Preamble {
     pub fn follow(&mut self, simulation: &Simulation) {
         self.duration = simulation.duration().max(simulation.time());
         self.materials = GrainMaterial::all(simulation.model());
+        self.moving = simulation.model().moving_walls();
     }
 
     pub fn read(folder: &Path) -> Result<Self> {

@@ -271,6 +271,7 @@ impl Recording {
             grains: self.simulation.grain_count(),
             mass_balance: self.simulation.mass_balance(),
             energy_balance: self.simulation.energy_balance(),
+            heat_balance: self.simulation.heat_balance(),
             wall_seconds: self.schedule.written.stepping,
             stage_seconds: stages.iter().any(|stage| stage.1 > 0.0).then(|| stages.into()),
             max_overlap: totals.max_overlap,

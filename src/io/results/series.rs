@@ -104,5 +104,43 @@ pub fn columns(sample: &Sample) -> Vec<(String, String)> {
         ("energy_gained", energy.gained),
     ];
     columns.extend(balance.map(|(name, joules)| (name.into(), number(joules))));
+    columns.extend(process_columns(sample).into_iter().map(|(name, value)| (name, number(value))));
+    columns
+}
+
+/// These come last, so that a run of an earlier release can be continued without them.
+fn process_columns(sample: &Sample) -> Vec<(String, f64)> {
+    let mut columns = Vec::new();
+    for it in &sample.walls {
+        let always = [("power", it.power), ("sliding", it.sliding), ("impact", it.impact)];
+        let some = [("heat", it.heat), ("travel", it.travel)]
+            .into_iter()
+            .filter_map(|(name, it)| Some((name, it?)));
+        columns.extend(
+            always
+                .into_iter()
+                .chain(some)
+                .map(|(name, value)| (format!("{}_{name}", it.name), value)),
+        );
+    }
+    for sink in &sample.sinks {
+        let passing = sink.passing.iter().enumerate();
+        columns.extend(
+            passing.map(|(sieve, &share)| (format!("{}_passing_{sieve}", sink.name), share)),
+        );
+    }
+    let of_heat = sample.heat.iter().flat_map(|it| {
+        [
+            ("mean_temperature", it.mean_temperature),
+            ("max_temperature", it.max_temperature),
+            ("heat_stored", it.stored),
+            ("heat_fed", it.fed),
+            ("heat_from_walls", it.walls),
+            ("heat_from_fluid", it.fluid),
+            ("heat_generated", it.generated),
+            ("heat_removed", it.removed),
+        ]
+    });
+    columns.extend(of_heat.map(|(name, value)| (name.into(), value)));
     columns
 }

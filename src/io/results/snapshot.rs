@@ -5,7 +5,9 @@ use std::fmt::Debug;
 use glam::{DQuat, DVec3};
 use serde::{Deserialize, Serialize};
 
-use crate::model::{self, BodyProperties, Columns, Kind, Model, Shape, Slice, SurfaceShape};
+use crate::model::{
+    self, BodyProperties, Column, Columns, Kind, Model, Shape, Slice, SurfaceShape,
+};
 use crate::physics::dynamics::rotation::quaternion;
 use crate::simulation::Grain;
 
@@ -55,6 +57,8 @@ pub struct Solid {
     pub contact_force: f32,
     /// The mean pressure that those normal forces cause within the grain.
     pub pressure: f32,
+    /// In kelvin, or zero in a scene without heat.
+    pub temperature: f32,
 }
 
 impl Solid {
@@ -62,6 +66,11 @@ impl Solid {
     pub fn radius(&self) -> f32 {
         let half = glam::Vec3::from(self.semi_axes);
         if self.figure == Figure::Box { half.length() } else { half.max_element() }
+    }
+
+    /// Its diameter if it is a sphere, or else the geometric mean of its extents.
+    pub fn size(&self) -> f64 {
+        2.0 * self.semi_axes.map(f64::from).iter().product::<f64>().cbrt()
     }
 
     pub fn turn(&self) -> DQuat {
@@ -96,6 +105,11 @@ impl Snapshot {
         }
         let place = |solid: &Solid| state.grains.partition_point(|grain| grain.id < solid.id);
         snapshot.columns = state.columns.picked(snapshot.grains.iter().map(place));
+        for (grain, kelvin) in
+            snapshot.grains.iter_mut().zip(snapshot.columns.of(Column::Temperature))
+        {
+            grain.temperature = kelvin as f32;
+        }
         for (number, (rigid, body)) in (0..).zip(model.bodies.iter().zip(&state.bodies)) {
             add_body(&mut snapshot.parts, number, rigid, body, model);
         }
@@ -137,7 +151,7 @@ fn add_grain(
     let material = &model.materials[usize::from(inner.material)];
     let force = load * units.kilograms * units.metres;
     // The pressure is the Love-Weber stress, with the lever arms of a sphere of equal volume.
-    let volume = material.bulk / inner.inverse_mass * units.metres.powi(3);
+    let volume = material.bulk * model.mass_of(inner.inverse_mass) * units.metres.powi(3);
     let arm = (0.75 * volume / std::f64::consts::PI).cbrt();
     let (figure, semi_axes) = match grain.shape {
         Shape::Sphere { .. } | Shape::Clump { .. } => (Figure::Sphere, [grain.radius; 3]),
@@ -158,6 +172,7 @@ fn add_grain(
         group: material.group.map(|group| group as u16),
         contact_force: force as f32,
         pressure: (force * arm / (3.0 * volume)) as f32,
+        temperature: 0.0,
     };
     match &model.shapes {
         Some(shapes) if shapes.form_of(inner).kind == Kind::Clump => {

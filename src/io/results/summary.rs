@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::Result;
 use crate::io::files::write_whole;
-use crate::simulation::{Checks, EnergyBalance, MassBalance};
+use crate::simulation::{Checks, EnergyBalance, HeatBalance, MassBalance};
 
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -37,6 +37,8 @@ pub struct Summary {
     pub grains: u64,
     pub mass_balance: MassBalance,
     pub energy_balance: EnergyBalance,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub heat_balance: Option<HeatBalance>,
     pub wall_seconds: f64,
     /// The time spent in each stage. It is absent on a GPU without timestamps.
     pub stage_seconds: Option<BTreeMap<String, f64>>,

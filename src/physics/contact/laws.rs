@@ -165,6 +165,14 @@ pub struct Exchange<N> {
     pub missed: N,
 }
 
+impl Exchange<f64> {
+    pub fn add(&mut self, other: &Self) {
+        self.cohesion += other.cohesion;
+        self.bounced += other.bounced;
+        self.missed += other.missed;
+    }
+}
+
 impl<N> Exchange<N> {
     pub fn map<M>(self, convert: impl Fn(N) -> M) -> Exchange<M> {
         let Self { cohesion, bounced, missed } = self;

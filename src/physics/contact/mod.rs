@@ -10,6 +10,7 @@ mod row;
 mod spheres;
 pub mod spring;
 mod step;
+pub mod wear;
 
 pub use self::row::{Rates, Row, TUNNELLING, first_guess, mass_share, remember, tunnelling};
 pub use self::spheres::{

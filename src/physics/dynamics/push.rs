@@ -1,4 +1,4 @@
-//! The force and the torque that a user applies to one grain.
+//! The force and the torque that a user or a fluid applies to one grain.
 
 use super::motion::Motion;
 use super::rotation::unrotated;
@@ -14,9 +14,36 @@ pub struct Push<R> {
 }
 
 impl<R: Real> Push<R> {
-    /// The push on the grain at `place`, if the scene has any.
+    /// All that pushes the grain at `place`, if the scene has anything.
     #[inline]
     pub fn at(columns: &Columns<R>, place: usize) -> Option<Self> {
+        let sum = |a: Self, b: Self| Self { force: a.force + b.force, torque: a.torque + b.torque };
+        if columns.used.is_empty() {
+            return None;
+        }
+        [Self::applied(columns, place), Self::of_fluid(columns, place)]
+            .into_iter()
+            .flatten()
+            .reduce(sum)
+    }
+
+    #[inline]
+    pub fn of_fluid(columns: &Columns<R>, place: usize) -> Option<Self> {
+        Some(Self {
+            force: columns.vector(Column::DRAG, place)?,
+            torque: columns.vector(Column::DRAG_TORQUE, place)?,
+        })
+    }
+
+    /// The rate at which it does work.
+    #[inline]
+    pub fn power(&self, velocity: V3<R>, angular_velocity: V3<R>) -> R {
+        self.force.dot(velocity) + self.torque.dot(angular_velocity)
+    }
+
+    /// What the user applies.
+    #[inline]
+    pub fn applied(columns: &Columns<R>, place: usize) -> Option<Self> {
         Some(Self {
             force: columns.vector(Column::FORCE, place)?,
             torque: columns.vector(Column::TORQUE, place)?,

@@ -6,26 +6,33 @@ use maud::{Markup, html};
 
 use super::gaps::Gaps;
 use crate::Result;
-use crate::io::results::Snapshot;
-use crate::report::picture::{Colouring, Cut, Stage, Style, is_deep, jpeg};
+use crate::io::results::{Snapshot, Solid};
+use crate::report::numbers::short;
+use crate::report::picture::{Cast, Colouring, Cut, Image, Stage, Style, is_deep, jpeg};
 use crate::report::read::Run;
 
 const SIZE: [u16; 2] = [720, 540];
 const MOST_FRAMES: usize = 41;
 /// An animation draws at most about this many grains, so that a large run's report is quick.
 const MOST_GRAINS: usize = 20_000_000;
+/// Grains are also shown by size if the largest is this many times the smallest.
+const GRADED: f64 = 1.5;
 /// A triangle takes as long to draw as this many grains.
 const TRIANGLE: usize = 5;
 
 fn picture(stage: &mut Stage, snapshot: &Snapshot) -> Result<String> {
-    Ok(format!("data:image/jpeg;base64,{}", BASE64_STANDARD.encode(jpeg(&stage.draw(snapshot))?)))
+    source(&stage.draw(snapshot))
+}
+
+fn source(image: &Image) -> Result<String> {
+    Ok(format!("data:image/jpeg;base64,{}", BASE64_STANDARD.encode(jpeg(image)?)))
 }
 
 /// Sets up the view, and returns a suffix for its caption. A deep bed is cut in half.
 fn staged(run: &Run, sample_frames: &[Snapshot], colouring: Colouring) -> (Stage, &'static str) {
     let cut = is_deep(sample_frames).then(Cut::default);
     let stage =
-        Stage::new(sample_frames, &run.setup.groups, Style { cut, ..Style::new(SIZE, colouring) });
+        Stage::new(sample_frames, Cast::of_run(run), Style { cut, ..Style::new(SIZE, colouring) });
     (stage, if cut.is_some() { ", cut in half" } else { "" })
 }
 
@@ -38,31 +45,44 @@ pub fn of_run(run: &Run) -> Result<Markup> {
     let Some(last) = run.frames.count().checked_sub(1) else {
         return Ok(html! { p { "There are no pictures, since the run has written no frame." } });
     };
-    let (colouring, by) = match run.setup.groups.len() {
-        0 | 1 => (Colouring::Height, "starting height"),
-        _ => (Colouring::Group, "group"),
-    };
-    let [(mut by_speed, cut), (mut by_origin, _), (mut by_force, _)] =
-        [Colouring::Speed, colouring, Colouring::Force].map(|it| staged(run, &sample_frames, it));
-    let mut whole = Stage::new(&sample_frames, &run.setup.groups, Style::new(SIZE, colouring));
-
+    let usual = Colouring::usual(run);
+    let sizes = || sample_frames.iter().flat_map(|it| &it.grains).map(Solid::size);
+    let others = [
+        (Colouring::Speed, true),
+        (Colouring::Group, run.setup.groups.len() > 1),
+        (Colouring::Height, usual == Colouring::Speed),
+        (Colouring::Size, sizes().fold(0.0, f64::max) > GRADED * sizes().fold(f64::MAX, f64::min)),
+        (Colouring::Force, true),
+    ];
+    let others = others.into_iter().filter(|&(it, is_shown)| is_shown && it != usual);
+    let mut others: Vec<_> =
+        others.map(|(it, _)| (staged(run, &sample_frames, it).0, it)).collect();
+    let (mut main, cut) = staged(run, &sample_frames, usual);
+    let at_start = if usual == Colouring::Speed { Colouring::Height } else { usual };
+    let mut whole = Stage::new(&sample_frames, Cast::of_run(run), Style::new(SIZE, at_start));
     let halfway = run.frames.frame(last.div_ceil(2))?;
     let load = 1 + halfway.grains.len() + TRIANGLE * halfway.facets.len();
     let (mut film, mut stills) = (Vec::new(), Vec::new());
     for number in run.frames.spread((MOST_GRAINS / load).clamp(3, MOST_FRAMES)) {
         let snapshot = run.frames.frame(number)?;
-        film.push(picture(&mut by_speed, &snapshot)?);
+        film.push(picture(&mut main, &snapshot)?);
         if number == 0 {
             stills.push(figure(&picture(&mut whole, &snapshot)?, "The start"));
         }
         if snapshot.time < halfway.time {
-            by_origin.meet(&snapshot);
+            others.iter_mut().for_each(|it| it.0.meet(&snapshot));
         }
     }
-    for (stage, by) in [(&mut by_origin, by), (&mut by_force, "contact force")] {
+    for (stage, by) in &mut others {
         if last > 0 && !halfway.grains.is_empty() {
-            stills.push(figure(&picture(stage, &halfway)?, &format!("By {by}{cut}")));
+            stills.push(figure(&picture(stage, &halfway)?, &format!("By {}{cut}", by.in_words())));
         }
+    }
+    for gauge in run.setup.wear.iter().chain(&run.setup.triangles) {
+        let Some(map) = run.map(gauge)? else { continue };
+        let caption =
+            format!("The gauge {gauge}, whose highest {} is {}", map.title, short(map.highest()));
+        stills.push(figure(&source(&map.draw(run.time(), Style::new(SIZE, usual)))?, &caption));
     }
     Ok(html! {
         h2 { "Pictures" }
@@ -84,7 +104,7 @@ pub fn of_run(run: &Run) -> Result<Markup> {
 
 pub fn side_by_side(runs: &[Run], labels: &[String], gaps: &mut Gaps) -> Markup {
     let halfway = |(run, label): (&Run, &String)| {
-        let (mut stage, cut) = staged(run, &Stage::sample_frames(run)?, Colouring::Speed);
+        let (mut stage, cut) = staged(run, &Stage::sample_frames(run)?, Colouring::usual(run));
         let snapshot = run.frames.frame(run.frames.count() / 2)?;
         Ok(figure(&picture(&mut stage, &snapshot)?, &format!("{label}{cut}")))
     };

@@ -3,7 +3,11 @@
 mod charts;
 mod gallery;
 mod gaps;
+mod histories;
+mod overlay;
 mod plot;
+mod pressure;
+mod sieves;
 mod steady;
 mod verdict;
 
@@ -13,6 +17,7 @@ use std::path::Path;
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 use self::gaps::Gaps;
+use self::overlay::Overlay;
 use self::verdict::Verdict;
 use super::numbers::short;
 use super::read::Run;
@@ -24,8 +29,8 @@ const POLICY: &str =
     "default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'unsafe-inline'";
 
 /// Writes the report, overlaying the runs if there are several. Returns a warning for each part
-/// that it had to leave out.
-pub fn write_page(runs: &[Run], path: &Path) -> Result<Vec<String>> {
+/// that it had to leave out. Means are taken within `window`, if one is given.
+pub fn write_page(runs: &[Run], window: Option<[f64; 2]>, path: &Path) -> Result<Vec<String>> {
     let labels = labels(runs);
     let mut gaps = Gaps::default();
     let (title, top, pictures) = match runs {
@@ -36,7 +41,14 @@ pub fn write_page(runs: &[Run], path: &Path) -> Result<Vec<String>> {
             gallery::side_by_side(runs, &labels, &mut gaps),
         ),
     };
-    let charts = charts::all(runs, &labels, &mut gaps);
+    let overlay = Overlay { runs, labels: &labels };
+    let window = |run: &Run| {
+        window.map_or_else(
+            || charts::usual_window(run),
+            |it| it.map(|time| time.clamp(0.0, run.time())),
+        )
+    };
+    let charts = charts::all(&overlay, &window, &mut gaps);
     let page = html! {
         (DOCTYPE)
         html lang="en" {
@@ -57,6 +69,7 @@ pub fn write_page(runs: &[Run], path: &Path) -> Result<Vec<String>> {
                     h2 { "Measurements" }
                     div.grid { @for chart in &charts { (chart.figure()) } }
                 }
+                (histories::means(&overlay, &window))
                 (scenes(runs, &labels))
                 script { (PreEscaped(include_str!("player.js"))) }
             }
@@ -98,7 +111,7 @@ fn one_run(run: &Run) -> Markup {
 }
 
 fn comparison(runs: &[Run], labels: &[String]) -> Markup {
-    let outlets = charts::names(runs, charts::outlets);
+    let outlets = overlay::names(runs, charts::outlets);
     html! {
         div.wide { table {
             tr {

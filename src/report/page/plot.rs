@@ -26,7 +26,7 @@ pub struct Chart {
     pub lines: Vec<Line>,
     /// The y values to mark with dashed lines.
     pub levels: Vec<f64>,
-    pub note: &'static str,
+    pub note: String,
 }
 
 fn colour(number: usize) -> RGBColor {
@@ -62,17 +62,22 @@ fn axis(values: impl Iterator<Item = f64> + Clone, headroom: f64) -> std::ops::R
     if high - low > HUGE.recip() { low..high + headroom * (high - low) } else { 0.0..1.0 }
 }
 
+/// The label of a tick on an axis that spans some of these units. A tick at zero may miss it by rounding.
+fn tick(value: f64, unit: f64) -> String {
+    short(if value.abs() < 1e-9 * unit { 0.0 } else { value })
+}
+
 impl Chart {
     pub fn new(title: &str, axes: [&'static str; 2], mut lines: Vec<Line>) -> Self {
         for line in &mut lines {
             line.curve.retain(|(x, y)| x.abs() < HUGE && y.abs() < HUGE);
         }
         lines.retain(|line| !line.curve.is_empty());
-        Self { title: title.into(), axes, lines, levels: Vec::new(), note: "" }
+        Self { title: title.into(), axes, lines, levels: Vec::new(), note: String::new() }
     }
 
-    pub fn noted(self, note: &'static str) -> Self {
-        Self { note, ..self }
+    pub fn noted(self, note: &str) -> Self {
+        Self { note: note.into(), ..self }
     }
 
     pub fn figure(&self) -> Markup {
@@ -120,8 +125,8 @@ impl Chart {
             .label_style(("sans-serif", 16).into_font().color(&INK))
             .x_labels(7)
             .y_labels(7)
-            .x_label_formatter(&|x| short(x * wide))
-            .y_label_formatter(&|y| short(y * tall))
+            .x_label_formatter(&|x| tick(x * wide, wide))
+            .y_label_formatter(&|y| tick(y * tall, tall))
             .x_desc(self.axes[0])
             .y_desc(self.axes[1])
             .draw()?;
@@ -135,5 +140,24 @@ impl Chart {
             chart.draw_series(line.point_size(if curve.len() < 3 { 3 } else { 0 }))?;
         }
         area.present()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{Chart, Line};
+
+    #[test]
+    fn a_tick_at_zero_reads_zero() {
+        for step in 1..60 {
+            let low = -0.013 * f64::from(step);
+            let line = Line {
+                label: String::new(),
+                colour: 0,
+                curve: vec![(low, low), (low + 1.1, low + 1.7)],
+            };
+            let figure = Chart::new("", ["", ""], vec![line]).figure().0;
+            assert!(figure.contains("\n0\n") && !figure.contains("e-1"), "{low}");
+        }
     }
 }

@@ -27,7 +27,7 @@ impl Grade {
 }
 
 pub struct Verdict {
-    findings: [(Grade, String); 5],
+    findings: Vec<(Grade, String)>,
 }
 
 impl Verdict {
@@ -37,7 +37,8 @@ impl Verdict {
             1 => (Grade::Doubtful, "There was a warning:".into()),
             count => (Grade::Doubtful, format!("There were {count} warnings:")),
         };
-        Self { findings: [progress(run), tolerance(run), energy(run), balance(run), warnings] }
+        let always = [progress(run), tolerance(run), energy(run), balance(run)];
+        Self { findings: always.into_iter().chain(heat(run)).chain([warnings]).collect() }
     }
 
     fn grade(&self) -> Grade {
@@ -146,6 +147,19 @@ fn energy(run: &Run) -> (Grade, String) {
         Some(true) => (Grade::Good, format!("Contacts added no energy to speak of: {account}.")),
         Some(false) => (Grade::Bad, format!("Contacts added energy: {account}.")),
     }
+}
+
+fn heat(run: &Run) -> Option<(Grade, String)> {
+    let it = run.ending.as_ref()?.heat_balance?;
+    let [gained, walls, fluid, generated, carried] =
+        [it.stored - it.initial, it.walls, it.fluid, it.generated, it.fed - it.removed].map(short);
+    let account = format!(
+        "the grains gained {gained} J: {walls} from walls, {fluid} from the fluid, {generated} made within, and {carried} with what came and went"
+    );
+    Some(match it.closes() {
+        true => (Grade::Good, format!("The heat balances, as {account}.")),
+        false => (Grade::Bad, format!("The heat does not balance, as {account}.")),
+    })
 }
 
 /// Checks the mass balance from the series, independently of the run's own check.

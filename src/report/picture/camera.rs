@@ -100,6 +100,10 @@ impl Camera {
         (self.axes * (point - self.target) * self.samples_per_metre + self.middle).as_vec3()
     }
 
+    pub fn towards_eye(&self) -> DVec3 {
+        self.axes.row(2)
+    }
+
     pub fn axes(&self) -> Mat3 {
         self.axes.as_mat3()
     }

@@ -6,6 +6,7 @@ use glam::Vec3;
 
 use super::framing::quantile;
 use crate::io::results::{Snapshot, Solid};
+use crate::report::read::Run;
 
 const UNGROUPED: Vec3 = Vec3::new(0.85, 0.76, 0.58);
 const STEEL: Vec3 = Vec3::new(0.74, 0.76, 0.8);
@@ -20,6 +21,25 @@ pub enum Colouring {
     Height,
     /// The sum of the normal forces on it
     Force,
+    /// Its diameter
+    Size,
+    /// In a scene with heat
+    Temperature,
+}
+
+impl Colouring {
+    /// What shows most of a run.
+    pub fn usual(run: &Run) -> Self {
+        match () {
+            () if run.has_heat() => Self::Temperature,
+            () if run.setup.groups.len() > 1 => Self::Group,
+            () => Self::Speed,
+        }
+    }
+
+    pub fn in_words(self) -> &'static str {
+        ["speed", "group", "starting height", "contact force", "size", "temperature"][self as usize]
+    }
 }
 
 pub enum Legend<'a> {
@@ -77,11 +97,17 @@ impl Palette {
         };
         let [low, high] = if self.colouring == Colouring::Height {
             [each(0.0).next(), each(1.0).next()].map(Option::unwrap_or_default)
+        } else if matches!(self.colouring, Colouring::Size | Colouring::Temperature) {
+            [each(0.0).reduce(f64::min), each(1.0).reduce(f64::max)].map(Option::unwrap_or_default)
         } else {
             let usual = quantile(each(0.97).filter(|&top| top > 0.0).collect(), 0.5);
             [0.0, usual.unwrap_or(0.0).max(0.1 * each(0.97).fold(0.0, f64::max))]
         };
-        if high > low { [low, high] } else { [low, low + 1.0] }
+        match () {
+            () if high - low > 1e-5 * high.abs() => [low, high],
+            () if self.colouring == Colouring::Size && low > 0.0 => [0.5 * low, 1.5 * low],
+            () => [low, low + 1.0],
+        }
     }
 
     /// Records the starting height of each grain that has not been seen before.
@@ -97,6 +123,8 @@ impl Palette {
                 self.starts.get(&grain.id).map_or(grain.position.z, |&it| it.into())
             }
             Colouring::Force => grain.contact_force.into(),
+            Colouring::Size => grain.size(),
+            Colouring::Temperature => grain.temperature.into(),
             Colouring::Speed | Colouring::Group => Vec3::from(grain.velocity).length().into(),
         }
     }
@@ -122,6 +150,8 @@ impl Palette {
             Colouring::Speed => "speed, m/s",
             Colouring::Height => "start z, m",
             Colouring::Force => "force, N",
+            Colouring::Size => "size, m",
+            Colouring::Temperature => "temp., K",
         };
         Legend::Scale { title, range: self.range }
     }

@@ -53,12 +53,12 @@ fn of_solids(sample_frames: &[Snapshot]) -> Option<Bounds> {
     each.fold(Bounds::EMPTY, Bounds::with).some()
 }
 
-/// The box to show: the grains, the bodies and the walls near them. A wall far larger than the rest
+/// The box to show: the grains, the bodies, what is `marked`, and the walls near them. A wall far larger than the rest
 /// runs out of the picture.
-pub fn bounds(sample_frames: &[Snapshot]) -> Bounds {
+pub fn bounds(sample_frames: &[Snapshot], marked: Bounds) -> Bounds {
     let facets = || sample_frames.iter().flat_map(|it| &it.facets);
     let walls = Bounds::of(facets().filter(|it| !it.is_plane).flat_map(|it| it.corners));
-    let Some(solids) = of_solids(sample_frames) else {
+    let Some(solids) = of_solids(sample_frames).unwrap_or(Bounds::EMPTY).with(marked).some() else {
         return walls.some().unwrap_or(Bounds::UNIT);
     };
     let near = solids.grown(3.0 * solids.size().max_element());

@@ -33,13 +33,26 @@ impl Image {
 
     /// Writes text from its upper left corner. A letter that the font lacks becomes a question
     /// mark.
-    pub fn write(&mut self, [left, top]: [usize; 2], text: &str) {
+    pub fn write(&mut self, corner: [usize; 2], text: &str) {
+        self.write_in(INK, corner, text);
+    }
+
+    /// Writes a name on a white ground, above and beside a point.
+    pub fn label(&mut self, [x, y]: [usize; 2], text: &str, ink: [u8; 3]) {
+        let width = text.chars().count() * LETTER[0];
+        let [left, top] =
+            [(x + 4).min(self.width.saturating_sub(width)), y.saturating_sub(LETTER[1] + 2)];
+        self.fill(left..left + width, top..top + LETTER[1], [u8::MAX; 3]);
+        self.write_in(ink, [left, top], text);
+    }
+
+    fn write_in(&mut self, ink: [u8; 3], [left, top]: [usize; 2], text: &str) {
         let raster = |letter| get_raster(letter, FontWeight::Regular, TYPE);
         let glyphs = text.chars().filter_map(|letter| raster(letter).or_else(|| raster('?')));
         for (place, glyph) in glyphs.enumerate() {
             for (y, row) in glyph.rows().enumerate() {
                 for (x, &cover) in row.iter().enumerate() {
-                    self.blend([left + place * LETTER[0] + x, top + y], INK, cover);
+                    self.blend([left + place * LETTER[0] + x, top + y], ink, cover);
                 }
             }
         }

@@ -2,7 +2,7 @@
 
 use super::camera::Margins;
 use super::canvas::bytes_of;
-use super::colours::{Legend, Palette, of_group, on_scale};
+use super::colours::{Legend, of_group, on_scale};
 use super::image::{INK, Image, LETTER};
 use crate::model::round_step;
 use crate::report::numbers::short;
@@ -12,8 +12,8 @@ const SWATCH: usize = 16;
 const LONGEST_NAME: usize = 16;
 const LINE: usize = LETTER[1] + 6;
 
-pub fn margins(palette: &Palette) -> Margins {
-    let legend = width_of(&palette.legend()) as f64;
+pub fn margins(legend: &Legend) -> Margins {
+    let legend = width_of(legend) as f64;
     Margins { sides: EDGE as f64, top_and_bottom: (EDGE + LINE) as f64, legend }
 }
 
@@ -28,14 +28,13 @@ fn width_of(legend: &Legend) -> usize {
     SWATCH + EDGE / 2 + letters * LETTER[0] + EDGE
 }
 
-pub fn draw(image: &mut Image, time: f64, pixels_per_metre: f64, palette: &Palette) {
+pub fn draw(image: &mut Image, time: f64, pixels_per_metre: f64, legend: &Legend) {
     image.write([EDGE, EDGE / 2], &format!("t = {} s", short(time)));
     scale_bar(image, pixels_per_metre);
-    let legend = palette.legend();
-    let left = image.width.saturating_sub(width_of(&legend));
+    let left = image.width.saturating_sub(width_of(legend));
     let swatch = left..left + SWATCH;
     let words = left + SWATCH + EDGE / 2;
-    match legend {
+    match *legend {
         Legend::None => {}
         Legend::Scale { title, range: [low, high] } => {
             let (top, length) = (image.height / 4, image.height / 2);

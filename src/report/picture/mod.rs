@@ -7,6 +7,8 @@ mod files;
 mod framing;
 mod image;
 mod legend;
+mod map;
+mod marks;
 mod solids;
 mod walls;
 
@@ -21,9 +23,13 @@ pub use self::files::{Film, encode_png, jpeg, write_png};
 use self::framing::Slice;
 pub use self::framing::{Cut, is_deep};
 pub use self::image::Image;
+use self::marks::Mark;
+pub use self::marks::marks;
+use self::walls::{Finish, Pane};
 use super::read::Run;
 use crate::Result;
 use crate::io::results::{Bounds, Facet, Figure, Plane, Snapshot, Solid, block, cut_planes};
+use crate::model::Model;
 
 /// The camera and colours are fitted to enough frames to hold this many solids and facets. A
 /// machine needs many frames, or they might all catch it at one phase of its cycle.
@@ -47,6 +53,33 @@ impl Style {
     }
 }
 
+/// What a picture needs to know of a scene besides its frames.
+#[derive(Default)]
+pub struct Cast {
+    pub groups: Vec<String>,
+    /// Whether each named wall moves.
+    pub moves: Vec<bool>,
+    pub marks: Vec<Mark>,
+}
+
+impl Cast {
+    pub fn of_run(run: &Run) -> Self {
+        Self::new(&run.setup.groups, &run.setup.walls, &run.setup.moving)
+    }
+
+    pub fn of_model(model: &Model) -> Self {
+        Self::new(&model.groups, &model.wall_names, &model.moving_walls())
+    }
+
+    fn new(groups: &[String], walls: &[String], moving: &[String]) -> Self {
+        Self {
+            groups: groups.into(),
+            moves: walls.iter().map(|it| moving.contains(it)).collect(),
+            marks: Vec::new(),
+        }
+    }
+}
+
 /// A camera and a palette that stay fixed for a whole run.
 pub struct Stage {
     camera: Camera,
@@ -55,6 +88,7 @@ pub struct Stage {
     palette: Palette,
     /// The bodies that contain the grains. Their box parts are drawn translucent, like walls.
     vessels: BTreeSet<u32>,
+    cast: Cast,
 }
 
 impl Stage {
@@ -73,19 +107,22 @@ impl Stage {
         }
     }
 
-    pub fn new(sample_frames: &[Snapshot], groups: &[String], style: Style) -> Self {
-        let bounds = framing::bounds(sample_frames);
+    pub fn new(sample_frames: &[Snapshot], cast: Cast, style: Style) -> Self {
+        let marked = || cast.marks.iter().flat_map(|mark| mark.lines.concat());
+        let bounds = framing::bounds(sample_frames, Bounds::of(marked()));
         let view = style.view.unwrap_or_else(|| framing::best_view(sample_frames, bounds));
-        let palette = Palette::new(sample_frames, groups, style.colouring, style.range);
+        let palette = Palette::new(sample_frames, &cast.groups, style.colouring, style.range);
         let outline = sample_frames.iter().flat_map(|it| framing::outline(it, bounds));
         let planes = sample_frames.iter().flat_map(|it| planes_within(&it.facets, bounds));
-        let points: Vec<_> = outline.chain(planes.flat_map(|facet| facet.corners)).collect();
+        let points: Vec<_> =
+            outline.chain(planes.flat_map(|facet| facet.corners)).chain(marked()).collect();
         Self {
-            camera: Camera::fitted(view, &points, style.size, legend::margins(&palette)),
+            camera: Camera::fitted(view, &points, style.size, legend::margins(&palette.legend())),
             bounds,
             slice: style.cut.map(|cut| cut.through(sample_frames, view)),
             palette,
             vessels: framing::vessels(sample_frames),
+            cast,
         }
     }
 
@@ -112,9 +149,35 @@ impl Stage {
         let mut canvas = Canvas::new(self.camera.samples());
         let grain = solids::draw(&mut canvas, &self.camera, solids);
         canvas.shade_hollows(grain);
-        walls::draw(&mut canvas, &self.camera, &facets);
+        let moves = |it: &Facet| {
+            it.wall.is_none_or(|wall| self.cast.moves.get(wall as usize) == Some(&true))
+        };
+        let (moving, still): (Vec<_>, Vec<_>) = facets.into_iter().partition(moves);
+        walls::draw(&mut canvas, &self.camera, [&still, &moving]);
+        let mut image = self.marked(canvas);
+        legend::draw(
+            &mut image,
+            snapshot.time,
+            self.camera.pixels_per_metre(),
+            &self.palette.legend(),
+        );
+        image
+    }
+
+    /// Finishes a canvas, with the marks and their names on top.
+    fn marked(&self, mut canvas: Canvas) -> Image {
+        let marks = &self.cast.marks;
+        let strokes = marks.iter().flat_map(|mark| {
+            mark.lines.iter().flat_map(|&line| {
+                walls::stroke(&self.camera, line, 2.0, mark.colour, Finish::Showing)
+            })
+        });
+        canvas.paint(&strokes.collect::<Vec<_>>(), Pane::heights, Pane::paint);
         let mut image = canvas.resolved();
-        legend::draw(&mut image, snapshot.time, self.camera.pixels_per_metre(), &self.palette);
+        for Mark { name, colour, lines } in marks {
+            let place = self.camera.project(lines[0][1]) / canvas::SAMPLES as f32;
+            image.label([place.x as usize, place.y as usize], name, canvas::bytes_of(*colour));
+        }
         image
     }
 }

@@ -19,7 +19,7 @@ fn of(grains: Vec<Solid>) -> Snapshot {
 
 fn stage(snapshot: &Snapshot, view: View, cut: Option<Cut>) -> Stage {
     let style = Style { view: Some(view), cut, ..Style::new(SIZE, Colouring::Group) };
-    Stage::new(std::slice::from_ref(snapshot), &[], style)
+    Stage::new(std::slice::from_ref(snapshot), Cast::default(), style)
 }
 
 fn colour_at(stage: &mut Stage, snapshot: &Snapshot, point: [f64; 3]) -> [u8; 3] {
@@ -91,4 +91,32 @@ fn a_stray_grain_does_not_shrink_the_bed() {
     let alone = scale(&grains);
     grains.push(solid(Figure::Sphere, [0.5; 3], [0.0, 0.0, -1e4]));
     assert!(alone > 20.0 && scale(&grains) == alone);
+}
+
+fn square(y: f64) -> [Facet; 2] {
+    let [a, b, c, d] =
+        [[0.0, y, -9.0], [9.0, y, 0.0], [0.0, y, 9.0], [0.0, y, 0.0]].map(DVec3::from);
+    [[a, b, d], [d, b, c]].map(|corners| Facet { corners, wall: Some(0), is_plane: false })
+}
+
+#[test]
+fn many_skins_of_a_wall_make_no_smudge() {
+    let bare = of(vec![solid(Figure::Sphere, [1.0; 3], [0.0; 3])]);
+    let facets = (0..200).flat_map(|skin| square(-2.0 - 0.001 * f64::from(skin))).collect();
+    let walled = Snapshot { facets, ..bare.clone() };
+    let mut stage = stage(&bare, View::FRONT, None);
+    for x in [0.0, 0.5] {
+        assert!(colour_at(&mut stage, &walled, [x, 0.0, 0.5]).iter().all(|&part| part > 100));
+    }
+}
+
+#[test]
+fn the_outline_of_a_moving_wall_shows_through_the_grains() {
+    let bare = of(vec![solid(Figure::Sphere, [1.0; 3], [0.0; 3])]);
+    let walled = Snapshot { facets: square(2.0).into(), ..bare.clone() };
+    let mut stage = stage(&bare, View::FRONT, None);
+    let still = colour_at(&mut stage, &walled, [0.0, 0.0, 0.5]);
+    assert_eq!(still, colour_at(&mut stage, &bare, [0.0, 0.0, 0.5]));
+    stage.cast.moves = vec![true];
+    assert!(colour_at(&mut stage, &walled, [0.0, 0.0, 0.5])[2] + 30 < still[2]);
 }

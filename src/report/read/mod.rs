@@ -14,8 +14,8 @@ pub use self::series::Series;
 pub use self::vtp::arrays_in;
 use crate::Result;
 use crate::io::results::reading::{text_of, versioned};
-use crate::io::results::{self, Outcome, Preamble, Summary};
-use crate::simulation::Checks;
+use crate::io::results::{self, Facet, Outcome, Preamble, Summary, fields};
+use crate::simulation::{Checks, HeatBalance};
 
 pub struct Run {
     pub folder: PathBuf,
@@ -25,6 +25,12 @@ pub struct Run {
     pub warnings: Vec<String>,
     pub series: Series,
     pub frames: FrameIndex,
+}
+
+/// A value on each triangle of a wall.
+pub struct WallMap {
+    pub title: &'static str,
+    pub facets: Vec<(Facet, f64)>,
 }
 
 /// The fields of `summary.json` that the report needs.
@@ -41,6 +47,7 @@ pub struct Ending {
     pub checks: Option<Checks>,
     /// A term that overflowed in a failed run is null.
     pub energy_balance: Option<BTreeMap<String, Option<f64>>>,
+    pub heat_balance: Option<HeatBalance>,
     warnings: Vec<String>,
 }
 
@@ -66,6 +73,36 @@ impl Run {
     pub fn name(&self) -> String {
         let whole = std::path::absolute(&self.folder).unwrap_or_else(|_| self.folder.clone());
         whole.file_name().unwrap_or(self.folder.as_os_str()).display().to_string()
+    }
+
+    /// The file of a grid, triangle or wear gauge at a frame, or by default the last that was written.
+    pub fn gauge_file(&self, name: &str, frame: Option<usize>) -> Option<PathBuf> {
+        let folder = self.folder.join(fields::FOLDER);
+        let numbered = |number: usize| format!("{name}_{number:06}");
+        let stems: Vec<_> = match frame {
+            Some(number) => vec![numbered(number)],
+            None => (0..self.frames.count()).rev().map(numbered).chain([name.into()]).collect(),
+        };
+        let mut files = stems
+            .iter()
+            .flat_map(|stem| ["vti", "vtp"].map(|it| folder.join(format!("{stem}.{it}"))));
+        files.find(|file| file.is_file())
+    }
+
+    /// The last map of a wear or triangle gauge, if it has written one.
+    pub fn map(&self, name: &str) -> Result<Option<WallMap>> {
+        let is_among = |names: &[String]| names.iter().any(|it| it == name);
+        let (array, title) = match () {
+            () if is_among(&self.setup.wear) => ("depth", "wear, m"),
+            () if is_among(&self.setup.triangles) => ("pressure", "load, Pa"),
+            () => return Ok(None),
+        };
+        let read = |file: PathBuf| Ok(WallMap { title, facets: vtp::valued_facets(&file, array)? });
+        self.gauge_file(name, None).map(read).transpose()
+    }
+
+    pub fn has_heat(&self) -> bool {
+        !self.series.column("heat_stored").is_empty()
     }
 
     /// The simulated time that the run has reached.

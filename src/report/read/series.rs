@@ -9,6 +9,8 @@ use crate::io::results::{Preamble, text_cell};
 
 pub struct Series {
     columns: HashMap<String, Vec<f64>>,
+    /// In the order of the file.
+    pub names: Vec<String>,
 }
 
 impl Series {
@@ -35,12 +37,35 @@ impl Series {
                 })?);
             }
         }
-        Ok(Self { columns: names.iter().map(String::from).zip(columns).collect() })
+        let names: Vec<_> = names.iter().map(String::from).collect();
+        Ok(Self { columns: names.iter().cloned().zip(columns).collect(), names })
     }
 
     /// The named column, which is empty if the file has no such column.
     pub fn column(&self, name: &str) -> &[f64] {
         self.columns.get(&text_cell(name)).map_or(&[], Vec::as_slice)
+    }
+
+    /// What the columns with this ending belong to: `lid` for `lid_travel`.
+    pub fn owners(&self, ending: &str) -> Vec<String> {
+        self.names
+            .iter()
+            .filter_map(|name| name.strip_suffix(ending)?.strip_suffix('_'))
+            .map(String::from)
+            .collect()
+    }
+
+    /// The samples of a column that end within a window of time. If none does, it is the next one.
+    pub fn within(&self, name: &str, [from, to]: [f64; 2]) -> &[f64] {
+        let column = self.column(name);
+        let [first, end] = [from, to]
+            .map(|edge| self.column("time").partition_point(|&time| time <= edge * (1.0 + 1e-12)));
+        column.get(first..end.max(first + 1)).unwrap_or_default()
+    }
+
+    pub fn mean(&self, name: &str, window: [f64; 2]) -> f64 {
+        let values = self.within(name, window);
+        values.iter().sum::<f64>() / values.len() as f64
     }
 
     pub fn over_time(&self, values: impl IntoIterator<Item = f64>) -> Vec<(f64, f64)> {

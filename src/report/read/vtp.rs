@@ -39,7 +39,7 @@ impl<'a> PolyData<'a> {
     }
 }
 
-fn parsed<T>(path: &Path, convert: fn(&PolyData) -> Parsed<T>) -> Result<T> {
+fn parsed<T>(path: &Path, convert: impl FnOnce(&PolyData) -> Parsed<T>) -> Result<T> {
     let bytes = std::fs::read(path).map_err(|cause| damaged(path, cause))?;
     let end = memchr::memmem::find(&bytes, APPENDED)
         .ok_or_else(|| damaged(path, "it is not a frame as coulee writes them"))?;
@@ -71,6 +71,7 @@ pub fn solids(path: &Path) -> Result<Vec<Solid>> {
         let halves = vector("semi_axes")?;
         let velocities = vector("velocity")?;
         let spins = vector("angular_velocity")?;
+        let temperatures = word("temperature").ok();
         let solid = |at: usize| {
             let figure = Figure::ALL.get(u32::from_le_bytes(figures[at]) as usize);
             let solid = Solid {
@@ -84,6 +85,7 @@ pub fn solids(path: &Path) -> Result<Vec<Solid>> {
                 group: u32::from_le_bytes(groups[at]).try_into().ok(),
                 contact_force: f32::from_le_bytes(forces[at]),
                 pressure: f32::from_le_bytes(pressures[at]),
+                temperature: temperatures.map_or(0.0, |all| f32::from_le_bytes(all[at])),
             };
             let is_sound = solid.position.is_finite()
                 && solid.semi_axes.iter().all(|&half| half > 0.0 && half.is_finite())
@@ -110,6 +112,27 @@ pub fn facets(path: &Path) -> Result<Vec<Facet>> {
             is_sound.then_some(facet).ok_or_else(|| format!("triangle {at} is not finite"))
         };
         (0..count).map(facet).collect()
+    })
+}
+
+/// The triangles of a gauge's file, each with its value in the named array.
+pub fn valued_facets(path: &Path, array: &str) -> Result<Vec<(Facet, f64)>> {
+    parsed(path, |file| {
+        let count = file.count("NumberOfPolys")?;
+        let valued = |(corners, &value): (&[u8; 72], &[u8; 4])| {
+            let corners = std::array::from_fn(|corner| point(&corners.as_chunks().0[corner]));
+            (Facet { corners, wall: None, is_plane: false }, f64::from(f32::from_le_bytes(value)))
+        };
+        let all: Vec<_> = file
+            .array("position", count)?
+            .iter()
+            .zip(file.array(array, count)?)
+            .map(valued)
+            .collect();
+        let is_sound = all.iter().all(|(facet, value)| {
+            value.is_finite() && facet.corners.iter().all(|it| it.is_finite())
+        });
+        is_sound.then_some(all).ok_or("a triangle is not finite".into())
     })
 }
 

@@ -170,6 +170,7 @@ impl GivenBody {
             shape: SurfaceShape::Mesh { root: 0, facet: 0, flat: 0.0 },
             is_exact: true,
             sheet: Some(sheet),
+            ignored: 0,
         };
         let seed = Seed { centre: mass.centre, radius: outer, form, ..Seed::default() };
         Ok(Self { seed, mass: 0.0, solids, mesh: sheet.map(placed) })
@@ -264,6 +265,7 @@ impl Catalogue {
             shape,
             is_exact,
             sheet: None,
+            ignored: 0,
         }
     }
 }

@@ -1,4 +1,6 @@
-//! Collision filtering: which bodies may touch each other, the walls and the grains.
+//! Collision filtering: what bodies and walls may touch.
+
+use std::collections::BTreeSet;
 
 use crate::model::{BodyCollider, ColliderId, Kind, Model};
 use crate::scene::description::{self, Description, Shape, WallShape};
@@ -28,6 +30,17 @@ impl description::Body {
 }
 
 impl Description {
+    /// The groups that some wall ignores. Each has the bit of its place in this list.
+    pub fn ignored_groups(&self) -> BTreeSet<&str> {
+        self.walls.iter().flat_map(|wall| &wall.ignores).map(String::as_str).collect()
+    }
+
+    /// The bits of those of these groups that some wall ignores.
+    pub fn bits_of(&self, groups: &[String]) -> u32 {
+        let bits = self.ignored_groups().into_iter().zip(0..);
+        bits.filter(|(name, _)| groups.iter().any(|it| it == name)).map(|(_, bit)| 1 << bit).sum()
+    }
+
     pub fn collide(&self, a: &description::Body, b: &description::Body) -> bool {
         let shuns = |a: &description::Body, b: &description::Body| {
             a.ignores(&b.name) || b.collision_group.as_ref().is_some_and(|group| a.ignores(group))
@@ -78,7 +91,7 @@ impl Description {
             };
             for (index, surface) in model.surfaces.iter().enumerate() {
                 let partner = ColliderId::from_surface(index);
-                let Some(other) = model.body_of(index) else {
+                let Some(other) = model.body_of(index).filter(|_| surface.wall.is_none()) else {
                     if surface.wall.is_some_and(|wall| !own.ignores(&model.wall_names[wall])) {
                         meet(partner);
                     }

@@ -80,6 +80,7 @@ impl Description {
             Sink {
                 name: sink.name.clone(),
                 zone: sink.region.map_or_else(below, |region| region.zone(units)),
+                sieves: sink.sieves.clone(),
             }
         });
         let escape = self.domain.iter().map(|domain| {
@@ -95,6 +96,7 @@ impl Description {
             Sink {
                 name: Sink::ESCAPED.into(),
                 zone: Zone { anchor: units.point(middle.to_array()), extent },
+                sieves: Vec::new(),
             }
         });
         sinks.chain(escape).collect()

@@ -13,6 +13,8 @@ use crate::scene::geometry::walls::Placed;
 pub const MOST_GAUGES: usize = 256;
 pub const MOST_BANDS: u32 = 1000;
 pub const MOST_CELLS: f64 = 1e6;
+/// The least width of a heap's rings, in largest radii.
+const RING: f64 = 2.0;
 /// The area of a round wall is measured with this many flat segments.
 const SEGMENTS: u32 = 1440;
 
@@ -22,7 +24,10 @@ impl description::Gauge {
         | Self::Grid { name, .. }
         | Self::Flow { name, .. }
         | Self::Bands { name, .. }
-        | Self::Triangles { name, .. }) = self;
+        | Self::Triangles { name, .. }
+        | Self::Wear { name, .. }
+        | Self::Mixing { name, .. }
+        | Self::Heap { name, .. }) = self;
         name
     }
 }
@@ -38,6 +43,7 @@ pub fn gauges(keys: &Description, model: &Model, walls: &[Placed], middle: DVec3
         direction: V3::default(),
         level: 0.0,
         counts: [1; 3],
+        groups: 1,
         wall: u32::MAX as usize,
         first_triangle: 0,
         first: 0,
@@ -50,13 +56,33 @@ pub fn gauges(keys: &Description, model: &Model, walls: &[Placed], middle: DVec3
             sizes: vec![volume_of(region)],
             ..blank(name, GaugeKind::Cells, region.zone(units))
         },
-        description::Gauge::Grid { ref name, min, max, cells } => {
+        description::Gauge::Heap { ref name, base, radius, across, length } => {
+            let count = (radius / units.metres / (RING * model.largest_radius))
+                .clamp(1.0, MOST_BANDS.into()) as u32;
+            let width = radius / f64::from(count);
+            let area =
+                |ring| length.map_or(TAU * (f64::from(ring) + 0.5) * width, |it| 2.0 * it) * width;
+            Gauge {
+                direction: plain(across.map_or(DVec3::ZERO, |it| DVec3::from(it.0).normalize())),
+                level: units.metres / width,
+                counts: [count, 1, 1],
+                sizes: (0..count).map(area).collect(),
+                ..blank(name, GaugeKind::Heap, open(base.0))
+            }
+        }
+        description::Gauge::Grid { ref name, min, max, cells }
+        | description::Gauge::Mixing { ref name, min, max, cells } => {
+            let (kind, groups) = match gauge {
+                description::Gauge::Mixing { .. } => (GaugeKind::Mixing, model.groups.len() as u32),
+                _ => (GaugeKind::Cells, 1),
+            };
             let cell = (DVec3::from(max.0) - DVec3::from(min.0)) / DVec3::from(cells.0);
             Gauge {
                 direction: plain(units.metres / cell),
                 counts: cells.0.map(|count| count as u32),
                 sizes: vec![cell.element_product()],
-                ..blank(name, GaugeKind::Cells, Region::Box { min, max }.zone(units))
+                groups,
+                ..blank(name, kind, Region::Box { min, max }.zone(units))
             }
         }
         description::Gauge::Flow { ref name, point, normal, region } => {
@@ -91,7 +117,14 @@ pub fn gauges(keys: &Description, model: &Model, walls: &[Placed], middle: DVec3
                 ..blank(name, GaugeKind::Bands, open(from.0))
             }
         }
-        description::Gauge::Triangles { ref name, ref wall } => {
+        description::Gauge::Triangles { ref name, ref wall }
+        | description::Gauge::Wear { ref name, ref wall, .. } => {
+            let (kind, sizes) = match *gauge {
+                description::Gauge::Wear { wear_constant, .. } => {
+                    (GaugeKind::Wear, vec![wear_constant])
+                }
+                _ => (GaugeKind::Triangles, Vec::new()),
+            };
             let mesh = model
                 .meshes
                 .iter()
@@ -101,7 +134,8 @@ pub fn gauges(keys: &Description, model: &Model, walls: &[Placed], middle: DVec3
                 counts: [triangles.len() as u32, 1, 1],
                 wall: number(wall),
                 first_triangle: triangles.start as u32,
-                ..blank(name, GaugeKind::Triangles, open([0.0; 3]))
+                sizes,
+                ..blank(name, kind, open([0.0; 3]))
             }
         }
     };

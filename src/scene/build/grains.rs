@@ -13,11 +13,11 @@ use crate::insertion::fill::Fill;
 use crate::insertion::seed::Seed;
 use crate::insertion::template::{FormAssigner, GrainTemplate, full_grown};
 use crate::io::import::table::Table;
-use crate::model::{Grain, NewGrain, tidied};
+use crate::model::{FIXED_BELOW, Grain, NewGrain, tidied};
 use crate::scene::description::numbers::normalised;
 use crate::scene::description::{self, Description, Domain, Grains, UnitStyle};
 use crate::scene::geometry::catalogue::{Catalogue, Traits, UNIT_SPHERE};
-use crate::scene::geometry::walls::Placed;
+use crate::scene::geometry::walls::{Placed, stopping};
 use crate::scene::parse::document::Document;
 use crate::spool::Spool;
 use crate::{Error, Result};
@@ -35,9 +35,13 @@ impl Grains {
     pub fn traits(&self) -> Traits {
         Traits { beads: self.beads, force: self.force, growth: self.growth }
     }
-}
 
-impl Grains {
+    /// A grain of this table, with whichever of `fixed` and `temperature` the table has.
+    fn conditioned(&self, seed: Seed) -> Seed {
+        let temperature = self.temperature.map_or(seed.temperature, |kelvin| kelvin as f32);
+        Seed { is_fixed: self.fixed.unwrap_or(seed.is_fixed), temperature, ..seed }
+    }
+
     /// The template of a fill's grains, or `None` if this table is not a fill.
     pub fn template(
         &self,
@@ -54,7 +58,7 @@ impl Grains {
         let velocity = self.velocity.map_or(DVec3::ZERO, |velocity| velocity.0.into());
         let sizes = self.sizes.as_ref().map(description::Sizes::resolved);
         Some(GrainTemplate {
-            like: Seed { velocity, material, ..like },
+            like: self.conditioned(Seed { velocity, material, ..like }),
             sizes,
             spread: self.spread.unwrap_or(0.0),
         })
@@ -158,13 +162,17 @@ impl GrainBuilder<'_> {
             catalogue,
             obstacles,
             walls: &walls,
+            passes: self.materials.all_passes(),
             largest,
             slice: self.slice,
         };
         let counted = |(index, template): (usize, GrainTemplate)| {
             let each =
                 (template.mean_volume(catalogue), self.materials.density(template.like.material));
-            let (key, count) = self.keys.grains[index].amount(each, &walls);
+            let (key, count) = self.keys.grains[index].amount(
+                each,
+                &stopping(&walls, [self.materials.passes(template.like.material)].into_iter()),
+            );
             let path = format!("grains.{index}.{key}");
             self.document.require(count > 0, &path, "makes less than one grain; raise it")?;
             Ok(Filling { index, template, count, path })
@@ -236,7 +244,8 @@ impl GrainBuilder<'_> {
             let radius = given
                 .filter(|&&given| given > 0.0 && traits.growth.is_none())
                 .map_or(seed.radius, |&given| given);
-            seeds.push(Seed { form, material, radius, ..seed });
+            let is_fixed = start.provenance.has_fixed_grains && grain.inverse_mass < FIXED_BELOW;
+            seeds.push(table.conditioned(Seed { form, material, radius, is_fixed, ..seed }));
             Ok(())
         };
         start.checkpoint.bed.each(|slice| slice.state.grains.iter().try_for_each(&mut carry))?;
@@ -262,7 +271,7 @@ impl GrainBuilder<'_> {
         let mut assigner =
             FormAssigner { catalogue: &mut self.catalogue, traits: grains.traits(), last: None };
         let seed = |(row, grain)| match assigner.listed(grain, grains.shape.as_ref()) {
-            Ok(seed) => Ok(Seed { material, ..seed }),
+            Ok(seed) => Ok(grains.conditioned(Seed { material, ..seed })),
             Err(problem) => Err(origin.error(row, problem)),
         };
         Ok(Spool::of(usize::MAX, listed.iter().enumerate().map(seed).collect::<Result<Vec<_>>>()?))
@@ -283,8 +292,9 @@ impl GrainBuilder<'_> {
             &mut self.warnings,
         )?;
         let numbers = self.materials_for(index, &table)?;
-        let seeds =
-            seeds.mapped(|it| Seed { material: numbers[usize::from(it.material)], ..it })?;
+        let seeds = seeds.mapped(|it| {
+            grains.conditioned(Seed { material: numbers[usize::from(it.material)], ..it })
+        })?;
         let sizes = seeds.iter().map(|seed| 2.0 * seed.radius);
         let (least, most) =
             sizes.fold((f64::MAX, 0.0_f64), |all, it| (all.0.min(it), all.1.max(it)));

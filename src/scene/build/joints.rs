@@ -5,6 +5,7 @@ use glam::{DQuat, DVec3};
 use super::bodies::GivenBody;
 use crate::model::{BodyProperties, Joint, JointEnd, JointKind, Motor, Spring, Trajectory, Units};
 use crate::physics::dynamics::rotation::quaternion;
+use crate::scene::description::numbers::RPM;
 use crate::scene::description::{self, Description, JointType};
 
 pub const WORLD: &str = "world";
@@ -114,7 +115,7 @@ impl Description {
 
 /// A frame with z along `axis`. Unlike the shortest rotation, it is exact however near `axis` is to
 /// z.
-fn frame_along(axis: DVec3) -> DQuat {
+pub fn frame_along(axis: DVec3) -> DQuat {
     let across = axis.any_orthonormal_vector();
     DQuat::from_mat3(&glam::DMat3::from_cols(across, axis.cross(across), axis))
 }
@@ -130,7 +131,9 @@ pub fn motor(given: &description::Motor, [length, force]: [f64; 2]) -> Motor {
             points: table.iter().map(|row| [row.0[0], row.0[1] / length]).collect(),
             repeats: given.repeat,
         },
-        _ => Trajectory::Speed(given.speed.unwrap_or(0.0) / length),
+        _ => Trajectory::Speed(
+            given.speed.or(given.rpm.map(|rpm| rpm * RPM)).unwrap_or(0.0) / length,
+        ),
     };
     Motor {
         course,

@@ -71,6 +71,18 @@ impl Description {
         if sum > 0.0 { sum.recip() } else { 0.0 }
     }
 
+    /// The conductivity across a contact of two materials, whose conductance is twice this times its
+    /// radius. A wall that has none conducts perfectly, and a grain that has none insulates.
+    fn conductivity_between(&self, a: &str, b: &str) -> f64 {
+        let resistivity = |name: &str| {
+            let material = &self.materials[name];
+            let usual = if material.heat_capacity.is_some() { f64::INFINITY } else { 0.0 };
+            material.conductivity.map_or(usual, f64::recip)
+        };
+        let sum = resistivity(a) + resistivity(b);
+        if sum > 0.0 { 2.0 / sum } else { 0.0 }
+    }
+
     pub fn has_moduli(&self) -> bool {
         self.materials.values().any(|material| material.youngs_modulus.is_some())
     }
@@ -115,6 +127,17 @@ impl<'a> Materials<'a> {
         self.keys.materials[self.name(number)].density.unwrap_or_default()
     }
 
+    /// The bit by which walls ignore the group of this material, or zero.
+    pub fn passes(&self, number: u16) -> u32 {
+        self.entries[usize::from(number)]
+            .1
+            .map_or(0, |group| self.keys.bits_of(&self.groups[group..=group]))
+    }
+
+    pub fn all_passes(&self) -> Vec<u32> {
+        (0..self.entries.len() as u16).map(|number| self.passes(number)).collect()
+    }
+
     /// The materials, and the square tables of friction and of the other laws.
     pub fn in_units(
         &self,
@@ -136,7 +159,13 @@ impl<'a> Materials<'a> {
             } else {
                 0.0
             };
-            (friction, Law { restitution, rolling, spinning, cohesion, modulus, damping })
+            let per_radius =
+                2.0 * self.keys.conductivity_between(a, b) * units.metres / units.kilograms;
+            let conduction = if modulus > 0.0 { per_radius * (0.75 / modulus).cbrt() } else { 0.0 };
+            (
+                friction,
+                Law { restitution, rolling, spinning, cohesion, modulus, damping, conduction },
+            )
         };
         let (friction, mut laws): (_, Vec<Law>) = pairs.map(law).unzip();
         if laws.iter().all(|law| *law == Law::default()) {
@@ -148,6 +177,12 @@ impl<'a> Materials<'a> {
             grain_density: is_of_grains[usize::from(number)].then(|| self.density(number)),
             bulk: (units.kilograms / units.metres.powi(3) / self.density(number))
                 .min(f32::MAX.into()),
+            passes: self.passes(number),
+            heat_capacity: self.keys.materials[name].heat_capacity.unwrap_or(0.0),
+            heating: self.keys.materials[name]
+                .heat_source
+                .zip(self.keys.materials[name].density)
+                .map_or(0.0, |(watts, density)| watts / density),
         };
         (self.entries.iter().zip(0..).map(material).collect(), friction, laws)
     }

@@ -6,6 +6,7 @@ use super::DRIVE_SLACK;
 use super::bodies::GivenBody;
 use super::islands::{islands, set_mechanism_masses};
 use super::placing::{TOO_FAR, too_far};
+use super::presses::slide;
 use crate::Result;
 use crate::model::{Aim, Body, BodyProperties, Island, Joint, Model, Shapes, round_step};
 use crate::physics::joints::block::Scalar;
@@ -35,13 +36,16 @@ impl Document<'_> {
         model: &mut Model,
     ) -> Result<Vec<String>> {
         let mut warnings = Vec::new();
-        let Some(shapes) = model.shapes.as_ref().filter(|_| !keys.joints.is_empty()) else {
+        let Some(shapes) =
+            model.shapes.as_ref().filter(|_| keys.joints.len() + model.presses.len() > 0)
+        else {
             return Ok(warnings);
         };
         let duration = keys.run.duration;
         let units = model.units;
         model.joints = (0..keys.joints.len())
             .map(|index| keys.joint(index, builds, &model.bodies, units))
+            .chain(model.presses.iter().map(|press| slide(press, model)))
             .collect();
         let fault = |joint: &Joint, path: String, problem: &str| {
             self.error(&path, format!("of the joint `{}` {problem}", joint.name))

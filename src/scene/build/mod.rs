@@ -4,6 +4,7 @@ pub mod bodies;
 pub mod collisions;
 mod crowding;
 pub mod domain;
+pub mod fluid;
 pub mod forces;
 pub mod gauges;
 pub mod grains;
@@ -15,6 +16,7 @@ mod motions;
 pub mod placing;
 mod population;
 pub mod poses;
+pub mod presses;
 pub mod provenance;
 pub mod solver;
 pub mod sources;
@@ -195,7 +197,9 @@ impl<'a> Checked<'a> {
 
     pub fn gauge_cells(&self) -> u64 {
         let cells = |gauge: &description::Gauge| match gauge {
-            description::Gauge::Grid { cells, .. } => cells.0.iter().product::<f64>() as u64,
+            description::Gauge::Grid { cells, .. } | description::Gauge::Mixing { cells, .. } => {
+                cells.0.iter().product::<f64>() as u64
+            }
             _ => 0,
         };
         self.keys.gauges.iter().map(cells).sum()
@@ -250,7 +254,11 @@ impl<'a> Checked<'a> {
     /// Each wall where its `shape` puts it, before any motion.
     fn walls(&self) -> Result<Vec<Placed>> {
         let walls = self.keys.walls.iter().enumerate();
-        walls.map(|(index, wall)| Placed::read(&self.document, index, &wall.shape)).collect()
+        let placed = |(index, wall): (usize, &description::Wall)| {
+            let ignored = self.keys.bits_of(&wall.ignores);
+            Ok(Placed { ignored, ..Placed::read(&self.document, index, &wall.shape)? })
+        };
+        walls.map(placed).collect()
     }
 
     fn build_in(&self, walls: Vec<Placed>, units: Option<Units>) -> Result<Setup> {
@@ -292,6 +300,7 @@ impl<'a> Checked<'a> {
             fed.extend(template.extremes(&builder.catalogue).map(|seed| Seed { centre, ..seed }));
         }
         let groups = builder.make(&obstacles, start, &fed)?;
+        document.check_groups(keys, &builder.materials.groups)?;
         let population = Population { groups, fed, bodies };
         let Assembly { mut model, grains, bodies, firsts } =
             self.assemble(&mut builder, &population, &walls, units)?;
@@ -314,6 +323,7 @@ impl<'a> Checked<'a> {
         let GrainBuilder { catalogue, files, mut warnings, .. } = builder;
         let settings = self.settings();
         warnings.extend(keys.warnings_about_contact());
+        warnings.extend(fluid::warnings(keys, &model));
         let centres = population.all().map(|seed| seed.centre / model.units.metres);
         warnings.extend(scene_warnings(&model, &grains, centres, settings.overlap));
         let bed = population.into_bed(&model, &grains, &bodies, start)?;
@@ -339,6 +349,11 @@ impl<'a> Checked<'a> {
     ) -> Result<Assembly> {
         let keys = &self.keys;
         let GrainBuilder { catalogue, materials, slice, .. } = builder;
+        let largest = population.grains().map(|seed| full_grown(catalogue, &seed)).reduce(f64::max);
+        let thinnest =
+            population.bodies.iter().map(|it| catalogue.inner(&it.seed)).fold(f64::MAX, f64::min);
+        let largest = largest.unwrap_or(thinnest);
+        let press_form = if keys.has_presses() { catalogue.add_press(largest) } else { 0 };
         let catalogue = &*catalogue;
         let weigh = |seed: &Seed| {
             materials.density(seed.material) * catalogue.volume(seed.form, seed.radius)
@@ -346,12 +361,6 @@ impl<'a> Checked<'a> {
         let least = |seeds: &mut dyn Iterator<Item = Seed>| {
             seeds.map(|seed| catalogue.inner(&seed)).fold(f64::MAX, f64::min)
         };
-        let thinnest = least(&mut population.bodies.iter().map(|build| build.seed));
-        let largest = population
-            .grains()
-            .map(|seed| full_grown(catalogue, &seed))
-            .reduce(f64::max)
-            .unwrap_or(thinnest);
         let smallest =
             population.grains().map(|seed| seed.radius).reduce(f64::min).unwrap_or(thinnest);
         self.document.require(
@@ -396,7 +405,7 @@ impl<'a> Checked<'a> {
             placed.map(|(id, it)| Grain { id, ..solid(&it, weigh(&it), period) }),
         );
         let body = |it: &GivenBody| Body::from_grain(&solid(&it.seed, it.mass, None));
-        let bodies = population.bodies.iter().map(body).collect();
+        let mut bodies: Vec<_> = population.bodies.iter().map(body).collect();
         population.fed.iter().for_each(|seed| _ = solid(seed, weigh(seed), None));
         let InitialForcing { acceleration, drift, field_time } = forcing;
         let document = &self.document;
@@ -429,7 +438,8 @@ impl<'a> Checked<'a> {
             wall_names: surfaces.names,
             sinks: keys.sinks(units, middle),
             lists_removed: keys.output.residence
-                || keys.sources.iter().any(|it| it.recycle.is_some()),
+                || keys.sources.iter().any(|it| it.recycle.is_some())
+                || keys.sinks.iter().any(|it| !it.sieves.is_empty()),
             period,
             bvh: Arc::new(surfaces.bvh),
             meshes: surfaces.meshes,
@@ -439,9 +449,20 @@ impl<'a> Checked<'a> {
             largest_radius: largest / units.metres,
             least_radius: least(&mut population.all()) / units.metres,
             heaviest: 1.0,
+            fluid: None,
+            presses: Vec::new(),
+            has_heat: keys.has_heat(),
+            has_fixed_grains: population.placed().any(|seed| seed.is_fixed),
             is_pushed: false,
             is_shared: false,
         };
+        document.add_fluid(keys, middle, &mut model)?;
+        bodies.extend(document.add_presses(
+            keys,
+            surfaces.pressing,
+            (press_form, self.grains),
+            &mut model,
+        )?);
         model.body_pairs = keys.body_pairs(&model);
         model.gauges = gauges(keys, &model, walls, middle);
         Ok(Assembly { model, grains, bodies, firsts: surfaces.firsts })
@@ -508,6 +529,7 @@ impl Description {
         };
         self.is_driven()
             || !self.joints.is_empty()
+            || self.has_presses()
             || self.bodies.iter().any(|body| body.plain_shape().is_none())
             || self.has_patches()
             || self.has_bouncing_boxes()

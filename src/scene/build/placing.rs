@@ -15,7 +15,7 @@ use crate::io::import::table::Table;
 use crate::model::{Kind, Units};
 use crate::scene::description::{Description, Region};
 use crate::scene::geometry::catalogue::Catalogue;
-use crate::scene::geometry::walls::Placed;
+use crate::scene::geometry::walls::{Placed, stopping};
 use crate::scene::parse::document::Document;
 use crate::spool::Spool;
 use crate::{Error, Result};
@@ -87,6 +87,8 @@ pub struct Placing<'a> {
     pub obstacles: &'a (Vec<String>, Vec<Placed>),
     /// The obstacles, and the periodic sides.
     pub walls: &'a [Placed],
+    /// For each material, the bit by which walls ignore its group.
+    pub passes: Vec<u32>,
     pub largest: f64,
     pub slice: usize,
 }
@@ -124,9 +126,22 @@ impl Placing<'_> {
         groups.iter().try_for_each(Spool::check)?;
         let regions: Vec<_> = mixtures.iter().map(|mixture| mixture.region).collect();
         let crowded = |(at, it): (usize, &Mixture)| {
-            crowding(it.region, self.walls, &regions[..at], it.fills[0].index, &it.sample)
+            crowding(
+                it.region,
+                &self.walls_for(&it.fills),
+                &regions[..at],
+                it.fills[0].index,
+                &it.sample,
+            )
         };
         Ok(mixtures.iter().enumerate().filter_map(crowded).collect())
+    }
+
+    fn walls_for(&self, fills: &[Filling]) -> Vec<Placed> {
+        stopping(
+            self.walls,
+            fills.iter().map(|it| self.passes[usize::from(it.template.like.material)]),
+        )
     }
 
     /// The largest go first, since small grains fit between large ones and not the other way round.
@@ -158,7 +173,8 @@ impl Placing<'_> {
         let free_points = |mixture: &Mixture| {
             let typical = self.catalogue.inner(&mixture.fills[0].template.at(self.catalogue, 0.5));
             let radius = if self.keys.run.plane.is_some() { 0.0 } else { typical };
-            Space::new(Placed::new(&mixture.region.into()), self.walls).free_points(radius)
+            Space::new(Placed::new(&mixture.region.into()), &self.walls_for(&mixture.fills))
+                .free_points(radius)
         };
         for mixture in &*mixtures {
             sample.extend(free_points(mixture).iter().cycle().take(count_of(mixture) / stride));
@@ -220,7 +236,11 @@ impl Placing<'_> {
                 return Err(table.error(row, format!("this grain {TOO_FAR}")));
             }
             let convex = catalogue.is_convex(&seed);
-            if let Some(wall) = walls.iter().position(|wall| wall.contains(centre, radius, convex))
+            let stops = |wall: &Placed| {
+                !seed.is_fixed && wall.stops(self.passes[usize::from(seed.material)])
+            };
+            if let Some(wall) =
+                walls.iter().position(|wall| stops(wall) && wall.contains(centre, radius, convex))
             {
                 let name = &names[wall];
                 let problem = format!(
@@ -274,9 +294,9 @@ impl Placing<'_> {
         let plane = self.keys.run.plane;
         let shares = [mixture.shares[number], mixture.shares[number + 1]];
         let stream = fills[0].index as u64 | (number as u64) << 32;
-        let mut fill =
-            Fill::new(mixture.region, self.walls, self.keys.run.seed.unwrap_or(1), stream)
-                .within(band, shares[1] - shares[0]);
+        let walls = self.walls_for(fills);
+        let mut fill = Fill::new(mixture.region, &walls, self.keys.run.seed.unwrap_or(1), stream)
+            .within(band, shares[1] - shares[0]);
         let mut drawn = Vec::new();
         for &Filling { index, ref template, count, .. } in fills {
             let [first, end] = shares.map(|share| (share * count as f64).round() as u64);

@@ -4,7 +4,7 @@ use super::bodies::GivenBody;
 use super::start::Start;
 use crate::Result;
 use crate::insertion::seed::Seed;
-use crate::model::{Bed, Body, Columns, Grain, Model, State};
+use crate::model::{Bed, Body, Column, Columns, Grain, Model, State};
 use crate::spool::Spool;
 
 pub struct Population {
@@ -36,6 +36,16 @@ impl Population {
         bodies: &[Body],
         start: Option<&Start>,
     ) -> Result<Bed> {
+        let heated = self.placed().take_while(|_| model.has_heat);
+        let temperatures: Vec<_> = heated.map(|seed| seed.temperature).collect();
+        let finish = |mut state: State| {
+            for (place, grain) in state.grains.iter().enumerate() {
+                if let Some(&kelvin) = temperatures.get(grain.id as usize).filter(|&&it| it > 0.0) {
+                    state.columns.set(Column::Temperature, place, kelvin.into());
+                }
+            }
+            state
+        };
         let counts = self.groups.into_iter().map(|seeds| seeds.check().map(|()| seeds.count()));
         let counts = counts.collect::<Result<Vec<_>>>()?;
         let size = grains.batch();
@@ -50,11 +60,11 @@ impl Population {
         for (table, &count) in counts.iter().enumerate() {
             if let Some(start) = start.filter(|start| start.table == table) {
                 let first = counts[..table].iter().sum::<usize>() as u32;
-                start.carry(model, first, &mut next, |state| bed.join(state, size))?;
+                start.carry(model, first, &mut next, |state| bed.join(finish(state), size))?;
             } else {
                 (0..count)
                     .step_by(size)
-                    .for_each(|done| bed.join(next(size.min(count - done)), size));
+                    .for_each(|done| bed.join(finish(next(size.min(count - done))), size));
             }
         }
         grains.check().and(Ok(bed))

@@ -3,7 +3,8 @@
 //! The displacement that a motion had reached becomes a motion of its own, which ends as the run
 //! starts.
 
-use crate::model::Grain;
+use crate::model::{Grain, MotionKind, Pose, Units};
+use crate::physics::dynamics::motion::offset;
 use std::collections::BTreeMap;
 use std::f64::consts::TAU;
 
@@ -33,20 +34,23 @@ enum MotionSoFar {
 
 impl MotionSoFar {
     fn of(motion: &Motion, time: f64) -> Option<Self> {
-        let (from, until) = motion.window();
-        let seconds = (time.min(until.unwrap_or(time)) - from.unwrap_or(0.0)).max(0.0);
-        let travel = match *motion {
-            Motion::Translate { velocity, .. } => Self::Shift(DVec3::from(velocity.0) * seconds),
-            Motion::Rotate { point, axis, speed, .. } => {
-                Self::Turn { point, axis: DVec3::from(axis.0).normalize(), angle: speed * seconds }
+        let drive = motion.drive(DVec3::ZERO, Units::SI)?;
+        let seconds = drive.progress(time);
+        let travel = match (drive.way, motion) {
+            (MotionKind::Translate(velocity), _) => Self::Shift(velocity * seconds),
+            (MotionKind::Rotate { spin, .. }, &Motion::Rotate { point, axis, .. }) => {
+                let axis = DVec3::from(axis.0).normalize();
+                Self::Turn { point, axis, angle: spin.dot(axis) * seconds }
             }
-            Motion::Vibrate { amplitude, frequency, .. } => {
-                let phase = TAU * (frequency * seconds).fract();
-                Self::Swing { shift: DVec3::from(amplitude.0) * phase.sin(), phase }
+            (MotionKind::Vibrate { phase, .. }, _) => {
+                let shift = swing_of(motion, time);
+                let phase = (drive.swing(time)[0] - phase) % TAU;
+                return (time > drive.window[0] || shift != DVec3::ZERO)
+                    .then_some(Self::Swing { shift, phase });
             }
-            Motion::Belt { .. } => return None,
+            _ => return None,
         };
-        (seconds > 0.0).then_some(travel)
+        (seconds != 0.0).then_some(travel)
     }
 
     /// Merges the next displacement into this one if possible, so that repeated restarts add no
@@ -66,10 +70,10 @@ impl MotionSoFar {
     }
 
     fn is_continued_by(self, motion: &Motion) -> bool {
-        match (self, *motion) {
+        match (self, motion) {
             (Self::Shift(_), Motion::Translate { .. }) => true,
             (Self::Swing { .. }, Motion::Vibrate { .. }) => true,
-            (Self::Turn { point, axis, .. }, Motion::Rotate { point: other, axis: along, .. }) => {
+            (Self::Turn { point, axis, .. }, &Motion::Rotate { point: other, axis: along, .. }) => {
                 point == other && are_parallel(axis, DVec3::from(along.0).normalize())
             }
             _ => false,
@@ -78,37 +82,61 @@ impl MotionSoFar {
 
     fn held(self) -> Motion {
         match self {
-            Self::Shift(shift) | Self::Swing { shift, .. } => {
-                Motion::Translate { velocity: Numbers(shift.into()), from: FROM, until: UNTIL }
-            }
+            Self::Shift(shift) | Self::Swing { shift, .. } => Motion::Translate {
+                velocity: Numbers(shift.into()),
+                ramp: None,
+                table: None,
+                from: FROM,
+                until: UNTIL,
+            },
             Self::Turn { point, axis, angle } => {
                 let axis = Numbers(axis.into());
-                let speed = angle % TAU;
-                Motion::Rotate { point, axis, speed, from: FROM, until: UNTIL }
+                let speed = Some(angle % TAU);
+                Motion::Rotate {
+                    point,
+                    axis,
+                    speed,
+                    rpm: None,
+                    ramp: None,
+                    table: None,
+                    from: FROM,
+                    until: UNTIL,
+                }
             }
         }
     }
 
     /// This displacement, followed by the `motion` that continues it. A vibration keeps its phase,
     /// or it would oscillate about a new centre.
-    fn and_then(self, motion: Motion, now: f64) -> Vec<Motion> {
-        let (Self::Swing { shift, phase }, Motion::Vibrate { amplitude, frequency, from, until }) =
-            (self, motion)
+    fn and_then(self, motion: &Motion, now: f64) -> Vec<Motion> {
+        let way = motion.drive(DVec3::ZERO, Units::SI).map(|drive| drive.way);
+        let (Self::Swing { shift, phase }, Some(MotionKind::Vibrate { frequency, .. })) =
+            (self, way)
         else {
-            return vec![self.held(), motion];
+            return vec![self.held(), motion.clone()];
         };
-        let start = from.unwrap_or(0.0);
-        let swing = DVec3::from(amplitude.0);
+        let (start, until) = motion.window();
+        let start = start.unwrap_or(0.0);
         let from = Some(start - phase / (TAU * frequency));
-        let early = Motion::Vibrate { amplitude, frequency, from, until };
+        let early = motion.within((from, until));
         if start == now {
-            return vec![Self::Shift(shift - swing * phase.sin()).held(), early];
+            return vec![Self::Shift(shift - swing_of(&early, now)).held(), early];
         }
         // The vibration starts early to get its phase, and an opposite one cancels it until it is
         // due.
-        let amplitude = Numbers((-swing).into());
-        vec![self.held(), early, Motion::Vibrate { amplitude, frequency, from, until: Some(start) }]
+        let mut opposite = motion.within((from, Some(start)));
+        if let Motion::Vibrate { amplitude, .. } = &mut opposite {
+            amplitude.0 = amplitude.0.map(|part| -part);
+        }
+        vec![self.held(), early, opposite]
     }
+}
+
+/// How far a vibration displaces its wall at `time`. It is zero for any other motion.
+fn swing_of(motion: &Motion, time: f64) -> DVec3 {
+    let drive =
+        motion.drive(DVec3::ZERO, Units::SI).filter(|_| matches!(motion, Motion::Vibrate { .. }));
+    Pose::of(drive.as_slice(), time, 1.0).shift
 }
 
 fn are_parallel(a: DVec3, b: DVec3) -> bool {
@@ -136,10 +164,13 @@ fn continued(
     let (closed, mut left) = travels.split_at(travels.iter().take_while(|it| !it.1).count());
     let mut motions: Vec<_> = closed.iter().map(held).collect();
     let mut end_of_held = motions.len();
-    for &motion in new {
-        let found = left.iter().position(|it| it.1 && it.0.is_continued_by(&motion));
-        let Some(at) = found.filter(|_| may_continue(&motion)) else {
-            motions.push(motion);
+    for motion in new {
+        let found = left.iter().position(|it| it.1 && it.0.is_continued_by(motion));
+        let Some(at) = found.filter(|_| may_continue(motion)) else {
+            // A vibration with a `phase` must not begin with a leap.
+            let leap = swing_of(motion, now);
+            motions.extend((leap != DVec3::ZERO).then(|| MotionSoFar::Shift(-leap).held()));
+            motions.push(motion.clone());
             continue;
         };
         motions.extend(left[..at].iter().map(held).chain(left[at].0.and_then(motion, now)));
@@ -159,12 +190,12 @@ pub fn steered(old: &[Motion], now: f64, new: &[Motion]) -> Vec<Motion> {
     // Vibrations that start anew are delayed together, so that a screen keeps its throw.
     let earliest = new.iter().filter(vibrates).map(start).fold(now, f64::min);
     let delay = if old.iter().filter(vibrates).any(is_running) { 0.0 } else { now - earliest };
-    let due = |motion: &Motion| match *motion {
-        Motion::Vibrate { amplitude, frequency, until, .. } => {
+    let due = |motion: &Motion| match motion.window().1 {
+        until if vibrates(&motion) => {
             let from = (start(motion) + delay).min(until.unwrap_or(f64::MAX));
-            Motion::Vibrate { amplitude, frequency, from: Some(from), until }.after(now)
+            motion.within((Some(from), until)).after(now)
         }
-        other => other.after(now),
+        _ => motion.after(now),
     };
     let new: Vec<_> = new.iter().map(due).collect();
     let may_continue = |motion: &Motion| !vibrates(&motion) || start(motion) <= now;
@@ -196,7 +227,7 @@ impl Start {
             let twin = candidates.find(|&it| shape(old, it) == shape(values, index));
             let Some(earlier) = twin.or(of_rank) else { continue };
             let motions = continued(
-                &self.provenance.latest_motions_of(earlier),
+                &self.motions_of(earlier),
                 [self.time, 0.0],
                 &wall.motions,
                 [&|_| true, &|_| true],
@@ -229,6 +260,19 @@ impl Start {
                 wall.motions = motions;
             }
         }
+    }
+
+    /// The motions that a wall has had. For a press, one of them stands for its travel.
+    fn motions_of(&self, wall: usize) -> Vec<Motion> {
+        let mut motions = self.provenance.latest_motions_of(wall);
+        let press = self.provenance.presses.iter().find(|press| press.table == wall);
+        if let Some((press, body)) =
+            press.and_then(|it| Some((it, self.checkpoint.bed.bodies().get(it.body)?)))
+        {
+            let travel = offset::<f64>(body.position, press.anchor) * self.provenance.units.metres;
+            motions.push(MotionSoFar::Shift(travel.into()).held());
+        }
+        motions
     }
 
     /// Scores how well a wall's pose fits the checkpoint's grains: up to one for each grain that

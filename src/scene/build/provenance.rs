@@ -6,7 +6,7 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use crate::model::{Model, Units};
+use crate::model::{Model, Press, Units};
 use crate::scene::changes::Changes;
 use crate::scene::description::{Description, Motion, Shape, WallShape};
 use crate::scene::geometry::catalogue::{Catalogue, Traits};
@@ -29,6 +29,11 @@ pub struct Provenance {
     /// none.
     #[serde(default)]
     motions: Option<Vec<Vec<Motion>>>,
+    /// The presses as they began. Their stages, which may be steered, are left out.
+    #[serde(default)]
+    pub presses: Vec<Press>,
+    #[serde(default)]
+    pub has_fixed_grains: bool,
     /// How the run has been steered since.
     #[serde(default)]
     pub changes: Changes,
@@ -49,8 +54,17 @@ impl Provenance {
             recipes: catalogue.recipes.clone(),
             materials: named_materials(model),
             surfaces: labels(model),
-            bodies: model.bodies.iter().map(|body| body.name.clone()).collect(),
+            bodies: model.bodies[..model.own_bodies()]
+                .iter()
+                .map(|body| body.name.clone())
+                .collect(),
             motions: Some(keys.walls.iter().map(|wall| wall.motions.clone()).collect()),
+            presses: model
+                .presses
+                .iter()
+                .map(|it| Press { stages: Vec::new(), ..it.clone() })
+                .collect(),
+            has_fixed_grains: model.has_fixed_grains,
             changes: Changes::default(),
         }
     }
@@ -113,8 +127,10 @@ impl Document<'_> {
             body.mesh_file()
                 .map(|(within, file)| (format!("bodies.{index}{within}.shape.file"), file))
         });
+        let flow =
+            keys.fluid.iter().filter_map(|it| Some(("fluid.file".into(), it.file.as_ref()?)));
         for (key, file) in
-            tables.chain(meshes).map(|(key, file)| (key, file.clone())).chain(carried)
+            tables.chain(meshes).chain(flow).map(|(key, file)| (key, file.clone())).chain(carried)
         {
             let digest = self
                 .scene

@@ -59,6 +59,7 @@ impl description::Source {
             velocity: self.velocity.map_or(DVec3::ZERO, |velocity| velocity.0.into()),
             orientation: self.orientation.map(|_| normalised(self.orientation)),
             template,
+            temperature: self.temperature,
         }
     }
 }

@@ -41,6 +41,7 @@ pub fn stated_speeds(
     let bodies = bodies.map(|(rigid, body)| top_speed(rigid, body.velocity, body.angular_velocity));
     let fed =
         keys.sources.iter().filter_map(|it| Some(model.units.vector(it.velocity?.0).length()));
-    let driven = walls.chain(motors).fold(0.0, f64::max);
+    let presses = model.presses.iter().flat_map(|press| &press.stages).map(|it| it.max_speed);
+    let driven = walls.chain(motors).chain(presses).fold(0.0, f64::max);
     StatedSpeeds { driven, top: grains.chain(bodies).chain(fed).fold(driven, f64::max) }
 }

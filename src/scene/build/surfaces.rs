@@ -22,8 +22,10 @@ const FLAT: f64 = 0.5;
 pub struct Surfaces {
     pub all: Vec<Surface>,
     pub names: Vec<String>,
-    /// The index of each wall's first surface.
+    /// The index of each wall's first surface. A press has none there.
     pub firsts: Vec<usize>,
+    /// The surface of each press, after the index of its table. These are to follow all the others.
+    pub pressing: Vec<(usize, Surface)>,
     pub bvh: Bvh<f64>,
     pub meshes: Vec<Mesh>,
 }
@@ -51,6 +53,7 @@ impl Surfaces {
     ) -> Result<Self> {
         let Setting { document, keys, units, largest, .. } = setting;
         let mut it = Self::default();
+        let mut carried_meshes = Vec::new();
         for (index, (wall, given)) in keys.walls.iter().zip(walls).enumerate() {
             let path = format!("walls.{index}.shape");
             let placed = given.clone().anchored_near(setting.middle);
@@ -74,9 +77,11 @@ impl Surfaces {
                 drives: wall
                     .motions
                     .iter()
-                    .map(|motion| motion.drive(placed.anchor, *units))
+                    .filter_map(|motion| motion.drive(placed.anchor, *units))
                     .collect(),
                 pivot: units.point(pivot.to_array()),
+                ignored: given.ignored,
+                temperature: wall.temperature.unwrap_or(0.0),
             };
             it.firsts.push(it.all.len());
             let shapes: Vec<_> =
@@ -91,7 +96,14 @@ impl Surfaces {
                         .chain(placed.far_side(*largest).map(|it| it.shape_in(units.metres)))
                         .collect()
                 };
-            it.all.extend(shapes.into_iter().map(|shape| Surface { shape, ..surface.clone() }));
+            if wall.press_direction().is_some() {
+                carried_meshes.extend(
+                    placed.sheet.as_ref().map(|_| [it.meshes.len() - 1, it.pressing.len()]),
+                );
+                it.pressing.push((index, Surface { shape: shapes[0], ..surface }));
+            } else {
+                it.all.extend(shapes.into_iter().map(|shape| Surface { shape, ..surface.clone() }));
+            }
         }
         for (index, (body, build)) in keys.bodies.iter().zip(builds).enumerate() {
             let path = format!("bodies.{index}");
@@ -115,7 +127,12 @@ impl Surfaces {
                 until: f64::INFINITY,
                 drives: Vec::new(),
                 pivot: [0; 3],
+                ignored: 0,
+                temperature: 0.0,
             });
+        }
+        for [mesh, press] in carried_meshes {
+            it.meshes[mesh].surface = it.all.len() + press;
         }
         Ok(it)
     }

@@ -56,7 +56,7 @@ pub fn scene_warnings(
         ));
     }
     warnings.extend(lost_bounces(model, grains, tolerance));
-    if model.period.is_some() && !model.bodies.is_empty() {
+    if model.period.is_some() && model.own_bodies() > 0 {
         warnings.push("bodies do not repeat with the domain; keep them a grain's width from its periodic sides".into());
     }
     if model.has_sheets() && tolerance > INSET / 8.0 {

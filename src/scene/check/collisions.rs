@@ -1,8 +1,9 @@
-//! Checks what bodies ignore, and that none starts inside another.
+//! Checks what bodies and walls ignore, and that no body starts inside another.
 
 use crate::Result;
 use crate::scene::build::bodies::GivenBody;
 use crate::scene::build::collisions::GRAINS;
+use crate::scene::build::gauges::MOST_CELLS;
 use crate::scene::description::{self, Description};
 use crate::scene::geometry::catalogue::Catalogue;
 use crate::scene::geometry::walls::Placed;
@@ -31,6 +32,32 @@ impl Document<'_> {
             &format!("{path}.{at}"),
             format!("names no body, collision group or wall; {cure}"),
         ))
+    }
+
+    /// Checks the keys that need the scene's `groups`, some of which only its files name.
+    pub fn check_groups(&self, keys: &Description, groups: &[String]) -> Result<()> {
+        let known: Vec<_> = groups.iter().map(String::as_str).collect();
+        for (index, wall) in keys.walls.iter().enumerate() {
+            if let Some(at) = wall.ignores.iter().position(|name| !groups.contains(name)) {
+                let problem = format!(
+                    "names no `group` of grains; {}",
+                    suggestion(&wall.ignores[at], &known)
+                );
+                return Err(self.error(&format!("walls.{index}.ignores.{at}"), problem));
+            }
+        }
+        for (index, gauge) in keys.gauges.iter().enumerate() {
+            let description::Gauge::Mixing { cells, .. } = gauge else { continue };
+            let problem = "measures how groups mix; give the grains two or more, with `group`";
+            self.require(groups.len() > 1, &format!("gauges.{index}"), problem)?;
+            let are_few = cells.0.iter().product::<f64>() * groups.len() as f64 <= MOST_CELLS;
+            self.require(
+                are_few,
+                &format!("gauges.{index}.cells"),
+                "times the groups exceed a million; use fewer",
+            )?;
+        }
+        Ok(())
     }
 
     /// Refuses a body whose centre starts inside a wall or another body. Lesser overlap is eased

@@ -21,7 +21,9 @@ impl Document<'_> {
             )?;
             let names_files = matches!(
                 gauge,
-                description::Gauge::Grid { .. } | description::Gauge::Triangles { .. }
+                description::Gauge::Grid { .. }
+                    | description::Gauge::Triangles { .. }
+                    | description::Gauge::Wear { .. }
             );
             let most = LONGEST_NAME - "_000000.vti".len();
             let problem = format!("is too long for the name of a file; keep it to {most} bytes");
@@ -30,7 +32,8 @@ impl Document<'_> {
                 description::Gauge::Region { region, .. } => {
                     self.shape(&at("region"), &region.into())?
                 }
-                description::Gauge::Grid { min, max, cells, .. } => {
+                description::Gauge::Grid { min, max, cells, .. }
+                | description::Gauge::Mixing { min, max, cells, .. } => {
                     self.shape(&path, &WallShape::Box { min, max })?;
                     let sound = cells.0.iter().all(|&count| count >= 1.0 && count.fract() == 0.0);
                     let few = cells.0.iter().product::<f64>() <= MOST_CELLS;
@@ -59,7 +62,31 @@ impl Document<'_> {
                     self.require(width.is_some() || !is_open, &at("width"), problem)?;
                     width.map_or(Ok(()), |width| self.positive(&at("width"), width))?;
                 }
-                description::Gauge::Triangles { ref wall, .. } => {
+                description::Gauge::Heap { base, radius, across, length, .. } => {
+                    self.finite(&at("base"), &base.0).and(self.positive(&at("radius"), radius))?;
+                    let problem =
+                        "and `across` describe a ridge; give both, or neither for a round heap";
+                    self.require(across.is_some() == length.is_some(), &at("length"), problem)?;
+                    if let Some((across, length)) = across.zip(length) {
+                        self.direction(&at("across"), across)
+                            .and(self.positive(&at("length"), length))?;
+                        self.require(
+                            across.0[2] == 0.0,
+                            &at("across"),
+                            "must be level; set its z to 0",
+                        )?;
+                    }
+                }
+                description::Gauge::Triangles { ref wall, .. }
+                | description::Gauge::Wear { ref wall, .. } => {
+                    if let description::Gauge::Wear { wear_constant, .. } = *gauge {
+                        let problem = "must be above 0 and below 1e-3; give K/H in 1/Pa, as 1e-13";
+                        self.require(
+                            0.0 < wear_constant && wear_constant < 1e-3,
+                            &at("wear_constant"),
+                            problem,
+                        )?;
+                    }
                     let shapes = self.shapes_of(keys, &at("wall"), wall)?;
                     let is_mesh = matches!(shapes[..], [WallShape::Mesh { .. }]);
                     self.require(

@@ -16,6 +16,10 @@ impl Document<'_> {
         self.check_solid(keys, path, grains.shape.as_ref(), &grains.traits())?;
         self.check_grain_shape(&at("shape"), grains.shape.as_ref())?;
         self.quaternion(&at("orientation"), grains.orientation)?;
+        let can_fix =
+            keys.run.drag.is_none() && grains.force.is_none() && grains.velocity.is_none();
+        let problem = "does not go with a `velocity`, a `force` or `run.drag`; remove one";
+        self.require(grains.fixed != Some(true) || can_fix, &at("fixed"), problem)?;
         let of_fill = [
             ("count", grains.count.is_some()),
             ("mass", grains.mass.is_some()),

@@ -140,13 +140,26 @@ impl Document<'_> {
 
     fn check_motor(&self, path: &str, motor: &description::Motor, kind: JointType) -> Result<()> {
         let at = |key: &str| format!("{path}.{key}");
-        let courses = [motor.speed.is_some(), motor.sine.is_some(), motor.table.is_some()];
+        let courses = [
+            motor.speed.is_some(),
+            motor.rpm.is_some(),
+            motor.sine.is_some(),
+            motor.table.is_some(),
+        ];
         self.require(
             courses.iter().filter(|&&it| it).count() == 1,
             path,
-            "needs exactly one of `speed`, `sine` and `table`",
+            "needs exactly one of `speed`, `rpm`, `sine` and `table`",
         )?;
         motor.speed.map_or(Ok(()), |speed| self.finite(&at("speed"), &[speed]))?;
+        if let Some(rpm) = motor.rpm {
+            self.finite(&at("rpm"), &[rpm])?;
+            self.require(
+                kind == JointType::Revolute,
+                &at("rpm"),
+                "needs a hinge; write `speed`, in m/s",
+            )?;
+        }
         if let Some(sine) = motor.sine {
             self.finite(&at("sine"), &[sine.amplitude, sine.phase])?;
             self.positive(&at("sine.frequency"), sine.frequency)?;

@@ -124,6 +124,7 @@ impl Document<'_> {
         self.material(keys, path, name)?;
         let density = format!("materials.{name}.density");
         let weighable = keys.materials[name].density.is_some();
-        self.require(weighable, &density, "is missing; grains need one, in kg/m³")
+        self.require(weighable, &density, "is missing; grains need one, in kg/m³")?;
+        self.check_heat_of_grains(keys, name)
     }
 }

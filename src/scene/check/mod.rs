@@ -3,9 +3,11 @@
 mod bodies;
 mod collisions;
 mod domain;
+mod fluid;
 mod forces;
 mod gauges;
 mod grains;
+pub mod heat;
 mod joints;
 mod materials;
 mod motions;
@@ -21,6 +23,7 @@ use crate::Result;
 use crate::model::Sink;
 
 const MOST_GROUPS: usize = 1024;
+const MOST_SIEVES: usize = 256;
 const MOST_WALLS: usize = 4096;
 
 impl Description {
@@ -46,6 +49,8 @@ impl Document<'_> {
         self.check_run(keys)?;
         self.check_forces(keys)?;
         self.check_materials(keys)?;
+        self.check_heat(keys)?;
+        self.check_fluid(keys)?;
         self.check_solver(keys)?;
         self.check_bodies(keys)?;
         let some = !keys.grains.is_empty()
@@ -63,6 +68,19 @@ impl Document<'_> {
             let later = wall.until.is_none_or(|until| until >= 0.0);
             self.require(later, &format!("walls.{index}.until"), "must be a time of 0 or more")?;
             self.check_motions(&format!("walls.{index}"), wall)?;
+            self.check_press(keys, index)?;
+        }
+        let problem = format!("ignore over {} groups in all; merge some", u32::BITS);
+        self.require(keys.ignored_groups().len() <= u32::BITS as usize, "walls", problem)?;
+        for (index, sink) in keys.sinks.iter().enumerate() {
+            let path = format!("sinks.{index}.sieves");
+            self.at_most(&path, sink.sieves.len(), MOST_SIEVES)?;
+            sink.sieves.iter().try_for_each(|&opening| self.positive(&path, opening))?;
+            self.require(
+                sink.sieves.is_sorted_by(|a, b| a < b),
+                &path,
+                "must rise; list the finest first",
+            )?;
         }
         self.check_joints(keys)?;
         self.check_names(keys)?;

@@ -52,6 +52,10 @@ pub struct Grains {
     pub force: Option<Vector>,
     /// Makes capsules lengthen and divide, under overdamped dynamics.
     pub growth: Option<Growth>,
+    /// Whether they never move; by default false, or as in their checkpoint.
+    pub fixed: Option<bool>,
+    /// K; by default that of their file or checkpoint, or else 293.15.
+    pub temperature: Option<f64>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, Serialize)]

@@ -26,6 +26,12 @@ pub struct Material {
     pub youngs_modulus: Option<f64>,
     /// It goes with `youngs_modulus`; by default 0.3.
     pub poisson_ratio: Option<f64>,
+    /// J/(kg K). With it, grains have temperatures.
+    pub heat_capacity: Option<f64>,
+    /// W/(m K). Heat flows through Hertz's contact area, so grains also need `youngs_modulus`.
+    pub conductivity: Option<f64>,
+    /// The heat that is made within its grains, in W/m³.
+    pub heat_source: Option<f64>,
 }
 
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]

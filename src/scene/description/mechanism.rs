@@ -108,6 +108,8 @@ pub enum JointType {
 pub struct Motor {
     /// rad/s or m/s.
     pub speed: Option<f64>,
+    /// On a hinge, in place of `speed`.
+    pub rpm: Option<f64>,
     /// A position that swings.
     pub sine: Option<Sine>,
     /// Rows of `[time, position]`, from `[0, 0]`.

@@ -2,10 +2,12 @@
 //! what editors show, through the schema.
 
 mod attachments;
+mod fluid;
 mod geometry;
 mod grains;
 mod material;
 mod mechanism;
+mod motion;
 pub mod numbers;
 mod plant;
 mod run;
@@ -17,13 +19,15 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 pub use self::attachments::Attachments;
+pub use self::fluid::Fluid;
 pub use self::geometry::{Region, Shape, WallShape};
 pub use self::grains::{AtomType, Grains, Growth, UnitStyle};
 pub use self::material::{Material, Pair};
 pub use self::mechanism::{Body, Joint, JointType, Motor, Part};
+pub use self::motion::Motion;
 use self::numbers::is_default;
 pub use self::numbers::{Numbers, Vector};
-pub use self::plant::{Basis, Domain, Gauge, Motion, Sink, Sizes, Source, Wall, unnamed_wall};
+pub use self::plant::{Basis, Domain, Gauge, Sink, Sizes, Source, Wall, unnamed_wall};
 pub use self::run::{Dynamics, Field, Output, Plane, Run, Solver};
 #[cfg(feature = "cli")]
 pub use self::schema::schema;
@@ -70,6 +74,8 @@ pub struct Description {
     /// Forces that grow with the way from a centre.
     #[serde(default, skip_serializing_if = "is_default")]
     pub fields: Vec<Field>,
+    /// What drags, buoys and heats the grains. They do not disturb it.
+    pub fluid: Option<Fluid>,
     /// A box that grains escape from, or in which space repeats.
     pub domain: Option<Domain>,
     /// Where grains are fed.

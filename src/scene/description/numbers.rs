@@ -38,3 +38,6 @@ pub fn normalised(orientation: Option<Numbers<4>>) -> [f64; 4] {
 pub fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
 }
+
+/// One revolution a minute, in rad/s.
+pub const RPM: f64 = std::f64::consts::TAU / 60.0;

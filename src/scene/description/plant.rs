@@ -1,8 +1,9 @@
-//! The keys of what moves walls, feeds grains and measures them.
+//! The keys of walls, and of what feeds, removes and measures grains.
 
 use serde::{Deserialize, Serialize};
 
 use super::geometry::{Region, Shape, WallShape};
+use super::motion::Motion;
 use super::numbers::{Numbers, Vector, is_default};
 
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
@@ -25,20 +26,6 @@ pub enum Axis {
     X,
     Y,
     Z,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
-#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
-#[serde(tag = "type", rename_all = "kebab-case", deny_unknown_fields)]
-pub enum Motion {
-    /// At `velocity`, in m/s.
-    Translate { velocity: Vector, from: Option<f64>, until: Option<f64> },
-    /// At `speed`, in rad/s, by the right hand.
-    Rotate { point: Vector, axis: Vector, speed: f64, from: Option<f64>, until: Option<f64> },
-    /// By a sine of `frequency`, in Hz.
-    Vibrate { amplitude: Vector, frequency: f64, from: Option<f64>, until: Option<f64> },
-    /// The wall stays, and its surface runs.
-    Belt { velocity: Vector, from: Option<f64>, until: Option<f64> },
 }
 
 /// Of diameters.
@@ -96,6 +83,8 @@ pub struct Source {
     pub until: Option<f64>,
     /// Seconds between batches.
     pub every: Option<f64>,
+    /// K; by default 293.15, or for recycled grains their own.
+    pub temperature: Option<f64>,
 }
 
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
@@ -112,6 +101,13 @@ pub enum Gauge {
     Bands { name: String, wall: String, from: Vector, to: Vector, count: u32, width: Option<f64> },
     /// Pressure and shear on each triangle of a mesh wall.
     Triangles { name: String, wall: String },
+    /// Sliding, impact and Archard's depth on each triangle of a mesh wall. `wear_constant` is K/H, in 1/Pa.
+    Wear { name: String, wall: String, wear_constant: f64 },
+    /// Lacey's index of how well the groups are mixed among equal cells.
+    Mixing { name: String, min: Vector, max: Vector, cells: Numbers<3> },
+    /// The angle, height and bulk density of a heap within `radius` of `base`. A ridge has a level direction
+    /// `across` it, and a `length`.
+    Heap { name: String, base: Vector, radius: f64, across: Option<Vector>, length: Option<f64> },
 }
 
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
@@ -132,6 +128,11 @@ pub struct Wall {
     pub motions: Vec<Motion>,
     /// The point that the torque on it is taken about.
     pub pivot: Option<Vector>,
+    /// The groups of grains that pass through it.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub ignores: Vec<String>,
+    /// K. It holds this temperature; without one, it insulates.
+    pub temperature: Option<f64>,
 }
 
 pub fn unnamed_wall() -> String {
@@ -148,6 +149,9 @@ pub struct Sink {
     pub below: Option<f64>,
     /// Takes each grain whose centre is in here.
     pub region: Option<Region>,
+    /// Rising openings in m, with which its catch is sieved.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub sieves: Vec<f64>,
 }
 
 impl Wall {
@@ -160,6 +164,8 @@ impl Wall {
             until: None,
             motions: Vec::new(),
             pivot: None,
+            ignores: Vec::new(),
+            temperature: None,
         }
     }
 }

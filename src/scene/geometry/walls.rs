@@ -23,6 +23,8 @@ pub struct Placed {
     /// Whether `shape` is the true shape, and not only a bounding box.
     pub is_exact: bool,
     pub sheet: Option<Arc<MeshGeometry>>,
+    /// A bit for each group of grains that passes through it.
+    pub ignored: u32,
 }
 
 impl Placed {
@@ -70,15 +72,20 @@ impl Placed {
                 (DVec3::ZERO, SurfaceShape::Mesh { root: 0, facet: 0, flat: 0.0 })
             }
         };
-        Self { anchor, turn: DQuat::IDENTITY, shape, is_exact: true, sheet: None }
+        Self { anchor, turn: DQuat::IDENTITY, shape, is_exact: true, sheet: None, ignored: 0 }
     }
 
     /// The wall as its motions pose it at the start of the run.
     pub fn posed(&self, motions: &[Motion]) -> Self {
-        let metres = Units { metres: 1.0, kilograms: 1.0 };
-        let drives: Vec<_> = motions.iter().map(|it| it.drive(self.anchor, metres)).collect();
+        let drives: Vec<_> =
+            motions.iter().filter_map(|it| it.drive(self.anchor, Units::SI)).collect();
         let Pose { shift, turn, .. } = Pose::of(&drives, 0.0, 1.0);
         Self { anchor: self.anchor + shift, turn: turn * self.turn, ..self.clone() }
+    }
+
+    /// Whether it stops grains whose group has these bits.
+    pub fn stops(&self, passes: u32) -> bool {
+        self.ignored & passes == 0
     }
 
     /// The same surface, measured in units of `metres` each.
@@ -153,6 +160,11 @@ impl Placed {
         let shape = SurfaceShape::Revolved { axis, from: [-from[0], from[1]], to: [-to[0], to[1]] };
         narrow.then(|| Self { shape, ..self.clone() })
     }
+}
+
+/// The walls that stop any of some grains. `passes` has the bits of each one's group.
+pub fn stopping(walls: &[Placed], passes: impl Iterator<Item = u32> + Clone) -> Vec<Placed> {
+    walls.iter().filter(|wall| passes.clone().any(|bits| wall.stops(bits))).cloned().collect()
 }
 
 /// The names and placements of what grains must avoid at the start: walls, then the bodies' parts.

@@ -29,10 +29,17 @@ impl Steering {
         feeder: &Feeder,
     ) -> Result<(Vec<Seed>, Catalogue)> {
         check_names(proposal, material, group, model)?;
+        if model.has_heat {
+            Document::parse(&self.scene)?.check_heat_of_grains(&proposal.keys, material)?;
+        }
         let mut catalogue = feeder.catalogue.clone();
         let known = catalogue.recipes.len();
         let clump = clump_for(&proposal.keys, material, group);
-        let seeds = make(grains, clump, &mut catalogue, model)?;
+        let mut seeds = make(grains, clump, &mut catalogue, model)?;
+        // Any material of their group tells which walls they pass through.
+        let mut kinds = model.materials.iter();
+        let like = kinds.position(|it| it.group.map(|at| &*model.groups[at]) == group).unwrap_or(0);
+        seeds.iter_mut().for_each(|seed| seed.material = like as u16);
         proposal.changes.shapes.extend(catalogue.recipes[known..].iter().map(|it| it.0.clone()));
         let added = &mut proposal.changes.added;
         for &Seed { form, radius, .. } in &seeds {

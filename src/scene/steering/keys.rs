@@ -10,12 +10,13 @@ use crate::scene::build::joints::motor;
 use crate::scene::build::poses::steered;
 use crate::scene::build::provenance::Provenance;
 use crate::scene::changes::MotorStart;
-use crate::scene::description::{self, Description};
+use crate::scene::description::{self, Description, Motion};
 use crate::scene::parse::document::Document;
 
 const STEERABLE: &str = "cannot change while the scene runs. These can: run.duration, run.gravity, \
-    a material but for its density, pairs, a wall's motions and until, a joint's motor, and a \
-    source's rate, mass_rate, velocity, from and until";
+    a material but for its density and heat_capacity, pairs, a wall's motions, until and temperature, \
+    the fluid's velocity and temperature, a joint's motor, and a \
+    source's rate, mass_rate, velocity, temperature, from and until";
 
 /// A run as it stands.
 pub struct Moment<'a> {
@@ -44,7 +45,7 @@ impl Steering {
         document.require(keys == with_steerable_keys(old.clone(), &keys), key, STEERABLE)?;
         check_kind_of_scene(&document, key, [&old, &keys], now.model)?;
         for (index, (wall, before)) in keys.walls.iter().zip(&old.walls).enumerate() {
-            if wall.motions != before.motions {
+            if wall.motions != before.motions && wall.press_direction().is_none() {
                 let so_far = now.provenance.latest_motions_of(index);
                 changes.motions.insert(index, steered(&so_far, now.time, &wall.motions));
             }
@@ -70,18 +71,36 @@ fn with_steerable_keys(mut old: Description, new: &Description) -> Description {
     old.pairs.clone_from(&new.pairs);
     for (name, material) in &new.materials {
         let density = old.materials.get(name).and_then(|it| it.density).or(material.density);
-        old.materials.insert(name.clone(), description::Material { density, ..material.clone() });
+        let heat_capacity =
+            old.materials.get(name).and_then(|it| it.heat_capacity).or(material.heat_capacity);
+        old.materials.insert(
+            name.clone(),
+            description::Material { density, heat_capacity, ..material.clone() },
+        );
+    }
+    if let Some((fluid, new)) = old.fluid.as_mut().zip(new.fluid.as_ref()) {
+        fluid.velocity = new.velocity;
+        fluid.temperature = new.temperature;
     }
     for (wall, new) in old.walls.iter_mut().zip(&new.walls) {
         wall.motions.clone_from(&new.motions);
         wall.until = new.until;
+        wall.temperature = new.temperature;
     }
     for (joint, new) in old.joints.iter_mut().zip(&new.joints) {
         joint.motor.clone_from(&new.motor);
     }
     for (source, new) in old.sources.iter_mut().zip(&new.sources) {
-        let description::Source { rate, mass_rate, velocity, from, until, .. } = *new;
-        *source = description::Source { rate, mass_rate, velocity, from, until, ..source.clone() };
+        let description::Source { rate, mass_rate, velocity, from, until, temperature, .. } = *new;
+        *source = description::Source {
+            rate,
+            mass_rate,
+            velocity,
+            from,
+            until,
+            temperature,
+            ..source.clone()
+        };
     }
     old
 }
@@ -99,7 +118,16 @@ fn check_kind_of_scene(
     let rates = |keys: &Description| -> Vec<_> {
         keys.sources.iter().map(|it| it.mass_rate.is_some()).collect()
     };
+    let presses = |keys: &Description| -> Vec<_> {
+        let has_stress = |it: &Motion| matches!(it, Motion::Press { stress: Some(_), .. });
+        keys.walls
+            .iter()
+            .map(|it| (it.press_direction(), it.motions.iter().any(has_stress)))
+            .collect()
+    };
     let needs = [
+        (presses(old) == presses(new), "changes which walls press, which way, or in what unit"),
+        (old.has_heat() == new.has_heat(), "gives the grains temperatures"),
         (model.has_shapes() || !new.needs_jacobians(), "changes how the scene's bodies touch"),
         (old.resolved_solver().contact == new.resolved_solver().contact, "makes contact elastic"),
         (motors(old) == motors(new), "adds a motor, or takes one away"),

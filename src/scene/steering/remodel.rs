@@ -1,5 +1,7 @@
 //! Makes the model of a steered run.
 
+use std::sync::Arc;
+
 use glam::DVec3;
 
 use super::{Proposal, Steering};
@@ -7,8 +9,10 @@ use crate::insertion::feed::Feeder;
 use crate::insertion::seed::Seed;
 use crate::model::{Model, Motor, WallMotion};
 use crate::scene::build::DRIVE_SLACK;
+use crate::scene::build::fluid::set_fluid;
 use crate::scene::build::joints::motor;
 use crate::scene::build::materials::Materials;
+use crate::scene::build::presses::stages;
 use crate::scene::build::speeds::stated_speeds;
 use crate::scene::changes::{AddedKind, Changes};
 use crate::scene::description::Description;
@@ -34,6 +38,9 @@ impl Steering {
             set_materials(&mut model, keys, &changes.added, catalogue);
         }
         set_gravity(&mut model, keys);
+        if let Some((given, fluid)) = keys.fluid.as_ref().zip(model.fluid.take()) {
+            set_fluid(&mut model, given, Arc::unwrap_or_clone(fluid));
+        }
         set_drives(&mut model, keys, changes, feeder);
         if let Some(pushes) = changes.pushes {
             model.is_pushed = true;
@@ -47,6 +54,7 @@ impl Steering {
         for (source, given) in feeder.sources.iter_mut().zip(&keys.sources) {
             source.rate = given.rate();
             source.window = given.window();
+            source.temperature = given.temperature;
             source.velocity = given.velocity.map_or(DVec3::ZERO, |velocity| velocity.0.into());
             source.every =
                 given.every.unwrap_or_else(|| source.interval(&model, &feeder.catalogue));
@@ -99,18 +107,26 @@ fn set_gravity(model: &mut Model, keys: &Description) {
     }
 }
 
-/// Sets the gates, the walls' motions and the motors.
+/// Sets the gates, the walls' motions and temperatures, and the motors.
 fn set_drives(model: &mut Model, keys: &Description, changes: &Changes, feeder: &Feeder) {
     let units = model.units;
     let ends = feeder.walls.iter().skip(1).map(|wall| wall.1).chain([model.surface_of(0)]);
     for (index, ((_, first), end)) in feeder.walls.iter().zip(ends).enumerate() {
         for surface in &mut model.surfaces[*first..end] {
             surface.until = keys.walls[index].until.unwrap_or(f64::INFINITY);
+            surface.temperature = keys.walls[index].temperature.unwrap_or(0.0);
             if let Some(motions) = changes.motions.get(&index) {
                 let anchor = units.point_in_metres(surface.anchor).into();
-                surface.drives = motions.iter().map(|motion| motion.drive(anchor, units)).collect();
+                surface.drives =
+                    motions.iter().filter_map(|motion| motion.drive(anchor, units)).collect();
             }
         }
+    }
+    for index in 0..model.presses.len() {
+        let wall = &keys.walls[model.presses[index].table];
+        let surface = model.surface_of(model.presses[index].body);
+        model.surfaces[surface].temperature = wall.temperature.unwrap_or(0.0);
+        model.presses[index].stages = stages(wall, model);
     }
     let drives = model.surfaces.iter().flat_map(|surface| &surface.drives);
     let mut turning = drives.map(WallMotion::turning_time).fold(f64::INFINITY, f64::min);

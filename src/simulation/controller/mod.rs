@@ -16,7 +16,7 @@ use super::effort::SupportedMass;
 use super::rebounds::Rebounds;
 use super::scales::Scales;
 use super::structure::Structure;
-use crate::backend::{Statistics, Status};
+use crate::backend::{Heat, Statistics, Status};
 use crate::model::{Body, Model};
 use crate::physics::contact::TUNNELLING;
 use crate::scene::Settings;
@@ -221,9 +221,15 @@ impl Controller {
         let statistics = &mut self.scales.statistics;
         statistics.grains -= gone.grains;
         statistics.mass = if statistics.grains == 0 { 0.0 } else { statistics.mass - gone.mass };
+        statistics.heat.capacity -= gone.heat.capacity;
+        statistics.heat.stored -= gone.heat.stored;
         statistics.kinetic_energy = (statistics.kinetic_energy - gone.kinetic_energy).max(0.0);
         statistics.speed_over_radius_squares =
             (statistics.speed_over_radius_squares - gone.speed_over_radius_squares).max(0.0);
+    }
+
+    pub fn set_heat(&mut self, heat: Heat) {
+        self.scales.statistics.heat = heat;
     }
 
     pub fn set_inherits(&mut self, inherits: bool) {

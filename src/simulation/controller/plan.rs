@@ -7,6 +7,8 @@ use crate::physics::collision::grid::Grid;
 use crate::physics::contact::{Step, TUNNELLING};
 use crate::physics::solver::monitor::SolveCriteria;
 use crate::simulation::effort::{Conditioning, MOST_USEFUL_SWEEPS, Springs, sweeps_for_tower};
+use crate::simulation::heat::HEAT_STEPS;
+use crate::simulation::scales::DRAG_STEP;
 
 /// The smallest stabilisation factor: the share of any overlap beyond the spring's that a step
 /// removes.
@@ -72,6 +74,7 @@ impl Controller {
             (self.state.taut_step.unwrap_or(f64::MAX))
                 .min(self.longest_turn / self.statistics().top_angular_speed)
                 .min(self.scales.cohesive_step())
+                .min(DRAG_STEP / self.statistics().drag_rate)
                 .min(self.scales.most_step())
                 .min(stable.max(least * self.scales.natural_step))
         };
@@ -148,6 +151,16 @@ impl Controller {
             grid: self.grid(wider.max(LEAST_SKIN)),
             tiling: self.statistics().tiling(&self.model),
             joints: self.state.joints.clone(),
+            presses: self
+                .model
+                .presses
+                .iter()
+                .map(|it| it.motor(&self.model, time, &self.state.joints))
+                .collect(),
+            heat_seconds: 0.0,
+            heat_steps: (seconds * steps * self.statistics().heat.rate / HEAT_STEPS[0])
+                .ceil()
+                .max(1.0) as u32,
             statistics: self.statistics().clone(),
             halo: None,
             interrupt: Interrupt::default(),

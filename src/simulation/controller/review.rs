@@ -7,6 +7,7 @@ use crate::backend::{MOST_STEPS_IN_EPOCH, Plan, Status};
 use crate::physics::contact::TUNNELLING;
 use crate::simulation::effort::SupportedMass;
 use crate::simulation::energy::Audit;
+use crate::simulation::heat::HEAT_STEPS;
 use crate::simulation::rebounds::Loss;
 
 /// The overlap error, in tolerances, above which a first attempt and later attempts are rejected.
@@ -82,6 +83,9 @@ impl Controller {
             self.back_off(plan);
             return Verdict::Redo;
         }
+        if self.is_outrun(plan, status) {
+            return Verdict::Redo;
+        }
         self.state.is_nipping = worst.nip > NIPPED * self.settings.overlap;
         let tolerance = self.tolerance();
         let mut error = worst.excess / tolerance;
@@ -135,6 +139,19 @@ impl Controller {
         let for_gain = if audit.gain > 0.0 { audit.unearned.min(2.0) } else { 0.0 };
         self.steer(plan, status, error.max(for_gain), for_rebounds);
         Verdict::Accept
+    }
+
+    /// Whether drag or heat has become too quick for the steps of this plan. The next allows for that.
+    fn is_outrun(&mut self, plan: &Plan, status: &Status) -> bool {
+        let (known, found) = (&mut self.scales.statistics, &status.statistics);
+        let by_drag =
+            self.settings.time_step.is_none() && found.drag_rate * plan.step.seconds > 1.0;
+        let is_outrun = by_drag || found.heat.rate * plan.heat_step(status.steps) > HEAT_STEPS[1];
+        if is_outrun {
+            known.drag_rate = known.drag_rate.max(found.drag_rate);
+            known.heat.rate = known.heat.rate.max(found.heat.rate);
+        }
+        is_outrun
     }
 
     /// If the bed became clamped in this epoch and needed over twice the planned sweeps, the ratio

@@ -38,6 +38,7 @@ impl<R: Real> PairFinder<'_, R> {
         );
         let standing = walls::standing(self.context, plan, self.colliders);
         let states = self.world.body_states();
+        let filters_pairs = self.context.model.filters_pairs();
         let tasks = search.members().par_chunks(GRAINS_PER_TASK).enumerate();
         let find = |(task, grains): (usize, &[u32])| {
             let first = task * GRAINS_PER_TASK;
@@ -50,6 +51,9 @@ impl<R: Real> PairFinder<'_, R> {
             if plan.halo.is_some() {
                 pairs.retain(|&(first, _)| !self.world.is_ghost(first as usize));
             }
+            if filters_pairs {
+                pairs.retain(|&pair| self.may_touch(pair));
+            }
             if self.is_mixed {
                 pairs.retain(|&pair| self.could_meet_in_mixed(pair));
             } else if self.context.model.has_shapes() {
@@ -58,6 +62,18 @@ impl<R: Real> PairFinder<'_, R> {
             pairs.to_vec()
         };
         tasks.map(find).collect()
+    }
+
+    /// A fixed grain touches only what is free, and a wall lets the groups that it ignores through.
+    fn may_touch(&self, (first, partner): Pair) -> bool {
+        let model = &self.context.model;
+        let is_fixed = |place: usize| model.is_fixed(self.world.grains[place].inverse_mass.get());
+        let Some(surface) = partner.surface().map(|index| &model.surfaces[index]) else {
+            return !(is_fixed(first as usize) && is_fixed(partner.0 as usize));
+        };
+        let material = &model.materials[usize::from(self.world.grains[first as usize].material)];
+        surface.ignored & material.passes == 0
+            && !(surface.wall.is_some() && is_fixed(first as usize))
     }
 
     #[inline]
@@ -102,8 +118,8 @@ impl<R: Real> PairFinder<'_, R> {
         let free = &self.world.bodies[body];
         let limit = radius + R::of(free.room);
         let surface = ColliderId::from_surface(self.context.model.surface_of(body));
-        let is_far =
-            offset::<R>(point, free.state.position).exceeds(limit + R::of(rigid.outer_radius));
+        let is_far = body < self.context.model.own_bodies()
+            && offset::<R>(point, free.state.position).exceeds(limit + R::of(rigid.outer_radius));
         let parts = 0..if is_far { 0 } else { rigid.parts.len() };
         parts
             .filter(move |&part| self.is_part_within(body, part, point, limit))

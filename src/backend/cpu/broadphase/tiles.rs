@@ -11,7 +11,6 @@ use crate::backend::cpu::data::world::World;
 use crate::backend::cpu::lanes::{BLOCK, Record};
 use crate::backend::cpu::storage::renew;
 use crate::backend::plan::Plan;
-use crate::backend::status::Work;
 use crate::model::{ColliderId, History, Kind, Method, Order, Readings, Shapes, V3};
 use crate::physics::Real;
 use crate::physics::collision::tiling::MOST_PHASES;
@@ -70,7 +69,9 @@ impl<R: Real> TileFiller<'_, R> {
         }
         tile.spin_scale = self.layout.spin_scale();
         tile.readings = Readings::default();
-        tile.work = Work::default();
+        tile.laws = Default::default();
+        tile.tolls.clear();
+        tile.tolls.resize(self.context.model.wall_names.len(), Default::default());
         tile.wall_impulses.clear();
         tile.wall_impulses.resize(2 * self.context.model.wall_names.len(), V3::default());
     }

@@ -10,10 +10,10 @@ use super::manifolds::{Constraint, Manifolds};
 use super::records::{Fields, PairRecord, RowBlock, RowSource, Track, load_vector};
 use crate::backend::cpu::lanes::{BLOCK, Lanes, OneLane, Record};
 use crate::backend::cpu::storage::{bytes, renew};
-use crate::backend::status::{Extremes, Work};
+use crate::backend::status::{Extremes, Toll};
 use crate::model::{ColliderId, Contact, History, ManifoldPoint, Readings, RollingHistory, V3};
 use crate::physics::Real;
-use crate::physics::contact::laws::{LawParameters, LawRow};
+use crate::physics::contact::laws::{Exchange, LawParameters, LawRow};
 use crate::physics::contact::spring::Hertz;
 
 #[derive(Default)]
@@ -56,7 +56,8 @@ pub struct Tile<R> {
     pub wall_rows: Vec<(u32, u32)>,
     pub extremes: Extremes,
     pub wall_impulses: Vec<V3<f64>>,
-    pub work: Work,
+    pub tolls: Vec<Toll>,
+    pub laws: Exchange<f64>,
     pub readings: Readings,
     pub manifolds: Manifolds<R>,
 }

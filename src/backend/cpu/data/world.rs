@@ -17,6 +17,8 @@ pub struct World<R> {
     pub swept_spheres: Vec<SweptSphere<R>>,
     pub bodies: Vec<FreeBody>,
     pub steps_done: u32,
+    /// The highest rate of drag so far.
+    pub drag_rate: f64,
 }
 
 pub struct FreeBody {

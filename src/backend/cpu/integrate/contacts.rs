@@ -11,13 +11,13 @@ use crate::backend::cpu::data::records::{Fields, PairRecord, load_vector, splat_
 use crate::backend::cpu::data::slots::Slots;
 use crate::backend::cpu::data::tile::Tile;
 use crate::backend::cpu::data::world::World;
-use crate::backend::cpu::kernels::jacobians::{opening, velocity_of_partner};
+use crate::backend::cpu::kernels::jacobians::{opening, velocity, velocity_of_partner};
 use crate::backend::cpu::lanes::{BLOCK, OneLane, Record};
 use crate::backend::plan::Plan;
-use crate::backend::status::Work;
-use crate::model::{ColliderId, History, Point, V3};
+use crate::model::{ColliderId, History, Part, Point, V3};
 use crate::physics::Real;
 use crate::physics::contact::laws::{LawParameters, exchange, next_rolling_history};
+use crate::physics::contact::wear::wear;
 use crate::physics::contact::{self, Step};
 use crate::physics::dynamics::body;
 use crate::physics::dynamics::motion::{Motion, offset};
@@ -99,11 +99,7 @@ impl<R: Real> SolvedStep<'_, R> {
                         inner,
                         self.plan.step.seconds,
                     ));
-                    let wall_velocity = match self.colliders.walls[wall].moves {
-                        true => velocity_of_partner(tile, motions, row),
-                        false => V3::default(),
-                    };
-                    self.load_wall(tile, row, wall, wall_velocity);
+                    self.load_wall(tile, row, wall);
                 }
             }
             pair_record.history.load = load;
@@ -140,36 +136,99 @@ impl<R: Real> SolvedStep<'_, R> {
                 if self.colliders.walls[wall].shape.can_be_hollow() {
                     worst.wall_speed = worst.wall_speed.max(velocity.length().get() / width);
                 }
-                let wall_velocity =
-                    b.velocity - normal.cross(b.spin) * R::of(tile.spin_scale.recip());
-                self.load_wall(tile, index as usize * BLOCK + lane, wall, wall_velocity);
+                self.load_wall(tile, index as usize * BLOCK + lane, wall);
             }
         }
         tile.wall_rows = wall_rows;
         worst
     }
 
-    /// Adds a row's impulse and work to its wall's totals. `velocity` is the wall's velocity at the
-    /// contact point.
+    /// Adds a row's impulse, work and wear to its wall's totals.
     #[inline]
-    fn load_wall(&self, tile: &mut Tile<R>, row: usize, wall: usize, velocity: V3<R>) {
-        let surface = &self.context.model.surfaces[wall];
+    fn load_wall(&self, tile: &mut Tile<R>, row: usize, wall: usize) {
+        let model = &self.context.model;
+        let surface = &model.surfaces[wall];
         let [impulse, angular_impulse] = tile.net(row);
         if impulse == V3::default() && angular_impulse == V3::default() {
             return;
         }
-        tile.work.walls += impulse.dot(velocity.map(R::get))
-            + angular_impulse.dot(self.colliders.walls[wall].spin.map(R::get));
+        let posed = &self.colliders.walls[wall];
+        let (velocity, [sliding, impact]) = self.toll(tile, row, wall);
+        let name = surface.wall.unwrap_or_default();
+        let toll = &mut tile.tolls[name];
+        toll.work += impulse.dot(velocity) + angular_impulse.dot(posed.spin.map(R::get));
+        toll.sliding += sliding;
+        toll.impact += impact;
         let (centre, arm) = self.contact_arm(tile, row);
-        let moment = (offset(centre, surface.pivot) + arm).cross(impulse) + angular_impulse;
-        let totals = &mut tile.wall_impulses[2 * surface.wall.unwrap_or_default()..];
+        // The pivot of a press travels with it.
+        let travel =
+            model.body_of(wall).map_or(V3::default(), |_| offset(posed.anchor, surface.anchor));
+        let moment =
+            (offset(centre, surface.pivot) - travel + arm).cross(impulse) + angular_impulse;
+        let totals = &mut tile.wall_impulses[2 * name..];
         (totals[0], totals[1]) = (totals[0] - impulse, totals[1] - moment);
     }
 
-    /// The surface index of `partner`, if it is a wall.
+    /// The velocity of a row's wall at the contact point, and the row's wear.
+    #[inline]
+    pub fn toll(&self, tile: &Tile<R>, row: usize, wall: usize) -> (V3<f64>, [f64; 2]) {
+        let (block, lane) = (&tile.rows[row / BLOCK], row % BLOCK);
+        let normal = load_vector(OneLane::default(), &block.normal, lane);
+        let motions = &self.slots.motions[tile.slots.clone()];
+        let [relative, of_wall] = if tile.has_shapes {
+            let moves = self.colliders.walls[wall].moves;
+            [
+                velocity(tile, motions, row),
+                if moves { velocity_of_partner(tile, motions, row) } else { V3::default() },
+            ]
+        } else {
+            let [a, b] =
+                [0, 1].map(|side| Motion::from_fields(motions[block.slots[side][lane] as usize].0));
+            let from_slots = R::of(tile.spin_scale.recip());
+            let of_wall = b.velocity - normal.cross(b.spin) * from_slots;
+            [a.velocity.plus(normal.cross(a.spin), from_slots) - of_wall, of_wall]
+        };
+        let [normal, relative, of_wall] = [normal, relative, of_wall].map(|it| it.map(R::get));
+        let opening = (self.start_velocity(tile, row) - of_wall).dot(normal);
+        let pair = tile.sources[row / BLOCK].pairs[lane] as usize;
+        let record = PairRecord::from_fields(tile.pair_records[pair].0);
+        let properties = [record.friction.get(), record.signed_inverse_mass.get().abs()];
+        (
+            of_wall,
+            wear(
+                [tile.net(row)[0], normal, relative],
+                opening,
+                properties,
+                self.plan.step.bounce_speed,
+            ),
+        )
+    }
+
+    /// The velocity of a row's first end at the contact point, before the step. That of a sphere lacks
+    /// its spin, which has no part along the normal.
+    #[inline]
+    fn start_velocity(&self, tile: &Tile<R>, row: usize) -> V3<f64> {
+        let model = &self.context.model;
+        let seconds = self.plan.step.seconds;
+        let first = self.layout.owners
+            [tile.slots.start + tile.rows[row / BLOCK].slots[0][row % BLOCK] as usize];
+        let arm = || self.contact_arm(tile, row).1;
+        if tile.has_shapes {
+            let own =
+                &self.colliders.posed[self.colliders.collider_of(model, first).unwrap_or_default()];
+            let free = own.velocity_at(arm().map(R::of) + own.lead, R::of(seconds));
+            return free.map(R::get).plus(model.gravity, -seconds);
+        }
+        match first.body_collider().map(|it| &self.world.bodies[it.body].state) {
+            Some(body) => body.velocity + body.angular_velocity.cross(arm()),
+            None => self.world.grains[first.0 as usize].velocity.map(R::get),
+        }
+    }
+
+    /// The surface index of `partner`, if it is a wall or a press.
     #[inline]
     fn wall_of(&self, partner: ColliderId) -> Option<usize> {
-        partner.surface().filter(|&index| index < self.context.model.surface_of(0))
+        partner.surface().filter(|&index| self.context.model.surfaces[index].wall.is_some())
     }
 
     /// The centre of a row's first end, and the vector from there to the contact point.
@@ -211,7 +270,9 @@ impl<R: Real> SolvedStep<'_, R> {
         // If the body was the solid searched, the ball belongs to it, so use the first end's inner
         // sphere instead.
         let (at, radius) = match other {
-            Some(other) if other.kind > own.kind => (V3::default(), own.inner),
+            Some(other) if other.kind > own.kind && other.inner.get() < 0.1 * Part::BOUNDLESS => {
+                (V3::default(), own.inner)
+            }
             _ => (ball.at, ball.radius),
         };
         (own.position, own.arm_to(at).map(R::get).plus(normal, -radius.get()))
@@ -248,7 +309,7 @@ impl<R: Real> Tile<R> {
                 step,
             )
             .map(R::get);
-            self.work.add(&Work { walls: 0.0, laws });
+            self.laws.add(&laws);
             let constraint = &mut self.manifolds.constraints[next];
             constraint.manifold_point.approach = rolling_history.approach;
             torque = torque + rolling_history.torque;

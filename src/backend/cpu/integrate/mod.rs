@@ -71,7 +71,7 @@ pub fn advance<R: Real>(
 /// Adds a step to the work that the applied torques have done in the epoch.
 fn add_torque_work<R: Real>(World { grains, columns, steps_done, .. }: &mut World<R>, seconds: R) {
     for (place, grain) in grains.iter().enumerate() {
-        let Some(push) = Push::at(columns, place) else { return };
+        let Some(push) = Push::applied(columns, place) else { return };
         let earlier = columns.get(Column::TorqueWork, place).filter(|_| *steps_done > 1);
         let work = push.torque.dot(grain.spin) * seconds / grain.radius;
         columns.set(Column::TorqueWork, place, earlier.unwrap_or(R::ZERO) + work);

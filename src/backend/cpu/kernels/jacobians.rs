@@ -127,13 +127,20 @@ pub fn velocity_of_partner<R: Real>(tile: &Tile<R>, motions: &[Record<R>], row: 
     jacobian.velocity(load_vector(scalar, &rows.normal, lane), &ends) * R::of(-1.0)
 }
 
+/// The solved velocity of a row's first end against its second, at the contact point.
+pub fn velocity<R: Real>(tile: &Tile<R>, motions: &[Record<R>], row: usize) -> V3<R> {
+    let scalar = OneLane::default();
+    let rows = &tile.rows[row / BLOCK];
+    let lane = row % BLOCK;
+    let jacobian = tile.manifolds.jacobians[row / BLOCK].load(scalar, lane);
+    jacobian.velocity(
+        load_vector(scalar, &rows.normal, lane),
+        &gather(scalar, motions, rows.ends(lane)),
+    )
+}
+
 /// The rate at which a row's gap grows under the solved motions.
 pub fn opening<R: Real>(tile: &Tile<R>, motions: &[Record<R>], row: usize) -> R {
-    let scalar = OneLane::default();
-    let block = row / BLOCK;
-    let lane = row % BLOCK;
-    let rows = &tile.rows[block];
-    let jacobian = tile.manifolds.jacobians[block].load(scalar, lane);
-    let normal = load_vector(scalar, &rows.normal, lane);
-    jacobian.velocity(normal, &gather(scalar, motions, rows.ends(lane))).dot(normal)
+    let normal = load_vector(OneLane::default(), &tile.rows[row / BLOCK].normal, row % BLOCK);
+    velocity(tile, motions, row).dot(normal)
 }

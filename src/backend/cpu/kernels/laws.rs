@@ -152,9 +152,9 @@ pub fn remember<L: Lanes>(
             sums = [sums[0] + it.cohesion, sums[1] + it.bounced, sums[2] + it.missed];
         }
     }
-    tile.work.laws.cohesion += lanes.total(sums[0]);
-    tile.work.laws.bounced += lanes.total(sums[1]);
-    tile.work.laws.missed += lanes.total(sums[2]);
+    tile.laws.cohesion += lanes.total(sums[0]);
+    tile.laws.bounced += lanes.total(sums[1]);
+    tile.laws.missed += lanes.total(sums[2]);
 }
 
 impl<R: Real> Tile<R> {

@@ -91,7 +91,9 @@ fn read_row<R: Real>(
     let triangle =
         || Some(wall.nearest(&step.context.bvh, offset(point, wall.anchor), R::of(FAR))?.triangle);
     for gauge in model.gauges.iter().filter(|it| Some(it.wall) == model.surfaces[index].wall) {
-        gauge.read_wall(point, normal, impulse, triangle, readings);
+        let wear =
+            || step.toll(tile, row, index).1.map(|it| it * step.plan.criteria.per_speed.powi(2));
+        gauge.read_wall(point, [normal, impulse], triangle, wear, readings);
     }
 }
 
@@ -121,7 +123,7 @@ pub fn close<R: Real>(
             let image: Point =
                 std::array::from_fn(|axis| start[axis] + grain.position[axis] - end[axis]);
             for gauge in &model.gauges {
-                let mass = grain.inverse_mass.get().recip();
+                let mass = model.mass_of(grain.inverse_mass.get());
                 gauge.read_path([start, end], mass, readings);
                 if image != start {
                     gauge.read_path([image, grain.position], mass, readings);

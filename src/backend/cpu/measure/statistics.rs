@@ -1,6 +1,8 @@
 //! Sums the statistics at the end of an epoch. Each sum is taken slab by slab, so threads cannot
 //! change its rounding.
 
+use crate::backend::cpu::narrowphase::fluid::work_of_fluid;
+use crate::physics::contact::laws::Exchange;
 use crate::physics::dynamics::push::Push;
 use std::ops::Range;
 
@@ -14,7 +16,7 @@ use crate::backend::cpu::data::tile::Tile;
 use crate::backend::cpu::data::world::World;
 use crate::backend::plan::Plan;
 use crate::backend::statistics::Statistics;
-use crate::backend::status::Work;
+use crate::backend::status::Toll;
 use crate::model::{Column, Grain, Kind, Model, V3};
 use crate::physics::Real;
 use crate::physics::collision::grid::Bounds;
@@ -44,9 +46,19 @@ pub fn wall_impulses<R>(model: &Model, tiles: &[Tile<R>]) -> Vec<V3<f64>> {
     (0..2 * model.wall_names.len()).map(|wall| on(wall).fold(V3::default(), |a, b| a + b)).collect()
 }
 
-pub fn work<R>(tiles: &[Tile<R>]) -> Work {
-    let mut total = Work::default();
-    tiles.iter().for_each(|tile| total.add(&tile.work));
+/// `heat` is what each wall gave.
+pub fn tolls<R>(heat: &[f64], tiles: &[Tile<R>]) -> Vec<Toll> {
+    let toll = |(wall, &heat): (usize, &f64)| {
+        let mut total = Toll { heat, ..Toll::default() };
+        tiles.iter().for_each(|tile| total.add(&tile.tolls[wall]));
+        total
+    };
+    heat.iter().enumerate().map(toll).collect()
+}
+
+pub fn laws<R>(tiles: &[Tile<R>]) -> Exchange<f64> {
+    let mut total = Exchange::default();
+    tiles.iter().for_each(|tile| total.add(&tile.laws));
     total
 }
 
@@ -77,7 +89,7 @@ fn work_of_push<R: Real>(
     start: &Grain<R>,
     plan: &Plan,
 ) -> f64 {
-    let Some(push) = Push::at(&world.columns, place).filter(|_| world.steps_done > 0) else {
+    let Some(push) = Push::applied(&world.columns, place).filter(|_| world.steps_done > 0) else {
         return 0.0;
     };
     let grain = &world.grains[place];
@@ -107,12 +119,13 @@ fn count_grains<R: Real>(
         if world.is_ghost(place) {
             continue;
         }
-        let mass = 1.0 / grain.inverse_mass.get();
+        let mass = context.model.mass_of(grain.inverse_mass.get());
         // A daughter cell has no state at the start of the epoch.
         if let Some(&old) = world.origins.get(place).filter(|_| grain.id < plan.next_id) {
             let start = &accepted.grains[old as usize];
             statistics.field_work += mass * work_on(context, grain, start, plan).get();
             statistics.field_work += work_of_push(context, world, place, start, plan);
+            statistics.field_work += work_of_fluid(world, place, plan);
         }
         let (squared_speed, squared_speed_over_radius) = if context.model.has_shapes() {
             let shapes = &context.shapes;

@@ -87,7 +87,15 @@ fn predict_grains<R: Real>(
         if layout.is_mixed && context.kinds.is_plain(&grain) {
             grain.orientation = [R::of(1.0), R::ZERO, R::ZERO, R::ZERO];
         }
-        free_records(&context.shapes, &grain, is_newborn, Push::at(&world.columns, place), seconds)
+        let push = Push::at(&world.columns, place);
+        let [free, frame] = free_records(&context.shapes, &grain, is_newborn, push, seconds);
+        if context.model.is_fixed(grain.inverse_mass.get()) {
+            return [
+                Motion { velocity: V3::default(), ..Motion::from_fields(free.0) }.record(),
+                frame,
+            ];
+        }
+        [free, frame]
     };
     let lengths = || layout.slabs.iter().map(|slab| slab.slots.len());
     let records =

@@ -32,7 +32,7 @@ pub fn make_rows<R: Real>(
     let time = plan.start + f64::from(world.steps_done) * seconds;
     let mut worst = 0.0_f64;
     for column in &model.islands.columns {
-        let joint = &model.joints[column.joint];
+        let joint = &plan.joint(model, column.joint);
         let status = &mut joints.statuses[column.joint];
         let joint_step = JointStep {
             members: &joints.members,

@@ -1,6 +1,7 @@
 //! The narrowphase begins a step. It sets each slot to its unconstrained motion, measures the
 //! listed pairs, and makes a row wherever the step could close a gap.
 
+pub mod fluid;
 mod free_bodies;
 mod free_shapes;
 mod free_spheres;

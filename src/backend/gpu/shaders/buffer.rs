@@ -54,6 +54,7 @@ pub enum Buffer {
     Frictions,
     Laws,
     MaterialProperties,
+    FluidGrid,
     Sinks,
     Gauges,
     Joints,
@@ -102,6 +103,7 @@ pub enum Buffer {
     // The narrowphase owns these.
     Predictions,
     Colliders,
+    Packings,
     ContactArms,
     RowPairs,
     RowSeats,
@@ -136,6 +138,7 @@ pub enum Buffer {
     RipeRanks,
     Readings,
     Caught,
+    HeatFlows,
 }
 
 /// Each buffer of the state exists twice. The accepted one's binding number is higher by this.

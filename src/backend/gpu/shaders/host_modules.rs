@@ -10,9 +10,9 @@ use super::layout::{
 use super::variant::Variant;
 use crate::backend::{BID_STRIDE, SPLIT_DEGREE};
 use crate::model::{
-    BodyCollider, ColliderId, FACETS, GaugeKind, JointKind, Kind, Part, QUANTA_PER_UNIT, Shapes,
+    BodyCollider, ColliderId, FACETS, FIXED_BELOW, FIXING, GaugeKind, JointKind, Kind, Part,
+    QUANTA_PER_UNIT, Shapes,
 };
-use crate::physics::TINY;
 use crate::physics::collision::boxes::{ASKEW, GRAZE, PARALLEL};
 use crate::physics::collision::curve::{ARCS, FLAT, LENGTHS, LONGEST_STRIDE};
 use crate::physics::collision::descent::{NEARLY_LEVEL, STARTS};
@@ -29,10 +29,11 @@ use crate::physics::contact::cone::TANGENTIAL_MOBILITY;
 use crate::physics::contact::laws::{COHESION_RANGE, TOUCHING};
 use crate::physics::contact::{SPIN_MOBILITY, TUNNELLING, spring};
 use crate::physics::dynamics::motion::LARGEST_SWEPT_RADIUS;
-use crate::physics::gauge::{CELL_CONTACTS, PER_MOMENT};
+use crate::physics::gauge::{CELL_CONTACTS, PER_MOMENT, PER_WEAR};
 use crate::physics::joints::island::{HASTY_PASSES, MOST_PASSES, RELEASE};
 use crate::physics::joints::joint::{LEAST_LOOKAHEAD, LIMIT, MOTOR, SPRING};
 use crate::physics::solver::monitor::LEAST_DAMPING;
+use crate::physics::{TINY, fluid, heat};
 
 /// The name and the text of each module of `package::host`.
 pub fn all() -> [(&'static str, String); 3] {
@@ -85,6 +86,10 @@ fn constants() -> String {
         ("GROUPS", GaugeKind::Groups as usize),
         ("BANDS", GaugeKind::Bands as usize),
         ("TRIANGLES", GaugeKind::Triangles as usize),
+        ("WEAR", GaugeKind::Wear as usize),
+        ("MIXING", GaugeKind::Mixing as usize),
+        ("HEAP", GaugeKind::Heap as usize),
+        ("KEY_STRIDE", fluid::KEY_STRIDE as usize),
         ("BOX", Kind::Box as usize),
         ("ELLIPSOID", Kind::Ellipsoid as usize),
         ("SPHERE", Kind::Sphere as usize),
@@ -130,6 +135,15 @@ fn constants() -> String {
         ("ALIKE", ALIKE),
         ("GENTLE", GENTLE),
         ("PER_MOMENT", PER_MOMENT),
+        ("PER_WEAR", PER_WEAR),
+        ("PI", std::f64::consts::PI),
+        ("FIXING", FIXING),
+        ("FIXED_BELOW", FIXED_BELOW),
+        ("PACKING_QUANTUM", fluid::PACKING_QUANTUM),
+        ("FELT_CELLS", fluid::FELT_CELLS),
+        ("DENSE", fluid::DENSE),
+        ("DENSEST", fluid::DENSEST),
+        ("KELVIN_QUANTUM", heat::KELVIN_QUANTUM),
         ("COHESION_RANGE", COHESION_RANGE),
         ("TOUCHING", TOUCHING),
         ("INHERITED", spring::INHERITED),

@@ -55,6 +55,9 @@ pub enum Kernel {
     ColourTiles,
 
     // The narrowphase dispatches these.
+    SpreadVolumes,
+    MeasureCrowding,
+    Immerse,
     PoseWalls,
     PoseShapes,
     PoseParts,
@@ -111,6 +114,10 @@ pub enum Kernel {
     // Measuring dispatches these.
     GaugeContacts,
     CloseEpoch,
+    HeatGrains,
+    Conduct,
+    TradeHeat,
+    Warm,
     CountGrains,
     CountContacts,
 }
@@ -138,7 +145,7 @@ impl Kernel {
     /// Whether only a run on several ranks dispatches it.
     pub fn serves_ranks(self) -> bool {
         use Kernel::*;
-        matches!(self, FindRim | FindHistories | ListHalo | ExportHalo | ImportHalo)
+        matches!(self, FindRim | FindHistories | ListHalo | ExportHalo | ImportHalo | TradeHeat)
     }
 
     /// The kernels that a scene may dispatch.
@@ -146,6 +153,9 @@ impl Kernel {
         use Kernel::*;
         let variant = Variant::of(model);
         Self::family(model.has_shapes()).filter(move |kernel| match kernel {
+            TradeHeat => model.is_shared && model.has_heat,
+            HeatGrains | Conduct | Warm => model.has_heat,
+            SpreadVolumes | MeasureCrowding | Immerse => model.fluid.is_some(),
             _ if kernel.serves_ranks() => model.is_shared,
             FindBodyPairs | PoseParts | MoveBodies | SumCrowdedBodies | RenewCrowdedBodies => {
                 variant.has_bodies

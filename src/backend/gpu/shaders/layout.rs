@@ -69,19 +69,22 @@ numbered! {
     highest {
         OVERLAP = 0, EXCESS = 1, IMPACT = 2, MARGIN_NEEDED = 3, OVERRUN = 4, TOP_SPEED_OVER_RADIUS = 5, NON_FINITE = 6,
         ROUNDS = 7, UPPER_BOUND = 8, LOWER_BOUND = 11, VIOLATION = 14, COMPLEMENTARITY = 15,
-        TOP_TURN = 16, NIP = 17, ALLOWANCE = 18, WALL_SPEED = 19, HIGHEST_COUNT = 20,
+        TOP_TURN = 16, NIP = 17, ALLOWANCE = 18, WALL_SPEED = 19, DRAG_RATE = 20, HEAT_RATE = 21,
+        HOTTEST = 22, HIGHEST_COUNT = 24,
     }
 }
 
 numbered! {
     /// The indices of the exact sums. The fixed sums are the statistics, then the convergence
-    /// monitor's residual sums, and then the rows' work. A count and a mass for each sink follow,
-    /// then six sums for each wall, and seven for each crowded body.
+    /// monitor's residual sums, the energies of the laws, and the heat. A count and a mass for each
+    /// sink follow, then each wall's impulse, angular impulse and toll, and seven sums for each crowded body.
     sum {
         GRAINS = 0, KINETIC_ENERGY = 1, SPEED_OVER_RADIUS_SQUARES = 2, CONTACTS = 3, LOAD = 4, WEIGHTED_LOAD = 5,
         MASS = 6, ELASTIC_ENERGY = 7, REMOVED_ENERGY = 8, FIELD_WORK = 9, STATISTICS_SUMS = 10,
-        RESIDUAL_SUMS = 7, GATHERED_SUMS = 10, WALL_WORK = 17, COHESION_WORK = 18, BOUNCED = 19,
-        MISSED = 20, FIXED_SUMS = 21,
+        RESIDUAL_SUMS = 7, GATHERED_SUMS = 12, COHESION_WORK = 17, BOUNCED = 18, MISSED = 19,
+        HEAT_CAPACITY = 20, HEAT_STORED = 21, HEAT_REMOVED = 22, BED_CONDUCTANCE = 23, HEAT_FROM_FLUID = 24,
+        HEAT_GENERATED = 25, FIXED_SUMS = 26, WALL_WORK = 6, WALL_SLIDING = 7, WALL_IMPACT = 8, WALL_HEAT = 9,
+        SUMS_PER_WALL = 10,
     }
 }
 
@@ -153,6 +156,34 @@ pub struct Medium {
 }
 
 #[derive(Clone, Copy, Default, ShaderType)]
+pub struct Fluid {
+    pub velocity: Vec3,
+    pub density: f32,
+    pub anchor_low: UVec3,
+    pub viscosity: f32,
+    pub anchor_high: IVec3,
+    pub temperature: f32,
+    pub per_cell: Vec3,
+    pub conductivity: f32,
+    pub cells: UVec3,
+    pub prandtl_root: f32,
+    pub corner: Vec3,
+    pub slots: u32,
+    pub per_node: Vec3,
+    pub nodes: UVec3,
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct Material {
+    pub bulk: f32,
+    pub group: u32,
+    pub passes: u32,
+    pub heat_capacity: f32,
+    pub heating: f32,
+}
+
+#[derive(Clone, Copy, Default, ShaderType)]
 pub struct Point {
     pub low: UVec3,
     pub high: IVec3,
@@ -217,9 +248,12 @@ pub struct Params {
     pub crowded_budget: u32,
     pub crowded_beyond: u32,
     pub named_walls: u32,
+    pub heat_seconds: f32,
+    pub heat_steps: u32,
     pub period_start: Point,
     pub period_size: Point,
     pub medium: Medium,
+    pub fluid: Fluid,
     pub rules: SolverOptions,
     pub levels: [Level; LEVELS],
     pub phases: [Phase; MOST_PHASES],
@@ -387,8 +421,10 @@ pub struct Surface {
     pub path: f32,
     pub spin: [f32; 3],
     pub angle: f32,
-    pub belt: [f32; 4],
-    pub from_pivot: [f32; 4],
+    pub belt: [f32; 3],
+    pub ignored: u32,
+    pub from_pivot: [f32; 3],
+    pub temperature: f32,
 }
 
 #[derive(Clone, Copy, Pod, Zeroable)]

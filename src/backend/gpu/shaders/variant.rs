@@ -20,6 +20,11 @@ pub struct Variant {
     pub is_periodic: bool,
     /// Whether the contact laws must allow for forces besides gravity.
     pub is_forced: bool,
+    pub has_fluid: bool,
+    pub has_fixed_grains: bool,
+    pub has_presses: bool,
+    /// Whether some pairs that lie close are not listed.
+    pub filters_pairs: bool,
     /// A bit for each [`Kind`] of shape in the scene, or zero in a scene of plain spheres.
     pub kinds: usize,
     /// A bit for each [`Column`] in use.
@@ -42,6 +47,10 @@ impl Variant {
             has_resistance: model.has_resistance(),
             is_periodic: model.period.is_some(),
             is_forced: model.is_forced() && !model.laws.is_empty(),
+            has_fluid: model.fluid.is_some(),
+            has_fixed_grains: model.has_fixed_grains,
+            has_presses: !model.presses.is_empty(),
+            filters_pairs: model.filters_pairs(),
             kinds,
             columns: Column::used_by(model).iter().map(|&column| 1 << column as u32).sum(),
         }
@@ -72,6 +81,10 @@ impl Variant {
             ("HAS_RESISTANCE", self.has_resistance),
             ("IS_PERIODIC", self.is_periodic),
             ("IS_FORCED", self.is_forced),
+            ("HAS_FLUID", self.has_fluid),
+            ("HAS_FIXED_GRAINS", self.has_fixed_grains),
+            ("HAS_PRESSES", self.has_presses),
+            ("FILTERS_PAIRS", self.filters_pairs),
         ];
         let flags = flags.map(|(name, value)| (name.into(), "bool", value.into()));
         let counts = [("KINDS", self.kinds as u32), ("COLUMN_COUNT", self.columns.count_ones())];

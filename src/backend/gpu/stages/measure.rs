@@ -1,5 +1,6 @@
 //! Reads the gauges, and sums the statistics at the end of an epoch.
 
+use super::seam;
 use crate::Result;
 use crate::backend::gpu::capacity::Capacity;
 use crate::backend::gpu::device::buffers::{Need, Role};
@@ -14,12 +15,14 @@ use crate::model::{Column, Gauge, Model};
 
 /// The stage writes these buffers besides its own.
 #[cfg_attr(not(test), expect(dead_code))]
-pub const WRITES: &[Buffer] = &[Buffer::PositionsLow, Buffer::PositionsHigh];
+pub const WRITES: &[Buffer] =
+    &[Buffer::PositionsLow, Buffer::PositionsHigh, Buffer::Columns, Buffer::HaloMotions];
 
 pub fn buffers(model: &Model, capacity: &Capacity) -> Vec<Need> {
     let caught = 4 * (CAUGHT_WORDS + Column::used_by(model).len()) as u64;
     vec![
         (Buffer::Readings, Role::Counter, 8 * model.readings().max(4) as u64),
+        (Buffer::HeatFlows, Role::Counter, 16 * capacity.grains * u64::from(model.has_heat)),
         (Buffer::Caught, Role::Work, caught * capacity.grains * u64::from(model.lists_removed)),
     ]
 }
@@ -37,6 +40,12 @@ pub fn record(gpu: &mut Recorder, epoch: &Epoch) -> Result<()> {
     let grains = Count(epoch.accepted.survivors << u32::from(epoch.capacity.ids > 0));
     if epoch.model.needs_closing() {
         gpu.dispatch(Kernel::CloseEpoch, grains)?;
+    }
+    for left in (0..epoch.plan.heat_steps).rev().filter(|_| epoch.model.has_heat) {
+        gpu.dispatch(Kernel::HeatGrains, grains)?;
+        gpu.dispatch(Kernel::Conduct, Count(epoch.capacity.padded_pairs() as u32))?;
+        seam::total_heat(gpu, epoch)?;
+        gpu.dispatch_with(Kernel::Warm, grains, Call::flag(left == 0), &[])?;
     }
     gpu.dispatch(Kernel::CountGrains, grains)?;
     gpu.dispatch(Kernel::CountContacts, Count(epoch.capacity.padded_pairs() as u32))

@@ -23,6 +23,7 @@ use crate::model::Model;
 pub const WRITES: &[Buffer] = &[
     Buffer::Surfaces,
     Buffer::Motions,
+    Buffer::Columns,
     Buffer::PairConstants,
     Buffer::Firsts,
     Buffer::Seeds,
@@ -40,6 +41,7 @@ pub fn buffers(model: &Model, capacity: &Capacity) -> Vec<Need> {
     vec![
         (Buffer::Predictions, Role::Work, 16 * capacity.grains * (1 - shaped)),
         (Buffer::Colliders, Role::Work, COLLIDER_BYTES * colliders * shaped),
+        (Buffer::Packings, Role::Counter, 8 * capacity.nodes),
         (Buffer::ContactArms, Role::Work, 16 * capacity.sub_bodies * u64::from(has_arms)),
         (Buffer::RowPairs, Role::Work, 4 * rows * (1 - shaped)),
         (Buffer::RowSeats, Role::Work, 8 * rows * (1 - shaped) * capacity.phases.min(1)),
@@ -56,6 +58,13 @@ pub fn buffers(model: &Model, capacity: &Capacity) -> Vec<Need> {
 /// Makes the rows of the next step, after `steps_done` steps of the epoch.
 pub fn record(gpu: &mut Recorder, epoch: &Epoch, steps_done: u32) -> Result<()> {
     let model = epoch.model;
+    if model.fluid.is_some() {
+        if steps_done == 0 {
+            gpu.dispatch(Kernel::SpreadVolumes, Scheduled(EACH_GRAIN))?;
+            gpu.dispatch(Kernel::MeasureCrowding, Scheduled(EACH_GRAIN))?;
+        }
+        gpu.dispatch_with(Kernel::Immerse, Scheduled(EACH_GRAIN), Call::flag(steps_done > 0), &[])?;
+    }
     if model.has_shapes() {
         gpu.dispatch(Kernel::PoseShapes, Scheduled(EACH_GRAIN))?;
         pose_parts(gpu, model, false)?;

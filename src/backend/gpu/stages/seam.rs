@@ -83,6 +83,18 @@ pub fn finish(gpu: &mut Recorder, epoch: &Epoch) -> Result<()> {
     round_trip(gpu, epoch, halo, false, |_, now, _| halo.finish(&mut Downloaded(now)))
 }
 
+/// Gives all copies of a grain the sum of their flows of heat.
+pub fn total_heat(gpu: &mut Recorder, epoch: &Epoch) -> Result<()> {
+    let Some(halo) = &epoch.plan.halo else { return Ok(()) };
+    for_each_copy(gpu, halo, Kernel::TradeHeat, false)?;
+    let mut records: Vec<[f32; 8]> = gpu.fetch(Buffer::HaloMotions, halo.copies() as u32)?;
+    let mut flows: Vec<_> = records.iter().map(|it| [it[0], it[1]].map(f64::from)).collect();
+    halo.total(&mut flows);
+    records.iter_mut().zip(flows).for_each(|(it, flow)| [it[0], it[1]] = flow.map(|it| it as f32));
+    gpu.write(Buffer::HaloMotions, &records);
+    for_each_copy(gpu, halo, Kernel::TradeHeat, true)
+}
+
 /// The device's status so far, if other ranks need to know it.
 pub fn status(gpu: &mut Recorder, epoch: &Epoch) -> Result<Option<layout::Status>> {
     if epoch.plan.halo.is_none() {

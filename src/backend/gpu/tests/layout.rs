@@ -9,10 +9,10 @@ use wgpu::naga::TypeInner;
 
 use crate::backend::gpu::shaders::kernel::Kernel;
 use crate::backend::gpu::shaders::layout::{
-    Body, COLLIDER_BYTES, Call, Convergence, ConvergenceMonitor, Coupling, FACTOR_BYTES, Form,
-    Gauge, JACOBIAN_BYTES, JOINT_ROWS_BYTES, Joint, JointStatus, LAW_ROW_BYTES, Level,
-    ManifoldPoint, Medium, Motion, Params, Part, Refinement, SolverOptions, Span, Status, Surface,
-    Zone,
+    Body, COLLIDER_BYTES, Call, Convergence, ConvergenceMonitor, Coupling, FACTOR_BYTES, Fluid,
+    Form, Gauge, JACOBIAN_BYTES, JOINT_ROWS_BYTES, Joint, JointStatus, LAW_ROW_BYTES, Level,
+    ManifoldPoint, Material, Medium, Motion, Params, Part, Refinement, SolverOptions, Span, Status,
+    Surface, Zone,
 };
 use crate::backend::gpu::shaders::linker::link;
 
@@ -55,8 +55,11 @@ fn storage_structs_are_laid_out_as_the_shaders_have_them() {
         spin,
         angle,
         belt,
-        from_pivot
+        ignored,
+        from_pivot,
+        temperature
     });
+    check!(Material { bulk, group, passes, heat_capacity, heating });
     check!(Zone { anchor_low, kind, anchor_high, number, near, far });
     check!(Gauge { zone, direction, level, counts, kind, wall, first_triangle, first, stride });
     check!(Body {
@@ -174,6 +177,7 @@ fn storage_structs_are_laid_out_as_the_shaders_have_them() {
         caught,
         listed_body_pairs,
         known,
+        ghosts,
         highest,
         by_colour
     });
@@ -250,6 +254,8 @@ fn the_uniform_is_laid_out_as_the_shaders_have_it() {
         crowded_budget = 1,
         crowded_beyond = 1,
         named_walls = 1,
+        heat_seconds = 1.0,
+        heat_steps = 1,
         period_start = [1; 3].into(),
         period_size = [1; 3].into()
     );
@@ -261,6 +267,22 @@ fn the_uniform_is_laid_out_as_the_shaders_have_it() {
         medium.anchor_high = IVec3::X,
         medium.pull = Vec3::X,
         medium.gradient = Mat3::IDENTITY
+    );
+    let fluid = offsets!(
+        fluid.velocity = Vec3::X,
+        fluid.density = 1.0,
+        fluid.anchor_low = UVec3::X,
+        fluid.viscosity = 1.0,
+        fluid.anchor_high = IVec3::X,
+        fluid.temperature = 1.0,
+        fluid.per_cell = Vec3::X,
+        fluid.conductivity = 1.0,
+        fluid.cells = UVec3::X,
+        fluid.prandtl_root = 1.0,
+        fluid.corner = Vec3::X,
+        fluid.slots = 1,
+        fluid.per_node = Vec3::X,
+        fluid.nodes = UVec3::X
     );
     let rules = offsets!(
         rules.rates = Vec4::X,
@@ -291,6 +313,7 @@ fn the_uniform_is_laid_out_as_the_shaders_have_it() {
     );
     for (field, name, size, members) in [
         ("medium", "Medium", Medium::min_size(), medium),
+        ("fluid", "Fluid", Fluid::min_size(), fluid),
         ("rules", "SolverOptions", SolverOptions::min_size(), rules),
         ("levels", "Level", Level::min_size(), level),
         ("phases", "Phase", Phase::min_size(), phase),

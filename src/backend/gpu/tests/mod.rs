@@ -6,6 +6,7 @@ mod layout;
 mod linking;
 mod portable;
 
+use crate::model::Column;
 use std::io::Write;
 use std::sync::Arc;
 
@@ -45,8 +46,12 @@ const ALL: Variant = Variant {
     has_moduli: true,
     is_periodic: true,
     is_forced: true,
+    has_fluid: true,
+    has_fixed_grains: true,
+    has_presses: true,
+    filters_pairs: true,
     kinds: 63,
-    columns: 511,
+    columns: (1 << Column::ALL.len()) - 1,
 };
 
 /// Reports a test as skipped for lack of something, bypassing the harness's output capture. It

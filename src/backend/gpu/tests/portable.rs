@@ -149,8 +149,16 @@ fn has_storage_barrier(module: &Module, function: &Function) -> bool {
 
 fn assert_shared_buffers_are_coherent(module: &Module, info: &ModuleInfo) {
     // One lane alone writes and reads each item of these buffers, or all lanes do so by atomics.
-    const UNSHARED: [&str; 6] =
-        ["older_impulses", "law_rows", "before", "crowded_bodies", "status", "sums"];
+    // No dispatch both writes and reads `halo_motions`.
+    const UNSHARED: [&str; 7] = [
+        "halo_motions",
+        "older_impulses",
+        "law_rows",
+        "before",
+        "crowded_bodies",
+        "status",
+        "sums",
+    ];
     for (index, entry) in module
         .entry_points
         .iter()

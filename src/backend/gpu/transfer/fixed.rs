@@ -6,7 +6,9 @@ use super::convert::{narrow, word};
 use crate::backend::gpu::device::buffers::{Need, Role};
 use crate::backend::gpu::device::recorder::Recorder;
 use crate::backend::gpu::shaders::buffer::Buffer;
-use crate::backend::gpu::shaders::layout::{Form, Gauge, Part, Point, Zone, kind};
+use crate::backend::gpu::shaders::layout::{
+    Form, Gauge, Material, NO_ROW, Part, Point, Zone, kind,
+};
 use crate::model::{self, Law, Model, V3};
 
 pub fn buffers(model: &Model) -> Vec<Need> {
@@ -15,7 +17,11 @@ pub fn buffers(model: &Model) -> Vec<Need> {
     let sizes = [
         (Buffer::Frictions, 16 * model.friction.len()),
         (Buffer::Laws, 16 * model.laws.len()),
-        (Buffer::MaterialProperties, 8 * model.materials.len()),
+        (Buffer::MaterialProperties, size_of::<Material>() * model.materials.len()),
+        (
+            Buffer::FluidGrid,
+            model.fluid.as_ref().map_or(0, |it| 16 * it.grid.velocities.len().max(1)),
+        ),
         (Buffer::Sinks, size_of::<Zone>() * model.sinks.len().max(1)),
         (Buffer::Gauges, size_of::<Gauge>() * model.gauges.len().max(1)),
         (Buffer::Bvh, 16 * (3 * bvh.nodes.len() + 4 * bvh.triangles.len())),
@@ -33,20 +39,28 @@ pub fn buffers(model: &Model) -> Vec<Need> {
 /// Whether two models agree in all that [`upload_tables`] uploads.
 pub fn have_same_tables(a: &Model, b: &Model) -> bool {
     let forms = |model: &Model| model.shapes.as_ref().map(|shapes| shapes.forms.len());
-    a.friction == b.friction && a.laws == b.laws && forms(a) == forms(b)
+    a.friction == b.friction
+        && a.laws == b.laws
+        && a.materials == b.materials
+        && forms(a) == forms(b)
 }
 
 /// Uploads the materials and the forms, which steering may change.
 pub fn upload_tables(gpu: &Recorder, model: &Model) {
     let friction = |(pairing, &mu): (usize, &f64)| {
         let law = model.laws.get(pairing).copied().unwrap_or_default();
-        [mu, law.modulus, law.damping, 0.0].map(|x| x as f32)
+        [mu, law.modulus, law.damping, law.conduction].map(|x| x as f32)
     };
     gpu.upload(Buffer::Frictions, model.friction.iter().enumerate().map(friction));
     let law = |it: &Law| [it.restitution, it.rolling, it.spinning, it.cohesion].map(|x| x as f32);
     gpu.upload(Buffer::Laws, model.laws.iter().map(law));
-    let properties =
-        |it: &model::Material| [it.bulk as f32, it.group.map_or(-1.0, |group| group as f32)];
+    let properties = |it: &model::Material| Material {
+        bulk: it.bulk as f32,
+        group: it.group.map_or(NO_ROW, |group| group as u32),
+        passes: it.passes,
+        heat_capacity: it.heat_capacity as f32,
+        heating: it.heating as f32,
+    };
     gpu.upload(Buffer::MaterialProperties, model.materials.iter().map(properties));
     if let Some(shapes) = &model.shapes {
         let shapes = shapes.map(|x| x as f32);
@@ -59,6 +73,8 @@ pub fn upload(gpu: &Recorder, model: &Model) {
     upload_tables(gpu, model);
     gpu.upload(Buffer::Sinks, model.sinks_in_order().iter().map(|(it, number)| zone(it, *number)));
     gpu.upload(Buffer::Gauges, model.gauges.iter().map(gauge));
+    let flows = model.fluid.iter().flat_map(|fluid| &fluid.grid.velocities);
+    gpu.upload(Buffer::FluidGrid, flows.map(|&velocity| word(velocity, 0.0)));
     let nodes = model.bvh.nodes.iter().flat_map(|node| {
         let back = DQuat::from_mat3(&DMat3::from_cols_array_2d(&node.frame.map(V3::to_array)));
         let frame = [back.w, -back.x, -back.y, -back.z].map(|part| part as f32);
@@ -155,6 +171,6 @@ fn gauge(gauge: &model::Gauge) -> Gauge {
         wall: gauge.wall as u32,
         first_triangle: gauge.first_triangle,
         first: gauge.first as u32,
-        stride: gauge.kind.stride() as u32,
+        stride: gauge.stride() as u32,
     }
 }

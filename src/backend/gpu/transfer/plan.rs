@@ -3,14 +3,14 @@
 use encase::ShaderType;
 use glam::{DQuat, Mat3, Vec3};
 
-use super::convert::{narrow, word};
+use super::convert::narrow;
 use crate::backend::SPLIT_DEGREE;
 use crate::backend::gpu::device::buffers::{Need, Role};
 use crate::backend::gpu::device::recorder::Recorder;
 use crate::backend::gpu::epoch::Epoch;
 use crate::backend::gpu::shaders::buffer::Buffer;
 use crate::backend::gpu::shaders::layout::{
-    Body, Joint, Level, Medium, NO_ROW, POSES, Params, Phase, Point, SolverOptions, Surface,
+    Body, Fluid, Joint, Level, Medium, NO_ROW, POSES, Params, Phase, Point, SolverOptions, Surface,
     UNLIMITED, WORKGROUP, kind,
 };
 use crate::backend::plan::Plan;
@@ -110,6 +110,9 @@ fn params(epoch: &Epoch) -> Params {
         crowded_budget: capacity.crowded_bodies * u32::from(capacity.merges_crowds),
         crowded_beyond: epoch.crowding.sub_bodies,
         named_walls: model.wall_names.len() as u32,
+        heat_seconds: plan.heat_seconds as f32,
+        heat_steps: plan.heat_steps,
+        fluid: model.fluid.as_ref().map(|it| fluid(it, capacity.nodes)).unwrap_or_default(),
         phases: std::array::from_fn(|index| phase(plan, &tiles, index)),
         period_start: model.period.map(|period| period.start.into()).unwrap_or_default(),
         period_size: model.period.map(|period| period.size.into()).unwrap_or_default(),
@@ -120,6 +123,26 @@ fn params(epoch: &Epoch) -> Params {
             origin: level.origin,
             rows: level.rows.into(),
         }),
+    }
+}
+
+fn fluid(it: &model::Fluid, slots: u64) -> Fluid {
+    let anchor = Point::from(it.anchor);
+    Fluid {
+        velocity: narrow(it.velocity).into(),
+        density: it.density as f32,
+        anchor_low: anchor.low,
+        viscosity: it.viscosity as f32,
+        anchor_high: anchor.high,
+        temperature: it.temperature as f32,
+        per_cell: narrow(it.per_cell).into(),
+        conductivity: it.conductivity as f32,
+        cells: it.cells.into(),
+        prandtl_root: it.prandtl_root() as f32,
+        corner: narrow(it.grid.corner).into(),
+        slots: slots as u32,
+        per_node: narrow(it.grid.per_node).into(),
+        nodes: it.grid.nodes.into(),
     }
 }
 
@@ -207,15 +230,17 @@ fn surface(
         anchor_high: anchor.high.into(),
         material: surface.material.into(),
         vector: narrow(vector),
-        wall: surface.wall.unwrap_or_default() as u32,
+        wall: surface.wall.map_or(NO_ROW, |wall| wall as u32),
         segment: segment.map(|x| x as f32),
         turn: if wall.moves { wall.turn.map(|part| part as f32) } else { [1.0, 0.0, 0.0, 0.0] },
         velocity: narrow(wall.velocity),
         path: motion_bound.path as f32,
         spin: narrow(wall.spin),
         angle: motion_bound.angle as f32,
-        belt: word(wall.belt, 0.0),
-        from_pivot: word(offset(wall.anchor, surface.pivot), 0.0),
+        belt: narrow(wall.belt),
+        ignored: surface.ignored,
+        from_pivot: narrow(offset(wall.anchor, surface.pivot)),
+        temperature: surface.temperature as f32,
     }
 }
 
@@ -246,7 +271,7 @@ pub fn origin(model: &Model, plan: &Plan, joint: usize) -> f64 {
 }
 
 fn joint(model: &Model, plan: &Plan, column: &FactorColumn) -> Joint {
-    let joint = &model.joints[column.joint];
+    let joint = plan.joint(model, column.joint);
     let origin = origin(model, plan, column.joint);
     let anchor = Point::from(joint.anchor);
     let seconds = plan.step.seconds;

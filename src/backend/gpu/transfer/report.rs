@@ -9,8 +9,8 @@ use crate::Result;
 use crate::backend::gpu::device::recorder::Recorder;
 use crate::backend::gpu::shaders::layout::{self, SUM_WORDS, highest, sum};
 use crate::backend::plan::Plan;
-use crate::backend::statistics::Statistics;
-use crate::backend::status::{Culprit, Extremes, JointStatus, Solves, Status, Work};
+use crate::backend::statistics::{Heat, Statistics};
+use crate::backend::status::{Culprit, Extremes, JointStatus, Solves, Status, Toll};
 use crate::model::{self, ColliderId, Model, Readings, V3};
 use crate::physics::collision::grid::Bounds;
 use crate::physics::contact::laws::Exchange;
@@ -61,7 +61,14 @@ impl Report {
     pub fn status(&self, model: &Model, plan: &Plan) -> Status {
         let block = &self.block;
         let walls = &self.sums[sum::FIXED_SUMS + 2 * model.sinks.len()..];
-        let walls = &walls[..6 * model.wall_names.len()];
+        let walls = walls.chunks(sum::SUMS_PER_WALL).take(model.wall_names.len());
+        let impulses = walls.clone().flat_map(|sums| sums[..6].chunks(3));
+        let toll = |sums: &[f64]| Toll {
+            work: sums[sum::WALL_WORK],
+            sliding: sums[sum::WALL_SLIDING],
+            impact: sums[sum::WALL_IMPACT],
+            heat: sums[sum::WALL_HEAT],
+        };
         Status {
             steps: block.steps,
             extremes: Extremes {
@@ -86,14 +93,12 @@ impl Report {
             statistics: self.statistics(model),
             pairs: block.pairs.into(),
             rows: self.rows(),
-            wall_impulses: walls.chunks(3).map(|axes| V3::new(axes[0], axes[1], axes[2])).collect(),
-            work: Work {
-                walls: self.sums[sum::WALL_WORK],
-                laws: Exchange {
-                    cohesion: self.sums[sum::COHESION_WORK],
-                    bounced: self.sums[sum::BOUNCED],
-                    missed: self.sums[sum::MISSED],
-                },
+            wall_impulses: impulses.map(|axes| V3::new(axes[0], axes[1], axes[2])).collect(),
+            tolls: walls.map(toll).collect(),
+            laws: Exchange {
+                cohesion: self.sums[sum::COHESION_WORK],
+                bounced: self.sums[sum::BOUNCED],
+                missed: self.sums[sum::MISSED],
             },
             readings: Readings::from_dense(
                 self.readings[..model.readings()].iter().map(|&it| it as f64 / 2_f64.powi(32)),
@@ -159,6 +164,17 @@ impl Report {
             contacts: self.sums[sum::CONTACTS] as u64,
             load: self.sums[sum::LOAD],
             weighted_load: self.sums[sum::WEIGHTED_LOAD],
+            drag_rate: self.highest(highest::DRAG_RATE),
+            heat: Heat {
+                capacity: self.sums[sum::HEAT_CAPACITY],
+                stored: self.sums[sum::HEAT_STORED],
+                removed: self.sums[sum::HEAT_REMOVED],
+                from_fluid: self.sums[sum::HEAT_FROM_FLUID],
+                generated: self.sums[sum::HEAT_GENERATED],
+                bed_conductance: self.sums[sum::BED_CONDUCTANCE],
+                rate: self.highest(highest::HEAT_RATE),
+                hottest: self.highest(highest::HOTTEST),
+            },
             removed: sinks.map(|sink| (sink[0] as u64, sink[1])).collect(),
         }
     }

@@ -165,6 +165,7 @@ pub struct Columns {
     labels: [Option<usize>; LABELS.len()],
     /// The cell that holds the density, and the density's unit in kg/m³.
     density: Option<(usize, f64)>,
+    temperature: Option<usize>,
     blockiness: Vec<(usize, &'static str)>,
 }
 
@@ -192,6 +193,7 @@ impl Columns {
             sources: [None; NAMES.len()],
             labels: LABELS.map(cell_of),
             density: cell_of("density").map(|cell| (cell, style.unwrap_or_default().density())),
+            temperature: cell_of("temperature"),
             blockiness: BLOCKINESS
                 .iter()
                 .filter_map(|&name| Some((cell_of(name)?, name)))
@@ -235,6 +237,7 @@ impl Columns {
             found.iter().flatten().map(|used| used.0).chain(columns.labels.into_iter().flatten());
         let used = used
             .chain(columns.density.map(|it| it.0))
+            .chain(columns.temperature)
             .chain(columns.blockiness.iter().map(|it| it.0));
         let unused = (0..header.len()).filter(|cell| !used.clone().any(|used| used == *cell));
         let unused = unused.map(|cell| header[cell].to_lowercase());
@@ -308,6 +311,19 @@ impl Columns {
     pub fn density(&self, cells: &[&str]) -> Option<f64> {
         let (cell, unit) = self.density?;
         Some(numbers::parse(cells.get(cell)?)? * unit).filter(|density| density.is_finite())
+    }
+
+    /// A row's temperature in kelvin, or zero if it has none.
+    pub fn temperature(&self, cells: &[&str]) -> Result<f32, String> {
+        let Some(text) =
+            self.temperature.and_then(|cell| cells.get(cell)).filter(|it| !it.is_empty())
+        else {
+            return Ok(0.0);
+        };
+        let kelvin = numbers::finite("temperature", text)?;
+        (kelvin > 0.0)
+            .then_some(kelvin as f32)
+            .ok_or(format!("`temperature` is {kelvin}; give it in kelvin"))
     }
 
     /// Converts a row's cells to SI values. `see` is called with the text of each number.

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use super::cells::{DELIMITERS, Splitter};
-use super::columns::Heading;
+use super::columns::{Columns, Heading, Values};
 use super::numbers::{self, Marks};
 use super::rows::{MOST_ROWS, Rows};
 use crate::Result;
@@ -201,6 +201,27 @@ impl Layout {
         if columns.scaled().contains(&true) {
             return Err(refuse("`xs`, `ys` and `zs` need a dump's box; give x, y and z".into()));
         }
+        self.each_row(lines, &names, &columns, |values, cells, line| {
+            rows.add(values, cells, &columns, line)
+        })
+    }
+
+    /// The line of the header, and its names. There are none if the table has no header.
+    pub fn header(&self) -> (u64, Vec<&str>) {
+        match &self.header {
+            Header::Names(names) => (self.line, names.iter().map(String::as_str).collect()),
+            Header::Absent { .. } => (self.line, Vec::new()),
+        }
+    }
+
+    /// Passes each row's values, cells and line to `add`.
+    pub fn each_row(
+        &self,
+        lines: &mut Lines,
+        names: &[&str],
+        columns: &Columns,
+        mut add: impl FnMut(Values, &[&str], u64) -> std::result::Result<(), String>,
+    ) -> Result<()> {
         self.skip_header(lines)?;
         let mut splitter = Splitter::new(self.delimiter);
         let mut marks = Marks::default();
@@ -211,10 +232,10 @@ impl Layout {
             }
             let line = lines.number;
             let cells = splitter.row(lines)?;
-            (self.check_width(&cells, &names))
+            (self.check_width(&cells, names))
                 .and_then(|()| columns.values(&cells, |number| marks.see(number, line)))
                 .and_then(|values| check_label(&cells, &mut is_numbered).map(|()| values))
-                .and_then(|values| rows.add(values, &cells, &columns, line))
+                .and_then(|values| add(values, &cells, line))
                 .map_err(|problem| lines.error_at(line, problem))?;
         }
         match marks.ambiguity(self.delimiter == b';') {

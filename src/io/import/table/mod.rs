@@ -5,6 +5,7 @@ mod columns;
 mod data;
 mod delimited;
 mod dump;
+pub mod flow;
 mod numbers;
 mod row;
 mod rows;
@@ -49,15 +50,20 @@ enum Format {
     Data(u64),
 }
 
+fn head_of(path: &Path) -> Result<Vec<String>> {
+    let mut lines = Lines::open(path, MOST_GIB)?;
+    let mut head = Vec::new();
+    let mut bytes = 0;
+    while head.len() < HEAD && bytes < lines::LONGEST_LINE && lines.advance()? {
+        bytes += lines.text.len();
+        head.push(lines.text.clone());
+    }
+    Ok(head)
+}
+
 impl Format {
     fn of(path: &Path) -> Result<Self> {
-        let mut lines = Lines::open(path, MOST_GIB)?;
-        let mut head = Vec::new();
-        let mut bytes = 0;
-        while head.len() < HEAD && bytes < lines::LONGEST_LINE && lines.advance()? {
-            bytes += lines.text.len();
-            head.push(lines.text.clone());
-        }
+        let head = head_of(path)?;
         Ok(if dump::begins(&head) {
             Self::Dump
         } else if let Some(atoms) = data::declared_atoms(&head) {

@@ -48,7 +48,7 @@ impl Rows<'_, '_> {
     ) -> std::result::Result<(), String> {
         let seed = row::seed(values, columns, self.shape, self.assigner)?;
         let material = self.tally.add(columns.labels(cells), columns.density(cells), line);
-        self.seeds.push(Seed { material, ..seed });
+        self.seeds.push(Seed { material, temperature: columns.temperature(cells)?, ..seed });
         self.lines.push(line);
         Ok(())
     }
