@@ -97,3 +97,13 @@ def test_a_mistake_is_named_and_changes_nothing(mistake, word):
     assert word in str(caught.value)
     simulation.advance_to(0.1)
     assert simulation.grains()["velocity"][0] == pytest.approx([0, 0, -0.1 * G], abs=1e-4)
+
+
+def test_temperatures_are_read_and_set(backend):
+    keys = scene_keys([[0, 0, 1], [1, 0, 1]])
+    keys["materials"]["glass"] |= {"heat_capacity": 800, "heat_source": 2e7}
+    simulation = coulee.Simulation(coulee.Scene(keys), backend=backend)
+    simulation.set_grains(1, temperature=400)
+    simulation.advance_to(0.1)
+    assert simulation.grains()["temperature"] == pytest.approx([294.15, 401], abs=0.01)
+    assert simulation.sample()["max_temperature"] == pytest.approx(401, abs=0.01)

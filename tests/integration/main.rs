@@ -13,10 +13,14 @@ mod custody;
 mod driven;
 mod elasticity;
 mod energy;
+mod equipment;
 mod feeds;
+mod fluid;
 mod gauges;
+mod heat;
 mod joints;
 mod materials;
+mod measurements;
 mod meshes;
 mod mixed;
 #[cfg(feature = "cli")]
@@ -28,6 +32,9 @@ mod packing;
 mod periodic;
 #[cfg(feature = "cli")]
 mod pictures;
+mod presses;
+#[cfg(feature = "cli")]
+mod process;
 #[cfg(feature = "cli")]
 mod program;
 mod random;

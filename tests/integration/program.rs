@@ -57,7 +57,7 @@ fn a_run_writes_its_series_summary_and_grains() {
     assert!(series.lines().next().unwrap().ends_with(
         "floor_tz,sides_fx,sides_fy,sides_fz,sides_tx,sides_ty,sides_tz,pit_count,pit_mass,\
          field_work,wall_work,motor_work,cohesion_work,energy_fed,energy_removed,elastic_energy,\
-         energy_dissipated,energy_gained"
+         energy_dissipated,energy_gained,floor_sliding,floor_impact,sides_sliding,sides_impact"
     ));
     let summary = json(&results, "summary.json");
     assert_eq!(
@@ -306,7 +306,8 @@ fn every_built_in_scene_can_be_written_checked_and_started() {
     let folder = TempDir::new().unwrap();
     let list = run(folder.path(), "init", 0).0;
     let examples = Path::new(env!("CARGO_MANIFEST_DIR")).join("examples");
-    assert_eq!(list.lines().count(), scenes_in(&examples));
+    // The scenes of the Python examples belong to their scripts.
+    assert_eq!(list.lines().count(), scenes_in(&examples) - scenes_in(&examples.join("python")));
     for name in list.lines().filter_map(|line| line.split(' ').next()) {
         run(folder.path(), &format!("init {name}"), 0);
         assert!(run(folder.path(), &format!("init {name}"), 2).1.contains("already"));

@@ -4,6 +4,7 @@
 //! files of each scene that fails.
 
 mod draw;
+mod process;
 mod steered;
 mod world;
 
