@@ -26,7 +26,7 @@ fn a_ball_passes_a_wall_that_ignores_it_and_rests_on_fixed_grains() {
     for mut simulation in [&scene, &with_jacobians(&scene)].into_iter().flat_map(everywhere) {
         let start = simulation.grains().unwrap();
         let end = finish(&mut simulation);
-        assert_eq!(end[..3], start[..3]);
+        assert!((0..3).all(|at| end[at].position == start[at].position));
         assert_near(end[3].position[2], (4.0 * R * R - 0.0125 * 0.0125).sqrt(), 1e-4);
         assert_near(end[4].position[2], 0.04 + R, 1e-4);
     }

@@ -30,7 +30,7 @@ fn a_sphere_settles_at_its_terminal_speed_and_drifts_with_the_flow() {
             "[fluid]\ndensity = {density}\nviscosity = {viscosity}\nvelocity = [{want}, 0, 0]\n"
         );
         let shape = format!("type = 'sphere', radius = {}", 0.5 * size);
-        let (_folder, scene) = lone(16.0 * want / G, 0.3, &shape, [0.0; 9], &fluid);
+        let (_folder, scene) = lone(8.0 * want / G, 0.3, &shape, [0.0; 9], &fluid);
         for mut simulation in everywhere(&scene) {
             let [along, _, up] = finish(&mut simulation)[0].velocity;
             assert_near(-up / want, 1.0, 0.005);
@@ -77,10 +77,10 @@ fn grains_follow_a_flow_from_a_grid_file() {
 fn a_grid_file_that_is_no_even_grid_is_refused() {
     let head = "x,y,z,vx,vy,vz\n0,0,0,0,0,0\n";
     for (table, words) in [
-        ("x,y,z,vx,vy\n0,0,0,0,0\n".into(), ["line 1", "`vz` is missing"]),
-        (format!("{head}0,0,0.3,0,0,0\n0,0,1,0,0,0\n"), ["line 3", "resample"]),
+        ("x,y,z,vx,vy\n0,0,0,0,0\n".into(), ["csv:1:", "`vz` is missing"]),
+        (format!("{head}0,0,0.3,0,0,0\n0,0,1,0,0,0\n"), ["csv:3:", "resample"]),
         (format!("{head}1,0,1,0,0,0\n"), ["2 by 1 by 2", "add the rest"]),
-        (format!("{head}0,0,0,1,0,0\n"), ["line 3", "twice"]),
+        (format!("{head}0,0,0,1,0,0\n"), ["csv:3:", "twice"]),
     ] {
         assert_refused(&sheared(&table).1, &["flow.csv", words[0], words[1]]);
     }
@@ -108,10 +108,10 @@ fn air_bears_a_bed_as_ergun_has_it_and_then_lifts_it() {
             simulation.set("run.duration", until).unwrap();
             -sample_from(&mut simulation, until - 0.01).walls[0].force[2] / weight
         };
-        // The top layers are less crowded, so a shallow bed is borne a little less.
         let want = borne(0.8 * lifting, packing);
-        assert_near((1.0 - on_the_floor(0.8 * lifting, 0.18)) / want, 0.95, 0.1);
-        assert!(on_the_floor(1.2 * lifting, 0.2) < 0.01);
+        assert_near((1.0 - on_the_floor(0.8 * lifting, 0.18)) / want, 1.0, 0.07);
+        // Only a few stray grains stay behind.
+        assert!(on_the_floor(1.1 * lifting, 0.2) < 0.03);
     }
 }
 

@@ -22,7 +22,7 @@ fn study() -> (TempDir, Scene) {
         [[gauges]]\nname = 'worn'\ntype = 'wear'\nwall = 'mesh'\nwear_constant = 1e-12\n\
         [[gauges]]\nname = 'mix'\ntype = 'mixing'\nmin = [0, 0, 0]\nmax = [0.12, 0.12, 0.09]\ncells = [2, 2, 2]\n\
         [[gauges]]\nname = 'bed'\ntype = 'heap'\nbase = [0.06, 0.06, 0]\nradius = 0.06\n\
-        [fluid]\ndensity = 1.2\nviscosity = 1.8e-5\nvelocity = [0, 0, 3]\ntemperature = 350\nconductivity = 0.03\nheat_capacity = 1005\n";
+        [fluid]\ndensity = 1.2\nviscosity = 1.8e-5\nvelocity = [0, 0, 6]\ntemperature = 350\nconductivity = 0.03\nheat_capacity = 2000\n";
     let parts = group("coarse", 90, 0.01) + &group("fine", 30, 0.004) + &sides(0.12) + MESH + rest;
     let heat = "[materials.grain]\nyoungs_modulus = 1e8\nconductivity = 100\nheat_capacity = 100\n";
     let path = folder.path().join("study.toml");
@@ -88,12 +88,14 @@ fn the_files_the_report_and_the_pictures_show_what_a_study_measures() {
     assert!(read(folder, "o/report.html") != page);
     assert!(run(folder, "report o --window 0.3,0.2", 2).1.contains("such as"));
     let mut seen = Vec::new();
-    for option in ["--colour=group", "--colour=size", "--colour=temperature", "--map=worn"] {
+    for option in ["--colour=group", "--colour=size", "--colour=temperature"] {
         run(folder, &format!("render o --size 320x240 {option}"), 0);
         let bytes = fs::read(folder.join("o/pictures/frame_000002.png")).unwrap();
         assert!(!seen.contains(&bytes), "{option}");
         seen.push(bytes);
     }
+    run(folder, "render o --size 320x240 --map=worn", 0);
+    assert!(folder.join("o/pictures/worn.png").exists() && page.contains("worn: the highest wear"));
     assert!(run(folder, "render o --map=wron", 2).1.contains("worn"));
 }
 

@@ -57,7 +57,7 @@ fn a_run_writes_its_series_summary_and_grains() {
     assert!(series.lines().next().unwrap().ends_with(
         "floor_tz,sides_fx,sides_fy,sides_fz,sides_tx,sides_ty,sides_tz,pit_count,pit_mass,\
          field_work,wall_work,motor_work,cohesion_work,energy_fed,energy_removed,elastic_energy,\
-         energy_dissipated,energy_gained,floor_sliding,floor_impact,sides_sliding,sides_impact"
+         energy_dissipated,energy_gained,floor_power,floor_sliding,floor_impact,sides_power,sides_sliding,sides_impact"
     ));
     let summary = json(&results, "summary.json");
     assert_eq!(

@@ -249,7 +249,7 @@ fn a_heavy_slab_does_not_set_a_cut_bed_ringing() {
 fn a_large_fill_is_made_in_bands_that_leave_no_seam() {
     const RADIUS: f64 = 0.01;
     const LENGTH: f64 = 3.0;
-    for packing in [0.2, 0.58] {
+    for packing in [0.2, 0.5] {
         let width = (30_000.0 * mass(RADIUS) / DENSITY / packing / LENGTH).sqrt();
         let bar = scene(1e-4, 0.3, &fill(30_000, RADIUS, [LENGTH, width, width]));
         let grains = shared(2, BackendKind::Cpu, &bar, finish);

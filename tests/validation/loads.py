@@ -59,10 +59,11 @@ def silo_at_rest(program: Program) -> Outcome:
 
 
 def screw(program: Program) -> Outcome:
-    default = program.run("screw", {})
+    short: Settings = {"run.duration": 3.0}
+    default = program.run("screw", short)
     ways = {
         "LIGGGHTS, 20 MPa": stored("screw"),
-        "coulee, 20 MPa": program.run("screw", modulus(2e7, "pellet", "wall")).series,
+        "coulee, 20 MPa": program.run("screw", short | modulus(2e7, "pellet", "wall")).series,
         "coulee, default": default.series,
     }
     figure, (masses, torques) = panels(("time, s", "conveyed, kg"), ("time, s", "torque, N m"))

@@ -5,7 +5,7 @@ use coulee::{BackendKind, Scene};
 use super::draw::Dice;
 use super::world::{Vessel, World};
 use super::{Outcome, agree, for_seeds, on_cpu, require, run, seeds};
-use crate::support::DENSITY;
+use crate::support::{DENSITY, G};
 
 /// Every other grain starts hot, and a contact evens that out in about the time of the run.
 fn heated(world: &World, scene: Scene) -> Scene {
@@ -62,7 +62,7 @@ fn a_fixed_grain_takes_a_blow_as_a_very_heavy_body_does() {
         let mut world = dice.encounter();
         world.duration *= 2.0;
         let first = &mut world.solids[0];
-        first.mass = None;
+        first.make_grain(world.size);
         [first.velocity, first.spin] = Default::default();
         world
     };
@@ -79,12 +79,11 @@ fn a_fixed_grain_takes_a_blow_as_a_very_heavy_body_does() {
 fn a_press_stops_on_a_crowd_with_its_force() {
     let grains_only = |dice: &mut Dice| {
         let mut world = dice.squeeze();
-        world.solids.iter_mut().for_each(|solid| solid.mass = None);
+        world.solids.iter_mut().for_each(|solid| solid.make_grain(world.size));
         World { duration: 3.0 * world.duration, vessel: Vessel::Planes, ..world }
     };
     for_seeds(seeds(0..10), grains_only, |world| {
-        let force =
-            100.0 * DENSITY * world.size.powi(2) * (world.speed.powi(2) + 10.0 * world.size);
+        let force = 1000.0 * DENSITY * G * world.size.powi(3);
         let press = format!(
             "[{{ type = 'press', direction = [0, 0, -1], force = {force}, max_speed = {} }}]",
             world.ram.unwrap()

@@ -210,6 +210,14 @@ impl World {
 }
 
 impl Solid {
+    /// A box, which no grain can be, becomes a ball of half the `size`.
+    pub fn make_grain(&mut self, size: f64) {
+        self.mass = None;
+        if self.shape.contains("'box'") {
+            self.shape = format!("type = 'sphere', radius = {}", 0.5 * size);
+        }
+    }
+
     /// Each grain is a group of its own, which reports its mass.
     fn text(&self, number: usize, size: f64) -> String {
         let Self { shape, position, velocity, spin, .. } = self;
