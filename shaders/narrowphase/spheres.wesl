@@ -22,7 +22,7 @@ import package::physics::contact::spring::{ease, remaining_allowance, spring};
 import package::physics::dynamics::body::{
     Body, body_collider, inverse_effective_mass_at, position_of,
 };
-import package::physics::dynamics::motion::predicted_sphere;
+import package::physics::dynamics::motion::{Motion, predicted_sphere};
 import package::physics::number::across;
 import package::rows::ends::properties_of;
 import package::rows::ends_of_spheres::inner_at;
@@ -185,7 +185,8 @@ fn approach_of(pair: Pair) -> Approach {
 // Stores the contact arm of a body's sub-body, and returns the predicted sphere at that contact.
 fn body_contact(body: Body, slot: u32, arm: vec3<f32>, normal: vec3<f32>) -> vec4<f32> {
     contact_arms[slot - first_sub_body()] = vec4(arm, inverse_effective_mass_at(body, arm, normal));
-    return predicted_sphere(body.velocity + cross(body.angular_velocity, arm), params.least_radius);
+    let velocity = body.velocity + cross(body.angular_velocity, arm);
+    return predicted_sphere(Motion(velocity, 1.0, vec3(0.0), 1.0), params.least_radius);
 }
 
 fn measure_pair(item: u32) -> Row {

@@ -10,6 +10,7 @@ use super::terminal::{Exit, print};
 use crate::Result;
 use crate::insertion::feed::{Rate, Source};
 use crate::io::results::Snapshot;
+use crate::model::Press;
 use crate::model::{BodyProperties, FrictionLaw, Kind, Mesh, State};
 use crate::report::{Cast, Colouring, Stage, Style, marks, short, write_png};
 use crate::scene::{Checked, GrainFile, Setup};
@@ -187,11 +188,22 @@ fn describe(
         let units = units.map(|style| format!(", read as {style}")).unwrap_or_default();
         ("file", format!("{name}: {grains} grains, {sizes} mm across{units}"))
     };
+    let press = |press: &Press| {
+        let forces = press.forces(model, 0.0, &vec![0.0; model.joints.len()]);
+        let newtons =
+            forces.iter().map(|it| short(it * model.units.kilograms * model.units.metres));
+        let name = &model.bodies[press.body].name;
+        (
+            "press",
+            format!("{name}: {} N, as the walls start", newtons.collect::<Vec<_>>().join(", ")),
+        )
+    };
     let plant = files
         .iter()
         .map(file)
         .chain(model.meshes.iter().map(mesh))
         .chain(feeder.sources.iter().map(source))
+        .chain(model.presses.iter().map(press))
         .chain(joints);
     grains.into_iter().filter(|_| count > 0).chain(plant).chain(rest).collect()
 }

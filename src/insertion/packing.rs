@@ -14,6 +14,8 @@ const SKIN: f64 = 0.35;
 const PASSES: usize = 16;
 /// The packing has jammed if its overlap does not halve within this many lists.
 const PATIENCE: usize = 8;
+/// Wedged spheres are moved elsewhere at most this many times.
+const RESCUES: usize = 4;
 
 #[derive(Clone, Copy)]
 struct Sphere {
@@ -30,6 +32,7 @@ pub fn relax(space: &Space, taken: &Occupancy, radii: &[f64], centres: &mut [DVe
     let mut spheres: Vec<_> = (0..).zip(centres.iter().zip(radii)).map(sphere).collect();
     let skin = SKIN * radii[0];
     let mut overlaps = Vec::new();
+    let mut rescues = 0;
     loop {
         let pairs = list_pairs(space, &mut spheres, radii[0], skin);
         let is_at_edge = |&at: &usize| {
@@ -42,7 +45,8 @@ pub fn relax(space: &Space, taken: &Occupancy, radii: &[f64], centres: &mut [DVe
             (a.radius + b.radius - a.centre.distance(b.centre)).max(0.0)
         };
         let is_out = |&&at: &&usize| !space.is_free(spheres[at].centre, spheres[at].radius, taken);
-        let outside = at_edge.iter().filter(is_out).count() as f64 * (SWELLING - 1.0) * radii[0];
+        let wedged: Vec<_> = at_edge.iter().filter(is_out).copied().collect();
+        let outside = wedged.len() as f64 * (SWELLING - 1.0) * radii[0];
         let overlap = pairs.iter().map(depth).sum::<f64>() + outside;
         if overlap == 0.0 {
             spheres.iter().for_each(|it| centres[it.number as usize] = it.centre);
@@ -50,7 +54,18 @@ pub fn relax(space: &Space, taken: &Occupancy, radii: &[f64], centres: &mut [DVe
         }
         overlaps.push(overlap);
         if overlaps.iter().rev().nth(PATIENCE).is_some_and(|earlier| 0.5 * earlier < overlap) {
-            return false;
+            if outside < 0.5 * overlap || rescues == RESCUES {
+                return false;
+            }
+            // The packing has room, but a few spheres are caught in holes among walls and placed grains.
+            rescues += 1;
+            for (turn, &at) in wedged.iter().enumerate() {
+                let beside =
+                    spheres[(at + spheres.len() * (turn + 1) / (wedged.len() + 1)) % spheres.len()];
+                spheres[at].centre = beside.centre + DVec3::splat(0.1 * beside.radius);
+            }
+            overlaps.clear();
+            continue;
         }
         for _ in 0..PASSES {
             pairs.iter().for_each(|&pair| push_apart(&mut spheres, pair));

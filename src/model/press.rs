@@ -8,7 +8,7 @@ use std::f64::consts::PI;
 use glam::{DQuat, DVec3};
 use serde::{Deserialize, Serialize};
 
-use super::surface::SurfaceShape;
+use super::surface::{Surface, SurfaceShape};
 use super::units::{Point, QUANTA_PER_UNIT};
 use super::{Model, Motor, Trajectory};
 
@@ -44,66 +44,81 @@ pub struct PressStage {
 }
 
 impl Press {
-    /// The motor for an epoch at `time`. `joints` are the positions of all joints then.
-    pub fn motor(&self, model: &Model, time: f64, joints: &[f64]) -> Motor {
-        let area =
-            self.stages.iter().any(|it| it.is_stress).then(|| self.area(model, time, joints));
-        let force = |it: &PressStage| {
-            it.load * if it.is_stress { area.flatten().unwrap_or(0.0) } else { 1.0 }
+    /// The index of the stage that acts at `time`.
+    pub fn stage_at(&self, time: f64) -> Option<usize> {
+        self.stages.iter().position(|it| (it.window[0]..it.window[1]).contains(&time))
+    }
+
+    /// Whether its load is ramped, or steps to another, at `time`.
+    pub fn is_changing(&self, time: f64) -> bool {
+        let changes = |&PressStage { window: [from, until], ramp, .. }: &PressStage| {
+            (from..=from + ramp).contains(&time) || time == until
         };
-        let motor = |speed, strength| Motor {
-            course: Trajectory::Speed(speed),
-            window: [0.0, f64::INFINITY],
-            strength,
-        };
-        let Some(at) =
-            self.stages.iter().position(|it| (it.window[0]..it.window[1]).contains(&time))
-        else {
-            return motor(0.0, LOCK * self.stages.iter().map(force).fold(0.0, f64::max));
+        self.stages.iter().any(changes)
+    }
+
+    /// The force of each stage, as the walls stand at `time`. `joints` are the positions of all joints.
+    pub fn forces(&self, model: &Model, time: f64, joints: &[f64]) -> Vec<f64> {
+        let has_stress = self.stages.iter().any(|it| it.is_stress);
+        let area = has_stress.then(|| self.area(model, time, joints)).flatten().unwrap_or(0.0);
+        self.stages.iter().map(|it| it.load * if it.is_stress { area } else { 1.0 }).collect()
+    }
+
+    /// The motor for an epoch whose middle is at `time`. Between stages it holds the position `held`, since
+    /// one that only held a speed of zero would creep under load.
+    pub fn motor(
+        &self,
+        model: &Model,
+        time: f64,
+        joints: &[f64],
+        (held, step): (f64, f64),
+    ) -> Motor {
+        let forces = self.forces(model, time, joints);
+        let Some(at) = self.stage_at(time) else {
+            // The table has ended before the run. At this length, a step makes up a quarter of any lag.
+            let length = 80.0 * step;
+            return Motor {
+                course: Trajectory::Table {
+                    points: vec![[0.0; 2], [length, held]],
+                    repeats: false,
+                },
+                window: [-length, f64::INFINITY],
+                strength: LOCK * forces.into_iter().fold(0.0, f64::max),
+            };
         };
         let stage = &self.stages[at];
-        let before = self.stages[..at].last().map_or(0.0, force);
+        let before = forces[..at].last().unwrap_or(&0.0);
         let share = ((time - stage.window[0]) / stage.ramp).min(1.0);
         let weight =
             self.direction.dot(model.gravity.into()) / model.bodies[self.body].inverse_mass;
-        // The body's own weight must not add to the force, but the motor must at least hold it up.
-        motor(
-            stage.max_speed,
-            (before + (force(stage) - before) * share - weight).max(1.5 * weight.abs()),
-        )
+        Motor {
+            course: Trajectory::Speed(stage.max_speed),
+            window: [0.0, f64::INFINITY],
+            // The body's own weight must not add to the force, but the motor must at least hold it up.
+            strength: (before + (forces[at] - before) * share - weight).max(1.5 * weight.abs()),
+        }
     }
 
     /// The area on which it presses, or `None` if that has no bounds.
     pub fn area(&self, model: &Model, time: f64, joints: &[f64]) -> Option<f64> {
         let own = self.turn.inverse() * self.direction;
-        let own_area = match model.surfaces[model.surface_of(self.body)].shape {
+        let (own_area, middle) = match model.surfaces[model.surface_of(self.body)].shape {
             SurfaceShape::Plane { normal } => {
                 let normal = self.turn * DVec3::from(normal);
-                self.section(model, normal, time, joints) * normal.dot(self.direction).abs()
+                (self.section(model, normal, time, joints) * normal.dot(self.direction).abs(), None)
             }
             SurfaceShape::Revolved { axis, from, to } => {
-                PI * (from[0].powi(2) - to[0].powi(2)).abs() * own.dot(axis.into()).abs()
+                let area = PI * (from[0].powi(2) - to[0].powi(2)).abs();
+                (area * own.dot(axis.into()).abs(), Some(DVec3::ZERO))
             }
             SurfaceShape::Block { min, max } => {
                 let size = DVec3::from(max - min);
-                (size.element_product() / size).dot(own.abs())
+                let face = 0.5 * (DVec3::from(max + min) + own * size.dot(own.abs()));
+                ((size.element_product() / size).dot(own.abs()), Some(self.turn * face))
             }
             _ => return None,
         };
-        let tubes =
-            model.surfaces.iter().filter(|it| time < it.until).filter_map(|it| match it.shape {
-                SurfaceShape::Revolved { axis, from, to } if from[0] == to[0] => {
-                    let across =
-                        DVec3::from(in_units(self.anchor, it.anchor)).reject_from(axis.into());
-                    let is_plane = own_area > BOUNDLESS;
-                    let holds = is_plane || across.length() < 0.01 * from[0];
-                    (self.direction.dot(axis.into()).abs() > 0.999 && holds)
-                        .then_some(PI * from[0].powi(2))
-                }
-                _ => None,
-            });
-        let mut tubes: Vec<_> = tubes.collect();
-        tubes.sort_by(f64::total_cmp);
+        let tubes = self.tubes(model, time, self.shift(joints), middle);
         // Two tubes make an annulus, as in a ring shear cell.
         let within = match tubes[..] {
             [] => own_area,
@@ -111,6 +126,38 @@ impl Press {
             [inner, .., outer] => own_area.min(outer) - if inner < outer { inner } else { 0.0 },
         };
         (within > 0.0 && within < BOUNDLESS * BOUNDLESS.sqrt()).then_some(within)
+    }
+
+    /// The sections of the cylinders that lie round it, the least first. `middle` is that of its face, if it is
+    /// no plane. A plane that has yet to enter a cylinder takes the first that it will.
+    fn tubes(&self, model: &Model, time: f64, shift: DVec3, middle: Option<DVec3>) -> Vec<f64> {
+        let section_and_way = |surface: &Surface| {
+            let SurfaceShape::Revolved { axis, from, to } = surface.shape else { return None };
+            let axis = DVec3::from(axis);
+            let foot = DVec3::from(in_units(surface.anchor, self.anchor))
+                - shift
+                - middle.unwrap_or_default();
+            let [near, far] = [from, to].map(|end| (foot + axis * end[1]).dot(self.direction));
+            let is_round_it = from[0] == to[0]
+                && self.direction.dot(axis).abs() > 0.999
+                && (middle.is_none() || foot.reject_from(axis).length() < 0.01 * from[0])
+                && near.max(far) > 0.0
+                && time < surface.until;
+            is_round_it.then_some((PI * from[0].powi(2), near.min(far).max(0.0)))
+        };
+        let tubes: Vec<_> = model.surfaces.iter().filter_map(section_and_way).collect();
+        let first = if middle.is_some() {
+            0.0
+        } else {
+            tubes.iter().map(|it| it.1).fold(f64::MAX, f64::min)
+        };
+        let mut sections: Vec<_> = tubes
+            .into_iter()
+            .filter(|it| it.1 <= first + model.least_radius)
+            .map(|it| it.0)
+            .collect();
+        sections.sort_by(f64::total_cmp);
+        sections
     }
 
     fn shift(&self, joints: &[f64]) -> DVec3 {

@@ -99,6 +99,7 @@ impl Simulation {
             watchdog.watch_speed(settings, plan.time, speed),
             watchdog.watch_cohesion(settings, plan, self.controller.scales().cohesive_step()),
             watchdog.watch_drag(plan, status),
+            watchdog.watch_crowding(model, plan.time, &status.statistics),
             watchdog.watch_overload(&model.solver, plan.time, self.controller.overload()),
             watchdog.watch_solves(&model.solver, plan, status),
             watchdog.watch_sweeps(settings, plan),

@@ -14,6 +14,7 @@ mod gauge_means;
 mod heaps;
 mod heat;
 mod heat_watch;
+mod heating;
 mod joints;
 mod ledger;
 pub(crate) mod memory;
@@ -111,11 +112,14 @@ impl Simulation {
         backend.import(&bed)?;
         let mut statistics = statistics_of(&model, &[]);
         let mut radii = Vec::with_capacity(bed.grain_count());
-        bed.look(|State { grains, .. }| {
+        let mut preload = 0.0;
+        bed.look(|State { grains, contacts, .. }| {
+            let loads = contacts.iter().filter(|_| model.has_moduli()).map(|it| it.history.load);
+            preload = loads.fold(preload, f64::max);
             statistics.merge(&statistics_of(&model, grains));
             radii.extend(grains.iter().map(|grain| model.units.length_in_metres(grain.radius)));
         })?;
-        let controller = Controller::new(&model, settings, statistics);
+        let controller = Controller::new(&model, settings, statistics).with_preload(preload);
         Ok(Self {
             energy: EnergyAccounts::default(),
             heat: HeatBalance::default(),
@@ -146,7 +150,8 @@ impl Simulation {
     fn survey(&mut self) -> Result<()> {
         let plan = self.controller.survey(self.instant());
         let status = self.attempt(&plan)?;
-        self.controller = Controller::new(&self.model, self.settings, status.statistics.clone());
+        self.controller = Controller::new(&self.model, self.settings, status.statistics.clone())
+            .with_preload(self.controller.preload());
         self.controller.measure_bodies(&status);
         self.energy = EnergyAccounts::open(
             &self.model,

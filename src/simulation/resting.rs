@@ -5,12 +5,19 @@ use super::ledger::ledgers;
 use super::sleep::{LEAST_GRAINS, is_quiet};
 use crate::Result;
 use crate::backend::{Plan, Status};
+use crate::model::Press;
 
 impl Simulation {
     /// Follows an accepted epoch of a span that ends at `end`: watches the bed, or lets it sleep.
     pub(super) fn rest(&mut self, plan: &Plan, status: &Status, end: f64) -> Result<()> {
         let scales = self.controller.scales();
-        if !self.may_sleep(plan.time) || !is_quiet(&self.model, scales, status) {
+        // A slow press may be on its way to the bed, however quiet that is.
+        let advances = |press: &Press| {
+            let speed = status.bodies[press.body].velocity.length();
+            press.stage_at(plan.time).is_some_and(|at| speed > 0.5 * press.stages[at].max_speed)
+        };
+        let is_pressing = self.model.presses.iter().any(advances);
+        if !self.may_sleep(plan.time) || is_pressing || !is_quiet(&self.model, scales, status) {
             return self.wake();
         }
         if self.sleep.is_napping(self.time) {
@@ -43,7 +50,8 @@ impl Simulation {
         self.settings.sleeps
             && (self.grain_count() >= LEAST_GRAINS || model.has_heat)
             && model.gravity.length() > 0.0
-            && model.joints.is_empty()
+            && model.own_joints() == 0
+            && !model.presses.iter().any(|press| press.is_changing(time))
             && !model.is_pulled()
             && !model.is_overdamped()
             && model.fastest_growth() == 0.0

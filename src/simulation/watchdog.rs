@@ -6,7 +6,7 @@ use super::diagnosis::{energy_cure, loosest};
 use super::effort::MOST_OVERLOAD;
 use super::energy::Audit;
 use super::scales::DRAG_STEP;
-use crate::backend::{Plan, Status};
+use crate::backend::{Plan, Statistics, Status};
 use crate::model::{Model, Solver};
 use crate::physics::contact::spring::HERTZ_RANGE;
 use crate::scene::Settings;
@@ -22,6 +22,8 @@ const PATIENCE: u32 = 50;
 pub const CRUSHED: f64 = 0.475;
 /// The share of the kinetic energy that unpredicted impacts may lose without a warning.
 const MOST_MISSED: f64 = 0.05;
+/// A bed is fine if its mean grain has less than this share of the mass of its heaviest.
+const FINE: f64 = 0.05;
 
 /// The results of a run's self-checks, in more detail than whether its tolerance held.
 #[derive(Clone, Copy, Debug, Default, Deserialize, Serialize)]
@@ -63,6 +65,8 @@ pub struct Watchdog {
     outran_cohesion: bool,
     #[serde(default)]
     outran_drag: bool,
+    #[serde(default)]
+    blurred_the_bed: bool,
     #[serde(default)]
     ended_overlapped: bool,
     #[serde(default)]
@@ -330,6 +334,26 @@ impl Watchdog {
                  to {:.1e} s, or remove it so that it can adapt",
                 plan.time,
                 DRAG_STEP * longest
+            )
+        })
+    }
+
+    /// The fluid's cells are as wide as the largest grain, and blur a bed of far smaller ones.
+    pub fn watch_crowding(
+        &mut self,
+        model: &Model,
+        time: f64,
+        statistics: &Statistics,
+    ) -> Option<String> {
+        model.fluid.as_ref()?;
+        let is_bed = statistics.contacts > statistics.grains.max(20);
+        let is_fine = statistics.mass < FINE * model.heaviest * statistics.grains as f64;
+        (is_bed && is_fine && !std::mem::replace(&mut self.blurred_the_bed, true)).then(|| {
+            format!(
+                "at t = {time:.4} s most grains are far smaller than the largest, of {:.2e} m, over whose width the fluid \
+                 measures their packing; where they lie under ten such widths deep they get too little drag, so leave \
+                 out the largest grains if they are few",
+                2.0 * model.units.length_in_metres(model.largest_radius)
             )
         })
     }

@@ -1,6 +1,6 @@
 //! Fits friction and rolling resistance to measurements, when each trial is costly and noisy.
 //!
-//! A plane is laid through the trials so far, with most weight on those near the best. The next trial
+//! A plane is laid through the best trial, with the slopes that the trials near it show. The next trial
 //! goes where that plane meets the measurements. A weak pull towards the first guess settles what
 //! they leave open.
 
@@ -120,10 +120,10 @@ impl Search<'_> {
         }
         let mut curvature = DMat2::IDENTITY / (DOUBT * DOUBT);
         let mut gradient = curvature * (centre - start);
-        for plane in sums.into_iter().map(|sum| moments.inverse() * sum) {
-            let slope = plane.truncate();
+        for (sum, misfit) in sums.into_iter().zip(self.misfits(best)) {
+            let slope = (moments.inverse() * sum).truncate();
             curvature += DMat2::from_cols(slope * slope.x, slope * slope.y);
-            gradient += slope * plane.z;
+            gradient += slope * misfit;
         }
         let variances = curvature.inverse();
         let errors =

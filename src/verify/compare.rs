@@ -160,14 +160,7 @@ pub fn epoch(
     };
     let quality = |status: &Status| {
         let Solves { iterations, unconverged, last, .. } = status.solves;
-        [
-            iterations as f64,
-            unconverged.into(),
-            last.residual,
-            last.violation,
-            last.complementarity,
-            last.damping,
-        ]
+        [iterations as f64, unconverged.into(), last.residual, last.violation, last.damping]
     };
     let counts = |Status { steps, statistics, pairs, solves, .. }: &Status| {
         let rounds = [solves.rounds, solves.capped.into(), solves.constraints];
@@ -198,6 +191,12 @@ pub fn epoch(
         ),
         ("motors", of_any(&want.joints, &got.joints, |it| vec![it.effort, it.work]), EPOCH),
         ("quality of the solve", each(&quality(want), &quality(got)), EPOCH),
+        // It sums impulses times velocities, and so has the errors of both.
+        (
+            "complementarity",
+            each(&[want.solves.last.complementarity], &[got.solves.last.complementarity]),
+            2.0 * EPOCH,
+        ),
         ("velocities", relative(want_state.grains.iter(), got_state.grains.iter(), motion), EPOCH),
         (
             "columns",

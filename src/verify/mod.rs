@@ -119,7 +119,7 @@ impl Trial {
         let spheres = Scene::from_toml(include_str!("process.toml")).with_mesh("liner", liner);
         let pressed = spheres
             .clone()
-            .with("grains.1.shape", "{ type = 'capsule', radius = 1, length = 1.5 }")
+            .with("grains.2.shape", "{ type = 'capsule', radius = 1, length = 1.5 }")
             .with(
                 "walls.lid.motions",
                 "[{ type = 'press', direction = [0, 0, -1], stress = 300, max_speed = 0.4 }]",

@@ -123,3 +123,15 @@ fn what_the_fluid_leaves_out_is_warned_of() {
     let warnings = on(BackendKind::Cpu, &scene(0.1, 0.3, &parts)).take_warnings().join("; ");
     assert!(warnings.contains("added mass") && warnings.contains("neither drag"), "{warnings}");
 }
+
+#[test]
+fn a_bed_that_is_far_finer_than_the_largest_grain_is_warned_of() {
+    let parts = fill(100, 0.002, [0.016, 0.016, 0.04])
+        + &fill(1, 0.007, [0.016, 0.016, 0.06])
+        + FLOOR
+        + &sides(0.016)
+        + AIR;
+    let mut simulation = on(BackendKind::Cpu, &scene(0.2, 0.3, &parts));
+    simulation.advance_to(0.2).unwrap();
+    assert!(simulation.take_warnings().join("; ").contains("too little drag"));
+}

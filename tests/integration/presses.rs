@@ -96,3 +96,74 @@ fn a_press_that_cannot_work_is_refused() {
     let (_folder, scene) = ball_under(1.0, "{ force = 1 }");
     assert_refused(&scene.with("walls.1.motions.0.direction", "[0, 0, 1]"), &["leads away"]);
 }
+
+#[test]
+fn a_locked_lid_keeps_its_load_and_hands_it_to_a_changed_scene() {
+    let (folder, scene) = ball_under(0.4, "{ force = 1000, max_speed = 0.2, until = 0.2 }");
+    let scene = with_property(scene, "youngs_modulus", 1e9);
+    let path = folder.path().join("pressed");
+    for mut simulation in everywhere(&scene) {
+        assert_near(sample_from(&mut simulation, 0.35).walls[1].force[2], 1000.0, 10.0);
+        simulation.save(&path).unwrap();
+        let changed = (scene.clone().with("run.duration", 0.1).with("walls.1.motions", "[]"))
+            .with("grains.0", format!("{{ checkpoint = {path:?} }}"));
+        let sample = sample_from(&mut on(simulation.backend(), &changed), 0.05);
+        assert_near(sample.walls[1].force[2], 1000.0, 10.0);
+    }
+}
+
+#[test]
+fn a_stress_acts_within_the_cylinder_that_lies_round_the_lid() {
+    let tube = |name: &str, [low, high, radius]: [f64; 3]| {
+        wall(
+            name,
+            &format!(
+                "type = 'cylinder', from = [0, 0, {low}], to = [0, 0, {high}], radius = {radius}"
+            ),
+        )
+    };
+    let tubes = [
+        tube("cell", [0.0, 0.05, 0.04]),
+        tube("feed", [0.1, 0.2, 0.02]),
+        tube("drain", [-0.2, -0.1, 0.03]),
+    ];
+    let (folder, scene) = ball_under(0.2, "{ stress = 1000, max_speed = 0.2 }");
+    let path = folder.path().join("scene.toml");
+    std::fs::write(&path, std::fs::read_to_string(&path).unwrap() + &tubes.concat()).unwrap();
+    assert_refused(&scene, &["give a `force`"]);
+    for shape in [
+        "{ type = 'plane', point = [0, 0, 0.03], normal = [0, 0, -1] }",
+        "{ type = 'disc', center = [0, 0, 0.03], normal = [0, 0, 1], radius = 0.06 }",
+        "{ type = 'box', min = [-0.06, -0.06, 0.03], max = [0.06, 0.06, 0.04] }",
+    ] {
+        let scene = Scene::open(&path).unwrap().with("walls.1.shape", shape);
+        let force = sample_from(&mut on(BackendKind::Cpu, &scene), 0.15).walls[1].force[2];
+        assert_near(force, 1000.0 * std::f64::consts::PI * 0.04 * 0.04, 0.02);
+    }
+}
+
+#[test]
+fn hard_grains_without_weight_bear_a_press_unnipped() {
+    let cell = fill(80, R, [0.09, 0.09, 0.09])
+        + FLOOR
+        + &sides(0.09)
+        + &lid(0.09, "{ stress = 1e5, max_speed = 0.2 }");
+    let mut simulation =
+        on(BackendKind::Cpu, &scene(0.4, 0.3, &cell).with("run.gravity", "[0, 0, 0]"));
+    assert_near(sample_from(&mut simulation, 0.3).walls[2].force[2], 810.0, 8.0);
+    assert!(overlap(&simulation.grains().unwrap()) < 0.002);
+}
+
+/// Awake, the hour would be millions of steps.
+#[test]
+fn a_bed_sleeps_under_a_press_and_wakes_for_its_next_stage() {
+    let stages = "{ force = 5, max_speed = 0.3, until = 3600 }, { force = 20, from = 3600 }";
+    let cell = fill(210, 0.0025, [0.03, 0.03, 0.04]) + FLOOR + &sides(0.03) + &lid(0.04, stages);
+    let scene = ["rolling_resistance", "spinning_resistance"]
+        .into_iter()
+        .fold(scene(3600.0, 0.4, &cell), |scene, key| with_property(scene, key, 0.1));
+    let mut simulation = on(BackendKind::Cpu, &scene);
+    assert_near(sample_from(&mut simulation, 1800.0).walls[2].force[2], 5.0, 0.05);
+    simulation.set("run.duration", 3601).unwrap();
+    assert_near(sample_from(&mut simulation, 3600.5).walls[2].force[2], 20.0, 0.2);
+}

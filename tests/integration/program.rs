@@ -328,12 +328,19 @@ fn every_built_in_scene_can_be_written_checked_and_started() {
 }
 
 #[test]
-fn devices_verify_and_bench_report_on_this_machine() {
+#[ignore = "it takes over a minute, and the library's tests examine the same trials"]
+fn verify_passes_this_machine() {
+    if has_gpu() {
+        assert!(run(Path::new("."), "verify", 0).0.ends_with("every stage agrees\n"));
+    }
+}
+
+#[test]
+fn devices_and_bench_report_on_this_machine() {
     let folder = TempDir::new().unwrap();
     assert!(run(folder.path(), "devices", 0).0.contains("grains, limited by"));
     let mut backends = vec!["cpu"];
     if has_gpu() {
-        assert!(run(folder.path(), "verify", 0).0.ends_with("every stage agrees\n"));
         backends.push("gpu");
     }
     for backend in backends {

@@ -80,8 +80,8 @@ pub fn of_run(run: &Run) -> Result<Markup> {
     }
     for gauge in run.setup.wear.iter().chain(&run.setup.triangles) {
         let Some(map) = run.map(gauge)? else { continue };
-        let caption =
-            format!("The gauge {gauge}, whose highest {} is {}", map.title, short(map.highest()));
+        let (quantity, unit) = map.title.split_once(", ").unwrap_or((map.title, ""));
+        let caption = format!("{gauge}: the highest {quantity} is {} {unit}", short(map.highest()));
         stills.push(figure(&source(&map.draw(run.time(), Style::new(SIZE, usual)))?, &caption));
     }
     Ok(html! {

@@ -174,7 +174,12 @@ impl Sketch<'_> {
                 .flat_map(move |drive| of_drive(origin, drive))
         });
         driven
-            .chain(model.press_of(wall).into_iter().flat_map(|it| self.arrow(centre, it.direction)))
+            .chain(
+                model
+                    .press_of(wall)
+                    .into_iter()
+                    .flat_map(|it| self.arrow(centre, 0.5 * it.direction)),
+            )
             .collect()
     }
 

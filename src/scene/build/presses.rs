@@ -2,7 +2,6 @@
 
 use glam::{DQuat, DVec3};
 
-use super::joints::frame_along;
 use crate::Result;
 use crate::insertion::seed::{parts, quaternion};
 use crate::model::{
@@ -144,7 +143,8 @@ fn carrier(name: &str, surface: &Surface, form: u32, model: &Model) -> BodyPrope
 
 /// The slide of a press. Each plan gives it its motor.
 pub fn slide(press: &Press, model: &Model) -> Joint {
-    let frame = frame_along(press.direction);
+    // For a press that moves along z, this frame has no rounding error to turn its body by.
+    let frame = DQuat::from_rotation_arc(DVec3::Z, press.direction);
     let end = |body, turn| JointEnd { body, arm: DVec3::ZERO, turn };
     Joint {
         name: model.bodies[press.body].name.clone(),

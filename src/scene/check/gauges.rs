@@ -42,6 +42,13 @@ impl Document<'_> {
                         &at("cells"),
                         "must be three whole numbers from 1, for a million cells at most",
                     )?;
+                    let is_cut =
+                        cells.0 != [1.0; 3] || matches!(gauge, description::Gauge::Grid { .. });
+                    self.require(
+                        is_cut,
+                        &at("cells"),
+                        "must make several cells, between which the groups can differ",
+                    )?;
                 }
                 description::Gauge::Flow { point, normal, region, .. } => {
                     self.shape(&path, &WallShape::Plane { point, normal })?;

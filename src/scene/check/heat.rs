@@ -39,11 +39,9 @@ impl Document<'_> {
             ];
             for (key, value) in values.into_iter().filter_map(|(key, it)| Some((key, it?))) {
                 let path = format!("materials.{name}.{key}");
-                if key == "heat_source" {
-                    self.finite(&path, &[value])
-                } else {
-                    self.positive(&path, value)
-                }?;
+                if key != "heat_source" || value != 0.0 {
+                    self.positive(&path, value)?;
+                }
                 self.require(keys.has_heat(), &path, NO_HEAT)?;
                 self.require(
                     keys.run.drag.is_none(),

@@ -87,6 +87,12 @@ pub struct ControllerState {
     /// The position of each joint.
     #[serde(default)]
     joints: Vec<f64>,
+    /// Where each press was when its last stage ended.
+    #[serde(default)]
+    held: Vec<f64>,
+    /// The highest load that a contact of a Hertzian bed brought from a checkpoint.
+    #[serde(default)]
+    preload: f64,
     /// The height of the tallest stack of boxes, in box widths.
     #[serde(default)]
     storeys: f64,
@@ -160,6 +166,8 @@ impl Controller {
             failures: 0,
             converged: false,
             joints: model.joints.iter().map(|joint| joint.start).collect(),
+            held: vec![0.0; model.presses.len()],
+            preload: 0.0,
             storeys: 0.0,
             taut_step: None,
             rescues: 0,
@@ -226,6 +234,14 @@ impl Controller {
         statistics.kinetic_energy = (statistics.kinetic_energy - gone.kinetic_energy).max(0.0);
         statistics.speed_over_radius_squares =
             (statistics.speed_over_radius_squares - gone.speed_over_radius_squares).max(0.0);
+    }
+
+    pub fn preload(&self) -> f64 {
+        self.state.preload
+    }
+
+    pub fn with_preload(self, preload: f64) -> Self {
+        Self { state: ControllerState { preload, ..self.state }, ..self }
     }
 
     pub fn set_heat(&mut self, heat: Heat) {

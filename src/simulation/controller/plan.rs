@@ -120,8 +120,11 @@ impl Controller {
                 * solver.method.slowness();
         let sweeps = self.settings.iterations.map_or(wanted.round(), f64::from)
             * 2_f64.powi(self.state.rescues);
-        let step =
-            self.step(seconds, self.warm_rate(&conditioning, sweeps / solver.method.slowness()));
+        let step = self.step(
+            time,
+            seconds,
+            self.warm_rate(&conditioning, sweeps / solver.method.slowness()),
+        );
         let criteria = SolveCriteria {
             per_speed: seconds / self.scales.diameter,
             harmless: self.settings.overlap,
@@ -151,11 +154,15 @@ impl Controller {
             grid: self.grid(wider.max(LEAST_SKIN)),
             tiling: self.statistics().tiling(&self.model),
             joints: self.state.joints.clone(),
-            presses: self
-                .model
-                .presses
-                .iter()
-                .map(|it| it.motor(&self.model, time, &self.state.joints))
+            presses: (self.model.presses.iter().zip(&self.state.held))
+                .map(|(it, &held)| {
+                    it.motor(
+                        &self.model,
+                        time + 0.5 * seconds * steps,
+                        &self.state.joints,
+                        (held, seconds),
+                    )
+                })
                 .collect(),
             heat_seconds: 0.0,
             heat_steps: (seconds * steps * self.statistics().heat.rate / HEAT_STEPS[0])
@@ -168,7 +175,7 @@ impl Controller {
         (plan, steps == steps_left)
     }
 
-    fn step(&self, seconds: f64, warm_rate: f64) -> Step<f64> {
+    fn step(&self, time: f64, seconds: f64, warm_rate: f64) -> Step<f64> {
         let model = &self.model;
         let springs = self.springs();
         let tolerance = self.settings.overlap;
@@ -188,12 +195,15 @@ impl Controller {
             warm_rate,
             warm_start_factor: f64::from(model.solver.warm_start != WarmStart::Cold),
             easing: self.scales.easing_speed() * unhurried,
-            easing_stress: self.scales.easing_stress(),
+            easing_stress: self
+                .scales
+                .easing_stress()
+                .max(2.0 * self.state.preload / model.least_radius.powi(2)),
             overlap_limit: springs.overlap_limit,
             compliance: springs.compliance(),
             relaxation,
             can_yield: f64::from(model.is_elastic() && model.can_nip()),
-            yield_force: self.yield_force(),
+            yield_force: self.yield_force(time),
             nipped: NIPPED * tolerance,
             leeway: f64::from(self.state.rebounds.has_leeway),
             lookahead: if model.is_elastic() { seconds } else { 0.0 },
@@ -210,8 +220,13 @@ impl Controller {
     }
 
     /// The force at which a nipped contact yields. One contact must be able to bear the weight of
-    /// all the bodies, and an impact from those without joints.
-    fn yield_force(&self) -> f64 {
+    /// all the bodies, an impact from those without joints, and the force of any press.
+    fn yield_force(&self, time: f64) -> f64 {
+        let pressing = self
+            .model
+            .presses
+            .iter()
+            .flat_map(|it| it.forces(&self.model, time, &self.state.joints));
         let borne = |body: &crate::model::BodyProperties| {
             let is_free = body.inverse_mechanism_mass == body.inverse_mass;
             let impact = if is_free { self.scales.braking(self.state.body_speed) } else { 0.0 };
@@ -219,6 +234,7 @@ impl Controller {
         };
         self.scales.yield_force() * self.model.heaviest
             + self.model.bodies.iter().map(borne).sum::<f64>()
+            + 2.0 * pressing.fold(0.0, f64::max)
     }
 
     fn least_sweeps(&self) -> f64 {

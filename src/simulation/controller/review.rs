@@ -126,6 +126,11 @@ impl Controller {
         self.state.next_id += 2 * status.statistics.divisions as u32;
         self.scales.statistics = status.statistics.clone();
         self.state.joints = status.joints.iter().map(|joint| joint.position).collect();
+        for (press, held) in self.model.presses.iter().zip(&mut self.state.held) {
+            if press.stage_at(plan.time + 0.5 * plan.step.seconds).is_some() {
+                *held = self.state.joints[press.joint];
+            }
+        }
         self.measure_bodies(status);
         self.follow_joints(plan, status);
         let tight =

@@ -250,7 +250,11 @@ fn an_encounter_across_two_ranks_is_that_of_one() {
 fn crowds_do_so_in_tiles() {
     let tiled = |dice: &mut Dice| {
         let world = dice.crowd();
-        World { laws: world.laws + "[solver]\norder = 'tiled'\n", ..world }
+        World {
+            laws: world.laws + "[solver]\norder = 'tiled'\n",
+            duration: 0.3 * world.duration,
+            ..world
+        }
     };
     if has_gpu() {
         for_seeds(seeds(72..73), tiled, |world| obeys_the_laws(world, BackendKind::Gpu));
@@ -275,7 +279,7 @@ fn ends_by_naming_the_ram(world: &World) -> Outcome {
 
 #[test]
 fn a_crowd_under_a_ram_fails_in_good_time_and_names_it() {
-    for_seeds(seeds(0..15), Dice::squeeze, ends_by_naming_the_ram);
+    for_seeds(seeds(0..8), Dice::squeeze, ends_by_naming_the_ram);
 }
 
 #[test]

@@ -51,7 +51,7 @@ pub fn advance<R: Real>(
                 plan,
                 layout,
                 slab,
-                slots,
+                (slots, &world.columns),
                 grains,
                 swept_spheres,
             ));

@@ -9,7 +9,7 @@ use crate::backend::cpu::data::world::FreeBody;
 use crate::backend::cpu::kernels::advance::{Advance, Advanced};
 use crate::backend::plan::Plan;
 use crate::backend::status::Culprit;
-use crate::model::{Body, Grain, Model};
+use crate::model::{Body, Columns, Grain, Model};
 use crate::physics::Real;
 use crate::physics::dynamics::body::{advanced, top_speed};
 use crate::physics::dynamics::motion::{Motion, SweptSphere};
@@ -20,7 +20,7 @@ pub fn move_grains<R: Real>(
     plan: &Plan,
     layout: &Layout,
     slab: &Slab,
-    slots: &Slots<R>,
+    (slots, columns): (&Slots<R>, &Columns<R>),
     grains: &mut [Grain<R>],
     swept_spheres: &[SweptSphere<R>],
 ) -> StepMargins {
@@ -29,6 +29,8 @@ pub fn move_grains<R: Real>(
         shapes: &context.shapes,
         sinks: &context.model.sinks_in_order(),
         motions: &slots.motions,
+        columns,
+        first: slab.grains.start,
         slots: &layout.first_slots[slab.grains.clone()],
         swept_spheres,
         spin_scale: layout.spin_scale(),

@@ -3,8 +3,9 @@
 use crate::backend::cpu::data::records::{Fields, load_vector, store_vector};
 use crate::backend::cpu::kinds::Kinds;
 use crate::backend::cpu::lanes::{BLOCK, Lanes, Record};
-use crate::model::{Grain, QUANTA_PER_UNIT, Shapes, V3, Zone};
+use crate::model::{Columns, Grain, QUANTA_PER_UNIT, Shapes, V3, Zone};
 use crate::physics::dynamics::motion::{Motion, SweptSphere, moved};
+use crate::physics::dynamics::push::Push;
 use crate::physics::dynamics::rotation::{WIDE_TURN, turned, turned_a_little};
 use crate::physics::{Number, Real};
 
@@ -14,6 +15,9 @@ pub struct Advance<'a, R> {
     pub shapes: &'a Shapes<R>,
     pub sinks: &'a [(Zone, u8)],
     pub motions: &'a [Record<R>],
+    pub columns: &'a Columns<R>,
+    /// The place of the first grain in the columns.
+    pub first: usize,
     /// The slot and the swept sphere of each grain.
     pub slots: &'a [u32],
     pub swept_spheres: &'a [SweptSphere<R>],
@@ -156,9 +160,11 @@ impl<R: Real> Spheres<R> {
         for (lane, &place) in places.iter().enumerate() {
             let grain = &grains[place];
             let swept_sphere = &how.swept_spheres[place];
-            let free =
-                how.kinds.free_velocity(how.shapes, grain, fall, R::of(how.seconds)).to_array();
-            for (axis, free) in free.into_iter().enumerate() {
+            let mut free = how.kinds.free_velocity(how.shapes, grain, fall, R::of(how.seconds));
+            if let Some(push) = Push::at(how.columns, how.first + place) {
+                free = free.plus(push.force, grain.inverse_mass * R::of(how.seconds));
+            }
+            for (axis, free) in free.to_array().into_iter().enumerate() {
                 self.free[axis][lane] = free;
                 let quanta = grain.position[axis] - swept_sphere.centre[axis];
                 self.from_centre[axis][lane] = R::from_word(quanta as u32);
