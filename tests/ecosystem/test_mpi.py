@@ -54,11 +54,7 @@ def test_bad_input_is_printed_once(hopper):
     assert not Path("out").exists()
 
 
-def test_a_build_without_mpi_does_not_run_copies(hopper):
-    launch = [*MPIRUN, "2", "coulee", "run", hopper]
-    ended = subprocess.run(launch, capture_output=True, text=True, check=False)
-    assert (ended.returncode, ended.stderr.count("--features mpi")) == (2, 1), ended.stderr
-    assert not Path("hopper-out").exists()
+def test_tasks_that_are_told_to_run_alone_do_so(hopper):
     apart = [*MPIRUN, "2", "sh", "-c", f"coulee run {hopper} --out task-$OMPI_COMM_WORLD_RANK"]
     subprocess.run(apart, env=os.environ | {"COULEE_ALONE": "1"}, check=True)
     assert summary("task-0")["state_hash"] == summary("task-1")["state_hash"]

@@ -30,7 +30,8 @@ fn a_sphere_settles_at_its_terminal_speed_and_drifts_with_the_flow() {
             "[fluid]\ndensity = {density}\nviscosity = {viscosity}\nvelocity = [{want}, 0, 0]\n"
         );
         let shape = format!("type = 'sphere', radius = {}", 0.5 * size);
-        let (_folder, scene) = lone(8.0 * want / G, 0.3, &shape, [0.0; 9], &fluid);
+        let (_folder, scene) =
+            lone(8.0 * want / (G - G * density / DENSITY), 0.3, &shape, [0.0; 9], &fluid);
         for mut simulation in everywhere(&scene) {
             let [along, _, up] = finish(&mut simulation)[0].velocity;
             assert_near(-up / want, 1.0, 0.005);

@@ -380,3 +380,19 @@ fn the_shipped_schema_is_that_of_the_program() {
     let shipped = include_str!("../../docs/scene.schema.json");
     assert!(printed.lines().eq(shipped.lines()), "run `coulee schema > docs/scene.schema.json`");
 }
+
+#[cfg(not(feature = "mpi"))]
+#[test]
+fn a_build_without_mpi_does_not_run_as_one_of_several_tasks() {
+    let folder = heap();
+    for (task, status, refusals) in [("0", 2, 1), ("1", 0, 0)] {
+        let launched = [("OMPI_COMM_WORLD_SIZE", "2"), ("OMPI_COMM_WORLD_RANK", task)];
+        let ended = command(folder.path(), "run heap.toml").envs(launched).output().unwrap();
+        let said = String::from_utf8(ended.stderr).unwrap();
+        assert_eq!(
+            (ended.status.code(), said.matches("--features mpi").count()),
+            (Some(status), refusals)
+        );
+    }
+    assert!(!folder.path().join("heap-out").exists());
+}
